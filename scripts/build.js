@@ -1,0 +1,84 @@
+// Bundles each command, the hook and the sidecar on its own, so that none pays for another's code at start.
+import fs from 'node:fs';
+import {isBuiltin} from 'node:module';
+import path from 'node:path';
+import {build} from 'esbuild';
+
+const root = path.join(import.meta.dirname, '..');
+const dist = path.join(root, 'dist');
+const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+/** Ink awaits at the top level, which CommonJS cannot do, so its bundles export a promise of their exports. */
+const awaitingBundles = {tui: 'src/tui/main.tsx'};
+
+const bundles = {hook: 'src/hook/main.ts', sidecar: 'src/sidecar/main.ts'};
+for (const file of fs.readdirSync(path.join(root, 'src/cli/commands'))) {
+  bundles[`command-${path.parse(file).name}`] = `src/cli/commands/${file}`;
+}
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'cjs',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  external: ['serialport', 'bufferutil', 'utf-8-validate'],
+  mainFields: ['module', 'main'],
+  // Bundles run through `vm.Script`, where a real `import()` is not available.
+  supported: {'dynamic-import': false},
+  outExtension: {'.js': '.cjs'},
+  logLevel: 'warning',
+  define: {
+    // React's development build records every render, and would exhaust the heap within days.
+    'process.env.NODE_ENV': '"production"',
+    'process.env.DEV': '"false"',
+    BUILD: JSON.stringify({version, builtAtMs: Date.now()}),
+  },
+};
+
+const withoutDevtools = {
+  name: 'without-devtools',
+  setup(builder) {
+    builder.onLoad({filter: /ink[\\/]build[\\/]devtools\.js$/}, () => ({contents: ''}));
+  },
+};
+
+function buildAwaiting([name, entry]) {
+  return build({
+    ...shared,
+    format: 'esm',
+    stdin: {contents: `import * as all from './${entry}'; BUNDLE_EXPORTS = all;`, resolveDir: root},
+    outfile: path.join(dist, 'bundles', `${name}.cjs`),
+    banner: {js: 'module.exports=(async()=>{"use strict";let BUNDLE_EXPORTS;'},
+    footer: {js: 'return BUNDLE_EXPORTS})()'},
+    define: {...shared.define, 'import.meta.url': '"file:///"', 'import.meta.resolve': 'undefined'},
+    plugins: [withoutDevtools, builtinsByRequire],
+  });
+}
+
+/** Inside the async wrapper an `import` statement is illegal, so Node's own modules come through `require`. */
+const builtinsByRequire = {
+  name: 'builtins-by-require',
+  setup(builder) {
+    builder.onResolve({filter: /^(node:.*|[a-z_]+)$/}, ({path: name, kind}) =>
+      kind !== 'require-call' && isBuiltin(name) ? {path: name, namespace: 'builtin'} : undefined,
+    );
+    builder.onLoad({filter: /./, namespace: 'builtin'}, ({path: name}) => ({
+      contents: `module.exports = require('${name}')`,
+    }));
+  },
+};
+
+fs.rmSync(dist, {recursive: true, force: true});
+await Promise.all([
+  build({...shared, entryPoints: bundles, outdir: path.join(dist, 'bundles')}),
+  ...Object.entries(awaitingBundles).map(buildAwaiting),
+  build({
+    ...shared,
+    entryPoints: {bellboard: 'src/cli/main.ts', hook: 'src/hook/entry.ts', sidecar: 'src/sidecar/entry.ts'},
+    outdir: dist,
+    banner: {js: '#!/usr/bin/env node'},
+  }),
+]);

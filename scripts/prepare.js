@@ -1,0 +1,2 @@
+// Builds after `npm ci`, and when npm packs or installs from git.
+await import('./build.js');

@@ -1,0 +1,79 @@
+import type {Note} from '../core/board.ts';
+import type {Observation} from '../core/session.ts';
+import type {Settings} from '../core/settings/schema.ts';
+import type {Reader} from '../store/reader.ts';
+
+/** One run of our hook. */
+export interface HookCall {
+  /** The parsed standard input, not yet validated. */
+  payload: unknown;
+  /** When the hook's process started, which orders hooks better than when they finish. */
+  atMs: number;
+  env: NodeJS.ProcessEnv;
+  settings: Settings;
+}
+
+/** Records a hook. Resolves to what the hook prints, which is a decision or nothing. */
+export type Hook = (call: HookCall) => Promise<string | undefined>;
+
+/** What a source gets for one pass of the feed. */
+export interface Look {
+  reader: Reader;
+  nowMs: number;
+  settings: Settings;
+  /** Only states are wanted, so skip the reads that add nothing but titles, details and context. */
+  brief: boolean;
+}
+
+export interface Sighting {
+  sessions: Observation[];
+  unattended: number;
+  notes: Note[];
+  /** Removals of our own files that are no longer needed. The feed runs them when it is long-lived. */
+  cleanups: (() => void)[];
+}
+
+/** Lists an agent's live sessions. It reads through `look.reader`, and writes nothing. */
+export type Source = (look: Look) => Sighting;
+
+/** A live connection that the sidecar holds for an agent, and mirrors as files for its source. */
+export interface Link {
+  stop(): void | Promise<void>;
+}
+
+/** One finding of `doctor`. */
+export interface Check {
+  name: string;
+  level: 'ok' | 'warning' | 'fault';
+  text: string;
+  repair?: string;
+}
+
+/** One hook to register. */
+export interface HookEntry {
+  event: string;
+  matcher?: string;
+  /** The handler's keys besides `type` and `command`, such as `async` and `timeout`. */
+  options: Record<string, unknown>;
+}
+
+/** What `setup`, `uninstall` and `doctor` need to know about an agent. */
+export interface Wiring {
+  /** As in a session's `agent`, and the argument of our hook. */
+  id: string;
+  /** For people, such as "Claude Code". */
+  name: string;
+  /** The agent's folders that exist on this machine. */
+  homes(): string[];
+  /** The JSON file whose `hooks` key takes our entries. */
+  hooksFile(home: string): string;
+  hooks(settings: Settings): HookEntry[];
+  /** What the user still has to do once the hooks are written. */
+  stepAfterSetup?: string;
+  /** What to tell the user when removing our hooks moves someone else's up the list. */
+  warningWhenHooksMove?: string;
+  /** The JSON file that has the `statusLine` key, for an agent with a status line. */
+  statusLineFile?(home: string): string;
+  /** Checks besides whether the hooks are registered and run. */
+  check(home: string): Promise<Check[]>;
+}

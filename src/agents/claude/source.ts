@@ -1,0 +1,3 @@
+import type {Source} from '../agent.ts';
+
+export const source: Source = () => ({sessions: [], unattended: 0, notes: [], cleanups: []});

@@ -1,0 +1,3 @@
+import type {Hook} from '../agent.ts';
+
+export const hook: Hook = async () => undefined;

@@ -1,0 +1,5 @@
+import type {Link} from '../agent.ts';
+
+export function startLink(): Link {
+  return {stop() {}};
+}

@@ -1,0 +1,30 @@
+import {codeOf, UserError} from '../core/errors.ts';
+import {loadBundle} from '../store/bundles.ts';
+import {build} from '../system/build.ts';
+import {commandHelp, overview} from './help.ts';
+import {parseInvocation} from './parse.ts';
+import type {RunCommand} from './spec.ts';
+import {COMMANDS, DEFAULT_COMMAND} from './specs.ts';
+
+async function main(argv: string[]): Promise<void> {
+  const [first = ''] = argv;
+  if (first === '--version' || first === '-v') return console.log(build.version);
+  if (first === '--help' || first === '-h' || first === 'help') return console.log(overview());
+
+  const named = first !== '' && !first.startsWith('-');
+  const spec = COMMANDS.find(({name}) => name === (named ? first : DEFAULT_COMMAND));
+  if (!spec) throw new UserError(`There is no command "${first}". See \`bellboard --help\`.`);
+  const invocation = parseInvocation(spec, named ? argv.slice(1) : argv);
+  if (invocation.flags.help) return console.log(commandHelp(spec));
+  if (invocation.flags['no-color']) process.env.NO_COLOR = '1';
+  await loadBundle<{run: RunCommand}>(`command-${spec.name}`).run(invocation);
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  // The reader of a pipe, such as `head`, has all that it wants.
+  if (codeOf(error) === 'EPIPE') return;
+  // Each bundle has its own copy of the class, so go by the name. A system error names its path and cause itself.
+  const explained = error instanceof Error && (error.name === 'UserError' || 'syscall' in error);
+  console.error(explained ? `bellboard: ${error.message}` : error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,22 @@
+import type {CommandSpec} from './spec.ts';
+import {alertsCommands} from './specs/alerts.ts';
+import {boardCommands} from './specs/board.ts';
+import {devicesCommands} from './specs/devices.ts';
+import {hostsCommands} from './specs/hosts.ts';
+import {usageCommands} from './specs/usage.ts';
+import {wiringCommands} from './specs/wiring.ts';
+
+/** Every command, under the headings of the help. */
+export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
+  Board: boardCommands,
+  Setup: wiringCommands,
+  Alerts: alertsCommands,
+  Devices: devicesCommands,
+  Usage: usageCommands,
+  'Other machines': hostsCommands,
+};
+
+export const COMMANDS = Object.values(COMMAND_GROUPS).flat();
+
+/** What plain `bellboard` runs. */
+export const DEFAULT_COMMAND = 'board';

@@ -1,0 +1,14 @@
+/** A fault that the user can mend. Its message gives place, value and remedy, and is shown without a stack. */
+export class UserError extends Error {
+  override name = 'UserError';
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): unknown {
+  return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
+}

@@ -1,0 +1,9 @@
+const MIB = 1024 * 1024;
+
+/** Past a limit, that one item is refused with a reason in the log, and all else goes on. */
+export const LIMITS = {
+  sessions: 1000,
+  hookPayloadBytes: 16 * MIB,
+  transcriptLineBytes: 64 * MIB,
+  settingsBytes: MIB,
+};

@@ -1,0 +1,53 @@
+/** The only variables that are kept from a session's environment: they say which terminal it runs in. */
+export const TERMINAL_VARIABLES = [
+  'TERM',
+  'TERM_PROGRAM',
+  'TERM_PROGRAM_VERSION',
+  'LC_TERMINAL',
+  'TMUX',
+  'TMUX_PANE',
+  'ZELLIJ_SESSION_NAME',
+  'ZELLIJ_PANE_ID',
+  'KITTY_WINDOW_ID',
+  'KITTY_LISTEN_ON',
+  'WEZTERM_PANE',
+  'WEZTERM_UNIX_SOCKET',
+  'ITERM_SESSION_ID',
+  'WT_SESSION',
+  'WINDOWID',
+  'XTERM_VERSION',
+  'VTE_VERSION',
+  'CURSOR_TRACE_ID',
+  '__CFBundleIdentifier',
+  'SSH_TTY',
+] as const;
+
+export type TerminalEnv = Partial<Record<(typeof TERMINAL_VARIABLES)[number], string>>;
+
+/** Where a session's terminal is. */
+export interface Place {
+  env: TerminalEnv;
+  /** The process that sits in the terminal. */
+  pid: number | null;
+  /** For people, such as "tmux work %3". */
+  name: string | null;
+  /** For a session with no terminal on this machine: the command that opens one. Never built from remote input. */
+  attach: {command: string[]; env: Record<string, string>} | null;
+}
+
+/** Picks the terminal's variables out of a whole environment. */
+export function pickTerminalEnv(env: Record<string, string | undefined>): TerminalEnv {
+  return Object.fromEntries(TERMINAL_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+/** Pane ids repeat across tmux servers, so a pane is known only together with its socket. */
+export function tmuxPaneOf({TMUX, TMUX_PANE}: TerminalEnv): {socket: string; pane: string} | null {
+  const socket = TMUX?.replace(/,\d+,-?\d+$/, '');
+  return socket && TMUX_PANE && /^%\d+$/.test(TMUX_PANE) ? {socket, pane: TMUX_PANE} : null;
+}
+
+/** The place of a process with this environment. */
+export function placeOf(env: TerminalEnv, pid: number | null): Place {
+  const pane = tmuxPaneOf(env)?.pane;
+  return {env, pid, name: pane ? `tmux ${pane}` : (env.TERM_PROGRAM ?? null), attach: null};
+}

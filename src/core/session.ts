@@ -1,0 +1,133 @@
+import type {Place} from './place.ts';
+import type {Request} from './request.ts';
+
+/** Every state, the most urgent first. */
+export const STATES = [
+  'approval',
+  'question',
+  'error',
+  'done',
+  'working',
+  'compacting',
+  'background',
+  'idle',
+  'unknown',
+] as const;
+
+export type State = (typeof STATES)[number];
+
+export const GLYPHS: Record<State, string> = {
+  approval: '●',
+  question: '?',
+  error: '✗',
+  done: '✓',
+  working: '◐',
+  compacting: '◎',
+  background: '◷',
+  idle: '○',
+  unknown: '·',
+};
+
+/** Something that happened in a session without changing its state. Only the newest of each kind is kept. */
+export interface SessionEvent {
+  kind: 'compactStart' | 'compactEnd' | 'commandFailed' | 'riskyCommand';
+  atMs: number;
+  text: string;
+}
+
+/** What an agent's adapter knows about one live session. All text is one clean line, but for request bodies. */
+export interface Observation {
+  /** Stable for the row's life, unique across hosts, and safe as a file name. */
+  id: string;
+  agent: string;
+  state: State;
+  sinceMs: number;
+  /** Names this stay in the state: a new need or a newly finished turn has a new episode, and nothing else does. */
+  episode: string;
+  /** What the state rests on, in words, such as "status file and Stop hook". */
+  evidence: string;
+  /** What it is doing, asking or last said. */
+  detail: string;
+  /** The tool that `detail` belongs to. */
+  tool: string | null;
+  /** In `background`: the task or timer that it waits for. */
+  waitingFor: string | null;
+  /** In `error`: a usage limit, which stops every session of the account alike. */
+  limited: boolean;
+  cwd: string;
+  title: string | null;
+  model: string | null;
+  pid: number | null;
+  /** The agent's own folder, which stands for the account. */
+  home: string | null;
+  /** The agent's id for the conversation, as its usage records name it. */
+  conversationId: string | null;
+  /** When the user last typed a prompt. */
+  promptedAtMs: number | null;
+  /** In `done` and `background`: the turn that ended. */
+  turn: {durationMs: number | null; filesWritten: number | null} | null;
+  /** `share` is the part of the way to compaction, from 0 to 1. */
+  context: {tokens: number; share: number | null} | null;
+  /** Open requests, the oldest first. */
+  requests: Request[];
+  events: SessionEvent[];
+  /** Null when the terminal is not known; `placeChoices` may then list candidates for the user to pick from. */
+  place: Place | null;
+  placeChoices: Place[];
+}
+
+/** A row of the board: an observation, with what bellboard itself knows about it. */
+export interface Session extends Observation {
+  /** Null for this machine. */
+  host: string | null;
+  /** The link to its host is down, so the state is `unknown`. */
+  unreachable: boolean;
+  number: number;
+  /** The folder's name, or the label from the project's `.bellboard.json`. */
+  project: string;
+  branch: string | null;
+  /** Distinct among the rows. */
+  label: string;
+  unseen: boolean;
+  /** By its own mark; the board's mute is separate. */
+  muted: boolean;
+  /** The project's `.bellboard.json` asks for no alerts. */
+  quiet: boolean;
+  /** Null when unknown, or when a model has no price. */
+  costUsd: number | null;
+}
+
+/** True in the states that cannot go on without a person. */
+export function needsYou({state}: {state: State}): boolean {
+  return state === 'approval' || state === 'question' || state === 'error';
+}
+
+/** Sorts the most urgent first, then the longest wait. An error or a result that was seen makes way for unseen ones. */
+export function compareUrgency(a: Session, b: Session): number {
+  return rank(a) - rank(b) || a.sinceMs - b.sinceMs || a.number - b.number;
+}
+
+function rank({state, unseen}: Session): number {
+  if (state === 'approval' || state === 'question') return 0;
+  return STATES.indexOf(state) * 2 + (unseen ? 0 : 1);
+}
+
+/** The fields that an adapter may have nothing to say about. */
+export const BLANK_OBSERVATION = {
+  detail: '',
+  tool: null,
+  waitingFor: null,
+  limited: false,
+  title: null,
+  model: null,
+  pid: null,
+  home: null,
+  conversationId: null,
+  promptedAtMs: null,
+  turn: null,
+  context: null,
+  requests: [],
+  events: [],
+  place: null,
+  placeChoices: [],
+} satisfies Partial<Observation>;

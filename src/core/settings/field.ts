@@ -1,0 +1,18 @@
+import * as z from 'zod/mini';
+
+/** A setting with its default and the sentence that the docs, the JSON Schema and `config` show for it. */
+export function field<T extends z.ZodMiniType>(
+  schema: T,
+  fallback: z.util.NoUndefined<z.output<T>>,
+  description: string,
+) {
+  const setting = z._default(schema, fallback);
+  z.globalRegistry.add(setting, {description});
+  return setting;
+}
+
+/** A group of settings, which may be left out whole. An unknown key in it is reported, as it is likely a typo. */
+export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  const group = z.strictObject(shape);
+  return z.prefault(group, {} as z.util.NoUndefined<z.input<typeof group>>);
+}

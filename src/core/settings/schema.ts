@@ -1,0 +1,31 @@
+import * as z from 'zod/mini';
+import {alertSettings} from './alerts.ts';
+import {approvalSettings} from './approvals.ts';
+import {beaconSettings} from './beacon.ts';
+import {field} from './field.ts';
+import {hostSettings} from './hosts.ts';
+import {phoneSettings} from './phone.ts';
+import {tintSettings} from './tint.ts';
+import {usageSettings} from './usage.ts';
+
+export const SETTINGS_VERSION = 1;
+
+/** `config.json`. Parsing `{}` gives the defaults. */
+export const settingsSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  version: z.optional(z.literal(SETTINGS_VERSION)),
+  privacy: field(
+    z.enum(['normal', 'strict']),
+    'normal',
+    'With "strict", no conversation text is stored or shown, and approvals are off.',
+  ),
+  approvals: approvalSettings,
+  alerts: alertSettings,
+  tint: tintSettings,
+  phone: phoneSettings,
+  beacon: beaconSettings,
+  usage: usageSettings,
+  hosts: hostSettings,
+});
+
+export type Settings = z.output<typeof settingsSchema>;

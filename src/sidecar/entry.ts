@@ -1,0 +1,3 @@
+import {loadBundle} from '../store/bundles.ts';
+
+loadBundle('sidecar');

@@ -1,0 +1,3 @@
+import type {StartService} from '../service.ts';
+
+export const startPhone: StartService = () => ({update() {}, stop() {}});

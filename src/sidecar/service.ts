@@ -1,0 +1,22 @@
+import type {Notice} from '../core/alert.ts';
+import type {Board} from '../core/board.ts';
+import type {Channel} from '../device/channel.ts';
+
+/** What the sidecar offers to its services. */
+export interface Sidecar {
+  /** Passes a notice through the policy. */
+  notify(notice: Notice): void;
+}
+
+/** One job of the sidecar. A fault in one is logged, and stops no other. */
+export interface Service {
+  /** Called with every new board, the first one included. Settings are in it, and may have changed. */
+  update(board: Board): void;
+  /** While true, the sidecar stays although no session is live. */
+  isBusy?(): boolean;
+  /** Only the phone's service has this: the policy's `phone` channel, or undefined while that is switched off. */
+  phoneChannel?(): Channel | undefined;
+  stop(): void | Promise<void>;
+}
+
+export type StartService = (sidecar: Sidecar) => Service;

@@ -1,0 +1,20 @@
+import * as z from 'zod/mini';
+import {type Answer, answerFits, answerSchema, type Request} from '../core/request.ts';
+import {log} from './log.ts';
+import {defineRecords} from './records.ts';
+
+/** By request id. The request's holder delivers it; the feed removes it once the request has closed. */
+export const answers = defineRecords('answers', z.object({answer: answerSchema, from: z.string()}));
+
+/** `lost`: another answer came first. `refused`: the request cannot take this answer. */
+export type Outcome = 'sent' | 'lost' | 'refused';
+
+/** The one way to answer, for every surface. `from` names the surface in the log, such as "board" or "phone". */
+export function sendAnswer(label: string, request: Request, answer: Answer, from: string): Outcome {
+  if (request.sent) return 'lost';
+  if (!request.answerable || !answerFits(request, answer)) return 'refused';
+  if (!answers.publish(request.id, {answer, from})) return 'lost';
+  const decision = answer.decision === 'allow' && answer.offers?.length ? 'always' : answer.decision;
+  log('answer', `${decision} for ${request.tool}, from ${from}`, label);
+  return 'sent';
+}

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import vm from 'node:vm';
+import {build} from '../system/build.ts';
+import {replaceFile} from '../system/files.ts';
+import {statePath} from './paths.ts';
+
+/** The folder of the running build: `bellboard.cjs`, `hook.cjs`, `sidecar.cjs` and `bundles/`. */
+export function distFolder(): string {
+  return __dirname;
+}
+
+/**
+ * Runs one of our bundles and gives its exports. Compiling costs more than all that a short command does,
+ * so V8's code is kept between runs.
+ */
+export function loadBundle<Exports>(name: string): Exports {
+  const filename = path.join(distFolder(), 'bundles', `${name}.cjs`);
+  const cacheFile = statePath('cache', `${name}.${process.version}`);
+  const stamp = Buffer.from(`${build.builtAtMs}\n`);
+  const cachedData = readCache(cacheFile, stamp);
+  const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;
+  const script = new vm.Script(source, {filename, cachedData});
+  if (!cachedData || script.cachedDataRejected) {
+    // At exit the cache also holds the functions that were compiled on first call.
+    process.once('exit', () => {
+      try {
+        if (fs.existsSync(statePath()))
+          replaceFile(cacheFile, Buffer.concat([stamp, script.createCachedData()]));
+      } catch {
+        // A full or read-only disk costs only speed.
+      }
+    });
+  }
+  const module = {exports: {}};
+  (script.runInThisContext() as (...args: unknown[]) => void)(module, module.exports, require, distFolder());
+  return module.exports as Exports;
+}
+
+function readCache(file: string, stamp: Buffer): Buffer | undefined {
+  try {
+    const bytes = fs.readFileSync(file);
+    // V8 checks only the source's length, which two builds may share.
+    return stamp.equals(bytes.subarray(0, stamp.length)) ? bytes.subarray(stamp.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import {parseJson} from '../core/json.ts';
+import {publishFile, readText, removeFile} from '../system/files.ts';
+import {livenessOf, processRef, processRefSchema} from '../system/process.ts';
+
+const RETRY_MS = 3;
+
+/**
+ * Takes the lock at `file` unless a live process holds it, and gives the function that releases it.
+ * A dead holder's lock is taken over.
+ */
+export function tryLock(file: string): (() => void) | undefined {
+  const self = JSON.stringify(processRef());
+  const release = () => {
+    if (readText(file) === self) removeFile(file);
+  };
+  if (publishFile(file, self)) return release;
+
+  const held = readText(file);
+  if (held === undefined || isHeld(file, held)) return undefined;
+  // Two who both found the holder dead must not remove each other's new lock, so removal has a lock of its own.
+  const endTakeover = tryLock(`${file}.takeover`);
+  if (!endTakeover) return undefined;
+  try {
+    if (readText(file) === held) removeFile(file);
+    return publishFile(file, self) ? release : undefined;
+  } finally {
+    endTakeover();
+  }
+}
+
+function isHeld(file: string, content: string): boolean {
+  const holder = parseJson(content, processRefSchema);
+  const liveness = holder ? livenessOf(holder) : 'dead';
+  if (liveness !== 'foreign') return liveness === 'alive';
+  // Nothing here can see a holder in another pid namespace, so only its age can free the lock.
+  return Date.now() - (fs.statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0) < 5000;
+}
+
+/** Runs short, synchronous work under the lock at `file`. Throws when a live holder keeps it past the deadline. */
+export function withLock<T>(file: string, work: () => T, timeoutMs = 20_000): T {
+  for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += RETRY_MS) {
+    const release = tryLock(file);
+    if (release) {
+      try {
+        return work();
+      } finally {
+        release();
+      }
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+  }
+  throw new Error(`${file} stayed locked by another process.`);
+}

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {codeOf} from '../core/errors.ts';
+
+/** Runs a file operation, and gives undefined when the path is not there. */
+export function unlessMissing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** A file's text, or undefined when it is not there. */
+export function readText(file: string): string | undefined {
+  return unlessMissing(() => fs.readFileSync(file, 'utf8'));
+}
+
+/** The names in a folder; none when it is not there. */
+export function listFolder(folder: string): string[] {
+  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
+}
+
+/** Makes a folder that only the user can enter, with its parents. */
+export function makeFolder(folder: string): void {
+  fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+}
+
+/** Removes a file, if it is there. */
+export function removeFile(file: string): void {
+  unlessMissing(() => fs.unlinkSync(file));
+}
+
+/** Replaces a file in one step, so that no reader sees a part of it. */
+export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
+  const draft = writeDraft(file, content, mode);
+  try {
+    fs.renameSync(draft, file);
+  } catch (error) {
+    removeFile(draft);
+    throw error;
+  }
+}
+
+/** Publishes a complete file unless it exists. Of several who try at once, exactly one gets true. */
+export function publishFile(file: string, content: string): boolean {
+  const draft = writeDraft(file, content, 0o600);
+  try {
+    fs.linkSync(draft, file);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    removeFile(draft);
+  }
+}
+
+function writeDraft(file: string, content: string | Uint8Array, mode: number): string {
+  const draft = `${file}.${process.pid}.draft`;
+  makeFolder(path.dirname(file));
+  try {
+    fs.writeFileSync(draft, content, {mode});
+  } catch (error) {
+    removeFile(draft);
+    throw error;
+  }
+  return draft;
+}

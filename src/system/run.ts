@@ -1,0 +1,38 @@
+export interface RunOptions {
+  input?: string;
+  /** Added to this process's environment. */
+  env?: Record<string, string | undefined>;
+  timeoutMs?: number;
+}
+
+export interface RunResult {
+  ok: boolean;
+  stdout: string;
+  /** When not ok: why, in one line. */
+  reason: string;
+  /** The program is not installed. */
+  missing: boolean;
+}
+
+export type Run = typeof run;
+
+/** Runs a program without a shell and under a deadline. It never throws and never hangs. */
+export async function run(program: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
+  // Loaded on first use: most starts never run a program.
+  const {execa} = await import('execa');
+  const {input = '', env, timeoutMs = 3000} = options;
+  const result = await execa(program, args, {
+    input,
+    env,
+    timeout: timeoutMs,
+    killSignal: 'SIGKILL',
+    reject: false,
+    windowsHide: true,
+  });
+  const missing = result.code === 'ENOENT';
+  const failure = result.timedOut
+    ? 'did not answer in time'
+    : `failed: ${result.stderr || `exit ${result.exitCode}`}`;
+  const reason = `${program} ${missing ? 'is not installed' : failure}`.split('\n', 1)[0] ?? '';
+  return {ok: !result.failed, stdout: result.stdout ?? '', reason: result.failed ? reason : '', missing};
+}

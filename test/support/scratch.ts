@@ -1,0 +1,18 @@
+import {onTestFinished, vi} from 'vitest';
+import {createSandbox} from './sandbox.ts';
+
+/** A sandbox for the running test, removed when it ends. */
+export function useSandbox(options = {}) {
+  const sandbox = createSandbox(options);
+  onTestFinished(() => sandbox.dispose());
+  return sandbox;
+}
+
+/** The same, and this process takes on its environment, for tests that call the source directly. */
+export function enterSandbox(options = {}) {
+  const sandbox = useSandbox(options);
+  for (const name of Object.keys(process.env)) if (!name.startsWith('VITEST')) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(sandbox.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox;
+}

@@ -1,0 +1,12 @@
+import {setTimeout as pause} from 'node:timers/promises';
+
+/** Polls until `probe` gives something truthy, and returns that. `describe` adds to the error when it never does. */
+export async function waitFor(probe, describe: any = () => '', timeoutMs = 30_000) {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (performance.now() > deadline) throw new Error(`Timed out waiting for ${probe}\n${await describe()}`);
+    await pause(20);
+  }
+}
