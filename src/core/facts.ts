@@ -10,11 +10,11 @@ export function laterFact<T extends Fact>(a: T, b: T): T {
 }
 
 /** Keeps the later report under each name. Any order or repetition of the same reports gives the same bytes. */
-export function mergeFacts<T extends {[Name in keyof T]?: Fact}>(stored: T, reported: T): T {
-  const merged: T = {...stored};
-  for (const name of Object.keys(reported) as (keyof T)[]) {
+export function mergeFacts<T extends Record<string, Fact | undefined>>(stored: T, reported: T): T {
+  const names = Object.keys({...stored, ...reported}).sort();
+  const entries = names.map((name) => {
     const [known, fact] = [stored[name], reported[name]];
-    if (fact) merged[name] = known ? laterFact<typeof fact>(known, fact) : fact;
-  }
-  return Object.fromEntries(Object.entries(merged).sort(([a], [b]) => (a < b ? -1 : 1))) as T;
+    return [name, known && fact ? laterFact(known, fact) : (known ?? fact)];
+  });
+  return Object.fromEntries(entries) as T;
 }
