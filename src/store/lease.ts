@@ -1,0 +1,23 @@
+import * as z from 'zod/mini';
+import {SECOND_MS} from '../core/time.ts';
+import {processRefSchema} from '../system/process.ts';
+import {directReader, type Reader} from './reader.ts';
+import {defineRecords} from './records.ts';
+
+/** How long one claim on this machine's alerts holds. */
+export const LEASE_MS = 30 * SECOND_MS;
+
+/** By the pid of a `bellboard stream`: the desk at its other end delivers this machine's alerts until then. */
+export const leases = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
+
+/** True while a desk on another machine delivers this machine's alerts. */
+export function alertsClaimed(reader: Reader = directReader): boolean {
+  const nowMs = Date.now();
+  const held = [...leases.readAll(reader).values()].filter(
+    // An expiry too far ahead means that the clock was set back.
+    ({stream, untilMs}) =>
+      untilMs > nowMs && untilMs <= nowMs + LEASE_MS && reader.liveness(stream) !== 'dead',
+  );
+  for (const {untilMs} of held) reader.wakeAt(untilMs);
+  return held.length > 0;
+}
