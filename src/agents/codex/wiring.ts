@@ -1,10 +1,35 @@
-import type {Wiring} from '../agent.ts';
+import fs from 'node:fs';
+import path from 'node:path';
+import type {HookEntry, Wiring} from '../agent.ts';
+import {codexHomes} from './homes.ts';
+
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PermissionRequest',
+  'Stop',
+  'Interrupt',
+  'PreCompact',
+  'PostCompact',
+  'SessionEnd',
+];
+
+// Codex trusts a hook by its command, options and position, so a change here makes every user review it again.
+// The hooks are synchronous because `codex exec` loses asynchronous ones, and 3 s is the most that all events allow.
+const entry = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {timeout: 3}});
 
 export const wiring: Wiring = {
   id: 'codex',
   name: 'Codex',
-  homes: () => [],
-  hooksFile: (home) => home,
-  hooks: () => [],
+  homes: () => codexHomes().filter((home) => fs.existsSync(home)),
+  hooksFile: (home) => path.join(home, 'hooks.json'),
+  hooks: () => [
+    ...EVENTS.map((event) => entry(event)),
+    entry('PreToolUse', 'apply_patch|request_user_input|request_user_input_async'),
+  ],
+  stepAfterSetup:
+    'Codex runs new hooks only once you trust them: type /hooks in Codex, or accept at its next start.',
+  warningWhenHooksMove:
+    'Codex trusts hooks by their position, and your other hooks moved up: type /hooks in Codex to trust them again.',
   check: async () => [],
 };
