@@ -1,0 +1,167 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {FolderWatch, isWithin} from '../system/folder-watch.ts';
+import {type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
+import {directReader, type Load, type Reader} from './reader.ts';
+
+/** No event tells of a killed process, so this bounds how long its row outlives it. */
+const SWEEP_MS = 1500;
+/** Every so many sweeps, files are compared too, in case an event was missed. */
+const SWEEPS_PER_FILE_CHECK = 8;
+const LISTING = Symbol('listing');
+
+interface Entry {
+  /** By the function that loaded it. A changed file keeps its old values, for `previous`. */
+  values: Map<unknown, {value: unknown; isCurrent: boolean}>;
+  /** The folder whose events concern it. */
+  folder: string;
+  stamp: string;
+  lastPass: number;
+}
+
+/**
+ * Runs `pass` now, and again whenever a file, folder or process that its last run looked at has changed.
+ * Changes that come together share one run.
+ */
+export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
+  const reader = new LiveReader(pass);
+  reader.run();
+  return {stop: () => reader.stop()};
+}
+
+class LiveReader implements Reader {
+  readonly #pass: (reader: Reader) => void;
+  readonly #entries = new Map<string, Entry>();
+  readonly #processes = new Map<string, {ref: ProcessRef; liveness: Liveness; lastPass: number}>();
+  readonly #folders = new FolderWatch(
+    (changed) => this.#changed(changed),
+    (folder) => this.#folderChanged(folder),
+  );
+  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+  #passes = 0;
+  #sweeps = 0;
+  #wakeAtMs = Infinity;
+  #timer: NodeJS.Timeout | undefined;
+  #queued: NodeJS.Immediate | undefined;
+  #stopped = false;
+
+  constructor(pass: (reader: Reader) => void) {
+    this.#pass = pass;
+  }
+
+  read<T>(file: string, load: Load<T>): T | undefined {
+    return this.#recall(file, load, (previous) =>
+      directReader.read(file, () => load(file, previous as T)),
+    ) as T;
+  }
+
+  list(folder: string): string[] {
+    return this.#recall(folder, LISTING, () => directReader.list(folder)) as string[];
+  }
+
+  liveness(ref: ProcessRef): Liveness {
+    const key = `${ref.domain} ${ref.pid} ${ref.start}`;
+    const liveness = this.#processes.get(key)?.liveness ?? livenessOf(ref);
+    this.#processes.set(key, {ref, liveness, lastPass: this.#passes});
+    return liveness;
+  }
+
+  wakeAt(atMs: number): void {
+    this.#wakeAtMs = Math.min(this.#wakeAtMs, atMs);
+  }
+
+  run(): void {
+    this.#queued = undefined;
+    this.#wakeAtMs = Infinity;
+    this.#passes++;
+    clearTimeout(this.#timer);
+    this.#pass(this);
+    if (this.#stopped) return this.stop();
+
+    for (const known of [this.#entries, this.#processes]) {
+      for (const [key, {lastPass}] of known) if (lastPass < this.#passes) known.delete(key);
+    }
+    this.#folders.keepOnly(new Set([...this.#entries.values()].map(({folder}) => folder)));
+    // Later times are left to the sweep, which goes by the clock: timers stand still while the machine sleeps.
+    this.#armWake();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearInterval(this.#sweeper);
+    clearTimeout(this.#timer);
+    clearImmediate(this.#queued);
+    this.#folders.keepOnly(new Set());
+  }
+
+  #recall(file: string, key: unknown, load: (previous: unknown) => unknown): unknown {
+    let entry = this.#entries.get(file);
+    if (!entry) {
+      entry = {
+        values: new Map(),
+        folder: key === LISTING ? file : path.dirname(file),
+        stamp: '',
+        lastPass: 0,
+      };
+      this.#entries.set(file, entry);
+    }
+    entry.lastPass = this.#passes;
+    const known = entry.values.get(key);
+    if (known?.isCurrent) return known.value;
+
+    this.#folders.add(entry.folder);
+    entry.stamp = stampOf(file);
+    const value = load(known?.value);
+    entry.values.set(key, {value, isCurrent: true});
+    return value;
+  }
+
+  #changed(file: string): void {
+    if (file.endsWith('.draft')) return;
+    this.#invalidate(this.#entries.get(file));
+    this.#invalidate(this.#entries.get(path.dirname(file)));
+  }
+
+  #folderChanged(folder: string): void {
+    for (const [file, entry] of this.#entries) if (isWithin(file, folder)) this.#invalidate(entry);
+  }
+
+  #invalidate(entry: Entry | undefined): void {
+    if (!entry) return;
+    for (const known of entry.values.values()) known.isCurrent = false;
+    this.#queue();
+  }
+
+  #queue(): void {
+    if (!this.#stopped) this.#queued ??= setImmediate(() => this.run());
+  }
+
+  #armWake(): void {
+    const delayMs = this.#wakeAtMs - Date.now();
+    clearTimeout(this.#timer);
+    if (delayMs <= SWEEP_MS) this.#timer = setTimeout(() => this.#queue(), Math.max(0, delayMs) + 1);
+  }
+
+  #sweep(): void {
+    this.#armWake();
+    for (const known of this.#processes.values()) {
+      if (known.liveness !== 'alive' || livenessOf(known.ref) === 'alive') continue;
+      known.liveness = 'dead';
+      this.#queue();
+    }
+    if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && this.#folders.isComplete) return;
+    for (const [file, entry] of this.#entries) {
+      // The watcher that missed this may be on a folder that was since replaced.
+      if (stampOf(file) !== entry.stamp) this.#folders.reset(entry.folder);
+    }
+  }
+}
+
+function stampOf(file: string): string {
+  try {
+    const stats = fs.statSync(file, {throwIfNoEntry: false});
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
+  } catch {
+    return '';
+  }
+}

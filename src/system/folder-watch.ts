@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {codeOf} from '../core/errors.ts';
+
+/**
+ * Watches a changing set of folders. One that does not exist yet is watched through its nearest parent that does.
+ * `onEvent` gets the path that changed, which is the folder itself when the system does not say more.
+ */
+export class FolderWatch {
+  /** False when some folder could not be watched, as when the system has no watches left. */
+  isComplete = true;
+  readonly #watchers = new Map<string, fs.FSWatcher>();
+  /** Missing folders, each with the path whose creation brings it one step nearer. */
+  readonly #awaited = new Map<string, string>();
+  readonly #onEvent: (changed: string) => void;
+  readonly #onFolder: (folder: string) => void;
+
+  /** `onFolder` tells that a watched or awaited folder came or went, so that all below it may have changed. */
+  constructor(onEvent: (changed: string) => void, onFolder: (folder: string) => void) {
+    this.#onEvent = onEvent;
+    this.#onFolder = onFolder;
+  }
+
+  /** Call it before reading from the folder, so that no change falls between the two. */
+  add(folder: string): void {
+    if (this.#watchers.has(folder) || this.#awaited.has(folder)) return;
+    try {
+      const watcher = fs.watch(folder, (type, name) => this.#handle(folder, type, name));
+      watcher.on('error', () => this.reset(folder));
+      this.#watchers.set(folder, watcher);
+    } catch (error) {
+      const parent = path.dirname(folder);
+      if (codeOf(error) !== 'ENOENT' || parent === folder) {
+        this.isComplete = false;
+        return;
+      }
+      this.add(parent);
+      if (fs.existsSync(folder)) this.add(folder);
+      else this.#awaited.set(folder, parent);
+    }
+  }
+
+  /** Stops watching all but these folders. */
+  keepOnly(folders: Set<string>): void {
+    const kept = new Set(folders);
+    for (const folder of kept) {
+      const parent = this.#awaited.get(folder);
+      if (parent) kept.add(parent);
+    }
+    this.#drop((folder) => !kept.has(folder));
+  }
+
+  /** Forgets a folder and all below it, which are watched anew when they are next added. */
+  reset(top: string): void {
+    this.#drop((folder) => isWithin(folder, top));
+    this.#onFolder(top);
+  }
+
+  #drop(matches: (folder: string) => boolean): void {
+    for (const folder of this.#awaited.keys()) if (matches(folder)) this.#awaited.delete(folder);
+    for (const [folder, watcher] of this.#watchers) {
+      if (!matches(folder)) continue;
+      watcher.close();
+      this.#watchers.delete(folder);
+    }
+  }
+
+  #handle(folder: string, type: string, name: string | null): void {
+    // A watcher reports the removal of its own folder under that folder's name, and hears nothing after it.
+    if (!name || (type === 'rename' && name === path.basename(folder))) return this.reset(folder);
+    const changed = path.join(folder, name);
+    if (type === 'rename' && (this.#awaited.has(changed) || this.#watchers.has(changed))) this.reset(changed);
+    this.#onEvent(changed);
+  }
+}
+
+/** Whether `file` is `folder` or lies below it. */
+export function isWithin(file: string, folder: string): boolean {
+  return file === folder || file.startsWith(folder + path.sep);
+}

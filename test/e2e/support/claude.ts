@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {waitFor} from '../../support/wait.ts';
+import {startMessagesApi} from './messages-api.ts';
+import {programPath} from './programs.ts';
+
+const MADE_UP_KEY = 'sk-ant-made-up-key-for-bellboard-tests';
+
+export const claudeBinary = () => programPath(`@anthropic-ai/claude-code-linux-${process.arch}`, 'claude');
+
+/**
+ * Prepares the real Claude Code in the sandbox, against a scripted API. It installs no hooks: run
+ * `sandbox.bellboard(['setup', '--yes'])` after this for that. `settings` become Claude Code's own settings.
+ */
+export async function prepareClaude(sandbox, {settings = {}, configDir = '.claude'} = {}) {
+  const api = await startMessagesApi(sandbox);
+  const home = path.resolve(sandbox.home, configDir);
+  const env = {
+    CLAUDE_CONFIG_DIR: home,
+    ANTHROPIC_API_KEY: MADE_UP_KEY,
+    ANTHROPIC_BASE_URL: api.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_MAX_RETRIES: '0',
+  };
+  sandbox.write(path.join(home, 'settings.json'), {permissions: {defaultMode: 'default'}, ...settings});
+  sandbox.write(path.join(home, '.claude.json'), {
+    hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
+    hasSeenAutoDefaultNotice: true,
+    customApiKeyResponses: {approved: [MADE_UP_KEY.slice(-20)], rejected: []},
+    // Trust covers the folders below it.
+    projects: {[sandbox.root]: {hasTrustDialogAccepted: true}},
+  });
+
+  /** Starts a session in a new tmux session, in the folder `project` under the home, and waits for its prompt. */
+  async function start(tmux, {project = 'proj', args = [], env: extra = {}, ...pane}: any = {}) {
+    const cwd = path.resolve(sandbox.home, project);
+    fs.mkdirSync(cwd, {recursive: true});
+    const terminal = await tmux.open([claudeBinary(), ...args], {
+      height: 40,
+      cwd,
+      env: {...env, ...extra},
+      ...pane,
+    });
+    const pid = await terminal.pid();
+    const statusFile = path.join(home, 'sessions', `${pid}.json`);
+    await waitFor(
+      () => fs.existsSync(statusFile) && sandbox.read(statusFile).includes('"status"'),
+      terminal.screen,
+    );
+    await terminal.waitForText('❯');
+
+    /** Types a line and sends it. Enter waits for the echo, or it would count as part of a paste. */
+    async function submit(text) {
+      await terminal.type(text);
+      await terminal.waitForText(text.replace(/^!/, ''));
+      await terminal.press('Enter');
+    }
+
+    const row = async () => (await sandbox.status()).sessions.find((session) => session.pid === pid);
+    return {
+      pane: terminal,
+      pid,
+      cwd,
+      statusFile,
+      submit,
+      /** Sends a prompt that the API answers with these steps. */
+      prompt: (steps, text = 'please') => submit(`${text} ${api.script(steps)}`),
+      /** Its row in `status --json`. */
+      row,
+      /** Waits until its row is in that state and `also` holds for it, and returns the row. */
+      waitForState: (state, also = (_row) => true) =>
+        waitFor(
+          async () => {
+            const found = await row();
+            return found?.state === state && also(found) && found;
+          },
+          async () => `Wanted ${state}: ${JSON.stringify(await row(), null, 1)}\n${await terminal.screen()}`,
+        ),
+    };
+  }
+
+  return {api, home, env, start};
+}
