@@ -1,0 +1,29 @@
+import {type Run, run, type RunResult} from '../system/run.ts';
+
+/** Runs programs for one look at the desk: the same question, asked for many sessions, starts one process. */
+export function askOnce(): Run {
+  const answers = new Map<string, Promise<RunResult>>();
+  return (program, args, options) => {
+    const key = JSON.stringify([program, args, options]);
+    const answer = answers.get(key) ?? run(program, args, options);
+    answers.set(key, answer);
+    return answer;
+  };
+}
+
+/** The number that the pattern's first group finds in a program's output; null when it failed or said none. */
+export function numberIn({ok, stdout}: RunResult, pattern = /^(\d+)/): number | null {
+  const digits = ok ? pattern.exec(stdout)?.[1] : undefined;
+  return digits === undefined ? null : Number(digits);
+}
+
+/** The output of a program that has to succeed. Throws its reason otherwise. */
+export function outputOf({ok, stdout, reason}: RunResult): string {
+  if (!ok) throw new Error(reason);
+  return stdout;
+}
+
+/** The arguments of `osascript` for a constant script. Values reach it as `argv`, and never as source. */
+export function appleScript(body: string, ...values: string[]): string[] {
+  return ['-e', `on run argv\n${body}\nend run`, '--', ...values];
+}

@@ -1,0 +1,3 @@
+import type {StartService} from './service.ts';
+
+export const startTint: StartService = () => ({update() {}, stop() {}});
