@@ -8,7 +8,6 @@ export const boardCommands: CommandSpec[] = [
     summary: 'The compact board for tmux. It closes after a jump.',
     flags: {
       client: {value: 'TTY', help: 'The tmux client that a jump moves.'},
-      open: {help: 'Open it in a tmux popup of the right size, as the key binding does.'},
     },
   },
   {name: 'demo', summary: 'The board on made-up sessions. It touches none of your files.'},

@@ -1,0 +1,69 @@
+import {codeOfTone, type Palette, type Tone} from '../theme.ts';
+import {headOf, widthOf} from './cells.ts';
+
+/** Clean text in one style. */
+export interface Span {
+  text: string;
+  tone: Tone;
+  bold: boolean;
+}
+
+/** One line of the screen. */
+export type Line = Span[];
+
+/** A piece of a line. */
+export function span(text: string, tone: Tone = 'plain', bold = false): Span {
+  return {text, tone, bold};
+}
+
+/** That many spaces. */
+export function gap(width: number): Span {
+  return span(' '.repeat(Math.max(0, width)));
+}
+
+/** How many cells a line takes. */
+export function lineWidth(line: Line): number {
+  return line.reduce((sum, {text}) => sum + widthOf(text), 0);
+}
+
+/** The line, ending in an ellipsis when it is too wide. */
+export function clip(line: Line, width: number): Line {
+  if (lineWidth(line) <= width) return line;
+  const kept: Line = [];
+  let room = width - 1;
+  for (const piece of width > 0 ? line : []) {
+    if (widthOf(piece.text) > room) return [...kept, {...piece, text: `${headOf(piece.text, room)}…`}];
+    kept.push(piece);
+    room -= widthOf(piece.text);
+  }
+  return kept;
+}
+
+/** The line at exactly that width. */
+export function fit(line: Line, width: number, align: 'left' | 'right' = 'left'): Line {
+  const clipped = clip(line, width);
+  const filler = gap(width - lineWidth(clipped));
+  return align === 'left' ? [...clipped, filler] : [filler, ...clipped];
+}
+
+/** The parts that hold anything, with a separator between them. */
+export function join(parts: Line[], separator: Span): Line {
+  const filled = parts.filter((part) => part.some(({text}) => text !== ''));
+  return filled.flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
+}
+
+/** One part at each end of the line. The left one gives way. */
+export function spread(left: Line, right: Line, width: number): Line {
+  const rightWidth = lineWidth(right);
+  return rightWidth === 0 ? clip(left, width) : [...fit(left, width - rightWidth - 1), gap(1), ...right];
+}
+
+/** The line as a terminal takes it. */
+export function paint(line: Line, palette: Palette): string {
+  const pieces = line.map(({text, tone, bold}) => {
+    const codes = [codeOfTone(tone, palette), bold ? codeOfTone('strong', palette) : ''].filter(Boolean);
+    if (codes.length === 0 || text === '') return text;
+    return `${codes.map((code) => `\u001B[${code}m`).join('')}${text}\u001B[0m`;
+  });
+  return pieces.join('').trimEnd();
+}

@@ -1,0 +1,39 @@
+import type {Tone} from '../theme.ts';
+import {wrap} from './cells.ts';
+import {clip, gap, join, type Line, lineWidth, span} from './line.ts';
+
+/** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It takes colour only as it fills up. */
+export function meter(share: number, cells = 5): Line {
+  const filled = Math.min(cells, Math.max(share > 0 ? 1 : 0, Math.round(share * cells)));
+  return [span('▰'.repeat(filled), toneOfShare(share)), span('▱'.repeat(cells - filled), 'faint')];
+}
+
+/** The colour for a share of something that runs out. */
+export function toneOfShare(share: number): Tone {
+  if (share >= 0.9) return 'danger';
+  return share >= 0.75 ? 'attention' : 'plain';
+}
+
+/** A horizontal rule, with a title set into it. */
+export function rule(title: Line, width: number): Line {
+  const start = title.length > 0 ? [span('── ', 'faint'), ...clip(title, width - 6), gap(1)] : [];
+  return [...start, span('─'.repeat(Math.max(0, width - lineWidth(start))), 'faint')];
+}
+
+/** A footer of keys, each with what it does. */
+export function keyHints(hints: [key: string, label: string][]): Line {
+  return join(
+    hints.map(([key, label]) => [span(key, 'strong'), span(` ${label}`, 'faint')]),
+    gap(3),
+  );
+}
+
+/** A sentence over as many lines as it needs. */
+export function paragraph(text: string, width: number, tone: Tone = 'plain'): Line[] {
+  return wrap(text, width).map((piece) => [span(piece, tone)]);
+}
+
+/** Moves lines to the right. */
+export function indent(lines: Line[], width: number): Line[] {
+  return lines.map((line) => [gap(width), ...line]);
+}

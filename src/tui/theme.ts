@@ -1,0 +1,53 @@
+import type {State} from '../core/session.ts';
+
+/**
+ * The only colour values, as SGR parameters. They come from the terminal's own palette, and no text gets a
+ * background, so that light and dark themes both read well.
+ */
+const TONES = {
+  plain: '',
+  strong: '1',
+  faint: '2',
+  cursor: '7',
+  accent: '36',
+  attention: '33',
+  asking: '35',
+  danger: '31',
+  good: '32',
+  busy: '34',
+};
+
+/** The palette's yellow vanishes on many light themes; this amber reads on both. */
+const AMBER = '38;5;172';
+
+export type Tone = keyof typeof TONES;
+
+/** The colour of each state's glyph and word. */
+export const STATE_TONES: Record<State, Tone> = {
+  approval: 'attention',
+  question: 'asking',
+  error: 'danger',
+  done: 'good',
+  working: 'accent',
+  compacting: 'accent',
+  background: 'busy',
+  idle: 'faint',
+  unknown: 'faint',
+};
+
+/** `none`: no escape sequence at all. `mono`: bold, faint and inverse only. */
+export type Palette = 'none' | 'mono' | 'basic' | 'rich';
+
+/** What this output can show, and the user wants. */
+export function paletteOf(isTerminal: boolean, {NO_COLOR, TERM = '', COLORTERM} = process.env): Palette {
+  if (!isTerminal || TERM === 'dumb') return 'none';
+  if (NO_COLOR) return 'mono';
+  return COLORTERM || /256|kitty|foot|ghostty|alacritty/.test(TERM) ? 'rich' : 'basic';
+}
+
+/** The SGR parameters of a tone; empty when it leaves the text as it is. */
+export function codeOfTone(tone: Tone, palette: Palette): string {
+  const isColour = TONES[tone].length > 1;
+  if (palette === 'none' || (palette === 'mono' && isColour)) return '';
+  return tone === 'attention' && palette === 'rich' ? AMBER : TONES[tone];
+}
