@@ -1,0 +1,30 @@
+import {WIRINGS} from '../agents/wirings.ts';
+import type {Wiring} from '../agents/agent.ts';
+import type {Settings} from '../core/settings/schema.ts';
+import type {Change} from './change.ts';
+import {hookCommand} from './commands.ts';
+import {withHooks} from './hooks.ts';
+
+/** One folder of one agent. */
+export interface AgentHome {
+  wiring: Wiring;
+  home: string;
+}
+
+/** Every folder of every agent on this machine. */
+export function findAgentHomes(): AgentHome[] {
+  return WIRINGS.flatMap((wiring) => wiring.homes().map((home) => ({wiring, home})));
+}
+
+/** Registers the hooks that these settings call for, and no others. */
+export function hooksChange({wiring, home}: AgentHome, settings: Settings): Change {
+  const file = wiring.hooksFile(home);
+  const entries = wiring.hooks(settings);
+  const events = new Set(entries.map(({event}) => event));
+  return {
+    file,
+    part: 'hooks',
+    summary: [`Hooks for ${wiring.name}: ${[...events].join(', ')}.`],
+    edit: (text, original) => withHooks(file, text, original, entries, hookCommand(wiring)),
+  };
+}

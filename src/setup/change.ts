@@ -1,0 +1,40 @@
+import {LIMITS} from '../core/limits.ts';
+import {checkWritable, editUserFile, readUserFile} from '../system/user-file.ts';
+import {backUp, originalOf, type Part} from './backups.ts';
+
+// The agents' files are not ours to limit, short of what is surely no settings file.
+const MAX_BYTES = 16 * LIMITS.settingsBytes;
+
+/** One edit of a file of the user's. It is worked out anew when it is applied, as the file may have changed. */
+export interface Change {
+  file: string;
+  /** What it does, for people. */
+  summary: string[];
+  /** What it installs. A removal has none. */
+  part?: Part;
+  /** A missing file is an empty text. Throws `UserError` for a text that it cannot edit without loss. */
+  edit(text: string, original: string): string;
+}
+
+/** The text of a file that setup edits; empty when it is not there. */
+export function readTarget(file: string): string {
+  return readUserFile(file, MAX_BYTES) ?? '';
+}
+
+/** The file before and after, with nothing written. Throws when the change could not be applied. */
+export function previewChange(change: Change): {before: string; after: string} {
+  const before = readTarget(change.file);
+  const after = change.edit(before, originalOf(change.file, '{}') ?? '');
+  if (after !== before) checkWritable(change.file);
+  return {before, after};
+}
+
+/** Backs the file up, once, and edits it. A file that we made goes with the last thing of ours in it. */
+export function applyChange(change: Change): void {
+  editUserFile(change.file, MAX_BYTES, (text) => {
+    const original = originalOf(change.file, '{}');
+    const edited = change.edit(text ?? '', original ?? '');
+    if (change.part) backUp(change.file, text, change.part);
+    return edited === '' && (text === undefined || original === undefined) ? undefined : edited;
+  });
+}

@@ -1,0 +1,50 @@
+// The commands that we register with an agent. Codex ties its trust to their text, so they never name a version.
+import type {Wiring} from '../agents/agent.ts';
+import {shellQuote} from '../core/text.ts';
+import {launcherFile} from '../store/launcher.ts';
+
+const WORD = String.raw`(?:[\w@%+:,./-]|'[^']*'|\\')+`;
+const SH_HOOK = new RegExp(String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 hook \S+$`);
+const CMD_HOOK = /^cmd \/d \/c if exist "([^"]+)" "\1" hook \S+$/;
+const STATUS_LINE = new RegExp(
+  String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 statusline(?: -- (${WORD}); eval \2)?$`,
+);
+
+const unquote = (word: string) => word.replace(/'([^']*)'|\\(')/g, '$1$2');
+
+/** Valid in sh, bash, zsh and fish. `exec` lets the agent's signals reach us, and a missing launcher is a silent success. */
+function throughLauncher(args: string): string {
+  const file = process.platform === 'win32' ? launcherFile().replaceAll('\\', '/') : launcherFile();
+  return `test ! -r ${shellQuote(file)} || exec /bin/sh ${shellQuote(file)} ${args}`;
+}
+
+/** Whether that agent hands its hooks to cmd or PowerShell, and not to a POSIX shell. */
+export function usesWindowsShell(wiring: Wiring): boolean {
+  return process.platform === 'win32' && !('usesBashOnWindows' in wiring);
+}
+
+/** The command of every hook of that agent. */
+export function hookCommand(wiring: Wiring): string {
+  if (!usesWindowsShell(wiring)) return throughLauncher(`hook ${wiring.id}`);
+  const file = `"${launcherFile()}.cmd"`;
+  return `cmd /d /c if exist ${file} ${file} hook ${wiring.id}`;
+}
+
+/** The launcher that a hook command of bellboard runs; undefined for anyone else's command. */
+export function launcherIn(command: string): string | undefined {
+  const word = SH_HOOK.exec(command)?.[1];
+  const file = word ? unquote(word) : CMD_HOOK.exec(command)?.[1];
+  return file && /[/\\]bellboard(?:\.cmd)?$/.test(file) ? file : undefined;
+}
+
+/** Our status line. It carries the user's own, which so survives the loss of any file of ours, and runs without us. */
+export function statusLineCommand(previous: string | undefined): string {
+  if (!previous) return throughLauncher('statusline');
+  return `${throughLauncher(`statusline -- ${shellQuote(previous)}`)}; eval ${shellQuote(previous)}`;
+}
+
+/** What a command made by `statusLineCommand` carries; undefined for anyone else's command. */
+export function parseStatusLine(command: string): {previous: string | undefined} | undefined {
+  const match = STATUS_LINE.exec(command);
+  return match ? {previous: match[2] && unquote(match[2])} : undefined;
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {messageOf} from '../core/errors.ts';
+import {distFolder} from '../store/bundles.ts';
+import {launcherFile} from '../store/launcher.ts';
+import {withLock} from '../store/lock.ts';
+import {log} from '../store/log.ts';
+import {dataPath} from '../store/paths.ts';
+import {build} from '../system/build.ts';
+import {listFolder, makeFolder, replaceFile} from '../system/files.ts';
+import {type Installed, readInstalled, writeInstalled} from './installed.ts';
+import {cmdLauncher, shLauncher} from './launcher-script.ts';
+
+const remove = (folder: string) => fs.rmSync(folder, {recursive: true, force: true});
+
+/** The variables that place our folders, as this process has them. */
+export function folderVariables(): Installed['env'] {
+  const {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME} = process.env;
+  if (BELLBOARD_HOME) return {BELLBOARD_HOME: path.resolve(BELLBOARD_HOME)};
+  const variables = {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME};
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value || null]));
+}
+
+/**
+ * Copies the running build into the data folder, and points the launcher at it in one step. Each build has its own
+ * folder and the last one stays, so a hook that is just starting never meets a mix of two.
+ */
+export function installCopy(env = folderVariables()): void {
+  withLock(dataPath('install.lock'), () => {
+    const folder = dataPath('copies', `${build.version}-${build.builtAtMs}`);
+    const previous = readInstalled()?.folder;
+    if (!isComplete(folder)) copyBuild(folder);
+    linkSerialport(folder);
+
+    const target = {node: process.execPath, folder, env};
+    replaceFile(launcherFile(), shLauncher(target), 0o700);
+    if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
+    writeInstalled({version: 1, build, ...target});
+
+    if (previous === folder) return;
+    const copies = listFolder(dataPath('copies')).map((name) => dataPath('copies', name));
+    for (const copy of copies) if (copy !== folder && copy !== previous) remove(copy);
+  });
+}
+
+/** Brings the installed copy up to this build after the package was upgraded or its Node removed. Never throws. */
+export function refreshCopy(): void {
+  try {
+    const installed = readInstalled();
+    if (!installed || installed.build.builtAtMs > build.builtAtMs) return;
+    if (installed.build.builtAtMs < build.builtAtMs || !fs.existsSync(installed.node))
+      installCopy(installed.env);
+  } catch (error) {
+    log('fault', `The installed copy could not be upgraded: ${messageOf(error)}`);
+  }
+}
+
+function buildFiles(): string[] {
+  const bundles = listFolder(path.join(distFolder(), 'bundles')).map((name) => path.join('bundles', name));
+  return [...listFolder(distFolder()).filter((name) => name.endsWith('.cjs')), ...bundles];
+}
+
+function isComplete(folder: string): boolean {
+  const sizeOf = (file: string) => fs.statSync(file, {throwIfNoEntry: false})?.size;
+  return buildFiles().every(
+    (name) => sizeOf(path.join(folder, name)) === sizeOf(path.join(distFolder(), name)),
+  );
+}
+
+function copyBuild(folder: string): void {
+  const draft = `${folder}.draft`;
+  makeFolder(path.join(draft, 'bundles'));
+  for (const name of buildFiles()) {
+    fs.writeFileSync(path.join(draft, name), fs.readFileSync(path.join(distFolder(), name)), {mode: 0o600});
+  }
+  remove(folder);
+  fs.renameSync(draft, folder);
+}
+
+/** The one module that cannot be bundled, as it has a native part. It is optional. */
+function linkSerialport(folder: string): void {
+  const link = path.join(folder, 'node_modules', 'serialport');
+  const found = require.resolve
+    .paths('serialport')
+    ?.map((modules) => path.join(modules, 'serialport'))
+    .find((candidate) => fs.existsSync(candidate));
+  if (!found) return;
+  const target = fs.realpathSync(found);
+  makeFolder(path.dirname(link));
+  remove(link);
+  fs.symlinkSync(target, link, 'junction');
+}

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import {isDeepStrictEqual} from 'node:util';
+import * as z from 'zod/mini';
+import type {HookEntry} from '../agents/agent.ts';
+import {UserError} from '../core/errors.ts';
+import {checkJsonObject, type JsonPath, nodeAt, valueAt} from '../core/json-text.ts';
+import {launcherIn} from './commands.ts';
+import {removeAt, setAt} from './edit-json.ts';
+
+const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.unknown())});
+const handlerSchema = z.looseObject({command: z.string()});
+
+/** A handler in an agent's hooks file. `launcher` is set when it is bellboard's. */
+interface Registered {
+  event: string;
+  matcher: string | undefined;
+  path: JsonPath;
+  handler: unknown;
+  launcher: string | undefined;
+}
+
+function listHandlers(text: string): Registered[] {
+  return Object.entries(valueAt(text, ['hooks']) ?? {}).flatMap(([event, groups]) =>
+    (Array.isArray(groups) ? groups : []).flatMap((group, groupIndex) => {
+      const {matcher, hooks = []} = groupSchema.safeParse(group).data ?? {};
+      return hooks.map((handler, index) => ({
+        event,
+        matcher: matcher || undefined,
+        path: ['hooks', event, groupIndex, 'hooks', index],
+        handler,
+        launcher: launcherIn(handlerSchema.safeParse(handler).data?.command ?? ''),
+      }));
+    }),
+  );
+}
+
+function removeHandlers(text: string, handlers: Registered[], original: string): string {
+  // From the last, so that the paths of the others hold.
+  return handlers.reduceRight((edited, {path}) => {
+    const isAlone = nodeAt(edited, path.slice(0, -1))?.children?.length === 1;
+    return removeAt(edited, isAlone ? path.slice(0, -2) : path, original);
+  }, text);
+}
+
+function expectType(file: string, text: string, path: JsonPath, type: 'object' | 'array'): void {
+  const found = nodeAt(text, path)?.type ?? type;
+  if (found !== type) throw new UserError(`${file}: "${path.join('.')}" must be an ${type}, not ${found}.`);
+}
+
+/** Makes our hooks in `text` exactly `entries`. One that exists keeps its position, and a new one goes last. */
+export function withHooks(
+  file: string,
+  text: string,
+  original: string,
+  entries: HookEntry[],
+  command: string,
+): string {
+  checkJsonObject(file, text);
+  expectType(file, text, ['hooks'], 'object');
+  // A launcher that is not here belongs to another machine that shares this file, and is silent on this one.
+  const ours = new Set(
+    listHandlers(text).filter(
+      ({launcher}) => launcher && (launcher === launcherIn(command) || fs.existsSync(launcher)),
+    ),
+  );
+  let edited = text;
+  for (const {event, matcher, options} of entries) {
+    expectType(file, text, ['hooks', event], 'array');
+    const handler = {type: 'command', command, ...options};
+    const known = [...ours].find((other) => other.event === event && other.matcher === matcher);
+    if (known) {
+      ours.delete(known);
+      if (!isDeepStrictEqual(known.handler, handler)) edited = setAt(edited, known.path, handler);
+    } else {
+      edited = setAt(edited, ['hooks', event, Infinity], {matcher, hooks: [handler]});
+    }
+  }
+  return removeHandlers(edited, [...ours], original);
+}
+
+/** Removes every hook of bellboard. */
+export function withoutHooks(file: string, text: string, original: string): string {
+  checkJsonObject(file, text);
+  const ours = listHandlers(text).filter(({launcher}) => launcher);
+  return removeHandlers(text, ours, original);
+}
+
+/** The events for which `text` has a hook that runs this very command. */
+export function hookedEvents(text: string, command: string): string[] {
+  const launcher = launcherIn(command);
+  return listHandlers(text).flatMap((found) => (found.launcher === launcher ? [found.event] : []));
+}
+
+/** Whether an edit gave someone else's hook another position. */
+export function movesOtherHooks(before: string, after: string): boolean {
+  const positions = (text: string) =>
+    listHandlers(text).flatMap(({launcher, path}) => (launcher ? [] : [path]));
+  return !isDeepStrictEqual(positions(before), positions(after));
+}

@@ -1,0 +1,72 @@
+import {shellQuote} from '../core/text.ts';
+
+/** What a launcher runs. */
+export interface Target {
+  node: string;
+  /** The folder of the installed copy. */
+  folder: string;
+  /** The variables that place our folders, as setup saw them; null for one that was not set. */
+  env: Record<string, string | null>;
+}
+
+/** The launcher for a POSIX shell. While its Node is there, it runs shell builtins only, and then becomes that Node. */
+export function shLauncher({node, folder, env}: Target): string {
+  const variables = Object.entries(env).map(([name, value]) =>
+    value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
+  );
+  return `#!/bin/sh
+# Runs the installed copy of bellboard. \`bellboard setup\` writes this file.
+node=${shellQuote(node)}
+copy=${shellQuote(folder)}
+${variables.join('\n')}
+
+find_node() {
+  [ -x "$node" ] && return
+  for node in "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node \\
+    "$HOME"/.volta/bin/node "$HOME"/.nvm/versions/node/*/bin/node \\
+    "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node \\
+    "$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.asdf/installs/nodejs/*/bin/node; do
+    case $("$node" --version 2>/dev/null) in v[2-9][0-9].*) return ;; esac
+  done
+  return 1
+}
+
+if [ "$1" = hook ]; then
+  # Both are meant for the user's own programs, and can slow Node's start or break it.
+  export BELLBOARD_EXTRA_CA_CERTS="$NODE_EXTRA_CA_CERTS"
+  unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
+  [ -s "$copy/hook.cjs" ] && find_node && exec "$node" "$copy/hook.cjs" "$2" 2>/dev/null
+  exit 0
+fi
+
+[ -s "$copy/bellboard.cjs" ] && find_node && exec "$node" "$copy/bellboard.cjs" "$@"
+[ "$1" = statusline ] && exec /bin/sh -c "$3"
+echo 'bellboard: Node or the installed copy is gone. Install bellboard again, and run its setup.' >&2
+exit 1
+`;
+}
+
+/** The same for cmd and PowerShell. */
+export function cmdLauncher({node, folder, env}: Target): string {
+  const set = (name: string, value: string | null) => `set "${name}=${(value ?? '').replaceAll('%', '%%')}"`;
+  const lines = [
+    '@echo off',
+    'rem Runs the installed copy of bellboard. `bellboard setup` writes this file.',
+    'setlocal DisableDelayedExpansion',
+    // cmd reads a script in the console's code page.
+    ...(/^[ -~]*$/.test(JSON.stringify({node, folder, env})) ? [] : ['chcp 65001 >nul']),
+    set('node', node),
+    set('copy', folder),
+    ...Object.entries(env).map(([name, value]) => set(name, value)),
+    'if not exist "%node%" for %%N in (node.exe) do set "node=%%~$PATH:N"',
+    'if "%~1"=="hook" goto hook',
+    // On one line: uninstall deletes this file, and cmd reads each line only when it gets there.
+    '"%node%" "%copy%\\bellboard.cjs" %* & exit /b',
+    ':hook',
+    'set "BELLBOARD_EXTRA_CA_CERTS=%NODE_EXTRA_CA_CERTS%"',
+    set('NODE_OPTIONS', null),
+    set('NODE_EXTRA_CA_CERTS', null),
+    '"%node%" "%copy%\\hook.cjs" %2 2>nul & exit /b 0',
+  ];
+  return `${lines.join('\r\n')}\r\n`;
+}

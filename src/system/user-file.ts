@@ -1,0 +1,87 @@
+// Files that people also edit, link into a dotfiles repository or share with other programs.
+import {isUtf8} from 'node:buffer';
+import fs from 'node:fs';
+import path from 'node:path';
+import {codeOf, UserError} from '../core/errors.ts';
+import {makeFolder, removeFile, unlessMissing} from './files.ts';
+
+const ATTEMPTS = 5;
+
+/** A file's text, or undefined when it is not there. Refuses what it could not write back byte for byte. */
+export function readUserFile(file: string, maxBytes: number): string | undefined {
+  const stats = unlessMissing(() => fs.statSync(file));
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new UserError(`${file}: it is not a regular file.`);
+  if (stats.size > maxBytes) throw new UserError(`${file}: it is larger than ${maxBytes / 2 ** 20} MiB.`);
+  const bytes = fs.readFileSync(file);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new UserError(`${file}: it must be saved as UTF-8.`);
+  return bytes.toString();
+}
+
+/**
+ * Rewrites a file as `edit` says, where undefined stands for no file. Links, mode and owner stay. When another program
+ * writes meanwhile, `edit` runs again on what that wrote.
+ */
+export function editUserFile(
+  file: string,
+  maxBytes: number,
+  edit: (text: string | undefined) => string | undefined,
+): void {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const before = readUserFile(file, maxBytes);
+    const after = edit(before);
+    if (after === before) return;
+    const isUntouched = () => readUserFile(file, maxBytes) === before;
+    if (commit(followLinks(file), after, isUntouched)) return;
+  }
+  throw new UserError(`${file}: another program keeps changing it.`);
+}
+
+/** Throws when the file is there and not meant to be written, as in a Nix store. */
+export function checkWritable(file: string): void {
+  const stats = unlessMissing(() => fs.statSync(file));
+  // By its mode too: a rename would replace it all the same, and root may write anything.
+  if (stats && (stats.mode & 0o222) === 0) throw new UserError(`${file}: it is read-only.`);
+  if (stats) fs.accessSync(file, fs.constants.W_OK);
+}
+
+function followLinks(file: string): string {
+  const real = unlessMissing(() => fs.realpathSync(file));
+  if (real) return real;
+  // A link whose target does not exist yet.
+  const target = unlessMissing(() => fs.readlinkSync(file));
+  return target ? followLinks(path.resolve(fs.realpathSync(path.dirname(file)), target)) : file;
+}
+
+function commit(file: string, text: string | undefined, isUntouched: () => boolean): boolean {
+  checkWritable(file);
+  if (text === undefined) {
+    if (!isUntouched()) return false;
+    removeFile(file);
+    return true;
+  }
+  const stats = unlessMissing(() => fs.statSync(file));
+  const draft = `${file}.${process.pid}.draft`;
+  makeFolder(path.dirname(file));
+  try {
+    fs.writeFileSync(draft, text, {mode: 0o600, flush: true});
+    if (stats) fs.chmodSync(draft, stats.mode);
+    if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
+    if (!isUntouched()) return false;
+    if ((stats?.nlink ?? 1) > 1 || !tryRename(draft, file)) fs.writeFileSync(file, text);
+    return true;
+  } finally {
+    removeFile(draft);
+  }
+}
+
+function tryRename(draft: string, file: string): boolean {
+  try {
+    fs.renameSync(draft, file);
+    return true;
+  } catch (error) {
+    // A file that is mounted into a container cannot be replaced.
+    if (codeOf(error) === 'EBUSY') return false;
+    throw error;
+  }
+}
