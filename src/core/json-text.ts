@@ -1,11 +1,11 @@
-import {type Node, type ParseError, parseTree, printParseErrorCode} from 'jsonc-parser';
+import {type Node, parse, type ParseError, parseTree, printParseErrorCode} from 'jsonc-parser';
 import {UserError} from './errors.ts';
 
 /** Keys and indexes that lead from the root to a value. */
 export type JsonPath = (string | number)[];
 
 const SYNTAX_FAULTS: Record<string, string> = {
-  InvalidCommentToken: 'a comment is not allowed here',
+  InvalidCommentToken: 'the agent allows no comments in this file',
   PropertyNameExpected: 'a key in double quotes should be here; look for a comma too many before it',
   ValueExpected: 'a value should be here; look for a comma too many before it',
   ColonExpected: 'a colon is missing',
@@ -26,7 +26,12 @@ const withoutBom = (text: string) => text.replace(/^\uFEFF/, ' ');
 export function checkJsonObject(file: string, text: string, lenient = false): void {
   const errors: ParseError[] = [];
   const options = {disallowComments: !lenient, allowTrailingComma: lenient, allowEmptyContent: true};
-  const root = parseTree(withoutBom(text), errors, options);
+  let root: Node | undefined;
+  try {
+    root = parseTree(withoutBom(text), errors, options);
+  } catch {
+    throw new UserError(`${file}: it is nested too deeply.`);
+  }
   const [first] = errors;
   if (first) {
     const lines = text.slice(0, first.offset).split('\n');
@@ -34,6 +39,28 @@ export function checkJsonObject(file: string, text: string, lenient = false): vo
     throw new UserError(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${fault}.`);
   }
   if (root && root.type !== 'object') throw new UserError(`${file}: it must hold one object, such as {}.`);
+}
+
+/** Whether a value is a JSON object. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The object in a file that people edit, which may have comments and trailing commas. Throws as `checkJsonObject` does. */
+export function readLenientJson(file: string, text: string): Record<string, unknown> {
+  checkJsonObject(file, text, true);
+  return salvageJson(text);
+}
+
+/** As much of an object as can be made out in a text, however broken. */
+export function salvageJson(text: string): Record<string, unknown> {
+  try {
+    const value: unknown = parse(withoutBom(text));
+    return isObject(value) ? value : {};
+  } catch {
+    // Nested deeply enough to overflow the stack.
+    return {};
+  }
 }
 
 /** The value at `path`. Of two equal keys the last counts, as it does for `JSON.parse`. */
@@ -67,4 +94,9 @@ export function endOf(node: Node): number {
 /** The line break that a text uses. */
 export function lineBreakOf(text: string): string {
   return text.includes('\r\n') ? '\r\n' : '\n';
+}
+
+/** One step of indentation, as a text has it. */
+export function indentUnitOf(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }

@@ -30,7 +30,7 @@ export function installCopy(env = folderVariables()): void {
     const folder = dataPath('copies', `${build.version}-${build.builtAtMs}`);
     const previous = readInstalled()?.folder;
     if (!isComplete(folder)) copyBuild(folder);
-    linkSerialport(folder);
+    provideSerialport(folder);
 
     const target = {node: process.execPath, folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
@@ -43,13 +43,11 @@ export function installCopy(env = folderVariables()): void {
   });
 }
 
-/** Brings the installed copy up to this build after the package was upgraded or its Node removed. Never throws. */
+/** Brings the installed copy up to this build, for the folders that setup saw. Never throws. */
 export function refreshCopy(): void {
   try {
     const installed = readInstalled();
-    if (!installed || installed.build.builtAtMs > build.builtAtMs) return;
-    if (installed.build.builtAtMs < build.builtAtMs || !fs.existsSync(installed.node))
-      installCopy(installed.env);
+    if (installed && installed.build.builtAtMs <= build.builtAtMs) installCopy(installed.env);
   } catch (error) {
     log('fault', `The installed copy could not be upgraded: ${messageOf(error)}`);
   }
@@ -78,15 +76,23 @@ function copyBuild(folder: string): void {
 }
 
 /** The one module that cannot be bundled, as it has a native part. It is optional. */
-function linkSerialport(folder: string): void {
-  const link = path.join(folder, 'node_modules', 'serialport');
-  const found = require.resolve
+function provideSerialport(folder: string): void {
+  const source = require.resolve
     .paths('serialport')
-    ?.map((modules) => path.join(modules, 'serialport'))
-    .find((candidate) => fs.existsSync(candidate));
-  if (!found) return;
-  const target = fs.realpathSync(found);
-  makeFolder(path.dirname(link));
-  remove(link);
-  fs.symlinkSync(target, link, 'junction');
+    ?.find((modules) => fs.existsSync(path.join(modules, 'serialport')));
+  const target = path.join(folder, 'node_modules');
+  if (!source || source === target) return;
+  remove(target);
+  if (source.split(path.sep).includes('_npx')) {
+    // That cache may be cleared at any time, and holds nothing but bellboard and this module's dependencies.
+    const filter = (file: string) => !['bellboard', '.bin'].includes(path.relative(source, file));
+    fs.cpSync(source, target, {recursive: true, filter});
+  } else {
+    makeFolder(target);
+    fs.symlinkSync(
+      fs.realpathSync(path.join(source, 'serialport')),
+      path.join(target, 'serialport'),
+      'junction',
+    );
+  }
 }

@@ -1,6 +1,6 @@
 // Edits of strict JSON as text. Each leaves every other byte alone, and `removeAt` undoes an addition exactly.
 import type {Node} from 'jsonc-parser';
-import {endOf, type JsonPath, lineBreakOf, nodeAt, sourceAt} from '../core/json-text.ts';
+import {endOf, indentUnitOf, type JsonPath, lineBreakOf, nodeAt, sourceAt} from '../core/json-text.ts';
 
 const splice = (text: string, start: number, end: number, insert: string) =>
   text.slice(0, start) + insert + text.slice(end);
@@ -8,10 +8,8 @@ const splice = (text: string, start: number, end: number, insert: string) =>
 const indentAt = (text: string, offset: number) =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))?.[0] ?? '';
 
-const indentUnit = (text: string) => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-
 function format(text: string, value: unknown, indent: string): string {
-  return JSON.stringify(value, null, indentUnit(text)).replaceAll('\n', lineBreakOf(text) + indent);
+  return JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', lineBreakOf(text) + indent);
 }
 
 /** Sets the value at `path`, and makes the objects and lists that lead there. An index past the end appends. */
@@ -31,7 +29,7 @@ function append(text: string, parent: Node, label: string, value: unknown): stri
   const last = parent.children?.at(-1);
   if (!last) {
     const outer = indentAt(text, parent.offset);
-    const inside = member(outer + indentUnit(text)) + lineBreak + outer;
+    const inside = member(outer + indentUnitOf(text)) + lineBreak + outer;
     return splice(text, parent.offset + 1, endOf(parent) - 1, inside);
   }
   const isOneLine = !text.slice(parent.offset, last.offset).includes('\n');

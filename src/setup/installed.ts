@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {parseJson} from '../core/json.ts';
+import {installedFile} from '../store/launcher.ts';
 import {dataPath} from '../store/paths.ts';
 import {readText, replaceFile} from '../system/files.ts';
 
@@ -15,20 +16,18 @@ const installedSchema = z.object({
 /** What the launcher runs. */
 export type Installed = z.infer<typeof installedSchema>;
 
-const recordFile = () => dataPath('installed.json');
-
 /** Undefined before setup. */
 export function readInstalled(): Installed | undefined {
-  return parseJson(readText(recordFile()) ?? '', installedSchema);
+  return parseJson(readText(installedFile()) ?? '', installedSchema);
 }
 
 /** Records what the launcher now runs. */
 export function writeInstalled(installed: Installed): void {
-  replaceFile(recordFile(), JSON.stringify(installed));
+  replaceFile(installedFile(), JSON.stringify(installed));
 }
 
 /** Removes the launcher, which silences every hook, and then the copies. */
 export function removeInstalled(): void {
-  for (const file of [dataPath('bin'), recordFile(), dataPath('copies')])
+  for (const file of [dataPath('bin'), installedFile(), dataPath('copies')])
     fs.rmSync(file, {recursive: true, force: true});
 }

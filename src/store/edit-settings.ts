@@ -1,13 +1,24 @@
-import {applyEdits, modify} from 'jsonc-parser';
-import {readText, replaceFile} from '../system/files.ts';
-import {configPath} from './paths.ts';
+import {UserError} from '../core/errors.ts';
+import {LIMITS} from '../core/limits.ts';
+import {withSetting} from '../core/settings/edit.ts';
+import {editUserFile} from '../system/user-file.ts';
+import {withLock} from './lock.ts';
+import {statePath} from './paths.ts';
+import {settingsFile} from './settings.ts';
 
-/** Sets one key of `config.json`, or removes it for undefined, and keeps the rest of the text. */
+/**
+ * Sets one key of `config.json`, or removes it for undefined, and keeps the rest of the text.
+ * Throws `UserError` for a bad value, and for a file that is broken or of a newer version.
+ */
 export function writeSetting(key: string[], value: unknown): void {
-  const file = configPath('config.json');
-  const text = readText(file) ?? '{}\n';
-  replaceFile(
-    file,
-    applyEdits(text, modify(text, key, value, {formattingOptions: {insertSpaces: true, tabSize: 2}})),
+  const file = settingsFile();
+  withLock(statePath('settings.lock'), () =>
+    editUserFile(file, LIMITS.settingsBytes, (text) => {
+      if (text === undefined && value === undefined) return undefined;
+      const edited = withSetting(file, text ?? '', key, value);
+      if (Buffer.byteLength(edited) > LIMITS.settingsBytes)
+        throw new UserError(`${file}: it would grow past 1 MiB.`);
+      return edited;
+    }),
   );
 }

@@ -1,3 +1,11 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import {messageOf} from '../core/errors.ts';
+import {readLenientJson} from '../core/json-text.ts';
+import {LIMITS} from '../core/limits.ts';
+import {remedyFor} from '../core/settings/faults.ts';
+import {cleanLine} from '../core/text.ts';
+import {readUserFile} from '../system/user-file.ts';
 import type {Reader} from './reader.ts';
 
 /** What a project's `.bellboard.json` may say. It comes with a cloned repository, so it can only label or quieten. */
@@ -7,7 +15,35 @@ export interface ProjectSettings {
   problems: string[];
 }
 
+const NONE: ProjectSettings = {label: null, quiet: false, problems: []};
+const MAX_LABEL_LENGTH = 60;
+
+const projectSchema = z.strictObject(
+  {label: z.optional(z.string()), quiet: z.optional(z.boolean())},
+  'A project can set only "label" and "quiet".',
+);
+
+function load(file: string): ProjectSettings {
+  try {
+    const text = readUserFile(file, LIMITS.settingsBytes);
+    if (text === undefined) return NONE;
+    const data = readLenientJson(file, text);
+    const problems = (projectSchema.safeParse(data).error?.issues ?? []).map((issue) => {
+      const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : issue.path[0];
+      return `${file}: "${cleanLine(String(key), 40)}" is ignored. ${remedyFor(issue)}`;
+    });
+    const label = typeof data.label === 'string' ? cleanLine(data.label, MAX_LABEL_LENGTH) : '';
+    return {
+      label: label || null,
+      quiet: data.quiet === true,
+      problems: problems.map((line) => cleanLine(line)),
+    };
+  } catch (error) {
+    return {...NONE, problems: [cleanLine(messageOf(error))]};
+  }
+}
+
 /** The settings of the project whose root is `folder`. */
-export function readProjectSettings(_folder: string, _reader: Reader): ProjectSettings {
-  return {label: null, quiet: false, problems: []};
+export function readProjectSettings(folder: string, reader: Reader): ProjectSettings {
+  return reader.read(path.join(folder, '.bellboard.json'), load) ?? NONE;
 }

@@ -5,6 +5,8 @@ import {rememberHome} from '../../store/homes.ts';
 import {readSettings} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
 
+export {refreshCopy} from '../../setup/copy.ts';
+
 export const run: RunCommand = () => {
   installCopy();
   for (const agent of findAgentHomes()) {

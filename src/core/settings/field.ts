@@ -16,3 +16,9 @@ export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   const group = z.strictObject(shape);
   return z.prefault(group, {} as z.util.NoUndefined<z.input<typeof group>>);
 }
+
+/** Marks a setting whose value is shown only when it is asked for by name. */
+export function secret<T extends z.ZodMiniType>(setting: T): T {
+  z.globalRegistry.add(setting, {...z.globalRegistry.get(setting), writeOnly: true});
+  return setting;
+}

@@ -1,0 +1,86 @@
+import {messageOf} from '../errors.ts';
+import {isObject, readLenientJson, salvageJson} from '../json-text.ts';
+import {startsWith, valueUnder} from './catalog.ts';
+import {findFaults} from './faults.ts';
+import {SETTINGS_VERSION, type Settings, settingsSchema} from './schema.ts';
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** Each gives file, key and remedy. A bad value falls back alone, so alerts go on. */
+  problems: string[];
+}
+
+/** A setting whose default would be a risk to someone who meant to change it, and the value that is safe instead. */
+interface Caution {
+  key: string[];
+  apply(settings: Settings): void;
+  effect: string;
+}
+
+const PRIVACY: Caution = {
+  key: ['privacy'],
+  apply: (settings) => (settings.privacy = 'strict'),
+  effect: 'privacy is strict',
+};
+const APPROVALS: Caution = {
+  key: ['approvals', 'enabled'],
+  apply: (settings) => (settings.approvals.enabled = false),
+  effect: 'approvals are off',
+};
+const PUSH_SERVER: Caution = {
+  key: ['phone', 'server'],
+  apply: (settings) => (settings.phone.enabled = false),
+  effect: 'no pushes are sent',
+};
+
+const MAX_PROBLEMS = 10;
+
+/** Why a file of a newer version is not used as it is, or undefined for any other. */
+export function newerVersionProblem(file: string, {version}: Record<string, unknown>): string | undefined {
+  if (typeof version !== 'number' || version <= SETTINGS_VERSION) return undefined;
+  return `${file}: it is of version ${version}, from a newer bellboard. Upgrade this one.`;
+}
+
+/** The settings in `text` over the defaults. It never throws. */
+export function interpretSettings(file: string, text: string): LoadedSettings {
+  try {
+    const data = readLenientJson(file, text);
+    const tooNew = newerVersionProblem(file, data);
+    return tooNew ? damagedSettings(tooNew, text) : mend(file, data);
+  } catch (error) {
+    return damagedSettings(messageOf(error), text);
+  }
+}
+
+/** For a file that cannot be trusted as a whole: what can still be read of it, with every caution that may apply. */
+export function damagedSettings(problem: string, text = ''): LoadedSettings {
+  const data = salvageJson(text);
+  const {settings} = mend('', data);
+  const isServerLost = text.includes('server') && valueUnder(data, PUSH_SERVER.key) === undefined;
+  const cautions = [PRIVACY, APPROVALS, ...(isServerLost ? [PUSH_SERVER] : [])];
+  return {settings, problems: [problem + applyCautions(settings, cautions)]};
+}
+
+function mend(file: string, data: Record<string, unknown>): LoadedSettings {
+  const clean = settingsSchema.safeParse(data).data;
+  if (clean) return {settings: clean, problems: []};
+
+  const faults = findFaults(data);
+  const texts = faults.slice(0, MAX_PROBLEMS).map((fault) => fault.describe());
+  for (const {key} of faults) {
+    const parent = valueUnder(data, key.slice(0, -1));
+    if (isObject(parent)) delete parent[key.at(-1) ?? ''];
+  }
+  const settings = settingsSchema.safeParse(data).data ?? settingsSchema.parse({});
+  const effects = faults.map(({meant}) => {
+    const cautions = [PRIVACY, APPROVALS, PUSH_SERVER].filter(({key}) => meant && startsWith(key, meant));
+    return applyCautions(settings, cautions);
+  });
+  return {settings, problems: [...new Set(texts.map((text, index) => `${file}: ${text}${effects[index]}`))]};
+}
+
+/** Gives the sentence that tells the user so. */
+function applyCautions(settings: Settings, cautions: Caution[]): string {
+  for (const caution of cautions) caution.apply(settings);
+  return cautions.length > 0 ? ` Until then, ${cautions.map(({effect}) => effect).join(' and ')}.` : '';
+}
