@@ -1,11 +1,61 @@
 import type {Look} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
-import type {Session} from '../core/session.ts';
+import type {Host} from '../core/hosts/command.ts';
+import {asUnreachable, localize, type RemoteSession} from '../core/hosts/localize.ts';
+import {type Mirror, mirrors} from '../store/mirrors.ts';
+import type {Reader} from '../store/reader.ts';
 
-/** A session as its own machine sees it. Numbers and labels are given here, and local marks apply on top. */
-export type RemoteSession = Omit<Session, 'number' | 'label'>;
+export type {RemoteSession};
+
+/** Every host's note has an id that starts so. */
+export const HOST_NOTE = 'host:';
+
+/** A host as this machine knows it now. */
+export interface HostView {
+  /** Why it is unreachable; null while it is not. */
+  fault: string | null;
+  sessions: RemoteSession[];
+  unattended: number;
+  warnings: string[];
+}
+
+const NO_SIDECAR = 'The sidecar, which holds the link, is not running.';
+
+/** A live reader gives the same mirror until its file changes, so one host's change costs nothing for the others. */
+const localized = new WeakMap<Mirror, RemoteSession[]>();
 
 /** The sessions of other machines, from the sidecar's mirrors. */
-export function readHosts(_look: Look): {sessions: RemoteSession[]; unattended: number; notes: Note[]} {
-  return {sessions: [], unattended: 0, notes: []};
+export function readHosts({reader, settings}: Look): {
+  sessions: RemoteSession[];
+  unattended: number;
+  notes: Note[];
+} {
+  const views = Object.entries(settings.hosts).map(([name, {command}]) => ({
+    name,
+    ...readHost({name, command}, reader),
+  }));
+  return {
+    sessions: views.flatMap(({sessions}) => sessions),
+    unattended: views.reduce((sum, {unattended}) => sum + unattended, 0),
+    notes: views.flatMap((view) => notesOn(view.name, view)),
+  };
+}
+
+/** One host, from its mirror. */
+export function readHost(host: Host, reader: Reader): HostView {
+  const mirror = mirrors.read(host.name, reader);
+  if (!mirror) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
+
+  const sessions =
+    localized.get(mirror) ?? mirror.sessions.map((session) => localize(host, session, mirror.offsetMs));
+  localized.set(mirror, sessions);
+  const fault = reader.liveness(mirror.sidecar) === 'dead' ? NO_SIDECAR : mirror.fault;
+  if (fault === null) return {fault, sessions, unattended: mirror.unattended, warnings: mirror.warnings};
+  const unreachable = sessions.map((session) => asUnreachable(session, mirror.atMs));
+  return {fault, sessions: unreachable, unattended: 0, warnings: []};
+}
+
+function notesOn(name: string, {fault, warnings}: HostView): Note[] {
+  const texts = fault ? [`@${name} is unreachable. ${fault}`] : warnings.map((text) => `@${name}: ${text}`);
+  return texts.map((text, index) => ({id: `${HOST_NOTE}${name}:${index}`, level: 'warning', text}));
 }

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {processRefSchema} from '../system/process.ts';
+import {livenessOf, processRef, processRefSchema} from '../system/process.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 
 /** How long one claim on this machine's alerts holds. */
-export const LEASE_MS = 30 * SECOND_MS;
+const LEASE_MS = 30 * SECOND_MS;
 
 /** By the pid of a `bellboard stream`: the desk at its other end delivers this machine's alerts until then. */
-export const leases = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
+const leases = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
 
 /** True while a desk on another machine delivers this machine's alerts. */
 export function alertsClaimed(reader: Reader = directReader): boolean {
@@ -20,4 +20,16 @@ export function alertsClaimed(reader: Reader = directReader): boolean {
   );
   for (const {untilMs} of held) reader.wakeAt(untilMs);
   return held.length > 0;
+}
+
+/** Claims this machine's alerts for a while, for the desk that this process streams to. */
+export function renewLease(): void {
+  leases.write(String(process.pid), {stream: processRef(), untilMs: Date.now() + LEASE_MS});
+}
+
+/** Gives the alerts back at once, and clears away the leases of streams that were killed. */
+export function releaseLease(): void {
+  for (const [pid, {stream}] of leases.readAll()) {
+    if (pid === String(process.pid) || livenessOf(stream) === 'dead') leases.remove(pid);
+  }
 }

@@ -1,3 +1,27 @@
 import type {CommandSpec} from '../spec.ts';
 
-export const hostsCommands: CommandSpec[] = [];
+export const hostsCommands: CommandSpec[] = [
+  {
+    name: 'hosts',
+    summary: 'Bring the sessions of other machines onto this board.',
+    args: 'list | add NAME [-- COMMAND…] | remove NAME',
+    words: ['add', 'list', 'remove'],
+    examples: [
+      'hosts add devbox',
+      'hosts add api -- docker exec -i api',
+      'hosts add devbox -- ssh devbox /opt/bin/bellboard stream',
+      'hosts remove devbox',
+    ],
+  },
+  {
+    name: 'stream',
+    summary: "Write this machine's sessions as JSON lines, and take answers, until the input closes.",
+    examples: ['stream', 'stream </dev/null'],
+  },
+  {
+    name: 'attach',
+    summary: "Open a session's tmux pane in this terminal, as a jump from another machine does.",
+    args: 'SESSION',
+    examples: ['attach 3'],
+  },
+];

@@ -1,0 +1,79 @@
+import {UserError} from '../../core/errors.ts';
+import type {Host} from '../../core/hosts/command.ts';
+import type {SharedBoard} from '../../core/hosts/shared-session.ts';
+import {HOST_NAME} from '../../core/settings/hosts.ts';
+import {plural, shellQuote} from '../../core/text.ts';
+import {readHost} from '../../feed/hosts.ts';
+import {connect} from '../../sidecar/hosts/connection.ts';
+import {writeSetting} from '../../store/edit-settings.ts';
+import {mirrors} from '../../store/mirrors.ts';
+import {directReader} from '../../store/reader.ts';
+import {readSettings} from '../../store/settings.ts';
+import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
+import type {RunCommand} from '../spec.ts';
+
+export const run: RunCommand = async ({args, rest}) => {
+  const [action = 'list', name, ...extra] = args.slice(0, args.length - rest.length);
+  const command = rest.length > 0 ? rest : undefined;
+  if (action === 'list' && !name && !command) return list();
+  if (action === 'add' && name && extra.length === 0) return add({name, command});
+  if (action === 'remove' && name && extra.length === 0 && !command) return remove(name);
+  throw new UserError(
+    `"hosts ${args.join(' ')}" is none of \`hosts list\`, \`hosts add NAME [-- COMMAND…]\` and \`hosts remove NAME\`.`,
+  );
+};
+
+function list(): void {
+  const hosts = Object.entries(readSettings().settings.hosts);
+  if (hosts.length === 0) return console.log('No hosts. Add one with `bellboard hosts add NAME`.');
+  ensureSidecar();
+  const width = Math.max(...hosts.map(([name]) => name.length));
+  for (const [name, {command}] of hosts) {
+    const {fault, sessions} = readHost({name, command}, directReader);
+    const state = fault ? `unreachable. ${fault}` : `connected, ${plural(sessions.length, 'session')}`;
+    console.log(`${name.padEnd(width)}  ${state}`);
+    if (command) console.log(`${' '.repeat(width)}  through ${command.map(shellQuote).join(' ')}`);
+  }
+}
+
+async function add(host: Host): Promise<void> {
+  const {name, command} = host;
+  if (!HOST_NAME.test(name)) {
+    throw new UserError(
+      `"${name}" cannot name a host. Use up to 64 letters, digits and "._@-"; ` +
+        'any other address goes in the command: `bellboard hosts add NAME -- ssh ADDRESS`.',
+    );
+  }
+  const {sessions, warnings} = await probe(host);
+  writeSetting(['hosts', name], {command});
+  recordDesktopEnv();
+  ensureSidecar();
+  console.log(`Added ${name}, which has ${plural(sessions.length, 'session')} now.`);
+  for (const warning of warnings) console.log(`@${name}: ${warning}`);
+}
+
+/** Connects just as the sidecar will, so that what works here works there. */
+function probe(host: Host): Promise<SharedBoard> {
+  return new Promise((resolve, reject) => {
+    const connection = connect(host, {
+      onReport(report) {
+        connection.close();
+        if (report.type === 'snapshot') resolve(report);
+      },
+      onLost: (fault) => reject(new UserError(`${host.name} was not added. ${fault}`)),
+    });
+    // The command has left this terminal, so Ctrl-C does not reach it.
+    process.once('SIGINT', () => {
+      connection.close();
+      process.exitCode = 130;
+    });
+  });
+}
+
+function remove(name: string): void {
+  const names = Object.keys(readSettings().settings.hosts);
+  if (!names.includes(name)) throw new UserError(`There is no host "${name}". See \`bellboard hosts list\`.`);
+  writeSetting(['hosts', name], undefined);
+  mirrors.remove(name);
+  console.log(`Removed ${name}.`);
+}

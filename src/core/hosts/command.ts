@@ -1,0 +1,43 @@
+/** Another machine, as the settings name it. */
+export interface Host {
+  name: string;
+  command?: string[];
+}
+
+// They come first, so they win over the user's SSH config, which is written for logins.
+const SSH_ALWAYS = ['ClearAllForwardings=yes', 'RemoteCommand=none'];
+const SSH_IN_BACKGROUND = [
+  'BatchMode=yes',
+  'RequestTTY=no',
+  'ConnectTimeout=15',
+  // A shared connection is used, but none is started: ending ours would end the user's own sessions.
+  'ControlMaster=no',
+  // The link stays open for weeks, and must not lend the other machine our keys or our display meanwhile.
+  'ForwardAgent=no',
+  'ForwardX11=no',
+  'PermitLocalCommand=no',
+];
+
+const isSsh = (program = '') => /(?:^|[\\/])ssh(?:\.exe)?$/.test(program);
+const sshOptions = (options: string[]) => [...SSH_ALWAYS, ...options].flatMap((option) => ['-o', option]);
+
+/** The words that run bellboard on the host. A command that ends in `stream` names the program itself. */
+function bellboardOn({name, command = ['ssh', name]}: Host): string[] {
+  return command.at(-1) === 'stream' ? command.slice(0, -1) : [...command, 'bellboard'];
+}
+
+/** The command whose output is the host's stream. */
+export function streamCommand(host: Host): string[] {
+  const words = [...bellboardOn(host), 'stream'];
+  return isSsh(words[0]) ? words.toSpliced(1, 0, ...sshOptions(SSH_IN_BACKGROUND)) : words;
+}
+
+/** The command that opens a session's terminal. Null for an id that a shell or a program could take for more. */
+export function attachCommand(host: Host, sessionId: string): string[] | null {
+  if (!/^\w[\w.-]*$/.test(sessionId)) return null;
+  const words = [...bellboardOn(host), 'attach', sessionId];
+  if (isSsh(words[0])) return words.toSpliced(1, 0, ...sshOptions(['RequestTTY=force']));
+  // Docker, Podman and kubectl give a terminal only when asked.
+  const asksForInput = words.indexOf('-i');
+  return words.includes('exec') && asksForInput >= 0 ? words.with(asksForInput, '-it') : words;
+}

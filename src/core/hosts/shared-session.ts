@@ -1,0 +1,81 @@
+import * as z from 'zod/mini';
+import {requestSchema} from '../request.ts';
+import {STATES} from '../session.ts';
+import {cleanLine} from '../text.ts';
+
+// The schemas are lazy, so that a `segment` without hosts does not pay for building them.
+
+/** Text that is shown as it is, so it is cleaned and cut as it is read. */
+export const line = (maxLength?: number) =>
+  z.string().check(z.overwrite((text) => cleanLine(text, maxLength)));
+
+/** Text that is only compared and sent back. */
+export const token = () => z.string().check(z.maxLength(300));
+
+/** Within what a `Date` can hold, even once it is shifted to another clock. */
+export const time = () => z.number().check(z.gte(0), z.lte(1e15));
+
+const amount = () => z.number().check(z.gte(0), z.lte(Number.MAX_SAFE_INTEGER));
+
+const first = <T extends z.ZodMiniType>(count: number, item: T) =>
+  z.array(item).check(z.overwrite((items) => items.slice(0, count)));
+
+/** A session as it crosses to another machine. It has no pid and no terminal address, which mean nothing there. */
+export const sharedSessionSchema = z.lazy(() =>
+  z.object({
+    id: token(),
+    agent: z.string().check(z.regex(/^[a-z][a-z-]{0,23}$/)),
+    state: z.enum(STATES),
+    sinceMs: time(),
+    episode: token(),
+    evidence: line(),
+    detail: line(),
+    tool: z.nullable(line(100)),
+    waitingFor: z.nullable(line()),
+    limited: z.boolean(),
+    cwd: line(),
+    project: line(100),
+    branch: z.nullable(line(100)),
+    title: z.nullable(line()),
+    model: z.nullable(line(100)),
+    promptedAtMs: z.nullable(time()),
+    turn: z.nullable(z.object({durationMs: z.nullable(z.number()), filesWritten: z.nullable(amount())})),
+    context: z.nullable(z.object({tokens: amount(), share: z.nullable(amount())})),
+    costUsd: z.nullable(amount()),
+    requests: first(
+      100,
+      z.extend(requestSchema, {
+        tool: line(100),
+        summary: line(),
+        subagent: z.nullable(line(100)),
+        whyNot: z.nullable(line()),
+        openedAtMs: time(),
+      }),
+    ),
+    events: first(
+      4,
+      z.object({
+        kind: z.enum(['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand']),
+        atMs: time(),
+        text: line(),
+      }),
+    ),
+    unseen: z.boolean(),
+    mute: z.nullable(z.object({untilMs: z.nullable(time())})),
+    quiet: z.boolean(),
+    /** The name of its terminal, when `bellboard attach` can open that. */
+    terminal: z.nullable(line(100)),
+  }),
+);
+
+export type SharedSession = z.infer<typeof sharedSessionSchema>;
+
+/** What the user should know about bellboard on the other machine. */
+export const warningsSchema = z.lazy(() => first(3, line()));
+
+/** The part of a machine's board that it shares. */
+export interface SharedBoard {
+  sessions: SharedSession[];
+  unattended: number;
+  warnings: string[];
+}
