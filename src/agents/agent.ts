@@ -68,6 +68,8 @@ export interface Wiring {
   /** The JSON file whose `hooks` key takes our entries. */
   hooksFile(home: string): string;
   hooks(settings: Settings): HookEntry[];
+  /** On Windows it runs hooks through Git Bash, not cmd. */
+  usesBashOnWindows?: true;
   /** What the user still has to do once the hooks are written. */
   stepAfterSetup?: string;
   /** What to tell the user when removing our hooks moves someone else's up the list. */

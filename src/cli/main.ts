@@ -1,10 +1,14 @@
 import {codeOf, UserError} from '../core/errors.ts';
 import {loadBundle} from '../store/bundles.ts';
+import {copyIsBehind} from '../store/launcher.ts';
 import {build} from '../system/build.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
 import type {RunCommand} from './spec.ts';
 import {COMMANDS, DEFAULT_COMMAND} from './specs.ts';
+
+/** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */
+const LEAVE_THE_COPY = new Set(['setup', 'uninstall', 'demo']);
 
 async function main(argv: string[]): Promise<void> {
   const [first = ''] = argv;
@@ -17,6 +21,8 @@ async function main(argv: string[]): Promise<void> {
   const invocation = parseInvocation(spec, named ? argv.slice(1) : argv);
   if (invocation.flags.help) return console.log(commandHelp(spec));
   if (invocation.flags['no-color']) process.env.NO_COLOR = '1';
+  if (!LEAVE_THE_COPY.has(spec.name) && copyIsBehind())
+    loadBundle<{refreshCopy(): void}>('command-setup').refreshCopy();
   await loadBundle<{run: RunCommand}>(`command-${spec.name}`).run(invocation);
 }
 

@@ -1,21 +1,89 @@
-import type {Board} from '../core/board.ts';
+import type {Look} from '../agents/agent.ts';
+import type {Board, Note} from '../core/board.ts';
+import {labelsOf} from '../core/labels.ts';
+import {LIMITS} from '../core/limits.ts';
+import {compareUrgency, needsYou, type Session} from '../core/session.ts';
+import {cleanLine} from '../core/text.ts';
+import {health} from '../store/health.ts';
+import {watchWith} from '../store/live-reader.ts';
+import {CURRENT, presenceReports} from '../store/presence.ts';
+import {directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../store/settings.ts';
+import {readHosts, type RemoteSession} from './hosts.ts';
+import {createJanitor} from './janitor.ts';
+import {readLocal} from './local.ts';
+import {applyMarks} from './marked.ts';
+import {numbersOf} from './numbers.ts';
+import {addUsage} from './usage.ts';
 
 /** The board, once. With `brief`, only states and counts are sure to be filled in. */
-export function readBoard(_options: {brief?: boolean} = {}): Board {
-  return {
-    sessions: [],
-    unattended: 0,
-    notes: [],
-    muted: false,
-    presence: null,
-    usage: null,
-    settings: readSettings().settings,
-  };
+export function readBoard({brief = false} = {}): Board {
+  return assemble(directReader, brief).board;
 }
 
 /** Calls `onChange` at once, and then whenever the board may have changed. */
 export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
-  onChange(readBoard());
-  return {stop() {}};
+  const janitor = createJanitor();
+  return watchWith((reader) => {
+    const {board, cleanups} = assemble(reader, false);
+    onChange(board);
+    for (const cleanup of [...cleanups, ...janitor(board, reader)]) {
+      try {
+        cleanup();
+      } catch {
+        // A read-only disk keeps some stale files, which every pass ignores.
+      }
+    }
+  });
+}
+
+function assemble(reader: Reader, brief: boolean): {board: Board; cleanups: (() => void)[]} {
+  const {settings, problems} = readSettings(reader);
+  const look: Look = {reader, nowMs: Date.now(), settings, brief};
+  const local = readLocal(look);
+  const remote = readHosts(look);
+  const found = [...local.sessions, ...remote.sessions];
+  const marked = applyMarks(withinLimit(found), look);
+  const {sessions, usage} = addUsage(identify(marked.sessions, look), look);
+
+  const warnings = [
+    ...problems,
+    ...(brief ? [] : [...health.readAll(reader).values()]).filter(({ok}) => !ok).map(({text}) => text),
+    ...(found.length > LIMITS.sessions
+      ? [`Only ${LIMITS.sessions} of ${found.length} sessions are listed, which is the limit.`]
+      : []),
+  ].map((text): Note => ({id: 'health', level: 'warning', text: cleanLine(text)}));
+  const report = brief ? undefined : presenceReports.read(CURRENT, reader);
+  const board: Board = {
+    sessions: sessions.toSorted(compareUrgency),
+    unattended: local.unattended + remote.unattended,
+    notes: [...local.notes, ...remote.notes, ...warnings],
+    muted: marked.muted,
+    presence: report && reader.liveness(report.sidecar) === 'alive' ? report.presence : null,
+    usage,
+    settings,
+  };
+  return {board, cleanups: local.cleanups};
+}
+
+/** Past the limit, the sessions that need nobody are the ones left out. */
+function withinLimit(sessions: RemoteSession[]): RemoteSession[] {
+  if (sessions.length <= LIMITS.sessions) return sessions;
+  return sessions.toSorted((a, b) => Number(needsYou(b)) - Number(needsYou(a))).slice(0, LIMITS.sessions);
+}
+
+function identify(sessions: RemoteSession[], {reader, brief}: Look): Session[] {
+  const numbers = brief
+    ? undefined
+    : numbersOf(
+        sessions.map(({id}) => id),
+        reader,
+      );
+  const numbered = sessions.map((session, index) => ({
+    ...session,
+    number: numbers?.get(session.id) ?? index + 1,
+    label: '',
+  }));
+  const labels = labelsOf(numbered);
+  return numbered.map((session, index) => Object.assign(session, {label: labels[index] ?? session.project}));
 }

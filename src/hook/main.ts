@@ -1,1 +1,41 @@
-export const pending = true;
+import fs from 'node:fs';
+import {HOOKS} from '../agents/hooks.ts';
+import {messageOf} from '../core/errors.ts';
+import {LIMITS} from '../core/limits.ts';
+import {log} from '../store/log.ts';
+import {answerProbe} from '../store/probe.ts';
+import {readSettings} from '../store/settings.ts';
+import {ensureSidecar} from '../store/sidecar.ts';
+
+/** Reads no further than the limit, however much is sent. */
+function readPayload(): unknown {
+  const bytes = Buffer.allocUnsafe(LIMITS.hookPayloadBytes + 1);
+  let length = 0;
+  for (let count = 1; count > 0 && length < bytes.length; length += count) {
+    count = fs.readSync(0, bytes, length, bytes.length - length, null);
+  }
+  if (length === bytes.length) throw new Error('its payload is over the limit of 16 MiB');
+  try {
+    return JSON.parse(bytes.toString('utf8', 0, length));
+  } catch {
+    // The parser's own message quotes the text, which may be a prompt.
+    throw new Error('its payload is not JSON');
+  }
+}
+
+async function main(agent: string): Promise<void> {
+  const atMs = Date.now() - Math.round(process.uptime() * 1000);
+  const payload = readPayload();
+  const {hook} = (await HOOKS[agent]?.()) ?? {};
+  if (answerProbe(payload)) return;
+  const deciding = hook?.({payload, atMs, env: process.env, settings: readSettings().settings});
+  // By now the event is on file, and a hook that waits must not keep its own alert waiting.
+  ensureSidecar();
+  const decision = await deciding;
+  if (decision) await new Promise((flushed) => process.stdout.write(decision, flushed));
+}
+
+const [agent = ''] = process.argv.slice(2);
+void main(agent)
+  .catch((error: unknown) => log('fault', `A ${agent} hook was dropped: ${messageOf(error)}`))
+  .finally(() => process.exit(0));

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {codeOf} from '../core/errors.ts';
+import {startedAfter} from './process-age.ts';
 
 /** A pid alone is reused; with its start and its pid namespace it names one process for good. */
 export const processRefSchema = z.object({
   pid: z.int().check(z.positive()),
-  /** On Linux, clock ticks since boot; elsewhere, as `ps` prints it. Null when it is not known. */
+  /** On Linux, clock ticks since boot; elsewhere, a time in ms at which it already ran. Null when it is not known. */
   start: z.nullable(z.string()),
   /** On Linux, the pid namespace, such as `pid:[4026531836]`. */
   domain: z.nullable(z.string()),
@@ -51,9 +52,19 @@ export function livenessOf(ref: ProcessRef): Liveness {
   }
   try {
     process.kill(ref.pid, 0);
-    return 'alive';
+    return ref.start !== null && startedAfter(ref.pid, Number(ref.start)) ? 'dead' : 'alive';
   } catch (error) {
     // A process that we may not signal belongs to another user, so the pid was reused.
     return codeOf(error) === 'EPERM' && process.platform === 'win32' ? 'alive' : 'dead';
   }
+}
+
+const SHELLS = /^(?:ba|da|z|k|fi|a)?sh$/;
+
+/** The nearest ancestor that is no shell. Off Linux it is simply the parent. */
+export function parentOutsideShells(): number {
+  let pid = process.ppid;
+  while (isLinux && SHELLS.test(fs.readFileSync(`/proc/${pid}/comm`, 'utf8').trim()))
+    pid = Number(readStat(pid)?.[1]);
+  return pid;
 }

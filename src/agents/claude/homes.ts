@@ -12,3 +12,8 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 export function claudeHomes(reader: Reader = directReader): string[] {
   return [...new Set([homeOf(process.env), homeOf({}), ...rememberedHomes('claude', reader)])];
 }
+
+/** The user's own settings in that folder, which hold hooks and the status line. */
+export function settingsFileOf(home: string): string {
+  return path.join(home, 'settings.json');
+}

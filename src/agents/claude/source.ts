@@ -1,3 +1,88 @@
-import type {Source} from '../agent.ts';
+import os from 'node:os';
+import type {Note} from '../../core/board.ts';
+import {rememberedHomes, rememberHome} from '../../store/homes.ts';
+import type {Reader} from '../../store/reader.ts';
+import {readText} from '../../system/files.ts';
+import type {Look, Sighting, Source} from '../agent.ts';
+import {keyOf, sessionFiles} from './facts.ts';
+import {claudeHomes, settingsFileOf} from './homes.ts';
+import {observe, type Subject} from './observe.ts';
+import {requestFiles} from './requests.ts';
+import {isUnattended, listStatusFiles, processOf, readStatusFile} from './status-file.ts';
+import {latest} from './turn.ts';
 
-export const source: Source = () => ({sessions: [], unattended: 0, notes: [], cleanups: []});
+/** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
+export const source: Source = (look) => {
+  const {reader} = look;
+  const sighting: Sighting = {sessions: [], unattended: 0, notes: [], cleanups: []};
+  const subjects = findSubjects(reader);
+  for (const [id, stored] of requestFiles.readAll(reader)) {
+    const subject = subjects.get(stored.session);
+    if (subject) subject.requests.push(stored);
+    else sighting.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
+  }
+
+  for (const subject of subjects.values()) {
+    const {id, file, facts, requests} = subject;
+    const liveness = reader.liveness(subject.process);
+    if (liveness === 'dead' || (liveness === 'foreign' && predatesBoot(subject, look))) {
+      if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
+      for (const {request} of requests) sighting.cleanups.push(() => requestFiles.remove(request.id));
+    } else if (file?.spare === true || latest(facts.end?.atMs) > latest(facts.start?.atMs, file?.startedAt)) {
+      continue;
+    } else if (isUnattended(file?.entrypoint ?? facts.origin?.entrypoint, file)) {
+      sighting.unattended++;
+    } else {
+      const {observation, closed} = observe({...subject, isForeign: liveness === 'foreign'}, look);
+      sighting.sessions.push(observation);
+      for (const requestId of closed) sighting.cleanups.push(() => requestFiles.remove(requestId));
+    }
+  }
+  if (look.brief) return sighting;
+
+  const homes = [...new Set(sighting.sessions.flatMap(({home}) => home ?? []))];
+  const remembered = rememberedHomes('claude', reader);
+  for (const home of homes)
+    if (!remembered.includes(home)) sighting.cleanups.push(() => rememberHome('claude', home));
+  return {...sighting, notes: setupNotes(homes, reader)};
+};
+
+function findSubjects(reader: Reader): Map<string, Subject> {
+  const subjects = new Map<string, Subject>();
+  for (const [id, facts] of sessionFiles.readAll(reader)) {
+    if (!facts.origin) continue;
+    const {home, process} = facts.origin;
+    subjects.set(id, {id, home, process, facts, file: undefined, isForeign: false, requests: []});
+  }
+  for (const home of claudeHomes(reader)) {
+    for (const pid of listStatusFiles(home, reader)) {
+      const file = readStatusFile(home, pid, reader);
+      if (!file) continue;
+      const process = processOf(file);
+      const id = keyOf(process);
+      subjects.set(id, {
+        id,
+        home,
+        process,
+        facts: subjects.get(id)?.facts ?? {},
+        file,
+        isForeign: false,
+        requests: [],
+      });
+    }
+  }
+  return subjects;
+}
+
+/** Nothing here can tell whether a container's process lives, but none has outlived this machine's last start. */
+function predatesBoot({file, facts}: Subject, {nowMs}: Look): boolean {
+  return latest(file?.startedAt, file?.statusUpdatedAt, facts.origin?.atMs) < nowMs - os.uptime() * 1000;
+}
+
+const hasOurHooks = (file: string) => /"command"\s*:\s*".*bellboard/.test(readText(file) ?? '');
+
+function setupNotes(homes: string[], reader: Reader): Note[] {
+  const isWired = (home: string) => reader.read(settingsFileOf(home), hasOurHooks);
+  const text = 'Watching only: `bellboard setup` adds approvals and alerts.';
+  return homes.every(isWired) ? [] : [{id: 'setup', level: 'info', text}];
+}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type {HookEntry, Wiring} from '../agent.ts';
-import {claudeHomes} from './homes.ts';
+import {checkHome} from './checks.ts';
+import {claudeHomes, settingsFileOf} from './homes.ts';
 
 // Only documented names: an unknown one blocks Claude Code's start with a dialog.
 const OBSERVED_EVENTS = [
@@ -19,19 +19,19 @@ const OBSERVED_EVENTS = [
 const WAIT_SECONDS = 20 * 24 * 3600;
 
 const observe = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {async: true}});
-const settingsFile = (home: string) => path.join(home, 'settings.json');
 
 export const wiring: Wiring = {
   id: 'claude',
   name: 'Claude Code',
   homes: () => claudeHomes().filter((home) => fs.existsSync(home)),
-  hooksFile: settingsFile,
-  statusLineFile: settingsFile,
+  usesBashOnWindows: true,
+  hooksFile: settingsFileOf,
+  statusLineFile: settingsFileOf,
   hooks: ({alerts: {events}}) => [
     ...OBSERVED_EVENTS.map((event) => observe(event)),
     {event: 'PermissionRequest', options: {timeout: WAIT_SECONDS}},
     ...(events.failedCommand ? [observe('PostToolUseFailure', 'Bash')] : []),
     ...(events.riskyCommand ? [observe('PreToolUse', 'Bash')] : []),
   ],
-  check: async () => [],
+  check: async (home) => checkHome(home),
 };

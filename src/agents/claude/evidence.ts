@@ -1,0 +1,42 @@
+import path from 'node:path';
+import type {Reader} from '../../store/reader.ts';
+import type {Facts} from './facts.ts';
+import {type StatusFile, statusOf} from './status-file.ts';
+import {EMPTY_TRANSCRIPT, readTranscript} from './transcript.ts';
+import {type Evidence, latest} from './turn.ts';
+
+/** What the status folder and our hooks each have on one process. At least one of them has something. */
+export interface Traces {
+  home: string;
+  file: StatusFile | undefined;
+  facts: Facts;
+}
+
+/** Claude Code cuts a longer folder name, and adds a hash of its own. */
+const MAX_FOLDER_NAME = 200;
+
+/** Adds the transcript. With `brief` it is left unread where the other two settle whether the session needs anyone. */
+export function gatherEvidence(
+  traces: Traces,
+  look: {reader: Reader; nowMs: number; brief: boolean},
+): Evidence {
+  const {file, facts} = traces;
+  const status = statusOf(file);
+  const endedAtMs = latest(facts.stop?.atMs, facts.failure?.atMs);
+  const isSettled =
+    status &&
+    facts.origin &&
+    (status.phase !== 'idle' || !facts.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
+  const location = look.brief && isSettled ? undefined : transcriptPath(traces, look.reader);
+  const transcript = location ? readTranscript(location, look.reader) : EMPTY_TRANSCRIPT;
+  return {file, status, facts, transcript, nowMs: look.nowMs};
+}
+
+function transcriptPath({home, file, facts: {conversation}}: Traces, reader: Reader): string | undefined {
+  if (!file || file.sessionId === conversation?.id) return conversation?.transcript;
+  const projects = path.join(home, 'projects');
+  const name = file.cwd.replace(/[^a-zA-Z0-9]/g, '-');
+  const prefix = name.slice(0, MAX_FOLDER_NAME);
+  const folder = name === prefix ? name : reader.list(projects).find((each) => each.startsWith(prefix));
+  return folder && path.join(projects, folder, `${path.basename(file.sessionId)}.jsonl`);
+}

@@ -1,0 +1,116 @@
+import {type Place, placeOf, tmuxPaneOf} from '../../core/place.ts';
+import type {Request} from '../../core/request.ts';
+import type {Observation, SessionEvent} from '../../core/session.ts';
+import {BLANK_OBSERVATION} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
+import {terminalEnvOf} from '../../system/environ.ts';
+import type {ProcessRef} from '../../system/process.ts';
+import type {Look} from '../agent.ts';
+import {gatherEvidence, type Traces} from './evidence.ts';
+import type {Facts} from './facts.ts';
+import {homeOf} from './homes.ts';
+import {standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
+import {deriveState, recheckTimes} from './state.ts';
+import {readTranscript} from './transcript.ts';
+import {type Evidence, turnOf} from './turn.ts';
+
+/** One live Claude Code process, with all our files on it. */
+export interface Subject extends Traces {
+  id: string;
+  process: ProcessRef;
+  /** It runs where its pid means nothing to us, as in a container that shares the folder. */
+  isForeign: boolean;
+  requests: StoredRequest[];
+}
+
+/** A process as a row, and the ids of its requests that have closed. */
+export function observe(subject: Subject, look: Look): {observation: Observation; closed: string[]} {
+  const {file, facts, isForeign} = subject;
+  const evidence = gatherEvidence(subject, look);
+  const {open, closed} = sortRequests(subject, evidence, look);
+  const verdict = deriveState(evidence, open);
+  for (const atMs of recheckTimes(evidence)) if (atMs > look.nowMs) look.reader.wakeAt(atMs);
+
+  const {transcript} = evidence;
+  const observation: Observation = {
+    ...BLANK_OBSERVATION,
+    ...verdict,
+    ...(isForeign && {evidence: `${verdict.evidence}; it runs in a container or on another machine`}),
+    id: subject.id,
+    agent: 'claude',
+    cwd: file?.cwd ?? facts.origin?.cwd ?? '',
+    title: titleOf(evidence),
+    model: transcript.model ?? facts.model?.text ?? null,
+    pid: isForeign ? null : subject.process.pid,
+    home: subject.home,
+    conversationId: file?.sessionId ?? facts.conversation?.id ?? null,
+    promptedAtMs: turnOf(evidence).userPromptAtMs || null,
+    context: transcript.contextTokens === null ? null : {tokens: transcript.contextTokens, share: null},
+    requests: open,
+    events: eventsOf(facts),
+    place: isForeign || look.brief ? null : locate(subject),
+  };
+  return {observation, closed};
+}
+
+function sortRequests({requests}: Subject, evidence: Evidence, {reader, nowMs}: Look) {
+  const open: Request[] = [];
+  const closed: string[] = [];
+  for (const stored of requests.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs)) {
+    const {request, holder} = stored;
+    const answerable = holder !== null && reader.liveness(holder) !== 'dead';
+    const ownTranscript = readTranscript(stored.transcript, reader);
+    const isHeld = answerable && request.subagent !== null;
+    const standing = standingOf(stored, {...evidence, ownTranscript, others: requests, isHeld});
+    for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
+
+    // A released subagent's request was on the board already, and stays while its dialog comes up.
+    const isComingUp = request.subagent !== null && (evidence.status?.atMs ?? 0) < stored.dialogAtMs;
+    if (standing === 'closed') closed.push(request.id);
+    else if (standing === 'open' || isComingUp)
+      open.push({...request, answerable, whyNot: answerable ? null : whyNot(request)});
+  }
+  return {open, closed};
+}
+
+function whyNot({whyNot: stated, subagent}: Request): string {
+  if (stated !== null) return stated;
+  return subagent === null
+    ? 'The hook that carries answers has ended, so only the terminal can answer.'
+    : "A subagent's dialog stays hidden while bellboard holds it, so this one was left to the terminal.";
+}
+
+function titleOf({file, facts, transcript}: Evidence): string | null {
+  // A derived name is only the folder's name with a number.
+  const listed = file?.nameSource === 'derived' ? undefined : cleanLine(file?.name ?? '');
+  const chosen = file?.nameSource === 'user' ? listed : transcript.customTitle;
+  return chosen || listed || facts.title?.text || transcript.aiTitle || null;
+}
+
+function eventsOf(facts: Facts): SessionEvent[] {
+  return (['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand'] as const).flatMap((kind) => {
+    const fact = facts[kind];
+    return fact ? {kind, atMs: fact.atMs, text: 'text' in fact ? fact.text : ''} : [];
+  });
+}
+
+/** A process's environment never changes, and the status file is the same object until it does. */
+const terminals = new WeakMap<object, ReturnType<typeof terminalEnvOf>>();
+
+function locate({file, facts, home, process: {pid}}: Subject): Place {
+  // A background session inherits the variables of whichever terminal started it, and has none of its own.
+  if (file?.kind === 'bg' && file.jobId && /^\w[\w-]*$/.test(file.jobId)) {
+    const env: Record<string, string> = home === homeOf({}) ? {} : {CLAUDE_CONFIG_DIR: home};
+    return {
+      env: {},
+      pid: null,
+      name: 'background session',
+      attach: {command: ['claude', 'attach', file.jobId], env},
+    };
+  }
+  if (file && !facts.origin && !terminals.has(file)) terminals.set(file, terminalEnvOf(pid));
+  const place = placeOf(facts.origin?.terminal ?? (file && terminals.get(file)) ?? {}, pid);
+  const tmuxSession = file?.tmux?.replace(/:@\d+\.%\d+$/, '');
+  const pane = tmuxPaneOf(place.env)?.pane;
+  return tmuxSession && pane ? {...place, name: cleanLine(`tmux ${tmuxSession} ${pane}`)} : place;
+}

@@ -1,0 +1,155 @@
+import type {Observation, State} from '../../core/session.ts';
+import type {Request} from '../../core/request.ts';
+import type {Task} from './facts.ts';
+import type {Status} from './status-file.ts';
+import {type Ending, type Evidence, HOOK_DELAY_MS, latest, type Turn, turnOf} from './turn.ts';
+
+/**
+ * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
+ * So a fresh `idle` with no reason yet is believed only after this long.
+ */
+export const SETTLE_MS = 250;
+
+/** Hook times and the status file's stamps have no sound order; this close, they belong to one event. */
+export const PAIRING_MS = 300;
+
+export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
+  Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'turn'>>;
+
+/** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
+export function deriveState(evidence: Evidence, requests: Request[]): Verdict {
+  const turn = turnOf(evidence);
+  const [request] = requests;
+  if (request) return asked(request, evidence.status);
+  return evidence.status ? byStatus(evidence.status, evidence, turn) : withoutStatus(evidence, turn);
+}
+
+/** The times at which `deriveState` may answer differently although no file changed. */
+export function recheckTimes({status, file, facts, transcript}: Evidence): number[] {
+  const settling = [status?.atMs, file?.promptedAt, facts.prompt?.atMs].map(
+    (atMs) => latest(atMs) + SETTLE_MS,
+  );
+  return [...settling, latest(transcript.ending?.atMs) + HOOK_DELAY_MS];
+}
+
+function verdict(state: State, sinceMs: number, evidence: string): Verdict {
+  return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
+}
+
+function asked(request: Request, status: Status | undefined): Verdict {
+  // The status file may tell of the dialog before the hook does, and both must name the same episode.
+  // A subagent's request comes first, as its dialog waits for our hook.
+  const isPaired = status?.phase === 'waiting' && request.subagent === null;
+  const source =
+    status?.phase === 'waiting' ? 'status file and PermissionRequest hook' : 'PermissionRequest hook';
+  const state = request.kind === 'question' ? 'question' : 'approval';
+  return {
+    ...verdict(state, isPaired ? status.atMs : request.openedAtMs, source),
+    detail: request.summary,
+    tool: request.kind === 'permission' ? request.tool : null,
+  };
+}
+
+function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
+  const {facts, transcript, nowMs} = evidence;
+  const {ending} = turn;
+  if (status.phase === 'waiting') {
+    if (status.waitingFor === 'permission prompt')
+      return dialog('approval', status.atMs, 'status file', evidence);
+    // A dialog such as /config is the user's own doing, unless it stops a turn that has got under way.
+    const stopsTurn = turn.isOpen && transcript.replyAtMs > turn.userPromptAtMs;
+    if (status.waitingFor !== 'dialog open' || stopsTurn)
+      return dialog('question', status.atMs, 'status file', evidence);
+  }
+
+  if (status.phase === 'busy') {
+    const compactingSinceMs = compactingSince(evidence, status.atMs - PAIRING_MS);
+    if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'status file and PreCompact hook');
+    // Subagents keep the status busy after the turn. Without them, a Stop that left it busy was blocked by another hook.
+    const isOver = ending?.failed
+      ? ending.atMs > status.atMs
+      : ending?.tasks.some(({kind}) => kind === 'agent');
+    if (!isOver) return working(status.atMs, 'status file', evidence);
+  }
+
+  const isFresh = nowMs - latest(status.atMs, facts.prompt?.atMs, evidence.file?.promptedAt) < SETTLE_MS;
+  if (ending) {
+    const runs = ({kind}: Task) => kind === 'timer' || status.phase !== 'idle' || isFresh;
+    return ended(
+      {...ending, tasks: ending.tasks.filter(runs)},
+      `status file and ${ending.source}`,
+      evidence,
+      turn,
+    );
+  }
+  const awaitsHook = turn.isOpen && transcript.ending !== null;
+  if (turn.isOpen && (isFresh || awaitsHook)) return working(turn.activeAtMs, 'status file', evidence);
+  return verdict('idle', status.atMs, 'status file');
+}
+
+function withoutStatus(evidence: Evidence, turn: Turn): Verdict {
+  const {facts, transcript} = evidence;
+  const source = facts.origin ? 'hooks and transcript' : 'transcript';
+  const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs ?? 0));
+  const notice = facts.dialog;
+  const movedAtMs = latest(turn.activeAtMs, turn.resetAtMs, turn.ending?.atMs, settledAtMs);
+  if (notice && notice.state !== 'closed' && notice.atMs > movedAtMs) {
+    return dialog(notice.state, notice.atMs, 'Notification hook', evidence);
+  }
+  const compactingSinceMs = compactingSince(evidence, turn.activeAtMs);
+  if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'PreCompact hook');
+  if (turn.ending) return ended(turn.ending, turn.ending.source, evidence, turn);
+  if (turn.isOpen)
+    return working(latest(facts.prompt?.atMs, transcript.promptAtMs) || turn.activeAtMs, source, evidence);
+  if (facts.start || facts.compactEnd || transcript.resetAtMs > 0)
+    return verdict('idle', turn.resetAtMs, source);
+  return verdict(
+    'unknown',
+    turn.resetAtMs || latest(facts.origin?.atMs),
+    'the process runs; nothing else is known',
+  );
+}
+
+/** Esc during a compaction fires no event, so one that began before `notBeforeMs` is taken as over. */
+function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): number | undefined {
+  const {compactStart, compactEnd, stop, failure} = facts;
+  const overAtMs = latest(
+    notBeforeMs,
+    compactEnd?.atMs,
+    stop?.atMs,
+    failure?.atMs,
+    transcript.replyAtMs,
+    transcript.resetAtMs,
+  );
+  return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
+}
+
+function dialog(state: State, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+  const call = transcript.calls.find(({settledAtMs}) => settledAtMs === null);
+  const fallback = state === 'approval' ? 'A permission prompt is open' : 'A dialog waits for your answer';
+  const tool = state === 'approval' && call?.summary ? call.tool : null;
+  return {...verdict(state, sinceMs, source), detail: call?.summary || fallback, tool};
+}
+
+function working(sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+  const running = transcript.calls.findLast(({isFinished}) => !isFinished);
+  const isCurrent = transcript.replyAtMs > transcript.promptAtMs && transcript.ending === null;
+  const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
+  return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
+}
+
+function ended(ending: Ending, source: string, {transcript}: Evidence, {userPromptAtMs}: Turn): Verdict {
+  if (ending.failed)
+    return {...verdict('error', ending.atMs, source), detail: ending.text, limited: ending.limited};
+  // An old dev server must not hide every later `done`.
+  const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);
+  return {
+    ...verdict(awaited ? 'background' : 'done', ending.atMs, source),
+    detail: ending.text,
+    waitingFor: awaited ? awaited.text || 'a background task' : null,
+    turn: {
+      durationMs: userPromptAtMs > 0 ? ending.atMs - userPromptAtMs : null,
+      filesWritten: transcript.userPromptAtMs > 0 ? transcript.filesWritten.length : null,
+    },
+  };
+}

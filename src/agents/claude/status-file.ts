@@ -1,0 +1,94 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import {parseJson} from '../../core/json.ts';
+import type {Reader} from '../../store/reader.ts';
+import {readText} from '../../system/files.ts';
+import {localDomain, type ProcessRef} from '../../system/process.ts';
+
+const text = z.catch(z.optional(z.string()), undefined);
+const time = z.catch(z.optional(z.number()), undefined);
+
+/** Claude Code's own `sessions/PID.json`. It is undocumented, so all but a few fields may be missing. */
+const statusFileSchema = z.object({
+  pid: z.int().check(z.positive()),
+  sessionId: z.string(),
+  cwd: z.string(),
+  startedAt: time,
+  procStart: text,
+  pidDomain: text,
+  kind: text,
+  entrypoint: text,
+  bridgeSessionId: text,
+  jobId: text,
+  spare: z.optional(z.unknown()),
+  tmux: text,
+  name: text,
+  nameSource: text,
+  status: text,
+  waitingFor: text,
+  statusUpdatedAt: time,
+  promptedAt: time,
+});
+
+export type StatusFile = z.infer<typeof statusFileSchema>;
+
+const PHASES = ['idle', 'busy', 'shell', 'waiting'] as const;
+
+/** What holds now, by the status file. `shell`: the turn is over, and a background command runs. */
+export interface Status {
+  phase: (typeof PHASES)[number];
+  waitingFor: string;
+  atMs: number;
+}
+
+/** Undefined when the file has no status that we know; hooks and transcript then carry on alone. */
+export function statusOf(file: StatusFile | undefined): Status | undefined {
+  const phase = PHASES.find((known) => known === file?.status);
+  const atMs = file?.statusUpdatedAt;
+  return phase && atMs !== undefined ? {phase, waitingFor: file?.waitingFor ?? '', atMs} : undefined;
+}
+
+const TORN_READ_TRIES = 5;
+
+function loadStatusFile(file: string, previous: StatusFile | undefined): StatusFile | undefined {
+  // It is rewritten in place, so a read can find it empty or half written. The write's end brings another event.
+  for (let tries = 1; ; tries++) {
+    const content = readText(file);
+    if (content === undefined) return undefined;
+    const parsed = parseJson(content, statusFileSchema) ?? previous;
+    if (parsed || tries === TORN_READ_TRIES) return parsed;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+  }
+}
+
+/** The status file of one process. */
+export function readStatusFile(home: string, pid: number, reader: Reader): StatusFile | undefined {
+  return reader.read(path.join(home, 'sessions', `${pid}.json`), loadStatusFile);
+}
+
+/** The pids that have a status file. A private key lies beside each, so no other name is ever opened. */
+export function listStatusFiles(home: string, reader: Reader): number[] {
+  return reader
+    .list(path.join(home, 'sessions'))
+    .flatMap((name) => (/^\d+\.json$/.test(name) ? parseInt(name) : []));
+}
+
+let machineId: string | undefined;
+
+/** The process that wrote the file, which may run in another container or on another machine that shares the folder. */
+export function processOf({pid, procStart, pidDomain, startedAt}: StatusFile): ProcessRef {
+  const [, machine, namespace] = /^linux:([^:]*):(pid:.*)$/.exec(pidDomain ?? '') ?? [];
+  if (namespace === undefined) {
+    if (process.platform !== 'linux') return {pid, start: startedAt?.toString() ?? null, domain: null};
+    const isOlderFormat = pidDomain === undefined;
+    return {pid, start: procStart ?? null, domain: isOlderFormat ? localDomain() : pidDomain};
+  }
+  machineId ??= readText('/etc/machine-id')?.trim() ?? '';
+  const isThisMachine = !machine || !machineId || machine === machineId;
+  return {pid, start: procStart ?? null, domain: isThisMachine ? namespace : `${machine}:${namespace}`};
+}
+
+/** Only positive evidence counts. Remote Control shares the entry point of scripts, but has a person behind it. */
+export function isUnattended(entrypoint: string | undefined, file: StatusFile | undefined): boolean {
+  return (entrypoint?.startsWith('sdk-') ?? false) && !file?.bridgeSessionId;
+}

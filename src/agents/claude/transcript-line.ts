@@ -1,0 +1,58 @@
+import * as z from 'zod/mini';
+import {parseJson} from '../../core/json.ts';
+
+const text = z.optional(z.string());
+const count = z.optional(z.nullable(z.number()));
+const flag = z.optional(z.boolean());
+
+const block = z.object({
+  type: z.string(),
+  text,
+  id: text,
+  name: text,
+  input: z.optional(z.record(z.string(), z.unknown())),
+  tool_use_id: text,
+  is_error: z.optional(z.nullable(z.boolean())),
+});
+
+const lineSchema = z.object({
+  type: z.string(),
+  subtype: text,
+  timestamp: text,
+  cwd: text,
+  isMeta: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  error: z.catch(text, undefined),
+  message: z.optional(
+    z.object({
+      model: text,
+      stop_reason: z.optional(z.nullable(z.string())),
+      content: z.union([z.string(), z.array(block)]),
+      usage: z.optional(
+        z.object({input_tokens: count, cache_creation_input_tokens: count, cache_read_input_tokens: count}),
+      ),
+    }),
+  ),
+  toolUseId: text,
+  call: z.optional(z.object({id: z.string(), at: text})),
+  attachment: z.optional(z.object({toolUseID: text})),
+  compactMetadata: z.optional(z.object({trigger: text, postTokens: count})),
+  pendingBackgroundAgentCount: count,
+  aiTitle: text,
+  customTitle: text,
+});
+
+export type Line = z.infer<typeof lineSchema>;
+export type Block = z.infer<typeof block>;
+
+/** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
+const UNWANTED =
+  /^\{"type":"(?:api-request|file-history|queue-operation)|"attachment":\{"type":"(?!hook_permission_decision)/;
+
+/** One line of a transcript, or undefined when it says nothing about the session's state. */
+export function parseLine(bytes: Buffer): Line | undefined {
+  return UNWANTED.test(bytes.toString('latin1', 0, 160))
+    ? undefined
+    : parseJson(bytes.toString(), lineSchema);
+}

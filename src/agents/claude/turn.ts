@@ -1,0 +1,84 @@
+import type {Facts, Task} from './facts.ts';
+import type {Status, StatusFile} from './status-file.ts';
+import type {Transcript} from './transcript.ts';
+
+/** Everything that is known about one process. */
+export interface Evidence {
+  file: StatusFile | undefined;
+  status: Status | undefined;
+  facts: Facts;
+  transcript: Transcript;
+  nowMs: number;
+}
+
+/** How a turn ended. */
+export interface Ending {
+  atMs: number;
+  source: string;
+  text: string;
+  failed: boolean;
+  limited: boolean;
+  /** All that still ran at that moment. */
+  tasks: Task[];
+}
+
+export interface Turn {
+  /** When anything last began: a prompt, or a reply. */
+  activeAtMs: number;
+  userPromptAtMs: number;
+  /** When the session was last put back to its prompt with nothing to report. */
+  resetAtMs: number;
+  /** Set when the last turn ended and nothing has begun since. */
+  ending: Ending | undefined;
+  /** A turn began, and neither an end nor an interrupt is known. */
+  isOpen: boolean;
+}
+
+/** How long a hook may take to report an ending before the transcript's word is taken instead. */
+export const HOOK_DELAY_MS = 2000;
+
+/** The latest of these times; 0 when there is none. */
+export function latest(...times: (number | undefined)[]): number {
+  return Math.max(0, ...times.map((time) => time ?? 0));
+}
+
+/** Where the conversation stands, by hooks and transcript. The status file says whether that still holds. */
+export function turnOf(evidence: Evidence): Turn {
+  const {file, facts, transcript} = evidence;
+  const activeAtMs = latest(
+    facts.prompt?.atMs,
+    file?.promptedAt,
+    transcript.promptAtMs,
+    transcript.replyAtMs,
+  );
+  const compactedAtMs = facts.compactStart?.manual ? facts.compactStart.atMs : 0;
+  const resetAtMs = latest(file?.startedAt, facts.start?.atMs, compactedAtMs, transcript.resetAtMs);
+  const last = lastEnding(evidence);
+  const ending = last && last.atMs >= activeAtMs && last.atMs > resetAtMs ? last : undefined;
+  return {
+    activeAtMs,
+    // The status file's stamp is not moved by a timer's prompt, which a hook cannot tell from the user's.
+    userPromptAtMs: file?.promptedAt ?? latest(facts.userPrompt?.atMs, transcript.userPromptAtMs),
+    resetAtMs,
+    ending,
+    isOpen: !ending && activeAtMs > resetAtMs,
+  };
+}
+
+function lastEnding({facts, transcript, nowMs}: Evidence): Ending | undefined {
+  const {stop, failure} = facts;
+  const reported =
+    failure && failure.atMs >= (stop?.atMs ?? 0)
+      ? {...failure, source: 'StopFailure hook', failed: true, tasks: []}
+      : stop && {...stop, source: 'Stop hook', failed: false, limited: false};
+  const written = transcript.ending;
+  if (!written || (reported && reported.atMs >= written.atMs)) return reported;
+  // One ending must have one time, or it would be alerted twice: so where hooks run, theirs is awaited.
+  if (facts.origin && nowMs - written.atMs < HOOK_DELAY_MS) return undefined;
+
+  const kind = written.hasAgents ? 'agent' : 'shell';
+  const firstAtMs = transcript.task === null ? 0 : written.atMs;
+  const hasTask = written.hasAgents || transcript.task !== null;
+  const tasks: Task[] = hasTask ? [{id: '', kind, text: transcript.task ?? '', firstAtMs}] : [];
+  return {...written, source: 'transcript', tasks};
+}

@@ -1,0 +1,77 @@
+import {type Answer, answerFits} from '../../core/request.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {answers} from '../../store/answers.ts';
+import {watchWith} from '../../store/live-reader.ts';
+import {CURRENT, holds} from '../../store/presence.ts';
+import type {Reader} from '../../store/reader.ts';
+import {readSettings} from '../../store/settings.ts';
+import type {ProcessRef} from '../../system/process.ts';
+import {gatherEvidence} from './evidence.ts';
+import {sessionFiles} from './facts.ts';
+import {requestFiles, standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
+import {PAIRING_MS} from './state.ts';
+import {readStatusFile} from './status-file.ts';
+import {readTranscript} from './transcript.ts';
+
+/** How long a subagent's hook waits for the sidecar to say whether it may be held. */
+const VERDICT_DELAY_MS = 1000;
+
+/** `released`: the request stays open, and can now be answered only in the terminal. */
+export type WaitResult = Answer | 'closed' | 'released';
+
+/** Whether the settings let requests be answered from here. */
+export function approvalsAreOn({approvals, privacy}: Settings): boolean {
+  return approvals.enabled && privacy !== 'strict';
+}
+
+/** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
+export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: string): Promise<WaitResult> {
+  const {request} = stored;
+  const startedAtMs = Date.now();
+  let mayHideDialog = request.subagent !== null;
+
+  function check(reader: Reader): WaitResult | undefined {
+    const nowMs = Date.now();
+    const facts = sessionFiles.read(stored.session, reader) ?? {};
+    const file = readStatusFile(home, agent.pid, reader);
+    const evidence = gatherEvidence({home, file, facts}, {reader, nowMs, brief: false});
+    const {status} = evidence;
+    // A foreground subagent's dialog does appear, and then the status file tells when it closes.
+    if (status?.phase === 'waiting' && Math.abs(status.atMs - request.openedAtMs) < PAIRING_MS)
+      mayHideDialog = false;
+
+    // Gone from the folder: a feed saw it close, or the folder was deleted.
+    if (reader.liveness(agent) === 'dead' || !requestFiles.read(request.id, reader)) return 'closed';
+    const ownTranscript = readTranscript(stored.transcript, reader);
+    const others = [...requestFiles.readAll(reader).values()].filter(
+      ({session}) => session === stored.session,
+    );
+    if (standingOf(stored, {...evidence, ownTranscript, others, isHeld: mayHideDialog}) === 'closed')
+      return 'closed';
+    for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
+
+    if (!approvalsAreOn(readSettings(reader).settings)) return 'released';
+    if (answers.keys(reader).includes(request.id)) {
+      const answer = answers.read(request.id, reader)?.answer;
+      return answer && answerFits(request, answer) ? answer : 'released';
+    }
+    return request.subagent !== null && !mayStayHeld(reader, nowMs) ? 'released' : undefined;
+  }
+
+  function mayStayHeld(reader: Reader, nowMs: number): boolean {
+    const {untilMs = 0, verdicts = {}} = holds.read(CURRENT, reader) ?? {};
+    const verdict = verdicts[request.id];
+    const deadlineMs = verdict === undefined ? startedAtMs + VERDICT_DELAY_MS : untilMs;
+    reader.wakeAt(deadlineMs);
+    return verdict !== false && nowMs < deadlineMs;
+  }
+
+  return new Promise((resolve) => {
+    // Claude Code ends the hook this way on "No", on Esc and when its pane closes.
+    process.once('SIGTERM', () => resolve('closed'));
+    watchWith((reader) => {
+      const result = check(reader);
+      if (result) resolve(result);
+    });
+  });
+}

@@ -1,0 +1,45 @@
+import type {Session} from './session.ts';
+import {cleanLine} from './text.ts';
+
+type Row = Pick<Session, 'project' | 'branch' | 'cwd' | 'host' | 'number'>;
+
+/** Ever longer ways to name a row. */
+const NAMINGS: ((row: Row) => string)[] = [
+  ({project, branch}) => (branch ? `${project} · ${branch}` : project),
+  (row) => withParents(row, 1),
+  (row) => withParents(row, 2),
+];
+
+function withParents({project, cwd}: Row, count: number): string {
+  const parents = cwd
+    .split(/[\\/]/)
+    .filter(Boolean)
+    .slice(-1 - count, -1);
+  return cleanLine([...parents, project].join('/'));
+}
+
+/** A label for each row, distinct on its host: the project, with the branch, parent folder or number where names clash. */
+export function labelsOf(rows: Row[]): string[] {
+  const labels = new Map(rows.map((row) => [row, row.project]));
+  for (const naming of NAMINGS) {
+    for (const group of clashes(labels)) {
+      if (new Set(group.map(naming)).size > 1) for (const row of group) labels.set(row, naming(row));
+    }
+  }
+  // A project can be named like another's numbered label, so this may take more than one round.
+  for (let groups = clashes(labels); groups.length > 0; groups = clashes(labels)) {
+    for (const row of groups.flat()) labels.set(row, `${labels.get(row)} #${row.number}`);
+  }
+  return [...labels.values()];
+}
+
+function clashes(labels: Map<Row, string>): Row[][] {
+  const groups = new Map<string, Row[]>();
+  for (const [row, label] of labels) {
+    const key = `${row.host}\n${label}`;
+    const group = groups.get(key) ?? [];
+    group.push(row);
+    groups.set(key, group);
+  }
+  return [...groups.values()].filter((group) => group.length > 1);
+}

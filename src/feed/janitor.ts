@@ -1,0 +1,40 @@
+import type {Board} from '../core/board.ts';
+import {answers} from '../store/answers.ts';
+import {EVERYTHING, jumpMarks, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
+import type {Reader} from '../store/reader.ts';
+import type {Records} from '../store/records.ts';
+
+/** A session can drop out for a moment, as when its daemon restarts, and must not lose its mute over that. */
+const MARK_GRACE_MS = 60_000;
+/** An answer outlives its request a little, so that a second board that answers too is told that it lost. */
+const ANSWER_GRACE_MS = 5000;
+
+/** Removes the marks and answers of sessions and requests that have been gone for a while. */
+export function createJanitor(): (board: Board, reader: Reader) => (() => void)[] {
+  let orphanedAt = new Map<string, number>();
+
+  return ({sessions}, reader) => {
+    const nowMs = Date.now();
+    const orphans = new Map<string, number>();
+    const cleanups: (() => void)[] = [];
+
+    function sweep(
+      records: Pick<Records<unknown>, 'keys' | 'remove' | 'fileOf'>,
+      owners: Set<string>,
+      graceMs: number,
+    ) {
+      for (const key of records.keys(reader).filter((each) => !owners.has(each))) {
+        const sinceMs = orphanedAt.get(records.fileOf(key)) ?? nowMs;
+        orphans.set(records.fileOf(key), sinceMs);
+        if (nowMs - sinceMs >= graceMs) cleanups.push(() => records.remove(key));
+        else reader.wakeAt(sinceMs + graceMs);
+      }
+    }
+
+    const live = new Set([EVERYTHING, ...sessions.map(({id}) => id)]);
+    for (const marks of [seenMarks, muteMarks, placeMarks, jumpMarks]) sweep(marks, live, MARK_GRACE_MS);
+    sweep(answers, new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id))), ANSWER_GRACE_MS);
+    orphanedAt = orphans;
+    return cleanups;
+  };
+}

@@ -1,0 +1,50 @@
+import path from 'node:path';
+import type {Look, Sighting} from '../agents/agent.ts';
+import {SOURCES} from '../agents/sources.ts';
+import type {Note} from '../core/board.ts';
+import {messageOf} from '../core/errors.ts';
+import type {Observation} from '../core/session.ts';
+import {cleanLine} from '../core/text.ts';
+import {readProjectSettings} from '../store/project.ts';
+import {findCheckout} from './git.ts';
+import type {RemoteSession} from './hosts.ts';
+
+type Project = Pick<RemoteSession, 'project' | 'branch' | 'quiet'>;
+
+/** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
+export function readLocal(look: Look): Omit<Sighting, 'sessions'> & {sessions: RemoteSession[]} {
+  const sightings = SOURCES.map((source): Sighting => {
+    try {
+      return source(look);
+    } catch (error) {
+      const text = cleanLine(`Some sessions could not be read: ${messageOf(error)}`);
+      return {sessions: [], unattended: 0, notes: [{id: 'source', level: 'warning', text}], cleanups: []};
+    }
+  });
+  const notes = sightings.flatMap((sighting) => sighting.notes);
+  const projects = new Map<string, Project>();
+
+  function toRow(observation: Observation): RemoteSession {
+    const project = projects.get(observation.cwd) ?? readProject(observation.cwd, look, notes);
+    projects.set(observation.cwd, project);
+    const unseen =
+      observation.state === 'done' || observation.state === 'background' || observation.state === 'error';
+    return {...observation, ...project, host: null, unreachable: false, unseen, muted: false, costUsd: null};
+  }
+
+  return {
+    sessions: sightings.flatMap(({sessions}) => sessions.map(toRow)),
+    unattended: sightings.reduce((sum, {unattended}) => sum + unattended, 0),
+    notes,
+    cleanups: sightings.flatMap(({cleanups}) => cleanups),
+  };
+}
+
+function readProject(cwd: string, {reader, brief}: Look, notes: Note[]): Project {
+  const name = cleanLine(path.basename(cwd) || cwd, 100) || 'session';
+  if (brief) return {project: name, branch: null, quiet: false};
+  const {root = cwd, branch = null} = findCheckout(cwd, reader) ?? {};
+  const {label, quiet, problems} = readProjectSettings(root, reader);
+  for (const problem of problems) notes.push({id: 'project', level: 'warning', text: cleanLine(problem)});
+  return {project: label ?? name, branch, quiet};
+}

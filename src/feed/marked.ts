@@ -1,0 +1,58 @@
+import type {Look} from '../agents/agent.ts';
+import {concealRequest, type Request} from '../core/request.ts';
+import {answers} from '../store/answers.ts';
+import {EVERYTHING, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
+import type {RemoteSession} from './hosts.ts';
+
+/** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */
+export function applyMarks(
+  sessions: RemoteSession[],
+  look: Look,
+): {sessions: RemoteSession[]; muted: boolean} {
+  const {reader, nowMs, settings} = look;
+  const seen = seenMarks.readAll(reader);
+  const mutes = muteMarks.readAll(reader);
+  const picks = placeMarks.readAll(reader);
+  const answered = new Set(answers.keys(reader));
+
+  function isMuted(key: string): boolean {
+    const untilMs = mutes.get(key)?.untilMs;
+    if (typeof untilMs !== 'number') return untilMs === null;
+    if (untilMs > nowMs) reader.wakeAt(untilMs);
+    return untilMs > nowMs;
+  }
+
+  function markRequest(request: Request): Request {
+    if (settings.privacy === 'strict') return concealRequest(request);
+    if (!settings.approvals.enabled)
+      return {...request, answerable: false, whyNot: 'Approvals are switched off in the settings.'};
+    // An answer that no holder is left to deliver was not sent.
+    const sent = request.sent || (request.answerable && answered.has(request.id));
+    return sent ? {...request, sent, answerable: false, whyNot: 'An answer was sent.'} : request;
+  }
+
+  function mark(session: RemoteSession): RemoteSession {
+    const seenMark = seen.get(session.id);
+    return {
+      ...session,
+      ...(settings.privacy === 'strict' && conceal(session)),
+      unseen: seenMark?.episode === session.episode ? !seenMark.seen : session.unseen,
+      muted: session.muted || isMuted(session.id),
+      place:
+        session.place ?? session.placeChoices.find(({pid}) => pid === picks.get(session.id)?.pid) ?? null,
+      requests: session.requests.map(markRequest),
+    };
+  }
+
+  return {sessions: sessions.map(mark), muted: isMuted(EVERYTHING)};
+}
+
+/** Titles are made from the conversation too. */
+function conceal({waitingFor, events}: RemoteSession): Partial<RemoteSession> {
+  return {
+    detail: '',
+    title: null,
+    waitingFor: waitingFor === null ? null : 'a background task',
+    events: events.map((event) => ({...event, text: ''})),
+  };
+}

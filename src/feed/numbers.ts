@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import {withLock} from '../store/lock.ts';
+import {numberMarks} from '../store/marks.ts';
+import {statePath} from '../store/paths.ts';
+import {directReader, type Reader} from '../store/reader.ts';
+
+/** Another feed may have met a new session before this one, so a claim this young is respected even without its session. */
+const FRESH_CLAIM_MS = 5000;
+
+/** A number for each session, which stays with it and is the same on every board: the lowest that was free. */
+export function numbersOf(ids: string[], reader: Reader): Map<string, number> {
+  const numbers = claimed(ids, reader);
+  if (numbers.size === ids.length) return numbers;
+  try {
+    return withLock(
+      statePath('marks', 'number.lock'),
+      () => fill(ids, claimed(ids, directReader), claim),
+      500,
+    );
+  } catch {
+    // With a full or read-only disk, the numbers hold for this view only.
+  }
+  return fill(ids, numbers, () => true);
+}
+
+function claimed(ids: string[], reader: Reader): Map<string, number> {
+  const live = new Set(ids);
+  const claims = [...numberMarks.readAll(reader)].filter(([, {session}]) => live.has(session));
+  return new Map(claims.map(([number, {session}]) => [session, Number(number)]));
+}
+
+function fill(ids: string[], numbers: Map<string, number>, take: (number: number, id: string) => boolean) {
+  const taken = new Set(numbers.values());
+  let number = 1;
+  for (const id of ids.filter((each) => !numbers.has(each))) {
+    while (taken.has(number) || !take(number, id)) number++;
+    numbers.set(id, number++);
+  }
+  return numbers;
+}
+
+function claim(number: number, session: string): boolean {
+  const key = String(number);
+  const claimedAtMs = fs.statSync(numberMarks.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  if (Math.abs(Date.now() - claimedAtMs) < FRESH_CLAIM_MS) return false;
+  numberMarks.write(key, {session});
+  return numberMarks.read(key)?.session === session;
+}
