@@ -4,7 +4,9 @@ import type {Session} from './session.ts';
 export type Level = 'need' | 'done' | 'notice';
 
 /** The channels that the policy's table can name. */
-export type ChannelName = 'banner' | 'sound' | 'phone' | 'command';
+export const CHANNEL_NAMES = ['banner', 'sound', 'phone', 'command'] as const;
+
+export type ChannelName = (typeof CHANNEL_NAMES)[number];
 
 /** What a channel is asked to deliver. Title and body are clean lines, and still untrusted text. */
 export interface Alert {

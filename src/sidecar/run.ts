@@ -1,9 +1,8 @@
 import {SECOND_MS} from '../core/time.ts';
 import {watchBoard} from '../feed/feed.ts';
-import {boards} from '../store/presence.ts';
 import {adoptDesktopEnv} from '../store/sidecar-env.ts';
 import {HEARTBEAT_MS, waitForExit} from '../store/sidecar.ts';
-import {livenessOf} from '../system/process.ts';
+import {withDeadline} from '../system/deadline.ts';
 import {releaseClaim, standing, takeClaim, touchClaim, watchClaim} from './claim.ts';
 import {attempt} from './faults.ts';
 import {startServices} from './services.ts';
@@ -26,17 +25,12 @@ export async function runSidecar(signalled: Promise<void>): Promise<void> {
     hasSessions = board.sessions.length > 0;
     services.update(board);
   });
-  const tenure = holdClaim(() => hasSessions || services.isBusy() || isBoardOpen());
+  const tenure = holdClaim(() => hasSessions || services.isBusy());
   await Promise.race([signalled, tenure.ended]);
 
   tenure.stop();
   feed.stop();
-  await Promise.race([services.stop(), new Promise((resolve) => setTimeout(resolve, STOP_DEADLINE_MS))]);
-  releaseClaim();
-}
-
-function isBoardOpen(): boolean {
-  return [...boards.readAll().values()].some((board) => livenessOf(board.process) === 'alive');
+  await withDeadline(services.stop(), STOP_DEADLINE_MS).finally(releaseClaim);
 }
 
 function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {

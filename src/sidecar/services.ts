@@ -1,10 +1,14 @@
 import {LINKS} from '../agents/links.ts';
 import type {Board} from '../core/board.ts';
+import {startLearningWindows} from './alerts/presence.ts';
+import {startAlerts} from './alerts/service.ts';
 import {startBeacon} from './beacon/service.ts';
 import {attempt, logFault} from './faults.ts';
 import {startHosts} from './hosts/service.ts';
 import {startPhone} from './phone/service.ts';
-import type {Service, Sidecar, StartService} from './service.ts';
+import type {Service, StartService} from './service.ts';
+import {startStatusBar} from './status-bar.ts';
+import {startTint} from './tint.ts';
 import {startUsage} from './usage/service.ts';
 
 const startLinks: StartService = () => {
@@ -19,21 +23,25 @@ const startLinks: StartService = () => {
 
 const SERVICES: Record<string, StartService> = {
   'agent links': startLinks,
+  windows: startLearningWindows,
   phone: startPhone,
   beacon: startBeacon,
   hosts: startHosts,
   usage: startUsage,
+  tint: startTint,
+  'status bar': startStatusBar,
 };
 
 /** Starts every service, and gives them as one. */
-export function startServices(): Pick<Required<Service>, 'update' | 'isBusy' | 'stop'> {
+export function startServices(): {update(board: Board): void; isBusy(): boolean; stop(): Promise<void>} {
   const running = new Map<string, Service>();
-  const sidecar: Sidecar = {notify() {}};
-  for (const [name, start] of Object.entries(SERVICES))
-    attempt(name, () => running.set(name, start(sidecar)));
+  const alerts = startAlerts(() => running.get('phone')?.phoneChannel?.());
+  for (const [name, start] of Object.entries(SERVICES)) attempt(name, () => running.set(name, start(alerts)));
+  // Last, so that the phone knows each board before it is asked to push from it.
+  running.set('alerts', alerts);
 
   return {
-    update(board: Board) {
+    update(board) {
       for (const [name, service] of running) attempt(name, () => service.update(board));
     },
     isBusy: () => [...running.values()].some((service) => service.isBusy?.()),

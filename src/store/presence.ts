@@ -11,6 +11,9 @@ export const boards = defineRecords(
 /** The one key of the records below. */
 export const CURRENT = 'current';
 
+/** Since when the user is away by their own word. It lasts until `bellboard back`. */
+export const awayMarks = defineRecords('marks/away', z.object({atMs: z.number()}));
+
 /** What the sidecar last found, for the board's header. It holds only while that process lives. */
 export const presenceReports = defineRecords(
   'live/presence',

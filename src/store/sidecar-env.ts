@@ -21,7 +21,6 @@ const USER_VARIABLES = [
   'LANG',
   'LC_ALL',
   'LC_CTYPE',
-  'NODE_EXTRA_CA_CERTS',
   'USERPROFILE',
   'APPDATA',
   'LOCALAPPDATA',
@@ -66,7 +65,13 @@ function pick(names: string[], convert = (value: string) => value): Record<strin
 /** The whole environment of a new sidecar. It is an allowlist, since an agent's environment holds API keys. */
 export function sidecarEnv(): Record<string, string> {
   const folders = pick(FOLDER_VARIABLES, (folder) => path.resolve(folder));
-  return {...pick(USER_VARIABLES), ...pick(DESKTOP_VARIABLES), ...folders};
+  // The launcher renames it, since loading certificates would slow every hook.
+  const certificates = process.env.NODE_EXTRA_CA_CERTS || process.env.BELLBOARD_EXTRA_CA_CERTS;
+  return {
+    ...pick([...USER_VARIABLES, ...DESKTOP_VARIABLES]),
+    ...folders,
+    ...(certificates && {NODE_EXTRA_CA_CERTS: certificates}),
+  };
 }
 
 /** Records the allowlisted part of this environment (display, D-Bus, PATH, SSH agent) for the sidecar. Never throws. */

@@ -1,0 +1,7 @@
+import {awayMarks, CURRENT} from '../../store/presence.ts';
+import type {RunCommand} from '../spec.ts';
+
+export const run: RunCommand = () => {
+  awayMarks.write(CURRENT, {atMs: Date.now()});
+  console.log('You are away until `bellboard back`.');
+};

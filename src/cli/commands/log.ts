@@ -1,0 +1,20 @@
+import {formatMoment} from '../../core/moment.ts';
+import {cleanLine} from '../../core/text.ts';
+import {readLog} from '../../store/log.ts';
+import type {RunCommand} from '../spec.ts';
+
+const RECENT = 50;
+
+export const run: RunCommand = ({flags}) => {
+  const entries = readLog();
+  if (flags.json) {
+    const stamped = entries.map(({atMs, ...entry}) => ({at: new Date(atMs).toISOString(), ...entry}));
+    return console.log(JSON.stringify({version: 1, entries: stamped}));
+  }
+  if (entries.length === 0)
+    return console.log('Nothing has been decided yet. `bellboard test` tries an alert.');
+  for (const {atMs, kind, session, text} of entries.slice(-RECENT))
+    console.log(
+      `${formatMoment(atMs, Date.now())}  ${kind.padEnd(7)}  ${cleanLine(`${session ?? ''} ${text}`, 600)}`,
+    );
+};

@@ -1,0 +1,61 @@
+import type {ChannelName} from '../../core/alert.ts';
+import type {Cause} from '../../core/alerts/causes.ts';
+import {alertOf} from '../../core/alerts/policy.ts';
+import {type Conditions, routeOf, whyMuted, whyQuiet} from '../../core/alerts/route.ts';
+import {SAMPLE_KINDS, sampleCause} from '../../core/alerts/samples.ts';
+import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
+import {messageOf, UserError} from '../../core/errors.ts';
+import {cleanLine} from '../../core/text.ts';
+import {deskChannels} from '../../device/channels.ts';
+import {findUser} from '../../device/whereabouts.ts';
+import {readBoard} from '../../feed/feed.ts';
+import {alertsClaimed} from '../../store/lease.ts';
+import {log} from '../../store/log.ts';
+import type {RunCommand} from '../spec.ts';
+
+export const run: RunCommand = async ({args, flags}) => {
+  const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({kind, cause: causeOf(kind)}));
+  const board = readBoard();
+  const channelOf = deskChannels(() => board);
+  const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), hasPhone: false};
+  const where = flags.force ? undefined : await findUser(board);
+
+  for (const {kind, cause} of samples) {
+    const {channels, why} = choose(cause, where, conditions);
+    const delivered = [];
+    for (const name of channels) {
+      const channel = name === 'phone' ? undefined : channelOf(name);
+      try {
+        await channel?.send({...alertOf(cause, 0), session: null});
+        if (channel) delivered.push(name);
+      } catch (error) {
+        console.error(`${kind}: the ${name} failed. ${messageOf(error)}`);
+        process.exitCode = 1;
+      }
+    }
+    if (channels.length > 0 && delivered.length === 0) continue;
+    const outcome = `${kind}: ${delivered.join(', ') || 'silent'}, as ${why}`;
+    log(delivered.length > 0 ? 'alert' : 'silence', outcome, 'test');
+    console.log(outcome);
+  }
+  if (board.settings.phone.enabled) console.log('`bellboard phone test` tries the phone.');
+};
+
+function causeOf(kind: string): Cause {
+  const cause = sampleCause(kind);
+  if (cause) return cause;
+  throw new UserError(
+    `There is no kind of alert "${cleanLine(kind)}". Use one of: ${SAMPLE_KINDS.join(', ')}.`,
+  );
+}
+
+/** What the policy would do; or, without `where`, all that this desk has. */
+function choose(
+  cause: Cause,
+  where: Whereabouts | undefined,
+  conditions: Conditions,
+): {channels: ChannelName[]; why: string} {
+  if (!where) return {channels: ['banner', 'sound', 'command'], why: 'you forced it'};
+  const why = whyMuted(cause, conditions) ?? whyQuiet(conditions);
+  return why ? {channels: [], why} : routeOf(cause, where, conditions);
+}

@@ -1,0 +1,15 @@
+import {findSession} from '../../core/find-session.ts';
+import {readBoard} from '../../feed/feed.ts';
+import {muteMarks} from '../../store/marks.ts';
+import type {RunCommand} from '../spec.ts';
+
+export const run: RunCommand = ({flags}) => {
+  if (typeof flags.session !== 'string') {
+    for (const key of muteMarks.keys()) muteMarks.remove(key);
+    return console.log('Nothing is muted now.');
+  }
+  const {sessions, muted} = readBoard();
+  const {id, label} = findSession(sessions, flags.session);
+  muteMarks.remove(id);
+  console.log(`${label} is unmuted${muted ? ', but everything stays muted until `bellboard unmute`' : ''}.`);
+};

@@ -1,0 +1,122 @@
+import type {Level, Notice} from '../alert.ts';
+import {needsYou, type Session, type SessionEvent} from '../session.ts';
+import type {Settings} from '../settings/schema.ts';
+import {cleanLine, digest} from '../text.ts';
+import {MINUTE_MS} from '../time.ts';
+import {describeDone, describeEvent, describeNeed, describeWait, nameOf, type Words} from './wording.ts';
+
+export const CAUSE_KINDS = ['prompt', 'error', 'limit', 'done', 'wait', 'event', 'risk', 'notice'] as const;
+
+/** Something that may deserve an alert, for as long as it is listed. */
+export interface Cause extends Words {
+  /** The alert's key. */
+  key: string;
+  /** Tells this cause from an earlier one with the same key. */
+  episode: string;
+  kind: (typeof CAUSE_KINDS)[number];
+  level: Level;
+  title: string;
+  session: Session | null;
+  /** When it is first worth an alert. */
+  atMs: number;
+  /** How long it is news. A need stays so until it ends. */
+  lifeMs: number;
+  /** How long it must last first, since the feed can show a state for a moment while its sources catch up. */
+  settleMs: number;
+  /** The user has been to the session since. */
+  seen: boolean;
+}
+
+const LONG_WAIT_MS = 5 * MINUTE_MS;
+/** Long enough to find that the user had just left, or has ignored the banner. */
+const NEWS_MS = 15 * MINUTE_MS;
+
+/** All that the sessions give cause for. */
+export function listCauses(sessions: Session[], events: Settings['alerts']['events']): Cause[] {
+  const reachable = sessions.filter(({unreachable}) => !unreachable);
+  const isLimited = ({state, limited}: Session) => state === 'error' && limited;
+  return [
+    ...reachable.filter((session) => !isLimited(session)).flatMap((session) => stateCause(session) ?? []),
+    ...limitCauses(reachable.filter(isLimited)),
+    ...reachable.flatMap((session) => eventCauses(session, events)),
+  ];
+}
+
+/** The cause that a service's notice is. */
+export function noticeCause({key, title, body, session}: Notice, atMs: number): Cause {
+  const words = {title: cleanLine(title), what: cleanLine(title), body: cleanLine(body)};
+  const timing = {atMs, lifeMs: NEWS_MS, settleMs: 0};
+  return {key, episode: '', kind: 'notice', level: 'notice', session, seen: false, ...words, ...timing};
+}
+
+function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, body}: Words): Cause {
+  return {
+    key: `${level === 'need' ? level : kind}-${session.id}`,
+    episode: session.episode,
+    kind,
+    level,
+    what,
+    title: cleanLine(`${nameOf(session)} ${what}`),
+    // Strict privacy leaves no text, and some platforms show no banner without a body.
+    body: cleanLine(body || session.cwd),
+    session,
+    atMs: session.sinceMs,
+    lifeMs: level === 'need' ? Infinity : NEWS_MS,
+    settleMs: 50,
+    seen: false,
+  };
+}
+
+function stateCause(session: Session): Cause | undefined {
+  const {state, unseen, requests, sinceMs} = session;
+  if (state === 'error') return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen};
+  if (needsYou(session)) {
+    const cause = causeOf(session, 'need', 'prompt', describeNeed(session));
+    // The request, which says what is asked, can come a moment after the state.
+    return requests.length > 0 ? cause : {...cause, settleMs: 150};
+  }
+  if (state === 'done')
+    return {...causeOf(session, 'done', 'done', describeDone(session)), seen: !unseen, settleMs: 250};
+  if (state === 'background')
+    return {...causeOf(session, 'notice', 'wait', describeWait(session)), atMs: sinceMs + LONG_WAIT_MS};
+  return undefined;
+}
+
+/** One cause for each account, which its newest audible session stands for. */
+function limitCauses(stopped: Session[]): Cause[] {
+  const accountOf = ({host, agent, home}: Session) => digest(JSON.stringify([host, agent, home]));
+  const isHushed = ({muted, quiet}: Session) => Number(muted || quiet);
+  const accounts = new Map<string, {speaker: Session; count: number}>();
+  for (const session of stopped.toSorted((a, b) => isHushed(a) - isHushed(b) || b.sinceMs - a.sinceMs)) {
+    const {speaker = session, count = 0} = accounts.get(accountOf(session)) ?? {};
+    accounts.set(accountOf(session), {speaker, count: count + 1});
+  }
+  return [...accounts].map(([account, {speaker, count}]) => {
+    const cause = causeOf(speaker, 'need', 'limit', describeNeed(speaker));
+    const title = count > 1 ? `A usage limit stopped ${count} sessions` : cause.title;
+    return {...cause, key: `limit-${account}`, episode: '', title, seen: !speaker.unseen};
+  });
+}
+
+const EVENT_SETTINGS = {
+  compactStart: 'compaction',
+  compactEnd: 'compaction',
+  commandFailed: 'failedCommand',
+  riskyCommand: 'riskyCommand',
+} as const;
+
+/** The newest event for each setting that is on, so that a compaction's end replaces its start. */
+function eventCauses(session: Session, enabled: Settings['alerts']['events']): Cause[] {
+  const newest = new Map<string, SessionEvent>();
+  for (const event of session.events.toSorted((a, b) => a.atMs - b.atMs)) {
+    if (enabled[EVENT_SETTINGS[event.kind]]) newest.set(EVENT_SETTINGS[event.kind], event);
+  }
+  return [...newest].map(([setting, event]) => ({
+    ...causeOf(session, 'notice', event.kind === 'riskyCommand' ? 'risk' : 'event', describeEvent(event)),
+    key: `${setting}-${session.id}`,
+    episode: `${event.kind}-${event.atMs}`,
+    atMs: event.atMs,
+    lifeMs: MINUTE_MS,
+    settleMs: 0,
+  }));
+}

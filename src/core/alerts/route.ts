@@ -1,0 +1,72 @@
+import type {ChannelName} from '../alert.ts';
+import type {Board, Presence} from '../board.ts';
+import {formatClock, MINUTE_MS, SECOND_MS} from '../time.ts';
+import type {Cause} from './causes.ts';
+import {presenceFor, type Whereabouts} from './whereabouts.ts';
+
+const SHORT_TURN_MS = 30 * SECOND_MS;
+const LONG_TURN_MS = 5 * MINUTE_MS;
+
+/** What holds for every alert at one moment. */
+export interface Conditions extends Pick<Board, 'muted' | 'settings'> {
+  nowMs: number;
+  /** A desk on another machine delivers this machine's alerts. */
+  claimed: boolean;
+  hasPhone: boolean;
+}
+
+/** Where an alert goes, and why. With no channels, `why` is the reason for the silence. */
+export interface Route {
+  presence: Presence;
+  channels: ChannelName[];
+  why: string;
+}
+
+/** Why the user wants no word of this cause here at all, wherever they are. */
+export function whyMuted({session}: Cause, {muted, claimed}: Conditions): string | undefined {
+  if (muted) return 'everything is muted';
+  if (session?.muted) return 'the session is muted';
+  if (session?.quiet) return "the project's .bellboard.json asks for quiet";
+  if (claimed && !session?.host) return 'a desk on another machine delivers these alerts';
+  return undefined;
+}
+
+/** The reason for silence during the quiet hours. They may span midnight. */
+export function whyQuiet({settings, nowMs}: Conditions): string | undefined {
+  const [from, to] = (settings.alerts.quietHours?.split('-') ?? []).map((clock) => clock.padStart(5, '0'));
+  if (from === undefined || to === undefined) return undefined;
+  const [hasBegun, hasEnded] = [formatClock(nowMs) >= from, formatClock(nowMs) >= to];
+  const isQuiet = from <= to ? hasBegun && !hasEnded : hasBegun || !hasEnded;
+  return isQuiet ? `the quiet hours are ${settings.alerts.quietHours}` : undefined;
+}
+
+/** Looks the cause up in the table, and applies the rules against spam. */
+export function routeOf(cause: Cause, where: Whereabouts, conditions: Conditions): Route {
+  const {presence, why} = presenceFor(where, cause.session?.id);
+  if (presence === 'here' && cause.kind === 'risk')
+    return {presence, channels: cellOf(cause, 'nearby', conditions), why: 'a risky command always speaks'};
+
+  const channels = cellOf(cause, presence, conditions).filter((name) => name !== 'sound' || !where.locked);
+  if (channels.length === 0)
+    return {presence, channels, why: presence === 'here' ? why : `${why}, and the table names no channel`};
+  const durationMs = cause.session?.turn?.durationMs ?? Infinity;
+  if (cause.level === 'done' && presence !== 'away' && durationMs < SHORT_TURN_MS)
+    return {presence, channels: [], why: 'the turn took under 30 seconds'};
+  return {presence, channels, why};
+}
+
+/** The channels that can follow a user who has left the desk, or ignores it. */
+export function farChannels(cause: Cause, conditions: Conditions): ChannelName[] {
+  return cellOf(cause, 'away', conditions).filter((name) => name === 'phone' || name === 'command');
+}
+
+function cellOf(cause: Cause, presence: Presence, {settings, hasPhone}: Conditions): ChannelName[] {
+  const isWorthAPush = cause.level !== 'done' || (cause.session?.turn?.durationMs ?? 0) >= LONG_TURN_MS;
+  const usable = {
+    banner: true,
+    sound: true,
+    phone: hasPhone && isWorthAPush,
+    command: settings.alerts.command,
+  };
+  return [...new Set(settings.alerts[presence][cause.level])].filter((name) => usable[name]);
+}

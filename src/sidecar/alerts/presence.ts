@@ -1,0 +1,44 @@
+import {newlySeen, seenProbeInterval} from '../../core/alerts/seen.ts';
+import {overallPresence, type Whereabouts} from '../../core/alerts/whereabouts.ts';
+import type {Board} from '../../core/board.ts';
+import type {Session} from '../../core/session.ts';
+import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+import {learnWindow} from '../../device/desktop/presence.ts';
+import {markSeen} from '../../store/marks.ts';
+import {CURRENT, presenceReports} from '../../store/presence.ts';
+import {processRef} from '../../system/process.ts';
+import {logFault} from '../faults.ts';
+import type {StartService} from '../service.ts';
+
+/** The header may lag by this much. A board's change of focus is followed at once. */
+const HEADER_PROBE_MS = MINUTE_MS;
+/** Any later, and the window in front may no longer be the one that the prompt was typed in. */
+const FRESH_PROMPT_MS = 3 * SECOND_MS;
+
+/** How often the board's header and the seen marks need a probe. */
+export function presenceInterval({sessions}: Board, isBoardOpen: boolean): number {
+  return Math.min(isBoardOpen ? HEADER_PROBE_MS : Infinity, seenProbeInterval(sessions, Date.now()));
+}
+
+/** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */
+export function publishPresence({sessions}: Board, where: Whereabouts): void {
+  const report = {sidecar: processRef(), presence: overallPresence(where)};
+  if (JSON.stringify(presenceReports.read(CURRENT)) !== JSON.stringify(report))
+    presenceReports.write(CURRENT, report);
+  for (const session of newlySeen(sessions, where)) markSeen(session);
+}
+
+/** Learns each session's window from what is in front when the user types a prompt. */
+export const startLearningWindows: StartService = () => {
+  let known = new Map<string, number | null>();
+  const isJustPrompted = ({id, host, promptedAtMs}: Session) =>
+    host === null && promptedAtMs !== known.get(id) && Date.now() - (promptedAtMs ?? 0) < FRESH_PROMPT_MS;
+  return {
+    update({sessions}) {
+      for (const session of sessions.filter(isJustPrompted))
+        learnWindow(session).catch((error: unknown) => logFault('presence', error));
+      known = new Map(sessions.map(({id, promptedAtMs}) => [id, promptedAtMs]));
+    },
+    stop() {},
+  };
+};
