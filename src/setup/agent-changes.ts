@@ -1,6 +1,7 @@
 import {WIRINGS} from '../agents/wirings.ts';
 import type {Wiring} from '../agents/agent.ts';
 import type {Settings} from '../core/settings/schema.ts';
+import {readText} from '../system/files.ts';
 import type {Change} from './change.ts';
 import {hookCommand} from './commands.ts';
 import {withHooks} from './hooks.ts';
@@ -24,7 +25,13 @@ export function hooksChange({wiring, home}: AgentHome, settings: Settings): Chan
   return {
     file,
     part: 'hooks',
-    summary: [`Hooks for ${wiring.name}: ${[...events].join(', ')}.`],
+    summary: `Hooks for ${wiring.name}: ${[...events].join(', ')}.`,
+    afterword: wiring.stepAfterSetup,
     edit: (text, original) => withHooks(file, text, original, entries, hookCommand(wiring)),
   };
+}
+
+/** Whether setup has been through this folder. Its file need not parse. */
+export function isWired({wiring, home}: AgentHome): boolean {
+  return readText(wiring.hooksFile(home))?.includes(JSON.stringify(hookCommand(wiring))) ?? false;
 }

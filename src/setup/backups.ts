@@ -6,6 +6,7 @@ import {parseJson} from '../core/json.ts';
 import {digest} from '../core/text.ts';
 import {dataPath} from '../store/paths.ts';
 import {listFolder, readText, replaceFile} from '../system/files.ts';
+import {followLinks} from '../system/user-file.ts';
 
 const PARTS = ['hooks', 'statusLine', 'tmux'] as const;
 
@@ -14,8 +15,9 @@ export type Part = (typeof PARTS)[number];
 
 const noteSchema = z.object({version: z.literal(1), file: z.string(), parts: z.array(z.enum(PARTS))});
 
-const folderOf = (file: string) => dataPath('backups', digest(file));
-const copyOf = (file: string) => path.join(folderOf(file), path.basename(file));
+// Several folders of an agent may link to one file.
+const folderOf = (file: string) => dataPath('backups', digest(followLinks(file)));
+const copyOf = (file: string) => path.join(folderOf(file), 'original');
 const noteIn = (folder: string) => path.join(folder, 'origin.json');
 const readNote = (folder: string) => parseJson(readText(noteIn(folder)) ?? '', noteSchema);
 
@@ -42,7 +44,7 @@ export function filesWith(part: Part): string[] {
     .flatMap((note) => (note?.parts.includes(part) ? [note.file] : []));
 }
 
-/** Drops the backup of a file that holds nothing of ours any more. */
-export function dropBackup(file: string): void {
-  fs.rmSync(folderOf(file), {recursive: true, force: true});
+/** Once no file holds anything of ours. The next setup takes new ones. */
+export function dropBackups(): void {
+  fs.rmSync(dataPath('backups'), {recursive: true, force: true});
 }

@@ -9,9 +9,11 @@ const MAX_BYTES = 16 * LIMITS.settingsBytes;
 export interface Change {
   file: string;
   /** What it does, for people. */
-  summary: string[];
+  summary: string;
   /** What it installs. A removal has none. */
   part?: Part;
+  /** What is left for the user to do or know afterwards. */
+  afterword?: string;
   /** A missing file is an empty text. Throws `UserError` for a text that it cannot edit without loss. */
   edit(text: string, original: string): string;
 }
@@ -21,12 +23,18 @@ export function readTarget(file: string): string {
   return readUserFile(file, MAX_BYTES) ?? '';
 }
 
-/** The file before and after, with nothing written. Throws when the change could not be applied. */
-export function previewChange(change: Change): {before: string; after: string} {
+/** A change, with the file's text before and after it. */
+export interface Preview extends Change {
+  before: string;
+  after: string;
+}
+
+/** Writes nothing. Throws when the change could not be applied. */
+export function previewChange(change: Change): Preview {
   const before = readTarget(change.file);
   const after = change.edit(before, originalOf(change.file, '{}') ?? '');
   if (after !== before) checkWritable(change.file);
-  return {before, after};
+  return {...change, before, after};
 }
 
 /** Backs the file up, once, and edits it. A file that we made goes with the last thing of ours in it. */
@@ -34,7 +42,7 @@ export function applyChange(change: Change): void {
   editUserFile(change.file, MAX_BYTES, (text) => {
     const original = originalOf(change.file, '{}');
     const edited = change.edit(text ?? '', original ?? '');
-    if (change.part) backUp(change.file, text, change.part);
+    if (change.part && edited !== text) backUp(change.file, text, change.part);
     return edited === '' && (text === undefined || original === undefined) ? undefined : edited;
   });
 }

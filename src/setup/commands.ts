@@ -5,7 +5,7 @@ import {launcherFile} from '../store/launcher.ts';
 
 const WORD = String.raw`(?:[\w@%+:,./-]|'[^']*'|\\')+`;
 const SH_HOOK = new RegExp(String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 hook \S+$`);
-const CMD_HOOK = /^cmd \/d \/c if exist "([^"]+)" "\1" hook \S+$/;
+const CMD_HOOK = /^cmd \/d \/c if exist ("[^"]+"|\S+) \1 hook \S+$/;
 const STATUS_LINE = new RegExp(
   String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 statusline(?: -- (${WORD}); eval \2)?$`,
 );
@@ -20,20 +20,21 @@ function throughLauncher(args: string): string {
 
 /** Whether that agent hands its hooks to cmd or PowerShell, and not to a POSIX shell. */
 export function usesWindowsShell(wiring: Wiring): boolean {
-  return process.platform === 'win32' && !('usesBashOnWindows' in wiring);
+  return process.platform === 'win32' && !wiring.usesBashOnWindows;
 }
 
 /** The command of every hook of that agent. */
 export function hookCommand(wiring: Wiring): string {
   if (!usesWindowsShell(wiring)) return throughLauncher(`hook ${wiring.id}`);
-  const file = `"${launcherFile()}.cmd"`;
+  // Both shells take a bare word alike, while quotes are lost on some ways to them.
+  const file = `${launcherFile()}.cmd`.replace(/^.*[^\w:\\.-].*$/, '"$&"');
   return `cmd /d /c if exist ${file} ${file} hook ${wiring.id}`;
 }
 
 /** The launcher that a hook command of bellboard runs; undefined for anyone else's command. */
 export function launcherIn(command: string): string | undefined {
   const word = SH_HOOK.exec(command)?.[1];
-  const file = word ? unquote(word) : CMD_HOOK.exec(command)?.[1];
+  const file = word ? unquote(word) : CMD_HOOK.exec(command)?.[1]?.replaceAll('"', '');
   return file && /[/\\]bellboard(?:\.cmd)?$/.test(file) ? file : undefined;
 }
 

@@ -81,8 +81,14 @@ export function withHooks(
 /** Removes every hook of bellboard. */
 export function withoutHooks(file: string, text: string, original: string): string {
   checkJsonObject(file, text);
-  const ours = listHandlers(text).filter(({launcher}) => launcher);
-  return removeHandlers(text, ours, original);
+  const remove = (from: string, reference: string) =>
+    removeHandlers(
+      from,
+      listHandlers(from).filter(({launcher}) => launcher),
+      reference,
+    );
+  // The backup itself has hooks of ours when the file came from another machine.
+  return remove(text, remove(original, '{}'));
 }
 
 /** The events for which `text` has a hook that runs this very command. */

@@ -1,7 +1,8 @@
 import {UserError} from '../core/errors.ts';
+import {readLenientJson} from '../core/json-text.ts';
 import {LIMITS} from '../core/limits.ts';
 import {withSetting} from '../core/settings/edit.ts';
-import {editUserFile} from '../system/user-file.ts';
+import {editUserFile, readUserFile} from '../system/user-file.ts';
 import {withLock} from './lock.ts';
 import {statePath} from './paths.ts';
 import {settingsFile} from './settings.ts';
@@ -21,4 +22,9 @@ export function writeSetting(key: string[], value: unknown): void {
       return edited;
     }),
   );
+}
+
+/** What `config.json` says, valid or not. Throws `UserError` when it is no JSON. */
+export function readSettingsData(): Record<string, unknown> {
+  return readLenientJson(settingsFile(), readUserFile(settingsFile(), LIMITS.settingsBytes) ?? '');
 }

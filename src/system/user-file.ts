@@ -45,7 +45,8 @@ export function checkWritable(file: string): void {
   if (stats) fs.accessSync(file, fs.constants.W_OK);
 }
 
-function followLinks(file: string): string {
+/** The file that a path leads to, whether that exists yet or not. */
+export function followLinks(file: string): string {
   const real = unlessMissing(() => fs.realpathSync(file));
   if (real) return real;
   // A link whose target does not exist yet.

@@ -1,16 +1,57 @@
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
-import {applyChange} from '../../setup/change.ts';
 import {installCopy} from '../../setup/copy.ts';
+import {runChecks} from '../../setup/doctor.ts';
+import {applyToServer, tmuxChange} from '../../setup/tmux.ts';
+import {writeSetting} from '../../store/edit-settings.ts';
 import {rememberHome} from '../../store/homes.ts';
-import {readSettings} from '../../store/settings.ts';
+import {dataPath} from '../../store/paths.ts';
+import {readSettings, settingsFile} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
+import {applyAll, confirmPlan, previewAll, printDiff, printStep} from '../wiring/changes.ts';
+import {announce, isInteractive, print, printChecks, say} from '../wiring/dialogue.ts';
+import {chooseStatusLine, chooseTint, chooseTmux} from '../wiring/offers.ts';
 
 export {refreshCopy} from '../../setup/copy.ts';
 
-export const run: RunCommand = () => {
-  installCopy();
-  for (const agent of findAgentHomes()) {
-    applyChange(hooksChange(agent, readSettings().settings));
-    rememberHome(agent.wiring.id, agent.home);
+export const run: RunCommand = async ({flags}) => {
+  const isDryRun = !!flags['dry-run'];
+  const isGuided = isInteractive() && !flags.yes && !isDryRun;
+  const {settings} = readSettings();
+  const agents = findAgentHomes();
+  if (isGuided) say('A few questions. Nothing changes until you have seen the whole plan.');
+
+  const tmux = await chooseTmux({isWanted: !!flags.tmux, isGuided});
+  const statusLines = await chooseStatusLine(agents, {isWanted: !!flags.statusline, isGuided});
+  const tint = isGuided && (await chooseTint(settings));
+  const hooks = agents.map((agent) => hooksChange(agent, settings));
+  const previews = previewAll([...hooks, ...statusLines, ...(tmux ? [tmuxChange(tmux)] : [])]);
+
+  if (isGuided) print();
+  say(isDryRun ? 'Setup would change:' : 'Setup changes:');
+  printStep(
+    dataPath(),
+    'A copy of bellboard for the hooks to run, and a backup of each file that setup edits.',
+  );
+  for (const preview of previews) {
+    printStep(preview.file, preview.summary);
+    if (isDryRun) printDiff(preview);
   }
+  if (tint) printStep(settingsFile(), 'Tint is switched on.');
+  if (isDryRun) return;
+  print();
+  if (!(await confirmPlan(!!flags.yes, true))) return;
+
+  installCopy();
+  const applied = applyAll(previews);
+  for (const {wiring, home} of agents) rememberHome(wiring.id, home);
+  if (tmux) await applyToServer(tmux);
+  if (tint) writeSetting(['tint', 'enabled'], true);
+
+  if (isGuided) print();
+  printChecks(await runChecks());
+  print();
+  for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
+    announce('warning', afterword);
+  if (!process.exitCode)
+    say('`bellboard` opens the board, and `bellboard uninstall` takes all of this back.');
 };

@@ -3,7 +3,43 @@ import type {CommandSpec} from '../spec.ts';
 export const wiringCommands: CommandSpec[] = [
   {
     name: 'setup',
-    summary: 'Connect bellboard to Claude Code and Codex, in one guided pass.',
-    flags: {yes: {help: 'Ask nothing: install the hooks, and only the extras named by flags.'}},
+    summary: 'Connect bellboard to your agents, in one guided pass.',
+    flags: {
+      yes: {help: 'Ask nothing: install the hooks, and only the extras that a flag names.'},
+      'dry-run': {help: 'Show every line that would change, and change nothing.'},
+      tmux: {help: 'Bind the popup to Alt+Z and a prefix key, with focus events and the segment.'},
+      statusline: {help: "Install Claude Code's status line, around your own."},
+    },
+    examples: ['setup', 'setup --yes --tmux --statusline'],
+  },
+  {
+    name: 'uninstall',
+    summary: 'Take back all that setup did.',
+    flags: {
+      yes: {help: 'Do not ask first.'},
+      purge: {help: 'Also delete your settings and the usage history, for good.'},
+    },
+  },
+  {
+    name: 'doctor',
+    summary: 'Check the installation, and name the repair for each fault.',
+    flags: {
+      json: {help: 'Print the findings as JSON.'},
+      report: {help: 'Print a text for a bug report, without secrets or names.'},
+    },
+  },
+  {
+    name: 'config',
+    summary: 'List, read or change the settings.',
+    args: '[get KEY | set KEY VALUE | unset KEY | schema]',
+    words: ['get', 'set', 'unset', 'schema'],
+    examples: ['config', 'config set privacy strict', 'config unset privacy'],
+  },
+  {
+    name: 'completions',
+    summary: 'Print the completions for a shell.',
+    args: 'SHELL',
+    words: ['bash', 'zsh', 'fish'],
+    examples: ['completions fish > ~/.config/fish/completions/bellboard.fish'],
   },
 ];

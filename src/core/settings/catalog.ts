@@ -9,6 +9,8 @@ export interface Setting {
   key: string[];
   description: string;
   fallback: unknown;
+  /** The words that it can be, when it is one of a few. */
+  choices: string[];
   isSecret: boolean;
   /** Its value is a table whose keys the user chooses. */
   isTable: boolean;
@@ -23,9 +25,19 @@ export function listSettings(schema: z.core.$ZodType = settingsSchema, key: stri
   }
   if (def.type !== 'default') return [];
   const {description = '', writeOnly} = z.globalRegistry.get(schema) ?? {};
-  const isTable = def.innerType._zod.def.type === 'record';
+  const inner = (def.innerType as z.core.$ZodTypes)._zod.def;
+  const choices = inner.type === 'enum' ? Object.values(inner.entries).map(String) : [];
+  const isTable = inner.type === 'record';
   return [
-    {name: key.join('.'), key, description, fallback: def.defaultValue, isSecret: !!writeOnly, isTable},
+    {
+      name: key.join('.'),
+      key,
+      description,
+      fallback: def.defaultValue,
+      choices,
+      isSecret: !!writeOnly,
+      isTable,
+    },
   ];
 }
 

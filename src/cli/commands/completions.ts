@@ -1,0 +1,9 @@
+import {UserError} from '../../core/errors.ts';
+import type {RunCommand} from '../spec.ts';
+import {COMPLETIONS} from '../wiring/completions.ts';
+
+export const run: RunCommand = ({args}) => {
+  const script = COMPLETIONS.get(args.join(' '));
+  if (!script) throw new UserError('Name your shell: `bellboard completions bash`, or zsh, or fish.');
+  console.log(script());
+};

@@ -1,0 +1,122 @@
+import {isDeepStrictEqual} from 'node:util';
+import {UserError} from '../../core/errors.ts';
+import {listSettings, type Setting, startsWith, valueUnder} from '../../core/settings/catalog.ts';
+import {describeUnknown} from '../../core/settings/faults.ts';
+import {settingsJsonSchema} from '../../core/settings/json-schema.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {reveal} from '../../core/text.ts';
+import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts';
+import {readSettingsData, writeSetting} from '../../store/edit-settings.ts';
+import {readSettings, settingsFile} from '../../store/settings.ts';
+import {gap, span} from '../../tui/text/line.ts';
+import type {RunCommand} from '../spec.ts';
+import {applyAll, previewAll} from '../wiring/changes.ts';
+import {announce, print, say} from '../wiring/dialogue.ts';
+
+const ACTIONS: Record<string, {takes: string[]; act(...args: string[]): void}> = {
+  get: {takes: ['KEY'], act: get},
+  set: {takes: ['KEY', 'VALUE'], act: set},
+  unset: {takes: ['KEY'], act: unset},
+  schema: {takes: [], act: () => console.log(settingsJsonSchema())},
+};
+
+export const run: RunCommand = ({args: [word, ...args]}) => {
+  const action = word !== undefined && Object.hasOwn(ACTIONS, word) ? ACTIONS[word] : undefined;
+  if (word === undefined) list(listSettings());
+  else if (!action) throw new UserError(`config has no action "${word}". Use get, set, unset or schema.`);
+  else if (args.length === action.takes.length) action.act(...args);
+  else
+    throw new UserError(
+      `Use \`bellboard config ${[word, ...action.takes].join(' ')}\`, and quote a value with spaces.`,
+    );
+  for (const problem of readSettings().problems) console.error(`bellboard: ${problem}`);
+};
+
+/** The key that a name stands for, and the settings at or under it. The entries of a table may have dots in their names. */
+function resolve(name: string): {key: string[]; found: Setting[]} {
+  const steps = name.split('.');
+  const table = listSettings().find(
+    ({key, isTable}) => isTable && steps.length > key.length && startsWith(steps, key),
+  );
+  if (table) return {key: [...table.key, steps.slice(table.key.length).join('.')], found: [table]};
+  return {key: steps, found: listSettings().filter(({key}) => startsWith(key, steps))};
+}
+
+function resolveKnown(name: string): ReturnType<typeof resolve> {
+  const resolved = resolve(name);
+  if (resolved.found.length === 0) throw new UserError(describeUnknown(name));
+  return resolved;
+}
+
+function list(shown: Setting[]): void {
+  const {settings} = readSettings();
+  const width = Math.max(...shown.map(({name}) => name.length)) + 2;
+  for (const {name, key, fallback, isSecret} of shown) {
+    const value = valueUnder(settings, key);
+    const isChanged = !isDeepStrictEqual(value, fallback);
+    const text = isChanged && isSecret ? '(hidden)' : reveal(JSON.stringify(value));
+    print([
+      span(isChanged ? '* ' : '  ', 'accent'),
+      span(name),
+      gap(width - name.length),
+      span(text, isChanged ? 'accent' : 'faint'),
+    ]);
+  }
+  print();
+  say(`* is changed in ${settingsFile()}`, 'faint');
+}
+
+function get(name: string): void {
+  const {key, found} = resolveKnown(name);
+  if (found.some((setting) => setting.key.length > key.length)) return list(found);
+  const value = valueUnder(readSettings().settings, key);
+  if (value === undefined) throw new UserError(`"${name}" is not set.`);
+  console.log(typeof value === 'string' ? value : JSON.stringify(value));
+}
+
+function set(name: string, typed: string): void {
+  const {key, found} = resolveKnown(name);
+  const [setting] = found.filter((candidate) => startsWith(key, candidate.key));
+  if (!setting)
+    throw new UserError(`"${name}" is a section. Set one of its keys, such as "${found[0]?.name}".`);
+  const parsed = parseValue(typed);
+  // Such as a phone number, or a topic of digits.
+  const value = typeof setting.fallback === 'string' && typeof parsed !== 'string' ? typed : parsed;
+  change(key, value);
+  announce('ok', `${name} is ${setting.isSecret ? 'set' : JSON.stringify(value)}. ${setting.description}`);
+}
+
+function unset(name: string): void {
+  const {key, found} = resolve(name);
+  // A mistyped key that is in the file can be removed too.
+  if (found.length === 0 && valueUnder(readSettingsData(), key) === undefined)
+    throw new UserError(describeUnknown(name));
+  change(key, undefined);
+  announce('ok', `${name} is unset.`);
+}
+
+function parseValue(typed: string): unknown {
+  try {
+    return JSON.parse(typed);
+  } catch {
+    return typed;
+  }
+}
+
+function change(key: string[], value: unknown): void {
+  const before = readSettings().settings;
+  writeSetting(key, value);
+  syncHooks(before, readSettings().settings);
+}
+
+/** Some alerts need a hook of their own, which comes and goes with their setting. */
+function syncHooks(before: Settings, after: Settings): void {
+  const affected = findAgentHomes().filter(
+    ({wiring}) => !isDeepStrictEqual(wiring.hooks(before), wiring.hooks(after)),
+  );
+  const changes = affected.filter(isWired).map((agent) => hooksChange(agent, after));
+  for (const {file, afterword} of applyAll(previewAll(changes))) {
+    announce('ok', `The hooks in ${file} are updated.`);
+    if (afterword) announce('warning', afterword);
+  }
+}

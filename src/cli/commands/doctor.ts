@@ -1,0 +1,13 @@
+import {runChecks} from '../../setup/doctor.ts';
+import {formatReport} from '../../setup/report.ts';
+import type {RunCommand} from '../spec.ts';
+import {printChecks} from '../wiring/dialogue.ts';
+
+export const run: RunCommand = async ({flags}) => {
+  const checks = await runChecks();
+  const ok = checks.every(({level}) => level !== 'fault');
+  if (flags.report) console.log(formatReport(checks));
+  else if (flags.json) console.log(JSON.stringify({version: 1, ok, checks}));
+  else printChecks(checks);
+  if (!ok) process.exitCode = 1;
+};

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import {dropBackups} from '../../setup/backups.ts';
+import {removeInstalled} from '../../setup/installed.ts';
+import {findRemovals, warningsFor} from '../../setup/removals.ts';
+import {hasTmuxBlock, removeFromServer} from '../../setup/tmux.ts';
+import {configPath, dataPath, statePath} from '../../store/paths.ts';
+import {stopSidecar} from '../../store/sidecar.ts';
+import {listFolder} from '../../system/files.ts';
+import type {RunCommand} from '../spec.ts';
+import {applyAll, confirmPlan, previewAll, printStep} from '../wiring/changes.ts';
+import {announce, print, say} from '../wiring/dialogue.ts';
+
+export const run: RunCommand = async ({flags}) => {
+  const previews = previewAll(findRemovals());
+  const ownFolders = [
+    {folder: configPath(), holds: "your settings, and the phone's topic and login"},
+    {
+      folder: statePath(),
+      holds: 'the usage history, also of transcripts that the agents have deleted, and the log',
+    },
+  ].filter(({folder}) => fs.existsSync(folder));
+
+  say('Uninstall changes:');
+  for (const {file, summary} of previews) printStep(file, summary);
+  printStep(dataPath(), 'Stop the sidecar, and delete the installed copy and the backups.');
+  if (flags.purge) for (const {folder, holds} of ownFolders) printStep(folder, `Delete for good: ${holds}.`);
+  print();
+  if (!(await confirmPlan(!!flags.yes, !flags.purge))) return;
+
+  const applied = applyAll(previews);
+  for (const warning of new Set(applied.flatMap(warningsFor))) announce('warning', warning);
+  if (applied.some(({before}) => hasTmuxBlock(before))) await removeFromServer();
+  // The copy may be the only bellboard left to try again with, and the backups make that exact.
+  if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');
+
+  removeInstalled();
+  dropBackups();
+  if (
+    fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory() &&
+    listFolder(dataPath()).length === 0
+  ) {
+    fs.rmdirSync(dataPath());
+  }
+  if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
+  if (flags.purge)
+    for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
+
+  announce('ok', 'bellboard is disconnected from your agents.');
+  if (!flags.purge && ownFolders.length > 0) {
+    say(`Kept, unless you add --purge: ${ownFolders.map(({folder}) => folder).join(' and ')}`);
+  }
+};

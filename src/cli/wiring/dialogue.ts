@@ -1,0 +1,65 @@
+// How setup, uninstall, doctor and config talk to the user.
+import os from 'node:os';
+import path from 'node:path';
+import {createInterface} from 'node:readline';
+import type {Check} from '../../agents/agent.ts';
+import {reveal} from '../../core/text.ts';
+import {widthOf, wrap} from '../../tui/text/cells.ts';
+import {gap, type Line, lineWidth, paint, span} from '../../tui/text/line.ts';
+import {paletteOf, type Tone} from '../../tui/theme.ts';
+
+const MAX_WIDTH = 100;
+
+const MARKS = {ok: span('✓', 'good'), warning: span('!', 'attention'), fault: span('✗', 'danger')};
+
+/** Whether there is a person to ask. */
+export const isInteractive = (): boolean => !!process.stdin.isTTY && !!process.stdout.isTTY;
+
+/** Writes the home folder as `~`. */
+export const shorten = (text: string): string => text.replaceAll(os.homedir() + path.sep, `~${path.sep}`);
+
+/** Prints one line. */
+export function print(line: Line = []): void {
+  console.log(paint(line, paletteOf(process.stdout.isTTY)));
+}
+
+/** Prints text after a lead-in. In a terminal it wraps under itself. */
+export function say(text: string, tone: Tone = 'plain', lead: Line = []): void {
+  const room = Math.min(process.stdout.columns, MAX_WIDTH) - lineWidth(lead) - 1;
+  const clean = reveal(shorten(text));
+  const pieces = room >= 20 ? wrap(clean, room) : [clean];
+  for (const [index, piece] of pieces.entries())
+    print([...(index === 0 ? lead : [gap(lineWidth(lead))]), span(piece, tone)]);
+}
+
+/** Prints a sentence after the mark for its level. */
+export function announce(level: Check['level'], text: string): void {
+  say(text, 'plain', [MARKS[level], gap(1)]);
+}
+
+/** Prints the findings of `doctor`, each with its repair. */
+export function printChecks(checks: Check[]): void {
+  const width = Math.max(...checks.map(({name}) => widthOf(name))) + 2;
+  for (const {name, level, text, repair} of checks) {
+    say(text, 'plain', [MARKS[level], gap(1), span(reveal(name), 'strong'), gap(width - widthOf(name))]);
+    if (repair) say(repair, 'accent', [gap(width + 2), span('→ ', 'accent')]);
+  }
+}
+
+/** Asks until it gets yes, no, or Enter for `suggested`. Ctrl-C and Ctrl-D end the program. */
+export async function confirm(question: string, suggested: boolean): Promise<boolean> {
+  const prompt = `${question} ${suggested ? '[Y/n]' : '[y/N]'} `;
+  const lines = createInterface({input: process.stdin, output: process.stdout, prompt});
+  lines.prompt();
+  try {
+    for await (const line of lines) {
+      const answer = /^\s*(?:(y|yes)|(n|no)|)\s*$/i.exec(line);
+      if (answer) return !!answer[1] || (suggested && !answer[2]);
+      lines.prompt();
+    }
+  } finally {
+    lines.close();
+  }
+  print();
+  process.exit(130);
+}

@@ -1,0 +1,64 @@
+import {UserError} from '../../core/errors.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import type {AgentHome} from '../../setup/agent-changes.ts';
+import {type Change, readTarget} from '../../setup/change.ts';
+import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';
+import {findFreeKeys, hasTmuxBlock, type TmuxChoices, tmuxConfigFile, whyNoTmux} from '../../setup/tmux.ts';
+import {confirm, print, say} from './dialogue.ts';
+
+/** How an extra is decided. */
+export interface Mode {
+  /** Its flag was given. */
+  isWanted: boolean;
+  /** The user may be asked. */
+  isGuided: boolean;
+}
+
+function offer(explanation: string, question: string, suggested = true): Promise<boolean> {
+  print();
+  say(explanation, 'faint');
+  return confirm(question, suggested);
+}
+
+/** Whether a file has an extra already. One that cannot be read is refused later, if the extra is taken. */
+function holds(file: string, isThere: (text: string) => boolean): boolean {
+  try {
+    return isThere(readTarget(file));
+  } catch {
+    return false;
+  }
+}
+
+/** What to set up in tmux; undefined for nothing. */
+export async function chooseTmux({isWanted, isGuided}: Mode): Promise<TmuxChoices | undefined> {
+  if (!isWanted && (!isGuided || holds(tmuxConfigFile(), hasTmuxBlock))) return undefined;
+  const obstacle = await whyNoTmux();
+  if (obstacle && isWanted) throw new UserError(`${obstacle} Leave out --tmux.`);
+  if (obstacle) return undefined;
+  const popup = 'In tmux, one key can open the board over whatever you are doing.';
+  if (!isWanted && !(await offer(popup, 'Bind the popup to Alt+Z and a prefix key?'))) return undefined;
+
+  const focus = 'With focus events, bellboard can tell when you look at a pane, and spares you that alert.';
+  const segment = 'The status bar can show "● 2 need you", and nothing while nobody does.';
+  return {
+    ...(await findFreeKeys()),
+    focusEvents: !isGuided || (await offer(focus, 'Turn focus events on?')),
+    segment: !isGuided || (await offer(segment, 'Add it to the status bar?')),
+  };
+}
+
+/** The changes that install the status line, if it is taken. */
+export async function chooseStatusLine(agents: AgentHome[], {isWanted, isGuided}: Mode): Promise<Change[]> {
+  const files = agents.flatMap(({wiring, home}) => wiring.statusLineFile?.(home) ?? []);
+  const isOpen = isGuided && files.some((file) => !holds(file, hasOurStatusLine));
+  const explanation =
+    "The agent's status line gives exact context and usage limits. A line of your own stays in it.";
+  const isTaken = isWanted || (isOpen && (await offer(explanation, 'Install the status line?')));
+  return isTaken ? files.map(statusLineChange) : [];
+}
+
+/** Whether to switch tint on. */
+export async function chooseTint({tint}: Settings): Promise<boolean> {
+  const explanation = "Each session's tab or pane can take the colour of its state.";
+  return !tint.enabled && offer(explanation, 'Tint your terminals?', false);
+}

@@ -1,0 +1,113 @@
+import {randomUUID} from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type {Check, Wiring} from '../agents/agent.ts';
+import {messageOf} from '../core/errors.ts';
+import type {Settings} from '../core/settings/schema.ts';
+import {launcherFile} from '../store/launcher.ts';
+import {statePath} from '../store/paths.ts';
+import {probePayload, probes} from '../store/probe.ts';
+import {run} from '../system/run.ts';
+import {type AgentHome, hooksChange} from './agent-changes.ts';
+import {filesWith} from './backups.ts';
+import {previewChange, readTarget} from './change.ts';
+import {hookCommand, usesWindowsShell} from './commands.ts';
+import {hookedEvents} from './hooks.ts';
+import {readInstalled} from './installed.ts';
+import {hasOurStatusLine} from './status-line.ts';
+import {hasTmuxBlock} from './tmux.ts';
+
+const RUN_SETUP = 'Run `bellboard setup`.';
+const PROBE_TIMEOUT_MS = 20_000;
+
+/** Whether the launcher, the copy and their Node are in place. */
+export function checkCopy(): Check {
+  const name = 'Installed copy';
+  const installed = readInstalled();
+  if (!installed) return {name, level: 'fault', text: 'There is none.', repair: RUN_SETUP};
+  const needed = [launcherFile(), path.join(installed.folder, 'hook.cjs'), installed.node];
+  const gone = needed.find((file) => !fs.existsSync(file));
+  if (gone) return {name, level: 'fault', text: `${gone} is gone.`, repair: RUN_SETUP};
+  return {name, level: 'ok', text: `Version ${installed.build.version}, run by ${installed.node}.`};
+}
+
+/** Whether one folder of an agent has the hooks that the settings call for, whether they run, and the agent's own checks. */
+export async function checkAgent(agent: AgentHome, settings: Settings): Promise<Check[]> {
+  const {wiring, home} = agent;
+  const name = wiring.name;
+  const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
+  try {
+    const {file, before, after} = previewChange(hooksChange(agent, settings));
+    const hooked = hookedEvents(before, hookCommand(wiring));
+    if (hooked.length === 0) return [fault(`${file} has none of bellboard's hooks.`, RUN_SETUP)];
+    const missing = hookedEvents(after, hookCommand(wiring)).filter((event) => !hooked.includes(event));
+    const drift =
+      missing.length > 0
+        ? `lacks the hooks for ${missing.join(', ')}`
+        : 'has hooks that the settings do not call for';
+    const failure = await probeHook(wiring);
+    const faults = [
+      ...(after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)]),
+      ...(failure
+        ? [fault(failure, `${RUN_SETUP} If that does not help, see that ${statePath()} can be written.`)]
+        : []),
+    ];
+    const passed: Check = {name, level: 'ok', text: `The hooks in ${file} run.`};
+    return [...(faults.length > 0 ? faults : [passed]), ...(await wiring.check(home))];
+  } catch (error) {
+    return [fault(messageOf(error), 'Mend that, and run `bellboard setup`.')];
+  }
+}
+
+/** Runs the registered command as the agent does. Gives what went wrong, if anything. */
+async function probeHook(wiring: Wiring): Promise<string | undefined> {
+  const token = randomUUID();
+  const [shell, flag] = usesWindowsShell(wiring) ? ['powershell', '-Command'] : [posixShell(), '-c'];
+  const result = await run(shell, [flag, hookCommand(wiring)], {
+    input: probePayload(token),
+    timeoutMs: PROBE_TIMEOUT_MS,
+  });
+  const arrived = probes.read(token);
+  if (arrived) probes.remove(token);
+  if (!result.ok) return `The hook could not be run: ${result.reason}`;
+  if (result.stdout) return 'The hook printed something, which would disturb the agent.';
+  return arrived ? undefined : 'The hook was run, and recorded nothing.';
+}
+
+function posixShell(): string {
+  if (process.platform !== 'win32') return '/bin/sh';
+  // The `bash` on a Windows PATH is often that of WSL.
+  const gitBash = path.join(process.env.ProgramFiles ?? 'C:\\Program Files', 'Git/bin/bash.exe');
+  return fs.existsSync(gitBash) ? gitBash : 'sh';
+}
+
+const EXTRAS = [
+  {
+    part: 'statusLine',
+    name: 'Status line',
+    isThere: hasOurStatusLine,
+    loss: "Another status line has displaced bellboard's",
+    repair: 'Run `bellboard setup --statusline`, which keeps showing the other line.',
+  },
+  {
+    part: 'tmux',
+    name: 'tmux',
+    isThere: hasTmuxBlock,
+    loss: "bellboard's block is no longer",
+    repair: 'Run `bellboard setup --tmux`.',
+  },
+] as const;
+
+/** Whether each extra that setup installed is still there. */
+export function checkExtras(): Check[] {
+  return EXTRAS.flatMap(({part, name, isThere, loss, repair}) =>
+    filesWith(part).map((file): Check => {
+      try {
+        if (isThere(readTarget(file))) return {name, level: 'ok', text: `It is set up in ${file}.`};
+        return {name, level: 'warning', text: `${loss} in ${file}.`, repair};
+      } catch (error) {
+        return {name, level: 'warning', text: `${file} cannot be read: ${messageOf(error)}`, repair};
+      }
+    }),
+  );
+}

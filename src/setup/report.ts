@@ -1,0 +1,60 @@
+import os from 'node:os';
+import {isDeepStrictEqual} from 'node:util';
+import type {Check} from '../agents/agent.ts';
+import {listSettings, valueUnder} from '../core/settings/catalog.ts';
+import {readSettings} from '../store/settings.ts';
+import {build} from '../system/build.ts';
+
+/** A text for a bug report: versions, findings and changed settings, without secrets, names or addresses. */
+export function formatReport(checks: Check[]): string {
+  const {settings} = readSettings();
+  const changed = listSettings()
+    .map((setting) => ({...setting, value: valueUnder(settings, setting.key)}))
+    .filter(({value, fallback}) => !isDeepStrictEqual(value, fallback));
+  // Free text can hold anything, such as a token in a command.
+  const isPlain = ({value, choices}: (typeof changed)[number]) =>
+    typeof value === 'boolean' || typeof value === 'number' || choices.length > 0;
+  const privateWords = changed.filter((setting) => !isPlain(setting)).flatMap(({value}) => wordsIn(value));
+
+  const {TERM, TERM_PROGRAM, XDG_CURRENT_DESKTOP, XDG_SESSION_TYPE, TMUX, SSH_CONNECTION} = process.env;
+  const desk = [
+    TERM,
+    TERM_PROGRAM,
+    XDG_CURRENT_DESKTOP,
+    XDG_SESSION_TYPE,
+    TMUX && 'tmux',
+    SSH_CONNECTION && 'ssh',
+  ];
+  return [
+    `bellboard ${build.version}, Node ${process.version}, ${os.type()} ${os.release()} ${process.arch}`,
+    `Terminal: ${desk.filter(Boolean).join(', ')}`,
+    '',
+    ...checks.map(({name, level, text}) => redact(`[${level}] ${name}: ${text}`, privateWords)),
+    '',
+    `Changed settings:${changed.length > 0 ? '' : ' none'}`,
+    ...changed.map((setting) => `  ${setting.name}: ${isPlain(setting) ? String(setting.value) : '(set)'}`),
+  ].join('\n');
+}
+
+/** Every text and key in a value, and the host of each address. */
+function wordsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value, ...(URL.canParse(value) ? [new URL(value).hostname] : [])];
+  if (typeof value !== 'object' || value === null) return [];
+  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(wordsIn)];
+}
+
+function redact(line: string, privateWords: string[]): string {
+  const names = [os.hostname(), process.env.USER, process.env.USERNAME, ...privateWords];
+  const patterns = names
+    .filter((name): name is string => !!name && name.length > 1)
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replace(/[^\w ]/g, '\\$&'));
+  return (
+    line
+      .replaceAll(os.homedir(), '~')
+      // A refused value is in no setting, and may be a secret under the wrong key.
+      .replace(/(: "[^"]*" is )[["{].*/, '$1not valid.')
+      .replace(/\b[a-z]+:\/\/\S+|[\w.+-]+@[\w.-]+|\b\d{1,3}(?:\.\d{1,3}){3}\b/g, '…')
+      .replace(new RegExp(`(?<![a-z\\d])(?:${patterns.join('|') || '(?!)'})(?![a-z\\d])`, 'gi'), '…')
+  );
+}

@@ -1,0 +1,160 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import {UserError} from '../core/errors.ts';
+import {POPUP_OPTIONS} from '../core/popup.ts';
+import {shellQuote} from '../core/text.ts';
+import {tmuxText} from '../device/terminal/tmux.ts';
+import {launcherFile} from '../store/launcher.ts';
+import {run} from '../system/run.ts';
+import {type Change, readTarget} from './change.ts';
+
+const BEGIN = '# >>> bellboard (`bellboard uninstall` removes this block)';
+const END = '# <<< bellboard';
+const BLOCK = /^# >>> bellboard\b[^]*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
+
+const ALT_KEY = 'M-z';
+const PREFIX_KEYS = ['Z', 'B', 'A'];
+const SEGMENT = '#{?@bellboard,#{@bellboard} ,}';
+const SEGMENT_WIDTH = 20;
+const FOCUS_BEFORE = '@bellboard_focus_before';
+
+/** What the block in the tmux configuration holds. */
+export interface TmuxChoices {
+  /** Undefined when the user has bound every key that we would take. */
+  altKey: string | undefined;
+  prefixKey: string | undefined;
+  focusEvents: boolean;
+  segment: boolean;
+}
+
+const tmux = (...args: string[]) => run('tmux', ['-u', ...args]);
+
+/** Why the popup cannot be set up here, or undefined when it can. */
+export async function whyNoTmux(): Promise<string | undefined> {
+  const {ok, stdout} = await tmux('-V');
+  if (!ok) return 'tmux is not installed.';
+  return /^tmux (?:[12]\.|3\.[01]\D*$)/.test(stdout)
+    ? `The popup needs tmux 3.2, and this is ${stdout}.`
+    : undefined;
+}
+
+/** The configuration file that tmux reads, or would read. */
+export function tmuxConfigFile(): string {
+  const classic = path.join(os.homedir(), '.tmux.conf');
+  const bases = [process.env.XDG_CONFIG_HOME ?? '', path.join(os.homedir(), '.config')];
+  const others = bases
+    .filter((base) => path.isAbsolute(base))
+    .map((base) => path.join(base, 'tmux/tmux.conf'));
+  return [classic, ...others].find((file) => fs.existsSync(file)) ?? classic;
+}
+
+/** Whether a configuration has our block. */
+export function hasTmuxBlock(text: string): boolean {
+  return BLOCK.test(text);
+}
+
+async function liveBindings(): Promise<{table: string; key: string; isOurs: boolean}[]> {
+  // Unlike most commands, `list-keys` would start a server.
+  const {stdout} = (await tmux('has-session')).ok ? await tmux('list-keys') : {stdout: ''};
+  return [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)].map(
+    ([, table = '', key = '', command = '']) => ({
+      table,
+      key,
+      isOurs: command.includes('BELLBOARD_TMUX_CLIENT'),
+    }),
+  );
+}
+
+/** The keys for the popup: none that the user's configuration or running server uses for something else. */
+export async function findFreeKeys(): Promise<Pick<TmuxChoices, 'altKey' | 'prefixKey'>> {
+  const config = readTarget(tmuxConfigFile()).replace(BLOCK, '');
+  const live = await liveBindings();
+  const isFree = (key: string) =>
+    !live.some((binding) => binding.key === key && !binding.isOurs) &&
+    !new RegExp(String.raw`^\s*bind(?:-key)?(?:\s+-T\s*\S+|\s+-[nr]+)*\s+["']?${key}["']?\s`, 'm').test(
+      config,
+    );
+  return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
+}
+
+function blockFor({altKey, prefixKey, focusEvents, segment}: TmuxChoices): string {
+  // `run-shell -C` expands formats, which `display-popup` itself does not. Through `env`, as `-e` needs tmux 3.3.
+  const program = `env "BELLBOARD_TMUX_CLIENT=#{client_tty}" ${tmuxText(shellQuote(launcherFile()))} popup`;
+  const open = `run-shell -C ${shellQuote(`display-popup ${POPUP_OPTIONS} ${program}`)}`;
+  const lines = [
+    BEGIN,
+    altKey && `bind -n ${altKey} ${open}`,
+    prefixKey && `bind ${prefixKey} ${open}`,
+    focusEvents && `set -gqoF ${FOCUS_BEFORE} '#{focus-events}'`,
+    focusEvents && 'set -g focus-events on',
+    // Only once, however often the file is read. In front, as tmux cuts a long status-right at its end.
+    segment && `if -F '#{m:*@bellboard*,#{status-right}}' '' {`,
+    segment && `  set -gF status-right '${tmuxText(SEGMENT)}#{status-right}'`,
+    segment && `  set -gF status-right-length '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'`,
+    segment && '}',
+    END,
+  ];
+  return `${lines.filter(Boolean).join('\n')}\n`;
+}
+
+function checkBlock(file: string, text: string): void {
+  if (hasTmuxBlock(text) || !text.includes(BEGIN)) return;
+  throw new UserError(`${file}: the line "${END}" is missing. Put it back after bellboard's lines.`);
+}
+
+/** Adds our block at the end of the configuration, or renews it where it is. */
+export function tmuxChange(choices: TmuxChoices): Change {
+  const file = tmuxConfigFile();
+  const keys = [choices.altKey && 'Alt+Z', choices.prefixKey && `prefix ${choices.prefixKey}`].filter(
+    Boolean,
+  );
+  const parts = [
+    keys.length > 0 && `the popup on ${keys.join(' and on ')}`,
+    choices.focusEvents && 'focus events',
+    choices.segment && 'the segment in the status bar',
+  ];
+  return {
+    file,
+    part: 'tmux',
+    summary: `tmux: ${parts.filter(Boolean).join(', ')}.`,
+    afterword: choices.altKey ? undefined : 'Alt+Z has a binding of yours in tmux, and keeps it.',
+    edit(text) {
+      checkBlock(file, text);
+      if (hasTmuxBlock(text)) return text.replace(BLOCK, () => blockFor(choices));
+      return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${blockFor(choices)}`;
+    },
+  };
+}
+
+/** Removes our block, and the line break that had to go before it. */
+export function withoutTmuxBlock(file: string, text: string, original: string): string {
+  checkBlock(file, text);
+  const edited = text.replace(BLOCK, '');
+  return edited !== text && edited === `${original}\n` ? original : edited;
+}
+
+/** Applies the choices to the running server, if there is one. Throws when it refuses them. */
+export async function applyToServer(choices: TmuxChoices): Promise<void> {
+  if (!(await tmux('has-session')).ok) return;
+  await removeFromServer();
+  const {ok, reason} = await run('tmux', ['-u', 'source-file', '-'], {input: blockFor(choices)});
+  if (!ok) throw new UserError(`The running tmux server was not changed: ${reason}`);
+}
+
+/** Takes back from the running server all that our block did to it. */
+export async function removeFromServer(): Promise<void> {
+  for (const {table, key, isOurs} of await liveBindings()) if (isOurs) await tmux('unbind', '-T', table, key);
+  const option = async (name: string) => (await tmux('show', '-gqv', name)).stdout;
+
+  const focusBefore = await option(FOCUS_BEFORE);
+  if (focusBefore) await tmux('set', '-g', 'focus-events', focusBefore, ';', 'set', '-gu', FOCUS_BEFORE);
+
+  const right = await option('status-right');
+  if (!right.startsWith(SEGMENT)) return;
+  const length = Math.max(0, Number(await option('status-right-length')) - SEGMENT_WIDTH);
+  await tmux('set', '-g', 'status-right-length', String(length));
+  await run('tmux', ['-u', 'source-file', '-'], {
+    input: `set -g -- status-right ${shellQuote(right.slice(SEGMENT.length))}\n`,
+  });
+}
