@@ -1,13 +1,55 @@
-import {GLYPHS, needsYou, type Session} from './session.ts';
+import {GLYPHS, needsYou, type Session, type State} from './session.ts';
+import {cleanLine} from './text.ts';
 
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
+const isBusy = ({state}: Session) => ['working', 'compacting', 'background'].includes(state);
+const isFree = ({state}: Session) => state === 'done' || state === 'idle';
+
+/** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
+const LIGHTS = [
+  {name: 'need', state: 'approval', holds: needsYou, colour: 'red', emoji: '🔴'},
+  {name: 'busy', state: 'working', holds: isBusy, colour: 'yellow', emoji: '🟡'},
+  {name: 'free', state: 'idle', holds: isFree, colour: 'green', emoji: '🟢'},
+] satisfies {state: State; [key: string]: unknown}[];
+
+const MAX_LISTED = 20;
+
+/** "1 needs you", "2 need you". */
+export function needText(count: number): string {
+  return `${count} ${count === 1 ? 'needs' : 'need'} you`;
+}
+
 /** One line for a status bar, empty when nothing needs the user. `all` adds the busy and the free. */
-export function formatSegment(
-  sessions: Session[],
-  _format: (typeof SEGMENT_FORMATS)[number],
-  _all = false,
-): string {
-  const count = sessions.filter(needsYou).length;
-  return count === 0 ? '' : `${GLYPHS.approval} ${count} need you`;
+export function formatSegment(sessions: Session[], format: (typeof SEGMENT_FORMATS)[number], all = false): string {
+  const isDesktopBar = format === 'waybar' || format === 'xbar';
+  const lit = LIGHTS.slice(0, all || isDesktopBar ? undefined : 1).flatMap((light) => {
+    const count = sessions.filter(light.holds).length;
+    const words = light.name === 'need' ? needText(count) : `${count} ${light.name}`;
+    return count > 0 ? [{...light, text: `${isDesktopBar ? light.emoji : GLYPHS[light.state]} ${words}`}] : [];
+  });
+  const text = lit.map((light) => light.text).join('  ');
+  const listed = () => sessions.slice(0, MAX_LISTED).map(listing);
+
+  switch (format) {
+    case 'plain':
+      return text;
+    case 'tmux':
+      return lit.map((light) => `#[fg=${light.colour}]${light.text}#[default]`).join('  ');
+    case 'waybar': {
+      // The tooltip is Pango markup.
+      const tooltip = listed().join('\n').replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+      const name = lit[0]?.name ?? 'none';
+      return JSON.stringify({text, alt: name, class: name, tooltip});
+    }
+    case 'xbar': {
+      // After a | come a line's parameters, which can name a program to run.
+      const items = listed().map((line) => `${line.replaceAll('|', '¦')} | emojize=false ansi=false`);
+      return [text || '⚪', '---', ...(items.length > 0 ? items : ['No sessions'])].join('\n');
+    }
+  }
+}
+
+function listing({state, label, host}: Session): string {
+  return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${state}`);
 }

@@ -8,7 +8,6 @@ const TONES = {
   plain: '',
   strong: '1',
   faint: '2',
-  cursor: '7',
   accent: '36',
   attention: '33',
   asking: '35',
@@ -35,7 +34,7 @@ export const STATE_TONES: Record<State, Tone> = {
   unknown: 'faint',
 };
 
-/** `none`: no escape sequence at all. `mono`: bold, faint and inverse only. */
+/** `none`: no escape sequence at all. `mono`: bold and faint only. */
 export type Palette = 'none' | 'mono' | 'basic' | 'rich';
 
 /** What this output can show, and the user wants. */

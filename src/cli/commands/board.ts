@@ -1,7 +1,4 @@
-import {loadBundle} from '../../store/bundles.ts';
+import {showBoard} from '../../tui/show.ts';
 import type {RunCommand} from '../spec.ts';
 
-export const run: RunCommand = async () => {
-  const {show} = await loadBundle<Promise<typeof import('../../tui/main.tsx')>>('tui');
-  show();
-};
+export const run: RunCommand = () => showBoard('board');

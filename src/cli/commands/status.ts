@@ -1,7 +1,9 @@
 import {statusOf} from '../../core/status.ts';
 import {readBoard} from '../../feed/feed.ts';
+import {plainTable} from '../../tui/plain.ts';
 import type {RunCommand} from '../spec.ts';
 
-export const run: RunCommand = () => {
-  console.log(JSON.stringify(statusOf(readBoard()), null, 2));
+export const run: RunCommand = ({flags}) => {
+  const board = readBoard();
+  console.log(flags.json ? JSON.stringify(statusOf(board), null, 2) : plainTable(board));
 };

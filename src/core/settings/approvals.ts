@@ -1,12 +1,29 @@
 import * as z from 'zod/mini';
 import {field, section} from './field.ts';
 
+export const RISK_NAMES = [
+  'force-push',
+  'recursive-delete',
+  'production',
+  'migration',
+  'secrets',
+  'download-to-shell',
+] as const;
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
 export const approvalSettings = section({
   enabled: field(z.boolean(), true, 'Whether requests can be answered from bellboard.'),
   risks: section({
-    off: field(z.array(z.string()), [], 'Names of built-in risk flags to switch off.'),
+    off: field(z.array(z.enum(RISK_NAMES)), [], 'Built-in risk flags to switch off.'),
     extra: field(
-      z.record(z.string(), z.string()),
+      z.record(z.string(), z.string().check(z.refine(isPattern, 'Use a valid regular expression.'))),
       {},
       'Risk flags of your own: a name, and a regular expression for the command.',
     ),

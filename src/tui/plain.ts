@@ -1,0 +1,19 @@
+import type {Board} from '../core/board.ts';
+import {plural} from '../core/text.ts';
+import {paint, span} from './text/line.ts';
+import {paletteOf} from './theme.ts';
+import {layoutRows} from './view/rows.ts';
+
+const PIPE_WIDTH = 200;
+
+/** The board as a plain table, for standard output. */
+export function plainTable({sessions, settings, notes, unattended}: Board): string {
+  const {isTTY, columns} = process.stdout;
+  const lines = [
+    ...layoutRows(sessions, {width: (isTTY && columns) || PIPE_WIDTH, nowMs: Date.now(), settings}),
+    ...(sessions.length === 0 ? [[span('No sessions.')]] : []),
+    ...(unattended > 0 ? [[span(plural(unattended, 'unattended run'), 'faint')]] : []),
+    ...notes.map(({level, text}) => [span(text, level === 'warning' ? 'attention' : 'faint')]),
+  ];
+  return lines.map((line) => paint(line, paletteOf(isTTY))).join('\n');
+}

@@ -1,0 +1,94 @@
+import type {Place} from '../../core/place.ts';
+import type {Answer} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
+import {MINUTE_MS} from '../../core/time.ts';
+import {type Outcome, sendAnswer} from '../../store/answers.ts';
+import {readLog} from '../../store/log.ts';
+import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../store/marks.ts';
+import type {Model} from '../model.ts';
+import type {Tone} from '../theme.ts';
+import type {Effect} from '../update/step.ts';
+import type {Event} from '../update/update.ts';
+
+const MUTE_MS = 30 * MINUTE_MS;
+const LOG_ENTRIES = 300;
+
+/** What effects need of the running board. */
+export interface Shell {
+  mode: Model['mode'];
+  dispatch(event: Event): void;
+  /** Gives the terminal to `work`, and takes it back afterwards. */
+  lend(work: () => Promise<unknown>): Promise<void>;
+  quit(): void;
+}
+
+/** Does what the board asked for. */
+export async function perform(effect: Effect, shell: Shell): Promise<void> {
+  switch (effect.kind) {
+    case 'answer': {
+      const {session, request, answer} = effect;
+      const outcome = sendAnswer(session.label, request, answer, shell.mode);
+      return say(shell, outcomeText(outcome, answer, session), outcome === 'sent' ? 'good' : 'attention');
+    }
+    case 'jump':
+      return jump(effect.session, shell);
+    case 'place':
+      return placeMarks.write(effect.session.id, {pid: effect.pid});
+    case 'seen':
+      return markSeen(effect.session, effect.seen);
+    case 'mute': {
+      const key = effect.sessionId ?? EVERYTHING;
+      return effect.muted ? muteMarks.write(key, {untilMs: Date.now() + MUTE_MS}) : muteMarks.remove(key);
+    }
+    case 'readLog':
+      return shell.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
+    case 'setup':
+      return shell.mode === 'demo' ? say(shell, 'To set up, quit the demo and run: bellboard setup') : setUp(shell);
+    case 'suspend':
+      return suspend(shell);
+    case 'quit':
+      return shell.quit();
+  }
+}
+
+function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
+  shell.dispatch({kind: 'message', text, tone});
+}
+
+function outcomeText(outcome: Outcome, {decision}: Answer, {label}: Session): string {
+  if (outcome === 'sent') return `Sent to ${label}: ${decision === 'reply' ? 'your answer' : decision}.`;
+  return outcome === 'lost' ? 'Another answer came first, so yours was not sent.' : 'This request cannot take that answer.';
+}
+
+async function jump(session: Session, shell: Shell): Promise<void> {
+  if (shell.mode === 'demo') {
+    markSeen(session);
+    return say(shell, `With real sessions, you would now be in the terminal of ${session.label}.`);
+  }
+  const {jumpTo} = await import('../../device/jump.ts');
+  const {reached, message, attach} = await jumpTo(session);
+  if (attach) await shell.lend(() => runHere(attach));
+  if (shell.mode === 'popup' && (attach || reached !== 'none')) return shell.quit();
+  if (!attach) say(shell, message, reached === 'none' ? 'attention' : 'plain');
+}
+
+async function runHere({command: [program = '', ...args], env}: NonNullable<Place['attach']>): Promise<void> {
+  const {execa} = await import('execa');
+  await execa(program, args, {stdio: 'inherit', env});
+}
+
+function setUp(shell: Shell): Promise<void> {
+  return shell.lend(async () => {
+    // Setup says itself what went wrong.
+    await runHere({command: [process.execPath, process.argv[1] ?? '', 'setup'], env: {}}).catch(() => {});
+    process.stdout.write('\nPress any key to return to the board.');
+    await new Promise((resolve) => process.stdin.setRawMode(true).resume().once('keypress', () => setImmediate(resolve)));
+  });
+}
+
+async function suspend(shell: Shell): Promise<void> {
+  // Nothing could wake a popup again, and Windows has no job control.
+  if (shell.mode === 'popup' || process.platform === 'win32') return;
+  // The whole job stops, a wrapper such as npx included, and this call returns once it goes on.
+  await shell.lend(async () => process.kill(0, 'SIGTSTP'));
+}

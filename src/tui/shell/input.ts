@@ -1,0 +1,58 @@
+import readline from 'node:readline';
+import type {Key} from '../model.ts';
+
+/** How long a lone ESC may be the start of a sequence. Node's half second would make Esc feel stuck. */
+const ESCAPE_MS = 25;
+const MAX_PASTE_LENGTH = 100_000;
+const FOCUS_REPORTS: Record<string, boolean> = {'\u001B[I': true, '\u001B[O': false};
+
+export interface InputListener {
+  /** `sequence` is what the terminal sent. */
+  onKey(key: Key, sequence: string): void;
+  onPaste(text: string): void;
+  onFocus(focused: boolean): void;
+}
+
+/** Turns a terminal's bytes into keys, pastes and focus reports. */
+export function readInput(stream: NodeJS.ReadableStream, listener: InputListener): void {
+  let pasted: string | undefined;
+  let arrived: readline.Key[] = [];
+
+  function deliver(): void {
+    const keys = arrived;
+    arrived = [];
+    const atMs = performance.now();
+    for (const key of keys) {
+      listener.onKey({name: nameOf(key), text: textOf(key), atMs, burst: keys.length > 1}, key.sequence ?? '');
+    }
+  }
+
+  readline.emitKeypressEvents(stream, {escapeCodeTimeout: ESCAPE_MS} as unknown as readline.Interface);
+  stream.on('keypress', (_text: unknown, key: readline.Key) => {
+    const focused = FOCUS_REPORTS[key.sequence ?? ''];
+    if (key.name === 'paste-start') {
+      pasted = '';
+    } else if (pasted === undefined) {
+      if (focused !== undefined) listener.onFocus(focused);
+      // Keys of one read are gathered first, since only together do they show that they were not typed.
+      else if (arrived.push(key) === 1) queueMicrotask(deliver);
+    } else if (key.name === 'paste-end') {
+      listener.onPaste(pasted);
+      pasted = undefined;
+    } else if (pasted.length < MAX_PASTE_LENGTH) {
+      pasted += /^\s$/.test(key.sequence ?? '') ? ' ' : textOf(key);
+    }
+  });
+}
+
+function textOf({sequence = ''}: readline.Key): string {
+  return /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/.test(sequence) ? '' : sequence;
+}
+
+function nameOf(key: readline.Key): string {
+  const {name = '', ctrl, meta, shift} = key;
+  if (name === 'return') return 'enter';
+  if (name === 'space' && !ctrl && !meta) return name;
+  if (name === 'escape') return name;
+  return textOf(key) || `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
+}

@@ -1,0 +1,105 @@
+import os from 'node:os';
+import type {Board} from '../../core/board.ts';
+import {messageOf} from '../../core/errors.ts';
+import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+import {watchBoard} from '../../feed/feed.ts';
+import type {Model} from '../model.ts';
+import {SETTLE_MS} from '../update/guard.ts';
+import type {Effect} from '../update/step.ts';
+import {type Event, initialModel, update} from '../update/update.ts';
+import {layoutFrame} from '../view/frame.ts';
+import {attend} from './attendance.ts';
+import {perform, type Shell} from './effects.ts';
+import {readInput} from './input.ts';
+import {type Content, openScreen, screenSize} from './screen.ts';
+
+/** Runs the board on this terminal until the user quits, which ends the process. */
+export function runBoard(mode: Model['mode']): void {
+  let dispatch: Shell['dispatch'] | undefined;
+  watchBoard((board) => {
+    if (dispatch) dispatch({kind: 'board', board});
+    else dispatch = start(mode, board);
+  });
+}
+
+function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
+  let model = initialModel({mode, board, size: screenSize(), nowMs: Date.now(), home: os.homedir()});
+  let isDrawDue = false;
+  let timedSerial: number | undefined;
+  let tickTimer: NodeJS.Timeout | undefined;
+  const screen = openScreen(() => dispatch({kind: 'tick'}));
+  const shell: Shell = {mode, dispatch, lend, quit: () => process.exit(0)};
+
+  function dispatch(event: Event): void {
+    const next = update(model, event, Date.now());
+    model = next.model;
+    next.effects.forEach(run);
+    if (!isDrawDue) setImmediate(draw);
+    isDrawDue = true;
+  }
+
+  function run(effect: Effect): void {
+    perform(effect, shell).catch((error: unknown) => {
+      dispatch({kind: 'message', text: `That failed: ${messageOf(error)}`, tone: 'danger'});
+    });
+  }
+
+  function draw(): void {
+    isDrawDue = false;
+    if (!screen.isOpen()) return;
+    const {sight, sightSerial: serial} = model;
+    const drawn = screen.draw(contentOf(model));
+    clearTimeout(tickTimer);
+    tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
+    if (!sight || serial === timedSerial) return;
+    timedSerial = serial;
+    // Input is polled between the timer and the immediate, so a key typed during the wait never counts as later.
+    void drawn.then(() => setTimeout(() => setImmediate(dispatch, {kind: 'settled', serial}), SETTLE_MS));
+  }
+
+  function contentOf({view, size, board: current}: Model): Content {
+    if (view.name !== 'usage') return {lines: layoutFrame(model)};
+    const onClose = () => dispatch({kind: 'closeView'});
+    return {usage: {...size, board: current, onClose, onJump: (session) => (onClose(), run({kind: 'jump', session}))}};
+  }
+
+  async function lend(work: () => Promise<unknown>): Promise<void> {
+    if (!screen.isOpen()) return;
+    reportFocus(false);
+    screen.leave();
+    try {
+      await work();
+    } finally {
+      screen.enter();
+      dispatch({kind: 'hidden'});
+      dispatch({kind: 'resize', size: screenSize()});
+    }
+  }
+
+  draw();
+  const reportFocus = mode === 'demo' ? () => {} : attend();
+  readInput(process.stdin, {
+    onKey(key, sequence) {
+      if (!screen.isOpen()) return;
+      screen.noteKey(sequence);
+      dispatch({kind: 'key', key});
+    },
+    onPaste: (text) => dispatch({kind: 'paste', text}),
+    onFocus: reportFocus,
+  });
+  process.stdout.on('resize', () => dispatch({kind: 'resize', size: screenSize()}));
+  // A terminal that is gone ends the input, or fails the next write.
+  process.stdin.on('end', shell.quit).on('error', shell.quit);
+  process.stdout.on('error', shell.quit);
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, shell.quit);
+  // While a program borrows the terminal, Ctrl-C is meant for that program.
+  process.on('SIGINT', () => screen.isOpen() && shell.quit());
+  return dispatch;
+}
+
+/** Ages count seconds for a minute. After that they all move on together, so a quiet board draws once a minute. */
+function untilTextChanges({board, message, nowMs}: Model): number {
+  const isCounting = board.sessions.some(({sinceMs}) => Math.abs(nowMs - sinceMs) < MINUTE_MS);
+  const periodMs = isCounting ? SECOND_MS : MINUTE_MS;
+  return Math.min(periodMs - (nowMs % periodMs), (message?.untilMs ?? Infinity) - nowMs);
+}

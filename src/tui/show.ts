@@ -1,0 +1,15 @@
+import {readBoard} from '../feed/feed.ts';
+import type {Model} from './model.ts';
+import {plainTable} from './plain.ts';
+import {runBoard} from './shell/run.ts';
+
+/** True when there is a terminal to draw on and to take keys from. */
+export function hasScreen(): boolean {
+  return process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
+}
+
+/** The live board, or a plain table when there is no terminal for it. */
+export function showBoard(mode: Model['mode']): void {
+  if (hasScreen()) runBoard(mode);
+  else console.log(plainTable(readBoard()));
+}

@@ -1,0 +1,98 @@
+import {type Model, type Reply, selectedRequest, selectedSession} from '../model.ts';
+import {answerWith} from './answering.ts';
+import {onRequest, whyAccidental} from './guard.ts';
+import {type Handler, refuse, showing, step} from './step.ts';
+
+/** Where the cursor is in the current menu, and how many choices that has. */
+export function menuOf(model: Model): {cursor: number; count: number} | undefined {
+  const {view} = model;
+  if (view.name === 'picker') return {cursor: view.cursor, count: selectedSession(model)?.placeChoices.length ?? 0};
+  if (view.name === 'always') return {cursor: view.cursor, count: selectedRequest(model)?.offers.length ?? 0};
+  const current = currentQuestion(model);
+  return current && {cursor: current.reply.cursor, count: current.question.options.length + 1};
+}
+
+/** The model with the menu's cursor on that choice. */
+export function withCursor(model: Model, cursor: number): Model {
+  return 'cursor' in model.view ? {...model, view: {...model.view, cursor}} : withReply(model, {cursor});
+}
+
+/** The model with a change to the current question's reply. */
+export function withReply(model: Model, change: Partial<Reply>): Model {
+  const {view} = model;
+  if (!('replies' in view)) return model;
+  const replies = view.replies.map((reply, index) => (index === view.index ? {...reply, ...change} : reply));
+  return {...model, view: {...view, replies}};
+}
+
+function currentQuestion(model: Model) {
+  const [{view}, body] = [model, selectedRequest(model)?.body];
+  if (!('replies' in view) || body?.type !== 'questions') return undefined;
+  const [question, reply] = [body.questions[view.index], view.replies[view.index]];
+  if (!question || !reply) return undefined;
+  return {view, questions: body.questions, question, reply, isOnText: reply.cursor === question.options.length};
+}
+
+function toggled(picked: number[], index: number): number[] {
+  return picked.includes(index) ? picked.filter((other) => other !== index) : [...picked, index].sort((a, b) => a - b);
+}
+
+/** Ticks or unticks the choice under the cursor, where several can be taken. */
+export const tick: Handler = (model) => {
+  const {view} = model;
+  if (view.name === 'always') return step({...model, view: {...view, picked: toggled(view.picked, view.cursor)}});
+  const current = currentQuestion(model);
+  if (current?.isOnText) return step({...model, view: {...current.view, name: 'reply'}});
+  if (!current?.question.multiple) return step(model);
+  return step(withReply(model, {picked: toggled(current.reply.picked, current.reply.cursor)}));
+};
+
+/** Takes or ticks a choice by its number. */
+export const pick: Handler = (model, key) => {
+  const cursor = Number(key.name) - 1;
+  if (cursor >= (menuOf(model)?.count ?? 0)) return refuse(model, `There is no choice ${key.name}.`);
+  const isTicked = model.view.name === 'always' || currentQuestion(model)?.question.multiple;
+  return (isTicked ? tick : confirm)(withCursor(model, cursor), key);
+};
+
+/** Takes what is chosen. */
+export const confirm: Handler = (model, key) => {
+  const {view} = model;
+  if (view.name === 'picker') {
+    const session = selectedSession(model);
+    const place = session?.placeChoices[view.cursor];
+    if (!session || !place?.pid) return step(model);
+    const jump = {kind: 'jump', session: {...session, place}} as const;
+    return step(showing(model, {name: 'list'}), {kind: 'place', session, pid: place.pid}, jump);
+  }
+  if (view.name === 'always') {
+    if (view.picked.length === 0) return refuse(model, 'Tick at least one with space, or go back and allow it once.');
+    return answerWith({decision: 'allow', offers: view.picked})(model, key);
+  }
+  const current = currentQuestion(model);
+  const wantsText = current?.isOnText && (!current.question.multiple || current.reply.text === '');
+  return (wantsText ? tick : finishQuestion)(model, key);
+};
+
+/** Goes on to the next question; after the last, sends all the replies. */
+export const finishQuestion = onRequest((model, key) => {
+  const current = currentQuestion(model);
+  if (!current) return step(model);
+  const {view, questions} = current;
+  const replies = view.replies.map(({cursor, picked, text}, index) => {
+    const {options = [], multiple = false} = questions[index] ?? {};
+    const chosen = multiple ? [...picked, options.length] : [cursor];
+    return chosen.map((choice) => options[choice]?.label ?? text.trim()).filter(Boolean);
+  });
+  if (replies[view.index]?.length === 0)
+    return refuse(model, view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.');
+  if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
+  const reason = whyAccidental(model, key);
+  return reason ? refuse(model, reason) : step(showing(model, {...view, name: 'question', index: view.index + 1}));
+});
+
+/** Returns to the question before this one. */
+export const previousQuestion: Handler = (model) => {
+  const {view} = model;
+  return step('replies' in view && view.index > 0 ? showing(model, {...view, index: view.index - 1}) : model);
+};

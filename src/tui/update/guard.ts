@@ -1,0 +1,47 @@
+import type {Request} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
+import {type Key, type Model, selectedRequest, selectedSession} from '../model.ts';
+import {sightOf} from '../view/frame.ts';
+import {whyNot} from '../view/request.ts';
+import {type Handler, refuse, type Step} from './step.ts';
+
+/** How long a request must have been on screen before a key answers it. */
+export const SETTLE_MS = 400;
+
+/** Terminals report no key release. A held key first repeats after up to 660 ms under common settings. */
+export const REPEAT_MS = 800;
+
+/** A long paste arrives in several pieces, and the last may be a single letter. */
+const BURST_TAIL_MS = 100;
+
+/** Starts the wait anew whenever the screen shows anything of a request that it did not show before. */
+export function trackSight(model: Model): Model {
+  const [before, sight] = [model.sight, sightOf(model)];
+  const isNothingNew = sight?.subject === before?.subject && (!sight?.whole || before?.whole);
+  return isNothingNew ? {...model, sight} : {...model, sight, sightSerial: model.sightSerial + 1, settled: false};
+}
+
+/** Why this key press must decide nothing, or undefined when a person meant it for the request on screen. */
+export function whyAccidental({lastKey, sight, settled}: Model, key: Key): string | undefined {
+  const sinceLastMs = key.atMs - (lastKey?.atMs ?? -Infinity);
+  if (key.burst || (lastKey?.burst && key.text !== '' && sinceLastMs < BURST_TAIL_MS))
+    return 'That key came with others, as pasted text does. Press it alone.';
+  if (lastKey?.name === key.name && sinceLastMs < REPEAT_MS)
+    return 'That key may be held down. Let go, wait a second and press it again.';
+  if (!sight) return 'The request is not on screen.';
+  return settled ? undefined : 'This has only just appeared. Read it, then press the key again.';
+}
+
+/** A handler for the selected request, which runs only while that can be answered. */
+export function onRequest(handle: (model: Model, key: Key, request: Request, session: Session) => Step): Handler {
+  return (model, key) => {
+    const [session, request] = [selectedSession(model), selectedRequest(model)];
+    if (!session || !request) {
+      const isAsking = session?.state === 'approval' || session?.state === 'question';
+      if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
+      return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
+    }
+    if (request.sent) return refuse(model, 'Another answer came first.');
+    return request.answerable ? handle(model, key, request, session) : refuse(model, whyNot(request));
+  };
+}

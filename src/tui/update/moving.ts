@@ -1,0 +1,54 @@
+import {needsYou} from '../../core/session.ts';
+import {clamp, listedSessions, type Model, selectedSession, showsRows} from '../model.ts';
+import {listHeights, pageHeight} from '../view/geometry.ts';
+import {menuOf, withCursor} from './choosing.ts';
+import {type Handler, refuse, showing, step} from './step.ts';
+
+/** Moves the selection, the menu's cursor or the page, whichever the view has. */
+export function move(by: number): Handler {
+  return (model) => {
+    if (showsRows(model)) return step(selectBy(model, by));
+    const menu = menuOf(model);
+    const cursor = menu && clamp(menu.cursor + by, 0, menu.count - 1);
+    // At either end of a menu the key goes on to scroll, so that a long text above it can be read.
+    if (cursor !== undefined && cursor !== menu?.cursor) return step(withCursor(model, cursor));
+    return step({...model, scroll: model.scroll + by});
+  };
+}
+
+/** Moves by a screenful. */
+export function turnPage(direction: 1 | -1): Handler {
+  return (model) =>
+    showsRows(model)
+      ? step(selectBy(model, direction * listHeights(model).rows))
+      : step({...model, scroll: model.scroll + direction * Math.max(1, pageHeight(model) - 1)});
+}
+
+function selectBy(model: Model, by: number): Model {
+  const sessions = listedSessions(model);
+  const index = clamp(sessions.findIndex(({id}) => id === model.selectedId) + by, 0, sessions.length - 1);
+  return {...model, selectedId: sessions[index]?.id ?? null};
+}
+
+/** Selects the next session that needs the user, or else the next with unseen news, and goes round at the end. */
+export function nextNeed(direction: 1 | -1): Handler {
+  return (model) => {
+    const listed = listedSessions(model);
+    const sessions = direction === 1 ? listed : listed.toReversed();
+    const index = sessions.findIndex(({id}) => id === model.selectedId);
+    const others = [...sessions.slice(index + 1), ...sessions.slice(0, index)];
+    const next = others.find(needsYou) ?? others.find(({unseen}) => unseen);
+    return next ? step({...model, selectedId: next.id}) : refuse(model, 'No other session needs you.');
+  };
+}
+
+/** Selects another of the session's open requests. */
+export function nextRequest(direction: 1 | -1): Handler {
+  return (model) => {
+    const requests = selectedSession(model)?.requests ?? [];
+    if (requests.length < 2) return step(model);
+    const index = requests.findIndex(({id}) => id === model.requestId);
+    const requestId = requests.at((index + direction) % requests.length)?.id ?? null;
+    return step({...showing(model, model.view), requestId});
+  };
+}

@@ -1,0 +1,72 @@
+import {needsYou} from '../../core/session.ts';
+import {MINUTE_MS} from '../../core/time.ts';
+import {clamp, listedSessions, type Model, selectedSession, showsRows, type View} from '../model.ts';
+import {listHeights, pageHeight} from '../view/geometry.ts';
+import {pageOf} from '../view/page.ts';
+import {fingerprintOf} from '../view/request.ts';
+import {selectedRequest} from '../model.ts';
+import {menuOf} from './choosing.ts';
+import {trackSight} from './guard.ts';
+import {saying, showing} from './step.ts';
+
+/** The views that belong to one session or one request, and end with it. */
+const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
+
+/** Brings selection, view, scrolling and sight into line with whatever changed since `before`. */
+export function reconcile(model: Model, before: Model): Model {
+  const selected = withRequest(withSession(model, before), before);
+  const scrolled = withScroll(withView(selected, before), before);
+  const hasExpired = (scrolled.message?.untilMs ?? Infinity) <= scrolled.nowMs;
+  return trackSight(hasExpired ? {...scrolled, message: null} : scrolled);
+}
+
+function withSession(model: Model, before: Model): Model {
+  const sessions = showsRows(model) ? listedSessions(model) : model.board.sessions;
+  const selected = sessions.find(({id}) => id === model.selectedId);
+  if (!selected) {
+    const place = model.filter === before.filter ? listedSessions(before).findIndex(({id}) => id === before.selectedId) : 0;
+    return {...model, selectedId: sessions[clamp(place, 0, sessions.length - 1)]?.id ?? null};
+  }
+  // On a board that nobody is using, a new need takes the selection, so that one key answers it.
+  const isUnused = model.view.name === 'list' && model.nowMs - model.touchedAtMs > MINUTE_MS;
+  const need = isUnused && selected.requests.length === 0 && sessions.find(needsYou);
+  return need && (need.requests.length > 0 || !needsYou(selected)) ? {...model, selectedId: need.id} : model;
+}
+
+function withRequest(model: Model, before: Model): Model {
+  const requests = selectedSession(model)?.requests ?? [];
+  const current = selectedRequest(model);
+  const wasJustSent = current?.sent && model.requestId === before.requestId && !selectedRequest(before)?.sent;
+  if (current && !wasJustSent) return model;
+  const next = requests.find(({sent}) => !sent) ?? current ?? requests[0];
+  return {...model, requestId: next?.id ?? null};
+}
+
+/** Another request never takes the place of the one that is being read or answered. */
+function withView(model: Model, before: Model): Model {
+  if (model.board === before.board || !BOUND_VIEWS.includes(model.view.name)) return model;
+  const [was, is] = [before, model].map((at) => selectedRequest(at)).map((request) => request && fingerprintOf(request));
+  if (model.selectedId === before.selectedId && (was === is || model.view.name === 'picker')) return model;
+
+  // Keys meant for the text must not fall through to the board.
+  if (model.view.name === 'message' || model.view.name === 'reply') return showing(model, {name: 'closed'});
+  const list = showing(model, {name: 'list'});
+  return was ? saying(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
+}
+
+function withScroll(model: Model, before: Model): Model {
+  if (model.view.name === 'usage') return model;
+  if (showsRows(model)) {
+    const sessions = listedSessions(model);
+    const index = sessions.findIndex(({id}) => id === model.selectedId);
+    const {rows} = listHeights(model);
+    return {...model, top: clamp(clamp(model.top, index - rows + 1, index), 0, sessions.length - rows)};
+  }
+  const {lines, focus} = pageOf(model);
+  const height = pageHeight(model);
+  const isNewOffer = model.view.name === 'always' && before.view.name !== 'always';
+  const hasMoved = model.view.name === before.view.name && menuOf(model)?.cursor !== menuOf(before)?.cursor;
+  const followed = focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
+  const scroll = clamp(isNewOffer ? (focus?.start ?? 0) - 1 : followed, 0, lines.length - height);
+  return {...model, scroll, readToEnd: model.readToEnd || scroll + height >= lines.length};
+}

@@ -1,0 +1,46 @@
+import type {Answer, Request} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import type {Key, Model, View} from '../model.ts';
+import type {Tone} from '../theme.ts';
+
+const MESSAGE_MS = 8 * SECOND_MS;
+
+/** What the board asks the world to do. */
+export type Effect =
+  | {kind: 'answer'; session: Session; request: Request; answer: Answer}
+  | {kind: 'jump'; session: Session}
+  | {kind: 'place'; session: Session; pid: number}
+  | {kind: 'seen'; session: Session; seen: boolean}
+  | {kind: 'mute'; sessionId: string | null; muted: boolean}
+  | {kind: 'readLog' | 'setup' | 'suspend' | 'quit'};
+
+/** The next model, and what to do on the way. */
+export interface Step {
+  model: Model;
+  effects: Effect[];
+}
+
+/** What one action does. `model.lastKey` is still the key before this one. */
+export type Handler = (model: Model, key: Key) => Step;
+
+/** A step to that model. */
+export function step(model: Model, ...effects: Effect[]): Step {
+  return {model, effects};
+}
+
+/** The model, with a passing message above the footer. */
+export function saying(model: Model, text: string, tone: Tone = 'plain'): Model {
+  return {...model, message: {text: cleanLine(text, 600), tone, untilMs: model.nowMs + MESSAGE_MS}};
+}
+
+/** A step that does nothing but say why. */
+export function refuse(model: Model, reason: string): Step {
+  return step(saying(model, reason, 'attention'));
+}
+
+/** The model in another view, at its start. */
+export function showing(model: Model, view: View): Model {
+  return {...model, view, scroll: 0, readToEnd: false};
+}

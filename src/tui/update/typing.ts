@@ -1,0 +1,34 @@
+import type {Model} from '../model.ts';
+import {graphemesOf} from '../text/cells.ts';
+import {fieldOf} from '../view/footer.ts';
+import {answerWith} from './answering.ts';
+import {finishQuestion, withReply} from './choosing.ts';
+import {type Handler, refuse, showing, type Step, step} from './step.ts';
+
+const MAX_LENGTH = 10_000;
+
+/** Changes the text of the current field, if there is one. */
+export function edit(model: Model, change: (text: string) => string): Step {
+  const field = fieldOf(model);
+  if (!field) return step(model);
+  const text = change(field.text);
+  if (text.length > MAX_LENGTH) return refuse(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
+  if (model.view.name === 'filter') return step({...model, filter: text});
+  return step(model.view.name === 'message' ? {...model, view: {name: 'message', text}} : withReply(model, {text}));
+}
+
+/** Takes back the last character. */
+export const erase: Handler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));
+
+/** Takes back the last word. */
+export const eraseWord: Handler = (model) =>
+  edit(model, (text) => text.slice(0, text.trimEnd().lastIndexOf(' ') + 1));
+
+/** Ends the typing: keeps the filter, or sends the text. */
+export const submit: Handler = (model, key) => {
+  const {view} = model;
+  if (view.name === 'reply') return finishQuestion(model, key);
+  if (view.name !== 'message') return step(showing(model, {name: 'list'}));
+  if (view.text.trim() === '') return refuse(model, 'Type a message first, or go back with esc.');
+  return answerWith({decision: 'deny', message: view.text.trim()})(model, key);
+};

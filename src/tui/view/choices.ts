@@ -1,0 +1,67 @@
+import type {Place} from '../../core/place.ts';
+import type {Offer, Question} from '../../core/request.ts';
+import {cleanLine} from '../../core/text.ts';
+import type {Reply} from '../model.ts';
+import {gap, type Line, span} from '../text/line.ts';
+import {paragraph} from '../text/pieces.ts';
+import {rawLines} from './request-body.ts';
+
+/** Lines, and those of them that the cursor is on. */
+export interface Menu {
+  lines: Line[];
+  focus?: {start: number; end: number};
+}
+
+interface Choice {
+  label: string;
+  description?: string;
+  /** Undefined where only one can be chosen. */
+  ticked?: boolean;
+}
+
+function menu(lead: Line[], choices: Choice[], cursor: number, width: number): Menu {
+  const result: Menu = {lines: [...lead]};
+  for (const [index, {label, description, ticked}] of choices.entries()) {
+    const isCurrent = index === cursor;
+    const box = ticked === undefined ? '' : ticked ? '[x] ' : '[ ] ';
+    const first = span(`${isCurrent ? '›' : ' '} ${index + 1} ${box}`, isCurrent ? 'accent' : 'plain', isCurrent);
+    const start = result.lines.length;
+    result.lines = [
+      ...result.lines,
+      ...rawLines(label, width, {first, tone: isCurrent ? 'accent' : 'plain'}),
+      ...(description ? rawLines(description, width, {first: gap(first.text.length), tone: 'faint'}) : []),
+    ];
+    if (isCurrent) result.focus = {start, end: result.lines.length};
+  }
+  return result;
+}
+
+/** What "always" would grant, part by part, under the request itself. */
+export function offersMenu(request: Line[], offers: Offer[], state: Omit<Reply, 'text'>, width: number): Menu {
+  const lead = [...request, [], ...paragraph('Allow this, and from now on:', width, 'attention')];
+  const choices = offers.map(({text}, index) => ({label: text, ticked: state.picked.includes(index)}));
+  return menu(lead, choices, state.cursor, width);
+}
+
+/** One question, with its options and room for an answer of the user's own. */
+export function questionMenu(questions: Question[], index: number, reply: Reply, width: number): Menu {
+  const {text = '', header = '', options = [], multiple = false} = questions[index] ?? {};
+  const facts = [questions.length > 1 && `Question ${index + 1} of ${questions.length}`, cleanLine(header)];
+  const lead = [
+    ...paragraph(facts.filter(Boolean).join(' · '), width, 'asking'),
+    ...rawLines(text, width, {tone: 'strong'}),
+    [],
+  ];
+  const choices = [
+    ...options.map((option, at) => ({...option, ticked: multiple ? reply.picked.includes(at) : undefined})),
+    {label: reply.text || 'Type something else…', ticked: multiple ? reply.text !== '' : undefined},
+  ];
+  return menu(lead, choices, reply.cursor, width);
+}
+
+/** The terminals that a session may be in. */
+export function placesMenu(places: Place[], cursor: number, width: number): Menu {
+  const lead = [...paragraph('Which terminal is this session in? Your choice is remembered.', width), []];
+  const choices = places.map(({name, pid}) => ({label: `${name ?? 'terminal'}, pid ${pid}`}));
+  return menu(lead, choices, cursor, width);
+}

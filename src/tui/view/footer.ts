@@ -1,0 +1,41 @@
+import {bindingsOf} from '../keys.ts';
+import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {tailOf, widthOf} from '../text/cells.ts';
+import {type Line, lineWidth, span} from '../text/line.ts';
+import {keyHints, paragraph} from '../text/pieces.ts';
+
+/** The last lines of the screen: what the last key did, the text being typed, and the keys. */
+export function layoutFooter(model: Model, scrolls: boolean, width: number): Line[] {
+  const {message, sight, size} = model;
+  const field = fieldOf(model);
+  const typed = field && tailOf(field.text, width - widthOf(field.prompt) - 1);
+  const input = field ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]] : [];
+  // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
+  const room = (sight ? 2 : Math.floor(size.height / 2)) - input.length;
+  const lines = [...(message ? paragraph(message.text, width, message.tone).slice(0, room) : []), ...input];
+  return lines.length > 1 && sight ? lines : [...lines, hintLine(model, scrolls, width)];
+}
+
+/** The keys that work now, as many as fit. */
+function hintLine(model: Model, scrolls: boolean, width: number): Line {
+  const scene = {model, scrolls, session: selectedSession(model), request: selectedRequest(model)};
+  let hints = bindingsOf(model.view.name).flatMap(({shown, hint, rank = 0}) => {
+    const label = hint?.(scene);
+    return label ? [{shown, label, rank}] : [];
+  });
+  for (;;) {
+    const line = keyHints(hints.map(({shown, label}) => [shown, label]));
+    if (lineWidth(line) <= width) return line;
+    const least = hints.reduce((a, b) => (b.rank >= a.rank ? b : a));
+    hints = hints.filter((hint) => hint !== least);
+  }
+}
+
+/** The text field of the current view, if it has one. */
+export function fieldOf(model: Model): {prompt: string; text: string} | undefined {
+  const {view, filter} = model;
+  if (view.name === 'filter') return {prompt: '/', text: filter};
+  if (view.name === 'reply') return {prompt: 'Answer: ', text: view.replies[view.index]?.text ?? ''};
+  if (view.name !== 'message') return undefined;
+  return {prompt: selectedRequest(model)?.kind === 'plan' ? 'Send back: ' : 'Deny: ', text: view.text};
+}

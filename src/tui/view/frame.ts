@@ -1,0 +1,57 @@
+import {type Model, selectedRequest, showsRows, type Sight} from '../model.ts';
+import {clip, gap, type Line, lineWidth, span} from '../text/line.ts';
+import {indent, paragraph, rule} from '../text/pieces.ts';
+import {layoutFooter} from './footer.ts';
+import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
+import {layoutHeader} from './header.ts';
+import {layoutList, layoutPane} from './list.ts';
+import {pageOf} from './page.ts';
+import {fingerprintOf} from './request.ts';
+
+/** The whole screen: exactly as many lines as it is high, and none wider than it. */
+export function layoutFrame(model: Model): Line[] {
+  const {width, height} = model.size;
+  const lines = isTooSmall(model)
+    ? paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, width)
+    : indent(layoutScreen(model), 1);
+  return Array.from({length: height}, (_, index) => clip(lines[index] ?? [], width - 1));
+}
+
+function layoutScreen(model: Model): Line[] {
+  const width = innerWidth(model);
+  const {lines, scrolls} = showsRows(model) ? {lines: layoutList(model), scrolls: false} : layoutPage(model);
+  const footer = layoutFooter(model, scrolls, width);
+  const body = Array.from({length: model.size.height - 1 - footer.length}, (_, index) => lines[index] ?? []);
+  return [layoutHeader(model, width), ...body, ...footer];
+}
+
+function layoutPage(model: Model): {lines: Line[]; scrolls: boolean} {
+  const {title, lines} = pageOf(model);
+  const shown = lines.slice(model.scroll, model.scroll + pageHeight(model));
+  const below = lines.length - model.scroll - shown.length;
+  const scrolls = shown.length < lines.length;
+  const position = scrolls ? [span(` ${model.scroll + shown.length}/${lines.length}`, 'faint')] : [];
+  return {
+    scrolls,
+    lines: [
+      [...rule(title, innerWidth(model) - lineWidth(position)), ...position],
+      ...indent(shown, INSET),
+      below > 0 ? [gap(INSET), span(`↓ ${below} more`, 'attention')] : [],
+    ],
+  };
+}
+
+/** What the frame shows of the selected request. Only that can be answered. */
+export function sightOf(model: Model): Sight | null {
+  const {view} = model;
+  const request = selectedRequest(model);
+  if (!request || isTooSmall(model)) return null;
+  const subject = `${model.selectedId}:${fingerprintOf(request)}`;
+  if (showsRows(model)) {
+    const {shows} = layoutPane(model);
+    return shows === 'nothing' ? null : {subject, whole: shows === 'all'};
+  }
+  if (view.name === 'open' || view.name === 'message') return {subject, whole: model.readToEnd};
+  if (view.name === 'always') return {subject: `${subject}:always`, whole: model.readToEnd};
+  return 'replies' in view ? {subject: `${subject}:${view.index}`, whole: true} : null;
+}

@@ -1,0 +1,56 @@
+import {clamp, listedSessions, type Model} from '../model.ts';
+import {type Line, span} from '../text/line.ts';
+import {paragraph} from '../text/pieces.ts';
+
+export const SMALLEST = {width: 24, height: 6};
+
+/** How far text under a rule stands in from it. */
+export const INSET = 2;
+
+/** The header, the message and the footer. */
+const FIXED_LINES = 3;
+
+/** True when nothing useful can be drawn. */
+export function isTooSmall({size}: Model): boolean {
+  return size.width < SMALLEST.width || size.height < SMALLEST.height;
+}
+
+/** The width inside the margins. */
+export function innerWidth({size}: Model): number {
+  return size.width - 2;
+}
+
+/** The width of text under a rule. */
+export function textWidth(model: Model): number {
+  return innerWidth(model) - INSET;
+}
+
+/** The lines of a page that show at once, under its rule. */
+export function pageHeight({size}: Model): number {
+  return size.height - FIXED_LINES - 1;
+}
+
+/** What stands between the header and the rows: the notes, and some air where there is room. */
+export function leadLines(model: Model): Line[] {
+  const notes = model.board.notes.flatMap(({id, level, text}) => {
+    const sentence = id === 'setup' && !/\bpress s\b/i.test(text) ? `${text} Press s to set up.` : text;
+    const tone = level === 'warning' ? 'attention' : 'faint';
+    const lines = paragraph(sentence, innerWidth(model) - 2, tone);
+    return lines.map((line, index) => [span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true), ...line]);
+  });
+  const air = model.mode !== 'popup' && model.size.height >= 14 ? [[]] : [];
+  return [...notes.slice(0, Math.floor(model.size.height / 5)), ...air];
+}
+
+/** How the list's height is shared. It does not depend on the selection, so moving never shifts the rows. */
+export function listHeights(model: Model): {rows: number; hasTally: boolean; pane: number} {
+  const count = listedSessions(model).length;
+  const free = model.size.height - FIXED_LINES - leadLines(model).length;
+  const leastPane = free < 7 ? 0 : clamp(Math.floor(free * 0.35), 4, 14);
+  const forRows = free - (model.mode === 'popup' ? Math.min(5, leastPane) : leastPane);
+  const hasTally = count > forRows || model.board.unattended > 0 || model.filter !== '';
+  const rows = Math.min(count, forRows - Number(hasTally));
+  const left = free - rows - Number(hasTally);
+  // The rule takes one line, and is not worth it alone.
+  return {rows, hasTally, pane: left >= 3 ? left - 1 : 0};
+}

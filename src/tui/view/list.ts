@@ -1,0 +1,71 @@
+import {needsYou} from '../../core/session.ts';
+import {plural} from '../../core/text.ts';
+import {listedSessions, type Model, selectedRequest, selectedSession} from '../model.ts';
+import {gap, join, type Line, span} from '../text/line.ts';
+import {indent, paragraph, rule} from '../text/pieces.ts';
+import {innerWidth, INSET, leadLines, listHeights, textWidth} from './geometry.ts';
+import {requestHeading, requestPreview} from './request.ts';
+import {layoutRows} from './rows.ts';
+import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
+
+/** The notes, the rows, and the details of the selected session. */
+export function layoutList(model: Model): Line[] {
+  const {board, nowMs, selectedId, top} = model;
+  const width = innerWidth(model);
+  const sessions = listedSessions(model);
+  const heights = listHeights(model);
+  const session = selectedSession(model);
+  const window = {top, height: heights.rows};
+  return [
+    ...leadLines(model),
+    ...layoutRows(sessions, {width, nowMs, settings: board.settings, selectedId, window}),
+    ...(heights.hasTally ? [tally(model, heights.rows)] : []),
+    ...(board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
+    ...(session && heights.pane > 0 ? [rule(sessionTitle(session, model), width)] : []),
+    ...indent(layoutPane(model).lines, INSET),
+  ];
+}
+
+/** The details under the rows, and how much of the selected request they show. */
+export function layoutPane(model: Model): {lines: Line[]; shows: 'nothing' | 'part' | 'all'} {
+  const [session, request] = [selectedSession(model), selectedRequest(model)];
+  const [width, height] = [textWidth(model), listHeights(model).pane];
+  if (!session) return {lines: [], shows: 'nothing'};
+  if (!request) return {lines: sessionSummary(session, width).slice(0, height), shows: 'nothing'};
+
+  const heading = requestHeading(session, request, model.board, width);
+  if (heading.length >= height) return {lines: heading.slice(0, height), shows: 'nothing'};
+  const {lines, whole} = requestPreview(request, width, height - heading.length);
+  const shown = [...heading, ...lines];
+  const withEvidence = [...shown, [], ...evidenceLines(session, width)];
+  return {lines: withEvidence.length <= height ? withEvidence : shown, shows: whole ? 'all' : 'part'};
+}
+
+/** One quiet line for what has no row on screen. */
+function tally(model: Model, rows: number): Line {
+  const {board, filter, top} = model;
+  const sessions = listedSessions(model);
+  const below = sessions.length - top - rows;
+  const onScreen = new Set(sessions.slice(top, top + rows));
+  const hiddenNeeds = board.sessions.filter((session) => needsYou(session) && !onScreen.has(session)).length;
+  const parts = [
+    span(top > 0 ? `↑ ${top} more` : '', 'faint'),
+    span(below > 0 ? `↓ ${below} more` : '', 'faint'),
+    span(filter && `${sessions.length} of ${board.sessions.length} match /${filter}`, 'accent'),
+    span(hiddenNeeds > 0 ? `${hiddenNeeds} waiting out of sight` : '', 'attention'),
+    span(board.unattended > 0 ? plural(board.unattended, 'unattended run') : '', 'faint'),
+  ];
+  return [gap(INSET), ...join(parts.map((part) => [part]), gap(3))];
+}
+
+function welcome(model: Model): Line[] {
+  const width = textWidth(model);
+  const needsSetup = model.board.notes.some(({id}) => id === 'setup');
+  return [
+    ...paragraph('No sessions yet.', width, 'strong'),
+    [],
+    ...paragraph('Start claude or codex in any terminal, and it appears here.', width),
+    ...(needsSetup ? paragraph('Press s to set up answers and alerts.', width) : []),
+    ...paragraph('To look around first, run: bellboard demo', width, 'faint'),
+  ];
+}

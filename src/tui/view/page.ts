@@ -1,0 +1,88 @@
+import {GLYPHS, type State, STATES} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
+import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
+import type {LogEntry} from '../../store/log.ts';
+import {KEY_GROUPS} from '../keys.ts';
+import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {fit, gap, type Line, lineWidth, span} from '../text/line.ts';
+import {indent, paragraph} from '../text/pieces.ts';
+import {STATE_TONES, type Tone} from '../theme.ts';
+import {type Menu, offersMenu, placesMenu, questionMenu} from './choices.ts';
+import {textWidth} from './geometry.ts';
+import {requestHeading, requestText} from './request.ts';
+import {sessionFacts, sessionSummary, sessionTitle} from './session.ts';
+
+const MEANINGS: Record<State, string> = {
+  approval: 'A permission or a plan waits for you',
+  question: 'A question or a form waits for you',
+  error: 'An API error or a usage limit ended the turn',
+  done: 'The turn finished; • until you have been there',
+  working: 'A turn runs',
+  compacting: 'The conversation is being compacted',
+  background: 'It goes on by itself when a task or timer ends',
+  idle: 'At its prompt, with nothing to report',
+  unknown: 'Alive, with no evidence',
+};
+
+const LOG_TONES: Record<LogEntry['kind'], Tone> = {alert: 'attention', silence: 'faint', answer: 'good', fault: 'danger'};
+
+/** A view that fills the screen and scrolls. */
+export interface Page extends Menu {
+  title: Line;
+}
+
+/** The whole page of the current view. */
+export function pageOf(model: Model): Page {
+  const {view} = model;
+  const width = textWidth(model);
+  if (view.name === 'help') return {title: [span('Keys', 'strong')], lines: helpLines(width)};
+  if (view.name === 'log')
+    return {title: [span('Log', 'strong'), span(' · newest first', 'faint')], lines: logLines(view.entries, model)};
+
+  const [session, request] = [selectedSession(model), selectedRequest(model)];
+  if (view.name === 'closed' || !session) {
+    const text = 'The request closed while you typed, so nothing was sent.';
+    return {title: [], lines: paragraph(text, width, 'attention')};
+  }
+  const name = session.title ? [span(session.label, 'accent', true), span(' · ', 'faint')] : [];
+  const title = [...name, ...sessionTitle(session, model)];
+  if (view.name === 'picker') return {title, ...placesMenu(session.placeChoices, view.cursor, width)};
+  if (!request) return {title, lines: [...sessionSummary(session, width), [], ...sessionFacts(session, model, width)]};
+
+  const reply = 'replies' in view && view.replies[view.index];
+  if (reply && request.body.type === 'questions')
+    return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
+  const lines = requestHeading(session, request, model.board, width).concat(requestText(request, width));
+  return view.name === 'always' ? {title, ...offersMenu(lines, request.offers, view, width)} : {title, lines};
+}
+
+/** Text beside a lead-in, or under it when the screen is narrow. */
+function hanging(lead: Line, text: string, width: number): Line[] {
+  const leadWidth = lineWidth(lead);
+  if (leadWidth > width / 2) return [lead, ...indent(paragraph(text, width - 2), 2)];
+  return paragraph(text, width - leadWidth).map((line, index) => [...(index === 0 ? lead : [gap(leadWidth)]), ...line]);
+}
+
+function helpLines(width: number): Line[] {
+  const entry = (lead: Line, text: string) => hanging(fit(lead, 15), text, width);
+  return [
+    ...KEY_GROUPS.flatMap(({title, bindings}) => [
+      [span(title, 'accent', true)],
+      ...bindings.flatMap(({shown, help}) => entry([span(shown, 'strong')], help)),
+      [],
+    ]),
+    [span('States', 'accent', true)],
+    ...STATES.flatMap((state) => entry([span(`${GLYPHS[state]} ${state}`, STATE_TONES[state])], MEANINGS[state])),
+  ];
+}
+
+function logLines(entries: LogEntry[], model: Model): Line[] {
+  const width = textWidth(model);
+  if (entries.length === 0) return paragraph('Nothing yet. Alerts, silences and answers are listed here.', width);
+  return entries.flatMap(({atMs, kind, session, text}) => {
+    const ageMs = model.nowMs - atMs;
+    const time = ageMs < DAY_MS ? formatClock(atMs) : formatAge(ageMs);
+    const lead = [span(time.padEnd(7), 'faint'), span(kind.padEnd(9), LOG_TONES[kind])];
+    return hanging(lead, cleanLine(session ? `${session}: ${text}` : text, 800), width);
+  });
+}

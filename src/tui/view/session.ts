@@ -1,0 +1,79 @@
+import type {Session} from '../../core/session.ts';
+import {plural} from '../../core/text.ts';
+import {formatAge, formatClock} from '../../core/time.ts';
+import type {Model} from '../model.ts';
+import {clipMiddle, wrap} from '../text/cells.ts';
+import {fit, join, type Line, span} from '../text/line.ts';
+import {paragraph} from '../text/pieces.ts';
+import {STATE_TONES} from '../theme.ts';
+import {formatTokens, formatUsd} from './figures.ts';
+
+const NAME_WIDTH = 11;
+
+type Fact = [name: string, value: string | false | null | undefined];
+
+function folderOf({cwd, host}: Session, home: string): string {
+  if (host) return `${host}:${cwd}`;
+  return cwd === home || cwd.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd;
+}
+
+/** Which session this is, for the rule above its details. */
+export function sessionTitle(session: Session, {home}: Model): Line {
+  const {title, label, model, costUsd, place} = session;
+  const facts = [clipMiddle(folderOf(session, home), 40), model, costUsd !== null && formatUsd(costUsd), place?.name];
+  return join(
+    [[span(clipMiddle(title ?? label, 48), 'strong')], ...facts.map((fact) => [span(fact || '', 'faint')])],
+    span(' · ', 'faint'),
+  );
+}
+
+/** What a session does or last said, and what its state rests on. */
+export function sessionSummary(session: Session, width: number): Line[] {
+  const {state, tool, detail, waitingFor, turn, evidence} = session;
+  const said = [tool, detail].filter(Boolean).join('  ');
+  const work = [
+    turn?.durationMs && `took ${formatAge(turn.durationMs)}`,
+    turn?.filesWritten && `wrote ${plural(turn.filesWritten, 'file')}`,
+  ];
+  const facts: Fact[] = [
+    ['waits for', waitingFor],
+    ['turn', work.filter(Boolean).join(', ')],
+    ['evidence', `${evidence}; ${state} since ${formatClock(session.sinceMs)}`],
+  ];
+  return [
+    ...(said ? paragraph(said, width, state === 'error' ? STATE_TONES.error : 'plain') : []),
+    ...factLines(facts, width),
+  ];
+}
+
+/** All else that is known about a session. */
+export function sessionFacts(session: Session, {home}: Model, width: number): Line[] {
+  const {context, costUsd, place, pid} = session;
+  const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';
+  const facts: Fact[] = [
+    ['label', session.label],
+    ['title', session.title],
+    ['folder', folderOf(session, home)],
+    ['branch', session.branch],
+    ['agent', [session.agent, session.model, pid && `pid ${pid}`].filter(Boolean).join(', ')],
+    ['context', context && `${formatTokens(context.tokens)} tokens${share}`],
+    ['cost', costUsd !== null && formatUsd(costUsd)],
+    ['terminal', place?.name],
+    ['alerts', session.muted ? 'muted' : session.quiet && "off, by the project's .bellboard.json"],
+  ];
+  return factLines(facts, width);
+}
+
+function factLines(facts: Fact[], width: number): Line[] {
+  return facts.flatMap(([name, value]) =>
+    (value ? wrap(value, width - NAME_WIDTH) : []).map((piece, index) => [
+      ...fit([span(index === 0 ? name : '', 'faint')], NAME_WIDTH),
+      span(piece, name === 'evidence' ? 'faint' : 'plain'),
+    ]),
+  );
+}
+
+/** The evidence alone, to follow a request where there is room. */
+export function evidenceLines({evidence}: Session, width: number): Line[] {
+  return factLines([['evidence', evidence]], width);
+}
