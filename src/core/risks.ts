@@ -43,7 +43,9 @@ const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
 /** The names of the risk flags that a shell command raises. */
 export function risksOf(command: string, {off, extra}: Settings['approvals']['risks']): string[] {
   const joined = command.replaceAll('\\\n', ' ').replace(/[ \t]+/g, ' ');
-  const builtIn = RISK_NAMES.filter((name) => !off.includes(name) && new RegExp(BUILT_IN[name].join('|')).test(joined));
+  const builtIn = RISK_NAMES.filter(
+    (name) => !off.includes(name) && new RegExp(BUILT_IN[name].join('|')).test(joined),
+  );
   const own = Object.entries(extra).filter(([, pattern]) => new RegExp(pattern).test(command));
   return [...new Set([...builtIn, ...own.map(([name]) => name)])];
 }

@@ -21,12 +21,18 @@ export function needText(count: number): string {
 }
 
 /** One line for a status bar, empty when nothing needs the user. `all` adds the busy and the free. */
-export function formatSegment(sessions: Session[], format: (typeof SEGMENT_FORMATS)[number], all = false): string {
+export function formatSegment(
+  sessions: Session[],
+  format: (typeof SEGMENT_FORMATS)[number],
+  all = false,
+): string {
   const isDesktopBar = format === 'waybar' || format === 'xbar';
   const lit = LIGHTS.slice(0, all || isDesktopBar ? undefined : 1).flatMap((light) => {
     const count = sessions.filter(light.holds).length;
     const words = light.name === 'need' ? needText(count) : `${count} ${light.name}`;
-    return count > 0 ? [{...light, text: `${isDesktopBar ? light.emoji : GLYPHS[light.state]} ${words}`}] : [];
+    return count > 0
+      ? [{...light, text: `${isDesktopBar ? light.emoji : GLYPHS[light.state]} ${words}`}]
+      : [];
   });
   const text = lit.map((light) => light.text).join('  ');
   const listed = () => sessions.slice(0, MAX_LISTED).map(listing);
@@ -38,7 +44,9 @@ export function formatSegment(sessions: Session[], format: (typeof SEGMENT_FORMA
       return lit.map((light) => `#[fg=${light.colour}]${light.text}#[default]`).join('  ');
     case 'waybar': {
       // The tooltip is Pango markup.
-      const tooltip = listed().join('\n').replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+      const tooltip = listed()
+        .join('\n')
+        .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
       const name = lit[0]?.name ?? 'none';
       return JSON.stringify({text, alt: name, class: name, tooltip});
     }

@@ -7,22 +7,19 @@ export function statusOf({sessions, unattended, muted, presence, notes}: Board) 
 }
 
 function statusOfSession(session: Session) {
-  const {id, agent, host, number, state, label, title, cwd, pid, detail, unseen, muted} = session;
-  const {project, branch, model, tool, evidence, waitingFor, unreachable, context, costUsd} = session;
-  const since = new Date(session.sinceMs).toISOString();
-  const requests = session.requests.map((request) => ({
-    id: request.id,
-    kind: request.kind,
-    tool: request.tool,
-    summary: request.summary,
-    answerable: request.answerable,
-    whyNot: request.whyNot,
-    sent: request.sent,
-    subagent: request.subagent,
-  }));
+  const requests = session.requests.map((request) =>
+    pick(request, ['id', 'kind', 'tool', 'summary', 'answerable', 'whyNot', 'sent', 'subagent']),
+  );
   return {
-    ...{id, agent, host, number, state, since, label, title, cwd, pid, detail, unseen, muted, requests},
-    ...{project, branch, model, tool, evidence, waitingFor, unreachable, context, costUsd},
+    ...pick(session, ['id', 'agent', 'host', 'number', 'state']),
+    since: new Date(session.sinceMs).toISOString(),
+    ...pick(session, ['label', 'title', 'cwd', 'pid', 'detail', 'unseen', 'muted', 'project', 'branch']),
+    ...pick(session, ['model', 'tool', 'evidence', 'waitingFor', 'unreachable', 'context', 'costUsd']),
     terminal: session.place?.name ?? null,
+    requests,
   };
+}
+
+function pick<T, Key extends keyof T>(source: T, keys: Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, source[key]])) as Pick<T, Key>;
 }

@@ -33,7 +33,8 @@ const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
 const digits = <Action extends string>(action: Action) =>
   Object.fromEntries('123456789'.split('').map((digit) => [digit, action]));
 
-const isOpen = (request: Request | undefined): request is Request => Boolean(request?.answerable && !request.sent);
+const isOpen = (request: Request | undefined): request is Request =>
+  Boolean(request?.answerable && !request.sent);
 
 function allowHint({model, request}: Scene): string | false {
   if (!isOpen(request)) return false;

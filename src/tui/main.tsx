@@ -27,7 +27,9 @@ function Screen({content}: {content: Content}): ReactElement {
 /** Starts Ink. The board keeps the real input, since it reads keys from before Ink has loaded. */
 export function mount(): InkScreen {
   // Node 20 lacks this, and Ink uses it.
-  Object.assign(Promise, {withResolvers: (Promise as {withResolvers?: unknown}).withResolvers ?? withResolvers});
+  Object.assign(Promise, {
+    withResolvers: (Promise as {withResolvers?: unknown}).withResolvers ?? withResolvers,
+  });
   const keys = Object.assign(new PassThrough(), {isTTY: true, setRawMode() {}});
   let instance: Instance | undefined;
   let takesKeys = false;
@@ -48,7 +50,9 @@ export function mount(): InkScreen {
       void instance.waitUntilExit().then(() => {});
     },
     flushed: async () => instance?.waitUntilRenderFlush(),
-    press: (sequence) => void (takesKeys && keys.write(sequence)),
+    press(sequence) {
+      if (takesKeys) keys.write(sequence);
+    },
     unmount: () => instance?.unmount(),
   };
 }

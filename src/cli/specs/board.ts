@@ -11,7 +11,11 @@ export const boardCommands: CommandSpec[] = [
     summary: 'One line for a status bar, empty when nothing needs you.',
     flags: {
       all: {help: 'Also count the busy and the free. The default for waybar and xbar.'},
-      format: {value: 'FORMAT', choices: [...SEGMENT_FORMATS], help: 'plain (the default), tmux, waybar or xbar.'},
+      format: {
+        value: 'FORMAT',
+        choices: [...SEGMENT_FORMATS],
+        help: 'plain (the default), tmux, waybar or xbar.',
+      },
     },
     examples: ['segment --format tmux', 'segment --all'],
   },

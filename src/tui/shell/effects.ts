@@ -19,7 +19,7 @@ export interface Shell {
   dispatch(event: Event): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
   lend(work: () => Promise<unknown>): Promise<void>;
-  quit(): void;
+  quit: () => void;
 }
 
 /** Does what the board asked for. */
@@ -43,7 +43,9 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
     case 'readLog':
       return shell.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
     case 'setup':
-      return shell.mode === 'demo' ? say(shell, 'To set up, quit the demo and run: bellboard setup') : setUp(shell);
+      return shell.mode === 'demo'
+        ? say(shell, 'To set up, quit the demo and run: bellboard setup')
+        : setUp(shell);
     case 'suspend':
       return suspend(shell);
     case 'quit':
@@ -57,7 +59,9 @@ function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
 
 function outcomeText(outcome: Outcome, {decision}: Answer, {label}: Session): string {
   if (outcome === 'sent') return `Sent to ${label}: ${decision === 'reply' ? 'your answer' : decision}.`;
-  return outcome === 'lost' ? 'Another answer came first, so yours was not sent.' : 'This request cannot take that answer.';
+  return outcome === 'lost'
+    ? 'Another answer came first, so yours was not sent.'
+    : 'This request cannot take that answer.';
 }
 
 async function jump(session: Session, shell: Shell): Promise<void> {
@@ -82,7 +86,12 @@ function setUp(shell: Shell): Promise<void> {
     // Setup says itself what went wrong.
     await runHere({command: [process.execPath, process.argv[1] ?? '', 'setup'], env: {}}).catch(() => {});
     process.stdout.write('\nPress any key to return to the board.');
-    await new Promise((resolve) => process.stdin.setRawMode(true).resume().once('keypress', () => setImmediate(resolve)));
+    await new Promise((resolve) =>
+      process.stdin
+        .setRawMode(true)
+        .resume()
+        .once('keypress', () => setImmediate(resolve)),
+    );
   });
 }
 

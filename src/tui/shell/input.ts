@@ -23,7 +23,10 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
     arrived = [];
     const atMs = performance.now();
     for (const key of keys) {
-      listener.onKey({name: nameOf(key), text: textOf(key), atMs, burst: keys.length > 1}, key.sequence ?? '');
+      listener.onKey(
+        {name: nameOf(key), text: textOf(key), atMs, burst: keys.length > 1},
+        key.sequence ?? '',
+      );
     }
   }
 
@@ -46,7 +49,9 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
 }
 
 function textOf({sequence = ''}: readline.Key): string {
-  return /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/.test(sequence) ? '' : sequence;
+  return /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/.test(sequence)
+    ? ''
+    : sequence;
 }
 
 function nameOf(key: readline.Key): string {

@@ -60,7 +60,14 @@ function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
   function contentOf({view, size, board: current}: Model): Content {
     if (view.name !== 'usage') return {lines: layoutFrame(model)};
     const onClose = () => dispatch({kind: 'closeView'});
-    return {usage: {...size, board: current, onClose, onJump: (session) => (onClose(), run({kind: 'jump', session}))}};
+    return {
+      usage: {
+        ...size,
+        board: current,
+        onClose,
+        onJump: (session) => (onClose(), run({kind: 'jump', session})),
+      },
+    };
   }
 
   async function lend(work: () => Promise<unknown>): Promise<void> {

@@ -66,7 +66,8 @@ export function openScreen(onInkReady: () => void) {
     },
     /** Resolves once the content is on screen. Text that is there already costs nothing. */
     async draw(content: Content): Promise<void> {
-      const painted = 'lines' in content ? content.lines.map((line) => paint(line, paletteOf(true))) : undefined;
+      const painted =
+        'lines' in content ? content.lines.map((line) => paint(line, paletteOf(true))) : undefined;
       const text = painted?.join(`${ERASE_TO_END}\r\n`) ?? '';
       if (painted && text === drawn) return ink?.flushed();
       drawn = text;

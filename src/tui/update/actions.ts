@@ -18,14 +18,16 @@ const toList = (model: Model) => showing(model, {name: 'list'});
 
 function jump(model: Model, session: Session): Step {
   const selected = {...model, selectedId: session.id};
-  if (!session.place && session.placeChoices.length > 0) return step(showing(selected, {name: 'picker', cursor: 0}));
+  if (!session.place && session.placeChoices.length > 0)
+    return step(showing(selected, {name: 'picker', cursor: 0}));
   return step(selected, {kind: 'jump', session});
 }
 
 function open(model: Model, session: Session): Step {
   if (model.view.name === 'open') return step(toList(model));
   const request = selectedRequest(model);
-  const questions = request?.answerable && !request.sent && request.body.type === 'questions' && request.body.questions;
+  const questions =
+    request?.answerable && !request.sent && request.body.type === 'questions' && request.body.questions;
   const opened = questions ? askingQuestions(model, questions.length) : showing(model, {name: 'open'});
   return step(opened, {kind: 'seen', session, seen: true});
 }
@@ -86,7 +88,9 @@ export const ACTIONS: Record<Action, Handler> = {
   setup: (model) => step(model, {kind: 'setup'}),
   usage: (model) => step(showing(model, {name: 'usage'})),
   log: (model) =>
-    model.view.name === 'log' ? back(model) : step(showing(model, {name: 'log', entries: []}), {kind: 'readLog'}),
+    model.view.name === 'log'
+      ? back(model)
+      : step(showing(model, {name: 'log', entries: []}), {kind: 'readLog'}),
   help: (model) => (model.view.name === 'help' ? back(model) : step(showing(model, {name: 'help'}))),
   back,
   quit: (model) => step(model, {kind: 'quit'}),

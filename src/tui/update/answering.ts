@@ -8,14 +8,18 @@ const UNREAD = 'There is more below. Read to the end first: G goes there.';
 /** The only way from a key to an answer. To deny it is enough to have seen a part; all else needs the whole. */
 export function answerWith(answer: Answer): Handler {
   return onRequest((model, key, request, session) => {
-    const reason = answer.decision !== 'deny' && model.sight?.whole === false ? UNREAD : whyAccidental(model, key);
+    const reason =
+      answer.decision !== 'deny' && model.sight?.whole === false ? UNREAD : whyAccidental(model, key);
     if (reason) return refuse(model, reason);
     return step(showing(model, {name: 'list'}), {kind: 'answer', session, request, answer});
   });
 }
 
 function openToRead(model: Model): Step {
-  return refuse(showing(model, {name: 'open'}), 'It did not fit, so here is all of it. Nothing was answered.');
+  return refuse(
+    showing(model, {name: 'open'}),
+    'It did not fit, so here is all of it. Nothing was answered.',
+  );
 }
 
 /** The model with a request's first question on screen. */
@@ -46,7 +50,8 @@ export const explain = onRequest((model, key, {takesMessage}) => {
 
 /** Shows what "always" would grant. A change of mode reaches far past this request, so it starts unticked. */
 export const always = onRequest((model, key, {offers}) => {
-  if (offers.length === 0) return refuse(model, 'The agent offers no rule for this request. y allows it once.');
+  if (offers.length === 0)
+    return refuse(model, 'The agent offers no rule for this request. y allows it once.');
   if (!model.sight?.whole) return showsRows(model) ? openToRead(model) : refuse(model, UNREAD);
   const reason = whyAccidental(model, key);
   if (reason) return refuse(model, reason);

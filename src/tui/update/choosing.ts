@@ -6,7 +6,8 @@ import {type Handler, refuse, showing, step} from './step.ts';
 /** Where the cursor is in the current menu, and how many choices that has. */
 export function menuOf(model: Model): {cursor: number; count: number} | undefined {
   const {view} = model;
-  if (view.name === 'picker') return {cursor: view.cursor, count: selectedSession(model)?.placeChoices.length ?? 0};
+  if (view.name === 'picker')
+    return {cursor: view.cursor, count: selectedSession(model)?.placeChoices.length ?? 0};
   if (view.name === 'always') return {cursor: view.cursor, count: selectedRequest(model)?.offers.length ?? 0};
   const current = currentQuestion(model);
   return current && {cursor: current.reply.cursor, count: current.question.options.length + 1};
@@ -30,17 +31,26 @@ function currentQuestion(model: Model) {
   if (!('replies' in view) || body?.type !== 'questions') return undefined;
   const [question, reply] = [body.questions[view.index], view.replies[view.index]];
   if (!question || !reply) return undefined;
-  return {view, questions: body.questions, question, reply, isOnText: reply.cursor === question.options.length};
+  return {
+    view,
+    questions: body.questions,
+    question,
+    reply,
+    isOnText: reply.cursor === question.options.length,
+  };
 }
 
 function toggled(picked: number[], index: number): number[] {
-  return picked.includes(index) ? picked.filter((other) => other !== index) : [...picked, index].sort((a, b) => a - b);
+  return picked.includes(index)
+    ? picked.filter((other) => other !== index)
+    : [...picked, index].sort((a, b) => a - b);
 }
 
 /** Ticks or unticks the choice under the cursor, where several can be taken. */
 export const tick: Handler = (model) => {
   const {view} = model;
-  if (view.name === 'always') return step({...model, view: {...view, picked: toggled(view.picked, view.cursor)}});
+  if (view.name === 'always')
+    return step({...model, view: {...view, picked: toggled(view.picked, view.cursor)}});
   const current = currentQuestion(model);
   if (current?.isOnText) return step({...model, view: {...current.view, name: 'reply'}});
   if (!current?.question.multiple) return step(model);
@@ -66,7 +76,8 @@ export const confirm: Handler = (model, key) => {
     return step(showing(model, {name: 'list'}), {kind: 'place', session, pid: place.pid}, jump);
   }
   if (view.name === 'always') {
-    if (view.picked.length === 0) return refuse(model, 'Tick at least one with space, or go back and allow it once.');
+    if (view.picked.length === 0)
+      return refuse(model, 'Tick at least one with space, or go back and allow it once.');
     return answerWith({decision: 'allow', offers: view.picked})(model, key);
   }
   const current = currentQuestion(model);
@@ -88,7 +99,9 @@ export const finishQuestion = onRequest((model, key) => {
     return refuse(model, view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.');
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
   const reason = whyAccidental(model, key);
-  return reason ? refuse(model, reason) : step(showing(model, {...view, name: 'question', index: view.index + 1}));
+  return reason
+    ? refuse(model, reason)
+    : step(showing(model, {...view, name: 'question', index: view.index + 1}));
 });
 
 /** Returns to the question before this one. */

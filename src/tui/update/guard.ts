@@ -18,7 +18,9 @@ const BURST_TAIL_MS = 100;
 export function trackSight(model: Model): Model {
   const [before, sight] = [model.sight, sightOf(model)];
   const isNothingNew = sight?.subject === before?.subject && (!sight?.whole || before?.whole);
-  return isNothingNew ? {...model, sight} : {...model, sight, sightSerial: model.sightSerial + 1, settled: false};
+  return isNothingNew
+    ? {...model, sight}
+    : {...model, sight, sightSerial: model.sightSerial + 1, settled: false};
 }
 
 /** Why this key press must decide nothing, or undefined when a person meant it for the request on screen. */
@@ -33,7 +35,9 @@ export function whyAccidental({lastKey, sight, settled}: Model, key: Key): strin
 }
 
 /** A handler for the selected request, which runs only while that can be answered. */
-export function onRequest(handle: (model: Model, key: Key, request: Request, session: Session) => Step): Handler {
+export function onRequest(
+  handle: (model: Model, key: Key, request: Request, session: Session) => Step,
+): Handler {
   return (model, key) => {
     const [session, request] = [selectedSession(model), selectedRequest(model)];
     if (!session || !request) {

@@ -1,10 +1,17 @@
 import {needsYou} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
-import {clamp, listedSessions, type Model, selectedSession, showsRows, type View} from '../model.ts';
+import {
+  clamp,
+  listedSessions,
+  type Model,
+  selectedRequest,
+  selectedSession,
+  showsRows,
+  type View,
+} from '../model.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
 import {pageOf} from '../view/page.ts';
 import {fingerprintOf} from '../view/request.ts';
-import {selectedRequest} from '../model.ts';
 import {menuOf} from './choosing.ts';
 import {trackSight} from './guard.ts';
 import {saying, showing} from './step.ts';
@@ -24,7 +31,10 @@ function withSession(model: Model, before: Model): Model {
   const sessions = showsRows(model) ? listedSessions(model) : model.board.sessions;
   const selected = sessions.find(({id}) => id === model.selectedId);
   if (!selected) {
-    const place = model.filter === before.filter ? listedSessions(before).findIndex(({id}) => id === before.selectedId) : 0;
+    const place =
+      model.filter === before.filter
+        ? listedSessions(before).findIndex(({id}) => id === before.selectedId)
+        : 0;
     return {...model, selectedId: sessions[clamp(place, 0, sessions.length - 1)]?.id ?? null};
   }
   // On a board that nobody is using, a new need takes the selection, so that one key answers it.
@@ -45,7 +55,9 @@ function withRequest(model: Model, before: Model): Model {
 /** Another request never takes the place of the one that is being read or answered. */
 function withView(model: Model, before: Model): Model {
   if (model.board === before.board || !BOUND_VIEWS.includes(model.view.name)) return model;
-  const [was, is] = [before, model].map((at) => selectedRequest(at)).map((request) => request && fingerprintOf(request));
+  const [was, is] = [before, model]
+    .map((at) => selectedRequest(at))
+    .map((request) => request && fingerprintOf(request));
   if (model.selectedId === before.selectedId && (was === is || model.view.name === 'picker')) return model;
 
   // Keys meant for the text must not fall through to the board.
@@ -66,7 +78,8 @@ function withScroll(model: Model, before: Model): Model {
   const height = pageHeight(model);
   const isNewOffer = model.view.name === 'always' && before.view.name !== 'always';
   const hasMoved = model.view.name === before.view.name && menuOf(model)?.cursor !== menuOf(before)?.cursor;
-  const followed = focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
+  const followed =
+    focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
   const scroll = clamp(isNewOffer ? (focus?.start ?? 0) - 1 : followed, 0, lines.length - height);
   return {...model, scroll, readToEnd: model.readToEnd || scroll + height >= lines.length};
 }

@@ -12,9 +12,12 @@ export function edit(model: Model, change: (text: string) => string): Step {
   const field = fieldOf(model);
   if (!field) return step(model);
   const text = change(field.text);
-  if (text.length > MAX_LENGTH) return refuse(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
+  if (text.length > MAX_LENGTH)
+    return refuse(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
   if (model.view.name === 'filter') return step({...model, filter: text});
-  return step(model.view.name === 'message' ? {...model, view: {name: 'message', text}} : withReply(model, {text}));
+  return step(
+    model.view.name === 'message' ? {...model, view: {name: 'message', text}} : withReply(model, {text}),
+  );
 }
 
 /** Takes back the last character. */

@@ -55,13 +55,20 @@ function handle(model: Model, event: Event): Step {
       return {...next, model: {...next.model, lastKey: event.key}};
     }
     case 'paste':
-      return fieldOf(model) ? edit(model, (text) => text + event.text) : refuse(model, 'Pasted text does nothing here.');
+      return fieldOf(model)
+        ? edit(model, (text) => text + event.text)
+        : refuse(model, 'Pasted text does nothing here.');
     case 'board':
-      return {model: {...model, board: event.board}, effects: model.view.name === 'log' ? [{kind: 'readLog'}] : []};
+      return {
+        model: {...model, board: event.board},
+        effects: model.view.name === 'log' ? [{kind: 'readLog'}] : [],
+      };
     case 'resize':
       return step({...model, size: event.size});
     case 'log':
-      return step(model.view.name === 'log' ? {...model, view: {name: 'log', entries: event.entries}} : model);
+      return step(
+        model.view.name === 'log' ? {...model, view: {name: 'log', entries: event.entries}} : model,
+      );
     case 'message':
       return step(saying(model, event.text, event.tone));
     case 'settled':

@@ -24,7 +24,11 @@ function menu(lead: Line[], choices: Choice[], cursor: number, width: number): M
   for (const [index, {label, description, ticked}] of choices.entries()) {
     const isCurrent = index === cursor;
     const box = ticked === undefined ? '' : ticked ? '[x] ' : '[ ] ';
-    const first = span(`${isCurrent ? '›' : ' '} ${index + 1} ${box}`, isCurrent ? 'accent' : 'plain', isCurrent);
+    const first = span(
+      `${isCurrent ? '›' : ' '} ${index + 1} ${box}`,
+      isCurrent ? 'accent' : 'plain',
+      isCurrent,
+    );
     const start = result.lines.length;
     result.lines = [
       ...result.lines,
@@ -37,7 +41,12 @@ function menu(lead: Line[], choices: Choice[], cursor: number, width: number): M
 }
 
 /** What "always" would grant, part by part, under the request itself. */
-export function offersMenu(request: Line[], offers: Offer[], state: Omit<Reply, 'text'>, width: number): Menu {
+export function offersMenu(
+  request: Line[],
+  offers: Offer[],
+  state: Omit<Reply, 'text'>,
+  width: number,
+): Menu {
   const lead = [...request, [], ...paragraph('Allow this, and from now on:', width, 'attention')];
   const choices = offers.map(({text}, index) => ({label: text, ticked: state.picked.includes(index)}));
   return menu(lead, choices, state.cursor, width);

@@ -9,7 +9,9 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Lin
   const {message, sight, size} = model;
   const field = fieldOf(model);
   const typed = field && tailOf(field.text, width - widthOf(field.prompt) - 1);
-  const input = field ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]] : [];
+  const input = field
+    ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]]
+    : [];
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
   const room = (sight ? 2 : Math.floor(size.height / 2)) - input.length;
   const lines = [...(message ? paragraph(message.text, width, message.tone).slice(0, room) : []), ...input];

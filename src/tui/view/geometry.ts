@@ -36,7 +36,10 @@ export function leadLines(model: Model): Line[] {
     const sentence = id === 'setup' && !/\bpress s\b/i.test(text) ? `${text} Press s to set up.` : text;
     const tone = level === 'warning' ? 'attention' : 'faint';
     const lines = paragraph(sentence, innerWidth(model) - 2, tone);
-    return lines.map((line, index) => [span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true), ...line]);
+    return lines.map((line, index) => [
+      span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true),
+      ...line,
+    ]);
   });
   const air = model.mode !== 'popup' && model.size.height >= 14 ? [[]] : [];
   return [...notes.slice(0, Math.floor(model.size.height / 5)), ...air];

@@ -25,8 +25,14 @@ export function layoutHeader({board, mode, nowMs}: Model, width: number): Line {
 
   const terse = [name, ...counts.slice(0, 1), ...briefCounts.slice(1)];
   const variants: [Line[], Line[]][] = [
-    [[name, ...counts], [...marks, ...fullLimits, cost]],
-    [[name, ...counts], [...marks, ...briefLimits, cost]],
+    [
+      [name, ...counts],
+      [...marks, ...fullLimits, cost],
+    ],
+    [
+      [name, ...counts],
+      [...marks, ...briefLimits, cost],
+    ],
     [terse, [...marks, ...briefLimits, cost]],
     [terse, [...marks, ...briefLimits.slice(0, 1)]],
     [terse, marks.slice(0, 1)],
@@ -35,7 +41,8 @@ export function layoutHeader({board, mode, nowMs}: Model, width: number): Line {
   ];
   for (const sides of variants) {
     const [left = [], right = []] = sides.map((parts) => join(parts, gap(3)));
-    if (lineWidth(left) + (right.length > 0 ? 3 : 0) + lineWidth(right) <= width) return spread(left, right, width);
+    if (lineWidth(left) + (right.length > 0 ? 3 : 0) + lineWidth(right) <= width)
+      return spread(left, right, width);
   }
   return clip(join([...marks.slice(0, 1), ...briefCounts], gap(2)), width);
 }
@@ -61,10 +68,15 @@ function tightestLimits({usage}: Board): Limit[] {
   return ['5h', '7d'].flatMap((window) => fullestFirst.find((limit) => limit.window === window) ?? []);
 }
 
-function limitLine({agent, window, percent, estimated, resetsAtMs}: Limit, nowMs: number, inFull: boolean): Line {
+function limitLine(
+  {agent, window, percent, estimated, resetsAtMs}: Limit,
+  nowMs: number,
+  inFull: boolean,
+): Line {
   const name = [span(agent === 'claude' ? window : `${agent} ${window}`, 'faint')];
   const figure = [span(`${estimated ? '≈' : ''}${Math.round(percent)}%`, toneOfShare(percent / 100))];
   if (!inFull) return join([name, figure], gap(1));
-  const reset = resetsAtMs && (resetsAtMs - nowMs < DAY_MS ? formatClock(resetsAtMs) : formatAge(resetsAtMs - nowMs));
+  const reset =
+    resetsAtMs && (resetsAtMs - nowMs < DAY_MS ? formatClock(resetsAtMs) : formatAge(resetsAtMs - nowMs));
   return join([name, meter(percent / 100), figure, reset ? [span(`↻${reset}`, 'faint')] : []], gap(1));
 }

@@ -12,7 +12,8 @@ export function shortenLabels(rows: Labelled[]): string[] {
 
   for (const group of clashes(items)) {
     const shared = sharedStart(group.map(({label}) => label));
-    for (const item of group) if (widthOf(item.label) > item.width) item.text = aroundDifference(item, shared);
+    for (const item of group)
+      if (widthOf(item.label) > item.width) item.text = aroundDifference(item, shared);
   }
   // A number may make one label equal to yet another, so go on until none is left to number.
   for (;;) {
@@ -27,7 +28,11 @@ export function shortenLabels(rows: Labelled[]): string[] {
 
 function clashes<T extends {text: string}>(items: T[]): T[][] {
   const groups = new Map<string, T[]>();
-  for (const item of items) groups.get(item.text)?.push(item) ?? groups.set(item.text, [item]);
+  for (const item of items) {
+    const group = groups.get(item.text) ?? [];
+    group.push(item);
+    groups.set(item.text, group);
+  }
   return [...groups.values()].filter((group) => group.length > 1);
 }
 

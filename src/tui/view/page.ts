@@ -24,7 +24,12 @@ const MEANINGS: Record<State, string> = {
   unknown: 'Alive, with no evidence',
 };
 
-const LOG_TONES: Record<LogEntry['kind'], Tone> = {alert: 'attention', silence: 'faint', answer: 'good', fault: 'danger'};
+const LOG_TONES: Record<LogEntry['kind'], Tone> = {
+  alert: 'attention',
+  silence: 'faint',
+  answer: 'good',
+  fault: 'danger',
+};
 
 /** A view that fills the screen and scrolls. */
 export interface Page extends Menu {
@@ -37,7 +42,10 @@ export function pageOf(model: Model): Page {
   const width = textWidth(model);
   if (view.name === 'help') return {title: [span('Keys', 'strong')], lines: helpLines(width)};
   if (view.name === 'log')
-    return {title: [span('Log', 'strong'), span(' · newest first', 'faint')], lines: logLines(view.entries, model)};
+    return {
+      title: [span('Log', 'strong'), span(' · newest first', 'faint')],
+      lines: logLines(view.entries, model),
+    };
 
   const [session, request] = [selectedSession(model), selectedRequest(model)];
   if (view.name === 'closed' || !session) {
@@ -47,7 +55,8 @@ export function pageOf(model: Model): Page {
   const name = session.title ? [span(session.label, 'accent', true), span(' · ', 'faint')] : [];
   const title = [...name, ...sessionTitle(session, model)];
   if (view.name === 'picker') return {title, ...placesMenu(session.placeChoices, view.cursor, width)};
-  if (!request) return {title, lines: [...sessionSummary(session, width), [], ...sessionFacts(session, model, width)]};
+  if (!request)
+    return {title, lines: [...sessionSummary(session, width), [], ...sessionFacts(session, model, width)]};
 
   const reply = 'replies' in view && view.replies[view.index];
   if (reply && request.body.type === 'questions')
@@ -60,7 +69,10 @@ export function pageOf(model: Model): Page {
 function hanging(lead: Line, text: string, width: number): Line[] {
   const leadWidth = lineWidth(lead);
   if (leadWidth > width / 2) return [lead, ...indent(paragraph(text, width - 2), 2)];
-  return paragraph(text, width - leadWidth).map((line, index) => [...(index === 0 ? lead : [gap(leadWidth)]), ...line]);
+  return paragraph(text, width - leadWidth).map((line, index) => [
+    ...(index === 0 ? lead : [gap(leadWidth)]),
+    ...line,
+  ]);
 }
 
 function helpLines(width: number): Line[] {
@@ -72,13 +84,16 @@ function helpLines(width: number): Line[] {
       [],
     ]),
     [span('States', 'accent', true)],
-    ...STATES.flatMap((state) => entry([span(`${GLYPHS[state]} ${state}`, STATE_TONES[state])], MEANINGS[state])),
+    ...STATES.flatMap((state) =>
+      entry([span(`${GLYPHS[state]} ${state}`, STATE_TONES[state])], MEANINGS[state]),
+    ),
   ];
 }
 
 function logLines(entries: LogEntry[], model: Model): Line[] {
   const width = textWidth(model);
-  if (entries.length === 0) return paragraph('Nothing yet. Alerts, silences and answers are listed here.', width);
+  if (entries.length === 0)
+    return paragraph('Nothing yet. Alerts, silences and answers are listed here.', width);
   return entries.flatMap(({atMs, kind, session, text}) => {
     const ageMs = model.nowMs - atMs;
     const time = ageMs < DAY_MS ? formatClock(atMs) : formatAge(ageMs);

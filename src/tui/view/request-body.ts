@@ -14,7 +14,9 @@ const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'acce
 export function* requestLines({body, fields}: Request, width: number): Generator<Line> {
   yield* bodyLines(body, width);
   // What the agent says about its command comes last, where it cannot push anything else off the screen.
-  for (const {name, value} of fields.toSorted((a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)))) {
+  for (const {name, value} of fields.toSorted(
+    (a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)),
+  )) {
     const label = `${reveal(name).replaceAll('\n', '‹U+000A›')}: `;
     const tone = isRemark(body, {name}) ? 'faint' : 'plain';
     if (widthOf(label) <= width / 2) {
@@ -34,7 +36,11 @@ export function isRemark(body: RequestBody, {name}: {name: string}): boolean {
 function* bodyLines(body: RequestBody, width: number): Generator<Line> {
   switch (body.type) {
     case 'command':
-      return yield* rawLines(body.command, width, {first: span('$ ', 'faint'), next: span('> ', 'faint'), tone: 'strong'});
+      return yield* rawLines(body.command, width, {
+        first: span('$ ', 'faint'),
+        next: span('> ', 'faint'),
+        tone: 'strong',
+      });
     case 'edit':
       yield* rawLines(body.path, width, {tone: 'strong'});
       for (const [index, {before, after}] of body.edits.entries()) {
@@ -44,12 +50,15 @@ function* bodyLines(body: RequestBody, width: number): Generator<Line> {
       return;
     case 'file':
       yield* rawLines(body.path, width, {tone: 'strong'});
-      return yield* body.content === '' ? [[span('(empty)', 'faint')]] : signedLines('+', body.content, width);
+      return yield* body.content === ''
+        ? [[span('(empty)', 'faint')]]
+        : signedLines('+', body.content, width);
     case 'patch':
       for (const line of linesOf(body.patch)) yield* rawLines(line, width, {tone: patchTone(line)});
       return;
     case 'plan':
-      for (const line of linesOf(body.plan)) yield* rawLines(line, width, {tone: /^#+ /.test(line) ? 'strong' : 'plain'});
+      for (const line of linesOf(body.plan))
+        yield* rawLines(line, width, {tone: /^#+ /.test(line) ? 'strong' : 'plain'});
       return;
     case 'questions':
       for (const question of body.questions) yield* questionLines(question, width);
@@ -88,7 +97,7 @@ function* questionLines({text, options}: Question, width: number): Generator<Lin
 }
 
 function* linesOf(text: string): Generator<string> {
-  for (let start = 0; start <= text.length; ) {
+  for (let start = 0; start <= text.length;) {
     const found = text.indexOf('\n', start);
     const end = found === -1 ? text.length : found;
     yield text.slice(start, end);

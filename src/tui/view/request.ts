@@ -47,13 +47,17 @@ export function requestHeading(session: Session, request: Request, board: Board,
     ...facts.flatMap((fact) => (fact ? [span(` · ${fact}`, 'faint')] : [])),
   ];
   const risks = riskFlags(request, board.settings).map((name) => `! ${cleanLine(name)}`);
-  const flags = join(risks.map((risk) => [span(risk, 'danger', true)]), gap(2));
+  const flags = join(
+    risks.map((risk) => [span(risk, 'danger', true)]),
+    gap(2),
+  );
   const lines =
     lineWidth(title) + 2 + lineWidth(flags) <= width || risks.length === 0
       ? [spread(title, flags, width)]
       : [clip(title, width), ...paragraph(risks.join('  '), width, 'danger')];
 
-  if (request.sent) return [...lines, ...paragraph('An answer was sent. The agent has not confirmed it yet.', width, 'good')];
+  if (request.sent)
+    return [...lines, ...paragraph('An answer was sent. The agent has not confirmed it yet.', width, 'good')];
   return request.answerable ? lines : [...lines, ...paragraph(whyNot(request), width, 'attention')];
 }
 
@@ -77,7 +81,11 @@ export function requestText(request: Request, width: number, count = Infinity): 
 }
 
 /** As much of a request as fits in that height, and whether that is all that decides what happens. */
-export function requestPreview(request: Request, width: number, height: number): {lines: Line[]; whole: boolean} {
+export function requestPreview(
+  request: Request,
+  width: number,
+  height: number,
+): {lines: Line[]; whole: boolean} {
   const lines = requestText(request, width, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 

@@ -43,7 +43,10 @@ export function layoutRows(sessions: Session[], options: RowOptions): Line[] {
   const nameWidth = widest((session) => widthOf(session.label) + lineWidth(tagsOf(session)));
   const natural = [
     Math.min(nameWidth, Math.max(LABEL_WIDTH.usual, Math.floor(width / 3))),
-    Math.max('approval'.length, widest((session) => stateText(session).length)),
+    Math.max(
+      'approval'.length,
+      widest((session) => stateText(session).length),
+    ),
     3,
     widest((session) => lineWidth(contextCell(session))),
     options.width < COST_FROM_WIDTH ? 0 : widest((session) => lineWidth(costCell(session))),

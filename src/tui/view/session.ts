@@ -20,7 +20,12 @@ function folderOf({cwd, host}: Session, home: string): string {
 /** Which session this is, for the rule above its details. */
 export function sessionTitle(session: Session, {home}: Model): Line {
   const {title, label, model, costUsd, place} = session;
-  const facts = [clipMiddle(folderOf(session, home), 40), model, costUsd !== null && formatUsd(costUsd), place?.name];
+  const facts = [
+    clipMiddle(folderOf(session, home), 40),
+    model,
+    costUsd !== null && formatUsd(costUsd),
+    place?.name,
+  ];
   return join(
     [[span(clipMiddle(title ?? label, 48), 'strong')], ...facts.map((fact) => [span(fact || '', 'faint')])],
     span(' · ', 'faint'),
