@@ -1,9 +1,11 @@
-import type {Look} from '../agents/agent.ts';
+import type {Check, Look} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {Host} from '../core/hosts/command.ts';
 import {asUnreachable, localize, type RemoteSession} from '../core/hosts/localize.ts';
+import type {Settings} from '../core/settings/schema.ts';
+import {plural} from '../core/text.ts';
 import {type Mirror, mirrors} from '../store/mirrors.ts';
-import type {Reader} from '../store/reader.ts';
+import {directReader, type Reader} from '../store/reader.ts';
 
 export type {RemoteSession};
 
@@ -11,7 +13,7 @@ export type {RemoteSession};
 export const HOST_NOTE = 'host:';
 
 /** A host as this machine knows it now. */
-export interface HostView {
+interface HostView {
   /** Why it is unreachable; null while it is not. */
   fault: string | null;
   sessions: RemoteSession[];
@@ -41,8 +43,17 @@ export function readHosts({reader, settings}: Look): {
   };
 }
 
-/** One host, from its mirror. */
-export function readHost(host: Host, reader: Reader): HostView {
+/** How each link fares, for `hosts list` and `doctor`. */
+export function checkHosts({hosts}: Settings): Check[] {
+  return Object.entries(hosts).map(([name, {command}]) => {
+    const {fault, sessions} = readHost({name, command}, directReader);
+    return fault
+      ? {name: `@${name}`, level: 'warning', text: `unreachable. ${fault}`}
+      : {name: `@${name}`, level: 'ok', text: `connected, ${plural(sessions.length, 'session')}`};
+  });
+}
+
+function readHost(host: Host, reader: Reader): HostView {
   const mirror = mirrors.read(host.name, reader);
   if (!mirror) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
 

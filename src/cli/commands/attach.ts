@@ -1,7 +1,8 @@
-import {spawnSync} from 'node:child_process';
 import {UserError} from '../../core/errors.ts';
+import {findSession} from '../../core/find-session.ts';
 import type {Place} from '../../core/place.ts';
 import type {Session} from '../../core/session.ts';
+import {attachHere} from '../../device/terminal/attach-here.ts';
 import {seatOf} from '../../device/terminal/seat.ts';
 import {paneOf, tmuxArguments} from '../../device/terminal/tmux.ts';
 import {readBoard} from '../../feed/feed.ts';
@@ -9,17 +10,13 @@ import {markSeen} from '../../store/marks.ts';
 import {run as runProgram} from '../../system/run.ts';
 import type {RunCommand} from '../spec.ts';
 
-export const run: RunCommand = async ({args: [wanted = '']}) => {
-  const session = readBoard().sessions.find(({id, number}) => id === wanted || String(number) === wanted);
-  if (!session) throw new UserError(`There is no session "${wanted}". See \`bellboard status\`.`);
+export const run: RunCommand = async ({args}) => {
+  const session = findSession(readBoard().sessions, args.join(' '));
   const attach = session.place?.attach ?? (await attachToPane(session));
   if (!attach) throw new UserError(`${session.label} is in no tmux pane, so it cannot be opened here.`);
 
   markSeen(session);
-  const [program = '', ...args] = attach.command;
-  const {status, error} = spawnSync(program, args, {stdio: 'inherit', env: {...process.env, ...attach.env}});
-  if (error) throw error;
-  process.exitCode = status ?? 1;
+  process.exitCode = attachHere(attach);
 };
 
 async function attachToPane({place}: Session): Promise<Place['attach']> {

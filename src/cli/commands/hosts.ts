@@ -3,11 +3,10 @@ import type {Host} from '../../core/hosts/command.ts';
 import type {SharedBoard} from '../../core/hosts/shared-session.ts';
 import {HOST_NAME} from '../../core/settings/hosts.ts';
 import {plural, shellQuote} from '../../core/text.ts';
-import {readHost} from '../../feed/hosts.ts';
+import {checkHosts} from '../../feed/hosts.ts';
 import {connect} from '../../sidecar/hosts/connection.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {mirrors} from '../../store/mirrors.ts';
-import {directReader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import type {RunCommand} from '../spec.ts';
@@ -24,14 +23,15 @@ export const run: RunCommand = async ({args, rest}) => {
 };
 
 function list(): void {
-  const hosts = Object.entries(readSettings().settings.hosts);
-  if (hosts.length === 0) return console.log('No hosts. Add one with `bellboard hosts add NAME`.');
+  const {settings} = readSettings();
+  const commands = Object.values(settings.hosts).map(({command}) => command);
+  if (commands.length === 0) return console.log('No hosts. Add one with `bellboard hosts add NAME`.');
   ensureSidecar();
-  const width = Math.max(...hosts.map(([name]) => name.length));
-  for (const [name, {command}] of hosts) {
-    const {fault, sessions} = readHost({name, command}, directReader);
-    const state = fault ? `unreachable. ${fault}` : `connected, ${plural(sessions.length, 'session')}`;
-    console.log(`${name.padEnd(width)}  ${state}`);
+  const checks = checkHosts(settings);
+  const width = Math.max(...checks.map(({name}) => name.length));
+  for (const [index, {name, text}] of checks.entries()) {
+    const command = commands[index];
+    console.log(`${name.padEnd(width)}  ${text}`);
     if (command) console.log(`${' '.repeat(width)}  through ${command.map(shellQuote).join(' ')}`);
   }
 }

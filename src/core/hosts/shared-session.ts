@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {requestSchema} from '../request.ts';
+import {concealRequest, requestSchema} from '../request.ts';
 import {STATES} from '../session.ts';
 import {cleanLine} from '../text.ts';
 
@@ -69,6 +69,13 @@ export const sharedSessionSchema = z.lazy(() =>
 );
 
 export type SharedSession = z.infer<typeof sharedSessionSchema>;
+
+/** The session with no conversation text, for strict privacy. */
+export function concealShared(session: SharedSession): SharedSession {
+  const events = session.events.map((event) => ({...event, text: ''}));
+  const requests = session.requests.map(concealRequest);
+  return {...session, detail: '', title: null, waitingFor: null, events, requests};
+}
 
 /** What the user should know about bellboard on the other machine. */
 export const warningsSchema = z.lazy(() => first(3, line()));

@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import {applyChange} from '../../core/hosts/changes.ts';
 import type {Host} from '../../core/hosts/command.ts';
 import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type Report, SILENCE_MS} from '../../core/hosts/protocol.ts';
-import {restrict, type Restrictions} from '../../core/hosts/restrict.ts';
-import type {SharedBoard} from '../../core/hosts/shared-session.ts';
+import {concealShared, type SharedBoard} from '../../core/hosts/shared-session.ts';
 import {LIMITS} from '../../core/limits.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {mirrors} from '../../store/mirrors.ts';
@@ -24,7 +23,7 @@ const MIRROR_BYTES_PER_MS = 4096;
 /** Keeps one host connected, mirrors what it says, and passes on answers and marks. */
 export class Link {
   readonly #host: Host;
-  readonly #restrictions: Restrictions;
+  readonly #isStrict: boolean;
   readonly #courier: AnswerCourier;
   readonly #keepMarks: ReturnType<typeof markKeeper>;
   readonly #publisher = paced(() => this.#publish());
@@ -40,9 +39,10 @@ export class Link {
   /** By the host's clock. */
   #heardAtMs = 0;
 
-  constructor(host: Host, restrictions: Restrictions) {
+  /** With `isStrict`, no conversation text is stored. */
+  constructor(host: Host, isStrict: boolean) {
     this.#host = host;
-    this.#restrictions = restrictions;
+    this.#isStrict = isStrict;
     this.#courier = new AnswerCourier(host.name);
     this.#keepMarks = markKeeper(host.name, (order) => this.#connection?.send(order));
     // Rows that an earlier sidecar knew keep their numbers and marks meanwhile.
@@ -156,7 +156,7 @@ export class Link {
         fault: this.#down?.fault ?? null,
         atMs: this.#down?.atMs ?? Date.now(),
         offsetMs: this.#offsetMs,
-        sessions: this.#board.sessions.map((session) => restrict(session, this.#restrictions)),
+        sessions: this.#isStrict ? this.#board.sessions.map(concealShared) : this.#board.sessions,
         unattended: this.#board.unattended,
         warnings: this.#board.warnings,
       });

@@ -1,4 +1,3 @@
-import {restrictionsOf} from '../../core/hosts/restrict.ts';
 import type {Settings} from '../../core/settings/schema.ts';
 import {answers} from '../../store/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
@@ -21,15 +20,15 @@ export const startHosts: StartService = () => {
   }
 
   function follow(next: Settings): void {
-    const restrictions = restrictionsOf(next);
+    const isStrict = next.privacy === 'strict';
     const hosts = Object.entries(next.hosts).map(([name, {command}]) => ({name, command}));
-    const wanted = new Map(hosts.map((host) => [JSON.stringify([host, restrictions]), host]));
+    const wanted = new Map(hosts.map((host) => [JSON.stringify([host, isStrict]), host]));
     for (const [key, link] of links) {
       if (wanted.has(key)) continue;
       link.stop();
       links.delete(key);
     }
-    for (const [key, host] of wanted) if (!links.has(key)) links.set(key, new Link(host, restrictions));
+    for (const [key, host] of wanted) if (!links.has(key)) links.set(key, new Link(host, isStrict));
 
     watch?.stop();
     watch = links.size > 0 ? watchWith(deliver) : undefined;

@@ -1,0 +1,33 @@
+import {expect, test} from 'vitest';
+import {CLI} from '../support/sandbox.ts';
+import {useSandbox} from '../support/scratch.ts';
+
+const OWN_STREAM = [process.execPath, CLI, 'stream'];
+
+test('a host is tested, added, listed and removed', async () => {
+  const {bellboard} = useSandbox();
+  expect((await bellboard(['hosts', 'add', 'box', '--', ...OWN_STREAM])).stdout).toContain(
+    'Added box, which has 0 sessions now.',
+  );
+  expect((await bellboard(['hosts', 'list'])).stdout).toMatch(/^@box {2}unreachable.*\n +through .* stream$/);
+  expect((await bellboard(['hosts', 'remove', 'box'])).stdout).toBe('Removed box.');
+  expect((await bellboard(['hosts'])).stdout).toContain('No hosts.');
+});
+
+test.each([
+  [['add', 'a b'], '"a b" cannot name a host.'],
+  [['add', 'box', 'docker'], 'hosts add NAME [-- COMMAND…]'],
+  [['add', 'box', '--', 'no-such-program'], "no-such-program is not on this machine's PATH."],
+  [
+    ['add', 'box', '--', 'sh', '-c', `echo '{"version":2,"type":"hello"}'`],
+    'Upgrade bellboard on this machine.',
+  ],
+  [['remove', 'box'], 'There is no host "box".'],
+])('hosts %j is refused, and adds nothing', async (args, message) => {
+  const {bellboard} = useSandbox();
+  expect(await bellboard(['hosts', ...args])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining(message),
+  });
+  expect((await bellboard(['hosts', 'list'])).stdout).toContain('No hosts.');
+});
