@@ -115,11 +115,10 @@ function raise(cause: Cause, entry: Entry, reminders: number, moment: Moment): S
 /** Between reminders: keeps what was sent true, and follows the user to the phone. */
 function followUp(cause: Cause, entry: Entry, moment: Moment): Step {
   if (whyQuiet(moment)) return {entry, wakeAtMs: nextMinute(moment)};
-  const again = {wakeAtMs: moment.nowMs};
   if (entry.isPushStale && moment.hasPhone)
-    return {...send(entry, ['phone'], 'the sidecar restarted'), ...again};
+    return {...send(entry, ['phone'], 'the sidecar restarted'), wakeAtMs: moment.nowMs};
   if (cause.kind === 'prompt' && entry.sent.includes('banner') && entry.shown !== digest(cause.body))
-    return {entry: {...entry, shown: digest(cause.body)}, send: ['banner'], ...again};
+    return revise(cause, entry, moment);
 
   const far = unreached(cause, entry, moment);
   if (far.length === 0) return {entry};
@@ -128,6 +127,15 @@ function followUp(cause: Cause, entry: Entry, moment: Moment): Step {
   if (route?.presence === 'away') return send(entry, far, route.why);
   if (route?.presence === 'nearby' && isIgnored(entry, moment)) return send(entry, far, 'it went unanswered');
   return {entry, probeAfterMs: LOOSE_WATCH_MS};
+}
+
+/** The request has changed under the banner. One who is answering the queue needs no new banner for each. */
+function revise(cause: Cause, entry: Entry, moment: Moment): Step {
+  const where = whereFor(cause, moment);
+  if (!where) return {entry, probeAfterMs: 0};
+  const revised = {entry: {...entry, shown: digest(cause.body)}, wakeAtMs: moment.nowMs};
+  const isWanted = routeOf(cause, where, moment).channels.includes('banner');
+  return isWanted ? {...revised, send: ['banner']} : {...revised, withdraw: ['banner']};
 }
 
 function send(entry: Entry, channels: ChannelName[], why: string): Step {

@@ -1,0 +1,51 @@
+import {SECOND_MS} from '../core/time.ts';
+import {adoptDesktopEnv} from '../store/sidecar-env.ts';
+import {HEARTBEAT_MS} from '../store/sidecar.ts';
+import {standing, takeClaim, touchClaim, watchClaim} from './claim.ts';
+import {attempt} from './faults.ts';
+
+/** Heartbeats with nothing to watch after which the sidecar leaves. */
+const IDLE_BEATS = 4;
+
+/** Keeps the claim alive. `ended` resolves when the sidecar is displaced, dismissed, or has nothing to watch. */
+export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
+  let end = () => {};
+  const ended = new Promise<void>((resolve) => (end = resolve));
+  let idleBeats = 0;
+  let watcher = watchClaim(check);
+  let recovery: NodeJS.Timeout | undefined;
+
+  function check(): void {
+    adoptDesktopEnv();
+    const found = standing();
+    if (found === 'dismissed' || found === 'replaced') end();
+    // Whoever is deleting the state folder gets a moment to finish.
+    if (found === 'missing') recovery ??= setTimeout(recover, SECOND_MS);
+  }
+
+  function recover(): void {
+    recovery = undefined;
+    if (!hasWork()) return end();
+    attempt('sidecar', takeClaim);
+    watcher?.close();
+    watcher = watchClaim(check);
+    if (standing() === 'replaced') end();
+  }
+
+  const heartbeat = setInterval(() => {
+    check();
+    if (standing() === 'held') attempt('sidecar', touchClaim);
+    idleBeats = hasWork() ? 0 : idleBeats + 1;
+    if (idleBeats >= IDLE_BEATS) end();
+  }, HEARTBEAT_MS);
+  check();
+
+  return {
+    ended,
+    stop() {
+      clearInterval(heartbeat);
+      clearTimeout(recovery);
+      watcher?.close();
+    },
+  };
+}

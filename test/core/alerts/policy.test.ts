@@ -1,0 +1,376 @@
+import {describe, expect, test} from 'vitest';
+import {aRequest} from '../../support/builders.ts';
+import {createDesk, MINUTE, SECOND} from './desk.ts';
+
+const HOUR = 60 * MINUTE;
+
+describe('a need', () => {
+  test.each([
+    ['watching', []],
+    ['atBoard', []],
+    ['nearby', ['banner', 'sound']],
+    ['unknown', ['banner', 'sound']],
+    ['idle', ['banner', 'sound', 'phone']],
+    ['detached', ['banner', 'sound', 'phone']],
+    ['locked', ['banner', 'phone']],
+  ])('when the user is %s goes to %j', (user, channels) => {
+    const desk = createDesk();
+    desk.be(user);
+    desk.ask();
+    expect(desk.after(100)).toEqual(channels);
+    expect(desk.log()).toHaveLength(1);
+  });
+
+  test('in another tab of the watched terminal is alerted', () => {
+    const desk = createDesk();
+    desk.be('watching');
+    desk.ask('a');
+    desk.ask('b');
+    desk.pass();
+    expect(desk.banners()).toMatchObject([{title: 'b needs permission'}]);
+  });
+
+  test('is raised again at 2 and 10 minutes, then with the phone, and then rests', () => {
+    const desk = createDesk();
+    desk.ask();
+    expect(desk.after(2 * MINUTE)).toEqual(['banner', 'sound']);
+    expect(desk.after(SECOND)).toEqual(['banner', 'sound']);
+    expect(desk.after(8 * MINUTE - SECOND)).toEqual([]);
+    expect(desk.after(SECOND)).toEqual(['banner', 'sound', 'phone']);
+    const {probes} = desk;
+    expect(desk.after(24 * HOUR)).toEqual([]);
+    expect(desk.probes).toBe(probes);
+    expect(desk.banners().map(({reminder}) => reminder)).toEqual([0, 1, 2]);
+  });
+
+  test('is silent while watched, and raised within a second of leaving', () => {
+    const desk = createDesk();
+    desk.be('watching');
+    desk.ask();
+    expect(desk.after(4 * MINUTE)).toEqual([]);
+    desk.be('nearby');
+    expect(desk.after(SECOND)).toEqual(['banner', 'sound']);
+    expect(desk.log()).toEqual([
+      'needs permission: silent, as you are looking at it',
+      'needs permission: banner, sound, as you are not looking at it',
+    ]);
+  });
+
+  test('follows the user to the phone, and does not ring at the desk again', () => {
+    const desk = createDesk();
+    desk.ask();
+    desk.after();
+    desk.be('locked');
+    expect(desk.after(15 * SECOND)).toEqual(['phone']);
+  });
+
+  test('is withdrawn everywhere by an answer, which ends its chain', () => {
+    const desk = createDesk();
+    desk.be('locked');
+    desk.ask();
+    desk.after();
+    desk.work();
+    expect(desk.after(HOUR)).toEqual(['-banner', '-phone']);
+    expect(desk.ledger()).toEqual({});
+  });
+
+  test('that lasts only a moment is no alert, and one whose request comes late names the command', () => {
+    const desk = createDesk();
+    desk.ask('a');
+    desk.ask('b', {requests: []});
+    desk.pass(30);
+    desk.work('a');
+    desk.pass(60);
+    desk.change('b', {requests: [aRequest({command: 'make deploy'})]});
+    desk.pass();
+    expect(desk.banners()).toMatchObject([{title: 'b needs permission', body: 'Bash: make deploy'}]);
+  });
+
+  test('keeps its banner true as the queue moves, with no sound, and drops it for one who is answering', () => {
+    const desk = createDesk();
+    desk.ask();
+    desk.after();
+    desk.change('a', {requests: [aRequest({command: 'ls'})]});
+    expect(desk.after()).toEqual(['banner']);
+    desk.be('watching');
+    desk.change('a', {requests: [aRequest({command: 'pwd'})]});
+    expect(desk.after()).toEqual(['-banner']);
+  });
+
+  test('rings once with others that come together', () => {
+    const desk = createDesk();
+    for (const id of 'abc') desk.ask(id);
+    expect(desk.after().toSorted()).toEqual(['banner', 'banner', 'banner', 'sound']);
+  });
+
+  test('is neither answered nor new when its host drops out and returns', () => {
+    const desk = createDesk();
+    desk.ask('a', {host: 'devbox'});
+    desk.after();
+    const row = desk.sessions.get('a');
+    desk.change('a', {state: 'unknown', unreachable: true, requests: []});
+    expect(desk.after(MINUTE)).toEqual([]);
+    desk.change('a', row);
+    expect(desk.after()).toEqual([]);
+    expect(desk.banners()).toMatchObject([{title: 'a @devbox needs permission'}]);
+  });
+
+  test('is pushed again after a restart, and nothing else is repeated', () => {
+    const desk = createDesk();
+    desk.be('idle');
+    desk.ask('a');
+    desk.finish('b', 6 * MINUTE);
+    desk.after();
+    desk.restart();
+    expect(desk.after()).toEqual(['phone']);
+  });
+
+  test('gets one reminder after a long sleep, and its next one although the clock was set back', () => {
+    const [sleeper, traveller] = [createDesk({hasPhone: false}), createDesk({hasPhone: false})];
+    for (const desk of [sleeper, traveller]) {
+      desk.ask();
+      desk.after();
+    }
+    sleeper.jump(8 * HOUR);
+    expect(sleeper.after(HOUR)).toEqual(['banner', 'sound']);
+    traveller.jump(-8 * HOUR);
+    expect(traveller.after(2 * MINUTE)).toEqual(['banner', 'sound']);
+  });
+});
+
+describe('an error', () => {
+  const fail = (desk, id, fields = {}) =>
+    desk.put(id, {state: 'error', unseen: true, detail: 'Limit reached', ...fields});
+
+  test('stops shouting once it is seen', () => {
+    const desk = createDesk();
+    fail(desk, 'a');
+    desk.after();
+    desk.change('a', {unseen: false});
+    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+  });
+
+  test('from one usage limit is one alert for ten sessions, with no reminders', () => {
+    const desk = createDesk({hasPhone: false});
+    for (let index = 0; index < 10; index++) {
+      fail(desk, `s${index}`, {limited: true, home: '/work'});
+      desk.pass(index < 2 ? 10 : MINUTE);
+    }
+    desk.work('s0');
+    expect(desk.after(HOUR)).toEqual(['banner', 'sound']);
+    expect(desk.banners()).toMatchObject([
+      {title: 'A usage limit stopped 3 sessions', body: 'Limit reached'},
+    ]);
+  });
+
+  test("from another account's limit, or from the next limit, is an alert of its own", () => {
+    const desk = createDesk({hasPhone: false});
+    fail(desk, 'a', {limited: true, home: '/work'});
+    fail(desk, 'b', {limited: true, home: '/private'});
+    desk.pass(6 * HOUR);
+    fail(desk, 'c', {limited: true, home: '/work'});
+    desk.pass(HOUR);
+    expect(desk.banners()).toHaveLength(3);
+  });
+
+  test('from a limit is not silenced by one muted session among those that it stops', () => {
+    const desk = createDesk();
+    fail(desk, 'a', {limited: true});
+    desk.pass(10);
+    fail(desk, 'b', {limited: true, muted: true});
+    expect(desk.after()).toEqual(['banner', 'sound']);
+  });
+});
+
+describe('a finished turn', () => {
+  test.each([
+    ['nearby', 29 * SECOND, []],
+    ['nearby', 30 * SECOND, ['banner']],
+    ['idle', 5 * SECOND, ['banner', 'sound']],
+    ['idle', 5 * MINUTE, ['banner', 'sound', 'phone']],
+    ['locked', MINUTE, ['banner']],
+    ['watching', HOUR, []],
+  ])('when the user is %s, after %i ms, goes to %j', (user, durationMs, channels) => {
+    const desk = createDesk();
+    desk.be(user);
+    desk.finish('a', durationMs);
+    expect(desk.after(HOUR)).toEqual(channels);
+    expect(desk.log()).toHaveLength(1);
+  });
+
+  test('shares one banner with the others, until the last is seen', () => {
+    const desk = createDesk();
+    desk.finish('a');
+    desk.pass();
+    desk.finish('b');
+    desk.after();
+    expect(desk.banners()).toMatchObject([
+      {key: 'done', title: 'a finished'},
+      {key: 'done', title: 'b finished, and 1 more'},
+    ]);
+    desk.change('b', {unseen: false});
+    expect(desk.after()).toEqual([]);
+    desk.change('a', {unseen: false});
+    expect(desk.after()).toEqual(['-banner']);
+    desk.change('a', {unseen: true});
+    expect(desk.after()).toEqual([]);
+  });
+
+  test.each([
+    ['idle', ['banner', 'sound', 'phone']],
+    ['nearby', []],
+  ])('in a focused window whose user turns out to be %s goes to %j', (user, channels) => {
+    const desk = createDesk();
+    desk.be('watching');
+    desk.finish('a', 6 * MINUTE);
+    desk.pass(3 * MINUTE);
+    desk.be(user);
+    expect(desk.after(HOUR)).toEqual(channels);
+  });
+
+  test('that was long goes to the phone once it has been ignored', () => {
+    const desk = createDesk();
+    desk.finish('a', 6 * MINUTE);
+    expect(desk.after(9 * MINUTE)).toEqual(['banner']);
+    expect(desk.after(HOUR)).toEqual(['phone']);
+  });
+
+  test('from long before the sidecar started is old news', () => {
+    const desk = createDesk();
+    desk.finish('a', HOUR, {sinceMs: desk.nowMs - HOUR});
+    expect(desk.after()).toEqual([]);
+    expect(desk.log()).toEqual(['finished: silent, as it is old news']);
+  });
+});
+
+describe('silence', () => {
+  test.each([
+    ['everything is muted', (desk, muted) => desk.set({muted})],
+    ['the session is muted', (desk, muted) => desk.change('a', {muted})],
+    ["the project's .bellboard.json asks for quiet", (desk, quiet) => desk.change('a', {quiet})],
+    ['a desk on another machine delivers these alerts', (desk, claimed) => desk.set({claimed})],
+  ])('as %s takes a need back, probes nothing, and ends with it raised', (why, hush) => {
+    const desk = createDesk();
+    desk.ask();
+    desk.after();
+    hush(desk, true);
+    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+    expect(desk.probes).toBe(1);
+    expect(desk.log().slice(1)).toEqual([`needs permission: withdrawn, as ${why}`]);
+    hush(desk, false);
+    expect(desk.after()).toEqual(['banner', 'sound']);
+  });
+
+  test('drops a finished turn for good', () => {
+    const desk = createDesk();
+    desk.set({muted: true});
+    desk.finish();
+    desk.pass();
+    desk.set({muted: false});
+    expect(desk.after()).toEqual([]);
+  });
+
+  test.each([
+    ['11:00-13:00', HOUR],
+    ['12:00-7:30', 19.5 * HOUR],
+    ['22:00-12:01', MINUTE],
+  ])('in the quiet hours %s ends with the open need raised', (quietHours, lengthMs) => {
+    const desk = createDesk({alerts: {quietHours}});
+    desk.ask();
+    expect(desk.after(lengthMs - 1)).toEqual([]);
+    expect(desk.after(1)).toEqual(['banner', 'sound']);
+  });
+
+  test('does not begin before the quiet hours do', () => {
+    const desk = createDesk({alerts: {quietHours: '22:00-07:00'}});
+    desk.ask();
+    expect(desk.after()).toEqual(['banner', 'sound']);
+  });
+});
+
+describe('a notice', () => {
+  test('tells once of a background wait that passes 5 minutes', () => {
+    const desk = createDesk();
+    desk.put('a', {state: 'background', unseen: true, waitingFor: 'npm run dev'});
+    expect(desk.after(5 * MINUTE - 1)).toEqual([]);
+    expect(desk.after(24 * HOUR)).toEqual(['banner']);
+    expect(desk.banners()).toMatchObject([{body: 'Replied; still waiting for `npm run dev`'}]);
+  });
+
+  test.each([
+    [{}, 'nearby', []],
+    [{compaction: true}, 'nearby', ['a is compacting', 'a has compacted']],
+    [{failedCommand: true}, 'nearby', ['a had a command fail']],
+    [
+      {compaction: true, failedCommand: true, riskyCommand: true},
+      'watching',
+      ['a is about to run a risky command'],
+    ],
+  ])('of the events %j, to a user who is %s, is %j', (switchedOn, user, titles) => {
+    const desk = createDesk({alerts: {events: switchedOn}});
+    desk.be(user);
+    desk.work();
+    const events = [];
+    for (const kind of ['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand']) {
+      events.push({kind, atMs: desk.nowMs, text: 'rm -rf build'});
+      desk.change('a', {events});
+      desk.pass();
+    }
+    desk.be('nearby');
+    desk.pass(HOUR);
+    expect(desk.banners().map(({title}) => title)).toEqual(titles);
+  });
+
+  test('from a service is alerted once, and forgotten with its session', () => {
+    const desk = createDesk();
+    desk.work();
+    const notice = {
+      key: 'context-a',
+      title: 'a is nearly full',
+      body: '91%',
+      session: desk.sessions.get('a'),
+    };
+    desk.notify(notice);
+    desk.restart();
+    desk.notify(notice);
+    expect(desk.after()).toEqual(['banner']);
+    desk.end('a');
+    expect(desk.ledger()).toEqual({});
+  });
+});
+
+test("the user's table and command replace the defaults", () => {
+  const desk = createDesk({alerts: {here: {need: ['sound']}, command: 'true', remindAfterMinutes: []}});
+  desk.be('watching');
+  desk.ask('a');
+  expect(desk.after()).toEqual(['sound']);
+  desk.ask('b');
+  expect(desk.after(9 * MINUTE)).toEqual(['banner', 'sound', 'command']);
+});
+
+test.each([
+  [
+    {state: 'question', requests: [aRequest({kind: 'question', summary: 'Which licence?'})]},
+    ['a has a question', 'Which licence?'],
+  ],
+  [
+    {state: 'approval', requests: [aRequest({kind: 'plan', summary: 'Split the file'})]},
+    ['a has a plan for you', 'Split the file'],
+  ],
+  [
+    {state: 'approval', requests: [aRequest({subagent: 'Explore'}), aRequest()]},
+    ['a needs permission', 'Bash: npm test (subagent Explore, 1 more request)'],
+  ],
+  [{state: 'error', detail: 'API Error: 529'}, ['a stopped with an error', 'API Error: 529']],
+  [
+    {state: 'done', detail: 'Fixed it.', turn: {durationMs: null, filesWritten: 3}},
+    ['a finished', 'Fixed it. (3 files written)'],
+  ],
+  [{state: 'error', detail: '\u001B]0;x\u0007one\ntwo'}, ['a stopped with an error', 'one two']],
+])('the alert says which session, and what: %#', (fields, [title, body]) => {
+  const desk = createDesk();
+  desk.put('a', {unseen: true, ...fields});
+  desk.pass();
+  expect(desk.banners()).toMatchObject([{title, body}]);
+  expect(JSON.stringify([desk.ledger(), desk.log()])).not.toContain(body);
+});

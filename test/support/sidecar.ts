@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {waitFor} from './wait.ts';
+
+const readLines = (file) =>
+  (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+
+/** Looks in on the sandbox's sidecar. */
+export function sidecarOf(sandbox) {
+  const claimFile = path.join(sandbox.state, 'sidecar/claim.json');
+
+  function pid() {
+    try {
+      return JSON.parse(fs.readFileSync(claimFile, 'utf8')).value.process.pid;
+    } catch {
+      return undefined;
+    }
+  }
+
+  const log = () => readLines(path.join(sandbox.state, 'log.jsonl'));
+  const describe = () =>
+    log()
+      .map(({text}) => text)
+      .join('\n');
+  return {
+    claimFile,
+    pid,
+    log,
+    describe,
+    /** Waits for a sidecar other than that one, and gives its pid. */
+    waitForPid: (formerPid?) => waitFor(() => pid() !== formerPid && pid(), describe),
+    waitForLog: (wanted) => waitFor(() => log().find(({text}) => text.includes(wanted)), describe),
+  };
+}
+
+/** Settings that send every alert to a command which records it, and to nothing that could reach a real desktop. */
+export function recordAlerts(sandbox, alerts = {}) {
+  const file = path.join(sandbox.root, 'alerts.jsonl');
+  const row = {need: ['command'], done: ['command'], notice: ['command']};
+  sandbox.configure({alerts: {command: `cat >> '${file}'`, nearby: row, away: row, ...alerts}});
+  const all = () => readLines(file);
+  return {
+    file,
+    all,
+    titles: () => all().map(({title}) => title),
+    waitFor: (title) =>
+      waitFor(() => all().find((alert) => alert.title === title), sidecarOf(sandbox).describe),
+  };
+}
