@@ -1,3 +1,4 @@
+import {nameOf} from '../../core/alerts/wording.ts';
 import type {Place} from '../../core/place.ts';
 import type {Answer} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
@@ -27,7 +28,7 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
   switch (effect.kind) {
     case 'answer': {
       const {session, request, answer} = effect;
-      const outcome = sendAnswer(session.label, request, answer, shell.mode);
+      const outcome = sendAnswer(nameOf(session), request, answer, shell.mode);
       return say(shell, outcomeText(outcome, answer, session), outcome === 'sent' ? 'good' : 'attention');
     }
     case 'jump':
@@ -57,8 +58,9 @@ function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
   shell.dispatch({kind: 'message', text, tone});
 }
 
-function outcomeText(outcome: Outcome, {decision}: Answer, {label}: Session): string {
-  if (outcome === 'sent') return `Sent to ${label}: ${decision === 'reply' ? 'your answer' : decision}.`;
+function outcomeText(outcome: Outcome, {decision}: Answer, session: Session): string {
+  if (outcome === 'sent')
+    return `Sent to ${nameOf(session)}: ${decision === 'reply' ? 'your answer' : decision}.`;
   return outcome === 'lost'
     ? 'Another answer came first, so yours was not sent.'
     : 'This request cannot take that answer.';
@@ -67,7 +69,7 @@ function outcomeText(outcome: Outcome, {decision}: Answer, {label}: Session): st
 async function jump(session: Session, shell: Shell): Promise<void> {
   if (shell.mode === 'demo') {
     markSeen(session);
-    return say(shell, `With real sessions, you would now be in the terminal of ${session.label}.`);
+    return say(shell, `With real sessions, you would now be in the terminal of ${nameOf(session)}.`);
   }
   const {jumpTo} = await import('../../device/jump.ts');
   const {reached, message, attach} = await jumpTo(session);

@@ -47,8 +47,8 @@ export function fit(line: Line, width: number, align: 'left' | 'right' = 'left')
 }
 
 /** The parts that hold anything, with a separator between them. */
-export function join(parts: Line[], separator: Span): Line {
-  const filled = parts.filter((part) => part.some(({text}) => text !== ''));
+export function join(parts: (Line | Span)[], separator: Span): Line {
+  const filled = parts.map((part) => [part].flat()).filter((part) => part.some(({text}) => text !== ''));
   return filled.flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
 }
 

@@ -1,3 +1,4 @@
+import {nameOf} from '../../core/alerts/wording.ts';
 import type {Session} from '../../core/session.ts';
 import type {Action} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
@@ -41,7 +42,7 @@ function back(model: Model): Step {
 
 function mute(model: Model, session: Session | null): Step {
   const muted = !(session ?? model.board).muted;
-  const text = `${session?.label ?? 'Everything'} is ${muted ? 'muted for 30 minutes' : 'no longer muted'}.`;
+  const text = `${session ? nameOf(session) : 'Everything'} is ${muted ? 'muted for 30 minutes' : 'no longer muted'}.`;
   return step(saying(model, text), {kind: 'mute', sessionId: session?.id ?? null, muted});
 }
 

@@ -7,6 +7,12 @@ export const SMALLEST = {width: 24, height: 6};
 /** How far text under a rule stands in from it. */
 export const INSET = 2;
 
+const DEMO_NOTE = {
+  id: 'demo',
+  level: 'info',
+  text: 'These sessions are made up, and nothing that you allow runs.',
+};
+
 /** The header, the message and the footer. */
 const FIXED_LINES = 3;
 
@@ -32,15 +38,17 @@ export function pageHeight({size}: Model): number {
 
 /** What stands between the header and the rows: the notes, and some air where there is room. */
 export function leadLines(model: Model): Line[] {
-  const notes = model.board.notes.flatMap(({id, level, text}) => {
-    const sentence = id === 'setup' && !/\bpress s\b/i.test(text) ? `${text} Press s to set up.` : text;
-    const tone = level === 'warning' ? 'attention' : 'faint';
-    const lines = paragraph(sentence, innerWidth(model) - 2, tone);
-    return lines.map((line, index) => [
-      span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true),
-      ...line,
-    ]);
-  });
+  const notes = [...(model.mode === 'demo' ? [DEMO_NOTE] : []), ...model.board.notes].flatMap(
+    ({id, level, text}) => {
+      const sentence = id === 'setup' ? `${text} Press s.` : text;
+      const tone = level === 'warning' ? 'attention' : 'faint';
+      const lines = paragraph(sentence, innerWidth(model) - 2, tone);
+      return lines.map((line, index) => [
+        span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true),
+        ...line,
+      ]);
+    },
+  );
   const air = model.mode !== 'popup' && model.size.height >= 14 ? [[]] : [];
   return [...notes.slice(0, Math.floor(model.size.height / 5)), ...air];
 }
@@ -51,7 +59,12 @@ export function listHeights(model: Model): {rows: number; hasTally: boolean; pan
   const free = model.size.height - FIXED_LINES - leadLines(model).length;
   const leastPane = free < 7 ? 0 : clamp(Math.floor(free * 0.35), 4, 14);
   const forRows = free - (model.mode === 'popup' ? Math.min(5, leastPane) : leastPane);
-  const hasTally = count > forRows || model.board.unattended > 0 || model.filter !== '';
+  // With nothing to tell, the tally is a line of air.
+  const hasTally =
+    (model.mode !== 'popup' && count < forRows && free > 10) ||
+    count > forRows ||
+    model.board.unattended > 0 ||
+    model.filter !== '';
   const rows = Math.min(count, forRows - Number(hasTally));
   const left = free - rows - Number(hasTally);
   // The rule takes one line, and is not worth it alone.

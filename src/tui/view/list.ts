@@ -55,13 +55,7 @@ function tally(model: Model, rows: number): Line {
     span(hiddenNeeds > 0 ? `${hiddenNeeds} waiting out of sight` : '', 'attention'),
     span(board.unattended > 0 ? plural(board.unattended, 'unattended run') : '', 'faint'),
   ];
-  return [
-    gap(INSET),
-    ...join(
-      parts.map((part) => [part]),
-      gap(3),
-    ),
-  ];
+  return [gap(INSET), ...join(parts, gap(3))];
 }
 
 function welcome(model: Model): Line[] {

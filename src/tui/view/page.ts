@@ -1,3 +1,4 @@
+import {nameOf} from '../../core/alerts/wording.ts';
 import {GLYPHS, type State, STATES} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
@@ -52,7 +53,7 @@ export function pageOf(model: Model): Page {
     const text = 'The request closed while you typed, so nothing was sent.';
     return {title: [], lines: paragraph(text, width, 'attention')};
   }
-  const name = session.title ? [span(session.label, 'accent', true), span(' · ', 'faint')] : [];
+  const name = session.title ? [span(nameOf(session), 'accent', true), span(' · ', 'faint')] : [];
   const title = [...name, ...sessionTitle(session, model)];
   if (view.name === 'picker') return {title, ...placesMenu(session.placeChoices, view.cursor, width)};
   if (!request)

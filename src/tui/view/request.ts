@@ -48,7 +48,7 @@ export function requestHeading(session: Session, request: Request, board: Board,
   ];
   const risks = riskFlags(request, board.settings).map((name) => `! ${cleanLine(name)}`);
   const flags = join(
-    risks.map((risk) => [span(risk, 'danger', true)]),
+    risks.map((risk) => span(risk, 'danger', true)),
     gap(2),
   );
   const lines =

@@ -1,5 +1,6 @@
+import {nameOf} from '../../core/alerts/wording.ts';
 import type {Session} from '../../core/session.ts';
-import {plural} from '../../core/text.ts';
+import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';
 import {clipMiddle, wrap} from '../text/cells.ts';
@@ -13,8 +14,8 @@ const NAME_WIDTH = 11;
 type Fact = [name: string, value: string | false | null | undefined];
 
 function folderOf({cwd, host}: Session, home: string): string {
-  if (host) return `${host}:${cwd}`;
-  return cwd === home || cwd.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd;
+  const isAtHome = !host && (cwd === home || cwd.startsWith(`${home}/`));
+  return cleanLine(isAtHome ? `~${cwd.slice(home.length)}` : [host, cwd].filter(Boolean).join(':'));
 }
 
 /** Which session this is, for the rule above its details. */
@@ -27,7 +28,7 @@ export function sessionTitle(session: Session, {home}: Model): Line {
     place?.name,
   ];
   return join(
-    [[span(clipMiddle(title ?? label, 48), 'strong')], ...facts.map((fact) => [span(fact || '', 'faint')])],
+    [span(clipMiddle(title ?? label, 48), 'strong'), ...facts.map((fact) => span(fact || '', 'faint'))],
     span(' · ', 'faint'),
   );
 }
@@ -56,7 +57,7 @@ export function sessionFacts(session: Session, {home}: Model, width: number): Li
   const {context, costUsd, place, pid} = session;
   const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';
   const facts: Fact[] = [
-    ['label', session.label],
+    ['label', nameOf(session)],
     ['title', session.title],
     ['folder', folderOf(session, home)],
     ['branch', session.branch],

@@ -1,0 +1,114 @@
+import {randomUUID} from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import {text} from 'node:stream/consumers';
+import {HOUR_MS} from '../../core/time.ts';
+import {distFolder} from '../../store/bundles.ts';
+import {makeFolder, replaceFile} from '../../system/files.ts';
+import {processRef} from '../../system/process.ts';
+import type {Stage} from './stage.ts';
+
+const MODEL = 'claude-opus-4-5';
+
+export interface Role {
+  project: string;
+  branch: string;
+  title: string;
+  contextTokens: number;
+}
+
+export type Actor = ReturnType<typeof createActor>;
+
+/** A made-up Claude Code session: a process, the files that Claude Code writes, and its calls of our real hook. */
+export function createActor(stage: Stage, {project, branch, title, contextTokens}: Role) {
+  // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
+  const {pid = 0} = stage.start('sort', []);
+  const {start, domain} = processRef(pid);
+  const [sessionId, startedAt] = [randomUUID(), Date.now() - HOUR_MS];
+  const cwd = path.join(stage.home, 'src', project);
+  const folder = path.join(stage.home, '.claude');
+  const transcript = path.join(folder, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
+  let dialogs = 0;
+
+  replaceFile(path.join(cwd, '.git/HEAD'), `ref: refs/heads/${branch}\n`);
+  replaceFile(
+    path.join(folder, 'settings.json'),
+    '{"hooks": {"Stop": [{"hooks": [{"command": "bellboard"}]}]}}',
+  );
+  makeFolder(path.dirname(transcript));
+
+  function setStatus(status: string, agoMs = 0, waitingFor?: string): void {
+    const identity = {
+      pid,
+      sessionId,
+      cwd,
+      startedAt,
+      ...(domain && {procStart: start, pidDomain: `linux::${domain}`}),
+    };
+    const file = {...identity, name: title, status, waitingFor, statusUpdatedAt: Date.now() - agoMs};
+    replaceFile(path.join(folder, 'sessions', `${pid}.json`), JSON.stringify(file));
+  }
+
+  function append(type: string, message: object, agoMs: number, fields = {}): void {
+    const line = {type, sessionId, cwd, timestamp: new Date(Date.now() - agoMs), message, ...fields};
+    fs.appendFileSync(transcript, `${JSON.stringify(line)}\n`);
+  }
+
+  function reply(block: object, stopReason: string, agoMs: number, fields = {}): void {
+    const usage = {input_tokens: 40, output_tokens: 900, cache_read_input_tokens: contextTokens};
+    append(
+      'assistant',
+      {id: randomUUID(), model: MODEL, usage, content: [block], stop_reason: stopReason},
+      agoMs,
+      fields,
+    );
+  }
+
+  function hook(event: string, fields = {}): Promise<string> {
+    const child = stage.start(process.execPath, [path.join(distFolder(), 'hook.cjs'), 'claude'], {
+      CLAUDE_PID: `${pid}`,
+    });
+    const payload = {
+      hook_event_name: event,
+      session_id: sessionId,
+      transcript_path: transcript,
+      cwd,
+      ...fields,
+    };
+    child.stdin.end(JSON.stringify(payload));
+    return text(child.stdout);
+  }
+
+  return {
+    cwd,
+    hook,
+    /** Starts a turn, or goes on with one, at a call of that tool. */
+    work(name: string, input: object, agoMs = 0): void {
+      append('user', {content: 'Go on.'}, agoMs);
+      reply({type: 'tool_use', id: randomUUID(), name, input}, 'tool_use', agoMs);
+      setStatus('busy', agoMs);
+    },
+    /** Ends the turn: with a result, with an API error, or with a command that runs on. */
+    end(said: string, how: 'done' | 'limit' | 'background' = 'done', agoMs = 0): void {
+      reply(
+        {type: 'text', text: said},
+        'end_turn',
+        agoMs,
+        how === 'limit' ? {isApiErrorMessage: true, error: 'rate_limit'} : {},
+      );
+      setStatus(how === 'background' ? 'shell' : 'idle', agoMs);
+    },
+    /** Opens a dialog, and resolves to whether the board allowed it. Never resolves for one that our hook let go. */
+    async ask(name: string, input: object, fields = {}): Promise<boolean> {
+      const id = randomUUID();
+      reply({type: 'tool_use', id, name, input}, 'tool_use', 0);
+      if (dialogs++ === 0)
+        setStatus('waiting', 0, name === 'AskUserQuestion' ? 'input needed' : 'permission prompt');
+      const decision = await hook('PermissionRequest', {tool_name: name, tool_input: input, ...fields});
+      if (decision === '') return new Promise(() => {});
+      append('user', {content: [{type: 'tool_result', tool_use_id: id}]}, 0);
+      if (--dialogs === 0) setStatus('busy');
+      return decision.includes('"behavior":"allow"');
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import path from 'node:path';
+import {setTimeout} from 'node:timers/promises';
+import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+import {type Actor, createActor, type Role} from './actor.ts';
+import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './lines.ts';
+import type {Stage} from './stage.ts';
+
+const seconds = (count: number) => setTimeout(count * SECOND_MS);
+const minutes = (count: number) => count * MINUTE_MS;
+
+/** Each part sets its first state before it first waits, so the first frame is complete. */
+const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
+  {
+    project: 'billing-api',
+    branch: 'fix-refunds',
+    title: 'Fix partial refunds',
+    contextTokens: 72_000,
+    async play(actor) {
+      const pushed = await actor.ask('Bash', FORCE_PUSH, {permission_suggestions: PUSH_OFFERS});
+      actor.work('Bash', {command: pushed ? FORCE_PUSH.command : 'git status'});
+      await seconds(4);
+      const edited = await actor.ask('Edit', {
+        file_path: path.join(actor.cwd, 'src/refund.ts'),
+        ...REFUND_EDIT,
+      });
+      await seconds(2);
+      actor.end(edited ? 'Partial refunds can no longer exceed the charge.' : 'I left refund.ts as it was.');
+    },
+  },
+  {
+    project: 'docs',
+    branch: 'main',
+    title: 'Publish the handbook',
+    contextTokens: 20_000,
+    async play(actor) {
+      actor.work('Read', {file_path: 'site.config.ts'}, minutes(3));
+      await seconds(2);
+      const answered = await actor.ask('AskUserQuestion', {questions: QUESTIONS});
+      await seconds(3);
+      actor.end(
+        answered ? 'The handbook builds, with the licence in its footer.' : 'I will leave the licence open.',
+      );
+    },
+  },
+  {
+    project: 'ingest',
+    branch: 'backfill',
+    title: 'Backfill March events',
+    contextTokens: 135_000,
+    async play(actor) {
+      actor.end('Usage limit reached for this model', 'limit', minutes(4));
+      await seconds(40);
+      actor.work('Bash', {command: 'python backfill.py --month 3'});
+      await actor.hook('PreCompact', {trigger: 'auto'});
+      await seconds(8);
+      await actor.hook('PostCompact', {trigger: 'auto'});
+      await seconds(12);
+      actor.end('March is backfilled. That was the demo: q quits.');
+    },
+  },
+  {
+    project: 'web',
+    branch: 'checkout-v2',
+    title: 'Validate the checkout form',
+    contextTokens: 62_000,
+    async play(actor) {
+      actor.end('Checkout now validates before it saves.', 'done', minutes(1));
+      await seconds(48);
+      // Our hook lets a subagent go at once, so this one can only be jumped to.
+      await actor.ask('Bash', {command: 'rm -rf node_modules'}, {agent_id: 'a1', agent_type: 'test-runner'});
+    },
+  },
+  {
+    project: 'mobile',
+    branch: 'token-refresh',
+    title: 'Stop the surprise sign-outs',
+    contextTokens: 92_000,
+    async play(actor) {
+      actor.work('Grep', {pattern: 'refreshToken'}, minutes(18));
+      await seconds(16);
+      const approved = await actor.ask('ExitPlanMode', {plan: PLAN});
+      actor.work(approved ? 'Edit' : 'Read', {file_path: 'src/auth/session.ts'});
+    },
+  },
+  {
+    project: 'infra',
+    branch: 'main',
+    title: 'Move staging to eu-west-1',
+    contextTokens: 33_000,
+    async play(actor) {
+      actor.work('Bash', {command: 'terraform plan', run_in_background: true}, minutes(7));
+      actor.end('The plan is running; I will go on when it ends.', 'background', minutes(6));
+      await seconds(28);
+      const file = {file_path: path.join(actor.cwd, 'staging.tfvars'), content: NEW_FILE};
+      await Promise.all([actor.ask('Bash', INSTALLER), actor.ask('Write', file)]);
+      await seconds(3);
+      actor.end('Staging is ready to move.');
+    },
+  },
+];
+
+/** Starts the scripted minute. */
+export function play(stage: Stage): void {
+  for (const part of PARTS) void part.play(createActor(stage, part));
+}

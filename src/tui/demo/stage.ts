@@ -1,0 +1,42 @@
+import {type ChildProcessByStdio, spawn} from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type {Readable, Writable} from 'node:stream';
+
+type Child = ChildProcessByStdio<Writable, Readable, null>;
+
+/** A scratch home, and the processes that play in it. */
+export interface Stage {
+  home: string;
+  start(program: string, args: string[], env?: Record<string, string>): Child;
+}
+
+/** Moves this process, and all that it starts, into a scratch home that is removed when it exits. */
+export function enterStage(): Stage {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bellboard-demo-')));
+  for (const name of Object.keys(process.env))
+    if (/^(?:CLAUDE|CODEX|XDG|TMUX|TERM_PROGRAM)/.test(name)) delete process.env[name];
+  Object.assign(process.env, {
+    HOME: home,
+    USERPROFILE: home,
+    BELLBOARD_HOME: home,
+    BELLBOARD_NO_SIDECAR: '1',
+  });
+
+  const children = new Set<Child>();
+  // First in line: with the state folder gone, nothing that runs at exit saves a cache.
+  process.prependListener('exit', () => {
+    for (const child of children) child.kill('SIGKILL');
+    fs.rmSync(home, {recursive: true, force: true, maxRetries: 5});
+  });
+
+  return {
+    home,
+    start(program, args, env) {
+      const child = spawn(program, args, {env: {...process.env, ...env}, stdio: ['pipe', 'pipe', 'ignore']});
+      children.add(child);
+      return child.on('exit', () => children.delete(child));
+    },
+  };
+}

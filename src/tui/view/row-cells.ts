@@ -1,0 +1,65 @@
+import type {Board} from '../../core/board.ts';
+import {needsYou, type Session} from '../../core/session.ts';
+import {formatAge, MINUTE_MS} from '../../core/time.ts';
+import {gap, join, type Line, span, type Span} from '../text/line.ts';
+import {meter} from '../text/pieces.ts';
+import {STATE_TONES} from '../theme.ts';
+import {formatTokens, formatUsd} from './figures.ts';
+import {riskFlags} from './request.ts';
+
+const SHOUTS_FOR_MS = 10 * MINUTE_MS;
+
+/** A seen error, like a need that was ignored for long, stays but stops shouting. */
+export function shouts(session: Session, nowMs: number): boolean {
+  const isFresh = nowMs - session.sinceMs < SHOUTS_FOR_MS;
+  return needsYou(session) && isFresh && !session.muted && (session.state !== 'error' || session.unseen);
+}
+
+/** Text in the colour of a session's state. A result that was seen has none left. */
+export function inStateTone(text: string, session: Session, nowMs: number): Span {
+  const {state, unseen} = session;
+  return span(text, state === 'done' && !unseen ? 'faint' : STATE_TONES[state], shouts(session, nowMs));
+}
+
+/** The mark of something that the user has not seen. An open request needs none. */
+export function unseenMark({state, unseen}: Session): string {
+  return unseen && state !== 'approval' && state !== 'question' ? ' •' : '';
+}
+
+/** The state, in a word. */
+export function stateText(session: Session): string {
+  return session.unreachable ? 'unreachable' : session.state + unseenMark(session);
+}
+
+/** The time in the state. */
+export function ageCell(session: Session, nowMs: number): Line {
+  return [span(formatAge(nowMs - session.sinceMs), needsYou(session) ? 'plain' : 'faint')];
+}
+
+/** How far the context is on its way to compaction; its size, when that point is not known. */
+export function contextCell({context}: Session): Line {
+  if (!context) return [];
+  if (context.share === null) return [span(formatTokens(context.tokens), 'faint')];
+  return [...meter(context.share), span(` ${Math.round(context.share * 100)}%`.padStart(4), 'faint')];
+}
+
+/** What the session has cost. */
+export function costCell({costUsd}: Session): Line {
+  return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
+}
+
+/** What the session asks, does or last said. */
+export function detailCell(session: Session, settings: Board['settings']): Line {
+  const waiting = session.requests.filter(({sent}) => !sent);
+  const request = waiting[0] ?? session.requests[0];
+  const tool = request ? request.kind === 'permission' && request.tool : session.tool;
+  const isQuiet = !needsYou(session) && !session.unseen;
+  const parts = [
+    span(request?.sent ? 'sent' : '', 'good'),
+    span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
+    span(tool || '', 'faint'),
+    span(request && riskFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
+    span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),
+  ];
+  return join(parts, gap(1));
+}
