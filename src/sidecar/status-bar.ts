@@ -1,3 +1,49 @@
+import * as z from 'zod/mini';
+import type {Board} from '../core/board.ts';
+import {POPUP_HEIGHT_OPTION, popupHeight} from '../core/popup.ts';
+import {formatSegment} from '../core/segment.ts';
+import {digest} from '../core/text.ts';
+import {allSpots} from '../device/terminal/seat.ts';
+import {socketOf, tmux} from '../device/terminal/tmux.ts';
+import {defineRecords} from '../store/records.ts';
+import {followLatest} from './latest.ts';
 import type {StartService} from './service.ts';
 
-export const startStatusBar: StartService = () => ({update() {}, stop() {}});
+const SEGMENT_OPTION = '@bellboard';
+
+/** The tmux servers that were met, so that a new sidecar goes on with them, and corrects what a crashed one left. */
+const knownServers = defineRecords('tmux-servers', z.object({socket: z.string()}));
+
+/** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
+export const startStatusBar: StartService = () => {
+  /** By socket: the commands that it ran last. One that did not answer is tried again when they change. */
+  const servers = new Map([...knownServers.readAll().values()].map(({socket}) => [socket, '']));
+
+  const show = followLatest('status bar', async (board: Board | null) => {
+    const present = new Set(allSpots(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
+    const commands = commandsFor(board);
+    const summary = JSON.stringify(commands);
+    for (const socket of new Set([...present, ...servers.keys()])) {
+      if (servers.get(socket) === summary) continue;
+      servers.set(socket, summary);
+      const {ok} = await tmux(socket, ...commands);
+      if (!ok && !present.has(socket)) servers.delete(socket);
+      if (!ok) knownServers.remove(digest(socket));
+      else if (!knownServers.read(digest(socket))) knownServers.write(digest(socket), {socket});
+    }
+  });
+
+  return {update: (board) => void show(board), stop: () => show(null)};
+};
+
+function commandsFor(board: Board | null): string[][] {
+  const set = (option: string, value?: string) => [
+    'set-option',
+    '-g',
+    ...(value ? [option, value] : ['-u', option]),
+  ];
+  return [
+    set(SEGMENT_OPTION, board ? formatSegment(board.sessions, 'tmux') : undefined),
+    set(POPUP_HEIGHT_OPTION, board ? String(popupHeight(board)) : undefined),
+  ];
+}

@@ -1,14 +1,14 @@
-import fs from 'node:fs';
-import {pickTerminalEnv, type Place, TERMINAL_VARIABLES, type TerminalEnv} from '../../core/place.ts';
+import {pickTerminalEnv, type Place, TERMINAL_VARIABLES} from '../../core/place.ts';
 import type {Session} from '../../core/session.ts';
 import {boards} from '../../store/presence.ts';
+import {directReader} from '../../store/reader.ts';
 import {terminalEnvOf} from '../../system/environ.ts';
+import {readText} from '../../system/files.ts';
 import {livenessOf, readStat} from '../../system/process.ts';
 import type {Run} from '../../system/run.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
-export interface Seat {
-  env: TerminalEnv;
+export interface Seat extends Spot {
   /** Such as /dev/pts/3. */
   tty: string | null;
   /** The process and its ancestors, the nearest first. Empty when they are not known, as on Windows. */
@@ -51,7 +51,7 @@ export async function seatOf({env, pid}: Spot, ask: Run): Promise<Seat> {
     lineage.push(found);
     next = found.parent;
   }
-  return {env, tty: lineage[0]?.tty ?? null, lineage};
+  return {env, pid, tty: lineage[0]?.tty ?? null, lineage};
 }
 
 /** The seat of a process that no hook has described, such as a tmux client. */
@@ -64,24 +64,37 @@ export async function seatOfProcess(pid: number, ask: Run): Promise<Seat> {
   return seatOf({pid, env}, ask);
 }
 
-/** Whether that process is the seat's own, or one of its ancestors. */
-export function descendsFrom({lineage}: Seat, pid: number | null): boolean {
-  return lineage.some((ancestor) => ancestor.pid === pid);
+/** Whether that process draws the seat's terminal. One whose terminal merely started it is an ancestor too. */
+export function isHostedBy({lineage, tty}: Seat, pid: number | null): boolean {
+  const depth = lineage.findIndex((ancestor) => ancestor.pid === pid);
+  const allowed = [null, tty, lineage[depth]?.tty];
+  return depth > 0 && lineage.slice(0, depth).every((below) => allowed.includes(below.tty));
 }
 
-/** Writes in one call, so that the text cannot be split by the agent's own output. False when that failed. */
-export function writeToTty(tty: string, text: string): boolean {
-  const {O_WRONLY, O_NOCTTY, O_NONBLOCK} = fs.constants;
-  let file: number | undefined;
-  try {
-    // Without O_NONBLOCK, a terminal stopped by Ctrl-S or by a dead SSH link would hang us.
-    file = fs.openSync(tty, O_WRONLY | O_NOCTTY | O_NONBLOCK);
-    return fs.writeSync(file, text) > 0;
-  } catch {
-    return false;
-  } finally {
-    if (file !== undefined) fs.closeSync(file);
-  }
+/** The ancestors that may own the seat's window, the nearest first. */
+export function hostPids(seat: Seat): number[] {
+  const outside = seat.lineage.filter(({tty}) => tty === null || tty !== seat.tty);
+  return outside.map(({pid}) => pid).filter((pid) => isHostedBy(seat, pid));
+}
+
+/** The oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
+export function leaderOf({lineage, tty}: Seat): Process | undefined {
+  return lineage.findLast((ancestor) => ancestor.tty === tty);
+}
+
+/** Whether the seat's application has no other terminal open. Only Linux can tell. */
+export function isOnlyTerminal(seat: Seat): boolean {
+  const application = leaderOf(seat)?.parent;
+  if (process.platform !== 'linux' || !application) return false;
+  const threads = `/proc/${application}/task`;
+  const children = directReader.list(threads).flatMap((thread) => {
+    return directReader.read(`${threads}/${thread}/children`, readText)?.match(/\d+/g) ?? [];
+  });
+  const inherited = readLinuxProcess(application)?.tty;
+  const ttys = children
+    .map((pid) => readLinuxProcess(Number(pid))?.tty)
+    .filter((tty) => tty && tty !== inherited);
+  return ttys.length > 0 && ttys.every((tty) => tty === seat.tty);
 }
 
 function readLinuxProcess(pid: number): Process | undefined {

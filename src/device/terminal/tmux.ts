@@ -1,6 +1,6 @@
 import {type TerminalEnv, tmuxPaneOf} from '../../core/place.ts';
 import {type Run, run, type RunResult} from '../../system/run.ts';
-import {descendsFrom, type Seat} from './seat.ts';
+import type {Seat} from './seat.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
 export interface Pane {
@@ -87,9 +87,8 @@ export async function paneOf(seat: Seat, ask: Run): Promise<Pane | undefined> {
   const named = tmuxPaneOf(seat.env);
   const pane = named && (await listPanes(named.socket, ask)).find(({id}) => id === named.pane);
   if (!pane) return undefined;
-  return seat.lineage.length === 0 || seat.tty === pane.tty || descendsFrom(seat, pane.pid)
-    ? pane
-    : undefined;
+  const isInside = seat.tty === pane.tty || seat.lineage.some(({pid}) => pid === pane.pid);
+  return isInside || seat.lineage.length === 0 ? pane : undefined;
 }
 
 async function list(socket: string, command: string[], ask: Run): Promise<string[][]> {

@@ -1,0 +1,49 @@
+import type {Run} from '../../system/run.ts';
+import type {Seat} from '../terminal/seat.ts';
+import type {Way} from './way.ts';
+
+/** A window, as its desktop names it. */
+export interface Window {
+  id: string;
+  pid: number | null;
+  /** Its application, on desktops where a pid says too little. */
+  application?: string;
+}
+
+/** A program that a desktop needs and does not bring along. */
+export interface Tool {
+  program: string;
+  /** What is lost without it. */
+  purpose: string;
+  /** How to get it. */
+  install: string;
+}
+
+/** What one desktop can do. Each has a file in `platforms/`, and a line in `desktops.ts`. */
+export interface Desktop {
+  name: string;
+  isCurrent(): boolean;
+  /** Null when it cannot tell. */
+  idleMs(ask: Run): Promise<number | null>;
+  isLocked(ask: Run): Promise<boolean>;
+  windows?: Windows;
+  /** The best first. */
+  banners: Way[];
+  sounds: Way[];
+  tools: Tool[];
+}
+
+/** Finding and raising windows, where the desktop allows it. */
+export interface Windows {
+  front(ask: Run): Promise<Window | undefined>;
+  /** Whether the window belongs to the application that draws the seat. It may be another of its windows. */
+  mayHold(window: Window, seat: Seat): boolean;
+  /** The id of the seat's own window, where the terminal tells it to the programs inside. */
+  ownWindow?(seat: Seat, ask: Run): Promise<string | undefined>;
+  /** The ids of the windows of the seat's application. */
+  candidates(seat: Seat, ask: Run): Promise<string[]>;
+  /** False when that failed. */
+  raise(id: string): Promise<boolean>;
+  /** An id names a whole application, and says nothing about which of its windows is meant. */
+  byApplication?: boolean;
+}

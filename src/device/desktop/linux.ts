@@ -1,0 +1,69 @@
+import type {Run, RunResult} from '../../system/run.ts';
+import {hostPids, isHostedBy, type Seat} from '../terminal/seat.ts';
+import type {Desktop, Tool, Window} from './desktop.ts';
+import {callBus} from './bus.ts';
+import {busBanner, notifySend} from './ways/freedesktop.ts';
+import {LINUX_SOUNDS} from './ways/sounds.ts';
+
+/** Lockers that run only while the screen is locked, and tell nobody. */
+const LOCKERS = 'swaylock|hyprlock|gtklock|waylock|i3lock|slock|xsecurelock|xlock|physlock';
+
+/** A tool that the distribution packages. */
+export function packaged(program: string, purpose: string, name = program): Tool {
+  return {program, purpose, install: `install the package ${name}`};
+}
+
+/** The parts that all Linux desktops share, given the tools that one of them adds. */
+export function linuxDesktop(...tools: Tool[]): Pick<Desktop, 'isLocked' | 'banners' | 'sounds' | 'tools'> {
+  return {
+    isLocked,
+    banners: [notifySend, busBanner],
+    sounds: LINUX_SOUNDS,
+    tools: [
+      packaged('notify-send', 'banners that jump when clicked', 'libnotify-bin (or libnotify)'),
+      packaged('gdbus', 'noticing a locked screen', 'libglib2.0-bin (or glib2)'),
+      ...tools,
+    ],
+  };
+}
+
+/** Whether this is a Wayland session of the desktop with that name. */
+export function isWaylandDesktop(name: string): boolean {
+  const {WAYLAND_DISPLAY, XDG_CURRENT_DESKTOP = ''} = process.env;
+  return Boolean(WAYLAND_DISPLAY) && XDG_CURRENT_DESKTOP.split(':').includes(name);
+}
+
+/** Whether the window's process draws the seat's terminal. */
+export function isHostWindow({pid}: Window, seat: Seat): boolean {
+  return isHostedBy(seat, pid);
+}
+
+/** The ids of the windows of the nearest of the seat's ancestors that has any. */
+export async function hostWindows(
+  seat: Seat,
+  windowsOf: (pid: number) => Promise<string[]>,
+): Promise<string[]> {
+  for (const pid of hostPids(seat)) {
+    const ids = await windowsOf(pid);
+    if (ids.length > 0) return ids;
+  }
+  return [];
+}
+
+/** The lines that a program printed; none when it failed. */
+export function linesOf({ok, stdout}: RunResult): string[] {
+  return ok ? stdout.split('\n').filter(Boolean) : [];
+}
+
+async function isLocked(ask: Run): Promise<boolean> {
+  const {XDG_SESSION_ID = 'auto', XDG_CURRENT_DESKTOP = ''} = process.env;
+  const saver = XDG_CURRENT_DESKTOP.includes('GNOME')
+    ? 'org.gnome.ScreenSaver'
+    : 'org.freedesktop.ScreenSaver';
+  const [active, hint, locker] = await Promise.all([
+    callBus(ask, saver, 'GetActive'),
+    ask('loginctl', ['show-session', XDG_SESSION_ID, '--property=LockedHint', '--value']),
+    ask('pgrep', ['-u', String(process.getuid?.()), '-x', LOCKERS]),
+  ]);
+  return active.stdout === '(true,)' || hint.stdout === 'yes' || locker.ok;
+}

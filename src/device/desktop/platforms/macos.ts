@@ -1,0 +1,52 @@
+import {type Run, run} from '../../../system/run.ts';
+import {numberIn} from '../../ask.ts';
+import {hostPids, isHostedBy} from '../../terminal/seat.ts';
+import type {Desktop, Window} from '../desktop.ts';
+import {scriptBanner, terminalNotifier} from '../ways/macos.ts';
+import {AFPLAY} from '../ways/sounds.ts';
+
+/** macOS. Without the Accessibility permission only applications can be told apart, so a window's id is its bundle's. */
+export const macos: Desktop = {
+  name: 'macOS',
+  isCurrent: () => process.platform === 'darwin',
+  async idleMs(ask) {
+    const nanoseconds = numberIn(
+      await ask('ioreg', ['-c', 'IOHIDSystem', '-d', '4']),
+      /"HIDIdleTime" = (\d+)/,
+    );
+    return nanoseconds === null ? null : nanoseconds / 1e6;
+  },
+  isLocked: async (ask) =>
+    (await ask('ioreg', ['-n', 'Root', '-d', '1'])).stdout.includes('"CGSSessionScreenIsLocked"=Yes'),
+  windows: {
+    byApplication: true,
+    mayHold: ({id, pid}, seat) => id === seat.env.__CFBundleIdentifier || isHostedBy(seat, pid),
+    async front(ask) {
+      const {ok, stdout} = await ask('lsappinfo', ['front']);
+      return ok ? describe(stdout.trim(), ask) : undefined;
+    },
+    async candidates(seat, ask) {
+      if (seat.env.__CFBundleIdentifier) return [seat.env.__CFBundleIdentifier];
+      const applications = await Promise.all(hostPids(seat).map((pid) => describe(`#${pid}`, ask)));
+      // The outermost, as an editor's helper processes have bundles of their own.
+      return applications.flatMap((application) => application?.id ?? []).slice(-1);
+    },
+    raise: async (id) => (await run('open', ['-b', id])).ok,
+  },
+  banners: [terminalNotifier, scriptBanner],
+  sounds: [AFPLAY],
+  tools: [
+    {
+      program: 'terminal-notifier',
+      purpose: 'banners that jump when clicked, and go away once answered',
+      install: 'brew install terminal-notifier',
+    },
+  ],
+};
+
+async function describe(application: string, ask: Run): Promise<Window | undefined> {
+  const info = await ask('lsappinfo', ['info', '-only', 'bundleid,pid', application]);
+  // Older releases print `"CFBundleIdentifier"="…"` and `"pid"=1`; newer ones `bundleID="…"` and `pid = 1`.
+  const id = /(?:"CFBundleIdentifier"|bundleID)="([^"]+)"/.exec(info.stdout)?.[1];
+  return id ? {id, pid: numberIn(info, /\bpid"? ?= ?(\d+)/)} : undefined;
+}

@@ -1,0 +1,88 @@
+import * as z from 'zod/mini';
+import {parseJson} from '../../../core/json.ts';
+import {type Run, run} from '../../../system/run.ts';
+import type {Desktop} from '../desktop.ts';
+import {powershell} from '../powershell.ts';
+import {busBanner, notifySend} from '../ways/freedesktop.ts';
+import {WINDOWS_SOUND} from '../ways/sounds.ts';
+import {toast} from '../ways/toast.ts';
+
+const USER32 = [
+  'bool GetLastInputInfo([In, Out] uint[] sizeAndTime)',
+  'IntPtr GetForegroundWindow()',
+  'uint GetWindowThreadProcessId(IntPtr window, out uint pid)',
+  'bool IsIconic(IntPtr window)',
+  'bool ShowWindow(IntPtr window, int command)',
+  'bool SetForegroundWindow(IntPtr window)',
+  'void keybd_event(byte key, byte scan, uint flags, int extra)',
+].map((signature) => `[DllImport("user32.dll")] public static extern ${signature};`);
+
+const IMPORT = `Add-Type -Namespace Bellboard -Name User -MemberDefinition '${USER32.join(' ')}'`;
+
+// Starting PowerShell is slow, so one script answers every question.
+const PROBE = `${IMPORT}
+$last = [uint32[]](8, 0)
+[void][Bellboard.User]::GetLastInputInfo($last)
+$window = [Bellboard.User]::GetForegroundWindow()
+$owner = [uint32]0
+[void][Bellboard.User]::GetWindowThreadProcessId($window, [ref]$owner)
+$locked = [bool](Get-Process LogonUI -ErrorAction SilentlyContinue | Where-Object SessionId -eq (Get-Process -Id $PID).SessionId)
+@{now = [Environment]::TickCount; input = $last[1]; locked = $locked; window = $window.ToInt64(); application = (Get-Process -Id $owner).ProcessName} | ConvertTo-Json`;
+
+// Windows lets a background process raise a window only after a press of Alt (key 18).
+const RAISE = `${IMPORT}
+$window = [IntPtr][long]$given.window
+if ([Bellboard.User]::IsIconic($window)) { [void][Bellboard.User]::ShowWindow($window, 9) }
+[Bellboard.User]::keybd_event(18, 0, 0, 0)
+$raised = [Bellboard.User]::SetForegroundWindow($window)
+[Bellboard.User]::keybd_event(18, 0, 2, 0)
+if (-not $raised) { exit 1 }`;
+
+const TERMINAL_PROCESSES =
+  /^(?:WindowsTerminal|conhost|cmd|powershell|pwsh|wsl|wezterm-gui|alacritty|mintty)$/i;
+const EDITOR_PROCESSES = /^(?:Code|Cursor)\b/i;
+
+const probeSchema = z.object({
+  now: z.number(),
+  input: z.number(),
+  locked: z.boolean(),
+  window: z.number(),
+  application: z.string(),
+});
+
+/** Windows, also as seen from WSL. Pids say nothing here, so a session's window is known only once it was learned. */
+export const windows: Desktop = {
+  name: 'Windows',
+  isCurrent: () => process.platform === 'win32' || Boolean(process.env.WSL_DISTRO_NAME),
+  async idleMs(ask) {
+    const found = await probe(ask);
+    // Both are 32-bit counts of milliseconds, one of them signed, and they wrap after 49 days.
+    return found ? (found.now - found.input) >>> 0 : null;
+  },
+  isLocked: async (ask) => (await probe(ask))?.locked ?? false,
+  windows: {
+    mayHold: ({application = ''}, {env}) =>
+      (env.TERM_PROGRAM === 'vscode' ? EDITOR_PROCESSES : TERMINAL_PROCESSES).test(application),
+    async front(ask) {
+      const found = await probe(ask);
+      return found && {id: String(found.window), pid: null, application: found.application};
+    },
+    candidates: async () => [],
+    raise: async (window) => (await powershell(run, RAISE, {window})).ok,
+  },
+  get banners() {
+    return process.platform === 'win32' ? [toast] : [toast, notifySend, busBanner];
+  },
+  sounds: [WINDOWS_SOUND],
+  tools: [
+    {
+      program: 'powershell.exe',
+      purpose: 'banners, sounds and presence',
+      install: "put Windows' own folders on the PATH",
+    },
+  ],
+};
+
+async function probe(ask: Run) {
+  return parseJson((await powershell(ask, PROBE)).stdout, probeSchema);
+}

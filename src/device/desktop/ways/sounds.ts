@@ -1,0 +1,39 @@
+import type {Level} from '../../../core/alert.ts';
+import {run} from '../../../system/run.ts';
+import {outputOf} from '../../ask.ts';
+import {powershell} from '../powershell.ts';
+import type {Way} from '../way.ts';
+
+const FREEDESKTOP = {need: 'message-new-instant', done: 'complete', notice: 'dialog-information'};
+const MACOS = {need: 'Ping', done: 'Glass', notice: 'Pop'};
+const WINDOWS = {need: 'notify', done: 'chimes', notice: 'ding'};
+
+const themeFile = (level: Level) => [`/usr/share/sounds/freedesktop/stereo/${FREEDESKTOP[level]}.oga`];
+
+/** The user's sound theme first, then the stock one through PulseAudio or PipeWire. */
+export const LINUX_SOUNDS = [
+  player('canberra-gtk-play', (level) => ['-i', FREEDESKTOP[level]]),
+  player('paplay', themeFile),
+  player('pw-play', themeFile),
+];
+
+/** macOS's alert sounds. */
+export const AFPLAY = player('afplay', (level) => [`/System/Library/Sounds/${MACOS[level]}.aiff`]);
+
+/** The sounds that Windows comes with. */
+export const WINDOWS_SOUND: Way = {
+  name: 'powershell.exe',
+  async deliver({level}) {
+    const script = '(New-Object Media.SoundPlayer (Join-Path $env:SystemRoot $given.file)).PlaySync()';
+    outputOf(await powershell(run, script, {file: `Media\\${WINDOWS[level]}.wav`}));
+  },
+};
+
+function player(program: string, argsOf: (level: Level) => string[]): Way {
+  return {
+    name: program,
+    async deliver({level}) {
+      outputOf(await run(program, argsOf(level), {timeoutMs: 5000}));
+    },
+  };
+}

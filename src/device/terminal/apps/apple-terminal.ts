@@ -1,0 +1,53 @@
+import {run} from '../../../system/run.ts';
+import {outputOf} from '../../ask.ts';
+import {channelsOf, type Coat} from '../coat.ts';
+import {scriptedTabs, tellApplication} from '../scripted-tabs.ts';
+import type {Terminal} from '../terminal.ts';
+
+const BUNDLE_ID = 'com.apple.Terminal';
+
+const withTab = (statements: string) => `repeat with aWindow in windows
+  repeat with aTab in tabs of aWindow
+    if tty of aTab is wanted then
+      ${statements}
+    end if
+  end repeat
+end repeat`;
+
+const SELECT = withTab('set selected of aTab to true\nset index of aWindow to 1\nactivate\nreturn "found"');
+const READ_COLOR = withTab('return background color of aTab');
+const SET_COLOR = withTab(
+  'set background color of aTab to {item 2 of argv as integer, item 3 of argv as integer, item 4 of argv as integer}',
+);
+
+/** Terminal.app. It gets no escape sequences: the one that resets a colour is reported to make it quit. */
+export const appleTerminal: Terminal = {
+  name: 'Terminal',
+  matches: (env) => env.TERM_PROGRAM === 'Apple_Terminal',
+  coats: ({tty}) => [backgroundCoat(tty)],
+  tabs: scriptedTabs({
+    bundleId: BUNDLE_ID,
+    current: 'tty of selected tab of front window',
+    select: SELECT,
+    idOf: ({tty}) => tty,
+  }),
+};
+
+function backgroundCoat(tty: string): Coat {
+  const stroke = (levels: string[]) => ({
+    program: 'osascript',
+    args: tellApplication(BUNDLE_ID, SET_COLOR, tty, ...levels),
+  });
+  return {
+    key: tty,
+    // AppleScript's colours have 16 bits a channel.
+    paint: ({faint}) => stroke(channelsOf(faint).map((level) => String(level * 257))),
+    async original() {
+      const levels = outputOf(await run('osascript', tellApplication(BUNDLE_ID, READ_COLOR, tty))).match(
+        /\d+/g,
+      );
+      if (!levels) throw new Error(`Terminal has no tab on ${tty}`);
+      return stroke(levels);
+    },
+  };
+}

@@ -1,0 +1,12 @@
+import {backgroundCoats} from '../coat.ts';
+import {osc777} from '../notifications.ts';
+import type {Terminal} from '../terminal.ts';
+
+/** foot, on its own or as a client of its server. */
+export const foot: Terminal = {
+  name: 'foot',
+  matches: (env) => env.TERM?.startsWith('foot') === true,
+  tabless: true,
+  notification: osc777,
+  coats: backgroundCoats,
+};

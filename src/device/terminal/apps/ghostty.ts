@@ -1,0 +1,30 @@
+import {backgroundCoats} from '../coat.ts';
+import {learnedOf} from '../learned.ts';
+import {osc777} from '../notifications.ts';
+import {currentPane, scriptedTabs} from '../scripted-tabs.ts';
+import type {Seat} from '../seat.ts';
+import type {Tabs, Terminal} from '../terminal.ts';
+
+const scripts = {
+  bundleId: 'com.mitchellh.ghostty',
+  current: 'id of focused terminal of selected tab of front window',
+  select: 'focus (first terminal whose id is wanted)\nactivate\nreturn "found"',
+  idOf: (seat: Seat) => learnedOf(seat)?.tab,
+};
+
+const tabs: Tabs = {
+  ...scriptedTabs(scripts),
+  identify: (ask) => currentPane(scripts, ask),
+  remedy: 'Its tab is learned when you type a prompt, given Ghostty 1.3 and the Automation permission.',
+};
+
+/** Ghostty, whose tabs can be scripted on macOS alone. */
+export const ghostty: Terminal = {
+  name: 'Ghostty',
+  matches: (env) => env.TERM === 'xterm-ghostty' || env.TERM_PROGRAM === 'ghostty',
+  notification: osc777,
+  coats: backgroundCoats,
+  get tabs() {
+    return process.platform === 'darwin' ? tabs : undefined;
+  },
+};

@@ -1,0 +1,37 @@
+import {channelsOf, escapeCoat, type Shade} from '../coat.ts';
+import {osc9} from '../notifications.ts';
+import {scriptedTabs} from '../scripted-tabs.ts';
+import type {Terminal} from '../terminal.ts';
+
+const SELECT = `repeat with aWindow in windows
+  repeat with aTab in tabs of aWindow
+    repeat with aSession in sessions of aTab
+      if tty of aSession is wanted then
+        select aSession
+        select aTab
+        select aWindow
+        activate
+        return "found"
+      end if
+    end repeat
+  end repeat
+end repeat`;
+
+/** iTerm2. `LC_TERMINAL` names it on the far side of SSH too. */
+export const iterm: Terminal = {
+  name: 'iTerm2',
+  matches: (env) => env.TERM_PROGRAM === 'iTerm.app' || env.LC_TERMINAL === 'iTerm2',
+  notification: osc9,
+  coats: ({tty}) => [escapeCoat(tty, tabColor, '6;1;bg;*;default')],
+  tabs: scriptedTabs({
+    bundleId: 'com.googlecode.iterm2',
+    current: 'tty of current session of current window',
+    select: SELECT,
+    idOf: ({tty}) => tty,
+  }),
+};
+
+function tabColor({full}: Shade): string[] {
+  const levels = channelsOf(full);
+  return ['red', 'green', 'blue'].map((name, index) => `6;1;bg;${name};brightness;${levels[index]}`);
+}

@@ -1,0 +1,26 @@
+import type {TerminalEnv} from '../../../core/place.ts';
+import {run} from '../../../system/run.ts';
+import {backgroundCoats} from '../coat.ts';
+import type {Terminal} from '../terminal.ts';
+
+const BUNDLE_IDS = ['com.microsoft.VSCode', 'com.microsoft.VSCodeInsiders', 'com.todesktop.230313mzl4w4u92'];
+
+/** VS Code and Cursor. Nothing outside them can select a terminal's tab. */
+export const vscode: Terminal = {
+  name: 'the editor',
+  matches: (env) => env.TERM_PROGRAM === 'vscode' || isExtension(env),
+  embedded: true,
+  coats: backgroundCoats,
+  async raiseFolder({env}, folder) {
+    // On macOS their commands are often not on the PATH, and the bundle also tells their forks apart.
+    const opened = env.__CFBundleIdentifier
+      ? await run('open', ['-b', env.__CFBundleIdentifier, folder])
+      : await run(env.CURSOR_TRACE_ID ? 'cursor' : 'code', [folder], {timeoutMs: 10_000});
+    return opened.ok;
+  },
+};
+
+/** A session in the editor's own panel has no terminal, and so no `TERM_PROGRAM`. */
+function isExtension(env: TerminalEnv): boolean {
+  return BUNDLE_IDS.includes(env.__CFBundleIdentifier ?? '');
+}

@@ -1,0 +1,9 @@
+import {backgroundCoats} from '../coat.ts';
+import type {Terminal} from '../terminal.ts';
+
+/** GNOME Terminal, Ptyxis, Tilix, Xfce's terminal and the others that are built on VTE. */
+export const vte: Terminal = {
+  name: 'the terminal',
+  matches: (env) => env.VTE_VERSION !== undefined,
+  coats: backgroundCoats,
+};

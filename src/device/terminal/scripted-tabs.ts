@@ -1,0 +1,55 @@
+import {type Run, run, type RunResult} from '../../system/run.ts';
+import {appleScript} from '../ask.ts';
+import type {Seat} from './seat.ts';
+import type {Tabs} from './terminal.ts';
+
+/** The first script for an application waits while macOS asks the user for permission. */
+const PERMISSION_TIMEOUT_MS = 30_000;
+
+interface Scripts {
+  bundleId: string;
+  /** An expression for the id of the current pane. */
+  current: string;
+  /** Statements that select the pane whose id is `wanted`, and return "found". */
+  select: string;
+  idOf(seat: Seat): string | null | undefined;
+}
+
+/** The arguments of `osascript` for statements that run inside an application, with `wanted` set to the first value. */
+export function tellApplication(bundleId: string, statements: string, ...values: string[]): string[] {
+  const application = `application id "${bundleId}"`;
+  // Merely telling an application would start it.
+  const lines = ['set wanted to item 1 of argv', `if ${application} is not running then return ""`];
+  return appleScript(
+    [...lines, `tell ${application}`, statements, 'end tell', 'return ""'].join('\n'),
+    ...values,
+  );
+}
+
+/** The id of an application's current pane. */
+export async function currentPane({bundleId, current}: Scripts, ask: Run): Promise<string | undefined> {
+  return textOf(await ask('osascript', tellApplication(bundleId, `return ${current}`, '')));
+}
+
+/** The tabs of a macOS terminal, by AppleScript. */
+export function scriptedTabs(scripts: Scripts): Tabs {
+  return {
+    raises: true,
+    remedy: 'Allow it under System Settings, Privacy & Security, Automation.',
+    async isSelected(seat, ask) {
+      const id = scripts.idOf(seat);
+      const current = id ? await currentPane(scripts, ask) : undefined;
+      return current === undefined ? null : current === id;
+    },
+    async select(seat) {
+      const id = scripts.idOf(seat);
+      if (!id) return false;
+      const args = tellApplication(scripts.bundleId, scripts.select, id);
+      return textOf(await run('osascript', args, {timeoutMs: PERMISSION_TIMEOUT_MS})) === 'found';
+    },
+  };
+}
+
+function textOf({ok, stdout}: RunResult): string | undefined {
+  return (ok && stdout) || undefined;
+}

@@ -1,0 +1,36 @@
+import {alacritty} from './apps/alacritty.ts';
+import {appleTerminal} from './apps/apple-terminal.ts';
+import {foot} from './apps/foot.ts';
+import {ghostty} from './apps/ghostty.ts';
+import {iterm} from './apps/iterm.ts';
+import {kitty} from './apps/kitty.ts';
+import {vscode} from './apps/vscode.ts';
+import {vte} from './apps/vte.ts';
+import {wezterm} from './apps/wezterm.ts';
+import {windowsTerminal} from './apps/windows-terminal.ts';
+import {xterm} from './apps/xterm.ts';
+import type {Seat} from './seat.ts';
+import type {Terminal} from './terminal.ts';
+
+// A terminal inherits the variables of the one that started it. Every terminal overwrites TERM and many
+// TERM_PROGRAM, so those known by these come first, and those known by a variable of their own come last.
+const TERMINALS = [
+  kitty,
+  foot,
+  alacritty,
+  ghostty,
+  vscode,
+  wezterm,
+  appleTerminal,
+  iterm,
+  windowsTerminal,
+  vte,
+  xterm,
+];
+
+/** The application that draws this seat, when it is one that we know. Inside a multiplexer, none does. */
+export function terminalOf({env}: Pick<Seat, 'env'>): Terminal | undefined {
+  const isMultiplexed =
+    /^(?:screen|tmux)/.test(env.TERM ?? '') || env.TERM_PROGRAM === 'tmux' || env.ZELLIJ_PANE_ID;
+  return isMultiplexed ? undefined : TERMINALS.find((terminal) => terminal.matches(env));
+}

@@ -1,0 +1,47 @@
+import {type Run, run} from '../../system/run.ts';
+import {type Seat, seatOfProcess} from './seat.ts';
+
+/** A pane of a zellij session. Tab names are never used: two tabs may share one. */
+export interface ZellijPane {
+  session: string;
+  id: string;
+  /** What each attached client has focused, by pane id. */
+  focused: string[];
+}
+
+/** The pane that the seat's variables name, if that session answers. */
+export async function zellijPaneOf({env}: Seat, ask: Run): Promise<ZellijPane | undefined> {
+  const {ZELLIJ_SESSION_NAME: session, ZELLIJ_PANE_ID: number} = env;
+  // A terminal that was started from a pane inherits its variables, and an editor's says so.
+  if (!session || !number || env.TERM_PROGRAM === 'vscode') return undefined;
+  const {ok, stdout} = await ask('zellij', [`--session=${session}`, 'action', 'list-clients']);
+  const focused = [...stdout.matchAll(/^\d+\s+(\w+)/gm)].map(([, pane = '']) => pane);
+  return ok ? {session, id: `terminal_${number}`, focused} : undefined;
+}
+
+/** Focuses the pane. False when zellij is too old for that. */
+export async function selectZellijPane({session, id, focused}: ZellijPane): Promise<boolean> {
+  return (
+    focused.includes(id) || (await run('zellij', [`--session=${session}`, 'action', 'focus-pane-id', id])).ok
+  );
+}
+
+/**
+ * The terminal that shows the session, unless that is in doubt. zellij does not name its clients' processes, so it is
+ * the one that was given the session's name, or else the one that passed its variables on to the panes.
+ */
+export async function zellijClientOf(pane: ZellijPane, inside: Seat, ask: Run): Promise<Seat | undefined> {
+  if (pane.focused.length === 0) return undefined;
+  const {stdout} = await ask('ps', ['-axww', '-o', 'pid=,tty=,args=']);
+  const clients = [...stdout.matchAll(/^ *(\d+) +[^?\s]+ +(?:\S*\/)?zellij(?: (.*))?$/gm)]
+    .map(([, pid, args = '']) => ({pid: Number(pid), words: args.split(/[ =]/)}))
+    .filter(({words}) => !words.includes('action'));
+  const named = clients.filter(({words}) => words.includes(pane.session));
+  const seats = await Promise.all(
+    (named.length > 0 ? named : clients).map(({pid}) => seatOfProcess(pid, ask)),
+  );
+  const gaveVariables = ({env}: Seat) =>
+    Object.entries(env).every(([name, value]) => inside.env[name as keyof Seat['env']] === value);
+  const likely = seats.length > 1 ? seats.filter(gaveVariables) : seats;
+  return likely.length === 1 ? likely[0] : undefined;
+}

@@ -1,0 +1,95 @@
+import xterm from '@xterm/headless';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
+import {probePresence} from '../../../src/device/desktop/presence.ts';
+import {health} from '../../../src/store/health.ts';
+import {boards} from '../../../src/store/presence.ts';
+import {processRef} from '../../../src/system/process.ts';
+import {anAlert} from '../../device/desktop/support.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {waitFor} from '../../support/wait.ts';
+import {createServer} from './support.ts';
+
+function skipAhead(ms) {
+  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + ms});
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+test('with tmux alone, only the pane that an attached client shows is watched, and only while it is used', async () => {
+  const server = createServer(enterSandbox());
+  const shown = await server.newSession('work');
+  const sessions = [
+    shown,
+    await server.split(shown),
+    await server.newWindow('work'),
+    await server.newSession('aside'),
+  ];
+  expect(await probePresence(sessions)).toMatchObject({detached: true, watched: new Set()});
+
+  await server.attach('work');
+  expect(await probePresence(sessions)).toMatchObject({detached: false, watched: new Set([shown.id])});
+
+  skipAhead(6 * 60_000);
+  const later = await probePresence(sessions);
+  expect(later.watched).toEqual(new Set());
+  expect(later.idleMs).toBeGreaterThanOrEqual(6 * 60_000);
+});
+
+test('a client that reports focus is believed, for sessions and for boards', async () => {
+  const server = createServer(enterSandbox());
+  const session = await server.newSession('work');
+  const {place, pane} = await server.newWindow('work');
+  boards.write('board', {process: processRef(place.pid), env: place.env, focused: true});
+  await server.tmux('set', '-g', 'focus-events', 'on');
+  const client = await server.attach('work');
+
+  await client.setFocus(false);
+  expect(await probePresence([session])).toMatchObject({watched: new Set(), atBoard: false});
+
+  await client.setFocus(true);
+  skipAhead(60_000);
+  expect(await probePresence([session])).toMatchObject({watched: new Set([session.id]), atBoard: false});
+
+  await server.tmux('select-window', '-t', pane);
+  expect(await probePresence([session])).toMatchObject({watched: new Set(), atBoard: true});
+});
+
+test('an alert from a hidden pane reaches the client as a message, a notification and a bell, all as text', async () => {
+  const sandbox = enterSandbox({env: {SSH_CONNECTION: '192.0.2.1 1 192.0.2.2 22', DISPLAY: ':0'}});
+  const server = createServer(sandbox);
+  await server.newSession('work');
+  const session = await server.newWindow('work');
+  const alert = anAlert({session, title: '#[bg=red]#{pid}', body: '#(id) 9%Y ## \u001B]0;x\u0007ok;'});
+  await expect(bannerChannel(() => [session]).send(alert)).rejects.toThrow('no terminal is attached');
+  const client = await server.attach('work', {LC_TERMINAL: 'iTerm2', SSH_TTY: '/dev/pts/9'});
+
+  await bannerChannel(() => [session]).send(alert);
+  await soundChannel(() => [session]).send(alert);
+
+  const text = 'bellboard: #[bg=red]#{pid} · #(id) 9%Y ## ok;';
+  async function replay() {
+    const terminal = new xterm.Terminal({cols: 80, rows: 24, allowProposedApi: true});
+    const seen = {bells: 0, notified: [] as string[], messages: [] as string[]};
+    terminal.onBell(() => seen.bells++);
+    terminal.parser.registerOscHandler(9, (data) => seen.notified.push(data) > 0);
+    for (const piece of client.output().split(/(?=\u001B)/)) {
+      await new Promise<void>((resolve) => terminal.write(piece, resolve));
+      seen.messages.push(terminal.buffer.active.getLine(23)!.translateToString(true).trim());
+    }
+    return seen;
+  }
+  await expect
+    .poll(replay, {timeout: 20_000})
+    .toEqual({bells: 1, notified: [text], messages: expect.arrayContaining([text])});
+  expect(health.keys()).toEqual([]);
+});
+
+test('an alert about no session goes to the terminal that was used last', async () => {
+  const server = createServer(enterSandbox());
+  const session = await server.newSession('work');
+  const client = await server.attach('work');
+
+  await bannerChannel(() => [session]).send(anAlert({title: '3 turns finished'}));
+
+  await waitFor(() => client.output().includes('bellboard: 3 turns finished'), client.output);
+});

@@ -1,0 +1,184 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi} from 'vitest';
+import {bannerChannel} from '../../../src/device/desktop/channels.ts';
+import {missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {jumpTo} from '../../../src/device/jump.ts';
+import {startTint} from '../../../src/sidecar/tint.ts';
+import {health} from '../../../src/store/health.ts';
+import {anAlert, standIn} from '../../device/desktop/support.ts';
+import {aBoard} from '../../support/builders.ts';
+import {createSandbox, ROOT} from '../../support/sandbox.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {waitFor} from '../../support/wait.ts';
+import {announced, startX11} from '../support/x11.ts';
+import {createServer, sessionOf, SLEEP} from './support.ts';
+
+const HOSTILE = String.raw`-u <b>a</b> &amp; \101 \\ "q" 'é' $(id) 漢`;
+const AS_MARKUP = String.raw`-u &lt;b&gt;a&lt;/b&gt; &amp;amp; \101 \\ "q" 'é' $(id) 漢`;
+
+const desktop = createSandbox();
+let x11, sandbox, left, right, sessions;
+
+beforeAll(async () => {
+  x11 = await startX11(desktop);
+  [left, right] = [await x11.xterm(), await x11.xterm()];
+  sessions = [await sessionOf(left.pid), await sessionOf(right.pid)];
+});
+afterAll(() => desktop.dispose());
+beforeEach(() => {
+  const {DISPLAY, DBUS_SESSION_BUS_ADDRESS} = desktop.env;
+  sandbox = enterSandbox({env: {DISPLAY, DBUS_SESSION_BUS_ADDRESS}});
+});
+
+const watched = async (all = sessions) => [...(await probePresence(all)).watched];
+
+test('the session in the front window is watched, and a jump raises another', async () => {
+  await right.activate();
+  const before = performance.now();
+  await x11.press('shift');
+  const found = await probePresence(sessions);
+  expect(found).toMatchObject({locked: false, detached: false, watched: new Set([sessions[1].id])});
+  expect(found.idleMs).toBeLessThanOrEqual(performance.now() - before + 1);
+
+  expect((await jumpTo(sessions[0])).reached).toBe('pane');
+
+  expect(await x11.front()).toBe(left.id);
+  expect(await watched()).toEqual([sessions[0].id]);
+  expect(missingTools()).toEqual([]);
+});
+
+test('a failing probe or a locked screen never counts as watching', async () => {
+  await left.activate();
+  const xdotool = standIn(sandbox, 'xdotool', 'exit 1');
+  expect(await watched()).toEqual([]);
+  fs.rmSync(xdotool.file);
+
+  standIn(sandbox, 'loginctl', 'echo yes');
+  expect(await probePresence(sessions)).toMatchObject({locked: true, watched: new Set()});
+});
+
+test('of two sessions in two tabs of one application, neither is watched, and a jump says that it got only the window', async () => {
+  const [first, second] = [announced(sandbox, SLEEP), announced(sandbox, SLEEP)];
+  // The second tab is a second pseudo-terminal under the same window, as in a terminal that cannot be asked about tabs.
+  const hidden = sandbox.write(
+    'tab',
+    `#!/bin/sh\nexec ${second.words.map((word) => `'${word}'`).join(' ')}\n`,
+    0o755,
+  );
+  const window = await x11.xterm([
+    'sh',
+    '-c',
+    `socat -u EXEC:${hidden},pty,setsid,ctty /dev/null & exec "$@"`,
+    'sh',
+    ...first.words,
+  ]);
+  const tabs = [await sessionOf(await first.pid()), await sessionOf(await second.pid())];
+  for (const tab of tabs) tab.place.env = {TERM: 'xterm-256color', TERM_PROGRAM: 'vscode'};
+  await learnWindow(tabs[0]);
+
+  expect(await watched(tabs)).toEqual([]);
+  await left.activate();
+  expect(await jumpTo(tabs[0])).toEqual({
+    reached: 'window',
+    message: expect.stringContaining('The tab may be another'),
+  });
+  expect(await x11.front()).toBe(window.id);
+});
+
+test('a terminal that another one started is not taken for that one', async () => {
+  const inner = announced(sandbox, SLEEP);
+  const parent = await x11.xterm(['sh', '-c', 'xterm -e "$@" & wait', 'sh', ...inner.words]);
+  const session = await sessionOf(await inner.pid());
+  await waitFor(
+    async () => (await x11.front()) === session.place.env.WINDOWID || (await jumpTo(session), false),
+  );
+  await parent.activate();
+
+  expect(await watched([session])).toEqual([]);
+  await jumpTo({...session, place: {...session.place, env: parent.env}});
+  expect(await x11.front()).toBe(session.place.env.WINDOWID);
+});
+
+test('a tmux pane is watched only with its client in front, and a click on its banner raises both', async () => {
+  const server = createServer(sandbox);
+  const shown = await server.newSession('work');
+  const hidden = await server.newWindow('work');
+  const window = await x11.xterm(server.attachWords('work'));
+  await waitFor(() => server.tmux('list-clients'));
+  expect(await watched([shown, hidden])).toEqual([shown.id]);
+  await left.activate();
+  expect(await watched([shown, hidden])).toEqual([]);
+
+  await bannerChannel(() => [hidden]).send(anAlert({session: hidden}));
+  await x11.banners.waitForCount(1);
+  await x11.banners.click();
+
+  await waitFor(async () => (await watched([shown, hidden])).includes(hidden.id));
+  expect(await x11.front()).toBe(window.id);
+  await x11.banners.dismiss();
+});
+
+test.each(['notify-send', 'gdbus'])(
+  'a banner by %s holds text as text, is replaced, and is withdrawn by the next sidecar',
+  async (way) => {
+    vi.stubEnv('LANG', 'C');
+    if (way === 'gdbus') standIn(sandbox, 'notify-send', 'echo "Unknown option --print-id" >&2; exit 1');
+    const channel = () => bannerChannel(() => sessions);
+    const alert = anAlert({session: sessions[0]});
+
+    await channel().send(alert);
+    await channel().send({...alert, title: HOSTILE, body: HOSTILE, reminder: 1});
+    await x11.banners.waitForCount(1);
+    expect((await x11.banners.dismiss())[0]).toMatchObject({title: HOSTILE, body: AS_MARKUP});
+    expect(health.read('channel-banner')).toEqual({
+      ok: true,
+      text: expect.stringContaining(`through ${way}`),
+    });
+
+    await channel().send(alert);
+    await x11.banners.waitForCount(1);
+    await channel().withdraw(alert.key);
+    await x11.banners.waitForCount(0);
+    await waitFor(
+      async () => (await sandbox.run('pgrep', ['-P', String(process.pid), 'notify-send'])).failed,
+    );
+  },
+);
+
+test('setup ends with a real banner', async () => {
+  expect(await showTestBanner()).toEqual({ok: true, text: 'Banners go through notify-send.'});
+  await x11.banners.waitForCount(1);
+  expect((await x11.banners.dismiss())[0].title).toBe('bellboard is set up');
+});
+
+test("an xterm's background takes the state's colour and gets its own back; an unknown terminal is left alone", async () => {
+  const service = startTint({notify() {}});
+  onTestFinished(() => service.stop());
+  const unknown = {...sessions[1], place: {...sessions[1].place, env: {TERM: 'vt100'}}};
+  const waiting = [unknown, sessions[0]].map((session) => ({...session, state: 'approval'}));
+  await left.activate();
+
+  service.update(aBoard({sessions: waiting, settings: {tint: {enabled: true}}}));
+  await waitFor(async () => (await left.color()) === '#3b1b1c', left.color);
+  await right.activate();
+  await waitFor(async () => (await right.color()) === '#000000', right.color);
+
+  await service.stop();
+  await left.activate();
+  await waitFor(async () => (await left.color()) === '#000000', left.color);
+});
+
+test('setup learns from the terminal that its background is light', async () => {
+  const script = sandbox.write(
+    'theme.mts',
+    `import fs from 'node:fs';
+import {askTheme} from '${ROOT}/src/device/terminal/theme.ts';
+fs.writeFileSync('theme', String(await askTheme()));`,
+  );
+
+  await sandbox.run('xterm', ['-bg', 'white', '-e', path.join(ROOT, 'node_modules/.bin/tsx'), script]);
+
+  expect(sandbox.read('theme')).toBe('light');
+});
