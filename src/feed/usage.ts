@@ -1,11 +1,45 @@
 import type {Look} from '../agents/agent.ts';
 import type {Session} from '../core/session.ts';
+import {shareOfContext} from '../core/usage/context.ts';
+import {startOfDay} from '../core/usage/days.ts';
+import {baseModel} from '../core/usage/models.ts';
 import type {UsageSummary} from '../core/usage/summary.ts';
+import {readLimits} from '../store/limits.ts';
+import {CURRENT} from '../store/presence.ts';
+import {contexts, scanProgress, type ScanSummary, scanSummaries} from '../store/usage.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
-export function addUsage(
-  sessions: Session[],
-  _look: Look,
-): {sessions: Session[]; usage: UsageSummary | null} {
-  return {sessions, usage: null};
+export function addUsage(sessions: Session[], look: Look): {sessions: Session[]; usage: UsageSummary | null} {
+  if (look.brief) return {sessions, usage: null};
+  const {reader} = look;
+  const summary = scanSummaries.read(CURRENT, reader);
+  const reported = new Set(contexts.keys(reader));
+
+  function withUsage(session: Session): Session {
+    const {host, conversationId: id, context, model} = session;
+    if (host !== null || id === null) return session;
+    const costUsd = summary?.sessionUsd[id] ?? null;
+    if (!context || context.share !== null) return {...session, costUsd};
+    const base = baseModel(model ?? '');
+    const line = reported.has(id) ? contexts.read(id, reader) : undefined;
+    const share = shareOfContext(
+      context.tokens,
+      line?.model === base ? line : undefined,
+      summary?.compactsAt[base],
+    );
+    return {...session, costUsd, context: {...context, share}};
+  }
+
+  return {sessions: sessions.map(withUsage), usage: summarise(summary, look)};
+}
+
+function summarise(summary: ScanSummary | undefined, {reader, nowMs}: Look): UsageSummary {
+  const progress = scanProgress.read(CURRENT, reader);
+  const isScanning = progress && reader.liveness(progress.scanner) === 'alive';
+  reader.wakeAt(startOfDay(nowMs, 1));
+  return {
+    todayUsd: summary?.today.fromMs === startOfDay(nowMs) ? summary.today.usd : null,
+    ...(isScanning && {scanned: progress.share}),
+    limits: readLimits(nowMs, summary?.estimates ?? [], reader),
+  };
 }

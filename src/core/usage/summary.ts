@@ -1,3 +1,6 @@
+import {cleanLine} from '../text.ts';
+import {DAY_MS, formatAge, formatClock, MINUTE_MS} from '../time.ts';
+
 /** One window of one account's usage limit. */
 export interface Limit {
   agent: string;
@@ -15,5 +18,44 @@ export interface Limit {
 export interface UsageSummary {
   /** Null until the first scan ends, or when no model used today has a price. */
   todayUsd: number | null;
+  /** How far a long scan has come, from 0 to 1. */
+  scanned?: number;
   limits: Limit[];
+}
+
+/** Such as 58% or ≈61%. */
+export function formatPercent({percent, estimated}: Limit): string {
+  return `${estimated ? '≈' : ''}${Math.floor(percent)}%`;
+}
+
+/** A reading that is shown as it came, and long enough ago that its age should be shown too. */
+export function isOld({estimated, readAtMs}: Limit, nowMs: number): boolean {
+  return !estimated && nowMs - readAtMs >= 15 * MINUTE_MS;
+}
+
+/** The time of a reset, with its weekday when it is a day or more away. */
+export function formatReset(atMs: number, nowMs: number): string {
+  const weekday = new Date(atMs).toDateString().slice(0, 4);
+  return `${atMs - nowMs < DAY_MS ? '' : weekday}${formatClock(atMs)}`;
+}
+
+/** The name of the account's folder, such as `claude-work`. */
+export function accountName({account}: {account: string}): string {
+  return cleanLine(account.replace(/^.*[\\/]\.?/s, ''), 40);
+}
+
+/** One line such as `5h 58% ↻14:20 · 7d ≈31%`. Accounts are named when there are several. */
+export function formatLimits(limits: Limit[], nowMs: number): string {
+  const isNamed = limits.some(({account}) => account !== limits[0]?.account);
+  const parts = limits.map((limit, index) => {
+    const {account, window, percent, readAtMs, resetsAtMs} = limit;
+    const words = [
+      isNamed && account !== limits[index - 1]?.account && accountName(limit),
+      `${window} ${formatPercent(limit)}`,
+      resetsAtMs !== null && (window === '5h' || percent >= 90) && `↻${formatReset(resetsAtMs, nowMs)}`,
+      isOld(limit, nowMs) && `(${formatAge(nowMs - readAtMs)} ago)`,
+    ];
+    return words.filter(Boolean).join(' ');
+  });
+  return parts.join(' · ');
 }

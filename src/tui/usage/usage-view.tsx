@@ -1,7 +1,15 @@
-import {Text} from 'ink';
-import type {ReactElement} from 'react';
+import {type Key, useInput} from 'ink';
+import {type ReactElement, useState} from 'react';
 import type {Board} from '../../core/board.ts';
 import type {Session} from '../../core/session.ts';
+import {formatDay, startOfDay} from '../../core/usage/days.ts';
+import {Lines} from '../lines.tsx';
+import {indent, paragraph} from '../text/pieces.ts';
+import {span} from '../text/line.ts';
+import {browse, START} from './browse.ts';
+import {type Body, bodyOf, layoutUsage, reachOf} from './frame.ts';
+import {spanText} from './report-lines.ts';
+import {useReport} from './use-report.ts';
 
 export interface UsageViewProps {
   width: number;
@@ -12,6 +20,58 @@ export interface UsageViewProps {
 }
 
 /** The whole screen behind `u`. It takes its own keys, and draws its own footer. */
-export function UsageView(_props: UsageViewProps): ReactElement {
-  return <Text>usage</Text>;
+export function UsageView({width: fullWidth, height, board, onJump, onClose}: UsageViewProps): ReactElement {
+  const width = fullWidth - 2;
+  const [state, setState] = useState(START);
+  const to = dayBefore(state.daysBack);
+  const from = state.days === Infinity ? undefined : dayBefore(state.daysBack + state.days - 1);
+  const {report, problem} =
+    useReport(from ? `--from ${from} --to ${to}` : '--all', board.usage?.todayUsd) ?? {};
+
+  const live = new Map(
+    board.sessions.filter(({host}) => host === null).map((each) => [each.conversationId ?? '', each]),
+  );
+  const labels = new Map([...live].map(([id, {label}]) => [id, label]));
+  const body = report
+    ? bodyOf(state.page, {...report, limits: board.usage?.limits ?? []}, width, labels)
+    : waitingBody(problem, board.usage?.scanned, width);
+  const selected = state.page === 'sessions' ? live.get(report?.sessions[state.row]?.id ?? '-') : undefined;
+
+  useInput((input, key) => {
+    const {lastRow, pageRows} = reachOf(state, body, height);
+    if (key.escape || input === 'q' || input === 'u') onClose();
+    else if (key.return && selected) onJump(selected);
+    else setState((current) => browse(current, nameOf(input, key), lastRow, pageRows));
+  });
+
+  const dates = spanText({from: from ?? report?.from ?? to, to});
+  return (
+    <Lines
+      lines={indent(layoutUsage(state, body, {width, height, dates, canJump: selected !== undefined}), 1)}
+    />
+  );
+}
+
+function dayBefore(days: number): string {
+  return formatDay(startOfDay(Date.now(), -days));
+}
+
+function waitingBody(problem: string | undefined, scanned: number | undefined, width: number): Body {
+  if (problem) return {heading: [], rows: paragraph(problem, width, 'danger')};
+  const progress = scanned === undefined ? '' : `${Math.floor(scanned * 100)}%`;
+  return {heading: [], rows: [[span('Reading transcripts… ', 'faint'), span(progress)]]};
+}
+
+function nameOf(input: string, key: Key): string {
+  const named = {
+    'shift-tab': key.tab && key.shift,
+    tab: key.tab,
+    left: key.leftArrow,
+    right: key.rightArrow,
+    up: key.upArrow,
+    down: key.downArrow,
+    'page-up': key.pageUp,
+    'page-down': key.pageDown,
+  };
+  return Object.entries(named).find(([, isPressed]) => isPressed)?.[0] ?? input;
 }

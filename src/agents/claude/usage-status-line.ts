@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import {cleanLine, digest} from '../../core/text.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {baseModel} from '../../core/usage/models.ts';
+import type {Arrival} from '../../core/usage/readings.ts';
+import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
+import {recordReadings} from '../../store/accounts.ts';
+import {contexts} from '../../store/usage.ts';
+import {homeOf} from './homes.ts';
+
+type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
+
+interface Input {
+  session_id?: unknown;
+  transcript_path?: unknown;
+  model?: {id?: unknown; display_name?: unknown} | null;
+  cost?: {total_cost_usd?: unknown; total_api_duration_ms?: unknown} | null;
+  context_window?: {
+    used_percentage?: unknown;
+    current_usage?: {
+      input_tokens?: unknown;
+      cache_creation_input_tokens?: unknown;
+      cache_read_input_tokens?: unknown;
+    } | null;
+  } | null;
+  rate_limits?: {five_hour?: RateWindow; seven_day?: RateWindow} | null;
+}
+
+/** What a session tells its status line. */
+export interface StatusInput {
+  conversationId: string;
+  home: string;
+  /** For people. */
+  model: string;
+  tokens: number;
+  share: number | null;
+  usd: number;
+  /** The session is on a subscription, whose limits apply to it. */
+  hasLimits: boolean;
+  /** Stores the context and the limits, if they are news. */
+  record(): void;
+}
+
+/** Reads the status line's standard input. Whatever is missing or odd in it reads as unknown. */
+export function parseStatusInput(text: string): StatusInput {
+  const input: Input = parseObject(text) ?? {};
+  const {used_percentage: percent, current_usage: usage} = input.context_window ?? {};
+  const status = {
+    conversationId: textOf(input.session_id),
+    home: homeOf(process.env),
+    model: cleanLine(textOf(input.model?.display_name), 40),
+    tokens:
+      countOf(usage?.input_tokens) +
+      countOf(usage?.cache_creation_input_tokens) +
+      countOf(usage?.cache_read_input_tokens),
+    share: typeof percent === 'number' ? Math.min(1, Math.max(0, percent / 100)) : null,
+    usd: Number(input.cost?.total_cost_usd) || 0,
+    hasLimits: Boolean(input.rate_limits),
+  };
+  return {...status, record: () => record(input, status)};
+}
+
+function record(input: Input, {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>): void {
+  if (!conversationId) return;
+  const model = baseModel(textOf(input.model?.id));
+  const stamp = digest(JSON.stringify([input.cost?.total_api_duration_ms, input.rate_limits]));
+  const last = contexts.read(conversationId);
+  if (last?.stamp === stamp && last.model === model && last.tokens === tokens && last.share === share) return;
+  // An idle session repeats the limits of its last reply, so only a change that we see happen is dated.
+  if (input.rate_limits && last?.stamp !== stamp)
+    recordReadings('claude', home, null, arrivalsOf(input, last !== undefined));
+  contexts.write(conversationId, {model, tokens, share, stamp});
+}
+
+function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): Arrival[] {
+  const writtenAtMs = isDated
+    ? undefined
+    : fs.statSync(textOf(transcript_path), {throwIfNoEntry: false})?.mtimeMs;
+  const readAtMs = Math.min(Date.now(), writtenAtMs ?? Infinity);
+  const given = [
+    ['5h', limits?.five_hour],
+    ['7d', limits?.seven_day],
+  ] as const;
+  return given.flatMap(([window, limit]) => {
+    const percent = limit?.used_percentage;
+    const resetsAtMs = countOf(limit?.resets_at) * SECOND_MS || null;
+    return typeof percent === 'number' ? [{window, percent, resetsAtMs, readAtMs, isDated}] : [];
+  });
+}

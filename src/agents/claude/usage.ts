@@ -1,0 +1,26 @@
+import os from 'node:os';
+import path from 'node:path';
+import type {Meter} from '../meter.ts';
+import {claudeHomes} from './homes.ts';
+import {readAccount, refreshAccount} from './usage-account.ts';
+import {parseTranscript} from './usage-transcript.ts';
+
+export const meter: Meter = {
+  agent: 'claude',
+  // Some versions kept their transcripts in the second place.
+  homes: () => [...claudeHomes(), path.join(os.homedir(), '.config', 'claude')],
+  folders: ['projects'],
+  // The end of `"input_tokens"` and `"preTokens"`. Inside a string the quote is escaped, so quoted usage never matches.
+  markers: [Buffer.from('kens"')],
+  parse: parseTranscript,
+  usualCompaction,
+  readAccount,
+  refreshAccount,
+};
+
+/** Models with a window of a million tokens start with 400,000 of it. */
+function usualCompaction(model: string): number | undefined {
+  const version = Number(/^claude-[a-z]+-(\d+(?:-\d)?)$/.exec(model)?.[1]?.replace('-', '.'));
+  if (!version) return undefined;
+  return version >= 4.7 ? 400_000 : 200_000;
+}

@@ -1,0 +1,45 @@
+import type {Arrival} from '../core/usage/readings.ts';
+import type {Origin, Step} from '../core/usage/step.ts';
+
+/** Takes what a transcript tells. */
+export interface Findings {
+  step(origin: Pick<Origin, 'session' | 'cwd' | 'model'>, step: Step): void;
+  /** `plan` is any text that changes when the account's limits do. */
+  reading(arrival: Arrival, plan: string | null): void;
+  /** The agent compacted by itself at that many tokens. */
+  compaction(model: string, tokens: number, atMs: number): void;
+}
+
+/** One transcript, about to be read from where the last scan left it. */
+export interface Transcript {
+  file: string;
+  /** Every transcript in the same agent folder. */
+  siblings: string[];
+  /** The parser's `state` at that place; undefined at the start. */
+  state: unknown;
+}
+
+export interface Parser {
+  /** Takes one line, parsed and not validated. The last line of one scan may be the first of the next. */
+  take(record: object): void;
+  /** What the next scan needs, as plain JSON. */
+  state: unknown;
+}
+
+/** What the ledger needs to know about an agent. */
+export interface Meter {
+  /** As in a session's `agent`. */
+  agent: string;
+  homes(): string[];
+  /** The folders in a home that hold transcripts, at any depth. */
+  folders: string[];
+  /** Only lines that hold one of these reach the parser. */
+  markers: Buffer[];
+  parse(transcript: Transcript, findings: Findings): Parser;
+  /** The context at which a base model is compacted, until a compaction shows otherwise. */
+  usualCompaction?(model: string): number | undefined;
+  /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
+  readAccount?(home: string): {plan: string; arrivals: Arrival[]} | undefined;
+  /** Has the agent renew that cache. */
+  refreshAccount?(home: string): Promise<unknown>;
+}

@@ -1,0 +1,23 @@
+import {UserError} from '../../core/errors.ts';
+import {plural} from '../../core/text.ts';
+import {readSettings} from '../../store/settings.ts';
+import {paint} from '../../tui/text/line.ts';
+import {paletteOf} from '../../tui/theme.ts';
+import {priceLines} from '../../tui/usage/price-lines.ts';
+import {readPrices, updatePrices} from '../../usage/prices.ts';
+import type {RunCommand} from '../spec.ts';
+
+export const run: RunCommand = async ({args}) => {
+  const {settings, problems} = readSettings();
+  for (const problem of problems) console.error(problem);
+  if (args.length === 0) {
+    const {isTTY, columns} = process.stdout;
+    const lines = priceLines(readPrices(settings), columns || 140);
+    return console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
+  }
+  if (args.join(' ') !== 'update')
+    throw new UserError(`prices takes only "update", but got "${args.join(' ')}".`);
+  const {prices, doubted} = await updatePrices(settings.usage.pricesUrl);
+  console.log(`Took the prices of ${plural(Object.keys(prices).length, 'model')} from LiteLLM.`);
+  if (doubted.length > 0) console.log(`Left out as more than five times off: ${doubted.join(', ')}.`);
+};

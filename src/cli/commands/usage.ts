@@ -1,0 +1,68 @@
+import {messageOf, UserError} from '../../core/errors.ts';
+import {formatCsv} from '../../core/usage/csv.ts';
+import {buildReport} from '../../core/usage/report.ts';
+import {spanOfFlags} from '../../core/usage/span-flags.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {readBoard} from '../../feed/feed.ts';
+import {reportHealth} from '../../store/health.ts';
+import {readSettings} from '../../store/settings.ts';
+import {paint} from '../../tui/text/line.ts';
+import {paletteOf} from '../../tui/theme.ts';
+import {reportLines} from '../../tui/usage/report-lines.ts';
+import {refreshLimits, updatePricesDaily} from '../../usage/chores.ts';
+import {updateUsage, type Usage} from '../../usage/update.ts';
+import type {RunCommand} from '../spec.ts';
+
+const WIDTH_IN_A_PIPE = 100;
+
+export const run: RunCommand = async ({flags}) => {
+  const {settings} = readSettings();
+  if (flags.scan) return scanQuietly(settings);
+  if (flags.json && flags.csv) throw new UserError('Give either --json or --csv, not both.');
+  const span = spanOfFlags(flags, Date.now());
+
+  const usage = await updateWithProgress(settings);
+  const cells = usage.cellsIn(span);
+  if (flags.csv) {
+    for (const problem of usage.problems) console.error(problem);
+    return console.log(formatCsv(cells));
+  }
+  const report = buildReport(cells, span, usage);
+  if (flags.json) return console.log(JSON.stringify(report));
+  const {isTTY, columns} = process.stdout;
+  const lines = reportLines(report, columns || WIDTH_IN_A_PIPE, Date.now());
+  console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
+};
+
+async function updateWithProgress(settings: Settings): Promise<Usage> {
+  let isShown = false;
+  try {
+    return await updateUsage(settings, (share) => {
+      isShown = process.stderr.isTTY;
+      if (isShown) process.stderr.write(`\rReading transcripts: ${Math.floor(share * 100)}%`);
+    });
+  } finally {
+    if (isShown) process.stderr.write('\r\u001B[K');
+  }
+}
+
+/** Nobody sees this process's output, so a fault goes where the board and `doctor` show it. */
+async function scanQuietly(settings: Settings): Promise<void> {
+  try {
+    await updatePricesDaily(settings);
+    const {outlooks} = await updateUsage(settings);
+    if (settings.usage.refreshLimits && (await refreshLimits(workingHomes(), outlooks)))
+      await updateUsage(settings);
+    reportHealth('usage', true, 'The usage history is being kept.');
+  } catch (error) {
+    reportHealth('usage', false, `Usage is not being counted: ${messageOf(error)}`);
+    throw error;
+  }
+}
+
+function workingHomes(): Set<string | null> {
+  const working = readBoard({brief: true}).sessions.filter(
+    ({host, state}) => host === null && state === 'working',
+  );
+  return new Set(working.map(({home}) => home));
+}

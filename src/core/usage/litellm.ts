@@ -1,0 +1,85 @@
+import {baseModel, familyOf} from './models.ts';
+import type {Price} from './prices.ts';
+
+/** The file has held wrong values, so a price that is further off than this is not believed. */
+const MAX_FACTOR = 5;
+const PROVIDERS = new Set<unknown>(['anthropic', 'openai']);
+const KINDS = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
+
+type Entry = Record<string, unknown> & {provider_specific_entry?: {fast?: unknown} | null};
+
+/** The prices in LiteLLM's file, by base model, and the models left out as too far from the `known` prices. */
+export function importPrices(
+  file: Record<string, unknown>,
+  known: Record<string, Price>,
+): {prices: Record<string, Price>; doubted: string[]} {
+  const listed = new Map<string, Price>();
+  for (const [id, entry] of Object.entries(file) as [string, Entry | null][]) {
+    const model = baseModel(id);
+    if (
+      !entry ||
+      !PROVIDERS.has(entry.litellm_provider) ||
+      !/^(?:claude|gpt|codex|o\d)[\w.-]{0,60}$/.test(model)
+    )
+      continue;
+    const price = priceOf(entry, known[model]);
+    // The plain id speaks for the model, rather than one of its dated ids.
+    if (price && (id === model || !listed.has(model))) listed.set(model, price);
+  }
+  const doubted = [...listed]
+    .filter(([model, price]) => isFarOff(model, price, known))
+    .map(([model]) => model);
+  for (const model of doubted) listed.delete(model);
+  return {prices: Object.fromEntries(listed), doubted};
+}
+
+function positive(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 && value < Infinity ? value : undefined;
+}
+
+function priceOf(entry: Entry, known: Price | undefined): Price | undefined {
+  const perMillion = (key: string) => {
+    const perToken = positive(entry[key]);
+    return perToken && Number((perToken * 1e6).toPrecision(10));
+  };
+  const [input, output] = [perMillion('input_cost_per_token'), perMillion('output_cost_per_token')];
+  if (!input || !output) return undefined;
+  const scaled = (kind: (typeof KINDS)[number]) => known && (known[kind] * input) / known.input;
+  const factor = (key: string, base: number) => (perMillion(key) ?? base) / base;
+
+  const cacheWrite5m = perMillion('cache_creation_input_token_cost') ?? scaled('cacheWrite5m') ?? input;
+  const thousands = [100, 128, 200, 272].find((size) => entry[`input_cost_per_token_above_${size}k_tokens`]);
+  const priority = perMillion('input_cost_per_token_priority');
+  return {
+    input,
+    output,
+    cacheRead: perMillion('cache_read_input_token_cost') ?? scaled('cacheRead') ?? input,
+    cacheWrite5m,
+    cacheWrite1h:
+      perMillion('cache_creation_input_token_cost_above_1hr') ?? scaled('cacheWrite1h') ?? cacheWrite5m * 1.6,
+    fast: positive(entry.provider_specific_entry?.fast) ?? (priority && priority / input) ?? known?.fast,
+    long: thousands
+      ? {
+          aboveTokens: thousands * 1000,
+          input: factor(`input_cost_per_token_above_${thousands}k_tokens`, input),
+          output: factor(`output_cost_per_token_above_${thousands}k_tokens`, output),
+        }
+      : known?.long,
+  };
+}
+
+/** A known model is held to its own price, and a new one to the nearest in its family. */
+function isFarOff(model: string, price: Price, known: Record<string, Price>): boolean {
+  const own = known[model];
+  if (own) return !isNear(price, own, KINDS) || !areClose(price.fast ?? 1, own.fast ?? price.fast ?? 1);
+  const family = Object.entries(known).filter(([other]) => familyOf(other) === familyOf(model));
+  return family.length > 0 && !family.some(([, other]) => isNear(price, other, ['input', 'output']));
+}
+
+function isNear(a: Price, b: Price, kinds: readonly (typeof KINDS)[number][]): boolean {
+  return kinds.every((kind) => areClose(a[kind], b[kind]));
+}
+
+function areClose(a: number, b: number): boolean {
+  return a <= b * MAX_FACTOR && b <= a * MAX_FACTOR;
+}

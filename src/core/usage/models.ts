@@ -1,0 +1,19 @@
+/** A model's id without what clouds and agents add to it: provider, region, date, revision and window. */
+export function baseModel(id: string): string {
+  return id
+    .toLowerCase()
+    .replace(/^(?:anthropic\/|openai\/|(?:[a-z-]+\.)?anthropic\.)/, '')
+    .replace(/\[1m]$/, '')
+    .replace(/-v\d+(?::\d+)?$/, '')
+    .replace(/[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/, '');
+}
+
+/** Whether the id names one of Bedrock's regional endpoints, which cost more than the global one. */
+export function isRegional(id: string): boolean {
+  return /^(?!global\.)[a-z-]+\.anthropic\./.test(id);
+}
+
+/** A base model without its version, such as `claude-opus` or `gpt-sol`. */
+export function familyOf(model: string): string {
+  return model.replace(/-[\d.]+/g, '');
+}

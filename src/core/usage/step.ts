@@ -1,0 +1,75 @@
+/** Tokens by the way they are billed. `input` leaves out the cached ones. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cacheWrite5m: number;
+  cacheWrite1h: number;
+  cacheRead: number;
+}
+
+/** What else is known about a step. The values are stored, so they never change. */
+export const FLAGS = {
+  fast: 1,
+  /** Served from a chosen region, at a surcharge. */
+  regional: 2,
+  /** The record was written before the reply ended, so its output is a lower bound. */
+  unfinished: 4,
+  /** The first step after a break that outlasted the cache. */
+  afterBreak: 8,
+  afterCompaction: 16,
+};
+
+/** One request to a model. */
+export interface Step extends Tokens {
+  /** The same for every copy of this step, in whichever file. */
+  key: number;
+  atMs: number;
+  webSearches: number;
+  flags: number;
+}
+
+/** Who took a step. */
+export interface Origin {
+  agent: string;
+  /** The agent's folder, which stands for the account. */
+  home: string;
+  /** The conversation; for a subagent, its parent's. */
+  session: string;
+  cwd: string;
+  model: string;
+}
+
+/** Steps of one origin. */
+export interface Run {
+  origin: Origin;
+  steps: Step[];
+}
+
+/** All that the model was sent. */
+export function contextOf(tokens: Tokens): number {
+  return tokens.input + tokens.cacheWrite5m + tokens.cacheWrite1h + tokens.cacheRead;
+}
+
+/** A step's key: 53 bits of what identifies it. Keys are stored, so this never changes. */
+export function keyOf(identity: string): number {
+  let [low, high] = [0x2f6b9d13, 0x7c4a51e9];
+  for (let index = 0; index < identity.length; index++) {
+    const code = identity.charCodeAt(index);
+    low = Math.imul(low ^ code, 0x9e3779b1);
+    low ^= low >>> 15;
+    high = Math.imul(high ^ code, 0x85ebca77);
+    high ^= high >>> 13;
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+/** Folds another copy of a step into the known one: the copy with the most tokens counts. True if that changed it. */
+export function absorbCopy(known: Step, copy: Step): boolean {
+  const gain = contextOf(copy) + copy.output - contextOf(known) - known.output;
+  const finishes = (known.flags & ~copy.flags & FLAGS.unfinished) !== 0;
+  if (gain < 0 || (gain === 0 && !finishes)) return false;
+  // Only a reply's first line shows what came before it.
+  const history = known.flags & (FLAGS.afterBreak | FLAGS.afterCompaction);
+  Object.assign(known, copy, {atMs: known.atMs, flags: copy.flags | history});
+  return true;
+}

@@ -1,0 +1,118 @@
+import type {Report} from '../../core/usage/report.ts';
+import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
+import {indent, keyHints, rule} from '../text/pieces.ts';
+import {type Browse, PAGES, SPANS} from './browse.ts';
+import {overviewLines} from './overview.ts';
+import {dayTable, modelTable, projectTable, sessionTable} from './tables.ts';
+
+/** The title, the pages' names and the footer. */
+const CHROME_LINES = 3;
+/** Laying out a longer list would hold up the board's keys. */
+const MAX_ROWS = 500;
+const CURSOR_WIDTH = 2;
+
+/** What one page shows: a heading that stays, and rows that scroll. */
+export interface Body {
+  heading: Line[];
+  rows: Line[];
+}
+
+/** That page of the report. `labels` names the live sessions, by conversation. */
+export function bodyOf(
+  page: Browse['page'],
+  report: Report,
+  width: number,
+  labels: Map<string, string>,
+): Body {
+  if (page === 'overview' || report.days.length === 0)
+    return {heading: [], rows: overviewLines(report, width, Date.now())};
+  const tables = {
+    days: () => dayTable(report.days.toReversed().slice(0, MAX_ROWS), width),
+    models: () => modelTable(report.models.slice(0, MAX_ROWS), width),
+    projects: () => projectTable(report.projects.slice(0, MAX_ROWS), width),
+    sessions: () => sessionTable(report.sessions.slice(0, MAX_ROWS), width - CURSOR_WIDTH, labels),
+  };
+  const [heading = [], ...rows] = tables[page]();
+  return {heading: [heading], rows};
+}
+
+/** How many rows are in view, and the furthest that `row` can go. */
+export function reachOf(
+  {page}: Browse,
+  {heading, rows}: Body,
+  height: number,
+): {pageRows: number; lastRow: number} {
+  const pageRows = Math.max(1, height - CHROME_LINES - heading.length);
+  return {pageRows, lastRow: Math.max(0, rows.length - (hasCursor(page, heading) ? 1 : pageRows))};
+}
+
+function hasCursor(page: Browse['page'], heading: Line[]): boolean {
+  return page === 'sessions' && heading.length > 0;
+}
+
+/** The whole screen, but for its margin. */
+export function layoutUsage(
+  state: Browse,
+  body: Body,
+  {width, height, dates, canJump}: {width: number; height: number; dates: string; canJump: boolean},
+): Line[] {
+  const {pageRows, lastRow} = reachOf(state, body, height);
+  const row = Math.min(state.row, lastRow);
+  const isList = hasCursor(state.page, body.heading);
+  const first = isList ? Math.max(0, row - pageRows + 1) : row;
+  const shown = body.rows.slice(first, first + pageRows);
+  const pointed = shown.map((line, index) => [
+    span(first + index === row ? '› ' : '  ', 'accent', true),
+    ...line,
+  ]);
+  const content = isList ? [...indent(body.heading, CURSOR_WIDTH), ...pointed] : [...body.heading, ...shown];
+  const filler = Array.from({length: pageRows - shown.length}, (): Line => []);
+  const hasMore = first + pageRows < body.rows.length;
+
+  return [
+    titleLine(state, dates, width),
+    rule(choices([...PAGES], state.page, width - 6), width),
+    ...content,
+    ...filler,
+    footerLine(width, canJump, hasMore),
+  ];
+}
+
+function titleLine({days, daysBack}: Browse, dates: string, width: number): Line {
+  const current = SPANS.find((preset) => preset.days === days && daysBack === 0)?.name;
+  const room = width - dates.length - 'Usage    '.length;
+  const spans = choices(
+    SPANS.map(({name}) => name),
+    current,
+    room,
+  );
+  const title = [span('Usage', 'strong'), gap(3), ...spans];
+  return room > lineWidth(spans)
+    ? spread(title, [span(dates, 'faint')], width)
+    : clip([span(dates, 'strong')], width);
+}
+
+/** The current one is in brackets, so that it shows without colour. Alone, when the others do not fit. */
+function choices(names: string[], current: string | undefined, width: number): Line {
+  const chosen = [span(current ? `[${current}]` : '', 'accent', true)];
+  const all = join(
+    names.map((name) => (name === current ? chosen : [span(name, 'faint')])),
+    gap(2),
+  );
+  return lineWidth(all) < width ? all : chosen;
+}
+
+function footerLine(width: number, canJump: boolean, hasMore: boolean): Line {
+  // The least needed come last, and go first.
+  const hints: [string, string][] = [
+    ['tab', 'page'],
+    ['1-4', 'span'],
+    ['[ ]', 'earlier, later'],
+    ['+ -', 'days'],
+  ];
+  if (hasMore) hints.unshift(['j', 'more']);
+  if (canJump) hints.unshift(['⏎', 'jump']);
+  const lineOf = () => keyHints([...hints, ['esc', 'back']]);
+  while (hints.length > 0 && lineWidth(lineOf()) > width) hints.pop();
+  return lineOf();
+}

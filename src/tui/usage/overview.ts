@@ -1,0 +1,116 @@
+import {plural} from '../../core/text.ts';
+import {formatAge} from '../../core/time.ts';
+import {LARGE_CONTEXT} from '../../core/usage/cells.ts';
+import {formatTokens, formatUsd} from '../../core/usage/format.ts';
+import type {Report} from '../../core/usage/report.ts';
+import {accountName, formatPercent, formatReset, type Limit} from '../../core/usage/summary.ts';
+import {type Line, span} from '../text/line.ts';
+import {indent, meter, paragraph, toneOfShare} from '../text/pieces.ts';
+import {table} from '../text/table.ts';
+import {bar, formatCost, formatStepCost} from './tables.ts';
+
+const CAUSES = {
+  largeContext: {
+    what: (steps: number) => `${plural(steps, 'step')} with a context over ${formatTokens(LARGE_CONTEXT)}`,
+    help: 'Each step reads the whole context again. Start a new conversation for a new task, or /compact.',
+  },
+  break: {
+    what: (steps: number) => `${plural(steps, 'break')} that outlasted the cache`,
+    help: 'The whole context was sent afresh. Compact before a long break, or start anew after it.',
+  },
+  compaction: {
+    what: (steps: number) => plural(steps, 'compaction'),
+    help: 'Each fills the cache again. Leave long searches and logs to subagents.',
+  },
+};
+
+/** The totals, the limits, what it went on and what made it dearer. */
+export function overviewLines(report: Report, width: number, nowMs: number): Line[] {
+  const sections = [
+    totalLines(report, width),
+    limitLines(report.limits, width, nowMs),
+    spentLines(report, width),
+    dearerLines(report, width),
+    caveatsOf(report).flatMap((text) => paragraph(text, width, 'attention')),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index > 0 ? [[], ...lines] : lines));
+}
+
+function totalLines({totals, sessions, weeklyShares}: Report, width: number): Line[] {
+  if (totals.steps === 0) return paragraph('Nothing was used on these days.', width);
+  const facts = [
+    totals.usd === null ? 'No price' : `${formatCost(totals)} at API prices`,
+    plural(totals.steps, 'step'),
+    totals.usd && `${formatStepCost(totals)} a step`,
+    plural(sessions.length, 'session'),
+  ];
+  const shares = weeklyShares.map(
+    (share) => `≈${Math.round(share.percent)}% of ${accountName(share)}'s weekly limit`,
+  );
+  return [
+    ...paragraph(facts.filter(Boolean).join(' · '), width, 'strong'),
+    ...shares.flatMap((share) => paragraph(share, width)),
+  ];
+}
+
+function limitLines(limits: Limit[], width: number, nowMs: number): Line[] {
+  if (limits.length === 0) return [];
+  const rows = limits.map((limit) => [
+    [span(`${accountName(limit)} ${limit.window}`)],
+    meter(limit.percent / 100, 10),
+    [span(formatPercent(limit), toneOfShare(limit.percent / 100))],
+    [span(limit.resetsAtMs === null ? '' : `resets ${formatReset(limit.resetsAtMs, nowMs)}`)],
+    [span(`read ${formatAge(nowMs - limit.readAtMs)} ago`, 'faint')],
+  ]);
+  const columns = [{}, {dropOrder: 1}, {align: 'right' as const}, {dropOrder: 3}, {dropOrder: 2}];
+  return [[span('Limits', 'strong')], ...table(columns, rows, width)];
+}
+
+function spentLines({totals, spentOn}: Report, width: number): Line[] {
+  if (totals.steps === 0) return [];
+  const parts = [
+    ['cache reads', totals.cacheRead, spentOn.cacheRead],
+    ['cache writes', totals.cacheWrite, spentOn.cacheWrite],
+    ['replies', totals.output, spentOn.output],
+    ['other input', totals.input, spentOn.input],
+    ['web searches', totals.webSearches, spentOn.webSearch],
+  ] as const;
+  const rows = parts
+    .filter(([, count]) => count > 0)
+    .map(([name, count, usd]) => {
+      const share = totals.usd ? usd / totals.usd : 0;
+      const cost = totals.usd
+        ? [[span(formatUsd(usd))], [span(`${Math.round(share * 100)}%`)], bar(share)]
+        : [];
+      return [[span(name)], [span(formatTokens(count), 'faint')], ...cost];
+    });
+  const right = (dropOrder?: number) => ({align: 'right' as const, dropOrder});
+  return [
+    [span('What it went on', 'strong')],
+    ...table([{}, right(2), right(), right(3), {dropOrder: 1}], rows, width),
+  ];
+}
+
+function dearerLines({dearer}: Report, width: number): Line[] {
+  const lines = dearer
+    .filter(({usd}) => usd > 0)
+    .toSorted((a, b) => b.usd - a.usd)
+    .flatMap(({cause, steps, usd}) => [
+      ...paragraph(`${formatUsd(usd)} for ${CAUSES[cause].what(steps)}`, width),
+      ...indent(paragraph(CAUSES[cause].help, width - 2, 'faint'), 2),
+    ]);
+  return lines.length > 0 ? [[span('What made it dearer', 'strong')], ...lines] : [];
+}
+
+function caveatsOf({models, totals, unfinishedSteps, problems}: Report): string[] {
+  const unpriced = models.filter(({usd}) => usd === null).map(({model}) => model);
+  const caveats = [
+    unpriced.length > 0 &&
+      `No price for ${unpriced.join(', ')}: counted in tokens only. Run \`bellboard prices update\`, or set usage.prices.`,
+    unfinishedSteps > totals.steps / 20 &&
+      `${plural(unfinishedSteps, 'step')} went on record before the reply ended, so replies cost at least this much.`,
+  ];
+  return [...caveats.filter((caveat) => caveat !== false), ...problems];
+}

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import {UserError} from '../core/errors.ts';
+import {parseJson} from '../core/json.ts';
+import {DAY_MS} from '../core/time.ts';
+import type {Run, Step} from '../core/usage/step.ts';
+import {log} from '../store/log.ts';
+import {defineRecords} from '../store/records.ts';
+import {readText} from '../system/files.ts';
+
+const VERSION = 1;
+const STEP_BYTES = 36;
+const STEP_LETTERS = (STEP_BYTES / 3) * 4;
+
+/** The origin's agent, home, session, folder and model, and then its steps, packed and in Base64. */
+type StoredRun = [string, string, string, string, string, string];
+
+const isStoredRun = (run: unknown) =>
+  Array.isArray(run) &&
+  run.length === 6 &&
+  run.every((part) => typeof part === 'string') &&
+  (run as StoredRun)[5].length % STEP_LETTERS === 0;
+
+/** By UTC date. Each is replaced whole, so a scan that is killed leaves every one intact. */
+const dayFiles = defineRecords('usage/days', z.array(z.custom<StoredRun>(isStoredRun)), VERSION);
+
+const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
+
+/** The UTC days, counted from 1970, that have a file; the oldest first. */
+export function listDays(): number[] {
+  const days = dayFiles.keys().map((date) => Date.parse(date) / DAY_MS);
+  return days.filter(Number.isInteger).sort((a, b) => a - b);
+}
+
+/** A day's steps. A damaged file is set aside rather than overwritten. */
+export function readDay(day: number): Run[] {
+  const stored = dayFiles.read(dateOf(day));
+  if (!stored) setAside(dayFiles.fileOf(dateOf(day)));
+  return (stored ?? []).map(([agent, home, session, cwd, model, packed]) => ({
+    origin: {agent, home, session, cwd, model},
+    steps: unpack(packed, day * DAY_MS),
+  }));
+}
+
+function setAside(file: string): void {
+  const text = readText(file);
+  if (text === undefined) return;
+  if ((parseJson(text, z.object({version: z.number()}))?.version ?? 0) > VERSION)
+    throw new UserError(`${file} was written by a newer bellboard. Upgrade to read and extend this history.`);
+  fs.renameSync(file, `${file}.${Date.now()}.damaged`);
+  log(
+    'fault',
+    `${file} was damaged and is set aside. That day is read again from the transcripts that remain.`,
+  );
+}
+
+/** Replaces a day's steps. */
+export function writeDay(day: number, runs: Run[]): void {
+  const stored = runs.map(({origin: {agent, home, session, cwd, model}, steps}): StoredRun => {
+    return [agent, home, session, cwd, model, pack(steps, day * DAY_MS)];
+  });
+  dayFiles.write(dateOf(day), stored);
+}
+
+function pack(steps: Step[], startMs: number): string {
+  const view = new DataView(new ArrayBuffer(steps.length * STEP_BYTES));
+  for (const [index, step] of steps.entries()) {
+    const at = index * STEP_BYTES;
+    view.setFloat64(at, step.key);
+    view.setUint32(at + 8, step.atMs - startMs);
+    view.setUint32(at + 12, step.input);
+    view.setUint32(at + 16, step.output);
+    view.setUint32(at + 20, step.cacheWrite5m);
+    view.setUint32(at + 24, step.cacheWrite1h);
+    view.setUint32(at + 28, step.cacheRead);
+    view.setUint16(at + 32, step.webSearches);
+    view.setUint16(at + 34, step.flags);
+  }
+  return Buffer.from(view.buffer).toString('base64');
+}
+
+function unpack(packed: string, startMs: number): Step[] {
+  const bytes = Buffer.from(packed, 'base64');
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const steps: Step[] = [];
+  for (let at = 0; at + STEP_BYTES <= bytes.length; at += STEP_BYTES) {
+    steps.push({
+      key: view.getFloat64(at),
+      atMs: startMs + view.getUint32(at + 8),
+      input: view.getUint32(at + 12),
+      output: view.getUint32(at + 16),
+      cacheWrite5m: view.getUint32(at + 20),
+      cacheWrite1h: view.getUint32(at + 24),
+      cacheRead: view.getUint32(at + 28),
+      webSearches: view.getUint16(at + 32),
+      flags: view.getUint16(at + 34),
+    });
+  }
+  return steps;
+}

@@ -1,0 +1,65 @@
+import * as z from 'zod/mini';
+import type {Settings} from '../core/settings/schema.ts';
+import {messageOf, UserError} from '../core/errors.ts';
+import {parseJson} from '../core/json.ts';
+import {SECOND_MS} from '../core/time.ts';
+import {formatDay} from '../core/usage/days.ts';
+import {importPrices} from '../core/usage/litellm.ts';
+import {baseModel} from '../core/usage/models.ts';
+import {BUILT_IN_PRICES, PRICES_DATE} from '../core/usage/price-list.ts';
+import {overridePrice, type Price, type Prices, priceSchema} from '../core/usage/prices.ts';
+import {CURRENT} from '../store/presence.ts';
+import {defineRecords} from '../store/records.ts';
+
+const MAX_FILE_BYTES = 32 * 2 ** 20;
+
+const imported = defineRecords(
+  'usage/prices',
+  z.object({date: z.string(), prices: z.record(z.string(), priceSchema)}),
+);
+
+/** The prices in force: the user's own, else the newer of the imported and the built-in ones. */
+export function readPrices(settings: Settings): Prices {
+  const prices: Prices = new Map();
+  const lists = [{name: 'built in', date: PRICES_DATE, prices: BUILT_IN_PRICES}];
+  const update = imported.read(CURRENT);
+  if (update) lists.splice(update.date < PRICES_DATE ? 0 : 1, 0, {name: 'LiteLLM', ...update});
+  for (const list of lists) {
+    for (const [model, price] of Object.entries(list.prices))
+      prices.set(model, {...price, source: `${list.name}, ${list.date}`});
+  }
+  for (const [id, own] of Object.entries(settings.usage.prices)) {
+    const model = baseModel(id);
+    prices.set(model, {...overridePrice(own, prices.get(model)), source: 'your settings'});
+  }
+  return prices;
+}
+
+/** Takes in LiteLLM's price file. When that fails, the prices stay as they were. */
+export async function updatePrices(url: string): Promise<{prices: Record<string, Price>; doubted: string[]}> {
+  const refuse = (problem: string) =>
+    new UserError(
+      `${new URL(url).host} ${problem}. The prices are unchanged; check the network and usage.pricesUrl.`,
+    );
+  const text = await download(url).catch((error: unknown) => {
+    throw refuse(`could not be read: ${messageOf((error as Error).cause ?? error)}`);
+  });
+  const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, BUILT_IN_PRICES);
+  if (Object.keys(found.prices).length + found.doubted.length === 0)
+    throw refuse("did not send LiteLLM's price file");
+  imported.write(CURRENT, {date: formatDay(Date.now()), prices: found.prices});
+  return found;
+}
+
+async function download(url: string): Promise<string> {
+  const response = await fetch(url, {signal: AbortSignal.timeout(30 * SECOND_MS)});
+  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_FILE_BYTES)
+      throw new Error(`it is over ${MAX_FILE_BYTES / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import {METERS} from '../agents/meters.ts';
+import {DAY_MS} from '../core/time.ts';
+import {lastDays} from '../core/usage/days.ts';
+import {type Cell, costOfCells, groupCells} from '../core/usage/cells.ts';
+import {CURRENT} from '../store/presence.ts';
+import {contexts, type ScanSummary, scanSummaries} from '../store/usage.ts';
+import type {Outlook} from './outlooks.ts';
+import {compactions} from './sightings.ts';
+
+/** A status line that still runs writes its record again. */
+const CONTEXT_KEPT_MS = 2 * DAY_MS;
+
+/** Writes what the feed shows, from the cells of every conversation that may still be open. */
+export function publishSummary(cells: Cell[], outlooks: Outlook[], nowMs: number): ScanSummary {
+  const {fromMs} = lastDays(1, nowMs);
+  const sessions = [...groupCells(cells, ({origin}) => origin.session)].filter(([, own]) =>
+    own.every(({cost}) => cost !== undefined),
+  );
+  const summary: ScanSummary = {
+    today: {fromMs, usd: costOfCells(cells.filter(({dayMs}) => dayMs === fromMs))},
+    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, costOfCells(own) ?? 0])),
+    compactsAt: compactionPoints(cells),
+    estimates: outlooks.flatMap(({home, window, reading: {readAtMs}, points}) =>
+      points ? [{account: home, window, readAtMs, points}] : [],
+    ),
+  };
+  // Every board redraws for a new file.
+  if (JSON.stringify(summary) !== JSON.stringify(scanSummaries.read(CURRENT)))
+    scanSummaries.write(CURRENT, summary);
+  return summary;
+}
+
+function compactionPoints(cells: Cell[]): Record<string, number> {
+  const seen = compactions.read(CURRENT) ?? {};
+  const points = [...groupCells(cells, ({origin}) => origin.model)].flatMap(([model, [first]]) => {
+    const meter = METERS.find(({agent}) => agent === first?.origin.agent);
+    const tokens = seen[model]?.tokens ?? meter?.usualCompaction?.(model);
+    return tokens ? [[model, tokens] as const] : [];
+  });
+  return Object.fromEntries(points);
+}
+
+/** Removes the status line's records of conversations that have long been still. */
+export function forgetOldContexts(nowMs: number): void {
+  for (const key of contexts.keys()) {
+    const writtenAtMs = fs.statSync(contexts.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? nowMs;
+    if (writtenAtMs < nowMs - CONTEXT_KEPT_MS) contexts.remove(key);
+  }
+}
