@@ -12,3 +12,5 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 export function codexHomes(reader: Reader = directReader): string[] {
   return [...new Set([homeOf(process.env), homeOf({}), ...rememberedHomes('codex', reader)])];
 }
+
+export const hooksFileOf = (home: string): string => path.join(home, 'hooks.json');

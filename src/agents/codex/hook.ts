@@ -1,3 +1,81 @@
-import type {Hook} from '../agent.ts';
+import fs from 'node:fs';
+import {pickTerminalEnv} from '../../core/place.ts';
+import {cleanLine} from '../../core/text.ts';
+import {rememberHome} from '../../store/homes.ts';
+import {recordDesktopEnv} from '../../store/sidecar.ts';
+import {parentOutsideShells, processRef} from '../../system/process.ts';
+import type {Hook, HookCall} from '../agent.ts';
+import {homeOf} from './homes.ts';
+import {hostAt, modeOf} from './host.ts';
+import {lockFileOf} from './locks.ts';
+import {askOf, factsOf, type Payload, payloadSchema} from './payload.ts';
+import {type Ask, askFiles, factFiles, type Host} from './records.ts';
 
-export const hook: Hook = async () => undefined;
+/** Only records. Codex holds its own dialog back for as long as a hook runs, so this never waits or decides. */
+export const hook: Hook = async (call) => {
+  const payload = payloadSchema.safeParse(call.payload).data;
+  if (payload) record(payload, call, await findHost(payload.session_id));
+  return undefined;
+};
+
+/** Stores what a hook of that Codex process has said. */
+export function record(payload: Payload, call: HookCall, host: Host): void {
+  const {session_id: threadId} = payload;
+  const home = homeOf(call.env);
+  const facts = factsOf(payload, call);
+  const ask = host.mode === 'exec' ? undefined : askOf(payload, call);
+  // The daemon keeps the environment of whichever terminal first started it.
+  const hasOwnEnv = host.mode !== 'daemon';
+  if (!payload.agent_id && !facts.end) {
+    facts.origin = {
+      atMs: call.atMs,
+      home,
+      cwd: payload.cwd,
+      rollout: payload.transcript_path ?? null,
+      model: payload.model ? cleanLine(payload.model, 80) : null,
+      locked: fs.existsSync(lockFileOf(home, threadId)),
+      host,
+      terminal: hasOwnEnv ? pickTerminalEnv(call.env) : {},
+    };
+  }
+  factFiles.report(threadId, facts);
+  if (ask) askFiles.write(ask.request.id, withCallId(ask));
+  if (facts.prompt) rememberHome('codex', home);
+  if (facts.prompt && host.mode === 'terminal') recordDesktopEnv();
+
+  // With no board and no sidecar, nobody else would remove their text.
+  if (facts.end) removeAsks(({rootId}) => rootId === threadId);
+  else if (facts.stop ?? facts.interrupt)
+    removeAsks((old) => old.threadId === threadId && old.kind !== 'later');
+}
+
+/** A patch's approval takes the id of the call that drafted it, by which the rollout will close it. */
+function withCallId(ask: Ask): Ask {
+  if (ask.kind !== 'approval') return ask;
+  const drafts = [...askFiles.readAll().values()].filter(
+    ({kind, threadId, subject}) => kind === 'draft' && threadId === ask.threadId && subject === ask.subject,
+  );
+  const newest = drafts.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs).at(-1);
+  return {...ask, callId: newest?.callId ?? null};
+}
+
+function removeAsks(isOver: (ask: Ask) => boolean): void {
+  for (const [id, ask] of askFiles.readAll()) if (isOver(ask)) askFiles.remove(id);
+}
+
+async function findHost(threadId: string): Promise<Host> {
+  // Windows runs hooks through a shell that is gone a moment later.
+  if (process.platform === 'win32') return {process: null, mode: 'other'};
+  const pid = parentOutsideShells();
+  if (process.platform === 'linux') return hostAt(pid);
+  const known = factFiles.read(threadId)?.origin?.host;
+  if (known?.process?.pid === pid) return known;
+  const {spawnSync} = await import('node:child_process');
+  const {stdout} = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
+    encoding: 'utf8',
+    timeout: 1000,
+  });
+  // `ps` joins the arguments with spaces, which the program's own path may hold too.
+  const args = stdout.replace(/^.*?\/codex[^\s/]*(?=\s|$)/, 'codex').trim();
+  return {process: processRef(pid), mode: modeOf(args.split(' '))};
+}

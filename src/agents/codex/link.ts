@@ -1,5 +1,32 @@
+import {watchWith} from '../../store/live-reader.ts';
 import type {Link} from '../agent.ts';
+import {watchApprovedCommands} from './approved.ts';
+import {findDaemon, isInUse} from './daemon/find.ts';
+import {follow} from './daemon/follow.ts';
+import {codexHomes} from './homes.ts';
+import {lookWith} from './passes.ts';
 
+/** Follows the daemon of every Codex home for as long as it runs. */
 export function startLink(): Link {
-  return {stop() {}};
+  const followed = new Map<string, Link>();
+  const approved = process.platform === 'linux' ? watchApprovedCommands() : undefined;
+  const watch = watchWith((reader) => {
+    const look = lookWith(reader);
+    const daemons = codexHomes(reader).flatMap((home) => findDaemon(home, look) ?? []);
+    // Two spellings of one home share a daemon.
+    const running = new Map(daemons.map((daemon) => [`${daemon.process.pid} ${daemon.socket}`, daemon]));
+    for (const [key, link] of followed) {
+      if (running.has(key)) continue;
+      followed.delete(key);
+      void link.stop();
+    }
+    for (const [key, daemon] of running) {
+      if (!followed.has(key) && isInUse(daemon, look)) followed.set(key, follow(daemon));
+    }
+  });
+  return {
+    stop() {
+      for (const link of [watch, approved, ...followed.values()]) void link?.stop();
+    },
+  };
 }

@@ -1,3 +1,71 @@
-import type {Source} from '../agent.ts';
+import type {Note} from '../../core/board.ts';
+import type {Observation} from '../../core/session.ts';
+import type {Look, Source} from '../agent.ts';
+import {codexHomes} from './homes.ts';
+import {observe} from './observe.ts';
+import {lostTerminalAt} from './place.ts';
+import {askFiles} from './records.ts';
+import {readHeader} from './rollout-file.ts';
+import {type Family, findFamilies} from './threads.ts';
+import {readTitles} from './titles.ts';
+import {hookStanding, TRUST_STEP} from './trust.ts';
 
-export const source: Source = () => ({sessions: [], unattended: 0, notes: [], cleanups: []});
+interface Row {
+  family: Family;
+  observation: Observation;
+}
+
+/** Lists Codex's sessions from its lock files and rollouts, our hooks' reports and the sidecar's mirror. */
+export const source: Source = (look) => {
+  const {families, cleanups} = findFamilies(look);
+  const attended = families.filter((family) => !isUnattended(family, look));
+  const rows = attended.map((family) => ({family, ...observe(family, look)}));
+  for (const id of rows.flatMap(({over}) => over)) cleanups.push(() => askFiles.remove(id));
+  const sessions = rows.filter((row) => !isLeft(row, rows, look)).map(({observation}) => observation);
+  const notes = look.brief ? [] : codexHomes(look.reader).flatMap((home) => annotate(home, sessions, look));
+  return {sessions, unattended: families.length - attended.length, notes, cleanups};
+};
+
+/** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */
+function isUnattended({host, rollout}: Family, {reader}: Look): boolean {
+  if (host.mode === 'terminal' || host.mode === 'daemon') return false;
+  const header = readHeader(rollout, reader);
+  return header ? header.source === 'exec' : host.mode === 'exec';
+}
+
+const isResting = ({state}: Observation) => state === 'idle' || state === 'done' || state === 'error';
+
+/** Codex keeps a thread open for a while after `/quit` or `/new`. With nothing going on, it is no longer a session. */
+function isLeft(row: Row, rows: Row[], look: Look): boolean {
+  const {family, observation} = row;
+  if (!isResting(observation)) return false;
+  const lostAtMs = lostTerminalAt(family, look);
+  if (lostAtMs !== null && (observation.state === 'idle' || lostAtMs >= observation.sinceMs)) return true;
+  // Until its first prompt, only the daemon or its own terminal can say where a thread works.
+  if (observation.cwd === '') return true;
+  // An editor shows several threads of one process side by side.
+  if (observation.pid === null || family.host.mode === 'other') return false;
+  // A subagent looks like this until it has written its first line.
+  const isBlank = !family.rollout && !family.mirror;
+  // A turn that ended after the user had moved on is still news.
+  const lastAtMs = observation.state === 'idle' ? enteredAt(row) : observation.sinceMs;
+  return rows
+    .filter((other) => other !== row && other.observation.pid === observation.pid)
+    .some((other) => enteredAt(other) > lastAtMs || (isBlank && !isResting(other.observation)));
+}
+
+function enteredAt({family, observation}: Row): number {
+  return Math.max(family.openedAtMs, observation.promptedAtMs ?? 0);
+}
+
+/** Gives a home's sessions their titles, and says what the user still has to do for its hooks. */
+function annotate(home: string, all: Observation[], {reader}: Look): Note[] {
+  const sessions = all.filter((session) => session.home === home);
+  const titles = sessions.length > 0 ? readTitles(home, reader) : undefined;
+  for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
+  const standing = hookStanding(home, reader);
+  if (standing === 'untrusted')
+    return [{id: 'codex-trust', level: 'warning', text: `Codex skips bellboard's hooks: ${TRUST_STEP}`}];
+  const text = 'Codex is not set up: `bellboard setup` adds its hooks.';
+  return standing === 'missing' && sessions.length > 0 ? [{id: 'setup', level: 'info', text}] : [];
+}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type {HookEntry, Wiring} from '../agent.ts';
-import {codexHomes} from './homes.ts';
+import {codexHomes, hooksFileOf} from './homes.ts';
+import {TRUST_STEP} from './trust.ts';
 
 const EVENTS = [
   'SessionStart',
@@ -22,14 +22,14 @@ export const wiring: Wiring = {
   id: 'codex',
   name: 'Codex',
   homes: () => codexHomes().filter((home) => fs.existsSync(home)),
-  hooksFile: (home) => path.join(home, 'hooks.json'),
-  hooks: () => [
+  hooksFile: hooksFileOf,
+  hooks: ({alerts: {events}}) => [
     ...EVENTS.map((event) => entry(event)),
     entry('PreToolUse', 'apply_patch|request_user_input|request_user_input_async'),
+    ...(events.riskyCommand ? [entry('PreToolUse', 'Bash')] : []),
   ],
-  stepAfterSetup:
-    'Codex runs new hooks only once you trust them: type /hooks in Codex, or accept at its next start.',
+  stepAfterSetup: `Codex skips new hooks: ${TRUST_STEP}`,
   warningWhenHooksMove:
     'Codex trusts hooks by their position, and your other hooks moved up: type /hooks in Codex to trust them again.',
-  check: async () => [],
+  check: async (home) => (await import('./checks.ts')).check(home),
 };

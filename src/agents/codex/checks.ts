@@ -1,0 +1,71 @@
+import {messageOf} from '../../core/errors.ts';
+
+import {directReader} from '../../store/reader.ts';
+import type {Check} from '../agent.ts';
+import {type Daemon, findDaemon, isInUse} from './daemon/find.ts';
+import {listHooks, listThreads, readThread} from './daemon/protocol.ts';
+import {openRpc} from './daemon/rpc.ts';
+import {lookWith} from './passes.ts';
+import {findFamilies} from './threads.ts';
+import {hookStanding, isOurCommand, TRUST_STEP} from './trust.ts';
+
+const DAEMON = 'Codex daemon';
+const TRUST = 'Codex trust';
+
+/** Whether Codex will run our hooks, and whether its daemon can take answers. */
+export async function check(home: string): Promise<Check[]> {
+  const look = lookWith(directReader);
+  const daemon = findDaemon(home, look);
+  const {finding, runsHooks} =
+    daemon && isInUse(daemon, look)
+      ? await askDaemon(daemon)
+      : {finding: withoutDaemon(home, !!daemon), runsHooks: undefined};
+  const standing = hookStanding(home, directReader);
+  if (standing === 'missing') return [finding];
+  // The daemon also knows of a hook that was changed or switched off after it was trusted.
+  const trust: Check =
+    (runsHooks ?? standing === 'trusted')
+      ? {name: TRUST, level: 'ok', text: 'The hooks are trusted.'}
+      : {
+          name: TRUST,
+          level: 'warning',
+          text: 'Codex skips the hooks until you trust them.',
+          repair: `To finish, ${TRUST_STEP}`,
+        };
+  return [trust, finding];
+}
+
+function withoutDaemon(home: string, isRunning: boolean): Check {
+  const {families} = findFamilies(lookWith(directReader));
+  if (families.some((family) => family.home === home && family.isStranded)) {
+    const text = 'It stopped while sessions were using it, so their requests cannot be answered.';
+    return {name: DAEMON, level: 'warning', text, repair: 'Start Codex again with `codex resume`.'};
+  }
+  const state = isRunning ? 'It has no session.' : 'It is not running; plain `codex` starts it.';
+  return {name: DAEMON, level: 'ok', text: `${state} Sessions outside it are answered in their terminal.`};
+}
+
+async function askDaemon({socket, home}: Daemon): Promise<{finding: Check; runsHooks?: boolean}> {
+  try {
+    const rpc = await openRpc(socket, {onMessage() {}, onClose() {}});
+    try {
+      const [threadId] = await listThreads(rpc);
+      if (threadId) await readThread(rpc, threadId);
+      const hooks = await listHooks(rpc, home).catch(() => undefined);
+      const ours = hooks?.filter(({command}) => isOurCommand(command ?? undefined));
+      return {
+        finding: {name: DAEMON, level: 'ok', text: 'It is running, and can take answers.'},
+        runsHooks:
+          ours &&
+          ours.length > 0 &&
+          ours.every(({enabled, trustStatus}) => enabled && trustStatus === 'trusted'),
+      };
+    } finally {
+      rpc.close();
+    }
+  } catch (error) {
+    const text = `bellboard cannot use it (${messageOf(error)}). States go on, and requests offer the jump.`;
+    const repair = 'Upgrade bellboard, or run `codex app-server daemon restart` when no session is at work.';
+    return {finding: {name: DAEMON, level: 'warning', text, repair}};
+  }
+}

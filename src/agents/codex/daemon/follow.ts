@@ -1,0 +1,104 @@
+import {isDeepStrictEqual} from 'node:util';
+import {messageOf} from '../../../core/errors.ts';
+import {concealRequest} from '../../../core/request.ts';
+import {digest} from '../../../core/text.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {health, reportHealth} from '../../../store/health.ts';
+import {watchWith} from '../../../store/live-reader.ts';
+import {directReader, type Reader} from '../../../store/reader.ts';
+import {readSettings} from '../../../store/settings.ts';
+import {processRef} from '../../../system/process.ts';
+import type {Link} from '../../agent.ts';
+import {lookWith, tolerate} from '../passes.ts';
+import {type Mirror, mirrorFiles} from '../records.ts';
+import {connect, type Connection} from './connection.ts';
+import {createCourier} from './deliver.ts';
+import type {Daemon} from './find.ts';
+
+const FIRST_RETRY_MS = 200;
+const LAST_RETRY_MS = 60 * SECOND_MS;
+/** A daemon that is starting or stopping fails once or twice, which is no fault. */
+const FAILURES_TO_REPORT = 3;
+/** Nothing tells when a thread that has lost its terminal gets a new one. */
+const RELOCATE_MS = 3 * SECOND_MS;
+
+/** Keeps a connection to one daemon until stopped: mirrors its threads as files, and takes answers to them. */
+export function follow(daemon: Daemon): Link {
+  const part = `codex-${digest(daemon.home)}`;
+  const self = processRef();
+  let current: {connection: Connection; watch: {stop(): void}} | undefined;
+  let retry: NodeJS.Timeout | undefined;
+  let failures = 0;
+  let isStopped = false;
+
+  function publish(connection: Connection, threadId: string, reader: Reader): Mirror | undefined {
+    const thread = connection.threads.get(threadId);
+    if (!thread) mirrorFiles.remove(threadId);
+    const snapshot = thread?.snapshot();
+    if (!snapshot) return undefined;
+    const mirror = {...snapshot, home: daemon.home, daemon: daemon.process, link: self};
+    if (readSettings(reader).settings.privacy === 'strict')
+      mirror.requests = mirror.requests.map(({episode, request}) => ({
+        episode,
+        request: concealRequest(request),
+      }));
+    if (!isDeepStrictEqual(mirrorFiles.read(threadId, reader), mirror)) mirrorFiles.write(threadId, mirror);
+    return mirror;
+  }
+
+  function open(): void {
+    const openedAtMs = performance.now();
+    const connection = connect(daemon, {
+      onReady: () => tolerate(() => health.remove(part)),
+      onChange: (threadId) => tolerate(() => publish(connection, threadId, directReader)),
+      onEnd(error) {
+        current?.watch.stop();
+        tolerate(() => unlink(connection));
+        if (isStopped) return;
+        failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
+        if (failures >= FAILURES_TO_REPORT) tolerate(() => reportHealth(part, false, faultText(error)));
+        retry = setTimeout(open, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LAST_RETRY_MS));
+      },
+    });
+    const deliver = createCourier(connection);
+    let locatedAtMs = 0;
+    const watch = watchWith((reader) => {
+      const look = lookWith(reader);
+      tolerate(() => deliver(look));
+      // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
+      mirrorFiles.keys(reader);
+      const isDue = Math.abs(look.nowMs - locatedAtMs) >= RELOCATE_MS;
+      for (const [threadId, thread] of connection.threads) {
+        const {terminal, terminalLostAtMs} = tolerate(() => publish(connection, threadId, reader)) ?? {};
+        if (terminal ? reader.liveness(terminal.process) !== 'dead' : !terminalLostAtMs) continue;
+        if (isDue) locatedAtMs = look.nowMs;
+        if (isDue) connection.guard(thread.locate());
+        reader.wakeAt(locatedAtMs + RELOCATE_MS);
+      }
+    });
+    current = {connection, watch};
+  }
+
+  open();
+  return {
+    stop() {
+      isStopped = true;
+      clearTimeout(retry);
+      current?.connection.close();
+      tolerate(() => health.remove(part));
+    },
+  };
+}
+
+/** The files stay, since a thread's terminal is still its terminal. */
+function unlink({threads}: Connection): void {
+  for (const threadId of threads.keys()) {
+    const mirror = mirrorFiles.read(threadId);
+    if (mirror) mirrorFiles.write(threadId, {...mirror, link: null, requests: []});
+  }
+}
+
+function faultText(error: unknown): string {
+  const reason = error === undefined ? 'it closed the connection' : messageOf(error);
+  return `Answer Codex in its terminal: bellboard cannot use its daemon (${reason}).`;
+}

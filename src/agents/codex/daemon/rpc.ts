@@ -1,0 +1,95 @@
+import {once} from 'node:events';
+import net from 'node:net';
+import * as z from 'zod/mini';
+import {parseJson} from '../../../core/json.ts';
+import {LIMITS} from '../../../core/limits.ts';
+import {build} from '../../../system/build.ts';
+
+const TIMEOUT_MS = 10_000;
+
+const messageSchema = z.lazy(() =>
+  z.object({
+    id: z.optional(z.union([z.string(), z.number()])),
+    method: z.optional(z.string()),
+    params: z.optional(z.unknown()),
+    result: z.optional(z.unknown()),
+    error: z.optional(z.object({message: z.string()})),
+  }),
+);
+
+export type Message = z.infer<typeof messageSchema>;
+
+/** The daemon answered a call with an error, which says nothing against the connection. */
+export class Refusal extends Error {}
+
+/** There is no way to send an error on purpose: the daemon would take it for the user's refusal of a command. */
+export interface Rpc {
+  call(method: string, params: object): Promise<unknown>;
+  reply(id: string | number, result: object): void;
+  close(): void;
+}
+
+export interface Listener {
+  /** A notification or a request from the daemon. */
+  onMessage(message: Message): void;
+  onClose(): void;
+}
+
+/** Checks a part of the daemon's interface, which is experimental. */
+export function expectShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: string): T {
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new Error(`its ${name} has a shape that bellboard does not know`);
+  return parsed.data;
+}
+
+/** Connects to the daemon's socket, which carries JSON-RPC in WebSocket frames, and introduces us. */
+export async function openRpc(socket: string, listener: Listener): Promise<Rpc> {
+  const {WebSocket} = await import('ws');
+  const ws = new WebSocket('ws://localhost/', {
+    createConnection: () => net.connect(socket),
+    handshakeTimeout: TIMEOUT_MS,
+    maxPayload: LIMITS.transcriptLineBytes,
+    perMessageDeflate: false,
+  });
+  const calls = new Map<Message['id'], (outcome: Message | Error) => void>();
+  const send = (message: object) => ws.send(JSON.stringify(message));
+  let lastId = 0;
+
+  // An error is always followed by `close`.
+  ws.on('error', () => {});
+  await once(ws, 'open');
+  ws.on('message', (data: Buffer) => {
+    const message = parseJson(data.toString(), messageSchema);
+    if (message?.method) listener.onMessage(message);
+    else if (message) calls.get(message.id)?.(message);
+  });
+  ws.on('close', () => {
+    listener.onClose();
+    for (const settle of calls.values()) settle(new Error('it closed the connection'));
+  });
+
+  function call(method: string, params: object): Promise<unknown> {
+    const id = `bellboard-${++lastId}`;
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => settle(new Error(`it did not answer ${method}`)), TIMEOUT_MS);
+      function settle(outcome: Message | Error): void {
+        clearTimeout(timer);
+        calls.delete(id);
+        if (outcome instanceof Error) reject(outcome);
+        else if (outcome.error) reject(new Refusal(`it refused ${method}: ${outcome.error.message}`));
+        else resolve(outcome.result);
+      }
+      calls.set(id, settle);
+      send({id, method, params});
+    });
+  }
+
+  try {
+    await call('initialize', {clientInfo: {name: 'bellboard', version: build.version}});
+  } catch (error) {
+    ws.terminate();
+    throw error;
+  }
+  send({method: 'initialized'});
+  return {call, reply: (id, result) => send({id, result}), close: () => ws.terminate()};
+}

@@ -1,0 +1,111 @@
+import type {Request} from '../../core/request.ts';
+import type {Look} from '../agent.ts';
+import {requestIdOf, requestOf} from './describe.ts';
+import type {Ask} from './records.ts';
+import type {Rollout} from './rollout.ts';
+import type {Thread} from './threads.ts';
+import type {Turn} from './turn.ts';
+
+/** Something that waits for a person. Only the daemon may know of one without knowing what it is. */
+export interface Need {
+  state: 'approval' | 'question';
+  sinceMs: number;
+  episode: string;
+  evidence: string;
+  request?: Request;
+}
+
+/** The daemon says that a thread waits a moment before it hands over the request. */
+const HANDOVER_MS = 250;
+/** Outside Plan mode Codex usually refuses the blocking question, and writes so within this time. */
+const REFUSAL_MS = 1000;
+
+/** What the thread may be asking, by its hooks and its rollout, and the ids of the stored asks that are over. */
+export function sortAsks(
+  thread: Thread,
+  turn: Turn | undefined,
+  rollout: Rollout,
+): {open: Ask[]; over: string[]} {
+  const promptedAtMs = Math.max(rollout.promptedAtMs ?? 0, thread.facts.prompt?.atMs ?? 0);
+  const isOpen = (ask: Ask) => !isOver(ask, thread, turn, promptedAtMs);
+  // A stored ask and its line in the rollout share an id.
+  const all = new Map([...thread.asks, ...writtenAsks(thread, turn)].map((ask) => [ask.request.id, ask]));
+  return {
+    open: [...all.values()].filter(isOpen),
+    over: thread.asks.filter((ask) => !isOpen(ask)).map(({request}) => request.id),
+  };
+}
+
+function writtenAsks({id: threadId}: Thread, turn: Turn | undefined): Ask[] {
+  if (!turn?.record) return [];
+  return turn.record.questions.map(({callId, kind, atMs, description}) => {
+    const request = requestOf(description, requestIdOf(threadId, callId), atMs);
+    return {kind, threadId, rootId: threadId, turnId: turn.id, callId, subject: '', request};
+  });
+}
+
+function isOver(ask: Ask, thread: Thread, turn: Turn | undefined, promptedAtMs: number): boolean {
+  const {openedAtMs} = ask.request;
+  if (openedAtMs < thread.openedAtMs || thread.isStranded) return true;
+  // Its answer, like any other word from the user, comes as a message.
+  if (ask.kind === 'later' && promptedAtMs > openedAtMs) return true;
+  if (turn?.id !== ask.turnId) return (turn?.startedAtMs ?? 0) > openedAtMs;
+  if (ask.kind === 'later') return turn.end !== undefined && turn.end.state !== 'done';
+
+  const {mirror} = thread;
+  const isAnswered = thread.isLinked && mirror?.waiting === null && mirror.waitingAtMs > openedAtMs;
+  if (turn.end || (ask.kind === 'approval' && (isAnswered || turn.record?.isReviewed))) return true;
+  if (!turn.record) return false;
+  const {settled, stepEndedAtMs} = turn.record;
+  const isItsOwn = ({name, atMs}: (typeof settled)[number]) =>
+    name === ask.callId || (name === ask.subject && atMs > openedAtMs);
+  return stepEndedAtMs > openedAtMs || settled.some(isItsOwn);
+}
+
+/** What waits for a person in one thread, given its open asks. While the daemon is linked, its word decides. */
+export function needsOf(thread: Thread, turn: Turn | undefined, asks: Ask[], {nowMs, reader}: Look): Need[] {
+  function hasCome(atMs: number): boolean {
+    if (atMs > nowMs) reader.wakeAt(atMs);
+    return atMs <= nowMs;
+  }
+
+  const later = asks.filter(({kind}) => kind === 'later').map((ask) => needOf(ask, thread));
+  const blocking = asks.filter(({kind}) => kind === 'approval' || kind === 'question');
+  const {mirror} = thread;
+  if (!thread.isLinked || !mirror) {
+    const mayBeRefused = ({kind, request}: Ask) =>
+      kind === 'question' && turn?.record?.isPlanning === false && !hasCome(request.openedAtMs + REFUSAL_MS);
+    return [...blocking.filter((ask) => !mayBeRefused(ask)).map((ask) => needOf(ask, thread)), ...later];
+  }
+
+  const {requests, waiting, waitingAtMs} = mirror;
+  const evidence = "Codex's daemon";
+  const handed = requests.map(({episode, request}) => ({...needFor(request), episode, evidence}));
+  if (handed.length > 0 || !waiting || !hasCome(waitingAtMs + HANDOVER_MS)) return [...handed, ...later];
+  if (blocking.length > 0) return [...blocking.map((ask) => needOf(ask, thread)), ...later];
+  return [{state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence}, ...later];
+}
+
+function needFor(request: Request) {
+  const state = request.kind === 'question' ? 'question' : 'approval';
+  return {state, sinceMs: request.openedAtMs, request} as const;
+}
+
+function needOf({kind, request}: Ask, thread: Thread): Need {
+  // The reply to such a question is a message, which the daemon takes for any thread that a person can write to.
+  const isRoot = thread.isLinked && thread.mirror?.rootId === thread.id;
+  const answerable = kind === 'later' && isRoot && request.body.type === 'questions';
+  const whyNot = answerable ? null : (request.whyNot ?? whyOnlyTerminal(thread));
+  return {
+    ...needFor({...request, answerable, takesMessage: answerable, whyNot}),
+    episode: request.id,
+    evidence: kind === 'approval' ? 'PermissionRequest hook' : 'a question that has no answer yet',
+  };
+}
+
+function whyOnlyTerminal({host, isLinked}: Thread): string {
+  if (isLinked) return "Codex's daemon did not hand this request over, so only the terminal can answer.";
+  return host.mode === 'daemon'
+    ? "bellboard is not connected to Codex's daemon: `bellboard doctor` says why."
+    : "This session runs without Codex's daemon, so only its terminal can answer.";
+}

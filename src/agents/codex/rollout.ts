@@ -1,0 +1,162 @@
+import {cleanLine, firstLine} from '../../core/text.ts';
+import type {Reader} from '../../store/reader.ts';
+import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
+import {describe, type Description, QUESTION_TOOLS, subjectOf} from './describe.ts';
+import {activityOf, inputOf, type Line, parseLine} from './rollout-line.ts';
+
+/** Codex compacts at this part of the context window. */
+const COMPACTS_AT = 0.9;
+const MAX_SETTLED = 100;
+
+export interface Ending {
+  atMs: number;
+  /** `idle` after an interrupt or a manual compaction. */
+  state: 'done' | 'error' | 'idle';
+  text: string;
+  limited: boolean;
+}
+
+/** The last turn in a rollout. Approvals are never written there, only what follows them. */
+export interface RolloutTurn {
+  id: string;
+  /** Its first line was read, so nothing below is missing. */
+  isWhole: boolean;
+  startedAtMs: number;
+  /** When the model last said or called something. */
+  activeAtMs: number;
+  end?: Ending;
+  isPlanning?: boolean;
+  /** Approvals go to Codex's own reviewer, not to a person. */
+  isReviewed?: boolean;
+  hasCompacted?: boolean;
+  activity?: {tool: string; detail: string};
+  /** The calls that have run or were refused, by id and by subject. */
+  settled: {name: string; atMs: number}[];
+  outputAtMs: number;
+  /** Every call that was made before this time has its result. */
+  stepEndedAtMs: number;
+  questions: {callId: string; kind: 'question' | 'later'; atMs: number; description: Description}[];
+  written: Set<string>;
+}
+
+export interface Rollout {
+  turn?: RolloutTurn;
+  model?: string;
+  context?: {tokens: number; share: number | null};
+  promptedAtMs?: number;
+  failedCommand?: {atMs: number; text: string};
+}
+
+function step(rollout: Rollout, bytes: Buffer): Rollout {
+  const line = parseLine(bytes);
+  if (!line) return rollout;
+  const {turn_id: id, atMs, info, model} = line;
+  const isWhole = line.type === 'task_started';
+  // A command that outlives its turn is written later, under that turn's id.
+  if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole);
+  if (model) rollout.model = cleanLine(model, 80);
+  if (info) {
+    const {last_token_usage: usage, model_context_window: window} = info;
+    const share = window ? Math.min(1, usage.total_tokens / (window * COMPACTS_AT)) : null;
+    rollout.context = {tokens: usage.total_tokens, share};
+  }
+  if (line.item?.type === 'UserMessage') rollout.promptedAtMs = atMs;
+  if (line.item?.exit_code) rollout.failedCommand = {atMs, text: cleanLine(line.item.command?.at(-1) ?? '')};
+  if (rollout.turn && (!id || id === rollout.turn.id)) advance(rollout.turn, line);
+  return rollout;
+}
+
+function newTurn(id: string, atMs: number, isWhole: boolean): RolloutTurn {
+  const times = {startedAtMs: atMs, activeAtMs: atMs, outputAtMs: 0, stepEndedAtMs: 0};
+  return {id, isWhole, ...times, settled: [], questions: [], written: new Set()};
+}
+
+function advance(turn: RolloutTurn, line: Line): void {
+  const {atMs, item} = line;
+  switch (line.type) {
+    case 'task_started':
+      turn.isPlanning = line.collaboration_mode_kind === 'plan';
+      break;
+    case 'turn_context':
+      turn.isReviewed = (line.approvals_reviewer ?? 'user') !== 'user';
+      break;
+    case 'function_call':
+    case 'custom_tool_call':
+      addCall(turn, line);
+      break;
+    case 'function_call_output':
+    case 'custom_tool_call_output':
+      turn.outputAtMs = atMs;
+      turn.activity = undefined;
+      settle(turn, line.call_id, atMs);
+      break;
+    case 'token_count':
+      turn.stepEndedAtMs = turn.outputAtMs;
+      break;
+    case 'item_completed':
+      if (item) addItem(turn, item, atMs);
+      break;
+    case 'turn_aborted':
+      turn.end = {atMs, state: 'idle', text: '', limited: false};
+      break;
+    case 'task_complete':
+      turn.end = endingOf(turn, line);
+  }
+}
+
+function addCall(turn: RolloutTurn, line: Line): void {
+  const {atMs, call_id: callId, name} = line;
+  const kind = QUESTION_TOOLS.get(name ?? '');
+  turn.activeAtMs = atMs;
+  turn.activity = activityOf(line);
+  if (kind && name && callId)
+    turn.questions.push({callId, kind, atMs, description: describe(name, inputOf(line))});
+}
+
+function addItem(turn: RolloutTurn, item: NonNullable<Line['item']>, atMs: number): void {
+  const command = item.command?.at(-1);
+  settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
+  if (item.type === 'ContextCompaction') turn.hasCompacted = true;
+  if (item.status === 'completed') for (const file of Object.keys(item.changes ?? {})) turn.written.add(file);
+}
+
+function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number): void {
+  if (name) turn.settled = [...turn.settled.slice(1 - MAX_SETTLED), {name, atMs}];
+}
+
+function endingOf({hasCompacted}: RolloutTurn, {atMs, error, last_agent_message: message}: Line): Ending {
+  if (error) {
+    const limited = error.codex_error_info === 'usage_limit_exceeded';
+    return {
+      atMs,
+      state: 'error',
+      text: limited ? limitText(error.message) : firstLine(error.message),
+      limited,
+    };
+  }
+  return {
+    atMs,
+    state: hasCompacted && !message ? 'idle' : 'done',
+    text: firstLine(message ?? ''),
+    limited: false,
+  };
+}
+
+/** Codex puts two links between the news and the time of the reset, which a row has no room for. */
+function limitText(message: string): string {
+  const reset = /try again (?:at|in) .*/i.exec(message)?.[0];
+  return reset ? cleanLine(`Usage limit reached: ${reset}`) : firstLine(message);
+}
+
+function loaderOf(isEnough: TailFold<Rollout>['isEnough']) {
+  return (file: string, previous: Tail<Rollout> | undefined) =>
+    readTail(file, previous, {start: () => ({}), step, isEnough});
+}
+
+const loadWholeTurn = loaderOf(({turn}) => turn?.isWhole === true);
+const loadLastLines = loaderOf(({turn}) => turn?.isWhole === true || turn?.end !== undefined);
+
+/** What a rollout's last turn says. With `brief`, a turn that has ended is not read back to its start. */
+export function readRollout(file: string | null, reader: Reader, brief: boolean): Rollout {
+  return (file && reader.read(file, brief ? loadLastLines : loadWholeTurn)?.state) || {};
+}

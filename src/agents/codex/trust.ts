@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import {parseJson} from '../../core/json.ts';
+import type {Reader} from '../../store/reader.ts';
+import {readText} from '../../system/files.ts';
+import {hooksFileOf} from './homes.ts';
+
+export const TRUST_STEP = 'type /hooks in Codex and trust them, or accept when it next starts.';
+
+const hooksSchema = z.lazy(() => {
+  const group = z.object({hooks: z.array(z.object({command: z.optional(z.string())}))});
+  return z.object({hooks: z.record(z.string(), z.array(group))});
+});
+
+/** Whether a registered command is our hook. */
+export const isOurCommand = (command: string | undefined): boolean =>
+  /bellboard.* hook codex\b/.test(command ?? '');
+
+/** Our hooks, each by the end of the key under which Codex records its trust: event, group and handler. */
+function loadOurKeys(file: string): string[] {
+  const {hooks = {}} = parseJson((readText(file) ?? '').trim(), hooksSchema) ?? {};
+  return Object.entries(hooks).flatMap(([event, groups]) => {
+    const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    return groups.flatMap((group, position) =>
+      group.hooks.flatMap(({command}, index) =>
+        isOurCommand(command) ? `${name}:${position}:${index}` : [],
+      ),
+    );
+  });
+}
+
+/** Nothing but these keys is kept, since the file may hold secrets. */
+function loadTrustedKeys(file: string): string[] {
+  const tables = (readText(file) ?? '').matchAll(
+    /^\s*\[hooks\.state\.["'](.*)["']\s*\][^[]*?^\s*trusted_hash\b/gm,
+  );
+  return [...tables].map(([, key = '']) => key.replaceAll('\\\\', '\\'));
+}
+
+/** Whether Codex has our hooks and the user's consent to run them. It skips untrusted hooks without a word. */
+export function hookStanding(home: string, reader: Reader): 'missing' | 'untrusted' | 'trusted' {
+  const ours = reader.read(hooksFileOf(home), loadOurKeys) ?? [];
+  if (ours.length === 0) return 'missing';
+  const trusted = reader.read(path.join(home, 'config.toml'), loadTrustedKeys) ?? [];
+  // Codex may spell the home with its symbolic links resolved.
+  const spellings = [home, reader.read(home, resolveLinks) ?? home].map(hooksFileOf);
+  const isTrusted = (key: string) => spellings.some((spelling) => trusted.includes(`${spelling}:${key}`));
+  return ours.every(isTrusted) ? 'trusted' : 'untrusted';
+}
+
+const resolveLinks = (folder: string) => fs.realpathSync(folder);

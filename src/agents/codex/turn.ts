@@ -1,0 +1,44 @@
+import type {Facts} from './records.ts';
+import type {Ending, Rollout, RolloutTurn} from './rollout.ts';
+import type {Thread} from './threads.ts';
+
+/** A thread's latest turn, from its hooks and its rollout together. */
+export interface Turn {
+  id: string;
+  startedAtMs: number;
+  end: Ending | undefined;
+  /** What the rollout holds on it. */
+  record: RolloutTurn | undefined;
+}
+
+/** The latest turn since the thread was opened. Each source may be ahead of the other, or be missing. */
+export function turnOf({facts, openedAtMs}: Thread, rollout: Rollout): Turn | undefined {
+  const written = rollout.turn && rollout.turn.startedAtMs >= openedAtMs ? rollout.turn : undefined;
+  const reports = [facts.prompt, facts.compactStart, facts.stop, facts.interrupt]
+    .filter((fact) => fact !== undefined)
+    .toSorted((a, b) => a.atMs - b.atMs);
+  const newest = reports.at(-1);
+  const id = newest && newest.atMs > (written?.startedAtMs ?? 0) ? newest.turnId : written?.id;
+  if (id === undefined) return undefined;
+
+  const record = written?.id === id ? written : undefined;
+  const startedAtMs = record?.startedAtMs ?? reports.find(({turnId}) => turnId === id)?.atMs ?? 0;
+  return {id, startedAtMs, end: record?.end ?? reportedEnd(id, facts, record), record};
+}
+
+function reportedEnd(id: string, facts: Facts, record: RolloutTurn | undefined): Ending | undefined {
+  const {stop, interrupt, compactStart, compactEnd} = facts;
+  const idle = {state: 'idle', text: '', limited: false} as const;
+  if (interrupt?.turnId === id) return {...idle, atMs: interrupt.atMs};
+  if (
+    compactStart?.turnId === id &&
+    compactStart.manual &&
+    compactEnd &&
+    compactEnd.atMs >= compactStart.atMs
+  )
+    return {...idle, atMs: compactEnd.atMs};
+  // Someone else's Stop hook can send the model back to work.
+  if (stop?.turnId === id && stop.atMs >= (record?.activeAtMs ?? 0))
+    return {atMs: stop.atMs, state: 'done', text: stop.text, limited: false};
+  return undefined;
+}
