@@ -1,30 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
-import {livenessOf, processRef} from '../../src/system/process.ts';
 import {stopSidecar} from '../../src/store/sidecar.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
-import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
-
-const isAlive = (pid) => livenessOf(processRef(pid)) === 'alive';
 
 function begin() {
   const sandbox = enterSandbox({sidecar: true});
   const sidecar = sidecarOf(sandbox);
-  // Only Linux lets the sandbox find a detached process by itself.
-  sandbox.onDispose(() => sidecar.pid() && isAlive(sidecar.pid()) && process.kill(sidecar.pid(), 'SIGKILL'));
   const alerts = recordAlerts(sandbox);
-  const isRecorded = () => fs.readFileSync(path.join(sandbox.state, 'alerts/ledger.json'), 'utf8');
-
-  /** Alerts are delivered in order, so once this one has come, any that was due before it has too. */
-  async function sentinel(project = 'sentinel') {
-    await fakeClaude(sandbox, {project}).fail();
-    await alerts.waitFor(`${project} stopped with an error`);
-    return alerts.titles().filter((title) => !title.startsWith('sentinel'));
-  }
+  const ledger = path.join(sandbox.state, 'alerts/ledger.json');
 
   function editClaim(fields) {
     const stored = JSON.parse(sandbox.read(sidecar.claimFile));
@@ -36,15 +24,13 @@ function begin() {
   }
 
   const waitForRecord = () =>
-    waitFor(
-      () => fs.existsSync(path.join(sandbox.state, 'alerts/ledger.json')) && isRecorded().includes('command'),
-    );
-  return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), sentinel, editClaim, waitForRecord};
+    waitFor(() => fs.existsSync(ledger) && sandbox.read(ledger).includes('command'));
+  return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), editClaim, waitForRecord};
 }
 
 describe.skipIf(process.platform === 'win32')('the sidecar', () => {
   test('is one, of 50 that start at once', async () => {
-    const {sandbox, sidecar, alerts, claude, sentinel} = begin();
+    const {sandbox, sidecar, alerts, claude} = begin();
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});
     const starts = Array.from({length: 50}, () =>
       sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]),
@@ -52,14 +38,14 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     const running = () => starts.filter(({exitCode}) => exitCode === null).map(({pid}) => pid);
     await waitFor(() => running().length <= 1, running);
     await alerts.waitFor('proj needs permission');
-    expect(await sentinel()).toEqual(['proj needs permission']);
+    expect(await alerts.titles()).toEqual(['proj needs permission']);
     expect(running()).toEqual([sidecar.pid()]);
   });
 
   test.runIf(process.platform === 'linux')(
     "outlives its hook, and has none of the agent's secrets",
     async () => {
-      const {sandbox, sidecar, alerts, sentinel} = begin();
+      const {sandbox, sidecar, alerts} = begin();
       const env = {ANTHROPIC_API_KEY: 'made-up', TMUX_PANE: '%1', TZ: 'Asia/Tokyo'};
       const {waiting} = await fakeClaude(sandbox, {project: 'api', env}).ask();
       const pid = await sidecar.waitForPid();
@@ -78,13 +64,13 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
 
       waiting.kill('SIGKILL');
       await alerts.waitFor('api needs permission');
-      expect(await sentinel()).toEqual(['api needs permission']);
+      expect(await alerts.titles()).toEqual(['api needs permission']);
       expect(sidecar.pid()).toBe(pid);
     },
   );
 
   test('comes back after kill -9, and sends the alert that it died sending', async () => {
-    const {sandbox, sidecar, alerts, claude, sentinel} = begin();
+    const {sandbox, sidecar, alerts, claude} = begin();
     const once = path.join(sandbox.root, 'killed');
     recordAlerts(sandbox, {
       command: `if mkdir '${once}'; then kill -9 $PPID; else cat >> '${alerts.file}'; fi`,
@@ -92,36 +78,36 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     await claude.fail();
     const pid = await sidecar.waitForPid();
     await waitFor(() => !isAlive(pid));
-    expect(await sentinel()).toEqual(['proj stopped with an error']);
+    expect(await alerts.titles()).toEqual(['proj stopped with an error']);
   });
 
   test('is brought back by a waiting hook, and repeats nothing that it had recorded', async () => {
-    const {sidecar, claude, sentinel, waitForRecord} = begin();
+    const {sidecar, claude, alerts, waitForRecord} = begin();
     await claude.ask();
     await waitForRecord();
     const pid = sidecar.pid();
     process.kill(pid, 'SIGKILL');
     await sidecar.waitForPid(pid);
-    expect(await sentinel()).toEqual(['proj needs permission']);
+    expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
   test('makes way for a newer build, and for no older one', async () => {
-    const {sidecar, claude, sentinel, editClaim, waitForRecord} = begin();
+    const {sidecar, claude, alerts, editClaim, waitForRecord} = begin();
     await claude.ask();
     await waitForRecord();
     const pid = sidecar.pid();
     editClaim({builtAtMs: Date.now()});
-    await sentinel('sentinel-1');
+    await alerts.titles();
     expect(sidecar.pid()).toBe(pid);
 
     editClaim({builtAtMs: 1});
     await claude.hook('Notification', {notification_type: 'permission_prompt'});
     await waitFor(() => !isAlive(pid));
-    expect(await sentinel('sentinel-2')).toEqual(['proj needs permission']);
+    expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
   test('goes on when its state folder is deleted', async () => {
-    const {sandbox, sidecar, claude, sentinel, waitForRecord} = begin();
+    const {sandbox, sidecar, claude, alerts, waitForRecord} = begin();
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});
     await claude.hook('SessionStart', {source: 'startup'});
     await waitForRecord();
@@ -129,12 +115,12 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     fs.renameSync(sandbox.state, `${sandbox.state}.gone`);
     fs.rmSync(`${sandbox.state}.gone`, {recursive: true, maxRetries: 10});
     expect(await sidecar.waitForPid()).toBe(pid);
-    expect(await sentinel()).toEqual(['proj needs permission']);
+    expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
   test('alerts on waking for what it slept through, and makes way if it was replaced meanwhile', async () => {
-    const {sidecar, alerts, claude, sentinel} = begin();
-    await sentinel('sentinel-1');
+    const {sidecar, alerts, claude} = begin();
+    await alerts.titles();
     const pid = sidecar.pid();
     process.kill(pid, 'SIGSTOP');
     await claude.fail();
@@ -146,12 +132,12 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     await claude.prompt();
     await sidecar.waitForPid(pid).finally(() => process.kill(pid, 'SIGCONT'));
     await waitFor(() => !isAlive(pid));
-    expect(await sentinel('sentinel-2')).toEqual(['proj stopped with an error']);
+    expect(await alerts.titles()).toEqual(['proj stopped with an error']);
   });
 
   test('leaves when it is asked to', async () => {
-    const {sidecar, sentinel} = begin();
-    await sentinel();
+    const {sidecar, alerts} = begin();
+    await alerts.titles();
     const pid = sidecar.pid();
     expect(await stopSidecar()).toBe(true);
     expect([isAlive(pid), sidecar.pid()]).toEqual([false, undefined]);

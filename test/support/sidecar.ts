@@ -1,6 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {livenessOf, processRef} from '../../src/system/process.ts';
+import {fakeClaude} from './fake-claude.ts';
 import {waitFor} from './wait.ts';
+
+export const isAlive = (pid) => livenessOf(processRef(pid)) === 'alive';
 
 const readLines = (file) =>
   (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')
@@ -8,7 +12,7 @@ const readLines = (file) =>
     .slice(0, -1)
     .map((line) => JSON.parse(line));
 
-/** Looks in on the sandbox's sidecar. */
+/** Looks in on the sandbox's sidecar, and ends it with the sandbox. */
 export function sidecarOf(sandbox) {
   const claimFile = path.join(sandbox.state, 'sidecar/claim.json');
 
@@ -20,6 +24,9 @@ export function sidecarOf(sandbox) {
     }
   }
 
+  // Only Linux lets the sandbox find a detached process by itself.
+  if (process.platform !== 'linux')
+    sandbox.onDispose(() => pid() && isAlive(pid()) && process.kill(pid(), 'SIGKILL'));
   const log = () => readLines(path.join(sandbox.state, 'log.jsonl'));
   const describe = () =>
     log()
@@ -42,11 +49,20 @@ export function recordAlerts(sandbox, alerts = {}) {
   const row = {need: ['command'], done: ['command'], notice: ['command']};
   sandbox.configure({alerts: {command: `cat >> '${file}'`, nearby: row, away: row, ...alerts}});
   const all = () => readLines(file);
+  const {describe} = sidecarOf(sandbox);
+  const waitForTitle = (title) => waitFor(() => all().find((alert) => alert.title === title), describe);
   return {
     file,
     all,
-    titles: () => all().map(({title}) => title),
-    waitFor: (title) =>
-      waitFor(() => all().find((alert) => alert.title === title), sidecarOf(sandbox).describe),
+    waitFor: waitForTitle,
+    /** Every title so far. It first raises one more alert and waits for that, behind which none can still be queued. */
+    async titles() {
+      const project = `sentinel-${all().length}`;
+      await fakeClaude(sandbox, {project}).fail();
+      await waitForTitle(`${project} stopped with an error`);
+      return all()
+        .map(({title}) => title)
+        .filter((title) => !title.startsWith('sentinel'));
+    },
   };
 }

@@ -1,8 +1,8 @@
-import {spawnSync} from 'node:child_process';
 import {UserError} from '../../core/errors.ts';
 import {findSession} from '../../core/find-session.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {jumpTo} from '../../device/jump.ts';
+import {attachHere} from '../../device/terminal/attach-here.ts';
 import {readBoard} from '../../feed/feed.ts';
 import type {RunCommand} from '../spec.ts';
 
@@ -12,15 +12,8 @@ export const run: RunCommand = async ({args}) => {
   if (!session) return console.log('Nothing needs you.');
 
   const {reached, message, attach} = await jumpTo(session);
-  const [program, ...words] = attach?.command ?? [];
-  if (program && process.stdin.isTTY && process.stdout.isTTY) {
-    const {error, status} = spawnSync(program, words, {
-      stdio: 'inherit',
-      env: {...process.env, ...attach?.env},
-    });
-    if (error) throw error;
-    process.exitCode = status ?? 1;
-  } else if (reached === 'none') throw new UserError(`${session.label}: ${message}`);
+  if (attach && process.stdin.isTTY && process.stdout.isTTY) process.exitCode = attachHere(attach);
+  else if (reached === 'none') throw new UserError(`${session.label}: ${message}`);
   else console.log(message);
 };
 

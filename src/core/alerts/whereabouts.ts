@@ -3,10 +3,14 @@ import {MINUTE_MS} from '../time.ts';
 
 /** What the probes found. What they could not find out never counts as looking. */
 export interface Probed {
+  /** Null when nothing could tell. */
   idleMs: number | null;
   locked: boolean;
+  /** There is no desktop, and no terminal is attached to any session or board. */
   detached: boolean;
+  /** The ids of the sessions whose very pane or tab has the focus. */
   watched: Set<string>;
+  /** A board has the focus. */
   atBoard: boolean;
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {CHANNEL_NAMES, type ChannelName, type Level} from '../alert.ts';
-import {field, section} from './field.ts';
+import {field, secret, section} from './field.ts';
 
 const channels = z.array(z.enum(CHANNEL_NAMES));
 const minutes = z.number().check(z.positive());
@@ -27,10 +27,12 @@ export const alertSettings = section({
     done: ['banner', 'sound', 'phone', 'command'],
     notice: ['banner', 'sound', 'command'],
   }),
-  command: field(
-    z.nullable(z.string()),
-    null,
-    'A shell command of your own, which gets each alert as JSON on standard input.',
+  command: secret(
+    field(
+      z.nullable(z.string()),
+      null,
+      'A shell command of your own, which gets each alert as JSON on standard input.',
+    ),
   ),
   awayAfterMinutes: field(minutes, 5, 'How long without a key or the mouse makes you away.'),
   remindAfterMinutes: field(z.array(minutes), [2, 10], 'When an unanswered need is raised again.'),

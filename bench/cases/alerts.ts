@@ -1,0 +1,91 @@
+// A need's way to a real notification server, and what the sidecar costs at rest once it has been to work.
+import {setTimeout as pause} from 'node:timers/promises';
+import {processRef, readStat} from '../../src/system/process.ts';
+import {startX11} from '../../test/e2e/support/x11.ts';
+import {fakeClaude} from '../../test/support/fake-claude.ts';
+import {sidecarOf} from '../../test/support/sidecar.ts';
+import {createTmux} from '../../test/support/tmux.ts';
+import {waitFor} from '../../test/support/wait.ts';
+import {type Case, inSandbox, medianOf} from '../kit.ts';
+import {usageOf} from '../process.ts';
+
+const SESSIONS = 10;
+/** One whole period of the slowest thing that the sidecar does. */
+const REST_MS = 60_000;
+const TICK_MS = 10;
+
+async function startSessions(sandbox, x11) {
+  const tmux = createTmux(sandbox);
+  const sessions = [];
+  for (let index = 0; index < SESSIONS; index++) {
+    const pane = await tmux.open(['sleep', '3600']);
+    const env = {TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id};
+    sessions.push(fakeClaude(sandbox, {project: `project-${index}`, pid: await pane.pid(), env}));
+    await sessions[index].prompt();
+  }
+  await x11.xterm(['tmux', '-S', tmux.socket, 'attach']);
+  await x11.xterm();
+  return sessions;
+}
+
+/** From the agent's dialog, before its hook starts, until the bus has carried the banner to dunst. */
+async function timeBanners(sandbox, x11, sessions) {
+  let notifiedAtMs = 0;
+  sandbox.run('dbus-monitor', ['member=Notify']).stdout.on('data', (text) => {
+    if (String(text).includes('member=Notify')) notifiedAtMs ||= performance.now();
+  });
+  return medianOf(SESSIONS, async (round) => {
+    await pause(500);
+    notifiedAtMs = 0;
+    const startMs = performance.now();
+    const {waiting} = await sessions[round].ask();
+    const tookMs = (await waitFor(() => notifiedAtMs)) - startMs;
+    await x11.banners.waitForCount(1);
+    waiting.kill();
+    sessions[round].setStatus('busy');
+    await x11.banners.waitForCount(0);
+    return tookMs;
+  });
+}
+
+/** The share of a core that the sidecar takes, the programs that it runs included. */
+async function restingCpu(pid) {
+  const cpuMs = () => usageOf(pid).cpuMs + (Number(readStat(pid)[13]) + Number(readStat(pid)[14])) * TICK_MS;
+  await pause(20_000);
+  const beforeMs = cpuMs();
+  await pause(REST_MS);
+  return ((cpuMs() - beforeMs) / REST_MS) * 100;
+}
+
+const measure: Case = () =>
+  inSandbox({sidecar: true}, async (sandbox) => {
+    const x11 = await startX11(sandbox);
+    const sessions = await startSessions(sandbox, x11);
+    const pid = await sidecarOf(sandbox).waitForPid();
+    const freshMb = usageOf(pid).rssMb;
+    const bannerMs = await timeBanners(sandbox, x11, sessions);
+
+    const board = {process: processRef(), focused: false, env: {}};
+    sandbox.write(`${sandbox.state}/boards/${process.pid}.json`, {version: 1, value: board});
+    const cpu = await restingCpu(pid);
+    const note = `${SESSIONS} sessions in tmux, a board open, after ${SESSIONS} alerts`;
+    return [
+      {
+        name: 'Need to banner',
+        value: bannerMs,
+        unit: 'ms',
+        atMost: 300,
+        note: "X11 and dunst; the hook's start included",
+      },
+      {
+        name: 'Idle sidecar, memory',
+        value: usageOf(pid).rssMb,
+        unit: 'MB',
+        atMost: 55,
+        note: `${note}; ${freshMb.toFixed(0)} MB before them`,
+      },
+      {name: 'Idle sidecar, CPU', value: cpu, unit: '% of a core', atMost: 0.1, note},
+    ];
+  });
+
+export default measure;
