@@ -4,7 +4,8 @@ import type {Place} from '../../core/place.ts';
 import type {Session} from '../../core/session.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {seatOf} from '../../device/terminal/seat.ts';
-import {paneOf, tmuxArguments} from '../../device/terminal/tmux.ts';
+import {attachCommand} from '../../device/terminal/tmux-jump.ts';
+import {paneOf} from '../../device/terminal/tmux.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {markSeen} from '../../store/marks.ts';
 import {run as runProgram} from '../../system/run.ts';
@@ -21,7 +22,5 @@ export const run: RunCommand = async ({args}) => {
 
 async function attachToPane({place}: Session): Promise<Place['attach']> {
   const pane = place && (await paneOf(await seatOf(place, runProgram), runProgram));
-  if (!pane) return null;
-  const target = `${pane.session}:${pane.window}.${pane.id}`;
-  return {command: ['tmux', ...tmuxArguments(pane.socket, ['attach-session', '-t', target])], env: {}};
+  return pane ? {command: attachCommand(pane), env: {}} : null;
 }
