@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {field, section} from './field.ts';
+import {field, secret, section} from './field.ts';
 
 export const phoneSettings = section({
   enabled: field(
@@ -7,11 +7,14 @@ export const phoneSettings = section({
     false,
     'Whether pushes are sent through ntfy. `bellboard phone pair` turns it on.',
   ),
-  server: field(z.string(), 'https://ntfy.sh', 'The address of the ntfy server.'),
-  topic: field(
-    z.string().check(z.regex(/^[\w-]{0,64}$/, 'Use at most 64 letters, digits, "-" and "_".')),
-    '',
-    'The topic that the phone subscribes to. On an open server, whoever knows it can read the pushes.',
+  // No default: a slip in this key must not send the pushes to the public server.
+  server: secret(field(z.string(), '', 'The address of the ntfy server. `bellboard phone pair` sets it.')),
+  topic: secret(
+    field(
+      z.string().check(z.regex(/^[\w-]{0,64}$/, 'Use at most 64 letters, digits, "-" and "_".')),
+      '',
+      'The topic that the phone subscribes to. On an open server, whoever knows it can read the pushes.',
+    ),
   ),
   allowHttp: field(
     z.boolean(),
@@ -29,5 +32,7 @@ export const phoneSettings = section({
     'Whether pushes carry buttons. Whoever can read the topic can then answer. Allow needs a `detail` other than "terse".',
   ),
   limits: field(z.boolean(), false, "Whether a push ends with the account's usage limits."),
-  imessage: field(z.string(), '', 'On macOS: your own number or Apple Account, to be told by iMessage.'),
+  imessage: secret(
+    field(z.string(), '', 'On macOS: your own number or Apple Account, to be told by iMessage.'),
+  ),
 });

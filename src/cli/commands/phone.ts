@@ -1,0 +1,26 @@
+import {forgetLogin} from '../../device/phone/account.ts';
+import {writeSetting} from '../../store/edit-settings.ts';
+import {health} from '../../store/health.ts';
+import {readSettings} from '../../store/settings.ts';
+import {pair} from '../phone/pair.ts';
+import {test} from '../phone/test.ts';
+import type {Invocation} from '../spec.ts';
+import {oneOf} from '../subcommands.ts';
+
+function off({rotate}: Invocation['flags']): void {
+  const {imessage} = readSettings().settings.phone;
+  for (const key of ['enabled', 'imessage', ...(rotate ? ['topic'] : [])])
+    writeSetting(['phone', key], undefined);
+  for (const part of ['phone', 'phone-replies', 'imessage']) health.remove(part);
+  if (rotate) forgetLogin();
+  const kept = rotate
+    ? 'The topic and the login are forgotten.'
+    : 'The topic is kept for `bellboard phone pair`.';
+  console.log(`${imessage ? 'Pushes and iMessages' : 'Pushes'} are off. ${kept}`);
+}
+
+export const run = oneOf('phone', {
+  pair: {flags: ['server', 'user', 'token', 'allow-http', 'approvals', 'yes', 'rotate'], run: pair},
+  test: {flags: ['buttons'], run: test},
+  off: {flags: ['rotate'], run: off},
+});

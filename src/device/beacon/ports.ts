@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import {UserError} from '../../core/errors.ts';
+import {listFolder, readText} from '../../system/files.ts';
+
+/** The Arduino Nano ESP32 and the RP2040. Other projects use them too, so only a heartbeat proves a beacon. */
+const USB_IDS = new Set(['2341:0070', '2e8a:0003']);
+
+const isKnownBoard = (vendor = '', product = '') =>
+  USB_IDS.has(`${vendor.trim()}:${product.trim()}`.toLowerCase());
+
+/** The optional `serialport` module, loaded on first use. */
+export async function loadSerialPort() {
+  try {
+    return (await import('serialport')).SerialPort;
+  } catch {
+    throw new UserError(
+      'The serialport module does not load. Install bellboard again with its optional dependencies.',
+    );
+  }
+}
+
+/** The ports of such boards, from sysfs. `SerialPort.list()` would start udevadm for every search. */
+export function findLinuxPorts(ttyClass = '/sys/class/tty'): string[] {
+  // Not `path.join`: the `..` must be taken after the link before it.
+  const idOf = (name: string, id: string) => readText(`${ttyClass}/${name}/device/../${id}`);
+  return listFolder(ttyClass)
+    .filter(
+      (name) => name.startsWith('ttyACM') && isKnownBoard(idOf(name, 'idVendor'), idOf(name, 'idProduct')),
+    )
+    .map((name) => `/dev/${name}`);
+}
+
+/** The ports of such boards in `SerialPort.list()`. On macOS that names the dial-in device, which waits for a carrier. */
+export function pickListedPorts(listed: {path: string; vendorId?: string; productId?: string}[]): string[] {
+  return listed
+    .filter(({vendorId, productId}) => isKnownBoard(vendorId, productId))
+    .map(({path}) => path.replace('/dev/tty.', '/dev/cu.'));
+}
+
+/** The ports that may be a beacon. */
+export async function findPorts(): Promise<string[]> {
+  return process.platform === 'linux'
+    ? findLinuxPorts()
+    : pickListedPorts(await (await loadSerialPort()).list());
+}
+
+/** Changes when the device is plugged in anew; undefined when there is no such device. Windows has no file to ask. */
+export function plugOf(port: string): string | undefined {
+  if (process.platform === 'win32') return port;
+  const stats = fs.statSync(port, {throwIfNoEntry: false});
+  return stats?.isCharacterDevice() ? `${stats.rdev} ${stats.ino} ${stats.ctimeMs}` : undefined;
+}
+
+/** Why a port did not open, with the remedy. The module's errors carry no code. */
+export function explainOpenFailure(port: string, message: string): string {
+  if (/permission denied/i.test(message)) {
+    return `No permission to open ${port}. Join the group that owns it (usually dialout or uucp), and log in again.`;
+  }
+  if (/lock|busy|access denied/i.test(message))
+    return `${port} is in use. Close the other program that has it open.`;
+  return `${port} does not open (${message}). Plug it in again.`;
+}

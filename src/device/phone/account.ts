@@ -1,0 +1,72 @@
+import * as z from 'zod/mini';
+import {UserError} from '../../core/errors.ts';
+import {parseJson} from '../../core/json.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {configPath} from '../../store/paths.ts';
+import {readText, removeFile, replaceFile} from '../../system/files.ts';
+
+/** An ntfy server, with the login that was given for it. */
+export interface Account {
+  /** Without a slash at its end. */
+  server: string;
+  /** The value of the Authorization header. */
+  authorization?: string;
+  /** When the login was saved. Pairing again with one that was refused makes it worth another try. */
+  savedAtMs?: number;
+}
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+
+const loginSchema = z.object({
+  version: z.literal(1),
+  server: z.string(),
+  authorization: z.string(),
+  savedAtMs: z.number(),
+});
+
+// People share their settings file, so the login has a file of its own.
+const loginFile = () => configPath('ntfy-login.json');
+
+/** The address in its one spelling. A refusal never repeats it, since it may hold a password. */
+export function parseServer(address: string): string {
+  const url = URL.parse(address);
+  if (!url || !['https:', 'http:'].includes(url.protocol)) {
+    throw new UserError("The ntfy server's address must look like https://ntfy.example.org.");
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    throw new UserError(
+      "The ntfy server's address must hold no login and no query. `bellboard phone pair` asks for a login with --user NAME or --token.",
+    );
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+/** The account that these settings name. It has a login only when that was given for this very server. */
+export function accountOf({
+  server: address,
+  allowHttp,
+}: Pick<Settings['phone'], 'server' | 'allowHttp'>): Account {
+  const server = parseServer(address);
+  const {protocol, hostname} = new URL(server);
+  if (protocol === 'http:' && !LOOPBACK.test(hostname) && !allowHttp) {
+    throw new UserError(
+      `${server} is not encrypted, so anyone on the way could read pushes and logins. Use https, or pair with --allow-http.`,
+    );
+  }
+  const login = parseJson(readText(loginFile()) ?? '', loginSchema);
+  return login?.server === server
+    ? {server, authorization: login.authorization, savedAtMs: login.savedAtMs}
+    : {server};
+}
+
+/** Keeps the account's login, in place of any other, in a file that only the user can read. */
+export function saveLogin(account: Account): void {
+  if (account.authorization)
+    replaceFile(loginFile(), JSON.stringify({version: 1, ...account, savedAtMs: Date.now()}));
+  else forgetLogin();
+}
+
+/** Removes the saved login. */
+export function forgetLogin(): void {
+  removeFile(loginFile());
+}

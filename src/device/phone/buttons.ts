@@ -1,0 +1,85 @@
+import {HOUR_MS} from '../../core/time.ts';
+import type {Account} from './account.ts';
+import {backoffMs, type NtfyError} from './failure.ts';
+import {type Action, subscribe} from './ntfy.ts';
+import {randomName, randomTopic} from './random.ts';
+
+/** As long as the server keeps a push. */
+const TOKEN_LIFE_MS = 12 * HOUR_MS;
+
+/** The buttons of one push. */
+export interface ButtonSet {
+  actions: Action[];
+  /** After this, none of them does anything. */
+  revoke(): void;
+}
+
+export type Buttons = ReturnType<typeof createButtons>;
+
+/**
+ * Makes buttons, and listens for taps while any is live. A button posts nothing but its own random token, which is
+ * kept in memory only. `onLink` hears when the stream opens or is no longer needed (undefined), and why it broke.
+ */
+export function createButtons(account: Account, onLink: (error?: NtfyError) => void) {
+  const taps = new Map<string, () => void>();
+  let stream: {topic: string; stop(): void} | undefined;
+
+  /** Each stream has a new topic, so that reading it from its start replays only what concerns us. */
+  function listen() {
+    const topic = randomTopic('reply');
+    const controller = new AbortController();
+    let retry: NodeJS.Timeout | undefined;
+    let failures = 0;
+
+    function connect() {
+      subscribe(account, topic, controller.signal, ({event, message = ''}) => {
+        if (event === 'open') onLink();
+        // A server that accepts and then drops the stream must not be hammered, so `open` does not count as success.
+        else failures = 0;
+        if (event === 'message') taps.get(message)?.();
+      }).catch((error: NtfyError) => {
+        if (controller.signal.aborted) return;
+        onLink(error);
+        if (error.holdMs !== Infinity) retry = setTimeout(connect, backoffMs(failures++, error));
+      });
+    }
+
+    connect();
+    return {
+      topic,
+      stop() {
+        clearTimeout(retry);
+        controller.abort();
+        onLink();
+      },
+    };
+  }
+
+  return {
+    /** The first tap on any of them revokes all. `late` says that it came after the deadline. */
+    offer<Choice extends {label: string}>(
+      choices: Choice[],
+      onTap: (choice: Choice, late: boolean) => void,
+    ): ButtonSet {
+      stream ??= listen();
+      const url = `${account.server}/${stream.topic}`;
+      const deadlineMs = Date.now() + TOKEN_LIFE_MS;
+      const actions = choices.map((choice): Action => {
+        const token = randomName();
+        taps.set(token, () => {
+          revoke();
+          onTap(choice, Date.now() > deadlineMs);
+        });
+        return {action: 'http', label: choice.label, url, method: 'POST', body: token, clear: true};
+      });
+
+      function revoke() {
+        for (const {body} of actions) taps.delete(body);
+        if (taps.size > 0) return;
+        stream?.stop();
+        stream = undefined;
+      }
+      return {actions, revoke};
+    },
+  };
+}

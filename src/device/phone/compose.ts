@@ -1,0 +1,122 @@
+import type {Alert} from '../../core/alert.ts';
+import {nameOf} from '../../core/alerts/wording.ts';
+import type {Board} from '../../core/board.ts';
+import type {Answer, Request} from '../../core/request.ts';
+import {risksOf} from '../../core/risks.ts';
+import type {Session} from '../../core/session.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {cleanLine, reveal} from '../../core/text.ts';
+import {formatLimits} from '../../core/usage/summary.ts';
+import {requestText} from './request-text.ts';
+
+/** With title and buttons, the whole message then stays under what Firebase passes on uncut. */
+const MAX_TEXT_BYTES = 1800;
+const MAX_BUTTONS = 3;
+const CUT = '…\n(Shortened. The rest is in the terminal.)';
+
+const PRIORITY = {need: 4, done: 3, notice: 3};
+const TERSE = {need: 'Waiting for you.', done: 'Ready for you.', notice: 'See the board.'};
+
+/** A button, and the answer that it gives. */
+export interface Choice {
+  label: string;
+  answer: Answer;
+}
+
+/** What a push says. */
+export interface Push {
+  title: string;
+  message: string;
+  priority: number;
+  choices: Choice[];
+}
+
+const DENY: Choice = {label: 'Deny', answer: {decision: 'deny'}};
+
+/** How much a push may say. */
+export function detailOf({privacy, phone}: Settings): Settings['phone']['detail'] {
+  return privacy === 'strict' ? 'terse' : phone.detail;
+}
+
+/** Whether a push for this request carries buttons. */
+export function takesTaps(request: Request, {privacy, phone, approvals}: Settings): boolean {
+  return phone.approvals && approvals.enabled && privacy !== 'strict' && request.answerable;
+}
+
+/** The push for an alert, which may be about one of its session's requests. */
+export function composePush(alert: Alert, request: Request | undefined, board: Board): Push {
+  const {settings} = board;
+  const detail = detailOf(settings);
+  const hasButtons = request !== undefined && takesTaps(request, settings);
+  let text = (detail === 'full' && alert.body) || TERSE[alert.level];
+  let choices = hasButtons ? [DENY] : [];
+  if (request && detail !== 'terse') {
+    text = warnedText(request, settings);
+    if (hasButtons && fits(text)) [text, choices] = withChoices(text, request);
+  }
+  const limits = settings.phone.limits ? limitsLine(alert.session, board) : '';
+  return {
+    title: headerText(detail === 'terse' ? terseTitle(alert) : alert.title, 80),
+    message: [shorten(text), limits].filter(Boolean).join('\n\n'),
+    priority: PRIORITY[alert.level],
+    choices,
+  };
+}
+
+/** The alert's own title names the session by its label, which may hold a branch, a folder or a host. */
+function terseTitle({title, session}: Alert): string {
+  if (!session) return title;
+  const name = title.includes(nameOf(session)) ? nameOf(session) : session.label;
+  return title.replace(name, () => session.project);
+}
+
+/** Warnings go first, since a notification shows only its first lines until it is opened. */
+function warnedText(request: Request, {approvals}: Settings): string {
+  const risks = request.body.type === 'command' ? risksOf(request.body.command, approvals.risks) : [];
+  const text = requestText(request);
+  const isLong = text.length > 300 || text.split('\n').length > 6;
+  const warnings = isLong ? [...risks, 'long: open it and read to the end'] : risks;
+  return [...warnings.map((warning) => `! ${warning}`), text].join('\n');
+}
+
+/** The buttons for a request that is shown whole, and the text with what they need explained. */
+function withChoices(text: string, {body, offers}: Request): [string, Choice[]] {
+  if (body.type === 'questions') {
+    const [question, another] = body.questions;
+    if (!question?.options.length || another || question.multiple) return [text, [DENY]];
+    const choices = question.options.slice(0, MAX_BUTTONS).map(({label}, index): Choice => ({
+      label: headerText(`${index + 1}. ${label}`, 24),
+      answer: {decision: 'reply', replies: [[label]]},
+    }));
+    return [text, choices];
+  }
+  const choices: Choice[] = [{label: 'Allow', answer: {decision: 'allow'}}, DENY];
+  const rules = offers.filter(({kind}) => kind === 'rule');
+  const explained = `${text}\n\nAlways: ${reveal(rules.map((rule) => rule.text).join('; '))}`;
+  if (rules.length === 0 || !fits(explained)) return [text, choices];
+  const answer: Answer = {decision: 'allow', offers: rules.map((rule) => offers.indexOf(rule))};
+  return [explained, [...choices, {label: 'Always', answer}]];
+}
+
+/** Only the session's own account, since naming several would give away their folders. */
+function limitsLine(session: Session | null, {usage}: Board): string {
+  const own = (usage?.limits ?? []).filter(({account}) => session?.host === null && account === session.home);
+  return formatLimits(own, Date.now());
+}
+
+/** The server decodes `=?UTF-8?B?…?=` in titles and labels, which would bring back what cleaning took out. */
+function headerText(text: string, maxLength: number): string {
+  return cleanLine(text, maxLength).replaceAll('=?', '= ?');
+}
+
+/** The server writes `<`, `>` and `&` as six-byte escapes. */
+function fits(text: string): boolean {
+  return Buffer.byteLength(JSON.stringify(text).replace(/[<>&]/g, '\\u0000')) <= MAX_TEXT_BYTES;
+}
+
+function shorten(text: string): string {
+  if (fits(text)) return text;
+  let kept = Array.from(text.slice(0, MAX_TEXT_BYTES));
+  while (!fits(kept.join('') + CUT)) kept = kept.slice(0, Math.floor(kept.length * 0.9));
+  return kept.join('') + CUT;
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod/mini';
+import {codeOf, messageOf, UserError} from '../../core/errors.ts';
+import {parseJson} from '../../core/json.ts';
+import {cleanLine} from '../../core/text.ts';
+import {DAY_MS, formatClock, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+
+const DAILY_QUOTA = 42_908;
+const FAILED_LOGINS = 42_909;
+
+/** A call to the server that failed. Its message gives the remedy, and holds no topic or login. */
+export class NtfyError extends UserError {
+  /** Null when the server gave no answer, so that it may yet have acted. */
+  readonly status: number | null;
+  /** How long the server must be left alone. */
+  readonly holdMs: number;
+
+  constructor(message: string, status: number | null, holdMs = 0) {
+    super(message);
+    this.status = status;
+    this.holdMs = holdMs;
+  }
+
+  /** The server objects to this one call, and would again. */
+  get isFinal(): boolean {
+    return this.status !== null && this.status < 500 && this.holdMs === 0;
+  }
+}
+
+/** The error for a server that was not reached. */
+export function unreached(host: string, error: unknown): NtfyError {
+  const code = codeOf(error);
+  const reason = typeof code === 'string' ? code : cleanLine(messageOf(error), 80);
+  return new NtfyError(`${host} cannot be reached (${reason}). Check the network and the server.`, null);
+}
+
+/** The error for an answer other than success. */
+export function refusal(host: string, status: number, body: string, nowMs: number): NtfyError {
+  const code = parseJson(body, z.object({code: z.number()}))?.code;
+  const refuse = (text: string, holdMs = 0) => new NtfyError(`${host} ${text}`, status, holdMs);
+  const logIn = 'Run `bellboard phone pair` with --user NAME or --token';
+  // Thirty failed logins lock the right password out too.
+  if (status === 401) return refuse(`refused the login. ${logIn}.`, Infinity);
+  if (status === 403)
+    return refuse(`denies access to the topic. ${logIn}, or grant it access.`, 5 * MINUTE_MS);
+  if (code === FAILED_LOGINS) return refuse('saw too many failed logins. Wait a few minutes.', 5 * MINUTE_MS);
+  if (code === DAILY_QUOTA) {
+    const holdMs = DAY_MS - (nowMs % DAY_MS);
+    return refuse(
+      `takes no more messages today. Its quota starts again at ${formatClock(nowMs + holdMs)}.`,
+      holdMs,
+    );
+  }
+  if (status === 429) return refuse('asks for fewer requests. Wait a few seconds.', 5 * SECOND_MS);
+  return refuse(`answered with error ${code ?? status}. Check that it is a working ntfy server.`);
+}
+
+/** How long to wait after so many failures in a row. */
+export function backoffMs(failures: number, error: NtfyError): number {
+  return Math.max(error.holdMs, Math.min(30 * SECOND_MS, 250 * 2 ** failures));
+}
