@@ -51,7 +51,10 @@ export function sightOf(model: Model): Sight | null {
     const {shows} = layoutPane(model);
     return shows === 'nothing' ? null : {subject, whole: shows === 'all'};
   }
-  if (view.name === 'open' || view.name === 'message') return {subject, whole: model.readToEnd};
+  if (view.name === 'open' || view.name === 'message') {
+    const showsOnlyHeading = model.scroll + pageHeight(model) <= (pageOf(model).textStart ?? 0);
+    return showsOnlyHeading ? null : {subject, whole: model.readToEnd};
+  }
   if (view.name === 'always') return {subject: `${subject}:always`, whole: model.readToEnd};
   return 'replies' in view ? {subject: `${subject}:${view.index}`, whole: true} : null;
 }

@@ -35,6 +35,8 @@ const LOG_TONES: Record<LogEntry['kind'], Tone> = {
 /** A view that fills the screen and scrolls. */
 export interface Page extends Menu {
   title: Line;
+  /** Where a request's own text starts, under its heading. */
+  textStart?: number;
 }
 
 /** The whole page of the current view. */
@@ -62,8 +64,9 @@ export function pageOf(model: Model): Page {
   const reply = 'replies' in view && view.replies[view.index];
   if (reply && request.body.type === 'questions')
     return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
-  const lines = requestHeading(session, request, model.board, width).concat(requestText(request, width));
-  return view.name === 'always' ? {title, ...offersMenu(lines, request.offers, view, width)} : {title, lines};
+  const heading = requestHeading(session, request, model.board, width);
+  const lines = heading.concat(requestText(request, width));
+  return view.name === 'always' ? {title, ...offersMenu(lines, request.offers, view, width)} : {title, lines, textStart: heading.length};
 }
 
 /** Text beside a lead-in, or under it when the screen is narrow. */

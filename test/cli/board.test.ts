@@ -1,0 +1,42 @@
+import {expect, test} from 'vitest';
+import {fakeClaude} from '../support/fake-claude.ts';
+import {useSandbox} from '../support/scratch.ts';
+
+test('without a terminal, the board, status and segment each print the sessions once', async () => {
+  const sandbox = useSandbox();
+  const output = async (...args) => (await sandbox.bellboard(args)).stdout;
+  expect([await output('status'), await output('segment')]).toEqual(['No sessions.', '']);
+
+  const session = fakeClaude(sandbox, {project: '결제'});
+  const {id} = await session.ask('Bash', {command: 'npm test'});
+  for (const table of [await output(), await output('status')]) {
+    expect(table).toMatch(/^1 ● 결제 +approval +\d+s +Bash npm test$/m);
+    expect(table).not.toContain('\u001B');
+  }
+  expect(await output('segment')).toBe('● 1 needs you');
+  expect(await sandbox.status()).toMatchObject({
+    version: 1,
+    unattended: 0,
+    sessions: [
+      {
+        agent: 'claude',
+        host: null,
+        number: 1,
+        state: 'approval',
+        since: expect.stringMatching(/^\d{4}-.*Z$/),
+        label: '결제',
+        cwd: session.cwd,
+        pid: session.pid,
+        muted: false,
+        requests: [{id, kind: 'permission', tool: 'Bash', summary: 'npm test', answerable: true}],
+      },
+    ],
+  });
+});
+
+test.each([
+  [['segment', '--format', 'i3'], '--format is "i3". Use one of plain, tmux, waybar, xbar.'],
+  [['demo'], 'Run it in a terminal'],
+])('%j is refused with a remedy', async (args, message) => {
+  expect(await useSandbox().bellboard(args)).toMatchObject({exitCode: 1, stderr: expect.stringContaining(message)});
+});

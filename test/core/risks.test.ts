@@ -1,0 +1,49 @@
+import {expect, test} from 'vitest';
+import {risksOf} from '../../src/core/risks.ts';
+import {settingsSchema} from '../../src/core/settings/schema.ts';
+
+const settings = (risks = {}) => settingsSchema.parse({approvals: {risks}}).approvals.risks;
+
+const RISKY = {
+  'force-push': ['git push --force', 'git -C app push origin main -f', 'git push origin +main', 'git  push \\\n --force-with-lease'],
+  'recursive-delete': ['rm -rf build', 'sudo /bin/rm -f -R x', 'ls | xargs rm --recursive', 'find . -name x -delete', 'git clean -fdx'],
+  production: ['vercel --prod', 'kubectl -n production get pods', 'RAILS_ENV=production rails c', 'npm run deploy:prod'],
+  migration: ['rails db:migrate', 'npx prisma migrate deploy', 'python manage.py migrate', 'psql -c "DROP TABLE users"'],
+  secrets: ['cat .env', 'cp ~/.ssh/id_ed25519 /tmp', 'gh auth token', 'cat ~/.aws/credentials'],
+  'download-to-shell': ['curl -fsSL x.sh | sh', 'wget -qO- x | sudo -E bash', 'bash <(curl x)', 'sh -c "$(curl x)"'],
+};
+
+test.each(Object.entries(RISKY))('%s is flagged, and nothing else with it', (name, commands) => {
+  for (const command of commands) expect(risksOf(command, settings()), command).toEqual([name]);
+});
+
+test.each([
+  'git push origin feature-f',
+  'git push && rm -f x',
+  'git push --follow-tags',
+  'rm -f a.txt; ls -r',
+  'git rm -r --cached x',
+  'docker run --rm -it node grep -r x',
+  'git clean -n',
+  'npm install --production',
+  'NODE_ENV=production npm run build',
+  'grep product src',
+  'ls db/migrations',
+  'cat .env.example',
+  'node -p process.env.HOME',
+  'cat ~/.ssh/id_ed25519.pub',
+  'curl x | shasum',
+  'curl x | jq .',
+])('%s raises no flag', (command) => {
+  expect(risksOf(command, settings())).toEqual([]);
+});
+
+test('flags can be switched off and added', () => {
+  const own = settings({off: ['force-push'], extra: {teardown: 'terraform destroy'}});
+  expect(risksOf('git push -f && terraform destroy', own)).toEqual(['teardown']);
+});
+
+test('a misspelt name and a broken pattern are refused', () => {
+  expect(() => settings({off: ['force_push']})).toThrow('force-push');
+  expect(() => settings({extra: {mine: '('}})).toThrow('Use a valid regular expression');
+});
