@@ -48,6 +48,8 @@ export interface Size {
 export interface Model {
   mode: 'board' | 'popup' | 'demo';
   board: Board;
+  /** The state of the USB display in a word or two; empty while it is off. */
+  beacon: string;
   size: Size;
   nowMs: number;
   /** The user's home folder, which paths abbreviate. */

@@ -38,5 +38,8 @@ test.each([
   [['segment', '--format', 'i3'], '--format is "i3". Use one of plain, tmux, waybar, xbar.'],
   [['demo'], 'Run it in a terminal'],
 ])('%j is refused with a remedy', async (args, message) => {
-  expect(await useSandbox().bellboard(args)).toMatchObject({exitCode: 1, stderr: expect.stringContaining(message)});
+  expect(await useSandbox().bellboard(args)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining(message),
+  });
 });

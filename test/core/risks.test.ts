@@ -5,12 +5,38 @@ import {settingsSchema} from '../../src/core/settings/schema.ts';
 const settings = (risks = {}) => settingsSchema.parse({approvals: {risks}}).approvals.risks;
 
 const RISKY = {
-  'force-push': ['git push --force', 'git -C app push origin main -f', 'git push origin +main', 'git  push \\\n --force-with-lease'],
-  'recursive-delete': ['rm -rf build', 'sudo /bin/rm -f -R x', 'ls | xargs rm --recursive', 'find . -name x -delete', 'git clean -fdx'],
-  production: ['vercel --prod', 'kubectl -n production get pods', 'RAILS_ENV=production rails c', 'npm run deploy:prod'],
-  migration: ['rails db:migrate', 'npx prisma migrate deploy', 'python manage.py migrate', 'psql -c "DROP TABLE users"'],
+  'force-push': [
+    'git push --force',
+    'git -C app push origin main -f',
+    'git push origin +main',
+    'git  push \\\n --force-with-lease',
+  ],
+  'recursive-delete': [
+    'rm -rf build',
+    'sudo /bin/rm -f -R x',
+    'ls | xargs rm --recursive',
+    'find . -name x -delete',
+    'git clean -fdx',
+  ],
+  production: [
+    'vercel --prod',
+    'kubectl -n production get pods',
+    'RAILS_ENV=production rails c',
+    'npm run deploy:prod',
+  ],
+  migration: [
+    'rails db:migrate',
+    'npx prisma migrate deploy',
+    'python manage.py migrate',
+    'psql -c "DROP TABLE users"',
+  ],
   secrets: ['cat .env', 'cp ~/.ssh/id_ed25519 /tmp', 'gh auth token', 'cat ~/.aws/credentials'],
-  'download-to-shell': ['curl -fsSL x.sh | sh', 'wget -qO- x | sudo -E bash', 'bash <(curl x)', 'sh -c "$(curl x)"'],
+  'download-to-shell': [
+    'curl -fsSL x.sh | sh',
+    'wget -qO- x | sudo -E bash',
+    'bash <(curl x)',
+    'sh -c "$(curl x)"',
+  ],
 };
 
 test.each(Object.entries(RISKY))('%s is flagged, and nothing else with it', (name, commands) => {

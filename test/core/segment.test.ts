@@ -18,13 +18,20 @@ test('all adds the busy and the free, and a session in no known state is neither
 
 test('waybar gets one line of JSON, whose class is the most urgent light', () => {
   const classOf = (sessions) => JSON.parse(formatSegment(sessions, 'waybar')).class;
-  expect([MIXED, inStates('working', 'idle'), inStates('idle'), []].map(classOf)).toEqual(['need', 'busy', 'free', 'none']);
+  expect([MIXED, inStates('working', 'idle'), inStates('idle'), []].map(classOf)).toEqual([
+    'need',
+    'busy',
+    'free',
+    'none',
+  ]);
   expect(formatSegment(MIXED, 'waybar')).not.toContain('\n');
 });
 
 test("a label stays text in waybar's markup and in xbar's menu", () => {
   const sessions = [aSession({label: '<b>&x | shell=rm'})];
-  expect(JSON.parse(formatSegment(sessions, 'waybar')).tooltip).toBe('◐ &#60;b&#62;&#38;x | shell=rm: working');
+  expect(JSON.parse(formatSegment(sessions, 'waybar')).tooltip).toBe(
+    '◐ &#60;b&#62;&#38;x | shell=rm: working',
+  );
   expect(formatSegment(sessions, 'xbar').split('\n')).toEqual([
     '🟡 1 busy',
     '---',

@@ -34,7 +34,9 @@ describe('a permission', () => {
   test('a shows each offer, leaves a change of mode unticked, and sends the part that was confirmed', () => {
     const board = openBoard([asking(aRequest({offers: OFFERS}))]);
     board.press('a');
-    expect(board.screen()).toMatch(/\[x] Allow Bash\(npm \*\)\n.*\[x] Give access to \/srv\n.*\[ ] Accept all/);
+    expect(board.screen()).toMatch(
+      /\[x] Allow Bash\(npm \*\)\n.*\[x] Give access to \/srv\n.*\[ ] Accept all/,
+    );
     board.press('2');
     expect(board.answers()).toEqual([]);
     board.press('enter');

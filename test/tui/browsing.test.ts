@@ -84,7 +84,10 @@ test('with several possible terminals, the user picks one and it is remembered',
   board.press('enter');
   expect(board.screen()).toContain('2 tmux %20');
   board.press('2');
-  expect(board.effects).toMatchObject([{kind: 'place', pid: 20}, {kind: 'jump', session: {place: {pid: 20}}}]);
+  expect(board.effects).toMatchObject([
+    {kind: 'place', pid: 20},
+    {kind: 'jump', session: {place: {pid: 20}}},
+  ]);
 });
 
 test('m and M toggle a mute', () => {
@@ -110,7 +113,9 @@ test('the help lists every binding, and no key has two meanings in one view', ()
   board.press('?');
   const bindings = KEY_GROUPS.flatMap((group): any => group.bindings);
   for (const {help} of bindings) expect(board.screen()).toContain(help);
-  const uses = bindings.flatMap(({keys, views}) => views.flatMap((view) => Object.keys(keys).map((key) => view + key)));
+  const uses = bindings.flatMap(({keys, views}) =>
+    views.flatMap((view) => Object.keys(keys).map((key) => view + key)),
+  );
   expect(new Set(uses).size).toBe(uses.length);
 });
 

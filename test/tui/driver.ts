@@ -30,7 +30,14 @@ export function aQuestion(...questions) {
 /** The board's pure part on a clock of its own, with the wait for a settled screen done as the shell does it. */
 export function openBoard(sessions, {width = 100, height = 24, mode = 'board', ...fields}: any = {}) {
   let nowMs = 0;
-  let model = initialModel({mode, board: aBoard({sessions, ...fields}), size: {width, height}, nowMs, home: '/home/dev'});
+  let model = initialModel({
+    mode,
+    beacon: '',
+    board: aBoard({sessions, ...fields}),
+    size: {width, height},
+    nowMs,
+    home: '/home/dev',
+  });
   let timer = {serial: model.sightSerial, dueMs: SETTLE_MS};
   const effects: any[] = [];
 
@@ -66,11 +73,12 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
       }
     },
     type: (text) => text.split('').forEach((name) => hit(name === ' ' ? 'space' : name)),
-    receive: (next) => send({kind: 'board', board: aBoard({sessions: next, ...fields})}),
+    receive: (next) => send({kind: 'board', beacon: '', board: aBoard({sessions: next, ...fields})}),
     lines,
     now: () => nowMs,
     screen: () => lines().join('\n'),
     selected: () => model.selectedId,
-    answers: () => effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
+    answers: () =>
+      effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
   };
 }

@@ -1,31 +1,44 @@
+import type {Board} from '../../core/board.ts';
 import {pickTerminalEnv} from '../../core/place.ts';
 import {boards} from '../../store/presence.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
+import {superviseSidecar} from '../../store/supervise.ts';
 import {processRef} from '../../system/process.ts';
 
-const RENEW_MS = 20_000;
+/** What an open board tells the rest of bellboard. */
+export interface Attendance {
+  onBoard(board: Board): void;
+  onFocus(focused: boolean): void;
+  onKey(board: Board): void;
+}
 
-/** Tells the sidecar that this board is open, and keeps the sidecar running. Gives the function that reports focus. */
-export function attend(): (focused: boolean) => void {
+/** Keeps this board on record for the sidecar, and the sidecar running. */
+export function attend(): Attendance {
   const key = String(process.pid);
-  let isFocused = false;
+  let focused = false;
 
-  function renew(): void {
-    bestEffort(() => {
-      // The record is gone if the state folder was deleted.
-      if (boards.read(key)?.focused === isFocused) return;
-      boards.write(key, {process: processRef(), focused: isFocused, env: pickTerminalEnv(process.env)});
-    });
+  function record(): void {
+    bestEffort(() => boards.write(key, {process: processRef(), focused, env: pickTerminalEnv(process.env)}));
     ensureSidecar();
   }
 
   bestEffort(recordDesktopEnv);
-  renew();
-  setInterval(renew, RENEW_MS).unref();
+  record();
+  superviseSidecar();
   process.on('exit', () => bestEffort(() => boards.remove(key)));
-  return (focused) => {
-    isFocused = focused;
-    renew();
+  return {
+    onBoard() {
+      // The record goes with a deleted state folder.
+      if (!boards.read(key)) record();
+    },
+    onFocus(isFocused) {
+      focused = isFocused;
+      record();
+    },
+    onKey({presence}) {
+      // A new record has the sidecar look again.
+      if (presence === 'away') record();
+    },
   };
 }
 

@@ -1,9 +1,11 @@
+import path from 'node:path';
 import {nameOf} from '../../core/alerts/wording.ts';
 import type {Place} from '../../core/place.ts';
 import type {Answer} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type Outcome, sendAnswer} from '../../store/answers.ts';
+import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../store/marks.ts';
 import type {Model} from '../model.ts';
@@ -19,7 +21,7 @@ export interface Shell {
   mode: Model['mode'];
   dispatch(event: Event): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
-  lend(work: () => Promise<unknown>): Promise<void>;
+  lend<T>(work: () => Promise<T>): Promise<T | undefined>;
   quit: () => void;
 }
 
@@ -73,20 +75,24 @@ async function jump(session: Session, shell: Shell): Promise<void> {
   }
   const {jumpTo} = await import('../../device/jump.ts');
   const {reached, message, attach} = await jumpTo(session);
-  if (attach) await shell.lend(() => runHere(attach));
-  if (shell.mode === 'popup' && (attach || reached !== 'none')) return shell.quit();
-  if (!attach) say(shell, message, reached === 'none' ? 'attention' : 'plain');
+  if (attach) {
+    const exitCode = await shell.lend(() => runHere(attach));
+    if (exitCode)
+      return say(shell, `${attach.command.join(' ')} failed with exit code ${exitCode}.`, 'attention');
+  } else {
+    say(shell, message, reached === 'none' ? 'attention' : 'plain');
+  }
+  if (shell.mode === 'popup' && (attach || reached !== 'none')) shell.quit();
 }
 
-async function runHere({command: [program = '', ...args], env}: NonNullable<Place['attach']>): Promise<void> {
-  const {execa} = await import('execa');
-  await execa(program, args, {stdio: 'inherit', env});
+async function runHere(attach: NonNullable<Place['attach']>): Promise<number> {
+  const {attachHere} = await import('../../device/terminal/attach-here.ts');
+  return attachHere(attach);
 }
 
 function setUp(shell: Shell): Promise<void> {
   return shell.lend(async () => {
-    // Setup says itself what went wrong.
-    await runHere({command: [process.execPath, process.argv[1] ?? '', 'setup'], env: {}}).catch(() => {});
+    await runHere({command: [process.execPath, path.join(distFolder(), 'bellboard.cjs'), 'setup'], env: {}});
     process.stdout.write('\nPress any key to return to the board.');
     await new Promise((resolve) =>
       process.stdin

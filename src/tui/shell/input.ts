@@ -39,7 +39,8 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
       if (focused !== undefined) listener.onFocus(focused);
       // Keys of one read are gathered first, since only together do they show that they were not typed.
       else if (arrived.push(key) === 1) queueMicrotask(deliver);
-    } else if (key.name === 'paste-end') {
+    } else if (key.name === 'paste-end' || nameOf(key) === 'ctrl-c') {
+      // Ctrl-C is the way out of a paste whose end mark was lost.
       listener.onPaste(pasted);
       pasted = undefined;
     } else if (pasted.length < MAX_PASTE_LENGTH) {

@@ -3,6 +3,7 @@ import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {watchBoard} from '../../feed/feed.ts';
+import {beaconMarker} from '../../store/beacon.ts';
 import type {Model} from '../model.ts';
 import {SETTLE_MS} from '../update/guard.ts';
 import type {Effect} from '../update/step.ts';
@@ -15,15 +16,24 @@ import {type Content, openScreen, screenSize} from './screen.ts';
 
 /** Runs the board on this terminal until the user quits, which ends the process. */
 export function runBoard(mode: Model['mode']): void {
-  let dispatch: Shell['dispatch'] | undefined;
+  let show: ((board: Board) => void) | undefined;
   watchBoard((board) => {
-    if (dispatch) dispatch({kind: 'board', board});
-    else dispatch = start(mode, board);
+    if (show) show(board);
+    else show = start(mode, board);
   });
 }
 
-function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
-  let model = initialModel({mode, board, size: screenSize(), nowMs: Date.now(), home: os.homedir()});
+/** Paints the first board, and gives the function that takes each later one. */
+function start(mode: Model['mode'], first: Board): (board: Board) => void {
+  const beacon = beaconMarker(first.settings);
+  let model = initialModel({
+    mode,
+    board: first,
+    beacon,
+    size: screenSize(),
+    nowMs: Date.now(),
+    home: os.homedir(),
+  });
   let isDrawDue = false;
   let timedSerial: number | undefined;
   let tickTimer: NodeJS.Timeout | undefined;
@@ -57,25 +67,25 @@ function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
     void drawn.then(() => setTimeout(() => setImmediate(dispatch, {kind: 'settled', serial}), SETTLE_MS));
   }
 
-  function contentOf({view, size, board: current}: Model): Content {
+  function contentOf({view, size, board}: Model): Content {
     if (view.name !== 'usage') return {lines: layoutFrame(model)};
     const onClose = () => dispatch({kind: 'closeView'});
     return {
       usage: {
         ...size,
-        board: current,
+        board,
         onClose,
         onJump: (session) => (onClose(), run({kind: 'jump', session})),
       },
     };
   }
 
-  async function lend(work: () => Promise<unknown>): Promise<void> {
-    if (!screen.isOpen()) return;
-    reportFocus(false);
+  async function lend<T>(work: () => Promise<T>): Promise<T | undefined> {
+    if (!screen.isOpen()) return undefined;
+    attendance?.onFocus(false);
     screen.leave();
     try {
-      await work();
+      return await work();
     } finally {
       screen.enter();
       dispatch({kind: 'hidden'});
@@ -84,15 +94,21 @@ function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
   }
 
   draw();
-  const reportFocus = mode === 'demo' ? () => {} : attend();
+  const attendance = mode === 'demo' ? undefined : attend();
+  attendance?.onBoard(first);
   readInput(process.stdin, {
     onKey(key, sequence) {
       if (!screen.isOpen()) return;
       screen.noteKey(sequence);
       dispatch({kind: 'key', key});
+      attendance?.onKey(model.board);
     },
     onPaste: (text) => dispatch({kind: 'paste', text}),
-    onFocus: reportFocus,
+    onFocus(focused) {
+      attendance?.onFocus(focused);
+      // Until now the board may have been behind another window.
+      if (focused) dispatch({kind: 'hidden'});
+    },
   });
   process.stdout.on('resize', () => dispatch({kind: 'resize', size: screenSize()}));
   // A terminal that is gone ends the input, or fails the next write.
@@ -101,7 +117,10 @@ function start(mode: Model['mode'], board: Board): Shell['dispatch'] {
   for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, shell.quit);
   // While a program borrows the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && shell.quit());
-  return dispatch;
+  return (board) => {
+    dispatch({kind: 'board', board, beacon: beaconMarker(board.settings)});
+    attendance?.onBoard(board);
+  };
 }
 
 /** Ages count seconds for a minute. After that they all move on together, so a quiet board draws once a minute. */

@@ -10,29 +10,42 @@ export function widthOf(text: string): number {
   return (require('string-width') as typeof import('string-width')).default(text);
 }
 
-/** The text as the characters that a reader sees, none of which may be split. */
-export function graphemesOf(text: string): string[] {
-  if (NARROW.test(text)) return text.split('');
+function* segmentsOf(text: string): Generator<string> {
+  if (NARROW.test(text)) return yield* text;
   segmenter ??= new Intl.Segmenter();
-  return Array.from(segmenter.segment(text), ({segment}) => segment);
+  for (const {segment} of segmenter.segment(text)) yield segment;
 }
 
-function take(graphemes: string[], width: number): string[] {
-  let used = 0;
-  const end = graphemes.findIndex((grapheme) => (used += widthOf(grapheme)) > width);
-  return end === -1 ? graphemes : graphemes.slice(0, end);
+/** The text as the characters that a reader sees, none of which may be split. */
+export function graphemesOf(text: string): string[] {
+  return [...segmentsOf(text)];
 }
+
+function take(graphemes: Iterable<string>, width: number): string[] {
+  const taken: string[] = [];
+  let room = width;
+  for (const grapheme of graphemes) {
+    room -= widthOf(grapheme);
+    if (room < 0) break;
+    taken.push(grapheme);
+  }
+  return taken;
+}
+
+/** No real text needs more UTF-16 units to fill that width. Segmenting all of a long text takes quadratic time. */
+const unitsFor = (width: number) => Math.max(1, width + 2) * 8;
 
 /** As much of the text's start as fits. */
 export function headOf(text: string, width: number): string {
-  // Segmenting takes quadratic time, and no real character needs more units than this for each of its cells.
-  return take(graphemesOf(text.slice(0, Math.max(0, width + 2) * 8)), width).join('');
+  const start = text.slice(0, unitsFor(width));
+  return NARROW.test(start) ? start.slice(0, Math.max(0, width)) : take(segmentsOf(start), width).join('');
 }
 
 /** As much of the text's end as fits. */
 export function tailOf(text: string, width: number): string {
-  const graphemes = graphemesOf(text.slice(-Math.max(1, width + 2) * 8));
-  return take(graphemes.reverse(), width).reverse().join('');
+  return take(graphemesOf(text.slice(-unitsFor(width))).reverse(), width)
+    .reverse()
+    .join('');
 }
 
 /** The text, with an ellipsis for its middle when it is too wide. */

@@ -9,7 +9,7 @@ import {type Handler, refuse, type Step} from './step.ts';
 export const SETTLE_MS = 400;
 
 /** Terminals report no key release. A held key first repeats after up to 660 ms under common settings. */
-export const REPEAT_MS = 800;
+const REPEAT_MS = 800;
 
 /** A long paste arrives in several pieces, and the last may be a single letter. */
 const BURST_TAIL_MS = 100;

@@ -12,7 +12,7 @@ import {edit} from './typing.ts';
 export type Event =
   | {kind: 'key'; key: Key}
   | {kind: 'paste'; text: string}
-  | {kind: 'board'; board: Board}
+  | {kind: 'board'; board: Board; beacon: string}
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; tone: Tone}
@@ -22,7 +22,9 @@ export type Event =
   | {kind: 'tick' | 'closeView' | 'hidden'};
 
 /** The model that the first frame shows. */
-export function initialModel(start: Pick<Model, 'mode' | 'board' | 'size' | 'nowMs' | 'home'>): Model {
+export function initialModel(
+  start: Pick<Model, 'mode' | 'board' | 'beacon' | 'size' | 'nowMs' | 'home'>,
+): Model {
   const model: Model = {
     ...start,
     view: {name: 'list'},
@@ -60,7 +62,7 @@ function handle(model: Model, event: Event): Step {
         : refuse(model, 'Pasted text does nothing here.');
     case 'board':
       return {
-        model: {...model, board: event.board},
+        model: {...model, board: event.board, beacon: event.beacon},
         effects: model.view.name === 'log' ? [{kind: 'readLog'}] : [],
       };
     case 'resize':

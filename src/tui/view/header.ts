@@ -10,12 +10,13 @@ import {STATE_TONES} from '../theme.ts';
 import {formatUsd} from './figures.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
-export function layoutHeader({board, mode, nowMs}: Model, width: number): Line {
+export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): Line {
   const name = [span('bellboard', 'strong'), span(mode === 'demo' ? ' demo' : '', 'asking', true)];
   const [counts, briefCounts] = [countsOf(board.sessions, true), countsOf(board.sessions, false)];
   const marks = [
     [span(board.muted ? 'muted' : '', 'attention', true)],
     [span(board.presence ?? '', board.presence === 'here' ? 'faint' : 'attention')],
+    [span(beacon, beacon === 'beacon' ? 'faint' : 'attention')],
   ];
   const limits = tightestLimits(board);
   const fullLimits = limits.map((limit, index) => limitLine(limit, nowMs, index === 0));

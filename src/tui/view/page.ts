@@ -66,7 +66,9 @@ export function pageOf(model: Model): Page {
     return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
   const heading = requestHeading(session, request, model.board, width);
   const lines = heading.concat(requestText(request, width));
-  return view.name === 'always' ? {title, ...offersMenu(lines, request.offers, view, width)} : {title, lines, textStart: heading.length};
+  return view.name === 'always'
+    ? {title, ...offersMenu(lines, request.offers, view, width)}
+    : {title, lines, textStart: heading.length};
 }
 
 /** Text beside a lead-in, or under it when the screen is narrow. */

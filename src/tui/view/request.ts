@@ -18,7 +18,9 @@ const VERBS: Record<RequestBody['type'], string> = {
   hidden: 'waits for an answer',
 };
 
-const fingerprints = new WeakMap<object, string>();
+// A body may run to megabytes, and every frame asks for these again.
+const fingerprints = new WeakMap<RequestBody, string>();
+const flagged = new WeakMap<RequestBody, {risks: object; names: string[]}>();
 
 /** Differs whenever anything that a person would read differs. */
 export function fingerprintOf(request: Request): string {
@@ -30,7 +32,11 @@ export function fingerprintOf(request: Request): string {
 
 /** The names of the risks that a request's command raises. */
 export function riskFlags({body}: Request, {approvals}: Board['settings']): string[] {
-  return body.type === 'command' ? risksOf(body.command, approvals.risks) : [];
+  if (body.type !== 'command') return [];
+  const known = flagged.get(body);
+  const names = known?.risks === approvals.risks ? known.names : risksOf(body.command, approvals.risks);
+  flagged.set(body, {risks: approvals.risks, names});
+  return names;
 }
 
 /** Who asks for what, the risk flags, and why it cannot be answered from here. */

@@ -22,8 +22,24 @@ async function read(...chunks) {
 }
 
 test('keys get the names of the key table', async () => {
-  const {keys} = await read('y', 'N', '?', ' ', '\r', '\n', '\t', '\u001B[Z', '\u001B[B', '\u007F', '\u0003', '\u001Bz', '\u001By');
-  expect(keys.map(({name}) => name).join(' ')).toBe('y N ? space enter enter tab shift-tab down backspace ctrl-c alt-z alt-y');
+  const {keys} = await read(
+    'y',
+    'N',
+    '?',
+    ' ',
+    '\r',
+    '\n',
+    '\t',
+    '\u001B[Z',
+    '\u001B[B',
+    '\u007F',
+    '\u0003',
+    '\u001Bz',
+    '\u001By',
+  );
+  expect(keys.map(({name}) => name).join(' ')).toBe(
+    'y N ? space enter enter tab shift-tab down backspace ctrl-c alt-z alt-y',
+  );
   expect(keys.some(({burst}) => burst)).toBe(false);
 });
 

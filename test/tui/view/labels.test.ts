@@ -3,7 +3,8 @@ import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
 import {shortenLabels} from '../../../src/tui/view/labels.ts';
 
-const shorten = (labels, width) => shortenLabels(labels.map((label, index) => ({label, number: index + 1, width})));
+const shorten = (labels, width) =>
+  shortenLabels(labels.map((label, index) => ({label, number: index + 1, width})));
 
 test('a long label loses its middle, unless that is where it differs', () => {
   expect(shorten(['billing-api-fix-refunds'], 12)).toEqual(['billin…funds']);

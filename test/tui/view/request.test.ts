@@ -13,7 +13,9 @@ test('a line break in a command looks different from a wrapped line', () => {
 });
 
 test('control, direction and invisible characters are spelled out', () => {
-  expect(shown({command: 'a\u001B[2Kb\r\u202Ec\u200B\td'})).toEqual(['$ a‹U+001B›[2Kb‹U+000D›‹U+202E›c‹U+200B›⇥d']);
+  expect(shown({command: 'a\u001B[2Kb\r\u202Ec\u200B\td'})).toEqual([
+    '$ a‹U+001B›[2Kb‹U+000D›‹U+202E›c‹U+200B›⇥d',
+  ]);
 });
 
 test('an edit is a coloured diff', () => {
@@ -36,7 +38,10 @@ test("a new file, a patch, a plan and any other tool's input are shown whole", (
   expect(shown({body: {type: 'file', path: 'b', content: 'x\ny\n'}})).toEqual(['b', '+ x', '+ y']);
   expect(shown({body: {type: 'patch', patch: '@@\n-x\n+y'}})).toEqual(['@@', '-x', '+y']);
   expect(shown({body: {type: 'plan', plan: '# Plan\nStep'}})).toEqual(['# Plan', 'Step']);
-  expect(shown({body: {type: 'input'}, fields: [{name: 'url', value: 'a\nb'}]})).toEqual(['url: a', '     b']);
+  expect(shown({body: {type: 'input'}, fields: [{name: 'url', value: 'a\nb'}]})).toEqual([
+    'url: a',
+    '     b',
+  ]);
 });
 
 test('every risk is named, also on a narrow screen', () => {
