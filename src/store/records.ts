@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {escape, unescape} from 'node:querystring';
 import * as z from 'zod/mini';
 import {parseJson} from '../core/json.ts';
 import {publishFile, readText, removeFile, replaceFile} from '../system/files.ts';
@@ -14,7 +15,7 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
  * A damaged file reads as missing. A file of a newer version also does, and is never replaced or removed.
  */
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
-  const fileOf = (key: string) => statePath(folder, `${encodeURIComponent(key)}.json`);
+  const fileOf = (key: string) => statePath(folder, `${escape(key)}.json`);
   const encode = (value: T) => JSON.stringify({version, value});
   const open = (file: string) =>
     fs.existsSync(file) ? parseJson(readText(file) ?? '', versioned) : undefined;
@@ -30,8 +31,8 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
   function keys(reader: Reader = directReader): string[] {
     return reader
       .list(statePath(folder))
-      .filter((name) => /^(?:[\w.!~*'()-]|%[0-9A-F]{2})+\.json$/.test(name))
-      .map((name) => decodeURIComponent(name.slice(0, -'.json'.length)));
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => unescape(name.slice(0, -'.json'.length)));
   }
 
   return {

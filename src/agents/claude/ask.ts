@@ -44,6 +44,7 @@ export async function ask(
     holder: waits ? processRef() : null,
     dialogAtMs: call.atMs,
     callKey: callKey(tool, input),
+    agentId: agentId ?? null,
     transcript: agentId
       ? path.join(subagents, `agent-${path.basename(agentId)}.jsonl`)
       : payload.transcript_path,

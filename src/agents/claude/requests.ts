@@ -13,6 +13,7 @@ const storedSchema = z.object({
   /** From when its dialog can be on screen: a subagent's appears only once our hook has let go. */
   dialogAtMs: z.number(),
   callKey: z.string(),
+  agentId: z.nullable(z.string()),
   /** The transcript that will name its call. A subagent has its own. */
   transcript: z.string(),
   request: requestSchema,
@@ -50,9 +51,9 @@ export function standingOf(stored: StoredRequest, around: Surroundings): Standin
   if (around.isHeld) return 'open';
 
   if (!status) {
-    // A subagent may go on asking after its parent's turn has ended.
-    const turnEnds =
-      stored.request.subagent === null ? [facts.stop?.atMs, facts.failure?.atMs, transcript.resetAtMs] : [];
+    // A background subagent may go on asking after its parent's turn has ended.
+    const outlivesTurn = facts.stop?.tasks.some(({id}) => id === stored.agentId);
+    const turnEnds = outlivesTurn ? [] : [facts.stop?.atMs, facts.failure?.atMs, transcript.resetAtMs];
     return latest(facts.start?.atMs, ...turnEnds) > dialogAtMs ? 'closed' : 'open';
   }
   const laterByMs = status.atMs - dialogAtMs;

@@ -3,12 +3,13 @@ import type {Note} from '../../core/board.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readText} from '../../system/files.ts';
+import type {ProcessRef} from '../../system/process.ts';
 import type {Look, Sighting, Source} from '../agent.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
-import {isUnattended, listStatusFiles, processOf, readStatusFile} from './status-file.ts';
+import {isUnattended, listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
 import {latest} from './turn.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
@@ -48,27 +49,26 @@ export const source: Source = (look) => {
 };
 
 function findSubjects(reader: Reader): Map<string, Subject> {
+  const reports = sessionFiles.readAll(reader);
   const subjects = new Map<string, Subject>();
-  for (const [id, facts] of sessionFiles.readAll(reader)) {
-    if (!facts.origin) continue;
-    const {home, process} = facts.origin;
-    subjects.set(id, {id, home, process, facts, file: undefined, isForeign: false, requests: []});
+  const pidsByHome = new Map(
+    claudeHomes(reader).map((home) => [home, new Set(listStatusFiles(home, reader))]),
+  );
+
+  function add(home: string, process: ProcessRef, file?: StatusFile): void {
+    const id = keyOf(process);
+    subjects.set(id, {id, home, process, file, facts: reports.get(id) ?? {}, isForeign: false, requests: []});
   }
-  for (const home of claudeHomes(reader)) {
-    for (const pid of listStatusFiles(home, reader)) {
+
+  for (const {origin} of reports.values()) {
+    if (!origin) continue;
+    add(origin.home, origin.process);
+    pidsByHome.set(origin.home, (pidsByHome.get(origin.home) ?? new Set<number>()).add(origin.process.pid));
+  }
+  for (const [home, pids] of pidsByHome) {
+    for (const pid of pids) {
       const file = readStatusFile(home, pid, reader);
-      if (!file) continue;
-      const process = processOf(file);
-      const id = keyOf(process);
-      subjects.set(id, {
-        id,
-        home,
-        process,
-        facts: subjects.get(id)?.facts ?? {},
-        file,
-        isForeign: false,
-        requests: [],
-      });
+      if (file) add(home, processOf(file), file);
     }
   }
   return subjects;

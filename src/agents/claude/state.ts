@@ -57,7 +57,8 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
     if (status.waitingFor === 'permission prompt')
       return dialog('approval', status.atMs, 'status file', evidence);
     // A dialog such as /config is the user's own doing, unless it stops a turn that has got under way.
-    const stopsTurn = turn.isOpen && transcript.replyAtMs > turn.userPromptAtMs;
+    const stopsTurn =
+      turn.isOpen && (status.previous === 'busy' || transcript.replyAtMs > turn.userPromptAtMs);
     if (status.waitingFor !== 'dialog open' || stopsTurn)
       return dialog('question', status.atMs, 'status file', evidence);
   }
@@ -82,8 +83,10 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
       turn,
     );
   }
-  const awaitsHook = turn.isOpen && transcript.ending !== null;
-  if (turn.isOpen && (isFresh || awaitsHook)) return working(turn.activeAtMs, 'status file', evidence);
+  // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
+  const wasInterrupted = status.previous === 'waiting' && status.atMs > turn.activeAtMs;
+  const awaitsReason = (isFresh && !wasInterrupted) || transcript.ending !== null;
+  if (turn.isOpen && awaitsReason) return working(turn.activeAtMs, 'status file', evidence);
   return verdict('idle', status.atMs, 'status file');
 }
 

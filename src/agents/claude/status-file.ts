@@ -30,7 +30,12 @@ const statusFileSchema = z.object({
   promptedAt: time,
 });
 
-export type StatusFile = z.infer<typeof statusFileSchema>;
+export type StatusFile = z.infer<typeof statusFileSchema> & {
+  /** The status before this one, when a live reader saw it. */
+  previousStatus?: string;
+  /** When a live reader found the file gone. */
+  removedAtMs?: number;
+};
 
 const PHASES = ['idle', 'busy', 'shell', 'waiting'] as const;
 
@@ -38,6 +43,7 @@ const PHASES = ['idle', 'busy', 'shell', 'waiting'] as const;
 export interface Status {
   phase: (typeof PHASES)[number];
   waitingFor: string;
+  previous: string | undefined;
   atMs: number;
 }
 
@@ -45,7 +51,9 @@ export interface Status {
 export function statusOf(file: StatusFile | undefined): Status | undefined {
   const phase = PHASES.find((known) => known === file?.status);
   const atMs = file?.statusUpdatedAt;
-  return phase && atMs !== undefined ? {phase, waitingFor: file?.waitingFor ?? '', atMs} : undefined;
+  return phase && atMs !== undefined
+    ? {phase, waitingFor: file?.waitingFor ?? '', previous: file?.previousStatus, atMs}
+    : undefined;
 }
 
 const TORN_READ_TRIES = 5;
@@ -54,16 +62,26 @@ function loadStatusFile(file: string, previous: StatusFile | undefined): StatusF
   // It is rewritten in place, so a read can find it empty or half written. The write's end brings another event.
   for (let tries = 1; ; tries++) {
     const content = readText(file);
-    if (content === undefined) return undefined;
-    const parsed = parseJson(content, statusFileSchema) ?? previous;
-    if (parsed || tries === TORN_READ_TRIES) return parsed;
+    if (content === undefined) return previous && {removedAtMs: Date.now(), ...previous};
+    const parsed = parseJson(content, statusFileSchema);
+    const isSameStatus = parsed?.statusUpdatedAt === previous?.statusUpdatedAt;
+    if (parsed)
+      return {...parsed, previousStatus: isSameStatus ? previous?.previousStatus : previous?.status};
+    if (previous || tries === TORN_READ_TRIES) return previous;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
   }
 }
 
+/** A process removes its file a moment before it ends. Its last word holds until then, or the row would jump about. */
+const EXIT_MS = 3000;
+
 /** The status file of one process. */
 export function readStatusFile(home: string, pid: number, reader: Reader): StatusFile | undefined {
-  return reader.read(path.join(home, 'sessions', `${pid}.json`), loadStatusFile);
+  const file = reader.read(path.join(home, 'sessions', `${pid}.json`), loadStatusFile);
+  if (file?.removedAtMs === undefined) return file;
+  if (Date.now() - file.removedAtMs >= EXIT_MS) return undefined;
+  reader.wakeAt(file.removedAtMs + EXIT_MS);
+  return file;
 }
 
 /** The pids that have a status file. A private key lies beside each, so no other name is ever opened. */

@@ -5,6 +5,7 @@ import {watchWith} from '../../store/live-reader.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
+import {runningSidecar} from '../../store/sidecar.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {gatherEvidence} from './evidence.ts';
 import {sessionFiles} from './facts.ts';
@@ -27,7 +28,7 @@ export function approvalsAreOn({approvals, privacy}: Settings): boolean {
 /** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
 export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: string): Promise<WaitResult> {
   const {request} = stored;
-  const startedAtMs = Date.now();
+  const verdictDueAtMs = runningSidecar() ? Date.now() + VERDICT_DELAY_MS : 0;
   let mayHideDialog = request.subagent !== null;
 
   function check(reader: Reader): WaitResult | undefined {
@@ -61,7 +62,7 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
   function mayStayHeld(reader: Reader, nowMs: number): boolean {
     const {untilMs = 0, verdicts = {}} = holds.read(CURRENT, reader) ?? {};
     const verdict = verdicts[request.id];
-    const deadlineMs = verdict === undefined ? startedAtMs + VERDICT_DELAY_MS : untilMs;
+    const deadlineMs = verdict === undefined ? verdictDueAtMs : untilMs;
     reader.wakeAt(deadlineMs);
     return verdict !== false && nowMs < deadlineMs;
   }

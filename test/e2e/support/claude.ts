@@ -57,6 +57,18 @@ export async function prepareClaude(sandbox, {settings = {}, configDir = '.claud
       await terminal.press('Enter');
     }
 
+    /** A dialog ignores keys in its first moments, so a key is pressed again when it had no effect. */
+    async function pressUntil(key, isDone) {
+      for (let presses = 1; ; presses++) {
+        await terminal.press(key);
+        try {
+          return await waitFor(async () => isDone(await terminal.screen()), terminal.screen, 1000 * presses);
+        } catch (error) {
+          if (presses === 6) throw error;
+        }
+      }
+    }
+
     const row = async () => (await sandbox.status()).sessions.find((session) => session.pid === pid);
     return {
       pane: terminal,
@@ -64,6 +76,14 @@ export async function prepareClaude(sandbox, {settings = {}, configDir = '.claud
       cwd,
       statusFile,
       submit,
+      pressUntil,
+      /** Takes the first choice of the dialog that shows this text, in the terminal. */
+      async answerDialog(text) {
+        await terminal.waitForText(text);
+        const stamp = () => /"statusUpdatedAt":\d+/.exec(sandbox.read(statusFile))?.[0];
+        const opened = await waitFor(() => sandbox.read(statusFile).includes('"waiting"') && stamp());
+        await pressUntil('Enter', (screen) => !screen.includes(text) || (stamp() ?? opened) !== opened);
+      },
       /** Sends a prompt that the API answers with these steps. */
       prompt: (steps, text = 'please') => submit(`${text} ${api.script(steps)}`),
       /** Its row in `status --json`. */

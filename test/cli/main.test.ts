@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {COMMANDS} from '../../src/cli/specs.ts';
+import {ROOT} from '../support/sandbox.ts';
+import {useSandbox} from '../support/scratch.ts';
+
+test('the table and the folder of commands agree, and the help lists them all', async () => {
+  const names = COMMANDS.map(({name}) => name).sort();
+  expect(
+    fs
+      .readdirSync(path.join(ROOT, 'src/cli/commands'))
+      .map((file) => path.parse(file).name)
+      .sort(),
+  ).toEqual(names);
+  const {stdout} = await useSandbox().bellboard(['--help']);
+  for (const name of names) expect(stdout).toContain(`\n  ${name} `);
+});
+
+test.each([
+  [['stats'], 'There is no command "stats". See `bellboard --help`.'],
+  [['status', '--jsno'], 'status has no flag --jsno. See `bellboard status --help`.'],
+  [['status', 'now'], 'status takes no argument, but got "now". See `bellboard status --help`.'],
+  [['segment', '--format'], '--format needs a value. See `bellboard segment --help`.'],
+])('%j fails with its remedy', async (args, message) => {
+  expect(await useSandbox().bellboard(args)).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: `bellboard: ${message}`,
+  });
+});
+
+test('a damaged code cache costs only speed', async () => {
+  const sandbox = useSandbox();
+  fs.mkdirSync(sandbox.state, {recursive: true});
+  await sandbox.status();
+  const [cache] = fs.readdirSync(`${sandbox.state}/cache`).map((name) => `${sandbox.state}/cache/${name}`);
+  fs.truncateSync(cache, 2000);
+  expect(await sandbox.status()).toMatchObject({sessions: []});
+});

@@ -1,0 +1,26 @@
+import fc from 'fast-check';
+import {expect, test} from 'vitest';
+import {cleanLine, reveal} from '../../src/core/text.ts';
+
+const hostile = fc.string({
+  unit: fc.oneof(
+    fc.string({unit: 'binary', maxLength: 1}),
+    fc.constantFrom(...'\u001B[]\u0007\u009B\u202E\r\nm;'.split('')),
+  ),
+});
+
+test('a clean line holds nothing that a terminal acts on', () => {
+  expect(cleanLine('\u001B[31mred\u001B[0m\r\n\u001B]0;title\u0007text')).toBe('red text');
+  fc.assert(
+    fc.property(hostile, (text) => !/[\p{Cc}\p{Bidi_Control}]/u.test(cleanLine(text))),
+    {seed: 5},
+  );
+});
+
+test('revealed text hides no character', () => {
+  expect(reveal('rm\u200B -rf\u202E\t/\r\n')).toBe('rm‹U+200B› -rf‹U+202E›⇥/‹U+000D›\n');
+  fc.assert(
+    fc.property(hostile, (text) => !/\p{C}/u.test(reveal(text).replaceAll('\n', ''))),
+    {seed: 6},
+  );
+});
