@@ -35,6 +35,8 @@ export interface Desktop {
 
 /** Finding and raising windows, where the desktop allows it. */
 export interface Windows {
+  /** The program that does all this, unless the desktop brings it along. */
+  tool?: Tool;
   front(ask: Run): Promise<Window | undefined>;
   /** Whether the window belongs to the application that draws the seat. It may be another of its windows. */
   mayHold(window: Window, seat: Seat): boolean;

@@ -40,7 +40,8 @@ function whyNoWindow(): string {
   if (!desktop) return 'There is no desktop to raise its window on. Run it in tmux to jump without one.';
   if (!desktop.windows)
     return `${desktop.name} lets no program raise a window. Run it in tmux to jump all the same.`;
-  const tool = missingTools().find(({purpose}) => purpose.includes('raising windows'));
-  if (tool) return `Raising its window needs ${tool.program}: ${tool.install}.`;
+  const {tool} = desktop.windows;
+  if (tool && missingTools().includes(tool))
+    return `Raising its window needs ${tool.program}: ${tool.install}.`;
   return 'Its window was not found. It is learned when you next type a prompt there.';
 }

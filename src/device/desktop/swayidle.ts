@@ -17,9 +17,10 @@ let watch: {display?: string; child: ChildProcess; idleSinceMs?: number; endedAt
 
 /** The idle time under a Wayland compositor, counted from the first call at the earliest. Null without swayidle. */
 export async function waylandIdleMs(): Promise<number | null> {
+  // One that ended is tried again now and then, as the compositor may have restarted.
   const isDue = watch?.endedAtMs !== undefined && performance.now() - watch.endedAtMs > MINUTE_MS;
   if (!watch || isDue || watch.display !== process.env.WAYLAND_DISPLAY) watch = startWatch();
-  if (watch.endedAtMs !== undefined) return null;
+  if (isDue || watch.endedAtMs !== undefined) return null;
   return watch.idleSinceMs === undefined ? 0 : performance.now() - watch.idleSinceMs;
 }
 

@@ -9,18 +9,23 @@ export function alertLine({title, body}: Alert): string {
 
 /** iTerm2's notification, which has no title. */
 export function osc9(alert: Alert): string {
-  return osc(`9;${alertLine(alert)}`);
+  return osc(`9;${inert(alertLine(alert))}`);
 }
 
 /** urxvt's notification, whose fields end at a semicolon. */
 export function osc777({title, body}: Alert): string {
-  const fields = [title, body].map((text) => cleanLine(text).replaceAll(';', '；'));
+  const fields = [title, body].map((text) => inert(text).replaceAll(';', '；'));
   return osc(`777;notify;${fields.join(';')}`);
 }
 
 /** kitty's notification. One with the same key replaces it. */
 export function osc99({key, title, body}: Alert): string {
   const part = (options: string, text: string) =>
-    osc(`99;i=${digest(key)}:e=1:${options};${Buffer.from(cleanLine(text)).toString('base64')}`);
+    osc(`99;i=${digest(key)}:e=1:${options};${Buffer.from(inert(text)).toString('base64')}`);
   return part('d=0', title) + part('d=1:p=body', body);
+}
+
+/** Some terminals hand the text to the desktop as markup and others escape it, so a tag gets a look-alike bracket. */
+function inert(text: string): string {
+  return cleanLine(text).replace(/<(?=[a-z/!?])/gi, '＜');
 }

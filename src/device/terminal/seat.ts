@@ -4,7 +4,7 @@ import {boards} from '../../store/presence.ts';
 import {directReader} from '../../store/reader.ts';
 import {terminalEnvOf} from '../../system/environ.ts';
 import {readText} from '../../system/files.ts';
-import {livenessOf, readStat} from '../../system/process.ts';
+import {livenessOf, processRef, readStat} from '../../system/process.ts';
 import type {Run} from '../../system/run.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
@@ -77,9 +77,12 @@ export function hostPids(seat: Seat): number[] {
   return outside.map(({pid}) => pid).filter((pid) => isHostedBy(seat, pid));
 }
 
-/** The oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
+/** The user's oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
 export function leaderOf({lineage, tty}: Seat): Process | undefined {
-  return lineage.findLast((ancestor) => ancestor.tty === tty);
+  // On macOS the very oldest is `login`, which is root's, and so cannot be watched.
+  return lineage.findLast(
+    (ancestor) => ancestor.tty === tty && livenessOf(processRef(ancestor.pid)) === 'alive',
+  );
 }
 
 /** Whether the seat's application has no other terminal open. Only Linux can tell. */

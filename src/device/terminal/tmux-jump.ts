@@ -89,7 +89,7 @@ export async function openAttached(
     ...variables,
     ...attach.command,
   ];
-  outputOf(await tmux(client.socket, newWindow, ['set-option', '-w', '-t', session, ATTACH_OPTION, id]));
+  outputOf(await tmux(client.socket, newWindow, ['set-option', '-p', '-t', session, ATTACH_OPTION, id]));
 }
 
 /** A name is expanded once now, and its styles again whenever the status bar is drawn. */

@@ -11,7 +11,7 @@ export interface Pane {
   pid: number;
   tty: string;
   serverPid: number;
-  /** The session that this pane's window was opened for by a jump, or empty. */
+  /** The session that a jump opened this pane for, or empty. */
   attachedTo: string;
   /** For people, such as "work:2.1". */
   name: string;
@@ -30,7 +30,7 @@ export interface Client {
   pane: string;
 }
 
-/** The window option that marks a window as opened for a session. */
+/** The option that marks a pane as opened for a session. */
 export const ATTACH_OPTION = '@bellboard_attach';
 
 /** The arguments that run these commands on that server, in one call. */

@@ -29,7 +29,8 @@ async function outwards(view: View, ask: Run, depth: number): Promise<View[]> {
 async function throughTmux({seat, showsIt}: View, ask: Run): Promise<View[] | undefined> {
   const pane = await paneOf(seat, ask);
   // A popup has a server but no pane, and lies over whatever its client shows.
-  const socket = seat.env.TMUX_PANE ? pane?.socket : socketOf(seat.env);
+  const isPopup = !seat.env.TMUX_PANE && seat.tty !== null;
+  const socket = isPopup ? socketOf(seat.env) : pane?.socket;
   if (!socket) return undefined;
   const viewThrough = async (client: Client) => ({
     seat: await seatOfProcess(client.pid, ask),

@@ -1,5 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {onTestFinished, vi} from 'vitest';
+import {placeOf} from '../../../src/core/place.ts';
+import {shellQuote} from '../../../src/core/text.ts';
+import {probePresence} from '../../../src/device/desktop/presence.ts';
+import {aSession} from '../../support/builders.ts';
+import {enterSandbox} from '../../support/scratch.ts';
 
 /** An alert with plain defaults. */
 export function anAlert(fields = {}): any {
@@ -15,4 +21,33 @@ export function standIn(sandbox, program, script = '') {
   fs.writeFileSync(file, `#!/bin/sh\n${record}\n${script}\n`, {mode: 0o755});
   const calls = () => fs.readFileSync(`${file}.calls`, 'utf8').split('<end>\0').slice(0, -1);
   return {file, calls: () => calls().map((call) => call.split('\0').slice(0, -1))};
+}
+
+/** A sandbox whose PATH holds stand-ins alone, on a platform that this process claims to be until the test ends. */
+export function enterPlatform(platform, env = {}) {
+  const sandbox = enterSandbox({env});
+  vi.stubEnv('PATH', sandbox.bin);
+  const real = process.platform;
+  Object.defineProperty(process, 'platform', {value: platform});
+  onTestFinished(() => void Object.defineProperty(process, 'platform', {value: real}));
+  return sandbox;
+}
+
+/** A script for `standIn` that prints the answer of the first pattern that its arguments hold, and fails for any other. */
+export function answers(table) {
+  const cases = Object.entries<any>(table).map(([words, answer]) => {
+    const text = typeof answer === 'string' ? answer : JSON.stringify(answer);
+    return `*${shellQuote(words)}*) printf '%s\\n' ${shellQuote(text)};;`;
+  });
+  return `case "$*" in\n${cases.join('\n')}\n*) exit 1;;\nesac`;
+}
+
+/** A session of this machine in a terminal with these variables. */
+export function sessionAt(pid, env = {}) {
+  return aSession({id: `claude-${pid}`, place: placeOf(env, pid)});
+}
+
+/** The ids of the sessions that the probes find watched. */
+export async function watchedOf(...sessions) {
+  return [...(await probePresence(sessions)).watched];
 }

@@ -12,7 +12,7 @@ import {aBoard} from '../../support/builders.ts';
 import {createSandbox, ROOT} from '../../support/sandbox.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
-import {announced, startX11} from '../support/x11.ts';
+import {announced, hideRealLock, startX11} from '../support/x11.ts';
 import {createServer, sessionOf, SLEEP} from './support.ts';
 
 const HOSTILE = String.raw`-u <b>a</b> &amp; \101 \\ "q" 'é' $(id) 漢`;
@@ -30,6 +30,7 @@ afterAll(() => desktop.dispose());
 beforeEach(() => {
   const {DISPLAY, DBUS_SESSION_BUS_ADDRESS} = desktop.env;
   sandbox = enterSandbox({env: {DISPLAY, DBUS_SESSION_BUS_ADDRESS}});
+  hideRealLock(sandbox);
 });
 
 const watched = async (all = sessions) => [...(await probePresence(all)).watched];
@@ -91,9 +92,7 @@ test('a terminal that another one started is not taken for that one', async () =
   const inner = announced(sandbox, SLEEP);
   const parent = await x11.xterm(['sh', '-c', 'xterm -e "$@" & wait', 'sh', ...inner.words]);
   const session = await sessionOf(await inner.pid());
-  await waitFor(
-    async () => (await x11.front()) === session.place.env.WINDOWID || (await jumpTo(session), false),
-  );
+  await waitFor(async () => (await jumpTo(session)).reached === 'pane');
   await parent.activate();
 
   expect(await watched([session])).toEqual([]);
@@ -142,7 +141,7 @@ test.each(['notify-send', 'gdbus'])(
     await channel().withdraw(alert.key);
     await x11.banners.waitForCount(0);
     await waitFor(
-      async () => (await sandbox.run('pgrep', ['-P', String(process.pid), 'notify-send'])).failed,
+      async () => (await sandbox.run('/usr/bin/pgrep', ['-P', String(process.pid), 'notify-send'])).failed,
     );
   },
 );

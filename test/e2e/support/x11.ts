@@ -41,6 +41,12 @@ export async function startBus(sandbox) {
   sandbox.env.DBUS_SESSION_BUS_ADDRESS = await firstLineOf(bus);
 }
 
+/** Keeps the lock of this machine's real screen from the probes. */
+export function hideRealLock(sandbox) {
+  for (const program of ['loginctl', 'pgrep'])
+    sandbox.write(path.join(sandbox.bin, program), '#!/bin/sh\nexit 1\n', 0o755);
+}
+
 /** Words that run `command` once its pid is in a file; `pid()` waits for that. */
 export function announced(sandbox, command) {
   const file = path.join(fs.mkdtempSync(path.join(sandbox.root, 'pid-')), 'pid');
@@ -70,6 +76,7 @@ export async function startX11(sandbox) {
   );
   sandbox.env.DISPLAY = `:${await firstLineOf(server)}`;
   await startBus(sandbox);
+  hideRealLock(sandbox);
   const ready = path.join(sandbox.root, 'openbox-ready');
   startServer(sandbox, 'openbox', ['--sm-disable', '--startup', `touch ${ready}`]);
   const dunst = startServer(sandbox, 'dunst', ['-config', sandbox.write('dunstrc', DUNST_SETTINGS)]);

@@ -17,6 +17,7 @@ export const kde: Desktop = {
   isCurrent: () => isWaylandDesktop('KDE'),
   tools: [...wayland.tools, KDOTOOL],
   windows: {
+    tool: KDOTOOL,
     mayHold: isHostWindow,
     async front(ask) {
       const [id] = linesOf(await ask('kdotool', ['getactivewindow']));

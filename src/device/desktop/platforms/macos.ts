@@ -27,7 +27,7 @@ export const macos: Desktop = {
     },
     async candidates(seat, ask) {
       if (seat.env.__CFBundleIdentifier) return [seat.env.__CFBundleIdentifier];
-      const applications = await Promise.all(hostPids(seat).map((pid) => describe(`#${pid}`, ask)));
+      const applications = await Promise.all(hostPids(seat).map((pid) => describe(String(pid), ask)));
       // The outermost, as an editor's helper processes have bundles of their own.
       return applications.flatMap((application) => application?.id ?? []).slice(-1);
     },

@@ -4,16 +4,16 @@ import type {Seat} from '../../terminal/seat.ts';
 import type {Desktop, Window} from '../desktop.ts';
 import {hostWindows, isHostWindow, linesOf, linuxDesktop, packaged} from '../linux.ts';
 
+const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while you watch');
+
 /** Any desktop or window manager on X11. */
 export const x11: Desktop = {
-  ...linuxDesktop(
-    packaged('xprintidle', 'noticing that you are away'),
-    packaged('xdotool', 'raising windows, and staying quiet while you watch'),
-  ),
+  ...linuxDesktop(packaged('xprintidle', 'noticing that you are away'), XDOTOOL),
   name: 'X11',
   isCurrent: () => Boolean(process.env.DISPLAY),
   idleMs: async (ask) => numberIn(await ask('xprintidle', [])),
   windows: {
+    tool: XDOTOOL,
     mayHold,
     async front(ask) {
       const [id] = linesOf(await ask('xdotool', ['getactivewindow']));

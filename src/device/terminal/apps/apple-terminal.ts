@@ -17,7 +17,7 @@ end repeat`;
 const SELECT = withTab('set selected of aTab to true\nset index of aWindow to 1\nactivate\nreturn "found"');
 const READ_COLOR = withTab('return background color of aTab');
 const SET_COLOR = withTab(
-  'set background color of aTab to {item 2 of argv as integer, item 3 of argv as integer, item 4 of argv as integer}',
+  'set background color of aTab to {(item 2 of argv) as integer, (item 3 of argv) as integer, (item 4 of argv) as integer}',
 );
 
 /** Terminal.app. It gets no escape sequences: the one that resets a colour is reported to make it quit. */

@@ -1,0 +1,164 @@
+import fs from 'node:fs';
+import {describe, expect, test, vi} from 'vitest';
+import {askOnce} from '../../../src/device/ask.ts';
+import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
+import {missingTools} from '../../../src/device/desktop/checkup.ts';
+import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {jumpTo} from '../../../src/device/jump.ts';
+import {seatOfProcess} from '../../../src/device/terminal/seat.ts';
+import {paint, restoreTints, surfacesOf} from '../../../src/device/terminal/tints.ts';
+import {health} from '../../../src/store/health.ts';
+import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
+
+vi.mock('../../../src/store/launcher.ts', () => ({ownCommand: () => ["/Users/o'neil/bin/bellboard"]}));
+
+const ITERM = {TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.googlecode.iterm2'};
+const FIRST = process.pid;
+const SECOND = process.ppid;
+/** Like root's `login`, it cannot be signalled. */
+const LOGIN = 9_999_999;
+const PROCESSES = `    1     0 ??
+  400     1 ??
+${LOGIN}   400 ttys001
+${FIRST} ${LOGIN} ttys001
+${SECOND}   400 ttys002`;
+
+function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=400') {
+  const sandbox = enterPlatform('darwin');
+  standIn(
+    sandbox,
+    'ps',
+    answers({
+      '-axo': PROCESSES,
+      '-Eww': 'tmux attach TERM_PROGRAM=iTerm.app KITTY_LISTEN_ON=unix:/a b API_KEY=k',
+    }),
+  );
+  standIn(sandbox, 'lsappinfo', answers({front: 'ASN:0x0-0x1a01a:', 'ASN:0x0-0x1a01a:': front, 400: front}));
+  return {...sandbox, open: standIn(sandbox, 'open')};
+}
+
+describe.skipIf(process.platform === 'win32')('macOS, by the output that its programs document', () => {
+  test('idle time comes in nanoseconds, and the lock from the console session', async () => {
+    const root = '"IOConsoleUsers" = ({"kCGSSessionOnConsoleKey"=Yes,"CGSSessionScreenIsLocked"=Yes})';
+    standIn(enterMac(), 'ioreg', answers({IOHIDSystem: '  | |   "HIDIdleTime" = 312000000000', Root: root}));
+    expect(await probePresence([])).toMatchObject({idleMs: 312_000, locked: true, detached: false});
+  });
+
+  test.each([
+    '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=400',
+    '    bundleID="com.googlecode.iterm2"\n    pid = 400 !cgsConnection',
+  ])(
+    'of two tabs of the front application only the selected one is watched, by one question',
+    async (front) => {
+      const osascript = standIn(enterMac(front), 'osascript', 'echo /dev/ttys002');
+      const sessions = [sessionAt(FIRST, ITERM), sessionAt(SECOND, {TERM_PROGRAM: 'iTerm.app'})];
+      expect(await watchedOf(...sessions)).toEqual([sessions[1].id]);
+      expect(osascript.calls()).toHaveLength(1);
+    },
+  );
+
+  test('the selected tab of an application in the background is not watched', async () => {
+    standIn(enterMac('"CFBundleIdentifier"="com.apple.Safari"\n"pid"=77'), 'osascript', 'echo /dev/ttys001');
+    expect(await watchedOf(sessionAt(FIRST, ITERM))).toEqual([]);
+  });
+
+  test('without the Automation permission no tab is watched, and a jump gets the application and names the remedy', async () => {
+    const mac = enterMac();
+    standIn(mac, 'osascript', 'echo "Not authorized to send Apple events (-1743)" >&2; exit 1');
+    const session = sessionAt(FIRST, {TERM_PROGRAM: 'iTerm.app'});
+    expect(await watchedOf(session)).toEqual([]);
+    expect(await jumpTo(session)).toEqual({
+      reached: 'window',
+      message: expect.stringContaining('Automation'),
+    });
+    expect(mac.open.calls()).toEqual([['-b', 'com.googlecode.iterm2']]);
+  });
+
+  test.each([
+    ['iTerm.app', 'com.googlecode.iterm2'],
+    ['Apple_Terminal', 'com.apple.Terminal'],
+  ])('a jump in %s selects the tab by its tty', async (TERM_PROGRAM, bundleId) => {
+    const osascript = standIn(enterMac(), 'osascript', 'echo found');
+    expect((await jumpTo(sessionAt(SECOND, {TERM_PROGRAM}))).reached).toBe('pane');
+    expect(osascript.calls()).toEqual([
+      ['-e', expect.stringContaining(`tell application id "${bundleId}"`), '--', '/dev/ttys002'],
+    ]);
+  });
+
+  test("Ghostty's tab is learned from a prompt", async () => {
+    const script = answers({'focused terminal': 'A1-B2', 'focus (first terminal': 'found'});
+    const osascript = standIn(enterMac('bundleID="com.mitchellh.ghostty"\npid = 400'), 'osascript', script);
+    const [first, second] = [FIRST, SECOND].map((pid) => sessionAt(pid, {TERM_PROGRAM: 'ghostty'}));
+    expect((await jumpTo(first)).reached).toBe('window');
+
+    await learnWindow(first);
+
+    expect(await watchedOf(first, second)).toEqual([first.id]);
+    expect((await jumpTo(first)).reached).toBe('pane');
+    expect(osascript.calls().at(-1)?.at(-1)).toBe('A1-B2');
+  });
+
+  test("an editor's window is raised by its folder", async () => {
+    const mac = enterMac();
+    const session = sessionAt(FIRST, {__CFBundleIdentifier: 'com.todesktop.230313mzl4w4u92'});
+    expect((await jumpTo(session)).reached).toBe('window');
+    expect(mac.open.calls()).toEqual([['-b', 'com.todesktop.230313mzl4w4u92', session.cwd]]);
+  });
+
+  test("a tmux client's terminal is read from ps, and nothing else of its environment", async () => {
+    enterMac();
+    const {env, tty} = await seatOfProcess(FIRST, askOnce());
+    expect({env, tty}).toEqual({
+      env: {TERM_PROGRAM: 'iTerm.app', KITTY_LISTEN_ON: 'unix:/a b'},
+      tty: '/dev/ttys001',
+    });
+  });
+
+  test('Terminal gets its own colour back by script', async () => {
+    const osascript = standIn(enterMac(), 'osascript', 'echo "65535, 65534, 100"');
+    const [surface] = await surfacesOf(sessionAt(FIRST, {TERM_PROGRAM: 'Apple_Terminal'}).place, askOnce());
+    await paint(surface, {full: '#ff0000', faint: '#ff0001'}, undefined);
+    await restoreTints();
+    expect(osascript.calls().map((call) => call.slice(3).join(' '))).toEqual([
+      '/dev/ttys001',
+      '/dev/ttys001 65535 0 257',
+      '/dev/ttys001 65535 65534 100',
+    ]);
+  });
+
+  test('terminal-notifier gets text as text, a click that jumps, and the withdrawal', async () => {
+    const mac = enterMac();
+    const notifier = standIn(mac, 'terminal-notifier');
+    const channel = bannerChannel(() => []);
+    await channel.send(
+      anAlert({title: '[a]', body: '-remove ALL', session: {...sessionAt(FIRST), id: 'claude-1'}}),
+    );
+    await channel.withdraw('need-1');
+    const click = String.raw`\/usr/bin/env 'PATH=${mac.bin}' '/Users/o'\''neil/bin/bellboard' jump claude-1`;
+    expect(notifier.calls()).toEqual([
+      ['-group', 'bellboard-need-1', '-title', '\\[a]', '-message', '\\-remove ALL', '-execute', click],
+      ['-remove', 'bellboard-need-1'],
+    ]);
+  });
+
+  test('without terminal-notifier, setup names it, and the text reaches osascript as values', async () => {
+    const osascript = standIn(enterMac(), 'osascript');
+    await bannerChannel(() => []).send(anAlert({title: '-e', body: '" & (do shell script "id") & "'}));
+    expect(osascript.calls()).toEqual([
+      ['-e', expect.not.stringContaining('shell'), '--', '-e', '" & (do shell script "id") & "'],
+    ]);
+    expect(health.read('channel-banner')?.text).toContain('terminal-notifier is not installed');
+    expect(missingTools()).toMatchObject([{install: 'brew install terminal-notifier'}]);
+  });
+
+  test('each level has its own sound, and over SSH this Mac stays silent', async () => {
+    const afplay = standIn(enterMac(), 'afplay');
+    for (const level of ['need', 'done', 'notice']) await soundChannel(() => []).send(anAlert({level}));
+    expect(new Set(afplay.calls().flat()).size).toBe(3);
+
+    fs.writeFileSync(`${afplay.file}.calls`, '');
+    vi.stubEnv('SSH_CONNECTION', '192.0.2.1 1 192.0.2.2 22');
+    await expect(soundChannel(() => []).send(anAlert())).rejects.toThrow('there is no desktop');
+    expect(afplay.calls()).toEqual([]);
+  });
+});

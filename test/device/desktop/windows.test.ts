@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import {describe, expect, test} from 'vitest';
+import {bannerChannel} from '../../../src/device/desktop/channels.ts';
+import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {jumpTo} from '../../../src/device/jump.ts';
+import {health} from '../../../src/store/health.ts';
+import {anAlert, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
+
+const PROBED = {now: 9000, input: 2000, locked: false, window: 263_456, application: 'WindowsTerminal'};
+
+const enterWsl = () =>
+  enterPlatform('linux', {WSL_DISTRO_NAME: 'Debian', DISPLAY: ':0', WAYLAND_DISPLAY: 'wayland-0'});
+
+function standInPowershell(sandbox, probed = {}) {
+  const script = `read -r given; echo "$given" > "$0.input"; printf '%s\\r\\n' '${JSON.stringify({...PROBED, ...probed})}'`;
+  const {file, calls} = standIn(sandbox, 'powershell.exe', script);
+  return {
+    calls,
+    given: () => JSON.parse(Buffer.from(fs.readFileSync(`${file}.input`, 'utf8'), 'base64').toString()),
+  };
+}
+
+describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in for PowerShell', () => {
+  test('one script answers every probe, also after the tick count has wrapped', async () => {
+    const powershell = standInPowershell(enterWsl(), {
+      now: -(2 ** 31) + 500,
+      input: 2 ** 31 - 1500,
+      locked: true,
+    });
+    expect(await probePresence([sessionAt(process.pid)])).toMatchObject({idleMs: 2000, locked: true});
+    expect(powershell.calls()).toHaveLength(1);
+  });
+
+  test("a terminal's window is learned from a prompt and raised, and never taken for its tab", async () => {
+    const sandbox = enterWsl();
+    const session = sessionAt(process.pid, {WT_SESSION: 'guid'});
+    standInPowershell(sandbox, {application: 'firefox'});
+    await learnWindow(session);
+    expect(await jumpTo(session)).toEqual({
+      reached: 'none',
+      message: expect.stringContaining('next type a prompt'),
+    });
+
+    const powershell = standInPowershell(sandbox);
+    await learnWindow(session);
+
+    expect(await watchedOf(session)).toEqual([]);
+    expect(await jumpTo(session)).toEqual({
+      reached: 'window',
+      message: expect.stringContaining('Windows Terminal'),
+    });
+    expect(powershell.given()).toEqual({window: '263456'});
+  });
+
+  test('where notify-send fails, WSL shows a toast, whose text is never part of the script', async () => {
+    const sandbox = enterWsl();
+    standIn(sandbox, 'notify-send', 'exit 1');
+    const powershell = standInPowershell(sandbox);
+    const text = {title: '<b>漢</b>', body: `'; Remove-Item $HOME; "`};
+    const channel = bannerChannel(() => []);
+
+    await channel.send(anAlert({key: 'a-key-of-more-than-sixteen-characters', ...text}));
+    const {tag, ...given} = powershell.given();
+    await channel.withdraw('a-key-of-more-than-sixteen-characters');
+    await channel.withdraw('never-shown');
+
+    expect(given).toEqual(text);
+    expect(tag).toMatch(/^\w{1,16}$/);
+    expect(powershell.given()).toEqual({tag});
+    expect(powershell.calls()).toHaveLength(2);
+    expect(powershell.calls().join()).not.toContain('Remove-Item');
+  });
+
+  test('a failing toast falls back, and is reported', async () => {
+    const sandbox = enterWsl();
+    standIn(sandbox, 'powershell.exe', 'echo "Exec format error" >&2; exit 1');
+    standIn(sandbox, 'gdbus', 'echo "(uint32 7,)"');
+    await bannerChannel(() => []).send(anAlert());
+    expect(health.read('channel-banner')?.text).toMatch(
+      /through gdbus, as powershell.exe failed: Exec format error/,
+    );
+  });
+});

@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import {expect, test} from 'vitest';
+import {osc9, osc99, osc777} from '../../../src/device/terminal/notifications.ts';
+import {terminalOf} from '../../../src/device/terminal/terminals.ts';
+import {anAlert} from '../desktop/support.ts';
+
+const INHERITED = {XTERM_VERSION: 'XTerm(379)', VTE_VERSION: '7600', LC_TERMINAL: 'iTerm2'};
+
+test.each([
+  [{...INHERITED, TERM: 'xterm-kitty', TERM_PROGRAM: 'vscode'}, 'kitty'],
+  [{...INHERITED, TERM: 'foot-extra'}, 'foot'],
+  [{...INHERITED, TERM_PROGRAM: 'WezTerm'}, 'WezTerm'],
+  [{...INHERITED, TERM_PROGRAM: 'Apple_Terminal'}, 'Terminal'],
+  [{LC_TERMINAL: 'iTerm2', SSH_TTY: '/dev/pts/1'}, 'iTerm2'],
+  [{...INHERITED, TERM: 'screen.xterm-256color'}, undefined],
+  [{...INHERITED, TERM_PROGRAM: 'tmux'}, undefined],
+  [{...INHERITED, ZELLIJ_PANE_ID: '0'}, undefined],
+  [{TERM: 'xterm-256color'}, undefined],
+])('%o is %s, whatever it inherited', (env, name) => {
+  expect(terminalOf({env})?.name).toBe(name);
+});
+
+test.each([
+  [
+    {TERM_PROGRAM: 'iTerm.app'},
+    ['6;1;bg;red;brightness;229', '6;1;bg;green;brightness;72', '6;1;bg;blue;brightness;77'],
+    '6;1;bg;*;default',
+  ],
+  [{WT_SESSION: 'guid'}, ['4;264;rgb:e5/48/4d'], '104;264'],
+  [{TERM_PROGRAM: 'ghostty'}, ['11;rgb:3b/1b/1c'], '111'],
+])('%o is tinted and restored by its own sequences', async (env, painted, reset) => {
+  const [coat] = terminalOf({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
+  const written = (bodies) => ({
+    tty: '/dev/pts/1',
+    text: bodies.map((body) => `\u001B]${body}\u0007`).join(''),
+  });
+  expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toEqual(written(painted));
+  expect(await coat.original()).toEqual(written([reset]));
+});
+
+test('no text ends a notification early, adds a field or opens a tag', () => {
+  const piece = fc.oneof(
+    fc.string({unit: 'binary'}),
+    fc.constantFrom('\u0007', '\u001B\\', '\u009C', ';', '4;1', '<a href=x>'),
+  );
+  const text = fc.array(piece).map((pieces) => pieces.join(''));
+  const property = fc.property(text, text, (title, body) => {
+    const alert = anAlert({title, body});
+    expect(osc9(alert)).toMatch(/^\u001B\]9;bellboard\P{Cc}*\u0007$/u);
+    expect(osc777(alert)).toMatch(/^\u001B\]777;notify;[^;\p{Cc}]*;[^;\p{Cc}]*\u0007$/u);
+    expect(osc99(alert)).toMatch(/^(?:\u001B\]99;[\w=:]+;[\w+/=]*\u0007){2}$/);
+    expect(osc9(alert) + osc777(alert)).not.toContain('<a');
+  });
+  fc.assert(property, {seed: 4});
+});
