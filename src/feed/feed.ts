@@ -66,10 +66,11 @@ function assemble(reader: Reader, brief: boolean): {board: Board; cleanups: (() 
   return {board, cleanups: local.cleanups};
 }
 
-/** Past the limit, the sessions that need nobody are the ones left out. */
+/** Past the limit, other machines' sessions are left out first, and then those that need nobody. */
 function withinLimit(sessions: RemoteSession[]): RemoteSession[] {
   if (sessions.length <= LIMITS.sessions) return sessions;
-  return sessions.toSorted((a, b) => Number(needsYou(b)) - Number(needsYou(a))).slice(0, LIMITS.sessions);
+  const rank = (session: RemoteSession) => (session.host === null ? 0 : 2) + (needsYou(session) ? 0 : 1);
+  return sessions.toSorted((a, b) => rank(a) - rank(b)).slice(0, LIMITS.sessions);
 }
 
 function identify(sessions: RemoteSession[], {reader, brief}: Look): Session[] {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import {escape, unescape} from 'node:querystring';
 import * as z from 'zod/mini';
 import {parseJson} from '../core/json.ts';
@@ -15,7 +16,8 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
  * A damaged file reads as missing. A file of a newer version also does, and is never replaced or removed.
  */
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
-  const fileOf = (key: string) => statePath(folder, `${escape(key)}.json`);
+  const fileIn = (base: string, key: string) => `${base}${path.sep}${escape(key)}.json`;
+  const fileOf = (key: string) => fileIn(statePath(folder), key);
   const encode = (value: T) => JSON.stringify({version, value});
   const open = (file: string) =>
     fs.existsSync(file) ? parseJson(readText(file) ?? '', versioned) : undefined;
@@ -41,8 +43,9 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     keys,
     readAll(reader: Reader = directReader): Map<string, T> {
       const all = new Map<string, T>();
+      const base = statePath(folder);
       for (const key of keys(reader)) {
-        const value = read(key, reader);
+        const value = reader.read(fileIn(base, key), load);
         if (value !== undefined) all.set(key, value);
       }
       return all;

@@ -21,7 +21,7 @@ export async function run(program: string, args: string[], options: RunOptions =
   // Loaded on first use: most starts never run a program.
   const {execa} = await import('execa');
   const {input = '', env, timeoutMs = 3000} = options;
-  const result = await execa(program, args, {
+  const child = execa(program, args, {
     input,
     env,
     timeout: timeoutMs,
@@ -29,6 +29,13 @@ export async function run(program: string, args: string[], options: RunOptions =
     reject: false,
     windowsHide: true,
   });
+  // A process that the program left behind can keep the pipes open, and execa would wait for it.
+  const giveUp = setTimeout(
+    () => [child.stdout, child.stderr].map((pipe) => pipe.destroy()),
+    timeoutMs + 100,
+  );
+  const result = await child;
+  clearTimeout(giveUp);
   const missing = result.code === 'ENOENT';
   const failure = result.timedOut
     ? 'did not answer in time'

@@ -51,7 +51,7 @@ test.each([
 
   sandbox.write('proj/go', '');
   await session.waitForState('question', says('Which colour?'));
-  await session.answerDialog('Enter to select');
+  await session.answerDialog('enter to select');
   expect(await session.waitForState('done')).toMatchObject({
     detail: 'All set.',
     unseen: true,

@@ -7,6 +7,9 @@ const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
   z.optional(z.object({atMs: z.number(), ...shape}));
 const text = z.string();
 
+/** Hooks of one quick turn can start in the wrong order, so they also say which turn they belong to. */
+const turn = {conversationId: text, promptId: z.optional(text)};
+
 /** A background task or a timer. `firstAtMs` is the first Stop that listed it. */
 const task = z.object({id: text, kind: z.enum(['shell', 'agent', 'timer']), text, firstAtMs: z.number()});
 
@@ -25,10 +28,10 @@ const factsSchema = z.object({
   /** A conversation began: at launch, or by /clear or /resume. */
   start: fact({}),
   /** Any prompt, those that finished tasks send included. */
-  prompt: fact({}),
+  prompt: fact(turn),
   userPrompt: fact({}),
-  stop: fact({text, tasks: z.array(task)}),
-  failure: fact({text, limited: z.boolean()}),
+  stop: fact({...turn, text, tasks: z.array(task)}),
+  failure: fact({...turn, text, limited: z.boolean()}),
   compactStart: fact({manual: z.boolean()}),
   compactEnd: fact({}),
   /** Notice of a dialog. It comes six seconds late, so it serves only where the status file is missing. */

@@ -13,6 +13,7 @@ export const payloadSchema = z.object({
   session_id: z.string(),
   transcript_path: z.string(),
   cwd: z.string(),
+  prompt_id: text,
   model: text,
   session_title: text,
   source: text,
@@ -73,17 +74,18 @@ function eventFacts(
 ): Facts {
   const message = keep(firstLine(payload.last_assistant_message ?? ''));
   const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
+  const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
   const {events} = settings.alerts;
   switch (payload.hook_event_name) {
     case 'SessionStart':
       return payload.source === 'compact' ? {compactEnd: {atMs}} : {start: {atMs}};
     case 'UserPromptSubmit':
-      return {prompt: {atMs}, ...(!isTaskNotice(payload.prompt ?? '') && {userPrompt: {atMs}})};
+      return {prompt: turn, ...(!isTaskNotice(payload.prompt ?? '') && {userPrompt: {atMs}})};
     case 'Stop':
-      return {stop: {atMs, text: message, tasks: tasksOf(payload, atMs, keep)}};
+      return {stop: {...turn, text: message, tasks: tasksOf(payload, atMs, keep)}};
     case 'StopFailure':
       return {
-        failure: {atMs, text: message || cleanLine(payload.error ?? ''), limited: isLimit(payload.error)},
+        failure: {...turn, text: message || cleanLine(payload.error ?? ''), limited: isLimit(payload.error)},
       };
     case 'PreCompact':
       return {compactStart: {atMs, manual: payload.trigger === 'manual'}};

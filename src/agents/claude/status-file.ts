@@ -14,6 +14,7 @@ const statusFileSchema = z.object({
   sessionId: z.string(),
   cwd: z.string(),
   startedAt: time,
+  sessionSince: time,
   procStart: text,
   pidDomain: text,
   kind: text,

@@ -14,6 +14,7 @@ export interface Evidence {
 /** How a turn ended. */
 export interface Ending {
   atMs: number;
+  promptId?: string;
   source: string;
   text: string;
   failed: boolean;
@@ -45,15 +46,13 @@ export function latest(...times: (number | undefined)[]): number {
 /** Where the conversation stands, by hooks and transcript. The status file says whether that still holds. */
 export function turnOf(evidence: Evidence): Turn {
   const {file, facts, transcript} = evidence;
-  const activeAtMs = latest(
-    facts.prompt?.atMs,
-    file?.promptedAt,
-    transcript.promptAtMs,
-    transcript.replyAtMs,
-  );
-  const compactedAtMs = facts.compactStart?.manual ? facts.compactStart.atMs : 0;
-  const resetAtMs = latest(file?.startedAt, facts.start?.atMs, compactedAtMs, transcript.resetAtMs);
   const last = lastEnding(evidence);
+  const isAnswered = last?.promptId !== undefined && last.promptId === facts.prompt?.promptId;
+  const promptAtMs = isAnswered ? 0 : facts.prompt?.atMs;
+  const activeAtMs = latest(promptAtMs, file?.promptedAt, transcript.promptAtMs, transcript.replyAtMs);
+  const startedAtMs = file ? latest(file.startedAt, file.sessionSince) : facts.start?.atMs;
+  const compactedAtMs = facts.compactStart?.manual ? facts.compactStart.atMs : 0;
+  const resetAtMs = latest(startedAtMs, compactedAtMs, transcript.resetAtMs);
   const ending = last && last.atMs >= activeAtMs && last.atMs > resetAtMs ? last : undefined;
   return {
     activeAtMs,
@@ -65,8 +64,10 @@ export function turnOf(evidence: Evidence): Turn {
   };
 }
 
-function lastEnding({facts, transcript, nowMs}: Evidence): Ending | undefined {
-  const {stop, failure} = facts;
+function lastEnding({file, facts, transcript, nowMs}: Evidence): Ending | undefined {
+  const conversationId = file?.sessionId ?? facts.conversation?.id;
+  const stop = facts.stop?.conversationId === conversationId ? facts.stop : undefined;
+  const failure = facts.failure?.conversationId === conversationId ? facts.failure : undefined;
   const reported =
     failure && failure.atMs >= (stop?.atMs ?? 0)
       ? {...failure, source: 'StopFailure hook', failed: true, tasks: []}

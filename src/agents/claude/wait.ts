@@ -6,6 +6,7 @@ import {CURRENT, holds} from '../../store/presence.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
 import {runningSidecar} from '../../store/sidecar.ts';
+import {superviseSidecar} from '../../store/supervise.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {gatherEvidence} from './evidence.ts';
 import {sessionFiles} from './facts.ts';
@@ -67,6 +68,8 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
     return verdict !== false && nowMs < deadlineMs;
   }
 
+  // An open need must be alerted even if the sidecar is killed while no board is open.
+  superviseSidecar();
   return new Promise((resolve) => {
     // Claude Code ends the hook this way on "No", on Esc and when its pane closes.
     process.once('SIGTERM', () => resolve('closed'));

@@ -42,7 +42,7 @@ export async function startMessagesApi(sandbox) {
     if (intercepted) return intercepted;
     const last = textOf(body.messages.findLast(({role}) => role === 'user'));
     if (last.includes('SUGGESTION MODE')) return '';
-    if (last.includes('<summary>') && last.includes('<analysis>')) return api.compaction;
+    if (last.includes('a <summary> block')) return api.compaction;
     if (!body.tools?.length) return '{"title":"A scripted title"}';
     api.requests.push(body);
     const marker = /(?<=\[\[script )\d+/g;

@@ -1,0 +1,21 @@
+import {expect, test} from 'vitest';
+import {run} from '../../src/system/run.ts';
+import {enterSandbox} from '../support/scratch.ts';
+
+test.skipIf(process.platform === 'win32')(
+  'a program that leaves its pipes with a child does not hang us',
+  async () => {
+    enterSandbox();
+    const result = await run('sh', ['-c', 'sleep 3600; :'], {timeoutMs: 200});
+    expect(result).toMatchObject({ok: false, reason: 'sh did not answer in time'});
+  },
+);
+
+test.skipIf(process.platform === 'win32')('a missing program is told from a failing one', async () => {
+  enterSandbox();
+  expect(await run('no-such-program', [])).toMatchObject({ok: false, missing: true});
+  expect(await run('sh', ['-c', 'echo why >&2; exit 3'])).toMatchObject({
+    missing: false,
+    reason: 'sh failed: why',
+  });
+});
