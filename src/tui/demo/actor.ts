@@ -1,14 +1,14 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import {text} from 'node:stream/consumers';
+
 import {HOUR_MS} from '../../core/time.ts';
-import {distFolder} from '../../store/bundles.ts';
+
 import {makeFolder, replaceFile} from '../../system/files.ts';
 import {processRef} from '../../system/process.ts';
 import type {Stage} from './stage.ts';
 
-const MODEL = 'claude-opus-4-5';
+const MODEL = 'claude-opus-5-6';
 
 export interface Role {
   project: string;
@@ -21,14 +21,14 @@ export type Actor = ReturnType<typeof createActor>;
 
 /** A made-up Claude Code session: a process, the files that Claude Code writes, and its calls of our real hook. */
 export function createActor(stage: Stage, {project, branch, title, contextTokens}: Role) {
-  // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
-  const {pid = 0} = stage.start('sort', []);
+  const pid = stage.startStandIn();
   const {start, domain} = processRef(pid);
   const [sessionId, startedAt] = [randomUUID(), Date.now() - HOUR_MS];
   const cwd = path.join(stage.home, 'src', project);
   const folder = path.join(stage.home, '.claude');
   const transcript = path.join(folder, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
   let dialogs = 0;
+  let running = '';
 
   replaceFile(path.join(cwd, '.git/HEAD'), `ref: refs/heads/${branch}\n`);
   replaceFile(
@@ -55,7 +55,11 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
   }
 
   function reply(block: object, stopReason: string, agoMs: number, fields = {}): void {
-    const usage = {input_tokens: 40, output_tokens: 900, cache_read_input_tokens: contextTokens};
+    const usage = {
+      input_tokens: 40,
+      output_tokens: Math.round(contextTokens / 2),
+      cache_read_input_tokens: contextTokens,
+    };
     append(
       'assistant',
       {id: randomUUID(), model: MODEL, usage, content: [block], stop_reason: stopReason},
@@ -64,10 +68,11 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
     );
   }
 
+  function finish(callId: string): void {
+    append('user', {content: [{type: 'tool_result', tool_use_id: callId}]}, 0);
+  }
+
   function hook(event: string, fields = {}): Promise<string> {
-    const child = stage.start(process.execPath, [path.join(distFolder(), 'hook.cjs'), 'claude'], {
-      CLAUDE_PID: `${pid}`,
-    });
     const payload = {
       hook_event_name: event,
       session_id: sessionId,
@@ -75,8 +80,7 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
       cwd,
       ...fields,
     };
-    child.stdin.end(JSON.stringify(payload));
-    return text(child.stdout);
+    return stage.runOurs(['hook.cjs', 'claude'], payload, {CLAUDE_PID: String(pid)});
   }
 
   return {
@@ -84,9 +88,10 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
     hook,
     /** Starts a turn, or goes on with one, at a call of that tool. */
     work(name: string, input: object, agoMs = 0): void {
-      append('user', {content: 'Go on.'}, agoMs);
-      reply({type: 'tool_use', id: randomUUID(), name, input}, 'tool_use', agoMs);
       setStatus('busy', agoMs);
+      append('user', {content: 'Go on.'}, agoMs);
+      running = randomUUID();
+      reply({type: 'tool_use', id: running, name, input}, 'tool_use', agoMs);
     },
     /** Ends the turn: with a result, with an API error, or with a command that runs on. */
     end(said: string, how: 'done' | 'limit' | 'background' = 'done', agoMs = 0): void {
@@ -101,12 +106,13 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
     /** Opens a dialog, and resolves to whether the board allowed it. Never resolves for one that our hook let go. */
     async ask(name: string, input: object, fields = {}): Promise<boolean> {
       const id = randomUUID();
+      finish(running);
       reply({type: 'tool_use', id, name, input}, 'tool_use', 0);
       if (dialogs++ === 0)
         setStatus('waiting', 0, name === 'AskUserQuestion' ? 'input needed' : 'permission prompt');
       const decision = await hook('PermissionRequest', {tool_name: name, tool_input: input, ...fields});
       if (decision === '') return new Promise(() => {});
-      append('user', {content: [{type: 'tool_result', tool_use_id: id}]}, 0);
+      finish(id);
       if (--dialogs === 0) setStatus('busy');
       return decision.includes('"behavior":"allow"');
     },

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import {setTimeout} from 'node:timers/promises';
-import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+import {DAY_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {type Actor, createActor, type Role} from './actor.ts';
 import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './lines.ts';
 import type {Stage} from './stage.ts';
@@ -14,7 +14,7 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'billing-api',
     branch: 'fix-refunds',
     title: 'Fix partial refunds',
-    contextTokens: 72_000,
+    contextTokens: 172_000,
     async play(actor) {
       const pushed = await actor.ask('Bash', FORCE_PUSH, {permission_suggestions: PUSH_OFFERS});
       actor.work('Bash', {command: pushed ? FORCE_PUSH.command : 'git status'});
@@ -31,7 +31,7 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'docs',
     branch: 'main',
     title: 'Publish the handbook',
-    contextTokens: 20_000,
+    contextTokens: 48_000,
     async play(actor) {
       actor.work('Read', {file_path: 'site.config.ts'}, minutes(3));
       await seconds(2);
@@ -46,9 +46,9 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'ingest',
     branch: 'backfill',
     title: 'Backfill March events',
-    contextTokens: 135_000,
+    contextTokens: 324_000,
     async play(actor) {
-      actor.end('Usage limit reached for this model', 'limit', minutes(4));
+      actor.end('Rate limit reached. Try again shortly.', 'limit', minutes(4));
       await seconds(40);
       actor.work('Bash', {command: 'python backfill.py --month 3'});
       await actor.hook('PreCompact', {trigger: 'auto'});
@@ -62,7 +62,7 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'web',
     branch: 'checkout-v2',
     title: 'Validate the checkout form',
-    contextTokens: 62_000,
+    contextTokens: 148_000,
     async play(actor) {
       actor.end('Checkout now validates before it saves.', 'done', minutes(1));
       await seconds(48);
@@ -74,7 +74,7 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'mobile',
     branch: 'token-refresh',
     title: 'Stop the surprise sign-outs',
-    contextTokens: 92_000,
+    contextTokens: 220_000,
     async play(actor) {
       actor.work('Grep', {pattern: 'refreshToken'}, minutes(18));
       await seconds(16);
@@ -86,10 +86,10 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
     project: 'infra',
     branch: 'main',
     title: 'Move staging to eu-west-1',
-    contextTokens: 33_000,
+    contextTokens: 80_000,
     async play(actor) {
       actor.work('Bash', {command: 'terraform plan', run_in_background: true}, minutes(7));
-      actor.end('The plan is running; I will go on when it ends.', 'background', minutes(6));
+      actor.end('I will go on once terraform plan ends.', 'background', minutes(6));
       await seconds(28);
       const file = {file_path: path.join(actor.cwd, 'staging.tfvars'), content: NEW_FILE};
       await Promise.all([actor.ask('Bash', INSTALLER), actor.ask('Write', file)]);
@@ -102,4 +102,11 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
 /** Starts the scripted minute. */
 export function play(stage: Stage): void {
   for (const part of PARTS) void part.play(createActor(stage, part));
+  const window = (percent: number, leftMs: number) => ({
+    used_percentage: percent,
+    resets_at: Math.round((Date.now() + leftMs) / SECOND_MS),
+  });
+  const limits = {five_hour: window(58, minutes(140)), seven_day: window(31, 4 * DAY_MS)};
+  void stage.runOurs(['bellboard.cjs', 'statusline'], {session_id: 'demo', rate_limits: limits});
+  void stage.runOurs(['bellboard.cjs', 'usage', '--scan'], {});
 }

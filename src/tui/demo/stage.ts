@@ -3,13 +3,22 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {Readable, Writable} from 'node:stream';
+import {text} from 'node:stream/consumers';
+import {distFolder} from '../../store/bundles.ts';
 
 type Child = ChildProcessByStdio<Writable, Readable, null>;
 
 /** A scratch home, and the processes that play in it. */
 export interface Stage {
   home: string;
-  start(program: string, args: string[], env?: Record<string, string>): Child;
+  /** Starts a process that does nothing, and gives its pid. */
+  startStandIn(): number;
+  /** Runs one of our entry files on that input, and gives what it prints. */
+  runOurs(
+    command: [entry: string, ...args: string[]],
+    input: object,
+    env?: Record<string, string>,
+  ): Promise<string>;
 }
 
 /** Moves this process, and all that it starts, into a scratch home that is removed when it exits. */
@@ -31,12 +40,20 @@ export function enterStage(): Stage {
     fs.rmSync(home, {recursive: true, force: true, maxRetries: 5});
   });
 
+  function start(program: string, args: string[], env = {}): Child {
+    const child = spawn(program, args, {env: {...process.env, ...env}, stdio: ['pipe', 'pipe', 'ignore']});
+    children.add(child);
+    return child.on('exit', () => children.delete(child));
+  }
+
   return {
     home,
-    start(program, args, env) {
-      const child = spawn(program, args, {env: {...process.env, ...env}, stdio: ['pipe', 'pipe', 'ignore']});
-      children.add(child);
-      return child.on('exit', () => children.delete(child));
+    // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
+    startStandIn: () => start('sort', []).pid ?? 0,
+    runOurs([entry, ...args], input, env) {
+      const child = start(process.execPath, [path.join(distFolder(), entry), ...args], env);
+      child.stdin.end(JSON.stringify(input));
+      return text(child.stdout);
     },
   };
 }

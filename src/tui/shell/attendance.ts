@@ -4,6 +4,7 @@ import {boards} from '../../store/presence.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import {processRef} from '../../system/process.ts';
+import {createScanTrigger} from '../../usage/trigger.ts';
 
 /** What an open board tells the rest of bellboard. */
 export interface Attendance {
@@ -12,9 +13,10 @@ export interface Attendance {
   onKey(board: Board): void;
 }
 
-/** Keeps this board on record for the sidecar, and the sidecar running. */
+/** Keeps this board on record for the sidecar, the sidecar running, and the usage figures current. */
 export function attend(): Attendance {
   const key = String(process.pid);
+  const scans = createScanTrigger();
   let focused = false;
 
   function record(): void {
@@ -27,7 +29,8 @@ export function attend(): Attendance {
   superviseSidecar();
   process.on('exit', () => bestEffort(() => boards.remove(key)));
   return {
-    onBoard() {
+    onBoard(board) {
+      scans.update(board);
       // The record goes with a deleted state folder.
       if (!boards.read(key)) record();
     },

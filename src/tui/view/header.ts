@@ -1,51 +1,39 @@
 import type {Board} from '../../core/board.ts';
 import {needText} from '../../core/segment.ts';
 import {GLYPHS, needsYou, type Session, type State} from '../../core/session.ts';
-import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
-import type {Limit} from '../../core/usage/summary.ts';
+import {formatAge} from '../../core/time.ts';
+import {accountName, formatPercent, formatReset, isOld} from '../../core/usage/summary.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
 import {meter, toneOfShare} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
-import {formatUsd} from './figures.ts';
+import {formatUsd} from '../../core/usage/format.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
 export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): Line {
   const name = [span('bellboard', 'strong'), span(mode === 'demo' ? ' demo' : '', 'asking', true)];
   const [counts, briefCounts] = [countsOf(board.sessions, true), countsOf(board.sessions, false)];
+  const mute = [span(board.muted ? 'muted' : '', 'attention', true)];
   const marks = [
-    [span(board.muted ? 'muted' : '', 'attention', true)],
+    mute,
     [span(board.presence ?? '', board.presence === 'here' ? 'faint' : 'attention')],
     [span(beacon, beacon === 'beacon' ? 'faint' : 'attention')],
   ];
-  const limits = tightestLimits(board);
-  const fullLimits = limits.map((limit, index) => limitLine(limit, nowMs, index === 0));
-  const briefLimits = limits.map((limit) => limitLine(limit, nowMs, false));
-  const todayUsd = board.usage?.todayUsd ?? null;
-  const cost = todayUsd === null ? [] : [span('today ', 'faint'), span(formatUsd(todayUsd))];
+  const [fullLimits, briefLimits] = [limitsOf(board, nowMs, true), limitsOf(board, nowMs, false)];
+  const cost = costOf(board);
 
   const terse = [name, ...counts.slice(0, 1), ...briefCounts.slice(1)];
-  const variants: [Line[], Line[]][] = [
-    [
-      [name, ...counts],
-      [...marks, ...fullLimits, cost],
-    ],
-    [
-      [name, ...counts],
-      [...marks, ...briefLimits, cost],
-    ],
-    [terse, [...marks, ...briefLimits, cost]],
-    [terse, [...marks, ...briefLimits.slice(0, 1)]],
-    [terse, marks.slice(0, 1)],
-    [terse.slice(1), marks.slice(0, 1)],
-    [briefCounts, marks.slice(0, 1)],
+  const lefts = [[name, ...counts], terse];
+  const rights = [[...fullLimits, cost], [...briefLimits, cost], briefLimits.slice(0, 1)];
+  const variants = [
+    ...rights.flatMap((right) => lefts.map((left) => [left, [...marks, ...right]])),
+    ...[...lefts, terse.slice(1), briefCounts].map((left) => [left, [mute]]),
   ];
   for (const sides of variants) {
     const [left = [], right = []] = sides.map((parts) => join(parts, gap(3)));
-    if (lineWidth(left) + (right.length > 0 ? 3 : 0) + lineWidth(right) <= width)
-      return spread(left, right, width);
+    if (lineWidth(join([left, right], gap(3))) <= width) return spread(left, right, width);
   }
-  return clip(join([...marks.slice(0, 1), ...briefCounts], gap(2)), width);
+  return clip(join([mute, ...briefCounts], gap(2)), width);
 }
 
 function countsOf(sessions: Session[], withWords: boolean): Line[] {
@@ -63,21 +51,28 @@ function countsOf(sessions: Session[], withWords: boolean): Line[] {
   });
 }
 
-/** Of each window, the account that is nearest to its limit. The usage view lists them all. */
-function tightestLimits({usage}: Board): Limit[] {
-  const fullestFirst = (usage?.limits ?? []).toSorted((a, b) => b.percent - a.percent);
-  return ['5h', '7d'].flatMap((window) => fullestFirst.find((limit) => limit.window === window) ?? []);
+function costOf({usage}: Board): Line {
+  if (usage?.scanned !== undefined)
+    return [span(`reading usage ${Math.floor(usage.scanned * 100)}%`, 'faint')];
+  const usd = usage?.todayUsd ?? null;
+  return usd === null ? [] : [span('today ', 'faint'), span(formatUsd(usd))];
 }
 
-function limitLine(
-  {agent, window, percent, estimated, resetsAtMs}: Limit,
-  nowMs: number,
-  inFull: boolean,
-): Line {
-  const name = [span(agent === 'claude' ? window : `${agent} ${window}`, 'faint')];
-  const figure = [span(`${estimated ? '≈' : ''}${Math.round(percent)}%`, toneOfShare(percent / 100))];
-  if (!inFull) return join([name, figure], gap(1));
-  const reset =
-    resetsAtMs && (resetsAtMs - nowMs < DAY_MS ? formatClock(resetsAtMs) : formatAge(resetsAtMs - nowMs));
-  return join([name, meter(percent / 100), figure, reset ? [span(`↻${reset}`, 'faint')] : []], gap(1));
+/** Of each window, the account that is nearest to its limit. The usage view lists them all. */
+function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): Line[] {
+  const all = (usage?.limits ?? []).toSorted((a, b) => b.percent - a.percent);
+  const isNamed = all.some(({account}) => account !== all[0]?.account);
+  const tightest = ['5h', '7d'].flatMap((window) => all.find((limit) => limit.window === window) ?? []);
+  return tightest.map((limit, index) => {
+    const {window, percent, resetsAtMs, readAtMs} = limit;
+    const inFull = withMeter && index === 0;
+    const parts = [
+      span(isNamed ? `${accountName(limit)} ${window}` : window, 'faint'),
+      inFull ? meter(percent / 100) : [],
+      span(formatPercent(limit), toneOfShare(percent / 100)),
+      span(inFull && resetsAtMs !== null ? `↻${formatReset(resetsAtMs, nowMs)}` : '', 'faint'),
+      span(isOld(limit, nowMs) ? `(${formatAge(nowMs - readAtMs)} ago)` : '', 'faint'),
+    ];
+    return join(parts, gap(1));
+  });
 }

@@ -4,7 +4,7 @@ import {formatAge, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';
 import {meter} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
-import {formatTokens, formatUsd} from './figures.ts';
+import {formatTokens, formatUsd} from '../../core/usage/format.ts';
 import {riskFlags} from './request.ts';
 
 const SHOUTS_FOR_MS = 10 * MINUTE_MS;

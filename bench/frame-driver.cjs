@@ -1,0 +1,31 @@
+// Loaded into the real board: presses a key after each frame, and reports the live heap early and at the end.
+const fs = require('node:fs');
+const v8 = require('node:v8');
+const vm = require('node:vm');
+
+const {FRAMES, REPORT} = process.env;
+delete process.env.NODE_OPTIONS;
+v8.setFlagsFromString('--expose-gc');
+const collect = vm.runInNewContext('gc');
+
+function heapMb() {
+  collect();
+  return process.memoryUsage().heapUsed / 2 ** 20;
+}
+
+// Started late, so that every frame counted is one of Ink's.
+setTimeout(() => {
+  const write = process.stdout.write.bind(process.stdout);
+  let frames = 0;
+  let earlyMb;
+  const press = () => process.stdin.emit('data', frames % 28 < 14 ? 'j' : 'k');
+  process.stdout.write = (text, ...rest) => {
+    if (String(text).includes('›')) {
+      if (++frames === 1000) earlyMb = heapMb();
+      if (frames < Number(FRAMES)) setImmediate(press);
+      else fs.writeFileSync(REPORT, JSON.stringify({earlyMb, lateMb: heapMb()}));
+    }
+    return write(text, ...rest);
+  };
+  press();
+}, 3000);

@@ -1,0 +1,163 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {livenessOf} from '../../src/system/process.ts';
+import {startBoard} from '../support/board.ts';
+import {fakeClaude} from '../support/fake-claude.ts';
+import {CLI} from '../support/sandbox.ts';
+import {useSandbox} from '../support/scratch.ts';
+import {createTmux} from '../support/tmux.ts';
+import {waitFor} from '../support/wait.ts';
+
+const COMMAND = `${process.execPath} ${CLI}`;
+
+function setUp() {
+  const sandbox = useSandbox();
+  const tmux = createTmux(sandbox);
+  const answered = () => fs.existsSync(path.join(sandbox.state, 'answers'));
+  return {sandbox, tmux, answered};
+}
+
+/** Ink has drawn once its view has: only Ink can show that one. */
+async function waitForInk(pane) {
+  await pane.press('u');
+  await pane.waitForNoText('? keys');
+  await pane.waitForText(/\S/);
+  await pane.press('Escape');
+  await pane.waitForText('? keys');
+}
+
+test('it follows sessions, marks and the size of the terminal, and leaves no debris', async () => {
+  const {sandbox, tmux} = setUp();
+  const board = await startBoard(tmux, {env: {NO_COLOR: '1'}});
+  await board.waitForText('No sessions yet');
+  await waitForInk(board);
+  const session = fakeClaude(sandbox, {project: '결제-🚀'});
+  await session.prompt();
+  await session.stop('환불을 처리했습니다');
+  await board.waitForText(/✓ 결제-🚀 +done •/);
+  await board.press('x');
+  await board.waitForNoText('•');
+  await board.press('m');
+  await board.waitForText(/🚀 +muted/);
+  expect(await board.screen({colors: true})).not.toMatch(/\[(?:3[0-8]|9\d)/);
+
+  for (const [width, height] of [
+    [24, 8],
+    [250, 50],
+    [60, 12],
+    [60, 30],
+    [100, 9],
+  ]) {
+    await board.resize(width, height);
+    await waitFor(async () => {
+      const lines = (await board.screen()).split('\n');
+      const count = (text) => lines.filter((line) => line.includes(text)).length;
+      const isFull =
+        lines.length === height && lines[0].includes('bellboard') && lines.at(-1).includes('? keys');
+      return isFull && count('› 1 ✓') === 1 && count('? keys') === 1;
+    }, board.screen);
+  }
+  await session.kill();
+  await board.waitForText('No sessions yet');
+});
+
+test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', async () => {
+  const {sandbox, tmux} = setUp();
+  const shell = await tmux.open(['bash', '--norc'], {env: {PS1: 'ready$ '}});
+  const modes = () => tmux.tmux('display', '-p', '-t', shell.id, '#{alternate_on}#{cursor_flag}#{wrap_flag}');
+  const boardPid = () => waitFor(() => parseInt(fs.readdirSync(path.join(sandbox.state, 'boards'))[0]));
+  const crash = sandbox.write(
+    'crash.cjs',
+    "process.on('SIGUSR2', () => { throw new Error('made to crash'); });",
+  );
+
+  async function runUntil(command, end) {
+    await shell.waitForText(/ready\$\s*$/);
+    await shell.type(`${command}\n`);
+    await shell.waitForText('? keys');
+    await waitForInk(shell);
+    expect(await modes()).toBe('100');
+    await end();
+    await shell.waitForText(/ready\$\s*$/);
+    expect(await modes()).toBe('011');
+    expect(await shell.screen()).not.toContain('? keys');
+  }
+
+  await runUntil(COMMAND, () => shell.press('C-z'));
+  await runUntil('fg', () => shell.press('q'));
+  await runUntil(COMMAND, async () => process.kill(await boardPid(), 'SIGTERM'));
+  await runUntil(`NODE_OPTIONS='-r ${crash}' ${COMMAND}`, async () =>
+    process.kill(await boardPid(), 'SIGUSR2'),
+  );
+  expect(await shell.screen()).toContain('made to crash');
+  expect(fs.readdirSync(path.join(sandbox.state, 'boards'))).toEqual([]);
+});
+
+test('keys from before the first frame move but decide nothing, and nor does a paste', async () => {
+  const {sandbox, tmux, answered} = setUp();
+  await fakeClaude(sandbox, {project: 'first'}).ask('Bash', {command: 'echo first'});
+  const {decision} = await fakeClaude(sandbox, {project: 'second'}).ask('Bash', {command: 'echo second'});
+  const gate = path.join(sandbox.root, 'gate');
+  const board = await tmux.open(['sh', '-c', `until [ -e ${gate} ]; do sleep 0.02; done; exec ${COMMAND}`]);
+  await board.type('yjy');
+  await board.waitForText('yjy');
+  sandbox.write(gate, '');
+  await board.waitForText(/\$ echo second[^]*as pasted text does/);
+
+  await tmux.tmux('set-buffer', 'y');
+  await tmux.tmux('paste-buffer', '-p', '-t', board.id);
+  await board.waitForText('Pasted text does nothing');
+  expect(answered()).toBe(false);
+
+  const other = await startBoard(tmux);
+  await other.press('j');
+  await other.waitForText('$ echo second');
+  await other.decide('n');
+  expect(await decision).toMatchObject({behavior: 'deny'});
+  await board.waitForNoText('$ echo second');
+  await board.press('y');
+  await board.waitForText('answered elsewhere');
+  await board.press('l');
+  expect(await board.waitForText('second: deny for Bash, from board')).not.toContain('echo');
+});
+
+test('s runs setup in the same terminal, and the board comes back wired', async () => {
+  const {sandbox, tmux} = setUp();
+  fakeClaude(sandbox);
+  const board = await startBoard(tmux, {height: 60});
+  await board.waitForText('Watching only');
+  await board.press('s');
+  await board.waitForText(/\[Y\/n]/i);
+  await waitFor(async () => {
+    const screen = await board.screen();
+    if (/\[Y\/n]\s*$/i.test(screen)) await board.press('Enter');
+    return screen.includes('Press any key') || screen.includes('? keys');
+  }, board.screen);
+  await board.press('F12');
+  await board.waitForText('? keys');
+  await board.waitForNoText('Watching only');
+});
+
+test('the demo can be answered, and leaves no file and no process', async () => {
+  const {sandbox, tmux} = setUp();
+  fakeClaude(sandbox, {project: 'real-session'});
+  const files = () => fs.readdirSync(sandbox.home, {recursive: true}).toSorted();
+  fs.mkdirSync(sandbox.state, {recursive: true});
+  const before = files();
+  const board = await startBoard(tmux, {args: ['demo']});
+  const screen = await board.waitForText('! force-push');
+  expect(screen).toMatch(/made up[^]*error •[^]*done •[^]*working[^]*background/);
+  expect(screen).not.toContain('real-session');
+  await board.decide('y');
+  await board.waitForText(/◐ billing-api/);
+
+  const pid = await board.pid();
+  const started = [pid, ...fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ')];
+  await board.press('q');
+  await waitFor(() =>
+    started.every((each) => livenessOf({pid: Number(each), start: null, domain: null}) === 'dead'),
+  );
+  expect(files()).toEqual(before);
+  expect(fs.readdirSync(sandbox.env.TMPDIR).filter((name) => name.includes('demo'))).toEqual([]);
+});
