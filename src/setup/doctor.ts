@@ -1,5 +1,6 @@
 import type {Check} from '../agents/agent.ts';
 import {WIRINGS} from '../agents/wirings.ts';
+import {missingTools} from '../device/desktop/checkup.ts';
 import {health} from '../store/health.ts';
 import {readSettings, settingsFile} from '../store/settings.ts';
 import {runningSidecar} from '../store/sidecar.ts';
@@ -16,8 +17,25 @@ export async function runChecks(): Promise<Check[]> {
     ...checkExtras(),
     ...checkSettings(problems),
     checkSidecar(),
-    ...[...health.readAll()].map(([name, {ok, text}]): Check => ({name, level: ok ? 'ok' : 'fault', text})),
+    ...checkTools(),
+    ...checkParts(),
   ];
+}
+
+function checkTools(): Check[] {
+  return missingTools().map(({program, purpose, install}) => ({
+    name: 'Desktop',
+    level: 'warning',
+    text: `${program} is missing. It is needed for ${purpose}.`,
+    repair: `To get it: ${install}`,
+  }));
+}
+
+function checkParts(): Check[] {
+  return [...health.readAll()].map(([part, {ok, text}]) => {
+    const words = part.replace(/^channel-/, '').replaceAll('-', ' ');
+    return {name: words.charAt(0).toUpperCase() + words.slice(1), level: ok ? 'ok' : 'fault', text};
+  });
 }
 
 function noAgent(): Check {

@@ -26,7 +26,7 @@ find_node() {
     "$HOME"/.volta/bin/node "$HOME"/.nvm/versions/node/*/bin/node \\
     "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node \\
     "$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.asdf/installs/nodejs/*/bin/node; do
-    case $("$node" --version 2>/dev/null) in v[2-9][0-9].*) return ;; esac
+    case $("$node" --version 2>/dev/null) in v[2-9][0-9].*) return 0 ;; esac
   done
   return 1
 }

@@ -18,6 +18,19 @@ const PREFIX_KEYS = ['Z', 'B', 'A'];
 const SEGMENT = '#{?@bellboard,#{@bellboard} ,}';
 const SEGMENT_WIDTH = 20;
 const FOCUS_BEFORE = '@bellboard_focus_before';
+const WIDENED_TO = '@bellboard_widened_to';
+
+const FOCUS_LINES = `set -gqoF ${FOCUS_BEFORE} '#{focus-events}'
+set -g focus-events on`;
+
+// In front, as tmux cuts a long status-right at its end. Each step happens once, however often the file is read.
+const SEGMENT_LINES = `if -F '#{m:*@bellboard*,#{status-right}}' '' {
+  set -gF status-right '${tmuxText(SEGMENT)}#{status-right}'
+}
+if -F '#{!=:#{status-right-length},#{${WIDENED_TO}}}' {
+  set -gF ${WIDENED_TO} '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'
+  set -gF status-right-length '#{${WIDENED_TO}}'
+}`;
 
 /** What the block in the tmux configuration holds. */
 export interface TmuxChoices {
@@ -29,6 +42,7 @@ export interface TmuxChoices {
 }
 
 const tmux = (...args: string[]) => run('tmux', ['-u', ...args]);
+const source = (input: string) => run('tmux', ['-u', 'source-file', '-'], {input});
 
 /** Why the popup cannot be set up here, or undefined when it can. */
 export async function whyNoTmux(): Promise<string | undefined> {
@@ -86,13 +100,8 @@ function blockFor({altKey, prefixKey, focusEvents, segment}: TmuxChoices): strin
     BEGIN,
     altKey && `bind -n ${altKey} ${open}`,
     prefixKey && `bind ${prefixKey} ${open}`,
-    focusEvents && `set -gqoF ${FOCUS_BEFORE} '#{focus-events}'`,
-    focusEvents && 'set -g focus-events on',
-    // Only once, however often the file is read. In front, as tmux cuts a long status-right at its end.
-    segment && `if -F '#{m:*@bellboard*,#{status-right}}' '' {`,
-    segment && `  set -gF status-right '${tmuxText(SEGMENT)}#{status-right}'`,
-    segment && `  set -gF status-right-length '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'`,
-    segment && '}',
+    focusEvents && FOCUS_LINES,
+    segment && SEGMENT_LINES,
     END,
   ];
   return `${lines.filter(Boolean).join('\n')}\n`;
@@ -138,7 +147,7 @@ export function withoutTmuxBlock(file: string, text: string, original: string): 
 export async function applyToServer(choices: TmuxChoices): Promise<void> {
   if (!(await tmux('has-session')).ok) return;
   await removeFromServer();
-  const {ok, reason} = await run('tmux', ['-u', 'source-file', '-'], {input: blockFor(choices)});
+  const {ok, reason} = await source(blockFor(choices));
   if (!ok) throw new UserError(`The running tmux server was not changed: ${reason}`);
 }
 
@@ -150,11 +159,21 @@ export async function removeFromServer(): Promise<void> {
   const focusBefore = await option(FOCUS_BEFORE);
   if (focusBefore) await tmux('set', '-g', 'focus-events', focusBefore, ';', 'set', '-gu', FOCUS_BEFORE);
 
+  const widenedTo = await option(WIDENED_TO);
+  if (widenedTo) {
+    await tmux(
+      'set',
+      '-g',
+      'status-right-length',
+      `${Number(widenedTo) - SEGMENT_WIDTH}`,
+      ';',
+      'set',
+      '-gu',
+      WIDENED_TO,
+    );
+  }
+
   const right = await option('status-right');
-  if (!right.startsWith(SEGMENT)) return;
-  const length = Math.max(0, Number(await option('status-right-length')) - SEGMENT_WIDTH);
-  await tmux('set', '-g', 'status-right-length', String(length));
-  await run('tmux', ['-u', 'source-file', '-'], {
-    input: `set -g -- status-right ${shellQuote(right.slice(SEGMENT.length))}\n`,
-  });
+  if (right.startsWith(SEGMENT))
+    await source(`set -g -- status-right ${shellQuote(right.slice(SEGMENT.length))}\n`);
 }

@@ -1,10 +1,12 @@
+import {checkHosts} from '../../feed/hosts.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';
+import {readSettings} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
 import {printChecks} from '../wiring/dialogue.ts';
 
 export const run: RunCommand = async ({flags}) => {
-  const checks = await runChecks();
+  const checks = [...(await runChecks()), ...checkHosts(readSettings().settings)];
   const ok = checks.every(({level}) => level !== 'fault');
   if (flags.report) console.log(formatReport(checks));
   else if (flags.json) console.log(JSON.stringify({version: 1, ok, checks}));

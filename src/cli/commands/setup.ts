@@ -1,3 +1,5 @@
+import {showTestBanner} from '../../device/desktop/checkup.ts';
+import {askTheme} from '../../device/terminal/theme.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
 import {installCopy} from '../../setup/copy.ts';
 import {runChecks} from '../../setup/doctor.ts';
@@ -7,7 +9,7 @@ import {rememberHome} from '../../store/homes.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
-import {applyAll, confirmPlan, previewAll, printDiff, printStep} from '../wiring/changes.ts';
+import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '../wiring/changes.ts';
 import {announce, isInteractive, print, printChecks, say} from '../wiring/dialogue.ts';
 import {chooseStatusLine, chooseTint, chooseTmux} from '../wiring/offers.ts';
 
@@ -45,13 +47,26 @@ export const run: RunCommand = async ({flags}) => {
   const applied = applyAll(previews);
   for (const {wiring, home} of agents) rememberHome(wiring.id, home);
   if (tmux) await applyToServer(tmux);
-  if (tint) writeSetting(['tint', 'enabled'], true);
+  if (tint) await switchTintOn();
 
   if (isGuided) print();
   printChecks(await runChecks());
   print();
+  if (isGuided) {
+    const {ok, text} = await showTestBanner();
+    announce(ok ? 'ok' : 'warning', text);
+  }
   for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
     announce('warning', afterword);
   if (!process.exitCode)
     say('`bellboard` opens the board, and `bellboard uninstall` takes all of this back.');
 };
+
+async function switchTintOn(): Promise<void> {
+  try {
+    writeSetting(['tint', 'enabled'], true);
+    if ((await askTheme()) === 'light') writeSetting(['tint', 'theme'], 'light');
+  } catch (error) {
+    refuse(error);
+  }
+}

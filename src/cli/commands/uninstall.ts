@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {restoreTints} from '../../device/terminal/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
 import {findRemovals, warningsFor} from '../../setup/removals.ts';
@@ -42,6 +43,7 @@ export const run: RunCommand = async ({flags}) => {
     fs.rmdirSync(dataPath());
   }
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
+  await restoreTints();
   if (flags.purge)
     for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
 

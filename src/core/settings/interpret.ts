@@ -17,21 +17,14 @@ interface Caution {
   effect: string;
 }
 
-const PRIVACY: Caution = {
-  key: ['privacy'],
-  apply: (settings) => (settings.privacy = 'strict'),
-  effect: 'privacy is strict',
-};
-const APPROVALS: Caution = {
-  key: ['approvals', 'enabled'],
-  apply: (settings) => (settings.approvals.enabled = false),
-  effect: 'approvals are off',
-};
-const PUSH_SERVER: Caution = {
-  key: ['phone', 'server'],
-  apply: (settings) => (settings.phone.enabled = false),
-  effect: 'no pushes are sent',
-};
+const CAUTIONS: Caution[] = [
+  {key: ['privacy'], apply: (settings) => (settings.privacy = 'strict'), effect: 'privacy is strict'},
+  {
+    key: ['approvals', 'enabled'],
+    apply: ({approvals}) => (approvals.enabled = false),
+    effect: 'approvals are off',
+  },
+];
 
 const MAX_PROBLEMS = 10;
 
@@ -52,13 +45,10 @@ export function interpretSettings(file: string, text: string): LoadedSettings {
   }
 }
 
-/** For a file that cannot be trusted as a whole: what can still be read of it, with every caution that may apply. */
+/** For a file that cannot be trusted as a whole: what can still be read of it, with every caution. */
 export function damagedSettings(problem: string, text = ''): LoadedSettings {
-  const data = salvageJson(text);
-  const {settings} = mend('', data);
-  const isServerLost = text.includes('server') && valueUnder(data, PUSH_SERVER.key) === undefined;
-  const cautions = [PRIVACY, APPROVALS, ...(isServerLost ? [PUSH_SERVER] : [])];
-  return {settings, problems: [problem + applyCautions(settings, cautions)]};
+  const {settings} = mend('', salvageJson(text));
+  return {settings, problems: [problem + applyCautions(settings, CAUTIONS)]};
 }
 
 function mend(file: string, data: Record<string, unknown>): LoadedSettings {
@@ -73,7 +63,7 @@ function mend(file: string, data: Record<string, unknown>): LoadedSettings {
   }
   const settings = settingsSchema.safeParse(data).data ?? settingsSchema.parse({});
   const effects = faults.map(({meant}) => {
-    const cautions = [PRIVACY, APPROVALS, PUSH_SERVER].filter(({key}) => meant && startsWith(key, meant));
+    const cautions = CAUTIONS.filter(({key}) => meant && startsWith(key, meant));
     return applyCautions(settings, cautions);
   });
   return {settings, problems: [...new Set(texts.map((text, index) => `${file}: ${text}${effects[index]}`))]};
@@ -82,5 +72,7 @@ function mend(file: string, data: Record<string, unknown>): LoadedSettings {
 /** Gives the sentence that tells the user so. */
 function applyCautions(settings: Settings, cautions: Caution[]): string {
   for (const caution of cautions) caution.apply(settings);
-  return cautions.length > 0 ? ` Until then, ${cautions.map(({effect}) => effect).join(' and ')}.` : '';
+  return cautions.length > 0
+    ? ` Until that is mended, ${cautions.map(({effect}) => effect).join(' and ')}.`
+    : '';
 }

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {CLAUDE_SETTINGS} from '../../support/install.ts';
+import {CLI} from '../../support/sandbox.ts';
+import {useSandbox} from '../../support/scratch.ts';
+import {createTmux} from '../../support/tmux.ts';
+
+test('setup --tmux works in the running server and after a reload, and uninstall takes it all back', async () => {
+  const sandbox = useSandbox({homeName: `o'brien #1 "$x"`});
+  const mine = "set -g status-right 'it is #S; #(true)'\nbind Z clock-mode";
+  const config = sandbox.write('.config/tmux/tmux.conf', mine);
+  // `source-file` takes a pattern.
+  const plainLink = path.join(sandbox.root, 'tmux.conf');
+  fs.symlinkSync(config, plainLink);
+  fakeClaude(sandbox, {project: 'billing-api'});
+  const server = createTmux(sandbox, 'inner');
+  await server.open(['sh']);
+  await server.tmux('source-file', plainLink);
+  const terminal = await createTmux(sandbox).open(['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach'], {
+    width: 120,
+  });
+  await terminal.waitForText('it is s1');
+  const snapshot = () => server.tmux('list-keys', ';', 'show', '-g', ';', 'show', '-s', 'focus-events');
+  const before = await snapshot();
+  const env = {TMUX: `${server.socket},0,0`};
+
+  const {stdout} = await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
+  expect(stdout).toContain('the popup on Alt+Z and on prefix B');
+  expect(await server.tmux('show', '-sv', 'focus-events')).toBe('on');
+  const applied = await snapshot();
+  await server.tmux('source-file', plainLink);
+  expect(await snapshot()).toBe(applied);
+
+  await server.tmux('set', '-g', '@bellboard', '2 need you');
+  await terminal.waitForText('2 need you it is s1');
+  await server.tmux('set', '-gu', '@bellboard');
+  await terminal.press('M-z');
+  await terminal.waitForText('billing-api');
+  await terminal.press('q');
+  await terminal.waitForNoText('billing-api');
+  await terminal.press('C-b', 'B');
+  await terminal.waitForText('billing-api');
+
+  await sandbox.bellboard(['uninstall', '--yes'], {env});
+  expect(sandbox.read(config)).toBe(mine);
+  expect(await snapshot()).toBe(before);
+});
+
+test('the guided pass asks, shows its plan, and installs only what was taken', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, '{}');
+  const pane = await createTmux(sandbox).open(
+    ['sh', '-c', '"$0" "$1" setup; echo "exit $?"; cat', process.execPath, CLI],
+    {height: 50},
+  );
+  const answer = async (question, text) => {
+    await pane.waitForText(question);
+    await pane.type(`${text}\r`);
+  };
+  await answer('Bind the popup', 'n');
+  await answer('Install the status line?', '');
+  await answer('Tint your terminals?', 'y');
+  expect(await pane.waitForText('Go ahead?')).toContain('Hooks for Claude Code');
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{}');
+  await answer('Go ahead?', '');
+
+  expect(await pane.waitForText('exit 0')).toMatch(/✓ Status line[^]*no desktop here/);
+  expect(JSON.parse(sandbox.read('.config/bellboard/config.json'))).toEqual({tint: {enabled: true}});
+  expect(fs.existsSync(path.join(sandbox.home, '.tmux.conf'))).toBe(false);
+});

@@ -1,0 +1,148 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {describe, expect, test} from 'vitest';
+import {CLAUDE_SETTINGS, CODEX_HOOKS, DATA, registeredCommand} from '../support/install.ts';
+import {useSandbox} from '../support/scratch.ts';
+
+const MINE = '\uFEFF{\r\n\t"permissions": {"deny": ["Bash(rm *)"]}\r\n}';
+const exists = (sandbox, name) => fs.existsSync(path.join(sandbox.home, name));
+
+test('setup wires each agent once, and uninstall restores the bytes and removes what it made', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, MINE);
+  sandbox.write('.codex/config.toml', '');
+
+  const first = await sandbox.bellboard(['setup', '--yes']);
+  expect(first.exitCode).toBe(0);
+  expect(first.stdout).toMatch(/✓ Claude Code +The hooks in .* run/);
+  expect(first.stdout).toContain('type /hooks in Codex');
+  const wired = sandbox.read(CLAUDE_SETTINGS);
+  expect(wired).not.toMatch(/Worktree|statusLine|npx/);
+  expect(sandbox.read('.codex/config.toml')).toBe('');
+  expect(fs.readdirSync(sandbox.home).sort()).toEqual(['.claude', '.codex', '.local']);
+
+  expect((await sandbox.bellboard(['setup', '--yes'])).stdout).not.toContain('Hooks for');
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(wired);
+
+  expect((await sandbox.bellboard(['uninstall', '--yes'])).exitCode).toBe(0);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(MINE);
+  expect([CODEX_HOOKS, DATA].filter((name) => exists(sandbox, name))).toEqual([]);
+});
+
+test('a dry run, and a run with no one to ask, change nothing', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, MINE);
+  const dry = await sandbox.bellboard(['setup', '--dry-run']);
+  expect(dry.stdout).toMatch(/\+ +"PermissionRequest": \[/);
+  const unasked = await sandbox.bellboard(['setup']);
+  expect([unasked.exitCode, unasked.stderr]).toEqual([1, expect.stringContaining('Add --yes')]);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(MINE);
+  expect(fs.readdirSync(sandbox.home)).toEqual(['.claude']);
+});
+
+test('a file that does not parse is refused with its place, by setup and by uninstall, and the others go on', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, '{\n  "model": "opus",\n}');
+  sandbox.write(CODEX_HOOKS, '{}');
+  const refused = await sandbox.bellboard(['setup', '--yes']);
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining('settings.json:3:1')]);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{\n  "model": "opus",\n}');
+
+  const wired = sandbox.read(CODEX_HOOKS);
+  sandbox.write(CODEX_HOOKS, wired.slice(0, -20));
+  const stopped = await sandbox.bellboard(['uninstall', '--yes']);
+  expect([stopped.exitCode, stopped.stderr]).toEqual([1, expect.stringMatching(/hooks\.json:\d+:\d+/)]);
+  expect(sandbox.read(CODEX_HOOKS)).toBe(wired.slice(0, -20));
+
+  sandbox.write(CODEX_HOOKS, wired);
+  expect((await sandbox.bellboard(['uninstall', '--yes'])).exitCode).toBe(0);
+  expect(sandbox.read(CODEX_HOOKS)).toBe('{}');
+});
+
+test('several setups at once leave one set of hooks', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, '{ }');
+  const runs = await Promise.all([1, 2, 3].map(() => sandbox.bellboard(['setup', '--yes'])));
+  expect(runs.map(({stderr}) => stderr)).toEqual(['', '', '']);
+  expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS)).hooks.Stop).toHaveLength(1);
+  await sandbox.bellboard(['uninstall', '--yes']);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{ }');
+});
+
+test("uninstall says when it moves someone else's Codex hooks", async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CODEX_HOOKS, {});
+  await sandbox.bellboard(['setup', '--yes']);
+  const file = JSON.parse(sandbox.read(CODEX_HOOKS));
+  file.hooks.Stop.push({hooks: [{type: 'command', command: 'say done'}]});
+  sandbox.write(CODEX_HOOKS, file);
+  expect((await sandbox.bellboard(['uninstall', '--yes'])).stdout).toContain('your other hooks moved up');
+});
+
+test('uninstall finds a second account after the state folder was deleted, and --purge says what it deletes', async () => {
+  const sandbox = useSandbox();
+  const file = sandbox.write('work/settings.json', MINE);
+  sandbox.configure({privacy: 'strict'});
+  await sandbox.bellboard(['setup', '--yes'], {env: {CLAUDE_CONFIG_DIR: path.dirname(file)}});
+  expect(sandbox.read(file)).toContain('PermissionRequest');
+  fs.rmSync(sandbox.state, {recursive: true});
+  sandbox.write(path.join(sandbox.state, 'log.jsonl'), '');
+
+  const {stdout} = await sandbox.bellboard(['uninstall', '--yes', '--purge']);
+  expect(stdout).toMatch(/Delete for good: your settings[^]*Delete for good: the usage history/);
+  expect(sandbox.read(file)).toBe(MINE);
+  expect(
+    fs.readdirSync(sandbox.home, {recursive: true}).filter((name) => name.includes('bellboard')),
+  ).toEqual([]);
+});
+
+describe.skipIf(process.platform === 'win32')('on a POSIX system', () => {
+  test('two accounts that link to one file in a dotfiles repository', async () => {
+    const sandbox = useSandbox();
+    const target = sandbox.write('dotfiles/claude.json', MINE);
+    fs.chmodSync(target, 0o664);
+    const links = ['.claude', 'work'].map((name) => path.join(sandbox.home, name, 'settings.json'));
+    for (const link of links) {
+      fs.mkdirSync(path.dirname(link));
+      fs.symlinkSync('../dotfiles/claude.json', link);
+    }
+    await sandbox.bellboard(['setup', '--yes'], {env: {CLAUDE_CONFIG_DIR: path.dirname(links[1])}});
+    expect(sandbox.read(target).match(/PermissionRequest/g)).toHaveLength(1);
+    expect(fs.readdirSync(path.dirname(target))).toEqual(['claude.json']);
+    await sandbox.bellboard(['uninstall', '--yes']);
+    expect(sandbox.read(target)).toBe(MINE);
+    expect(fs.statSync(target).mode & 0o777).toBe(0o664);
+    expect(links.map((link) => fs.lstatSync(link).isSymbolicLink())).toEqual([true, true]);
+  });
+
+  test('a home with quotes, spaces and shell characters', async () => {
+    const sandbox = useSandbox({homeName: `o'brien "$HOME" \`id\` *; 日本`});
+    sandbox.write(CLAUDE_SETTINGS, {});
+    expect((await sandbox.bellboard(['setup', '--yes'])).stdout).toMatch(/✓ Claude Code +The hooks/);
+    expect(registeredCommand(sandbox)).toContain('bellboard');
+    await sandbox.bellboard(['uninstall', '--yes']);
+    expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{}');
+  });
+
+  test("the user's status line keeps showing, with bellboard and without; a displaced one is noticed and kept", async () => {
+    const sandbox = useSandbox();
+    const statusLine = {type: 'command', command: `echo "it's mine: $(wc -c | tr -d ' ')"`, padding: 0};
+    sandbox.write(CLAUDE_SETTINGS, {statusLine});
+    await sandbox.bellboard(['setup', '--yes', '--statusline']);
+    const settings = JSON.parse(sandbox.read(CLAUDE_SETTINGS));
+    const draw = async () =>
+      (await sandbox.run('/bin/sh', ['-c', settings.statusLine.command], {input: '{}'})).stdout;
+    expect(await draw()).toContain("it's mine: 2");
+    fs.rmSync(path.join(sandbox.home, DATA, 'copies'), {recursive: true});
+    expect(await draw()).toBe("it's mine: 2");
+    fs.rmSync(path.join(sandbox.home, DATA, 'bin'), {recursive: true});
+    expect(await draw()).toBe("it's mine: 2");
+
+    const other = {type: 'command', command: 'ccstatusline'};
+    sandbox.write(CLAUDE_SETTINGS, {...settings, statusLine: other});
+    expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/displaced[^]*setup --statusline/);
+    await sandbox.bellboard(['setup', '--yes', '--statusline']);
+    await sandbox.bellboard(['uninstall', '--yes']);
+    expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS))).toEqual({statusLine: other});
+  });
+});

@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {editUserFile} from '../../src/system/user-file.ts';
+import {useSandbox} from '../support/scratch.ts';
+
+const MIB = 2 ** 20;
+
+test('what another program writes during an edit is kept', () => {
+  const sandbox = useSandbox();
+  const file = sandbox.write('file', 'a');
+  editUserFile(file, MIB, (text) => {
+    if (text === 'a') sandbox.write(file, 'ab');
+    return `${text}c`;
+  });
+  expect(sandbox.read(file)).toBe('abc');
+  expect(fs.readdirSync(sandbox.home)).toEqual(['file']);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a hard link, and a link to a file that is not there yet, stay links',
+  () => {
+    const sandbox = useSandbox();
+    const [hard, soft] = ['hard', 'soft'].map((name) => path.join(sandbox.home, name));
+    fs.linkSync(sandbox.write('file', 'a'), hard);
+    fs.symlinkSync('dotfiles/new', soft);
+    for (const link of [hard, soft]) editUserFile(link, MIB, () => 'b');
+    expect([sandbox.read('file'), sandbox.read('dotfiles/new')]).toEqual(['b', 'b']);
+  },
+);
+
+test.each([
+  ['UTF-8', Buffer.from('\uFEFF{}', 'utf16le'), 0o600],
+  ['UTF-8', Buffer.from('"é"', 'latin1'), 0o600],
+  ['larger than 1 MiB', Buffer.alloc(MIB + 1, ' '), 0o600],
+  ['read-only', Buffer.from('{}'), 0o444],
+])('a file that cannot be edited without loss is refused: %s', (message, bytes, mode) => {
+  const file = useSandbox().write('file', bytes, mode);
+  expect(() => editUserFile(file, MIB, () => '')).toThrow(message);
+  expect(fs.readFileSync(file).equals(bytes)).toBe(true);
+});
