@@ -13,7 +13,7 @@ const CONTENTS = {
 /** What the user accepts by turning approvals on. */
 export function approvalWarning({server}: Account): string {
   return `With approvals on, commands, file changes and questions go through
-${new URL(server).host}, which can read them, and may pass Google or Apple.
+${new URL(server).host}, which can read them, and may pass through Google or Apple.
 Whoever can read the topic can approve: the server's operator, anyone who learns
 its name on an open server, an agent that reads your settings, and whoever holds
 your phone, even locked.
@@ -38,9 +38,9 @@ export function pairingSteps(settings: Settings, {server, authorization}: Accoun
       : 'Approvals are off: --approvals turns them on.',
     'A test push was sent; `bellboard phone test` sends another.',
     '',
+    `Android: install ntfy, and scan this code with the camera.${authorization ? ' Log in when asked.' : ''}`,
     qrCode(server.startsWith('http:') ? `${link}&secure=false` : link),
-    `  Android  Install ntfy, and scan this code with the camera.${authorization ? ' Log in when asked.' : ''}`,
-    `  iOS      Install ntfy, tap +, and enter the server ${server}`,
-    `           and the topic ${topic} (keep it secret).`,
+    `iOS: install ntfy, tap +, and enter the server ${server}`,
+    `and the topic ${topic} (keep it secret).`,
   ].join('\n');
 }

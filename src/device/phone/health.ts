@@ -13,3 +13,8 @@ export function reportReplies(error?: {message: string}): void {
   if (error) reportHealth('phone-replies', false, `Taps on the phone cannot arrive: ${error.message}`);
   else health.remove('phone-replies');
 }
+
+/** Drops the faults of an earlier sidecar or server, which nothing would otherwise take back. */
+export function forgetFaults(): void {
+  for (const part of ['phone', 'phone-replies']) if (!health.read(part)?.ok) health.remove(part);
+}

@@ -18,7 +18,7 @@ export async function sendIMessage(recipient: string, text: string): Promise<voi
   if (missing) throw new UserError('iMessage needs macOS. Run `bellboard config unset phone.imessage`.');
   if (!ok) {
     throw new UserError(
-      `iMessage was not sent (${reason}). Sign in to Messages, and allow it under Privacy & Security > Automation.`,
+      `iMessage was not sent (${reason.replaceAll(recipient, '…')}). Sign in to Messages, and allow it under Privacy & Security > Automation.`,
     );
   }
 }

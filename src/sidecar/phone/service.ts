@@ -4,7 +4,7 @@ import type {Settings} from '../../core/settings/schema.ts';
 import type {Channel} from '../../device/channel.ts';
 import {type Account, accountOf} from '../../device/phone/account.ts';
 import {createButtons} from '../../device/phone/buttons.ts';
-import {reportPushes, reportReplies} from '../../device/phone/health.ts';
+import {forgetFaults, reportPushes, reportReplies} from '../../device/phone/health.ts';
 import {createOutbox} from '../../device/phone/outbox.ts';
 import {health} from '../../store/health.ts';
 import {attempt} from '../faults.ts';
@@ -45,7 +45,7 @@ export const startPhone: StartService = () => {
     const outbox = createOutbox((error) => attempt('phone', () => reportPushes(error)));
     const buttons = createButtons(wanted.account, (error) => attempt('phone', () => reportReplies(error)));
     pushes = createPushes({...wanted, outbox, buttons}, () => board);
-    attempt('phone', reportReplies);
+    attempt('phone', forgetFaults);
     for (const alert of carried) void pushes.send(alert);
   }
 

@@ -1,0 +1,93 @@
+// From the real agents, through the sidecar and the real ntfy server, to a tap and back.
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {useSandbox} from '../support/scratch.ts';
+import {createTmux} from '../support/tmux.ts';
+import {waitFor} from '../support/wait.ts';
+import {prepareClaude} from './support/claude.ts';
+import {prepareCodex} from './support/codex.ts';
+import {bash, call} from './support/messages-api.ts';
+import {PASSWORD, startNtfy} from './support/ntfy.ts';
+import {command} from './support/responses-api.ts';
+
+const made = (session, name) => fs.existsSync(path.join(session.cwd, name));
+
+async function walkAway(sandbox, ntfy, flags: string[] = [], input = '') {
+  await sandbox.bellboard(['setup', '--yes']);
+  const {phone} = await ntfy.pair(['--approvals', '--yes', ...flags], input);
+  await sandbox.bellboard(['away']);
+  return phone;
+}
+
+test('Claude Code is answered from the phone, on an open server', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  const claude = await prepareClaude(sandbox);
+  const ntfy = await startNtfy(sandbox);
+  const phone = await walkAway(sandbox, ntfy);
+  const session = await claude.start(createTmux(sandbox));
+  const options = ['MIT', 'GPL'].map((label) => ({label, description: `The ${label} licence`}));
+  const questions = [{question: 'Which licence?', header: 'Licence', multiSelect: false, options}];
+  await session.prompt([
+    bash('touch allowed'),
+    bash('touch denied'),
+    call('AskUserQuestion', {questions}),
+    bash('npm init -y'),
+    bash('touch at-the-desk'),
+    bash('touch restarted'),
+  ]);
+
+  // The server restarts in the middle of the request, and the button is pressed twice.
+  const allowed = await phone.waitForButtons('Bash: touch allowed');
+  await ntfy.stop();
+  await ntfy.start();
+  await phone.tap(allowed, 'Allow');
+  await phone.tap(allowed, 'Allow');
+  expect(await phone.waitForOutcome(allowed)).toBe('Your answer was sent: Allow');
+
+  await phone.tap(await phone.waitForButtons('touch denied'), 'Deny');
+  await phone.tap(await phone.waitForButtons('Which licence?'), '2. GPL');
+  await session.pane.waitForText(/Which licence\? → GPL/);
+
+  await phone.tap(await phone.waitForButtons('npm init'), 'Always');
+  const atTheDesk = await phone.waitForButtons('touch at-the-desk');
+  expect(sandbox.read('proj/.claude/settings.local.json')).toContain('npm init');
+  await session.pane.waitForText(/touch at-the-desk[^]*Do you want to proceed/);
+  await session.pane.press('1');
+  expect(await phone.waitForOutcome(atTheDesk)).toContain('no longer work');
+  await phone.tap(atTheDesk, 'Allow');
+
+  // The sidecar is killed, and the next one makes new tokens.
+  const before = await phone.waitForButtons('touch restarted');
+  process.kill(
+    JSON.parse(sandbox.read(path.join(sandbox.state, 'sidecar/claim.json'))).value.process.pid,
+    'SIGKILL',
+  );
+  const after = await phone.waitForButtons('touch restarted', before);
+  await phone.tap(before, 'Allow');
+  await phone.tap(after, 'Deny');
+  await session.waitForState('done');
+  expect(['allowed', 'denied', 'at-the-desk', 'restarted'].filter((name) => made(session, name))).toEqual([
+    'allowed',
+    'at-the-desk',
+  ]);
+});
+
+test('Codex is answered from the phone, on a server with access control', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  const codex = await prepareCodex(sandbox);
+  const ntfy = await startNtfy(sandbox, {closed: true});
+  const phone = await walkAway(sandbox, ntfy, ['--user', 'alice'], PASSWORD);
+  const session = await codex.start(createTmux(sandbox));
+  await session.prompt([command('touch allowed'), command('touch denied')]);
+
+  const allowed = await phone.waitForButtons('touch allowed');
+  expect(JSON.stringify(allowed)).not.toMatch(/headers|Basic/);
+  await phone.tap(allowed, 'Allow');
+  await waitFor(() => made(session, 'allowed'));
+  const denied = await phone.waitForButtons('touch denied');
+  await phone.tap(denied, 'Deny');
+  expect(await phone.waitForOutcome(denied)).toBe('Your answer was sent: Deny');
+  await waitFor(async () => ['done', 'idle'].includes((await session.row()).state));
+  expect(made(session, 'denied')).toBe(false);
+});
