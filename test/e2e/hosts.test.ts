@@ -118,6 +118,18 @@ describe('a desk and a host, through sshd', () => {
     await rowWhere(({state}) => state === 'done');
   });
 
+  test('a stream that Claude Code starts refuses answers', async () => {
+    remote.write(
+      'order',
+      `${JSON.stringify({version: 1, type: 'answer', request: 'r', answer: {decision: 'allow'}})}\n`,
+    );
+    await session.prompt([bash('bellboard stream <~/order')]);
+    await board.waitForText('bellboard stream <~/order');
+    await pressUntil('y', () => claude.api.received('outcome'));
+    expect(claude.api.received(String.raw`"outcome\":\"refused`)).toBe(true);
+    await rowWhere(({state}) => state === 'done');
+  });
+
   test("a jump opens the session's pane over SSH", async () => {
     await remoteTmux.tmux('new-window', '-t', 's1:', 'sleep 600');
     await remoteTmux.open(['sleep', '600']);

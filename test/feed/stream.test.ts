@@ -1,30 +1,9 @@
-import readline from 'node:readline';
 import {expect, test} from 'vitest';
 import {alertsClaimed} from '../../src/store/lease.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
+import {startStream} from '../support/stream.ts';
 import {waitFor} from '../support/wait.ts';
-
-function startStream(sandbox, env = {}) {
-  const child = sandbox.bellboard(['stream'], {env});
-  const reports: any[] = [];
-  readline.createInterface(child.stdout).on('line', (line) => reports.push(JSON.parse(line)));
-  const show = () => JSON.stringify(reports, null, 1);
-  const results = () => reports.filter(({type}) => type === 'result');
-  const send = (order) => child.stdin.write(`${JSON.stringify({version: 1, ...order})}\n`);
-  return {
-    child,
-    reports,
-    send,
-    sessionWhere: (holds) =>
-      waitFor(() => reports.flatMap(({sessions = []}) => sessions).findLast(holds), show),
-    async answer(request, answer, fields = {}) {
-      const count = results().length;
-      send({type: 'answer', request, answer, ...fields});
-      return (await waitFor(() => results()[count], show)).outcome;
-    },
-  };
-}
 
 test('a reader gets a snapshot and then changes, marks a session, and silences nothing', async () => {
   const sandbox = enterSandbox();

@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** What an agent must get from a hook that decides nothing. */
+export const SILENT = {exitCode: 0, stdout: '', stderr: ''};
+
+/** The environment under which Node runs this code first. */
+export function preloading(sandbox, code) {
+  const file = sandbox.write(
+    path.join(sandbox.root, 'preload.cjs'),
+    `const fs = require('node:fs');\n${code}`,
+  );
+  return {NODE_OPTIONS: `--require ${JSON.stringify(file)}`};
+}
+
+/** Every file in the state folder. */
+export function stateFiles({state}): string[] {
+  const entries = fs.readdirSync(state, {recursive: true, withFileTypes: true});
+  return entries.filter((entry) => entry.isFile()).map(({parentPath, name}) => path.join(parentPath, name));
+}

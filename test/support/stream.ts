@@ -1,0 +1,29 @@
+import readline from 'node:readline';
+import {applyChange} from '../../src/core/hosts/changes.ts';
+import {waitFor} from './wait.ts';
+
+/** Runs `bellboard stream`: a long-lived feed in a process of its own, which also takes answers. */
+export function startStream(sandbox, env = {}) {
+  const child = sandbox.bellboard(['stream'], {env});
+  const reports: any[] = [];
+  readline.createInterface(child.stdout).on('line', (line) => reports.push(JSON.parse(line)));
+  const show = () => JSON.stringify(reports, null, 1);
+  const results = () => reports.filter(({type}) => type === 'result');
+  const send = (order) => child.stdin.write(`${JSON.stringify({version: 1, ...order})}\n`);
+  const sessions = (): any[] =>
+    reports
+      .filter((report) => report.sessions)
+      .reduce((board, report) => applyChange(board, {removed: [], ...report}), {sessions: []}).sessions;
+  return {
+    child,
+    reports,
+    send,
+    /** Waits until that holds for a session as it is now. */
+    sessionWhere: (holds) => waitFor(() => sessions().find(holds), show),
+    async answer(request, answer, fields = {}) {
+      const count = results().length;
+      send({type: 'answer', request, answer, ...fields});
+      return (await waitFor(() => results()[count], show)).outcome;
+    },
+  };
+}
