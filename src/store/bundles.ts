@@ -25,8 +25,8 @@ export function loadBundle<Exports>(name: string): Exports {
     // At exit the cache also holds the functions that were compiled on first call.
     process.once('exit', () => {
       try {
-        if (fs.existsSync(statePath()))
-          replaceFile(cacheFile, Buffer.concat([stamp, script.createCachedData()]));
+        const copy = Buffer.concat([stamp, script.createCachedData()]);
+        if (fs.existsSync(statePath())) replaceFile(cacheFile, Buffer.concat([copy, copy]));
       } catch {
         // A full or read-only disk costs only speed.
       }
@@ -40,8 +40,11 @@ export function loadBundle<Exports>(name: string): Exports {
 function readCache(file: string, stamp: Buffer): Buffer | undefined {
   try {
     const bytes = fs.readFileSync(file);
-    // V8 checks only the source's length, which two builds may share.
-    return stamp.equals(bytes.subarray(0, stamp.length)) ? bytes.subarray(stamp.length) : undefined;
+    const copy = bytes.subarray(0, bytes.length / 2);
+    // V8 crashes on damaged code, so it is stored twice: comparing costs less than loading a checksum's module.
+    const isIntact = copy.equals(bytes.subarray(copy.length));
+    // V8 tells builds apart only by the source's length.
+    return isIntact && stamp.equals(copy.subarray(0, stamp.length)) ? copy.subarray(stamp.length) : undefined;
   } catch {
     return undefined;
   }
