@@ -11,6 +11,17 @@ export function askOnce(): Run {
   };
 }
 
+/** Wraps a question so that, for one key, it is worked out once for each result of `askOnce`. */
+export function oncePerLook<Key, T>(question: (key: Key, ask: Run) => T): (key: Key, ask: Run) => T {
+  const looks = new WeakMap<Run, Map<Key, T>>();
+  return (key, ask) => {
+    const answers = looks.get(ask) ?? new Map<Key, T>();
+    const answer = answers.get(key) ?? question(key, ask);
+    looks.set(ask, answers.set(key, answer));
+    return answer;
+  };
+}
+
 /** The number that the pattern's first group finds in a program's output; null when it failed or said none. */
 export function numberIn({ok, stdout}: RunResult, pattern = /^(\d+)/): number | null {
   const digits = ok ? pattern.exec(stdout)?.[1] : undefined;

@@ -1,11 +1,12 @@
-import {pickTerminalEnv, type Place, TERMINAL_VARIABLES} from '../../core/place.ts';
+import {pickTerminalEnv, type Place} from '../../core/place.ts';
 import type {Session} from '../../core/session.ts';
 import {boards} from '../../store/presence.ts';
 import {directReader} from '../../store/reader.ts';
-import {terminalEnvOf} from '../../system/environ.ts';
+import {askTerminalEnv} from '../../system/ask-environ.ts';
 import {readText} from '../../system/files.ts';
 import {livenessOf, processRef, readStat} from '../../system/process.ts';
 import type {Run} from '../../system/run.ts';
+import {oncePerLook} from '../ask.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
 export interface Seat extends Spot {
@@ -55,14 +56,9 @@ export async function seatOf({env, pid}: Spot, ask: Run): Promise<Seat> {
 }
 
 /** The seat of a process that no hook has described, such as a tmux client. */
-export async function seatOfProcess(pid: number, ask: Run): Promise<Seat> {
-  if (process.platform === 'linux') return seatOf({pid, env: terminalEnvOf(pid)}, ask);
-  // `ps` joins the variables with spaces, so a value ends where the next name starts.
-  const {stdout} = await ask('ps', ['-Eww', '-o', 'command=', '-p', String(pid)]);
-  const valueOf = (name: string) => new RegExp(` ${name}=(.*?)(?= \\w+=|$)`).exec(stdout)?.[1];
-  const env = pickTerminalEnv(Object.fromEntries(TERMINAL_VARIABLES.map((name) => [name, valueOf(name)])));
-  return seatOf({pid, env}, ask);
-}
+export const seatOfProcess = oncePerLook(async (pid: number, ask): Promise<Seat> => {
+  return seatOf({pid, env: await askTerminalEnv(pid, ask)}, ask);
+});
 
 /** Whether that process draws the seat's terminal. One whose terminal merely started it is an ancestor too. */
 export function isHostedBy({lineage, tty}: Seat, pid: number | null): boolean {

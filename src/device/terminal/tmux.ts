@@ -1,5 +1,6 @@
 import {type TerminalEnv, tmuxPaneOf} from '../../core/place.ts';
 import {type Run, run, type RunResult} from '../../system/run.ts';
+import {oncePerLook} from '../ask.ts';
 import type {Seat} from './seat.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
@@ -56,17 +57,17 @@ export function socketOf({TMUX}: TerminalEnv): string | undefined {
 }
 
 /** Every pane of a server; none when it does not answer. */
-export async function listPanes(socket: string, ask: Run): Promise<Pane[]> {
+export const listPanes = oncePerLook(async (socket: string, ask): Promise<Pane[]> => {
   const format = `#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid} #{${ATTACH_OPTION}} #S:#I.#P`;
   const rows = await list(socket, ['list-panes', '-a', '-F', format], ask);
   return rows.map(([id = '', window = '', session = '', pid, tty = '', server, attachedTo = '', ...name]) => {
     const pids = {pid: Number(pid), serverPid: Number(server)};
     return {socket, id, window, session, tty, attachedTo, name: name.join(' '), ...pids};
   });
-}
+});
 
 /** A server's clients, the one that was used last first. */
-export async function listClients(socket: string, ask: Run): Promise<Client[]> {
+export const listClients = oncePerLook(async (socket: string, ask): Promise<Client[]> => {
   const format =
     '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id}';
   const rows = await list(socket, ['list-clients', '-F', format], ask);
@@ -77,7 +78,7 @@ export async function listClients(socket: string, ask: Run): Promise<Client[]> {
     })
     .filter((client) => client.tty !== '')
     .sort((a, b) => b.activeAtMs - a.activeAtMs);
-}
+});
 
 /**
  * The pane that a seat is really in. Its variables alone prove nothing: an editor started from a pane

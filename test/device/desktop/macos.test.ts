@@ -18,12 +18,12 @@ const SECOND = process.ppid;
 /** Like root's `login`, it cannot be signalled. */
 const LOGIN = 9_999_999;
 const PROCESSES = `    1     0 ??
-  400     1 ??
-${LOGIN}   400 ttys001
+  9999400     1 ??
+${LOGIN}   9999400 ttys001
 ${FIRST} ${LOGIN} ttys001
-${SECOND}   400 ttys002`;
+${SECOND}   9999400 ttys002`;
 
-function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=400') {
+function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9999400') {
   const sandbox = enterPlatform('darwin');
   standIn(
     sandbox,
@@ -33,7 +33,11 @@ function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=4
       '-Eww': 'tmux attach TERM_PROGRAM=iTerm.app KITTY_LISTEN_ON=unix:/a b API_KEY=k',
     }),
   );
-  standIn(sandbox, 'lsappinfo', answers({front: 'ASN:0x0-0x1a01a:', 'ASN:0x0-0x1a01a:': front, 400: front}));
+  standIn(
+    sandbox,
+    'lsappinfo',
+    answers({front: 'ASN:0x0-0x1a01a:', 'ASN:0x0-0x1a01a:': front, 9999400: front}),
+  );
   return {...sandbox, open: standIn(sandbox, 'open')};
 }
 
@@ -45,8 +49,8 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
   });
 
   test.each([
-    '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=400',
-    '    bundleID="com.googlecode.iterm2"\n    pid = 400 !cgsConnection',
+    '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9999400',
+    '    bundleID="com.googlecode.iterm2"\n    pid = 9999400 !cgsConnection',
   ])(
     'of two tabs of the front application only the selected one is watched, by one question',
     async (front) => {
@@ -87,7 +91,11 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test("Ghostty's tab is learned from a prompt", async () => {
     const script = answers({'focused terminal': 'A1-B2', 'focus (first terminal': 'found'});
-    const osascript = standIn(enterMac('bundleID="com.mitchellh.ghostty"\npid = 400'), 'osascript', script);
+    const osascript = standIn(
+      enterMac('bundleID="com.mitchellh.ghostty"\npid = 9999400'),
+      'osascript',
+      script,
+    );
     const [first, second] = [FIRST, SECOND].map((pid) => sessionAt(pid, {TERM_PROGRAM: 'ghostty'}));
     expect((await jumpTo(first)).reached).toBe('window');
 

@@ -45,8 +45,8 @@ test('sway: focus, jumps, the windows of one process, and idle time', async () =
   expect(await watched()).toEqual([sessions[0].id]);
 
   // One server draws both of these, so only a typed prompt can tell their windows apart.
-  startServer(sandbox, 'foot', ['--server'], {stdio: 'ignore'});
-  await waitFor(() => fs.readdirSync(sandbox.env.XDG_RUNTIME_DIR).some((name) => name.startsWith('foot')));
+  startServer(sandbox, 'foot', ['--server', '--print-pid=foot.pid'], {stdio: 'ignore'});
+  await waitFor(() => fs.existsSync(path.join(sandbox.home, 'foot.pid')));
   sessions.push(await sway.open('footclient'));
   await learnWindow(sessions[1]);
   sessions.push(await sway.open('footclient'));

@@ -28,7 +28,7 @@ export function startServer(sandbox, program, args: string[] = [], options = {})
 }
 
 /** A session bus of the sandbox's own, which starts no service by itself. */
-export async function startBus(sandbox) {
+async function startBus(sandbox) {
   const policy =
     '<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>';
   const listen = `<listen>unix:path=${sandbox.root}/bus</listen>`;
