@@ -7,16 +7,25 @@ import {answerProbe} from '../store/probe.ts';
 import {readSettings} from '../store/settings.ts';
 import {ensureSidecar} from '../store/sidecar.ts';
 
+const CHUNK_BYTES = 64 * 1024;
+
 /** Reads no further than the limit, however much is sent. */
-function readPayload(): unknown {
-  const bytes = Buffer.allocUnsafe(LIMITS.hookPayloadBytes + 1);
-  let length = 0;
-  for (let count = 1; count > 0 && length < bytes.length; length += count) {
-    count = fs.readSync(0, bytes, length, bytes.length - length, null);
+function readInput(): Buffer {
+  const chunks: Buffer[] = [];
+  for (let total = 0; total <= LIMITS.hookPayloadBytes;) {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    const count = fs.readSync(0, chunk);
+    if (count === 0) return Buffer.concat(chunks);
+    chunks.push(chunk.subarray(0, count));
+    total += count;
   }
-  if (length === bytes.length) throw new Error('its payload is over the limit of 16 MiB');
+  throw new Error('its payload is over the limit of 16 MiB');
+}
+
+function readPayload(): unknown {
+  const input = readInput();
   try {
-    return JSON.parse(bytes.toString('utf8', 0, length));
+    return JSON.parse(input.toString());
   } catch {
     // The parser's own message quotes the text, which may be a prompt.
     throw new Error('its payload is not JSON');
