@@ -11,7 +11,7 @@ import {usageOf} from '../process.ts';
 
 const SESSIONS = 10;
 /** One whole period of the slowest thing that the sidecar does. */
-const REST_MS = 60_000;
+const REST_MS = 120_000;
 const TICK_MS = 10;
 
 async function startSessions(sandbox, x11) {
@@ -51,7 +51,7 @@ async function timeBanners(sandbox, x11, sessions) {
 /** The share of a core that the sidecar takes, the programs that it runs included. */
 async function restingCpu(pid) {
   const cpuMs = () => usageOf(pid).cpuMs + (Number(readStat(pid)[13]) + Number(readStat(pid)[14])) * TICK_MS;
-  await pause(20_000);
+  await pause(15_000);
   const beforeMs = cpuMs();
   await pause(REST_MS);
   return ((cpuMs() - beforeMs) / REST_MS) * 100;

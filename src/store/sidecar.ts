@@ -15,6 +15,12 @@ export {recordDesktopEnv} from './sidecar-env.ts';
 /** How often the sidecar touches its claim. */
 export const HEARTBEAT_MS = 15 * SECOND_MS;
 
+/**
+ * The sidecar rests for hours after each short burst of work. By default V8 keeps the young heap that the burst grew,
+ * and its optimising compiler, which together add half again to the process.
+ */
+const V8_FLAGS = ['--max-semi-space-size=1', '--optimize-for-size', '--no-opt'];
+
 const claimSchema = z.object({
   process: processRefSchema,
   version: z.string(),
@@ -57,12 +63,12 @@ export function ensureSidecar(): void {
 }
 
 function spawnSidecar(): void {
-  const entry = path.join(distFolder(), 'sidecar.cjs');
+  const words = [...V8_FLAGS, path.join(distFolder(), 'sidecar.cjs')];
   // The shell exits at once, which orphans the sidecar: an agent kills its hook together with all descendants.
   const [program, args]: [string, string[]] =
     process.platform === 'win32'
-      ? [process.execPath, [entry]]
-      : ['/bin/sh', ['-c', '"$0" "$1" &', process.execPath, entry]];
+      ? [process.execPath, words]
+      : ['/bin/sh', ['-c', '"$0" "$@" &', process.execPath, ...words]];
   process
     .getBuiltinModule('node:child_process')
     .spawn(program, args, {cwd: '/', env: sidecarEnv(), detached: true, stdio: 'ignore', windowsHide: true})

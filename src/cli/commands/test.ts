@@ -5,6 +5,7 @@ import {type Conditions, routeOf, whyMuted, whyQuiet} from '../../core/alerts/ro
 import {SAMPLE_KINDS, sampleCause} from '../../core/alerts/samples.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
+import {pickTerminalEnv, placeOf} from '../../core/place.ts';
 import {cleanLine} from '../../core/text.ts';
 import {deskChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
@@ -16,7 +17,9 @@ import type {RunCommand} from '../spec.ts';
 export const run: RunCommand = async ({args, flags}) => {
   const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({kind, cause: causeOf(kind)}));
   const board = readBoard();
-  const channelOf = deskChannels(() => board);
+  // With no desktop, a banner falls back to a session's terminal, and the made-up ones sit in this one.
+  const sessions = samples.flatMap(({cause}) => cause.session ?? []);
+  const channelOf = deskChannels(() => ({...board, sessions}));
   const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), hasPhone: false};
   const where = flags.force ? undefined : await findUser(board);
 
@@ -42,7 +45,7 @@ export const run: RunCommand = async ({args, flags}) => {
 };
 
 function causeOf(kind: string): Cause {
-  const cause = sampleCause(kind);
+  const cause = sampleCause(kind, placeOf(pickTerminalEnv(process.env), process.pid));
   if (cause) return cause;
   throw new UserError(
     `There is no kind of alert "${cleanLine(kind)}". Use one of: ${SAMPLE_KINDS.join(', ')}.`,

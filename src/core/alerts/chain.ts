@@ -32,7 +32,8 @@ export interface Step {
 /** Takes one open cause along its chain: first alert, reminders, and the phone. */
 export function advance(cause: Cause, entry: Entry, moment: Moment): Step {
   const {nowMs} = moment;
-  if (cause.seen) return retract({...entry, isOver: true}, entry.isOver ? undefined : 'you have seen it');
+  if (cause.seen)
+    return retract({...entry, isOver: true}, entry.isOver || entry.silence ? undefined : 'you have seen it');
   if (entry.isOver) return {entry};
   if (nowMs >= cause.atMs + cause.lifeMs) {
     const over = {...entry, isOver: true};

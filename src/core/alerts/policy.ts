@@ -1,6 +1,6 @@
 import type {Alert, ChannelName} from '../alert.ts';
 import type {Session} from '../session.ts';
-import {DAY_MS, HOUR_MS} from '../time.ts';
+import {DAY_MS, HOUR_MS, MINUTE_MS} from '../time.ts';
 import {type Cause, listCauses} from './causes.ts';
 import {advance, type Moment, retract, type Step} from './chain.ts';
 import {type Entry, type Ledger, openEntry} from './ledger.ts';
@@ -58,9 +58,12 @@ export function decide(ledger: Ledger, situation: Situation): Decision {
   };
 }
 
-/** A limit's errors stay until each session's next turn, so only the time can tell a later limit from the first. */
 function continues(entry: Entry, cause: Cause): boolean {
-  return cause.kind === 'limit' ? cause.atMs < entry.openedAtMs + HOUR_MS : cause.episode === entry.episode;
+  if (cause.kind !== 'limit') return cause.episode === entry.episode;
+  // A limit's errors stay until each session's next turn. It is a new one if it comes much later, or stops new work.
+  const promptedAtMs = cause.session?.promptedAtMs ?? 0;
+  const hadLifted = promptedAtMs > entry.openedAtMs && cause.atMs - promptedAtMs > MINUTE_MS;
+  return !hadLifted && cause.atMs < entry.openedAtMs + HOUR_MS;
 }
 
 /** A lost link ends nothing; and a notice is remembered, since a service may give it again. */

@@ -1,3 +1,4 @@
+import type {Place} from '../place.ts';
 import {BLANK_OBSERVATION, type Session, type SessionEvent} from '../session.ts';
 import {MINUTE_MS} from '../time.ts';
 import {type Cause, listCauses} from './causes.ts';
@@ -19,7 +20,7 @@ const SAMPLES: Record<string, Partial<Session>> = {
 export const SAMPLE_KINDS = Object.keys(SAMPLES);
 
 /** What a made-up session gives cause for, in the words of a real alert. Undefined for an unknown kind. */
-export function sampleCause(kind: string): Cause | undefined {
+export function sampleCause(kind: string, place: Place): Cause | undefined {
   const name = 'bellboard test';
   const session: Session = {
     ...BLANK_OBSERVATION,
@@ -40,6 +41,7 @@ export function sampleCause(kind: string): Cause | undefined {
     muted: false,
     quiet: false,
     costUsd: null,
+    place,
     ...SAMPLES[kind],
   };
   return listCauses([session], {compaction: true, failedCommand: true, riskyCommand: true})[0];

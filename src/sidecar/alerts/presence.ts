@@ -11,7 +11,7 @@ import {logFault} from '../faults.ts';
 import type {StartService} from '../service.ts';
 
 /** The header may lag by this much. A board's change of focus is followed at once. */
-const HEADER_PROBE_MS = MINUTE_MS;
+const HEADER_PROBE_MS = 2 * MINUTE_MS;
 /** Any later, and the window in front may no longer be the one that the prompt was typed in. */
 const FRESH_PROMPT_MS = 3 * SECOND_MS;
 

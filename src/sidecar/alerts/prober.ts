@@ -1,10 +1,13 @@
+/** A jump takes several steps, and between them the user seems to be looking at nothing. */
+const MOVE_MS = 300;
+
 /** Runs one probe at a time, and none that nobody wants. */
 export class Prober {
   readonly #probe: () => Promise<void>;
   #intervalMs = Infinity;
   #lastMs = -Infinity;
   #isRunning = false;
-  #isOutdated = false;
+  #movedMs = Infinity;
   #timer: NodeJS.Timeout | undefined;
 
   /** `probe` must not reject, and says through `want` whether another is to follow. */
@@ -17,25 +20,23 @@ export class Prober {
     this.#intervalMs = intervalMs;
     clearTimeout(this.#timer);
     if (this.#isRunning || intervalMs === Infinity) return;
-    const delayMs = this.#isOutdated ? 0 : this.#lastMs + intervalMs - performance.now();
+    const delayMs = Math.min(this.#lastMs + intervalMs, this.#movedMs + MOVE_MS) - performance.now();
     if (delayMs <= 0) void this.#run();
     else this.#timer = setTimeout(() => void this.#run(), delayMs);
   }
 
-  /** Tells that the user has moved, so that a probe which is wanted at all is wanted now. */
+  /** Tells that the user has moved, so that a probe which is wanted at all is wanted soon. */
   outdate(): void {
-    this.#isOutdated = true;
+    this.#movedMs = Math.min(this.#movedMs, performance.now());
   }
 
   async #run(): Promise<void> {
     this.#isRunning = true;
-    this.#isOutdated = false;
+    this.#movedMs = Infinity;
     this.#intervalMs = Infinity;
     this.#lastMs = performance.now();
     await this.#probe();
     this.#isRunning = false;
-    // A slow probe is followed by a rest, lest probing fill all the time.
-    this.#lastMs = (this.#lastMs + performance.now()) / 2;
     this.want(this.#intervalMs);
   }
 }

@@ -173,6 +173,16 @@ describe('an error', () => {
     expect(desk.banners()).toHaveLength(3);
   });
 
+  test('from a limit that stops work begun since the last one is an alert of its own', () => {
+    const desk = createDesk({hasPhone: false});
+    fail(desk, 'a', {limited: true});
+    desk.pass(20 * MINUTE);
+    fail(desk, 'b', {limited: true, promptedAtMs: desk.nowMs - SECOND});
+    expect(desk.after()).toEqual(['banner', 'sound']);
+    fail(desk, 'c', {limited: true, promptedAtMs: desk.nowMs - 5 * MINUTE});
+    expect(desk.after()).toEqual(['-banner', '-sound', 'banner', 'sound']);
+  });
+
   test('from a limit is not silenced by one muted session among those that it stops', () => {
     const desk = createDesk();
     fail(desk, 'a', {limited: true});
