@@ -36,6 +36,7 @@ async function expectTurnShows(sandbox, claude) {
 test.each([
   ['emptied', () => ''],
   ['cut off', (bytes) => bytes.subarray(0, bytes.length / 2)],
+  ['zeroed in the middle', (bytes) => bytes.fill(0, bytes.length >> 2, bytes.length >> 1)],
 ])('with every state file %s, the need still shows, and the next turn is recorded', async (_name, damage) => {
   const {sandbox, claude} = await livedIn();
   for (const file of stateFiles(sandbox)) fs.writeFileSync(file, damage(fs.readFileSync(file)));

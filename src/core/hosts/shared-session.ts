@@ -6,8 +6,7 @@ import {cleanLine} from '../text.ts';
 // The schemas are lazy, so that a `segment` without hosts does not pay for building them.
 
 /** Text that is shown as it is, so it is cleaned and cut as it is read. */
-export const line = (maxLength?: number) =>
-  z.string().check(z.overwrite((text) => cleanLine(text, maxLength)));
+const line = (maxLength?: number) => z.string().check(z.overwrite((text) => cleanLine(text, maxLength)));
 
 /** Text that is only compared and sent back. */
 export const token = () => z.string().check(z.maxLength(300));
