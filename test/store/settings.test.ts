@@ -73,6 +73,17 @@ describe('reading', () => {
     });
   });
 
+  test('the kept result is never stale, and a damaged one is not used', () => {
+    const sandbox = enterSandbox();
+    const cache = sandbox.write(`${sandbox.state}/cache/settings`, '');
+    expect(readSettings().settings.privacy).toBe('normal');
+    sandbox.configure({privacy: 'strict'});
+    const fresh = readSettings();
+    expect([fresh.settings.privacy, readSettings()]).toEqual(['strict', fresh]);
+    sandbox.write(cache, sandbox.read(cache).replace('"strict"', '"normal"'));
+    expect(readSettings()).toEqual(fresh);
+  });
+
   test('any text, and any value under any key, gives valid settings', () => {
     const misuse = fc
       .tuple(fc.constantFrom(...listSettings()), fc.nat(2), fc.jsonValue({maxDepth: 2}))

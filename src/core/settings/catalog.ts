@@ -19,6 +19,7 @@ export interface Setting {
 /** Every setting, in the order of the schema. */
 export function listSettings(schema: z.core.$ZodType = settingsSchema, key: string[] = []): Setting[] {
   const {def} = (schema as z.core.$ZodTypes)._zod;
+  if (def.type === 'lazy') return listSettings((schema as z.core.$ZodLazy)._zod.innerType, key);
   if (def.type === 'prefault') return listSettings(def.innerType, key);
   if (def.type === 'object') {
     return Object.entries(def.shape).flatMap(([name, inner]) => listSettings(inner, [...key, name]));
