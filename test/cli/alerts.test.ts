@@ -61,7 +61,7 @@ describe.skipIf(process.platform === 'win32')('test', () => {
     expect(await say('mute')).toBe('Everything is muted until `bellboard unmute`.');
     await say('test', 'done');
     expect(alerts.all()).toEqual([]);
-    expect(await say('log')).toMatch(/\d\d:\d\d +silence +test done: silent, as everything is muted$/);
+    expect(await say('log')).toMatch(/\d\d:\d\d +silence +test +done: silent, as everything is muted$/);
     await say('unmute');
     await say('test', 'done');
     expect(JSON.parse(await say('log', '--json')).entries).toMatchObject([

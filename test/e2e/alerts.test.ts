@@ -151,12 +151,25 @@ test("a background subagent's request is held for a board in front, and answered
   await board.press('q');
 });
 
-test('it is held while the user is away, and its dialog appears when they are back', async () => {
-  await other.activate();
-  await sandbox.bellboard(['away']);
-  const {requests} = await askFromSubagent('on-return');
-  await waitFor(() => isHeld(requests[0].id), sidecar.describe);
-  expect(await session.pane.screen()).not.toContain('Do you want to proceed?');
-  await sandbox.bellboard(['back']);
-  await approve('on-return');
+test.each(['jump', 'back'])(
+  'it is held while the user is away, and its dialog appears on `%s`',
+  async (command) => {
+    await other.activate();
+    await sandbox.bellboard(['away']);
+    const {requests} = await askFromSubagent(`on-${command}`);
+    await waitFor(() => isHeld(requests[0].id), sidecar.describe);
+    expect(await session.pane.screen()).not.toContain('Do you want to proceed?');
+    await sandbox.bellboard([command]);
+    await approve(`on-${command}`);
+  },
+);
+
+test('the active pane of a detached tmux session is not being watched', async () => {
+  await own.activate();
+  await tmux.tmux('detach-client', '-s', 'work');
+  await session.prompt([bash('touch detached')]);
+  await waitFor(
+    async () => (await x11.banners.dismiss()).some(({body}) => body === 'Bash: touch detached'),
+    sidecar.describe,
+  );
 });

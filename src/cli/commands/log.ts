@@ -13,8 +13,12 @@ export const run: RunCommand = ({flags}) => {
   }
   if (entries.length === 0)
     return console.log('Nothing has been decided yet. `bellboard test` tries an alert.');
-  for (const {atMs, kind, session, text} of entries.slice(-RECENT))
+  const recent = entries.slice(-RECENT).map((entry) => ({...entry, session: cleanLine(entry.session ?? '')}));
+  const width = Math.max(...recent.map(({session}) => session.length));
+  for (const {atMs, kind, session, text} of recent)
     console.log(
-      `${formatMoment(atMs, Date.now())}  ${kind.padEnd(7)}  ${cleanLine(`${session ?? ''} ${text}`, 600)}`,
+      [formatMoment(atMs, Date.now()), kind.padEnd(7), session.padEnd(width), cleanLine(text, 500)].join(
+        '  ',
+      ),
     );
 };
