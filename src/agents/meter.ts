@@ -20,8 +20,8 @@ export interface Transcript {
 }
 
 export interface Parser {
-  /** Takes one line, parsed and not validated. The last line of one scan may be the first of the next. */
-  take(record: object): void;
+  /** Takes one line, whose bytes it must not keep. The last line of one scan may be the first of the next. */
+  take: (line: Buffer) => void;
   /** What the next scan needs, as plain JSON. */
   state: unknown;
 }
@@ -33,8 +33,8 @@ export interface Meter {
   homes(): string[];
   /** The folders in a home that hold transcripts, at any depth. */
   folders: string[];
-  /** Only lines that hold one of these reach the parser. */
-  markers: Buffer[];
+  /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
+  skip: RegExp;
   parse(transcript: Transcript, findings: Findings): Parser;
   /** The context at which a base model is compacted, until a compaction shows otherwise. */
   usualCompaction?(model: string): number | undefined;

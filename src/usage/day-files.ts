@@ -3,26 +3,26 @@ import * as z from 'zod/mini';
 import {UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {DAY_MS} from '../core/time.ts';
-import type {Run, Step} from '../core/usage/step.ts';
+import type {Origin, Step} from '../core/usage/step.ts';
 import {log} from '../store/log.ts';
 import {defineRecords} from '../store/records.ts';
 import {readText} from '../system/files.ts';
 
 const VERSION = 1;
 const STEP_BYTES = 36;
-const STEP_LETTERS = (STEP_BYTES / 3) * 4;
 
-/** The origin's agent, home, session, folder and model, and then its steps, packed and in Base64. */
-type StoredRun = [string, string, string, string, string, string];
+/** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
+export interface PackedRun extends Origin {
+  steps: string;
+}
 
-const isStoredRun = (run: unknown) =>
-  Array.isArray(run) &&
-  run.length === 6 &&
-  run.every((part) => typeof part === 'string') &&
-  (run as StoredRun)[5].length % STEP_LETTERS === 0;
+const TEXTS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
+
+const isPackedRun = (run: unknown) =>
+  TEXTS.every((key) => typeof (run as PackedRun | null)?.[key] === 'string');
 
 /** By UTC date. Each is replaced whole, so a scan that is killed leaves every one intact. */
-const dayFiles = defineRecords('usage/days', z.array(z.custom<StoredRun>(isStoredRun)), VERSION);
+const dayFiles = defineRecords('usage/days', z.array(z.custom<PackedRun>(isPackedRun)), VERSION);
 
 const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
@@ -33,13 +33,10 @@ export function listDays(): number[] {
 }
 
 /** A day's steps. A damaged file is set aside rather than overwritten. */
-export function readDay(day: number): Run[] {
+export function readDay(day: number): PackedRun[] {
   const stored = dayFiles.read(dateOf(day));
   if (!stored) setAside(dayFiles.fileOf(dateOf(day)));
-  return (stored ?? []).map(([agent, home, session, cwd, model, packed]) => ({
-    origin: {agent, home, session, cwd, model},
-    steps: unpack(packed, day * DAY_MS),
-  }));
+  return stored ?? [];
 }
 
 function setAside(file: string): void {
@@ -55,19 +52,17 @@ function setAside(file: string): void {
 }
 
 /** Replaces a day's steps. */
-export function writeDay(day: number, runs: Run[]): void {
-  const stored = runs.map(({origin: {agent, home, session, cwd, model}, steps}): StoredRun => {
-    return [agent, home, session, cwd, model, pack(steps, day * DAY_MS)];
-  });
-  dayFiles.write(dateOf(day), stored);
+export function writeDay(day: number, runs: PackedRun[]): void {
+  dayFiles.write(dateOf(day), runs);
 }
 
-function pack(steps: Step[], startMs: number): string {
+/** Steps of that day as they are stored. */
+export function pack(steps: Step[], day: number): string {
   const view = new DataView(new ArrayBuffer(steps.length * STEP_BYTES));
   for (const [index, step] of steps.entries()) {
     const at = index * STEP_BYTES;
     view.setFloat64(at, step.key);
-    view.setUint32(at + 8, step.atMs - startMs);
+    view.setUint32(at + 8, step.atMs - day * DAY_MS);
     view.setUint32(at + 12, step.input);
     view.setUint32(at + 16, step.output);
     view.setUint32(at + 20, step.cacheWrite5m);
@@ -79,14 +74,15 @@ function pack(steps: Step[], startMs: number): string {
   return Buffer.from(view.buffer).toString('base64');
 }
 
-function unpack(packed: string, startMs: number): Step[] {
+/** The inverse of `pack`. */
+export function unpack(packed: string, day: number): Step[] {
   const bytes = Buffer.from(packed, 'base64');
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const steps: Step[] = [];
   for (let at = 0; at + STEP_BYTES <= bytes.length; at += STEP_BYTES) {
     steps.push({
       key: view.getFloat64(at),
-      atMs: startMs + view.getUint32(at + 8),
+      atMs: day * DAY_MS + view.getUint32(at + 8),
       input: view.getUint32(at + 12),
       output: view.getUint32(at + 16),
       cacheWrite5m: view.getUint32(at + 20),

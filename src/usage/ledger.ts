@@ -1,15 +1,10 @@
 import {DAY_MS} from '../core/time.ts';
 import type {Span} from '../core/usage/days.ts';
 import {absorbCopy, type Origin, type Run, type Step} from '../core/usage/step.ts';
-import {listDays, readDay, writeDay} from './day-files.ts';
+import {listDays, pack, type PackedRun, readDay, unpack, writeDay} from './day-files.ts';
 
 /** As long as the agents keep a transcript that could be copied from, and a little more. */
 const RECENT_DAYS = 32;
-
-interface Entry {
-  origin: Origin;
-  step: Step;
-}
 
 const dayOf = (atMs: number) => Math.floor(atMs / DAY_MS);
 
@@ -19,12 +14,13 @@ const dayOf = (atMs: number) => Math.floor(atMs / DAY_MS);
  */
 export class Ledger {
   /** Recent days stay in memory; older ones pass through it one at a time. */
-  readonly #recent = new Map<number, Run[]>();
+  readonly #recent = new Map<number, PackedRun[]>();
   readonly #firstRecentDay: number;
-  readonly #pending = new Map<number, Entry>();
+  readonly #pending = new Map<number, {origin: Origin; step: Step}>();
 
   constructor(nowMs: number) {
     this.#firstRecentDay = dayOf(nowMs) - RECENT_DAYS;
+    // A damaged day is set aside here, in time for this scan to count it again.
     for (const day of listDays()) if (day >= this.#firstRecentDay) this.#read(day);
   }
 
@@ -47,19 +43,20 @@ export class Ledger {
     const mayHoldCopies = (day: number) =>
       day >= this.#firstRecentDay || [day - 1, day, day + 1].some((near) => touched.has(near));
     for (const day of listDays().filter(mayHoldCopies)) this.#absorbCopies(day);
-
-    const additions = new Map([...touched].map((day): [number, Entry[]] => [day, []]));
-    for (const entry of this.#pending.values()) additions.get(dayOf(entry.step.atMs))?.push(entry);
-    for (const [day, entries] of additions) if (entries.length > 0) this.#append(day, entries);
+    for (const [day, runs] of this.#pendingRuns()) this.#append(day, runs);
     this.#pending.clear();
   }
 
-  /** The runs of the days that overlap the span; their steps may reach outside it. */
-  *runs({fromMs, untilMs}: Span): Generator<Run> {
-    for (const day of listDays()) if (day >= dayOf(fromMs) && day * DAY_MS < untilMs) yield* this.#read(day);
+  /** The runs of the days that overlap the span, of one home or all; their steps may reach outside it. */
+  *runs({fromMs, untilMs}: Span, home?: string): Generator<Run> {
+    for (const day of listDays().filter((each) => each >= dayOf(fromMs) && each * DAY_MS < untilMs)) {
+      for (const {steps, ...origin} of this.#read(day)) {
+        if (home === undefined || origin.home === home) yield {origin, steps: unpack(steps, day)};
+      }
+    }
   }
 
-  #read(day: number): Run[] {
+  #read(day: number): PackedRun[] {
     const runs = this.#recent.get(day) ?? readDay(day);
     if (day >= this.#firstRecentDay) this.#recent.set(day, runs);
     return runs;
@@ -68,27 +65,40 @@ export class Ledger {
   #absorbCopies(day: number): void {
     const runs = this.#read(day);
     let isChanged = false;
-    for (const {steps} of runs) {
-      for (const step of steps) {
+    for (const run of runs) {
+      const steps = unpack(run.steps, day);
+      const improved = steps.filter((step) => {
         const copy = this.#pending.get(step.key);
-        if (!copy) continue;
-        if (absorbCopy(step, copy.step)) isChanged = true;
-        this.#pending.delete(step.key);
-      }
+        return copy && this.#pending.delete(step.key) && absorbCopy(step, copy.step);
+      });
+      if (improved.length === 0) continue;
+      run.steps = pack(steps, day);
+      isChanged = true;
     }
     if (isChanged) writeDay(day, runs);
   }
 
-  #append(day: number, entries: Entry[]): void {
+  #append(day: number, additions: Run[]): void {
     const runs = this.#read(day);
-    let run: Run | undefined;
-    for (const {origin, step} of entries) {
-      if (!run || !isSameOrigin(run.origin, origin))
-        run = runs.find((known) => isSameOrigin(known.origin, origin));
-      if (!run) runs.push((run = {origin, steps: []}));
-      run.steps.push(step);
+    for (const {origin, steps} of additions) {
+      const known = runs.find((run) => isSameOrigin(run, origin));
+      if (known) known.steps += pack(steps, day);
+      else runs.push({...origin, steps: pack(steps, day)});
     }
     writeDay(day, runs);
+  }
+
+  /** The pending steps by day, with neighbours of one origin joined. */
+  #pendingRuns(): Map<number, Run[]> {
+    const days = new Map<number, Run[]>();
+    for (const {origin, step} of this.#pending.values()) {
+      const runs = days.get(dayOf(step.atMs)) ?? [];
+      const last = runs.at(-1);
+      if (last && isSameOrigin(last.origin, origin)) last.steps.push(step);
+      else runs.push({origin, steps: [step]});
+      days.set(dayOf(step.atMs), runs);
+    }
+    return days;
   }
 }
 

@@ -59,8 +59,7 @@ export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): O
 
 function effortsOf(ledger: Ledger, home: string, fromMs: number): Effort[] {
   const efforts: Effort[] = [];
-  for (const {origin, steps} of ledger.runs({fromMs, untilMs: Infinity})) {
-    if (origin.home !== home) continue;
+  for (const {origin, steps} of ledger.runs({fromMs, untilMs: Infinity}, home)) {
     for (const step of steps) efforts.push({atMs: step.atMs, model: origin.model, work: workOf(step)});
   }
   return efforts.sort((a, b) => a.atMs - b.atMs);

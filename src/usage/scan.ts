@@ -3,16 +3,15 @@ import {codeOf, messageOf} from '../core/errors.ts';
 import {LIMITS} from '../core/limits.ts';
 import {DAY_MS} from '../core/time.ts';
 import {contextOf} from '../core/usage/step.ts';
-import {parseObject} from '../core/usage/values.ts';
 import {log} from '../store/log.ts';
-import {readMarkedLines} from '../system/marked-lines.ts';
+import {scanLines} from '../system/scan-lines.ts';
 import {type Cursor, Cursors, sealOf} from './cursors.ts';
 import type {Ledger} from './ledger.ts';
 import {Sightings} from './sightings.ts';
 import {findTranscripts, type TranscriptFile} from './transcripts.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
-const STEPS_PER_COMMIT = 50_000;
+const STEPS_PER_COMMIT = 20_000;
 /** A conversation that has been still for longer has had its transcript cleaned up, so it is not on the board. */
 const LIVE_MS = 30 * DAY_MS;
 const LAST_BELIEVABLE_MS = Date.UTC(2200, 0);
@@ -86,12 +85,9 @@ function count(
     compaction: (model, tokens, atMs) => sightings.addCompaction(model, tokens, atMs),
   };
   const parser = meter.parse({file, siblings, state: from?.state}, findings);
-  const offset = readMarkedLines(file, from?.offset ?? 0, {
-    markers: meter.markers,
-    onLine(line) {
-      const record = parseObject(line);
-      if (record) parser.take(record);
-    },
+  const offset = scanLines(file, from?.offset ?? 0, {
+    skip: meter.skip,
+    onLine: parser.take,
     onOverlong: () =>
       log(
         'fault',

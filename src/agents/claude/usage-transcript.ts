@@ -5,33 +5,7 @@ import {flagByPace, NO_PACE, type Pace} from '../../core/usage/pace.ts';
 import {contextOf, FLAGS, keyOf, type Step} from '../../core/usage/step.ts';
 import {countOf, textOf} from '../../core/usage/values.ts';
 import type {Findings, Parser, Transcript} from '../meter.ts';
-
-interface Usage {
-  type?: unknown;
-  model?: unknown;
-  input_tokens?: unknown;
-  output_tokens?: unknown;
-  cache_read_input_tokens?: unknown;
-  cache_creation_input_tokens?: unknown;
-  cache_creation?: {ephemeral_5m_input_tokens?: unknown; ephemeral_1h_input_tokens?: unknown} | null;
-  server_tool_use?: {web_search_requests?: unknown} | null;
-  speed?: unknown;
-  inference_geo?: unknown;
-  iterations?: (Usage | null)[] | null;
-}
-
-interface Line {
-  type?: unknown;
-  subtype?: unknown;
-  uuid?: unknown;
-  timestamp?: unknown;
-  cwd?: unknown;
-  sessionId?: unknown;
-  requestSessionId?: unknown;
-  message?: {id?: unknown; model?: unknown; stop_reason?: unknown; usage?: Usage | null} | null;
-  data?: {message?: Line | null} | null;
-  compactMetadata?: {trigger?: unknown; preTokens?: unknown} | null;
-}
+import {createDecoder, type Line, type Usage} from './usage-line.ts';
 
 interface State {
   /** Where the conversation began: later lines follow the agent's `cd`. */
@@ -46,6 +20,7 @@ const SHORTEST_RANDOM_ID = 16;
 /** Counts each reply in one of Claude Code's transcripts. */
 export function parseTranscript(transcript: Transcript, findings: Findings): Parser {
   const state = (transcript.state as State | undefined) ?? {cwd: '', model: '', pace: NO_PACE};
+  const decode = createDecoder();
 
   function takeReply(line: Line, reply: Line): void {
     const {id, model, usage, stop_reason} = reply.message ?? {};
@@ -88,7 +63,8 @@ export function parseTranscript(transcript: Transcript, findings: Findings): Par
 
   return {
     state,
-    take(line: Line) {
+    take(bytes) {
+      const line = decode(bytes) ?? {};
       if (line.type === 'assistant') takeReply(line, line);
       // Older versions echo a subagent's replies in its parent's transcript.
       else if (line.type === 'progress' && line.data?.message) takeReply(line, line.data.message);

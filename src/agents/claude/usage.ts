@@ -10,8 +10,8 @@ export const meter: Meter = {
   // Some versions kept their transcripts in the second place.
   homes: () => [...claudeHomes(), path.join(os.homedir(), '.config', 'claude')],
   folders: ['projects'],
-  // The end of `"input_tokens"` and `"preTokens"`. Inside a string the quote is escaped, so quoted usage never matches.
-  markers: [Buffer.from('kens"')],
+  // Before any inner brace, so the key is the line's own.
+  skip: /^\{[^{]*,"(?:type":"(?:user|attachment)"|attachment":)/,
   parse: parseTranscript,
   usualCompaction,
   readAccount,

@@ -4,16 +4,13 @@ import {baseModel} from '../../core/usage/models.ts';
 import {flagByPace, NO_PACE, type Pace} from '../../core/usage/pace.ts';
 import {FLAGS, keyOf, type Step} from '../../core/usage/step.ts';
 import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
-import {readMarkedLines} from '../../system/marked-lines.ts';
+import {scanLines} from '../../system/scan-lines.ts';
 import type {Findings, Parser, Transcript} from '../meter.ts';
 import {arrivalsOf, type RateLimits} from './usage-limits.ts';
 
-const COUNTERS = Buffer.from('kens"');
-/** With the ends of `rate_limits`, `session_meta`, `turn_context`, `thread_settings_applied` and `compacted`. */
-export const MARKERS = [
-  COUNTERS,
-  ...['_limits"', '_meta"', '_context"', '_applied"', 'pacted"'].map((end) => Buffer.from(end)),
-];
+/** The conversation itself, and the events that only report on it. */
+export const SKIP =
+  /^\{[^{]*"type":"(?:response_item"|event_msg","payload":\{"type":"(?!token_count|thread_settings)\w+")/;
 
 /** OpenAI promises no more than this of its cache. */
 const CACHE_MS = 5 * MINUTE_MS;
@@ -99,7 +96,8 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
       findings.reading({...arrival, isDated: hasMoved}, textOf(limits.plan_type) || null);
   }
 
-  function take({type, timestamp, payload}: Line): void {
+  function take(bytes: Buffer): void {
+    const {type, timestamp, payload}: Line = parseObject(bytes.toString()) ?? {};
     if (!payload) return;
     const atMs = Date.parse(textOf(timestamp));
     if (type === 'token_usage_record') takeRecord(payload, atMs);
@@ -133,12 +131,12 @@ function headingOf({id, session_id, forked_from_id, source, cwd}: Payload): Part
 /** Every running total in that thread's rollout. */
 function totalsOf(thread: string, rollouts: string[]): Set<string> {
   const totals = new Set<string>();
-  const onLine = (text: string) => {
-    const line: Line | undefined = parseObject(text);
+  const onLine = (bytes: Buffer) => {
+    const line: Line | undefined = parseObject(bytes.toString());
     totals.add(signatureOf(line?.payload?.info?.total_token_usage));
   };
   for (const file of rollouts)
-    if (path.basename(file).includes(thread)) readMarkedLines(file, 0, {markers: [COUNTERS], onLine});
+    if (path.basename(file).includes(thread)) scanLines(file, 0, {skip: SKIP, onLine});
   return totals;
 }
 

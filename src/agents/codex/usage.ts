@@ -1,11 +1,11 @@
 import type {Meter} from '../meter.ts';
 import {codexHomes} from './homes.ts';
-import {MARKERS, parseRollout} from './usage-rollout.ts';
+import {parseRollout, SKIP} from './usage-rollout.ts';
 
 export const meter: Meter = {
   agent: 'codex',
   homes: codexHomes,
   folders: ['sessions', 'archived_sessions'],
-  markers: MARKERS,
+  skip: SKIP,
   parse: parseRollout,
 };

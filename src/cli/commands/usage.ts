@@ -3,7 +3,6 @@ import {formatCsv} from '../../core/usage/csv.ts';
 import {buildReport} from '../../core/usage/report.ts';
 import {spanOfFlags} from '../../core/usage/span-flags.ts';
 import type {Settings} from '../../core/settings/schema.ts';
-import {readBoard} from '../../feed/feed.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../store/settings.ts';
 import {paint} from '../../tui/text/line.ts';
@@ -51,7 +50,7 @@ async function scanQuietly(settings: Settings): Promise<void> {
   try {
     await updatePricesDaily(settings);
     const {outlooks} = await updateUsage(settings);
-    if (settings.usage.refreshLimits && (await refreshLimits(workingHomes(), outlooks)))
+    if (settings.usage.refreshLimits && (await refreshLimits(await workingHomes(), outlooks)))
       await updateUsage(settings);
     reportHealth('usage', true, 'The usage history is being kept.');
   } catch (error) {
@@ -60,7 +59,8 @@ async function scanQuietly(settings: Settings): Promise<void> {
   }
 }
 
-function workingHomes(): Set<string | null> {
+async function workingHomes(): Promise<Set<string | null>> {
+  const {readBoard} = await import('../../feed/feed.ts');
   const working = readBoard({brief: true}).sessions.filter(
     ({host, state}) => host === null && state === 'working',
   );

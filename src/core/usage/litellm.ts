@@ -22,7 +22,7 @@ export function importPrices(
       !/^(?:claude|gpt|codex|o\d)[\w.-]{0,60}$/.test(model)
     )
       continue;
-    const price = priceOf(entry, known[model]);
+    const price = priceOf(entry, known[model], kinOf(model, known)[0]);
     // The plain id speaks for the model, rather than one of its dated ids.
     if (price && (id === model || !listed.has(model))) listed.set(model, price);
   }
@@ -37,14 +37,16 @@ function positive(value: unknown): number | undefined {
   return typeof value === 'number' && value > 0 && value < Infinity ? value : undefined;
 }
 
-function priceOf(entry: Entry, known: Price | undefined): Price | undefined {
+/** What the entry leaves out stays as it is `known`; cache prices keep their ratio, for a new model that of its `kin`. */
+function priceOf(entry: Entry, known: Price | undefined, kin: Price | undefined): Price | undefined {
   const perMillion = (key: string) => {
     const perToken = positive(entry[key]);
     return perToken && Number((perToken * 1e6).toPrecision(10));
   };
   const [input, output] = [perMillion('input_cost_per_token'), perMillion('output_cost_per_token')];
   if (!input || !output) return undefined;
-  const scaled = (kind: (typeof KINDS)[number]) => known && (known[kind] * input) / known.input;
+  const like = known ?? kin;
+  const scaled = (kind: (typeof KINDS)[number]) => like && (like[kind] * input) / like.input;
   const factor = (key: string, base: number) => (perMillion(key) ?? base) / base;
 
   const cacheWrite5m = perMillion('cache_creation_input_token_cost') ?? scaled('cacheWrite5m') ?? input;
@@ -56,7 +58,7 @@ function priceOf(entry: Entry, known: Price | undefined): Price | undefined {
     cacheRead: perMillion('cache_read_input_token_cost') ?? scaled('cacheRead') ?? input,
     cacheWrite5m,
     cacheWrite1h:
-      perMillion('cache_creation_input_token_cost_above_1hr') ?? scaled('cacheWrite1h') ?? cacheWrite5m * 1.6,
+      perMillion('cache_creation_input_token_cost_above_1hr') ?? scaled('cacheWrite1h') ?? cacheWrite5m,
     fast: positive(entry.provider_specific_entry?.fast) ?? (priority && priority / input) ?? known?.fast,
     long: thousands
       ? {
@@ -72,8 +74,15 @@ function priceOf(entry: Entry, known: Price | undefined): Price | undefined {
 function isFarOff(model: string, price: Price, known: Record<string, Price>): boolean {
   const own = known[model];
   if (own) return !isNear(price, own, KINDS) || !areClose(price.fast ?? 1, own.fast ?? price.fast ?? 1);
-  const family = Object.entries(known).filter(([other]) => familyOf(other) === familyOf(model));
-  return family.length > 0 && !family.some(([, other]) => isNear(price, other, ['input', 'output']));
+  const family = kinOf(model, known);
+  return family.length > 0 && !family.some((other) => isNear(price, other, ['input', 'output']));
+}
+
+/** The prices of the model's family, the newest first. */
+function kinOf(model: string, known: Record<string, Price>): Price[] {
+  return Object.entries(known).flatMap(([other, price]) =>
+    familyOf(other) === familyOf(model) ? [price] : [],
+  );
 }
 
 function isNear(a: Price, b: Price, kinds: readonly (typeof KINDS)[number][]): boolean {

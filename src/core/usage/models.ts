@@ -1,5 +1,13 @@
+/** A scan asks about the same id thousands of times in a row. */
+let last = {id: '', base: ''};
+
 /** A model's id without what clouds and agents add to it: provider, region, date, revision and window. */
 export function baseModel(id: string): string {
+  if (id !== last.id) last = {id, base: strip(id)};
+  return last.base;
+}
+
+function strip(id: string): string {
   return id
     .toLowerCase()
     .replace(/^(?:anthropic\/|openai\/|(?:[a-z-]+\.)?anthropic\.)/, '')
