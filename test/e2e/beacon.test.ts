@@ -7,7 +7,9 @@ import {plugOf} from '../../src/device/beacon/ports.ts';
 import {snapshotLine} from '../../src/device/beacon/snapshot.ts';
 import {aBoard, aSession} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
+import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
+import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {plugBeacon} from './support/beacon.ts';
 
@@ -20,6 +22,7 @@ test('the beacon follows a session, and is found again after being unplugged and
       () => output('beacon', 'status'),
       60_000,
     );
+  const healthFile = path.join(sandbox.state, 'health/beacon.json');
   let board = await plugBeacon(sandbox);
   expect(await output('beacon', 'on', '--port', board.port)).toContain('connected: ');
   await board.waitForRows((rows) => rows.length === 0);
@@ -29,11 +32,15 @@ test('the beacon follows a session, and is found again after being unplugged and
   await board.waitForRows(([row]) => row?.st === 'work' && row.l === 'cafe-?-wi..-name');
   await claude.ask();
   await board.waitForRows(([row]) => row.st === 'need' && row.age >= 1);
-  expect(await output('statusline')).toMatch(/beacon(?![? ]\S)/);
+  expect(await output('statusline')).toMatch(/beacon(?!\?| silent)/);
   expect(board.faults).toEqual([]);
+
+  const pane = await createTmux(sandbox).open([process.execPath, CLI], {width: 140});
+  await pane.waitForText(/^ bellboard.* beacon(?!\?| silent)/m);
 
   await board.unplug();
   await waitForStatus('no device: ');
+  await pane.waitForText('beacon?');
   expect(await output('statusline')).toContain('beacon?');
   expect(await output('doctor')).toContain('Nothing is plugged in');
   board = await plugBeacon(sandbox);
@@ -41,12 +48,8 @@ test('the beacon follows a session, and is found again after being unplugged and
 
   board.wedge();
   await claude.stop();
-  // Asking for the status again and again would load the machine for the whole wait.
-  await waitFor(
-    () => sandbox.read(path.join(sandbox.state, 'health/beacon.json')).includes('silent'),
-    undefined,
-    60_000,
-  );
+  await waitFor(() => sandbox.read(healthFile).includes('silent'), undefined, 60_000);
+  await pane.waitForText('beacon silent');
   await waitForStatus('silent: ');
   expect(await output('statusline')).toContain('beacon silent');
   board.unwedge();
@@ -55,7 +58,7 @@ test('the beacon follows a session, and is found again after being unplugged and
   expect(board.faults).toEqual([]);
 
   await output('beacon', 'off');
-  await waitFor(() => !fs.existsSync(path.join(sandbox.state, 'health/beacon.json')));
+  await waitFor(() => !fs.existsSync(healthFile));
   expect(await output('statusline')).not.toContain('beacon');
 });
 

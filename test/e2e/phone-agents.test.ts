@@ -34,7 +34,6 @@ test('Claude Code is answered from the phone, on an open server', async () => {
     call('AskUserQuestion', {questions}),
     bash('npm init -y'),
     bash('touch at-the-desk'),
-    bash('touch restarted'),
   ]);
 
   // The server restarts in the middle of the request, and the button is pressed twice.
@@ -52,17 +51,16 @@ test('Claude Code is answered from the phone, on an open server', async () => {
   await phone.tap(await phone.waitForButtons('npm init'), 'Always');
   const atTheDesk = await phone.waitForButtons('touch at-the-desk');
   expect(sandbox.read('proj/.claude/settings.local.json')).toContain('npm init');
-  await session.pane.waitForText(/touch at-the-desk[^]*Do you want to proceed/);
-  await session.pane.press('1');
+  await session.answerDialog('Do you want to proceed?');
   expect(await phone.waitForOutcome(atTheDesk)).toContain('no longer work');
   await phone.tap(atTheDesk, 'Allow');
 
   // The sidecar is killed, and the next one makes new tokens.
+  await session.waitForState('done');
+  await session.prompt([bash('touch restarted')]);
   const before = await phone.waitForButtons('touch restarted');
-  process.kill(
-    JSON.parse(sandbox.read(path.join(sandbox.state, 'sidecar/claim.json'))).value.process.pid,
-    'SIGKILL',
-  );
+  const {value: claim} = JSON.parse(sandbox.read(path.join(sandbox.state, 'sidecar/claim.json')));
+  process.kill(claim.process.pid, 'SIGKILL');
   const after = await phone.waitForButtons('touch restarted', before);
   await phone.tap(before, 'Allow');
   await phone.tap(after, 'Deny');

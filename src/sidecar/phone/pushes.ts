@@ -55,7 +55,8 @@ export function createPushes(line: Line, getBoard: () => Board) {
     const shown = push.choices.length > 0 ? 'buttons' : 'text';
     attempt('phone', () => leftOnPhone.write(open.alert.key, {id, shown}));
     return notification.show(push, true, (choice: Choice, late) => {
-      if (request) open.tappedIds.push(request.id);
+      // After a late tap, the request is pushed again with new tokens.
+      if (request && !late) open.tappedIds.push(request.id);
       close(open.alert.key, decideTap(getBoard(), open.alert, request, choice, late));
       follow(open);
     });
