@@ -16,6 +16,20 @@ for (const file of fs.readdirSync(path.join(root, 'src/cli/commands'))) {
   bundles[`command-${path.parse(file).name}`] = `src/cli/commands/${file}`;
 }
 
+/** Only editing settings needs these, and they build their tables on load, which every hook would pay for. */
+const droppableJsonEditing = {
+  name: 'droppable-json-editing',
+  setup(builder) {
+    builder.onResolve(
+      {filter: /^\.\/(impl\/)?(string-intern|format|edit)(\.js)?$/},
+      ({path: name, resolveDir}) =>
+        resolveDir.includes('jsonc-parser')
+          ? {path: path.join(resolveDir, name.replace(/(\.js)?$/, '.js')), sideEffects: false}
+          : undefined,
+    );
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -30,6 +44,7 @@ const shared = {
   supported: {'dynamic-import': false},
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
+  plugins: [droppableJsonEditing],
   define: {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',
@@ -54,7 +69,7 @@ function buildAwaiting([name, entry]) {
     banner: {js: 'module.exports=(async()=>{"use strict";let BUNDLE_EXPORTS;'},
     footer: {js: 'return BUNDLE_EXPORTS})()'},
     define: {...shared.define, 'import.meta.url': '"file:///"', 'import.meta.resolve': 'undefined'},
-    plugins: [withoutDevtools, builtinsByRequire],
+    plugins: [...shared.plugins, withoutDevtools, builtinsByRequire],
   });
 }
 

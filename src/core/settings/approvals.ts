@@ -18,14 +18,15 @@ function isPattern(source: string): boolean {
   }
 }
 
-export const approvalSettings = section({
-  enabled: field(z.boolean(), true, 'Whether requests can be answered from bellboard.'),
-  risks: section({
-    off: field(z.array(z.enum(RISK_NAMES)), [], 'Built-in risk flags to switch off.'),
-    extra: field(
-      z.record(z.string(), z.string().check(z.refine(isPattern, 'Use a valid regular expression.'))),
-      {},
-      'Risk flags of your own: a name, and a regular expression for the command.',
-    ),
-  }),
-});
+export const approvalSettings = () =>
+  section({
+    enabled: field(z.boolean(), true, 'Whether requests can be answered from bellboard.'),
+    risks: section({
+      off: field(z.array(z.enum(RISK_NAMES)), [], 'Built-in risk flags to switch off.'),
+      extra: field(
+        z.record(z.string(), z.string().check(z.refine(isPattern, 'Use a valid regular expression.'))),
+        {},
+        'Risk flags of your own: a name, and a regular expression for the command.',
+      ),
+    }),
+  });
