@@ -50,7 +50,7 @@ export function runs([program = '', ...args]: string[], command: string): boolea
   const isShell = args.at(-2)?.endsWith('c') === true && program.endsWith('sh');
   if (isShell) return args.at(-1) === command;
   // A script has its interpreter and its whole path in front.
-  const forms = [[program, ...args], args].filter((form) => form.length > 0);
+  const forms = [[program, ...args], ...(args[0]?.includes('/') ? [args] : [])];
   return forms.some((form) => words(command).endsWith(words(form.join(' ').replace(/^\/\S*\//, ''))));
 }
 

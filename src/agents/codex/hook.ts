@@ -14,7 +14,7 @@ import {type Ask, askFiles, factFiles, type Host} from './records.ts';
 /** Only records. Codex holds its own dialog back for as long as a hook runs, so this never waits or decides. */
 export const hook: Hook = async (call) => {
   const payload = payloadSchema.safeParse(call.payload).data;
-  if (payload) record(payload, call, await findHost(payload.session_id));
+  if (payload) record(payload, call, findHost(payload.session_id));
   return undefined;
 };
 
@@ -63,14 +63,14 @@ function removeAsks(isOver: (ask: Ask) => boolean): void {
   for (const [id, ask] of askFiles.readAll()) if (isOver(ask)) askFiles.remove(id);
 }
 
-async function findHost(threadId: string): Promise<Host> {
+function findHost(threadId: string): Host {
   // Windows runs hooks through a shell that is gone a moment later.
   if (process.platform === 'win32') return {process: null, mode: 'other'};
   const pid = parentOutsideShells();
   if (process.platform === 'linux') return hostAt(pid);
   const known = factFiles.read(threadId)?.origin?.host;
   if (known?.process?.pid === pid) return known;
-  const {spawnSync} = await import('node:child_process');
+  const {spawnSync} = process.getBuiltinModule('node:child_process');
   const {stdout} = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
     encoding: 'utf8',
     timeout: 1000,

@@ -1,7 +1,8 @@
 import type {Note} from '../../core/board.ts';
 import type {Observation} from '../../core/session.ts';
+import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Look, Source} from '../agent.ts';
-import {codexHomes} from './homes.ts';
+import {codexHomes, homeOf} from './homes.ts';
 import {observe} from './observe.ts';
 import {lostTerminalAt} from './place.ts';
 import {askFiles} from './records.ts';
@@ -22,8 +23,15 @@ export const source: Source = (look) => {
   const rows = attended.map((family) => ({family, ...observe(family, look)}));
   for (const id of rows.flatMap(({over}) => over)) cleanups.push(() => askFiles.remove(id));
   const sessions = rows.filter((row) => !isLeft(row, rows, look)).map(({observation}) => observation);
-  const notes = look.brief ? [] : codexHomes(look.reader).flatMap((home) => annotate(home, sessions, look));
-  return {sessions, unattended: families.length - attended.length, notes, cleanups};
+  const sighting = {sessions, unattended: families.length - attended.length, notes: [], cleanups};
+  if (look.brief) return sighting;
+
+  // The sidecar may have been started without this environment's CODEX_HOME.
+  const home = homeOf(process.env);
+  const isNew = !rememberedHomes('codex', look.reader).includes(home);
+  if (isNew && sessions.some((session) => session.home === home))
+    cleanups.push(() => rememberHome('codex', home));
+  return {...sighting, notes: codexHomes(look.reader).flatMap((folder) => annotate(folder, sessions, look))};
 };
 
 /** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */

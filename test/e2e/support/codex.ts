@@ -89,6 +89,7 @@ export async function prepareCodex(sandbox) {
       await pane.type(text);
       await pane.waitForText(`› ${text}`);
       await pane.press('Enter');
+      return text;
     }
 
     const row = async () => (await sandbox.status()).sessions.find((session) => session.pid === pid);

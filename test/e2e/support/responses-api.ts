@@ -49,6 +49,18 @@ export function addFile(name, line) {
 /** The API refuses the request. */
 export const failure = (status, error) => ({status, error});
 
+/** A `step` that responds once `release` is called. `asked` resolves when Codex waits for it. */
+export function held(item) {
+  let release, onAsked;
+  const released = new Promise((resolve) => (release = resolve));
+  const asked = new Promise((resolve) => (onAsked = resolve));
+  function step() {
+    onAsked();
+    return released.then(() => item);
+  }
+  return {step, asked, release};
+}
+
 /** The response never comes. */
 export const stall = () => new Promise(() => {});
 
@@ -59,11 +71,13 @@ export const stall = () => new Promise(() => {});
 export async function startResponsesApi() {
   const scripts = new Map<string, any[]>();
   const requests: any[] = [];
+  const [upcoming, reviews]: any[][] = [[], []];
 
   function nextStep(body) {
     const wanted = body.text?.format?.schema?.properties;
     if (wanted?.title) return say(JSON.stringify({title: 'Scripted title'}));
-    if (wanted?.outcome) return say(JSON.stringify({outcome: 'allow'}));
+    if (wanted?.outcome) return reviews.shift();
+    if (upcoming.length > 0) return upcoming.shift();
     const texts = body.input.filter(({role}) => role !== 'assistant').flatMap(({content}) => content ?? []);
     const prompts = texts.map(({text, encrypted_content}) => text ?? encrypted_content);
     return scripts.get(prompts.findLast((text) => scripts.has(text)))?.shift() ?? say('Finished.');
@@ -93,9 +107,12 @@ export async function startResponsesApi() {
   return {
     url: `http://127.0.0.1:${(server.address() as any).port}/v1`,
     script: (prompt, steps) => void scripts.set(prompt, [...steps]),
+    /** The step for the next request, whatever its prompt. */
+    next: (step) => void upcoming.push(step),
+    /** The step for the next request of Codex's own reviewer. */
+    review: (step) => void reviews.push(step),
     /** Whether Codex has sent this text to the model. */
     received: (text) => requests.some((body) => JSON.stringify(body.input).includes(text)),
-    requests,
     close() {
       server.closeAllConnections();
       server.close();

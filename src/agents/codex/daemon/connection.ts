@@ -20,6 +20,9 @@ export interface ConnectionEvents {
   onEnd(error?: unknown): void;
 }
 
+/** A client has opened the thread. Only the news of its goal tells that one has resumed a thread that was open. */
+const OPENED = new Set<unknown>(['thread/started', 'thread/goal/cleared', 'thread/goal/updated']);
+
 const noticeSchema = z.lazy(() =>
   z.object({
     threadId: z.optional(z.string()),
@@ -69,7 +72,7 @@ export function connect({socket}: Daemon, events: ConnectionEvents): Connection 
 
     if (method === 'thread/closed' || (status && status.type === 'notLoaded')) {
       threads.delete(threadId);
-    } else if (status || method === 'thread/started') {
+    } else if (status || OPENED.has(method)) {
       const thread = watch(threadId, rpc);
       if (status) thread.setStatus(status);
       review(thread);

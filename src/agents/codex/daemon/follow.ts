@@ -19,8 +19,8 @@ const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 60 * SECOND_MS;
 /** A daemon that is starting or stopping fails once or twice, which is no fault. */
 const FAILURES_TO_REPORT = 3;
-/** Nothing tells when a thread that has lost its terminal gets a new one. */
-const RELOCATE_MS = 3 * SECOND_MS;
+/** In case no notification tells that a thread which has lost its terminal has a new one. */
+const RELOCATE_MS = 10 * SECOND_MS;
 
 /** Keeps a connection to one daemon until stopped: mirrors its threads as files, and takes answers to them. */
 export function follow(daemon: Daemon): Link {

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
+import {expect, test} from 'vitest';
+import {runs} from '../../../src/agents/codex/approved.ts';
+import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/handed.ts';
+import {findWithLsof} from '../../../src/agents/codex/daemon/listener.ts';
+import {modeOf} from '../../../src/agents/codex/host.ts';
+import {requestSchema} from '../../../src/core/request.ts';
+import {STATES} from '../../../src/core/session.ts';
+import {enterStage, readFixture} from './stage.ts';
+
+test.each([
+  ['codex', 'terminal'],
+  ['codex --no-daemon resume 123', 'terminal'],
+  ['codex -p review -C exec', 'terminal'],
+  ['codex -m gpt-6-sol exec hello', 'exec'],
+  ['codex app-server --listen unix:// --managed-daemon', 'daemon'],
+  ['codex app-server --analytics-default-enabled', 'other'],
+])('`%s` runs as %s', (command, mode) => {
+  expect(modeOf(command.split(' '))).toBe(mode);
+});
+
+test('a quoted script comes out of its shell call as it went in', () => {
+  const quote = (text) =>
+    text
+      .split(/('[^a-z]*)/)
+      .map((part) => (part.includes("'") ? `"${part.replace(/["\\$`]/g, '\\$&')}"` : `'${part}'`))
+      .join('');
+  const scripts = fc.string({unit: fc.constantFrom(...'ab \'"\\$`\n;é'.split(''))});
+  fc.assert(
+    fc.property(scripts, (script) => unwrapShell(`/bin/zsh -lc ${quote(script)}`) === script),
+    {seed: 1},
+  );
+});
+
+test.each([
+  `/bin/bash -lc 'ls' ; rm x`,
+  `/tmp/bin/bash -lc 'ls'`,
+  `/bin/bash -lc "$(id)"`,
+  `/bin/bash -lc 'ls`,
+])('%s is shown whole', (command) => expect(unwrapShell(command)).toBe(command));
+
+test.each([
+  [['/bin/bash', '-c', 'make && make test'], 'make && make test', true],
+  [['/bin/bash', '-c', 'make test'], 'make && make test', false],
+  [['git', 'commit', '-m', 'a b'], 'git add . && git commit -m "a b"', true],
+  [['node', '/usr/bin/npm', 'test'], 'npm test', true],
+  [['node', '/srv/server.js'], 'npm test', false],
+  [['cargo', 'test'], 'npm test', false],
+  [[], 'npm test', false],
+])('whether %j runs `%s`: %s', (args, command, expected) => {
+  expect(runs(args, command)).toBe(expected);
+});
+
+test("lsof's field output names the listener, and only a silent failure means that there is none", async () => {
+  const answering = (result) => async () => ({ok: false, missing: false, stdout: '', reason: '', ...result});
+  expect(await findWithLsof(1, answering({stdout: `p${process.pid}\nf12`}))).toMatchObject({
+    process: {pid: process.pid},
+  });
+  expect(await findWithLsof(1, answering({reason: 'lsof failed: exit 1'}))).toBe('gone');
+  expect(await findWithLsof(1, answering({reason: 'lsof is not installed'}))).toBe('unknown');
+});
+
+test('random values in a rollout, or a torn one, leave a row with clean text', () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  const lines = ['command', 'question-later', 'usage-limit'].flatMap((name) =>
+    readFixture(`rollouts/${name}`),
+  );
+  const keys = [...new Set(lines.flatMap(({payload}) => Object.keys(payload)))];
+  const damage = fc.dictionary(
+    fc.constantFrom(...keys),
+    fc.oneof(fc.jsonValue(), fc.string({unit: 'binary'})),
+  );
+  const damaged = fc.tuple(fc.constantFrom(...lines), damage);
+  const property = fc.property(fc.array(damaged), fc.uint8Array(), (picked, garbage) => {
+    fs.writeFileSync(stage.rollout, garbage);
+    for (const [line, fields] of picked) stage.append({...line, payload: {...line.payload, ...fields}});
+    const {state, detail} = stage.row();
+    return STATES.includes(state) && !/[\u0000-\u001F]/.test(detail);
+  });
+  fc.assert(property, {seed: 2});
+});
+
+test('random parameters from the daemon give a sound request or none', () => {
+  const methods = ['commandExecution/requestApproval', 'fileChange/requestApproval', 'tool/requestUserInput'];
+  const names = fc.constantFrom('command', 'kind', 'questions', 'availableDecisions', 'startedAtMs', 'cwd');
+  const values = fc.oneof(fc.jsonValue(), fc.string());
+  const property = fc.property(
+    fc.constantFrom(...methods),
+    fc.dictionary(names, values),
+    (method, fields) => {
+      const params = {threadId: 'a', turnId: 'b', itemId: 'c', ...fields};
+      const handed = readHanded({method: `item/${method}`, params}, [], '/');
+      return !handed || requestSchema.safeParse(handed.request).success;
+    },
+  );
+  fc.assert(property, {seed: 3, numRuns: 300});
+});

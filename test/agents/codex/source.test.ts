@@ -1,0 +1,182 @@
+import {spawn} from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import {expect, test} from 'vitest';
+import {watchApprovedCommands} from '../../../src/agents/codex/approved.ts';
+import {askFiles, factFiles} from '../../../src/agents/codex/records.ts';
+import {processRef} from '../../../src/system/process.ts';
+import {HOOK} from '../../support/sandbox.ts';
+import {waitFor} from '../../support/wait.ts';
+import {enterStage, readFixture, THREAD} from './stage.ts';
+
+const bash = (command) => ({tool_name: 'Bash', tool_input: {command}});
+
+/** Plays a recorded turn up to its call, has the hook ask, and gives the state then and after each further line. */
+function statesAfterAsking(name, ask) {
+  const stage = enterStage();
+  const lines = readFixture(`rollouts/${name}`);
+  const count = lines.findIndex(({payload}) => payload.type === 'custom_tool_call') + 1;
+  const [turn, atMs] = [{turn_id: lines[1].payload.turn_id}, Date.parse(lines[count - 1].timestamp) + 1];
+  lines.slice(0, count).forEach(stage.append);
+  ask((event, fields) => stage.hook(event, {...turn, ...fields}, {atMs}), lines);
+  const now = () => stage.row({nowMs: atMs}).state;
+  return {stage, states: [now(), ...lines.slice(count).map((line) => (stage.append(line), now()))]};
+}
+
+test("a command's request closes on its line in the rollout, and its text goes with it", () => {
+  const {stage, states} = statesAfterAsking('command', (hook) =>
+    hook('PermissionRequest', bash('sleep 3; touch a')),
+  );
+  expect(states.slice(0, 2)).toEqual(['approval', 'working']);
+  for (const cleanup of stage.look().cleanups) cleanup();
+  expect(stage.stored()).not.toContain('touch a');
+});
+
+test("a patch's request closes on the call that drafted it, and the turn counts the file", () => {
+  const {stage, states} = statesAfterAsking('patch', (hook, lines) => {
+    const {id} = lines.find(({payload}) => payload.item?.type === 'FileChange').payload.item;
+    hook('PreToolUse', {tool_name: 'apply_patch', tool_use_id: id, tool_input: {command: 'the patch\n'}});
+    hook('PermissionRequest', {tool_name: 'apply_patch', tool_input: {command: 'the patch'}});
+  });
+  expect(states.slice(0, 2)).toEqual(['approval', 'working']);
+  expect(stage.row()).toMatchObject({state: 'done', turn: {filesWritten: 1}, context: {tokens: 12_300}});
+});
+
+test("a request for Codex's own reviewer never needs a person", () => {
+  const {states} = statesAfterAsking('auto-review', (hook) => hook('PermissionRequest', bash('touch r')));
+  expect(new Set(states)).toEqual(new Set(['working', 'done']));
+});
+
+test('a usage limit is an error that names the reset, and a working row names its command', () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  readFixture('rollouts/command').slice(0, 5).forEach(stage.append);
+  expect(stage.row()).toMatchObject({state: 'working', tool: 'Bash', detail: 'sleep 3; touch a'});
+  readFixture('rollouts/usage-limit').forEach(stage.append);
+  expect(stage.row()).toMatchObject({limited: true, detail: 'Usage limit reached: try again at 2:26 PM.'});
+});
+
+test('a late hook does not revive an interrupted turn', () => {
+  const stage = enterStage();
+  stage.hook('UserPromptSubmit');
+  stage.hook('Interrupt');
+  stage.hook('PermissionRequest', bash('make'));
+  expect(stage.row()).toMatchObject({state: 'idle', requests: []});
+});
+
+test('any order or repetition of the same hooks gives the same row', () => {
+  const stage = enterStage();
+  const events = [
+    'SessionStart',
+    'UserPromptSubmit',
+    'PreCompact',
+    'PostCompact',
+    'PermissionRequest',
+    'Stop',
+  ];
+  const startMs = Date.now();
+  function rowAfter(order) {
+    fs.rmSync(stage.sandbox.state, {recursive: true, force: true});
+    for (const event of order) stage.hook(event, bash('make'), {atMs: startMs + events.indexOf(event)});
+    return stage.row();
+  }
+  const expected = rowAfter(events);
+  const orders = fc.shuffledSubarray([...events, ...events], {minLength: events.length * 2});
+  fc.assert(
+    fc.property(orders, (order) => void expect(rowAfter(order)).toEqual(expected)),
+    {seed: 5, numRuns: 15},
+  );
+  expect(expected.state).toBe('done');
+});
+
+test("only a session in its own process has its hook's pane believed", () => {
+  const env = {TMUX: '/tmp/tmux-1/default,1,0', TMUX_PANE: '%2'};
+  for (const [mode, place] of [
+    ['terminal', {name: 'tmux %2'}],
+    ['daemon', null],
+  ] as const) {
+    const stage = enterStage(mode);
+    stage.hook('UserPromptSubmit', {}, {env});
+    expect(stage.row()).toMatchObject({place});
+  }
+});
+
+test('a session goes when its process dies or Codex lets go of its lock, and its files go too', () => {
+  const stage = enterStage();
+  const lock = stage.sandbox.write(`.codex/thread-writer-locks/${THREAD}.lock`, '');
+  fs.utimesSync(lock, 1, 1);
+  stage.hook('PermissionRequest', bash('make'));
+  expect(stage.look().sessions).toHaveLength(1);
+  fs.rmSync(lock);
+  stage.hook(
+    'PermissionRequest',
+    {...bash('make'), session_id: 'dead'},
+    {host: {...processRef(), pid: 2 ** 22 + 1}},
+  );
+  const {sessions, cleanups} = stage.look();
+  for (const cleanup of cleanups) cleanup();
+  expect([sessions, factFiles.keys(), askFiles.keys()]).toEqual([[], [], []]);
+});
+
+test('a name from /rename wins over the generated one, as text only', () => {
+  const stage = enterStage();
+  const lines = ['Generated', 'Mine\u001B[31m'].map(
+    (name) => `${JSON.stringify({id: THREAD, thread_name: name})}\n`,
+  );
+  stage.sandbox.write('.codex/session_index.jsonl', lines.join(''));
+  stage.hook('SessionStart');
+  expect(stage.row().title).toBe('Mine');
+});
+
+test('the board names the trust step for each position that Codex has not trusted', () => {
+  const {sandbox, look} = enterStage();
+  const groups = ['their-hook', 'sh /data/bellboard hook codex'].map((command) => ({hooks: [{command}]}));
+  const file = sandbox.write(
+    '.codex/hooks.json',
+    `\uFEFF${JSON.stringify({hooks: {UserPromptSubmit: groups}})}`,
+  );
+  function notesWhenTrusting(position) {
+    const key = JSON.stringify(`${file}:user_prompt_submit:${position}:0`);
+    sandbox.write('.codex/config.toml', `[hooks.state.${key}]\r\ntrusted_hash = "sha256:1"\r\n`);
+    return look().notes;
+  }
+  expect(notesWhenTrusting(0)).toMatchObject([{text: expect.stringContaining('/hooks')}]);
+  expect(notesWhenTrusting(1)).toEqual([]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'a request closes once its command runs as a child of Codex',
+  async () => {
+    const stage = enterStage();
+    stage.hook('PermissionRequest', bash('cd / && sleep 100'));
+    stage.hook('PermissionRequest', bash('sleep 200'));
+    const watch = watchApprovedCommands();
+    const child = spawn('sleep', ['100']);
+    stage.sandbox.onDispose(() => [watch.stop(), child.kill()]);
+    await waitFor(() => stage.row().requests.length === 1);
+    expect(stage.row().requests[0].summary).toBe('sleep 200');
+  },
+);
+
+test.each(['normal', 'strict'])(
+  'the real hook prints nothing, and stores no more than %s privacy allows',
+  async (privacy) => {
+    const stage = enterStage();
+    stage.sandbox.configure({privacy});
+    const session = {session_id: THREAD, turn_id: 't1', cwd: stage.sandbox.home};
+    for (const payload of [
+      {hook_event_name: 'UserPromptSubmit', prompt: 'canary'},
+      {hook_event_name: 'Stop', last_assistant_message: 'spoken\ncanary'},
+      {hook_event_name: 'PermissionRequest', ...bash('spoken'), turn_id: 't2'},
+    ]) {
+      const options = {input: JSON.stringify({...session, ...payload}), env: {OPENAI_API_KEY: 'canary'}};
+      const result = await stage.sandbox.run(process.execPath, [HOOK, 'codex'], options);
+      expect(result).toMatchObject({exitCode: 0, stdout: '', stderr: ''});
+    }
+    fs.rmSync(path.join(stage.sandbox.state, 'cache'), {recursive: true, force: true});
+    expect(stage.row().state).toBe('approval');
+    expect(stage.stored()).not.toContain('canary');
+    expect(stage.stored().includes('spoken')).toBe(privacy === 'normal');
+  },
+);

@@ -1,0 +1,66 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {record} from '../../../src/agents/codex/hook.ts';
+import {startLink} from '../../../src/agents/codex/link.ts';
+import {lookWith} from '../../../src/agents/codex/passes.ts';
+import {payloadSchema} from '../../../src/agents/codex/payload.ts';
+import {mirrorFiles} from '../../../src/agents/codex/records.ts';
+import {source} from '../../../src/agents/codex/source.ts';
+import {directReader} from '../../../src/store/reader.ts';
+import {processRef} from '../../../src/system/process.ts';
+import {ROOT} from '../../support/sandbox.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {waitFor} from '../../support/wait.ts';
+
+export const THREAD = '01a2d570-d502-7ff0-8ac7-c005af53c4b4';
+
+export const readFixture = (name) =>
+  fs
+    .readFileSync(path.join(ROOT, 'test/fixtures/codex', `${name}.jsonl`), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+export const withoutRepeats = (values) => values.filter((value, index) => value !== values[index - 1]);
+
+/** A sandbox in which this process plays a Codex that runs in that mode. */
+export function enterStage(mode = 'terminal') {
+  const sandbox = enterSandbox();
+  const rollout = sandbox.write('.codex/rollout.jsonl', '');
+  const look = (fields = {}) => source({...lookWith(directReader), ...fields});
+  let lastAtMs = 0;
+
+  /** Delivers a hook's payload, later than every one before it. */
+  function deliver(payload, {env = {}, atMs = Math.max(Date.now(), lastAtMs + 1), host = processRef()} = {}) {
+    const {settings} = lookWith(directReader);
+    lastAtMs = atMs;
+    record(payloadSchema.parse(payload), {payload, atMs, env, settings}, {process: host, mode} as any);
+  }
+
+  return {
+    sandbox,
+    rollout,
+    look,
+    deliver,
+    row: (fields = {}): any => look(fields).sessions[0],
+    hook(event, fields = {}, options = {}) {
+      const session = {session_id: THREAD, cwd: '/home/dev/proj', transcript_path: rollout, turn_id: 't1'};
+      deliver({...session, hook_event_name: event, ...fields}, options);
+    },
+    append: (line) => fs.appendFileSync(rollout, `${JSON.stringify(line)}\n`),
+    /** Starts the link, and waits until it mirrors that thread. */
+    async link(threadId = THREAD) {
+      const link = startLink();
+      sandbox.onDispose(() => link.stop());
+      await waitFor(() => mirrorFiles.read(threadId)?.link);
+      return link;
+    },
+    /** The text of every file that bellboard has written. */
+    stored: () =>
+      fs
+        .readdirSync(sandbox.state, {recursive: true, withFileTypes: true})
+        .filter((entry) => entry.isFile())
+        .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), 'utf8'))
+        .join('\n'),
+  };
+}

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {setTimeout as pause} from 'node:timers/promises';
+import {REPEAT_MS, SETTLE_MS} from '../../../src/tui/update/guard.ts';
+import {CLI, createSandbox, ROOT} from '../../support/sandbox.ts';
+import {recordAlerts} from '../../support/sidecar.ts';
+import {createTmux} from '../../support/tmux.ts';
+import {waitFor} from '../../support/wait.ts';
+import {prepareCodex} from '../support/codex.ts';
+
+/** A machine with Codex and tmux, whose user is away so that every alert is recorded. */
+export async function openDesk({sidecar = true} = {}) {
+  const sandbox = createSandbox({sidecar});
+  const codex = await prepareCodex(sandbox);
+  const tmux = createTmux(sandbox);
+  const alerts = recordAlerts(sandbox);
+  await sandbox.bellboard(['away']);
+
+  async function openBoard() {
+    const pane = await tmux.open([process.execPath, CLI], {width: 120});
+    await pane.waitForText('q quit');
+    return {
+      ...pane,
+      /** The board refuses a key that comes too soon or too often, so this takes a reader's time, and tries again. */
+      async decide(key, isDone) {
+        await pause(SETTLE_MS + 50);
+        let pressedAtMs = -Infinity;
+        await waitFor(async () => {
+          if (await isDone()) return true;
+          if (performance.now() - pressedAtMs < 2 * REPEAT_MS) return false;
+          await pane.press(key);
+          pressedAtMs = performance.now();
+          return false;
+        }, pane.screen);
+      },
+    };
+  }
+
+  return {
+    sandbox,
+    codex,
+    tmux,
+    alerts,
+    openBoard,
+    startSidecar: () => sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]),
+    has: (name) => fs.existsSync(path.join(sandbox.home, 'proj', name)),
+    waitForStatus: (holds) =>
+      waitFor(
+        async () => {
+          const status = await sandbox.status();
+          return holds(status) && status;
+        },
+        async () => JSON.stringify(await sandbox.status(), null, 1),
+      ),
+    findings: async () => (await sandbox.bellboard(['doctor', '--json'])).stdout,
+  };
+}
+
+export const QUESTION = {
+  id: 'db',
+  header: 'Database',
+  question: 'Which database?',
+  options: [
+    {label: 'Postgres', description: 'A server.'},
+    {label: 'SQLite', description: 'A file.'},
+  ],
+};
+
+export const LATER_QUESTION = {title: 'Which licence?', options: ['MIT', 'Apache']};

@@ -1,0 +1,118 @@
+import {afterAll, beforeAll, describe, expect, test} from 'vitest';
+import {waitFor} from '../../support/wait.ts';
+import {call, command, failure, held, say, stall} from '../support/responses-api.ts';
+import {LATER_QUESTION, openDesk} from './desk.ts';
+
+describe.each([
+  {mode: 'with the daemon', args: [], answerable: true},
+  {mode: 'with --no-daemon', args: ['--no-daemon'], answerable: false},
+])('$mode', ({args, answerable}) => {
+  let desk, session;
+  const ids = async () => (await desk.sandbox.status()).sessions.map(({id}) => id);
+
+  beforeAll(async () => {
+    desk = await openDesk();
+    await desk.sandbox.bellboard(['setup', '--yes']);
+    session = await desk.codex.start(desk.tmux, {args});
+    await desk.openBoard();
+  });
+  afterAll(() => desk.sandbox.dispose());
+
+  test('a session is listed before its first prompt, then works and finishes', async () => {
+    expect(await session.waitForState('idle')).toMatchObject({
+      agent: 'codex',
+      cwd: session.cwd,
+      terminal: `tmux ${session.pane.id}`,
+    });
+    const reply = held(say('All is well.\nMore follows.'));
+    await session.prompt([reply.step]);
+    await session.waitForState('working');
+    reply.release();
+    expect(await session.waitForState('done', ({title, context}) => title && context)).toMatchObject({
+      detail: 'All is well.',
+      title: 'Scripted title',
+      model: 'gpt-6-sol',
+      context: {tokens: 12_300},
+      unseen: true,
+    });
+  });
+
+  test('an approval in the terminal shows as working while the command still runs', async () => {
+    await session.prompt([command('until [ -e go ]; do sleep 0.1; done')]);
+    const {requests} = await session.waitForState('approval');
+    expect(requests).toMatchObject([{summary: 'until [ -e go ]; do sleep 0.1; done', answerable}]);
+    await session.answer('y');
+    expect(await session.waitForState('working')).toMatchObject({requests: []});
+
+    desk.sandbox.write('proj/go', '');
+    await session.waitForState('done');
+  });
+
+  test('Esc is idle, on a dialog and while the model thinks', async () => {
+    await session.prompt([command('touch never')]);
+    await session.waitForState('approval');
+    await session.answer('Escape');
+    expect(await session.waitForState('idle')).toMatchObject({requests: []});
+    const text = await session.prompt([stall]);
+    await waitFor(() => desk.codex.api.received(text));
+    await session.waitForState('working');
+    await session.pane.press('Escape');
+    await session.waitForState('idle');
+  });
+
+  test('an API error and a used-up quota are errors, though no hook fires', async () => {
+    await session.prompt([failure(400, {message: 'That model is retired.'})]);
+    await session.waitForState('error', ({detail}) => detail.includes('That model is retired.'));
+    await session.prompt([failure(429, {type: 'usage_limit_reached', resets_at: 4_000_000_000})]);
+    await session.waitForState('error', ({detail}) => detail.startsWith('Usage limit reached: '));
+  });
+
+  test('a question outlives its turn, and a compaction ends idle', async () => {
+    await session.prompt([
+      call('request_user_input_async', {questions: [LATER_QUESTION]}),
+      say('Do tell me.'),
+    ]);
+    await session.pane.waitForText(/Do tell me\.[^]*Worked for/);
+    expect(await session.waitForState('question')).toMatchObject({detail: 'Which licence?'});
+    const summary = held(say('A summary.'));
+    desk.codex.api.next(summary.step);
+    await session.submit('/compact');
+    await session.waitForState('compacting');
+    summary.release();
+    await session.waitForState('idle');
+  });
+
+  test('/new replaces the row, /quit removes it, and resume brings the old one back in its new pane', async () => {
+    const [first] = await ids();
+    await session.submit('/new');
+    await desk.waitForStatus(({sessions}) => sessions.length === 1 && sessions[0].id !== first);
+    await session.submit('/quit');
+    await desk.waitForStatus(({sessions}) => sessions.length === 0);
+    session = await desk.codex.start(desk.tmux, {args: [...args, 'resume', first.replace('codex-', '')]});
+    expect(await session.waitForState('idle')).toMatchObject({
+      id: first,
+      terminal: `tmux ${session.pane.id}`,
+    });
+    process.kill(session.pid, 'SIGKILL');
+    await desk.waitForStatus(({sessions}) => sessions.length === 0);
+  });
+
+  test('a request that auto-review settles, and codex exec, never alert', async () => {
+    const needs = () => desk.alerts.all().filter(({level}) => level === 'need').length;
+    const before = needs();
+    const [review, reply] = [held(say('{"outcome":"allow"}')), held(say('The script is done.'))];
+    desk.codex.api.review(review.step);
+    session = await desk.codex.start(desk.tmux, {args: [...args, '--approve-for-me']});
+    await session.prompt([command('touch reviewed')]);
+    const script = desk.codex.exec([command('touch scripted'), reply.step]);
+    await Promise.all([review.asked, reply.asked]);
+    expect(await desk.sandbox.status()).toMatchObject({sessions: [{state: 'working'}], unattended: 1});
+    review.release();
+    reply.release();
+    await script;
+    await session.waitForState('done');
+    expect(desk.has('reviewed')).toBe(true);
+    expect(needs()).toBe(before);
+    expect(JSON.stringify(desk.alerts.all())).not.toContain('The script is done.');
+  });
+});
