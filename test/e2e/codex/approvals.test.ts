@@ -20,7 +20,7 @@ test('y allows a command while the terminal shows its own dialog, with one alert
   expect(row.requests).toMatchObject([{kind: 'permission', tool: 'Bash', summary: "touch 'allowed file'"}]);
   await session.pane.waitForText('Would you like to run');
   await desk.alerts.waitFor('proj needs permission');
-  await board.waitForText('allowed file');
+  await board.waitForText(/\$ .*allowed file/);
   await board.decide('y', () => desk.has('allowed file'));
   await session.waitForState('done');
   expect(desk.alerts.all().filter(({level}) => level === 'need')).toHaveLength(1);
@@ -29,7 +29,7 @@ test('y allows a command while the terminal shows its own dialog, with one alert
 test('N denies with a message that reaches the model', async () => {
   await session.prompt([command('touch denied')]);
   await session.waitForState('approval', isAnswerable);
-  await board.waitForText('touch denied');
+  await board.waitForText(/\$ .*touch denied/);
   await board.decide('N', async () => !(await board.screen()).includes('y allow'));
   for (const key of 'nope') await board.press(key);
   await board.waitForText('nope');
@@ -49,7 +49,7 @@ test('a patch is shown as its diff, and allowed', async () => {
 test('a grants the rule that Codex offered, so the next such command asks nobody', async () => {
   await session.prompt([command('mkdir -p always'), command('mkdir -p always second')]);
   await session.waitForState('approval', isAnswerable);
-  await board.waitForText('mkdir -p always');
+  await board.waitForText(/\$ .*mkdir -p always/);
   await board.decide('a', async () => (await board.screen()).includes('start with mkdir -p always'));
   await board.decide('Enter', () => desk.has('second'));
   await session.waitForState('done');
@@ -61,7 +61,7 @@ test('of two parallel requests the board denies one and the terminal allows the 
   ]);
   const {requests} = await session.waitForState('approval', (row) => row.requests.length === 2);
   const [denied, allowed] = requests.map(({summary}) => summary.slice('touch '.length));
-  await board.waitForText(`touch ${denied}`);
+  await board.waitForText(`$ touch ${denied}`);
   await board.decide('n', async () => (await session.row()).requests.length === 1);
   await session.pane.waitForText(`$ touch ${allowed}`);
   await session.answer('y');
@@ -120,7 +120,7 @@ test("a subagent that asks after its parent's turn is answered on the parent's r
   late.release();
   const row = await session.waitForState('approval', isAnswerable);
   expect(row.requests).toMatchObject([{subagent: 'default', summary: 'touch by-subagent'}]);
-  await board.waitForText('by-subagent');
+  await board.waitForText('$ touch by-subagent');
   await board.decide('y', () => desk.has('by-subagent'));
   await session.waitForState('done');
   expect((await desk.sandbox.status()).sessions).toHaveLength(1);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
-import {REPEAT_MS, SETTLE_MS} from '../../../src/tui/update/guard.ts';
+import {SETTLE_MS} from '../../../src/tui/update/guard.ts';
 import {CLI, createSandbox, ROOT} from '../../support/sandbox.ts';
 import {recordAlerts} from '../../support/sidecar.ts';
 import {createTmux} from '../../support/tmux.ts';
@@ -21,16 +21,17 @@ export async function openDesk({sidecar = true} = {}) {
     await pane.waitForText('q quit');
     return {
       ...pane,
-      /** The board refuses a key that comes too soon or too often, so this takes a reader's time, and tries again. */
+      /** The board refuses a key that comes too soon, so this takes a reader's time, and presses again when told to. */
       async decide(key, isDone) {
-        await pause(SETTLE_MS + 50);
-        let pressedAtMs = -Infinity;
+        await pause(SETTLE_MS + 100);
+        await pane.press(key);
+        let pressedAtMs = performance.now();
         await waitFor(async () => {
-          if (await isDone()) return true;
-          if (performance.now() - pressedAtMs < 2 * REPEAT_MS) return false;
-          await pane.press(key);
-          pressedAtMs = performance.now();
-          return false;
+          const isRefused =
+            performance.now() - pressedAtMs > 1500 && (await pane.screen()).includes(' again.');
+          if (isRefused) await pane.press(key);
+          if (isRefused) pressedAtMs = performance.now();
+          return isDone();
         }, pane.screen);
       },
     };
