@@ -63,13 +63,14 @@ export function parseStatusInput(text: string): StatusInput {
 function record(input: Input, {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>): void {
   if (!conversationId) return;
   const model = baseModel(textOf(input.model?.id));
-  const stamp = digest(JSON.stringify([input.cost?.total_api_duration_ms, input.rate_limits]));
+  const apiMs = countOf(input.cost?.total_api_duration_ms);
+  const reported = {model, tokens, share, apiMs, limits: digest(JSON.stringify(input.rate_limits ?? null))};
   const last = contexts.read(conversationId);
-  if (last?.stamp === stamp && last.model === model && last.tokens === tokens && last.share === share) return;
-  // An idle session repeats the limits of its last reply, so only a change that we see happen is dated.
-  if (input.rate_limits && last?.stamp !== stamp)
-    recordReadings('claude', home, null, arrivalsOf(input, last !== undefined));
-  contexts.write(conversationId, {model, tokens, share, stamp});
+  if (JSON.stringify(last) === JSON.stringify(reported)) return;
+  // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
+  const hasReplied = last !== undefined && last.apiMs !== apiMs;
+  if (input.rate_limits) recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+  contexts.write(conversationId, reported);
 }
 
 function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): Arrival[] {

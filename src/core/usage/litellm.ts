@@ -3,6 +3,8 @@ import type {Price} from './prices.ts';
 
 /** The file has held wrong values, so a price that is further off than this is not believed. */
 const MAX_FACTOR = 5;
+/** What fast mode or a long context mostly multiplies a price by. */
+const USUAL_FACTOR = 2;
 const PROVIDERS = new Set<unknown>(['anthropic', 'openai']);
 const KINDS = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
 
@@ -40,8 +42,7 @@ function positive(value: unknown): number | undefined {
 /** What the entry leaves out stays as it is `known`; cache prices keep their ratio, for a new model that of its `kin`. */
 function priceOf(entry: Entry, known: Price | undefined, kin: Price | undefined): Price | undefined {
   const perMillion = (key: string) => {
-    const perToken = positive(entry[key]);
-    return perToken && Number((perToken * 1e6).toPrecision(10));
+    return positive(Number(((positive(entry[key]) ?? 0) * 1e6).toPrecision(10)));
   };
   const [input, output] = [perMillion('input_cost_per_token'), perMillion('output_cost_per_token')];
   if (!input || !output) return undefined;
@@ -73,7 +74,8 @@ function priceOf(entry: Entry, known: Price | undefined, kin: Price | undefined)
 /** A known model is held to its own price, and a new one to the nearest in its family. */
 function isFarOff(model: string, price: Price, known: Record<string, Price>): boolean {
   const own = known[model];
-  if (own) return !isNear(price, own, KINDS) || !areClose(price.fast ?? 1, own.fast ?? price.fast ?? 1);
+  if (!hasNearFactors(price, own)) return true;
+  if (own) return !isNear(price, own, KINDS);
   const family = kinOf(model, known);
   return family.length > 0 && !family.some((other) => isNear(price, other, ['input', 'output']));
 }
@@ -87,6 +89,15 @@ function kinOf(model: string, known: Record<string, Price>): Price[] {
 
 function isNear(a: Price, b: Price, kinds: readonly (typeof KINDS)[number][]): boolean {
   return kinds.every((kind) => areClose(a[kind], b[kind]));
+}
+
+function hasNearFactors({fast, long}: Price, own: Price | undefined): boolean {
+  const pairs = [
+    [fast, own?.fast],
+    [long?.input, own?.long?.input],
+    [long?.output, own?.long?.output],
+  ];
+  return pairs.every(([factor, usual = USUAL_FACTOR]) => factor === undefined || areClose(factor, usual));
 }
 
 function areClose(a: number, b: number): boolean {

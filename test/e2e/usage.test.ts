@@ -1,0 +1,92 @@
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {startBoard} from '../support/board.ts';
+import {fakeClaude} from '../support/fake-claude.ts';
+import {useSandbox} from '../support/scratch.ts';
+import {createTmux} from '../support/tmux.ts';
+import {appendLines, aReply} from '../support/usage.ts';
+import {waitFor} from '../support/wait.ts';
+import {prepareClaude} from './support/claude.ts';
+import {prepareCodex} from './support/codex.ts';
+
+const reportIn = async (sandbox) => JSON.parse((await sandbox.bellboard(['usage', '--json'])).stdout);
+
+test("Claude Code shows the user's line with the segment, even while idle, and the ledger has its reply", async () => {
+  const sandbox = useSandbox();
+  const statusLine = {
+    type: 'command',
+    command: 'cat > ~/draft && mv ~/draft ~/input; echo "my line"',
+    refreshInterval: 1,
+  };
+  const claude = await prepareClaude(sandbox, {settings: {statusLine}});
+  await sandbox.bellboard(['setup', '--yes', '--statusline']);
+  const session = await claude.start(createTmux(sandbox));
+  await session.pane.waitForText('my line');
+  await session.prompt([{text: 'All set.', usage: {cache_read_input_tokens: 120_000}}]);
+  await session.waitForState('done');
+
+  const input = await waitFor(() => {
+    const latest = JSON.parse(sandbox.read('input'));
+    return latest.context_window.used_percentage && latest;
+  });
+  const record = JSON.parse(
+    sandbox.read(path.join(sandbox.state, `usage/contexts/${input.session_id}.json`)),
+  );
+  expect(record.value).toMatchObject({tokens: 121_010, share: 0.3});
+  const {totals, limits} = await waitFor(async () => {
+    const report = await reportIn(sandbox);
+    return report.totals.steps > 0 && report;
+  });
+  expect(totals).toMatchObject({steps: 1, input: 10, output: 50, cacheWrite: 1000, cacheRead: 120_000});
+  // Its bill also has the side requests, such as the one for a title, which no transcript records.
+  expect(totals.usd).toBeCloseTo(0.03004, 6);
+  expect(input.cost.total_cost_usd).toBeGreaterThanOrEqual(totals.usd - 1e-9);
+  expect(limits).toEqual([]);
+
+  fakeClaude(sandbox, {project: 'other'}).setStatus('waiting', {waitingFor: 'permission prompt'});
+  await session.pane.waitForText('my line · ● 1 needs you');
+  await sandbox.bellboard(['uninstall', '--yes']);
+  expect(JSON.parse(sandbox.read('.claude/settings.json')).statusLine).toEqual(statusLine);
+});
+
+test('a run of Codex counts what the API reported', async () => {
+  const sandbox = useSandbox();
+  await (await prepareCodex(sandbox)).exec([]);
+  expect((await reportIn(sandbox)).models).toMatchObject([
+    {
+      model: 'gpt-6-sol',
+      steps: 1,
+      input: 10_000,
+      cacheRead: 2000,
+      output: 300,
+      usd: expect.closeTo(0.0234, 6),
+    },
+  ]);
+});
+
+test("with no sidecar the board has today's cost, and Enter in the usage view jumps to a live session", async () => {
+  const sandbox = useSandbox();
+  const tmux = createTmux(sandbox);
+  const pane = await tmux.open(['sleep', '600']);
+  const env = {TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id};
+  const claude = fakeClaude(sandbox, {project: 'billing', pid: await pane.pid(), env});
+  await claude.prompt();
+  claude.append(aReply({input: 100_000}, {sessionId: claude.sessionId}));
+  appendLines(sandbox, '.claude/projects/p/old.jsonl', [
+    aReply({input: 1e6}, {atMs: Date.now() - 20 * 86_400_000}),
+  ]);
+
+  const board = await startBoard(tmux, {width: 80, height: 24});
+  await board.waitForText('today $0.40');
+  await board.press('u');
+  await board.waitForText('$0.40 at API prices');
+  await board.press('3');
+  await board.waitForText('$4.40 at API prices');
+  await board.press('Left');
+  await board.waitForText('billing live');
+  await board.press('j');
+  await board.waitForText('⏎ jump');
+  await board.press('Enter');
+  await board.waitForText('? keys');
+  await waitFor(async () => (await board.screen()).includes('attach'), board.screen);
+});
