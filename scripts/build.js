@@ -30,6 +30,26 @@ const droppableJsonEditing = {
   },
 };
 
+/**
+ * Node's own modules come through one `require` each. esbuild's interop would copy all their properties for every
+ * file that imports them, and inside the wrapper of an awaiting bundle an `import` statement is illegal.
+ */
+const builtinsByRequire = {
+  name: 'builtins-by-require',
+  setup(builder) {
+    builder.onResolve({filter: /^(node:.*|[a-z_]+)$/}, ({path: name, kind}) =>
+      kind !== 'require-call' && isBuiltin(name)
+        ? {path: name.replace(/^(node:)?/, 'node:'), namespace: 'builtin', sideEffects: false}
+        : undefined,
+    );
+    builder.onLoad({filter: /./, namespace: 'builtin'}, async ({path: name}) => {
+      const names = Object.keys(await import(name)).filter((key) => key !== 'default' && !key.includes('.'));
+      const named = names.map((key) => `export const ${key} = /* @__PURE__ */ (() => builtin.${key})();`);
+      return {contents: [`const builtin = require('${name}'); export default builtin;`, ...named].join('\n')};
+    });
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -44,7 +64,7 @@ const shared = {
   supported: {'dynamic-import': false},
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
-  plugins: [droppableJsonEditing],
+  plugins: [droppableJsonEditing, builtinsByRequire],
   define: {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',
@@ -69,22 +89,9 @@ function buildAwaiting([name, entry]) {
     banner: {js: 'module.exports=(async()=>{"use strict";let BUNDLE_EXPORTS;'},
     footer: {js: 'return BUNDLE_EXPORTS})()'},
     define: {...shared.define, 'import.meta.url': '"file:///"', 'import.meta.resolve': 'undefined'},
-    plugins: [...shared.plugins, withoutDevtools, builtinsByRequire],
+    plugins: [...shared.plugins, withoutDevtools],
   });
 }
-
-/** Inside the async wrapper an `import` statement is illegal, so Node's own modules come through `require`. */
-const builtinsByRequire = {
-  name: 'builtins-by-require',
-  setup(builder) {
-    builder.onResolve({filter: /^(node:.*|[a-z_]+)$/}, ({path: name, kind}) =>
-      kind !== 'require-call' && isBuiltin(name) ? {path: name, namespace: 'builtin'} : undefined,
-    );
-    builder.onLoad({filter: /./, namespace: 'builtin'}, ({path: name}) => ({
-      contents: `module.exports = require('${name}')`,
-    }));
-  },
-};
 
 fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([

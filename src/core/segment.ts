@@ -3,8 +3,11 @@ import {cleanLine} from './text.ts';
 
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
-const isBusy = ({state}: Session) => ['working', 'compacting', 'background'].includes(state);
-const isFree = ({state}: Session) => state === 'done' || state === 'idle';
+/** All that a segment needs of a session. */
+export type Brief = Pick<Session, 'state' | 'label' | 'host'>;
+
+const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
+const isFree = ({state}: Brief) => state === 'done' || state === 'idle';
 
 /** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
 const LIGHTS = [
@@ -22,7 +25,7 @@ export function needText(count: number): string {
 
 /** One line for a status bar, empty when nothing needs the user. `all` adds the busy and the free. */
 export function formatSegment(
-  sessions: Session[],
+  sessions: Brief[],
   format: (typeof SEGMENT_FORMATS)[number],
   all = false,
 ): string {
@@ -58,6 +61,6 @@ export function formatSegment(
   }
 }
 
-function listing({state, label, host}: Session): string {
+function listing({state, label, host}: Brief): string {
   return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${state}`);
 }

@@ -1,0 +1,5 @@
+import {publishBriefs} from '../store/briefs.ts';
+import type {StartService} from './service.ts';
+
+/** Keeps what `segment` reads up to date. */
+export const startBriefs: StartService = () => ({update: ({sessions}) => publishBriefs(sessions), stop() {}});

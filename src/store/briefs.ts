@@ -1,0 +1,33 @@
+import * as z from 'zod/mini';
+import type {Brief} from '../core/segment.ts';
+import {STATES} from '../core/session.ts';
+import {defineRecords} from './records.ts';
+import {CLAIM, runningSidecar, shouldReplace} from './sidecar.ts';
+
+const briefs = defineRecords(
+  'live/briefs',
+  z.object({
+    sidecarPid: z.number(),
+    sessions: z.array(z.object({state: z.enum(STATES), label: z.string(), host: z.nullable(z.string())})),
+  }),
+);
+
+/** For the sidecar: keeps the sessions' states on file, so that a status bar need not work them out every few seconds. */
+export function publishBriefs(all: Brief[]): void {
+  const record = {
+    sidecarPid: process.pid,
+    sessions: all.map(({state, label, host}) => ({state, label, host})),
+  };
+  if (JSON.stringify(record) === JSON.stringify(briefs.read(CLAIM))) return;
+  // Should the write fail, no record is better than an old one.
+  briefs.remove(CLAIM);
+  briefs.write(CLAIM, record);
+}
+
+/** The sessions as the running sidecar sees them, or undefined when there is none to trust. */
+export function readBriefs(): Brief[] | undefined {
+  const [sidecar, record] = [runningSidecar(), briefs.read(CLAIM)];
+  return !shouldReplace(sidecar) && record?.sidecarPid === sidecar?.process.pid
+    ? record?.sessions
+    : undefined;
+}
