@@ -29,11 +29,10 @@ export interface Preview extends Change {
   after: string;
 }
 
-/** Writes nothing. Throws when the change could not be applied. */
+/** Writes nothing. Throws for a text that cannot be edited. */
 export function previewChange(change: Change): Preview {
   const before = readTarget(change.file);
   const after = change.edit(before, originalOf(change.file, '{}') ?? '');
-  if (after !== before) checkWritable(change.file);
   return {...change, before, after};
 }
 
@@ -42,7 +41,10 @@ export function applyChange(change: Change): void {
   editUserFile(change.file, MAX_BYTES, (text) => {
     const original = originalOf(change.file, '{}');
     const edited = change.edit(text ?? '', original ?? '');
-    if (change.part && edited !== text) backUp(change.file, text, change.part);
+    if (change.part && edited !== text) {
+      checkWritable(change.file);
+      backUp(change.file, text, change.part);
+    }
     return edited === '' && (text === undefined || original === undefined) ? undefined : edited;
   });
 }

@@ -14,7 +14,7 @@ import {cmdLauncher, shLauncher} from './launcher-script.ts';
 const remove = (folder: string) => fs.rmSync(folder, {recursive: true, force: true});
 
 /** The variables that place our folders, as this process has them. */
-export function folderVariables(): Installed['env'] {
+function folderVariables(): Installed['env'] {
   const {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME} = process.env;
   if (BELLBOARD_HOME) return {BELLBOARD_HOME: path.resolve(BELLBOARD_HOME)};
   const variables = {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME};
@@ -32,7 +32,7 @@ export function installCopy(env = folderVariables()): void {
     if (!isComplete(folder)) copyBuild(folder);
     provideSerialport(folder);
 
-    const target = {node: process.execPath, folder, env};
+    const target = {node: lastingNode(), folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
     if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
     writeInstalled({version: 1, build, ...target});
@@ -51,6 +51,17 @@ export function refreshCopy(): void {
   } catch (error) {
     log('fault', `The installed copy could not be upgraded: ${messageOf(error)}`);
   }
+}
+
+/** Homebrew leaves an old Node in place when it upgrades the libraries that it needs; its `opt` link follows the upgrade. */
+function lastingNode(): string {
+  const linked = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  return fs.existsSync(linked) ? linked : process.execPath;
+}
+
+/** Whether a folder lies in the cache of npx. */
+export function isInNpxCache(folder: string): boolean {
+  return folder.split(path.sep).includes('_npx');
 }
 
 function buildFiles(): string[] {
@@ -83,7 +94,7 @@ function provideSerialport(folder: string): void {
   const target = path.join(folder, 'node_modules');
   if (!source || source === target) return;
   remove(target);
-  if (source.split(path.sep).includes('_npx')) {
+  if (isInNpxCache(source)) {
     // That cache may be cleared at any time, and holds nothing but bellboard and this module's dependencies.
     const filter = (file: string) => !['bellboard', '.bin'].includes(path.relative(source, file));
     fs.cpSync(source, target, {recursive: true, filter});

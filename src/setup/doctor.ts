@@ -32,9 +32,15 @@ function checkTools(): Check[] {
 }
 
 function checkParts(): Check[] {
+  // A device may have come or gone since.
+  const lead = runningSidecar() ? '' : 'Last report: ';
   return [...health.readAll()].map(([part, {ok, text}]) => {
     const words = part.replace(/^channel-/, '').replaceAll('-', ' ');
-    return {name: words.charAt(0).toUpperCase() + words.slice(1), level: ok ? 'ok' : 'fault', text};
+    return {
+      name: words.charAt(0).toUpperCase() + words.slice(1),
+      level: ok ? 'ok' : 'fault',
+      text: lead + text,
+    };
   });
 }
 

@@ -46,7 +46,7 @@ test('the report has the faults of settings and parts, and no secret, name or ad
   );
   const {stdout} = await sandbox.bellboard(['doctor', '--report']);
   expect(stdout).toMatch(/\[fault\] Settings: .*"approvals.enabled" is not valid/);
-  expect(stdout).toMatch(/\[fault\] phone: … refused/i);
+  expect(stdout).toMatch(/\[fault\] Phone: Last report: … refused/);
   expect(stdout).toContain('phone.enabled: true');
   expect(stdout).not.toMatch(/canary|5550100/);
   expect(stdout).not.toContain(sandbox.home);

@@ -29,9 +29,9 @@ test('setup wires each agent once, and uninstall restores the bytes and removes 
   expect([CODEX_HOOKS, DATA].filter((name) => exists(sandbox, name))).toEqual([]);
 });
 
-test('a dry run, and a run with no one to ask, change nothing', async () => {
+test('a dry run, also of a read-only file, and a run with no one to ask, change nothing', async () => {
   const sandbox = useSandbox();
-  sandbox.write(CLAUDE_SETTINGS, MINE);
+  sandbox.write(CLAUDE_SETTINGS, MINE, 0o444);
   const dry = await sandbox.bellboard(['setup', '--dry-run']);
   expect(dry.stdout).toMatch(/\+ +"PermissionRequest": \[/);
   const unasked = await sandbox.bellboard(['setup']);

@@ -1,11 +1,13 @@
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/theme.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
-import {installCopy} from '../../setup/copy.ts';
+import {installCopy, isInNpxCache} from '../../setup/copy.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {applyToServer, tmuxChange} from '../../setup/tmux.ts';
+import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {rememberHome} from '../../store/homes.ts';
+import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
@@ -58,8 +60,9 @@ export const run: RunCommand = async ({flags}) => {
   }
   for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
     announce('warning', afterword);
+  const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';
   if (!process.exitCode)
-    say('`bellboard` opens the board, and `bellboard uninstall` takes all of this back.');
+    say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
 };
 
 async function switchTintOn(): Promise<void> {
