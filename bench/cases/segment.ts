@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import {programPath} from '../../test/e2e/support/programs.ts';
 import {CLI} from '../../test/support/sandbox.ts';
+import {sidecarOf} from '../../test/support/sidecar.ts';
 import {BARE_NODE, type Case, compare, inSandbox, ratio} from '../kit.ts';
 import {startSessions} from '../screen.ts';
 
@@ -17,14 +18,14 @@ const REPLY = {
 };
 
 const measure: Case = () =>
-  inSandbox({}, async (sandbox) => {
+  inSandbox({sidecar: true}, async (sandbox) => {
     const sessions = startSessions(sandbox, 10);
     for (const session of sessions) {
       await session.prompt();
       session.append(REPLY);
     }
     await sessions[1].stop();
-    await sessions[2].ask();
+    sessions[2].setStatus('waiting', {waitingFor: 'permission prompt'});
     const [{transcript, payload}] = sessions;
     const commands = {
       node: BARE_NODE,
@@ -43,10 +44,17 @@ const measure: Case = () =>
       ];
     }
 
+    await sidecarOf(sandbox).waitForPid();
     const small = await figures('CPU of `segment`, 10 sessions');
     const line = fs.readFileSync(transcript, 'utf8');
     fs.appendFileSync(transcript, line.repeat(TRANSCRIPT_BYTES / line.length));
-    return [...small, ...(await figures('The same, beside a 50 MB transcript'))];
+    const large = await figures('The same, beside a 50 MB transcript');
+
+    // Any call starts the sidecar again, so only the first pays this.
+    sandbox.env.BELLBOARD_NO_SIDECAR = '1';
+    process.kill(sidecarOf(sandbox).pid(), 'SIGTERM');
+    const alone = await figures('The same, with no sidecar running');
+    return [...small, ...large, ...alone];
   });
 
 export default measure;

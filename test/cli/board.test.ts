@@ -1,6 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import {expect, test} from 'vitest';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {useSandbox} from '../support/scratch.ts';
+import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {waitFor} from '../support/wait.ts';
 
 test('without a terminal, the board, status and segment each print the sessions once', async () => {
   const sandbox = useSandbox();
@@ -42,4 +46,21 @@ test.each([
     exitCode: 1,
     stderr: expect.stringContaining(message),
   });
+});
+
+test("segment starts the sidecar, follows its view, and does not trust a dead one's", async () => {
+  const sandbox = useSandbox({sidecar: true});
+  recordAlerts(sandbox);
+  const segment = async () => (await sandbox.bellboard(['segment', '--all'])).stdout;
+  const session = fakeClaude(sandbox);
+  expect(await segment()).toBe('○ 1 free');
+  const pid = await sidecarOf(sandbox).waitForPid();
+  await waitFor(() => fs.existsSync(path.join(sandbox.state, 'live/briefs')));
+  session.setStatus('busy');
+  await waitFor(async () => (await segment()) === '◐ 1 busy');
+
+  process.kill(pid, 'SIGKILL');
+  await waitFor(() => !isAlive(pid));
+  await session.kill();
+  expect(await segment()).toBe('');
 });

@@ -5,7 +5,7 @@ import type {Answer} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type Outcome, sendAnswer} from '../../store/answers.ts';
-import {distFolder} from '../../store/bundles.ts';
+import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../store/marks.ts';
 import type {Model} from '../model.ts';
@@ -73,7 +73,8 @@ async function jump(session: Session, shell: Shell): Promise<void> {
     markSeen(session);
     return say(shell, `With real sessions, you would now be in the terminal of ${nameOf(session)}.`);
   }
-  const {jumpTo} = await import('../../device/jump.ts');
+  // A bundle of its own: it would double what has to be read before the first frame.
+  const {jumpTo} = loadBundle<typeof import('../../device/jump.ts')>('jump');
   const {reached, message, attach} = await jumpTo(session);
   if (attach) {
     const exitCode = await shell.lend(() => runHere(attach));

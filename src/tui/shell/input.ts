@@ -1,4 +1,4 @@
-import readline from 'node:readline';
+import type readline from 'node:readline';
 import type {Key} from '../model.ts';
 
 /** How long a lone ESC may be the start of a sequence. Node's half second would make Esc feel stuck. */
@@ -30,7 +30,10 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
     }
   }
 
-  readline.emitKeypressEvents(stream, {escapeCodeTimeout: ESCAPE_MS} as unknown as readline.Interface);
+  // Not imported, which would load it before the first frame.
+  process
+    .getBuiltinModule('node:readline')
+    .emitKeypressEvents(stream, {escapeCodeTimeout: ESCAPE_MS} as unknown as readline.Interface);
   stream.on('keypress', (_text: unknown, key: readline.Key) => {
     const focused = FOCUS_REPORTS[key.sequence ?? ''];
     if (key.name === 'paste-start') {
