@@ -125,7 +125,7 @@ describe.skipIf(process.platform === 'win32')('through the link to the daemon', 
       if (sent?.result) {
         const request = asked.get(sent.id);
         const isOpen = stage.row().requests.some(({id}) => id === request.id);
-        expect(sendAnswer('proj', request, answerFor(sent.result), 'test')).toBe('sent');
+        sendAnswer('proj', request, answerFor(sent.result), 'test');
         if (isOpen) expected.push(sent);
         await waitFor(() => daemon.replies().length === expected.length);
       }

@@ -84,7 +84,9 @@ test('any order or repetition of the same hooks gives the same row', () => {
   const expected = rowAfter(events);
   const orders = fc.shuffledSubarray([...events, ...events], {minLength: events.length * 2});
   fc.assert(
-    fc.property(orders, (order) => void expect(rowAfter(order)).toEqual(expected)),
+    fc.property(orders, (order) => {
+      expect(rowAfter(order)).toEqual(expected);
+    }),
     {seed: 5, numRuns: 15},
   );
   expect(expected.state).toBe('done');

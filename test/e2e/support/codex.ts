@@ -132,5 +132,9 @@ export async function prepareCodex(sandbox) {
 
 /** Codex drops keys that arrive while a start-up dialog is still opening. */
 function pressUntil(pane, key, isDone) {
-  return waitFor(async () => isDone(await pane.screen()) || void (await pane.press(key)), pane.screen);
+  return waitFor(async () => {
+    if (isDone(await pane.screen())) return true;
+    await pane.press(key);
+    return false;
+  }, pane.screen);
 }
