@@ -6,7 +6,7 @@ import {messageOf} from '../core/errors.ts';
 import {unlessMissing} from '../system/files.ts';
 
 /** Deeper than any agent nests, and it ends a loop of links. */
-const MAX_DEPTH = 6;
+const MAX_DEPTH = 8;
 
 export interface TranscriptFile {
   meter: Meter;

@@ -39,9 +39,11 @@ export function UsageView({width: fullWidth, height, board, onJump, onClose}: Us
 
   useInput((input, key) => {
     const {lastRow, pageRows} = reachOf(state, body, height);
-    if (key.escape || input === 'q' || input === 'u') onClose();
-    else if (key.return && selected) onJump(selected);
-    else setState((current) => browse(current, nameOf(input, key), lastRow, pageRows));
+    for (const name of namesOf(input, key)) {
+      if (name === 'escape' || name === 'q' || name === 'u') return onClose();
+      if (name === 'enter' && selected) return onJump(selected);
+      setState((current) => browse(current, name, lastRow, pageRows));
+    }
   });
 
   const dates = spanText({from: from ?? report?.from ?? to, to});
@@ -62,8 +64,11 @@ function waitingBody(problem: string | undefined, scanned: number | undefined, w
   return {heading: [], rows: [[span('Reading transcripts… ', 'faint'), span(progress)]]};
 }
 
-function nameOf(input: string, key: Key): string {
+/** Letters that are typed in quick succession arrive as one input. */
+function namesOf(input: string, key: Key): string[] {
   const named = {
+    escape: key.escape,
+    enter: key.return,
     'shift-tab': key.tab && key.shift,
     tab: key.tab,
     left: key.leftArrow,
@@ -73,5 +78,6 @@ function nameOf(input: string, key: Key): string {
     'page-up': key.pageUp,
     'page-down': key.pageDown,
   };
-  return Object.entries(named).find(([, isPressed]) => isPressed)?.[0] ?? input;
+  const name = Object.entries(named).find(([, isPressed]) => isPressed)?.[0];
+  return name ? [name] : input.split('').map((letter) => (letter === '\t' ? 'tab' : letter));
 }
