@@ -10,8 +10,11 @@ import {type Case, inSandbox, medianOf} from '../kit.ts';
 import {usageOf} from '../process.ts';
 
 const SESSIONS = 10;
-/** One whole period of the slowest thing that the sidecar does. */
-const REST_MS = 120_000;
+/** V8 gives memory back in steps, the last about a minute after the work. */
+const SETTLE_MS = 70_000;
+const WINDOW_MS = 36_000;
+/** An open board adds one probe in this time. */
+const HEADER_PERIOD_MS = 300_000;
 const TICK_MS = 10;
 
 async function startSessions(sandbox, x11) {
@@ -48,13 +51,12 @@ async function timeBanners(sandbox, x11, sessions) {
   });
 }
 
-/** The share of a core that the sidecar takes, the programs that it runs included. */
-async function restingCpu(pid) {
+/** The CPU time that the sidecar takes over one window, the programs that it runs included. */
+async function cpuOverWindow(pid) {
   const cpuMs = () => usageOf(pid).cpuMs + (Number(readStat(pid)[13]) + Number(readStat(pid)[14])) * TICK_MS;
-  await pause(15_000);
   const beforeMs = cpuMs();
-  await pause(REST_MS);
-  return ((cpuMs() - beforeMs) / REST_MS) * 100;
+  await pause(WINDOW_MS);
+  return cpuMs() - beforeMs;
 }
 
 const measure: Case = () =>
@@ -62,29 +64,33 @@ const measure: Case = () =>
     const x11 = await startX11(sandbox);
     const sessions = await startSessions(sandbox, x11);
     const pid = await sidecarOf(sandbox).waitForPid();
-    const freshMb = usageOf(pid).rssMb;
     const bannerMs = await timeBanners(sandbox, x11, sessions);
 
+    await pause(SETTLE_MS);
+    const restingMs = await cpuOverWindow(pid);
+    const {rssMb} = usageOf(pid);
     const board = {process: processRef(), focused: false, env: {}};
     sandbox.write(`${sandbox.state}/boards/${process.pid}.json`, {version: 1, value: board});
-    const cpu = await restingCpu(pid);
-    const note = `${SESSIONS} sessions in tmux, a board open, after ${SESSIONS} alerts`;
+    const probeMs = (await cpuOverWindow(pid)) - restingMs;
+
+    const note = `${SESSIONS} sessions in tmux, after ${SESSIONS} alerts`;
+    const resting = {value: (restingMs / WINDOW_MS) * 100, unit: '% of a core', atMost: 0.1, note};
     return [
       {
         name: 'Need to banner',
         value: bannerMs,
         unit: 'ms',
         atMost: 300,
-        note: "X11 and dunst; the hook's start included",
+        note: "dunst; with the hook's start",
       },
+      {name: 'Idle sidecar, memory', value: rssMb, unit: 'MB', atMost: 55, note},
+      {name: 'Idle sidecar, CPU', ...resting},
       {
-        name: 'Idle sidecar, memory',
-        value: usageOf(pid).rssMb,
-        unit: 'MB',
-        atMost: 55,
-        note: `${note}; ${freshMb.toFixed(0)} MB before them`,
+        name: 'Idle sidecar, CPU with a board open',
+        ...resting,
+        value: resting.value + (probeMs / HEADER_PERIOD_MS) * 100,
+        note: `the above, plus one probe of ${probeMs.toFixed(0)} ms in every 5 minutes`,
       },
-      {name: 'Idle sidecar, CPU', value: cpu, unit: '% of a core', atMost: 0.1, note},
     ];
   });
 

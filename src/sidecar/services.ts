@@ -3,6 +3,7 @@ import type {Board} from '../core/board.ts';
 import {startLearningWindows} from './alerts/presence.ts';
 import {startAlerts} from './alerts/service.ts';
 import {startBeacon} from './beacon/service.ts';
+import {startBriefs} from './briefs.ts';
 import {attempt, logFault} from './faults.ts';
 import {startHosts} from './hosts/service.ts';
 import {startPhone} from './phone/service.ts';
@@ -28,6 +29,7 @@ const SERVICES: Record<string, StartService> = {
   beacon: startBeacon,
   hosts: startHosts,
   usage: startUsage,
+  segment: startBriefs,
   tint: startTint,
   'status bar': startStatusBar,
 };

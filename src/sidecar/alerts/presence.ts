@@ -10,14 +10,14 @@ import {processRef} from '../../system/process.ts';
 import {logFault} from '../faults.ts';
 import type {StartService} from '../service.ts';
 
-/** The header may lag by this much. A board's change of focus is followed at once. */
-const HEADER_PROBE_MS = 2 * MINUTE_MS;
 /** Any later, and the window in front may no longer be the one that the prompt was typed in. */
 const FRESH_PROMPT_MS = 3 * SECOND_MS;
 
 /** How often the board's header and the seen marks need a probe. */
-export function presenceInterval({sessions}: Board, isBoardOpen: boolean): number {
-  return Math.min(isBoardOpen ? HEADER_PROBE_MS : Infinity, seenProbeInterval(sessions, Date.now()));
+export function presenceInterval({sessions, settings}: Board, isBoardOpen: boolean): number {
+  // All else that changes the header prompts a probe by itself: a board's focus, a prompt, a jump, an alert.
+  const headerMs = isBoardOpen ? settings.alerts.awayAfterMinutes * MINUTE_MS : Infinity;
+  return Math.min(headerMs, seenProbeInterval(sessions, Date.now()));
 }
 
 /** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */
@@ -26,6 +26,11 @@ export function publishPresence({sessions}: Board, where: Whereabouts): void {
   if (JSON.stringify(presenceReports.read(CURRENT)) !== JSON.stringify(report))
     presenceReports.write(CURRENT, report);
   for (const session of newlySeen(sessions, where)) markSeen(session);
+}
+
+/** When the user last typed a prompt on this machine. */
+export function lastPromptMs({sessions}: Board): number {
+  return Math.max(0, ...sessions.map(({host, promptedAtMs}) => (host === null && promptedAtMs) || 0));
 }
 
 /** Learns each session's window from what is in front when the user types a prompt. */

@@ -10,7 +10,7 @@ import {attempt} from '../faults.ts';
 import type {Service, Sidecar} from '../service.ts';
 import {Alerter} from './alerter.ts';
 import {Holds} from './holds.ts';
-import {presenceInterval, publishPresence} from './presence.ts';
+import {lastPromptMs, presenceInterval, publishPresence} from './presence.ts';
 import {Prober} from './prober.ts';
 import {type Signals, watchSignals} from './signals.ts';
 
@@ -53,6 +53,7 @@ export function startAlerts(phoneChannel: () => Channel | undefined): Service & 
     update(current) {
       const {command} = current.settings.alerts;
       const isCommandNew = phase === 'starting' ? !command : command !== board.settings.alerts.command;
+      if (phase === 'running' && lastPromptMs(current) > lastPromptMs(board)) prober.outdate();
       board = current;
       phase = 'running';
       think();
