@@ -40,7 +40,7 @@ const RISKY = {
 };
 
 test.each(Object.entries(RISKY))('%s is flagged, and nothing else with it', (name, commands) => {
-  for (const command of commands) expect(risksOf(command, settings()), command).toEqual([name]);
+  for (const command of commands) expect([command, ...risksOf(command, settings())]).toEqual([command, name]);
 });
 
 test.each([

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import {POPUP_HEIGHT_OPTION} from '../../src/core/popup.ts';
 import {livenessOf} from '../../src/system/process.ts';
 import {startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
+import {recordAlerts} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 
@@ -122,6 +124,34 @@ test('keys from before the first frame move but decide nothing, and nor does a p
   expect(await board.waitForText('second: deny for Bash, from board')).not.toContain('echo');
 });
 
+test('the popup opens at the size of its content, closes on its own key, and after a jump', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  recordAlerts(sandbox);
+  const server = createTmux(sandbox, 'inner');
+  const there = await server.open(['sh', '-c', 'echo over there; cat']);
+  await server.open(['sh', '-c', 'echo over here; cat'], {session: 'here'});
+  const env = {TMUX: `${server.socket},0,0`};
+  const session = fakeClaude(sandbox, {pid: await there.pid(), env: {...env, TMUX_PANE: there.id}});
+  await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
+  await session.prompt();
+  const attach = ['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach', '-t', 'here'];
+  const terminal = await createTmux(sandbox).open(attach, {width: 120});
+  await terminal.waitForText('over here');
+  await waitFor(async () => (await server.tmux('show', '-gqv', POPUP_HEIGHT_OPTION)) === '11');
+
+  await terminal.press('M-z');
+  const screen = await terminal.waitForText('? keys');
+  expect(/┌[^]*┘/.exec(screen)[0].split('\n')).toHaveLength(11);
+  await terminal.press('M-z');
+  await terminal.waitForNoText('┌');
+  await terminal.press('M-z');
+  // tmux draws the border before the board has started, so this key comes early.
+  await terminal.waitForText('┌');
+  await terminal.press('1');
+  await terminal.waitForText('over there');
+  await terminal.waitForNoText('┌');
+});
+
 test('s runs setup in the same terminal, and the board comes back wired', async () => {
   const {sandbox, tmux} = setUp();
   fakeClaude(sandbox);
@@ -142,7 +172,7 @@ test('s runs setup in the same terminal, and the board comes back wired', async 
 test('the demo can be answered, and leaves no file and no process', async () => {
   const {sandbox, tmux} = setUp();
   fakeClaude(sandbox, {project: 'real-session'});
-  const files = () => fs.readdirSync(sandbox.home, {recursive: true}).toSorted();
+  const files = () => new Set(fs.readdirSync(sandbox.home, {recursive: true}));
   fs.mkdirSync(sandbox.state, {recursive: true});
   const before = files();
   const board = await startBoard(tmux, {args: ['demo']});

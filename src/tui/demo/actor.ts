@@ -89,7 +89,7 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
     /** Starts a turn, or goes on with one, at a call of that tool. */
     work(name: string, input: object, agoMs = 0): void {
       setStatus('busy', agoMs);
-      append('user', {content: 'Go on.'}, agoMs);
+      append('user', {content: 'Go on.'}, agoMs + 1);
       running = randomUUID();
       reply({type: 'tool_use', id: running, name, input}, 'tool_use', agoMs);
     },

@@ -3,7 +3,7 @@ import {pickTerminalEnv} from '../../core/place.ts';
 import {boards} from '../../store/presence.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
-import {processRef} from '../../system/process.ts';
+import {livenessOf, processRef} from '../../system/process.ts';
 import {createScanTrigger} from '../../usage/trigger.ts';
 
 /** What an open board tells the rest of bellboard. */
@@ -25,9 +25,11 @@ export function attend(): Attendance {
   }
 
   bestEffort(recordDesktopEnv);
+  bestEffort(forgetKilledBoards);
   record();
   superviseSidecar();
-  process.on('exit', () => bestEffort(() => boards.remove(key)));
+  // First in line, since restoring a terminal that is gone cuts the exit short.
+  process.prependListener('exit', () => bestEffort(() => boards.remove(key)));
   return {
     onBoard(board) {
       scans.update(board);
@@ -43,6 +45,10 @@ export function attend(): Attendance {
       if (presence === 'away') record();
     },
   };
+}
+
+function forgetKilledBoards(): void {
+  for (const [key, board] of boards.readAll()) if (livenessOf(board.process) === 'dead') boards.remove(key);
 }
 
 function bestEffort(work: () => void): void {

@@ -115,6 +115,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   process.stdin.on('end', shell.quit).on('error', shell.quit);
   process.stdout.on('error', shell.quit);
   for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, shell.quit);
+  process.on('SIGCONT', () => dispatch({kind: 'hidden'}));
   // While a program borrows the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && shell.quit());
   return (board) => {

@@ -21,9 +21,9 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Lin
 /** The keys that work now, as many as fit. */
 function hintLine(model: Model, scrolls: boolean, width: number): Line {
   const scene = {model, scrolls, session: selectedSession(model), request: selectedRequest(model)};
-  let hints = bindingsOf(model.view.name).flatMap(({shown, hint, rank = 0}) => {
-    const label = hint?.(scene);
-    return label ? [{shown, label, rank}] : [];
+  let hints = bindingsOf(model.view.name).flatMap(({shown, hint}) => {
+    const label = hint?.label(scene);
+    return hint && label ? [{shown, label, rank: hint.rank}] : [];
   });
   for (;;) {
     const line = keyHints(hints.map(({shown, label}) => [shown, label]));

@@ -36,21 +36,22 @@ export function pageHeight({size}: Model): number {
   return size.height - FIXED_LINES - 1;
 }
 
+/** The board's notes about itself, in full. */
+export function noteLines({mode, board}: Model, width: number): Line[] {
+  return [...(mode === 'demo' ? [DEMO_NOTE] : []), ...board.notes].flatMap(({id, level, text}) => {
+    const [mark, tone] = level === 'warning' ? (['! ', 'attention'] as const) : (['i ', 'faint'] as const);
+    const lines = paragraph(id === 'setup' ? `${text} Press s.` : text, width - 2, tone);
+    return lines.map((line, index) => [span(index === 0 ? mark : '  ', tone, true), ...line]);
+  });
+}
+
 /** What stands between the header and the rows: the notes, and some air where there is room. */
 export function leadLines(model: Model): Line[] {
-  const notes = [...(model.mode === 'demo' ? [DEMO_NOTE] : []), ...model.board.notes].flatMap(
-    ({id, level, text}) => {
-      const sentence = id === 'setup' ? `${text} Press s.` : text;
-      const tone = level === 'warning' ? 'attention' : 'faint';
-      const lines = paragraph(sentence, innerWidth(model) - 2, tone);
-      return lines.map((line, index) => [
-        span(index > 0 ? '  ' : level === 'warning' ? '! ' : 'i ', tone, true),
-        ...line,
-      ]);
-    },
-  );
-  const air = model.mode !== 'popup' && model.size.height >= 14 ? [[]] : [];
-  return [...notes.slice(0, Math.floor(model.size.height / 5)), ...air];
+  const notes = noteLines(model, innerWidth(model));
+  const room = Math.floor(model.size.height / 4);
+  const shown =
+    notes.length > room ? [...notes.slice(0, room - 1), [span('… ? shows all notes', 'attention')]] : notes;
+  return model.mode !== 'popup' && model.size.height >= 14 ? [...shown, []] : shown;
 }
 
 /** How the list's height is shared. It does not depend on the selection, so moving never shifts the rows. */

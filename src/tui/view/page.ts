@@ -9,7 +9,7 @@ import {fit, gap, type Line, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph} from '../text/pieces.ts';
 import {STATE_TONES, type Tone} from '../theme.ts';
 import {type Menu, offersMenu, placesMenu, questionMenu} from './choices.ts';
-import {textWidth} from './geometry.ts';
+import {noteLines, textWidth} from './geometry.ts';
 import {requestHeading, requestText} from './request.ts';
 import {sessionFacts, sessionSummary, sessionTitle} from './session.ts';
 
@@ -43,7 +43,13 @@ export interface Page extends Menu {
 export function pageOf(model: Model): Page {
   const {view} = model;
   const width = textWidth(model);
-  if (view.name === 'help') return {title: [span('Keys', 'strong')], lines: helpLines(width)};
+  if (view.name === 'help') {
+    const notes = noteLines(model, width);
+    return {
+      title: [span('Help', 'strong')],
+      lines: [...notes, ...(notes.length > 0 ? [[]] : []), ...helpLines(width)],
+    };
+  }
   if (view.name === 'log')
     return {
       title: [span('Log', 'strong'), span(' · newest first', 'faint')],

@@ -9,9 +9,9 @@ import {isRemark, requestLines} from './request-body.ts';
 
 const VERBS: Record<RequestBody['type'], string> = {
   command: 'asks to run',
-  edit: 'asks to change',
-  patch: 'asks to apply',
-  file: 'asks to write',
+  edit: 'asks to change a file',
+  patch: 'asks to change files',
+  file: 'asks to save a file',
   plan: 'proposes a plan',
   questions: 'asks',
   input: 'asks for permission',
@@ -19,15 +19,18 @@ const VERBS: Record<RequestBody['type'], string> = {
 };
 
 // A body may run to megabytes, and every frame asks for these again.
-const fingerprints = new WeakMap<RequestBody, string>();
+const digests = new WeakMap<object, string>();
 const flagged = new WeakMap<RequestBody, {risks: object; names: string[]}>();
 
 /** Differs whenever anything that a person would read differs. */
-export function fingerprintOf(request: Request): string {
-  const {id, tool, body, fields, offers} = request;
-  const ofBody = fingerprints.get(body) ?? digest(JSON.stringify(body));
-  fingerprints.set(body, ofBody);
-  return `${id}:${ofBody}:${digest(JSON.stringify([tool, fields, offers]))}`;
+export function fingerprintOf({id, tool, body, fields, offers}: Request): string {
+  return [id, tool, ...[body, fields, offers].map(digestOf)].join(':');
+}
+
+function digestOf(part: object): string {
+  const known = digests.get(part) ?? digest(JSON.stringify(part));
+  digests.set(part, known);
+  return known;
 }
 
 /** The names of the risks that a request's command raises. */

@@ -144,3 +144,15 @@ test.each([1, 5, 12])(
     expect(board.lines().filter((line) => line === '').length).toBeLessThanOrEqual(2);
   },
 );
+
+test('notes never crowd out the rows, and the help has them in full', () => {
+  const notes = Array.from({length: 9}, (_, index) => ({
+    id: 'health',
+    level: 'warning',
+    text: `Fault ${index}.`,
+  }));
+  const board = openBoard(sessionsOf({}), {notes, height: 16});
+  expect(board.screen()).toMatch(/Fault 2\.\n … \? shows all notes[^]*project-1/);
+  board.press('?');
+  expect(board.screen()).toContain('Fault 8.');
+});

@@ -1,0 +1,79 @@
+import type {Request} from '../core/request.ts';
+import {needsYou, type Session} from '../core/session.ts';
+import type {Model} from './model.ts';
+
+/** What a hint in the footer depends on. */
+interface Scene {
+  model: Model;
+  session: Session | undefined;
+  request: Request | undefined;
+  /** The page is longer than the screen. */
+  scrolls: boolean;
+}
+
+/** How a key appears in the footer. */
+export interface Hint {
+  /** A narrow footer gives up the highest numbers first. */
+  rank: number;
+  /** Its word, while the key is of use. */
+  label: (scene: Scene) => string | false | undefined;
+}
+
+const hint = (rank: number, label: Hint['label']): Hint => ({rank, label});
+
+const isOpen = (request: Request | undefined): request is Request =>
+  Boolean(request?.answerable && !request.sent);
+
+function allowHint({model, request}: Scene): string | false {
+  if (!isOpen(request)) return false;
+  if (request.kind === 'question') return 'answer';
+  if (!model.sight?.whole) return model.view.name === 'list' && 'read';
+  return request.kind === 'plan' ? 'approve' : 'allow';
+}
+
+function isMultiple({model: {view}, request}: Scene): boolean {
+  if (view.name !== 'question') return view.name === 'always';
+  return request?.body.type === 'questions' && request.body.questions[view.index]?.multiple === true;
+}
+
+function confirmHint(scene: Scene): string {
+  if (scene.model.view.name === 'always') return 'confirm';
+  return isMultiple(scene) ? 'done' : 'choose';
+}
+
+/** The hints that the key table refers to. */
+export const HINTS = {
+  allow: hint(0, allowHint),
+  deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),
+  confirm: hint(0, confirmHint),
+  submit: hint(0, ({model: {view}}) => view.name !== 'closed' && (view.name === 'filter' ? 'keep' : 'send')),
+  tick: hint(1, (scene) => isMultiple(scene) && 'tick'),
+  help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),
+  back: hint(1, ({model}) => (model.view.name === 'list' ? model.filter !== '' && 'clear filter' : 'back')),
+  jump: hint(2, ({session}) => session && 'jump'),
+  ends: hint(2, ({scrolls}) => scrolls && 'start, end'),
+  setup: hint(2, ({model}) => model.board.notes.some(({id}) => id === 'setup') && 'set up'),
+  explain: hint(
+    3,
+    ({request}) =>
+      isOpen(request) && request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why'),
+  ),
+  always: hint(3, ({request}) => isOpen(request) && request.offers.length > 0 && 'always'),
+  open: hint(3, ({model, session}) => model.view.name === 'list' && session && 'open'),
+  queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),
+  muteAll: hint(4, ({model}) => model.board.muted && 'unmute all'),
+  move: hint(4, ({model: {view}, scrolls}) =>
+    'cursor' in view || view.name === 'question' ? 'move' : scrolls && 'scroll',
+  ),
+  previousQuestion: hint(4, ({model: {view}}) => view.name === 'question' && view.index > 0 && 'previous'),
+  quit: hint(4, ({model}) => model.view.name === 'list' && 'quit'),
+  nextNeed: hint(
+    5,
+    ({model, session}) =>
+      model.board.sessions.some((other) => other !== session && (needsYou(other) || other.unseen)) && 'next',
+  ),
+  seen: hint(6, ({session, request}) => session?.unseen && !request && 'seen'),
+  mute: hint(7, ({session}) => session && (session.muted ? 'unmute' : 'mute')),
+  filter: hint(8, ({session}) => session && 'filter'),
+  usage: hint(9, () => 'usage'),
+};
