@@ -10,10 +10,7 @@ import {usageSettings} from './usage.ts';
 
 export const SETTINGS_VERSION = 1;
 
-const made = <T extends z.ZodMiniType>(part: T | (() => T)): T =>
-  typeof part === 'function' ? part() : part;
-
-/** `config.json`. Parsing `{}` gives the defaults. It is built on first use, which costs a hook a quarter of Node's start. */
+/** `config.json`. Parsing `{}` gives the defaults. Building it is slow, so each part waits for first use. */
 export const settingsSchema = z.lazy(() =>
   z.strictObject({
     $schema: z.optional(z.string()),
@@ -23,13 +20,13 @@ export const settingsSchema = z.lazy(() =>
       'normal',
       'With "strict", no conversation text is stored or shown, and approvals are off.',
     ),
-    approvals: made(approvalSettings),
-    alerts: made(alertSettings),
-    tint: made(tintSettings),
-    phone: made(phoneSettings),
-    beacon: made(beaconSettings),
-    usage: made(usageSettings),
-    hosts: made(hostSettings),
+    approvals: approvalSettings(),
+    alerts: alertSettings(),
+    tint: tintSettings(),
+    phone: phoneSettings(),
+    beacon: beaconSettings(),
+    usage: usageSettings(),
+    hosts: hostSettings(),
   }),
 );
 

@@ -8,20 +8,21 @@ const color = (fallback: string, when: string) =>
     `The colour ${when}, as "#rrggbb" or "none".`,
   );
 
-export const tintSettings = section({
-  enabled: field(z.boolean(), false, "Colour each session's tab or pane by its state."),
-  theme: field(
-    z.enum(['dark', 'light']),
-    'dark',
-    "Your terminal's background, which a tint stays close to, so that text stays readable.",
-  ),
-  colors: section({
-    approval: color('#e5484d', 'while a permission or a plan waits'),
-    question: color('#f5a524', 'while a question waits'),
-    error: color('#d864d8', 'after an error'),
-    done: color('#46a758', 'for ten minutes after a turn has finished'),
-    working: color('none', 'while a turn runs'),
-    compacting: color('none', 'during a compaction'),
-    background: color('none', 'while a background task runs'),
-  }),
-});
+export const tintSettings = () =>
+  section({
+    enabled: field(z.boolean(), false, "Colour each session's tab or pane by its state."),
+    theme: field(
+      z.enum(['dark', 'light']),
+      'dark',
+      "Your terminal's background, which a tint stays close to, so that text stays readable.",
+    ),
+    colors: section({
+      approval: color('#e5484d', 'while a permission or a plan waits'),
+      question: color('#f5a524', 'while a question waits'),
+      error: color('#d864d8', 'after an error'),
+      done: color('#46a758', 'for ten minutes after a turn has finished'),
+      working: color('none', 'while a turn runs'),
+      compacting: color('none', 'during a compaction'),
+      background: color('none', 'while a background task runs'),
+    }),
+  });
