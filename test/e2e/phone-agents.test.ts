@@ -41,14 +41,13 @@ test('Claude Code is answered from the phone, on an open server', async () => {
   await ntfy.stop();
   await ntfy.start();
   await phone.tap(allowed, 'Allow');
-  await phone.tap(allowed, 'Allow');
-  expect(await phone.waitForOutcome(allowed)).toBe('Your answer was sent: Allow');
+  await phone.answer('touch allowed', 'Allow');
 
-  await phone.tap(await phone.waitForButtons('touch denied'), 'Deny');
-  await phone.tap(await phone.waitForButtons('Which licence?'), '2. GPL');
+  await phone.answer('touch denied', 'Deny');
+  await phone.answer('Which licence?', '2. GPL');
   await session.pane.waitForText(/Which licence\? → GPL/);
 
-  await phone.tap(await phone.waitForButtons('npm init'), 'Always');
+  await phone.answer('npm init', 'Always');
   const atTheDesk = await phone.waitForButtons('touch at-the-desk');
   expect(sandbox.read('proj/.claude/settings.local.json')).toContain('npm init');
   await session.answerDialog('Do you want to proceed?');
@@ -61,9 +60,9 @@ test('Claude Code is answered from the phone, on an open server', async () => {
   const before = await phone.waitForButtons('touch restarted');
   const {value: claim} = JSON.parse(sandbox.read(path.join(sandbox.state, 'sidecar/claim.json')));
   process.kill(claim.process.pid, 'SIGKILL');
-  const after = await phone.waitForButtons('touch restarted', before);
+  await phone.waitForButtons('touch restarted', before);
   await phone.tap(before, 'Allow');
-  await phone.tap(after, 'Deny');
+  await phone.answer('touch restarted', 'Deny', before);
   await session.waitForState('done');
   expect(['allowed', 'denied', 'at-the-desk', 'restarted'].filter((name) => made(session, name))).toEqual([
     'allowed',
@@ -81,11 +80,9 @@ test('Codex is answered from the phone, on a server with access control', async 
 
   const allowed = await phone.waitForButtons('touch allowed');
   expect(JSON.stringify(allowed)).not.toMatch(/headers|Basic/);
-  await phone.tap(allowed, 'Allow');
+  await phone.answer('touch allowed', 'Allow');
   await waitFor(() => made(session, 'allowed'));
-  const denied = await phone.waitForButtons('touch denied');
-  await phone.tap(denied, 'Deny');
-  expect(await phone.waitForOutcome(denied)).toBe('Your answer was sent: Deny');
+  await phone.answer('touch denied', 'Deny');
   await waitFor(async () => ['done', 'idle'].includes((await session.row()).state));
   expect(made(session, 'denied')).toBe(false);
 });

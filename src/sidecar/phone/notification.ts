@@ -34,7 +34,12 @@ export function createNotification(
     /** Shows the push, in place of what it showed before. Gives the error of the first attempt, if that failed. */
     show({choices, ...text}: Push, urgent: boolean, onTap: (choice: Choice, late: boolean) => void) {
       const earlier = offered;
-      offered = choices.length > 0 ? buttons.offer(choices, onTap) : undefined;
+      const onProvenTap: typeof onTap = (choice, late) => {
+        // The server's answer to the push may have been lost, but the push was not.
+        shown = 'buttons';
+        onTap(choice, late);
+      };
+      offered = choices.length > 0 ? buttons.offer(choices, onProvenTap) : undefined;
       earlier?.revoke();
       const actions = offered?.actions;
       title = text.title;

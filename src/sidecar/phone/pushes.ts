@@ -78,7 +78,8 @@ export function createPushes(line: Line, getBoard: () => Board) {
       open.tappedIds = [];
     }
     // Whoever answered at the desk sees the next request there.
-    if (!open.current && open.tappedIds.length === 0 && getBoard().presence !== 'away') return;
+    const isAtDesk = (getBoard().presence ?? 'away') !== 'away' && open.tappedIds.length === 0;
+    if (!open.current && isAtDesk) return;
     const request = shown ?? requests[0];
     if (request && formOf(request) !== open.current?.form) void show(open, request);
   }

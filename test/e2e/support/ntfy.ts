@@ -24,6 +24,14 @@ async function freePort() {
   return port;
 }
 
+/** Performs a button's request as the app does: with no login. */
+async function tap(push, label) {
+  const {url, method, body} = push.actions.find((action) => action.label === label);
+  const response = await fetch(url, {method, body});
+  const text = await response.text();
+  if (!response.ok) throw new Error(`The tap failed: ${text}`);
+}
+
 /** The real ntfy server on loopback, and a phone to go with it. `closed` sets up access control as the docs say. */
 export async function startNtfy(sandbox, {closed = false, limits = undefined as string[] | undefined} = {}) {
   const address = `127.0.0.1:${await freePort()}`;
@@ -79,12 +87,25 @@ export async function startNtfy(sandbox, {closed = false, limits = undefined as 
         return (await events()).findLast(({event, sequence_id}) => event === 'message' && sequence_id === id)
           .message;
       },
-      /** Performs a button's request as the app does: with no login. */
-      async tap(push, label) {
-        const {url: target, method, body} = push.actions.find((action) => action.label === label);
-        const response = await fetch(target, {method, body});
-        if (!response.ok) throw new Error(`The tap failed: ${await response.text()}`);
-        await response.text();
+      tap,
+      /** Taps that button on each new push about `text` until one counts, since a push can be replaced at any moment. */
+      async answer(text, label, ...others) {
+        const tapped = [];
+        await waitFor(
+          async () => {
+            const all = await events();
+            const isNew = ({id}) => ![...others, ...tapped].some((known) => known.id === id);
+            for (const push of all
+              .filter((each) => each.actions && each.message.includes(text))
+              .filter(isNew)) {
+              tapped.push(push);
+              await tap(push, label);
+            }
+            const outcomes = all.filter(({message}) => message === `Your answer was sent: ${label}`);
+            return outcomes.some(({sequence_id}) => tapped.some((push) => push.sequence_id === sequence_id));
+          },
+          async () => JSON.stringify(await events(), null, 1),
+        );
       },
     };
   }
