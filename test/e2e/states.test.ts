@@ -10,7 +10,7 @@ async function start({setup = true, settings = {}, ...options}: any = {}) {
   const sandbox = useSandbox();
   const tmux = createTmux(sandbox);
   const claude = await prepareClaude(sandbox, {settings});
-  if (setup) expect((await sandbox.bellboard(['setup', '--yes'])).exitCode).toBe(0);
+  if (setup) await sandbox.bellboard(['setup', '--yes'], {reject: true});
   const session = await claude.start(tmux, options);
   await session.waitForState('idle');
   return {sandbox, tmux, claude, api: claude.api, session};

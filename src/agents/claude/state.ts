@@ -8,7 +8,7 @@ import {type Ending, type Evidence, HOOK_DELAY_MS, latest, type Turn, turnOf} fr
  * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
  * So a fresh `idle` with no reason yet is believed only after this long.
  */
-export const SETTLE_MS = 250;
+const SETTLE_MS = 250;
 
 /** Hook times and the status file's stamps have no sound order; this close, they belong to one event. */
 export const PAIRING_MS = 300;
@@ -136,7 +136,7 @@ function dialog(state: State, sinceMs: number, source: string, {transcript}: Evi
 
 function working(sinceMs: number, source: string, {transcript}: Evidence): Verdict {
   const running = transcript.calls.findLast(({isFinished}) => !isFinished);
-  const isCurrent = transcript.replyAtMs > transcript.promptAtMs && transcript.ending === null;
+  const isCurrent = transcript.replyAtMs >= transcript.promptAtMs && transcript.ending === null;
   const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
   return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
 }

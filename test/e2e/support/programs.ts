@@ -9,6 +9,8 @@ export function programPath(...parts) {
     throw new Error('Real agents run only without a network: use `test/e2e/isolate`.');
   const file = path.join(import.meta.dirname, '../programs/node_modules', ...parts);
   if (!fs.existsSync(file))
-    throw new Error(`${file} is missing: run \`npm ci --ignore-scripts\` in test/e2e/programs.`);
+    throw new Error(
+      `${file} is missing: run \`npm install --no-save --ignore-scripts\` in test/e2e/programs.`,
+    );
   return file;
 }
