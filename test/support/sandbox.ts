@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {execa} from 'execa';
+import {waitFor} from './wait.ts';
 
 export const ROOT = path.join(import.meta.dirname, '../..');
 export const CLI = path.join(ROOT, 'dist/bellboard.cjs');
@@ -70,23 +71,36 @@ export function createSandbox({sidecar = false, homeName = 'home', env: extra = 
     onDispose: (cleanup) => void cleanups.push(cleanup),
     async dispose() {
       for (const cleanup of cleanups.toReversed()) await cleanup();
-      endStrays(root);
-      fs.rmSync(root, {recursive: true, force: true, maxRetries: 10});
+      // A dying process can still start another, as a last hook starts a sidecar.
+      await waitFor(() => endStrays(root) === 0 && remove(root));
     },
   };
   return sandbox;
 }
 
-/** Ends the detached processes that this sandbox started, such as a sidecar: only they have a HOME inside it. */
+/**
+ * Ends the detached processes that this sandbox started, such as a sidecar: only they have a HOME inside it.
+ * Gives how many there were.
+ */
 function endStrays(root) {
-  if (process.platform !== 'linux') return;
-  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+  const pids = process.platform === 'linux' ? fs.readdirSync('/proc').map(Number) : [];
+  return pids.filter((pid) => {
     try {
       const environment = `\0${fs.readFileSync(`/proc/${pid}/environ`, 'utf8')}`;
-      if (Number(pid) !== process.pid && environment.includes(`\0HOME=${root}/`))
-        process.kill(Number(pid), 'SIGKILL');
+      return pid !== process.pid && environment.includes(`\0HOME=${root}/`) && process.kill(pid, 'SIGKILL');
     } catch {
       // It ended by itself, or is another user's.
+      return false;
     }
+  }).length;
+}
+
+function remove(root) {
+  try {
+    fs.rmSync(root, {recursive: true, force: true});
+    return true;
+  } catch (error) {
+    if (['ENOTEMPTY', 'EBUSY'].includes(error.code)) return false;
+    throw error;
   }
 }
