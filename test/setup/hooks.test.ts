@@ -153,9 +153,9 @@ test('our status line carries any command unchanged', () => {
     unit: fc.constantFrom("'", '"', '\\', '\n', ' ', ';', '$', 'a', 'é'),
   });
   fc.assert(
-    fc.property(previous, (text) =>
-      expect(parseStatusLine(statusLineCommand(text))).toEqual({previous: text}),
-    ),
+    fc.property(previous, (text) => {
+      expect(parseStatusLine(statusLineCommand(text))).toEqual({previous: text});
+    }),
     {seed: 3},
   );
 });

@@ -17,6 +17,7 @@ test('setup --tmux works in the running server and after a reload, and uninstall
   fakeClaude(sandbox, {project: 'billing-api'});
   const server = createTmux(sandbox, 'inner');
   await server.open(['sh']);
+  await server.tmux('set', '-g', 'assume-paste-time', 0);
   await server.tmux('source-file', plainLink);
   const terminal = await createTmux(sandbox).open(['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach'], {
     width: 120,
@@ -37,9 +38,10 @@ test('setup --tmux works in the running server and after a reload, and uninstall
   await terminal.waitForText('2 need you it is s1');
   await server.tmux('set', '-gu', '@bellboard');
   await terminal.press('M-z');
-  await terminal.waitForText('billing-api');
+  await terminal.waitForText(/┌[^]*billing-api/);
   await terminal.press('q');
-  await terminal.waitForNoText('billing-api');
+  // Until its border is gone, the popup still takes the keys.
+  await terminal.waitForNoText('┌');
   await terminal.press('C-b', 'B');
   await terminal.waitForText('billing-api');
 
