@@ -17,15 +17,19 @@ function heapMb() {
 setTimeout(() => {
   const write = process.stdout.write.bind(process.stdout);
   let frames = 0;
+  let presses = 0;
   let earlyMb;
-  const press = () => process.stdin.emit('data', frames % 28 < 14 ? 'j' : 'k');
+  const press = () => process.stdin.emit('data', presses++ % 28 < 14 ? 'j' : 'k');
+  // A key at the end of the list draws nothing.
+  const stalled = setInterval(press, 100);
   process.stdout.write = (text, ...rest) => {
     if (String(text).includes('›')) {
       if (++frames === 1000) earlyMb = heapMb();
+      stalled.refresh();
       if (frames < Number(FRAMES)) setImmediate(press);
-      else fs.writeFileSync(REPORT, JSON.stringify({earlyMb, lateMb: heapMb()}));
+      else if (frames === Number(FRAMES))
+        fs.writeFileSync(REPORT, JSON.stringify({earlyMb, lateMb: heapMb()}));
     }
     return write(text, ...rest);
   };
-  press();
 }, 3000);

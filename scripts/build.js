@@ -11,7 +11,12 @@ const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'u
 /** Ink awaits at the top level, which CommonJS cannot do, so its bundles export a promise of their exports. */
 const awaitingBundles = {tui: 'src/tui/main.tsx'};
 
-const bundles = {hook: 'src/hook/main.ts', sidecar: 'src/sidecar/main.ts', jump: 'src/device/jump.ts'};
+const bundles = {
+  feed: 'src/feed/feed.ts',
+  hook: 'src/hook/main.ts',
+  sidecar: 'src/sidecar/main.ts',
+  jump: 'src/device/jump.ts',
+};
 for (const file of fs.readdirSync(path.join(root, 'src/cli/commands'))) {
   bundles[`command-${path.parse(file).name}`] = `src/cli/commands/${file}`;
 }

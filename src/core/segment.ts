@@ -4,7 +4,7 @@ import {cleanLine} from './text.ts';
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
 /** All that a segment needs of a session. */
-export type Brief = Pick<Session, 'state' | 'label' | 'host'>;
+export type Brief = Pick<Session, 'state' | 'label' | 'host' | 'conversationId'>;
 
 const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
 const isFree = ({state}: Brief) => state === 'done' || state === 'idle';

@@ -8,7 +8,14 @@ const briefs = defineRecords(
   'live/briefs',
   z.object({
     sidecarPid: z.number(),
-    sessions: z.array(z.object({state: z.enum(STATES), label: z.string(), host: z.nullable(z.string())})),
+    sessions: z.array(
+      z.object({
+        state: z.enum(STATES),
+        label: z.string(),
+        host: z.nullable(z.string()),
+        conversationId: z.nullable(z.string()),
+      }),
+    ),
   }),
 );
 
@@ -16,7 +23,7 @@ const briefs = defineRecords(
 export function publishBriefs(all: Brief[]): void {
   const record = {
     sidecarPid: process.pid,
-    sessions: all.map(({state, label, host}) => ({state, label, host})),
+    sessions: all.map(({state, label, host, conversationId}) => ({state, label, host, conversationId})),
   };
   if (JSON.stringify(record) === JSON.stringify(briefs.read(CLAIM))) return;
   // Should the write fail, no record is better than an old one.

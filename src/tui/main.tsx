@@ -44,7 +44,8 @@ export function mount(): InkScreen {
         incrementalRendering: true,
         exitOnCtrlC: false,
         patchConsole: false,
-        maxFps: 240,
+        // The board already draws at most once for each turn of the event loop.
+        maxFps: 1000,
       });
       // Left unhandled, a view's error ends the process, which restores the terminal and prints it.
       void instance.waitUntilExit().then(() => {});

@@ -1,0 +1,16 @@
+import type {Brief} from '../core/segment.ts';
+import {readBriefs} from '../store/briefs.ts';
+import {loadBundle} from '../store/bundles.ts';
+import {ensureSidecar} from '../store/sidecar.ts';
+
+/** The sessions for a status bar: as the sidecar has them on file, else worked out afresh. */
+export function currentBriefs(): Brief[] {
+  const briefs = readBriefs();
+  if (briefs) return briefs;
+  // A bundle of its own, as even unused code costs a tenth of such a short run.
+  const {readBoard} = loadBundle<typeof import('./feed.ts')>('feed');
+  const {sessions} = readBoard({brief: true});
+  // With nothing to watch it would leave again, and a bar would start one every few seconds.
+  if (sessions.length > 0) ensureSidecar();
+  return sessions;
+}
