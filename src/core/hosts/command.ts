@@ -18,8 +18,21 @@ const SSH_IN_BACKGROUND = [
   'PermitLocalCommand=no',
 ];
 
-const isSsh = (program = '') => /(?:^|[\\/])ssh(?:\.exe)?$/.test(program);
-const sshOptions = (options: string[]) => [...SSH_ALWAYS, ...options].flatMap((option) => ['-o', option]);
+/** Adds the options if the program is SSH, also behind `env NAME=VALUE…`. */
+function withSshOptions(words: string[], options: string[]): string[] {
+  const program = words.findIndex((word) => word !== 'env' && !/^\w+=/.test(word));
+  if (!/(?:^|[\\/])ssh(?:\.exe)?$/.test(words[program] ?? '')) return words;
+  return words.toSpliced(program + 1, 0, ...[...SSH_ALWAYS, ...options].flatMap((option) => ['-o', option]));
+}
+
+/** Docker, Podman and kubectl give a terminal only when asked. An `-i` before their `exec` is another program's. */
+function withExecTerminal(words: string[]): string[] {
+  const exec = words.indexOf('exec');
+  const asksForInput = words.findIndex(
+    (word, index) => index > exec && /^(?:-i|--interactive|--stdin)$/.test(word),
+  );
+  return exec >= 0 && asksForInput >= 0 ? words.with(asksForInput, '-it') : words;
+}
 
 /** The words that run bellboard on the host. A command that ends in `stream` names the program itself. */
 function bellboardOn({name, command = ['ssh', name]}: Host): string[] {
@@ -28,16 +41,12 @@ function bellboardOn({name, command = ['ssh', name]}: Host): string[] {
 
 /** The command whose output is the host's stream. */
 export function streamCommand(host: Host): string[] {
-  const words = [...bellboardOn(host), 'stream'];
-  return isSsh(words[0]) ? words.toSpliced(1, 0, ...sshOptions(SSH_IN_BACKGROUND)) : words;
+  return withSshOptions([...bellboardOn(host), 'stream'], SSH_IN_BACKGROUND);
 }
 
 /** The command that opens a session's terminal. Null for an id that a shell or a program could take for more. */
 export function attachCommand(host: Host, sessionId: string): string[] | null {
   if (!/^\w[\w.-]*$/.test(sessionId)) return null;
   const words = [...bellboardOn(host), 'attach', sessionId];
-  if (isSsh(words[0])) return words.toSpliced(1, 0, ...sshOptions(['RequestTTY=force']));
-  // Docker, Podman and kubectl give a terminal only when asked.
-  const asksForInput = words.indexOf('-i');
-  return words.includes('exec') && asksForInput >= 0 ? words.with(asksForInput, '-it') : words;
+  return withSshOptions(withExecTerminal(words), ['RequestTTY=force']);
 }

@@ -14,6 +14,11 @@ test.each([
     'kubectl exec -i p -- bellboard stream',
     'kubectl exec -it p -- bellboard attach s-1',
   ],
+  [
+    'ssh -i key far docker exec -i api',
+    'ssh -i key far docker exec -i api bellboard stream',
+    'ssh -i key far docker exec -it api bellboard attach s-1',
+  ],
   ['wsl', 'wsl bellboard stream', 'wsl bellboard attach s-1'],
 ])('the way in %s', (command, stream, attach) => {
   expect(withoutOptions(streamCommand(hostWith(command)))).toBe(stream);
@@ -24,6 +29,8 @@ test('ssh never prompts or forwards in the background, and a jump gets a termina
   expect(streamCommand(hostWith('/usr/bin/ssh far'))).toEqual(
     expect.arrayContaining(['BatchMode=yes', 'ForwardAgent=no', 'ClearAllForwardings=yes']),
   );
+  expect(streamCommand(hostWith('env A=1 ssh far')).join(' ')).toMatch(/^env A=1 ssh -o .*ForwardAgent=no/);
+  expect(streamCommand(hostWith('tsh ssh far'))).not.toContain('-o');
   expect(attachCommand({name: 'box'}, 's-1')).toContain('RequestTTY=force');
   expect(attachCommand({name: 'box'}, 's-1')).not.toContain('BatchMode=yes');
 });
