@@ -2,7 +2,7 @@ import {expect, test} from 'vitest';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 
-const OWN_STREAM = [process.execPath, CLI, 'stream'];
+const OWN_STREAM = ['env', 'BELLBOARD_NO_SIDECAR=1', process.execPath, CLI, 'stream'];
 
 test('a host is tested, added, listed and removed', async () => {
   const {bellboard} = useSandbox();
@@ -22,6 +22,7 @@ test.each([
     ['add', 'box', '--', 'sh', '-c', `echo '{"version":2,"type":"hello"}'`],
     'Upgrade bellboard on this machine.',
   ],
+  [['add', 'box', '--', 'sh', '-c', '"$@" </dev/null', 'sh', ...OWN_STREAM], 'need `-i`'],
   [['remove', 'box'], 'There is no host "box".'],
 ])('hosts %j is refused, and adds nothing', async (args, message) => {
   const {bellboard} = useSandbox();
@@ -30,4 +31,13 @@ test.each([
     stderr: expect.stringContaining(message),
   });
   expect((await bellboard(['hosts', 'list'])).stdout).toContain('No hosts.');
+});
+
+test('a way in is tested with the variables and the folder that the sidecar will have', async () => {
+  const {bellboard} = useSandbox({env: {KUBECONFIG: 'staging'}});
+  const wayIn = ['sh', '-c', 'echo "in $PWD with ${KUBECONFIG:-none}" >&2'];
+  const bare = await bellboard(['hosts', 'add', 'box', '--', ...wayIn]);
+  expect(bare.stderr).toMatch(/without your KUBECONFIG[^]*in \/ with none/);
+  const named = await bellboard(['hosts', 'add', 'box', '--', 'env', 'KUBECONFIG=staging', ...wayIn]);
+  expect(named.stderr).toBe('bellboard: box was not added. The link ended: in / with staging.');
 });

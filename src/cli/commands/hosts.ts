@@ -1,15 +1,17 @@
 import {UserError} from '../../core/errors.ts';
 import type {Host} from '../../core/hosts/command.ts';
-import type {SharedBoard} from '../../core/hosts/shared-session.ts';
 import {HOST_NAME} from '../../core/settings/hosts.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {checkHosts} from '../../feed/hosts.ts';
-import {connect} from '../../sidecar/hosts/connection.ts';
+import {probe} from '../../sidecar/hosts/probe.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {mirrors} from '../../store/mirrors.ts';
 import {readSettings} from '../../store/settings.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import type {RunCommand} from '../spec.ts';
+
+/** They choose where a command connects to, or as whom, and the sidecar does not have them. */
+const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];
 
 export const run: RunCommand = async ({args, rest}) => {
   const [action = 'list', name, ...extra] = args.slice(0, args.length - rest.length);
@@ -44,30 +46,19 @@ async function add(host: Host): Promise<void> {
         'any other address goes in the command: `bellboard hosts add NAME -- ssh ADDRESS`.',
     );
   }
+  for (const variable of ROUTING_VARIABLES) {
+    const isGiven = command?.some((word) => word.startsWith(`${variable}=`));
+    if (process.env[variable] && !isGiven)
+      console.error(
+        `The link runs without your ${variable}. If it needs that: \`-- env ${variable}=… COMMAND…\`.`,
+      );
+  }
   const {sessions, warnings} = await probe(host);
   writeSetting(['hosts', name], {command});
   recordDesktopEnv();
   ensureSidecar();
   console.log(`Added ${name}, which has ${plural(sessions.length, 'session')} now.`);
   for (const warning of warnings) console.log(`@${name}: ${warning}`);
-}
-
-/** Connects just as the sidecar will, so that what works here works there. */
-function probe(host: Host): Promise<SharedBoard> {
-  return new Promise((resolve, reject) => {
-    const connection = connect(host, {
-      onReport(report) {
-        connection.close();
-        if (report.type === 'snapshot') resolve(report);
-      },
-      onLost: (fault) => reject(new UserError(`${host.name} was not added. ${fault}`)),
-    });
-    // The command has left this terminal, so Ctrl-C does not reach it.
-    process.once('SIGINT', () => {
-      connection.close();
-      process.exitCode = 130;
-    });
-  });
 }
 
 function remove(name: string): void {

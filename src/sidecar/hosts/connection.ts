@@ -11,9 +11,11 @@ import {
 } from '../../core/hosts/protocol.ts';
 import {reportReader} from '../../core/hosts/reports.ts';
 import {SECOND_MS} from '../../core/time.ts';
+import {sidecarEnv} from '../../store/sidecar-env.ts';
 
 /** Time for a login through a jump host, and for Node to start there. */
 const FIRST_LINE_MS = 30 * SECOND_MS;
+const SILENCE_CHECK_MS = 1500;
 const KEPT_STDERR = 4096;
 
 export interface Connection {
@@ -35,22 +37,26 @@ export function connect(host: Host, listener: Listener): Connection {
   // With no terminal and no askpass, nothing can prompt: not even a ProxyJump, which ignores BatchMode.
   const child = spawn(program, args, {
     detached: process.platform !== 'win32',
-    env: {...process.env, SSH_ASKPASS_REQUIRE: 'never'},
+    // As the sidecar has them, so that a command which passes `hosts add` means the same there.
+    cwd: '/',
+    env: {...sidecarEnv(), SSH_ASKPASS_REQUIRE: 'never'},
     windowsHide: true,
   });
   const reader = reportReader();
   let stderr = '';
   let isOpen = true;
-  let silence = loseAfter(FIRST_LINE_MS, 'It sent no stream');
+  let silence = {sinceMs: Date.now(), limitMs: FIRST_LINE_MS, what: 'It sent no stream'};
 
-  function loseAfter(delayMs: number, what: string): NodeJS.Timeout {
-    return setTimeout(() => lose(`${what} for ${delayMs / SECOND_MS} seconds.`), delayMs);
-  }
+  // It goes by the clock: a timeout would stand still while the machine sleeps, and old states would pass for new.
+  const watchdog = setInterval(() => {
+    const {sinceMs, limitMs, what} = silence;
+    if (Math.abs(Date.now() - sinceMs) >= limitMs) lose(`${what} for ${limitMs / SECOND_MS} seconds.`);
+  }, SILENCE_CHECK_MS);
 
   function close(): void {
     if (!isOpen) return;
     isOpen = false;
-    clearTimeout(silence);
+    clearInterval(watchdog);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     // Not a gentler signal: on that, ssh may still deliver an answer that it has buffered.
     if (child.pid !== undefined) killWithHelpers(child.pid);
@@ -75,8 +81,7 @@ export function connect(host: Host, listener: Listener): Connection {
   function takeOutput(piece: string): void {
     for (const report of reader.read(piece, performance.now())) {
       if (!isOpen) return;
-      clearTimeout(silence);
-      silence = loseAfter(SILENCE_MS, 'It was silent');
+      silence = {sinceMs: Date.now(), limitMs: SILENCE_MS, what: 'It was silent'};
       listener.onReport(report);
     }
   }
