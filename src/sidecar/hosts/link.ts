@@ -38,6 +38,8 @@ export class Link {
   #offsetMs: number;
   /** By the host's clock. */
   #heardAtMs = 0;
+  /** When the mirror that was last found to be ours was written. It saves reading that at every heartbeat. */
+  #checkedMirrorMs = 0;
 
   /** With `isStrict`, no conversation text is stored. */
   constructor(host: Host, isStrict: boolean) {
@@ -56,7 +58,7 @@ export class Link {
 
   /** Passes on the answers and marks that were published on this machine. */
   deliver(): void {
-    attempt(`@${this.#host.name}`, () => {
+    this.#attempt(() => {
       if (this.#down) return this.#courier.discard();
       const expiresAtMs = this.#heardAtMs + SILENCE_MS;
       this.#courier.forward(this.#board.sessions, (request, answer) =>
@@ -71,6 +73,10 @@ export class Link {
     this.#connection?.close();
     this.#goDown('The link was closed.');
     this.#publisher.cancel();
+  }
+
+  #attempt<T>(work: () => T): T | undefined {
+    return attempt(`@${this.#host.name}`, work);
   }
 
   #connect(): void {
@@ -108,6 +114,7 @@ export class Link {
         this.#down = null;
         this.#upAtMs = performance.now();
         this.#setClock(report.atMs);
+        this.#attempt(() => this.#keepMarks(this.#board.sessions, this.#offsetMs, {isNewLink: true}));
         this.#publisher.ask();
         return this.#claim();
       case 'change':
@@ -117,7 +124,7 @@ export class Link {
         if (this.#setClock(report.atMs) || !this.#isMirrored()) this.#publisher.ask();
         return this.#claim();
       case 'result':
-        attempt(`@${this.#host.name}`, () => this.#courier.settle(report.request, report.outcome));
+        this.#attempt(() => this.#courier.settle(report.request, report.outcome));
     }
   }
 
@@ -142,8 +149,17 @@ export class Link {
     if (this.#isMirrored()) this.#connection?.send({type: 'claim'});
   }
 
+  /** The file may be gone or damaged, or a sidecar that was frozen and replaced may have had the last word. */
   #isMirrored(): boolean {
-    return fs.existsSync(mirrors.fileOf(this.#host.name));
+    const {name} = this.#host;
+    const writtenAtMs = this.#attempt(
+      () => fs.statSync(mirrors.fileOf(name), {throwIfNoEntry: false})?.mtimeMs,
+    );
+    if (writtenAtMs === undefined) return false;
+    if (writtenAtMs !== this.#checkedMirrorMs && mirrors.read(name)?.sidecar.pid !== process.pid)
+      return false;
+    this.#checkedMirrorMs = writtenAtMs;
+    return true;
   }
 
   #publish(): number {
@@ -163,7 +179,7 @@ export class Link {
     } catch (error) {
       logFault(`@${name}`, error);
       // On a full disk, the old mirror would go on showing states that no longer hold.
-      attempt(`@${name}`, () => mirrors.remove(name));
+      this.#attempt(() => mirrors.remove(name));
     }
     return Math.ceil(this.#bytes / MIRROR_BYTES_PER_MS);
   }

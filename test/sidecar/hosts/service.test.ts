@@ -103,9 +103,9 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
   expect((await again.waitForOrder('answer')).answer).toEqual({decision: 'deny'});
 });
 
-test('silence loses the link, and each failure doubles the wait', async () => {
+test('silence loses the link, also when it was slept through, and each failure doubles the wait', async () => {
   const {remote, hosts} = await startDesk();
-  vi.useFakeTimers({toFake: ['setTimeout']});
+  vi.useFakeTimers({toFake: ['setTimeout', 'Date']});
   onTestFinished(() => void vi.useRealTimers());
   const timers = vi.spyOn(globalThis, 'setTimeout');
   const waitForTimer = (wantedMs) =>
@@ -113,7 +113,7 @@ test('silence loses the link, and each failure doubles the wait', async () => {
   remote.report('snapshot', {sessions: [aSharedSession({state: 'done'})]});
   await rowWhere(({state}) => state === 'done');
 
-  vi.advanceTimersByTime(15_000);
+  vi.setSystemTime(Date.now() + 15_000);
   await noteWith('It was silent for 15 seconds.');
   for (const delayMs of [1000, 2000, 4000]) {
     await waitForTimer(delayMs);
@@ -145,6 +145,39 @@ test('marks are the same on both machines, whichever sets them', async () => {
   muteMarks.write(row.id, {untilMs});
   expect((await remote.waitForOrder('mute')).untilMs).toBe(untilMs - mirrors.read('box')!.offsetMs);
   expect(['seen', 'mute', 'unmute'].map((type) => remote.ordered(type).length)).toEqual([1, 1, 1]);
+});
+
+test('a mute that is taken back at once stays off, and one that a link lost is sent again', async () => {
+  const {remote, hosts} = await startDesk();
+  const sessions = [aSharedSession()];
+  remote.report('snapshot', {sessions});
+  const {id} = await rowWhere(({host}) => host);
+  muteMarks.write(id, {untilMs: null});
+  await remote.waitForOrder('mute');
+  muteMarks.remove(id);
+  await remote.waitForOrder('unmute');
+
+  muteMarks.write(id, {untilMs: null});
+  await remote.waitForOrder('mute', 1);
+  remote.link.destroy();
+  const again = await hosts[0].accept();
+  again.report('snapshot', {sessions});
+  expect(await again.waitForOrder('mute')).toMatchObject({session: 'claude-1', untilMs: null});
+});
+
+test('a mirror that is damaged, or that a former sidecar overwrote, is written again', async () => {
+  const {remote} = await startDesk();
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await remote.waitForOrder('claim');
+  const mirror = await waitFor(() => mirrors.read('box')?.fault === null && mirrors.read('box'));
+  const former = {...mirror, sidecar: {...mirror.sidecar, pid: process.ppid}, fault: 'The link was closed.'};
+
+  for (const content of ['{', JSON.stringify({version: 1, value: former})]) {
+    fs.writeFileSync(mirrors.fileOf('box'), content);
+    fs.utimesSync(mirrors.fileOf('box'), 1, 1);
+    remote.report('heartbeat');
+    expect(await rowWhere(({state}) => state === 'idle')).toMatchObject({unreachable: false});
+  }
 });
 
 test('strict privacy here stores none of the text that a host sends', async () => {
