@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {livenessOf, processRef, processRefSchema} from '../system/process.ts';
+import {processRef, processRefSchema} from '../system/process.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 
@@ -27,9 +27,9 @@ export function renewLease(): void {
   leases.write(String(process.pid), {stream: processRef(), untilMs: Date.now() + LEASE_MS});
 }
 
-/** Gives the alerts back at once, and clears away the leases of streams that were killed. */
+/** Gives the alerts back at once, and clears away the lapsed leases of streams that were killed. */
 export function releaseLease(): void {
-  for (const [pid, {stream}] of leases.readAll()) {
-    if (pid === String(process.pid) || livenessOf(stream) === 'dead') leases.remove(pid);
+  for (const [pid, {untilMs}] of leases.readAll()) {
+    if (pid === String(process.pid) || untilMs < Date.now()) leases.remove(pid);
   }
 }

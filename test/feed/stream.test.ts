@@ -1,7 +1,8 @@
 import {expect, test} from 'vitest';
 import {alertsClaimed} from '../../src/store/lease.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
-import {enterSandbox} from '../support/scratch.ts';
+import {enterSandbox, useSandbox} from '../support/scratch.ts';
+import {sidecarOf} from '../support/sidecar.ts';
 import {startStream} from '../support/stream.ts';
 import {waitFor} from '../support/wait.ts';
 
@@ -102,4 +103,21 @@ test('it ends quietly when its reader leaves', async () => {
   stream.child.stdout.destroy();
   stream.send({type: 'answer', request: 'none', answer: {decision: 'deny'}});
   expect(await stream.child).toMatchObject({exitCode: 0, stderr: ''});
+});
+
+test('a last line without a line break is obeyed', async () => {
+  const sandbox = enterSandbox();
+  const {id, decision} = await fakeClaude(sandbox).ask();
+  const input = JSON.stringify({version: 1, type: 'answer', request: id, answer: {decision: 'allow'}});
+  expect((await sandbox.bellboard(['stream'], {input})).stdout).toContain('"outcome":"sent"');
+  expect(await decision).toMatchObject({behavior: 'allow'});
+});
+
+test('a sidecar that is killed under a stream is started again', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  const sidecar = sidecarOf(sandbox);
+  startStream(sandbox);
+  const pid = await sidecar.waitForPid();
+  process.kill(pid, 'SIGKILL');
+  expect(await sidecar.waitForPid(pid)).not.toBe(pid);
 });

@@ -1,8 +1,11 @@
 import {serveStream} from '../../feed/stream/serve.ts';
 import {ensureSidecar} from '../../store/sidecar.ts';
+import {superviseSidecar} from '../../store/supervise.ts';
 import type {RunCommand} from '../spec.ts';
 
 export const run: RunCommand = async () => {
   ensureSidecar();
-  await serveStream(process.stdin, process.stdout);
+  // Answers for Codex go through it, and so do the alerts once no desk claims them.
+  const supervisor = superviseSidecar();
+  await serveStream(process.stdin, process.stdout).finally(() => supervisor.stop());
 };

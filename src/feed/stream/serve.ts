@@ -88,16 +88,19 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
 async function readOrders(input: Readable, obey: (order: Order) => void): Promise<void> {
   const split = lineSplitter();
   let number = 0;
-  for await (const piece of input.setEncoding('utf8')) {
-    for (const line of split(piece as string)) {
-      number++;
-      try {
-        if (line.trim()) obey(parseOrder(line));
-      } catch (error) {
-        console.error(`bellboard: line ${number} of the input was ignored: ${messageOf(error)}`);
-      }
+
+  function take(line: string): void {
+    number++;
+    try {
+      if (line.trim()) obey(parseOrder(line));
+    } catch (error) {
+      console.error(`bellboard: line ${number} of the input was ignored: ${messageOf(error)}`);
     }
   }
+
+  for await (const piece of input.setEncoding('utf8')) split(piece as string).forEach(take);
+  // The last line needs no line break. One that was cut off is no JSON.
+  split('\n').forEach(take);
 }
 
 function parseOrder(line: string): Order {
@@ -108,5 +111,5 @@ function parseOrder(line: string): Order {
     );
   const {data, error} = orderSchema.safeParse(opened);
   if (data) return data;
-  throw new UserError(`its "${error.issues[0]?.path.join('.')}" is missing or wrong. See docs/hosts.md.`);
+  throw new UserError(`its "${error.issues[0]?.path.join('.')}" is missing or wrong.`);
 }
