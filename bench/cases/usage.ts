@@ -31,13 +31,13 @@ async function measureSize(sandbox, megabytes: number): Promise<{figures: Figure
     warm: {command: USAGE, before: grow},
   };
   const {peer, cold, warm} = await compare(sandbox, commands, {rounds: 3, warmUps: 0});
-  const {line, node} = await timeStatusLine(sandbox, recent);
   forget();
   const {stderr} = await sandbox.run(process.execPath, [
     '-r',
     sandbox.write('peak.cjs', REPORT_PEAK),
     ...USAGE.slice(1),
   ]);
+  const {line, node} = await timeStatusLine(sandbox, recent);
 
   const size = megabytes < 1000 ? `${megabytes} MB` : '1 GB';
   const target = (atMost) => (megabytes === 1000 ? atMost : undefined);
@@ -57,18 +57,19 @@ async function measureSize(sandbox, megabytes: number): Promise<{figures: Figure
   return {figures, coldMs: cold.cpuMs};
 }
 
-/** Its dearest run: among five sessions, with a new context and new limits to record. */
+/** Its dearest usual run: among five sessions and beside the sidecar that it starts, with a new context and new limits to record. */
 function timeStatusLine(sandbox, recent) {
   for (let index = 0; index < 5; index++) fakeClaude(sandbox, {project: `project-${index}`}).append(aReply());
   const resetsAtMs = Date.now() + 3_600_000;
   let replies = 0;
   const line = {
+    env: {BELLBOARD_NO_SIDECAR: ''},
     command: [process.execPath, CLI, 'statusline'],
     get input() {
       return aStatusInput({session: recent.sessionId, replies: ++replies, limits: [replies, resetsAtMs]});
     },
   };
-  return compare(sandbox, {line, node: BARE_NODE});
+  return compare(sandbox, {line, node: BARE_NODE}, {warmUps: 10});
 }
 
 const measure: Case = async () => {

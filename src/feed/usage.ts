@@ -4,9 +4,10 @@ import {shareOfContext} from '../core/usage/context.ts';
 import {startOfDay} from '../core/usage/days.ts';
 import {baseModel} from '../core/usage/models.ts';
 import type {UsageSummary} from '../core/usage/summary.ts';
+import {contexts} from '../store/contexts.ts';
 import {readLimits} from '../store/limits.ts';
 import {CURRENT} from '../store/presence.ts';
-import {contexts, scanProgress, type ScanSummary, scanSummaries} from '../store/usage.ts';
+import {scanProgress, type ScanSummary, scanSummaries} from '../store/usage.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
 export function addUsage(sessions: Session[], look: Look): {sessions: Session[]; usage: UsageSummary | null} {

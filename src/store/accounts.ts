@@ -15,8 +15,6 @@ const accountSchema = z.object({
   windows: z.partialRecord(z.enum(WINDOWS), readingSchema),
 });
 
-export type Account = z.infer<typeof accountSchema>;
-
 /** The key of the account that is signed in to one of an agent's folders. */
 export const accountKey = (home: string): string => digest(home);
 

@@ -27,14 +27,3 @@ export const scanProgress = defineRecords(
   z.object({scanner: processRefSchema, share: z.number()}),
 );
 
-/** By conversation: what its status line last said. `apiMs` grows with each reply; `limits` is a digest. */
-export const contexts = defineRecords(
-  'usage/contexts',
-  z.object({
-    model: z.string(),
-    tokens: z.number(),
-    share: z.nullable(z.number()),
-    apiMs: z.number(),
-    limits: z.string(),
-  }),
-);

@@ -3,8 +3,9 @@ import {METERS} from '../agents/meters.ts';
 import {DAY_MS} from '../core/time.ts';
 import {lastDays} from '../core/usage/days.ts';
 import {type Cell, costOfCells, groupCells} from '../core/usage/cells.ts';
+import {contexts} from '../store/contexts.ts';
 import {CURRENT} from '../store/presence.ts';
-import {contexts, type ScanSummary, scanSummaries} from '../store/usage.ts';
+import {type ScanSummary, scanSummaries} from '../store/usage.ts';
 import type {Outlook} from './outlooks.ts';
 import {compactions} from './sightings.ts';
 

@@ -67,8 +67,9 @@ test('a run of Codex counts what the API reported', async () => {
 test("with no sidecar the board has today's cost, and Enter in the usage view jumps to a live session", async () => {
   const sandbox = useSandbox();
   const tmux = createTmux(sandbox);
-  const pane = await tmux.open(['sleep', '600']);
-  const env = {TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id};
+  const agentTmux = createTmux(sandbox, 'agent');
+  const pane = await agentTmux.open(['sh', '-c', 'echo the session itself; exec sleep 600']);
+  const env = {TMUX: `${agentTmux.socket},1,0`, TMUX_PANE: pane.id};
   const claude = fakeClaude(sandbox, {project: 'billing', pid: await pane.pid(), env});
   await claude.prompt();
   claude.append(aReply({input: 100_000}, {sessionId: claude.sessionId}));
@@ -87,6 +88,5 @@ test("with no sidecar the board has today's cost, and Enter in the usage view ju
   await board.press('j');
   await board.waitForText('⏎ jump');
   await board.press('Enter');
-  await board.waitForText('? keys');
-  await waitFor(async () => (await board.screen()).includes('attach'), board.screen);
+  await board.waitForText('the session itself');
 });

@@ -10,7 +10,7 @@ const [WINDOWS, STEPS, STEPS_PER_READING] = [6, 600, 60];
  * estimator assumes, and reports whole points every 60 steps. `elsewhere` is the share of those stretches with use on
  * another machine. Gives the errors, in points, of the estimate and of the last reading alone, just before each reading.
  */
-export function simulateAccount(seed, {elsewhere = 0} = {}) {
+function simulateAccount(seed, {elsewhere = 0} = {}) {
   const {random, between, chance, pick, skewed} = createDice(seed);
   const vary = (value) => value * 2 ** (2 * random() - 1);
   const models = Object.keys(PRICES);

@@ -4,8 +4,7 @@ import {SECOND_MS} from '../../core/time.ts';
 import {baseModel} from '../../core/usage/models.ts';
 import type {Arrival} from '../../core/usage/readings.ts';
 import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
-import {recordReadings} from '../../store/accounts.ts';
-import {contexts} from '../../store/usage.ts';
+import {contexts} from '../../store/contexts.ts';
 import {homeOf} from './homes.ts';
 
 type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
@@ -38,7 +37,7 @@ export interface StatusInput {
   /** The session is on a subscription, whose limits apply to it. */
   hasLimits: boolean;
   /** Stores the context and the limits, if they are news. */
-  record(): void;
+  record(): Promise<void>;
 }
 
 /** Reads the status line's standard input. Whatever is missing or odd in it reads as unknown. */
@@ -60,7 +59,7 @@ export function parseStatusInput(text: string): StatusInput {
   return {...status, record: () => record(input, status)};
 }
 
-function record(input: Input, {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>): void {
+async function record(input: Input, {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>): Promise<void> {
   if (!conversationId) return;
   const model = baseModel(textOf(input.model?.id));
   const apiMs = countOf(input.cost?.total_api_duration_ms);
@@ -69,7 +68,10 @@ function record(input: Input, {conversationId, home, tokens, share}: Omit<Status
   if (JSON.stringify(last) === JSON.stringify(reported)) return;
   // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
-  if (input.rate_limits) recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+  if (input.rate_limits) {
+ const {recordReadings} = await import('../../store/accounts.ts');
+ recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+}
   contexts.write(conversationId, reported);
 }
 

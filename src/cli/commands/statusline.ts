@@ -4,31 +4,31 @@ import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../core/segment.ts';
 import {formatTokens, formatUsd} from '../../core/usage/format.ts';
 import {formatLimits} from '../../core/usage/summary.ts';
-import {readBoard} from '../../feed/feed.ts';
-import {beaconMarker} from '../../store/beacon.ts';
-import {readLimits} from '../../store/limits.ts';
+import {currentBriefs} from '../../feed/briefs.ts';
 import {log} from '../../store/log.ts';
+import {readSettings} from '../../store/settings.ts';
 import {printLine} from '../print.ts';
 import type {RunCommand} from '../spec.ts';
 
 const SEPARATOR = ' · ';
 
-export const run: RunCommand = ({rest: [command]}) => {
+// It runs every few seconds in every session, so each part is loaded only by the runs that need it.
+export const run: RunCommand = async ({rest: [command]}) => {
   if (fs.fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
     throw new UserError(
       'statusline is for Claude Code to run. Install it with `bellboard setup --statusline`.',
     );
   const input = fs.readFileSync(0);
   const status = parseStatusInput(input.toString());
-  orLog(() => status.record());
-  const line = command ? runOwnLine(command, input) : orLog(() => describe(status));
-  printLine([line, orLog(() => describeOthers(status))].filter(Boolean).join(SEPARATOR));
+  await orLog(() => status.record());
+  const line = command ? runOwnLine(command, input) : await orLog(() => describe(status));
+  printLine([line, await orLog(() => describeOthers(status))].filter(Boolean).join(SEPARATOR));
 };
 
 /** A fault of ours, such as a full disk, must not cost the user their line. */
-function orLog<T>(work: () => T): T | undefined {
+async function orLog<T>(work: () => Promise<T>): Promise<T | undefined> {
   try {
-    return work();
+    return await work();
   } catch (error) {
     log('fault', `statusline: ${messageOf(error)}`);
     return undefined;
@@ -44,17 +44,19 @@ function runOwnLine(command: string, input: Buffer): string {
   return String(stdout ?? '').replace(/[\r\n]+$/, '');
 }
 
-function describe({model, tokens, share, usd, hasLimits, home}: StatusInput): string {
+async function describe({model, tokens, share, usd, hasLimits, home}: StatusInput): Promise<string> {
   const nowMs = Date.now();
-  const limits = hasLimits ? readLimits(nowMs, []).filter(({account}) => account === home) : [];
+  const limits = hasLimits ? (await import('../../store/limits.ts')).readLimits(nowMs, []) : [];
+ const own = limits.filter(({account}) => account === home);
   const context = share !== null && `context ${Math.round(share * 100)}% (${formatTokens(tokens)})`;
-  return [model, context, usd > 0 && formatUsd(usd), formatLimits(limits, nowMs)]
+  return [model, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]
     .filter(Boolean)
     .join(SEPARATOR);
 }
 
-function describeOthers({conversationId}: StatusInput): string {
-  const {sessions, settings} = readBoard({brief: true});
-  const others = sessions.filter((session) => session.conversationId !== conversationId);
-  return [formatSegment(others, 'plain'), beaconMarker(settings)].filter(Boolean).join(SEPARATOR);
+async function describeOthers({conversationId}: StatusInput): Promise<string> {
+  const others = (await currentBriefs()).filter((session) => session.conversationId !== conversationId);
+  const {settings} = readSettings();
+  const marker = settings.beacon.enabled && (await import('../../store/beacon.ts')).beaconMarker(settings);
+  return [formatSegment(others, 'plain'), marker].filter(Boolean).join(SEPARATOR);
 }

@@ -33,7 +33,7 @@ export function bar(share: number): Line {
 }
 
 /** A heading, and a line for each row, with a bar for its cost. */
-export function totalsTable<Row extends Totals>(
+function totalsTable<Row extends Totals>(
   title: string,
   rows: Row[],
   nameOf: (row: Row) => Line,

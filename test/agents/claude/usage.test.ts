@@ -127,5 +127,5 @@ test('no line and no status input, however odd, is a fault', async () => {
 
   const input = JSON.parse(aStatusInput({limits: [5, Date.now() + HOUR_MS]}));
   for (const odd of fc.sample(mangled(input), {seed: 2, numRuns: 100}))
-    expect(() => parseStatusInput(JSON.stringify(odd)).record()).not.toThrow();
+    await expect(parseStatusInput(JSON.stringify(odd)).record()).resolves.toBeUndefined();
 });
