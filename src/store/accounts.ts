@@ -35,6 +35,7 @@ export function recordReadings(agent: string, home: string, plan: string | null,
     const isNewPlan = Boolean(plan && known?.plan && plan !== known.plan);
     const windows = isNewPlan ? {} : {...known?.windows};
     const past = isNewPlan ? {} : (pastReadings.read(key) ?? {});
+    let hasMoved = isNewPlan;
     let isChanged = isNewPlan || (plan !== null && plan !== known?.plan);
 
     for (const arrival of arrivals) {
@@ -44,13 +45,15 @@ export function recordReadings(agent: string, home: string, plan: string | null,
       const isBelieved = last && last.readAtMs < Date.now() + HOUR_MS;
       if (!supersedes(arrival, isBelieved ? last : undefined)) continue;
       const reading = {percent: Math.min(100, Math.max(0, arrival.percent)), readAtMs, resetsAtMs};
-      if (!last || last.percent !== reading.percent || !shareReset(last, reading))
+      if (!last || last.percent !== reading.percent || !shareReset(last, reading)) {
+        hasMoved = true;
         past[window] = [...(past[window] ?? []), reading].slice(-KEPT_READINGS);
+      }
       windows[window] = reading;
       isChanged = true;
     }
     if (!isChanged) return;
-    pastReadings.write(key, past);
+    if (hasMoved) pastReadings.write(key, past);
     accounts.write(key, {agent, home, plan: plan ?? known?.plan ?? null, windows});
   });
 }

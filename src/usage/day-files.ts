@@ -76,10 +76,9 @@ export function pack(steps: Step[], day: number): string {
 
 /** The inverse of `pack`. */
 export function unpack(packed: string, day: number): Step[] {
-  const bytes = Buffer.from(packed, 'base64');
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(packed);
   const steps: Step[] = [];
-  for (let at = 0; at + STEP_BYTES <= bytes.length; at += STEP_BYTES) {
+  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES) {
     steps.push({
       key: view.getFloat64(at),
       atMs: day * DAY_MS + view.getUint32(at + 8),
@@ -93,4 +92,17 @@ export function unpack(packed: string, day: number): Step[] {
     });
   }
   return steps;
+}
+
+/** Whether any of these packed steps has one of the keys. Much cheaper than unpacking them. */
+export function holdsAny(packed: string, keys: Map<number, unknown>): boolean {
+  const view = viewOf(packed);
+  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES)
+    if (keys.has(view.getFloat64(at))) return true;
+  return false;
+}
+
+function viewOf(packed: string): DataView {
+  const bytes = Buffer.from(packed, 'base64');
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -1,7 +1,7 @@
 import {DAY_MS} from '../core/time.ts';
 import type {Span} from '../core/usage/days.ts';
 import {absorbCopy, type Origin, type Run, type Step} from '../core/usage/step.ts';
-import {listDays, pack, type PackedRun, readDay, unpack, writeDay} from './day-files.ts';
+import {holdsAny, listDays, pack, type PackedRun, readDay, unpack, writeDay} from './day-files.ts';
 
 /** As long as the agents keep a transcript that could be copied from, and a little more. */
 const RECENT_DAYS = 32;
@@ -66,6 +66,7 @@ export class Ledger {
     const runs = this.#read(day);
     let isChanged = false;
     for (const run of runs) {
+      if (!holdsAny(run.steps, this.#pending)) continue;
       const steps = unpack(run.steps, day);
       const improved = steps.filter((step) => {
         const copy = this.#pending.get(step.key);

@@ -1,3 +1,5 @@
+import {once} from 'node:events';
+import http from 'node:http';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {startBoard} from '../support/board.ts';
@@ -47,6 +49,52 @@ test("Claude Code shows the user's line with the segment, even while idle, and t
   await session.pane.waitForText('my line · ● 1 needs you');
   await sandbox.bellboard(['uninstall', '--yes']);
   expect(JSON.parse(sandbox.read('.claude/settings.json')).statusLine).toEqual(statusLine);
+});
+
+/** Stands before the scripted API, and adds the headers in which a subscriber's limits arrive. */
+async function serveLimits(sandbox, apiUrl, limits) {
+  const headers = Object.entries(limits).map(([name, value]) => [
+    `anthropic-ratelimit-unified-${name}`,
+    value,
+  ]);
+  const server = http.createServer((request, response) => {
+    const onward = http.request(
+      apiUrl + request.url,
+      {method: request.method, headers: request.headers},
+      (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, {...reply.headers, ...Object.fromEntries(headers)})),
+    );
+    request.pipe(onward.on('error', () => response.destroy()));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  sandbox.onDispose(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as any).port}`;
+}
+
+test("a subscriber's limits reach our own line and the report", async () => {
+  const sandbox = useSandbox();
+  const claude = await prepareClaude(sandbox);
+  await sandbox.bellboard(['setup', '--yes', '--statusline']);
+  const reset = Math.floor(Date.now() / 1000) + 3600;
+  const limits = {
+    status: 'allowed',
+    '5h-utilization': 0.58,
+    '5h-reset': reset,
+    '7d-utilization': 0.31,
+    '7d-reset': reset,
+  };
+  const env = {
+    ANTHROPIC_API_KEY: '',
+    CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token',
+    ANTHROPIC_BASE_URL: await serveLimits(sandbox, claude.api.url, limits),
+  };
+  const session = await claude.start(createTmux(sandbox), {env});
+  await session.prompt(['All set.']);
+  await session.pane.waitForText(/context \d+% \(21.0k\) · \S+ · 5h 58% ↻\d\d:\d\d · 7d 31%/);
+  expect((await reportIn(sandbox)).limits).toMatchObject([
+    {window: '5h', percent: expect.closeTo(58), resetsAtMs: reset * 1000},
+    {window: '7d', percent: expect.closeTo(31)},
+  ]);
 });
 
 test('a run of Codex counts what the API reported', async () => {

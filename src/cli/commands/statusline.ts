@@ -47,7 +47,7 @@ function runOwnLine(command: string, input: Buffer): string {
 async function describe({model, tokens, share, usd, hasLimits, home}: StatusInput): Promise<string> {
   const nowMs = Date.now();
   const limits = hasLimits ? (await import('../../store/limits.ts')).readLimits(nowMs, []) : [];
- const own = limits.filter(({account}) => account === home);
+  const own = limits.filter(({account}) => account === home);
   const context = share !== null && `context ${Math.round(share * 100)}% (${formatTokens(tokens)})`;
   return [model, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]
     .filter(Boolean)
@@ -55,7 +55,7 @@ async function describe({model, tokens, share, usd, hasLimits, home}: StatusInpu
 }
 
 async function describeOthers({conversationId}: StatusInput): Promise<string> {
-  const others = (await currentBriefs()).filter((session) => session.conversationId !== conversationId);
+  const others = currentBriefs().filter((session) => session.conversationId !== conversationId);
   const {settings} = readSettings();
   const marker = settings.beacon.enabled && (await import('../../store/beacon.ts')).beaconMarker(settings);
   return [formatSegment(others, 'plain'), marker].filter(Boolean).join(SEPARATOR);

@@ -6,6 +6,8 @@ import {contextOf, FLAGS, type Origin, type Run, type Step} from './step.ts';
 /** A context counts as very large past this many tokens. */
 export const LARGE_CONTEXT = 200_000;
 
+const SAME_TIER = {input: 1, output: 1};
+
 export const CAUSES = ['largeContext', 'break', 'compaction'] as const;
 
 /** How many steps something made dearer, and by how much. */
@@ -97,9 +99,18 @@ function addCost(total: Cost, dearer: Cell['dearer'], step: Step, price: Price):
       cost.input + cost.cacheWrite - asRead,
     );
   } else if (context > LARGE_CONTEXT) {
-    const shorter = {...step, cacheRead: Math.max(0, step.cacheRead - (context - LARGE_CONTEXT))};
-    charge(dearer.largeContext, usdOf(cost) - usdOf(costOf(shorter, price)));
+    charge(dearer.largeContext, costOfSize(step, cost, price));
   }
+}
+
+/** Reading the tokens past `LARGE_CONTEXT`, and the higher tier if those are what brought it on. */
+function costOfSize(step: Step, cost: Cost, {long}: Price): number {
+  const context = contextOf(step);
+  const tier = long && long.aboveTokens >= LARGE_CONTEXT && context > long.aboveTokens ? long : SAME_TIER;
+  const excessShare = step.cacheRead && Math.min(1, (context - LARGE_CONTEXT) / step.cacheRead);
+  const inputUsd = cost.input + cost.cacheWrite + cost.cacheRead;
+  const shorterUsd = (inputUsd - cost.cacheRead * excessShare) / tier.input + cost.output / tier.output;
+  return inputUsd + cost.output - shorterUsd;
 }
 
 function charge(surcharge: Surcharge, usd: number): void {

@@ -23,9 +23,9 @@ export interface UsageSummary {
   limits: Limit[];
 }
 
-/** Such as 58% or ≈61%. */
+/** Such as 58% or ≈61%. Only a limit that is used up reads 100%. */
 export function formatPercent({percent, estimated}: Limit): string {
-  return `${estimated ? '≈' : ''}${Math.floor(percent)}%`;
+  return `${estimated ? '≈' : ''}${percent < 100 ? Math.min(99, Math.round(percent)) : 100}%`;
 }
 
 /** A reading that is shown as it came, and long enough ago that its age should be shown too. */

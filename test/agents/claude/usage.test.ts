@@ -94,6 +94,11 @@ test('tells what made it dearer', async () => {
   ]);
 });
 
+test('a long-context tier is part of what a large context cost', async () => {
+  const {dearer} = await reportOf([aReply({read: 300_000, output: 1000}, {model: 'claude-sonnet-4-5'})]);
+  expect(dearer[0].usd).toBeCloseTo(0.18 + 0.0225 - (0.06 + 0.015), 8);
+});
+
 test("takes the cached /usage figures of the account that is signed in, and no other's", async () => {
   const sandbox = enterSandbox();
   const resets_at = new Date(Date.now() + HOUR_MS).toISOString();
