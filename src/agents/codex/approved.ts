@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import {watchWith} from '../../store/live-reader.ts';
+import type {Reader} from '../../store/reader.ts';
 import {listFolder} from '../../system/files.ts';
-import type {Link} from '../agent.ts';
 import {argumentsOf} from './host.ts';
 import {tolerate} from './passes.ts';
 import {askFiles, factFiles, mirrorFiles} from './records.ts';
@@ -13,35 +12,39 @@ const POLL_MS = 250;
  * command waits, this looks for it among that Codex's new child processes, and closes the request when it runs.
  * Linux only.
  */
-export function watchApprovedCommands(): Link {
-  let timers: NodeJS.Timeout[] = [];
-  let earlier = new Map<string, number[]>();
-  const stopPolling = () => timers.forEach((timer) => clearInterval(timer));
+export function watchApprovedCommands(): {update(reader: Reader): void; stop(): void} {
+  let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
+  let timer: NodeJS.Timeout | undefined;
 
-  const watch = watchWith((reader) => {
-    const known = earlier;
-    stopPolling();
-    timers = [];
-    earlier = new Map();
+  function poll(): void {
+    for (const [id, {pid, command, earlier}] of waiting) {
+      const fresh = childrenOf(pid).filter((child) => !earlier.includes(child));
+      if (fresh.some((child) => runs(argumentsOf(child), command))) tolerate(() => askFiles.remove(id));
+    }
+  }
+
+  function stop(): void {
+    clearInterval(timer);
+    timer = undefined;
+  }
+
+  function update(reader: Reader): void {
+    const known = waiting;
+    waiting = new Map();
     for (const [id, {rootId, request}] of askFiles.readAll(reader)) {
-      const {body} = request;
       const host = factFiles.read(rootId, reader)?.origin?.host.process;
-      if (body.type !== 'command' || !host || reader.liveness(host) !== 'alive') continue;
+      if (request.body.type !== 'command' || !host || reader.liveness(host) !== 'alive') continue;
       if (mirrorFiles.read(rootId, reader)?.link) continue;
-      const before = known.get(id) ?? childrenOf(host.pid);
-      const isIt = (pid: number) => !before.includes(pid) && runs(argumentsOf(pid), body.command);
-      earlier.set(id, before);
-      timers.push(
-        setInterval(() => childrenOf(host.pid).some(isIt) && tolerate(() => askFiles.remove(id)), POLL_MS),
+      waiting.set(
+        id,
+        known.get(id) ?? {pid: host.pid, command: request.body.command, earlier: childrenOf(host.pid)},
       );
     }
-  });
-  return {
-    stop() {
-      watch.stop();
-      stopPolling();
-    },
-  };
+    if (waiting.size > 0) timer ??= setInterval(poll, POLL_MS);
+    else stop();
+  }
+
+  return {update, stop};
 }
 
 /** Whether a process runs that command: as a shell that has it whole, or as its last part, which the shell became. */

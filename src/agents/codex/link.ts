@@ -2,15 +2,17 @@ import {watchWith} from '../../store/live-reader.ts';
 import type {Link} from '../agent.ts';
 import {watchApprovedCommands} from './approved.ts';
 import {findDaemon, isInUse} from './daemon/find.ts';
-import {follow} from './daemon/follow.ts';
+import {follow, forgetFaults} from './daemon/follow.ts';
 import {codexHomes} from './homes.ts';
-import {lookWith} from './passes.ts';
+import {lookWith, tolerate} from './passes.ts';
 
 /** Follows the daemon of every Codex home for as long as it runs. */
 export function startLink(): Link {
+  tolerate(forgetFaults);
   const followed = new Map<string, Link>();
   const approved = process.platform === 'linux' ? watchApprovedCommands() : undefined;
   const watch = watchWith((reader) => {
+    approved?.update(reader);
     const look = lookWith(reader);
     const daemons = codexHomes(reader).flatMap((home) => findDaemon(home, look) ?? []);
     // Two spellings of one home share a daemon.

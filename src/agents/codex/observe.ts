@@ -18,8 +18,17 @@ export function assess(thread: Thread, look: Look) {
   return {rollout, asks, progress: progressOf(thread, turn), needs: needsOf(thread, turn, asks.open, look)};
 }
 
-/** A session as a row, and the ids of its stored asks that are over. */
-export function observe(family: Family, look: Look): {observation: Observation; over: string[]} {
+export interface Row {
+  family: Family;
+  observation: Observation;
+  /** No turn runs, its own or a subagent's. A question may have outlived the last one. */
+  isResting: boolean;
+  /** The ids of its stored asks that are over. */
+  over: string[];
+}
+
+/** A session as a row. */
+export function observe(family: Family, look: Look): Row {
   const {id, home, facts, mirror} = family;
   const own = assess(family, look);
   const subagents = family.subagents.map((thread) => assess(thread, look));
@@ -40,7 +49,9 @@ export function observe(family: Family, look: Look): {observation: Observation; 
     requests: needs.flatMap(({request}) => request ?? []),
     events: eventsOf(facts, own.rollout),
   };
-  return {observation, over: [own, ...subagents].flatMap(({asks}) => asks.over)};
+  const runs = ['working', 'compacting'].includes(own.progress.state) || busy > 0;
+  const isResting = !runs && observation.state !== 'approval';
+  return {family, observation, isResting, over: [own, ...subagents].flatMap(({asks}) => asks.over)};
 }
 
 /** An approval stops the turn, so it comes before an older question that may not. */

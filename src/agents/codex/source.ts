@@ -3,7 +3,7 @@ import type {Observation} from '../../core/session.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Look, Source} from '../agent.ts';
 import {codexHomes, homeOf} from './homes.ts';
-import {observe} from './observe.ts';
+import {observe, type Row} from './observe.ts';
 import {lostTerminalAt} from './place.ts';
 import {askFiles} from './records.ts';
 import {readHeader} from './rollout-file.ts';
@@ -11,18 +11,18 @@ import {type Family, findFamilies} from './threads.ts';
 import {readTitles} from './titles.ts';
 import {hookStanding, TRUST_STEP} from './trust.ts';
 
-interface Row {
-  family: Family;
-  observation: Observation;
-}
-
 /** Lists Codex's sessions from its lock files and rollouts, our hooks' reports and the sidecar's mirror. */
 export const source: Source = (look) => {
   const {families, cleanups} = findFamilies(look);
   const attended = families.filter((family) => !isUnattended(family, look));
-  const rows = attended.map((family) => ({family, ...observe(family, look)}));
+  const rows = attended.map((family) => observe(family, look));
   for (const id of rows.flatMap(({over}) => over)) cleanups.push(() => askFiles.remove(id));
-  const sessions = rows.filter((row) => !isLeft(row, rows, look)).map(({observation}) => observation);
+  const byProcess = new Map<number | null, Row[]>();
+  for (const row of rows)
+    byProcess.set(row.observation.pid, [...(byProcess.get(row.observation.pid) ?? []), row]);
+  const sessions = [...byProcess.values()]
+    .flatMap((siblings) => siblings.filter((row) => !isLeft(row, siblings, look)))
+    .map(({observation}) => observation);
   const sighting = {sessions, unattended: families.length - attended.length, notes: [], cleanups};
   if (look.brief) return sighting;
 
@@ -41,12 +41,10 @@ function isUnattended({host, rollout}: Family, {reader}: Look): boolean {
   return header ? header.source === 'exec' : host.mode === 'exec';
 }
 
-const isResting = ({state}: Observation) => state === 'idle' || state === 'done' || state === 'error';
-
 /** Codex keeps a thread open for a while after `/quit` or `/new`. With nothing going on, it is no longer a session. */
-function isLeft(row: Row, rows: Row[], look: Look): boolean {
+function isLeft(row: Row, siblings: Row[], look: Look): boolean {
   const {family, observation} = row;
-  if (!isResting(observation)) return false;
+  if (!row.isResting) return false;
   const lostAtMs = lostTerminalAt(family, look);
   if (lostAtMs !== null && (observation.state === 'idle' || lostAtMs >= observation.sinceMs)) return true;
   // Until its first prompt, only the daemon or its own terminal can say where a thread works.
@@ -57,9 +55,9 @@ function isLeft(row: Row, rows: Row[], look: Look): boolean {
   const isBlank = !family.rollout && !family.mirror;
   // A turn that ended after the user had moved on is still news.
   const lastAtMs = observation.state === 'idle' ? enteredAt(row) : observation.sinceMs;
-  return rows
-    .filter((other) => other !== row && other.observation.pid === observation.pid)
-    .some((other) => enteredAt(other) > lastAtMs || (isBlank && !isResting(other.observation)));
+  return siblings
+    .filter((other) => other !== row)
+    .some((other) => enteredAt(other) > lastAtMs || (isBlank && !other.isResting));
 }
 
 function enteredAt({family, observation}: Row): number {

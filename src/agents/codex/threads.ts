@@ -129,7 +129,7 @@ function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: Look)
 /** A subagent lives in its parent's process. */
 function subagentOf(parent: Thread, id: string, {lock, mirror, asks}: Traces, look: Look): Thread {
   const rollout = mirror?.rollout ?? findRollout(parent.home, id, look.reader);
-  const openedAtMs = lock?.openedAtMs ?? parent.openedAtMs;
+  const openedAtMs = Math.max(lock?.openedAtMs ?? 0, parent.openedAtMs);
   return {...parent, id, openedAtMs, rollout, facts: {}, asks, mirror, isLinked: isLinked(mirror, look)};
 }
 
@@ -138,13 +138,10 @@ function removals(id: string, {lock, facts, mirror, asks}: Traces, look: Look): 
   const holder = facts?.end && lock && holderOf(lock, look)?.process;
   const isClosing = isLinked(mirror, look) || (!!holder && look.reader.liveness(holder) === 'alive');
   if (isClosing) return [];
+  const requestIds = asks.map(({request}) => request.id);
   return [
     ...(facts ? [() => factFiles.remove(id)] : []),
     ...(mirror ? [() => mirrorFiles.remove(id)] : []),
-    ...asks.map(
-      ({request}) =>
-        () =>
-          askFiles.remove(request.id),
-    ),
+    ...requestIds.map((requestId) => () => askFiles.remove(requestId)),
   ];
 }

@@ -17,10 +17,11 @@ const hooksSchema = z.lazy(() => {
 export const isOurCommand = (command: string | undefined): boolean =>
   /bellboard.* hook codex\b/.test(command ?? '');
 
-/** Our hooks, each by the end of the key under which Codex records its trust: event, group and handler. */
-function loadOurKeys(file: string): string[] {
-  const {hooks = {}} = parseJson((readText(file) ?? '').trim(), hooksSchema) ?? {};
-  return Object.entries(hooks).flatMap(([event, groups]) => {
+/** Our hooks, each by the keys under which Codex may record its trust: file, event, group and handler. */
+function loadOurKeys(file: string): string[][] {
+  const {hooks = {}} = parseJson(fs.readFileSync(file, 'utf8').trim(), hooksSchema) ?? {};
+  const spellings = [file, hooksFileOf(fs.realpathSync(path.dirname(file)))];
+  const places = Object.entries(hooks).flatMap(([event, groups]) => {
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     return groups.flatMap((group, position) =>
       group.hooks.flatMap(({command}, index) =>
@@ -28,6 +29,7 @@ function loadOurKeys(file: string): string[] {
       ),
     );
   });
+  return places.map((place) => spellings.map((spelling) => `${spelling}:${place}`));
 }
 
 /** Nothing but these keys is kept, since the file may hold secrets. */
@@ -43,10 +45,5 @@ export function hookStanding(home: string, reader: Reader): 'missing' | 'untrust
   const ours = reader.read(hooksFileOf(home), loadOurKeys) ?? [];
   if (ours.length === 0) return 'missing';
   const trusted = reader.read(path.join(home, 'config.toml'), loadTrustedKeys) ?? [];
-  // Codex may spell the home with its symbolic links resolved.
-  const spellings = [home, reader.read(home, resolveLinks) ?? home].map(hooksFileOf);
-  const isTrusted = (key: string) => spellings.some((spelling) => trusted.includes(`${spelling}:${key}`));
-  return ours.every(isTrusted) ? 'trusted' : 'untrusted';
+  return ours.every((keys) => keys.some((key) => trusted.includes(key))) ? 'trusted' : 'untrusted';
 }
-
-const resolveLinks = (folder: string) => fs.realpathSync(folder);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {watchApprovedCommands} from '../../../src/agents/codex/approved.ts';
+import {startLink} from '../../../src/agents/codex/link.ts';
 import {askFiles, factFiles} from '../../../src/agents/codex/records.ts';
 import {processRef} from '../../../src/system/process.ts';
 import {HOOK} from '../../support/sandbox.ts';
@@ -121,6 +121,19 @@ test('a session goes when its process dies or Codex lets go of its lock, and its
   expect([sessions, factFiles.keys(), askFiles.keys()]).toEqual([[], [], []]);
 });
 
+test('after /new, the old thread leaves the board with its unanswered question', () => {
+  const stage = enterStage();
+  stage.hook('UserPromptSubmit');
+  stage.hook('PreToolUse', {
+    tool_name: 'request_user_input_async',
+    tool_input: {questions: [{title: 'Which?'}]},
+  });
+  stage.hook('Stop');
+  expect(stage.row().state).toBe('question');
+  stage.hook('UserPromptSubmit', {session_id: 'new'});
+  expect(stage.look().sessions).toMatchObject([{id: 'codex-new', state: 'working'}]);
+});
+
 test('a name from /rename wins over the generated one, as text only', () => {
   const stage = enterStage();
   const lines = ['Generated', 'Mine\u001B[31m'].map(
@@ -153,9 +166,9 @@ test.runIf(process.platform === 'linux')(
     const stage = enterStage();
     stage.hook('PermissionRequest', bash('cd / && sleep 100'));
     stage.hook('PermissionRequest', bash('sleep 200'));
-    const watch = watchApprovedCommands();
+    const link = startLink();
     const child = spawn('sleep', ['100']);
-    stage.sandbox.onDispose(() => [watch.stop(), child.kill()]);
+    stage.sandbox.onDispose(() => [link.stop(), child.kill()]);
     await waitFor(() => stage.row().requests.length === 1);
     expect(stage.row().requests[0].summary).toBe('sleep 200');
   },

@@ -2,7 +2,7 @@ import {afterAll, beforeAll, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
 import {prepareClaude} from '../support/claude.ts';
 import {codexBinary} from '../support/codex.ts';
-import {addFile, command, say} from '../support/responses-api.ts';
+import {addFile, command, held, say} from '../support/responses-api.ts';
 import {openDesk} from './desk.ts';
 
 let desk, first, second, alone;
@@ -84,4 +84,16 @@ test('a request outlives its terminal, and follows the session into a new one', 
 
   const pane = await desk.tmux.open([codexBinary(), 'resume', threadId], {cwd: first.cwd});
   await desk.waitForStatus((status) => status.sessions[0].terminal === `tmux ${pane.id}`);
+});
+
+test('codex exec is counted, and never alerts', async () => {
+  const reply = held(say('The script is done.'));
+  const script = desk.codex.exec([command('touch scripted'), reply.step]);
+  await reply.asked;
+  expect(await desk.sandbox.status()).toMatchObject({sessions: {length: 4}, unattended: 1});
+  reply.release();
+  await script;
+  expect((await desk.sandbox.status()).unattended).toBe(0);
+  await desk.alerts.titles();
+  expect(JSON.stringify(desk.alerts.all())).not.toMatch(/script is done|touch scripted/);
 });

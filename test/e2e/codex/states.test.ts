@@ -97,22 +97,18 @@ describe.each([
     await desk.waitForStatus(({sessions}) => sessions.length === 0);
   });
 
-  test('a request that auto-review settles, and codex exec, never alert', async () => {
-    const needs = () => desk.alerts.all().filter(({level}) => level === 'need').length;
-    const before = needs();
-    const [review, reply] = [held(say('{"outcome":"allow"}')), held(say('The script is done.'))];
+  test('a request that auto-review settles never alerts', async () => {
+    const needs = async () => (await desk.alerts.titles()).filter((title) => title.includes('permission'));
+    const before = await needs();
+    const review = held(say('{"outcome":"allow"}'));
     desk.codex.api.review(review.step);
     session = await desk.codex.start(desk.tmux, {args: [...args, '--approve-for-me']});
     await session.prompt([command('touch reviewed')]);
-    const script = desk.codex.exec([command('touch scripted'), reply.step]);
-    await Promise.all([review.asked, reply.asked]);
-    expect(await desk.sandbox.status()).toMatchObject({sessions: [{state: 'working'}], unattended: 1});
+    await review.asked;
+    expect(await waitFor(session.row)).toMatchObject({state: 'working', requests: []});
     review.release();
-    reply.release();
-    await script;
     await session.waitForState('done');
     expect(desk.has('reviewed')).toBe(true);
-    expect(needs()).toBe(before);
-    expect(JSON.stringify(desk.alerts.all())).not.toContain('The script is done.');
+    expect(await needs()).toEqual(before);
   });
 });

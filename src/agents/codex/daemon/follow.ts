@@ -7,7 +7,7 @@ import {health, reportHealth} from '../../../store/health.ts';
 import {watchWith} from '../../../store/live-reader.ts';
 import {directReader, type Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../store/settings.ts';
-import {processRef} from '../../../system/process.ts';
+import {livenessOf, processRef} from '../../../system/process.ts';
 import type {Link} from '../../agent.ts';
 import {lookWith, tolerate} from '../passes.ts';
 import {type Mirror, mirrorFiles} from '../records.ts';
@@ -15,6 +15,7 @@ import {connect, type Connection} from './connection.ts';
 import {createCourier} from './deliver.ts';
 import type {Daemon} from './find.ts';
 
+const PART = 'codex-';
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 60 * SECOND_MS;
 /** A daemon that is starting or stopping fails once or twice, which is no fault. */
@@ -24,7 +25,7 @@ const RELOCATE_MS = 10 * SECOND_MS;
 
 /** Keeps a connection to one daemon until stopped: mirrors its threads as files, and takes answers to them. */
 export function follow(daemon: Daemon): Link {
-  const part = `codex-${digest(daemon.home)}`;
+  const part = `${PART}${digest(daemon.home)}`;
   const self = processRef();
   let current: {connection: Connection; watch: {stop(): void}} | undefined;
   let retry: NodeJS.Timeout | undefined;
@@ -54,7 +55,7 @@ export function follow(daemon: Daemon): Link {
       onEnd(error) {
         current?.watch.stop();
         tolerate(() => unlink(connection));
-        if (isStopped) return;
+        if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
         if (failures >= FAILURES_TO_REPORT) tolerate(() => reportHealth(part, false, faultText(error)));
         retry = setTimeout(open, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LAST_RETRY_MS));
@@ -88,6 +89,11 @@ export function follow(daemon: Daemon): Link {
       tolerate(() => health.remove(part));
     },
   };
+}
+
+/** Removes what a sidecar that was killed said of daemons that may be gone by now. */
+export function forgetFaults(): void {
+  for (const part of health.keys()) if (part.startsWith(PART)) health.remove(part);
 }
 
 /** The files stay, since a thread's terminal is still its terminal. */

@@ -1,7 +1,7 @@
 import type {Answer, Request} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {livenessOf} from '../../../system/process.ts';
-import {askFiles, type Mirror} from '../records.ts';
+import {askFiles, type Mirror, mirrorFiles} from '../records.ts';
 import {isHelperSource} from '../rollout-file.ts';
 import {type Handed, readHanded} from './handed.ts';
 import {findListener} from './listener.ts';
@@ -25,8 +25,8 @@ export class WatchedThread {
   readonly #requests = new Map<RpcId, {message: Message; handed?: Handed | null; isAnswered?: true}>();
   #info: ThreadInfo | undefined;
   #state: State | undefined;
-  #terminal: Mirror['terminal'] = null;
-  #terminalLostAtMs: number | null = null;
+  #terminal: Mirror['terminal'];
+  #terminalLostAtMs: number | null;
   #port: number | undefined;
   /** A queue of requests is one need, named by its first. */
   #episode: string | undefined;
@@ -37,6 +37,10 @@ export class WatchedThread {
     this.#id = id;
     this.#rpc = rpc;
     this.#onChange = onChange;
+    // What an earlier connection found holds until this one has looked.
+    const known = mirrorFiles.read(id);
+    this.#terminal = known?.terminal ?? null;
+    this.#terminalLostAtMs = known?.terminalLostAtMs ?? null;
   }
 
   setStatus({type, activeFlags = []}: Status): void {
