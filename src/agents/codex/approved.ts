@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import type {Reader} from '../../store/reader.ts';
 import {listFolder} from '../../system/files.ts';
+import type {Look} from '../agent.ts';
 import {argumentsOf} from './host.ts';
-import {tolerate} from './passes.ts';
+import {type Chore, tolerate} from './passes.ts';
 import {askFiles, factFiles, mirrorFiles} from './records.ts';
 
 const POLL_MS = 250;
@@ -12,7 +12,7 @@ const POLL_MS = 250;
  * command waits, this looks for it among that Codex's new child processes, and closes the request when it runs.
  * Linux only.
  */
-export function watchApprovedCommands(): {update(reader: Reader): void; stop(): void} {
+export function watchApprovedCommands(): Chore {
   let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
   let timer: NodeJS.Timeout | undefined;
 
@@ -28,7 +28,7 @@ export function watchApprovedCommands(): {update(reader: Reader): void; stop(): 
     timer = undefined;
   }
 
-  function update(reader: Reader): void {
+  function update({reader}: Look): void {
     const known = waiting;
     waiting = new Map();
     for (const [id, {rootId, request}] of askFiles.readAll(reader)) {

@@ -4,15 +4,14 @@ import {watchApprovedCommands} from './approved.ts';
 import {findDaemon, isInUse} from './daemon/find.ts';
 import {follow, forgetFaults} from './daemon/follow.ts';
 import {codexHomes} from './homes.ts';
-import {lookWith, tolerate} from './passes.ts';
+import {type Chore, lookWith, tolerate} from './passes.ts';
 
 /** Follows the daemon of every Codex home for as long as it runs. */
 export function startLink(): Link {
   tolerate(forgetFaults);
-  const followed = new Map<string, Link>();
+  const followed = new Map<string, Chore>();
   const approved = process.platform === 'linux' ? watchApprovedCommands() : undefined;
   const watch = watchWith((reader) => {
-    approved?.update(reader);
     const look = lookWith(reader);
     const daemons = codexHomes(reader).flatMap((home) => findDaemon(home, look) ?? []);
     // Two spellings of one home share a daemon.
@@ -20,15 +19,16 @@ export function startLink(): Link {
     for (const [key, link] of followed) {
       if (running.has(key)) continue;
       followed.delete(key);
-      void link.stop();
+      link.stop();
     }
     for (const [key, daemon] of running) {
       if (!followed.has(key) && isInUse(daemon, look)) followed.set(key, follow(daemon));
     }
+    for (const chore of [approved, ...followed.values()]) chore?.update(look);
   });
   return {
     stop() {
-      for (const link of [watch, approved, ...followed.values()]) void link?.stop();
+      for (const part of [watch, approved, ...followed.values()]) part?.stop();
     },
   };
 }

@@ -4,6 +4,12 @@ import type {Reader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
 import type {Look} from '../agent.ts';
 
+/** A job of the link. `update` runs in each pass, and a change to anything that it reads starts another. */
+export interface Chore {
+  update(look: Look): void;
+  stop(): void;
+}
+
 let lastFault = '';
 
 /** The look for one pass of the link. */

@@ -19,6 +19,9 @@ sandbox_mode = "read-only"
 check_for_update_on_startup = false
 disable_paste_burst = true
 
+[analytics]
+enabled = false
+
 [model_providers.scripted]
 name = "scripted"
 base_url = "${url}"

@@ -4,12 +4,11 @@ import {concealRequest} from '../../../core/request.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {health, reportHealth} from '../../../store/health.ts';
-import {watchWith} from '../../../store/live-reader.ts';
 import {directReader, type Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../store/settings.ts';
 import {livenessOf, processRef} from '../../../system/process.ts';
-import type {Link} from '../../agent.ts';
-import {lookWith, tolerate} from '../passes.ts';
+import type {Look} from '../../agent.ts';
+import {type Chore, tolerate} from '../passes.ts';
 import {type Mirror, mirrorFiles} from '../records.ts';
 import {connect, type Connection} from './connection.ts';
 import {createCourier} from './deliver.ts';
@@ -24,12 +23,13 @@ const FAILURES_TO_REPORT = 3;
 const RELOCATE_MS = 10 * SECOND_MS;
 
 /** Keeps a connection to one daemon until stopped: mirrors its threads as files, and takes answers to them. */
-export function follow(daemon: Daemon): Link {
+export function follow(daemon: Daemon): Chore {
   const part = `${PART}${digest(daemon.home)}`;
   const self = processRef();
-  let current: {connection: Connection; watch: {stop(): void}} | undefined;
+  let current: {connection: Connection; deliver: (look: Look) => void} | undefined;
   let retry: NodeJS.Timeout | undefined;
   let failures = 0;
+  let locatedAtMs = 0;
   let isStopped = false;
 
   function publish(connection: Connection, threadId: string, reader: Reader): Mirror | undefined {
@@ -53,7 +53,7 @@ export function follow(daemon: Daemon): Link {
       onReady: () => tolerate(() => health.remove(part)),
       onChange: (threadId) => tolerate(() => publish(connection, threadId, directReader)),
       onEnd(error) {
-        current?.watch.stop();
+        current = undefined;
         tolerate(() => unlink(connection));
         if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
@@ -61,34 +61,37 @@ export function follow(daemon: Daemon): Link {
         retry = setTimeout(open, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LAST_RETRY_MS));
       },
     });
-    const deliver = createCourier(connection);
-    let locatedAtMs = 0;
-    const watch = watchWith((reader) => {
-      const look = lookWith(reader);
-      tolerate(() => deliver(look));
-      // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
-      mirrorFiles.keys(reader);
-      const isDue = Math.abs(look.nowMs - locatedAtMs) >= RELOCATE_MS;
-      for (const [threadId, thread] of connection.threads) {
-        const {terminal, terminalLostAtMs} = tolerate(() => publish(connection, threadId, reader)) ?? {};
-        if (terminal ? reader.liveness(terminal.process) !== 'dead' : !terminalLostAtMs) continue;
-        if (isDue) locatedAtMs = look.nowMs;
-        if (isDue) connection.guard(thread.locate());
-        reader.wakeAt(locatedAtMs + RELOCATE_MS);
+    current = {connection, deliver: createCourier(connection)};
+  }
+
+  function update(look: Look): void {
+    const {reader, nowMs} = look;
+    // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
+    mirrorFiles.keys(reader);
+    if (!current) return;
+    const {connection, deliver} = current;
+    tolerate(() => deliver(look));
+    const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
+    for (const [threadId, thread] of connection.threads) {
+      const {terminal, terminalLostAtMs} = tolerate(() => publish(connection, threadId, reader)) ?? {};
+      const isLost = terminal ? reader.liveness(terminal.process) === 'dead' : !!terminalLostAtMs;
+      if (isLost && isDue) {
+        locatedAtMs = nowMs;
+        connection.guard(thread.locate());
       }
-    });
-    current = {connection, watch};
+      if (isLost) reader.wakeAt(locatedAtMs + RELOCATE_MS);
+    }
+  }
+
+  function stop(): void {
+    isStopped = true;
+    clearTimeout(retry);
+    current?.connection.close();
+    tolerate(() => health.remove(part));
   }
 
   open();
-  return {
-    stop() {
-      isStopped = true;
-      clearTimeout(retry);
-      current?.connection.close();
-      tolerate(() => health.remove(part));
-    },
-  };
+  return {update, stop};
 }
 
 /** Removes what a sidecar that was killed said of daemons that may be gone by now. */
