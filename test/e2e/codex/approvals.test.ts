@@ -59,9 +59,10 @@ test('of two parallel requests the board denies one and the terminal allows the 
   await session.prompt([
     code(`await Promise.allSettled([${escalate('touch one')}, ${escalate('touch two')}])`),
   ]);
-  const {requests} = await session.waitForState('approval', (row) => row.requests.length === 2);
-  const [denied, allowed] = requests.map(({summary}) => summary.slice('touch '.length));
-  await board.waitForText(`$ touch ${denied}`);
+  await session.waitForState('approval', (row) => row.requests.length === 2);
+  // Either may arrive first, and the board stays on the one that it showed.
+  const screen = await board.waitForText(/[12] of 2/);
+  const [denied, allowed] = screen.includes('$ touch one') ? ['one', 'two'] : ['two', 'one'];
   await board.decide('n', async () => (await session.row()).requests.length === 1);
   await session.pane.waitForText(`$ touch ${allowed}`);
   await session.answer('y');
