@@ -9,6 +9,9 @@ import {prepareClaude} from '../support/claude.ts';
 import {prepareCodex} from '../support/codex.ts';
 import {say} from '../support/responses-api.ts';
 
+// Makes a payload larger than a pipe holds, so that the agent is sure to notice that no one reads it.
+const FILLER = ' '.repeat(100_000) + 'The end.';
+
 test("Claude Code makes a worktree and shows the user's status line, with bellboard installed and with it deleted", async () => {
   const sandbox = useSandbox();
   const claude = await prepareClaude(sandbox, {
@@ -32,8 +35,8 @@ test("Claude Code makes a worktree and shows the user's status line, with bellbo
 
   fs.rmSync(path.join(sandbox.home, DATA), {recursive: true});
   sandbox.write('line', 'my second line');
-  await session.prompt(['Two is done.']);
-  await session.pane.waitForText('Two is done.');
+  await session.prompt([`Two is done.${FILLER}`]);
+  await session.pane.waitForText('The end.');
   expect(await session.pane.waitForText('my second line')).not.toMatch(/hook (?:failed|error)/i);
 });
 
@@ -53,7 +56,7 @@ test('Codex runs the hooks once they are trusted, still does after an upgrade, a
   await waitFor(recorded);
 
   fs.rmSync(path.join(sandbox.home, DATA), {recursive: true});
-  const {stdout, stderr} = await codex.exec([say('Alone.')]);
+  const {stdout, stderr} = await codex.exec([say(`Alone.${FILLER}`)]);
   expect(stdout).toContain('Alone.');
   expect(stderr).toContain('hook: Stop');
   expect(stderr).not.toMatch(/hook: \w+ Failed/);
