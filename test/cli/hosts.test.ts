@@ -10,7 +10,7 @@ test('a host is tested, added, listed and removed', async () => {
     'Added box, which has 0 sessions now.',
   );
   expect((await bellboard(['hosts', 'list'])).stdout).toMatch(/^@box {2}unreachable.*\n +through .* stream$/);
-  expect((await bellboard(['hosts', 'remove', 'box'])).stdout).toBe('Removed box.');
+  expect((await bellboard(['hosts', 'remove', '@box'])).stdout).toBe('Removed box.');
   expect((await bellboard(['hosts'])).stdout).toContain('No hosts.');
 });
 

@@ -18,7 +18,7 @@ export const run: RunCommand = async ({args, rest}) => {
   const command = rest.length > 0 ? rest : undefined;
   if (action === 'list' && !name && !command) return list();
   if (action === 'add' && name && extra.length === 0) return add({name, command});
-  if (action === 'remove' && name && extra.length === 0 && !command) return remove(name);
+  if (action === 'remove' && name && extra.length === 0 && !command) return remove(name.replace(/^@/, ''));
   throw new UserError(
     `"hosts ${args.join(' ')}" is none of \`hosts list\`, \`hosts add NAME [-- COMMAND…]\` and \`hosts remove NAME\`.`,
   );
