@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type {Check, Look} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {Host} from '../core/hosts/command.ts';
@@ -6,6 +7,7 @@ import type {Settings} from '../core/settings/schema.ts';
 import {plural} from '../core/text.ts';
 import {type Mirror, mirrors} from '../store/mirrors.ts';
 import {directReader, type Reader} from '../store/reader.ts';
+import {CLAIM, claims, HEARTBEAT_MS} from '../store/sidecar.ts';
 
 export type {RemoteSession};
 
@@ -20,8 +22,6 @@ interface HostView {
   unattended: number;
   warnings: string[];
 }
-
-const NO_SIDECAR = 'The sidecar, which holds the link, is not running.';
 
 /** A live reader gives the same mirror until its file changes, so one host's change costs nothing for the others. */
 const localized = new WeakMap<Mirror, RemoteSession[]>();
@@ -60,10 +60,22 @@ function readHost(host: Host, reader: Reader): HostView {
   const sessions =
     localized.get(mirror) ?? mirror.sessions.map((session) => localize(host, session, mirror.offsetMs));
   localized.set(mirror, sessions);
-  const fault = reader.liveness(mirror.sidecar) === 'dead' ? NO_SIDECAR : mirror.fault;
+  const fault = sidecarFault(mirror, reader) ?? mirror.fault;
   if (fault === null) return {fault, sessions, unattended: mirror.unattended, warnings: mirror.warnings};
   const unreachable = sessions.map((session) => asUnreachable(session, mirror.atMs));
   return {fault, sessions: unreachable, unattended: 0, warnings: []};
+}
+
+const loadTime = (file: string) => fs.statSync(file).mtimeMs;
+
+/** A mirror holds only while its sidecar is there to say that the link was lost. */
+function sidecarFault(mirror: Mirror, reader: Reader): string | undefined {
+  if (reader.liveness(mirror.sidecar) === 'dead') return 'The sidecar, which holds the link, is not running.';
+  const beatAtMs = reader.read(claims.fileOf(CLAIM), loadTime) ?? Infinity;
+  const lapsesAtMs = Math.max(beatAtMs, mirror.atMs) + 2 * HEARTBEAT_MS;
+  if (Date.now() >= lapsesAtMs) return 'The sidecar, which holds the link, does not respond.';
+  reader.wakeAt(lapsesAtMs);
+  return undefined;
 }
 
 function notesOn(name: string, {fault, warnings}: HostView): Note[] {

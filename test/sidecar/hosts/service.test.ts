@@ -8,6 +8,7 @@ import {answers, sendAnswer} from '../../../src/store/answers.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {markSeen, muteMarks} from '../../../src/store/marks.ts';
 import {mirrors} from '../../../src/store/mirrors.ts';
+import {CLAIM, claims} from '../../../src/store/sidecar.ts';
 import {aRequest} from '../../support/builders.ts';
 import {aSharedSession, createFakeHost} from '../../support/fake-host.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -178,6 +179,18 @@ test('a mirror that is damaged, or that a former sidecar overwrote, is written a
     remote.report('heartbeat');
     expect(await rowWhere(({state}) => state === 'idle')).toMatchObject({unreachable: false});
   }
+});
+
+test('rows are unreachable once a frozen sidecar has missed two heartbeats', async () => {
+  const {remote, sandbox} = await startDesk();
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await rowWhere(({state}) => state === 'idle');
+  const claimFile = sandbox.write(claims.fileOf(CLAIM), '');
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(Date.now() + MINUTE_MS);
+  expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
+  fs.utimesSync(claimFile, new Date(), new Date());
+  expect(readBoard().sessions).toMatchObject([{state: 'idle'}]);
 });
 
 test('strict privacy here stores none of the text that a host sends', async () => {
