@@ -4,7 +4,6 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
-import {sidecarOf} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {plugBeacon} from './support/beacon.ts';
