@@ -3,6 +3,11 @@ export interface Fact {
   atMs: number;
 }
 
+/** Whether a time was stamped before the clock was set back. The slack covers a file written while it was being read. */
+export function isAhead(atMs: number, nowMs: number): boolean {
+  return atMs > nowMs + 1000;
+}
+
 /** The later of two reports. Ties are settled by content, so that the order of delivery never matters. */
 export function laterFact<T extends Fact>(a: T, b: T): T {
   if (a.atMs !== b.atMs) return a.atMs > b.atMs ? a : b;

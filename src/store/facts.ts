@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import {type Fact, isAhead} from '../core/facts.ts';
 import {withLock} from './lock.ts';
 import {defineRecords} from './records.ts';
 
@@ -6,7 +7,7 @@ import {defineRecords} from './records.ts';
  * One agent's session files, written only by hooks. `merge` must give the same result for any order and any
  * repetition of reports, since hooks arrive late, twice and at once.
  */
-export function defineFacts<T>(
+export function defineFacts<T extends Record<string, Fact | undefined>>(
   agent: string,
   schema: z.ZodMiniType<T>,
   merge: (stored: T, reported: T) => T,
@@ -16,8 +17,14 @@ export function defineFacts<T>(
     ...records,
     report(key: string, reported: T): void {
       withLock(`${records.fileOf(key)}.lock`, () =>
-        records.write(key, merge(records.read(key) ?? reported, reported)),
+        records.write(key, merge(withoutFuture(records.read(key) ?? reported), reported)),
       );
     },
   };
+}
+
+/** What was stamped before the clock was set back makes way, or it would outrank every new report. */
+function withoutFuture<T extends Record<string, Fact | undefined>>(facts: T): T {
+  const past = Object.entries(facts).filter(([, fact]) => !isAhead(fact?.atMs ?? 0, Date.now()));
+  return Object.fromEntries(past) as T;
 }

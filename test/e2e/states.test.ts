@@ -216,13 +216,7 @@ test("work goes on when another tool's Stop hook blocks, and through retries", a
   const gate = gated();
   await session.prompt(['Not yet.', {text: 'Now.', after: gate}]);
   await waitFor(() => gate.reached);
-  await waitFor(() =>
-    sandbox
-      .read(
-        `${sandbox.state}/sessions/claude/${fs.readdirSync(`${sandbox.state}/sessions/claude`).sort()[0]}`,
-      )
-      .includes('Not yet.'),
-  );
+  await waitFor(async () => !(await sandbox.run('grep', ['-rq', 'Not yet.', sandbox.state])).failed);
   expect((await session.row()).state).toBe('working');
   gate.open();
   await session.waitForState('done', says('Now.'));

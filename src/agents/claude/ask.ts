@@ -2,6 +2,7 @@ import {randomUUID} from 'node:crypto';
 import path from 'node:path';
 import {concealRequest, type Request} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
+import {directReader} from '../../store/reader.ts';
 import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
 import {encodeDecision} from './decision.ts';
@@ -10,6 +11,8 @@ import {keyOf} from './facts.ts';
 import {grantsOf, PLAN_SUGGESTIONS} from './offers.ts';
 import type {Payload} from './payload.ts';
 import {requestFiles, type StoredRequest} from './requests.ts';
+import {PAIRING_MS} from './state.ts';
+import {readStatusFile, statusOf} from './status-file.ts';
 import {callKey} from './tools.ts';
 import {approvalsAreOn, waitForAnswer} from './wait.ts';
 
@@ -32,7 +35,7 @@ export async function ask(
     id: randomUUID(),
     offers: grants.map(({offer}) => offer),
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
-    openedAtMs: call.atMs,
+    openedAtMs: agentId ? subagentOpenedAt(call.atMs, agent, home) : call.atMs,
     takesMessage: true,
     answerable: waits,
     whyNot: null,
@@ -66,4 +69,10 @@ export async function ask(
       dialogAtMs: agentId ? Date.now() : stored.dialogAtMs,
     });
   return undefined;
+}
+
+/** A foreground subagent's dialog is in the status file before its request is on file, and both must name one episode. */
+function subagentOpenedAt(hookAtMs: number, {pid}: ProcessRef, home: string): number {
+  const status = statusOf(readStatusFile(home, pid, directReader));
+  return status?.phase === 'waiting' && status.atMs > hookAtMs - PAIRING_MS ? status.atMs : hookAtMs;
 }

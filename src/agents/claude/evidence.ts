@@ -2,7 +2,7 @@ import path from 'node:path';
 import type {Reader} from '../../store/reader.ts';
 import type {Facts} from './facts.ts';
 import {type StatusFile, statusOf} from './status-file.ts';
-import {EMPTY_TRANSCRIPT, readTranscript} from './transcript.ts';
+import {EMPTY_TRANSCRIPT, readTranscript, type Transcript} from './transcript.ts';
 import {type Evidence, latest} from './turn.ts';
 
 /** What the status folder and our hooks each have on one process. At least one of them has something. */
@@ -27,13 +27,19 @@ export function gatherEvidence(
     status &&
     facts.origin &&
     (status.phase !== 'idle' || !facts.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
-  const location = look.brief && isSettled ? undefined : transcriptPath(traces, look.reader);
-  const transcript = location ? readTranscript(location, look.reader) : EMPTY_TRANSCRIPT;
+  const transcript = look.brief && isSettled ? EMPTY_TRANSCRIPT : findTranscript(traces, look.reader);
   return {file, status, facts, transcript, nowMs: look.nowMs};
 }
 
-function transcriptPath({home, file, facts: {conversation}}: Traces, reader: Reader): string | undefined {
-  if (!file || file.sessionId === conversation?.id) return conversation?.transcript;
+function findTranscript({home, file, facts: {conversation}}: Traces, reader: Reader): Transcript {
+  const isReported = conversation && (!file || file.sessionId === conversation.id);
+  const reported = isReported ? readTranscript(conversation.transcript, reader) : EMPTY_TRANSCRIPT;
+  // Entering a worktree moves the transcript, and no hook says so until the turn ends.
+  const location = file && reported === EMPTY_TRANSCRIPT && transcriptPath(home, file, reader);
+  return location ? readTranscript(location, reader) : reported;
+}
+
+function transcriptPath(home: string, file: StatusFile, reader: Reader): string | undefined {
   const projects = path.join(home, 'projects');
   const name = file.cwd.replace(/[^a-zA-Z0-9]/g, '-');
   const prefix = name.slice(0, MAX_FOLDER_NAME);

@@ -2,7 +2,8 @@ import type {Observation, State} from '../../core/session.ts';
 import type {Request} from '../../core/request.ts';
 import type {Task} from './facts.ts';
 import type {Status} from './status-file.ts';
-import {type Ending, type Evidence, HOOK_DELAY_MS, latest, type Turn, turnOf} from './turn.ts';
+import type {Call} from './transcript.ts';
+import {type Ending, type Evidence, HOOK_DELAY_MS, latest, latestBy, type Turn, turnOf} from './turn.ts';
 
 /**
  * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
@@ -51,14 +52,19 @@ function asked(request: Request, status: Status | undefined): Verdict {
 }
 
 function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
-  const {facts, transcript, nowMs} = evidence;
+  const {file, facts, transcript, nowMs} = evidence;
   const {ending} = turn;
+  const isFresh = nowMs - latestBy(nowMs, status.atMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
+  const wasBusy = status.previous?.status === 'busy';
+  // The transcript tells of an ending before the hook does. An earlier turn's says nothing about this one.
+  const mayHaveEnded = isFresh || latest(transcript.ending?.atMs) >= turn.activeAtMs;
+
   if (status.phase === 'waiting') {
     if (status.waitingFor === 'permission prompt')
       return dialog('approval', status.atMs, 'status file', evidence);
     // A dialog such as /config is the user's own doing, unless it stops a turn that has got under way.
-    const stopsTurn =
-      turn.isOpen && (status.previous === 'busy' || transcript.replyAtMs > turn.userPromptAtMs);
+    // One that was opened during a turn is reported as that turn ends.
+    const stopsTurn = turn.isOpen && !mayHaveEnded && (wasBusy || transcript.replyAtMs > turn.userPromptAtMs);
     if (status.waitingFor !== 'dialog open' || stopsTurn)
       return dialog('question', status.atMs, 'status file', evidence);
   }
@@ -73,7 +79,6 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
     if (!isOver) return working(status.atMs, 'status file', evidence);
   }
 
-  const isFresh = nowMs - latest(status.atMs, facts.prompt?.atMs, evidence.file?.promptedAt) < SETTLE_MS;
   if (ending) {
     const runs = ({kind}: Task) => kind === 'timer' || status.phase !== 'idle' || isFresh;
     return ended(
@@ -84,16 +89,18 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
     );
   }
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
-  const wasInterrupted = status.previous === 'waiting' && status.atMs > turn.activeAtMs;
-  const awaitsReason = (isFresh && !wasInterrupted) || transcript.ending !== null;
-  if (turn.isOpen && awaitsReason) return working(turn.activeAtMs, 'status file', evidence);
-  return verdict('idle', status.atMs, 'status file');
+  const wasInterrupted =
+    status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
+  if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return verdict('idle', status.atMs, 'status file');
+  // The row keeps its time, and so its place, until the reason is known.
+  const busySinceMs = wasBusy && status.atMs > turn.activeAtMs ? status.previous?.atMs : undefined;
+  return working(busySinceMs ?? turn.activeAtMs, 'status file', evidence);
 }
 
 function withoutStatus(evidence: Evidence, turn: Turn): Verdict {
   const {facts, transcript} = evidence;
   const source = facts.origin ? 'hooks and transcript' : 'transcript';
-  const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs ?? 0));
+  const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs));
   const notice = facts.dialog;
   const movedAtMs = latest(turn.activeAtMs, turn.resetAtMs, turn.ending?.atMs, settledAtMs);
   if (notice && notice.state !== 'closed' && notice.atMs > movedAtMs) {
@@ -128,7 +135,10 @@ function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): nu
 }
 
 function dialog(state: State, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
-  const call = transcript.calls.find(({settledAtMs}) => settledAtMs === null);
+  // The transcript tells of an answer before the status file does, and the row keeps its words meanwhile.
+  const answered = ({settledAtMs}: Call) => transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
+  const call =
+    transcript.calls.find(({settledAtMs}) => settledAtMs === null) ?? transcript.calls.findLast(answered);
   const fallback = state === 'approval' ? 'A permission prompt is open' : 'A dialog waits for your answer';
   const tool = state === 'approval' && call?.summary ? call.tool : null;
   return {...verdict(state, sinceMs, source), detail: call?.summary || fallback, tool};

@@ -33,7 +33,7 @@ const statusFileSchema = z.object({
 
 export type StatusFile = z.infer<typeof statusFileSchema> & {
   /** The status before this one, when a live reader saw it. */
-  previousStatus?: string;
+  previous?: {status: string | undefined; atMs: number | undefined};
   /** When a live reader found the file gone. */
   removedAtMs?: number;
 };
@@ -44,7 +44,7 @@ const PHASES = ['idle', 'busy', 'shell', 'waiting'] as const;
 export interface Status {
   phase: (typeof PHASES)[number];
   waitingFor: string;
-  previous: string | undefined;
+  previous: StatusFile['previous'];
   atMs: number;
 }
 
@@ -53,7 +53,7 @@ export function statusOf(file: StatusFile | undefined): Status | undefined {
   const phase = PHASES.find((known) => known === file?.status);
   const atMs = file?.statusUpdatedAt;
   return phase && atMs !== undefined
-    ? {phase, waitingFor: file?.waitingFor ?? '', previous: file?.previousStatus, atMs}
+    ? {phase, waitingFor: file?.waitingFor ?? '', previous: file?.previous, atMs}
     : undefined;
 }
 
@@ -65,12 +65,16 @@ function loadStatusFile(file: string, previous: StatusFile | undefined): StatusF
     const content = readText(file);
     if (content === undefined) return previous && {removedAtMs: Date.now(), ...previous};
     const parsed = parseJson(content, statusFileSchema);
-    const isSameStatus = parsed?.statusUpdatedAt === previous?.statusUpdatedAt;
-    if (parsed)
-      return {...parsed, previousStatus: isSameStatus ? previous?.previousStatus : previous?.status};
+    if (parsed) return {...parsed, previous: previous && statusBefore(parsed, previous)};
     if (previous || tries === TORN_READ_TRIES) return previous;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
   }
+}
+
+/** The file is also rewritten for a new name or prompt, which leaves the status as it was. */
+function statusBefore(file: StatusFile, last: StatusFile): StatusFile['previous'] {
+  const isSame = file.statusUpdatedAt === last.statusUpdatedAt;
+  return isSame ? last.previous : {status: last.status, atMs: last.statusUpdatedAt};
 }
 
 /** A process removes its file a moment before it ends. Its last word holds until then, or the row would jump about. */

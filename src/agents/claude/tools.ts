@@ -25,7 +25,7 @@ function subjectOf(tool: string, input: ToolInput): string {
   const subject = [question?.question, ...SUBJECT_FIELDS.map((name) => input[name])].find(
     (v) => typeof v === 'string',
   );
-  return subject ?? JSON.stringify(input);
+  return subject ?? (Object.keys(input).length > 0 ? JSON.stringify(input) : '');
 }
 
 /** One line about a call, with paths below `cwd` made relative. */

@@ -1,3 +1,4 @@
+import {isAhead} from '../../core/facts.ts';
 import type {Facts, Task} from './facts.ts';
 import type {Status, StatusFile} from './status-file.ts';
 import type {Transcript} from './transcript.ts';
@@ -38,21 +39,34 @@ export interface Turn {
 /** How long a hook may take to report an ending before the transcript's word is taken instead. */
 export const HOOK_DELAY_MS = 2000;
 
+type Time = number | null | undefined;
+
 /** The latest of these times; 0 when there is none. */
-export function latest(...times: (number | undefined)[]): number {
+export function latest(...times: Time[]): number {
   return Math.max(0, ...times.map((time) => time ?? 0));
+}
+
+/** The same, without the times from before the clock was set back: they would outrank all that happened since. */
+export function latestBy(nowMs: number, ...times: Time[]): number {
+  return latest(...times.filter((time) => !isAhead(time ?? 0, nowMs)));
 }
 
 /** Where the conversation stands, by hooks and transcript. The status file says whether that still holds. */
 export function turnOf(evidence: Evidence): Turn {
-  const {file, facts, transcript} = evidence;
+  const {file, facts, transcript, nowMs} = evidence;
   const last = lastEnding(evidence);
   const isAnswered = last?.promptId !== undefined && last.promptId === facts.prompt?.promptId;
   const promptAtMs = isAnswered ? 0 : facts.prompt?.atMs;
-  const activeAtMs = latest(promptAtMs, file?.promptedAt, transcript.promptAtMs, transcript.replyAtMs);
-  const startedAtMs = file ? latest(file.startedAt, file.sessionSince) : facts.start?.atMs;
+  const activeAtMs = latestBy(
+    nowMs,
+    promptAtMs,
+    file?.promptedAt,
+    transcript.promptAtMs,
+    transcript.replyAtMs,
+  );
+  const starts = file ? [file.startedAt, file.sessionSince] : [facts.start?.atMs];
   const compactedAtMs = facts.compactStart?.manual ? facts.compactStart.atMs : 0;
-  const resetAtMs = latest(startedAtMs, compactedAtMs, transcript.resetAtMs);
+  const resetAtMs = latestBy(nowMs, ...starts, compactedAtMs, transcript.resetAtMs);
   const ending = last && last.atMs >= activeAtMs && last.atMs > resetAtMs ? last : undefined;
   return {
     activeAtMs,

@@ -75,6 +75,7 @@ export async function replay(sandbox, name, {statusFile = true} = {}) {
   onTestFinished(() => void vi.useRealTimers());
   const looks = [];
   for (const [index, event] of events.entries()) {
+    vi.setSystemTime(startMs + event.t_ms);
     await deliver(event);
     const untilMs = Math.min(events[index + 1]?.t_ms ?? Infinity, event.t_ms + 1200);
     for (let atMs = event.t_ms; atMs < untilMs; atMs += 50) {
