@@ -6,6 +6,7 @@ import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
+import {log} from '../store/log.ts';
 import {CURRENT, presenceReports} from '../store/presence.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../store/settings.ts';
@@ -24,8 +25,11 @@ export function readBoard({brief = false} = {}): Board {
 /** Calls `onChange` at once, and then whenever the board may have changed. */
 export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
   const janitor = createJanitor();
+  let wasOverLimit = false;
   return watchWith((reader) => {
-    const {board, cleanups} = assemble(reader, false);
+    const {board, cleanups, overLimit} = assemble(reader, false);
+    if (overLimit && !wasOverLimit) log('fault', overLimit);
+    wasOverLimit = overLimit !== undefined;
     onChange(board);
     for (const cleanup of [...cleanups, ...janitor(board, reader)]) {
       try {
@@ -37,7 +41,7 @@ export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
   });
 }
 
-function assemble(reader: Reader, brief: boolean): {board: Board; cleanups: (() => void)[]} {
+function assemble(reader: Reader, brief: boolean) {
   const {settings, problems} = readSettings(reader);
   const look: Look = {reader, nowMs: Date.now(), settings, brief};
   const local = readLocal(look);
@@ -46,12 +50,14 @@ function assemble(reader: Reader, brief: boolean): {board: Board; cleanups: (() 
   const marked = applyMarks(withinLimit(found), look);
   const {sessions, usage} = addUsage(identify(marked.sessions, look), look);
 
+  const overLimit =
+    found.length > LIMITS.sessions
+      ? `Only ${LIMITS.sessions} of ${found.length} sessions are listed, which is the limit.`
+      : undefined;
   const warnings = [
     ...problems,
     ...(brief ? [] : [...health.readAll(reader).values()]).filter(({ok}) => !ok).map(({text}) => text),
-    ...(found.length > LIMITS.sessions
-      ? [`Only ${LIMITS.sessions} of ${found.length} sessions are listed, which is the limit.`]
-      : []),
+    ...(overLimit ? [overLimit] : []),
   ].map((text): Note => ({id: 'health', level: 'warning', text: cleanLine(text)}));
   const report = brief ? undefined : presenceReports.read(CURRENT, reader);
   const board: Board = {
@@ -63,7 +69,7 @@ function assemble(reader: Reader, brief: boolean): {board: Board; cleanups: (() 
     usage,
     settings,
   };
-  return {board, cleanups: local.cleanups};
+  return {board, cleanups: local.cleanups, overLimit};
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */

@@ -73,7 +73,7 @@ class LineSplitter {
     const [parts, length] = [this.#parts, this.#partBytes];
     this.#parts = [];
     this.#partBytes = 0;
-    if (parts && length > LIMITS.transcriptLineBytes) this.#filter.onOverlong?.();
+    if (length > LIMITS.transcriptLineBytes) this.#filter.onOverlong?.();
     else if (parts) this.#filter.onLine(Buffer.concat(parts));
     return length;
   }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {readBoard, watchBoard} from '../../src/feed/feed.ts';
+import {readLog} from '../../src/store/log.ts';
 import {EVERYTHING, markSeen, muteMarks, numberMarks} from '../../src/store/marks.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -111,3 +112,19 @@ test('a live feed removes all that a dead session left', async () => {
   await waitFor(() => left().length === 0, left);
   expect(left()).toEqual([]);
 });
+
+test.runIf(process.platform === 'linux')(
+  'past 1,000 sessions, the needs stay and the log says so once',
+  async () => {
+    const sandbox = enterSandbox();
+    // Sessions of another pid namespace need no process.
+    const add = (pid) => fakeClaude(sandbox, {pid, file: {pidDomain: 'linux::pid:[1]'}});
+    for (let index = 0; index < 1000; index++) add(5_000_000 + index);
+    const last = add(6_000_000);
+    last.setStatus('waiting', {waitingFor: 'permission prompt'});
+    const until = follow();
+    last.setStatus('waiting', {waitingFor: 'input needed'});
+    await until(({sessions}) => sessions.length === 1000 && sessions[0].state === 'question');
+    expect(readLog()).toMatchObject([{kind: 'fault', text: expect.stringContaining('1000 of 1001')}]);
+  },
+);

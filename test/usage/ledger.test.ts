@@ -114,11 +114,14 @@ test('a day of a newer version is never overwritten, and the board is told', asy
   expect(sandbox.read(`${sandbox.state}/health/usage.json`)).toContain('Usage is not being counted');
 });
 
-test('a line past the limit is logged, and the rest counts', async () => {
-  const sandbox = enterSandbox();
-  const file = sandbox.write(TRANSCRIPT, '{"type":"assistant"');
-  fs.truncateSync(file, 65 * 2 ** 20);
-  fs.appendFileSync(file, `\n${jsonLines([aReply({output: 7})])}`);
-  expect((await scanAll()).totals.output).toBe(7);
-  expect(sandbox.read(`${sandbox.state}/log.jsonl`)).toContain('over 64 MiB');
-});
+test.each(['assistant', 'user'])(
+  'a line of the %s past the limit is logged, and the rest counts',
+  async (type) => {
+    const sandbox = enterSandbox();
+    const file = sandbox.write(TRANSCRIPT, `{"isSidechain":false,"type":"${type}"`);
+    fs.truncateSync(file, 65 * 2 ** 20);
+    fs.appendFileSync(file, `\n${jsonLines([aReply({output: 7})])}`);
+    expect((await scanAll()).totals.output).toBe(7);
+    expect(sandbox.read(`${sandbox.state}/log.jsonl`)).toContain('over 64 MiB');
+  },
+);
