@@ -33,7 +33,9 @@ function readPayload(): unknown {
 }
 
 async function main(agent: string): Promise<void> {
-  const atMs = Date.now() - Math.round(process.uptime() * 1000);
+  // In this order, a pause between the two readings cannot date the hook before the reply that it follows.
+  const ageMs = Math.round(process.uptime() * 1000);
+  const atMs = Date.now() - ageMs;
   const payload = readPayload();
   const {hook} = (await HOOKS[agent]?.()) ?? {};
   if (answerProbe(payload)) return;
