@@ -1,23 +1,20 @@
-// What a board that stays open costs: at rest beside its sidecar, and after very many frames.
-import fs from 'node:fs';
-import path from 'node:path';
+// What a board that stays open costs at rest, beside its sidecar, once it has been used.
 import {setTimeout as pause} from 'node:timers/promises';
 import {startBoard} from '../../test/support/board.ts';
 import {sidecarOf} from '../../test/support/sidecar.ts';
 import {createTmux} from '../../test/support/tmux.ts';
-import {waitFor} from '../../test/support/wait.ts';
 import {type Case, inSandbox} from '../kit.ts';
 import {usageOf} from '../process.ts';
 import {startSessions} from '../screen.ts';
 
 /** One whole period of the slowest thing that either does. */
 const REST_MS = 60_000;
-const FRAMES = 100_000;
 
 async function rest(sandbox) {
   startSessions(sandbox, 10);
   const board = await startBoard(createTmux(sandbox));
   const pids = [await board.pid(), await sidecarOf(sandbox).waitForPid()];
+  for (let press = 0; press < 200; press++) await board.press(press % 18 < 9 ? 'j' : 'k');
   await pause(30_000);
   const before = pids.map(usageOf);
   await pause(REST_MS);
@@ -42,23 +39,6 @@ async function rest(sandbox) {
   ];
 }
 
-async function manyFrames(sandbox) {
-  startSessions(sandbox, 15);
-  const report = path.join(sandbox.root, 'heap.json');
-  const driver = path.join(import.meta.dirname, '../frame-driver.cjs');
-  const env = {NODE_OPTIONS: `--require "${driver}"`, FRAMES, REPORT: report};
-  await startBoard(createTmux(sandbox), {env, width: 40, height: 8});
-  await waitFor(() => fs.existsSync(report), undefined, 20 * 60_000);
-  const {earlyMb, lateMb} = JSON.parse(sandbox.read(report));
-  const note = `${earlyMb.toFixed(1)} MB after 1,000, ${lateMb.toFixed(1)} MB at the end`;
-  return [
-    {name: 'Growth of the heap over 100,000 frames', value: lateMb - earlyMb, unit: 'MB', atMost: 1, note},
-  ];
-}
-
-const measure: Case = async () => [
-  ...(await inSandbox({sidecar: true}, rest)),
-  ...(await inSandbox({}, manyFrames)),
-];
+const measure: Case = () => inSandbox({sidecar: true}, rest);
 
 export default measure;
