@@ -93,7 +93,13 @@ function buildAwaiting([name, entry]) {
     outfile: path.join(dist, 'bundles', `${name}.cjs`),
     banner: {js: 'module.exports=(async()=>{"use strict";let BUNDLE_EXPORTS;'},
     footer: {js: 'return BUNDLE_EXPORTS})()'},
-    define: {...shared.define, 'import.meta.url': '"file:///"', 'import.meta.resolve': 'undefined'},
+    // Yoga would fetch its own inlined WebAssembly, which loads all of Node's HTTP stack.
+    define: {
+      ...shared.define,
+      fetch: 'undefined',
+      'import.meta.url': '"file:///"',
+      'import.meta.resolve': 'undefined',
+    },
     plugins: [...shared.plugins, withoutDevtools],
   });
 }

@@ -20,7 +20,7 @@ async function rest(sandbox) {
   await pause(REST_MS);
   const after = pids.map(usageOf);
   const figure = (name, [ours, sidecar], unit, atMost) => {
-    const note = `board ${ours.toPrecision(2)}, sidecar ${sidecar.toPrecision(2)}`;
+    const note = `board ${ours.toPrecision(3)}, sidecar ${sidecar.toPrecision(3)}`;
     return {name: `Board and sidecar, 10 quiet sessions: ${name}`, value: ours + sidecar, unit, atMost, note};
   };
   return [

@@ -117,7 +117,7 @@ test('requests that are open together form a queue, and each gets its own answer
   }));
   let allowed;
   await turn([{tools}], async () => {
-    allowed = /file_path: .*\/(\w+)\.txt/.exec(await board.waitForText('1 of 2'))[1];
+    allowed = /file_path: .*\/(\w+)\.txt/.exec(await board.waitForText(/[12] of 2/))[1];
     await board.decide('y');
     await board.waitForText(new RegExp(`file_path: .*/(?!${allowed})\\w+\\.txt`));
     await board.decide('n');

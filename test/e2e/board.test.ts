@@ -88,7 +88,12 @@ test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', a
 
   await runUntil(COMMAND, () => shell.press('C-z'));
   await runUntil('fg', () => shell.press('q'));
+  const cacheStamp = () =>
+    fs.statSync(path.join(sandbox.state, `cache/command-board.${process.version}`)).mtimeMs;
+  const firstStamp = cacheStamp();
   await runUntil(COMMAND, async () => process.kill(await boardPid(), 'SIGTERM'));
+  // The second start took the code that the first one saved, although that changed V8's flags on its way.
+  expect(cacheStamp()).toBe(firstStamp);
   await runUntil(`NODE_OPTIONS='-r ${crash}' ${COMMAND}`, async () =>
     process.kill(await boardPid(), 'SIGUSR2'),
   );

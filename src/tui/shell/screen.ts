@@ -4,6 +4,7 @@ import type {Size} from '../model.ts';
 import {type Line, paint} from '../text/line.ts';
 import {paletteOf} from '../theme.ts';
 import type {UsageViewProps} from '../usage/usage-view.tsx';
+import {keepHeapSmall} from './memory.ts';
 
 /** The alternate screen, no cursor, no wrapping at the edge, marked pastes, and focus reports. */
 const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l\u001B[?2004h\u001B[?1004h';
@@ -33,6 +34,7 @@ export function openScreen(onInkReady: () => void) {
     inkTimer = undefined;
     void loadBundle<Promise<typeof import('../main.tsx')>>('tui').then(({mount}) => {
       mountInk = mount;
+      keepHeapSmall();
       onInkReady();
     });
   }, INK_AFTER_MS);
