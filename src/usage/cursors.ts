@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {keyOf} from '../core/usage/step.ts';
 import {defineRecords} from '../store/records.ts';
-import {listDays} from './day-files.ts';
+import {sizesOfDays} from './day-files.ts';
 
 /** A scan rewrites only the shards whose transcripts grew. */
 const SHARDS = 16;
 const SEAL_BYTES = 256;
-const DAYS = 'days';
+const SIZES = 'sizes';
 
 /** How far one transcript has been counted. */
 export interface Cursor {
@@ -27,18 +27,25 @@ const isCursor = (cursor: Partial<Cursor> | null) => Number.isInteger(cursor?.of
 const isShard = (shard: unknown) => shard instanceof Object && Object.values(shard).every(isCursor);
 
 const shardFiles = defineRecords('usage/cursors', z.custom<Shard>(isShard));
-/** The ledger's days when the cursors were saved. */
-const knownDays = defineRecords('usage/cursors', z.array(z.number()));
+/** The sizes of the ledger's days when the cursors were saved. */
+const knownSizes = defineRecords('usage/cursors', z.record(z.string(), z.number()));
+
+type Sizes = Record<string, number>;
+
+/** A day that is gone or smaller was damaged, or restored from a backup, so the cursors are ahead of it. */
+const hasShrunk = (before: Sizes, now: Sizes) =>
+  Object.entries(before).some(([date, size]) => (now[date] ?? 0) < size);
 
 /** The cursor of each transcript. They only save work: without them, all is read again and nothing counts twice. */
 export class Cursors {
   readonly #shards: Shard[];
   readonly #changed = new Set<number>();
-  #days = knownDays.read(DAYS);
+  #sizes: Sizes | undefined;
 
   constructor() {
-    const days = new Set(listDays());
-    const isLedgerWhole = this.#days?.every((day) => days.has(day));
+    const sizes = knownSizes.read(SIZES);
+    const isLedgerWhole = sizes && !hasShrunk(sizes, sizesOfDays());
+    if (isLedgerWhole) this.#sizes = sizes;
     this.#shards = Array.from({length: SHARDS}, (_, index) => {
       if (!isLedgerWhole) this.#changed.add(index);
       return (isLedgerWhole && shardFiles.read(String(index))) || {};
@@ -63,9 +70,11 @@ export class Cursors {
   save(): void {
     for (const index of this.#changed) shardFiles.write(String(index), this.#shards[index] ?? {});
     this.#changed.clear();
-    const days = listDays();
-    if (days.join() !== this.#days?.join()) knownDays.write(DAYS, days);
-    this.#days = days;
+    const sizes = sizesOfDays();
+    // Damage that came to light during this scan is left for the next one to notice.
+    if (JSON.stringify(sizes) === JSON.stringify(this.#sizes) || hasShrunk(this.#sizes ?? {}, sizes)) return;
+    knownSizes.write(SIZES, sizes);
+    this.#sizes = sizes;
   }
 }
 

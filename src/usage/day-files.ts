@@ -1,15 +1,20 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import * as z from 'zod/mini';
 import {UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {DAY_MS} from '../core/time.ts';
 import type {Origin, Step} from '../core/usage/step.ts';
-import {log} from '../store/log.ts';
+import {parseObject} from '../core/usage/values.ts';
+import {statePath} from '../store/paths.ts';
 import {defineRecords} from '../store/records.ts';
-import {readText} from '../system/files.ts';
+import {listFolder, readText} from '../system/files.ts';
 
+const FOLDER = 'usage/days';
 const VERSION = 1;
 const STEP_BYTES = 36;
+const STEP_LETTERS = 48;
+const DAMAGED = '.damaged';
 
 /** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
 export interface PackedRun extends Origin {
@@ -18,11 +23,16 @@ export interface PackedRun extends Origin {
 
 const TEXTS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
 
-const isPackedRun = (run: unknown) =>
-  TEXTS.every((key) => typeof (run as PackedRun | null)?.[key] === 'string');
+function isPackedRun(run: unknown): run is PackedRun {
+  const given = run as PackedRun | null;
+  // After a part of a step, all that is appended would be read askew.
+  return (
+    TEXTS.every((key) => typeof given?.[key] === 'string') && Number(given?.steps.length) % STEP_LETTERS === 0
+  );
+}
 
 /** By UTC date. Each is replaced whole, so a scan that is killed leaves every one intact. */
-const dayFiles = defineRecords('usage/days', z.array(z.custom<PackedRun>(isPackedRun)), VERSION);
+const dayFiles = defineRecords(FOLDER, z.array(z.custom<PackedRun>(isPackedRun)), VERSION);
 
 const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
@@ -32,23 +42,41 @@ export function listDays(): number[] {
   return days.filter(Number.isInteger).sort((a, b) => a - b);
 }
 
-/** A day's steps. A damaged file is set aside rather than overwritten. */
-export function readDay(day: number): PackedRun[] {
-  const stored = dayFiles.read(dateOf(day));
-  if (!stored) setAside(dayFiles.fileOf(dateOf(day)));
-  return stored ?? [];
+/** The size of each day's file. A day only ever grows. */
+export function sizesOfDays(): Record<string, number> {
+  return Object.fromEntries(dayFiles.keys().map((date) => [date, fs.statSync(dayFiles.fileOf(date)).size]));
 }
 
-function setAside(file: string): void {
+/** A day's steps. */
+export function readDay(day: number): PackedRun[] {
+  return dayFiles.read(dateOf(day)) ?? salvage(day);
+}
+
+/** Keeps a copy of a damaged file, and replaces it by the runs in it that are whole. */
+function salvage(day: number): PackedRun[] {
+  const file = dayFiles.fileOf(dateOf(day));
   const text = readText(file);
-  if (text === undefined) return;
+  if (text === undefined) return [];
   if ((parseJson(text, z.object({version: z.number()}))?.version ?? 0) > VERSION)
     throw new UserError(`${file} was written by a newer bellboard. Upgrade to read and extend this history.`);
-  fs.renameSync(file, `${file}.${Date.now()}.damaged`);
-  log(
-    'fault',
-    `${file} was damaged and is set aside. That day is read again from the transcripts that remain.`,
-  );
+  const runs = text
+    .split(/(?=\{"agent":)/)
+    .map((part) => parseObject(part.slice(0, part.lastIndexOf('"}') + 2)))
+    .filter(isPackedRun);
+  fs.copyFileSync(file, `${file}.${Date.now()}${DAMAGED}`);
+  writeDay(day, runs);
+  return runs;
+}
+
+/** A sentence for each day that was found damaged. */
+export function describeDamage(): string[] {
+  const folder = statePath(FOLDER);
+  return listFolder(folder)
+    .filter((name) => name.endsWith(DAMAGED))
+    .map(
+      (name) =>
+        `The history of ${name.split('.')[0]} was damaged. It may lack steps whose transcripts are gone. Remove ${path.join(folder, name)} to end this note.`,
+    );
 }
 
 /** Replaces a day's steps. */

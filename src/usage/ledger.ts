@@ -20,7 +20,7 @@ export class Ledger {
 
   constructor(nowMs: number) {
     this.#firstRecentDay = dayOf(nowMs) - RECENT_DAYS;
-    // A damaged day is set aside here, in time for this scan to count it again.
+    // A damaged day is noticed here, in time for this scan to count it again.
     for (const day of listDays()) if (day >= this.#firstRecentDay) this.#read(day);
   }
 
@@ -33,6 +33,16 @@ export class Ledger {
     const known = this.#pending.get(step.key);
     if (known) absorbCopy(known.step, step);
     else this.#pending.set(step.key, {origin, step});
+  }
+
+  /** The key of every step of that agent. It reads the whole history. */
+  keysOf(agent: string): Set<number> {
+    const keys = new Set(this.#pending.keys());
+    for (const day of listDays()) {
+      for (const run of this.#read(day))
+        if (run.agent === agent) for (const {key} of unpack(run.steps, day)) keys.add(key);
+    }
+    return keys;
   }
 
   /** Writes the added steps to their days. */

@@ -81,6 +81,7 @@ function count(
       firstAtMs = Math.min(firstAtMs ?? Infinity, step.atMs);
       ledger.add({agent: meter.agent, home, session, cwd, model}, step);
     },
+    countedKeys: () => ledger.keysOf(meter.agent),
     reading: (arrival, plan) => sightings.addReading(meter.agent, home, arrival, plan),
     compaction: (model, tokens, atMs) => sightings.addCompaction(model, tokens, atMs),
   };

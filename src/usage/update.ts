@@ -4,7 +4,7 @@ import {UserError} from '../core/errors.ts';
 import type {Settings} from '../core/settings/schema.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {type Cell, cellsOf} from '../core/usage/cells.ts';
-import {type Span, startOfDay} from '../core/usage/days.ts';
+import {lastDays, type Span, startOfDay} from '../core/usage/days.ts';
 import type {Limit} from '../core/usage/summary.ts';
 import {readLimits} from '../store/limits.ts';
 import {tryLock} from '../store/lock.ts';
@@ -13,6 +13,7 @@ import {CURRENT} from '../store/presence.ts';
 import {scanProgress} from '../store/usage.ts';
 import {listFolder, removeFile} from '../system/files.ts';
 import {processRef} from '../system/process.ts';
+import {describeDamage} from './day-files.ts';
 import {Ledger} from './ledger.ts';
 import {estimateLimits, type Outlook, readAgentAccounts} from './outlooks.ts';
 import {readPrices} from './prices.ts';
@@ -25,8 +26,8 @@ const PATIENCE_MS = 30 * SECOND_MS;
 
 /** The ledger, up to date. */
 export interface Usage {
-  /** What was used on those days. */
-  cellsIn(span: Span): Cell[];
+  /** What was used in the span that was asked for. */
+  cells: Cell[];
   outlooks: Outlook[];
   limits: Limit[];
   problems: string[];
@@ -35,6 +36,7 @@ export interface Usage {
 /** Scans the transcripts and publishes what the feed shows. While another process does so, it waits its turn. */
 export async function updateUsage(
   settings: Settings,
+  span: Span = lastDays(1, Date.now()),
   onProgress: (share: number) => void = () => {},
 ): Promise<Usage> {
   const lockFile = statePath('usage', 'scan.lock');
@@ -52,11 +54,16 @@ export async function updateUsage(
     const liveCells = cellsOf(ledger.runs(live), live, prices);
     const outlooks = estimateLimits(ledger, prices, nowMs);
     const {estimates} = publishSummary(liveCells, outlooks, nowMs);
-    const cellsIn = (span: Span) =>
+    const cells =
       span.fromMs < live.fromMs
         ? cellsOf(ledger.runs(span), span, prices)
         : liveCells.filter(({dayMs}) => dayMs >= span.fromMs && dayMs < span.untilMs);
-    return {cellsIn, outlooks, limits: readLimits(nowMs, estimates), problems};
+    return {
+      cells,
+      outlooks,
+      limits: readLimits(nowMs, estimates),
+      problems: [...problems, ...describeDamage()],
+    };
   } finally {
     scanProgress.remove(CURRENT);
     release();

@@ -41,9 +41,8 @@ export function appendLines(sandbox, name, records) {
 
 /** Scans in this process, which must have entered a sandbox, and gives the report of the whole history. */
 export async function scanAll(settings = {}) {
-  const usage = await updateUsage(settingsSchema.parse(settings));
   const span = {fromMs: 0, untilMs: Date.now() + 86_400_000};
-  return buildReport(usage.cellsIn(span), span, usage);
+  return buildReport(await updateUsage(settingsSchema.parse(settings), span), span);
 }
 
 /** What Claude Code gives its status line. `limits` is `[percent, resetsAtMs]` for the five-hour window. */

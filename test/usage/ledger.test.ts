@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {describe, expect, test} from 'vitest';
+import {describe, expect, test, vi} from 'vitest';
 import {DAY_MS} from '../../src/core/time.ts';
 import {keyOf} from '../../src/core/usage/step.ts';
 import {countedIn, writeCorpus} from '../support/corpus/corpus.ts';
@@ -100,6 +100,48 @@ test('a damaged day is set aside and counted again; damaged cursors cost only ti
   for (const name of fs.readdirSync(cursors))
     fs.writeFileSync(path.join(cursors, name), '{"version":1,"value":{"a":3}}');
   expect((await scanAll()).totals.output).toBe(7);
+});
+
+test('a damaged day keeps its whole runs when the transcripts are gone, and the report says so', async () => {
+  const sandbox = enterSandbox();
+  const atMs = Date.now() - 100 * DAY_MS;
+  const replies = [1, 20, 300].map((output) => aReply({output}, {atMs, sessionId: `s${output}`}));
+  const transcript = appendLines(sandbox, TRANSCRIPT, replies);
+  await scanAll();
+  fs.rmSync(transcript);
+  const [file] = dayFiles(sandbox);
+  sandbox.write(file, sandbox.read(file).replace('"s20"', '"s\0\0\0'));
+  expect(await scanAll()).toMatchObject({
+    totals: {output: 301},
+    problems: [expect.stringContaining(`${replies[0].timestamp.slice(0, 10)} was damaged`)],
+  });
+});
+
+test.each([0, 100])('a day from %d days ago that is restored from a backup catches up', async (daysAgo) => {
+  const sandbox = enterSandbox();
+  const atMs = Date.now() - daysAgo * DAY_MS;
+  appendLines(sandbox, TRANSCRIPT, [aReply({output: 1}, {atMs})]);
+  await scanAll();
+  const [file] = dayFiles(sandbox);
+  const backup = sandbox.read(file);
+  appendLines(sandbox, TRANSCRIPT, [aReply({output: 20}, {atMs})]);
+  await scanAll();
+  sandbox.write(file, backup);
+  expect((await scanAll()).totals.output).toBe(21);
+});
+
+test.each(['days', 'cursors'])('a disk that fills up while %s are written loses nothing', async (folder) => {
+  const sandbox = enterSandbox();
+  appendLines(sandbox, TRANSCRIPT, [aReply({output: 1})]);
+  await scanAll();
+  appendLines(sandbox, TRANSCRIPT, [aReply({output: 20})]);
+  const {writeFileSync} = fs;
+  const full = vi.spyOn(fs, 'writeFileSync').mockImplementation((file, ...rest) => {
+    if (path.basename(path.dirname(String(file))) === folder) throw new Error('ENOSPC');
+    writeFileSync(file, ...rest);
+  });
+  await expect(scanAll().finally(() => full.mockRestore())).rejects.toThrow('ENOSPC');
+  expect((await scanAll()).totals).toMatchObject({steps: 2, output: 21});
 });
 
 test('a day of a newer version is never overwritten, and the board is told', async () => {

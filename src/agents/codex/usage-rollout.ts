@@ -51,8 +51,8 @@ interface State {
   cwd: string;
   model: string;
   isFast: boolean;
-  /** The thread that this one was forked from, while its lines may still be copies of that one's. */
-  replayOf: string;
+  /** The threads that this one descends from, its parent first, while its lines may still be copies of theirs. */
+  ancestors: string[];
   /** The rollout has a record for each response, so its running totals only repeat them. */
   hasRecords: boolean;
   total: string;
@@ -62,14 +62,18 @@ interface State {
 /** Counts each response in one of Codex's rollouts, and passes on its limits. */
 export function parseRollout({file, siblings, state: saved}: Transcript, findings: Findings): Parser {
   const state = (saved as State | undefined) ?? startState();
-  let parentTotals: Set<string> | undefined;
+  // It stays the same when the rollout is archived or compressed.
+  const name = path.basename(file, '.zst');
+  let inherited: Set<number> | undefined;
 
   function count(identity: string, usage: Usage, model: string, atMs: number): void {
     const step = stepOf(usage, keyOf(identity), atMs, state.isFast);
     state.pace = flagByPace(state.pace, step, CACHE_MS);
-    state.replayOf = '';
-    const session = state.session || path.basename(file);
-    findings.step({session, cwd: state.cwd, model: baseModel(model || 'unknown')}, step);
+    state.ancestors = [];
+    findings.step(
+      {session: state.session || name, cwd: state.cwd, model: baseModel(model || 'unknown')},
+      step,
+    );
   }
 
   function takeRecord({thread_id, response_id, usage, model}: Payload, atMs: number): void {
@@ -81,16 +85,32 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
     count(identity, usage, textOf(model) || state.model, atMs);
   }
 
+  /** A fork's copies may carry new times, so only its parent can tell where they end, or else what was counted of it. */
+  function isInherited(total: string): boolean {
+    const [parent] = state.ancestors;
+    if (!parent) return false;
+    inherited ??= keysOfTotals(parent, siblings) ?? findings.countedKeys();
+    return state.ancestors.some((thread) => inherited?.has(keyOf(`${thread} ${total}`)));
+  }
+
+  function takeHeading(payload: Payload): void {
+    const parent = textOf(payload.source?.subagent?.thread_spawn?.parent_thread_id);
+    const ancestor = textOf(payload.forked_from_id) || parent;
+    // A fork copies its parent's heading too, after its own.
+    if (ancestor && (!state.thread || state.ancestors.length > 0)) state.ancestors.push(ancestor);
+    if (state.thread) return;
+    state.thread = textOf(payload.id);
+    state.session = textOf(payload.session_id) || parent || state.thread;
+    state.cwd = textOf(payload.cwd);
+  }
+
   function takeTotals({info, rate_limits: limits}: Payload, atMs: number): void {
     const total = signatureOf(info?.total_token_usage);
     const hasMoved = total !== '' && total !== state.total;
     if (hasMoved) state.total = total;
-    if (hasMoved && !state.hasRecords && info?.last_token_usage) {
-      // A fork's copies may carry new times, so only the parent can tell where they end.
-      const isCopy = state.replayOf && (parentTotals ??= totalsOf(state.replayOf, siblings)).has(total);
-      if (!isCopy) count(`${state.thread || file} ${total}`, info.last_token_usage, state.model, atMs);
-    }
-    if (!limits || state.replayOf) return;
+    if (hasMoved && !state.hasRecords && info?.last_token_usage && !isInherited(total))
+      count(`${state.thread || name} ${total}`, info.last_token_usage, state.model, atMs);
+    if (!limits || state.ancestors.length > 0) return;
     // Without new tokens, the figures may be those that the thread remembers from its last response.
     for (const arrival of arrivalsOf(limits, atMs))
       findings.reading({...arrival, isDated: hasMoved}, textOf(limits.plan_type) || null);
@@ -103,41 +123,30 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
     if (type === 'token_usage_record') takeRecord(payload, atMs);
     else if (payload.type === 'token_count') takeTotals(payload, atMs);
     else if (type === 'turn_context') state.model = textOf(payload.model) || state.model;
-    else if (type === 'compacted') state.pace = {...state.pace, compacted: !state.replayOf};
+    else if (type === 'compacted') state.pace = {...state.pace, compacted: state.ancestors.length === 0};
     else if (payload.type === 'thread_settings_applied')
       state.isFast = ['priority', 'fast'].includes(textOf(payload.thread_settings?.service_tier));
-    // A fork copies its parent's heading too, after its own.
-    else if (type === 'session_meta' && !state.thread) Object.assign(state, headingOf(payload));
+    else if (type === 'session_meta') takeHeading(payload);
   }
 
   return {state, take};
 }
 
 function startState(): State {
-  const blank = {thread: '', session: '', cwd: '', model: '', replayOf: '', total: ''};
-  return {...blank, isFast: false, hasRecords: false, pace: NO_PACE};
+  const blank = {thread: '', session: '', cwd: '', model: '', total: ''};
+  return {...blank, ancestors: [], isFast: false, hasRecords: false, pace: NO_PACE};
 }
 
-function headingOf({id, session_id, forked_from_id, source, cwd}: Payload): Partial<State> {
-  const parent = textOf(source?.subagent?.thread_spawn?.parent_thread_id);
-  return {
-    thread: textOf(id),
-    session: textOf(session_id) || parent || textOf(id),
-    cwd: textOf(cwd),
-    replayOf: textOf(forked_from_id) || parent,
-  };
-}
-
-/** Every running total in that thread's rollout. */
-function totalsOf(thread: string, rollouts: string[]): Set<string> {
-  const totals = new Set<string>();
+/** The key of every running total in that thread's rollout; undefined when it is gone. */
+function keysOfTotals(thread: string, rollouts: string[]): Set<number> | undefined {
+  const files = rollouts.filter((file) => path.basename(file).includes(thread));
+  const keys = new Set<number>();
   const onLine = (bytes: Buffer) => {
     const line: Line | undefined = parseObject(bytes.toString());
-    totals.add(signatureOf(line?.payload?.info?.total_token_usage));
+    keys.add(keyOf(`${thread} ${signatureOf(line?.payload?.info?.total_token_usage)}`));
   };
-  for (const file of rollouts)
-    if (path.basename(file).includes(thread)) scanLines(file, 0, {skip: SKIP, onLine});
-  return totals;
+  for (const file of files) scanLines(file, 0, {skip: SKIP, onLine});
+  return files.length > 0 ? keys : undefined;
 }
 
 function signatureOf(usage: Usage | null | undefined): string {

@@ -1,5 +1,6 @@
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatCsv} from '../../core/usage/csv.ts';
+import type {Span} from '../../core/usage/days.ts';
 import {buildReport} from '../../core/usage/report.ts';
 import {spanOfFlags} from '../../core/usage/span-flags.ts';
 import type {Settings} from '../../core/settings/schema.ts';
@@ -15,28 +16,29 @@ import type {RunCommand} from '../spec.ts';
 const WIDTH_IN_A_PIPE = 100;
 
 export const run: RunCommand = async ({flags}) => {
-  const {settings} = readSettings();
+  const {settings, problems} = readSettings();
   if (flags.scan) return scanQuietly(settings);
   if (flags.json && flags.csv) throw new UserError('Give either --json or --csv, not both.');
   const span = spanOfFlags(flags, Date.now());
+  // A price of the user's own that is being ignored would otherwise go unnoticed.
+  for (const problem of problems) console.error(problem);
 
-  const usage = await updateWithProgress(settings);
-  const cells = usage.cellsIn(span);
+  const usage = await updateWithProgress(settings, span);
   if (flags.csv) {
     for (const problem of usage.problems) console.error(problem);
-    return console.log(formatCsv(cells));
+    return console.log(formatCsv(usage.cells));
   }
-  const report = buildReport(cells, span, usage);
+  const report = buildReport(usage, span);
   if (flags.json) return console.log(JSON.stringify(report));
   const {isTTY, columns} = process.stdout;
   const lines = reportLines(report, columns || WIDTH_IN_A_PIPE, Date.now());
   console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
 };
 
-async function updateWithProgress(settings: Settings): Promise<Usage> {
+async function updateWithProgress(settings: Settings, span: Span): Promise<Usage> {
   let isShown = false;
   try {
-    return await updateUsage(settings, (share) => {
+    return await updateUsage(settings, span, (share) => {
       isShown = process.stderr.isTTY;
       if (isShown) process.stderr.write(`\rReading transcripts: ${Math.floor(share * 100)}%`);
     });

@@ -39,15 +39,16 @@ export interface Report {
   problems: string[];
 }
 
-/** What a report takes besides its cells. */
-export interface Standing {
+/** What a report is made from. */
+interface Standing {
+  cells: Cell[];
   limits: Limit[];
   outlooks: {home: string; window: Limit['window']; fit: Fit | undefined}[];
   problems: string[];
 }
 
 /** The statistics of those days. A span from 0 starts with the first day that has any use. */
-export function buildReport(cells: Cell[], span: Span, {limits, outlooks, problems}: Standing): Report {
+export function buildReport({cells, limits, outlooks, problems}: Standing, span: Span): Report {
   const days = [...groupCells(cells, ({dayMs}) => String(dayMs))]
     .map(([dayMs, own]) => ({date: formatDay(Number(dayMs)), ...totalsOf(own)}))
     .sort((a, b) => (a.date < b.date ? -1 : 1));

@@ -97,6 +97,18 @@ test("a fork's replay is left out, and a subagent belongs to its parent", async 
   ]);
 });
 
+test('a fork of a fork that is archived after its ancestors are deleted doubles nothing', async () => {
+  const sandbox = enterSandbox();
+  const root = [...heading('root'), totals(1, 1)];
+  const branch = [...heading('branch', {forked_from_id: 'root'}), ...root, totals(21, 20)];
+  const twig = [...heading('twig', {forked_from_id: 'branch'}), ...branch, totals(321, 300)];
+  for (const [id, lines] of Object.entries({root, branch, twig})) appendLines(sandbox, rollout(id), lines);
+  expect((await scanAll()).totals.input).toBe(321);
+  fs.rmSync(`${sandbox.home}/.codex/sessions`, {recursive: true});
+  appendLines(sandbox, '.codex/archived_sessions/rollout-twig.jsonl', twig);
+  expect((await scanAll()).totals).toMatchObject({steps: 3, input: 321});
+});
+
 test('reads a compressed rollout, and names a broken one', async () => {
   const sandbox = enterSandbox();
   const text = Buffer.from(jsonLines([...heading('a'), totals(10, 10)]));
