@@ -18,9 +18,14 @@ export function parseStarts(output: string, nowMs: number): Map<number, number> 
   );
 }
 
+/** When this machine last started. */
+export function bootedAtMs(): number {
+  return Date.now() - os.uptime() * 1000;
+}
+
 /** Where there is no `/proc`: whether the process that has this pid now began after that time, so is another one. */
 export function startedAfter(pid: number, atMs: number): boolean {
-  if (process.platform === 'win32') return Date.now() - os.uptime() * 1000 > atMs + SLACK_MS;
+  if (process.platform === 'win32') return bootedAtMs() > atMs + SLACK_MS;
   // One listing serves every process that already ran when it was taken.
   if (snapshot.takenAtMs < atMs) {
     const {spawnSync} = process.getBuiltinModule('node:child_process');

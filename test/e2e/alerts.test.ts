@@ -119,8 +119,8 @@ test('with a focus probe that fails, a prompt in the front pane is alerted; `jum
 });
 
 /** Has a background subagent ask to create that file, and waits for its request. */
-async function askFromSubagent(file) {
-  const prompt = `work on ${api.script([bash(`touch ${file}`)])}`;
+async function askFromSubagent(file, andThen = '') {
+  const prompt = `work on ${api.script([bash(`touch ${file}${andThen}`)])}`;
   await session.prompt([
     call('Agent', {description: 'A subagent', prompt, subagent_type: 'general-purpose'}),
   ]);
@@ -137,7 +137,7 @@ test("a background subagent's request is held for a board in front, and answered
   await board.waitForText('billing');
   await x11.xterm(['tmux', '-u', '-S', tmux.socket, 'attach', '-t', 'board']);
   await waitFor(() => tmux.tmux('list-clients', '-t', 'board'));
-  const {requests} = await askFromSubagent('from-board');
+  const {requests} = await askFromSubagent('from-board', '; until [ -e go ]; do sleep 0.1; done');
   await waitFor(() => isHeld(requests[0].id), sidecar.describe);
   await board.waitForText('touch from-board');
   expect(await session.pane.screen()).not.toContain('Do you want to proceed?');
@@ -147,6 +147,9 @@ test("a background subagent's request is held for a board in front, and answered
     await pause(1000);
     return fs.existsSync(path.join(session.cwd, 'from-board'));
   }, board.screen);
+  // Nobody is needed while the command runs.
+  await session.waitForState('background');
+  fs.writeFileSync(path.join(session.cwd, 'go'), '');
   await session.waitForState('done');
   await board.press('q');
 });

@@ -1,7 +1,9 @@
 import {randomUUID} from 'node:crypto';
 import path from 'node:path';
 import {concealRequest, type Request} from '../../core/request.ts';
+import {approvalsAreOn} from '../../core/settings/approvals.ts';
 import {cleanLine} from '../../core/text.ts';
+import {withLock} from '../../store/lock.ts';
 import {directReader} from '../../store/reader.ts';
 import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
@@ -10,11 +12,10 @@ import {describeCall} from './describe.ts';
 import {keyOf} from './facts.ts';
 import {grantsOf, PLAN_SUGGESTIONS} from './offers.ts';
 import type {Payload} from './payload.ts';
-import {requestFiles, type StoredRequest} from './requests.ts';
-import {PAIRING_MS} from './state.ts';
+import {requestFiles, requestsOf, type StoredRequest} from './requests.ts';
 import {readStatusFile, statusOf} from './status-file.ts';
 import {callKey} from './tools.ts';
-import {approvalsAreOn, waitForAnswer} from './wait.ts';
+import {waitForAnswer} from './wait.ts';
 
 /** Shows a request on the board, and resolves to the decision if it is answered from there first. */
 export async function ask(
@@ -35,7 +36,7 @@ export async function ask(
     id: randomUUID(),
     offers: grants.map(({offer}) => offer),
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
-    openedAtMs: agentId ? subagentOpenedAt(call.atMs, agent, home) : call.atMs,
+    openedAtMs: call.atMs,
     takesMessage: true,
     answerable: waits,
     whyNot: null,
@@ -45,6 +46,7 @@ export async function ask(
   const stored: StoredRequest = {
     session: keyOf(agent),
     holder: waits ? processRef() : null,
+    needSinceMs: call.atMs,
     dialogAtMs: call.atMs,
     callKey: callKey(tool, input),
     agentId: agentId ?? null,
@@ -53,12 +55,15 @@ export async function ask(
       : payload.transcript_path,
     request: call.settings.privacy === 'strict' ? concealRequest(request) : request,
   };
-  requestFiles.write(request.id, stored);
+  if (agentId) joinQueue(stored, agent, home);
+  else requestFiles.write(request.id, stored);
   if (!waits) return undefined;
 
   const result = await waitForAnswer(stored, agent, home);
   if (typeof result === 'object') {
-    requestFiles.write(request.id, {...stored, request: {...request, sent: true}});
+    // Nothing confirms the answer to a background subagent until its tool has finished.
+    if (agentId) requestFiles.remove(request.id);
+    else requestFiles.write(request.id, {...stored, request: {...request, sent: true}});
     return encodeDecision(result, request, input, grants);
   }
   if (result === 'closed') requestFiles.remove(request.id);
@@ -71,8 +76,16 @@ export async function ask(
   return undefined;
 }
 
-/** A foreground subagent's dialog is in the status file before its request is on file, and both must name one episode. */
-function subagentOpenedAt(hookAtMs: number, {pid}: ProcessRef, home: string): number {
-  const status = statusOf(readStatusFile(home, pid, directReader));
-  return status?.phase === 'waiting' && status.atMs > hookAtMs - PAIRING_MS ? status.atMs : hookAtMs;
+/**
+ * Files a subagent's request as part of the need that its row shows already, if any: that of the requests before it,
+ * or of a dialog in the status file. So the need is one episode, however the queue moves.
+ */
+function joinQueue(stored: StoredRequest, {pid}: ProcessRef, home: string): void {
+  withLock(`${requestFiles.fileOf(stored.session)}.lock`, () => {
+    const status = statusOf(readStatusFile(home, pid, directReader));
+    const before = requestsOf(stored.session, directReader).find(({agentId}) => agentId !== null);
+    if (before) stored.needSinceMs = before.needSinceMs;
+    else if (status?.phase === 'waiting') stored.needSinceMs = status.atMs;
+    requestFiles.write(stored.request.id, stored);
+  });
 }

@@ -46,7 +46,7 @@ export function observe(subject: Subject, look: Look): {observation: Observation
     conversationId: file?.sessionId ?? facts.conversation?.id ?? null,
     promptedAtMs: turnOf(evidence).userPromptAtMs || null,
     context: transcript.contextTokens === null ? null : {tokens: transcript.contextTokens, share: null},
-    requests: open,
+    requests: open.map(({request}) => request),
     events: eventsOf(facts),
     place: isForeign || look.brief ? null : locate(subject),
   };
@@ -54,7 +54,7 @@ export function observe(subject: Subject, look: Look): {observation: Observation
 }
 
 function sortRequests({requests}: Subject, evidence: Evidence, {reader, nowMs}: Look) {
-  const open: Request[] = [];
+  const open: StoredRequest[] = [];
   const closed: string[] = [];
   for (const stored of requests.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs)) {
     const {request, holder} = stored;
@@ -68,7 +68,7 @@ function sortRequests({requests}: Subject, evidence: Evidence, {reader, nowMs}: 
     const isComingUp = request.subagent !== null && (evidence.status?.atMs ?? 0) < stored.dialogAtMs;
     if (standing === 'closed') closed.push(request.id);
     else if (standing === 'open' || isComingUp)
-      open.push({...request, answerable, whyNot: answerable ? null : whyNot(request)});
+      open.push({...stored, request: {...request, answerable, whyNot: answerable ? null : whyNot(request)}});
   }
   return {open, closed};
 }

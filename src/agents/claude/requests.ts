@@ -1,16 +1,18 @@
 import * as z from 'zod/mini';
 import {isAhead} from '../../core/facts.ts';
 import {requestSchema} from '../../core/request.ts';
+import type {Reader} from '../../store/reader.ts';
 import {defineRecords} from '../../store/records.ts';
 import {processRefSchema} from '../../system/process.ts';
-import {PAIRING_MS} from './state.ts';
 import type {Transcript} from './transcript.ts';
-import {type Evidence, latest} from './turn.ts';
+import {type Evidence, latest, PAIRING_MS} from './turn.ts';
 
 const storedSchema = z.object({
   session: z.string(),
   /** The waiting hook, which alone can deliver an answer. */
   holder: z.nullable(processRefSchema),
+  /** When its row began to need a person, which names the episode. */
+  needSinceMs: z.number(),
   /** From when its dialog can be on screen: a subagent's appears only once our hook has let go. */
   dialogAtMs: z.number(),
   callKey: z.string(),
@@ -24,6 +26,11 @@ export type StoredRequest = z.infer<typeof storedSchema>;
 
 /** By request id. The file exists only while the request is open. */
 export const requestFiles = defineRecords('requests/claude', storedSchema);
+
+/** The requests on file for one session. */
+export function requestsOf(session: string, reader: Reader): StoredRequest[] {
+  return [...requestFiles.readAll(reader).values()].filter((stored) => stored.session === session);
+}
 
 /** `pending`: its dialog has not appeared yet, or is just closing. */
 export type Standing = 'pending' | 'open' | 'closed';

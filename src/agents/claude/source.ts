@@ -1,10 +1,10 @@
-import os from 'node:os';
 import type {Note} from '../../core/board.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readText} from '../../system/files.ts';
+import {bootedAtMs} from '../../system/process-age.ts';
 import type {ProcessRef} from '../../system/process.ts';
-import type {Look, Sighting, Source} from '../agent.ts';
+import type {Sighting, Source} from '../agent.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {observe, type Subject} from './observe.ts';
@@ -26,7 +26,7 @@ export const source: Source = (look) => {
   for (const subject of subjects.values()) {
     const {id, file, facts, requests} = subject;
     const liveness = reader.liveness(subject.process);
-    if (liveness === 'dead' || (liveness === 'foreign' && predatesBoot(subject, look))) {
+    if (liveness === 'dead' || (liveness === 'foreign' && predatesBoot(subject))) {
       if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
       for (const {request} of requests) sighting.cleanups.push(() => requestFiles.remove(request.id));
     } else if (file?.spare === true || latest(facts.end?.atMs) > latest(facts.start?.atMs, file?.startedAt)) {
@@ -75,8 +75,8 @@ function findSubjects(reader: Reader): Map<string, Subject> {
 }
 
 /** Nothing here can tell whether a container's process lives, but none has outlived this machine's last start. */
-function predatesBoot({file, facts}: Subject, {nowMs}: Look): boolean {
-  return latest(file?.startedAt, file?.statusUpdatedAt, facts.origin?.atMs) < nowMs - os.uptime() * 1000;
+function predatesBoot({file, facts}: Subject): boolean {
+  return latest(file?.startedAt, file?.statusUpdatedAt, facts.origin?.atMs) < bootedAtMs();
 }
 
 const hasOurHooks = (file: string) => /"command"\s*:\s*".*bellboard/.test(readText(file) ?? '');

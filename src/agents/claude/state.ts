@@ -1,9 +1,18 @@
 import type {Observation, State} from '../../core/session.ts';
-import type {Request} from '../../core/request.ts';
 import type {Task} from './facts.ts';
+import type {StoredRequest} from './requests.ts';
 import type {Status} from './status-file.ts';
 import type {Call} from './transcript.ts';
-import {type Ending, type Evidence, HOOK_DELAY_MS, latest, latestBy, type Turn, turnOf} from './turn.ts';
+import {
+  type Ending,
+  type Evidence,
+  HOOK_DELAY_MS,
+  latest,
+  latestBy,
+  PAIRING_MS,
+  type Turn,
+  turnOf,
+} from './turn.ts';
 
 /**
  * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
@@ -11,14 +20,11 @@ import {type Ending, type Evidence, HOOK_DELAY_MS, latest, latestBy, type Turn, 
  */
 const SETTLE_MS = 250;
 
-/** Hook times and the status file's stamps have no sound order; this close, they belong to one event. */
-export const PAIRING_MS = 300;
-
 export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
   Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'turn'>>;
 
 /** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
-export function deriveState(evidence: Evidence, requests: Request[]): Verdict {
+export function deriveState(evidence: Evidence, requests: StoredRequest[]): Verdict {
   const turn = turnOf(evidence);
   const [request] = requests;
   if (request) return asked(request, evidence.status);
@@ -37,7 +43,7 @@ function verdict(state: State, sinceMs: number, evidence: string): Verdict {
   return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
 }
 
-function asked(request: Request, status: Status | undefined): Verdict {
+function asked({request, needSinceMs}: StoredRequest, status: Status | undefined): Verdict {
   // The status file may tell of the dialog before the hook does, and both must name the same episode.
   // A subagent's request comes first, as its dialog waits for our hook.
   const isPaired = status?.phase === 'waiting' && request.subagent === null;
@@ -45,7 +51,7 @@ function asked(request: Request, status: Status | undefined): Verdict {
     status?.phase === 'waiting' ? 'status file and PermissionRequest hook' : 'PermissionRequest hook';
   const state = request.kind === 'question' ? 'question' : 'approval';
   return {
-    ...verdict(state, isPaired ? status.atMs : request.openedAtMs, source),
+    ...verdict(state, isPaired ? status.atMs : needSinceMs, source),
     detail: request.summary,
     tool: request.kind === 'permission' ? request.tool : null,
   };
@@ -93,7 +99,7 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
     status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
   if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return verdict('idle', status.atMs, 'status file');
   // The row keeps its time, and so its place, until the reason is known.
-  const busySinceMs = wasBusy && status.atMs > turn.activeAtMs ? status.previous?.atMs : undefined;
+  const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
   return working(busySinceMs ?? turn.activeAtMs, 'status file', evidence);
 }
 

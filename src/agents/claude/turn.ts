@@ -39,6 +39,9 @@ export interface Turn {
 /** How long a hook may take to report an ending before the transcript's word is taken instead. */
 export const HOOK_DELAY_MS = 2000;
 
+/** Hook times and the status file's stamps have no sound order; this close, they belong to one event. */
+export const PAIRING_MS = 300;
+
 type Time = number | null | undefined;
 
 /** The latest of these times; 0 when there is none. */

@@ -59,7 +59,10 @@ export function parseStatusInput(text: string): StatusInput {
   return {...status, record: () => record(input, status)};
 }
 
-async function record(input: Input, {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>): Promise<void> {
+async function record(
+  input: Input,
+  {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>,
+): Promise<void> {
   if (!conversationId) return;
   const model = baseModel(textOf(input.model?.id));
   const apiMs = countOf(input.cost?.total_api_duration_ms);
@@ -69,9 +72,9 @@ async function record(input: Input, {conversationId, home, tokens, share}: Omit<
   // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
   if (input.rate_limits) {
- const {recordReadings} = await import('../../store/accounts.ts');
- recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
-}
+    const {recordReadings} = await import('../../store/accounts.ts');
+    recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+  }
   contexts.write(conversationId, reported);
 }
 

@@ -1,5 +1,5 @@
 import {type Answer, answerFits} from '../../core/request.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import {approvalsAreOn} from '../../core/settings/approvals.ts';
 import {answers} from '../../store/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
@@ -10,21 +10,16 @@ import {superviseSidecar} from '../../store/supervise.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {gatherEvidence} from './evidence.ts';
 import {sessionFiles} from './facts.ts';
-import {requestFiles, standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
-import {PAIRING_MS} from './state.ts';
+import {requestFiles, requestsOf, standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
 import {readStatusFile} from './status-file.ts';
 import {readTranscript} from './transcript.ts';
+import {PAIRING_MS} from './turn.ts';
 
 /** How long a subagent's hook waits for the sidecar to say whether it may be held. */
 const VERDICT_DELAY_MS = 1000;
 
 /** `released`: the request stays open, and can now be answered only in the terminal. */
 export type WaitResult = Answer | 'closed' | 'released';
-
-/** Whether the settings let requests be answered from here. */
-export function approvalsAreOn({approvals, privacy}: Settings): boolean {
-  return approvals.enabled && privacy !== 'strict';
-}
 
 /** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
 export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: string): Promise<WaitResult> {
@@ -45,9 +40,7 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
     // Gone from the folder: a feed saw it close, or the folder was deleted.
     if (reader.liveness(agent) === 'dead' || !requestFiles.read(request.id, reader)) return 'closed';
     const ownTranscript = readTranscript(stored.transcript, reader);
-    const others = [...requestFiles.readAll(reader).values()].filter(
-      ({session}) => session === stored.session,
-    );
+    const others = requestsOf(stored.session, reader);
     if (standingOf(stored, {...evidence, ownTranscript, others, isHeld: mayHideDialog}) === 'closed')
       return 'closed';
     for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);

@@ -30,3 +30,8 @@ export const approvalSettings = () =>
       ),
     }),
   });
+
+/** Whether the settings let requests be answered from here. */
+export function approvalsAreOn(settings: {approvals: {enabled: boolean}; privacy: string}): boolean {
+  return settings.approvals.enabled && settings.privacy !== 'strict';
+}

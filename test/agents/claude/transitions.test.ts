@@ -77,11 +77,29 @@ test('an answered prompt keeps its words until the status file follows', () => {
 test("a foreground subagent's dialog is one episode before and after its request is on file", async () => {
   const claude = fakeClaude(enterSandbox());
   await claude.prompt();
-  // The real stamp falls within some 50 ms of the hook's start, which no test can arrange: any later one counts too.
-  claude.setStatus('waiting', {waitingFor: 'permission prompt', statusUpdatedAt: Date.now() + 60_000});
+  claude.setStatus('waiting', {waitingFor: 'permission prompt'});
   const {episode} = row();
   await claude.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: 'ls'}, agent_id: 'a1'});
   expect(row()).toMatchObject({episode, requests: [{summary: 'ls'}]});
+});
+
+test('subagents that ask at once are one episode, however the queue moves', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  const ids = ['a', 'b', 'c'];
+  const rows = record();
+  await Promise.all(
+    ids.map((id) =>
+      claude.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: id}, agent_id: id}),
+    ),
+  );
+  await waitFor(() => rows.at(-1).requests.length === 3);
+  for (const left of [2, 1]) {
+    requestFiles.remove(rows.at(-1).requests[0].id);
+    await waitFor(() => rows.at(-1).requests.length === left);
+  }
+  const needs = rows.filter(({state}) => state === 'approval');
+  expect(new Set(needs.map(({episode}) => episode)).size).toBe(1);
 });
 
 test('the transcript is followed into a worktree', async () => {
