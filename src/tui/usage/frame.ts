@@ -1,15 +1,17 @@
+import {needText} from '../../core/segment.ts';
+import {GLYPHS} from '../../core/session.ts';
 import type {Report} from '../../core/usage/report.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
 import {indent, keyHints, rule} from '../text/pieces.ts';
+import {INSET} from '../view/geometry.ts';
 import {type Browse, PAGES, SPANS} from './browse.ts';
 import {overviewLines} from './overview.ts';
-import {dayTable, modelTable, projectTable, sessionTable} from './tables.ts';
+import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';
 
-/** The title, the pages' names and the footer. */
-const CHROME_LINES = 3;
+/** The title, the pages' names, the line that tells of more, and the footer. */
+const CHROME_LINES = 4;
 /** Laying out a longer list would hold up the board's keys. */
 const MAX_ROWS = 500;
-const CURSOR_WIDTH = 2;
 
 /** What one page shows: a heading that stays, and rows that scroll. */
 export interface Body {
@@ -25,14 +27,15 @@ export function bodyOf(
   labels: Map<string, string>,
 ): Body {
   if (page === 'overview' || report.days.length === 0)
-    return {heading: [], rows: overviewLines(report, width, Date.now())};
-  const tables = {
-    days: () => dayTable(report.days.toReversed().slice(0, MAX_ROWS), width),
-    models: () => modelTable(report.models.slice(0, MAX_ROWS), width),
-    projects: () => projectTable(report.projects.slice(0, MAX_ROWS), width),
-    sessions: () => sessionTable(report.sessions.slice(0, MAX_ROWS), width - CURSOR_WIDTH, labels),
-  };
-  const [heading = [], ...rows] = tables[page]();
+    return {heading: [], rows: overviewLines(report, width - INSET, Date.now())};
+  const {title, rows: all} = {
+    days: () => listDays(report),
+    models: () => listModels(report),
+    projects: () => listProjects(report, MAX_ROWS),
+    sessions: () => listSessions(report, MAX_ROWS, labels),
+  }[page]();
+  const listed = (page === 'days' ? all.toReversed() : all).slice(0, MAX_ROWS);
+  const [heading = [], ...rows] = layoutListings([{title, rows: listed}], width - INSET).flat();
   return {heading: [heading], rows};
 }
 
@@ -50,31 +53,40 @@ function hasCursor(page: Browse['page'], heading: Line[]): boolean {
   return page === 'sessions' && heading.length > 0;
 }
 
+interface Frame {
+  width: number;
+  height: number;
+  dates: string;
+  canJump: boolean;
+  /** How many sessions need the user, who must not miss them while this view hides the rows. */
+  needCount: number;
+}
+
 /** The whole screen, but for its margin. */
 export function layoutUsage(
   state: Browse,
   body: Body,
-  {width, height, dates, canJump}: {width: number; height: number; dates: string; canJump: boolean},
+  {width, height, dates, canJump, needCount}: Frame,
 ): Line[] {
   const {pageRows, lastRow} = reachOf(state, body, height);
   const row = Math.min(state.row, lastRow);
   const isList = hasCursor(state.page, body.heading);
   const first = isList ? Math.max(0, row - pageRows + 1) : row;
-  const shown = body.rows.slice(first, first + pageRows);
-  const pointed = shown.map((line, index) => [
-    span(first + index === row ? '› ' : '  ', 'accent', true),
-    ...line,
+  const shown = Array.from({length: pageRows}, (_, index) => [
+    isList && first + index === row ? span('› ', 'accent', true) : gap(INSET),
+    ...(body.rows[first + index] ?? []),
   ]);
-  const content = isList ? [...indent(body.heading, CURSOR_WIDTH), ...pointed] : [...body.heading, ...shown];
-  const filler = Array.from({length: pageRows - shown.length}, (): Line => []);
-  const hasMore = first + pageRows < body.rows.length;
+  const below = body.rows.length - first - pageRows;
+  const more = [gap(INSET), span(below > 0 ? `↓ ${below} more` : '', 'attention')];
+  const need = [span(needCount > 0 ? `${GLYPHS.approval} ${needText(needCount)}` : '', 'attention', true)];
 
   return [
     titleLine(state, dates, width),
     rule(choices([...PAGES], state.page, width - 6), width),
-    ...content,
-    ...filler,
-    footerLine(width, canJump, hasMore),
+    ...indent(body.heading, INSET),
+    ...shown,
+    spread(more, need, width),
+    footerLine(width, canJump, body.rows.length > pageRows),
   ];
 }
 
@@ -102,7 +114,7 @@ function choices(names: string[], current: string | undefined, width: number): L
   return lineWidth(all) < width ? all : chosen;
 }
 
-function footerLine(width: number, canJump: boolean, hasMore: boolean): Line {
+function footerLine(width: number, canJump: boolean, scrolls: boolean): Line {
   // The least needed come last, and go first.
   const hints: [string, string][] = [
     ['tab', 'page'],
@@ -110,7 +122,7 @@ function footerLine(width: number, canJump: boolean, hasMore: boolean): Line {
     ['[ ]', 'earlier, later'],
     ['+ -', 'days'],
   ];
-  if (hasMore) hints.unshift(['j', 'more']);
+  if (scrolls) hints.splice(2, 0, ['j k', 'scroll']);
   if (canJump) hints.unshift(['⏎', 'jump']);
   const lineOf = () => keyHints([...hints, ['esc', 'back']]);
   while (hints.length > 0 && lineWidth(lineOf()) > width) hints.pop();

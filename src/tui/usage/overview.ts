@@ -7,7 +7,7 @@ import {accountName, formatPercent, formatReset, type Limit} from '../../core/us
 import {type Line, span} from '../text/line.ts';
 import {indent, meter, paragraph, toneOfShare} from '../text/pieces.ts';
 import {table} from '../text/table.ts';
-import {bar, formatCost, formatStepCost} from './tables.ts';
+import {formatCost, formatStepCost, withBar} from './tables.ts';
 
 const CAUSES = {
   largeContext: {
@@ -23,6 +23,8 @@ const CAUSES = {
     help: 'Each fills the cache again. Leave long searches and logs to subagents.',
   },
 };
+
+const heading = (text: string): Line => [span(text, 'accent', true)];
 
 /** The totals, the limits, what it went on and what made it dearer. */
 export function overviewLines(report: Report, width: number, nowMs: number): Line[] {
@@ -65,7 +67,7 @@ function limitLines(limits: Limit[], width: number, nowMs: number): Line[] {
     [span(`read ${formatAge(nowMs - limit.readAtMs)} ago`, 'faint')],
   ]);
   const columns = [{}, {dropOrder: 1}, {align: 'right' as const}, {dropOrder: 3}, {dropOrder: 2}];
-  return [[span('Limits', 'strong')], ...table(columns, rows, width)];
+  return [heading('Limits'), ...table(columns, rows, width)];
 }
 
 function spentLines({totals, spentOn}: Report, width: number): Line[] {
@@ -77,19 +79,18 @@ function spentLines({totals, spentOn}: Report, width: number): Line[] {
     ['other input', totals.input, spentOn.input],
     ['web searches', totals.webSearches, spentOn.webSearch],
   ] as const;
-  const rows = parts
-    .filter(([, count]) => count > 0)
-    .map(([name, count, usd]) => {
-      const share = totals.usd ? usd / totals.usd : 0;
-      const cost = totals.usd
-        ? [[span(formatUsd(usd))], [span(`${Math.round(share * 100)}%`)], bar(share)]
-        : [];
-      return [[span(name)], [span(formatTokens(count), 'faint')], ...cost];
-    });
+  const used = parts.filter(([, count]) => count > 0);
+  const shares = used.map(([, , usd]) => (totals.usd ? usd / totals.usd : 0));
+  const rows = used.map(([name, count, usd], index) => {
+    const percent = `${Math.round((shares[index] ?? 0) * 100)}%`;
+    const cost = totals.usd ? [[span(formatUsd(usd))], [span(percent, 'faint')]] : [];
+    return [[span(name)], [span(formatTokens(count), 'faint')], ...cost];
+  });
   const right = (dropOrder?: number) => ({align: 'right' as const, dropOrder});
+  const lines = table([{}, right(1), right(), right(2)], rows, width);
   return [
-    [span('What it went on', 'strong')],
-    ...table([{}, right(2), right(), right(3), {dropOrder: 1}], rows, width),
+    heading('What it went on'),
+    ...lines.map((line, index) => withBar(line, shares[index] ?? 0, width)),
   ];
 }
 
@@ -101,7 +102,7 @@ function dearerLines({dearer}: Report, width: number): Line[] {
       ...paragraph(`${formatUsd(usd)} for ${CAUSES[cause].what(steps)}`, width),
       ...indent(paragraph(CAUSES[cause].help, width - 2, 'faint'), 2),
     ]);
-  return lines.length > 0 ? [[span('What made it dearer', 'strong')], ...lines] : [];
+  return lines.length > 0 ? [heading('What made it dearer'), ...lines] : [];
 }
 
 function caveatsOf({models, totals, unfinishedSteps, problems}: Report): string[] {

@@ -1,7 +1,8 @@
 import type {Report} from '../../core/usage/report.ts';
 import {type Line, span} from '../text/line.ts';
+import {paragraph} from '../text/pieces.ts';
 import {overviewLines} from './overview.ts';
-import {dayTable, modelTable, projectTable, sessionTable} from './tables.ts';
+import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';
 
 const LISTED = 10;
 
@@ -12,18 +13,19 @@ export function spanText({from, to}: Pick<Report, 'from' | 'to'>): string {
 
 /** The whole report as one page, with only the dearest projects and sessions. */
 export function reportLines(report: Report, width: number, nowMs: number): Line[] {
-  const {days, models, projects, sessions} = report;
-  const rest = ({length}: unknown[]): Line[] =>
-    length > LISTED ? [[span(`and ${length - LISTED} more: see --json or --csv`, 'faint')]] : [];
-  const tables = [
-    dayTable(days, width),
-    modelTable(models, width),
-    [...projectTable(projects.slice(0, LISTED), width), ...rest(projects)],
-    [...sessionTable(sessions.slice(0, LISTED), width), ...rest(sessions)],
+  const overview = [[span(spanText(report), 'faint')], ...overviewLines(report, width, nowMs)];
+  if (report.days.length === 0) return overview;
+  const listings = [
+    listDays(report),
+    listModels(report),
+    listProjects(report, LISTED),
+    listSessions(report, LISTED),
   ];
+  const tables = layoutListings(listings, width).flatMap((lines) => [[], ...lines]);
+  const rest = `These are the ${LISTED} dearest of ${report.sessions.length} sessions. --json and --csv have every session and project.`;
   return [
-    [span(spanText(report), 'faint')],
-    ...overviewLines(report, width, nowMs),
-    ...(days.length > 0 ? tables.flatMap((lines) => [[], ...lines]) : []),
+    ...overview,
+    ...tables,
+    ...(report.sessions.length > LISTED ? paragraph(rest, width, 'faint') : []),
   ];
 }

@@ -1,20 +1,29 @@
+import {DAY_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../core/usage/format.ts';
-import type {Report, Totals} from '../../core/usage/report.ts';
-import {type Line, span} from '../text/line.ts';
-import {type Column, table} from '../text/table.ts';
+import {type Report, type Totals, totalsOf} from '../../core/usage/report.ts';
+import {gap, type Line, lineWidth, span} from '../text/line.ts';
+import {type Column, shareWidth, tableRow} from '../text/table.ts';
 
-const BAR_CELLS = 16;
+const BAR_CELLS = {least: 8, most: 32};
 const EIGHTHS = ' ▏▎▍▌▋▊▉';
+/** A longer span lists only the days that were used. */
+const CALENDAR_DAYS = 31;
 
-const COLUMNS: (Column & {heading: string; text: (totals: Totals) => string})[] = [
+const FIGURES: (Column & {heading: string; text: (totals: Totals) => string})[] = [
   {heading: 'cost', text: formatCost},
   {heading: 'steps', dropOrder: 6, text: ({steps}) => String(steps)},
   {heading: 'a step', dropOrder: 5, text: formatStepCost},
   {heading: 'input', dropOrder: 1, text: ({input}) => formatTokens(input)},
   {heading: 'output', dropOrder: 4, text: ({output}) => formatTokens(output)},
-  {heading: 'written', dropOrder: 2, text: ({cacheWrite}) => formatTokens(cacheWrite)},
-  {heading: 'read', dropOrder: 3, text: ({cacheRead}) => formatTokens(cacheRead)},
+  {heading: 'cache write', dropOrder: 2, text: ({cacheWrite}) => formatTokens(cacheWrite)},
+  {heading: 'cache read', dropOrder: 3, text: ({cacheRead}) => formatTokens(cacheRead)},
 ];
+
+/** Totals under a title, each with its name. */
+export interface Listing {
+  title: string;
+  rows: {name: Line; totals: Totals}[];
+}
 
 /** A cost, with a plus when steps without a price come on top. */
 export function formatCost({usd, unpricedSteps}: Totals): string {
@@ -23,65 +32,94 @@ export function formatCost({usd, unpricedSteps}: Totals): string {
 
 /** The mean cost of the steps that have a price. */
 export function formatStepCost({usd, steps, unpricedSteps}: Totals): string {
-  return usd ? `$${(usd / (steps - unpricedSteps)).toFixed(3)}` : '';
+  if (!usd) return '';
+  const each = usd / (steps - unpricedSteps);
+  return each < 0.0005 ? '<$0.001' : `$${each.toFixed(3)}`;
 }
 
-/** A bar for a share from 0 to 1. */
-export function bar(share: number): Line {
-  const eighths = Math.ceil(share * BAR_CELLS * 8);
-  return [span(`${'█'.repeat(eighths >> 3)}${EIGHTHS[eighths & 7]}`.trimEnd(), 'accent')];
+/** The line, and a bar for a share from 0 to 1 in the room that it leaves. */
+export function withBar(line: Line, share: number, width: number): Line {
+  const cells = Math.max(0, Math.min(BAR_CELLS.most, width - lineWidth(line) - 2));
+  const eighths = Math.ceil(Math.min(1, share) * cells * 8);
+  const bar = `${'█'.repeat(eighths >> 3)}${EIGHTHS[eighths & 7]}`.trimEnd();
+  return bar ? [...line, gap(2), span(bar, 'accent')] : line;
 }
 
-/** A heading, and a line for each row, with a bar for its cost. */
-function totalsTable<Row extends Totals>(
-  title: string,
-  rows: Row[],
-  nameOf: (row: Row) => Line,
-  width: number,
-): Line[] {
-  const dearest = rows.reduce((most, {usd}) => Math.max(most, usd ?? 0), 0) || 1;
-  const headings = [[span(title, 'strong')], ...COLUMNS.map(({heading}) => [span(heading, 'faint')])];
-  const cells = rows.map((row) => [
-    nameOf(row),
-    ...COLUMNS.map(({text}) => [span(text(row))]),
-    bar((row.usd ?? 0) / dearest),
+/** For each listing a heading, and a line for each row with a bar for its cost. They share their columns. */
+export function layoutListings(listings: Listing[], width: number): Line[][] {
+  const tables = listings.map(({title, rows}) => [
+    [[span(title, 'accent', true)], ...FIGURES.map(({heading}) => [span(heading, 'faint')])],
+    ...rows.map(({name, totals}) => [name, ...figuresOf(totals)]),
   ]);
-  const figures = COLUMNS.map(({dropOrder}): Column => ({align: 'right', dropOrder}));
-  return table([{minWidth: 24}, ...figures, {dropOrder: 7}], [headings, ...cells], width);
+  const columns: Column[] = [
+    {minWidth: 24},
+    ...FIGURES.map(({dropOrder}): Column => ({align: 'right', dropOrder})),
+  ];
+  const all = tables.flat();
+  const natural = columns.map((_, index) =>
+    all.reduce((widest, cells) => Math.max(widest, lineWidth(cells[index] ?? [])), 0),
+  );
+  const widths = shareWidth(columns, natural, width < 32 ? width : width - BAR_CELLS.least - 2);
+
+  return listings.map(({rows}, index) => {
+    const [heading = [], ...lines] = (tables[index] ?? []).map((cells) => tableRow(columns, widths, cells));
+    const costs = rows.map(({totals}) => totals.usd ?? 0);
+    const dearest = costs.reduce((most, usd) => Math.max(most, usd), 0) || 1;
+    return [heading, ...lines.map((line, row) => withBar(line, (costs[row] ?? 0) / dearest, width))];
+  });
 }
 
-/** The bar chart by day. */
-export function dayTable(days: Report['days'], width: number): Line[] {
-  const weekdayOf = (date: string) => new Date(`${date}T12:00`).toDateString().slice(0, 3);
-  return totalsTable('By day', days, ({date}) => [span(`${weekdayOf(date)} `, 'faint'), span(date)], width);
+function figuresOf(totals: Totals): Line[] {
+  return totals.steps === 0 ? [[span('·', 'faint')]] : FIGURES.map(({text}) => [span(text(totals))]);
 }
 
-/** The table by model. */
-export function modelTable(models: Report['models'], width: number): Line[] {
-  return totalsTable('By model', models, ({model}) => [span(model)], width);
+/** By day, the oldest first. */
+export function listDays({from, to, days}: Report): Listing {
+  // Dates alone parse as UTC, where all days are equally long.
+  const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
+  const dateAt = (index: number) => new Date(Date.parse(from) + index * DAY_MS).toISOString().slice(0, 10);
+  const used = new Map(days.map((day) => [day.date, day]));
+  const dates =
+    count > CALENDAR_DAYS ? [...used.keys()] : Array.from({length: count}, (_, index) => dateAt(index));
+  const rows = dates.map((date) => ({
+    name: [
+      span(new Date(date).toUTCString().slice(0, 3), 'faint'),
+      gap(1),
+      span(date, used.has(date) ? 'plain' : 'faint'),
+    ],
+    totals: used.get(date) ?? totalsOf([]),
+  }));
+  return {title: 'By day', rows};
 }
 
-/** The table by project. Folders of the same name get their parent too. */
-export function projectTable(projects: Report['projects'], width: number): Line[] {
+/** By model, the dearest first. */
+export function listModels({models}: Report): Listing {
+  return {title: 'By model', rows: models.map((totals) => ({name: [span(totals.model)], totals}))};
+}
+
+/** The dearest projects. Folders of the same name get their parent too. */
+export function listProjects(report: Report, most: number): Listing {
+  const projects = report.projects.slice(0, most);
   const names = projects.map(({project}) => tailOfPath(project, 1));
-  const isShared = (name: string) => names.indexOf(name) !== names.lastIndexOf(name);
-  const nameOf = ({project}: {project: string}) =>
-    tailOfPath(project, isShared(tailOfPath(project, 1)) ? 2 : 1);
-  return totalsTable('By project', projects, (row) => [span(nameOf(row))], width);
+  const rows = projects.map((totals) => {
+    const name = tailOfPath(totals.project, 1);
+    const isShared = names.indexOf(name) !== names.lastIndexOf(name);
+    return {name: [span(isShared ? tailOfPath(totals.project, 2) : name)], totals};
+  });
+  return {title: 'By project', rows};
 }
 
-/** The table by session. `labels` names the live ones, by conversation. */
-export function sessionTable(
-  sessions: Report['sessions'],
-  width: number,
-  labels = new Map<string, string>(),
-): Line[] {
-  const nameOf = ({id, project, lastDate}: Report['sessions'][number]) => {
+/** The dearest sessions. `labels` names the live ones, by conversation. */
+export function listSessions({sessions}: Report, most: number, labels = new Map<string, string>()): Listing {
+  const rows = sessions.slice(0, most).map((totals) => {
+    const {id, project, lastDate} = totals;
     const label = labels.get(id);
-    if (label) return [span(label, 'accent'), span(' live', 'good')];
-    return [span(tailOfPath(project, 1)), span(` ${lastDate.slice(5)} ${id.slice(0, 8)}`, 'faint')];
-  };
-  return totalsTable('By session', sessions, nameOf, width);
+    const name = label
+      ? [span(label, 'accent'), span(' live', 'good')]
+      : [span(tailOfPath(project, 1)), span(` ${lastDate.slice(5)} ${id.slice(0, 8)}`, 'faint')];
+    return {name, totals};
+  });
+  return {title: 'By session', rows};
 }
 
 function tailOfPath(folder: string, parts: number): string {

@@ -1,11 +1,12 @@
 import {type Key, useInput} from 'ink';
 import {type ReactElement, useState} from 'react';
 import type {Board} from '../../core/board.ts';
-import type {Session} from '../../core/session.ts';
+import {needsYou, type Session} from '../../core/session.ts';
 import {formatDay, startOfDay} from '../../core/usage/days.ts';
 import {Lines} from '../lines.tsx';
 import {indent, paragraph} from '../text/pieces.ts';
 import {span} from '../text/line.ts';
+import {INSET} from '../view/geometry.ts';
 import {browse, START} from './browse.ts';
 import {type Body, bodyOf, layoutUsage, reachOf} from './frame.ts';
 import {spanText} from './report-lines.ts';
@@ -34,7 +35,7 @@ export function UsageView({width: fullWidth, height, board, onJump, onClose}: Us
   const labels = new Map([...live].map(([id, {label}]) => [id, label]));
   const body = report
     ? bodyOf(state.page, {...report, limits: board.usage?.limits ?? []}, width, labels)
-    : waitingBody(problem, board.usage?.scanned, width);
+    : waitingBody(problem, board.usage?.scanned, width - INSET);
   const selected = state.page === 'sessions' ? live.get(report?.sessions[state.row]?.id ?? '-') : undefined;
 
   useInput((input, key) => {
@@ -47,11 +48,9 @@ export function UsageView({width: fullWidth, height, board, onJump, onClose}: Us
   });
 
   const dates = spanText({from: from ?? report?.from ?? to, to});
-  return (
-    <Lines
-      lines={indent(layoutUsage(state, body, {width, height, dates, canJump: selected !== undefined}), 1)}
-    />
-  );
+  const needCount = board.sessions.filter(needsYou).length;
+  const frame = {width, height, dates, canJump: selected !== undefined, needCount};
+  return <Lines lines={indent(layoutUsage(state, body, frame), 1)} />;
 }
 
 function dayBefore(days: number): string {

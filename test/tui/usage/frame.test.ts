@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
+import {totalsOf} from '../../../src/core/usage/report.ts';
 import {lineWidth, paint} from '../../../src/tui/text/line.ts';
 import {browse, PAGES, START} from '../../../src/tui/usage/browse.ts';
 import {bodyOf, layoutUsage, reachOf} from '../../../src/tui/usage/frame.ts';
@@ -37,6 +38,7 @@ function screenAfter(report, keys, width = 78, height = 24) {
     height,
     dates: '2027-01-01 to 2027-01-07',
     canJump: false,
+    needCount: 1,
   });
 }
 
@@ -61,6 +63,24 @@ test('marks an estimate, and keeps the selected session in view', async () => {
       .join('\n');
   expect(textAfter()).toMatch(/claude 5h +▰+▱+ +≈61%/);
   expect(textAfter(...PAGES.slice(1).map(() => 'tab'), 'G')).toContain('› billing live');
+});
+
+test('charts every day of a short span, also on a narrow screen, and tells who needs you', async () => {
+  const day = (date, usd) => ({...totalsOf([]), date, steps: 1, usd});
+  const days = [day('2027-01-01', 8), day('2027-01-03', 2)];
+  const lines = screenAfter(
+    {...(await aReport()), from: '2027-01-01', to: '2027-01-03', days},
+    ['tab'],
+    38,
+    8,
+  );
+  expect(lines.slice(2, -1).map((line) => paint(line, 'none'))).toEqual([
+    '  By day           cost',
+    '  Sun 2027-01-03  $2.00  ███▎',
+    '  Sat 2027-01-02      ·',
+    '  Fri 2027-01-01  $8.00  █████████████',
+    '                         ● 1 needs you',
+  ]);
 });
 
 test('reaches any span, and never the future', () => {
