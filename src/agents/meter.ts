@@ -38,7 +38,7 @@ export interface Meter {
   /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
   skip: RegExp;
   parse(transcript: Transcript, findings: Findings): Parser;
-  /** The context at which a base model is compacted, until a compaction shows otherwise. */
+  /** The context at which a model, as `sizedModel` names it, is compacted, until a compaction shows otherwise. */
   usualCompaction?(model: string): number | undefined;
   /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
   readAccount?(home: string): {plan: string; arrivals: Arrival[]} | undefined;

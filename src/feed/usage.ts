@@ -2,7 +2,7 @@ import type {Look} from '../agents/agent.ts';
 import type {Session} from '../core/session.ts';
 import {shareOfContext} from '../core/usage/context.ts';
 import {startOfDay} from '../core/usage/days.ts';
-import {baseModel} from '../core/usage/models.ts';
+import {baseModel, sizedModel} from '../core/usage/models.ts';
 import type {UsageSummary} from '../core/usage/summary.ts';
 import {contexts} from '../store/contexts.ts';
 import {readLimits} from '../store/limits.ts';
@@ -21,12 +21,11 @@ export function addUsage(sessions: Session[], look: Look): {sessions: Session[];
     if (host !== null || id === null) return session;
     const costUsd = summary?.sessionUsd[id] ?? null;
     if (!context || context.share !== null) return {...session, costUsd};
-    const base = baseModel(model ?? '');
     const line = reported.has(id) ? contexts.read(id, reader) : undefined;
     const share = shareOfContext(
       context.tokens,
-      line?.model === base ? line : undefined,
-      summary?.compactsAt[base],
+      line?.model === baseModel(model ?? '') ? line : undefined,
+      summary?.compactsAt[sizedModel(model ?? '')],
     );
     return {...session, costUsd, context: {...context, share}};
   }

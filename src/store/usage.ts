@@ -8,7 +8,7 @@ const summarySchema = z.object({
   today: z.object({fromMs: z.number(), usd: z.nullable(z.number())}),
   /** By conversation. One that used a model without a price is left out. */
   sessionUsd: z.record(z.string(), z.number()),
-  /** By base model: the context at which it is compacted. */
+  /** By `sizedModel`: the context at which it is compacted. */
   compactsAt: z.record(z.string(), z.number()),
   /** The points that each window has gained since the reading of that time. */
   estimates: z.array(
@@ -26,4 +26,3 @@ export const scanProgress = defineRecords(
   'usage/progress',
   z.object({scanner: processRefSchema, share: z.number()}),
 );
-

@@ -10,7 +10,7 @@ const USEFUL_MS = 30 * DAY_MS;
 /** A smaller context is not compacted for its size. */
 const LEAST_COMPACTED_TOKENS = 20_000;
 
-/** By base model: its latest automatic compaction. */
+/** By `sizedModel`: its latest automatic compaction. */
 export const compactions = defineRecords(
   'usage/compactions',
   z.record(z.string(), z.object({tokens: z.number(), atMs: z.number()})),

@@ -3,6 +3,7 @@ import {METERS} from '../agents/meters.ts';
 import {DAY_MS} from '../core/time.ts';
 import {lastDays} from '../core/usage/days.ts';
 import {type Cell, costOfCells, groupCells} from '../core/usage/cells.ts';
+import {WIDE} from '../core/usage/models.ts';
 import {contexts} from '../store/contexts.ts';
 import {CURRENT} from '../store/presence.ts';
 import {type ScanSummary, scanSummaries} from '../store/usage.ts';
@@ -34,12 +35,15 @@ export function publishSummary(cells: Cell[], outlooks: Outlook[], nowMs: number
 
 function compactionPoints(cells: Cell[]): Record<string, number> {
   const seen = compactions.read(CURRENT) ?? {};
-  const points = [...groupCells(cells, ({origin}) => origin.model)].flatMap(([model, [first]]) => {
-    const meter = METERS.find(({agent}) => agent === first?.origin.agent);
-    const tokens = seen[model]?.tokens ?? meter?.usualCompaction?.(model);
-    return tokens ? [[model, tokens] as const] : [];
-  });
-  return Object.fromEntries(points);
+  const points: Record<string, number> = {};
+  for (const base of new Set(cells.map(({origin}) => origin.model))) {
+    for (const model of [base, base + WIDE]) {
+      const tokens =
+        seen[model]?.tokens ?? METERS.map((meter) => meter.usualCompaction?.(model)).find(Boolean);
+      if (tokens) points[model] = tokens;
+    }
+  }
+  return points;
 }
 
 /** Removes the status line's records of conversations that have long been still. */

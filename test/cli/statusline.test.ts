@@ -3,6 +3,7 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {HOUR_MS, MINUTE_MS} from '../../src/core/time.ts';
 import {readBoard} from '../../src/feed/feed.ts';
+import {scanSummaries} from '../../src/store/usage.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox, useSandbox} from '../support/scratch.ts';
 import {appendLines, aReply, aStatusInput, scanAll} from '../support/usage.ts';
@@ -42,7 +43,7 @@ test.skipIf(process.platform === 'win32')(
     const sandbox = useSandbox();
     sandbox.write(sandbox.state, 'a file in the way');
     for (const input of ['{"session_id"', aStatusInput()])
-      expect(await statusline(sandbox, input, {own: ['echo mine']})).toBe('mine');
+      expect(await statusline(sandbox, input, {own: ['echo', 'mine']})).toBe('mine');
   },
 );
 
@@ -68,6 +69,33 @@ test('limits are kept per account; a stale reading never wins, and a reset does'
   );
   await statusline(sandbox, aStatusInput({session: 'idle', limits: [54, resetsAtMs]}));
   expect(shown()).toEqual(['.claude 2', '.claude-work 12', '.codex 7']);
+});
+
+test('a 200k window is full where it is compacted, with the status line and without', async () => {
+  const sandbox = enterSandbox();
+  const claude = fakeClaude(sandbox);
+  claude.append(aReply({input: 152_000}, {sessionId: claude.sessionId, model: 'claude-opus-4-6'}));
+  await scanAll();
+  expect(readBoard().sessions[0].context.share).toBeCloseTo(0.91);
+  const input = aStatusInput({tokens: 152_000, percent: 76, window: 200_000});
+  expect(await statusline(sandbox, input)).toContain('context 91% (152k)');
+});
+
+test("a compaction in a 1M window teaches nothing about the model's usual one", async () => {
+  const sandbox = enterSandbox();
+  appendLines(sandbox, '.claude/projects/p/s.jsonl', [
+    aReply(undefined, {model: 'claude-opus-4-6', requestedModel: 'claude-opus-4-6[1m]'}),
+    {
+      subtype: 'compact_boundary',
+      timestamp: new Date(),
+      compactMetadata: {trigger: 'auto', preTokens: 900_000},
+    },
+  ]);
+  await scanAll();
+  expect(scanSummaries.read('current').compactsAt).toEqual({
+    'claude-opus-4-6': 167_000,
+    'claude-opus-4-6[1m]': 900_000,
+  });
 });
 
 test("a row gets its cost, and its share from the model's last compaction until its status line says", async () => {

@@ -50,6 +50,7 @@ export function aStatusInput({
   session = 's1',
   tokens = 32_120,
   percent = 8,
+  window = 1_000_000,
   replies = 1,
   limits = undefined as any,
 } = {}) {
@@ -59,7 +60,7 @@ export function aStatusInput({
     model: {id: 'claude-opus-5-6', display_name: 'Opus 5.6'},
     cost: {total_cost_usd: 0.035, total_api_duration_ms: 100 * replies},
     context_window: {
-      context_window_size: 1_000_000,
+      context_window_size: window,
       current_usage: {input_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: tokens},
       used_percentage: percent,
     },

@@ -24,6 +24,7 @@ export interface Line {
   cwd?: unknown;
   sessionId?: unknown;
   requestSessionId?: unknown;
+  requestedModel?: unknown;
   message?: {id?: unknown; model?: unknown; stop_reason?: unknown; usage?: Usage | null} | null;
   data?: {message?: Line | null} | null;
   compactMetadata?: {trigger?: unknown; preTokens?: unknown} | null;

@@ -6,6 +6,7 @@ import type {Arrival} from '../../core/usage/readings.ts';
 import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
 import {contexts} from '../../store/contexts.ts';
 import {homeOf} from './homes.ts';
+import {reportedShare} from './usage-window.ts';
 
 type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
 
@@ -15,6 +16,7 @@ interface Input {
   model?: {id?: unknown; display_name?: unknown} | null;
   cost?: {total_cost_usd?: unknown; total_api_duration_ms?: unknown} | null;
   context_window?: {
+    context_window_size?: unknown;
     used_percentage?: unknown;
     current_usage?: {
       input_tokens?: unknown;
@@ -43,16 +45,21 @@ export interface StatusInput {
 /** Reads the status line's standard input. Whatever is missing or odd in it reads as unknown. */
 export function parseStatusInput(text: string): StatusInput {
   const input: Input = parseObject(text) ?? {};
-  const {used_percentage: percent, current_usage: usage} = input.context_window ?? {};
+  const {
+    used_percentage: percent,
+    current_usage: usage,
+    context_window_size: size,
+  } = input.context_window ?? {};
+  const tokens =
+    countOf(usage?.input_tokens) +
+    countOf(usage?.cache_creation_input_tokens) +
+    countOf(usage?.cache_read_input_tokens);
   const status = {
     conversationId: textOf(input.session_id),
     home: homeOf(process.env),
     model: cleanLine(textOf(input.model?.display_name), 40),
-    tokens:
-      countOf(usage?.input_tokens) +
-      countOf(usage?.cache_creation_input_tokens) +
-      countOf(usage?.cache_read_input_tokens),
-    share: typeof percent === 'number' ? Math.min(1, Math.max(0, percent / 100)) : null,
+    tokens,
+    share: typeof percent === 'number' ? reportedShare(percent, tokens, countOf(size)) : null,
     usd: Number(input.cost?.total_cost_usd) || 0,
     hasLimits: Boolean(input.rate_limits),
   };

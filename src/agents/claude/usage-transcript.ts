@@ -1,6 +1,6 @@
 import path from 'node:path';
 import {HOUR_MS, MINUTE_MS} from '../../core/time.ts';
-import {baseModel, isRegional} from '../../core/usage/models.ts';
+import {baseModel, isRegional, WIDE} from '../../core/usage/models.ts';
 import {flagByPace, NO_PACE, type Pace} from '../../core/usage/pace.ts';
 import {contextOf, FLAGS, keyOf, type Step} from '../../core/usage/step.ts';
 import {countOf, textOf} from '../../core/usage/values.ts';
@@ -10,6 +10,7 @@ import {createDecoder, type Line, type Usage} from './usage-line.ts';
 interface State {
   /** Where the conversation began: later lines follow the agent's `cd`. */
   cwd: string;
+  /** As `sizedModel` names it. */
   model: string;
   pace: Pace;
 }
@@ -38,7 +39,7 @@ export function parseTranscript(transcript: Transcript, findings: Findings): Par
     if (!stop_reason) step.flags |= FLAGS.unfinished;
     if (line === reply) {
       state.pace = flagByPace(state.pace, step, step.cacheWrite1h > 0 ? HOUR_MS : 5 * MINUTE_MS);
-      state.model = model;
+      state.model = baseModel(model) + (textOf(line.requestedModel).endsWith(WIDE) ? WIDE : '');
     }
     report(model, step);
 
@@ -54,11 +55,7 @@ export function parseTranscript(transcript: Transcript, findings: Findings): Par
   function takeCompaction({compactMetadata, timestamp}: Line): void {
     state.pace = {...state.pace, compacted: true};
     if (compactMetadata?.trigger !== 'auto' || !state.model) return;
-    findings.compaction(
-      baseModel(state.model),
-      countOf(compactMetadata.preTokens),
-      Date.parse(textOf(timestamp)),
-    );
+    findings.compaction(state.model, countOf(compactMetadata.preTokens), Date.parse(textOf(timestamp)));
   }
 
   return {

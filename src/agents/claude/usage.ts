@@ -4,6 +4,7 @@ import type {Meter} from '../meter.ts';
 import {claudeHomes} from './homes.ts';
 import {readAccount, refreshAccount} from './usage-account.ts';
 import {parseTranscript} from './usage-transcript.ts';
+import {usualCompaction} from './usage-window.ts';
 
 export const meter: Meter = {
   agent: 'claude',
@@ -17,10 +18,3 @@ export const meter: Meter = {
   readAccount,
   refreshAccount,
 };
-
-/** Models with a window of a million tokens start with 400,000 of it. */
-function usualCompaction(model: string): number | undefined {
-  const version = Number(/^claude-[a-z]+-(\d+(?:-\d)?)$/.exec(model)?.[1]?.replace('-', '.'));
-  if (!version) return undefined;
-  return version >= 4.7 ? 400_000 : 200_000;
-}

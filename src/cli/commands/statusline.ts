@@ -13,7 +13,7 @@ import type {RunCommand} from '../spec.ts';
 const SEPARATOR = ' · ';
 
 // It runs every few seconds in every session, so each part is loaded only by the runs that need it.
-export const run: RunCommand = async ({rest: [command]}) => {
+export const run: RunCommand = async ({rest}) => {
   if (fs.fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
     throw new UserError(
       'statusline is for Claude Code to run. Install it with `bellboard setup --statusline`.',
@@ -21,6 +21,7 @@ export const run: RunCommand = async ({rest: [command]}) => {
   const input = fs.readFileSync(0);
   const status = parseStatusInput(input.toString());
   await orLog(() => status.record());
+  const command = rest.join(' ');
   const line = command ? runOwnLine(command, input) : await orLog(() => describe(status));
   printLine([line, await orLog(() => describeOthers(status))].filter(Boolean).join(SEPARATOR));
 };

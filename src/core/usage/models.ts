@@ -16,6 +16,14 @@ function strip(id: string): string {
     .replace(/[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/, '');
 }
 
+/** What an id ends in when a window of a million tokens was chosen. */
+export const WIDE = '[1m]';
+
+/** The base model, with its choice of window: those differ in where they are compacted. */
+export function sizedModel(id: string): string {
+  return id.endsWith(WIDE) ? baseModel(id) + WIDE : baseModel(id);
+}
+
 /** Whether the id names one of Bedrock's regional endpoints, which cost more than the global one. */
 export function isRegional(id: string): boolean {
   return /^(?!global\.)[a-z-]+\.anthropic\./.test(id);
