@@ -104,6 +104,35 @@ test('after an answer at the desk, the phone is told, and the next request is no
   expect(await phone.events()).toHaveLength(3);
 });
 
+test('the next request is pushed after all when the desk ignores it', async () => {
+  const {phone, raise, show, settings} = await setUp(APPROVALS);
+  const plan = aRequest({id: 'r2', kind: 'plan', body: {type: 'plan', plan: 'Rewrite it'}});
+  await raise(asking(aRequest(), plan));
+  show(asking(plan), {presence: 'nearby', settings: {...settings, alerts: {phoneAfterMinutes: 0.001}}});
+  expect((await phone.waitForButtons('Rewrite it')).title).toMatch(/has a plan for you$/);
+});
+
+test('a request that only the terminal can answer does not hide the next', async () => {
+  const {phone, raise, show} = await setUp(APPROVALS);
+  const stuck = aRequest({answerable: false});
+  await raise(asking(stuck));
+  show(asking(stuck, aRequest({id: 'r2', command: 'make'})));
+  await phone.tap(await phone.waitForButtons('make'), 'Allow');
+  expect(await waitFor(() => answerTo('r2'))).toEqual({decision: 'allow'});
+});
+
+test.each([{}, APPROVALS])(
+  'with %o, an answered request is not pushed, and one behind it is',
+  async (chosen) => {
+    const {phone, raise, show} = await setUp(chosen);
+    const answered = aRequest({sent: true, answerable: false});
+    await raise(asking(answered));
+    expect(await phone.events()).toEqual([]);
+    show(asking(answered, aRequest({id: 'r2'})));
+    await phone.waitForEvent(({title}) => title.endsWith('needs permission'));
+  },
+);
+
 test('a push loses its buttons when approvals are switched off', async () => {
   const {phone, raise, show, settings} = await setUp(APPROVALS);
   await raise(asking(aRequest()));

@@ -1,5 +1,5 @@
 import type {Alert} from '../../core/alert.ts';
-import {nameOf} from '../../core/alerts/wording.ts';
+import {describeNeed, nameOf} from '../../core/alerts/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, Request} from '../../core/request.ts';
 import {risksOf} from '../../core/risks.ts';
@@ -54,17 +54,25 @@ export function composePush(alert: Alert, request: Request | undefined, board: B
     text = warnedText(request, settings);
     if (hasButtons && fits(text)) [text, choices] = withChoices(text, request);
   }
+  const title = titleOf(alert, request);
   const limits = settings.phone.limits ? limitsLine(alert.session, board) : '';
   return {
-    title: headerText(detail === 'terse' ? terseTitle(alert) : alert.title, 80),
+    title: headerText(detail === 'terse' ? terseTitle(title, alert.session) : title, 80),
     message: [shorten(text), limits].filter(Boolean).join('\n\n'),
     priority: PRIORITY[alert.level],
     choices,
   };
 }
 
-/** The alert's own title names the session by its label, which may hold a branch, a folder or a host. */
-function terseTitle({title, session}: Alert): string {
+/** The alert's title is that of the first request in a queue, and a later one may be of another kind. */
+function titleOf({title, session}: Alert, request: Request | undefined): string {
+  if (!session || !request) return title;
+  const state = request.kind === 'question' ? 'question' : 'approval';
+  return `${nameOf(session)} ${describeNeed({...session, state, requests: [request]}).what}`;
+}
+
+/** A title names the session by its label, which may hold a branch, a folder or a host. */
+function terseTitle(title: string, session: Session | null): string {
   if (!session) return title;
   const name = title.includes(nameOf(session)) ? nameOf(session) : session.label;
   return title.replace(name, () => session.project);

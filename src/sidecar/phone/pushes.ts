@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
 import type {Alert} from '../../core/alert.ts';
+import {whyQuiet} from '../../core/alerts/route.ts';
 import type {Board} from '../../core/board.ts';
 import type {Request} from '../../core/request.ts';
+import {DAY_MS, MINUTE_MS} from '../../core/time.ts';
 import {type Choice, composePush, detailOf, takesTaps} from '../../device/phone/compose.ts';
 import type {NtfyError} from '../../device/phone/failure.ts';
 import {randomName} from '../../device/phone/random.ts';
@@ -21,25 +23,43 @@ interface Open {
   current?: {id: string; notification: Notification; requestId?: string; form?: string};
   /** The requests whose push a tap has ended. The board may list them for a moment longer. */
   tappedIds: string[];
+  /** The request that is left to the desk for now, and the timer that pushes it if it is ignored there. */
+  atDesk?: {requestId: string; timer: NodeJS.Timeout};
+}
+
+function endDeskWait(open: Open): void {
+  clearTimeout(open.atDesk?.timer);
+  open.atDesk = undefined;
 }
 
 /** Keeps one notification on the phone for each open alert, true to the request that its session waits on. */
 export function createPushes(line: Line, getBoard: () => Board) {
   const opens = new Map<string, Open>();
 
-  function requestsOf({alert, tappedIds}: Open): Request[] {
-    const {sessions, settings} = getBoard();
-    if (alert.level !== 'need' || (detailOf(settings) === 'terse' && !settings.phone.approvals)) return [];
-    const session = sessions.find(
+  function requestsOf({alert}: Open): Request[] {
+    const session = getBoard().sessions.find(
       ({id, episode}) => id === alert.session?.id && episode === alert.session.episode,
     );
-    return (session?.requests ?? []).filter(({id, sent}) => !sent && !tappedIds.includes(id));
+    return session?.requests ?? [];
   }
 
-  /** When this changes, the push is out of date. */
+  function unansweredOf(open: Open): Request[] {
+    return requestsOf(open).filter(({id, sent}) => !sent && !open.tappedIds.includes(id));
+  }
+
+  /** The request to show. One that only the terminal can answer must not hide one that the phone can. */
+  function headOf(open: Open): Request | undefined {
+    const unanswered = unansweredOf(open);
+    const tappable = unanswered.filter((request) => takesTaps(request, getBoard().settings));
+    const queue = tappable.length > 0 ? tappable : unanswered;
+    return queue.find(({id}) => id === open.current?.requestId) ?? queue[0];
+  }
+
+  /** When this changes, the push is out of date. Empty when it says nothing of any one request. */
   function formOf(request: Request | undefined): string {
     const {settings} = getBoard();
-    return request ? `${request.id} ${detailOf(settings)} ${takesTaps(request, settings)}` : '';
+    if (!request || (detailOf(settings) === 'terse' && !settings.phone.approvals)) return '';
+    return `${request.id} ${detailOf(settings)} ${takesTaps(request, settings)}`;
   }
 
   function inherit(key: string): Open['current'] {
@@ -50,7 +70,9 @@ export function createPushes(line: Line, getBoard: () => Board) {
   function show(open: Open, request: Request | undefined): Promise<NtfyError | undefined> {
     const id = open.current?.id ?? randomName();
     const notification = open.current?.notification ?? createNotification(line, id);
-    open.current = {id, notification, requestId: request?.id, form: formOf(request)};
+    const form = formOf(request);
+    open.current = {id, notification, requestId: form ? request?.id : undefined, form};
+    endDeskWait(open);
     const push = composePush(open.alert, request, getBoard());
     const shown = push.choices.length > 0 ? 'buttons' : 'text';
     attempt('phone', () => leftOnPhone.write(open.alert.key, {id, shown}));
@@ -65,23 +87,44 @@ export function createPushes(line: Line, getBoard: () => Board) {
   function close(key: string, outcome?: string): void {
     const open = opens.get(key);
     (open?.current ?? inherit(key))?.notification.close(outcome);
-    if (open) open.current = undefined;
+    if (open) {
+      open.current = undefined;
+      endDeskWait(open);
+    }
     attempt('phone', () => leftOnPhone.remove(key));
   }
 
-  function follow(open: Open): void {
-    const requests = requestsOf(open);
+  function follow(open: Open, wasIgnored = false): void {
     const shownId = open.current?.requestId;
-    const shown = requests.find(({id}) => id === shownId);
-    if (shownId && !shown) {
+    if (shownId && !unansweredOf(open).some(({id}) => id === shownId)) {
       close(open.alert.key, ENDED);
       open.tappedIds = [];
     }
-    // Whoever answered at the desk sees the next request there.
-    const isAtDesk = (getBoard().presence ?? 'away') !== 'away' && open.tappedIds.length === 0;
-    if (!open.current && isAtDesk) return;
-    const request = shown ?? requests[0];
-    if (request && formOf(request) !== open.current?.form) void show(open, request);
+    const request = headOf(open);
+    if (!request || formOf(request) === open.current?.form) return;
+    if (open.current || open.tappedIds.length > 0 || mayRing(wasIgnored)) void show(open, request);
+    else leaveToDesk(open, request);
+  }
+
+  function mayRing(wasIgnored: boolean): boolean {
+    const {presence, settings} = getBoard();
+    const isAway = (presence ?? 'away') === 'away';
+    return (
+      (isAway || wasIgnored) &&
+      !whyQuiet({settings, nowMs: Date.now(), muted: false, claimed: false, hasPhone: true})
+    );
+  }
+
+  /** Whoever answered at the desk sees the next request there. To the policy it is the same need, already pushed. */
+  function leaveToDesk(open: Open, {id: requestId}: Request): void {
+    if (open.atDesk?.requestId === requestId) return;
+    endDeskWait(open);
+    const waitMs = Math.min(getBoard().settings.alerts.phoneAfterMinutes * MINUTE_MS, DAY_MS);
+    const timer = setTimeout(() => {
+      endDeskWait(open);
+      follow(open, true);
+    }, waitMs);
+    open.atDesk = {requestId, timer};
   }
 
   return {
@@ -97,7 +140,10 @@ export function createPushes(line: Line, getBoard: () => Board) {
       if (earlier) close(alert.key);
       const open: Open = {alert, tappedIds: [], current: earlier ? undefined : inherit(alert.key)};
       opens.set(alert.key, open);
-      return show(open, requestsOf(open)[0]);
+      const request = headOf(open);
+      // An agent may list a request until its command ends, long after the answer.
+      const isAnswered = !request && requestsOf(open).length > 0;
+      return isAnswered ? undefined : show(open, request);
     },
 
     withdraw(key: string): void {
@@ -106,12 +152,15 @@ export function createPushes(line: Line, getBoard: () => Board) {
     },
 
     /** Brings every push up to date with the board. */
-    update: () => opens.forEach(follow),
+    update: () => opens.forEach((open) => follow(open)),
 
     /** Revokes every button and sends nothing more. Gives the alerts that were open. */
     stop(): Alert[] {
       line.outbox.stop();
-      for (const {current} of opens.values()) current?.notification.abandon();
+      for (const open of opens.values()) {
+        open.current?.notification.abandon();
+        endDeskWait(open);
+      }
       return [...opens.values()].map(({alert}) => alert);
     },
   };
