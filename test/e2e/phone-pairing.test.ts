@@ -1,5 +1,8 @@
+import {once} from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
+import {text} from 'node:stream/consumers';
 import {expect, test} from 'vitest';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
@@ -43,6 +46,26 @@ test('pairing shows a code that scans, sends a test, and keeps its topic until a
   expect((await ntfy.pair(['--rotate'])).topic).not.toBe(topic);
   await sandbox.bellboard(['phone', 'off', '--rotate']);
   expect(sandbox.read(CONFIG)).not.toContain('bb-push');
+});
+
+test('another server is told neither the topic nor the login of the first', async () => {
+  const sandbox = useSandbox();
+  const ntfy = await startNtfy(sandbox);
+  const {topic} = await ntfy.pair();
+  sandbox.write(LOGIN, {version: 1, server: ntfy.url, authorization: 'Bearer made-up', savedAtMs: 0});
+  let heard = '';
+  const other = http.createServer(async (request, response) => {
+    heard += JSON.stringify([request.url, request.headers, await text(request)]);
+    response.writeHead(404).end();
+  });
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  sandbox.onDispose(() => other.close());
+  const url = `http://127.0.0.1:${(other.address() as any).port}`;
+
+  expect((await sandbox.bellboard(['phone', 'pair', '--server', url])).stderr).toContain('error 404');
+  expect(heard).toContain('bellboard test');
+  expect(heard).not.toMatch(new RegExp(`${topic}|made-up`));
+  expect(sandbox.read(CONFIG)).toContain(topic);
 });
 
 test('approvals need a yes, can be tried with a harmless request, and end with the next plain pairing', async () => {

@@ -35,6 +35,7 @@ export async function pair(flags: Flags): Promise<void> {
 /** Approvals are chosen anew with each pairing, so that they never move to another server unasked. */
 function wantedSettings(known: Settings['phone'], flags: Flags): Settings['phone'] {
   const server = parseServer(typeof flags.server === 'string' ? flags.server : known.server || PUBLIC_SERVER);
+  const isSameServer = !known.server || URL.parse(known.server)?.origin === new URL(server).origin;
   const approvals = flags.approvals === true;
   let {detail} = known;
   if (approvals && detail === 'terse') detail = 'requests';
@@ -43,7 +44,8 @@ function wantedSettings(known: Settings['phone'], flags: Flags): Settings['phone
     ...known,
     enabled: true,
     server,
-    topic: (!flags.rotate && known.topic) || randomTopic('push'),
+    // Whoever knows the topic can read it, so a mistyped server must not learn the one in use.
+    topic: (isSameServer && !flags.rotate && known.topic) || randomTopic('push'),
     allowHttp: flags['allow-http'] === true || (known.allowHttp && server === known.server),
     approvals,
     detail,
