@@ -1,11 +1,12 @@
 import {UserError} from '../../core/errors.ts';
 import {run} from '../../system/run.ts';
 
-// Recipient and text are arguments, so neither is ever read as script.
+// Recipient and text come by the environment: neither is read as script, nor by other users, as arguments would be.
+// Unlike `system attribute`, `do shell script` reads UTF-8.
 const SCRIPT = [
-  'on run argv',
-  'tell application "Messages" to send (item 2 of argv) to participant (item 1 of argv) of (1st account whose service type = iMessage)',
-  'end run',
+  String.raw`set theAddress to do shell script "printf %s \"$BELLBOARD_TO\""`,
+  String.raw`set theText to do shell script "printf %s \"$BELLBOARD_TEXT\"" without altering line endings`,
+  'tell application "Messages" to send theText to participant theAddress of (1st account whose service type = iMessage)',
 ];
 
 /** The first call waits for the user to grant Automation. */
@@ -13,8 +14,9 @@ const TIMEOUT_MS = 30_000;
 
 /** Hands a text to Messages, which does not say whether it arrived. */
 export async function sendIMessage(recipient: string, text: string): Promise<void> {
-  const args = [...SCRIPT.flatMap((line) => ['-e', line]), '--', recipient, text];
-  const {ok, missing, reason} = await run('osascript', args, {timeoutMs: TIMEOUT_MS});
+  const args = SCRIPT.flatMap((line) => ['-e', line]);
+  const env = {BELLBOARD_TO: recipient, BELLBOARD_TEXT: text};
+  const {ok, missing, reason} = await run('osascript', args, {env, timeoutMs: TIMEOUT_MS});
   if (missing) throw new UserError('iMessage needs macOS. Run `bellboard config unset phone.imessage`.');
   if (!ok) {
     throw new UserError(

@@ -29,7 +29,7 @@ test('there is no channel by default, and a missing server never means the publi
 });
 
 test.skipIf(process.platform === 'win32')(
-  'an iMessage is terse, is passed as arguments, and is retried',
+  'an iMessage is terse, is in no argument, and is retried',
   async () => {
     const sandbox = enterSandbox();
     const osascript = (script) => sandbox.write('../bin/osascript', `#!/bin/sh\n${script}`, 0o700);
@@ -39,11 +39,12 @@ test.skipIf(process.platform === 'win32')(
     await expect(channelWith({imessage: '+15555550100'}).send(alert)).rejects.toThrow('Automation');
     expect(health.read('imessage').ok).toBe(false);
 
-    osascript(String.raw`printf '%s\0' "$@" >"$HOME/arguments"`);
+    osascript(String.raw`printf '%s\0' "$BELLBOARD_TO" "$BELLBOARD_TEXT" "$*" >"$HOME/arguments"`);
     const [retry] = timers.mock.calls.find(([, delayMs]) => delayMs === 60_000);
     retry();
     await waitFor(() => health.read('imessage').ok);
-    const given = sandbox.read('arguments').split('\0');
-    expect(given.slice(-4, -1)).toEqual(['--', '+15555550100', '-e "x needs permission\nWaiting for you.']);
+    const [recipient, text, args] = sandbox.read('arguments').split('\0');
+    expect([recipient, text]).toEqual(['+15555550100', '-e "x needs permission\nWaiting for you.']);
+    expect(args).not.toMatch(/555|permission/);
   },
 );
