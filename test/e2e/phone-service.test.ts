@@ -1,5 +1,6 @@
 // The sidecar's phone service, given boards and alerts by hand, against the real ntfy server.
 import {expect, onTestFinished, test, vi} from 'vitest';
+import {saveLogin} from '../../src/device/phone/account.ts';
 import {startPhone} from '../../src/sidecar/phone/service.ts';
 import {answers, sendAnswer} from '../../src/store/answers.ts';
 import {health} from '../../src/store/health.ts';
@@ -181,6 +182,16 @@ test('the next sidecar replaces an open push with new tokens, and clears one who
   await phone.tap(after, 'Deny');
   expect(await waitFor(() => answerTo('r1'))).toEqual({decision: 'deny'});
   expect(await phone.waitForOutcome(ended)).toContain('no longer work');
+});
+
+test('pairing again with a login leaves no push with dead buttons', async () => {
+  const {ntfy, phone, raise, show} = await setUp(APPROVALS);
+  await raise(asking(aRequest()));
+  const before = await phone.waitForButtons('npm test');
+  // An open server ignores it.
+  saveLogin({server: ntfy.url, authorization: 'Bearer made-up'});
+  show(asking(aRequest()));
+  expect((await phone.waitForButtons('npm test', before)).sequence_id).toBe(before.sequence_id);
 });
 
 test('the server takes the longest and oddest requests, and shows them as they are', async () => {

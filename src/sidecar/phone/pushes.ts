@@ -107,12 +107,9 @@ export function createPushes(line: Line, getBoard: () => Board) {
   }
 
   function mayRing(wasIgnored: boolean): boolean {
-    const {presence, settings} = getBoard();
-    const isAway = (presence ?? 'away') === 'away';
-    return (
-      (isAway || wasIgnored) &&
-      !whyQuiet({settings, nowMs: Date.now(), muted: false, claimed: false, hasPhone: true})
-    );
+    const board = getBoard();
+    if (whyQuiet({...board, nowMs: Date.now(), claimed: false, hasPhone: true})) return false;
+    return wasIgnored || (board.presence ?? 'away') === 'away';
   }
 
   /** Whoever answered at the desk sees the next request there. To the policy it is the same need, already pushed. */

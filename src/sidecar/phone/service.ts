@@ -26,6 +26,10 @@ function targetOf({phone}: Settings): Target {
   }
 }
 
+function addressOf(target: Target): string {
+  return target && 'topic' in target ? `${target.account.server}/${target.topic}` : '';
+}
+
 /** The policy's `phone` channel: ntfy and iMessage, each while the settings ask for it. */
 export const startPhone: StartService = () => {
   let board: Board;
@@ -37,7 +41,8 @@ export const startPhone: StartService = () => {
     const wanted = targetOf(board.settings);
     if (JSON.stringify(wanted) === JSON.stringify(target)) return;
     const carried = pushes?.stop() ?? [];
-    if (pushes) attempt('phone', forgetPushes);
+    // With a new login for the same topic, the open pushes are replaced in place.
+    if (pushes && addressOf(wanted) !== addressOf(target)) attempt('phone', forgetPushes);
     target = wanted;
     pushes = undefined;
     if (!wanted) return;
