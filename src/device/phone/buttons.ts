@@ -1,17 +1,20 @@
-import {HOUR_MS} from '../../core/time.ts';
+import {HOUR_MS, SECOND_MS} from '../../core/time.ts';
 import type {Account} from './account.ts';
 import {backoffMs, type NtfyError} from './failure.ts';
-import {type Action, subscribe} from './ntfy.ts';
+import {type Action, storedMessages, subscribe} from './ntfy.ts';
 import {randomName, randomTopic} from './random.ts';
 
 /** As long as the server keeps a push. */
 const TOKEN_LIFE_MS = 12 * HOUR_MS;
 
+/** A busy server stores messages in batches. A tap just before the stream opens is then neither live nor in its backlog. */
+const STORING_MS = 3 * SECOND_MS;
+
 /** The buttons of one push. */
 export interface ButtonSet {
   actions: Action[];
   /** After this, none of them does anything. */
-  revoke(): void;
+  revoke: () => void;
 }
 
 export type Buttons = ReturnType<typeof createButtons>;
@@ -28,19 +31,35 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
   function listen() {
     const topic = randomTopic('reply');
     const controller = new AbortController();
-    let retry: NodeJS.Timeout | undefined;
+    let timer: NodeJS.Timeout | undefined;
     let failures = 0;
+
+    async function catchUp() {
+      // The stream tells of any fault.
+      for (const message of await storedMessages(account, topic).catch(() => [])) taps.get(message)?.();
+    }
+
+    function onOpen() {
+      if (controller.signal.aborted) return;
+      onLink();
+      after(STORING_MS, () => void catchUp());
+    }
+
+    function after(delayMs: number, work: () => void) {
+      clearTimeout(timer);
+      timer = setTimeout(work, delayMs);
+    }
 
     function connect() {
       subscribe(account, topic, controller.signal, ({event, message = ''}) => {
-        if (event === 'open') onLink();
+        if (event === 'open') onOpen();
         // A server that accepts and then drops the stream must not be hammered, so `open` does not count as success.
         else failures = 0;
         if (event === 'message') taps.get(message)?.();
       }).catch((error: NtfyError) => {
         if (controller.signal.aborted) return;
         onLink(error);
-        if (error.holdMs !== Infinity) retry = setTimeout(connect, backoffMs(failures++, error));
+        if (error.holdMs !== Infinity) after(backoffMs(failures++, error), connect);
       });
     }
 
@@ -48,7 +67,7 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
     return {
       topic,
       stop() {
-        clearTimeout(retry);
+        clearTimeout(timer);
         controller.abort();
         onLink();
       },

@@ -13,16 +13,14 @@ export class NtfyError extends UserError {
   readonly status: number | null;
   /** How long the server must be left alone. */
   readonly holdMs: number;
+  /** ntfy itself objects to this one call, and would again. */
+  readonly isFinal: boolean;
 
-  constructor(message: string, status: number | null, holdMs = 0) {
+  constructor(message: string, status: number | null, {holdMs = 0, isFinal = false} = {}) {
     super(message);
     this.status = status;
     this.holdMs = holdMs;
-  }
-
-  /** The server objects to this one call, and would again. */
-  get isFinal(): boolean {
-    return this.status !== null && this.status < 500 && this.holdMs === 0;
+    this.isFinal = isFinal;
   }
 }
 
@@ -36,7 +34,7 @@ export function unreached(host: string, error: unknown): NtfyError {
 /** The error for an answer other than success. */
 export function refusal(host: string, status: number, body: string, nowMs: number): NtfyError {
   const code = parseJson(body, z.object({code: z.number()}))?.code;
-  const refuse = (text: string, holdMs = 0) => new NtfyError(`${host} ${text}`, status, holdMs);
+  const refuse = (text: string, holdMs: number) => new NtfyError(`${host} ${text}`, status, {holdMs});
   const logIn = 'Run `bellboard phone pair` with --user NAME or --token';
   // Thirty failed logins lock the right password out too.
   if (status === 401) return refuse(`refused the login. ${logIn}.`, Infinity);
@@ -51,7 +49,9 @@ export function refusal(host: string, status: number, body: string, nowMs: numbe
     );
   }
   if (status === 429) return refuse('asks for fewer requests. Wait a few seconds.', 5 * SECOND_MS);
-  return refuse(`answered with error ${code ?? status}. Check that it is a working ntfy server.`);
+  const text = `${host} answered with error ${code ?? status}. Check that it is a working ntfy server.`;
+  // A hotel's login page redirects, and a proxy says 404 while its server restarts. Both pass.
+  return new NtfyError(text, status, {isFinal: code !== undefined && status < 500});
 }
 
 /** How long to wait after so many failures in a row. */

@@ -1,4 +1,5 @@
 import type {IncomingMessage} from 'node:http';
+import {setTimeout as pause} from 'node:timers/promises';
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
 import {SECOND_MS} from '../../core/time.ts';
@@ -9,6 +10,7 @@ import {NtfyError, refusal, unreached} from './failure.ts';
 const CALL_TIMEOUT_MS = 10 * SECOND_MS;
 /** Two of the server's keepalives, and some slack. */
 const SILENCE_MS = 100 * SECOND_MS;
+const DENIED_RETRIES_MS = [20, 100, 300];
 const MAX_ANSWER_LENGTH = 32 * 1024;
 
 /** A button that posts `body` to `url`. */
@@ -56,6 +58,17 @@ async function open({server, authorization}: Account, {method, path, body, signa
   });
 }
 
+/** ntfy mixes up who is logged in when calls from one address overlap, and then denies one that has the right. */
+async function openPatiently(account: Account, call: Call): Promise<IncomingMessage> {
+  for (const delayMs of account.authorization ? DENIED_RETRIES_MS : []) {
+    const response = await open(account, call);
+    if (response.statusCode !== 403) return response;
+    response.destroy();
+    await pause(delayMs);
+  }
+  return open(account, call);
+}
+
 async function readAnswer(response: IncomingMessage): Promise<string> {
   let text = '';
   for await (const chunk of response.setEncoding('utf8')) {
@@ -68,7 +81,7 @@ async function readAnswer(response: IncomingMessage): Promise<string> {
 async function perform<T>(account: Account, call: Call, read: (response: IncomingMessage) => Promise<T>) {
   const {host} = new URL(account.server);
   try {
-    const response = await open(account, call);
+    const response = await openPatiently(account, call);
     if (response.statusCode === 200) return await read(response);
     throw refusal(host, response.statusCode ?? 0, await readAnswer(response), Date.now());
   } catch (error) {
@@ -91,7 +104,10 @@ export async function publish(account: Account, message: Message): Promise<void>
 
 /** Dismisses a notification on the phones that can do so. */
 export async function clear(account: Account, topic: string, sequenceId: string): Promise<void> {
-  await ask(account, 'PUT', `/${topic}/${sequenceId}/clear`);
+  await ask(account, 'PUT', `/${topic}/${sequenceId}/clear`).catch((error: NtfyError) => {
+    // A server before 2.16 cannot clear, and reaches the phone all the same.
+    if (!error.isFinal) throw error;
+  });
 }
 
 /** Rejects unless the account may read the topic. */
@@ -104,6 +120,12 @@ export async function messagesLeft(account: Account): Promise<number | undefined
   const answer = await ask(account, 'GET', '/v1/account').catch(() => '');
   return parseJson(answer, z.object({stats: z.object({messages_remaining: z.number()})}))?.stats
     .messages_remaining;
+}
+
+/** The texts of the messages that the server has stored for a topic, the oldest first. */
+export async function storedMessages(account: Account, topic: string): Promise<string[]> {
+  const answer = await ask(account, 'GET', `/${topic}/json?poll=1&since=all`);
+  return answer.split('\n').flatMap((line) => parseJson(line, eventSchema)?.message ?? []);
 }
 
 /** Reports a topic's events, from its first message on, until the stream breaks or is aborted. It always rejects. */

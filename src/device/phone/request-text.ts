@@ -7,7 +7,8 @@ const MAX_LENGTH = 4000;
 /** Everything that a request asks, with invisible characters spelled out. */
 export function requestText({tool, subagent, body, fields}: Request): string {
   const asker = subagent ? `${tool} (subagent ${subagent})` : tool;
-  const asked = body.type === 'questions' ? bodyText(body) : `${asker}: ${bodyText(body)}`;
+  const asked =
+    body.type === 'questions' ? bodyText(body) : [asker, bodyText(body)].filter(Boolean).join(': ');
   const lines = [asked, ...fields.map(({name, value}) => `${name}: ${value}`)];
   return reveal(lines.join('\n').slice(0, MAX_LENGTH));
 }

@@ -31,6 +31,19 @@ test.each([40_101, 40_018])('a call that got error %i is never repeated', async 
   expect(perform).toHaveBeenCalledTimes(1);
 });
 
+test.each([302, 404, 502])(
+  'a push that got %i from something in front of ntfy is repeated',
+  async (status) => {
+    const perform = vi
+      .fn()
+      .mockRejectedValueOnce(refusal('host', status, '<html>', NOW))
+      .mockResolvedValue(undefined);
+    await createOutbox(() => {}).add('push', true, perform);
+    await vi.advanceTimersByTimeAsync(MINUTE);
+    expect(perform).toHaveBeenCalledTimes(2);
+  },
+);
+
 test('the quota ends at midnight although the machine slept through it', async () => {
   const outbox = createOutbox(() => {});
   await outbox.add('push', true, () => Promise.reject(refused(42_908)));

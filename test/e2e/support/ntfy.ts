@@ -47,7 +47,12 @@ export async function startNtfy(sandbox, {closed = false, limits = undefined as 
 
   async function start() {
     server = sandbox.run(NTFY, ['serve'], {env});
-    await waitFor(() => fetch(`${url}/v1/health`).catch(() => undefined));
+    let ended;
+    void server.then((result) => (ended = result));
+    await waitFor(() => {
+      if (ended) throw new Error(`ntfy did not start: ${ended.stderr}`);
+      return fetch(`${url}/v1/health`).catch(() => undefined);
+    });
   }
 
   await start();
@@ -63,8 +68,10 @@ export async function startNtfy(sandbox, {closed = false, limits = undefined as 
 
   /** The phone that subscribes to this topic. */
   function phone(topic) {
-    async function events() {
+    async function events(attempts = 5) {
       const response = await fetch(`${url}/${topic}/json?poll=1&since=all`, {headers});
+      // ntfy can deny a call that overlaps with one of the sidecar's.
+      if (response.status === 403 && attempts > 1) return events(attempts - 1);
       if (!response.ok) throw new Error(`The phone cannot read: ${await response.text()}`);
       return (await response.text()).split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
     }
