@@ -49,9 +49,12 @@ export function checkWritable(file: string): void {
 export function followLinks(file: string): string {
   const real = unlessMissing(() => fs.realpathSync(file));
   if (real) return real;
+  const folder = path.dirname(file);
+  if (folder === file) return file;
+  const place = path.join(followLinks(folder), path.basename(file));
   // A link whose target does not exist yet.
-  const target = unlessMissing(() => fs.readlinkSync(file));
-  return target ? followLinks(path.resolve(fs.realpathSync(path.dirname(file)), target)) : file;
+  const target = unlessMissing(() => fs.readlinkSync(place));
+  return target ? followLinks(path.resolve(path.dirname(place), target)) : place;
 }
 
 function commit(file: string, text: string | undefined, isUntouched: () => boolean): boolean {

@@ -115,6 +115,16 @@ describe.skipIf(process.platform === 'win32')('on a POSIX system', () => {
     expect(links.map((link) => fs.lstatSync(link).isSymbolicLink())).toEqual([true, true]);
   });
 
+  test('a file that setup made in a linked folder goes again', async () => {
+    const sandbox = useSandbox();
+    const folder = path.dirname(sandbox.write('dotfiles/claude/CLAUDE.md', ''));
+    fs.symlinkSync(folder, path.join(sandbox.home, '.claude'));
+    await sandbox.bellboard(['setup', '--yes', '--statusline']);
+    expect(sandbox.read(CLAUDE_SETTINGS)).toContain('statusLine');
+    await sandbox.bellboard(['uninstall', '--yes']);
+    expect(fs.readdirSync(folder)).toEqual(['CLAUDE.md']);
+  });
+
   test('a home with quotes, spaces and shell characters', async () => {
     const sandbox = useSandbox({homeName: `o'brien "$HOME" \`id\` *; 日本`});
     sandbox.write(CLAUDE_SETTINGS, {});
