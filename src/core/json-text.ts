@@ -1,5 +1,6 @@
-import {type Node, parse, type ParseError, parseTree, printParseErrorCode} from 'jsonc-parser';
+import {type Node, parse, type ParseError, parseTree, printParseErrorCode, visit} from 'jsonc-parser';
 import {UserError} from './errors.ts';
+import {cleanLine} from './text.ts';
 
 /** Keys and indexes that lead from the root to a value. */
 export type JsonPath = (string | number)[];
@@ -22,6 +23,11 @@ const SYNTAX_FAULTS: Record<string, string> = {
 /** Blanks the byte order mark, which the parser rejects, so that offsets still fit the text. */
 const withoutBom = (text: string) => text.replace(/^\uFEFF/, ' ');
 
+function faultAt(file: string, text: string, offset: number, fault: string): UserError {
+  const lines = text.slice(0, offset).split('\n');
+  return new UserError(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${fault}.`);
+}
+
 /** Throws, naming line and column, unless `text` is blank or one JSON object. `lenient` allows comments and trailing commas. */
 export function checkJsonObject(file: string, text: string, lenient = false): void {
   const errors: ParseError[] = [];
@@ -34,11 +40,25 @@ export function checkJsonObject(file: string, text: string, lenient = false): vo
   }
   const [first] = errors;
   if (first) {
-    const lines = text.slice(0, first.offset).split('\n');
     const fault = SYNTAX_FAULTS[printParseErrorCode(first.error)] ?? 'this is no JSON';
-    throw new UserError(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${fault}.`);
+    throw faultAt(file, text, first.offset, fault);
   }
   if (root && root.type !== 'object') throw new UserError(`${file}: it must hold one object, such as {}.`);
+}
+
+/** A section that was pasted in a second time would silently replace the first. */
+function checkKeysAreUnique(file: string, text: string): void {
+  const openObjects: Set<string>[] = [];
+  visit(withoutBom(text), {
+    onObjectBegin: () => void openObjects.push(new Set()),
+    onObjectEnd: () => void openObjects.pop(),
+    onObjectProperty(key, offset) {
+      const keys = openObjects.at(-1);
+      if (keys?.has(key))
+        throw faultAt(file, text, offset, `"${cleanLine(key, 40)}" is there twice; join the two`);
+      keys?.add(key);
+    },
+  });
 }
 
 /** Whether a value is a JSON object. */
@@ -46,9 +66,10 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The object in a file that people edit, which may have comments and trailing commas. Throws as `checkJsonObject` does. */
+/** The object in a file that people edit, which may have comments and trailing commas. Throws for a fault in it, with its place. */
 export function readLenientJson(file: string, text: string): Record<string, unknown> {
   checkJsonObject(file, text, true);
+  checkKeysAreUnique(file, text);
   return salvageJson(text);
 }
 

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import {messageOf} from '../core/errors.ts';
+import {isObject, salvageJson} from '../core/json-text.ts';
 import {LIMITS} from '../core/limits.ts';
 import {damagedSettings, interpretSettings, type LoadedSettings} from '../core/settings/interpret.ts';
+import {type Settings, settingsSchema} from '../core/settings/schema.ts';
 import {digest} from '../core/text.ts';
 import {build} from '../system/build.ts';
 import {replaceFile} from '../system/files.ts';
@@ -29,23 +31,38 @@ function load(file: string, previous: LoadedSettings | undefined): LoadedSetting
   }
 }
 
-/** Every hook reads the settings, and building their schema costs more than its own work, so the result is kept. */
+/**
+ * Every hook reads the settings, and building their schema costs more than its own work. So the cache vouches that this
+ * text is faultless, and holds the defaults to lay it over. It holds nothing of the text, which has secrets.
+ */
 function interpretOnce(file: string, text: string): LoadedSettings {
   const cacheFile = statePath('cache', 'settings');
-  // The seal covers the result too, so a damaged cache counts as a stale one.
-  const sealOf = (json: string) => digest([build.builtAtMs, file, text, json].join('\n'));
+  // The seal covers the defaults too, so a damaged cache counts as a stale one.
+  const sealOf = (defaults: string) => digest([build.builtAtMs, text, defaults].join('\n'));
+  const laidOver = (defaults: string) => ({
+    settings: overlay(JSON.parse(defaults), salvageJson(text)) as Settings,
+    problems: [],
+  });
   try {
-    const [seal, json = ''] = fs.readFileSync(cacheFile, 'utf8').split('\n');
-    if (seal === sealOf(json)) return JSON.parse(json) as LoadedSettings;
+    const [seal, defaults = ''] = fs.readFileSync(cacheFile, 'utf8').split('\n');
+    if (seal === sealOf(defaults)) return laidOver(defaults);
   } catch {
     // There is none yet.
   }
   const loaded = interpretSettings(file, text);
   try {
-    const json = JSON.stringify(loaded);
-    if (fs.existsSync(statePath())) replaceFile(cacheFile, `${sealOf(json)}\n${json}`);
+    const defaults = JSON.stringify(settingsSchema.parse({}));
+    const {isDeepStrictEqual} = process.getBuiltinModule('node:util');
+    if (fs.existsSync(statePath()) && isDeepStrictEqual(laidOver(defaults), loaded))
+      replaceFile(cacheFile, `${sealOf(defaults)}\n${defaults}`);
   } catch {
     // A full or read-only disk costs only speed.
   }
   return loaded;
+}
+
+function overlay(base: unknown, changes: unknown): unknown {
+  if (!isObject(base) || !isObject(changes)) return changes;
+  const changed = Object.entries(changes).map(([key, value]) => [key, overlay(base[key], value)]);
+  return {...base, ...Object.fromEntries(changed)};
 }

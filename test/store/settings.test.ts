@@ -51,6 +51,7 @@ describe('reading', () => {
     {'approvals.enabled': false},
     {approval: {}},
     '[]',
+    '{"approvals": {"enabled": false}, "approvals": {"risks": {}}}',
   ])('%j leaves approvals off', (content) => expect(read(content).settings.approvals.enabled).toBe(false));
 
   test.each(['"sever": "https://own.example"', '"server": 5', "'server': 'https://own.example'"])(
@@ -63,6 +64,11 @@ describe('reading', () => {
     const {settings, problems} = read('{"tint": {"enabled": true}\n"phone": {"enabled": true}}');
     expect([settings.tint.enabled, settings.phone.enabled]).toEqual([true, true]);
     expect(problems).toEqual([expect.stringContaining('c.json:2:1: a comma is missing.')]);
+  });
+
+  test('a section that is there twice is named, with its place', () => {
+    const {problems} = read('{"tint": {"enabled": true}, "phone": {"enabled": true},\n "tint": {}}');
+    expect(problems).toEqual([expect.stringContaining('c.json:2:2: "tint" is there twice')]);
   });
 
   test('a file past the limit is refused, and fails safe', () => {
@@ -80,8 +86,22 @@ describe('reading', () => {
     sandbox.configure({privacy: 'strict'});
     const fresh = readSettings();
     expect([fresh.settings.privacy, readSettings()]).toEqual(['strict', fresh]);
-    sandbox.write(cache, sandbox.read(cache).replace('"strict"', '"normal"'));
+    sandbox.write(cache, sandbox.read(cache).replace('"enabled":false', '"enabled":true'));
     expect(readSettings()).toEqual(fresh);
+  });
+
+  test('nothing that the user wrote is copied into the cache', () => {
+    const sandbox = enterSandbox();
+    const cache = sandbox.write(`${sandbox.state}/cache/settings`, '');
+    const mine = {
+      phone: {topic: 'canary'},
+      alerts: {command: 'curl -u canary', remindAfterMinutes: [1]},
+      hosts: {box: {command: ['canary']}},
+    };
+    sandbox.configure(mine);
+    expect([readSettings(), readSettings()]).toEqual([read(mine), read(mine)]);
+    expect(sandbox.read(cache)).toContain('"privacy"');
+    expect(sandbox.read(cache)).not.toContain('canary');
   });
 
   test('any text, and any value under any key, gives valid settings', () => {

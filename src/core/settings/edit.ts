@@ -18,12 +18,10 @@ export function withSetting(file: string, text: string, key: string[], value: un
     throw new UserError(`${file}: "${key.slice(0, end).join('.')}" must be an object. Unset it first.`);
   }
   const edited = withKey(text, key, value);
-  const result = readLenientJson(file, edited);
-  const fault = findFaults(result).find((found) => startsWith(found.key, key) || startsWith(key, found.key));
+  const fault = findFaults(readLenientJson(file, edited)).find(
+    (found) => startsWith(found.key, key) || startsWith(key, found.key),
+  );
   if (fault) throw new UserError(fault.describe());
-  if (JSON.stringify(valueUnder(result, key)) !== JSON.stringify(value)) {
-    throw new UserError(`${file}: "${key.join('.')}" or its section is there twice. Remove one.`);
-  }
   return edited;
 }
 
@@ -53,8 +51,7 @@ function withoutKey(text: string, key: string[]): string {
 
   const section = key.slice(0, -1);
   const emptied = section.length > 0 && /^\{\s*\}$/.test(sourceAt(edited, section) ?? '');
-  // Again for the same key, which may be there twice.
-  return withoutKey(edited, emptied ? section : key);
+  return emptied ? withoutKey(edited, section) : edited;
 }
 
 function commaAfter(text: string, offset: number): number | undefined {
