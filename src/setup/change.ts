@@ -23,6 +23,15 @@ export function readTarget(file: string): string {
   return readUserFile(file, MAX_BYTES) ?? '';
 }
 
+/** The same, to decide what to offer. A file that cannot be read counts as empty, and is refused only if it is edited. */
+export function peekTarget(file: string): string {
+  try {
+    return readTarget(file);
+  } catch {
+    return '';
+  }
+}
+
 /** A change, with the file's text before and after it. */
 export interface Preview extends Change {
   before: string;

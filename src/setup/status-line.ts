@@ -1,4 +1,4 @@
-import {checkJsonObject, isObject, sourceAt, valueAt} from '../core/json-text.ts';
+import {checkJsonObject, isObject, nodeAt, sourceAt, valueAt} from '../core/json-text.ts';
 import type {Change} from './change.ts';
 import {parseStatusLine, statusLineCommand} from './commands.ts';
 import {removeAt, replaceSource, setAt} from './edit-json.ts';
@@ -11,7 +11,7 @@ const REFRESH = [...LINE, 'refreshInterval'];
 const REFRESH_SECONDS = 7;
 
 function commandIn(text: string): string | undefined {
-  const command = valueAt(text, COMMAND);
+  const command: unknown = nodeAt(text, COMMAND)?.value;
   return typeof command === 'string' ? command : undefined;
 }
 

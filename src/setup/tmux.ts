@@ -7,14 +7,20 @@ import {shellQuote} from '../core/text.ts';
 import {tmuxText} from '../device/terminal/tmux.ts';
 import {launcherFile} from '../store/launcher.ts';
 import {run} from '../system/run.ts';
-import {type Change, readTarget} from './change.ts';
+import {type Change, peekTarget} from './change.ts';
 
 const BEGIN = '# >>> bellboard (`bellboard uninstall` removes this block)';
 const END = '# <<< bellboard';
 const BLOCK = /^# >>> bellboard\b[^]*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
 
+// Oh my tmux! also runs its files as shell scripts. Only what stands before this end mark is hidden from the shell.
+const SCRIPT_START = /^# : << ?'EOF'/;
+const SCRIPT_END_MARK = /^# EOF\r?$/m;
+
 const ALT_KEY = 'M-z';
 const PREFIX_KEYS = ['Z', 'B', 'A'];
+const BIND_LINE =
+  /^[ \t]*bind(?:-key)?(?:\s+-[nr]*[NT]\s*(?:'[^']*'|"[^"]*"|\S+)|\s+-[nr]+)*\s+["']?([\w-]+)/gm;
 const SEGMENT = '#{?@bellboard,#{@bellboard} ,}';
 const SEGMENT_WIDTH = 20;
 const FOCUS_BEFORE = '@bellboard_focus_before';
@@ -60,7 +66,10 @@ export function tmuxConfigFile(): string {
   const others = bases
     .filter((base) => path.isAbsolute(base))
     .map((base) => path.join(base, 'tmux/tmux.conf'));
-  return [classic, ...others].find((file) => fs.existsSync(file)) ?? classic;
+  const main = [classic, ...others].find((file) => fs.existsSync(file)) ?? classic;
+  // That one is the framework's own, and reads the user's from beside it.
+  const local = `${main}.local`;
+  return fs.existsSync(local) && SCRIPT_START.test(peekTarget(main)) ? local : main;
 }
 
 /** Whether a configuration has our block. */
@@ -82,13 +91,13 @@ async function liveBindings(): Promise<{table: string; key: string; isOurs: bool
 
 /** The keys for the popup: none that the user's configuration or running server uses for something else. */
 export async function findFreeKeys(): Promise<Pick<TmuxChoices, 'altKey' | 'prefixKey'>> {
-  const config = readTarget(tmuxConfigFile()).replace(BLOCK, '');
+  const config = peekTarget(tmuxConfigFile()).replace(BLOCK, '');
   const live = await liveBindings();
-  const isFree = (key: string) =>
-    !live.some((binding) => binding.key === key && !binding.isOurs) &&
-    !new RegExp(String.raw`^\s*bind(?:-key)?(?:\s+-T\s*\S+|\s+-[nr]+)*\s+["']?${key}["']?\s`, 'm').test(
-      config,
-    );
+  const bound = [
+    ...live.filter(({isOurs}) => !isOurs).map(({key}) => key),
+    ...[...config.matchAll(BIND_LINE)].map(([, key]) => key),
+  ];
+  const isFree = (key: string) => !bound.includes(key);
   return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
 }
 
@@ -131,6 +140,8 @@ export function tmuxChange(choices: TmuxChoices): Change {
     edit(text) {
       checkBlock(file, text);
       if (hasTmuxBlock(text)) return text.replace(BLOCK, () => blockFor(choices));
+      if (SCRIPT_START.test(text) && SCRIPT_END_MARK.test(text))
+        return text.replace(SCRIPT_END_MARK, (mark) => blockFor(choices) + mark);
       return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${blockFor(choices)}`;
     },
   };
@@ -143,37 +154,28 @@ export function withoutTmuxBlock(file: string, text: string, original: string): 
   return edited !== text && edited === `${original}\n` ? original : edited;
 }
 
-/** Applies the choices to the running server, if there is one. Throws when it refuses them. */
-export async function applyToServer(choices: TmuxChoices): Promise<void> {
-  if (!(await tmux('has-session')).ok) return;
+/** Applies the choices to the running server, if there is one. Gives what went wrong, if anything. */
+export async function applyToServer(choices: TmuxChoices): Promise<string | undefined> {
+  if (!(await tmux('has-session')).ok) return undefined;
   await removeFromServer();
   const {ok, reason} = await source(blockFor(choices));
-  if (!ok) throw new UserError(`The running tmux server was not changed: ${reason}`);
+  return ok ? undefined : `The running tmux server was not changed: ${reason}`;
 }
 
 /** Takes back from the running server all that our block did to it. */
 export async function removeFromServer(): Promise<void> {
   for (const {table, key, isOurs} of await liveBindings()) if (isOurs) await tmux('unbind', '-T', table, key);
   const option = async (name: string) => (await tmux('show', '-gqv', name)).stdout;
+  const restore = (name: string, value: string, note: string) =>
+    tmux('set', '-g', name, value, ';', 'set', '-gu', note);
 
   const focusBefore = await option(FOCUS_BEFORE);
-  if (focusBefore) await tmux('set', '-g', 'focus-events', focusBefore, ';', 'set', '-gu', FOCUS_BEFORE);
+  if (focusBefore) await restore('focus-events', focusBefore, FOCUS_BEFORE);
 
   const widenedTo = await option(WIDENED_TO);
-  if (widenedTo) {
-    await tmux(
-      'set',
-      '-g',
-      'status-right-length',
-      `${Number(widenedTo) - SEGMENT_WIDTH}`,
-      ';',
-      'set',
-      '-gu',
-      WIDENED_TO,
-    );
-  }
+  if (widenedTo) await restore('status-right-length', `${Number(widenedTo) - SEGMENT_WIDTH}`, WIDENED_TO);
 
   const right = await option('status-right');
-  if (right.startsWith(SEGMENT))
-    await source(`set -g -- status-right ${shellQuote(right.slice(SEGMENT.length))}\n`);
+  if (right.includes(SEGMENT))
+    await source(`set -g -- status-right ${shellQuote(right.replace(SEGMENT, ''))}\n`);
 }

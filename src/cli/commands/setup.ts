@@ -1,9 +1,10 @@
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/theme.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
+import {peekTarget} from '../../setup/change.ts';
 import {installCopy, isInNpxCache} from '../../setup/copy.ts';
 import {runChecks} from '../../setup/doctor.ts';
-import {applyToServer, tmuxChange} from '../../setup/tmux.ts';
+import {applyToServer, hasTmuxBlock, tmuxChange, tmuxConfigFile} from '../../setup/tmux.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {rememberHome} from '../../store/homes.ts';
@@ -36,9 +37,10 @@ export const run: RunCommand = async ({flags}) => {
     dataPath(),
     'A copy of bellboard for the hooks to run, and a backup of each file that setup edits.',
   );
-  for (const preview of previews) {
-    printStep(preview.file, preview.summary);
-    if (isDryRun) printDiff(preview);
+  for (const file of new Set(previews.map((preview) => preview.file))) {
+    const edits = previews.filter((preview) => preview.file === file);
+    printStep(file, ...edits.map(({summary}) => summary));
+    if (isDryRun) edits.forEach(printDiff);
   }
   if (tint) printStep(settingsFile(), 'Tint is switched on.');
   if (isDryRun) return;
@@ -48,7 +50,8 @@ export const run: RunCommand = async ({flags}) => {
   installCopy();
   const applied = applyAll(previews);
   for (const {wiring, home} of agents) rememberHome(wiring.id, home);
-  if (tmux) await applyToServer(tmux);
+  // A file that was refused leaves the server as it is, too.
+  const serverProblem = tmux && hasTmuxBlock(peekTarget(tmuxConfigFile())) && (await applyToServer(tmux));
   if (tint) await switchTintOn();
 
   if (isGuided) print();
@@ -58,6 +61,7 @@ export const run: RunCommand = async ({flags}) => {
     const {ok, text} = await showTestBanner();
     announce(ok ? 'ok' : 'warning', text);
   }
+  if (serverProblem) announce('warning', serverProblem);
   for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
     announce('warning', afterword);
   const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';

@@ -3,7 +3,7 @@ import {restoreTints} from '../../device/terminal/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
 import {findRemovals, warningsFor} from '../../setup/removals.ts';
-import {hasTmuxBlock, removeFromServer} from '../../setup/tmux.ts';
+import {removeFromServer} from '../../setup/tmux.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
 import {listFolder} from '../../system/files.ts';
@@ -28,20 +28,15 @@ export const run: RunCommand = async ({flags}) => {
   print();
   if (!(await confirmPlan(!!flags.yes, !flags.purge))) return;
 
-  const applied = applyAll(previews);
-  for (const warning of new Set(applied.flatMap(warningsFor))) announce('warning', warning);
-  if (applied.some(({before}) => hasTmuxBlock(before))) await removeFromServer();
+  for (const warning of new Set(applyAll(previews).flatMap(warningsFor))) announce('warning', warning);
+  await removeFromServer();
   // The copy may be the only bellboard left to try again with, and the backups make that exact.
   if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');
 
   removeInstalled();
   dropBackups();
-  if (
-    fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory() &&
-    listFolder(dataPath()).length === 0
-  ) {
-    fs.rmdirSync(dataPath());
-  }
+  const isRealFolder = fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory();
+  if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
   await restoreTints();
   if (flags.purge)

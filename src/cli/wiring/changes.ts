@@ -29,9 +29,9 @@ export function previewAll(changes: Change[]): Preview[] {
 }
 
 /** Prints one item of a plan. */
-export function printStep(place: string, summary: string): void {
+export function printStep(place: string, ...summaries: string[]): void {
   say(place, 'strong', [gap(2)]);
-  say(summary, 'plain', [gap(4)]);
+  for (const summary of summaries) say(summary, 'plain', [gap(4)]);
 }
 
 /** Prints the lines that a change adds and removes. */

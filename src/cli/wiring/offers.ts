@@ -1,7 +1,7 @@
 import {UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings/schema.ts';
 import type {AgentHome} from '../../setup/agent-changes.ts';
-import {type Change, readTarget} from '../../setup/change.ts';
+import {type Change, peekTarget} from '../../setup/change.ts';
 import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';
 import {findFreeKeys, hasTmuxBlock, type TmuxChoices, tmuxConfigFile, whyNoTmux} from '../../setup/tmux.ts';
 import {confirm, print, say} from './dialogue.ts';
@@ -20,18 +20,9 @@ function offer(explanation: string, question: string, suggested = true): Promise
   return confirm(question, suggested);
 }
 
-/** Whether a file has an extra already. One that cannot be read is refused later, if the extra is taken. */
-function holds(file: string, isThere: (text: string) => boolean): boolean {
-  try {
-    return isThere(readTarget(file));
-  } catch {
-    return false;
-  }
-}
-
 /** What to set up in tmux; undefined for nothing. */
 export async function chooseTmux({isWanted, isGuided}: Mode): Promise<TmuxChoices | undefined> {
-  if (!isWanted && (!isGuided || holds(tmuxConfigFile(), hasTmuxBlock))) return undefined;
+  if (!isWanted && (!isGuided || hasTmuxBlock(peekTarget(tmuxConfigFile())))) return undefined;
   const obstacle = await whyNoTmux();
   if (obstacle && isWanted) throw new UserError(`${obstacle} Leave out --tmux.`);
   if (obstacle) return undefined;
@@ -50,7 +41,7 @@ export async function chooseTmux({isWanted, isGuided}: Mode): Promise<TmuxChoice
 /** The changes that install the status line, if it is taken. */
 export async function chooseStatusLine(agents: AgentHome[], {isWanted, isGuided}: Mode): Promise<Change[]> {
   const files = agents.flatMap(({wiring, home}) => wiring.statusLineFile?.(home) ?? []);
-  const isOpen = isGuided && files.some((file) => !holds(file, hasOurStatusLine));
+  const isOpen = isGuided && files.some((file) => !hasOurStatusLine(peekTarget(file)));
   const explanation =
     "The agent's status line gives exact context and usage limits. A line of your own stays in it.";
   const isTaken = isWanted || (isOpen && (await offer(explanation, 'Install the status line?')));

@@ -50,6 +50,48 @@ test('setup --tmux works in the running server and after a reload, and uninstall
   expect(await snapshot()).toBe(before);
 });
 
+test('with a configuration that is also a shell script, the block goes into the local file, hidden from the shell', async () => {
+  const sandbox = useSandbox();
+  const script = (lines) => `# : << 'EOF'\n${lines}\n# EOF\n# echo ran\n`;
+  const framework = sandbox.write('.tmux.conf', script('source ~/.tmux.conf.local'));
+  const mine = script("bind -N 'Show the time' Z clock-mode\nbind -rT root M-z clock-mode");
+  const local = sandbox.write('.tmux.conf.local', mine);
+
+  const {stdout} = await sandbox.bellboard(['setup', '--yes', '--tmux']);
+  expect(stdout).toContain('the popup on prefix B,');
+  expect(sandbox.read(framework)).not.toContain('bellboard');
+  const asScript = await sandbox.run('sh', ['-c', 'cut -c3- "$0" | sh -s', local]);
+  expect(asScript).toMatchObject({exitCode: 0, stdout: 'ran', stderr: ''});
+  const server = createTmux(sandbox);
+  await server.open(['sh']);
+  await server.tmux('source-file', framework);
+  expect(await server.tmux('list-keys', '-T', 'prefix', 'B')).toContain('display-popup');
+
+  await sandbox.bellboard(['uninstall', '--yes']);
+  expect(sandbox.read(local)).toBe(mine);
+});
+
+test('a refused configuration stops no hook and leaves the server alone; a block deleted by hand is still undone there', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, '{}');
+  sandbox.write('.tmux.conf', Buffer.from('# café\n', 'latin1'));
+  const server = createTmux(sandbox);
+  await server.open(['sh']);
+  const env = {TMUX: `${server.socket},0,0`};
+
+  const refused = await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining('saved as UTF-8')]);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toContain('PermissionRequest');
+  expect(await server.tmux('list-keys')).not.toContain('bellboard');
+
+  sandbox.write('.tmux.conf', '');
+  await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
+  expect(await server.tmux('list-keys')).toContain('bellboard');
+  sandbox.write('.tmux.conf', '');
+  await sandbox.bellboard(['uninstall', '--yes'], {env});
+  expect(await server.tmux('list-keys')).not.toContain('bellboard');
+});
+
 test('the guided pass asks, shows its plan, and installs only what was taken', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, '{}');
