@@ -5,7 +5,17 @@ import {type Line, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
 import {type Column, table} from '../text/table.ts';
 
-const HEADINGS = ['model', 'in', 'out', 'read', 'write', '1h', 'fast', 'long context', 'source'];
+const COLUMNS: (Column & {heading: string})[] = [
+  {heading: 'model', minWidth: 18},
+  {heading: 'in', align: 'right'},
+  {heading: 'out', align: 'right'},
+  {heading: 'read', align: 'right', dropOrder: 6},
+  {heading: 'write', align: 'right', dropOrder: 4},
+  {heading: '1h', align: 'right', dropOrder: 3},
+  {heading: 'fast', dropOrder: 2},
+  {heading: 'long context', dropOrder: 1},
+  {heading: 'source', minWidth: 8, dropOrder: 5},
+];
 const LEGEND =
   'Dollars per million tokens. read, write and 1h: cache reads, and writes kept for 5 minutes or an hour. long context: the factors for input and output past that size.';
 
@@ -22,11 +32,9 @@ export function priceLines(prices: Prices, width: number): Line[] {
       source,
     ],
   );
-  const amounts = Array.from({length: 5}, (): Column => ({align: 'right'}));
-  const columns = [{}, ...amounts, {dropOrder: 2}, {dropOrder: 1}, {minWidth: 8}];
   const cells = [
-    HEADINGS.map((text) => [span(text, 'faint')]),
+    COLUMNS.map(({heading}) => [span(heading, 'faint')]),
     ...rows.map((row) => row.map((text) => [span(text)])),
   ];
-  return [...table(columns, cells, width), [], ...paragraph(LEGEND, width, 'faint')];
+  return [...table(COLUMNS, cells, width), [], ...paragraph(LEGEND, width, 'faint')];
 }

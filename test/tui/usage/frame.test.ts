@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
+import {BUILT_IN_PRICES} from '../../../src/core/usage/price-list.ts';
 import {totalsOf} from '../../../src/core/usage/report.ts';
 import {lineWidth, paint} from '../../../src/tui/text/line.ts';
 import {browse, PAGES, START} from '../../../src/tui/usage/browse.ts';
 import {bodyOf, layoutUsage, reachOf} from '../../../src/tui/usage/frame.ts';
+import {priceLines} from '../../../src/tui/usage/price-lines.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, scanAll} from '../../support/usage.ts';
 
@@ -81,6 +83,12 @@ test('charts every day of a short span, also on a narrow screen, and tells who n
     '  Fri 2027-01-01  $8.00  █████████████',
     '                         ● 1 needs you',
   ]);
+});
+
+test('a narrow price list keeps the names', () => {
+  const price = {...BUILT_IN_PRICES['claude-haiku-5-5'], source: 'built in, 2027-01-02'};
+  const [, row] = priceLines(new Map([['claude-haiku-5-5', price]]), 40);
+  expect(paint(row, 'none')).toBe('claude-haiku-5-5  0.1  0.5  0.01');
 });
 
 test('reaches any span, and never the future', () => {
