@@ -11,6 +11,8 @@ const CLOSE_WATCH_MS = SECOND_MS;
 /** While only their leaving the desk would change anything. A board tells of its own focus. */
 const LOOSE_WATCH_MS = 15 * SECOND_MS;
 
+const UNRAISED = {raisedAtMs: null, reminders: 0, watchMs: null};
+
 /** One moment, as the policy is told of it. */
 export interface Moment extends Conditions {
   /** Only right after a probe. Without it, whatever depends on presence asks for one and waits. */
@@ -44,8 +46,7 @@ export function advance(cause: Cause, entry: Entry, moment: Moment): Step {
 
   // A need starts afresh when the mute ends. Anything else is dropped.
   const muted = whyMuted(cause, moment);
-  const afresh = {raisedAtMs: null, reminders: 0, watchMs: null, isOver: cause.level !== 'need'};
-  if (muted) return retract({...entry, ...afresh}, muted);
+  if (muted) return retract({...entry, ...UNRAISED, isOver: cause.level !== 'need'}, muted);
 
   const remindAtMs = reminderTimes(cause, entry, moment);
   const reminders = remindAtMs.filter((atMs) => atMs <= nowMs).length;
@@ -130,13 +131,15 @@ function followUp(cause: Cause, entry: Entry, moment: Moment): Step {
   return {entry, probeAfterMs: LOOSE_WATCH_MS};
 }
 
-/** The request has changed under the banner. One who is answering the queue needs no new banner for each. */
+/** The request has changed under the banner. One who is answering the queue needs none, until they leave it. */
 function revise(cause: Cause, entry: Entry, moment: Moment): Step {
   const where = whereFor(cause, moment);
   if (!where) return {entry, probeAfterMs: 0};
-  const revised = {entry: {...entry, shown: digest(cause.body)}, wakeAtMs: moment.nowMs};
-  const isWanted = routeOf(cause, where, moment).channels.includes('banner');
-  return isWanted ? {...revised, send: ['banner']} : {...revised, withdraw: ['banner']};
+  const {channels, why} = routeOf(cause, where, moment);
+  const step: Step = channels.includes('banner')
+    ? {entry: {...entry, shown: digest(cause.body)}, send: ['banner']}
+    : retract({...entry, ...UNRAISED}, why);
+  return {...step, wakeAtMs: moment.nowMs};
 }
 
 function send(entry: Entry, channels: ChannelName[], why: string): Step {

@@ -94,7 +94,19 @@ describe('a need', () => {
     expect(desk.after()).toEqual(['banner']);
     desk.be('watching');
     desk.change('a', {requests: [aRequest({command: 'pwd'})]});
-    expect(desk.after()).toEqual(['-banner']);
+    expect(desk.after()).toEqual(['-banner', '-sound']);
+  });
+
+  test('that is left behind in a half-answered queue is raised on leaving, although the reminders were spent', () => {
+    const desk = createDesk();
+    desk.ask();
+    desk.after(HOUR);
+    desk.be('watching');
+    desk.change('a', {requests: [aRequest({command: 'pwd'})]});
+    expect(desk.after()).toEqual(['-banner', '-sound', '-phone']);
+    desk.be('nearby');
+    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(desk.banners().at(-1)).toMatchObject({body: 'Bash: pwd', reminder: 0});
   });
 
   test('rings once with others that come together', () => {
