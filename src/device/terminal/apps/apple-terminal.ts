@@ -6,15 +6,25 @@ import type {Terminal} from '../terminal.ts';
 
 const BUNDLE_ID = 'com.apple.Terminal';
 
-const withTab = (statements: string) => `repeat with aWindow in windows
-  repeat with aTab in tabs of aWindow
-    if tty of aTab is wanted then
+// `get` names the windows by id, as selecting a tab can reorder them. Asking the settings window for its tabs is an
+// error. A tab whose shell has ended keeps the name of its tty, which a newer tab may have by now.
+const withTab = (statements: string) => `repeat with aWindow in (get windows)
+  set itsTabs to {}
+  try
+    set itsTabs to tabs of aWindow
+  end try
+  repeat with aTab in itsTabs
+    if tty of aTab is wanted and (count of (get processes of aTab)) > 0 then
       ${statements}
     end if
   end repeat
 end repeat`;
 
-const SELECT = withTab('set selected of aTab to true\nset index of aWindow to 1\nactivate\nreturn "found"');
+const SELECT = withTab(`set miniaturized of aWindow to false
+set selected of aTab to true
+set index of aWindow to 1
+activate
+return "found"`);
 const READ_COLOR = withTab('return background color of aTab');
 const SET_COLOR = withTab(
   'set background color of aTab to {(item 2 of argv) as integer, (item 3 of argv) as integer, (item 4 of argv) as integer}',
