@@ -8,6 +8,7 @@ import type {Run} from '../system/run.ts';
 import {askOnce} from './ask.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';
 import {localSpot, type Seat, seatOf, seatOfProcess} from './terminal/seat.ts';
+import {terminalOf} from './terminal/terminals.ts';
 import {
   askingClient,
   attachCommand,
@@ -30,7 +31,7 @@ export interface JumpResult {
   attach?: Place['attach'];
 }
 
-type Outcome = Reach & {attach?: Place['attach']; note?: string};
+type Outcome = Reach & {attach?: Place['attach']};
 
 interface Trip {
   session: Session;
@@ -75,7 +76,7 @@ async function reach(seat: Seat, trip: Trip): Promise<Outcome> {
   if (pane) return reachTmux(pane, next);
   const zellijPane = await zellijPaneOf(seat, trip.ask);
   if (zellijPane) return reachZellij(zellijPane, seat, next);
-  if (seat.env.TMUX_PANE && seat.env.TERM_PROGRAM === 'tmux')
+  if (seat.env.TMUX_PANE && seat.env.TERM_PROGRAM === 'tmux' && !terminalOf(seat))
     return {
       reached: 'none',
       why: `It is no longer in tmux pane ${seat.env.TMUX_PANE}, or that server does not answer.`,

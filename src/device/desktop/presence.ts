@@ -1,3 +1,4 @@
+import type {Probed} from '../../core/alerts/whereabouts.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Run} from '../../system/run.ts';
@@ -14,24 +15,11 @@ import {hasFocus} from './focus.ts';
 /** With tmux alone and no focus events, a key this recent is all the proof of attention that there is. */
 const RECENT_KEY_MS = 30 * SECOND_MS;
 
-/** What the probes found. What they could not find out never counts as looking. */
-export interface Sighting {
-  /** Null when nothing could tell. */
-  idleMs: number | null;
-  locked: boolean;
-  /** There is no desktop, and no terminal is attached to any session or board. */
-  detached: boolean;
-  /** The ids of the sessions whose very pane or tab has the focus. */
-  watched: Set<string>;
-  /** A board has the focus. */
-  atBoard: boolean;
-}
-
 /** The pids of the tmux clients that have been seen to lose focus. Any other one claims it whatever happens. */
 let reportingClients = new Set<number>();
 
 /** Looks once at the desk. Each program runs once, however many sessions there are. */
-export async function probePresence(sessions: Session[]): Promise<Sighting> {
+export async function probePresence(sessions: Session[]): Promise<Probed> {
   const ask = askOnce();
   const desktop = currentDesktop();
   const look = async (spot: Spot | null) => {

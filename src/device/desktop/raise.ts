@@ -6,7 +6,7 @@ import {fillsWindow, knownWindow} from './focus.ts';
 import {missingTools} from './tools.ts';
 
 /** How far a jump got, and if not to the pane, why. */
-export type Reach = {reached: 'pane'} | {reached: 'window' | 'none'; why: string};
+export type Reach = {reached: 'pane'; note?: string} | {reached: 'window' | 'none'; why: string};
 
 /** Selects a seat's tab in its terminal application, and raises its window. `folder` finds an editor's window. */
 export async function raiseSeat(seat: Seat, folder: string, ask: Run): Promise<Reach> {
@@ -20,8 +20,10 @@ export async function raiseSeat(seat: Seat, folder: string, ask: Run): Promise<R
   const isRaised =
     isKnown || (isSelected && terminal?.tabs?.raises) || (await raiseLikelyWindow(seat, folder, ask));
 
-  if (isSelected || (isRaised && fillsWindow(seat, isKnown))) return {reached: 'pane'};
+  if (!isRaised && isSelected)
+    return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
   if (!isRaised) return {reached: 'none', why: whyNoWindow()};
+  if (isSelected || fillsWindow(seat, isKnown)) return {reached: 'pane'};
   const why = `The tab may be another. ${terminal?.tabs?.remedy ?? `Nothing can select it in ${terminal?.name ?? 'this terminal'}.`}`;
   return {reached: 'window', why};
 }

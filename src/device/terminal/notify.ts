@@ -45,7 +45,8 @@ export function ringBell(view: View): boolean {
   return write(view, BELL);
 }
 
-function write({seat: {tty}}: View, text: string): boolean {
+function write({seat, client}: View, text: string): boolean {
+  const tty = client?.tty === seat.tty ? client.outlet : seat.tty;
   return tty !== null && writeToTty(tty, text);
 }
 

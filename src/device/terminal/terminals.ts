@@ -30,7 +30,8 @@ const TERMINALS = [
 
 /** The application that draws this seat, when it is one that we know. Inside a multiplexer, none does. */
 export function terminalOf({env}: Pick<Seat, 'env'>): Terminal | undefined {
-  const isMultiplexed =
-    /^(?:screen|tmux)/.test(env.TERM ?? '') || env.TERM_PROGRAM === 'tmux' || env.ZELLIJ_PANE_ID;
-  return isMultiplexed ? undefined : TERMINALS.find((terminal) => terminal.matches(env));
+  if (/^(?:screen|tmux)/.test(env.TERM ?? '') || env.ZELLIJ_PANE_ID) return undefined;
+  // All else may have come through tmux, but a terminal that a pane has started names itself in TERM.
+  const own = env.TERM_PROGRAM === 'tmux' ? {TERM: env.TERM} : env;
+  return TERMINALS.find((terminal) => terminal.matches(own));
 }

@@ -2,6 +2,7 @@ import {type TerminalEnv, tmuxPaneOf} from '../../core/place.ts';
 import {type Run, run, type RunResult} from '../../system/run.ts';
 import {oncePerLook} from '../ask.ts';
 import type {Seat} from './seat.ts';
+import {terminalOf} from './terminals.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
 export interface Pane {
@@ -22,6 +23,8 @@ export interface Pane {
 export interface Client {
   socket: string;
   tty: string;
+  /** Where a bell or a notification for it is written. */
+  outlet: string;
   pid: number;
   activeAtMs: number;
   /** Always true unless the terminal reports focus to tmux. */
@@ -69,12 +72,14 @@ export const listPanes = oncePerLook(async (socket: string, ask): Promise<Pane[]
 /** A server's clients, the one that was used last first. */
 export const listClients = oncePerLook(async (socket: string, ask): Promise<Client[]> => {
   const format =
-    '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id}';
+    '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id} #{pane_tty}';
   const rows = await list(socket, ['list-clients', '-F', format], ask);
   return rows
-    .map(([tty = '', pid, activity, flags = '', session = '', window = '', pane = '']) => {
+    .map(([tty = '', pid, activity, flags = '', session = '', window = '', pane = '', paneTty = '']) => {
       const use = {activeAtMs: Number(activity) * 1000, focused: flags.split(',').includes('focused')};
-      return {socket, tty, pid: Number(pid), session, window, pane, ...use};
+      // In control mode its tty carries tmux's protocol, and iTerm2 detaches at a stray byte. It draws the panes itself.
+      const outlet = flags.split(',').includes('control-mode') ? paneTty : tty;
+      return {socket, tty, outlet, pid: Number(pid), session, window, pane, ...use};
     })
     .filter((client) => client.tty !== '')
     .sort((a, b) => b.activeAtMs - a.activeAtMs);
@@ -88,8 +93,9 @@ export async function paneOf(seat: Seat, ask: Run): Promise<Pane | undefined> {
   const named = tmuxPaneOf(seat.env);
   const pane = named && (await listPanes(named.socket, ask)).find(({id}) => id === named.pane);
   if (!pane) return undefined;
-  const isInside = seat.tty === pane.tty || seat.lineage.some(({pid}) => pid === pane.pid);
-  return isInside || seat.lineage.length === 0 ? pane : undefined;
+  // On a terminal of its own, it is either wrapped inside the pane or in a window that the pane opened.
+  const isWrapped = seat.lineage.some(({pid}) => pid === pane.pid) && !terminalOf(seat);
+  return seat.tty === pane.tty || isWrapped || seat.lineage.length === 0 ? pane : undefined;
 }
 
 async function list(socket: string, command: string[], ask: Run): Promise<string[][]> {

@@ -39,6 +39,12 @@ describe.runIf(process.platform === 'linux')(
       expect(xdotool.calls()).toEqual([]);
     });
 
+    test('a jump that selects a pane and cannot raise its window says so', async () => {
+      const sandbox = enterWayland({XDG_CURRENT_DESKTOP: 'GNOME'});
+      standIn(sandbox, 'wezterm');
+      expect((await jumpTo(startSession(sandbox, wezterm('0')))).message).toContain('could not be raised');
+    });
+
     test('KDE needs kdotool, and with it tells two tabs of WezTerm apart', async () => {
       const sandbox = enterWayland({XDG_CURRENT_DESKTOP: 'KDE'});
       const [first, second] = ['0', '1'].map((pane) => startSession(sandbox, wezterm(pane)));

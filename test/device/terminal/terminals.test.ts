@@ -14,6 +14,7 @@ test.each([
   [{LC_TERMINAL: 'iTerm2', SSH_TTY: '/dev/pts/1'}, 'iTerm2'],
   [{...INHERITED, TERM: 'screen.xterm-256color'}, undefined],
   [{...INHERITED, TERM_PROGRAM: 'tmux'}, undefined],
+  [{...INHERITED, TERM_PROGRAM: 'tmux', TERM: 'alacritty'}, 'Alacritty'],
   [{...INHERITED, ZELLIJ_PANE_ID: '0'}, undefined],
   [{TERM: 'xterm-256color'}, undefined],
 ])('%o is %s, whatever it inherited', (env, name) => {

@@ -33,7 +33,16 @@ export function createServer(sandbox, name = 'tmux') {
     (await tmux('list-clients', '-F', '#{client_tty} #{session_name} #{pane_id} #{client_flags}')).split(
       '\n',
     );
-  const attachWords = (session) => ['tmux', '-u', '-S', socket, 'attach', '-t', session];
+  const attachWords = (session, flags = []) => [
+    'tmux',
+    '-u',
+    ...flags,
+    '-S',
+    socket,
+    'attach',
+    '-t',
+    session,
+  ];
 
   /** What the client on that tty shows, as "session pane". */
   const shownOn = async (tty) =>
@@ -44,11 +53,11 @@ export function createServer(sandbox, name = 'tmux') {
       .join(' ');
 
   /** Attaches a terminal. `output()` is every byte that it was sent. */
-  async function attach(session, env = {}) {
+  async function attach(session, env = {}, flags = []) {
     const before = await clients();
     const script = sandbox.write(
       `attach-${name}-${session}`,
-      `#!/bin/sh\nexec ${attachWords(session).join(' ')}\n`,
+      `#!/bin/sh\nexec ${attachWords(session, flags).join(' ')}\n`,
       0o755,
     );
     const child = sandbox.run('socat', ['-', `EXEC:${script},pty,setsid,ctty,stderr`], {

@@ -1,14 +1,17 @@
 import xterm from '@xterm/headless';
 import {expect, onTestFinished, test, vi} from 'vitest';
+import {shellQuote} from '../../../src/core/text.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
+import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
 import {boards} from '../../../src/store/presence.ts';
 import {processRef} from '../../../src/system/process.ts';
 import {anAlert} from '../../device/desktop/support.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
-import {createServer} from './support.ts';
+import {announced} from '../support/x11.ts';
+import {createServer, sessionOf, SLEEP} from './support.ts';
 
 function skipAhead(ms) {
   vi.useFakeTimers({toFake: ['Date'], now: Date.now() + ms});
@@ -82,6 +85,35 @@ test('an alert from a hidden pane reaches the client as a message, a notificatio
     .poll(replay, {timeout: 20_000})
     .toEqual({bells: 1, notified: [text], messages: expect.arrayContaining([text])});
   expect(health.keys()).toEqual([]);
+});
+
+test("iTerm2's tmux integration gets its notification and bell as a pane's output, and no stray byte", async () => {
+  const server = createServer(enterSandbox());
+  const session = await server.newSession('work');
+  const client = await server.attach('work', {LC_TERMINAL: 'iTerm2'}, ['-CC']);
+
+  await bannerChannel(() => [session]).send(anAlert({session}));
+  await soundChannel(() => [session]).send(anAlert({session}));
+
+  await waitFor(() => client.output().match(/\\007/g)?.length === 2, client.output);
+  expect(client.output()).toContain(String.raw`%output ${session.pane} \033]9;bellboard: billing-api`);
+  expect(client.output()).not.toContain('\u0007');
+});
+
+test.each([
+  ['a terminal application', 'foot', false],
+  ["an editor's or a wrapper's terminal", 'xterm-256color', true],
+])('a session in %s (%s) that a pane started is in that pane: %s', async (_, TERM, isInside) => {
+  const sandbox = enterSandbox();
+  const server = createServer(sandbox);
+  const inner = announced(sandbox, SLEEP);
+  const script = sandbox.write('inner', `#!/bin/sh\nexec ${inner.words.map(shellQuote).join(' ')}\n`, 0o755);
+  await server.open(['socat', '-', `EXEC:${script},pty,setsid,ctty`], {session: 'work', env: {TERM}});
+  const session = await sessionOf(await inner.pid());
+  await server.attach('work');
+
+  expect((await probePresence([session])).watched.has(session.id)).toBe(isInside);
+  expect((await jumpTo(session)).message).toContain(isInside ? 'selected in tmux' : 'no desktop');
 });
 
 test('an alert about no session goes to the terminal that was used last', async () => {
