@@ -54,6 +54,21 @@ test('Claude Code is answered from the phone, on an open server', async () => {
   expect(await phone.waitForOutcome(atTheDesk)).toContain('no longer work');
   await phone.tap(atTheDesk, 'Allow');
 
+  // Parallel calls are one need, whose requests come one at a time.
+  await session.waitForState('done');
+  const names = ['first', 'second'];
+  const read = (name) => ({
+    name: 'Read',
+    input: {file_path: sandbox.write(`queued-${name}`, `text of ${name}`)},
+  });
+  await session.prompt([{tools: names.map(read)}]);
+  const head = await phone.waitForButtons('queued-');
+  const [allowedName, deniedName] = head.message.includes('queued-first') ? names : names.toReversed();
+  await phone.answer(`queued-${allowedName}`, 'Allow');
+  await phone.answer(`queued-${deniedName}`, 'Deny');
+  await waitFor(() => claude.api.received(`text of ${allowedName}`));
+  expect(claude.api.received(`text of ${deniedName}`)).toBe(false);
+
   // The sidecar is killed, and the next one makes new tokens.
   await session.waitForState('done');
   await session.prompt([bash('touch restarted')]);
