@@ -20,6 +20,7 @@ const lineSchema = z.object({
   subtype: text,
   timestamp: text,
   cwd: text,
+  requestedModel: text,
   isMeta: flag,
   isCompactSummary: flag,
   isApiErrorMessage: flag,

@@ -133,7 +133,8 @@ function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number):
     ending: reason === 'end_turn' || reason === 'stop_sequence' || reason === 'refusal' ? ending : null,
     calls,
     task,
-    model: cleanLine(model),
+    // Only the request says that the large context window was chosen.
+    model: cleanLine(line.requestedModel?.endsWith('[1m]') ? `${model}[1m]` : model),
     contextTokens: prompt.reduce<number>((sum, tokens) => sum + (tokens ?? 0), 0) || known.contextTokens,
   };
 }

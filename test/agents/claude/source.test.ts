@@ -44,6 +44,12 @@ test('before setup, the status file and the transcript tell work, its end and an
   await waitForState('idle');
 });
 
+test('a model keeps the mark of its large context window', () => {
+  const claude = fakeClaude(enterSandbox());
+  claude.append({...line.reply('Done.'), requestedModel: 'claude-opus-5-6[1m]'});
+  expect(rows()[0].model).toBe('claude-opus-5-6[1m]');
+});
+
 test('a resumed conversation does not bring back its last result', () => {
   const claude = fakeClaude(enterSandbox());
   claude.append({...line.reply('From yesterday.'), timestamp: new Date(Date.now() - DAY_MS)});
