@@ -60,7 +60,9 @@ function asked({request, needSinceMs}: StoredRequest, status: Status | undefined
 function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
   const {file, facts, transcript, nowMs} = evidence;
   const {ending} = turn;
-  const isFresh = nowMs - latestBy(nowMs, status.atMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
+  // No turn ends where the status moves on from `idle`.
+  const movedAtMs = status.previous?.status === 'idle' ? undefined : status.atMs;
+  const isFresh = nowMs - latestBy(nowMs, movedAtMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
   const wasBusy = status.previous?.status === 'busy';
   // The transcript tells of an ending before the hook does. An earlier turn's says nothing about this one.
   const mayHaveEnded = isFresh || latest(transcript.ending?.atMs) >= turn.activeAtMs;

@@ -54,6 +54,17 @@ test('a turn that ends under /status is no question, and keeps its time until th
   expect(rows[0].state).toBe('working');
 });
 
+test('after an Esc that left no trace, opening /status is no work', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  claude.setStatus('idle');
+  holdClock()(1000);
+  const rows = record();
+  claude.setStatus('waiting', {waitingFor: 'dialog open', name: 'Opened'});
+  await waitFor(() => rows.at(-1).title === 'Opened');
+  expect(new Set(rows.map(({state}) => state))).toEqual(new Set(['idle']));
+});
+
 test('a dialog that stops a turn is a question', async () => {
   const claude = fakeClaude(enterSandbox());
   await claude.prompt();
