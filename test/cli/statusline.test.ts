@@ -81,6 +81,18 @@ test('a 200k window is full where it is compacted, with the status line and with
   expect(await statusline(sandbox, input)).toContain('context 91% (152k)');
 });
 
+test('a 1M window of the same model is far from full there', async () => {
+  const claude = fakeClaude(enterSandbox());
+  const fields = {
+    sessionId: claude.sessionId,
+    model: 'claude-opus-4-6',
+    requestedModel: 'claude-opus-4-6[1m]',
+  };
+  claude.append(aReply({input: 152_000}, fields));
+  await scanAll();
+  expect(readBoard().sessions[0].context.share).toBeCloseTo(0.157);
+});
+
 test("a compaction in a 1M window teaches nothing about the model's usual one", async () => {
   const sandbox = enterSandbox();
   appendLines(sandbox, '.claude/projects/p/s.jsonl', [
