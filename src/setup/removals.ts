@@ -25,7 +25,7 @@ export function findRemovals(): Change[] {
   return [
     ...[...agentFiles].map((file) => ({
       file,
-      summary: "Remove bellboard's hooks and status line.",
+      summary: 'Remove what bellboard added.',
       edit: onlyIfOurs((text, original) => withoutStatusLine(withoutHooks(file, text, original), original)),
     })),
     ...[...new Set([tmuxConfigFile(), ...filesWith('tmux')])].map((file) => ({

@@ -21,6 +21,7 @@ test('config sets, gets and unsets, and shows a secret only when asked for it by
 test.each([
   [['set', 'privcy', 'strict'], 'Did you mean "privacy"?'],
   [['set', 'privacy', 'on'], '"privacy" is "on". Use "normal" or "strict".'],
+  [['set', 'hosts.__proto__', '{}'], 'cannot be used as a name'],
   [['set', 'privacy'], 'config set KEY VALUE'],
 ])('config %j is refused', async (args, message) => {
   const sandbox = useSandbox();

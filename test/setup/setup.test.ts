@@ -59,6 +59,13 @@ test('a file that does not parse is refused with its place, by setup and by unin
   expect(sandbox.read(CODEX_HOOKS)).toBe('{}');
 });
 
+test('a setup whose hooks cannot run does not end as a success', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, {disableAllHooks: true});
+  const {exitCode, stdout} = await sandbox.bellboard(['setup', '--yes']);
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/disableAllHooks[^]*needs mending/)]);
+});
+
 test('several setups at once leave one set of hooks', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, '{ }');

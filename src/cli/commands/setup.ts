@@ -55,7 +55,9 @@ export const run: RunCommand = async ({flags}) => {
   if (tint) await switchTintOn();
 
   if (isGuided) print();
-  printChecks(await runChecks());
+  const checks = await runChecks();
+  printChecks(checks);
+  if (checks.some(({level}) => level === 'fault')) process.exitCode = 1;
   print();
   if (isGuided) {
     const {ok, text} = await showTestBanner();
@@ -65,8 +67,8 @@ export const run: RunCommand = async ({flags}) => {
   for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
     announce('warning', afterword);
   const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';
-  if (!process.exitCode)
-    say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
+  if (process.exitCode) say(`Something above needs mending. Then \`${command} doctor\` checks again.`);
+  else say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
 };
 
 async function switchTintOn(): Promise<void> {

@@ -18,10 +18,11 @@ export function withSetting(file: string, text: string, key: string[], value: un
     throw new UserError(`${file}: "${key.slice(0, end).join('.')}" must be an object. Unset it first.`);
   }
   const edited = withKey(text, key, value);
-  const fault = findFaults(readLenientJson(file, edited)).find(
-    (found) => startsWith(found.key, key) || startsWith(key, found.key),
-  );
+  const result = readLenientJson(file, edited);
+  const fault = findFaults(result).find((found) => startsWith(found.key, key) || startsWith(key, found.key));
   if (fault) throw new UserError(fault.describe());
+  // Such as "__proto__", which no object keeps.
+  if (valueUnder(result, key) === undefined) throw new UserError(`"${key.at(-1)}" cannot be used as a name.`);
   return edited;
 }
 
