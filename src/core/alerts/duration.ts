@@ -16,6 +16,6 @@ export function muteEnd(duration: string, nowMs: number): number {
   if (text.replace(PART, '') === '' && totalMs > 0 && totalMs <= 365 * DAY_MS)
     return nowMs + Math.ceil(totalMs);
   throw new UserError(
-    `"${cleanLine(duration)}" is no duration of up to a year. Use one such as 30m, 2h, 1h30m or today, or none to mute until \`bellboard unmute\`.`,
+    `"${cleanLine(duration)}" is no duration of up to a year. Use one such as 30m, 2h, 1h30m or today, or none to mute until \`bellboard unmute\`. Name a session with --session.`,
   );
 }

@@ -10,7 +10,7 @@ const LONG_TURN_MS = 5 * MINUTE_MS;
 /** What holds for every alert at one moment. */
 export interface Conditions extends Pick<Board, 'muted' | 'settings'> {
   nowMs: number;
-  /** A desk on another machine delivers this machine's alerts. */
+  /** A desk on another machine delivers the alerts of this machine's sessions. */
   claimed: boolean;
   hasPhone: boolean;
 }
@@ -27,7 +27,7 @@ export function whyMuted({session}: Cause, {muted, claimed}: Conditions): string
   if (muted) return 'everything is muted';
   if (session?.muted) return 'the session is muted';
   if (session?.quiet) return "the project's .bellboard.json asks for quiet";
-  if (claimed && !session?.host) return 'a desk on another machine delivers these alerts';
+  if (claimed && session?.host === null) return 'a desk on another machine delivers these alerts';
   return undefined;
 }
 

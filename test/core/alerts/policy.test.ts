@@ -109,6 +109,18 @@ describe('a need', () => {
     expect(desk.banners().at(-1)).toMatchObject({body: 'Bash: pwd', reminder: 0});
   });
 
+  test('ends with the last answer, before the agent confirms it, and is back if that answer is lost', () => {
+    const desk = createDesk();
+    const [first, second] = ['ls', 'pwd'].map((command) => aRequest({command}));
+    desk.ask('a', {requests: [{...first, sent: true}, second]});
+    desk.after();
+    expect(desk.banners()).toMatchObject([{body: 'Bash: pwd'}]);
+    desk.change('a', {requests: [{...second, sent: true}]});
+    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+    desk.change('a', {requests: [second]});
+    expect(desk.after()).toEqual(['banner', 'sound']);
+  });
+
   test('rings once with others that come together', () => {
     const desk = createDesk();
     for (const id of 'abc') desk.ask(id);
@@ -395,4 +407,11 @@ test.each([
   desk.pass();
   expect(desk.banners()).toMatchObject([{title, body}]);
   expect(JSON.stringify([desk.ledger(), desk.log()])).not.toContain(body);
+});
+
+test("a notice about no session is given here under a desk's lease, since the stream carries only sessions", () => {
+  const desk = createDesk();
+  desk.set({claimed: true});
+  desk.notify({key: 'limit-90', title: 'The limit is near', body: '90%', session: null});
+  expect(desk.after()).toEqual(['banner']);
 });
