@@ -38,20 +38,11 @@ const SOUND: Route = {
 
 /** Banners by the desktop's best way that works, or else in the terminals of these sessions. It reports its own health. */
 export function bannerChannel(getSessions: () => Session[]): Channel {
-  const queues = new Map<string, Promise<unknown>>();
-
-  // A withdrawal must not overtake the banner that it is for.
-  function inTurn(key: string, work: () => Promise<unknown>): Promise<void> {
-    const turn = (queues.get(key) ?? Promise.resolve()).then(work, work);
-    queues.set(key, turn);
-    return turn.finally(() => queues.get(key) === turn && queues.delete(key)).then(() => {});
-  }
-
-  const withdraw = (key: string) => inTurn(key, () => withdrawBanner(key, BANNER.ways()));
+  const withdraw = (key: string) => withdrawBanner(key, BANNER.ways());
   return {
     withdraw,
     async send(alert) {
-      await inTurn(alert.key, () => deliver(BANNER, alert, getSessions));
+      await deliver(BANNER, alert, getSessions);
       await Promise.allSettled(forgottenKeys().map(withdraw));
     },
   };

@@ -182,11 +182,12 @@ describe.runIf(process.platform === 'linux')(
       expect(health.read('channel-sound')?.ok).toBe(true);
     });
 
-    test('a withdrawal waits for its banner, and a server without markup gets the plain body', async () => {
+    test('a withdrawal names its banner, and a server without markup gets the plain body', async () => {
       const script = answers({GetCapabilities: "(['body'],)", '.Notify': '(uint32 7,)', Close: '()'});
       const gdbus = standIn(enterPlatform('linux', {DISPLAY: ':0'}), 'gdbus', script);
       const channel = bannerChannel(() => []);
-      await Promise.all([channel.send(anAlert({body: 'a && b'})), channel.withdraw('need-1')]);
+      await channel.send(anAlert({body: 'a && b'}));
+      await channel.withdraw('need-1');
       const [notify, close] = gdbus.calls().slice(-2);
       expect(notify).toContain("'a && b'");
       expect(close.slice(-2)).toEqual(['org.freedesktop.Notifications.CloseNotification', 'uint32 7']);

@@ -38,6 +38,25 @@ test("a session's next alert follows the withdrawal of its last", async () => {
   expect(done).toEqual(['-a', 'a', 'recorded']);
 });
 
+test('a withdrawal waits for the alert that is being sent', async () => {
+  const done = [];
+  const banner = {
+    async send({key}) {
+      outbox.withdraw('banner', key);
+      await new Promise(setImmediate);
+      done.push(key);
+    },
+    withdraw: async (key) => void done.push(`-${key}`),
+  };
+  const outbox = new Outbox(
+    () => banner,
+    () => {},
+  );
+  outbox.send('banner', alert('a'));
+  await outbox.drain();
+  expect(done).toEqual(['a', '-a']);
+});
+
 test('a channel that hangs holds up no other, and is given up on', async () => {
   enterSandbox();
   vi.useFakeTimers();
