@@ -12,6 +12,7 @@ import {terminalOf} from './terminal/terminals.ts';
 import {
   askingClient,
   attachCommand,
+  lastUsedClient,
   moveClient,
   nearestClient,
   openAttached,
@@ -57,15 +58,21 @@ export async function jumpTo(session: Session): Promise<JumpResult> {
 async function travel(session: Session): Promise<Outcome> {
   const ask = askOnce();
   const asker = await askingClient(ask);
-  const attach = session.place?.attach;
-  if (attach) {
-    if (!asker) return handBack(attach);
-    await openAttached(session, attach, asker, ask);
-    return {reached: 'pane'};
-  }
+  const trip = {session, asker, ask, depth: 0};
+  if (session.place?.attach) return reachAttached(session.place.attach, trip);
   const spot = localSpot(session);
   if (!spot) return {reached: 'none', why: 'Its terminal is not known.'};
-  return reach(await seatOf(spot, ask), {session, asker, ask, depth: 0});
+  return reach(await seatOf(spot, ask), trip);
+}
+
+/** A session with no terminal gets one where the user asked. A click or a hotkey has none, and borrows a tmux client. */
+async function reachAttached(attach: NonNullable<Place['attach']>, trip: Trip): Promise<Outcome> {
+  const {session, asker, ask} = trip;
+  const client = asker ?? (process.stdout.isTTY ? undefined : await lastUsedClient(ask));
+  if (!client) return handBack(attach);
+  await openAttached(session, attach, client, ask);
+  if (asker) return {reached: 'pane'};
+  return withinOuter(await reach(await seatOfProcess(client.pid, ask), trip), 'tmux');
 }
 
 /** Works outwards from a seat: its multiplexer's pane, that multiplexer's terminal, and the window around it. */

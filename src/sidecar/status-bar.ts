@@ -1,18 +1,13 @@
-import * as z from 'zod/mini';
 import type {Board} from '../core/board.ts';
 import {POPUP_HEIGHT_OPTION, popupHeight} from '../core/popup.ts';
 import {formatSegment} from '../core/segment.ts';
 import {digest} from '../core/text.ts';
 import {allSpots} from '../device/terminal/seat.ts';
-import {socketOf, tmux} from '../device/terminal/tmux.ts';
-import {defineRecords} from '../store/records.ts';
+import {knownServers, socketOf, tmux} from '../device/terminal/tmux.ts';
 import {followLatest} from './latest.ts';
 import type {StartService} from './service.ts';
 
 const SEGMENT_OPTION = '@bellboard';
-
-/** The tmux servers that were met, so that a new sidecar goes on with them, and corrects what a crashed one left. */
-const knownServers = defineRecords('tmux-servers', z.object({socket: z.string()}));
 
 /** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
 export const startStatusBar: StartService = () => {

@@ -7,6 +7,7 @@ import {seatOf} from './seat.ts';
 import {
   ATTACH_OPTION,
   type Client,
+  knownServers,
   listClients,
   listPanes,
   type Pane,
@@ -31,6 +32,13 @@ export async function askingClient(ask: Run): Promise<Client | undefined> {
   // The key that asked was the last one. tmux lists activity in whole seconds, but compares it more finely.
   const {stdout: lastUsed} = await tmux(socket, ['display-message', '-p', '#{client_tty}']);
   return candidates.find(({tty}) => tty === lastUsed) ?? candidates[0];
+}
+
+/** The client that was used last, on any server that is known. */
+export async function lastUsedClient(ask: Run): Promise<Client | undefined> {
+  const servers = [...knownServers.readAll().values()];
+  const clients = await Promise.all(servers.map(({socket}) => listClients(socket, ask)));
+  return clients.flat().sort((a, b) => b.activeAtMs - a.activeAtMs)[0];
 }
 
 /** The client that it disturbs least to show the pane on: one that is on its session already, or the last used. */

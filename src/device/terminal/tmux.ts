@@ -1,4 +1,6 @@
+import * as z from 'zod/mini';
 import {type TerminalEnv, tmuxPaneOf} from '../../core/place.ts';
+import {defineRecords} from '../../store/records.ts';
 import {type Run, run, type RunResult} from '../../system/run.ts';
 import {oncePerLook} from '../ask.ts';
 import type {Seat} from './seat.ts';
@@ -33,6 +35,9 @@ export interface Client {
   window: string;
   pane: string;
 }
+
+/** The servers on which a sidecar has met a session or a board. */
+export const knownServers = defineRecords('tmux-servers', z.object({socket: z.string()}));
 
 /** The option that marks a pane as opened for a session. */
 export const ATTACH_OPTION = '@bellboard_attach';

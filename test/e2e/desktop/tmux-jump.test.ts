@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
+import {knownServers} from '../../../src/device/terminal/tmux.ts';
+import {startStatusBar} from '../../../src/sidecar/status-bar.ts';
 import {jumpMarks, seenMarks} from '../../../src/store/marks.ts';
-import {aSession} from '../../support/builders.ts';
+import {aBoard, aSession} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {CLI} from '../../support/sandbox.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -196,4 +198,19 @@ test('a background session opens in one new window, whatever its label and argum
   expect((await server.tmux('list-windows', '-F', '#W')).split('\n').slice(1)).toEqual([
     '#{pid} #(x) [bg=red];',
   ]);
+});
+
+test("a click on a background session's banner opens it on a known server's client", async () => {
+  const server = createServer(enterSandbox());
+  const home = await server.newSession('home');
+  const client = await server.attach('home');
+  const statusBar = startStatusBar({notify() {}});
+  statusBar.update(aBoard({sessions: [home]}));
+  await waitFor(() => knownServers.keys().length);
+  const attach = {command: ['sh', '-c', 'echo attached; exec sleep 3600'], env: {}};
+
+  const {reached} = await jumpTo(aSession({place: {env: {}, pid: null, name: null, attach}}));
+
+  expect(reached).toBe('pane');
+  await server.paneOf((await client.shows())!.split(' ')[1]).waitForText('attached');
 });
