@@ -10,6 +10,7 @@ import {cleanLine} from '../../core/text.ts';
 import {deskChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
 import {readBoard} from '../../feed/feed.ts';
+import {health} from '../../store/health.ts';
 import {alertsClaimed} from '../../store/lease.ts';
 import {log} from '../../store/log.ts';
 import type {RunCommand} from '../spec.ts';
@@ -22,6 +23,7 @@ export const run: RunCommand = async ({args, flags}) => {
   const channelOf = deskChannels(() => ({...board, sessions}));
   const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), hasPhone: false};
   const where = flags.force ? undefined : await findUser(board);
+  const fallbacks = new Set<string>();
 
   for (const {kind, cause} of samples) {
     const {channels, why} = choose(cause, where, conditions);
@@ -31,6 +33,8 @@ export const run: RunCommand = async ({args, flags}) => {
       try {
         await channel?.send({...alertOf(cause, 0), session: null});
         if (channel) delivered.push(name);
+        const report = channel && health.read(`channel-${name}`);
+        if (report?.ok === false) fallbacks.add(report.text);
       } catch (error) {
         console.error(`${kind}: the ${name} failed. ${messageOf(error)}`);
         process.exitCode = 1;
@@ -41,6 +45,7 @@ export const run: RunCommand = async ({args, flags}) => {
     log(delivered.length > 0 ? 'alert' : 'silence', outcome, 'test');
     console.log(outcome);
   }
+  for (const text of fallbacks) console.log(text);
   if (board.settings.phone.enabled) console.log('`bellboard phone test` tries the phone.');
 };
 

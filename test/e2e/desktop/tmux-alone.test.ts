@@ -7,7 +7,8 @@ import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
 import {boards} from '../../../src/store/presence.ts';
 import {processRef} from '../../../src/system/process.ts';
-import {anAlert} from '../../device/desktop/support.ts';
+import {anAlert, standIn} from '../../device/desktop/support.ts';
+import {CLI} from '../../support/sandbox.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
 import {announced} from '../support/x11.ts';
@@ -124,4 +125,17 @@ test('an alert about no session goes to the terminal that was used last', async 
   await bannerChannel(() => [session]).send(anAlert({title: '3 turns finished'}));
 
   await waitFor(() => client.output().includes('bellboard: 3 turns finished'), client.output);
+});
+
+test('`bellboard test` says so when its banner reached only the terminal', async () => {
+  const sandbox = enterSandbox({env: {DISPLAY: 'stand-in'}});
+  for (const program of ['notify-send', 'gdbus']) standIn(sandbox, program, 'exit 1');
+  standIn(sandbox, 'canberra-gtk-play');
+  const server = createServer(sandbox);
+  const pane = await server.open(['sh'], {session: 'work'});
+  await server.attach('work');
+
+  await pane.type(`node ${shellQuote(CLI)} test approval --force\n`);
+
+  expect(await pane.waitForText('Banners fall back to the terminal')).not.toContain('Sounds fall back');
 });
