@@ -51,6 +51,21 @@ async function timeBanners(sandbox, x11, sessions) {
   });
 }
 
+/** From the start of `bellboard back`, until the hook that held a subagent's request has exited. */
+function timeReleases(sandbox, sessions) {
+  const readHolds = () => JSON.parse(sandbox.read(`${sandbox.state}/live/holds/current.json`)).value;
+  return medianOf(5, async (round) => {
+    await sandbox.bellboard(['away']);
+    const subagent = {agent_id: 'a1', agent_type: 'Explore'};
+    const {id, decision} = await sessions[round].ask('Bash', {command: 'npm test'}, subagent);
+    await pause(1500 + round * 100);
+    if (!readHolds().verdicts[id]) throw new Error('The request was not held.');
+    const startMs = performance.now();
+    await Promise.all([sandbox.bellboard(['back']), decision]);
+    return performance.now() - startMs;
+  });
+}
+
 /** The CPU time that the sidecar takes over one window, the programs that it runs included. */
 async function cpuOverWindow(pid) {
   const cpuMs = () => usageOf(pid).cpuMs + (Number(readStat(pid)[13]) + Number(readStat(pid)[14])) * TICK_MS;
@@ -72,6 +87,7 @@ const measure: Case = () =>
     const board = {process: processRef(), focused: false, env: {}};
     sandbox.write(`${sandbox.state}/boards/${process.pid}.json`, {version: 1, value: board});
     const probeMs = (await cpuOverWindow(pid)) - restingMs;
+    const releaseMs = await timeReleases(sandbox, sessions);
 
     const note = `${SESSIONS} sessions in tmux, after ${SESSIONS} alerts`;
     const resting = {value: (restingMs / WINDOW_MS) * 100, unit: '% of a core', atMost: 0.1, note};
@@ -83,6 +99,7 @@ const measure: Case = () =>
         atMost: 300,
         note: "dunst; with the hook's start",
       },
+      {name: "Back at the desk, to a subagent's dialog", value: releaseMs, unit: 'ms', atMost: 1000},
       {name: 'Idle sidecar, memory', value: rssMb, unit: 'MB', atMost: 55, note},
       {name: 'Idle sidecar, CPU', ...resting},
       {
