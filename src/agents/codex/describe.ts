@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Question, Request} from '../../core/request.ts';
-import {cleanLine, digest} from '../../core/text.ts';
+import {cleanLine, digest, firstLine} from '../../core/text.ts';
 
 /** What is asked, apart from who can answer it. */
 export type Description = Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'>;
@@ -41,6 +41,12 @@ export function describe(tool: string, input: Record<string, unknown>): Descript
     return {...permission, tool: 'Patch', summary: filesOf(command), body: {type: 'patch', patch: command}};
   const fields = fieldsOf(input);
   return {...permission, summary: cleanLine(fields[0]?.value ?? ''), body: {type: 'input'}, fields};
+}
+
+/** A plan that the model has proposed. */
+export function describePlan(plan: string): Description {
+  const summary = `Plan: ${firstLine(plan).replace(/^#+ */, '')}`;
+  return {kind: 'plan', tool: 'Plan', summary, body: {type: 'plan', plan}, fields: []};
 }
 
 /** A request that, as it stands, only the terminal can answer. */

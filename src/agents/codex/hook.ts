@@ -2,14 +2,18 @@ import fs from 'node:fs';
 import {pickTerminalEnv} from '../../core/place.ts';
 import {cleanLine} from '../../core/text.ts';
 import {rememberHome} from '../../store/homes.ts';
+import {withLock} from '../../store/lock.ts';
 import {recordDesktopEnv} from '../../store/sidecar.ts';
-import {parentOutsideShells, processRef} from '../../system/process.ts';
+import {parentOutsideShells} from '../../system/process.ts';
 import type {Hook, HookCall} from '../agent.ts';
 import {homeOf} from './homes.ts';
-import {hostAt, modeOf} from './host.ts';
+import {hostAt, hostByPs} from './host.ts';
 import {lockFileOf} from './locks.ts';
 import {askOf, factsOf, type Payload, payloadSchema} from './payload.ts';
 import {type Ask, askFiles, factFiles, type Host} from './records.ts';
+
+/** Requests that come this close together were not asked one after the other's answer. */
+const PARALLEL_MS = 500;
 
 /** Only records. Codex holds its own dialog back for as long as a hook runs, so this never waits or decides. */
 export const hook: Hook = async (call) => {
@@ -31,7 +35,8 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
       atMs: call.atMs,
       home,
       cwd: payload.cwd,
-      rollout: payload.transcript_path ?? null,
+      // The hooks of a `/review` name its reviewer's rollout.
+      rollout: payload.transcript_path?.includes(threadId) ? payload.transcript_path : null,
       model: payload.model ? cleanLine(payload.model, 80) : null,
       locked: fs.existsSync(lockFileOf(home, threadId)),
       host,
@@ -39,7 +44,7 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
     };
   }
   factFiles.report(threadId, facts);
-  if (ask) askFiles.write(ask.request.id, withCallId(ask));
+  if (ask) storeAsk(ask);
   if (facts.prompt) rememberHome('codex', home);
   if (facts.prompt && host.mode === 'terminal') recordDesktopEnv();
 
@@ -49,14 +54,22 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
     removeAsks((old) => old.threadId === threadId && old.kind !== 'later');
 }
 
-/** A patch's approval takes the id of the call that drafted it, by which the rollout will close it. */
-function withCallId(ask: Ask): Ask {
-  if (ask.kind !== 'approval') return ask;
-  const drafts = [...askFiles.readAll().values()].filter(
-    ({kind, threadId, subject}) => kind === 'draft' && threadId === ask.threadId && subject === ask.subject,
-  );
-  const newest = drafts.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs).at(-1);
-  return {...ask, callId: newest?.callId ?? null};
+function storeAsk(ask: Ask): void {
+  if (ask.kind !== 'approval') return askFiles.write(ask.request.id, ask);
+  // The hooks of parallel calls run at once.
+  withLock(`${askFiles.fileOf(ask.threadId)}.lock`, () => {
+    const others = [...askFiles.readAll().values()]
+      .filter(({threadId, turnId}) => threadId === ask.threadId && turnId === ask.turnId)
+      .toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
+    // A patch's approval takes the id of the call that drafted it, by which the rollout will close it.
+    const draft = others.findLast(({kind, subject}) => kind === 'draft' && subject === ask.subject);
+    const parallel = others.find(
+      ({kind, request}) =>
+        kind === 'approval' && Math.abs(request.openedAtMs - ask.request.openedAtMs) < PARALLEL_MS,
+    );
+    const queueId = parallel?.queueId ?? ask.request.id;
+    askFiles.write(ask.request.id, {...ask, callId: draft?.callId ?? null, queueId});
+  });
 }
 
 function removeAsks(isOver: (ask: Ask) => boolean): void {
@@ -69,13 +82,5 @@ function findHost(threadId: string): Host {
   const pid = parentOutsideShells();
   if (process.platform === 'linux') return hostAt(pid);
   const known = factFiles.read(threadId)?.origin?.host;
-  if (known?.process?.pid === pid) return known;
-  const {spawnSync} = process.getBuiltinModule('node:child_process');
-  const {stdout} = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
-    encoding: 'utf8',
-    timeout: 1000,
-  });
-  // `ps` joins the arguments with spaces, which the program's own path may hold too.
-  const args = stdout.replace(/^.*?\/codex[^\s/]*(?=\s|$)/, 'codex').trim();
-  return {process: processRef(pid), mode: modeOf(args.split(' '))};
+  return known?.process?.pid === pid ? known : hostByPs(pid);
 }

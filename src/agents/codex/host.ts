@@ -27,3 +27,15 @@ export function argumentsOf(pid: number): string[] {
 export function hostAt(pid: number): Host {
   return {process: processRef(pid), mode: modeOf(argumentsOf(pid))};
 }
+
+/** The same, where there is no `/proc`. */
+export function hostByPs(pid: number): Host {
+  const {spawnSync} = process.getBuiltinModule('node:child_process');
+  const {stdout} = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
+    encoding: 'utf8',
+    timeout: 1000,
+  });
+  // `ps` joins the arguments with spaces, which the program's own path may hold too.
+  const args = stdout.replace(/^(?:.*?\/)??codex[^\s/]*(?=\s|$)/, 'codex').trim();
+  return {process: processRef(pid), mode: modeOf(args.split(' '))};
+}

@@ -1,6 +1,6 @@
 import type {Request} from '../../core/request.ts';
 import type {Look} from '../agent.ts';
-import {requestIdOf, requestOf} from './describe.ts';
+import {describePlan, requestIdOf, requestOf} from './describe.ts';
 import type {Ask} from './records.ts';
 import type {Rollout} from './rollout.ts';
 import type {Thread} from './threads.ts';
@@ -15,7 +15,7 @@ export interface Need {
   request?: Request;
 }
 
-/** The daemon says that a thread waits a moment before it hands over the request. */
+/** The daemon says that a thread waits a moment before it hands over the request, and until a moment after its answer. */
 const HANDOVER_MS = 250;
 /** Outside Plan mode Codex usually refuses the blocking question, and writes so within this time. */
 const REFUSAL_MS = 1000;
@@ -78,12 +78,28 @@ export function needsOf(thread: Thread, turn: Turn | undefined, asks: Ask[], {no
     return [...blocking.filter((ask) => !mayBeRefused(ask)).map((ask) => needOf(ask, thread)), ...later];
   }
 
-  const {requests, waiting, waitingAtMs} = mirror;
+  const {requests, waiting, waitingAtMs, foundAtMs} = mirror;
   const evidence = "Codex's daemon";
   const handed = requests.map(({episode, request}) => ({...needFor(request), episode, evidence}));
-  if (handed.length > 0 || !waiting || !hasCome(waitingAtMs + HANDOVER_MS)) return [...handed, ...later];
-  if (blocking.length > 0) return [...blocking.map((ask) => needOf(ask, thread)), ...later];
+  if (handed.length > 0 || !waiting) return [...handed, ...later];
+  const isOverdue = hasCome(waitingAtMs + HANDOVER_MS);
+  // What was on the board before the link came stays there, or it would end and be alerted anew.
+  const shown = blocking.filter(({request}) => isOverdue || request.openedAtMs < foundAtMs);
+  if (shown.length > 0 || !isOverdue) return [...shown.map((ask) => needOf(ask, thread)), ...later];
   return [{state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence}, ...later];
+}
+
+/**
+ * The plan of a finished turn. "Implement this plan?" is the terminal's own dialog, of which no source says a word,
+ * so the plan waits until the next turn.
+ */
+export function planOf({id: threadId}: Thread, turn: Turn | undefined): Need[] {
+  if (!turn?.end || turn.record?.plan === undefined) return [];
+  const request = {
+    ...requestOf(describePlan(turn.record.plan), requestIdOf(threadId, turn.id), turn.end.atMs),
+    whyNot: 'Codex takes the answer to a plan only in its terminal.',
+  };
+  return [{...needFor(request), episode: request.id, evidence: "a plan at the rollout's end"}];
 }
 
 function needFor(request: Request) {
@@ -91,14 +107,14 @@ function needFor(request: Request) {
   return {state, sinceMs: request.openedAtMs, request} as const;
 }
 
-function needOf({kind, request}: Ask, thread: Thread): Need {
+function needOf({kind, queueId, request}: Ask, thread: Thread): Need {
   // The reply to such a question is a message, which the daemon takes for any thread that a person can write to.
   const isRoot = thread.isLinked && thread.mirror?.rootId === thread.id;
   const answerable = kind === 'later' && isRoot && request.body.type === 'questions';
   const whyNot = answerable ? null : (request.whyNot ?? whyOnlyTerminal(thread));
   return {
     ...needFor({...request, answerable, takesMessage: answerable, whyNot}),
-    episode: request.id,
+    episode: queueId ?? request.id,
     evidence: kind === 'approval' ? 'PermissionRequest hook' : 'a question that has no answer yet',
   };
 }

@@ -1,7 +1,7 @@
 import {BLANK_OBSERVATION, type Observation, type SessionEvent} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
 import type {Look} from '../agent.ts';
-import {type Need, needsOf, sortAsks} from './needs.ts';
+import {type Need, needsOf, planOf, sortAsks} from './needs.ts';
 import {locate} from './place.ts';
 import type {Facts} from './records.ts';
 import {readHeader} from './rollout-file.ts';
@@ -15,13 +15,15 @@ export function assess(thread: Thread, look: Look) {
   const rollout = readRollout(thread.rollout, look.reader, look.brief && thread.asks.length === 0);
   const turn = turnOf(thread, rollout);
   const asks = sortAsks(thread, turn, rollout);
-  return {rollout, asks, progress: progressOf(thread, turn), needs: needsOf(thread, turn, asks.open, look)};
+  const progress = progressOf(thread, turn);
+  const plan = progress.state === 'done' ? planOf(thread, turn) : [];
+  return {rollout, asks, progress, needs: [...needsOf(thread, turn, asks.open, look), ...plan]};
 }
 
 export interface Row {
   family: Family;
   observation: Observation;
-  /** No turn runs, its own or a subagent's. A question may have outlived the last one. */
+  /** No turn runs, its own or a subagent's. A question or a plan may have outlived the last one. */
   isResting: boolean;
   /** The ids of its stored asks that are over. */
   over: string[];
@@ -50,7 +52,8 @@ export function observe(family: Family, look: Look): Row {
     events: eventsOf(facts, own.rollout),
   };
   const runs = ['working', 'compacting'].includes(own.progress.state) || busy > 0;
-  const isResting = !runs && observation.state !== 'approval';
+  const isResting =
+    !runs && needs.every(({state, request}) => state === 'question' || request?.kind === 'plan');
   return {family, observation, isResting, over: [own, ...subagents].flatMap(({asks}) => asks.over)};
 }
 
@@ -65,7 +68,7 @@ function verdictOf(progress: Verdict, need: Need | undefined, busySubagents: num
     return {
       ...verdict,
       detail: request?.summary ?? '',
-      tool: need.state === 'approval' ? (request?.tool ?? null) : null,
+      tool: request?.kind === 'permission' ? request.tool : null,
     };
   }
   if (progress.state !== 'done' || busySubagents === 0) return progress;

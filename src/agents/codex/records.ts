@@ -47,6 +47,8 @@ const askSchema = z.lazy(() =>
     callId: z.nullable(z.string()),
     /** A digest of the command or patch, by which the other sources name it. */
     subject: z.string(),
+    /** Approvals that are asked together are one need, named by the request that was stored first. */
+    queueId: z.optional(z.string()),
     request: requestSchema,
   }),
 );
@@ -65,7 +67,7 @@ const mirrorSchema = z.lazy(() =>
     status: z.enum(['idle', 'active', 'systemError']),
     statusAtMs: z.number(),
     waiting: z.nullable(z.enum(['approval', 'question'])),
-    /** When `waiting` last changed. */
+    /** When `waiting` last changed, or a request was answered. */
     waitingAtMs: z.number(),
     requests: z.array(z.object({episode: z.string(), request: requestSchema})),
     terminal: z.nullable(z.object({process: processRefSchema, env: z.record(z.string(), z.string())})),

@@ -16,6 +16,7 @@ const headerSchema = z.lazy(() =>
       cwd: z.string(),
       /** Text such as `exec` for a session, and an object for a thread that Codex itself started. */
       source: z.unknown(),
+      thread_source: z.optional(z.unknown()),
     }),
   }),
 );

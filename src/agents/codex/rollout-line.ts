@@ -15,11 +15,14 @@ const lineSchema = z.lazy(() => {
     status: text,
     command: z.catch(z.nullish(z.array(z.string())), undefined),
     exit_code: count,
+    text: z.catch(text, undefined),
+    review_output: z.catch(z.nullish(z.object({overall_explanation: text})), undefined),
     changes: z.catch(z.nullish(z.record(z.string(), z.unknown())), undefined),
   });
   const payload = z.object({
     type: text,
     turn_id: text,
+    root_turn_id: text,
     model: text,
     approvals_reviewer: text,
     collaboration_mode_kind: text,

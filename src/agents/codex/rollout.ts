@@ -1,3 +1,5 @@
+import * as z from 'zod/mini';
+import {parseJson} from '../../core/json.ts';
 import {cleanLine, firstLine} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
@@ -7,6 +9,8 @@ import {activityOf, inputOf, type Line, parseLine} from './rollout-line.ts';
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
 const MAX_SETTLED = 100;
+
+const apiErrorSchema = z.lazy(() => z.object({error: z.object({message: z.string()})}));
 
 export interface Ending {
   atMs: number;
@@ -19,6 +23,8 @@ export interface Ending {
 /** The last turn in a rollout. Approvals are never written there, only what follows them. */
 export interface RolloutTurn {
   id: string;
+  /** A `/review` starts under its reviewer's id, and ends under this one. */
+  rootId?: string | null;
   /** Its first line was read, so nothing below is missing. */
   isWhole: boolean;
   startedAtMs: number;
@@ -30,6 +36,10 @@ export interface RolloutTurn {
   isReviewed?: boolean;
   hasCompacted?: boolean;
   activity?: {tool: string; detail: string};
+  /** The plan that it proposed. */
+  plan?: string;
+  /** What its `/review` concluded. */
+  review?: string | null;
   /** The calls that have run or were refused, by id and by subject. */
   settled: {name: string; atMs: number}[];
   outputAtMs: number;
@@ -62,7 +72,8 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
   }
   if (line.item?.type === 'UserMessage') rollout.promptedAtMs = atMs;
   if (line.item?.exit_code) rollout.failedCommand = {atMs, text: cleanLine(line.item.command?.at(-1) ?? '')};
-  if (rollout.turn && (!id || id === rollout.turn.id)) advance(rollout.turn, line);
+  const {turn} = rollout;
+  if (turn && (!id || id === turn.id || id === turn.rootId)) advance(turn, line);
   return rollout;
 }
 
@@ -75,6 +86,7 @@ function advance(turn: RolloutTurn, line: Line): void {
   const {atMs, item} = line;
   switch (line.type) {
     case 'task_started':
+      turn.rootId = line.root_turn_id;
       turn.isPlanning = line.collaboration_mode_kind === 'plan';
       break;
     case 'turn_context':
@@ -117,6 +129,8 @@ function addItem(turn: RolloutTurn, item: NonNullable<Line['item']>, atMs: numbe
   const command = item.command?.at(-1);
   settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
   if (item.type === 'ContextCompaction') turn.hasCompacted = true;
+  if (item.type === 'Plan') turn.plan = item.text ?? '';
+  if (item.review_output) turn.review = item.review_output.overall_explanation;
   if (item.status === 'completed') for (const file of Object.keys(item.changes ?? {})) turn.written.add(file);
 }
 
@@ -124,22 +138,30 @@ function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number
   if (name) turn.settled = [...turn.settled.slice(1 - MAX_SETTLED), {name, atMs}];
 }
 
-function endingOf({hasCompacted}: RolloutTurn, {atMs, error, last_agent_message: message}: Line): Ending {
+function endingOf(
+  {hasCompacted, review}: RolloutTurn,
+  {atMs, error, last_agent_message: message}: Line,
+): Ending {
   if (error) {
     const limited = error.codex_error_info === 'usage_limit_exceeded';
     return {
       atMs,
       state: 'error',
-      text: limited ? limitText(error.message) : firstLine(error.message),
+      text: limited ? limitText(error.message) : errorText(error.message),
       limited,
     };
   }
   return {
     atMs,
     state: hasCompacted && !message ? 'idle' : 'done',
-    text: firstLine(message ?? ''),
+    text: firstLine(message ?? review ?? ''),
     limited: false,
   };
+}
+
+/** Of some errors Codex passes on the API's whole body, whose first line is a brace. */
+function errorText(message: string): string {
+  return firstLine(parseJson(message, apiErrorSchema)?.error.message ?? message);
 }
 
 /** Codex puts two links between the news and the time of the reset, which a row has no room for. */

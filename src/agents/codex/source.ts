@@ -50,14 +50,20 @@ function isLeft(row: Row, siblings: Row[], look: Look): boolean {
   // Until its first prompt, only the daemon or its own terminal can say where a thread works.
   if (observation.cwd === '') return true;
   // An editor shows several threads of one process side by side.
-  if (observation.pid === null || family.host.mode === 'other') return false;
+  if (observation.pid === null || family.host.mode === 'other' || siblings.length === 1) return false;
+  if (observation.state === 'idle' && isSideChat(row, look)) return true;
   // A subagent looks like this until it has written its first line.
   const isBlank = !family.rollout && !family.mirror;
   // A turn that ended after the user had moved on is still news.
   const lastAtMs = observation.state === 'idle' ? enteredAt(row) : observation.sinceMs;
   return siblings
-    .filter((other) => other !== row)
+    .filter((other) => other !== row && !isSideChat(other, look))
     .some((other) => enteredAt(other) > lastAtMs || (isBlank && !other.isResting));
+}
+
+/** `/side` opens a thread beside the one that the user stays in. */
+function isSideChat({family}: Row, {reader}: Look): boolean {
+  return readHeader(family.rollout, reader)?.thread_source === 'tui_side_chat';
 }
 
 function enteredAt({family, observation}: Row): number {

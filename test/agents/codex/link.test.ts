@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {describe, expect, test} from 'vitest';
+import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {check} from '../../../src/agents/codex/checks.ts';
 import {mirrorFiles} from '../../../src/agents/codex/records.ts';
 import {answers, sendAnswer} from '../../../src/store/answers.ts';
@@ -143,6 +143,30 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     await stage.link();
     await waitFor(() => stage.row().requests[0]?.answerable);
     expect(stage.row().episode).toBe(episode);
+  });
+
+  test('a request that was on the board stays there while a new link waits to be handed it', async () => {
+    const {stage, daemon, link, setFlags} = await linkedStage();
+    await link.stop();
+    const make = {tool_name: 'Bash', tool_input: {command: 'make'}};
+    stage.hook('PermissionRequest', make, {atMs: Date.now() - 1});
+    const {episode} = stage.row();
+    setFlags('waitingOnApproval');
+    await stage.link();
+    await daemon.settle();
+    const nowMs = mirrorFiles.read(THREAD)?.waitingAtMs;
+    expect(stage.row({nowMs})).toMatchObject({state: 'approval', episode});
+  });
+
+  test('between an answer and the end of the wait, no other need appears', async () => {
+    const {stage, daemon, ask} = await linkedStage();
+    await ask();
+    const nowMs = Date.now() + 5000;
+    vi.useFakeTimers({toFake: ['Date'], now: nowMs});
+    onTestFinished(() => void vi.useRealTimers());
+    daemon.notify('serverRequest/resolved', {threadId: THREAD, requestId: 7});
+    await daemon.settle();
+    expect(stage.row({nowMs}).state).toBe('working');
   });
 
   test('reconnects, and refills a state folder that was deleted', async () => {

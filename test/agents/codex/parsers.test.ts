@@ -1,10 +1,12 @@
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test} from 'vitest';
 import {runs} from '../../../src/agents/codex/approved.ts';
 import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/handed.ts';
 import {findWithLsof} from '../../../src/agents/codex/daemon/listener.ts';
-import {modeOf} from '../../../src/agents/codex/host.ts';
+import {hostByPs, modeOf} from '../../../src/agents/codex/host.ts';
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
 import {enterStage, readFixture} from './stage.ts';
@@ -18,6 +20,18 @@ test.each([
   ['codex app-server --analytics-default-enabled', 'other'],
 ])('`%s` runs as %s', (command, mode) => {
   expect(modeOf(command.split(' '))).toBe(mode);
+});
+
+test.skipIf(process.platform === 'win32').for([
+  ['/opt/My Tools/codex app-server --managed-daemon', 'daemon'],
+  ['/opt/@openai/codex-darwin-arm64/bin/codex-aarch64-apple-darwin exec', 'exec'],
+  ['codex exec tidy /src/codex', 'exec'],
+  ['codex', 'terminal'],
+])('by `ps`, `%s` runs as %s', async ([argv0, mode]) => {
+  const child = spawn('/bin/sh', [], {argv0});
+  onTestFinished(() => void child.kill());
+  await once(child, 'spawn');
+  expect(hostByPs(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
 });
 
 test('a quoted script comes out of its shell call as it went in', () => {

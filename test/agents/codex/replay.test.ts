@@ -154,6 +154,8 @@ describe('by the rollout alone', () => {
       'usage-limit': 'idle working error',
       compaction: 'idle working idle',
       'question-plan-mode': 'idle working question working done',
+      'plan-implemented': 'idle working approval working done',
+      review: 'idle working done',
       'question-later': 'idle working question',
       'question-later-answered': 'idle working question working done',
     }),

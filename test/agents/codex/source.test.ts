@@ -57,6 +57,70 @@ test('a usage limit is an error that names the reset, and a working row names it
   expect(stage.row()).toMatchObject({limited: true, detail: 'Usage limit reached: try again at 2:26 PM.'});
 });
 
+test("an error that is the API's whole body shows its message", () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  const lines = readFixture('rollouts/usage-limit');
+  lines.at(-1).payload.error = {message: JSON.stringify({error: {message: 'Too long.'}}, null, 2)};
+  lines.forEach(stage.append);
+  expect(stage.row()).toMatchObject({state: 'error', detail: 'Too long.'});
+});
+
+test('a plan waits with its text, and leaves the board when a fresh thread implements it', () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  const lines = readFixture('rollouts/plan-implemented');
+  lines.slice(0, lines.findIndex(({payload}) => payload.type === 'task_complete') + 1).forEach(stage.append);
+  expect(stage.row()).toMatchObject({
+    state: 'approval',
+    detail: 'Plan: Second',
+    requests: [{kind: 'plan', body: {plan: '# Second\n'}, answerable: false}],
+  });
+  const atMs = Date.parse(lines.at(-1).timestamp);
+  stage.hook('UserPromptSubmit', {session_id: 'new'}, {atMs});
+  expect(stage.look().sessions).toMatchObject([{id: 'codex-new'}]);
+});
+
+test("a review ends with its conclusion, and its hook does not swap the session's rollout for the reviewer's", () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  readFixture('rollouts/review').forEach(stage.append);
+  expect(stage.row()).toMatchObject({state: 'done', detail: 'Finished.'});
+  stage.hook('UserPromptSubmit', {transcript_path: '/sessions/rollout-reviewer.jsonl'});
+  expect(factFiles.read(THREAD)?.origin?.rollout).toBeNull();
+});
+
+test('parallel requests stay one need as the queue moves, and a later one is another', () => {
+  const stage = enterStage();
+  const atMs = Date.now() - 10_000;
+  stage.hook('PermissionRequest', bash('two'), {atMs: atMs + 50});
+  stage.hook('PermissionRequest', bash('one'), {atMs});
+  stage.hook('PermissionRequest', bash('three'), {atMs: atMs + 5000});
+  const episodes = stage.row().requests.map(({id}) => {
+    const {episode} = stage.row();
+    askFiles.remove(id);
+    return episode;
+  });
+  expect(episodes.map((episode) => episodes.indexOf(episode))).toEqual([0, 0, 2]);
+});
+
+test('a risky command is an event once that is switched on, and so is a command that failed', () => {
+  const stage = enterStage();
+  stage.hook('SessionStart');
+  stage.hook('PreToolUse', bash('rm -rf build'));
+  expect(stage.row().events).toEqual([]);
+  stage.sandbox.configure({alerts: {events: {riskyCommand: true}}});
+  stage.hook('PreToolUse', bash('rm -rf build'));
+  stage.hook('PreToolUse', bash('ls'));
+  const ran = readFixture('rollouts/command').find(({payload}) => payload.item?.type === 'CommandExecution');
+  stage.append(ran);
+  const risky = {kind: 'riskyCommand', text: expect.stringMatching(/.: rm -rf build$/)};
+  expect(stage.row().events).toMatchObject([risky]);
+  ran.payload.item.exit_code = 2;
+  stage.append(ran);
+  expect(stage.row().events).toMatchObject([risky, {kind: 'commandFailed', text: 'sleep 3; touch a'}]);
+});
+
 test('a late hook does not revive an interrupted turn', () => {
   const stage = enterStage();
   stage.hook('UserPromptSubmit');
@@ -132,6 +196,24 @@ test('after /new, the old thread leaves the board with its unanswered question',
   expect(stage.row().state).toBe('question');
   stage.hook('UserPromptSubmit', {session_id: 'new'});
   expect(stage.look().sessions).toMatchObject([{id: 'codex-new', state: 'working'}]);
+});
+
+test("a side chat does not take its session's place, and has a row only while it has news", () => {
+  const stage = enterStage();
+  const header = {
+    type: 'session_meta',
+    payload: {id: 'side', cwd: '/', source: 'cli', thread_source: 'tui_side_chat'},
+  };
+  const side = {
+    session_id: 'side',
+    transcript_path: stage.sandbox.write('.codex/rollout-side.jsonl', `${JSON.stringify(header)}\n`),
+  };
+  const states = () => Object.fromEntries(stage.look().sessions.map(({id, state}) => [id, state]));
+  stage.hook('Stop');
+  stage.hook('UserPromptSubmit', side);
+  expect(states()).toEqual({[`codex-${THREAD}`]: 'done', 'codex-side': 'working'});
+  stage.hook('Interrupt', side);
+  expect(states()).toEqual({[`codex-${THREAD}`]: 'done'});
 });
 
 test('a name from /rename wins over the generated one, as text only', () => {

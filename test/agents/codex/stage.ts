@@ -26,7 +26,7 @@ export const withoutRepeats = (values) => values.filter((value, index) => value 
 /** A sandbox in which this process plays a Codex that runs in that mode. */
 export function enterStage(mode = 'terminal') {
   const sandbox = enterSandbox();
-  const rollout = sandbox.write('.codex/rollout.jsonl', '');
+  const rollout = sandbox.write(`.codex/rollout-${THREAD}.jsonl`, '');
   const look = (fields = {}) => source({...lookWith(directReader), ...fields});
   let lastAtMs = 0;
 

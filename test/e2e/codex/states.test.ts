@@ -62,7 +62,7 @@ describe.each([
 
   test('an API error and a used-up quota are errors, though no hook fires', async () => {
     await session.prompt([failure(400, {message: 'That model is retired.'})]);
-    await session.waitForState('error', ({detail}) => detail.includes('That model is retired.'));
+    await session.waitForState('error', ({detail}) => detail === 'That model is retired.');
     await session.prompt([failure(429, {type: 'usage_limit_reached', resets_at: 4_000_000_000})]);
     await session.waitForState('error', ({detail}) => detail.startsWith('Usage limit reached: '));
   });
@@ -80,6 +80,20 @@ describe.each([
     await session.waitForState('compacting');
     summary.release();
     await session.waitForState('idle');
+  });
+
+  test('a plan waits until it is implemented, and a review ends as done', async () => {
+    await session.pane.press('BTab');
+    await session.pane.waitForText('Plan mode');
+    await session.prompt([say('<proposed_plan>\n# Add a cache\n</proposed_plan>')]);
+    expect(await session.waitForState('approval')).toMatchObject({detail: 'Plan: Add a cache'});
+    await session.pane.waitForText('Implement this plan?');
+    await session.pane.press('Enter');
+    await session.waitForState('done');
+    await session.pane.waitForText(/Implement the plan\.[^]*Worked for/);
+    desk.codex.api.next(say('The review found nothing.'));
+    await session.submit('/review the cache');
+    await session.waitForState('done', ({detail}) => detail === 'The review found nothing.');
   });
 
   test('/new replaces the row, /quit removes it, and resume brings the old one back in its new pane', async () => {

@@ -66,7 +66,12 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
   const report = asks.findLast(
     (ask) => ask.kind !== 'draft' && (ask.callId ? ask.callId === params.itemId : ask.subject === subject),
   );
-  return {request, turnId: params.turnId, episode: report?.request.id ?? request.id, encode};
+  return {
+    request,
+    turnId: params.turnId,
+    episode: report?.queueId ?? report?.request.id ?? request.id,
+    encode,
+  };
 }
 
 /** `decline` lets the turn go on, where `cancel` would interrupt it. */

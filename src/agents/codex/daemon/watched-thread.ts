@@ -64,7 +64,8 @@ export class WatchedThread {
   }
 
   removeRequest(id: RpcId): void {
-    this.#requests.delete(id);
+    // The status that ends the wait comes next, and until then this must not look like a request that we never got.
+    if (this.#requests.delete(id) && this.#state?.waiting) this.#state.waitingAtMs = Date.now();
   }
 
   /** Asks the daemon for what is missing, one call after another so that none overtakes the last. */
