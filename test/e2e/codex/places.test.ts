@@ -41,7 +41,7 @@ test('setup, the board and doctor name the trust step until the user has taken i
   for (const text of [await notes(), await desk.findings()]) expect(text).not.toContain('type /hooks');
 });
 
-test("without the link, a hook's pane is not believed: the request offers a choice of terminals", async () => {
+test("without the link, a hook's pane is not believed: the user picks a terminal, once", async () => {
   await second.prompt([addFile('picked.txt', 'hello')]);
   const {sessions} = await desk.waitForStatus((status) => status.sessions[0].state === 'approval');
   expect(sessions[0]).toMatchObject({terminal: null, requests: [{summary: 'picked.txt', answerable: false}]});
@@ -49,6 +49,9 @@ test("without the link, a hook's pane is not believed: the request offers a choi
   await board.press('Enter');
   const screen = await board.waitForText(`tmux ${second.pane.id}`);
   expect(screen).toContain(`tmux ${first.pane.id}`);
+  // The wrong one, which the link must overrule in the next test.
+  await board.press(new RegExp(`(\\d)\\W+tmux ${first.pane.id},`).exec(screen)?.[1]);
+  await desk.waitForStatus((status) => status.sessions[0].terminal === `tmux ${first.pane.id}`);
   await board.press('C-c');
 });
 
