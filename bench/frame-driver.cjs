@@ -3,6 +3,9 @@ const fs = require('node:fs');
 const v8 = require('node:v8');
 const vm = require('node:vm');
 
+/** Ink ends the terminal's synchronized update after each frame. */
+const END_OF_FRAME = '\u001B[?2026l';
+
 const {FRAMES, REPORT} = process.env;
 delete process.env.NODE_OPTIONS;
 v8.setFlagsFromString('--expose-gc');
@@ -23,7 +26,7 @@ setTimeout(() => {
   // A key at the end of the list draws nothing.
   const stalled = setInterval(press, 100);
   process.stdout.write = (text, ...rest) => {
-    if (String(text).includes('›')) {
+    if (text === END_OF_FRAME) {
       if (++frames === 1000) earlyMb = heapMb();
       stalled.refresh();
       if (frames < Number(FRAMES)) setImmediate(press);
