@@ -13,7 +13,11 @@ export function commandChannel(command: string): Channel {
   return {
     async send(alert) {
       const input = `${JSON.stringify(payloadOf(alert))}\n`;
-      const {ok, reason} = await run(shell, [flag, command], {input, timeoutMs: 10 * SECOND_MS});
+      const {ok, reason} = await run(shell, [flag, command], {
+        input,
+        timeoutMs: 10 * SECOND_MS,
+        endsChildren: true,
+      });
       const fault = `Your alert command did not work (${reason}). Mend "alerts.command", then run \`bellboard test\`.`;
       reportHealth(COMMAND_HEALTH, ok, ok ? 'Your alert command works.' : fault);
       if (!ok) throw new Error(fault);

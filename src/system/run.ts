@@ -3,6 +3,8 @@ export interface RunOptions {
   /** Added to this process's environment. */
   env?: Record<string, string | undefined>;
   timeoutMs?: number;
+  /** At the deadline, also ends what the program has started, as a shell's pipeline. Not on Windows. */
+  endsChildren?: boolean;
 }
 
 export interface RunResult {
@@ -21,11 +23,13 @@ export async function run(program: string, args: string[], options: RunOptions =
   // Loaded on first use: most starts never run a program.
   const {execa} = await import('execa');
   const {input = '', env, timeoutMs = 3000} = options;
+  const hasOwnGroup = options.endsChildren === true && process.platform !== 'win32';
   const child = execa(program, args, {
     input,
     env,
     timeout: timeoutMs,
     killSignal: 'SIGKILL',
+    detached: hasOwnGroup,
     reject: false,
     windowsHide: true,
   });
@@ -36,10 +40,19 @@ export async function run(program: string, args: string[], options: RunOptions =
   );
   const result = await child;
   clearTimeout(giveUp);
+  if (hasOwnGroup && result.timedOut && child.pid) killGroup(child.pid);
   const missing = result.code === 'ENOENT';
   const failure = result.timedOut
     ? 'did not answer in time'
     : `failed: ${result.stderr || `exit ${result.exitCode}`}`;
   const reason = `${program} ${missing ? 'is not installed' : failure}`.split('\n', 1)[0] ?? '';
   return {ok: !result.failed, stdout: result.stdout ?? '', reason: result.failed ? reason : '', missing};
+}
+
+function killGroup(leaderPid: number): void {
+  try {
+    process.kill(-leaderPid, 'SIGKILL');
+  } catch {
+    // Nothing was left of it.
+  }
 }

@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {run} from '../../src/system/run.ts';
 import {enterSandbox} from '../support/scratch.ts';
+import {isAlive} from '../support/sidecar.ts';
+import {waitFor} from '../support/wait.ts';
 
 test.skipIf(process.platform === 'win32')(
   'a program that leaves its pipes with a child does not hang us',
@@ -18,4 +21,15 @@ test.skipIf(process.platform === 'win32')('a missing program is told from a fail
     missing: false,
     reason: 'sh failed: why',
   });
+});
+
+test.skipIf(process.platform === 'win32')("the deadline can end a shell's children too", async () => {
+  const file = enterSandbox().write('pid', '');
+  const result = run('sh', ['-c', 'sleep 3600 & echo $! > "$0"; wait', file], {
+    timeoutMs: 2000,
+    endsChildren: true,
+  });
+  const pid = await waitFor(() => Number(fs.readFileSync(file, 'utf8')));
+  expect((await result).reason).toBe('sh did not answer in time');
+  await waitFor(() => !isAlive(pid));
 });
