@@ -1,4 +1,4 @@
-import {type Place, placeOf, tmuxPaneOf} from '../../core/place.ts';
+import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../core/place.ts';
 import type {Request} from '../../core/request.ts';
 import type {Observation, SessionEvent} from '../../core/session.ts';
 import {BLANK_OBSERVATION} from '../../core/session.ts';
@@ -109,7 +109,13 @@ function locate({file, facts, home, process: {pid}}: Subject): Place {
     };
   }
   if (file && !facts.origin && !terminals.has(file)) terminals.set(file, terminalEnvOf(pid));
-  const place = placeOf(facts.origin?.terminal ?? (file && terminals.get(file)) ?? {}, pid);
+  const terminal = facts.origin?.terminal ?? (file && terminals.get(file)) ?? {};
+  // The editor's panel is no terminal, but has the variables of the one that started the editor.
+  if ((file?.entrypoint ?? facts.origin?.entrypoint) === 'claude-vscode') {
+    const {CURSOR_TRACE_ID, __CFBundleIdentifier} = terminal;
+    return placeOf(pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier}), pid);
+  }
+  const place = placeOf(terminal, pid);
   const tmuxSession = file?.tmux?.replace(/:@\d+\.%\d+$/, '');
   const pane = tmuxPaneOf(place.env)?.pane;
   return tmuxSession && pane ? {...place, name: cleanLine(`tmux ${tmuxSession} ${pane}`)} : place;

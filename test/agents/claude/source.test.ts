@@ -133,6 +133,12 @@ test.runIf(process.platform === 'linux')('a pid from another namespace is never 
   expect(rows()).toMatchObject([{state: 'working', pid: null, place: null}]);
 });
 
+test("a session in the editor's panel is not in the terminal that started the editor", async () => {
+  const env = {TERM: 'xterm-kitty', KITTY_WINDOW_ID: '1', CURSOR_TRACE_ID: 'c'};
+  await fakeClaude(enterSandbox(), {env, file: {entrypoint: 'claude-vscode'}}).prompt();
+  expect(rows()[0].place.env).toEqual({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID: 'c'});
+});
+
 test('scripts are counted and spare workers hidden, but every session with a person is shown', () => {
   const sandbox = enterSandbox();
   for (let index = 0; index < 20; index++) fakeClaude(sandbox, {file: {entrypoint: 'sdk-cli'}});
