@@ -59,6 +59,8 @@ export function decide(ledger: Ledger, situation: Situation): Decision {
 }
 
 function continues(entry: Entry, cause: Cause): boolean {
+  // A question that was waiting behind an approval comes back with its own episode, and is no news.
+  if (cause.kind === 'prompt' && entry.kind === 'prompt' && cause.atMs < entry.openedAtMs) return true;
   if (cause.kind !== 'limit') return cause.episode === entry.episode;
   // A limit's errors stay until each session's next turn. It is a new one if it comes much later, or stops new work.
   const promptedAtMs = cause.session?.promptedAtMs ?? 0;
@@ -79,10 +81,10 @@ function endReason({kind, sent}: Entry): string | undefined {
 
 /** Follows the cause's words. A time ahead of now means that the clock was set back, and must delay nothing. */
 function updated(entry: Entry, cause: Cause, nowMs: number): Entry {
-  const {kind, sessionId, name, what} = openEntry(cause, nowMs);
+  const {kind, episode, sessionId, name, what} = openEntry(cause, nowMs);
   const openedAtMs = Math.min(entry.openedAtMs, kind === 'limit' ? Infinity : nowMs);
   const raisedAtMs = entry.raisedAtMs === null ? null : Math.min(entry.raisedAtMs, nowMs);
-  return {...entry, kind, sessionId, name, what, openedAtMs, raisedAtMs};
+  return {...entry, kind, episode, sessionId, name, what, openedAtMs, raisedAtMs};
 }
 
 function effectsOf(key: string, step: Step, cause: Cause | undefined, ledger: Map<string, Entry>): Effect[] {

@@ -121,6 +121,18 @@ describe('a need', () => {
     expect(desk.after()).toEqual(['banner', 'sound']);
   });
 
+  test('that comes back from behind a later one gets its banner again, and does not ring again', () => {
+    const desk = createDesk();
+    desk.put('a', {state: 'question', detail: 'Which port?'});
+    const question = desk.sessions.get('a');
+    desk.after();
+    desk.ask();
+    expect(desk.after()).toEqual(['-banner', '-sound', 'banner', 'sound']);
+    desk.put('a', question);
+    expect(desk.after()).toEqual(['banner']);
+    expect(desk.banners().at(-1)).toMatchObject({title: 'a has a question', body: 'Which port?'});
+  });
+
   test('rings once with others that come together', () => {
     const desk = createDesk();
     for (const id of 'abc') desk.ask(id);
