@@ -81,8 +81,7 @@ test('a question that let the turn end is answered by a message', async () => {
 });
 
 test('a question in Plan mode is answered', async () => {
-  await session.pane.press('BTab');
-  await session.pane.waitForText('Plan mode');
+  await session.enterPlanMode();
   await session.prompt([call('request_user_input', {questions: [QUESTION]})]);
   await session.waitForState('question', isAnswerable);
   await board.waitForText('Which database?');

@@ -1,5 +1,6 @@
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
+import {BUSY} from '../support/codex.ts';
 import {call, command, failure, held, say, stall} from '../support/responses-api.ts';
 import {LATER_QUESTION, openDesk} from './desk.ts';
 
@@ -56,6 +57,7 @@ describe.each([
     const text = await session.prompt([stall]);
     await waitFor(() => desk.codex.api.received(text));
     await session.waitForState('working');
+    await session.pane.waitForText(BUSY);
     await session.pane.press('Escape');
     await session.waitForState('idle');
   });
@@ -83,8 +85,7 @@ describe.each([
   });
 
   test('a plan waits until it is implemented, and a review ends as done', async () => {
-    await session.pane.press('BTab');
-    await session.pane.waitForText('Plan mode');
+    await session.enterPlanMode();
     await session.prompt([say('<proposed_plan>\n# Add a cache\n</proposed_plan>')]);
     expect(await session.waitForState('approval')).toMatchObject({detail: 'Plan: Add a cache'});
     await session.pane.waitForText('Implement this plan?');

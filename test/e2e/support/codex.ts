@@ -6,6 +6,8 @@ import {startResponsesApi} from './responses-api.ts';
 
 const TARGET = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-musl`;
 const REVIEW_DIALOG = 'Hooks need review';
+/** What the terminal shows while a turn runs. */
+export const BUSY = 'esc to interrupt';
 // The footer names the model once the thread has started.
 const READY = /GPT-6-Sol.* · /;
 
@@ -87,8 +89,12 @@ export async function prepareCodex(sandbox) {
       await pane.waitForText(READY);
     }
 
+    // A row can tell of a turn's end before the terminal does, which until then refuses commands and mode keys.
+    const waitForRest = () => pane.waitForNoText(BUSY);
+
     /** Types a line and sends it. */
     async function submit(text) {
+      await waitForRest();
       await pane.type(text);
       await pane.waitForText(`› ${text}`);
       await pane.press('Enter');
@@ -103,6 +109,11 @@ export async function prepareCodex(sandbox) {
       submit,
       /** Sends a prompt that the API answers with these steps. */
       prompt: (steps) => submit(script(steps)),
+      async enterPlanMode() {
+        await waitForRest();
+        await pane.press('BTab');
+        await pane.waitForText('Plan mode');
+      },
       /** Answers the approval dialog in the terminal. */
       async answer(key) {
         await pane.waitForText('Would you like to');
