@@ -35,7 +35,7 @@ export function locate(thread: Thread, knownCwd: string | undefined, look: Look)
     } = mirror.terminal;
     return {...nowhere, pid, place: placeOf(env, pid)};
   }
-  if (isLost) return {...nowhere, place: resumePlace(thread)};
+  if (isLost) return {...nowhere, place: resumePlace(thread, nowhere.cwd)};
   if (look.brief) return nowhere;
   const terminals = readTerminals(thread.home, look.reader);
   const inFolder = terminals.filter(({cwd}) => cwd === knownCwd);
@@ -51,7 +51,13 @@ function readTerminals(home: string, reader: Reader): Terminal[] {
   return terminals.filter(({process}) => reader.liveness(process) === 'alive');
 }
 
-function resumePlace({id, home}: Thread): Place {
+/** Started in any other folder than the session's, Codex first asks which to use. */
+function resumePlace({id, home}: Thread, cwd: string): Place {
   const env: Record<string, string> = home === homeOf({}) ? {} : {CODEX_HOME: home};
-  return {env: {}, pid: null, name: 'no terminal', attach: {command: ['codex', 'resume', id], env}};
+  return {
+    env: {},
+    pid: null,
+    name: 'no terminal',
+    attach: {command: ['codex', 'resume', id, '--cd', cwd], env},
+  };
 }

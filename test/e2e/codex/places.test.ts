@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
 import {prepareClaude} from '../support/claude.ts';
@@ -76,16 +78,18 @@ test('with the link, two sessions in one folder beside Claude Code each get thei
   await second.waitForState('done');
 });
 
-test('a request outlives its terminal, and follows the session into a new one', async () => {
+test('a request outlives its terminal, and follows the session into the one that the jump opens', async () => {
   await first.prompt([command('touch survivor')]);
   const {id} = await first.waitForState('approval');
   process.kill(first.pid, 'SIGKILL');
   const {sessions} = await desk.waitForStatus((status) => status.sessions[0].terminal === 'no terminal');
   expect(sessions[0]).toMatchObject({id, state: 'approval', requests: [{answerable: true}]});
-  const threadId = id.replace('codex-', '');
-  expect((await desk.sandbox.bellboard(['jump', id])).stderr).toContain(`codex resume ${threadId}`);
 
-  const pane = await desk.tmux.open([codexBinary(), 'resume', threadId], {cwd: first.cwd});
+  fs.symlinkSync(codexBinary(), path.join(desk.sandbox.bin, 'codex'));
+  const env = {TMUX: `${desk.tmux.socket},0,0`};
+  expect(await desk.sandbox.bellboard(['jump', id], {env})).toMatchObject({exitCode: 0});
+  const pane = desk.tmux.paneOf(await desk.tmux.tmux('list-clients', '-F', '#{pane_id}'));
+  await pane.waitForText('$ touch survivor');
   await desk.waitForStatus((status) => status.sessions[0].terminal === `tmux ${pane.id}`);
 });
 
