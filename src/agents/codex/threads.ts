@@ -1,4 +1,5 @@
-import os from 'node:os';
+import {isAhead} from '../../core/facts.ts';
+import {bootedAtMs} from '../../system/process-age.ts';
 import type {Look} from '../agent.ts';
 import {codexHomes} from './homes.ts';
 import {holderOf, listLocks, type Lock} from './locks.ts';
@@ -75,9 +76,14 @@ function isLinked(mirror: Mirror | undefined, {reader}: Look): boolean {
   return !!mirror?.link && reader.liveness(mirror.link) === 'alive';
 }
 
+/** A time from before the clock was set back would put all that happens now into an earlier run. */
+function openedAt(lock: Lock | undefined, {nowMs}: Look): number {
+  return lock && !isAhead(lock.openedAtMs, nowMs) ? lock.openedAtMs : 0;
+}
+
 function openThread(id: string, traces: Traces, look: Look): Thread | undefined {
   const {lock, asks} = traces;
-  const openedAtMs = lock?.openedAtMs ?? 0;
+  const openedAtMs = openedAt(lock, look);
   const linked = isLinked(traces.mirror, look);
   const endedAtMs = traces.facts?.end?.atMs ?? 0;
   const reportedAtMs = traces.facts?.origin?.atMs ?? 0;
@@ -98,8 +104,7 @@ function openThread(id: string, traces: Traces, look: Look): Thread | undefined 
   const isStranded = liveness === 'dead' && !!terminal && look.reader.liveness(terminal) === 'alive';
   const isHeld = linked || lock !== undefined || origin?.locked === false;
   // Nothing here can tell whether a container's process lives, but none has outlived this machine's last start.
-  const runs =
-    liveness === 'alive' || (liveness !== 'dead' && reportedAtMs > look.nowMs - os.uptime() * 1000);
+  const runs = liveness === 'alive' || (liveness !== 'dead' && reportedAtMs > bootedAtMs());
   if (!isStranded && !(isHeld && runs)) return undefined;
 
   const rollout = mirror?.rollout ?? origin?.rollout ?? findRollout(home, id, look.reader);
@@ -129,7 +134,7 @@ function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: Look)
 /** A subagent lives in its parent's process. */
 function subagentOf(parent: Thread, id: string, {lock, mirror, asks}: Traces, look: Look): Thread {
   const rollout = mirror?.rollout ?? findRollout(parent.home, id, look.reader);
-  const openedAtMs = Math.max(lock?.openedAtMs ?? 0, parent.openedAtMs);
+  const openedAtMs = Math.max(openedAt(lock, look), parent.openedAtMs);
   return {...parent, id, openedAtMs, rollout, facts: {}, asks, mirror, isLinked: isLinked(mirror, look)};
 }
 

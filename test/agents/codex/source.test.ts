@@ -185,6 +185,15 @@ test('a session goes when its process dies or Codex lets go of its lock, and its
   expect([sessions, factFiles.keys(), askFiles.keys()]).toEqual([[], [], []]);
 });
 
+test('a session that was opened before the clock was set back still shows its requests', () => {
+  const stage = enterStage();
+  const lock = stage.sandbox.write(`.codex/thread-writer-locks/${THREAD}.lock`, '');
+  const ahead = new Date(Date.now() + 3_600_000);
+  fs.utimesSync(lock, ahead, ahead);
+  stage.hook('PermissionRequest', bash('make'));
+  expect(stage.row()).toMatchObject({state: 'approval'});
+});
+
 test('after /new, the old thread leaves the board with its unanswered question', () => {
   const stage = enterStage();
   stage.hook('UserPromptSubmit');

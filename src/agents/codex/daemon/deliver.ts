@@ -1,4 +1,5 @@
 import {type Answer, answerFits, type Request} from '../../../core/request.ts';
+import {approvalsAreOn} from '../../../core/settings/approvals.ts';
 import {answers} from '../../../store/answers.ts';
 import {directReader} from '../../../store/reader.ts';
 import type {Look} from '../../agent.ts';
@@ -31,9 +32,8 @@ export function createCourier({threads, guard}: Connection): (look: Look) => voi
   }
 
   return (look) => {
-    const {approvals, privacy} = look.settings;
     const waiting = answers.readAll(look.reader);
-    const isAllowed = approvals.enabled && privacy !== 'strict';
+    const isAllowed = approvalsAreOn(look.settings);
     const fresh = [...waiting].filter(([id]) => isAllowed && !handled.has(id));
     handled = new Set(waiting.keys());
     for (const [id, {answer}] of fresh) deliver(id, answer, {...look, reader: directReader});
