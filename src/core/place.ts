@@ -17,6 +17,8 @@ export const TERMINAL_VARIABLES = [
   'WINDOWID',
   'XTERM_VERSION',
   'VTE_VERSION',
+  'ALACRITTY_WINDOW_ID',
+  'TERMINAL_EMULATOR',
   'CURSOR_TRACE_ID',
   '__CFBundleIdentifier',
   'SSH_TTY',

@@ -1,9 +1,10 @@
-import {alacritty} from './apps/alacritty.ts';
+import {alacritty, likelyAlacritty} from './apps/alacritty.ts';
 import {appleTerminal} from './apps/apple-terminal.ts';
 import {foot} from './apps/foot.ts';
 import {ghostty} from './apps/ghostty.ts';
 import {iterm} from './apps/iterm.ts';
 import {kitty} from './apps/kitty.ts';
+import {otherEditors} from './apps/other-editors.ts';
 import {vscode} from './apps/vscode.ts';
 import {vte} from './apps/vte.ts';
 import {wezterm} from './apps/wezterm.ts';
@@ -20,12 +21,14 @@ const TERMINALS = [
   alacritty,
   ghostty,
   vscode,
+  otherEditors,
   wezterm,
   appleTerminal,
   iterm,
   windowsTerminal,
   vte,
   xterm,
+  likelyAlacritty,
 ];
 
 /** The application that draws this seat, when it is one that we know. Inside a multiplexer, none does. */

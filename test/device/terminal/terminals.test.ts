@@ -16,6 +16,9 @@ test.each([
   [{...INHERITED, TERM_PROGRAM: 'tmux'}, undefined],
   [{...INHERITED, TERM_PROGRAM: 'tmux', TERM: 'alacritty'}, 'Alacritty'],
   [{...INHERITED, ZELLIJ_PANE_ID: '0'}, undefined],
+  [{TERM: 'xterm-256color', ALACRITTY_WINDOW_ID: '8388615'}, 'Alacritty'],
+  [{...INHERITED, TERMINAL_EMULATOR: 'JetBrains-JediTerm'}, 'the editor'],
+  [{...INHERITED, TERM_PROGRAM: 'zed'}, 'the editor'],
   [{TERM: 'xterm-256color'}, undefined],
 ])('%o is %s, whatever it inherited', (env, name) => {
   expect(terminalOf({env})?.name).toBe(name);

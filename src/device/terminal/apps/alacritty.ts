@@ -9,3 +9,10 @@ export const alacritty: Terminal = {
   tabless: process.platform !== 'darwin',
   coats: backgroundCoats,
 };
+
+/** Alacritty where its terminfo is missing. Other terminals inherit this variable, so nothing is assumed about tabs. */
+export const likelyAlacritty: Terminal = {
+  ...alacritty,
+  matches: (env) => env.ALACRITTY_WINDOW_ID !== undefined,
+  tabless: false,
+};
