@@ -1,5 +1,6 @@
 import {type Node, parse, type ParseError, parseTree, printParseErrorCode, visit} from 'jsonc-parser';
 import {UserError} from './errors.ts';
+import {isObject} from './json.ts';
 import {cleanLine} from './text.ts';
 
 /** Keys and indexes that lead from the root to a value. */
@@ -59,11 +60,6 @@ function checkKeysAreUnique(file: string, text: string): void {
       keys?.add(key);
     },
   });
-}
-
-/** Whether a value is a JSON object. */
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The object in a file that people edit, which may have comments and trailing commas. Throws for a fault in it, with its place. */

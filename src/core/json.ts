@@ -8,3 +8,21 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefi
     return undefined;
   }
 }
+
+/** Whether a value is a JSON object. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/**
+ * The named fields of an object that hold text; any other reads as missing. For hooks, where building a schema would
+ * cost more than all their own work.
+ */
+export function pickTexts<Name extends string>(
+  value: unknown,
+  names: readonly Name[],
+): {[Key in Name]?: string} {
+  const texts: {[Key in Name]?: string} = {};
+  for (const name of names) if (isObject(value) && typeof value[name] === 'string') texts[name] = value[name];
+  return texts;
+}

@@ -1,42 +1,25 @@
-import fs from 'node:fs';
 import {HOOKS} from '../agents/hooks.ts';
 import {messageOf} from '../core/errors.ts';
-import {LIMITS} from '../core/limits.ts';
 import {log} from '../store/log.ts';
 import {answerProbe} from '../store/probe.ts';
 import {readSettings} from '../store/settings.ts';
 import {ensureSidecar} from '../store/sidecar.ts';
+import type {readInput} from './input.ts';
 
-const CHUNK_BYTES = 64 * 1024;
-
-/** Reads no further than the limit, however much is sent. */
-function readInput(): Buffer {
-  const chunks: Buffer[] = [];
-  for (let total = 0; total <= LIMITS.hookPayloadBytes;) {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const count = fs.readSync(0, chunk);
-    if (count === 0) return Buffer.concat(chunks);
-    chunks.push(chunk.subarray(0, count));
-    total += count;
-  }
-  throw new Error('its payload is over the limit of 16 MiB');
-}
-
-function readPayload(): unknown {
-  const input = readInput();
+/** Runs that agent's hook, and prints its decision if it has one. A fault goes to the log. */
+export async function runHook(agent: string, input: ReturnType<typeof readInput>): Promise<void> {
   try {
-    return JSON.parse(input.toString());
-  } catch {
-    // The parser's own message quotes the text, which may be a prompt.
-    throw new Error('its payload is not JSON');
+    if ('problem' in input) throw new Error(input.problem);
+    await handle(agent, input.payload);
+  } catch (error) {
+    log('fault', `A ${agent} hook was dropped: ${messageOf(error)}`);
   }
 }
 
-async function main(agent: string): Promise<void> {
+async function handle(agent: string, payload: unknown): Promise<void> {
   // In this order, a pause between the two readings cannot date the hook before the reply that it follows.
   const ageMs = Math.round(process.uptime() * 1000);
   const atMs = Date.now() - ageMs;
-  const payload = readPayload();
   const {hook} = (await HOOKS[agent]?.()) ?? {};
   if (answerProbe(payload)) return;
   const deciding = hook?.({payload, atMs, env: process.env, settings: readSettings().settings});
@@ -45,8 +28,3 @@ async function main(agent: string): Promise<void> {
   const decision = await deciding;
   if (decision) await new Promise((flushed) => process.stdout.write(decision, flushed));
 }
-
-const [agent = ''] = process.argv.slice(2);
-void main(agent)
-  .catch((error: unknown) => log('fault', `A ${agent} hook was dropped: ${messageOf(error)}`))
-  .finally(() => process.exit(0));

@@ -1,4 +1,5 @@
-import {checkJsonObject, isObject, nodeAt, sourceAt, valueAt} from '../core/json-text.ts';
+import {checkJsonObject, nodeAt, sourceAt, valueAt} from '../core/json-text.ts';
+import {isObject} from '../core/json.ts';
 import type {Change} from './change.ts';
 import {parseStatusLine, statusLineCommand} from './commands.ts';
 import {removeAt, replaceSource, setAt} from './edit-json.ts';

@@ -6,17 +6,19 @@ import {CLAIM, runningSidecar, shouldReplace} from './sidecar.ts';
 
 const briefs = defineRecords(
   'live/briefs',
-  z.object({
-    sidecarPid: z.number(),
-    sessions: z.array(
-      z.object({
-        state: z.enum(STATES),
-        label: z.string(),
-        host: z.nullable(z.string()),
-        conversationId: z.nullable(z.string()),
-      }),
-    ),
-  }),
+  z.lazy(() =>
+    z.object({
+      sidecarPid: z.number(),
+      sessions: z.array(
+        z.object({
+          state: z.enum(STATES),
+          label: z.string(),
+          host: z.nullable(z.string()),
+          conversationId: z.nullable(z.string()),
+        }),
+      ),
+    }),
+  ),
 );
 
 /** For the sidecar: keeps the sessions' states on file, so that a status bar need not work them out every few seconds. */
@@ -33,7 +35,7 @@ export function publishBriefs(all: Brief[]): void {
 
 /** The sessions as the running sidecar sees them, or undefined when there is none to trust. */
 export function readBriefs(): Brief[] | undefined {
-  const [sidecar, record] = [runningSidecar(), briefs.read(CLAIM)];
+  const [sidecar, record] = [runningSidecar(), briefs.peek(CLAIM)];
   return !shouldReplace(sidecar) && record?.sidecarPid === sidecar?.process.pid
     ? record?.sessions
     : undefined;

@@ -17,14 +17,14 @@ export function defineFacts<T extends Record<string, Fact | undefined>>(
     ...records,
     report(key: string, reported: T): void {
       withLock(`${records.fileOf(key)}.lock`, () =>
-        records.write(key, merge(withoutFuture(records.read(key) ?? reported), reported)),
+        records.write(key, merge(soundFacts(records.peek(key) ?? {}), reported)),
       );
     },
   };
 }
 
 /** What was stamped before the clock was set back makes way, or it would outrank every new report. */
-function withoutFuture<T extends Record<string, Fact | undefined>>(facts: T): T {
-  const past = Object.entries(facts).filter(([, fact]) => !isAhead(fact?.atMs ?? 0, Date.now()));
-  return Object.fromEntries(past) as T;
+function soundFacts<T extends Record<string, Fact | undefined>>(facts: Partial<T>): T {
+  const isSound = (fact?: Fact) => typeof fact?.atMs === 'number' && !isAhead(fact.atMs, Date.now());
+  return Object.fromEntries(Object.entries(facts).filter(([, fact]) => isSound(fact))) as T;
 }

@@ -3,12 +3,15 @@ import {digest} from '../core/text.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 
-const homes = defineRecords('homes', z.object({agent: z.string(), folder: z.string()}));
+const homes = defineRecords(
+  'homes',
+  z.lazy(() => z.object({agent: z.string(), folder: z.string()})),
+);
 
 /** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */
 export function rememberHome(agent: string, folder: string): void {
   const key = `${agent}-${digest(folder)}`;
-  if (!homes.read(key)) homes.write(key, {agent, folder});
+  if (homes.peek(key)?.folder !== folder) homes.write(key, {agent, folder});
 }
 
 /** The folders of that agent that a hook or `setup` has met. */

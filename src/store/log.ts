@@ -8,14 +8,16 @@ import {directReader, type Reader} from './reader.ts';
 
 const MAX_BYTES = 256 * 1024;
 
-const entrySchema = z.object({
-  atMs: z.number(),
-  kind: z.enum(['alert', 'silence', 'answer', 'fault']),
-  /** The session's label. */
-  session: z.nullable(z.string()),
-  /** What happened, and why. Never conversation text. */
-  text: z.string(),
-});
+const entrySchema = z.lazy(() =>
+  z.object({
+    atMs: z.number(),
+    kind: z.enum(['alert', 'silence', 'answer', 'fault']),
+    /** The session's label. */
+    session: z.nullable(z.string()),
+    /** What happened, and why. Never conversation text. */
+    text: z.string(),
+  }),
+);
 
 export type LogEntry = z.infer<typeof entrySchema>;
 

@@ -2,7 +2,10 @@ import * as z from 'zod/mini';
 import {defineRecords} from './records.ts';
 
 /** By token: proof for `doctor` that the registered command reached our hook, and that the hook can write here. */
-export const probes = defineRecords('probes', z.literal(true));
+export const probes = defineRecords(
+  'probes',
+  z.lazy(() => z.literal(true)),
+);
 
 /** The payload that `doctor` sends in place of an agent's. */
 export const probePayload = (token: string): string => JSON.stringify({bellboard_probe: token});

@@ -1,13 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {escape, unescape} from 'node:querystring';
-import * as z from 'zod/mini';
-import {parseJson} from '../core/json.ts';
+import {unescape} from 'node:querystring';
+import type * as z from 'zod/mini';
+import {isObject} from '../core/json.ts';
 import {publishFile, readText, removeFile, replaceFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
 
-const versioned = z.looseObject({version: z.number(), value: z.unknown()});
+/** A file's envelope, or nothing when it is missing or damaged. */
+function open(file: string): Record<string, unknown> {
+  // Asking first is far cheaper than the error for a missing file.
+  const text = fs.existsSync(file) ? readText(file) : undefined;
+  try {
+    const stored: unknown = text && JSON.parse(text);
+    return isObject(stored) ? stored : {};
+  } catch {
+    return {};
+  }
+}
 
 export type Records<T> = ReturnType<typeof defineRecords<T>>;
 
@@ -16,16 +26,14 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
  * A damaged file reads as missing. A file of a newer version also does, and is never replaced or removed.
  */
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
-  const fileIn = (base: string, key: string) => `${base}${path.sep}${escape(key)}.json`;
+  const fileIn = (base: string, key: string) => `${base}${path.sep}${encodeURIComponent(key)}.json`;
   const fileOf = (key: string) => fileIn(statePath(folder), key);
   const encode = (value: T) => JSON.stringify({version, value});
-  const open = (file: string) =>
-    fs.existsSync(file) ? parseJson(readText(file) ?? '', versioned) : undefined;
-  const isNewer = (key: string) => (open(fileOf(key))?.version ?? 0) > version;
+  const isNewer = (key: string) => Number(open(fileOf(key)).version) > version;
 
   function load(file: string): T | undefined {
     const stored = open(file);
-    return stored?.version === version ? schema.safeParse(stored.value).data : undefined;
+    return stored.version === version ? schema.safeParse(stored.value).data : undefined;
   }
 
   const read = (key: string, reader: Reader = directReader) => reader.read(fileOf(key), load);
@@ -41,6 +49,14 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     fileOf,
     read,
     keys,
+    /**
+     * An object as it was stored, unchecked. For hooks and status bars, which cannot afford to build the schema: make
+     * that one `z.lazy`.
+     */
+    peek(key: string): Partial<T> | undefined {
+      const stored = open(fileOf(key));
+      return stored.version === version && isObject(stored.value) ? (stored.value as Partial<T>) : undefined;
+    },
     readAll(reader: Reader = directReader): Map<string, T> {
       const all = new Map<string, T>();
       const base = statePath(folder);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import {messageOf} from '../core/errors.ts';
-import {isObject, salvageJson} from '../core/json-text.ts';
+import {salvageJson} from '../core/json-text.ts';
+import {isObject} from '../core/json.ts';
 import {LIMITS} from '../core/limits.ts';
 import {damagedSettings, interpretSettings, type LoadedSettings} from '../core/settings/interpret.ts';
 import {type Settings, settingsSchema} from '../core/settings/schema.ts';

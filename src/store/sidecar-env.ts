@@ -51,7 +51,10 @@ const DESKTOP_VARIABLES = [
 ];
 
 const KEY = 'desktop-env';
-const recorded = defineRecords('sidecar', z.record(z.string(), z.string()));
+const recorded = defineRecords(
+  'sidecar',
+  z.lazy(() => z.record(z.string(), z.string())),
+);
 
 function pick(names: string[], convert = (value: string) => value): Record<string, string> {
   return Object.fromEntries(
@@ -78,7 +81,7 @@ export function sidecarEnv(): Record<string, string> {
 export function recordDesktopEnv(): void {
   const current = pick(DESKTOP_VARIABLES);
   try {
-    if (JSON.stringify(recorded.read(KEY)) !== JSON.stringify(current)) recorded.write(KEY, current);
+    if (JSON.stringify(recorded.peek(KEY)) !== JSON.stringify(current)) recorded.write(KEY, current);
   } catch {
     // The sidecar goes on with the desktop that it knows.
   }

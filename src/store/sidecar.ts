@@ -21,13 +21,15 @@ export const HEARTBEAT_MS = 15 * SECOND_MS;
  */
 const V8_FLAGS = ['--max-semi-space-size=1', '--optimize-for-size', '--no-opt'];
 
-const claimSchema = z.object({
-  process: processRefSchema,
-  version: z.string(),
-  builtAtMs: z.number(),
-  /** It was asked to leave. */
-  dismissed: z.boolean(),
-});
+const claimSchema = z.lazy(() =>
+  z.object({
+    process: processRefSchema,
+    version: z.string(),
+    builtAtMs: z.number(),
+    /** It was asked to leave. */
+    dismissed: z.boolean(),
+  }),
+);
 
 export type Claim = z.infer<typeof claimSchema>;
 
@@ -42,8 +44,9 @@ export const claims = defineRecords('sidecar', claimSchema);
  * reused, or it may have died in another pid namespace.
  */
 export function runningSidecar(): Claim | undefined {
-  const claim = claims.read(CLAIM);
-  if (!claim || livenessOf(claim.process) === 'dead') return undefined;
+  const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = claims.peek(CLAIM) ?? {};
+  if (!sidecar?.pid || livenessOf(sidecar) === 'dead') return undefined;
+  const claim = {process: sidecar, version, builtAtMs, dismissed};
   const beatAtMs = fs.statSync(claims.fileOf(CLAIM), {throwIfNoEntry: false})?.mtimeMs ?? 0;
   return Math.abs(Date.now() - beatAtMs) < 4 * HEARTBEAT_MS ? claim : undefined;
 }

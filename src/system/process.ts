@@ -4,13 +4,15 @@ import {codeOf} from '../core/errors.ts';
 import {startedAfter} from './process-age.ts';
 
 /** A pid alone is reused; with its start and its pid namespace it names one process for good. */
-export const processRefSchema = z.object({
-  pid: z.int().check(z.positive()),
-  /** On Linux, clock ticks since boot; elsewhere, a time in ms at which it already ran. Null when it is not known. */
-  start: z.nullable(z.string()),
-  /** On Linux, the pid namespace, such as `pid:[4026531836]`. */
-  domain: z.nullable(z.string()),
-});
+export const processRefSchema = z.lazy(() =>
+  z.object({
+    pid: z.int().check(z.positive()),
+    /** On Linux, clock ticks since boot; elsewhere, a time in ms at which it already ran. Null when it is not known. */
+    start: z.nullable(z.string()),
+    /** On Linux, the pid namespace, such as `pid:[4026531836]`. */
+    domain: z.nullable(z.string()),
+  }),
+);
 
 export type ProcessRef = z.infer<typeof processRefSchema>;
 

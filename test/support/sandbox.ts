@@ -12,6 +12,7 @@ export const HOOK = path.join(ROOT, 'dist/hook.cjs');
 const PARENT = process.platform === 'linux' ? '/var/tmp' : os.tmpdir();
 const SYSTEM_PATH =
   process.platform === 'win32' ? [process.env.PATH] : ['/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+const WINDOWS_VARIABLES = ['SystemRoot', 'PATHEXT', 'ComSpec', 'ProgramFiles'];
 
 /**
  * A scratch home with a cleared environment. Everything that a test runs goes through one, so that nothing touches
@@ -28,7 +29,11 @@ export function createSandbox({sidecar = false, homeName = 'home', env: extra = 
     TMUX_TMPDIR: tmp,
     LANG: 'C.UTF-8',
     TERM: 'xterm-256color',
-    ...(process.platform === 'win32' && {USERPROFILE: home, SystemRoot: process.env.SystemRoot}),
+    ...(process.platform === 'win32' && {
+      USERPROFILE: home,
+      TEMP: tmp,
+      ...Object.fromEntries(WINDOWS_VARIABLES.map((name) => [name, process.env[name]])),
+    }),
     ...(!sidecar && {BELLBOARD_NO_SIDECAR: '1'}),
     ...extra,
   };
@@ -100,7 +105,7 @@ function remove(root) {
     fs.rmSync(root, {recursive: true, force: true});
     return true;
   } catch (error) {
-    if (['ENOTEMPTY', 'EBUSY'].includes(error.code)) return false;
+    if (['ENOTEMPTY', 'EBUSY', 'EPERM'].includes(error.code)) return false;
     throw error;
   }
 }

@@ -7,6 +7,7 @@ import {withLock} from '../../store/lock.ts';
 import {directReader} from '../../store/reader.ts';
 import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
+import {isUnattended} from './attendance.ts';
 import {encodeDecision} from './decision.ts';
 import {describeCall} from './describe.ts';
 import {keyOf} from './facts.ts';
@@ -26,10 +27,11 @@ export async function ask(
 ): Promise<string | undefined> {
   const {tool_name: tool, tool_input: input, agent_id: agentId} = payload;
   if (tool === undefined || input === undefined) return undefined;
+  // A script would stand still for as long as we wait.
+  if (isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(home, agent.pid, directReader)))
+    return undefined;
   const described = describeCall(tool, input, payload.cwd);
-  const grants = grantsOf(
-    described.kind === 'plan' ? PLAN_SUGGESTIONS : (payload.permission_suggestions ?? []),
-  );
+  const grants = grantsOf(described.kind === 'plan' ? PLAN_SUGGESTIONS : payload.permission_suggestions);
   const waits = approvalsAreOn(call.settings);
   const request: Request = {
     ...described,

@@ -1,17 +1,16 @@
 import {pickTerminalEnv} from '../../core/place.ts';
 import {rememberHome} from '../../store/homes.ts';
-import {directReader} from '../../store/reader.ts';
 import {recordDesktopEnv} from '../../store/sidecar.ts';
 import {parentOutsideShells, processRef} from '../../system/process.ts';
 import type {Hook} from '../agent.ts';
 import {keyOf, sessionFiles} from './facts.ts';
+import {isUnattended} from './attendance.ts';
 import {homeOf} from './homes.ts';
-import {factsOf, payloadSchema} from './payload.ts';
-import {isUnattended, readStatusFile} from './status-file.ts';
+import {factsOf, readPayload} from './payload.ts';
 
 export const hook: Hook = async (call) => {
   const {atMs, env, settings} = call;
-  const payload = payloadSchema.safeParse(call.payload).data;
+  const payload = readPayload(call.payload);
   if (!payload) return undefined;
 
   // Our parent is usually a throwaway shell.
@@ -26,8 +25,6 @@ export const hook: Hook = async (call) => {
   if (facts.userPrompt && !isUnattended(entrypoint, undefined)) recordDesktopEnv();
 
   if (payload.hook_event_name !== 'PermissionRequest') return undefined;
-  // A script would stand still for as long as we wait.
-  if (isUnattended(entrypoint, readStatusFile(home, agent.pid, directReader))) return undefined;
   const {ask} = await import('./ask.ts');
   return ask(payload, call, agent, home);
 };

@@ -1,41 +1,51 @@
-import * as z from 'zod/mini';
+import {isObject, pickTexts} from '../../core/json.ts';
 import {risksOf} from '../../core/risks.ts';
 import type {Settings} from '../../core/settings/schema.ts';
 import {cleanLine, firstLine} from '../../core/text.ts';
 import type {Facts, Task} from './facts.ts';
 
-/** A field that a later Claude Code reshapes reads as missing, so the rest of the event still counts. */
-const lenient = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = lenient(z.string());
+const TEXT_FIELDS = [
+  'hook_event_name',
+  'session_id',
+  'transcript_path',
+  'cwd',
+  'prompt_id',
+  'model',
+  'session_title',
+  'source',
+  'reason',
+  'trigger',
+  'prompt',
+  'error',
+  'last_assistant_message',
+  'notification_type',
+  'agent_id',
+  'agent_type',
+  'tool_name',
+] as const;
 
-export const payloadSchema = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string(),
-  transcript_path: z.string(),
-  cwd: z.string(),
-  prompt_id: text,
-  model: text,
-  session_title: text,
-  source: text,
-  reason: text,
-  trigger: text,
-  prompt: text,
-  error: text,
-  is_interrupt: lenient(z.boolean()),
-  last_assistant_message: text,
-  notification_type: text,
-  agent_id: text,
-  agent_type: text,
-  tool_name: text,
-  tool_input: lenient(z.record(z.string(), z.unknown())),
-  permission_suggestions: lenient(z.array(z.unknown())),
-  background_tasks: lenient(
-    z.array(z.object({id: z.string(), type: z.string(), command: text, description: text})),
-  ),
-  session_crons: lenient(z.array(z.object({id: z.string()}))),
-});
+/** A hook's input. A field that a later Claude Code reshapes reads as missing, so the rest of the event still counts. */
+export function readPayload(input: unknown) {
+  const texts = pickTexts(input, TEXT_FIELDS);
+  const {session_id, transcript_path, cwd} = texts;
+  if (!isObject(input) || !session_id || transcript_path === undefined || cwd === undefined) return undefined;
+  const list = (name: string): unknown[] => (Array.isArray(input[name]) ? input[name] : []);
+  return {
+    ...texts,
+    session_id,
+    transcript_path,
+    cwd,
+    is_interrupt: input.is_interrupt === true,
+    tool_input: isObject(input.tool_input) ? input.tool_input : undefined,
+    permission_suggestions: list('permission_suggestions'),
+    background_tasks: list('background_tasks').map((task) =>
+      pickTexts(task, ['id', 'type', 'command', 'description']),
+    ),
+    session_crons: list('session_crons').map((timer) => pickTexts(timer, ['id'])),
+  };
+}
 
-export type Payload = z.infer<typeof payloadSchema>;
+export type Payload = NonNullable<ReturnType<typeof readPayload>>;
 
 const DIALOG_STATES: Record<string, 'approval' | 'question' | 'closed'> = {
   permission_prompt: 'approval',
@@ -111,13 +121,13 @@ function eventFacts(
 
 function tasksOf(payload: Payload, firstAtMs: number, keep: (line: string) => string): Task[] {
   // A teammate stays listed as running while it idles, so it says nothing about work in progress.
-  const tasks = (payload.background_tasks ?? []).filter(({type}) => !type.includes('teammate'));
+  const tasks = payload.background_tasks.filter(({type}) => !type?.includes('teammate'));
   return [
-    ...tasks.map(({id, type, command, description}): Task => {
+    ...tasks.map(({id = '', type, command, description}): Task => {
       const kind = command === undefined && type !== 'shell' ? 'agent' : 'shell';
       return {id, kind, text: keep(cleanLine(command ?? description ?? '', 120)), firstAtMs};
     }),
-    ...(payload.session_crons ?? []).map(({id}): Task => ({
+    ...payload.session_crons.map(({id = ''}): Task => ({
       id,
       kind: 'timer',
       text: 'a scheduled wake-up',

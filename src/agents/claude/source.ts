@@ -5,11 +5,12 @@ import {readText} from '../../system/files.ts';
 import {bootedAtMs} from '../../system/process-age.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import type {Sighting, Source} from '../agent.ts';
+import {isUnattended} from './attendance.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
-import {isUnattended, listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
+import {listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
 import {latest} from './turn.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */

@@ -110,8 +110,3 @@ export function processOf({pid, procStart, pidDomain, startedAt}: StatusFile): P
   const isThisMachine = !machine || !machineId || machine === machineId;
   return {pid, start: procStart ?? null, domain: isThisMachine ? namespace : `${machine}:${namespace}`};
 }
-
-/** Only positive evidence counts. Remote Control shares the entry point of scripts, but has a person behind it. */
-export function isUnattended(entrypoint: string | undefined, file: StatusFile | undefined): boolean {
-  return (entrypoint?.startsWith('sdk-') ?? false) && !file?.bridgeSessionId;
-}

@@ -1,6 +1,7 @@
 import {applyEdits, createScanner, modify, stripComments} from 'jsonc-parser';
 import {UserError} from '../errors.ts';
-import {endOf, indentUnitOf, isObject, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../json-text.ts';
+import {endOf, indentUnitOf, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../json-text.ts';
+import {isObject} from '../json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
 import {findFaults} from './faults.ts';
 import {newerVersionProblem} from './interpret.ts';

@@ -1,5 +1,6 @@
 import {messageOf} from '../errors.ts';
-import {isObject, readLenientJson, salvageJson} from '../json-text.ts';
+import {readLenientJson, salvageJson} from '../json-text.ts';
+import {isObject} from '../json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
 import {findFaults} from './faults.ts';
 import {SETTINGS_VERSION, type Settings, settingsSchema} from './schema.ts';

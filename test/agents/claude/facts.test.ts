@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {mergeClaudeFacts} from '../../../src/agents/claude/facts.ts';
-import {factsOf, payloadSchema} from '../../../src/agents/claude/payload.ts';
+import {factsOf, readPayload} from '../../../src/agents/claude/payload.ts';
 import {settingsSchema} from '../../../src/core/settings/schema.ts';
 import {readRecording} from './replay.ts';
 
@@ -24,7 +24,7 @@ test.each(['clear-resume', 'compact-auto', 'background-bash', 'misc-events', 'el
     const hooks = readRecording(name).filter(({hook}) => hook);
     // Coarse times make ties.
     expectAnyOrderAlike(
-      hooks.map(({t_ms, hook}) => factsOf(payloadSchema.parse(hook), Math.round(t_ms / 500), settings)),
+      hooks.map(({t_ms, hook}) => factsOf(readPayload(hook), Math.round(t_ms / 500), settings)),
     );
   },
 );
@@ -32,7 +32,7 @@ test.each(['clear-resume', 'compact-auto', 'background-bash', 'misc-events', 'el
 test('a task keeps the time of the first Stop that listed it, in any order', () => {
   const stop = (atMs, ids) => {
     const tasks = ids.map((id) => ({id, type: 'shell', command: id}));
-    return factsOf({...base, hook_event_name: 'Stop', background_tasks: tasks}, atMs, settings);
+    return factsOf(readPayload({...base, hook_event_name: 'Stop', background_tasks: tasks}), atMs, settings);
   };
   const reports = [
     stop(1, ['server']),
@@ -56,10 +56,18 @@ test('a field of another shape costs only that field', () => {
     'UserPromptSubmit',
     'Later',
   );
-  const names = fc.constantFrom(...Object.keys(payloadSchema.shape).slice(4));
+  const names = fc.constantFrom(
+    'model',
+    'prompt',
+    'last_assistant_message',
+    'notification_type',
+    'tool_input',
+    'background_tasks',
+    'session_crons',
+  );
   fc.assert(
     fc.property(events, fc.dictionary(names, fc.jsonValue()), (event, fields) => {
-      const facts = factsOf(payloadSchema.parse({...fields, ...base, hook_event_name: event}), 1, settings);
+      const facts = factsOf(readPayload({...fields, ...base, hook_event_name: event}), 1, settings);
       expect('stop' in facts).toBe(event === 'Stop');
     }),
     {seed: 2, numRuns: 500},
