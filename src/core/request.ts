@@ -1,64 +1,74 @@
 import * as z from 'zod/mini';
 
-const question = z.object({
-  text: z.string(),
-  header: z.string(),
-  options: z.array(z.object({label: z.string(), description: z.string()})),
-  multiple: z.boolean(),
-});
+// These schemas are lazy, since hooks load this file and mostly need none of them.
+
+const question = z.lazy(() =>
+  z.object({
+    text: z.string(),
+    header: z.string(),
+    options: z.array(z.object({label: z.string(), description: z.string()})),
+    multiple: z.boolean(),
+  }),
+);
 
 /** What is asked, exactly as the agent gave it: pass its text through `reveal` before anyone sees it. */
-const body = z.discriminatedUnion('type', [
-  z.object({type: z.literal('command'), command: z.string()}),
-  z.object({
-    type: z.literal('edit'),
-    path: z.string(),
-    edits: z.array(z.object({before: z.string(), after: z.string()})),
-  }),
-  z.object({type: z.literal('patch'), patch: z.string()}),
-  z.object({type: z.literal('file'), path: z.string(), content: z.string()}),
-  z.object({type: z.literal('plan'), plan: z.string()}),
-  z.object({type: z.literal('questions'), questions: z.array(question)}),
-  // Any other tool: all of its input is in `fields`.
-  z.object({type: z.literal('input')}),
-  // Strict privacy, or the agent did not say.
-  z.object({type: z.literal('hidden')}),
-]);
+const body = z.lazy(() =>
+  z.discriminatedUnion('type', [
+    z.object({type: z.literal('command'), command: z.string()}),
+    z.object({
+      type: z.literal('edit'),
+      path: z.string(),
+      edits: z.array(z.object({before: z.string(), after: z.string()})),
+    }),
+    z.object({type: z.literal('patch'), patch: z.string()}),
+    z.object({type: z.literal('file'), path: z.string(), content: z.string()}),
+    z.object({type: z.literal('plan'), plan: z.string()}),
+    z.object({type: z.literal('questions'), questions: z.array(question)}),
+    // Any other tool: all of its input is in `fields`.
+    z.object({type: z.literal('input')}),
+    // Strict privacy, or the agent did not say.
+    z.object({type: z.literal('hidden')}),
+  ]),
+);
 
 /** One part of what "always" would grant, in plain words. */
-const offer = z.object({kind: z.enum(['rule', 'folder', 'mode']), text: z.string()});
+const offer = z.lazy(() => z.object({kind: z.enum(['rule', 'folder', 'mode']), text: z.string()}));
 
 /** A permission, question or plan that waits for a person, in terms that no longer depend on the agent. */
-export const requestSchema = z.object({
-  /** Random, and safe as a file name. */
-  id: z.string().check(z.regex(/^[\w-]{1,120}$/)),
-  kind: z.enum(['permission', 'question', 'plan']),
-  tool: z.string(),
-  /** One clean line. */
-  summary: z.string(),
-  body,
-  /** The rest of the tool's input, as raw as the body. Whoever allows must be able to read these too. */
-  fields: z.array(z.object({name: z.string(), value: z.string()})),
-  offers: z.array(offer),
-  /** The type of the subagent that asks. */
-  subagent: z.nullable(z.string()),
-  openedAtMs: z.number(),
-  /** Whether a denial can carry a message to the agent. */
-  takesMessage: z.boolean(),
-  answerable: z.boolean(),
-  /** Why it is not answerable, as a sentence. */
-  whyNot: z.nullable(z.string()),
-  /** An answer is on its way, and the agent has not confirmed it. */
-  sent: z.boolean(),
-});
+export const requestSchema = z.lazy(() =>
+  z.object({
+    /** Random, and safe as a file name. */
+    id: z.string().check(z.regex(/^[\w-]{1,120}$/)),
+    kind: z.enum(['permission', 'question', 'plan']),
+    tool: z.string(),
+    /** One clean line. */
+    summary: z.string(),
+    body,
+    /** The rest of the tool's input, as raw as the body. Whoever allows must be able to read these too. */
+    fields: z.array(z.object({name: z.string(), value: z.string()})),
+    offers: z.array(offer),
+    /** The type of the subagent that asks. */
+    subagent: z.nullable(z.string()),
+    openedAtMs: z.number(),
+    /** Whether a denial can carry a message to the agent. */
+    takesMessage: z.boolean(),
+    answerable: z.boolean(),
+    /** Why it is not answerable, as a sentence. */
+    whyNot: z.nullable(z.string()),
+    /** An answer is on its way, and the agent has not confirmed it. */
+    sent: z.boolean(),
+  }),
+);
 
-export const answerSchema = z.discriminatedUnion('decision', [
-  // `offers` are indexes into the request's offers.
-  z.object({decision: z.literal('allow'), offers: z.optional(z.array(z.int()))}),
-  z.object({decision: z.literal('deny'), message: z.optional(z.string())}),
-  // One list for each question, in order: the chosen labels, or the typed text.
-  z.object({decision: z.literal('reply'), replies: z.array(z.array(z.string()))}),
-]);
+export const answerSchema = z.lazy(() =>
+  z.discriminatedUnion('decision', [
+    // `offers` are indexes into the request's offers.
+    z.object({decision: z.literal('allow'), offers: z.optional(z.array(z.int()))}),
+    z.object({decision: z.literal('deny'), message: z.optional(z.string())}),
+    // One list for each question, in order: the chosen labels, or the typed text.
+    z.object({decision: z.literal('reply'), replies: z.array(z.array(z.string()))}),
+  ]),
+);
 
 export type Request = z.infer<typeof requestSchema>;
 export type RequestBody = z.infer<typeof body>;

@@ -9,7 +9,7 @@ import type {Hook, HookCall} from '../agent.ts';
 import {homeOf} from './homes.ts';
 import {hostAt, hostByPs} from './host.ts';
 import {lockFileOf} from './locks.ts';
-import {askOf, factsOf, type Payload, payloadSchema} from './payload.ts';
+import {askOf, factsOf, type Payload, readPayload} from './payload.ts';
 import {type Ask, askFiles, factFiles, type Host} from './records.ts';
 
 /** Requests that come this close together were not asked one after the other's answer. */
@@ -17,7 +17,7 @@ const PARALLEL_MS = 500;
 
 /** Only records. Codex holds its own dialog back for as long as a hook runs, so this never waits or decides. */
 export const hook: Hook = async (call) => {
-  const payload = payloadSchema.safeParse(call.payload).data;
+  const payload = readPayload(call.payload);
   if (payload) record(payload, call, findHost(payload.session_id));
   return undefined;
 };
@@ -81,6 +81,6 @@ function findHost(threadId: string): Host {
   if (process.platform === 'win32') return {process: null, mode: 'other'};
   const pid = parentOutsideShells();
   if (process.platform === 'linux') return hostAt(pid);
-  const known = factFiles.read(threadId)?.origin?.host;
+  const known = factFiles.peek(threadId)?.origin?.host;
   return known?.process?.pid === pid ? known : hostByPs(pid);
 }

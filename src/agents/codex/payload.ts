@@ -1,4 +1,4 @@
-import * as z from 'zod/mini';
+import {isObject, pickTexts} from '../../core/json.ts';
 import {concealRequest} from '../../core/request.ts';
 import {risksOf} from '../../core/risks.ts';
 import {cleanLine, firstLine} from '../../core/text.ts';
@@ -6,26 +6,35 @@ import type {HookCall} from '../agent.ts';
 import {describe, QUESTION_TOOLS, requestIdOf, requestOf, subjectOf} from './describe.ts';
 import type {Ask, Facts} from './records.ts';
 
-const id = z.string().check(z.regex(/^[\w-]{1,64}$/));
-const text = z.catch(z.nullish(z.string()), undefined);
+const TEXT_FIELDS = [
+  'hook_event_name',
+  'session_id',
+  'agent_id',
+  'cwd',
+  'transcript_path',
+  'turn_id',
+  'model',
+  'trigger',
+  'last_assistant_message',
+  'agent_type',
+  'tool_name',
+  'tool_use_id',
+] as const;
 
-export const payloadSchema = z.object({
-  hook_event_name: z.string(),
-  session_id: id,
-  agent_id: z.nullish(id),
-  cwd: z.string(),
-  transcript_path: text,
-  turn_id: text,
-  model: text,
-  trigger: text,
-  last_assistant_message: text,
-  agent_type: text,
-  tool_name: text,
-  tool_use_id: text,
-  tool_input: z.catch(z.record(z.string(), z.unknown()), {}),
-});
+/** A thread's id becomes part of file names and of request ids. */
+const isId = (id: string) => /^[\w-]{1,64}$/.test(id);
 
-export type Payload = z.infer<typeof payloadSchema>;
+/** A hook's input. A field that a later Codex reshapes reads as missing, so the rest of the event still counts. */
+export function readPayload(input: unknown) {
+  const texts = pickTexts(input, TEXT_FIELDS);
+  const {hook_event_name, session_id = '', agent_id = session_id, cwd} = texts;
+  if (!isObject(input) || !hook_event_name || cwd === undefined) return undefined;
+  if (!isId(session_id) || !isId(agent_id)) return undefined;
+  const tool_input = isObject(input.tool_input) ? input.tool_input : {};
+  return {...texts, hook_event_name, session_id, cwd, tool_input};
+}
+
+export type Payload = NonNullable<ReturnType<typeof readPayload>>;
 
 const commandOf = ({tool_input: {command}}: Payload) => (typeof command === 'string' ? command : '');
 

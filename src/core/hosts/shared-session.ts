@@ -43,7 +43,7 @@ export const sharedSessionSchema = z.lazy(() =>
     costUsd: z.nullable(amount()),
     requests: first(
       100,
-      z.extend(requestSchema, {
+      z.extend(requestSchema.def.getter(), {
         tool: line(100),
         summary: line(),
         subagent: z.nullable(line(100)),

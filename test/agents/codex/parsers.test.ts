@@ -7,6 +7,7 @@ import {runs} from '../../../src/agents/codex/approved.ts';
 import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/handed.ts';
 import {findWithLsof} from '../../../src/agents/codex/daemon/listener.ts';
 import {hostByPs, modeOf} from '../../../src/agents/codex/host.ts';
+import {readPayload} from '../../../src/agents/codex/payload.ts';
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
 import {enterStage, readFixture} from './stage.ts';
@@ -32,6 +33,17 @@ test.skipIf(process.platform === 'win32').for([
   onTestFinished(() => void child.kill());
   await once(child, 'spawn');
   expect(hostByPs(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
+});
+
+test('a payload needs sound ids, and a reshaped field reads as missing', () => {
+  const payload = {hook_event_name: 'Stop', session_id: 'a-1', cwd: '/'};
+  expect(readPayload({...payload, agent_id: null, model: {}, tool_input: []})).toEqual({
+    ...payload,
+    tool_input: {},
+  });
+  for (const fields of [{session_id: '../a'}, {session_id: 1}, {agent_id: 'a/b'}, {cwd: null}])
+    expect(readPayload({...payload, ...fields})).toBeUndefined();
+  expect(readPayload(null)).toBeUndefined();
 });
 
 test('a quoted script comes out of its shell call as it went in', () => {

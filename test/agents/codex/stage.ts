@@ -3,7 +3,7 @@ import path from 'node:path';
 import {record} from '../../../src/agents/codex/hook.ts';
 import {startLink} from '../../../src/agents/codex/link.ts';
 import {lookWith} from '../../../src/agents/codex/passes.ts';
-import {payloadSchema} from '../../../src/agents/codex/payload.ts';
+import {readPayload} from '../../../src/agents/codex/payload.ts';
 import {mirrorFiles} from '../../../src/agents/codex/records.ts';
 import {source} from '../../../src/agents/codex/source.ts';
 import {directReader} from '../../../src/store/reader.ts';
@@ -34,7 +34,7 @@ export function enterStage(mode = 'terminal') {
   function deliver(payload, {env = {}, atMs = Math.max(Date.now(), lastAtMs + 1), host = processRef()} = {}) {
     const {settings} = lookWith(directReader);
     lastAtMs = atMs;
-    record(payloadSchema.parse(payload), {payload, atMs, env, settings}, {process: host, mode} as any);
+    record(readPayload(payload), {payload, atMs, env, settings}, {process: host, mode} as any);
   }
 
   return {
