@@ -2,6 +2,8 @@ import {defineConfig} from 'vitest/config';
 
 export default defineConfig({
   test: {
+    // The default is one fewer than the cores, though these tests mostly wait for other processes.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
