@@ -1,7 +1,7 @@
 import {SECOND_MS} from '../core/time.ts';
-import {adoptDesktopEnv} from '../store/sidecar-env.ts';
 import {HEARTBEAT_MS} from '../store/sidecar.ts';
 import {standing, takeClaim, touchClaim, watchClaim} from './claim.ts';
+import {refreshDesktopEnv} from './desktop-env.ts';
 import {attempt} from './faults.ts';
 
 /** Heartbeats with nothing to watch after which the sidecar leaves. */
@@ -16,7 +16,7 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
   let recovery: NodeJS.Timeout | undefined;
 
   function check(): void {
-    adoptDesktopEnv();
+    refreshDesktopEnv();
     const found = standing();
     if (found === 'dismissed' || found === 'replaced') end();
     // Whoever is deleting the state folder gets a moment to finish.

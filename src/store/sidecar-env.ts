@@ -31,7 +31,7 @@ const USER_VARIABLES = [
 ];
 
 /** What changes from one login to the next, while the sidecar stays. */
-const DESKTOP_VARIABLES = [
+export const DESKTOP_VARIABLES = [
   'PATH',
   'DISPLAY',
   'XAUTHORITY',

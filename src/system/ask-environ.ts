@@ -1,12 +1,24 @@
 import {pickTerminalEnv, TERMINAL_VARIABLES, type TerminalEnv} from '../core/place.ts';
-import {terminalEnvOf} from './environ.ts';
+import {environOf} from './environ.ts';
 import type {Run} from './run.ts';
 
-/** The terminal's variables of another process of this user, for callers that can wait for `ps` off Linux. */
-export async function askTerminalEnv(pid: number, ask: Run): Promise<TerminalEnv> {
-  if (process.platform === 'linux') return terminalEnvOf(pid);
+/** These variables of another process of this user, for callers that can wait for `ps` off Linux. */
+export async function askEnviron(
+  pid: number,
+  names: readonly string[],
+  ask: Run,
+): Promise<Record<string, string | undefined>> {
+  if (process.platform === 'linux') {
+    const all = environOf(pid);
+    return Object.fromEntries(names.map((name) => [name, all[name]]));
+  }
   // `ps` joins the variables with spaces, so a value ends where the next name starts.
   const {stdout} = await ask('ps', ['-Eww', '-o', 'command=', '-p', String(pid)]);
   const valueOf = (name: string) => new RegExp(` ${name}=(.*?)(?= \\w+=|$)`).exec(stdout)?.[1];
-  return pickTerminalEnv(Object.fromEntries(TERMINAL_VARIABLES.map((name) => [name, valueOf(name)])));
+  return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
+}
+
+/** The terminal's variables of another process of this user, on any platform that has `ps`. */
+export async function askTerminalEnv(pid: number, ask: Run): Promise<TerminalEnv> {
+  return pickTerminalEnv(await askEnviron(pid, TERMINAL_VARIABLES, ask));
 }

@@ -3,9 +3,14 @@ import {pickTerminalEnv, type TerminalEnv} from '../core/place.ts';
 
 /** The terminal's variables of another process of this user. Empty where only a hook can tell: off Linux. */
 export function terminalEnvOf(pid: number): TerminalEnv {
+  return pickTerminalEnv(environOf(pid));
+}
+
+/** The whole environment of such a process. It holds secrets, so callers keep only what they name. */
+export function environOf(pid: number): Record<string, string | undefined> {
   try {
     const pairs = fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
-    return pickTerminalEnv(Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2))));
+    return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
   } catch {
     return {};
   }

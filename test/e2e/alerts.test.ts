@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
 import {afterAll, beforeAll, expect, test} from 'vitest';
+import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI, createSandbox} from '../support/sandbox.ts';
 import {sidecarOf} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
@@ -173,6 +174,30 @@ test('the active pane of a detached tmux session is not being watched', async ()
   await session.prompt([bash('touch detached')]);
   await waitFor(
     async () => (await x11.banners.dismiss()).some(({body}) => body === 'Bash: touch detached'),
+    sidecar.describe,
+  );
+});
+
+test('a pane that was opened over SSH gives banners once it is attached at the desk', async () => {
+  await x11.banners.dismiss();
+  const pane = await tmux.open(['sleep', '3600'], {session: 'from-ssh'});
+  await x11.xterm(['tmux', '-u', '-S', tmux.socket, 'attach', '-t', 'from-ssh']);
+  await waitFor(() => tmux.tmux('list-clients', '-t', 'from-ssh'));
+  const stale = {DISPLAY: '', SSH_CONNECTION: '192.0.2.1 1 192.0.2.2 22'};
+  const env = {...stale, TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id};
+  const claude = fakeClaude(sandbox, {project: 'lunch', pid: await pane.pid(), env});
+  const windows = path.join(sandbox.state, 'windows');
+  const client = await tmux.tmux('list-clients', '-t', 'from-ssh', '-F', '#{client_pid}');
+  // Only a prompt that the sidecar sees at once teaches it anything.
+  await waitFor(async () => {
+    await claude.prompt();
+    return fs.existsSync(path.join(windows, `${client}.json`));
+  }, sidecar.describe);
+
+  await other.activate();
+  await claude.fail();
+  await waitFor(
+    async () => (await x11.banners.dismiss()).some(({title}) => title === 'lunch stopped with an error'),
     sidecar.describe,
   );
 });

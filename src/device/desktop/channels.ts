@@ -7,7 +7,7 @@ import {log} from '../../store/log.ts';
 import type {Channel} from '../channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
-import type {View} from '../terminal/views.ts';
+import {isRemote, type View} from '../terminal/views.ts';
 import {currentDesktop} from './desktops.ts';
 import {forgottenKeys, keepReceipt, receiptOf, withdrawBanner} from './receipts.ts';
 import type {Way} from './way.ts';
@@ -59,7 +59,7 @@ async function deliver(route: Route, given: Alert, getSessions: () => Session[])
   bestEffort(() => recordHealth(route, way, failures));
 
   // Someone who is attached over SSH sees nothing of this machine's desktop.
-  const outlets = (await outletsFor(alert, getSessions())).filter(({seat}) => !way || seat.env.SSH_TTY);
+  const outlets = (await outletsFor(alert, getSessions())).filter((view) => !way || isRemote(view));
   const reached = await Promise.all(outlets.map(async (view) => route.inTerminal(view, alert)));
   if (way || reached.includes(true)) return;
   const reasons = failures.length > 0 ? failures : ['there is no desktop'];

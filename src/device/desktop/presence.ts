@@ -7,7 +7,7 @@ import {rememberWindow} from '../terminal/learned.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
 import {boardSpots, localSpot, type Spot} from '../terminal/seat.ts';
 import {terminalOf} from '../terminal/terminals.ts';
-import {type View, viewsOf} from '../terminal/views.ts';
+import {isRemote, type View, viewsOf} from '../terminal/views.ts';
 import type {Desktop} from './desktop.ts';
 import {currentDesktop} from './desktops.ts';
 import {hasFocus} from './focus.ts';
@@ -87,10 +87,6 @@ function noteReportingClients(views: View[]): void {
   const clients = views.flatMap(({client}) => client ?? []);
   const reporting = clients.filter(({pid, focused}) => !focused || reportingClients.has(pid));
   reportingClients = new Set(reporting.map(({pid}) => pid));
-}
-
-function isRemote({seat}: View): boolean {
-  return seat.env.SSH_TTY !== undefined;
 }
 
 function idleMsOf(views: View[]): number | null {

@@ -20,6 +20,11 @@ export async function viewsOf(spot: Spot, ask: Run): Promise<View[]> {
   return outwards({seat: await seatOf(spot, ask), showsIt: true}, ask, MAX_NESTING);
 }
 
+/** Whether that terminal is on the other side of SSH. */
+export function isRemote({seat}: View): boolean {
+  return seat.env.SSH_TTY !== undefined;
+}
+
 async function outwards(view: View, ask: Run, depth: number): Promise<View[]> {
   const outer = depth > 0 ? ((await throughTmux(view, ask)) ?? (await throughZellij(view, ask))) : [];
   if (!outer) return [view];

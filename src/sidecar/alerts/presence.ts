@@ -7,6 +7,7 @@ import {learnWindow} from '../../device/desktop/presence.ts';
 import {markSeen} from '../../store/marks.ts';
 import {CURRENT, presenceReports} from '../../store/presence.ts';
 import {processRef} from '../../system/process.ts';
+import {followClient} from '../desktop-env.ts';
 import {logFault} from '../faults.ts';
 import type {StartService} from '../service.ts';
 
@@ -33,7 +34,7 @@ export function lastPromptMs({sessions}: Board): number {
   return Math.max(0, ...sessions.map(({host, promptedAtMs}) => (host === null && promptedAtMs) || 0));
 }
 
-/** Learns each session's window from what is in front when the user types a prompt. */
+/** Learns the user's desktop, and each session's window, from what is in front when the user types a prompt. */
 export const startLearningWindows: StartService = () => {
   let known = new Map<string, number | null>();
   const isJustPrompted = ({id, host, promptedAtMs}: Session) =>
@@ -41,9 +42,14 @@ export const startLearningWindows: StartService = () => {
   return {
     update({sessions}) {
       for (const session of sessions.filter(isJustPrompted))
-        learnWindow(session).catch((error: unknown) => logFault('presence', error));
+        learnFromPrompt(session).catch((error: unknown) => logFault('presence', error));
       known = new Map(sessions.map(({id, promptedAtMs}) => [id, promptedAtMs]));
     },
     stop() {},
   };
 };
+
+async function learnFromPrompt(session: Session): Promise<void> {
+  await followClient(session);
+  await learnWindow(session);
+}
