@@ -25,8 +25,13 @@ function linesToRead({body, fields}: Request): number {
   return texts.reduce((sum, text) => sum + 1 + Math.floor(text.length / (WIDTH - 16)), 2);
 }
 
+/** tmux refuses a popup that is larger than its client, and the keys meant for it would then reach the pane. */
+const within = (limit: string, size: string | number) => `#{?#{e|<:#{${limit}},${size}},100%,${size}}`;
+
+const HEIGHT = `#{?${POPUP_HEIGHT_OPTION},#{${POPUP_HEIGHT_OPTION}},${DEFAULT_HEIGHT}}`;
+
 /**
  * The options of `display-popup`, as a tmux format for `run-shell -C`. tmux reads the size from an option, so the popup
  * opens with the key press itself: were a program asked first, the next key could land in the agent's pane.
  */
-export const POPUP_OPTIONS = `-E -w ${WIDTH} -h #{?${POPUP_HEIGHT_OPTION},#{${POPUP_HEIGHT_OPTION}},${DEFAULT_HEIGHT}}`;
+export const POPUP_OPTIONS = `-E -w ${within('client_width', WIDTH)} -h ${within('client_height', HEIGHT)}`;

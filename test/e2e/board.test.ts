@@ -129,7 +129,7 @@ test('keys from before the first frame move but decide nothing, and nor does a p
   expect(await board.waitForText('second: deny for Bash, from board')).not.toContain('echo');
 });
 
-test('the popup opens at the size of its content, closes on its own key, and after a jump', async () => {
+test('the popup opens at the size of its content or of a smaller terminal, closes on its own key, and after a jump', async () => {
   const sandbox = useSandbox({sidecar: true});
   recordAlerts(sandbox);
   const server = createTmux(sandbox, 'inner');
@@ -148,6 +148,13 @@ test('the popup opens at the size of its content, closes on its own key, and aft
   const screen = await terminal.waitForText('? keys');
   expect(/┌[^]*┘/.exec(screen)[0].split('\n')).toHaveLength(11);
   await terminal.press('M-z');
+  await terminal.waitForNoText('┌');
+
+  await terminal.resize(80, 10);
+  await waitFor(async () => (await server.tmux('list-clients', '-F', '#{client_height}')) === '10');
+  await terminal.press('M-z');
+  await terminal.waitForText(/^┌─{78}┐[^]*\? keys/);
+  await terminal.press('Escape');
   await terminal.waitForNoText('┌');
   await terminal.press('M-z');
   // tmux draws the border before the board has started, so this key comes early.
