@@ -4,9 +4,10 @@ import {cleanLine} from './text.ts';
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
 /** All that a segment needs of a session. */
-export type Brief = Pick<Session, 'state' | 'label' | 'host' | 'conversationId'>;
+export type Brief = Pick<Session, 'state' | 'label' | 'host' | 'unreachable' | 'conversationId'>;
 
 const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
+const isUnreachable = ({unreachable}: Brief) => unreachable;
 const isFree = ({state}: Brief) => state === 'done' || state === 'idle';
 
 /** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
@@ -14,7 +15,11 @@ const LIGHTS = [
   {name: 'need', state: 'approval', holds: needsYou, colour: 'red', emoji: '🔴'},
   {name: 'busy', state: 'working', holds: isBusy, colour: 'yellow', emoji: '🟡'},
   {name: 'free', state: 'idle', holds: isFree, colour: 'green', emoji: '🟢'},
+  {name: 'unreachable', state: 'unknown', holds: isUnreachable, colour: 'default', emoji: '⚪'},
 ] satisfies {state: State; [key: string]: unknown}[];
+
+/** Without these the line would be empty, which says that nothing needs the user. */
+const ALWAYS_LIT = ['need', 'unreachable'];
 
 const MAX_LISTED = 20;
 
@@ -30,7 +35,8 @@ export function formatSegment(
   all = false,
 ): string {
   const isDesktopBar = format === 'waybar' || format === 'xbar';
-  const lit = LIGHTS.slice(0, all || isDesktopBar ? undefined : 1).flatMap((light) => {
+  const lights = LIGHTS.filter(({name}) => all || isDesktopBar || ALWAYS_LIT.includes(name));
+  const lit = lights.flatMap((light) => {
     const count = sessions.filter(light.holds).length;
     const words = light.name === 'need' ? needText(count) : `${count} ${light.name}`;
     return count > 0
@@ -61,6 +67,8 @@ export function formatSegment(
   }
 }
 
-function listing({state, label, host}: Brief): string {
-  return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${state}`);
+function listing({state, label, host, unreachable}: Brief): string {
+  return cleanLine(
+    `${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${unreachable ? 'unreachable' : state}`,
+  );
 }

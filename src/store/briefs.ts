@@ -14,6 +14,7 @@ const briefs = defineRecords(
           state: z.enum(STATES),
           label: z.string(),
           host: z.nullable(z.string()),
+          unreachable: z.boolean(),
           conversationId: z.nullable(z.string()),
         }),
       ),
@@ -25,7 +26,13 @@ const briefs = defineRecords(
 export function publishBriefs(all: Brief[]): void {
   const record = {
     sidecarPid: process.pid,
-    sessions: all.map(({state, label, host, conversationId}) => ({state, label, host, conversationId})),
+    sessions: all.map(({state, label, host, unreachable, conversationId}) => ({
+      state,
+      label,
+      host,
+      unreachable,
+      conversationId,
+    })),
   };
   if (JSON.stringify(record) === JSON.stringify(briefs.read(CLAIM))) return;
   // Should the write fail, no record is better than an old one.

@@ -38,3 +38,11 @@ test("a label stays text in waybar's markup and in xbar's menu", () => {
     '◐ <b>&x ¦ shell=rm: working | emojize=false ansi=false',
   ]);
 });
+
+test('a session that cannot be heard may need you, so the line is not empty', () => {
+  const sessions = [aSession(), aSession({state: 'unknown', unreachable: true, label: 'api', host: 'box'})];
+  expect(formatSegment(sessions, 'plain')).toBe('· 1 unreachable');
+  expect(formatSegment(sessions, 'xbar')).toMatch(
+    /^🟡 1 busy {2}⚪ 1 unreachable\n[^]*api @box: unreachable/,
+  );
+});
