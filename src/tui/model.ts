@@ -71,6 +71,10 @@ export interface Model {
   sightSerial: number;
   /** The sight has been on screen for long enough to be answered. */
   settled: boolean;
+  /** The last request that this board answered. */
+  answeredId: string | null;
+  /** When a request was taken from the screen, unless a key was pressed since. */
+  lostAtMs: number;
 }
 
 /** The sessions that pass the filter, which ignores case unless it has a capital. */

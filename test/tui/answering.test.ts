@@ -98,22 +98,61 @@ describe('questions', () => {
 });
 
 describe('no accidental answer', () => {
-  test('a request that was swapped in under the key is refused until it has been there for 400 ms', () => {
-    const board = openBoard([asking(aRequest())]);
+  test.each([
+    [399, 'only just appeared', []],
+    [400, 'rm -rf /', [{id: 'r2', decision: 'deny'}]],
+  ])('a request must have been on screen for 400 ms: a key after %i ms', (ms, text, answers) => {
+    const board = openBoard([aSession()]);
     board.wait();
     board.receive([asking(aRequest({id: 'r2', command: 'rm -rf /'}))]);
-    board.wait(399);
-    board.hit('y');
-    expect(board.screen()).toContain('only just appeared');
-    board.wait(1);
+    board.wait(ms);
     board.hit('n');
-    expect(board.answers()).toEqual([{id: 'r2', decision: 'deny'}]);
+    expect(board.screen()).toContain(text);
+    expect(board.answers()).toEqual(answers);
+  });
+
+  const next = aRequest({id: 'r2', command: 'rm -rf /'});
+  const other = asking(next, {id: 'other', number: 2});
+  test.each([
+    ['its session asks again', [asking(next)]],
+    ['its queue moves up', [asking([aRequest({sent: true}), next])]],
+    ['another need takes the selection', [other, aSession()]],
+    ['its session ends', [other]],
+  ])('a key for a request that was answered elsewhere does not answer the next when %s', (_how, after) => {
+    const board = openBoard([asking(aRequest()), other]);
+    board.wait();
+    board.receive(after);
+    board.press('y');
+    expect(board.screen()).toContain('That request closed');
+    expect(board.answers()).toEqual([]);
+    board.press('y');
+    expect(board.answers()).toEqual([{id: 'r2', decision: 'allow'}]);
+  });
+
+  test('long after a request went, one key answers the next', () => {
+    const board = openBoard([asking(aRequest())]);
+    board.receive([asking(next)]);
+    board.wait(5000);
+    board.hit('y');
+    expect(board.answers()).toHaveLength(1);
+  });
+
+  test('words that were meant for another window decide nothing', () => {
+    const board = openBoard([asking(aRequest({offers: OFFERS}))]);
+    board.wait();
+    for (const name of [...'try'.split(''), 'space', ...'it'.split(''), 'space', ...'again'.split('')]) {
+      board.hit(name);
+      board.wait(250);
+    }
+    expect(board.answers()).toEqual([]);
   });
 
   test('new text under the same id starts the wait again', () => {
     const board = openBoard([asking(aRequest())]);
     board.wait();
     board.receive([asking(aRequest({command: 'rm -rf /'}))]);
+    // Any key ends the longer wait for a request that took another's place.
+    board.hit('f12');
     board.hit('y');
     expect(board.answers()).toEqual([]);
   });

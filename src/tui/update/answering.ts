@@ -11,7 +11,8 @@ export function answerWith(answer: Answer): Handler {
     const reason =
       answer.decision !== 'deny' && model.sight?.whole === false ? UNREAD : whyAccidental(model, key);
     if (reason) return refuse(model, reason);
-    return step(showing(model, {name: 'list'}), {kind: 'answer', session, request, answer});
+    const answered = showing({...model, answeredId: request.id}, {name: 'list'});
+    return step(answered, {kind: 'answer', session, request, answer});
   });
 }
 

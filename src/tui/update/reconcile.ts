@@ -13,7 +13,7 @@ import {listHeights, pageHeight} from '../view/geometry.ts';
 import {pageOf} from '../view/page.ts';
 import {fingerprintOf} from '../view/request.ts';
 import {menuOf} from './choosing.ts';
-import {trackSight} from './guard.ts';
+import {trackLoss, trackSight} from './guard.ts';
 import {saying, showing} from './step.ts';
 
 /** The views that belong to one session or one request, and end with it. */
@@ -22,7 +22,7 @@ const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'r
 /** Brings selection, view, scrolling and sight into line with whatever changed since `before`. */
 export function reconcile(model: Model, before: Model): Model {
   const selected = withRequest(withSession(model, before), before);
-  const scrolled = withScroll(withView(selected, before), before);
+  const scrolled = withScroll(withView(trackLoss(selected, before), before), before);
   const hasExpired = (scrolled.message?.untilMs ?? Infinity) <= scrolled.nowMs;
   return trackSight(hasExpired ? {...scrolled, message: null} : scrolled);
 }

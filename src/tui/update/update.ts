@@ -40,6 +40,8 @@ export function initialModel(
     sight: null,
     sightSerial: 0,
     settled: false,
+    answeredId: null,
+    lostAtMs: -Infinity,
   };
   return reconcile(model, model);
 }
@@ -54,7 +56,7 @@ function handle(model: Model, event: Event): Step {
   switch (event.kind) {
     case 'key': {
       const next = press({...model, message: null, touchedAtMs: model.nowMs}, event.key);
-      return {...next, model: {...next.model, lastKey: event.key}};
+      return {...next, model: {...next.model, lastKey: event.key, lostAtMs: -Infinity}};
     }
     case 'paste':
       return fieldOf(model)
