@@ -36,9 +36,11 @@ export function addUsage(sessions: Session[], look: Look): {sessions: Session[];
 function summarise(summary: ScanSummary | undefined, {reader, nowMs}: Look): UsageSummary {
   const progress = scanProgress.read(CURRENT, reader);
   const isScanning = progress && reader.liveness(progress.scanner) === 'alive';
+  const today = summary?.today.fromMs === startOfDay(nowMs) ? summary.today : undefined;
   reader.wakeAt(startOfDay(nowMs, 1));
   return {
-    todayUsd: summary?.today.fromMs === startOfDay(nowMs) ? summary.today.usd : null,
+    todayUsd: today?.usd ?? null,
+    ...(today?.isPartial && {isPartial: true}),
     ...(isScanning && {scanned: progress.share}),
     limits: readLimits(nowMs, summary?.estimates ?? [], reader),
   };

@@ -5,7 +5,7 @@ import {defineRecords} from './records.ts';
 
 const summarySchema = z.object({
   /** The local day of the scan. */
-  today: z.object({fromMs: z.number(), usd: z.nullable(z.number())}),
+  today: z.object({fromMs: z.number(), usd: z.nullable(z.number()), isPartial: z.boolean()}),
   /** By conversation. One that used a model without a price is left out. */
   sessionUsd: z.record(z.string(), z.number()),
   /** By `sizedModel`: the context at which it is compacted. */

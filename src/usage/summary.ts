@@ -19,8 +19,9 @@ export function publishSummary(cells: Cell[], outlooks: Outlook[], nowMs: number
   const sessions = [...groupCells(cells, ({origin}) => origin.session)].filter(([, own]) =>
     own.every(({cost}) => cost !== undefined),
   );
+  const today = cells.filter(({dayMs}) => dayMs === fromMs);
   const summary: ScanSummary = {
-    today: {fromMs, usd: costOfCells(cells.filter(({dayMs}) => dayMs === fromMs))},
+    today: {fromMs, usd: costOfCells(today), isPartial: today.some(({cost}) => cost === undefined)},
     sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, costOfCells(own) ?? 0])),
     compactsAt: compactionPoints(cells),
     estimates: outlooks.flatMap(({home, window, reading: {readAtMs}, points}) =>

@@ -18,6 +18,8 @@ export interface Limit {
 export interface UsageSummary {
   /** Null until the first scan ends, or when no model used today has a price. */
   todayUsd: number | null;
+  /** `todayUsd` leaves out a model that has no price. */
+  isPartial?: boolean;
   /** How far a long scan has come, from 0 to 1. */
   scanned?: number;
   limits: Limit[];

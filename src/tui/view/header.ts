@@ -55,7 +55,9 @@ function costOf({usage}: Board): Line {
   if (usage?.scanned !== undefined)
     return [span(`reading usage ${Math.floor(usage.scanned * 100)}%`, 'faint')];
   const usd = usage?.todayUsd ?? null;
-  return usd === null ? [] : [span('today ', 'faint'), span(formatUsd(usd))];
+  return usd === null
+    ? []
+    : [span('today ', 'faint'), span(`${formatUsd(usd)}${usage?.isPartial ? '+' : ''}`)];
 }
 
 /** Of each window, the account that is nearest to its limit. The usage view lists them all. */
