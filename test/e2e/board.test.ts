@@ -203,3 +203,32 @@ test('the demo can be answered, and leaves no file and no process', async () => 
   expect(files()).toEqual(before);
   expect(fs.readdirSync(sandbox.env.TMPDIR).filter((name) => name.includes('demo'))).toEqual([]);
 });
+
+test('of two boards that answer at once, one is heard and the other is told', async () => {
+  const {sandbox, tmux} = setUp();
+  const {decision} = await fakeClaude(sandbox).ask('Bash', {command: 'echo once'});
+  const boards = await Promise.all([startBoard(tmux), startBoard(tmux)]);
+  const outcome = /Sent to|Another answer came first|answered elsewhere/;
+  const screens = await Promise.all([boards[0].decide('y', outcome), boards[1].decide('n', outcome)]);
+  const heard = screens.flatMap((screen) => /Sent to .*: (\w+)/.exec(screen)?.[1] ?? []);
+  expect(heard).toEqual([(await decision).behavior]);
+});
+
+test('outside tmux, a jump to a pane that no terminal shows borrows this one, and the board comes back', async () => {
+  const {sandbox, tmux} = setUp();
+  const server = createTmux(sandbox, 'inner');
+  const there = await server.open(['sh', '-c', 'echo over there; cat']);
+  const env = {TMUX: `${server.socket},0,0`, TMUX_PANE: there.id};
+  await fakeClaude(sandbox, {pid: await there.pid(), env}).prompt();
+  const board = await tmux.open(['-u', 'TMUX', '-u', 'TMUX_PANE', process.execPath, CLI]);
+  await board.waitForText('⏎ jump');
+  await waitForInk(board);
+  await board.press('Enter');
+  await board.waitForText('over there');
+  await board.type('quit typing\n');
+  await there.waitForText('quit typing');
+  await server.tmux('detach-client', '-s', 's1');
+  await board.waitForText('⏎ jump');
+  await board.press('?');
+  await board.waitForText('Requests');
+});
