@@ -59,16 +59,16 @@ export const HINTS = {
       isOpen(request) && request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why'),
   ),
   always: hint(3, ({request}) => isOpen(request) && request.offers.length > 0 && 'always'),
-  open: hint(3, ({model, session}) => model.view.name === 'list' && session && 'open'),
+  open: hint(4, ({model, session}) => model.view.name === 'list' && session && 'open'),
   queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),
   muteAll: hint(4, ({model}) => model.board.muted && 'unmute all'),
   move: hint(4, ({model: {view}, scrolls}) =>
     'cursor' in view || view.name === 'question' ? 'move' : scrolls && 'scroll',
   ),
   previousQuestion: hint(4, ({model: {view}}) => view.name === 'question' && view.index > 0 && 'previous'),
-  quit: hint(4, ({model}) => model.view.name === 'list' && 'quit'),
+  quit: hint(5, ({model}) => model.view.name === 'list' && 'quit'),
   nextNeed: hint(
-    5,
+    3,
     ({model, session}) =>
       model.board.sessions.some((other) => other !== session && (needsYou(other) || other.unseen)) && 'next',
   ),

@@ -3,7 +3,7 @@ import type {Request, RequestBody} from '../../core/request.ts';
 import {risksOf} from '../../core/risks.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
-import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
+import {clip, gap, join, type Line, lineWidth, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
 import {isRemark, requestLines} from './request-body.ts';
 
@@ -62,7 +62,7 @@ export function requestHeading(session: Session, request: Request, board: Board,
   );
   const lines =
     lineWidth(title) + 2 + lineWidth(flags) <= width || risks.length === 0
-      ? [spread(title, flags, width)]
+      ? [clip(join([title, flags], gap(2)), width)]
       : [clip(title, width), ...paragraph(risks.join('  '), width, 'danger')];
 
   if (request.sent)

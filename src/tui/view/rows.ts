@@ -18,6 +18,8 @@ import {
 
 /** Up to this width a label is whole, whatever column has to go for it. */
 const LABEL_WIDTH = 34;
+/** What a session asks is worth more than its context meter. */
+const DETAIL_WIDTH = 28;
 const TITLE_WIDTH = 32;
 const BRANCH_FROM_WIDTH = 96;
 
@@ -86,7 +88,10 @@ function planColumns(sessions: Session[], options: RowOptions, width: number) {
   const columns: Column[] = [
     {minWidth: Math.min(bareWidth, LABEL_WIDTH)},
     ...COLUMNS,
-    {dropOrder: 5, minWidth: options.width < 76 ? 14 : Math.floor(options.width / 3) - 7},
+    {
+      dropOrder: 5,
+      minWidth: options.width < 76 ? 14 : Math.max(DETAIL_WIDTH, Math.floor(options.width / 3) - 7),
+    },
   ];
   const natural = [
     Math.min(

@@ -46,7 +46,7 @@ test('the board at 100 columns', () => {
        4 · infra @devbox              unreachable   0s
        2 unattended runs
      ── Fix partial refunds · ~/billing-api ───────────────────────────────────────────────────────────
-       Bash asks to run                                                                    ! force-push
+       Bash asks to run  ! force-push
        $ git push --force origin main
 
        evidence   status file
@@ -155,4 +155,20 @@ test('notes never crowd out the rows, and the help has them in full', () => {
   expect(board.screen()).toMatch(/Fault 2\.\n … \? shows all notes[^]*project-1/);
   board.press('?');
   expect(board.screen()).toContain('Fault 8.');
+});
+
+test("today's cost ends in a plus when it leaves out a model without a price", () => {
+  const usage = {todayUsd: 1.5, isPartial: true, limits: []};
+  expect(openBoard([], {usage}).lines()[0]).toMatch(/today \$1\.50\+$/);
+});
+
+test('at 80 columns a long label costs the meter rather than the command, and tab is offered', () => {
+  const request = aRequest({command: 'npm run test:integration', offers: [{kind: 'rule', text: 'Allow'}]});
+  const sessions = sessionsOf(
+    {state: 'approval', requests: [request], context: {tokens: 1, share: 0.43}},
+    {state: 'question', label: 'infra-terraform-modules'},
+  );
+  const lines = openBoard(sessions, {width: 80}).lines();
+  expect(lines[2]).toContain('Bash npm run test:integration');
+  expect(lines.at(-1)).toMatch(/y allow.*a always.*⏎ jump +tab next +\? keys/);
 });
