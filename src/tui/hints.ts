@@ -58,7 +58,10 @@ export const HINTS = {
     ({request}) =>
       isOpen(request) && request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why'),
   ),
-  always: hint(3, ({request}) => isOpen(request) && request.offers.length > 0 && 'always'),
+  always: hint(
+    3,
+    ({model, request}) => isOpen(request) && request.offers.length > 0 && model.sight?.whole && 'always',
+  ),
   open: hint(4, ({model, session}) => model.view.name === 'list' && session && 'open'),
   queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),
   muteAll: hint(4, ({model}) => model.board.muted && 'unmute all'),

@@ -158,8 +158,10 @@ describe('no accidental answer', () => {
   });
 
   test('y opens a request that does not fit, and allows only once its end was read', () => {
-    const board = openBoard([asking(aRequest({command: LONG}))]);
-    board.press('y', 'y');
+    const board = openBoard([asking(aRequest({command: LONG, offers: OFFERS}))], {width: 80});
+    board.press('y');
+    expect(board.lines().at(-1)).toContain('j k scroll');
+    board.press('y');
     expect(board.screen()).toContain('Read to the end first');
     board.hit('G');
     board.hit('y');

@@ -19,7 +19,7 @@ export function answerWith(answer: Answer): Handler {
 function openToRead(model: Model): Step {
   return refuse(
     showing(model, {name: 'open'}),
-    'It did not fit, so here is all of it. Nothing was answered.',
+    'It did not fit, so it was opened. Read to its end, then answer.',
   );
 }
 

@@ -51,8 +51,10 @@ const COLUMNS: (Column & {
 export function layoutRows(sessions: Session[], options: RowOptions): Line[] {
   const {nowMs, selectedId, window: {top, height} = {top: 0, height: Infinity}} = options;
   const digits = String(Math.max(0, ...sessions.map(({number}) => number))).length;
+  const tagsOf = taggerFor(sessions);
   const {columns, widths} = planColumns(
     sessions,
+    tagsOf,
     options,
     options.width - digits - (selectedId === undefined ? 3 : 5),
   );
@@ -68,7 +70,7 @@ export function layoutRows(sessions: Session[], options: RowOptions): Line[] {
       inStateTone(stateWidth === 0 ? unseenMark(session) : '', session, nowMs),
     ];
     const cells = [
-      withTags(name, session, nameWidth),
+      withTags(name, session, tagsOf(session), nameWidth),
       ...COLUMNS.map(({cell}) => cell(session, nowMs)),
       detailCell(session, options.settings),
     ];
@@ -81,7 +83,7 @@ export function layoutRows(sessions: Session[], options: RowOptions): Line[] {
   });
 }
 
-function planColumns(sessions: Session[], options: RowOptions, width: number) {
+function planColumns(sessions: Session[], tagsOf: Tagger, options: RowOptions, width: number) {
   const widest = (measure: (session: Session) => number) => Math.max(0, ...sessions.map(measure));
   const bareWidth = widest((session) => widthOf(nameOf(session) + tagsOf(session)));
   const fullWidth = widest((session) => widthOf(nameOf(session) + branchOf(session) + tagsOf(session)));
@@ -120,9 +122,8 @@ function fitNames(sessions: Session[], width: number, withMark: boolean): string
 }
 
 /** The name, and as many of the branch, the agent and the mute as fit after it. */
-function withTags(name: Line, session: Session, width: number): Line {
+function withTags(name: Line, session: Session, tags: string, width: number): Line {
   const room = width - lineWidth(name);
-  const tags = tagsOf(session);
   const branchRoom = room - widthOf(tags);
   const branch = [span(branchOf(session), 'faint')];
   const showsBranch = branchRoom >= Math.min(12, lineWidth(branch));
@@ -137,6 +138,12 @@ function branchOf({branch, label}: Session): string {
   return branch && branch !== 'main' && branch !== 'master' && !label.includes(branch) ? ` · ${branch}` : '';
 }
 
-function tagsOf({agent, muted}: Session): string {
-  return `${agent === 'claude' ? '' : `  ${agent}`}${muted ? '  muted' : ''}`;
+type Tagger = (session: Session) => string;
+
+/** The commonest agent goes unnamed, so a list with only one names none. */
+function taggerFor(sessions: Session[]): Tagger {
+  const count = (name: string) => sessions.filter(({agent}) => agent === name).length;
+  const agents = [...new Set(sessions.map(({agent}) => agent))].sort();
+  const [commonest] = agents.sort((a, b) => count(b) - count(a));
+  return ({agent, muted}) => `${agent === commonest ? '' : `  ${agent}`}${muted ? '  muted' : ''}`;
 }

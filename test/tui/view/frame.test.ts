@@ -172,3 +172,13 @@ test('at 80 columns a long label costs the meter rather than the command, and ta
   expect(lines[2]).toContain('Bash npm run test:integration');
   expect(lines.at(-1)).toMatch(/y allow.*a always.*⏎ jump +tab next +\? keys/);
 });
+
+test('only the rarer agent is named', () => {
+  const tags = (...agents) =>
+    openBoard(sessionsOf(...agents.map((agent) => ({agent}))))
+      .screen()
+      .match(/claude|codex/g);
+  expect(tags('codex', 'codex')).toBeNull();
+  expect(tags('codex', 'claude', 'codex')).toEqual(['claude']);
+  expect(tags('codex', 'claude')).toEqual(['codex']);
+});
