@@ -4,7 +4,10 @@ import {useSandbox} from '../support/scratch.ts';
 
 const OWN_STREAM = ['env', 'BELLBOARD_NO_SIDECAR=1', process.execPath, CLI, 'stream'];
 
-test('a host is tested, added, listed and removed', async () => {
+// These ways in are written with `env` and `sh`.
+const isWindows = process.platform === 'win32';
+
+test.skipIf(isWindows)('a host is tested, added, listed and removed', async () => {
   const {bellboard} = useSandbox();
   expect((await bellboard(['hosts', 'add', 'box', '--', ...OWN_STREAM])).stdout).toContain(
     'Added box, which has 0 sessions now.',
@@ -14,7 +17,7 @@ test('a host is tested, added, listed and removed', async () => {
   expect((await bellboard(['hosts'])).stdout).toContain('No hosts.');
 });
 
-test.each([
+test.skipIf(isWindows).each([
   [['add', 'a b'], '"a b" cannot name a host.'],
   [['add', 'box', 'docker'], 'hosts add NAME [-- COMMAND…]'],
   [['add', 'box', '--', 'no-such-program'], "no-such-program is not on this machine's PATH."],
@@ -33,11 +36,14 @@ test.each([
   expect((await bellboard(['hosts', 'list'])).stdout).toContain('No hosts.');
 });
 
-test('a way in is tested with the variables and the folder that the sidecar will have', async () => {
-  const {bellboard} = useSandbox({env: {KUBECONFIG: 'staging'}});
-  const wayIn = ['sh', '-c', 'echo "in $PWD with ${KUBECONFIG:-none}" >&2'];
-  const bare = await bellboard(['hosts', 'add', 'box', '--', ...wayIn]);
-  expect(bare.stderr).toMatch(/without your KUBECONFIG[^]*in \/ with none/);
-  const named = await bellboard(['hosts', 'add', 'box', '--', 'env', 'KUBECONFIG=staging', ...wayIn]);
-  expect(named.stderr).toBe('bellboard: box was not added. The link ended: in / with staging.');
-});
+test.skipIf(isWindows)(
+  'a way in is tested with the variables and the folder that the sidecar will have',
+  async () => {
+    const {bellboard} = useSandbox({env: {KUBECONFIG: 'staging'}});
+    const wayIn = ['sh', '-c', 'echo "in $PWD with ${KUBECONFIG:-none}" >&2'];
+    const bare = await bellboard(['hosts', 'add', 'box', '--', ...wayIn]);
+    expect(bare.stderr).toMatch(/without your KUBECONFIG[^]*in \/ with none/);
+    const named = await bellboard(['hosts', 'add', 'box', '--', 'env', 'KUBECONFIG=staging', ...wayIn]);
+    expect(named.stderr).toBe('bellboard: box was not added. The link ended: in / with staging.');
+  },
+);

@@ -21,17 +21,21 @@ function watch(look) {
   };
 }
 
-test('a file is followed from before its folders exist, and through their removal', async () => {
-  const sandbox = useSandbox();
-  const {seen, until} = watch((reader) => reader.read(path.join(sandbox.home, 'a/b/c/file'), readText));
-  for (const content of ['one', 'two']) {
-    sandbox.write('a/b/c/file', content);
-    await until(content);
-    fs.rmSync(path.join(sandbox.home, 'a'), {recursive: true});
-    await until('undefined');
-  }
-  expect(seen.filter(Boolean)).toEqual(expect.arrayContaining(['one', 'two']));
-});
+// Windows keeps a folder from being made again while a watcher holds the deleted one.
+test.skipIf(process.platform === 'win32')(
+  'a file is followed from before its folders exist, and through their removal',
+  async () => {
+    const sandbox = useSandbox();
+    const {seen, until} = watch((reader) => reader.read(path.join(sandbox.home, 'a/b/c/file'), readText));
+    for (const content of ['one', 'two']) {
+      sandbox.write('a/b/c/file', content);
+      await until(content);
+      fs.rmSync(path.join(sandbox.home, 'a'), {recursive: true});
+      await until('undefined');
+    }
+    expect(seen.filter(Boolean)).toEqual(expect.arrayContaining(['one', 'two']));
+  },
+);
 
 test('only what changed is loaded again', async () => {
   const sandbox = useSandbox();

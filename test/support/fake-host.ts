@@ -1,11 +1,11 @@
 import {once} from 'node:events';
 import net from 'node:net';
-import path from 'node:path';
 import readline from 'node:readline';
 import {aSession} from './builders.ts';
 import {waitFor} from './wait.ts';
 
-const RELAY = `const link = require('net').connect(process.argv[1]).on('close', () => process.exit());
+const RELAY = `const link = require('net').connect(Number(process.argv[1]), '127.0.0.1');
+  link.setNoDelay().on('error', () => {}).on('close', () => process.exit());
   process.stdin.pipe(link).pipe(process.stdout);`;
 
 /** A session as a stream carries it. It has the local-only fields too, which a desk must drop. */
@@ -18,11 +18,10 @@ export function aReport(type, fields = {}) {
 }
 
 /** A host whose every byte the test writes. Put its `command` in the settings; `accept` gives each connection. */
-export async function createFakeHost(sandbox, name) {
-  const socket = path.join(sandbox.root, `${name}.sock`);
+export async function createFakeHost(sandbox) {
   const waiting: any[] = [];
 
-  const server = net.createServer((link) => {
+  const server = net.createServer({noDelay: true}, (link) => {
     const orders: any[] = [];
     sandbox.onDispose(() => link.destroy());
     readline
@@ -42,7 +41,11 @@ export async function createFakeHost(sandbox, name) {
         ),
     });
   });
-  await once(server.listen(socket), 'listening');
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const {port} = server.address() as net.AddressInfo;
   sandbox.onDispose(() => server.close());
-  return {command: [process.execPath, '-e', RELAY, socket], accept: () => waitFor(() => waiting.shift())};
+  return {
+    command: [process.execPath, '-e', RELAY, String(port)],
+    accept: () => waitFor(() => waiting.shift()),
+  };
 }

@@ -22,7 +22,7 @@ const allow = (row) => sendAnswer(row.label, row.requests[0], {decision: 'allow'
 
 async function startDesk({names = ['box'], settings = {}} = {}) {
   const sandbox = enterSandbox();
-  const hosts = await Promise.all(names.map((name) => createFakeHost(sandbox, name)));
+  const hosts = await Promise.all(names.map(() => createFakeHost(sandbox)));
   const entries = hosts.map(({command}, index) => [names[index], {command}]);
   sandbox.configure({hosts: Object.fromEntries(entries), ...settings});
   const service = startHosts({notify() {}} as any);
