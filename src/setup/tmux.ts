@@ -11,7 +11,9 @@ import {type Change, peekTarget} from './change.ts';
 
 const BEGIN = '# >>> bellboard (`bellboard uninstall` removes this block)';
 const END = '# <<< bellboard';
-const BLOCK = /^# >>> bellboard\b[^]*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
+const BLOCK = /^# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
+/** A merge of dotfiles can leave the block in twice. */
+const EVERY_BLOCK = new RegExp(BLOCK, 'gm');
 
 // Oh my tmux! also runs its files as shell scripts. Only what stands before this end mark is hidden from the shell.
 const SCRIPT_START = /^# : << ?'EOF'/;
@@ -91,7 +93,7 @@ async function liveBindings(): Promise<{table: string; key: string; isOurs: bool
 
 /** The keys for the popup: none that the user's configuration or running server uses for something else. */
 export async function findFreeKeys(): Promise<Pick<TmuxChoices, 'altKey' | 'prefixKey'>> {
-  const config = peekTarget(tmuxConfigFile()).replace(BLOCK, '');
+  const config = peekTarget(tmuxConfigFile()).replace(EVERY_BLOCK, '');
   const live = await liveBindings();
   const bound = [
     ...live.filter(({isOurs}) => !isOurs).map(({key}) => key),
@@ -117,7 +119,7 @@ function blockFor({altKey, prefixKey, focusEvents, segment}: TmuxChoices): strin
 }
 
 function checkBlock(file: string, text: string): void {
-  if (hasTmuxBlock(text) || !text.includes(BEGIN)) return;
+  if (!text.replace(EVERY_BLOCK, '').includes(BEGIN)) return;
   throw new UserError(`${file}: the line "${END}" is missing. Put it back after bellboard's lines.`);
 }
 
@@ -150,7 +152,7 @@ export function tmuxChange(choices: TmuxChoices): Change {
 /** Removes our block, and the line break that had to go before it. */
 export function withoutTmuxBlock(file: string, text: string, original: string): string {
   checkBlock(file, text);
-  const edited = text.replace(BLOCK, '');
+  const edited = text.replace(EVERY_BLOCK, '');
   return edited !== text && edited === `${original}\n` ? original : edited;
 }
 
