@@ -6,4 +6,6 @@ export const LIMITS = {
   hookPayloadBytes: 16 * MIB,
   transcriptLineBytes: 64 * MIB,
   settingsBytes: MIB,
+  /** The agents' files are not ours to limit, short of what is surely no settings file. */
+  agentSettingsBytes: 16 * MIB,
 };

@@ -1,6 +1,6 @@
 import type {Board} from '../core/board.ts';
 import {answers} from '../store/answers.ts';
-import {EVERYTHING, jumpMarks, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
+import {EVERYTHING, jumpMarks, muteMarks, numberMarks, placeMarks, seenMarks} from '../store/marks.ts';
 import type {Reader} from '../store/reader.ts';
 import type {Records} from '../store/records.ts';
 
@@ -33,6 +33,7 @@ export function createJanitor(): (board: Board, reader: Reader) => (() => void)[
 
     const live = new Set([EVERYTHING, ...sessions.map(({id}) => id)]);
     for (const marks of [seenMarks, muteMarks, placeMarks, jumpMarks]) sweep(marks, live, MARK_GRACE_MS);
+    sweep(numberMarks, new Set(sessions.map(({number}) => String(number))), MARK_GRACE_MS);
     sweep(answers, new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id))), ANSWER_GRACE_MS);
     orphanedAt = orphans;
     return cleanups;

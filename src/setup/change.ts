@@ -2,9 +2,6 @@ import {LIMITS} from '../core/limits.ts';
 import {checkWritable, editUserFile, readUserFile} from '../system/user-file.ts';
 import {backUp, originalOf, type Part} from './backups.ts';
 
-// The agents' files are not ours to limit, short of what is surely no settings file.
-const MAX_BYTES = 16 * LIMITS.settingsBytes;
-
 /** One edit of a file of the user's. It is worked out anew when it is applied, as the file may have changed. */
 export interface Change {
   file: string;
@@ -20,7 +17,7 @@ export interface Change {
 
 /** The text of a file that setup edits; empty when it is not there. */
 export function readTarget(file: string): string {
-  return readUserFile(file, MAX_BYTES) ?? '';
+  return readUserFile(file, LIMITS.agentSettingsBytes) ?? '';
 }
 
 /** The same, to decide what to offer. A file that cannot be read counts as empty, and is refused only if it is edited. */
@@ -47,7 +44,7 @@ export function previewChange(change: Change): Preview {
 
 /** Backs the file up, once, and edits it. A file that we made goes with the last thing of ours in it. */
 export function applyChange(change: Change): void {
-  editUserFile(change.file, MAX_BYTES, (text) => {
+  editUserFile(change.file, LIMITS.agentSettingsBytes, (text) => {
     const original = originalOf(change.file, '{}');
     const edited = change.edit(text ?? '', original ?? '');
     if (change.part && edited !== text) {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {digest} from '../core/text.ts';
 import {directReader, type Reader} from './reader.ts';
@@ -17,4 +18,9 @@ export function rememberHome(agent: string, folder: string): void {
 /** The folders of that agent that a hook or `setup` has met. */
 export function rememberedHomes(agent: string, reader: Reader = directReader): string[] {
   return [...homes.readAll(reader).values()].filter((home) => home.agent === agent).map(({folder}) => folder);
+}
+
+/** Forgets the folders that are gone, such as a script's temporary one. One that comes back is met again by its hook. */
+export function forgetVanishedHomes(): void {
+  for (const [key, {folder}] of homes.readAll()) if (!fs.existsSync(folder)) homes.remove(key);
 }

@@ -19,7 +19,7 @@ export const HEARTBEAT_MS = 15 * SECOND_MS;
  * The sidecar rests for hours after each short burst of work. By default V8 keeps the young heap that the burst grew,
  * and its optimising compiler, which together add half again to the process.
  */
-const V8_FLAGS = ['--max-semi-space-size=1', '--optimize-for-size', '--no-opt'];
+export const V8_FLAGS = ['--max-semi-space-size=1', '--optimize-for-size', '--no-opt'];
 
 const claimSchema = z.lazy(() =>
   z.object({

@@ -1,9 +1,11 @@
 import type {Note} from '../../core/board.ts';
+import {LIMITS} from '../../core/limits.ts';
+import {HOUR_MS} from '../../core/time.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Reader} from '../../store/reader.ts';
-import {readText} from '../../system/files.ts';
 import {bootedAtMs} from '../../system/process-age.ts';
 import type {ProcessRef} from '../../system/process.ts';
+import {readUserFile} from '../../system/user-file.ts';
 import type {Sighting, Source} from '../agent.ts';
 import {isUnattended} from './attendance.ts';
 import {keyOf, sessionFiles} from './facts.ts';
@@ -27,7 +29,7 @@ export const source: Source = (look) => {
   for (const subject of subjects.values()) {
     const {id, file, facts, requests} = subject;
     const liveness = reader.liveness(subject.process);
-    if (liveness === 'dead' || (liveness === 'foreign' && predatesBoot(subject))) {
+    if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(subject, look.nowMs))) {
       if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
       for (const {request} of requests) sighting.cleanups.push(() => requestFiles.remove(request.id));
     } else if (file?.spare === true || latest(facts.end?.atMs) > latest(facts.start?.atMs, file?.startedAt)) {
@@ -75,12 +77,18 @@ function findSubjects(reader: Reader): Map<string, Subject> {
   return subjects;
 }
 
-/** Nothing here can tell whether a container's process lives, but none has outlived this machine's last start. */
-function predatesBoot({file, facts}: Subject): boolean {
+/**
+ * Nothing here can tell whether a container's process lives. But none has outlived this machine's last start, and no
+ * hook comes an hour after the one that told of the end.
+ */
+function isLongGone({file, facts}: Subject, nowMs: number): boolean {
+  const endedAtMs = latest(facts.end?.atMs);
+  if (!file && endedAtMs > latest(facts.start?.atMs) && nowMs - endedAtMs > HOUR_MS) return true;
   return latest(file?.startedAt, file?.statusUpdatedAt, facts.origin?.atMs) < bootedAtMs();
 }
 
-const hasOurHooks = (file: string) => /"command"\s*:\s*".*bellboard/.test(readText(file) ?? '');
+const hasOurHooks = (file: string) =>
+  /"command"\s*:\s*".*bellboard/.test(readUserFile(file, LIMITS.agentSettingsBytes) ?? '');
 
 function setupNotes(homes: string[], reader: Reader): Note[] {
   const isWired = (home: string) => reader.read(settingsFileOf(home), hasOurHooks);

@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {DAY_MS, HOUR_MS} from '../../src/core/time.ts';
+import {readBoard, watchBoard} from '../../src/feed/feed.ts';
+import {sessionFiles} from '../../src/agents/claude/facts.ts';
+import {forgetVanishedHomes, rememberedHomes, rememberHome} from '../../src/store/homes.ts';
+import {removeLeftovers} from '../../src/store/leftovers.ts';
+import {numberMarks} from '../../src/store/marks.ts';
+import {processRef} from '../../src/system/process.ts';
+import {fakeClaude} from '../support/fake-claude.ts';
+import {enterSandbox} from '../support/scratch.ts';
+import {waitFor} from '../support/wait.ts';
+import {stateFiles} from './support.ts';
+
+function watch() {
+  const feed = watchBoard(() => {});
+  onTestFinished(() => feed.stop());
+}
+
+test('what killed processes and power cuts left is removed, and nothing that is in use or history', () => {
+  const sandbox = enterSandbox();
+  function leave(name, content, ageDays) {
+    const file = sandbox.write(path.join(sandbox.state, name), content);
+    const writtenAt = new Date(Date.now() - ageDays * DAY_MS);
+    fs.utimesSync(file, writtenAt, writtenAt);
+    return file;
+  }
+  const dead = {...processRef(), pid: 2 ** 30};
+  leave('sessions/claude/a.json.7.draft', '{"ver', 1);
+  leave('sessions/claude/a.json.lock', dead, 1);
+  leave('marks/number.lock.takeover', dead, 1);
+  leave('requests/claude/emptied.json', '', 1);
+  leave('probes/late.json', {version: 1, value: true}, 1);
+  leave('cache/status.v18.0.0', 'code', 40);
+  const kept = [
+    leave('sessions/claude/b.json.8.draft', '{"ver', 0),
+    leave('usage/scan.lock', processRef(), 1),
+    leave('sessions/claude/newer.json', {version: 999}, 400),
+    leave('usage/days/damaged.json', '{"ver', 400),
+    leave('cache/status.v20.0.0', 'code', 1),
+  ];
+  removeLeftovers();
+  expect(new Set(stateFiles(sandbox))).toEqual(new Set(kept));
+});
+
+test("an agent's folder is forgotten once it is gone", () => {
+  const {home} = enterSandbox();
+  for (const folder of [home, path.join(home, 'temporary')]) rememberHome('claude', folder);
+  forgetVanishedHomes();
+  expect(rememberedHomes('claude')).toEqual([home]);
+});
+
+test('the numbers of sessions that have left are removed', async () => {
+  const sandbox = enterSandbox();
+  fakeClaude(sandbox);
+  readBoard();
+  numberMarks.write('900', {session: 'gone'});
+  watch();
+  vi.setSystemTime(Date.now() + HOUR_MS);
+  onTestFinished(() => void vi.useRealTimers());
+  await waitFor(() => !numberMarks.read('900'));
+  expect(numberMarks.keys()).toEqual(['1']);
+});
+
+test("a container's session is forgotten an hour after it ended", () => {
+  const {home} = enterSandbox();
+  const atMs = Date.now();
+  for (const [pid, laterMs] of [
+    [1, 0],
+    [2, HOUR_MS],
+  ]) {
+    const process = {pid, start: '1', domain: 'pid:[1]'};
+    const origin = {atMs, process, home, cwd: home, entrypoint: 'cli', terminal: {}};
+    sessionFiles.write(`claude-${pid}-1-pid1`, {origin, end: {atMs: atMs + laterMs}});
+  }
+  const now = vi.spyOn(Date, 'now').mockReturnValue(atMs + 1.5 * HOUR_MS);
+  const uptime = vi.spyOn(os, 'uptime').mockReturnValue(DAY_MS / 1000);
+  onTestFinished(() => [now, uptime].forEach((spy) => spy.mockRestore()));
+  watch();
+  expect(sessionFiles.keys()).toEqual(['claude-2-1-pid1']);
+});
