@@ -9,7 +9,7 @@ const SHELL = String.raw`(?:sudo\s(?:-\S+\s){0,3})?(?:/usr)?(?:/bin/)?(?:ba|z|da
 /** Narrow on purpose: a flag that shows on harmless commands is soon ignored. */
 const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
   'force-push': [
-    String.raw`\bgit\s(?:-[Cc]\s\S{1,200}\s){0,3}push\s${ARGS}(?:--force(?:-with-lease)?${END}|--mirror${END}|-[uqvn]*f[uqvn]*${END}|\+\w)`,
+    String.raw`\bgit\s(?:-[Cc]\s\S{1,200}\s|--\S{1,200}\s){0,3}push\s${ARGS}(?:--force(?:-with-lease)?${END}|--mirror${END}|-[uqvn]*f[uqvn]*${END}|\+\w)`,
   ],
   'recursive-delete': [
     String.raw`(?<![\w.-]|git\s)rm\s${ARGS}(?:-[dfiIv]{0,4}[rR][dfiIv]{0,4}|--recursive)${END}`,
@@ -19,7 +19,7 @@ const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
   ],
   production: [
     String.raw`\s--prod(?:uction)?${END}(?<!\b(?:npm|pnpm|yarn|bun)\s(?:install|i|ci|prune|audit)\s[^\n;&|]{0,100})`,
-    String.raw`\s(?:--(?:env|environment|stage|context|profile|namespace|target)|-[en])[=\s]["']?prod(?:uction)?\b`,
+    String.raw`(?<!\b(?:grep|rg|echo))\s(?:--(?:env|environment|stage|context|profile|namespace|target)|-[en])[=\s]["']?prod(?:uction)?\b`,
     String.raw`\b(?:RAILS|RACK|APP|MIX|DEPLOY)_ENV=["']?prod(?:uction)?\b`,
     String.raw`\bdeploy(?::|\s${ARGS})prod(?:uction)?${END}`,
   ],

@@ -9,6 +9,7 @@ const RISKY = {
     'git push --force',
     'git -C app push origin main -f',
     'git push origin +main',
+    'git --no-pager push --force',
     'git  push \\\n --force-with-lease',
   ],
   'recursive-delete': [
@@ -54,6 +55,7 @@ test.each([
   'npm install --production',
   'NODE_ENV=production npm run build',
   'grep product src',
+  'grep -n production config.ts',
   'ls db/migrations',
   'cat .env.example',
   'node -p process.env.HOME',
