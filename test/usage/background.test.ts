@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {HOUR_MS, MINUTE_MS, SECOND_MS} from '../../src/core/time.ts';
+import {readBoard} from '../../src/feed/feed.ts';
 import {recordReadings} from '../../src/store/accounts.ts';
 import {refreshLimits} from '../../src/usage/chores.ts';
 import {createScanTrigger} from '../../src/usage/trigger.ts';
@@ -117,3 +118,15 @@ test.skipIf(process.platform === 'win32')(
     ).toBeCloseTo(1.48);
   },
 );
+
+test("the board learns when today's cost leaves out a model without a price", async () => {
+  const sandbox = enterSandbox();
+  useFakeClock(['Date']);
+  const usageAfter = async (fields) => {
+    appendLines(sandbox, '.claude/projects/p/s.jsonl', [aReply({input: 1e6}, {atMs: Date.now(), ...fields})]);
+    await scanAll();
+    return readBoard().usage;
+  };
+  expect(await usageAfter({})).toEqual({todayUsd: 4, limits: []});
+  expect(await usageAfter({model: 'local'})).toEqual({todayUsd: 4, isPartial: true, limits: []});
+});
