@@ -210,7 +210,7 @@ test('of two boards that answer at once, one is heard and the other is told', as
   const boards = await Promise.all([startBoard(tmux), startBoard(tmux)]);
   const outcome = /Sent to|Another answer came first|answered elsewhere/;
   const screens = await Promise.all([boards[0].decide('y', outcome), boards[1].decide('n', outcome)]);
-  const heard = screens.flatMap((screen) => /Sent to .*: (\w+)/.exec(screen)?.[1] ?? []);
+  const heard = screens.flatMap((screen) => /Sent to .*: (\w+) \(echo once\)/.exec(screen)?.[1] ?? []);
   expect(heard).toEqual([(await decision).behavior]);
 });
 

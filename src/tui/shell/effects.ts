@@ -1,8 +1,8 @@
 import path from 'node:path';
 import {nameOf} from '../../core/alerts/wording.ts';
 import type {Place} from '../../core/place.ts';
-import type {Answer} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type Outcome, sendAnswer} from '../../store/answers.ts';
 import {distFolder, loadBundle} from '../../store/bundles.ts';
@@ -31,7 +31,7 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
     case 'answer': {
       const {session, request, answer} = effect;
       const outcome = sendAnswer(nameOf(session), request, answer, shell.mode);
-      return say(shell, outcomeText(outcome, answer, session), outcome === 'sent' ? 'good' : 'attention');
+      return say(shell, outcomeText(outcome, effect), outcome === 'sent' ? 'good' : 'attention');
     }
     case 'jump':
       return jump(effect.session, shell);
@@ -60,9 +60,11 @@ function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
   shell.dispatch({kind: 'message', text, tone});
 }
 
-function outcomeText(outcome: Outcome, {decision}: Answer, session: Session): string {
+/** It names the request, since the session's next one may be on screen while this still is. */
+function outcomeText(outcome: Outcome, {session, request, answer}: Effect & {kind: 'answer'}): string {
+  const what = answer.decision === 'reply' ? 'your answer' : answer.decision;
   if (outcome === 'sent')
-    return `Sent to ${nameOf(session)}: ${decision === 'reply' ? 'your answer' : decision}.`;
+    return `Sent to ${nameOf(session)}: ${what} (${cleanLine(request.summary || request.tool, 30)}).`;
   return outcome === 'lost'
     ? 'Another answer came first, so yours was not sent.'
     : 'This request cannot take that answer.';
