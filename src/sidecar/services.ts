@@ -6,6 +6,7 @@ import {startBeacon} from './beacon/service.ts';
 import {startBriefs} from './briefs.ts';
 import {attempt, logFault} from './faults.ts';
 import {startHosts} from './hosts/service.ts';
+import {startHousekeeping} from './housekeeping.ts';
 import {startPhone} from './phone/service.ts';
 import type {Service, StartService} from './service.ts';
 import {startStatusBar} from './status-bar.ts';
@@ -32,6 +33,7 @@ const SERVICES: Record<string, StartService> = {
   segment: startBriefs,
   tint: startTint,
   'status bar': startStatusBar,
+  housekeeping: startHousekeeping,
 };
 
 /** Starts every service, and gives them as one. */

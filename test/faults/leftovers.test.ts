@@ -11,6 +11,7 @@ import {numberMarks} from '../../src/store/marks.ts';
 import {processRef} from '../../src/system/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
+import {recordAlerts} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 import {stateFiles} from './support.ts';
 
@@ -43,6 +44,15 @@ test('what killed processes and power cuts left is removed, and nothing that is 
   ];
   removeLeftovers();
   expect(new Set(stateFiles(sandbox))).toEqual(new Set(kept));
+});
+
+test.skipIf(process.platform === 'win32')('the sidecar does that when it starts', async () => {
+  const sandbox = enterSandbox({sidecar: true});
+  recordAlerts(sandbox);
+  const draft = sandbox.write(path.join(sandbox.state, 'answers/a.json.7.draft'), '');
+  fs.utimesSync(draft, 0, 0);
+  await fakeClaude(sandbox).prompt();
+  await expect.poll(() => fs.existsSync(draft), {timeout: 30_000}).toBe(false);
 });
 
 test("an agent's folder is forgotten once it is gone", () => {
