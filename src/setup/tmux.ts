@@ -119,7 +119,7 @@ function blockFor({altKey, prefixKey, focusEvents, segment}: TmuxChoices): strin
 }
 
 function checkBlock(file: string, text: string): void {
-  if (!text.replace(EVERY_BLOCK, '').includes(BEGIN)) return;
+  if (!text.replace(EVERY_BLOCK, '').includes('# >>> bellboard')) return;
   throw new UserError(`${file}: the line "${END}" is missing. Put it back after bellboard's lines.`);
 }
 

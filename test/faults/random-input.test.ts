@@ -83,7 +83,7 @@ test('any tmux configuration is refused or loses our block, and keeps what stand
 
 test('a block without its end never takes the lines up to the next block along', () => {
   const text = '# >>> bellboard\nset -g mouse on\n# >>> bellboard\n# <<< bellboard\n';
-  expect(withoutTmuxBlock('tmux.conf', text, '')).toContain('set -g mouse on');
+  expect(() => withoutTmuxBlock('tmux.conf', text, '')).toThrow('is missing');
 });
 
 test('any input of a tool gives a clean summary', () => {
