@@ -19,6 +19,11 @@ export function firstLine(text: string): string {
   return cleanLine(/\S[^\n]*/.exec(text)?.[0] ?? '');
 }
 
+/** The first line of a Markdown message that says something: a heading such as "## Summary" does not. */
+export function gistOf(message: string): string {
+  return firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);
+}
+
 /** Spells out control, direction and invisible characters, such as ‹U+202E›, and keeps line breaks. */
 export function reveal(text: string): string {
   if (PLAIN.test(text)) return text;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {cleanLine, reveal} from '../../src/core/text.ts';
+import {cleanLine, gistOf, reveal} from '../../src/core/text.ts';
 
 const hostile = fc.string({
   unit: fc.oneof(
@@ -23,4 +23,11 @@ test('revealed text hides no character', () => {
     fc.property(hostile, (text) => !/\p{C}/u.test(reveal(text).replaceAll('\n', ''))),
     {seed: 6},
   );
+});
+
+test('the gist of a message passes over headings and fences, unless there is nothing else', () => {
+  expect(gistOf('## Summary\n\nRefunds work again.\nDetails.')).toBe('Refunds work again.');
+  expect(gistOf('```sh\r\nnpm test\r\n```')).toBe('npm test');
+  expect(gistOf('#42 is merged.')).toBe('#42 is merged.');
+  expect(gistOf('# Done')).toBe('# Done');
 });

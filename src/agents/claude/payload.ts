@@ -1,7 +1,7 @@
 import {isObject, pickTexts} from '../../core/json.ts';
 import {risksOf} from '../../core/risks.ts';
 import type {Settings} from '../../core/settings/schema.ts';
-import {cleanLine, firstLine} from '../../core/text.ts';
+import {cleanLine, gistOf} from '../../core/text.ts';
 import type {Facts, Task} from './facts.ts';
 
 const TEXT_FIELDS = [
@@ -82,7 +82,7 @@ function eventFacts(
   settings: Settings,
   keep: (line: string) => string,
 ): Facts {
-  const message = keep(firstLine(payload.last_assistant_message ?? ''));
+  const message = keep(gistOf(payload.last_assistant_message ?? ''));
   const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
   const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
   const {events} = settings.alerts;

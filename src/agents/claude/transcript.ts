@@ -1,4 +1,4 @@
-import {cleanLine, firstLine} from '../../core/text.ts';
+import {cleanLine, gistOf} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
 import {isLimit, isTaskNotice} from './payload.ts';
@@ -103,7 +103,7 @@ function addInput(
 }
 
 function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number): Transcript {
-  const text = firstLine(blocks.findLast(({type}) => type === 'text')?.text ?? '');
+  const text = gistOf(blocks.findLast(({type}) => type === 'text')?.text ?? '');
   const ending = {atMs, text, failed: false, limited: false, hasAgents: false};
   if (line.isApiErrorMessage)
     return {...known, ending: {...ending, failed: true, limited: isLimit(line.error)}};

@@ -1,7 +1,7 @@
 import {isObject, pickTexts} from '../../core/json.ts';
 import {concealRequest} from '../../core/request.ts';
 import {risksOf} from '../../core/risks.ts';
-import {cleanLine, firstLine} from '../../core/text.ts';
+import {cleanLine, gistOf} from '../../core/text.ts';
 import type {HookCall} from '../agent.ts';
 import {describe, QUESTION_TOOLS, requestIdOf, requestOf, subjectOf} from './describe.ts';
 import type {Ask, Facts} from './records.ts';
@@ -54,7 +54,7 @@ export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
     case 'UserPromptSubmit':
       return {prompt: turn};
     case 'Stop':
-      return {stop: {...turn, text: keep(firstLine(payload.last_assistant_message ?? ''))}};
+      return {stop: {...turn, text: keep(gistOf(payload.last_assistant_message ?? ''))}};
     case 'Interrupt':
       return {interrupt: turn};
     case 'PreCompact':

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
-import {cleanLine, firstLine} from '../../core/text.ts';
+import {cleanLine, firstLine, gistOf} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
 import {describe, type Description, QUESTION_TOOLS, subjectOf} from './describe.ts';
@@ -154,7 +154,7 @@ function endingOf(
   return {
     atMs,
     state: hasCompacted && !message ? 'idle' : 'done',
-    text: firstLine(message ?? review ?? ''),
+    text: gistOf(message ?? review ?? ''),
     limited: false,
   };
 }
