@@ -5,14 +5,16 @@ import {jumpMarks} from '../../store/marks.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
 import {attempt} from '../faults.ts';
 
-/** A hook lets go this long after the sidecar's death. */
+/** A hook lets go this long after the last renewal. */
 const LEASE_MS = 1000;
+/** A probe's answer renews the lease at once and again after this long, so that the next probe may be somewhat late. */
 const RENEW_MS = 250;
 const PROBE_MS = 500;
 
-/** Tells the waiting hooks whether to go on holding their subagents' requests. */
+/** Tells the waiting hooks whether to go on holding their subagents' requests. A probe that hangs lets them go. */
 export class Holds {
   #verdicts: Record<string, boolean> = {};
+  #untilMs = 0;
   #renewal: NodeJS.Timeout | undefined;
 
   /** Gives how often it needs a probe. `where` comes only right after one. */
@@ -26,26 +28,30 @@ export class Holds {
       if (verdict === undefined) isOwed = true;
       else verdicts[request.id] = verdict;
     }
-    this.#publish(verdicts);
+    const isHolding = Object.values(verdicts).includes(true);
+    const hasChanged = JSON.stringify(verdicts) !== JSON.stringify(this.#verdicts);
+    this.#verdicts = verdicts;
+    if (where || !isHolding) clearTimeout(this.#renewal);
+    if (!isHolding) this.#untilMs = 0;
+    if (where && isHolding) {
+      this.#renew();
+      this.#renewal = setTimeout(() => this.#renew(), RENEW_MS);
+    } else if (hasChanged) this.#publish();
     if (isOwed) return 0;
-    return this.#renewal ? PROBE_MS : Infinity;
+    return isHolding ? PROBE_MS : Infinity;
   }
 
   /** Lets every request go. */
   stop(): void {
-    this.#publish({});
+    this.update([], undefined);
   }
 
-  #publish(verdicts: Record<string, boolean>): void {
-    if (JSON.stringify(verdicts) === JSON.stringify(this.#verdicts)) return;
-    this.#verdicts = verdicts;
-    const isHolding = Object.values(verdicts).includes(true);
-    const write = () =>
-      attempt('holds', () =>
-        holds.write(CURRENT, {untilMs: isHolding ? Date.now() + LEASE_MS : 0, verdicts}),
-      );
-    write();
-    clearInterval(this.#renewal);
-    this.#renewal = isHolding ? setInterval(write, RENEW_MS) : undefined;
+  #renew(): void {
+    this.#untilMs = Date.now() + LEASE_MS;
+    this.#publish();
+  }
+
+  #publish(): void {
+    attempt('holds', () => holds.write(CURRENT, {untilMs: this.#untilMs, verdicts: this.#verdicts}));
   }
 }
