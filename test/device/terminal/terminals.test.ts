@@ -30,7 +30,6 @@ test.each([
     ['6;1;bg;red;brightness;229', '6;1;bg;green;brightness;72', '6;1;bg;blue;brightness;77'],
     '6;1;bg;*;default',
   ],
-  [{WT_SESSION: 'guid'}, ['4;264;rgb:e5/48/4d'], '104;264'],
   [{TERM_PROGRAM: 'ghostty'}, ['11;rgb:3b/1b/1c'], '111'],
 ])('%o is tinted and restored by its own sequences', async (env, painted, reset) => {
   const [coat] = terminalOf({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
@@ -40,6 +39,15 @@ test.each([
   });
   expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toEqual(written(painted));
   expect(await coat.original()).toEqual(written([reset]));
+});
+
+test("Windows Terminal's tab gets its own colour back without a reset of the palette", async () => {
+  const env = {WT_SESSION: 'guid'};
+  const [coat] = terminalOf({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
+  expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toMatchObject({
+    text: '\u001B]4;256;rgb:e5/48/4d\u0007\u001B[2;263;256,|',
+  });
+  expect(await coat.original()).toMatchObject({text: '\u001B[2;263;264,|'});
 });
 
 test('no text ends a notification early, adds a field or opens a tag', () => {

@@ -1,9 +1,29 @@
-import {escapeCoat, xColor} from '../coat.ts';
+import {type Coat, xColor} from '../coat.ts';
 import type {Terminal} from '../terminal.ts';
+import {osc} from '../tty.ts';
 
-/** Windows Terminal, where entry 264 of the palette is the tab's colour. No tab can be selected by its session. */
+/** Entries of the palette: one that is reserved and never drawn, and the two that hold the tab's own colours. */
+const SPARE = 256;
+const TAB_TEXT = 263;
+const TAB_BACKGROUND = 264;
+
+/** Windows Terminal. No tab can be selected by its session. */
 export const windowsTerminal: Terminal = {
   name: 'Windows Terminal',
   matches: (env) => env.WT_SESSION !== undefined,
-  coats: ({tty}) => [escapeCoat(tty, ({full}) => [`4;264;${xColor(full)}`], '104;264')],
+  coats: ({tty}) => [tabCoat(tty)],
 };
+
+/** Older releases cannot reset an entry (OSC 104), so the tab's own is left as it is, and the tab is pointed at another. */
+function tabCoat(tty: string): Coat {
+  return {
+    key: tty,
+    paint: ({full}) => ({tty, text: osc(`4;${SPARE};${xColor(full)}`) + pointTabAt(SPARE)}),
+    original: async () => ({tty, text: pointTabAt(TAB_BACKGROUND)}),
+  };
+}
+
+/** DECAC, whose item 2 is the window's frame. */
+function pointTabAt(entry: number): string {
+  return `\u001B[2;${TAB_TEXT};${entry},|`;
+}
