@@ -13,7 +13,6 @@ const awaitingBundles = {tui: 'src/tui/main.tsx'};
 
 const bundles = {
   feed: 'src/feed/feed.ts',
-  hook: 'src/hook/main.ts',
   sidecar: 'src/sidecar/main.ts',
   jump: 'src/device/jump.ts',
 };
@@ -114,9 +113,44 @@ function buildAwaiting([name, entry]) {
   });
 }
 
+/**
+ * Each agent's `hook.ts` gets a bundle, and so does whatever it loads with `import()`: even code that never runs
+ * costs a hook time.
+ */
+function buildHook(agent) {
+  const outfile = (...parts) => path.join(dist, 'bundles', `${['hook', agent, ...parts].join('-')}.cjs`);
+  const apart = {
+    name: 'lazy-imports-apart',
+    setup(builder) {
+      builder.onResolve({filter: /^\.\//}, async ({path: file, kind, resolveDir}) => {
+        if (kind !== 'dynamic-import') return undefined;
+        const {name} = path.parse(file);
+        await build({...shared, entryPoints: [path.join(resolveDir, file)], outfile: outfile(name)});
+        return {path: `hook-${agent}-${name}`, namespace: 'bundle'};
+      });
+      builder.onLoad({filter: /./, namespace: 'bundle'}, ({path: name}) => ({
+        contents: `import {loadBundle} from './src/store/bundles.ts'; module.exports = loadBundle('${name}');`,
+        resolveDir: root,
+      }));
+    },
+  };
+  const contents = `import {hook} from './src/agents/${agent}/hook.ts';
+    import {runHook} from './src/hook/main.ts';
+    runHook('${agent}', hook);`;
+  return build({
+    ...shared,
+    stdin: {contents, resolveDir: root},
+    outfile: outfile(),
+    plugins: [...shared.plugins, apart],
+  });
+}
+
+const agents = fs.readdirSync(path.join(root, 'src/agents')).filter((name) => !name.includes('.'));
+
 fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([
   build({...shared, entryPoints: bundles, outdir: path.join(dist, 'bundles')}),
+  ...agents.map(buildHook),
   ...Object.entries(awaitingBundles).map(buildAwaiting),
   build({
     ...shared,

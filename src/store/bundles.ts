@@ -12,11 +12,11 @@ export function distFolder(): string {
 
 /**
  * Runs one of our bundles and gives its exports. Compiling costs more than all that a short command does,
- * so V8's code is kept between runs. Runs that use different parts of a bundle each keep their own, under `use`.
+ * so V8's code is kept between runs.
  */
-export function loadBundle<Exports>(name: string, use = name): Exports {
+export function loadBundle<Exports>(name: string): Exports {
   const filename = path.join(distFolder(), 'bundles', `${name}.cjs`);
-  const cacheFile = statePath('cache', `${use}.${process.version}`);
+  const cacheFile = statePath('cache', `${name}.${process.version}`);
   const stamp = Buffer.from(`${build.builtAtMs}\n`);
   const cachedData = readCache(cacheFile, stamp);
   const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;

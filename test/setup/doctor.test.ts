@@ -22,7 +22,7 @@ test('doctor finds a missing setup, drift and a hook that does nothing, and setu
   await sandbox.bellboard(['setup', '--yes']);
   sandbox.configure({alerts: {events: {riskyCommand: true}}});
   const {folder} = JSON.parse(sandbox.read(path.join(DATA, 'installed.json')));
-  fs.truncateSync(path.join(folder, 'bundles/hook.cjs'), 100);
+  fs.truncateSync(path.join(folder, 'bundles/hook-claude.cjs'), 100);
   expect(await faultsOf(sandbox)).toEqual([
     expect.stringContaining('lacks the hooks for PreToolUse. Run `bellboard setup`'),
     expect.stringContaining('recorded nothing. Run `bellboard setup`'),
