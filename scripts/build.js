@@ -84,16 +84,6 @@ const withoutDevtools = {
   },
 };
 
-/** Ink keeps up to 8,192 of the lines that it last drew, twice over: megabytes of ages that never come again. */
-const smallTextCaches = {
-  name: 'small-text-caches',
-  setup(builder) {
-    builder.onLoad({filter: /ink[\\/]build[\\/](measure|wrap)-text\.js$/}, ({path: file}) => ({
-      contents: fs.readFileSync(file, 'utf8').replace(/maxSize: \d+/, 'maxSize: 128'),
-    }));
-  },
-};
-
 function buildAwaiting([name, entry]) {
   return build({
     ...shared,
@@ -109,7 +99,7 @@ function buildAwaiting([name, entry]) {
       'import.meta.url': '"file:///"',
       'import.meta.resolve': 'undefined',
     },
-    plugins: [...shared.plugins, withoutDevtools, smallTextCaches],
+    plugins: [...shared.plugins, withoutDevtools],
   });
 }
 

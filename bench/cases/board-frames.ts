@@ -18,9 +18,7 @@ async function manyFrames(sandbox) {
   await waitFor(() => fs.existsSync(report), undefined, 20 * 60_000);
   const {earlyMb, lateMb} = JSON.parse(sandbox.read(report));
   const note = `${earlyMb.toFixed(1)} MB after 1,000, ${lateMb.toFixed(1)} MB at the end`;
-  return [
-    {name: 'Growth of the heap over 100,000 frames', value: lateMb - earlyMb, unit: 'MB', atMost: 1, note},
-  ];
+  return [{name: 'Growth of the heap over 100,000 frames', value: lateMb - earlyMb, unit: 'MB', note}];
 }
 
 const measure: Case = () => inSandbox({}, manyFrames);

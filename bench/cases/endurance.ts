@@ -68,13 +68,13 @@ async function endure(sandbox) {
     return {name: `Growth over 100,000 events: ${name}`, value: to - from, unit, atMost, note};
   }
   return [
-    growth("the board's heap", 'board', 'heapMb', 'MB', 1),
+    growth("the board's heap", 'board', 'heapMb', 'MB', 0),
     growth("compiled code in the board's heap", 'board', 'codeMb', 'MB'),
-    growth("the sidecar's heap", 'sidecar', 'heapMb', 'MB', 1),
+    growth("the sidecar's heap", 'sidecar', 'heapMb', 'MB', 0),
     growth("the board's open files", 'board', 'openFiles', 'files', 0),
     growth("the sidecar's open files", 'sidecar', 'openFiles', 'files', 0),
     growth('the state folder', 'state', 'files', 'files', 0),
-    growth('the state folder', 'state', 'kb', 'KB', 1),
+    growth('the state folder', 'state', 'kb', 'KB', 0),
     {
       name: 'Alerts sent meanwhile',
       value: alerts.all().length,
