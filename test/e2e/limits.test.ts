@@ -1,4 +1,5 @@
 // Each stated limit, in a process with too little memory to read the oversized input whole.
+import {spawnSync} from 'node:child_process';
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {SILENT} from '../faults/support.ts';
@@ -8,7 +9,12 @@ import {useSandbox} from '../support/scratch.ts';
 import {sidecarOf} from '../support/sidecar.ts';
 
 const MIB = 2 ** 20;
-const CAPPED_NODE = [`--data=${400 * MIB}`, process.execPath];
+// Newer versions of V8 reserve 512 MiB for code as they start, which counts against the cap although it stays unused.
+const bareStart = spawnSync('prlimit', ['--core=0', `--data=${400 * MIB}`, process.execPath, '-e', '0'], {
+  env: {},
+});
+const RESERVED_MIB = bareStart.status === 0 ? 0 : 512;
+const CAPPED_NODE = [`--data=${(400 + RESERVED_MIB) * MIB}`, process.execPath];
 
 const capped = (sandbox, ...args) => sandbox.run('prlimit', [...CAPPED_NODE, CLI, ...args]);
 
