@@ -10,3 +10,15 @@ export async function waitFor(probe, describe: any = () => '', timeoutMs = 30_00
     await pause(20);
   }
 }
+
+/** Makes a function that waits until a session's row is in a state and `also` holds for it, and returns the row. */
+export function stateWaiter(row, describe) {
+  return (state, also = (_row) => true) =>
+    waitFor(
+      async () => {
+        const found = await row();
+        return found?.state === state && also(found) && found;
+      },
+      async () => `Wanted ${state}: ${await describe()}`,
+    );
+}

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {waitFor} from '../../support/wait.ts';
+import {stateWaiter, waitFor} from '../../support/wait.ts';
 import {startMessagesApi} from './messages-api.ts';
 import {programPath} from './programs.ts';
 
@@ -88,15 +88,10 @@ export async function prepareClaude(sandbox, {settings = {}, configDir = '.claud
       prompt: (steps, text = 'please') => submit(`${text} ${api.script(steps)}`),
       /** Its row in `status --json`. */
       row,
-      /** Waits until its row is in that state and `also` holds for it, and returns the row. */
-      waitForState: (state, also = (_row) => true) =>
-        waitFor(
-          async () => {
-            const found = await row();
-            return found?.state === state && also(found) && found;
-          },
-          async () => `Wanted ${state}: ${JSON.stringify(await row(), null, 1)}\n${await terminal.screen()}`,
-        ),
+      waitForState: stateWaiter(
+        row,
+        async () => `${JSON.stringify(await row(), null, 1)}\n${await terminal.screen()}`,
+      ),
     };
   }
 

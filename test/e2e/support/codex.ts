@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {waitFor} from '../../support/wait.ts';
+import {stateWaiter, waitFor} from '../../support/wait.ts';
 import {programPath} from './programs.ts';
 import {startResponsesApi} from './responses-api.ts';
 
@@ -121,16 +121,10 @@ export async function prepareCodex(sandbox) {
       },
       /** Its row in `status --json`. */
       row,
-      /** Waits until its row is in that state and `also` holds for it, and returns the row. */
-      waitForState: (state, also = (_row) => true) =>
-        waitFor(
-          async () => {
-            const found = await row();
-            return found?.state === state && also(found) && found;
-          },
-          async () =>
-            `Wanted ${state} for ${pid}: ${JSON.stringify(await sandbox.status())}\n${await pane.screen()}`,
-        ),
+      waitForState: stateWaiter(
+        row,
+        async () => `pid ${pid} in ${JSON.stringify(await sandbox.status())}\n${await pane.screen()}`,
+      ),
     };
   }
 
