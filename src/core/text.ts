@@ -24,6 +24,11 @@ export function gistOf(message: string): string {
   return firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);
 }
 
+/** A plan's summary: its first line, which is usually a Markdown heading. */
+export function summarizePlan(plan: string): string {
+  return `Plan: ${firstLine(plan).replace(/^#+ */, '')}`;
+}
+
 /** Spells out control, direction and invisible characters, such as ‹U+202E›, and keeps line breaks. */
 export function reveal(text: string): string {
   if (PLAIN.test(text)) return text;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import {parseJson} from '../core/json.ts';
 import {publishFile, readText, removeFile} from '../system/files.ts';
+import {pauseSync} from '../system/pause.ts';
 import {livenessOf, processRef, processRefSchema} from '../system/process.ts';
 
 const RETRY_MS = 3;
@@ -48,7 +49,7 @@ export function withLock<T>(file: string, work: () => T, timeoutMs = 20_000): T 
         release();
       }
     }
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    pauseSync(RETRY_MS);
   }
   throw new Error(`${file} stayed locked by another process.`);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Request, RequestBody} from '../../core/request.ts';
-import {cleanLine, firstLine} from '../../core/text.ts';
+import {cleanLine, summarizePlan} from '../../core/text.ts';
 import {summarize, type ToolInput} from './tools.ts';
 
 const text = z.string();
@@ -77,7 +77,6 @@ export function describeCall(
       name,
       value: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
     }));
-  const summary =
-    body.type === 'plan' ? `Plan: ${firstLine(body.plan).replace(/^#+ */, '')}` : summarize(tool, input, cwd);
+  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, cwd);
   return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
 }

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readText} from '../../system/files.ts';
+import {pauseSync} from '../../system/pause.ts';
 import {localDomain, type ProcessRef} from '../../system/process.ts';
 
 const text = z.catch(z.optional(z.string()), undefined);
@@ -67,7 +68,7 @@ function loadStatusFile(file: string, previous: StatusFile | undefined): StatusF
     const parsed = parseJson(content, statusFileSchema);
     if (parsed) return {...parsed, previous: previous && statusBefore(parsed, previous)};
     if (previous || tries === TORN_READ_TRIES) return previous;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    pauseSync(2);
   }
 }
 

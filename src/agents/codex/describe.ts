@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Question, Request} from '../../core/request.ts';
-import {cleanLine, digest, firstLine} from '../../core/text.ts';
+import {cleanLine, digest, summarizePlan} from '../../core/text.ts';
 
 /** What is asked, apart from who can answer it. */
 export type Description = Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'>;
@@ -45,7 +45,7 @@ export function describe(tool: string, input: Record<string, unknown>): Descript
 
 /** A plan that the model has proposed. */
 export function describePlan(plan: string): Description {
-  const summary = `Plan: ${firstLine(plan).replace(/^#+ */, '')}`;
+  const summary = summarizePlan(plan);
   return {kind: 'plan', tool: 'Plan', summary, body: {type: 'plan', plan}, fields: []};
 }
 
