@@ -21,6 +21,7 @@ export function commandChannel(command: string): Channel {
       const fault = `Your alert command did not work (${reason}). Mend "alerts.command", then run \`bellboard test\`.`;
       reportHealth(COMMAND_HEALTH, ok, ok ? 'Your alert command works.' : fault);
       if (!ok) throw new Error(fault);
+      return 'alerts.command';
     },
     async withdraw() {},
   };

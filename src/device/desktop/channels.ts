@@ -42,8 +42,9 @@ export function bannerChannel(getSessions: () => Session[]): Channel {
   return {
     withdraw,
     async send(alert) {
-      await deliver(BANNER, alert, getSessions);
+      const deliveredBy = await deliver(BANNER, alert, getSessions);
       await Promise.allSettled(forgottenKeys().map(withdraw));
+      return deliveredBy;
     },
   };
 }
@@ -53,7 +54,7 @@ export function soundChannel(getSessions: () => Session[]): Channel {
   return {send: (alert) => deliver(SOUND, alert, getSessions), async withdraw() {}};
 }
 
-async function deliver(route: Route, given: Alert, getSessions: () => Session[]): Promise<void> {
+async function deliver(route: Route, given: Alert, getSessions: () => Session[]): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
   const {way, failures} = await tryWays(route.ways(), alert, getSessions);
   bestEffort(() => recordHealth(route, way, failures));
@@ -61,7 +62,7 @@ async function deliver(route: Route, given: Alert, getSessions: () => Session[])
   // Someone who is attached over SSH sees nothing of this machine's desktop.
   const outlets = (await outletsFor(alert, getSessions())).filter((view) => !way || isRemote(view));
   const reached = await Promise.all(outlets.map(async (view) => route.inTerminal(view, alert)));
-  if (way || reached.includes(true)) return;
+  if (way || reached.includes(true)) return way?.name ?? 'the terminal';
   const reasons = failures.length > 0 ? failures : ['there is no desktop'];
   throw new Error([...reasons, 'no terminal is attached'].join('; '));
 }

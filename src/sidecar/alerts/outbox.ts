@@ -68,7 +68,7 @@ export class Outbox {
   async #try(
     name: ChannelName,
     session: string | null,
-    use: (channel: Channel) => Promise<void>,
+    use: (channel: Channel) => Promise<unknown>,
   ): Promise<void> {
     try {
       const channel = this.#channelOf(name);

@@ -61,6 +61,7 @@ export const startPhone: StartService = () => {
       const [error] = await Promise.all([pushes?.send(alert), texts.send(alert)]);
       if (error) throw error;
       if (target && 'problem' in target) throw new Error(target.problem);
+      return target ? 'ntfy' : 'Messages';
     },
     async withdraw(key) {
       texts.withdraw(key);
