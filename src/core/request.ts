@@ -52,11 +52,13 @@ export const requestSchema = z.lazy(() =>
     openedAtMs: z.number(),
     /** Whether a denial can carry a message to the agent. */
     takesMessage: z.boolean(),
-    answerable: z.boolean(),
-    /** Why it is not answerable, as a sentence. */
+    /**
+     * `open`: bellboard can answer it. `sent`: an answer is on its way. `unconfirmed`: the agent has not acted on
+     * the answer, so it needs a person again. `terminal-only`: only the agent's own dialog can answer it.
+     */
+    status: z.enum(['open', 'sent', 'unconfirmed', 'terminal-only']),
+    /** Why it takes no answer, as a sentence. */
     whyNot: z.nullable(z.string()),
-    /** An answer is on its way, and the agent has not confirmed it. */
-    sent: z.boolean(),
   }),
 );
 
@@ -89,6 +91,11 @@ export function answerFits({body, offers}: Pick<Request, 'body' | 'offers'>, ans
   }
 }
 
+/** The status as the two flags that `status --json` and `stream` give beside it. */
+export function statusFlags({status}: Pick<Request, 'status'>): {answerable: boolean; sent: boolean} {
+  return {answerable: status === 'open', sent: status === 'sent'};
+}
+
 /** The request with no conversation text, for strict privacy. */
 export function concealRequest(request: Request): Request {
   return {
@@ -97,7 +104,7 @@ export function concealRequest(request: Request): Request {
     body: {type: 'hidden'},
     fields: [],
     offers: [],
-    answerable: false,
+    status: request.status === 'open' ? 'terminal-only' : request.status,
     whyNot: 'Strict privacy hides requests, so they are answered in the terminal.',
   };
 }

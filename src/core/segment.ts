@@ -4,7 +4,10 @@ import {cleanLine} from './text.ts';
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
 /** All that a segment needs of a session. */
-export type Brief = Pick<Session, 'state' | 'label' | 'host' | 'unreachable' | 'conversationId'>;
+export type Brief = Pick<
+  Session,
+  'state' | 'unseen' | 'continuesAtMs' | 'label' | 'host' | 'unreachable' | 'conversationId'
+>;
 
 const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
 const isUnreachable = ({unreachable}: Brief) => unreachable;

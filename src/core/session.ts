@@ -16,6 +16,9 @@ export const STATES = [
 
 export type State = (typeof STATES)[number];
 
+/** `starting`: the agent runs and has not reported yet. `suspended`: it was stopped, as by Ctrl-Z. */
+export const PROCESS_STATES = ['running', 'starting', 'suspended'] as const;
+
 export const GLYPHS: Record<State, string> = {
   approval: '●',
   question: '?',
@@ -41,6 +44,8 @@ export interface Observation {
   id: string;
   agent: string;
   state: State;
+  /** While the agent's process is starting or suspended, the state is `unknown`. */
+  process: (typeof PROCESS_STATES)[number];
   sinceMs: number;
   /** Names this stay in the state: a new need or a newly finished turn has a new episode, and nothing else does. */
   episode: string;
@@ -54,6 +59,8 @@ export interface Observation {
   waitingFor: string | null;
   /** In `error`: a usage limit, which stops every session of the account alike. */
   limited: boolean;
+  /** In `error`: when the agent will go on by itself, after the usage limit has reset. */
+  continuesAtMs: number | null;
   cwd: string;
   title: string | null;
   model: string | null;
@@ -64,8 +71,8 @@ export interface Observation {
   conversationId: string | null;
   /** When the user last typed a prompt. */
   promptedAtMs: number | null;
-  /** In `done` and `background`: the turn that ended. */
-  turn: {durationMs: number | null; filesWritten: number | null} | null;
+  /** In `done` and `background`: the turn that ended. One that a timer started is not `prompted`. */
+  turn: {durationMs: number | null; filesWritten: number | null; prompted: boolean} | null;
   /** `share` is the part of the way to compaction, from 0 to 1. */
   context: {tokens: number; share: number | null} | null;
   /** Open requests, the oldest first. */
@@ -97,9 +104,15 @@ export interface Session extends Observation {
   costUsd: number | null;
 }
 
-/** True in the states that cannot go on without a person. */
-export function needsYou({state}: {state: State}): boolean {
-  return state === 'approval' || state === 'question' || state === 'error';
+/** Whether a session waits for a person. An error stops counting once it was seen, or if the agent goes on by itself. */
+export function needsYou({
+  state,
+  unseen,
+  continuesAtMs,
+}: Pick<Session, 'state' | 'unseen' | 'continuesAtMs'>): boolean {
+  return (
+    state === 'approval' || state === 'question' || (state === 'error' && unseen && continuesAtMs === null)
+  );
 }
 
 /** Sorts the most urgent first, then the longest wait. An error or a result that was seen makes way for unseen ones. */
@@ -114,10 +127,12 @@ function rank({state, unseen}: Session): number {
 
 /** The fields that an adapter may have nothing to say about. */
 export const BLANK_OBSERVATION = {
+  process: 'running',
   detail: '',
   tool: null,
   waitingFor: null,
   limited: false,
+  continuesAtMs: null,
   title: null,
   model: null,
   pid: null,

@@ -1,4 +1,5 @@
 import type {Board} from './board.ts';
+import {statusFlags} from './request.ts';
 import type {Session} from './session.ts';
 
 /** What `status --json` prints. Fields may be added; none changes its meaning within a version. */
@@ -7,14 +8,16 @@ export function statusOf({sessions, unattended, muted, presence, notes}: Board) 
 }
 
 function statusOfSession(session: Session) {
-  const requests = session.requests.map((request) =>
-    pick(request, ['id', 'kind', 'tool', 'summary', 'answerable', 'whyNot', 'sent', 'subagent']),
-  );
+  const requests = session.requests.map((request) => ({
+    ...pick(request, ['id', 'kind', 'tool', 'summary', 'status', 'whyNot', 'subagent']),
+    ...statusFlags(request),
+  }));
   return {
-    ...pick(session, ['id', 'agent', 'host', 'number', 'state']),
+    ...pick(session, ['id', 'agent', 'host', 'number', 'state', 'process']),
     since: new Date(session.sinceMs).toISOString(),
     ...pick(session, ['label', 'title', 'cwd', 'pid', 'detail', 'unseen', 'muted', 'project', 'branch']),
     ...pick(session, ['model', 'tool', 'evidence', 'waitingFor', 'unreachable', 'context', 'costUsd']),
+    continuesAt: session.continuesAtMs === null ? null : new Date(session.continuesAtMs).toISOString(),
     terminal: session.place?.name ?? null,
     requests,
   };

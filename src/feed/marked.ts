@@ -24,11 +24,11 @@ export function applyMarks(
 
   function markRequest(request: Request): Request {
     if (settings.privacy === 'strict') return concealRequest(request);
-    if (!settings.approvals.enabled)
-      return {...request, answerable: false, whyNot: 'Approvals are switched off in the settings.'};
     // An answer that no holder is left to deliver was not sent.
-    const sent = request.sent || (request.answerable && answered.has(request.id));
-    return sent ? {...request, sent, answerable: false, whyNot: 'An answer was sent.'} : request;
+    if (request.status === 'sent' || (request.status === 'open' && answered.has(request.id)))
+      return {...request, status: 'sent', whyNot: 'An answer was sent.'};
+    if (settings.approvals.enabled) return request;
+    return {...request, status: 'terminal-only', whyNot: 'Approvals are switched off in the settings.'};
   }
 
   function mark(session: RemoteSession): RemoteSession {

@@ -11,8 +11,8 @@ export type Outcome = 'sent' | 'lost' | 'refused';
 
 /** The one way to answer, for every surface. `from` names the surface in the log, such as "board" or "phone". */
 export function sendAnswer(label: string, request: Request, answer: Answer, from: string): Outcome {
-  if (request.sent) return 'lost';
-  if (!request.answerable || !answerFits(request, answer)) return 'refused';
+  if (request.status === 'sent') return 'lost';
+  if (request.status !== 'open' || !answerFits(request, answer)) return 'refused';
   if (!answers.publish(request.id, {answer, from})) return 'lost';
   const decision = answer.decision === 'allow' && answer.offers?.length ? 'always' : answer.decision;
   log('answer', `${decision} for ${request.tool}, from ${from}`, label);

@@ -12,6 +12,8 @@ const briefs = defineRecords(
       sessions: z.array(
         z.object({
           state: z.enum(STATES),
+          unseen: z.boolean(),
+          continuesAtMs: z.nullable(z.number()),
           label: z.string(),
           host: z.nullable(z.string()),
           unreachable: z.boolean(),
@@ -26,8 +28,10 @@ const briefs = defineRecords(
 export function publishBriefs(all: Brief[]): void {
   const record = {
     sidecarPid: process.pid,
-    sessions: all.map(({state, label, host, unreachable, conversationId}) => ({
+    sessions: all.map(({state, unseen, continuesAtMs, label, host, unreachable, conversationId}) => ({
       state,
+      unseen,
+      continuesAtMs,
       label,
       host,
       unreachable,

@@ -21,8 +21,7 @@ export interface Hint {
 
 const hint = (rank: number, label: Hint['label']): Hint => ({rank, label});
 
-const isOpen = (request: Request | undefined): request is Request =>
-  Boolean(request?.answerable && !request.sent);
+const isOpen = (request: Request | undefined): request is Request => request?.status === 'open';
 
 function allowHint({model, request}: Scene): string | false {
   if (!isOpen(request)) return false;

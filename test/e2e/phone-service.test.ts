@@ -115,7 +115,7 @@ test('the next request is pushed after all when the desk ignores it', async () =
 
 test('a request that only the terminal can answer does not hide the next', async () => {
   const {phone, raise, show} = await setUp(APPROVALS);
-  const stuck = aRequest({answerable: false});
+  const stuck = aRequest({status: 'terminal-only'});
   await raise(asking(stuck));
   show(asking(stuck, aRequest({id: 'r2', command: 'make'})));
   await phone.tap(await phone.waitForButtons('make'), 'Allow');
@@ -126,7 +126,7 @@ test.each([{}, APPROVALS])(
   'with %o, an answered request is not pushed, and one behind it is',
   async (chosen) => {
     const {phone, raise, show} = await setUp(chosen);
-    const answered = aRequest({sent: true, answerable: false});
+    const answered = aRequest({status: 'sent'});
     await raise(asking(answered));
     expect(await phone.events()).toEqual([]);
     show(asking(answered, aRequest({id: 'r2'})));

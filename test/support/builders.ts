@@ -39,9 +39,8 @@ export function aRequest({command = 'npm test', ...fields}: any = {}): any {
     subagent: null,
     openedAtMs: 0,
     takesMessage: true,
-    answerable: true,
+    status: 'open',
     whyNot: null,
-    sent: false,
     ...fields,
   };
 }

@@ -1,6 +1,7 @@
 import {once} from 'node:events';
 import net from 'node:net';
 import readline from 'node:readline';
+import {toSharedRequest} from '../../src/core/hosts/shared-session.ts';
 import {aSession} from './builders.ts';
 import {waitFor} from './wait.ts';
 
@@ -9,7 +10,10 @@ const RELAY = `const link = require('net').connect(Number(process.argv[1]), '127
   process.stdin.pipe(link).pipe(process.stdout);`;
 
 /** A session as a stream carries it. It has the local-only fields too, which a desk must drop. */
-export const aSharedSession = (fields = {}) => aSession({mute: null, terminal: null, ...fields});
+export const aSharedSession = (fields = {}) => {
+  const session = aSession(fields);
+  return {mute: null, terminal: null, ...session, requests: session.requests.map(toSharedRequest)};
+};
 
 /** A line of a stream, with plain defaults. */
 export function aReport(type, fields = {}) {

@@ -50,7 +50,7 @@ describe('a permission', () => {
     board.press('right');
     expect(board.screen()).toContain('subagent reviewer · 2 of 2');
     board.press('n');
-    board.receive([asking([first, {...second, sent: true}])]);
+    board.receive([asking([first, {...second, status: 'sent'}])]);
     board.press('y');
     expect(board.answers()).toEqual([
       {id: 'r2', decision: 'deny'},
@@ -59,7 +59,7 @@ describe('a permission', () => {
   });
 
   test('one that cannot be answered says why, and offers the jump', () => {
-    const board = openBoard([asking(aRequest({answerable: false, whyNot: 'The hook has ended.'}))]);
+    const board = openBoard([asking(aRequest({status: 'terminal-only', whyNot: 'The hook has ended.'}))]);
     expect(board.screen()).toContain('The hook has ended. Press ⏎ to jump there.');
     expect(board.lines().at(-1)).not.toContain('allow');
     board.press('y', 'n', 'a', 'enter');
@@ -67,7 +67,7 @@ describe('a permission', () => {
   });
 
   test('the loser of a race is told', () => {
-    const board = openBoard([asking(aRequest({sent: true}))]);
+    const board = openBoard([asking(aRequest({status: 'sent'}))]);
     board.press('y');
     expect(board.screen()).toContain('Another answer came first.');
     expect(board.answers()).toEqual([]);
@@ -115,7 +115,7 @@ describe('no accidental answer', () => {
   const other = asking(next, {id: 'other', number: 2});
   test.each([
     ['its session asks again', [asking(next)]],
-    ['its queue moves up', [asking([aRequest({sent: true}), next])]],
+    ['its queue moves up', [asking([aRequest({status: 'sent'}), next])]],
     ['another need takes the selection', [other, aSession()]],
     ['its session ends', [other]],
   ])('a key for a request that was answered elsewhere does not answer the next when %s', (_how, after) => {

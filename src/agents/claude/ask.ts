@@ -40,9 +40,8 @@ export async function ask(
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
     openedAtMs: call.atMs,
     takesMessage: true,
-    answerable: waits,
+    status: waits ? 'open' : 'terminal-only',
     whyNot: null,
-    sent: false,
   };
   const subagents = path.join(payload.transcript_path.replace(/\.jsonl$/, ''), 'subagents');
   const stored: StoredRequest = {
@@ -65,7 +64,7 @@ export async function ask(
   if (typeof result === 'object') {
     // Nothing confirms the answer to a background subagent until its tool has finished.
     if (agentId) requestFiles.remove(request.id);
-    else requestFiles.write(request.id, {...stored, request: {...request, sent: true}});
+    else requestFiles.write(request.id, {...stored, request: {...request, status: 'sent'}});
     return encodeDecision(result, request, input, grants);
   }
   if (result === 'closed') requestFiles.remove(request.id);

@@ -68,7 +68,11 @@ function sortRequests({requests}: Subject, evidence: Evidence, {reader, nowMs}: 
     const isComingUp = request.subagent !== null && (evidence.status?.atMs ?? 0) < stored.dialogAtMs;
     if (standing === 'closed') closed.push(request.id);
     else if (standing === 'open' || isComingUp)
-      open.push({...stored, request: {...request, answerable, whyNot: answerable ? null : whyNot(request)}});
+      open.push(
+        answerable || request.status === 'sent'
+          ? stored
+          : {...stored, request: {...request, status: 'terminal-only', whyNot: whyNot(request)}},
+      );
   }
   return {open, closed};
 }

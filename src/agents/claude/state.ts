@@ -171,6 +171,7 @@ function ended(ending: Ending, source: string, {transcript}: Evidence, {userProm
     turn: {
       durationMs: userPromptAtMs > 0 ? ending.atMs - userPromptAtMs : null,
       filesWritten: transcript.userPromptAtMs > 0 ? transcript.filesWritten.length : null,
+      prompted: true,
     },
   };
 }

@@ -51,8 +51,16 @@ export function describePlan(plan: string): Description {
 
 /** A request that, as it stands, only the terminal can answer. */
 export function requestOf(description: Description, id: string, openedAtMs: number): Request {
-  const unanswerable = {offers: [], takesMessage: false, answerable: false, whyNot: null, sent: false};
-  return {...description, ...unanswerable, id, openedAtMs, subagent: null};
+  return {
+    ...description,
+    offers: [],
+    takesMessage: false,
+    status: 'terminal-only',
+    whyNot: null,
+    id,
+    openedAtMs,
+    subagent: null,
+  };
 }
 
 /** The id of the request for a call that Codex has named. It is the same whichever source saw the call. */

@@ -113,7 +113,7 @@ function needOf({kind, queueId, request}: Ask, thread: Thread): Need {
   const answerable = kind === 'later' && isRoot && request.body.type === 'questions';
   const whyNot = answerable ? null : (request.whyNot ?? whyOnlyTerminal(thread));
   return {
-    ...needFor({...request, answerable, takesMessage: answerable, whyNot}),
+    ...needFor({...request, status: answerable ? 'open' : 'terminal-only', takesMessage: answerable, whyNot}),
     episode: queueId ?? request.id,
     evidence: kind === 'approval' ? 'PermissionRequest hook' : 'a question that has no answer yet',
   };

@@ -19,5 +19,5 @@ export const run: RunCommand = async ({args}) => {
 
 /** The board's order, less the errors and results that were seen: so a hotkey walks through what is left. */
 function mostUrgent(sessions: Session[]): Session | undefined {
-  return sessions.find((session) => session.unseen || (needsYou(session) && session.state !== 'error'));
+  return sessions.find((session) => session.unseen || needsYou(session));
 }

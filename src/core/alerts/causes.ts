@@ -71,7 +71,7 @@ function stateCause(session: Session): Cause | undefined {
   const {state, unseen, requests, sinceMs} = session;
   if (state === 'error') return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen};
   if (needsYou(session)) {
-    const unanswered = requests.filter(({sent}) => !sent);
+    const unanswered = requests.filter(({status}) => status !== 'sent');
     if (requests.length > 0 && unanswered.length === 0) return undefined;
     const cause = causeOf(session, 'need', 'prompt', describeNeed({...session, requests: unanswered}));
     // The request, which says what is asked, can come a moment after the state.

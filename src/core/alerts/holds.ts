@@ -7,7 +7,7 @@ export function holdable(sessions: Session[]): {session: Session; request: Reque
   return sessions
     .filter(({host}) => host === null)
     .flatMap((session) => session.requests.map((request) => ({session, request})))
-    .filter(({request}) => request.subagent !== null && request.answerable);
+    .filter(({request}) => request.subagent !== null && request.status === 'open');
 }
 
 /** A request stays held only while nobody is at its terminal to miss the dialog. */

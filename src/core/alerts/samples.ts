@@ -9,7 +9,11 @@ const SAMPLES: Record<string, Partial<Session>> = {
   approval: {state: 'approval', tool: 'Bash', detail: 'npm test'},
   question: {state: 'question', detail: 'Can you see this banner?'},
   error: {state: 'error', detail: 'This is what an API error looks like.'},
-  done: {state: 'done', detail: 'All tests pass.', turn: {durationMs: 6 * MINUTE_MS, filesWritten: 3}},
+  done: {
+    state: 'done',
+    detail: 'All tests pass.',
+    turn: {durationMs: 6 * MINUTE_MS, filesWritten: 3, prompted: true},
+  },
   background: {state: 'background', waitingFor: 'npm run dev'},
   compaction: event('compactStart', 'This is what a compaction looks like.'),
   failed: event('commandFailed', 'npm test'),

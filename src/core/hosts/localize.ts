@@ -1,7 +1,7 @@
 import type {Session} from '../session.ts';
 import {digest} from '../text.ts';
 import {attachCommand, type Host} from './command.ts';
-import type {SharedSession} from './shared-session.ts';
+import {fromSharedRequest, type SharedSession} from './shared-session.ts';
 
 /** A session as its own machine sees it. Numbers and labels are given here, and local marks apply on top. */
 export type RemoteSession = Omit<Session, 'number' | 'label'>;
@@ -30,9 +30,10 @@ export function localize(host: Host, shared: SharedSession, offsetMs: number): R
     muted: false,
     sinceMs: session.sinceMs + offsetMs,
     promptedAtMs: session.promptedAtMs === null ? null : session.promptedAtMs + offsetMs,
+    continuesAtMs: session.continuesAtMs === null ? null : session.continuesAtMs + offsetMs,
     events: session.events.map((event) => ({...event, atMs: event.atMs + offsetMs})),
     requests: session.requests.map((request) => ({
-      ...request,
+      ...fromSharedRequest(request),
       id: localId(host.name, request.id),
       openedAtMs: request.openedAtMs + offsetMs,
     })),
@@ -50,12 +51,14 @@ export function asUnreachable(session: RemoteSession, sinceMs: number): RemoteSe
     ...session,
     unreachable: true,
     state: 'unknown',
+    process: 'running',
     sinceMs,
     evidence: `no link to ${session.host}`,
     detail: '',
     tool: null,
     waitingFor: null,
     limited: false,
+    continuesAtMs: null,
     turn: null,
     requests: [],
     unseen: false,

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import {concealRequest, requestSchema} from '../request.ts';
-import {STATES} from '../session.ts';
+import {concealRequest, type Request, requestSchema, statusFlags} from '../request.ts';
+import {PROCESS_STATES, STATES} from '../session.ts';
 import {cleanLine} from '../text.ts';
 
 // The schemas are lazy, so that a `segment` without hosts does not pay for building them.
@@ -25,6 +25,7 @@ export const sharedSessionSchema = z.lazy(() =>
     id: token(),
     agent: z.string().check(z.regex(/^[a-z][a-z-]{0,23}$/)),
     state: z.enum(STATES),
+    process: z._default(z.enum(PROCESS_STATES), 'running'),
     sinceMs: time(),
     episode: token(),
     evidence: line(),
@@ -32,13 +33,20 @@ export const sharedSessionSchema = z.lazy(() =>
     tool: z.nullable(line(100)),
     waitingFor: z.nullable(line()),
     limited: z.boolean(),
+    continuesAtMs: z._default(z.nullable(time()), null),
     cwd: line(),
     project: line(100),
     branch: z.nullable(line(100)),
     title: z.nullable(line()),
     model: z.nullable(line(100)),
     promptedAtMs: z.nullable(time()),
-    turn: z.nullable(z.object({durationMs: z.nullable(z.number()), filesWritten: z.nullable(amount())})),
+    turn: z.nullable(
+      z.object({
+        durationMs: z.nullable(z.number()),
+        filesWritten: z.nullable(amount()),
+        prompted: z._default(z.boolean(), true),
+      }),
+    ),
     context: z.nullable(z.object({tokens: amount(), share: z.nullable(amount())})),
     costUsd: z.nullable(amount()),
     requests: first(
@@ -47,6 +55,9 @@ export const sharedSessionSchema = z.lazy(() =>
         tool: line(100),
         summary: line(),
         subagent: z.nullable(line(100)),
+        status: z.optional(requestSchema.def.getter().shape.status),
+        answerable: z.boolean(),
+        sent: z.boolean(),
         whyNot: z.nullable(line()),
         openedAtMs: time(),
       }),
@@ -69,10 +80,22 @@ export const sharedSessionSchema = z.lazy(() =>
 
 export type SharedSession = z.infer<typeof sharedSessionSchema>;
 
+type SharedRequest = SharedSession['requests'][number];
+
+export function toSharedRequest(request: Request): SharedRequest {
+  return {...request, ...statusFlags(request)};
+}
+
+/** The protocol requires only the two flags, so a host may leave `status` out. */
+export function fromSharedRequest({answerable, sent, status, ...request}: SharedRequest): Request {
+  const statusIfUnanswered = answerable ? 'open' : 'terminal-only';
+  return {...request, status: status ?? (sent ? 'sent' : statusIfUnanswered)};
+}
+
 /** The session with no conversation text, for strict privacy. */
 export function concealShared(session: SharedSession): SharedSession {
   const events = session.events.map((event) => ({...event, text: ''}));
-  const requests = session.requests.map(concealRequest);
+  const requests = session.requests.map(fromSharedRequest).map(concealRequest).map(toSharedRequest);
   return {...session, detail: '', title: null, waitingFor: null, events, requests};
 }
 

@@ -40,7 +40,7 @@ export function detailOf({privacy, phone}: Settings): Settings['phone']['detail'
 
 /** Whether a push for this request carries buttons. */
 export function takesTaps(request: Request, {privacy, phone, approvals}: Settings): boolean {
-  return phone.approvals && approvals.enabled && privacy !== 'strict' && request.answerable;
+  return phone.approvals && approvals.enabled && privacy !== 'strict' && request.status === 'open';
 }
 
 /** The push for an alert, which may be about one of its session's requests. */

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import {MAX_STREAM_BYTES} from '../../core/hosts/protocol.ts';
-import {type SharedBoard, sharedSessionSchema} from '../../core/hosts/shared-session.ts';
+import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../../core/hosts/shared-session.ts';
 import {tmuxPaneOf} from '../../core/place.ts';
 import {concealRequest, type Request} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
@@ -24,14 +24,16 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
       return {...concealRequest(request), summary: request.summary, whyNot};
     }
     roomBytes -= bytes;
-    return whyNoAnswers ? {...request, answerable: false, whyNot: whyNoAnswers} : request;
+    return whyNoAnswers && request.status === 'open'
+      ? {...request, status: 'terminal-only', whyNot: whyNoAnswers}
+      : request;
   }
 
   // The schema is also the allowlist of what leaves this machine.
   const sessions = ownSessions(board).map((session) =>
     sharedSessionSchema.parse({
       ...session,
-      requests: session.requests.map(shareRequest),
+      requests: session.requests.map(shareRequest).map(toSharedRequest),
       mute: (session.muted && muteMarks.read(session.id)) || null,
       terminal: attachableTerminal(session),
     }),

@@ -44,7 +44,7 @@ export function createPushes(line: Line, getBoard: () => Board) {
   }
 
   function unansweredOf(open: Open): Request[] {
-    return requestsOf(open).filter(({id, sent}) => !sent && !open.tappedIds.includes(id));
+    return requestsOf(open).filter(({id, status}) => status !== 'sent' && !open.tappedIds.includes(id));
   }
 
   /** The request to show. One that only the terminal can answer must not hide one that the phone can. */

@@ -16,7 +16,8 @@ export function createTexts(getBoard: () => Board) {
     const recipient = board.settings.phone.imessage;
     if (!recipient) return;
     const open = opens.get(alert.key);
-    const request = alert.level === 'need' ? alert.session?.requests.find(({sent}) => !sent) : undefined;
+    const request =
+      alert.level === 'need' ? alert.session?.requests.find(({status}) => status !== 'sent') : undefined;
     const {title, message} = composePush(alert, request, board);
     try {
       await sendIMessage(recipient, `${title}\n${message}`);

@@ -27,8 +27,7 @@ function jump(model: Model, session: Session): Step {
 function open(model: Model, session: Session): Step {
   if (model.view.name === 'open') return step(toList(model));
   const request = selectedRequest(model);
-  const questions =
-    request?.answerable && !request.sent && request.body.type === 'questions' && request.body.questions;
+  const questions = request?.status === 'open' && request.body.type === 'questions' && request.body.questions;
   const opened = questions ? askingQuestions(model, questions.length) : showing(model, {name: 'open'});
   return step(opened, {kind: 'seen', session, seen: true});
 }

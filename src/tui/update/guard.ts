@@ -29,9 +29,9 @@ export function trackSight(model: Model): Model {
 /** Notes when a request that could be answered left the screen by no act of the user's. */
 export function trackLoss(model: Model, before: Model): Model {
   const [was, is] = [selectedRequest(before), selectedRequest(model)];
-  const wasOpen = before.sight && was?.answerable && !was.sent && was.id !== model.answeredId;
+  const wasOpen = before.sight && was?.status === 'open' && was.id !== model.answeredId;
   if (model.board === before.board || !wasOpen) return model;
-  return is && !is.sent && fingerprintOf(is) === fingerprintOf(was)
+  return is && is.status !== 'sent' && fingerprintOf(is) === fingerprintOf(was)
     ? model
     : {...model, lostAtMs: model.nowMs};
 }
@@ -62,7 +62,7 @@ export function onRequest(
       if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
       return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
     }
-    if (request.sent) return refuse(model, 'Another answer came first.');
-    return request.answerable ? handle(model, key, request, session) : refuse(model, whyNot(request));
+    if (request.status === 'sent') return refuse(model, 'Another answer came first.');
+    return request.status === 'open' ? handle(model, key, request, session) : refuse(model, whyNot(request));
   };
 }

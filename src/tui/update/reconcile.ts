@@ -46,9 +46,12 @@ function withSession(model: Model, before: Model): Model {
 function withRequest(model: Model, before: Model): Model {
   const requests = selectedSession(model)?.requests ?? [];
   const current = selectedRequest(model);
-  const wasJustSent = current?.sent && model.requestId === before.requestId && !selectedRequest(before)?.sent;
+  const wasJustSent =
+    current?.status === 'sent' &&
+    model.requestId === before.requestId &&
+    selectedRequest(before)?.status !== 'sent';
   if (current && !wasJustSent) return model;
-  const next = requests.find(({sent}) => !sent) ?? current ?? requests[0];
+  const next = requests.find(({status}) => status !== 'sent') ?? current ?? requests[0];
   return {...model, requestId: next?.id ?? null};
 }
 

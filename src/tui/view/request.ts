@@ -65,9 +65,9 @@ export function requestHeading(session: Session, request: Request, board: Board,
       ? [clip(join([title, flags], gap(2)), width)]
       : [clip(title, width), ...paragraph(risks.join('  '), width, 'danger')];
 
-  if (request.sent)
+  if (request.status === 'sent')
     return [...lines, ...paragraph('An answer was sent. The agent has not confirmed it yet.', width, 'good')];
-  return request.answerable ? lines : [...lines, ...paragraph(whyNot(request), width, 'attention')];
+  return request.status === 'open' ? lines : [...lines, ...paragraph(whyNot(request), width, 'attention')];
 }
 
 /** Why a request cannot be answered from here, and what to do instead. */

@@ -9,10 +9,10 @@ import {riskFlags} from './request.ts';
 
 const SHOUTS_FOR_MS = 10 * MINUTE_MS;
 
-/** A seen error, like a need that was ignored for long, stays but stops shouting. */
+/** A need that was ignored for long stays, but stops shouting. */
 export function shouts(session: Session, nowMs: number): boolean {
   const isFresh = nowMs - session.sinceMs < SHOUTS_FOR_MS;
-  return needsYou(session) && isFresh && !session.muted && (session.state !== 'error' || session.unseen);
+  return needsYou(session) && isFresh && !session.muted;
 }
 
 /** Text in the colour of a session's state. A result that was seen has none left. */
@@ -50,12 +50,12 @@ export function costCell({costUsd}: Session): Line {
 
 /** What the session asks, does or last said. */
 export function detailCell(session: Session, settings: Board['settings']): Line {
-  const waiting = session.requests.filter(({sent}) => !sent);
+  const waiting = session.requests.filter(({status}) => status !== 'sent');
   const request = waiting[0] ?? session.requests[0];
   const tool = request ? request.kind === 'permission' && request.tool : session.tool;
   const isQuiet = !needsYou(session) && !session.unseen;
   const parts = [
-    span(request?.sent ? 'sent' : '', 'good'),
+    span(request?.status === 'sent' ? 'sent' : '', 'good'),
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
     span(tool || '', 'faint'),
     span(request && riskFlags(request, settings).length > 0 ? '!' : '', 'danger', true),

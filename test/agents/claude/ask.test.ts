@@ -48,8 +48,8 @@ test('an answer reaches only its own request, which reads "sent" until the agent
   expect(await second.decision).toEqual({behavior: 'allow'});
   fs.writeFileSync(claude.statusFile, waiting);
   expect(requests()).toMatchObject([
-    {id: first.id, answerable: true, sent: false},
-    {id: second.id, answerable: false, sent: true},
+    {id: first.id, status: 'open'},
+    {id: second.id, status: 'sent'},
   ]);
   claude.append(line.toolResult('b'));
   expect(requests()).toMatchObject([{id: first.id}]);
@@ -116,7 +116,7 @@ test.each([
   const {id, decision} = await claude.ask();
   sandbox.write(answers.fileOf(id), content);
   expect(await decision).toBeUndefined();
-  expect(requests()).toMatchObject([{answerable: false, sent: false}]);
+  expect(requests()).toMatchObject([{status: 'terminal-only'}]);
 });
 
 test('a request whose hook was killed stays, and says why it cannot be answered', async () => {
@@ -135,7 +135,7 @@ test.each([
   const {claude} = await working(settings);
   expect(await (await claude.ask()).decision).toBeUndefined();
   expect(readBoard().sessions).toMatchObject([
-    {state: 'approval', requests: [{tool: 'Bash', summary, answerable: false}]},
+    {state: 'approval', requests: [{tool: 'Bash', summary, status: 'terminal-only'}]},
   ]);
 });
 
@@ -148,5 +148,5 @@ test('a script is never held', async () => {
 test("with no sidecar, a subagent's hook lets go at once, and its request stays on the row", async () => {
   const {claude} = await working();
   expect(await (await claude.ask('Bash', {command: 'ls'}, SUBAGENT)).decision).toBeUndefined();
-  expect(requests()).toMatchObject([{subagent: 'reviewer', answerable: false}]);
+  expect(requests()).toMatchObject([{subagent: 'reviewer', status: 'terminal-only'}]);
 });

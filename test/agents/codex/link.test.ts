@@ -128,7 +128,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
   ])('cannot answer %s', async (_, params, method) => {
     const {ask} = await linkedStage();
     expect(await ask(params, method)).toMatchObject({
-      answerable: false,
+      status: 'terminal-only',
       whyNot: expect.stringContaining('terminal'),
     });
   });
@@ -139,9 +139,9 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     await ask();
     const {episode} = stage.row();
     await link.stop();
-    expect(stage.row()).toMatchObject({state: 'approval', episode, requests: [{answerable: false}]});
+    expect(stage.row()).toMatchObject({state: 'approval', episode, requests: [{status: 'terminal-only'}]});
     await stage.link();
-    await waitFor(() => stage.row().requests[0]?.answerable);
+    await waitFor(() => stage.row().requests[0]?.status === 'open');
     expect(stage.row().episode).toBe(episode);
   });
 
@@ -175,7 +175,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     daemon.disconnect();
     await waitFor(() => ![undefined, id].includes(stage.row().requests[0]?.id));
     fs.rmSync(stage.sandbox.state, {recursive: true});
-    await waitFor(() => stage.row()?.requests[0]?.answerable);
+    await waitFor(() => stage.row()?.requests[0]?.status === 'open');
   });
 
   test('when the interface changes shape, states go on from hooks, and the board and doctor say why', async () => {
@@ -184,7 +184,10 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     daemon.notify('thread/status/changed', {threadId: THREAD, status: {type: 'paused'}});
     const fault = await waitFor(() => [...health.readAll().values()][0]);
     expect(fault.text).toContain('a shape that bellboard does not know');
-    expect(stage.row()).toMatchObject({state: 'approval', requests: [{summary: 'make', answerable: false}]});
+    expect(stage.row()).toMatchObject({
+      state: 'approval',
+      requests: [{summary: 'make', status: 'terminal-only'}],
+    });
     expect(await check(`${stage.sandbox.home}/.codex`)).toMatchObject([
       {level: 'warning', text: expect.stringContaining('a shape that bellboard does not know')},
     ]);

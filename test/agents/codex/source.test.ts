@@ -74,7 +74,7 @@ test('a plan waits with its text, and leaves the board when a fresh thread imple
   expect(stage.row()).toMatchObject({
     state: 'approval',
     detail: 'Plan: Second',
-    requests: [{kind: 'plan', body: {plan: '# Second\n'}, answerable: false}],
+    requests: [{kind: 'plan', body: {plan: '# Second\n'}, status: 'terminal-only'}],
   });
   const atMs = Date.parse(lines.at(-1).timestamp);
   stage.hook('UserPromptSubmit', {session_id: 'new'}, {atMs});

@@ -112,10 +112,10 @@ describe('a need', () => {
   test('ends with the last answer, before the agent confirms it, and is back if that answer is lost', () => {
     const desk = createDesk();
     const [first, second] = ['ls', 'pwd'].map((command) => aRequest({command}));
-    desk.ask('a', {requests: [{...first, sent: true}, second]});
+    desk.ask('a', {requests: [{...first, status: 'sent'}, second]});
     desk.after();
     expect(desk.banners()).toMatchObject([{body: 'Bash: pwd'}]);
-    desk.change('a', {requests: [{...second, sent: true}]});
+    desk.change('a', {requests: [{...second, status: 'sent'}]});
     expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
     desk.change('a', {requests: [second]});
     expect(desk.after()).toEqual(['banner', 'sound']);

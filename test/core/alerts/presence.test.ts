@@ -66,7 +66,7 @@ test.each([
 
 test("only this machine's subagents with a waiting hook are held", () => {
   const held = aRequest({subagent: 'Explore'});
-  const requests = [aRequest(), held, {...held, answerable: false}];
+  const requests = [aRequest(), held, {...held, status: 'terminal-only'}];
   const found = holdable([aSession({requests}), aSession({requests, host: 'devbox'})]);
   expect(found.map(({request}) => request)).toEqual([held]);
 });

@@ -45,7 +45,7 @@ test('a last message is sent only at full detail', () => {
 
 test('a terse push can only deny, and a request that takes no answer has no buttons', () => {
   expect(labels(compose({}, {phone: {approvals: true}}))).toEqual(['Deny']);
-  expect(labels(compose({answerable: false}))).toEqual([]);
+  expect(labels(compose({status: 'terminal-only'}))).toEqual([]);
   expect(labels(compose({}, {...APPROVALS, approvals: {enabled: false}}))).toEqual([]);
 });
 

@@ -70,7 +70,7 @@ test('an answer goes once, and only to its own host, although another uses the s
 
   expect([allow(row), allow(row)]).toEqual(['sent', 'lost']);
   expect(await remote.waitForOrder('answer')).toMatchObject({request: 'r1', answer: {decision: 'allow'}});
-  await rowWhere(({requests}) => requests[0].sent);
+  await rowWhere(({requests}) => requests[0].status === 'sent');
   remote.report('result', {request: 'r1', outcome: 'refused'});
   await waitFor(() => answers.keys().length === 0);
   expect(readLog().at(-1)?.text).toBe('An answer for @box was refused there.');
@@ -98,7 +98,7 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
     id: row.id,
     episode: row.episode,
     number: row.number,
-    requests: [{sent: false}],
+    requests: [{status: 'open'}],
   });
   sendAnswer(back.label, back.requests[0], {decision: 'deny'}, 'board');
   expect((await again.waitForOrder('answer')).answer).toEqual({decision: 'deny'});

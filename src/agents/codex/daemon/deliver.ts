@@ -16,7 +16,7 @@ export function createCourier({threads, guard}: Connection): (look: Look) => voi
   function deliver(id: string, answer: Answer, look: Look): void {
     for (const [threadId, thread] of threads) {
       const request = thread.snapshot()?.requests.find((handed) => handed.request.id === id)?.request;
-      if (request?.answerable && answerFits(request, answer)) guard(thread.answer(request, answer));
+      if (request?.status === 'open' && answerFits(request, answer)) guard(thread.answer(request, answer));
       if (!id.startsWith(threadId)) continue;
 
       const family = findFamilies(look).families.find((candidate) => candidate.id === threadId);

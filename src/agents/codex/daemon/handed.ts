@@ -59,7 +59,7 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
     ...requestOf(description, randomUUID(), params.startedAtMs ?? Date.now()),
     ...(isBlind && {body: {type: 'hidden'}}),
     offers,
-    answerable: whyNot === null,
+    status: whyNot === null ? 'open' : 'terminal-only',
     whyNot,
   };
   const subject = typeof input.command === 'string' ? subjectOf(input.command) : undefined;
