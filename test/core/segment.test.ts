@@ -2,7 +2,7 @@ import {expect, test} from 'vitest';
 import {formatSegment} from '../../src/core/segment.ts';
 import {aSession} from '../support/builders.ts';
 
-const inStates = (...states) => states.map((state) => aSession({state}));
+const inStates = (...states) => states.map((state) => aSession({state, unseen: true}));
 const MIXED = inStates('approval', 'error', 'working', 'background', 'done', 'unknown');
 
 test('it is empty until something needs you', () => {
@@ -45,4 +45,14 @@ test('a session that cannot be heard may need you, so the line is not empty', ()
   expect(formatSegment(sessions, 'xbar')).toMatch(
     /^🟡 1 busy {2}⚪ 1 unreachable\n[^]*api @box: unreachable/,
   );
+});
+
+test('an error needs nobody once it was seen, or when the agent goes on by itself', () => {
+  const errors = [{unseen: false}, {unseen: true, continuesAtMs: 1}];
+  expect(
+    formatSegment(
+      errors.map((fields) => aSession({state: 'error', ...fields})),
+      'plain',
+    ),
+  ).toBe('');
 });

@@ -3,6 +3,7 @@ import {expect, test} from 'vitest';
 import {applyChange, changeBetween} from '../../../src/core/hosts/changes.ts';
 import {localize} from '../../../src/core/hosts/localize.ts';
 import {reportReader} from '../../../src/core/hosts/reports.ts';
+import {toSharedRequest} from '../../../src/core/hosts/shared-session.ts';
 import {aRequest} from '../../support/builders.ts';
 import {aReport, aSharedSession} from '../../support/fake-host.ts';
 
@@ -15,7 +16,8 @@ function started() {
 }
 
 const readSession = (fields): any =>
-  (reportReader().read(aReport('snapshot', {sessions: [aSharedSession(fields)]}), 0)[0] as any).sessions[0];
+  (reportReader().read(aReport('snapshot', {sessions: [{...aSharedSession(), ...fields}]}), 0)[0] as any)
+    .sessions[0];
 
 test('a stream reads the same however it is cut into pieces', () => {
   const text = aReport('snapshot', {sessions: [aSharedSession()]}) + aReport('heartbeat') + aReport('change');
@@ -85,7 +87,7 @@ test('text is cleaned and cut, and pids, places and folders of the agent are dro
     pid: 1,
     home: '/etc',
     place: {attach: {command: ['touch', 'x'], env: {}}},
-    requests: [aRequest({command: 'a\u001B[2Jb'})],
+    requests: [toSharedRequest(aRequest({command: 'a\u001B[2Jb'}))],
   });
   expect(session.detail).toBe('one two');
   expect(session.project).toHaveLength(100);
