@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
-import {type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
+import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process.ts';
 import {directReader, type Load, type Reader} from './reader.ts';
 
 /** No event tells of a killed process, so this bounds how long its row outlives it. */
@@ -19,6 +19,14 @@ interface Entry {
   lastPass: number;
 }
 
+interface WatchedProcess {
+  ref: ProcessRef;
+  /** `livenessOf` until a pass asks about suspension, which off Linux costs a `ps`. */
+  check: typeof statusOfProcess;
+  status: Liveness | 'suspended';
+  lastPass: number;
+}
+
 /**
  * Runs `pass` now, and again whenever a file, folder or process that its last run looked at has changed.
  * Changes that come together share one run.
@@ -32,7 +40,7 @@ export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
 class LiveReader implements Reader {
   readonly #pass: (reader: Reader) => void;
   readonly #entries = new Map<string, Entry>();
-  readonly #processes = new Map<string, {ref: ProcessRef; liveness: Liveness; lastPass: number}>();
+  readonly #processes = new Map<string, WatchedProcess>();
   readonly #folders = new FolderWatch(
     (changed) => this.#changed(changed),
     (folder) => this.#folderChanged(folder),
@@ -60,10 +68,12 @@ class LiveReader implements Reader {
   }
 
   liveness(ref: ProcessRef): Liveness {
-    const key = `${ref.domain} ${ref.pid} ${ref.start}`;
-    const liveness = this.#processes.get(key)?.liveness ?? livenessOf(ref);
-    this.#processes.set(key, {ref, liveness, lastPass: this.#passes});
-    return liveness;
+    const {status} = this.#watchProcess(ref, livenessOf);
+    return status === 'suspended' ? 'alive' : status;
+  }
+
+  isSuspended(ref: ProcessRef): boolean {
+    return this.#watchProcess(ref, statusOfProcess).status === 'suspended';
   }
 
   wakeAt(atMs: number): void {
@@ -92,6 +102,16 @@ class LiveReader implements Reader {
     clearTimeout(this.#timer);
     clearImmediate(this.#queued);
     this.#folders.keepOnly(new Set());
+  }
+
+  #watchProcess(ref: ProcessRef, check: WatchedProcess['check']): WatchedProcess {
+    const key = `${ref.domain} ${ref.pid} ${ref.start}`;
+    const known = this.#processes.get(key);
+    const isCovered = known && (known.check === check || known.check === statusOfProcess);
+    const watched = isCovered ? known : {ref, check, status: check(ref), lastPass: 0};
+    watched.lastPass = this.#passes;
+    this.#processes.set(key, watched);
+    return watched;
   }
 
   #recall(file: string, key: unknown, load: (previous: unknown) => unknown): unknown {
@@ -145,9 +165,10 @@ class LiveReader implements Reader {
   #sweep(): void {
     this.#armWake();
     for (const known of this.#processes.values()) {
-      if (known.liveness !== 'alive' || livenessOf(known.ref) === 'alive') continue;
-      known.liveness = 'dead';
-      this.#queue();
+      if (known.status === 'dead' || known.status === 'foreign') continue;
+      const status = known.check(known.ref);
+      if (status !== known.status) this.#queue();
+      known.status = status;
     }
     if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && this.#folders.isComplete) return;
     for (const [file, entry] of this.#entries) {

@@ -1,5 +1,5 @@
 import {listFolder} from '../system/files.ts';
-import {type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
+import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
 
 /** Turns a file into a value. `previous` is what it last gave for that file: for tails, and for torn reads. */
 export type Load<T> = (file: string, previous: T | undefined) => T | undefined;
@@ -13,6 +13,7 @@ export interface Reader {
   read<T>(file: string, load: Load<T>): T | undefined;
   list(folder: string): string[];
   liveness(ref: ProcessRef): Liveness;
+  isSuspended(ref: ProcessRef): boolean;
   /** Asks for another pass at that time, for what changes by the clock alone. */
   wakeAt(atMs: number): void;
 }
@@ -34,5 +35,6 @@ export const directReader: Reader = {
     }
   },
   liveness: livenessOf,
+  isSuspended,
   wakeAt() {},
 };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {codeOf} from '../core/errors.ts';
-import {startedAfter} from './process-age.ts';
+import {isSuspendedByPs, startedAfter} from './process-age.ts';
 
 /** A pid alone is reused; with its start and its pid namespace it names one process for good. */
 export const processRefSchema = z.lazy(() =>
@@ -39,19 +39,48 @@ export function readStat(pid: number): string[] | undefined {
   }
 }
 
-/** Names a process that runs here now. */
-export function processRef(pid = process.pid): ProcessRef {
-  return {pid, start: (isLinux && readStat(pid)?.[19]) || null, domain: localDomain()};
+/** This process gives the same time whenever it names itself, so that its references can be compared. */
+const loadedAtMs = Date.now();
+
+/** Names a process that runs here. Off Linux, `ranAtMs` stands in for its start: a time at which it had that pid. */
+export function processRef(
+  pid = process.pid,
+  ranAtMs = pid === process.pid ? loadedAtMs : Date.now(),
+): ProcessRef {
+  const start = isLinux ? (readStat(pid)?.[19] ?? null) : String(Math.floor(ranAtMs));
+  return {pid, start, domain: localDomain()};
 }
 
-/** Whether that very process still runs. */
+/** Whether that very process is stopped, as by Ctrl-Z or SIGSTOP. A suspended process is still `alive`. */
+export function isSuspended(ref: ProcessRef): boolean {
+  return statusOfProcess(ref) === 'suspended';
+}
+
+/** Liveness and suspension together, which on Linux take one read. */
+export function statusOfProcess(ref: ProcessRef): Liveness | 'suspended' {
+  if (isLinux) return statusInProc(ref);
+  const liveness = livenessOf(ref);
+  return liveness === 'alive' && isSuspendedByPs(ref.pid) ? 'suspended' : liveness;
+}
+
+function isForeign(ref: ProcessRef): boolean {
+  return ref.domain !== null && ref.domain !== localDomain();
+}
+
+function statusInProc(ref: ProcessRef): Liveness | 'suspended' {
+  if (isForeign(ref)) return 'foreign';
+  const stat = readStat(ref.pid);
+  if (!stat || stat[0] === 'Z' || (ref.start !== null && ref.start !== stat[19])) return 'dead';
+  return stat[0] === 'T' ? 'suspended' : 'alive';
+}
+
+/** Whether that very process still exists. */
 export function livenessOf(ref: ProcessRef): Liveness {
-  if (ref.domain !== null && ref.domain !== localDomain()) return 'foreign';
   if (isLinux) {
-    const stat = readStat(ref.pid);
-    const runs = stat !== undefined && stat[0] !== 'Z' && (ref.start === null || ref.start === stat[19]);
-    return runs ? 'alive' : 'dead';
+    const status = statusInProc(ref);
+    return status === 'suspended' ? 'alive' : status;
   }
+  if (isForeign(ref)) return 'foreign';
   try {
     process.kill(ref.pid, 0);
     return ref.start !== null && startedAfter(ref.pid, Number(ref.start)) ? 'dead' : 'alive';

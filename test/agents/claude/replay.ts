@@ -48,6 +48,7 @@ export async function replay(sandbox, name, {statusFile = true} = {}) {
       );
       return lastRead.get(file);
     },
+    isSuspended: () => false,
     liveness: ({pid}): any => (dead.has(pid - PID_OFFSET) ? 'dead' : 'alive'),
   };
 

@@ -28,8 +28,9 @@ function loadProcess(file: string): Pick<Daemon, 'process' | 'startedAtMs'> | un
   if (!stated) return undefined;
   // The file outlives a crash, and its pid may be another process's by now.
   const ticks = process.platform === 'linux' && stated.processIdentity?.startTicks;
-  const ref = {...processRef(stated.pid), ...(ticks && {start: String(ticks)})};
-  return {process: ref, startedAtMs: Math.floor(fs.statSync(file).mtimeMs)};
+  const startedAtMs = Math.floor(fs.statSync(file).mtimeMs);
+  const ref = {...processRef(stated.pid, startedAtMs), ...(ticks && {start: String(ticks)})};
+  return {process: ref, startedAtMs};
 }
 
 const loadSocket = (file: string) => fs.realpathSync(file);
