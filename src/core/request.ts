@@ -31,6 +31,27 @@ const body = z.lazy(() =>
   ]),
 );
 
+/** Consecutive lines of a diff that are all removed, all added or all unchanged. `…` stands for lines left out. */
+const diffPart = z.lazy(() =>
+  z.object({
+    sign: z.enum(['-', '+', ' ', '…']),
+    /** The number of its first line: in the old file if it is removed, and else in the new one. Null if unknown. */
+    line: z.nullable(z.int()),
+    /** Without a final line break. */
+    text: z.string(),
+  }),
+);
+
+/** What the tool's input does not say, as found on the agent's machine when the request opened. As raw as the body. */
+const context = z.lazy(() =>
+  z.object({
+    /** `flag` is a word or two for a row or a banner, and `text` is a sentence. */
+    warnings: z.array(z.object({flag: z.string(), text: z.string()})),
+    /** The body's changes, compared with the files as they are. If present, they are shown in place of the body. */
+    files: z.optional(z.array(z.object({title: z.string(), diff: z.array(diffPart)}))),
+  }),
+);
+
 /** One part of what "always" would grant, in plain words. */
 const offer = z.lazy(() => z.object({kind: z.enum(['rule', 'folder', 'mode']), text: z.string()}));
 
@@ -46,6 +67,7 @@ export const requestSchema = z.lazy(() =>
     body,
     /** The rest of the tool's input, as raw as the body. Whoever allows must be able to read these too. */
     fields: z.array(z.object({name: z.string(), value: z.string()})),
+    context: z.optional(context),
     offers: z.array(offer),
     /** The type of the subagent that asks. */
     subagent: z.nullable(z.string()),
@@ -74,6 +96,9 @@ export const answerSchema = z.lazy(() =>
 
 export type Request = z.infer<typeof requestSchema>;
 export type RequestBody = z.infer<typeof body>;
+export type RequestContext = z.infer<typeof context>;
+export type Warning = RequestContext['warnings'][number];
+export type DiffPart = z.infer<typeof diffPart>;
 export type Question = z.infer<typeof question>;
 export type Offer = z.infer<typeof offer>;
 export type Answer = z.infer<typeof answerSchema>;
@@ -103,6 +128,7 @@ export function concealRequest(request: Request): Request {
     summary: '',
     body: {type: 'hidden'},
     fields: [],
+    context: undefined,
     offers: [],
     status: request.status === 'open' ? 'terminal-only' : request.status,
     whyNot: 'Strict privacy hides requests, so they are answered in the terminal.',

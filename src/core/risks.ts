@@ -1,5 +1,6 @@
 import {RISK_NAMES} from './settings/approvals.ts';
 import type {Settings} from './settings/schema.ts';
+import {countLineBreaks} from './text.ts';
 
 /** The rest of one simple command. It is bounded, so that a hostile command cannot make a pattern slow. */
 const ARGS = String.raw`(?:[^\n;&|]{0,400}\s)?`;
@@ -40,12 +41,68 @@ const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
   ],
 };
 
+type RiskSettings = Settings['approvals']['risks'];
+
+/** Text in a command that raises a risk flag. */
+export interface RiskMatch {
+  name: string;
+  /** Offsets into the command. */
+  start: number;
+  end: number;
+  /** The line on which it starts, counted from 1. */
+  line: number;
+}
+
+/** Twice what Linux passes to a program as one argument. A longer command is flagged instead of searched to its end. */
+const MAX_SEARCHED = 256 * 1024;
+const MAX_MATCHES_PER_FLAG = 50;
+/** What a shell reads as one space. */
+const BLANKS = /(?:[ \t]|\\\n)+/g;
+
+/** Where a shell command raises risk flags: flag by flag, and each flag's matches in order. */
+export function findRisks(command: string, {off, extra}: RiskSettings): RiskMatch[] {
+  const searched = command.slice(0, MAX_SEARCHED);
+  const joined = searched.replace(BLANKS, ' ');
+  const builtIn = RISK_NAMES.filter((name) => !off.includes(name)).flatMap((name) => {
+    const toOriginal = offsetsBeforeJoining(searched);
+    return search(name, BUILT_IN[name].join('|'), joined).map(({start, end}) => ({
+      name,
+      start: toOriginal(start),
+      end: toOriginal(end),
+    }));
+  });
+  const own = Object.entries(extra).flatMap(([name, pattern]) => search(name, pattern, searched));
+  const rest =
+    command.length > MAX_SEARCHED ? [{name: 'too-long', start: MAX_SEARCHED, end: MAX_SEARCHED}] : [];
+  return [...builtIn, ...own, ...rest].map((match) => ({
+    ...match,
+    line: countLineBreaks(command, match.start) + 1,
+  }));
+}
+
 /** The names of the risk flags that a shell command raises. */
-export function risksOf(command: string, {off, extra}: Settings['approvals']['risks']): string[] {
-  const joined = command.replaceAll('\\\n', ' ').replace(/[ \t]+/g, ' ');
-  const builtIn = RISK_NAMES.filter(
-    (name) => !off.includes(name) && new RegExp(BUILT_IN[name].join('|')).test(joined),
-  );
-  const own = Object.entries(extra).filter(([, pattern]) => new RegExp(pattern).test(command));
-  return [...new Set([...builtIn, ...own.map(([name]) => name)])];
+export function risksOf(command: string, settings: RiskSettings): string[] {
+  return [...new Set(findRisks(command, settings).map(({name}) => name))];
+}
+
+function search(name: string, pattern: string, text: string): Omit<RiskMatch, 'line'>[] {
+  const matches = [];
+  for (const {index, 0: found} of text.matchAll(new RegExp(pattern, 'g'))) {
+    // Some patterns begin with the space or line break before an option.
+    const end = index + found.length;
+    matches.push({name, start: end - found.trimStart().length, end});
+    if (matches.length === MAX_MATCHES_PER_FLAG) break;
+  }
+  return matches;
+}
+
+/** Maps offsets in the text with its `BLANKS` joined back to the text itself. Call the result with rising offsets. */
+function offsetsBeforeJoining(text: string): (offset: number) => number {
+  const runs = text.matchAll(BLANKS);
+  let run = runs.next().value;
+  let removed = 0;
+  return (offset) => {
+    for (; run && run.index < offset + removed; run = runs.next().value) removed += run[0].length - 1;
+    return offset + removed;
+  };
 }

@@ -19,6 +19,13 @@ export function firstLine(text: string): string {
   return cleanLine(/\S[^\n]*/.exec(text)?.[0] ?? '');
 }
 
+/** How many line breaks the text has before `end`. */
+export function countLineBreaks(text: string, end = text.length): number {
+  let count = 0;
+  for (let index = 0; index < end; index++) if (text.charCodeAt(index) === 10) count++;
+  return count;
+}
+
 /** The first line of a Markdown message that says something: a heading such as "## Summary" does not. */
 export function gistOf(message: string): string {
   return firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);

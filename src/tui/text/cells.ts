@@ -1,3 +1,5 @@
+import {reveal} from '../../core/text.ts';
+
 /** Latin, Greek and Cyrillic letters and our own glyphs: each is one UTF-16 unit and one cell. */
 const NARROW = /^[ -~¡-¬®-˿Α-ΡΣ-ҁ‐-‧‹›←-⇿≈⏎─-◼✓✗]*$/;
 
@@ -8,6 +10,26 @@ export function widthOf(text: string): number {
   if (NARROW.test(text)) return text.length;
   // Loading Unicode's tables takes longer than the whole first frame, which seldom needs them.
   return (require('string-width') as typeof import('string-width')).default(text);
+}
+
+/** By code point; 0 where it has not been worked out yet. */
+let maxWidths: Uint8Array | undefined;
+
+/**
+ * The most cells that a code point takes once `reveal` has been applied. Unlike `widthOf` it is quick enough for
+ * megabytes of text. It may count too many, which only wraps a line early.
+ */
+export function maxWidthOf(code: number): number {
+  maxWidths ??= new Uint8Array(0x110000);
+  return (maxWidths[code] ||= estimateWidth(code));
+}
+
+function estimateWidth(code: number): number {
+  const character = String.fromCodePoint(code);
+  const shown = reveal(character);
+  if (shown !== character) return shown.length;
+  // The first wide characters are at U+1100. The second range holds accented Latin and Greek letters.
+  return code < 0x1100 || (code >= 0x1e00 && code < 0x2000) || NARROW.test(character) ? 1 : 2;
 }
 
 function* segmentsOf(text: string): Generator<string> {

@@ -2,13 +2,14 @@ import type {Place} from '../../core/place.ts';
 import type {Offer, Question} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';
-import {gap, type Line, span} from '../text/line.ts';
+import {concatLines, type LineList} from '../text/line-list.ts';
+import {gap, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
-import {rawLines} from './request-body.ts';
+import {rawText} from '../text/raw-text.ts';
 
 /** Lines, and those of them that the cursor is on. */
 export interface Menu {
-  lines: Line[];
+  lines: LineList;
   focus?: {start: number; end: number};
 }
 
@@ -19,8 +20,9 @@ interface Choice {
   ticked?: boolean;
 }
 
-function menu(lead: Line[], choices: Choice[], cursor: number, width: number): Menu {
-  const result: Menu = {lines: [...lead]};
+function menu(lead: LineList[], choices: Choice[], cursor: number, width: number): Menu {
+  const parts = [...lead];
+  let focus: Menu['focus'];
   for (const [index, {label, description, ticked}] of choices.entries()) {
     const isCurrent = index === cursor;
     const box = ticked === undefined ? '' : ticked ? '[x] ' : '[ ] ';
@@ -29,25 +31,22 @@ function menu(lead: Line[], choices: Choice[], cursor: number, width: number): M
       isCurrent ? 'accent' : 'plain',
       isCurrent,
     );
-    const start = result.lines.length;
-    result.lines = [
-      ...result.lines,
-      ...rawLines(label, width, {first, tone: isCurrent ? 'accent' : 'plain'}),
-      ...(description ? rawLines(description, width, {first: gap(first.text.length), tone: 'faint'}) : []),
-    ];
-    if (isCurrent) result.focus = {start, end: result.lines.length};
+    const start = isCurrent ? concatLines(parts).length : 0;
+    parts.push(rawText(label, width, {first, tone: isCurrent ? 'accent' : 'plain'}));
+    if (description) parts.push(rawText(description, width, {first: gap(first.text.length), tone: 'faint'}));
+    if (isCurrent) focus = {start, end: concatLines(parts).length};
   }
-  return result;
+  return {lines: concatLines(parts), focus};
 }
 
 /** What "always" would grant, part by part, under the request itself. */
 export function offersMenu(
-  request: Line[],
+  request: LineList,
   offers: Offer[],
   state: Omit<Reply, 'text'>,
   width: number,
 ): Menu {
-  const lead = [...request, [], ...paragraph('Allow this, and from now on:', width, 'attention')];
+  const lead = [request, [[]], paragraph('Allow this, and from now on:', width, 'attention')];
   const choices = offers.map(({text}, index) => ({label: text, ticked: state.picked.includes(index)}));
   return menu(lead, choices, state.cursor, width);
 }
@@ -57,9 +56,9 @@ export function questionMenu(questions: Question[], index: number, reply: Reply,
   const {text = '', header = '', options = [], multiple = false} = questions[index] ?? {};
   const facts = [questions.length > 1 && `Question ${index + 1} of ${questions.length}`, cleanLine(header)];
   const lead = [
-    ...paragraph(facts.filter(Boolean).join(' · '), width, 'asking'),
-    ...rawLines(text, width, {tone: 'strong'}),
-    [],
+    paragraph(facts.filter(Boolean).join(' · '), width, 'asking'),
+    rawText(text, width, {tone: 'strong'}),
+    [[]],
   ];
   const choices = [
     ...options.map((option, at) => ({...option, ticked: multiple ? reply.picked.includes(at) : undefined})),
@@ -70,7 +69,7 @@ export function questionMenu(questions: Question[], index: number, reply: Reply,
 
 /** The terminals that a session may be in. */
 export function placesMenu(places: Place[], cursor: number, width: number): Menu {
-  const lead = [...paragraph('Which terminal is this session in? Your choice is remembered.', width), []];
+  const lead = [paragraph('Which terminal is this session in? Your choice is remembered.', width), [[]]];
   const choices = places.map(({name, pid}) => ({label: `${name ?? 'terminal'}, pid ${pid}`}));
   return menu(lead, choices, cursor, width);
 }

@@ -35,7 +35,7 @@ export function layoutPane(model: Model): {lines: Line[]; shows: 'nothing' | 'pa
 
   const heading = requestHeading(session, request, model.board, width);
   if (heading.length >= height) return {lines: heading.slice(0, height), shows: 'nothing'};
-  const {lines, whole} = requestPreview(request, width, height - heading.length);
+  const {lines, whole} = requestPreview(request, model.board, width, height - heading.length);
   const shown = [...heading, ...lines];
   const withEvidence = [...shown, [], ...evidenceLines(session, width)];
   return {lines: withEvidence.length <= height ? withEvidence : shown, shows: whole ? 'all' : 'part'};

@@ -5,6 +5,7 @@ import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
 import type {LogEntry} from '../../store/log.ts';
 import {KEY_GROUPS} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {concatLines} from '../text/line-list.ts';
 import {fit, gap, type Line, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph} from '../text/pieces.ts';
 import {STATE_TONES, type Tone} from '../theme.ts';
@@ -71,7 +72,7 @@ export function pageOf(model: Model): Page {
   if (reply && request.body.type === 'questions')
     return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
   const heading = requestHeading(session, request, model.board, width);
-  const lines = heading.concat(requestText(request, width));
+  const lines = concatLines([heading, requestText(request, model.board, width)]);
   return view.name === 'always'
     ? {title, ...offersMenu(lines, request.offers, view, width)}
     : {title, lines, textStart: heading.length};

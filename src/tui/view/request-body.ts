@@ -1,127 +1,109 @@
-import {diffLines} from 'diff';
-import type {Question, Request, RequestBody} from '../../core/request.ts';
-import {reveal} from '../../core/text.ts';
-import {widthOf, wrap} from '../text/cells.ts';
-import {gap, type Line, type Span, span} from '../text/line.ts';
+import {diffTexts, partOf} from '../../core/diff.ts';
+import {isRemark} from '../../core/request-flags.ts';
+import type {DiffPart, Question, Request, RequestBody} from '../../core/request.ts';
+import type {RiskMatch} from '../../core/risks.ts';
+import {countLineBreaks, reveal} from '../../core/text.ts';
+import {widthOf} from '../text/cells.ts';
+import {concatLines, type LineList} from '../text/line-list.ts';
+import {gap, span} from '../text/line.ts';
+import {rawText} from '../text/raw-text.ts';
 import type {Tone} from '../theme.ts';
 
-/** Past this many changed lines a diff gets slow, so all the old text is shown, and then all the new. */
-const MAX_DIFF_EDITS = 400;
-const SPELLED_OUT = /(‹U\+[0-9A-F]+›|⇥)/;
 const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'accent'};
+const SEPARATOR = [[span('┄┄┄', 'faint')]];
 
-/** All that a request holds, line by line and with nothing cut. Lazy, since a file may run to megabytes. */
-export function* requestLines({body, fields}: Request, width: number): Generator<Line> {
-  yield* bodyLines(body, width);
+/** All that a request holds, with nothing cut: its warnings, its body and its other fields. */
+export function requestLines(
+  {body, fields, context}: Request,
+  width: number,
+  risks: RiskMatch[] = [],
+): LineList {
+  const warnings = (context?.warnings ?? []).map(({text}) =>
+    rawText(text, width, {first: span('! ', 'attention', true), tone: 'attention'}),
+  );
+  const content =
+    context?.files?.flatMap(({title, diff}) => fileLines(title, diff, width)) ??
+    bodyLines(body, width, risks);
   // What the agent says about its command comes last, where it cannot push anything else off the screen.
-  for (const {name, value} of fields.toSorted(
-    (a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)),
-  )) {
-    const label = `${reveal(name).replaceAll('\n', '‹U+000A›')}: `;
-    const tone = isRemark(body, {name}) ? 'faint' : 'plain';
-    if (widthOf(label) <= width / 2) {
-      yield* rawLines(value, width, {first: span(label, 'faint'), tone});
-    } else {
-      yield* rawLines(`${name}:`, width, {tone: 'faint'});
-      yield* rawLines(value, width, {first: gap(2), tone});
-    }
-  }
+  const sorted = fields.toSorted((a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)));
+  const rest = sorted.flatMap((field) => fieldLines(field, width, isRemark(body, field) ? 'faint' : 'plain'));
+  return concatLines([...warnings, ...content, ...rest]);
 }
 
-/** True for a field that changes nothing about what runs. */
-export function isRemark(body: RequestBody, {name}: {name: string}): boolean {
-  return body.type === 'command' && name === 'description';
+function fieldLines({name, value}: Request['fields'][number], width: number, tone: Tone): LineList[] {
+  const label = `${reveal(name.slice(0, width)).replaceAll('\n', '‹U+000A›')}: `;
+  return name.length < width && widthOf(label) <= width / 2
+    ? [rawText(value, width, {first: span(label, 'faint'), tone})]
+    : [rawText(`${name}:`, width, {tone: 'faint'}), rawText(value, width, {first: gap(2), tone})];
 }
 
-function* bodyLines(body: RequestBody, width: number): Generator<Line> {
+function bodyLines(body: RequestBody, width: number, risks: RiskMatch[]): LineList[] {
   switch (body.type) {
     case 'command':
-      return yield* rawLines(body.command, width, {
-        first: span('$ ', 'faint'),
-        next: span('> ', 'faint'),
-        tone: 'strong',
-      });
-    case 'edit':
-      yield* rawLines(body.path, width, {tone: 'strong'});
-      for (const [index, {before, after}] of body.edits.entries()) {
-        if (index > 0) yield [span('┄┄┄', 'faint')];
-        yield* editLines(before, after, width);
-      }
-      return;
+      return [commandLines(body.command, width, risks)];
+    case 'edit': {
+      const diff = body.edits.flatMap(({before, after}, index): DiffPart[] => [
+        ...(index > 0 ? [{sign: '…', line: null, text: ''} as const] : []),
+        ...diffTexts(before, after),
+      ]);
+      return fileLines(body.path, diff, width);
+    }
     case 'file':
-      yield* rawLines(body.path, width, {tone: 'strong'});
-      return yield* body.content === ''
-        ? [[span('(empty)', 'faint')]]
-        : signedLines('+', body.content, width);
+      return body.content === ''
+        ? [...fileLines(body.path, [], width), [[span('(empty)', 'faint')]]]
+        : fileLines(body.path, partOf('+', body.content), width);
     case 'patch':
-      for (const line of linesOf(body.patch)) yield* rawLines(line, width, {tone: patchTone(line)});
-      return;
+      return [rawText(body.patch, width, {tone: patchTone})];
     case 'plan':
-      for (const line of linesOf(body.plan))
-        yield* rawLines(line, width, {tone: /^#+ /.test(line) ? 'strong' : 'plain'});
-      return;
+      return [rawText(body.plan, width, {tone: (line) => (/^#+ /.test(line) ? 'strong' : 'plain')})];
     case 'questions':
-      for (const question of body.questions) yield* questionLines(question, width);
-      return;
+      return body.questions.flatMap((question) => questionLines(question, width));
     case 'input':
     case 'hidden':
+      return [];
   }
+}
+
+/** The heading names the lines that raise a flag, so a flagged command of several lines is numbered. */
+function commandLines(command: string, width: number, risks: RiskMatch[]): LineList {
+  const isNumbered = risks.length > 0 && command.includes('\n');
+  return rawText(command, width, {
+    first: span('$ ', 'faint'),
+    next: span('> ', 'faint'),
+    tone: 'strong',
+    numbers: isNumbered ? {from: 1, digits: digitsFor(1, command)} : undefined,
+    highlights: risks.toSorted((a, b) => a.start - b.start),
+  });
+}
+
+/** How many digits the number of the text's last line has. Counting the lines of megabytes would take too long. */
+function digitsFor(firstLine: number, text: string): number {
+  return String(firstLine + (text.length > 1_000_000 ? text.length : countLineBreaks(text))).length;
 }
 
 function patchTone(line: string): Tone {
   return /^(?:\*\*\*|\+\+\+|---) /.test(line) ? 'strong' : (DIFF_TONES[line.charAt(0)] ?? 'plain');
 }
 
-function* editLines(before: string, after: string, width: number): Generator<Line> {
-  // Without a final line break, an unchanged last line would count as changed when lines are added after it.
-  const ending = before.endsWith('\n') && after.endsWith('\n') ? '' : '\n';
-  const [old, next] = [before && before + ending, after && after + ending];
-  const changes = diffLines(old, next, {maxEditLength: MAX_DIFF_EDITS}) ?? [
-    {value: old, added: false, removed: true},
-    {value: next, added: true, removed: false},
+function fileLines(title: string, diff: DiffPart[], width: number): LineList[] {
+  const digits = diff.reduce(
+    (most, {line, text}) => Math.max(most, line === null ? 0 : digitsFor(line, text)),
+    0,
+  );
+  const parts = diff.map(({sign, line, text}) => {
+    if (sign === '…')
+      return text === '' ? SEPARATOR : rawText(text, width, {first: span('┄┄┄ ', 'faint'), tone: 'faint'});
+    const tone = DIFF_TONES[sign] ?? 'plain';
+    const gutter = span(`${sign} `, tone);
+    const numbers = line === null ? undefined : {from: line, digits};
+    return rawText(text, width, {first: gutter, next: gutter, tone, numbers});
+  });
+  return [rawText(title, width, {tone: 'strong'}), ...parts];
+}
+
+function questionLines({text, options}: Question, width: number): LineList[] {
+  return [
+    rawText(text, width, {tone: 'strong'}),
+    ...options.map(({label}) => rawText(label, width, {first: span('  · ', 'faint')})),
   ];
-  for (const {value, added, removed} of changes) {
-    if (value !== '') yield* signedLines(added ? '+' : removed ? '-' : ' ', value, width);
-  }
-}
-
-function signedLines(sign: string, text: string, width: number): Generator<Line> {
-  const tone = DIFF_TONES[sign] ?? 'plain';
-  const gutter = span(`${sign} `, tone);
-  return rawLines(text.replace(/\n$/, ''), width, {first: gutter, next: gutter, tone});
-}
-
-function* questionLines({text, options}: Question, width: number): Generator<Line> {
-  yield* rawLines(text, width, {tone: 'strong'});
-  for (const {label} of options) yield* rawLines(label, width, {first: span('  · ', 'faint')});
-}
-
-function* linesOf(text: string): Generator<string> {
-  for (let start = 0; start <= text.length;) {
-    const found = text.indexOf('\n', start);
-    const end = found === -1 ? text.length : found;
-    yield text.slice(start, end);
-    start = end + 1;
-  }
-}
-
-/**
- * Raw text, revealed and wrapped. `first` stands before its first line and `next` before each later one,
- * so that a real line break differs from a wrapped line.
- */
-export function* rawLines(
-  text: string,
-  width: number,
-  {first = gap(0), next, tone = 'plain'}: {first?: Span; next?: Span; tone?: Tone},
-): Generator<Line> {
-  const blank = gap(widthOf(first.text));
-  let gutter = first;
-  for (const line of linesOf(text)) {
-    for (const piece of wrap(reveal(line), width - blank.text.length)) {
-      const parts = piece.split(SPELLED_OUT);
-      yield [gutter, ...parts.map((part, index) => span(part, index % 2 === 0 ? tone : 'attention'))];
-      gutter = blank;
-    }
-    gutter = next ?? blank;
-  }
 }

@@ -1,11 +1,12 @@
 import type {Board} from '../../core/board.ts';
 import type {Request, RequestBody} from '../../core/request.ts';
-import {risksOf} from '../../core/risks.ts';
+import {flagsOf, isRemark, riskMatchesOf} from '../../core/request-flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
+import type {LineList} from '../text/line-list.ts';
 import {clip, gap, join, type Line, lineWidth, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
-import {isRemark, requestLines} from './request-body.ts';
+import {requestLines} from './request-body.ts';
 
 const VERBS: Record<RequestBody['type'], string> = {
   command: 'asks to run',
@@ -20,26 +21,34 @@ const VERBS: Record<RequestBody['type'], string> = {
 
 // A body may run to megabytes, and every frame asks for these again.
 const digests = new WeakMap<object, string>();
-const flagged = new WeakMap<RequestBody, {risks: object; names: string[]}>();
 
 /** Differs whenever anything that a person would read differs. */
-export function fingerprintOf({id, tool, body, fields, offers}: Request): string {
-  return [id, tool, ...[body, fields, offers].map(digestOf)].join(':');
+export function fingerprintOf({id, tool, body, fields, offers, context}: Request): string {
+  return [id, tool, ...[body, fields, offers, context ?? {}].map(digestOf)].join(':');
 }
 
 function digestOf(part: object): string {
-  const known = digests.get(part) ?? digest(JSON.stringify(part));
+  const known = digests.get(part) ?? digest(JSON.stringify(part, hashIfLong));
   digests.set(part, known);
   return known;
 }
 
-/** The names of the risks that a request's command raises. */
-export function riskFlags({body}: Request, {approvals}: Board['settings']): string[] {
-  if (body.type !== 'command') return [];
-  const known = flagged.get(body);
-  const names = known?.risks === approvals.risks ? known.names : risksOf(body.command, approvals.risks);
-  flagged.set(body, {risks: approvals.risks, names});
-  return names;
+/** Node's own hash is much faster than `digest` on megabytes, but takes too long to load for the first frame. */
+function hashIfLong(_key: string, value: unknown): unknown {
+  if (typeof value !== 'string' || value.length < 100_000) return value;
+  return process.getBuiltinModule('node:crypto').hash('sha1', value);
+}
+
+/** Each flag's name. In a command of several lines, a risk flag also says where it was raised. */
+function flagLabels(request: Request, {settings}: Board): string[] {
+  const {body} = request;
+  const matches =
+    body.type === 'command' && body.command.includes('\n') ? riskMatchesOf(request, settings) : [];
+  return flagsOf(request, settings).map((flag) => {
+    const lines = [...new Set(matches.filter(({name}) => name === flag).map(({line}) => line))];
+    const listed = [...lines.slice(0, 3), ...(lines.length > 3 ? ['…'] : [])].join(', ');
+    return `! ${flag}${listed && ` (${lines.length > 1 ? 'lines' : 'line'} ${listed})`}`;
+  });
 }
 
 /** Who asks for what, the risk flags, and why it cannot be answered from here. */
@@ -55,7 +64,7 @@ export function requestHeading(session: Session, request: Request, board: Board,
     span(` ${VERBS[request.body.type]}`),
     ...facts.flatMap((fact) => (fact ? [span(` · ${fact}`, 'faint')] : [])),
   ];
-  const risks = riskFlags(request, board.settings).map((name) => `! ${cleanLine(name)}`);
+  const risks = flagLabels(request, board);
   const flags = join(
     risks.map((risk) => span(risk, 'danger', true)),
     gap(2),
@@ -75,34 +84,30 @@ export function whyNot(request: Request): string {
   return `${cleanLine(request.whyNot ?? 'It can be answered only in its terminal.')} Press ⏎ to jump there.`;
 }
 
-let laidOut: {key: string; lines: Line[]; rest: Iterator<Line>} | undefined;
+let laidOut: {key: string; lines: LineList} | undefined;
 
-/** A request's lines, at least the first `count`. The last one is remembered, since every frame asks for it again. */
-export function requestText(request: Request, width: number, count = Infinity): Line[] {
-  const key = `${fingerprintOf(request)}:${width}`;
-  if (laidOut?.key !== key) laidOut = {key, lines: [], rest: requestLines(request, width)};
-  while (laidOut.lines.length < count) {
-    const {done, value} = laidOut.rest.next();
-    if (done) break;
-    laidOut.lines.push(value);
-  }
+/** A request's lines. The last result is remembered, since every frame asks for it again. */
+export function requestText(request: Request, {settings}: Board, width: number): LineList {
+  const risks = riskMatchesOf(request, settings);
+  const key = `${fingerprintOf(request)}:${width}:${JSON.stringify(risks)}`;
+  if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks)};
   return laidOut.lines;
 }
 
 /** As much of a request as fits in that height, and whether that is all that decides what happens. */
 export function requestPreview(
   request: Request,
+  board: Board,
   width: number,
   height: number,
 ): {lines: Line[]; whole: boolean} {
-  const lines = requestText(request, width, height + 1);
+  const lines = requestText(request, board, width).slice(0, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 
   const fields = request.fields.filter((field) => !isRemark(request.body, field));
   if (fields.length < request.fields.length) {
-    const binding = requestLines({...request, fields}, width);
-    const isCut = Array.from({length: height + 1}, () => binding.next().done).at(-1) !== true;
-    if (!isCut) return {lines: lines.slice(0, height), whole: true};
+    const binding = requestLines({...request, fields}, width, riskMatchesOf(request, board.settings));
+    if (binding.slice(height, height + 1).length === 0) return {lines: lines.slice(0, height), whole: true};
   }
   const more = clip([span('… there is more: space opens it', 'attention')], width);
   return {lines: height > 1 ? [...lines.slice(0, height - 1), more] : lines.slice(0, height), whole: false};

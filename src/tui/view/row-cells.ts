@@ -1,11 +1,11 @@
 import type {Board} from '../../core/board.ts';
+import {flagsOf} from '../../core/request-flags.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {formatAge, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';
 import {meter} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatTokens, formatUsd} from '../../core/usage/format.ts';
-import {riskFlags} from './request.ts';
 
 const SHOUTS_FOR_MS = 10 * MINUTE_MS;
 
@@ -58,7 +58,7 @@ export function detailCell(session: Session, settings: Board['settings']): Line 
     span(request?.status === 'sent' ? 'sent' : '', 'good'),
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
     span(tool || '', 'faint'),
-    span(request && riskFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
+    span(request && flagsOf(request, settings).length > 0 ? '!' : '', 'danger', true),
     span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),
   ];
   return join(parts, gap(1));

@@ -5,7 +5,9 @@ import {aRequest} from '../../support/builders.ts';
 import {asking, openBoard} from '../driver.ts';
 
 const shown = (fields, width = 60, palette: any = 'none') =>
-  [...requestLines(aRequest(fields), width)].map((line) => paint(line, palette));
+  requestLines(aRequest(fields), width)
+    .slice(0, Infinity)
+    .map((line) => paint(line, palette));
 const edit = (before, after) => ({body: {type: 'edit', path: 'a.ts', edits: [{before, after}]}});
 
 test('a line break in a command looks different from a wrapped line', () => {

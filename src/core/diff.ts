@@ -1,0 +1,79 @@
+import {diffLines} from 'diff';
+import type {DiffPart} from './request.ts';
+import {countLineBreaks} from './text.ts';
+
+/** Past these limits a comparison gets slow, so all the old text is shown as removed, and all the new as added. */
+const MAX_CHANGED_LINES = 400;
+const MAX_COMPARED_LENGTH = 400_000;
+const MAX_COMPARED_LINES = 10_000;
+/** How many unchanged lines are shown on each side of a change. */
+const SURROUNDING_LINES = 3;
+
+/** Two pieces of text compared line by line, with nothing left out and no line numbers. */
+export function diffTexts(before: string, after: string): DiffPart[] {
+  // Without a final line break, an unchanged last line would count as changed when lines are added after it.
+  const ending = before.endsWith('\n') && after.endsWith('\n') ? '' : '\n';
+  return compare(before && before + ending, after && after + ending);
+}
+
+/** Two versions of a whole file compared, with line numbers and a few unchanged lines around each change. */
+export function diffFiles(before: string, after: string): DiffPart[] {
+  const head = commonLinesAtStart(before, after);
+  const tail = commonLinesAtEnd(before.slice(head), after.slice(head));
+  const parts = [
+    ...partOf(' ', before.slice(0, head)),
+    ...compare(before.slice(head, before.length - tail), after.slice(head, after.length - tail)),
+    ...partOf(' ', before.slice(before.length - tail)),
+  ];
+  let [oldLine, newLine] = [1, 1];
+  return parts.flatMap(({sign, text}, index) => {
+    const [line, count] = [sign === '-' ? oldLine : newLine, countLineBreaks(text) + 1];
+    if (sign !== '+') oldLine += count;
+    if (sign !== '-') newLine += count;
+    return sign === ' ' ? shorten(text, line, index > 0, index < parts.length - 1) : [{sign, line, text}];
+  });
+}
+
+/** Text that is all removed, all added or all unchanged, as a diff. */
+export function partOf(sign: DiffPart['sign'], text: string, line: number | null = null): DiffPart[] {
+  return text === '' ? [] : [{sign, line, text: text.endsWith('\n') ? text.slice(0, -1) : text}];
+}
+
+function compare(before: string, after: string): DiffPart[] {
+  const isSmall =
+    before.length + after.length <= MAX_COMPARED_LENGTH &&
+    countLineBreaks(before) + countLineBreaks(after) <= MAX_COMPARED_LINES;
+  const changes = isSmall ? diffLines(before, after, {maxEditLength: MAX_CHANGED_LINES}) : undefined;
+  if (!changes) return [...partOf('-', before), ...partOf('+', after)];
+  return changes.flatMap(({value, added, removed}) => partOf(added ? '+' : removed ? '-' : ' ', value));
+}
+
+/** The length of the whole lines with which both texts start. */
+function commonLinesAtStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a.charCodeAt(length) === b.charCodeAt(length)) length++;
+  if (length === a.length && length === b.length) return length;
+  return length === 0 ? 0 : a.lastIndexOf('\n', length - 1) + 1;
+}
+
+/** The length of the whole lines with which both texts end. */
+function commonLinesAtEnd(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a.charCodeAt(a.length - length - 1) === b.charCodeAt(b.length - length - 1))
+    length++;
+  if ([a, b].every((text) => length === text.length || text[text.length - length - 1] === '\n'))
+    return length;
+  const lineBreak = a.indexOf('\n', a.length - length);
+  return lineBreak === -1 ? 0 : a.length - lineBreak - 1;
+}
+
+/** Keeps only those unchanged lines that are near the change before them or the change after them. */
+function shorten(text: string, line: number, followsChange: boolean, precedesChange: boolean): DiffPart[] {
+  const lines = text.split('\n');
+  const [atStart, atEnd] = [followsChange ? SURROUNDING_LINES : 0, precedesChange ? SURROUNDING_LINES : 0];
+  const range = (start: number, end: number): DiffPart[] =>
+    end > start ? [{sign: ' ', line: line + start, text: lines.slice(start, end).join('\n')}] : [];
+  if (lines.length <= atStart + atEnd) return range(0, lines.length);
+  const gap: DiffPart[] = followsChange && precedesChange ? [{sign: '…', line: null, text: ''}] : [];
+  return [...range(0, atStart), ...gap, ...range(lines.length - atEnd, lines.length)];
+}

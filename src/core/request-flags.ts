@@ -1,0 +1,44 @@
+import type {Request, RequestBody} from './request.ts';
+import {findRisks, type RiskMatch} from './risks.ts';
+import type {Settings} from './settings/schema.ts';
+import {cleanLine, reveal} from './text.ts';
+
+// Every frame asks for these again.
+const found = new WeakMap<RequestBody, {settings: object; matches: RiskMatch[]}>();
+
+/** Where a request's command raises risk flags. */
+export function riskMatchesOf({body}: Request, {approvals}: Settings): RiskMatch[] {
+  if (body.type !== 'command') return [];
+  const known = found.get(body);
+  if (known?.settings === approvals.risks) return known.matches;
+  const matches = findRisks(body.command, approvals.risks);
+  found.set(body, {settings: approvals.risks, matches});
+  return matches;
+}
+
+/** The names of a request's risk flags and warnings. Whatever shows only its summary must mark it if there are any. */
+export function flagsOf(request: Request, settings: Settings): string[] {
+  const risks = riskMatchesOf(request, settings).map(({name}) => name);
+  const warnings = request.context?.warnings.map(({flag}) => flag) ?? [];
+  return [...new Set([...risks, ...warnings])].map((flag) => cleanLine(flag, 40));
+}
+
+/**
+ * True for a command that its summary shows exactly, with no flag, no warning and no other input that changes what
+ * runs. Whoever has read the whole summary has then read the whole request.
+ */
+export function isShortPlainCommand(request: Request, settings: Settings): boolean {
+  const {body, summary, fields} = request;
+  return (
+    body.type === 'command' &&
+    body.command === summary &&
+    reveal(summary) === summary &&
+    fields.every((field) => isRemark(body, field)) &&
+    flagsOf(request, settings).length === 0
+  );
+}
+
+/** True for a field that changes nothing about what runs. */
+export function isRemark(body: RequestBody, {name}: {name: string}): boolean {
+  return body.type === 'command' && name === 'description';
+}
