@@ -1,6 +1,7 @@
 import type {Look} from '../agents/agent.ts';
 import {concealRequest, type Request} from '../core/request.ts';
-import {answers} from '../store/answers.ts';
+import {decideStatus} from '../core/request-status.ts';
+import {readAnswerTimes} from '../store/answers.ts';
 import {EVERYTHING, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
 import type {RemoteSession} from './hosts.ts';
 
@@ -13,7 +14,7 @@ export function applyMarks(
   const seen = seenMarks.readAll(reader);
   const mutes = muteMarks.readAll(reader);
   const picks = placeMarks.readAll(reader);
-  const answered = new Set(answers.keys(reader));
+  const answerTimes = readAnswerTimes(reader);
 
   function isMuted(key: string): boolean {
     const untilMs = mutes.get(key)?.untilMs;
@@ -22,13 +23,15 @@ export function applyMarks(
     return untilMs > nowMs;
   }
 
-  function markRequest(request: Request): Request {
-    if (settings.privacy === 'strict') return concealRequest(request);
-    // An answer that no holder is left to deliver was not sent.
-    if (request.status === 'sent' || (request.status === 'open' && answered.has(request.id)))
-      return {...request, status: 'sent', whyNot: 'An answer was sent.'};
-    if (settings.approvals.enabled) return request;
-    return {...request, status: 'terminal-only', whyNot: 'Approvals are switched off in the settings.'};
+  function markRequest(request: Request, {host}: RemoteSession): Request {
+    const {changesAtMs, ...status} = decideStatus(request, {
+      answeredAtMs: answerTimes.get(request.id),
+      isRemote: host !== null,
+      approvalsEnabled: settings.approvals.enabled,
+      nowMs,
+    });
+    if (changesAtMs !== undefined) reader.wakeAt(changesAtMs);
+    return settings.privacy === 'strict' ? concealRequest({...request, ...status}) : {...request, ...status};
   }
 
   function mark(session: RemoteSession): RemoteSession {
@@ -40,7 +43,7 @@ export function applyMarks(
       muted: session.muted || isMuted(session.id),
       place:
         session.place ?? session.placeChoices.find(({pid}) => pid === picks.get(session.id)?.pid) ?? null,
-      requests: session.requests.map(markRequest),
+      requests: session.requests.map((request) => markRequest(request, session)),
     };
   }
 

@@ -1,10 +1,19 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {type Answer, answerFits, answerSchema, type Request} from '../core/request.ts';
 import {log} from './log.ts';
+import type {Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 
 /** By request id. The request's holder delivers it; the feed removes it once the request has closed. */
 export const answers = defineRecords('answers', z.object({answer: answerSchema, from: z.string()}));
+
+const loadModifiedAt = (file: string) => fs.statSync(file).mtimeMs;
+
+/** When each answer on file was given, by request id. */
+export function readAnswerTimes(reader: Reader): Map<string, number | undefined> {
+  return new Map(answers.keys(reader).map((id) => [id, reader.read(answers.fileOf(id), loadModifiedAt)]));
+}
 
 /** `lost`: another answer came first. `refused`: the request cannot take this answer. */
 export type Outcome = 'sent' | 'lost' | 'refused';

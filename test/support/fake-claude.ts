@@ -105,16 +105,24 @@ export function fakeClaude(
     },
     /**
      * To `approval` or `question`. Resolves, once the request is on file, to the waiting hook and its `decision`:
-     * a promise of what it printed, after which the dialog closes as the real one does.
+     * a promise of what it printed, after which the dialog closes as the real one does. With `ignoresDecision`, the
+     * dialog stays open instead, or appears if it is a subagent's.
      */
-    async ask(tool = 'Bash', input: any = {command: 'npm test'}, fields: any = {}) {
+    async ask(
+      tool = 'Bash',
+      input: any = {command: 'npm test'},
+      {ignoresDecision = false, ...fields}: any = {},
+    ) {
       const before = requestNames();
       const waitingFor = tool === 'AskUserQuestion' ? 'input needed' : 'permission prompt';
       if (listed.status !== 'waiting' && !fields.agent_id) setStatus('waiting', {waitingFor});
       const waiting = hook('PermissionRequest', {tool_name: tool, tool_input: input, ...fields});
       const name = await waitFor(() => requestNames().find((each) => !before.includes(each)));
       const decision = waiting.then(({stdout}) => {
-        if (stdout && fs.existsSync(statusFile)) setStatus('busy');
+        if (stdout && fs.existsSync(statusFile)) {
+          if (!ignoresDecision) setStatus('busy');
+          else if (listed.status !== 'waiting') setStatus('waiting', {waitingFor});
+        }
         return stdout ? JSON.parse(stdout).hookSpecificOutput.decision : undefined;
       });
       return {id: path.basename(name, '.json'), waiting, decision};

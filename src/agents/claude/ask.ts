@@ -5,12 +5,14 @@ import {approvalsAreOn} from '../../core/settings/approvals.ts';
 import {cleanLine} from '../../core/text.ts';
 import {withLock} from '../../store/lock.ts';
 import {directReader} from '../../store/reader.ts';
+import {readSettings} from '../../store/settings.ts';
 import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
 import {isUnattended} from './attendance.ts';
 import {encodeDecision} from './decision.ts';
 import {describeCall} from './describe.ts';
 import {keyOf} from './facts.ts';
+import {startHeartbeat} from './hook-heartbeat.ts';
 import {grantsOf, PLAN_SUGGESTIONS} from './offers.ts';
 import type {Payload} from './payload.ts';
 import {requestFiles, requestsOf, type StoredRequest} from './requests.ts';
@@ -60,21 +62,23 @@ export async function ask(
   else requestFiles.write(request.id, stored);
   if (!waits) return undefined;
 
+  startHeartbeat(stored);
   const result = await waitForAnswer(stored, agent, home);
-  if (typeof result === 'object') {
-    // Nothing confirms the answer to a background subagent until its tool has finished.
-    if (agentId) requestFiles.remove(request.id);
-    else requestFiles.write(request.id, {...stored, request: {...request, status: 'sent'}});
-    return encodeDecision(result, request, input, grants);
+  if (result === 'closed') {
+    requestFiles.remove(request.id);
+    return undefined;
   }
-  if (result === 'closed') requestFiles.remove(request.id);
-  else
-    requestFiles.write(request.id, {
-      ...stored,
-      holder: null,
-      dialogAtMs: agentId ? Date.now() : stored.dialogAtMs,
-    });
-  return undefined;
+  const isDecided = result !== 'released';
+  const current: Request = isDecided ? {...request, status: 'sent'} : request;
+  requestFiles.write(request.id, {
+    ...stored,
+    holder: null,
+    dialogAtMs: agentId ? Date.now() : stored.dialogAtMs,
+    decidedAtMs: isDecided ? Date.now() : undefined,
+    // Strict privacy may have been switched on while the hook waited.
+    request: readSettings().settings.privacy === 'strict' ? concealRequest(current) : current,
+  });
+  return isDecided ? encodeDecision(result, request, input, grants) : undefined;
 }
 
 /**
@@ -84,7 +88,9 @@ export async function ask(
 function joinQueue(stored: StoredRequest, {pid}: ProcessRef, home: string): void {
   withLock(`${requestFiles.fileOf(stored.session)}.lock`, () => {
     const status = statusOf(readStatusFile(home, pid, directReader));
-    const before = requestsOf(stored.session, directReader).find(({agentId}) => agentId !== null);
+    const before = requestsOf(stored.session, directReader).find(
+      ({agentId, decidedAtMs}) => agentId !== null && decidedAtMs === undefined,
+    );
     if (before) stored.needSinceMs = before.needSinceMs;
     else if (status?.phase === 'waiting') stored.needSinceMs = status.atMs;
     requestFiles.write(stored.request.id, stored);

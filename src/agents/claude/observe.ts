@@ -1,5 +1,4 @@
 import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../core/place.ts';
-import type {Request} from '../../core/request.ts';
 import type {Observation, SessionEvent} from '../../core/session.ts';
 import {BLANK_OBSERVATION} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -9,9 +8,9 @@ import type {Look} from '../agent.ts';
 import {gatherEvidence, type Traces} from './evidence.ts';
 import type {Facts} from './facts.ts';
 import {homeOf} from './homes.ts';
-import {standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
+import {sortRequests} from './open-requests.ts';
+import type {StoredRequest} from './requests.ts';
 import {deriveState, recheckTimes} from './state.ts';
-import {readTranscript} from './transcript.ts';
 import {type Evidence, turnOf} from './turn.ts';
 
 /** One live Claude Code process, with all our files on it. */
@@ -27,7 +26,7 @@ export interface Subject extends Traces {
 export function observe(subject: Subject, look: Look): {observation: Observation; closed: string[]} {
   const {file, facts, isForeign} = subject;
   const evidence = gatherEvidence(subject, look);
-  const {open, closed} = sortRequests(subject, evidence, look);
+  const {open, closed} = sortRequests(subject.requests, evidence, look.reader);
   const verdict = deriveState(evidence, open);
   for (const atMs of recheckTimes(evidence)) if (atMs > look.nowMs) look.reader.wakeAt(atMs);
 
@@ -51,37 +50,6 @@ export function observe(subject: Subject, look: Look): {observation: Observation
     place: isForeign || look.brief ? null : locate(subject),
   };
   return {observation, closed};
-}
-
-function sortRequests({requests}: Subject, evidence: Evidence, {reader, nowMs}: Look) {
-  const open: StoredRequest[] = [];
-  const closed: string[] = [];
-  for (const stored of requests.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs)) {
-    const {request, holder} = stored;
-    const answerable = holder !== null && reader.liveness(holder) !== 'dead';
-    const ownTranscript = readTranscript(stored.transcript, reader);
-    const isHeld = answerable && request.subagent !== null;
-    const standing = standingOf(stored, {...evidence, ownTranscript, others: requests, isHeld});
-    for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
-
-    // A released subagent's request was on the board already, and stays while its dialog comes up.
-    const isComingUp = request.subagent !== null && (evidence.status?.atMs ?? 0) < stored.dialogAtMs;
-    if (standing === 'closed') closed.push(request.id);
-    else if (standing === 'open' || isComingUp)
-      open.push(
-        answerable || request.status === 'sent'
-          ? stored
-          : {...stored, request: {...request, status: 'terminal-only', whyNot: whyNot(request)}},
-      );
-  }
-  return {open, closed};
-}
-
-function whyNot({whyNot: stated, subagent}: Request): string {
-  if (stated !== null) return stated;
-  return subagent === null
-    ? 'The hook that carries answers has ended, so only the terminal can answer.'
-    : "A subagent's dialog stays hidden while bellboard holds it, so this one was left to the terminal.";
 }
 
 function titleOf({file, facts, transcript}: Evidence): string | null {

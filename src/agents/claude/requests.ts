@@ -15,6 +15,8 @@ const storedSchema = z.object({
   needSinceMs: z.number(),
   /** From when its dialog can be on screen: a subagent's appears only once our hook has let go. */
   dialogAtMs: z.number(),
+  /** When the hook gave Claude Code a decision. */
+  decidedAtMs: z.optional(z.number()),
   callKey: z.string(),
   agentId: z.nullable(z.string()),
   /** The transcript that will name its call. A subagent has its own. */
@@ -85,7 +87,7 @@ export function standingRecheckTimes({dialogAtMs}: StoredRequest, {status}: Evid
 }
 
 /** When the last of the calls that look like this one was settled; 0 while any of them is not. */
-function settledAt({callKey}: StoredRequest, {calls}: Transcript): number {
+export function settledAt({callKey}: StoredRequest, {calls}: Transcript): number {
   const times = calls.filter(({key}) => key === callKey).map(({settledAtMs}) => settledAtMs ?? 0);
   return times.includes(0) ? 0 : latest(...times);
 }

@@ -77,6 +77,22 @@ test('an answer goes once, and only to its own host, although another uses the s
   expect([remote.ordered('answer').length, other.ordered('answer').length]).toEqual([1, 0]);
 });
 
+test('an answer that a host never acts on becomes unconfirmed, whatever the host says of it', async () => {
+  const {remote} = await startDesk();
+  const requests = [aRequest(), aRequest({id: 'answered-there', status: 'sent'})];
+  remote.report('snapshot', {sessions: [asking({requests})]});
+  allow(await rowWhere(({host}) => host === 'box'));
+  await remote.waitForOrder('answer');
+  remote.report('result', {request: 'r1', outcome: 'sent'});
+  remote.report('change', {
+    sessions: [asking({title: 'Later', requests: requests.with(0, aRequest({status: 'sent'}))})],
+  });
+  await rowWhere(({title}) => title === 'Later');
+  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 10_000});
+  onTestFinished(() => void vi.useRealTimers());
+  expect(readBoard().sessions[0].requests.map(({status}) => status)).toEqual(['unconfirmed', 'sent']);
+});
+
 test('a lost link reads as unreachable, comes back as the same row, and queues no answer', async () => {
   const {remote, hosts} = await startDesk();
   remote.report('snapshot', {sessions: [asking()]});
