@@ -1,6 +1,7 @@
 import type {Request} from '../../core/request.ts';
 import type {Look} from '../agent.ts';
 import {describePlan, requestIdOf, requestOf} from './describe.ts';
+import {PERMISSIONS_LABEL} from './permissions.ts';
 import type {Ask} from './records.ts';
 import type {Rollout} from './rollout.ts';
 import type {Thread} from './threads.ts';
@@ -17,7 +18,10 @@ export interface Need {
 
 /** The daemon says that a thread waits a moment before it hands over the request, and until a moment after its answer. */
 const HANDOVER_MS = 250;
-/** Outside Plan mode Codex usually refuses the blocking question, and writes so within this time. */
+/**
+ * Codex usually refuses the blocking question outside Plan mode, and settles a request for permissions by itself when
+ * that tool is off. It writes so within this time.
+ */
 const REFUSAL_MS = 1000;
 
 /** What the thread may be asking, by its hooks and its rollout, and the ids of the stored asks that are over. */
@@ -49,6 +53,8 @@ function isOver(ask: Ask, thread: Thread, turn: Turn | undefined, promptedAtMs: 
   if (openedAtMs < thread.openedAtMs || thread.isStranded) return true;
   // Its answer, like any other word from the user, comes as a message.
   if (ask.kind === 'later' && promptedAtMs > openedAtMs) return true;
+  // Codex writes that message only at the model's next step, which a long command delays.
+  if (thread.mirror?.repliedIds?.includes(ask.request.id)) return true;
   if (turn?.id !== ask.turnId) return (turn?.startedAtMs ?? 0) > openedAtMs;
   if (ask.kind === 'later') return turn.end !== undefined && turn.end.state !== 'done';
 
@@ -74,7 +80,8 @@ export function needsOf(thread: Thread, turn: Turn | undefined, asks: Ask[], {no
   const {mirror} = thread;
   if (!thread.isLinked || !mirror) {
     const mayBeRefused = ({kind, request}: Ask) =>
-      kind === 'question' && turn?.record?.isPlanning === false && !hasCome(request.openedAtMs + REFUSAL_MS);
+      (request.tool === PERMISSIONS_LABEL || (kind === 'question' && turn?.record?.isPlanning === false)) &&
+      !hasCome(request.openedAtMs + REFUSAL_MS);
     return [...blocking.filter((ask) => !mayBeRefused(ask)).map((ask) => needOf(ask, thread)), ...later];
   }
 
@@ -115,8 +122,15 @@ function needOf({kind, queueId, request}: Ask, thread: Thread): Need {
   return {
     ...needFor({...request, status: answerable ? 'open' : 'terminal-only', takesMessage: answerable, whyNot}),
     episode: queueId ?? request.id,
-    evidence: kind === 'approval' ? 'PermissionRequest hook' : 'a question that has no answer yet',
+    evidence: evidenceOf(kind, request),
   };
+}
+
+function evidenceOf(kind: Ask['kind'], {tool}: Request): string {
+  if (kind !== 'approval') return 'a question that has no answer yet';
+  return tool === PERMISSIONS_LABEL
+    ? 'a request in the rollout that has no answer yet'
+    : 'PermissionRequest hook';
 }
 
 function whyOnlyTerminal({host, isLinked}: Thread): string {

@@ -70,6 +70,8 @@ const mirrorSchema = z.lazy(() =>
     /** When `waiting` last changed, or a request was answered. */
     waitingAtMs: z.number(),
     requests: z.array(z.object({episode: z.string(), request: requestSchema})),
+    /** The `later` questions whose replies the daemon has accepted. */
+    repliedIds: z.optional(z.array(z.string())),
     terminal: z.nullable(z.object({process: processRefSchema, env: z.record(z.string(), z.string())})),
     /** Since when the terminal that the daemon names has been gone. */
     terminalLostAtMs: z.nullable(z.number()),

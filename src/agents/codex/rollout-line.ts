@@ -15,6 +15,7 @@ const lineSchema = z.lazy(() => {
     status: text,
     command: z.catch(z.nullish(z.array(z.string())), undefined),
     exit_code: count,
+    source: z.catch(text, undefined),
     text: z.catch(text, undefined),
     review_output: z.catch(z.nullish(z.object({overall_explanation: text})), undefined),
     changes: z.catch(z.nullish(z.record(z.string(), z.unknown())), undefined),

@@ -4,6 +4,7 @@ import {cleanLine, firstLine, gistOf} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
 import {describe, type Description, QUESTION_TOOLS, subjectOf} from './describe.ts';
+import {describePermissions, PERMISSIONS_TOOL} from './permissions.ts';
 import {activityOf, inputOf, type Line, parseLine} from './rollout-line.ts';
 
 /** Codex compacts at this part of the context window. */
@@ -28,13 +29,13 @@ export interface RolloutTurn {
   /** Its first line was read, so nothing below is missing. */
   isWhole: boolean;
   startedAtMs: number;
-  /** When the model last said or called something. */
-  activeAtMs: number;
   end?: Ending;
   isPlanning?: boolean;
   /** Approvals go to Codex's own reviewer, not to a person. */
   isReviewed?: boolean;
   hasCompacted?: boolean;
+  /** The turn is only this `!command`, which the user ran without the model. */
+  shellCommand?: string;
   activity?: {tool: string; detail: string};
   /** The plan that it proposed. */
   plan?: string;
@@ -45,7 +46,13 @@ export interface RolloutTurn {
   outputAtMs: number;
   /** Every call that was made before this time has its result. */
   stepEndedAtMs: number;
-  questions: {callId: string; kind: 'question' | 'later'; atMs: number; description: Description}[];
+  /** The calls of tools that ask a person. */
+  questions: {
+    callId: string;
+    kind: 'question' | 'later' | 'approval';
+    atMs: number;
+    description: Description;
+  }[];
   written: Set<string>;
 }
 
@@ -71,14 +78,15 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
     rollout.context = {tokens: usage.total_tokens, share};
   }
   if (line.item?.type === 'UserMessage') rollout.promptedAtMs = atMs;
-  if (line.item?.exit_code) rollout.failedCommand = {atMs, text: cleanLine(line.item.command?.at(-1) ?? '')};
+  if (line.item?.exit_code && line.item.source !== 'user_shell')
+    rollout.failedCommand = {atMs, text: cleanLine(line.item.command?.at(-1) ?? '')};
   const {turn} = rollout;
   if (turn && (!id || id === turn.id || id === turn.rootId)) advance(turn, line);
   return rollout;
 }
 
 function newTurn(id: string, atMs: number, isWhole: boolean): RolloutTurn {
-  const times = {startedAtMs: atMs, activeAtMs: atMs, outputAtMs: 0, stepEndedAtMs: 0};
+  const times = {startedAtMs: atMs, outputAtMs: 0, stepEndedAtMs: 0};
   return {id, isWhole, ...times, settled: [], questions: [], written: new Set()};
 }
 
@@ -91,6 +99,7 @@ function advance(turn: RolloutTurn, line: Line): void {
       break;
     case 'turn_context':
       turn.isReviewed = (line.approvals_reviewer ?? 'user') !== 'user';
+      turn.shellCommand = undefined;
       break;
     case 'function_call':
     case 'custom_tool_call':
@@ -119,15 +128,19 @@ function advance(turn: RolloutTurn, line: Line): void {
 function addCall(turn: RolloutTurn, line: Line): void {
   const {atMs, call_id: callId, name} = line;
   const kind = QUESTION_TOOLS.get(name ?? '');
-  turn.activeAtMs = atMs;
   turn.activity = activityOf(line);
   if (kind && name && callId)
     turn.questions.push({callId, kind, atMs, description: describe(name, inputOf(line))});
+  if (name === PERMISSIONS_TOOL && callId)
+    turn.questions.push({callId, kind: 'approval', atMs, description: describePermissions(inputOf(line))});
 }
 
 function addItem(turn: RolloutTurn, item: NonNullable<Line['item']>, atMs: number): void {
   const command = item.command?.at(-1);
   settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
+  // A turn of the model starts with a `turn_context` line, which sets `isReviewed`.
+  if (item.source === 'user_shell' && turn.isWhole && turn.isReviewed === undefined)
+    turn.shellCommand = command;
   if (item.type === 'ContextCompaction') turn.hasCompacted = true;
   if (item.type === 'Plan') turn.plan = item.text ?? '';
   if (item.review_output) turn.review = item.review_output.overall_explanation;
@@ -139,7 +152,7 @@ function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number
 }
 
 function endingOf(
-  {hasCompacted, review}: RolloutTurn,
+  {hasCompacted, review, shellCommand}: RolloutTurn,
   {atMs, error, last_agent_message: message}: Line,
 ): Ending {
   if (error) {
@@ -154,7 +167,7 @@ function endingOf(
   return {
     atMs,
     state: hasCompacted && !message ? 'idle' : 'done',
-    text: gistOf(message ?? review ?? ''),
+    text: shellCommand === undefined ? gistOf(message ?? review ?? '') : cleanLine(`!${shellCommand}`),
     limited: false,
   };
 }

@@ -23,8 +23,8 @@ export function progressOf(thread: Thread, turn: Turn | undefined): Verdict {
   if (turn?.end) {
     const {state, atMs, text, limited} = turn.end;
     const filesWritten = turn.record?.isWhole ? turn.record.written.size : null;
-    const summary =
-      state === 'done' ? {durationMs: atMs - turn.startedAtMs, filesWritten, prompted: true} : null;
+    const prompted = turn.record?.shellCommand === undefined;
+    const summary = state === 'done' ? {durationMs: atMs - turn.startedAtMs, filesWritten, prompted} : null;
     return {...verdict(state, atMs, source), detail: text, limited, turn: summary};
   }
   if (status && status !== 'active' && statusAtMs > (turn?.startedAtMs ?? 0)) {

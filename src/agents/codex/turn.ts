@@ -1,4 +1,3 @@
-import type {Facts} from './records.ts';
 import type {Ending, Rollout, RolloutTurn} from './rollout.ts';
 import type {Thread} from './threads.ts';
 
@@ -12,7 +11,8 @@ export interface Turn {
 }
 
 /** The latest turn since the thread was opened. Each source may be ahead of the other, or be missing. */
-export function turnOf({facts, openedAtMs}: Thread, rollout: Rollout): Turn | undefined {
+export function turnOf(thread: Thread, rollout: Rollout): Turn | undefined {
+  const {facts, openedAtMs} = thread;
   const written = rollout.turn && rollout.turn.startedAtMs >= openedAtMs ? rollout.turn : undefined;
   const reports = [facts.prompt, facts.compactStart, facts.stop, facts.interrupt]
     .filter((fact) => fact !== undefined)
@@ -23,10 +23,14 @@ export function turnOf({facts, openedAtMs}: Thread, rollout: Rollout): Turn | un
 
   const record = written?.id === id ? written : undefined;
   const startedAtMs = record?.startedAtMs ?? reports.find(({turnId}) => turnId === id)?.atMs ?? 0;
-  return {id, startedAtMs, end: record?.end ?? reportedEnd(id, facts, record), record};
+  return {id, startedAtMs, end: record?.end ?? reportedEnd(id, thread, record), record};
 }
 
-function reportedEnd(id: string, facts: Facts, record: RolloutTurn | undefined): Ending | undefined {
+function reportedEnd(
+  id: string,
+  {facts, isLinked, mirror}: Thread,
+  record: RolloutTurn | undefined,
+): Ending | undefined {
   const {stop, interrupt, compactStart, compactEnd} = facts;
   const idle = {state: 'idle', text: '', limited: false} as const;
   if (interrupt?.turnId === id) return {...idle, atMs: interrupt.atMs};
@@ -37,8 +41,9 @@ function reportedEnd(id: string, facts: Facts, record: RolloutTurn | undefined):
     compactEnd.atMs >= compactStart.atMs
   )
     return {...idle, atMs: compactEnd.atMs};
-  // Someone else's Stop hook can send the model back to work.
-  if (stop?.turnId === id && stop.atMs >= (record?.activeAtMs ?? 0))
+  // Another Stop hook can send the model back to work, so ours counts only where nothing else will tell of the end.
+  const hasBetterSource = record !== undefined || (isLinked && mirror?.status === 'active');
+  if (stop?.turnId === id && !hasBetterSource)
     return {atMs: stop.atMs, state: 'done', text: stop.text, limited: false};
   return undefined;
 }

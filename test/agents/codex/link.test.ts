@@ -2,7 +2,10 @@ import fs from 'node:fs';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {check} from '../../../src/agents/codex/checks.ts';
 import {mirrorFiles} from '../../../src/agents/codex/records.ts';
+import {CONFIRM_MS} from '../../../src/core/request-status.ts';
+import {readBoard} from '../../../src/feed/feed.ts';
 import {answers, sendAnswer} from '../../../src/store/answers.ts';
+import {readLog} from '../../../src/store/log.ts';
 import {health} from '../../../src/store/health.ts';
 import {waitFor} from '../../support/wait.ts';
 import {startFakeDaemon} from './fake-daemon.ts';
@@ -41,6 +44,29 @@ async function linkedStage(settings = {}) {
   return {stage, daemon, link, ask, setFlags, pass};
 }
 
+/** The board's requests once the time to confirm an answer is up. */
+function requestsLater() {
+  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + CONFIRM_MS});
+  try {
+    return readBoard().sessions[0].requests;
+  } finally {
+    vi.useRealTimers();
+  }
+}
+
+/** Opens a question that lets the turn go on, and answers it. */
+async function answerLaterQuestion({stage, daemon, setFlags}) {
+  setFlags();
+  const tool_input = {questions: [{title: 'Which licence?', options: ['MIT']}]};
+  stage.hook('PreToolUse', {tool_name: 'request_user_input_async', tool_use_id: 'call-1', tool_input});
+  await daemon.settle();
+  expect(sendAnswer('proj', stage.row().requests[0], {decision: 'reply', replies: [['MIT']]}, 'test')).toBe(
+    'sent',
+  );
+}
+
+const callsOf = (daemon, name) => daemon.received.filter(({method}) => method === name);
+
 describe.skipIf(process.platform === 'win32')('the link', () => {
   test("is never the daemon's first client, which would name every thread's originator", async () => {
     const stage = enterStage('daemon');
@@ -69,6 +95,72 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     setFlags();
     await daemon.settle();
     expect(daemon.subscribed.size).toBe(0);
+  });
+
+  test('an answer that the daemon ignores becomes unconfirmed, and one that it resolves does not', async () => {
+    const {daemon, ask, pass} = await linkedStage();
+    const [ignored, resolved] = [await ask(), await ask({itemId: 'call-2'}, COMMAND, 8)];
+    for (const request of [ignored, resolved]) sendAnswer('proj', request, ALLOW, 'test');
+    await pass();
+    daemon.notify('serverRequest/resolved', {threadId: THREAD, requestId: 8});
+    await daemon.settle();
+    expect(requestsLater()).toMatchObject([{id: ignored.id, status: 'unconfirmed'}]);
+  });
+
+  test('a reply that the daemon accepted closes its question, though a long command keeps it out of the rollout', async () => {
+    const linked = await linkedStage();
+    await answerLaterQuestion(linked);
+    await waitFor(() => linked.stage.row().state === 'working');
+    expect(requestsLater()).toEqual([]);
+    await linked.link.stop();
+    await linked.stage.link();
+    await linked.pass();
+    expect(callsOf(linked.daemon, 'turn/steer')).toHaveLength(1);
+  });
+
+  test('a refused reply opens its question again, and leaves the connection to other approvals', async () => {
+    const linked = await linkedStage();
+    const {stage, daemon, ask, pass} = linked;
+    daemon.methods['turn/steer'] = daemon.methods['turn/start'] = () => undefined;
+    await answerLaterQuestion(linked);
+    await waitFor(() => readLog().some(({text}) => text.includes('Codex refused a reply')));
+    expect(requestsLater()).toMatchObject([{kind: 'question', status: 'open'}]);
+    await ask({itemId: 'call-2'});
+    sendAnswer('proj', stage.row().requests[0], ALLOW, 'test');
+    await pass();
+    expect(daemon.replies()).toEqual([{id: 7, result: {decision: 'accept'}}]);
+    expect([callsOf(daemon, 'initialize').length, callsOf(daemon, 'turn/start').length]).toEqual([1, 1]);
+  });
+
+  test('a reply that ends the connection is not sent again, and becomes unconfirmed', async () => {
+    const linked = await linkedStage();
+    const {daemon, pass} = linked;
+    daemon.methods['turn/steer'] = () => daemon.disconnect() as any;
+    await answerLaterQuestion(linked);
+    await waitFor(() => callsOf(daemon, 'initialize').length === 2 && mirrorFiles.read(THREAD)?.link);
+    await pass();
+    expect(callsOf(daemon, 'turn/steer')).toHaveLength(1);
+    expect(requestsLater()).toMatchObject([{status: 'unconfirmed'}]);
+  });
+
+  test.each([
+    [ALLOW, true, 'turn'],
+    [{...ALLOW, offers: [0]}, true, 'session'],
+    [{decision: 'deny'}, false, 'turn'],
+  ])('a request for permissions shows each of them, and takes %j', async (answer: any, isGranted, scope) => {
+    const {daemon, ask, pass} = await linkedStage();
+    const permissions = {network: {enabled: true}, fileSystem: {read: null, write: ['/a', '/b']}};
+    const request = await ask({reason: 'To publish', permissions}, 'item/permissions/requestApproval');
+    expect(request.summary).toBe('To publish');
+    expect(request.fields.map(({name, value}) => `${name} ${value}`)).toEqual([
+      'reason To publish',
+      'network.enabled true',
+      'fileSystem.write /a',
+      'fileSystem.write /b',
+    ]);
+    sendAnswer('proj', request, answer, 'test');
+    await pass();
+    expect(daemon.replies()).toEqual([{id: 7, result: {permissions: isGranted ? permissions : {}, scope}}]);
   });
 
   test('an answer to a request that has closed does not fall on the same command asked again', async () => {
@@ -105,7 +197,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
 
   test('leaves a request that it does not know to the terminal, with no reply', async () => {
     const {stage, daemon, ask} = await linkedStage();
-    await ask({}, 'item/permissions/requestApproval');
+    await ask({}, 'item/somethingNew/requestApproval');
     expect(stage.row({nowMs: Date.now() + 1000})).toMatchObject({state: 'approval', requests: []});
     expect(daemon.replies()).toEqual([]);
   });

@@ -1,43 +1,65 @@
 import {type Answer, answerFits, type Request} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../core/settings/approvals.ts';
 import {answers} from '../../../store/answers.ts';
+import {log} from '../../../store/log.ts';
 import {directReader} from '../../../store/reader.ts';
 import type {Look} from '../../agent.ts';
 import {assess} from '../observe.ts';
+import {tolerate} from '../passes.ts';
 import type {Ask} from '../records.ts';
 import {findFamilies} from '../threads.ts';
 import type {Connection} from './connection.ts';
 import {Refusal} from './rpc.ts';
+import type {WatchedThread} from './watched-thread.ts';
 
-/** Gives the function that takes new answers to the threads of one connection. */
-export function createCourier({threads, guard}: Connection): (look: Look) => void {
-  let handled = new Set<string>();
+/**
+ * Gives the function that takes new answers to a daemon's threads. It tries each answer once, whichever connection
+ * it is given, so that an answer that ends one connection cannot end the next.
+ */
+export function createAnswerForwarder(): (connection: Connection, look: Look) => void {
+  const tried = new Set<string>();
 
-  function deliver(id: string, answer: Answer, look: Look): void {
-    for (const [threadId, thread] of threads) {
-      const request = thread.snapshot()?.requests.find((handed) => handed.request.id === id)?.request;
-      if (request?.status === 'open' && answerFits(request, answer)) guard(thread.answer(request, answer));
-      if (!id.startsWith(threadId)) continue;
-
-      const family = findFamilies(look).families.find((candidate) => candidate.id === threadId);
-      const ask = family && assess(family, look).asks.open.find((open) => open.request.id === id);
-      if (ask?.kind !== 'later' || !answerFits(ask.request, answer)) continue;
-      const turnId = thread.snapshot()?.status === 'active' ? ask.turnId : undefined;
-      const text = replyText(ask, answer);
-      // The turn may end just as the reply sets out.
-      const retry = (error: unknown) =>
-        turnId && error instanceof Refusal ? thread.say(text) : Promise.reject(error);
-      guard(thread.say(text, turnId).catch(retry));
-    }
-  }
-
-  return (look) => {
+  return ({threads, guard}, look) => {
     const waiting = answers.readAll(look.reader);
-    const isAllowed = approvalsAreOn(look.settings);
-    const fresh = [...waiting].filter(([id]) => isAllowed && !handled.has(id));
-    handled = new Set(waiting.keys());
-    for (const [id, {answer}] of fresh) deliver(id, answer, {...look, reader: directReader});
+    for (const id of tried) if (!waiting.has(id)) tried.delete(id);
+    if (!approvalsAreOn(look.settings)) return;
+    for (const [id, {answer}] of waiting) {
+      for (const [threadId, thread] of threads) {
+        const delivery = !tried.has(id) && deliver(threadId, thread, id, answer, look);
+        if (!delivery) continue;
+        tried.add(id);
+        guard(delivery.catch((error: unknown) => dropRefused(id, error)));
+      }
+    }
   };
+}
+
+/** Undefined when the thread has no open request that this answer fits. */
+function deliver(
+  threadId: string,
+  thread: WatchedThread,
+  id: string,
+  answer: Answer,
+  look: Look,
+): Promise<void> | undefined {
+  const snapshot = thread.snapshot();
+  const request = snapshot?.requests.find((handed) => handed.request.id === id)?.request;
+  if (request?.status === 'open' && answerFits(request, answer)) return thread.answer(request, answer);
+  if (!snapshot || !id.startsWith(threadId) || snapshot.repliedIds?.includes(id)) return undefined;
+
+  const direct = {...look, reader: directReader};
+  const family = findFamilies(direct).families.find((candidate) => candidate.id === threadId);
+  const ask = family && assess(family, direct).asks.open.find((open) => open.request.id === id);
+  if (ask?.kind !== 'later' || !answerFits(ask.request, answer)) return undefined;
+  return thread.reply(id, replyText(ask, answer), ask.turnId);
+}
+
+/** A refusal says nothing against the connection. Without its answer, the request is open again. */
+function dropRefused(id: string, error: unknown): void {
+  if (!(error instanceof Refusal)) throw error;
+  tolerate(() => answers.remove(id));
+  // Codex's own reason is left out, since it may quote the conversation.
+  log('answer', 'Codex refused a reply, so its question is open again.');
 }
 
 /** The message by which Codex's own terminal answers a question that let the turn go on. */

@@ -11,7 +11,7 @@ import type {Look} from '../../agent.ts';
 import {type Chore, tolerate} from '../passes.ts';
 import {type Mirror, mirrorFiles} from '../records.ts';
 import {connect, type Connection} from './connection.ts';
-import {createCourier} from './deliver.ts';
+import {createAnswerForwarder} from './deliver.ts';
 import type {Daemon} from './find.ts';
 
 const PART = 'codex-';
@@ -26,7 +26,8 @@ const RELOCATE_MS = 10 * SECOND_MS;
 export function follow(daemon: Daemon): Chore {
   const part = `${PART}${digest(daemon.home)}`;
   const self = processRef();
-  let current: {connection: Connection; deliver: (look: Look) => void} | undefined;
+  const forwardAnswers = createAnswerForwarder();
+  let current: Connection | undefined;
   let retry: NodeJS.Timeout | undefined;
   let failures = 0;
   let locatedAtMs = 0;
@@ -61,7 +62,7 @@ export function follow(daemon: Daemon): Chore {
         retry = setTimeout(open, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LAST_RETRY_MS));
       },
     });
-    current = {connection, deliver: createCourier(connection)};
+    current = connection;
   }
 
   function update(look: Look): void {
@@ -69,8 +70,8 @@ export function follow(daemon: Daemon): Chore {
     // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
     mirrorFiles.keys(reader);
     if (!current) return;
-    const {connection, deliver} = current;
-    tolerate(() => deliver(look));
+    const connection = current;
+    tolerate(() => forwardAnswers(connection, look));
     const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
     for (const [threadId, thread] of connection.threads) {
       const {terminal, terminalLostAtMs} = tolerate(() => publish(connection, threadId, reader)) ?? {};
@@ -86,7 +87,7 @@ export function follow(daemon: Daemon): Chore {
   function stop(): void {
     isStopped = true;
     clearTimeout(retry);
-    current?.connection.close();
+    current?.close();
     tolerate(() => health.remove(part));
   }
 

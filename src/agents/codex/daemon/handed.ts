@@ -1,8 +1,10 @@
 import {randomUUID} from 'node:crypto';
 import * as z from 'zod/mini';
+import {isObject} from '../../../core/json.ts';
 import type {Answer, Offer, Request} from '../../../core/request.ts';
 import {shellQuote} from '../../../core/text.ts';
-import {describe, requestOf, subjectOf} from '../describe.ts';
+import {describe, requestIdOf, requestOf, subjectOf} from '../describe.ts';
+import {describePermissions, encodePermissions, PERMISSIONS_OFFER, PERMISSIONS_TOOL} from '../permissions.ts';
 import type {Ask} from '../records.ts';
 import type {Message} from './rpc.ts';
 
@@ -21,6 +23,8 @@ type Reading = Pick<Handed, 'encode'> & {
   input: Record<string, unknown>;
   offers?: Offer[];
   whyNot?: string;
+  /** For a request that no hook reports: its id by the rollout. */
+  episode?: string;
 };
 
 const paramsSchema = z.lazy(() =>
@@ -41,6 +45,7 @@ const READERS = new Map<string | undefined, (params: Params, asks: Ask[]) => Rea
   ['item/commandExecution/requestApproval', readCommand],
   ['item/fileChange/requestApproval', readPatch],
   ['item/tool/requestUserInput', readQuestions],
+  ['item/permissions/requestApproval', readPermissions],
 ]);
 
 /** A request of a kind that we know. `asks` are the hooks' reports for its thread, and `cwd` is that thread's. */
@@ -53,7 +58,8 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
     !ROUTING.test(name) &&
     !(name === 'cwd' && value === cwd) &&
     !(name === 'environmentId' && value === 'local');
-  const description = describe(tool, Object.fromEntries(Object.entries(input).filter(isTelling)));
+  const shown = Object.fromEntries(Object.entries(input).filter(isTelling));
+  const description = tool === PERMISSIONS_TOOL ? describePermissions(shown) : describe(tool, shown);
   const isBlind = whyNot !== null && description.body.type === 'input';
   const request: Request = {
     ...requestOf(description, randomUUID(), params.startedAtMs ?? Date.now()),
@@ -69,7 +75,7 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
   return {
     request,
     turnId: params.turnId,
-    episode: report?.queueId ?? report?.request.id ?? request.id,
+    episode: reading.episode ?? report?.queueId ?? report?.request.id ?? request.id,
     encode,
   };
 }
@@ -121,6 +127,18 @@ function readPatch(params: Params, asks: Ask[]): Reading {
         ? "bellboard's hook did not see this patch, so read it in the terminal."
         : undefined,
     encode: decide('acceptForSession'),
+  };
+}
+
+function readPermissions(params: Params): Reading | undefined {
+  const {permissions, threadId, itemId} = params;
+  if (!isObject(permissions)) return undefined;
+  return {
+    tool: PERMISSIONS_TOOL,
+    input: params,
+    offers: [PERMISSIONS_OFFER],
+    episode: requestIdOf(threadId, itemId),
+    encode: (answer) => encodePermissions(permissions, answer),
   };
 }
 

@@ -12,6 +12,9 @@ type RpcId = NonNullable<Message['id']>;
 type State = Pick<Mirror, 'status' | 'statusAtMs' | 'waiting' | 'waitingAtMs'>;
 export type Snapshot = Omit<Mirror, 'home' | 'daemon' | 'link'>;
 
+/** More questions than a thread ever has open at once. */
+const REPLIES_KEPT = 20;
+
 const ignoreRefusal = (error: unknown) => {
   if (!(error instanceof Refusal)) throw error;
 };
@@ -27,6 +30,7 @@ export class WatchedThread {
   #state: State | undefined;
   #terminal: Mirror['terminal'];
   #terminalLostAtMs: number | null;
+  #repliedIds: string[];
   #port: number | undefined;
   /** A queue of requests is one need, named by its first. */
   #episode: string | undefined;
@@ -41,6 +45,7 @@ export class WatchedThread {
     const known = mirrorFiles.read(id);
     this.#terminal = known?.terminal ?? null;
     this.#terminalLostAtMs = known?.terminalLostAtMs ?? null;
+    this.#repliedIds = known?.repliedIds ?? [];
   }
 
   setStatus({type, activeFlags = []}: Status): void {
@@ -138,6 +143,7 @@ export class WatchedThread {
       model: model ? cleanLine(model, 80) : null,
       foundAtMs: this.#foundAtMs,
       requests,
+      repliedIds: this.#repliedIds,
       terminal: this.#terminal,
       terminalLostAtMs: this.#terminalLostAtMs,
     };
@@ -155,12 +161,26 @@ export class WatchedThread {
     entry.isAnswered = true;
     // A refusal has no room for words, so they go ahead as a message that the model reads next.
     if (answer.decision === 'deny' && answer.message)
-      await this.say(answer.message, entry.handed.turnId).catch(ignoreRefusal);
+      await this.#say(answer.message, entry.handed.turnId).catch(ignoreRefusal);
     this.#rpc.reply(id, entry.handed.encode(answer));
   }
 
+  /** Replies to a question that let the turn go on. `turnId` is the turn that asked. */
+  async reply(requestId: string, text: string, turnId: string): Promise<void> {
+    const isRunning = this.#state?.status === 'active';
+    try {
+      await this.#say(text, isRunning ? turnId : undefined);
+    } catch (error) {
+      // The turn may have ended while the reply was on its way.
+      if (!isRunning || !(error instanceof Refusal)) throw error;
+      await this.#say(text);
+    }
+    this.#repliedIds = [...this.#repliedIds, requestId].slice(-REPLIES_KEPT);
+    this.#onChange();
+  }
+
   /** Sends the user's words into the turn that runs, or without one, starts a turn with them. */
-  async say(text: string, turnId?: string): Promise<void> {
+  async #say(text: string, turnId?: string): Promise<void> {
     const params = {threadId: this.#id, input: [{type: 'text', text}]};
     if (turnId) await this.#rpc.call('turn/steer', {...params, expectedTurnId: turnId});
     else await this.#rpc.call('turn/start', params);
