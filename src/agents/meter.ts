@@ -4,7 +4,7 @@ import type {Origin, Step} from '../core/usage/step.ts';
 /** Takes what a transcript tells. */
 export interface Findings {
   step(origin: Pick<Origin, 'session' | 'cwd' | 'model'>, step: Step): void;
-  /** The keys of this agent's steps so far, also from transcripts that are gone. It is slow. */
+  /** The keys of this agent's steps so far, also from transcripts that are gone. The first call is slow. */
   countedKeys(): Set<number>;
   /** `plan` is any text that changes when the account's limits do. */
   reading(arrival: Arrival, plan: string | null): void;

@@ -17,6 +17,8 @@ export class Ledger {
   readonly #recent = new Map<number, PackedRun[]>();
   readonly #firstRecentDay: number;
   readonly #pending = new Map<number, {origin: Origin; step: Step}>();
+  /** By agent, once `keysOf` was asked. */
+  readonly #keys = new Map<string, Set<number>>();
 
   constructor(nowMs: number) {
     this.#firstRecentDay = dayOf(nowMs) - RECENT_DAYS;
@@ -30,14 +32,18 @@ export class Ledger {
   }
 
   add(origin: Origin, step: Step): void {
+    this.#keys.get(origin.agent)?.add(step.key);
     const known = this.#pending.get(step.key);
     if (known) absorbCopy(known.step, step);
     else this.#pending.set(step.key, {origin, step});
   }
 
-  /** The key of every step of that agent. It reads the whole history. */
+  /** The key of every step of that agent. The first call reads the whole history. */
   keysOf(agent: string): Set<number> {
+    const known = this.#keys.get(agent);
+    if (known) return known;
     const keys = new Set(this.#pending.keys());
+    this.#keys.set(agent, keys);
     for (const day of listDays()) {
       for (const run of this.#read(day))
         if (run.agent === agent) for (const {key} of unpack(run.steps, day)) keys.add(key);

@@ -53,6 +53,8 @@ interface State {
   isFast: boolean;
   /** The threads that this one descends from, its parent first, while its lines may still be copies of theirs. */
   ancestors: string[];
+  /** The ancestor under whose id the totals are keyed, in a fork whose parent's rollout is gone. */
+  keyedUnder?: string | undefined;
   /** The rollout has a record for each response, so its running totals only repeat them. */
   hasRecords: boolean;
   total: string;
@@ -64,7 +66,7 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
   const state = (saved as State | undefined) ?? startState();
   // It stays the same when the rollout is archived or compressed.
   const name = path.basename(file, '.zst');
-  let inherited: Set<number> | undefined;
+  let parentTotals: Set<number> | 'gone' | undefined;
 
   function count(identity: string, usage: Usage, model: string, atMs: number): void {
     const step = stepOf(usage, keyOf(identity), atMs, state.isFast);
@@ -85,12 +87,24 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
     count(identity, usage, textOf(model) || state.model, atMs);
   }
 
-  /** A fork's copies may carry new times, so only its parent can tell where they end, or else what was counted of it. */
-  function isInherited(total: string): boolean {
+  /**
+   * What identifies the response behind a running total, or undefined for a copy that is counted elsewhere. A fork's
+   * copies may carry new times, so only its parent's rollout or the history can tell where they end. When neither does,
+   * all its totals are keyed as its oldest ancestor's would be, so that what several forks share counts once.
+   */
+  function identifyTotal(total: string): string | undefined {
+    const identityIn = (thread: string) => `${thread} ${total}`;
+    const own = identityIn(state.keyedUnder ?? (state.thread || name));
     const [parent] = state.ancestors;
-    if (!parent) return false;
-    inherited ??= keysOfTotals(parent, siblings) ?? findings.countedKeys();
-    return state.ancestors.some((thread) => inherited?.has(keyOf(`${thread} ${total}`)));
+    if (!parent) return own;
+    parentTotals ??= keysOfTotals(parent, siblings) ?? 'gone';
+    if (parentTotals !== 'gone' && parentTotals.has(keyOf(identityIn(parent)))) return undefined;
+    const counted = findings.countedKeys();
+    if (counted.has(keyOf(own))) return own;
+    if (state.ancestors.some((thread) => counted.has(keyOf(identityIn(thread))))) return undefined;
+    if (parentTotals !== 'gone') return own;
+    state.keyedUnder = state.ancestors.at(-1) ?? parent;
+    return identityIn(state.keyedUnder);
   }
 
   function takeHeading(payload: Payload): void {
@@ -108,8 +122,9 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
     const total = signatureOf(info?.total_token_usage);
     const hasMoved = total !== '' && total !== state.total;
     if (hasMoved) state.total = total;
-    if (hasMoved && !state.hasRecords && info?.last_token_usage && !isInherited(total))
-      count(`${state.thread || name} ${total}`, info.last_token_usage, state.model, atMs);
+    const usage = hasMoved && !state.hasRecords && info?.last_token_usage;
+    const identity = usage && identifyTotal(total);
+    if (usage && identity) count(identity, usage, state.model, atMs);
     if (!limits || state.ancestors.length > 0) return;
     // Without new tokens, the figures may be those that the thread remembers from its last response.
     for (const arrival of arrivalsOf(limits, atMs))

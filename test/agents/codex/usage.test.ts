@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
-import {expect, test} from 'vitest';
+import {describe, expect, test} from 'vitest';
 import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
 import {mangled} from '../../support/mangle.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -107,6 +107,50 @@ test('a fork of a fork that is archived after its ancestors are deleted doubles 
   fs.rmSync(`${sandbox.home}/.codex/sessions`, {recursive: true});
   appendLines(sandbox, '.codex/archived_sessions/rollout-twig.jsonl', twig);
   expect((await scanAll()).totals).toMatchObject({steps: 3, input: 321});
+});
+
+describe("forks whose parent's rollout is gone", () => {
+  const parent = [...heading('parent'), totals(100, 100), totals(300, 200)];
+  const forkOf = (id, own, copied = parent) => [
+    ...heading(id, {forked_from_id: 'parent'}),
+    ...copied,
+    totals(copied.at(-1).payload.info.total_token_usage.input_tokens + own, own),
+  ];
+  const forks = {a: forkOf('a', 50), b: forkOf('b', 60), c: forkOf('c', 70)};
+  const total = async () => (await scanAll()).totals.input;
+  const forgetCursors = ({state}) => fs.rmSync(`${state}/usage/cursors`, {recursive: true});
+
+  test("count the parent's tokens once, also after a rescan and when the parent comes back", async () => {
+    const sandbox = enterSandbox();
+    for (const [id, lines] of Object.entries(forks)) appendLines(sandbox, rollout(id), lines);
+    expect(await total()).toBe(480);
+    appendLines(sandbox, rollout('b'), [totals(365, 5)]);
+    expect(await total()).toBe(485);
+    forgetCursors(sandbox);
+    expect(await total()).toBe(485);
+    appendLines(sandbox, rollout('parent'), parent);
+    forgetCursors(sandbox);
+    expect(await total()).toBe(485);
+  });
+
+  test('may have been made at different points, and be found by different scans', async () => {
+    const sandbox = enterSandbox();
+    appendLines(sandbox, rollout('early'), forkOf('early', 7, parent.slice(0, -1)));
+    expect(await total()).toBe(107);
+    appendLines(sandbox, rollout('a'), forks.a);
+    expect(await total()).toBe(357);
+    appendLines(sandbox, rollout('b'), forkOf('b', 60, parent.slice(2)));
+    expect(await total()).toBe(417);
+  });
+
+  test('keep what was counted while the parent was there', async () => {
+    const sandbox = enterSandbox();
+    for (const [id, lines] of Object.entries({parent, ...forks})) appendLines(sandbox, rollout(id), lines);
+    expect(await total()).toBe(480);
+    fs.rmSync(`${sandbox.home}/${rollout('parent')}`);
+    forgetCursors(sandbox);
+    expect(await total()).toBe(480);
+  });
 });
 
 test('reads a compressed rollout, and names a broken one', async () => {
