@@ -2,8 +2,8 @@
 import {isUtf8} from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import {codeOf, UserError} from '../core/errors.ts';
-import {makeFolder, removeFile, unlessMissing} from './files.ts';
+import {codeOf, messageOf, UserError} from '../core/errors.ts';
+import {makeFolder, removeFile, replaceFile, unlessMissing} from './files.ts';
 
 const ATTEMPTS = 5;
 
@@ -72,11 +72,41 @@ function commit(file: string, text: string | undefined, isUntouched: () => boole
     if (stats) fs.chmodSync(draft, stats.mode);
     if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
     if (!isUntouched()) return false;
-    if ((stats?.nlink ?? 1) > 1 || !tryRename(draft, file)) fs.writeFileSync(file, text);
+    if ((stats?.nlink ?? 1) > 1 || !tryRename(draft, file)) overwrite(file, text);
     return true;
   } finally {
     removeFile(draft);
   }
+}
+
+/**
+ * For a file that a rename would cut off from its other names. A write in place can stop half way, so a copy of the old
+ * content lies beside the file until the write has succeeded or been undone.
+ */
+function overwrite(file: string, text: string): void {
+  const before = fs.readFileSync(file);
+  const backup = `${file}.${process.pid}.backup`;
+  replaceFile(backup, before);
+  try {
+    writeInPlace(file, Buffer.from(text));
+  } catch (error) {
+    try {
+      writeInPlace(file, before);
+    } catch {
+      throw new UserError(`${file}: writing it failed (${messageOf(error)}). Copy ${backup} over it.`);
+    }
+    removeFile(backup);
+    throw error;
+  }
+  removeFile(backup);
+}
+
+/** It never empties the file first: a full disk might not give that space back, and a reader would find nothing. */
+function writeInPlace(file: string, bytes: Buffer): void {
+  // Spaces cover the rest of a longer old text, so that the file is valid before it is cut to size too.
+  const padding = Buffer.alloc(Math.max(0, fs.statSync(file).size - bytes.length), ' ');
+  fs.writeFileSync(file, Buffer.concat([bytes, padding]), {flag: 'r+', flush: true});
+  fs.truncateSync(file, bytes.length);
 }
 
 function tryRename(draft: string, file: string): boolean {

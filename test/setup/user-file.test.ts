@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {expect, test} from 'vitest';
+import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {editUserFile} from '../../src/system/user-file.ts';
 import {useSandbox} from '../support/scratch.ts';
 
@@ -22,7 +22,7 @@ test.skipIf(process.platform === 'win32')(
   () => {
     const sandbox = useSandbox();
     const [hard, soft] = ['hard', 'soft'].map((name) => path.join(sandbox.home, name));
-    fs.linkSync(sandbox.write('file', 'a'), hard);
+    fs.linkSync(sandbox.write('file', 'a longer text'), hard);
     fs.symlinkSync('dotfiles/new', soft);
     for (const link of [hard, soft]) editUserFile(link, MIB, () => 'b');
     expect([sandbox.read('file'), sandbox.read('dotfiles/new')]).toEqual(['b', 'b']);
@@ -38,4 +38,33 @@ test.each([
   const file = useSandbox().write('file', bytes, mode);
   expect(() => editUserFile(file, MIB, () => '')).toThrow(message);
   expect(fs.readFileSync(file).equals(bytes)).toBe(true);
+});
+
+describe('when the write to a hard-linked file fails half way', () => {
+  function editWithFailures(failures) {
+    const sandbox = useSandbox();
+    const file = sandbox.write('file', 'old text');
+    fs.linkSync(file, path.join(sandbox.home, 'link'));
+    const write = fs.writeFileSync;
+    const spy = vi.spyOn(fs, 'writeFileSync').mockImplementation((target, content: any, options) => {
+      if (target !== file || failures-- <= 0) return write(target, content, options);
+      write(target, content.slice(0, 2), options);
+      throw Object.assign(new Error('no space left'), {code: 'ENOSPC'});
+    });
+    onTestFinished(() => spy.mockRestore());
+    return {sandbox, edit: () => editUserFile(file, MIB, () => 'a new and longer text')};
+  }
+
+  test('the old text is put back', () => {
+    const {sandbox, edit} = editWithFailures(1);
+    expect(edit).toThrow('no space left');
+    expect(fs.readdirSync(sandbox.home).map(sandbox.read)).toEqual(['old text', 'old text']);
+  });
+
+  test('and that fails too, the error names a copy of the old text', () => {
+    const {sandbox, edit} = editWithFailures(2);
+    const backup = `file.${process.pid}.backup`;
+    expect(edit).toThrow(backup);
+    expect(sandbox.read(backup)).toBe('old text');
+  });
 });
