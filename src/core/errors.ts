@@ -12,3 +12,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): unknown {
   return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
 }
+
+/** Whether a call to the operating system failed, as opposed to our own code. */
+export function isSystemError(error: unknown): boolean {
+  return /^E[A-Z]+$/.test(String(codeOf(error)));
+}

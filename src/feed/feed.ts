@@ -31,6 +31,7 @@ export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
     if (overLimit && !wasOverLimit) log('fault', overLimit);
     wasOverLimit = overLimit !== undefined;
     onChange(board);
+    if (reader.hasFailedRead) return;
     for (const cleanup of [...cleanups, ...janitor(board, reader)]) {
       try {
         cleanup();

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {listFolder} from '../system/files.ts';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process.ts';
-import {directReader, type Load, type Reader} from './reader.ts';
+import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
 
 /** No event tells of a killed process, so this bounds how long its row outlives it. */
 const SWEEP_MS = 1500;
@@ -10,9 +11,16 @@ const SWEEP_MS = 1500;
 const SWEEPS_PER_FILE_CHECK = 8;
 const LISTING = Symbol('listing');
 
+interface Loaded {
+  value: unknown;
+  isCurrent: boolean;
+  failure: ReadFailure | undefined;
+  load: (previous: unknown) => unknown;
+}
+
 interface Entry {
   /** By the function that loaded it. A changed file keeps its old values, for `previous`. */
-  values: Map<unknown, {value: unknown; isCurrent: boolean}>;
+  values: Map<unknown, Loaded>;
   /** The folder whose events concern it. */
   folder: string;
   stamp: string;
@@ -38,6 +46,7 @@ export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
 }
 
 class LiveReader implements Reader {
+  hasFailedRead = false;
   readonly #pass: (reader: Reader) => void;
   readonly #entries = new Map<string, Entry>();
   readonly #processes = new Map<string, WatchedProcess>();
@@ -58,13 +67,11 @@ class LiveReader implements Reader {
   }
 
   read<T>(file: string, load: Load<T>): T | undefined {
-    return this.#recall(file, load, (previous) =>
-      directReader.read(file, () => load(file, previous as T)),
-    ) as T;
+    return this.#recall(file, load, (previous) => load(file, previous as T)) as T;
   }
 
   list(folder: string): string[] {
-    return this.#recall(folder, LISTING, () => directReader.list(folder)) as string[];
+    return (this.#recall(folder, LISTING, () => listFolder(folder)) as string[] | undefined) ?? [];
   }
 
   liveness(ref: ProcessRef): Liveness {
@@ -84,6 +91,7 @@ class LiveReader implements Reader {
     this.#queued = undefined;
     this.#wakeAtMs = Infinity;
     this.#passes++;
+    this.hasFailedRead = false;
     clearTimeout(this.#timer);
     this.#pass(this);
     if (this.#stopped) return this.stop();
@@ -126,14 +134,27 @@ class LiveReader implements Reader {
       this.#entries.set(file, entry);
     }
     entry.lastPass = this.#passes;
-    const known = entry.values.get(key);
-    if (known?.isCurrent) return known.value;
+    let loaded = entry.values.get(key);
+    if (!loaded?.isCurrent) {
+      this.#folders.add(entry.folder);
+      entry.stamp = stampOf(file);
+      loaded = loadFile(file, load, loaded?.value);
+      entry.values.set(key, loaded);
+    }
+    if (loaded.failure?.kind === 'transient') this.hasFailedRead = true;
+    return loaded.value;
+  }
 
-    this.#folders.add(entry.folder);
-    entry.stamp = stampOf(file);
-    const value = load(known?.value);
-    entry.values.set(key, {value, isCurrent: true});
-    return value;
+  /** A file that never changes, such as a request, brings no event that would make us read it again. */
+  #retryFailedReads(): void {
+    for (const [file, {values}] of this.#entries) {
+      for (const [key, {failure, load, value, isCurrent}] of values) {
+        if (!failure || failure.kind === 'bug' || !isCurrent) continue;
+        const loaded = loadFile(file, load, value);
+        values.set(key, loaded);
+        if (loaded.failure?.kind !== failure.kind) this.#queue();
+      }
+    }
   }
 
   #changed(file: string): void {
@@ -164,6 +185,7 @@ class LiveReader implements Reader {
 
   #sweep(): void {
     this.#armWake();
+    this.#retryFailedReads();
     for (const known of this.#processes.values()) {
       if (known.status === 'dead' || known.status === 'foreign') continue;
       const status = known.check(known.ref);
@@ -176,6 +198,13 @@ class LiveReader implements Reader {
       if (stampOf(file) !== entry.stamp) this.#folders.reset(entry.folder);
     }
   }
+}
+
+/** A temporary failure keeps the previous value, so that a request or a session does not seem to have gone. */
+function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded {
+  const result = tryRead(file, () => load(previous));
+  if (!(result instanceof ReadFailure)) return {value: result, isCurrent: true, failure: undefined, load};
+  return {value: result.kind === 'transient' ? previous : undefined, isCurrent: true, failure: result, load};
 }
 
 function stampOf(file: string): string {

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {parseJson} from '../core/json.ts';
 import {cleanLine} from '../core/text.ts';
+import {HOUR_MS} from '../core/time.ts';
 import {makeFolder, readText} from '../system/files.ts';
 import {statePath} from './paths.ts';
-import {directReader, type Reader} from './reader.ts';
 
 const MAX_BYTES = 256 * 1024;
+const MAX_TEXT_LENGTH = 500;
 
 const entrySchema = z.lazy(() =>
   z.object({
@@ -26,7 +27,7 @@ const logFiles = () => [statePath('log.old.jsonl'), statePath('log.jsonl')] as c
 /** Adds a line to the bounded log. It never throws: a full disk must not stop what is being logged. */
 export function log(kind: LogEntry['kind'], text: string, session: string | null = null): void {
   const [older, current] = logFiles();
-  const entry: LogEntry = {atMs: Date.now(), kind, session, text: cleanLine(text, 500)};
+  const entry: LogEntry = {atMs: Date.now(), kind, session, text: cleanLine(text, MAX_TEXT_LENGTH)};
   try {
     makeFolder(statePath());
     if ((fs.statSync(current, {throwIfNoEntry: false})?.size ?? 0) > MAX_BYTES) fs.renameSync(current, older);
@@ -36,9 +37,26 @@ export function log(kind: LogEntry['kind'], text: string, session: string | null
   }
 }
 
+const logged = new Set<string>();
+
+/** Logs a text unless the log has it from the last hour, so that a lasting fault cannot push everything else out. */
+export function logOnce(kind: LogEntry['kind'], text: string): void {
+  if (logged.has(text)) return;
+  try {
+    // A reader must not create the state folder.
+    if (!fs.existsSync(statePath())) return;
+    const line = cleanLine(text, MAX_TEXT_LENGTH);
+    const isLogged = (entry: LogEntry) => entry.text === line && Date.now() - entry.atMs < HOUR_MS;
+    if (!readLog().some(isLogged)) log(kind, text);
+    logged.add(text);
+  } catch {
+    // The log cannot be read either. The next call tries again.
+  }
+}
+
 /** The whole log, the oldest first. */
-export function readLog(reader: Reader = directReader): LogEntry[] {
-  return logFiles().flatMap((file) => reader.read(file, loadEntries) ?? []);
+export function readLog(): LogEntry[] {
+  return logFiles().flatMap(loadEntries);
 }
 
 function loadEntries(file: string): LogEntry[] {

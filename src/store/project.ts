@@ -6,7 +6,7 @@ import {LIMITS} from '../core/limits.ts';
 import {remedyFor} from '../core/settings/faults.ts';
 import {cleanLine} from '../core/text.ts';
 import {readUserFile} from '../system/user-file.ts';
-import type {Reader} from './reader.ts';
+import {isTransientError, type Reader} from './reader.ts';
 
 /** What a project's `.bellboard.json` may say. It comes with a cloned repository, so it can only label or quieten. */
 export interface ProjectSettings {
@@ -39,6 +39,7 @@ function load(file: string): ProjectSettings {
       problems: problems.map((line) => cleanLine(line)),
     };
   } catch (error) {
+    if (isTransientError(error)) throw error;
     return {...NONE, problems: [cleanLine(messageOf(error))]};
   }
 }

@@ -1,5 +1,7 @@
-import {listFolder} from '../system/files.ts';
+import {codeOf, isSystemError} from '../core/errors.ts';
+import {listFolder, unlessMissing} from '../system/files.ts';
 import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
+import {logOnce} from './log.ts';
 
 /** Turns a file into a value. `previous` is what it last gave for that file: for tails, and for torn reads. */
 export type Load<T> = (file: string, previous: T | undefined) => T | undefined;
@@ -9,32 +11,71 @@ export type Load<T> = (file: string, previous: T | undefined) => T | undefined;
  * process changes, and then has the sources run again. So a source is a plain function, and watches nothing itself.
  */
 export interface Reader {
-  /** `load` must be one and the same function on every pass. Gives undefined when it throws. */
+  /**
+   * `load` must be one and the same function on every pass. Gives undefined for a missing file. Other errors
+   * are logged, and a live reader tries again.
+   */
   read<T>(file: string, load: Load<T>): T | undefined;
   list(folder: string): string[];
   liveness(ref: ProcessRef): Liveness;
   isSuspended(ref: ProcessRef): boolean;
   /** Asks for another pass at that time, for what changes by the clock alone. */
   wakeAt(atMs: number): void;
+  /** A read in this pass failed for a temporary reason. What looks missing may exist, so nothing may be deleted. */
+  hasFailedRead?: boolean;
 }
 
-/** A reader for one look, which remembers nothing. */
-export const directReader: Reader = {
-  read(file, load) {
-    try {
-      return load(file, undefined);
-    } catch {
-      return undefined;
-    }
-  },
-  list(folder) {
-    try {
-      return listFolder(folder);
-    } catch {
-      return [];
-    }
-  },
-  liveness: livenessOf,
-  isSuspended,
-  wakeAt() {},
-};
+/** The result of a failed read. A `lasting` one, such as EACCES, ends when someone fixes its cause. */
+export class ReadFailure {
+  readonly kind: 'transient' | 'lasting' | 'bug';
+
+  constructor(error: unknown) {
+    if (isTransientError(error)) this.kind = 'transient';
+    else this.kind = isSystemError(error) ? 'lasting' : 'bug';
+  }
+}
+
+/** Whether the same read may succeed in a moment, as after EMFILE or EIO. A `Load` must let such an error through. */
+export function isTransientError(error: unknown): boolean {
+  return /^E(MFILE|NFILE|NOMEM|AGAIN|INTR|BUSY|IO|STALE|TIMEDOUT)$/.test(String(codeOf(error)));
+}
+
+/** Runs `read`. Gives undefined when `file` is missing. Any other error is logged, and gives a `ReadFailure`. */
+export function tryRead<T>(file: string, read: () => T): T | undefined | ReadFailure {
+  try {
+    return unlessMissing(read);
+  } catch (error) {
+    // A file in /proc fails with ESRCH when its process has just ended.
+    if (codeOf(error) === 'ESRCH') return undefined;
+    logOnce('fault', `${file} could not be read: ${describeError(error)}`);
+    return new ReadFailure(error);
+  }
+}
+
+/** A parser's error message may quote the conversation, so the log gets the place in the code instead. */
+function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return 'unknown error';
+  if (isSystemError(error) || error.name === 'UserError') return error.message;
+  const frames = error.stack?.split(error.message).at(-1) ?? '';
+  return `${error.name} ${/^ +(at .*:\d+\)?)$/m.exec(frames)?.[1] ?? ''}`.trim();
+}
+
+/** A reader for one pass, which remembers no values. */
+export function createDirectReader(): Reader {
+  function valueOf<T>(result: T | undefined | ReadFailure): T | undefined {
+    if (!(result instanceof ReadFailure)) return result;
+    if (result.kind === 'transient') reader.hasFailedRead = true;
+    return undefined;
+  }
+  const reader: Reader = {
+    read: (file, load) => valueOf(tryRead(file, () => load(file, undefined))),
+    list: (folder) => valueOf(tryRead(folder, () => listFolder(folder))) ?? [],
+    liveness: livenessOf,
+    isSuspended,
+    wakeAt() {},
+  };
+  return reader;
+}
+
+/** The direct reader for callers that do not use `hasFailedRead`. */
+export const directReader: Reader = createDirectReader();

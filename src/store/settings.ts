@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
 import {salvageJson} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
@@ -6,29 +7,70 @@ import {LIMITS} from '../core/limits.ts';
 import {damagedSettings, interpretSettings, type LoadedSettings} from '../core/settings/interpret.ts';
 import {type Settings, settingsSchema} from '../core/settings/schema.ts';
 import {digest} from '../core/text.ts';
+import {SECOND_MS} from '../core/time.ts';
 import {build} from '../system/build.ts';
 import {replaceFile} from '../system/files.ts';
-import {readUserFile} from '../system/user-file.ts';
+import {pauseSync} from '../system/pause.ts';
+import {followLinks, readUserFile} from '../system/user-file.ts';
 import {configPath, statePath} from './paths.ts';
-import {directReader, type Reader} from './reader.ts';
+import {directReader, isTransientError, type Reader} from './reader.ts';
 
 /** The file of the user's settings. */
 export function settingsFile(): string {
   return configPath('config.json');
 }
 
-/** The user's settings over the defaults. It never throws. */
-export function readSettings(reader: Reader = directReader): LoadedSettings {
-  return reader.read(settingsFile(), load) ?? interpretOnce(settingsFile(), '');
+/**
+ * While an editor saves, the file is missing or empty for a moment. That must not lift strict privacy or switch
+ * approvals on, so the defaults apply only after this long.
+ */
+const SAVE_GRACE_MS = 2 * SECOND_MS;
+const SAVE_POLL_MS = 10;
+
+interface SettingsRead {
+  loaded: LoadedSettings;
+  /** The settings from before the file went missing, and until when they still apply. */
+  former?: {loaded: LoadedSettings; untilMs: number};
 }
 
-function load(file: string, previous: LoadedSettings | undefined): LoadedSettings {
+/** The user's settings over the defaults. It never throws. */
+export function readSettings(reader: Reader = directReader): LoadedSettings {
+  const read = reader.read(settingsFile(), load);
+  if (!read) return damagedSettings(`${settingsFile()}: it could not be read. See \`bellboard log\`.`);
+  if (!read.former || Date.now() >= read.former.untilMs) return read.loaded;
+  reader.wakeAt(read.former.untilMs);
+  return read.former.loaded;
+}
+
+function load(file: string, previous: SettingsRead | undefined): SettingsRead {
   try {
-    const text = readUserFile(file, LIMITS.settingsBytes);
-    // An editor that saves in place empties the file first, which must not lift strict privacy for a moment.
-    return text === '' && previous ? previous : interpretOnce(file, text ?? '');
+    const text = previous ? readUserFile(file, LIMITS.settingsBytes) : readAfterSave(file);
+    // An editor that could not finish its write, as on a full disk, leaves the file empty for longer than the grace.
+    if (text === '' && previous) return previous;
+    const loaded = interpretOnce(file, text ?? '');
+    if (text !== undefined || !previous) return {loaded};
+    return {
+      loaded,
+      former: previous.former ?? {loaded: previous.loaded, untilMs: Date.now() + SAVE_GRACE_MS},
+    };
   } catch (error) {
-    return damagedSettings(messageOf(error));
+    if (isTransientError(error)) throw error;
+    return {loaded: damagedSettings(messageOf(error))};
+  }
+}
+
+/** A process that has just started has no former settings to keep, so it waits for a save that may be under way. */
+function readAfterSave(file: string): string | undefined {
+  for (let waitedMs = 0; ; waitedMs += SAVE_POLL_MS) {
+    const text = readUserFile(file, LIMITS.settingsBytes);
+    if (text || waitedMs >= SAVE_GRACE_MS) return text;
+    // Most people have no settings folder, and their hooks must not pay for following links.
+    if (!fs.existsSync(path.dirname(file))) return text;
+    // Renaming a file away changes its folder's time. Emptying it changes its own.
+    const changed = text === undefined ? path.dirname(followLinks(file)) : file;
+    const changedAtMs = fs.statSync(changed, {throwIfNoEntry: false})?.mtimeMs ?? 0;
+    if (Math.abs(Date.now() - changedAtMs) >= SAVE_GRACE_MS) return text;
+    pauseSync(SAVE_POLL_MS);
   }
 }
 

@@ -70,7 +70,9 @@ function isForeign(ref: ProcessRef): boolean {
 function statusInProc(ref: ProcessRef): Liveness | 'suspended' {
   if (isForeign(ref)) return 'foreign';
   const stat = readStat(ref.pid);
-  if (!stat || stat[0] === 'Z' || (ref.start !== null && ref.start !== stat[19])) return 'dead';
+  // A read can also fail for lack of file descriptors, which this check does not need.
+  if (!stat) return fs.existsSync(`/proc/${ref.pid}/stat`) ? 'alive' : 'dead';
+  if (stat[0] === 'Z' || (ref.start !== null && ref.start !== stat[19])) return 'dead';
   return stat[0] === 'T' ? 'suspended' : 'alive';
 }
 
