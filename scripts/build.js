@@ -12,6 +12,7 @@ const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'u
 const awaitingBundles = {tui: 'src/tui/main.tsx'};
 
 const bundles = {
+  cleanup: 'src/cli/cleanup.ts',
   feed: 'src/feed/feed.ts',
   sidecar: 'src/sidecar/main.ts',
   jump: 'src/device/jump.ts',

@@ -1,5 +1,10 @@
 import type {Source} from './agent.ts';
+import {findTextCleanups as cleanUpClaude} from './claude/cleanup.ts';
 import {source as claude} from './claude/source.ts';
+import {findTextCleanups as cleanUpCodex} from './codex/cleanup.ts';
 import {source as codex} from './codex/source.ts';
 
 export const SOURCES: Source[] = [claude, codex];
+
+/** For each agent: finds the conversation text to remove from its records. */
+export const TEXT_CLEANUPS = [cleanUpClaude, cleanUpCodex];

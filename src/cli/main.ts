@@ -10,8 +10,16 @@ import {COMMANDS, DEFAULT_COMMAND} from './specs.ts';
 /** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */
 const LEAVE_THE_COPY = new Set(['setup', 'uninstall', 'demo']);
 
+/** These must start fast. They remove stale text as they read the sessions, or a running sidecar does. */
+function cleansUpByItself(command: string): boolean {
+  if (command === 'segment' || command === 'statusline') return true;
+  return (command === 'board' || command === 'popup') && process.stdout.isTTY && process.stdin.isTTY;
+}
+
 async function main(argv: string[]): Promise<void> {
   const [first = ''] = argv;
+  if (!cleansUpByItself(first || DEFAULT_COMMAND))
+    loadBundle<typeof import('./cleanup.ts')>('cleanup').removeStaleText();
   if (first === '--version' || first === '-v') return console.log(build.version);
   if (first === '--help' || first === '-h' || first === 'help') return console.log(overview());
 

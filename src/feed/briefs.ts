@@ -8,8 +8,8 @@ export function currentBriefs(): Brief[] {
   const briefs = readBriefs();
   if (briefs) return briefs;
   // A bundle of its own, as even unused code costs a tenth of such a short run.
-  const {readBoard} = loadBundle<typeof import('./feed.ts')>('feed');
-  const {sessions} = readBoard({brief: true});
+  const {readBoardAndCleanUp} = loadBundle<typeof import('./feed.ts')>('feed');
+  const {sessions} = readBoardAndCleanUp();
   // With nothing to watch it would leave again, and a bar would start one every few seconds.
   if (sessions.length > 0) ensureSidecar();
   return sessions;

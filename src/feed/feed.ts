@@ -4,12 +4,14 @@ import {labelsOf} from '../core/labels.ts';
 import {LIMITS} from '../core/limits.ts';
 import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
+import {answers} from '../store/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
 import {CURRENT, presenceReports} from '../store/presence.ts';
-import {directReader, type Reader} from '../store/reader.ts';
+import {createDirectReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../store/settings.ts';
+import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup.ts';
 import {readHosts, type RemoteSession} from './hosts.ts';
 import {createJanitor} from './janitor.ts';
 import {readLocal} from './local.ts';
@@ -22,23 +24,26 @@ export function readBoard({brief = false} = {}): Board {
   return assemble(directReader, brief).board;
 }
 
+/** The brief board, once. It also removes the stored text that must go, for when no sidecar does that. */
+export function readBoardAndCleanUp(): Board {
+  const reader = createDirectReader();
+  // Listed first, so that the answer to a request that opens meanwhile is not among them.
+  const answerIds = answers.keys(reader);
+  const {board, look, cleanups} = assemble(reader, true);
+  runCleanups([...cleanups, ...findTextCleanups(look), ...findOrphanedAnswers(answerIds, board)], reader);
+  return board;
+}
+
 /** Calls `onChange` at once, and then whenever the board may have changed. */
 export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
   const janitor = createJanitor();
   let wasOverLimit = false;
   return watchWith((reader) => {
-    const {board, cleanups, overLimit} = assemble(reader, false);
+    const {board, look, cleanups, overLimit} = assemble(reader, false);
     if (overLimit && !wasOverLimit) log('fault', overLimit);
     wasOverLimit = overLimit !== undefined;
     onChange(board);
-    if (reader.hasFailedRead) return;
-    for (const cleanup of [...cleanups, ...janitor(board, reader)]) {
-      try {
-        cleanup();
-      } catch {
-        // A read-only disk keeps some stale files, which every pass ignores.
-      }
-    }
+    runCleanups([...cleanups, ...findTextCleanups(look), ...janitor(board, reader)], reader);
   });
 }
 
@@ -70,7 +75,7 @@ function assemble(reader: Reader, brief: boolean) {
     usage,
     settings,
   };
-  return {board, cleanups: local.cleanups, overLimit};
+  return {board, look, cleanups: local.cleanups, overLimit};
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */

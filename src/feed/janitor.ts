@@ -11,7 +11,7 @@ const ANSWER_GRACE_MS = 5000;
 
 /** Removes the marks and answers of sessions and requests that have been gone for a while. */
 export function createJanitor(): (board: Board, reader: Reader) => (() => void)[] {
-  let orphanedAt = new Map<string, number>();
+  let orphanedAt: Map<string, number> | undefined;
 
   return ({sessions}, reader) => {
     const nowMs = Date.now();
@@ -24,7 +24,7 @@ export function createJanitor(): (board: Board, reader: Reader) => (() => void)[
       graceMs: number,
     ) {
       for (const key of records.keys(reader).filter((each) => !owners.has(each))) {
-        const sinceMs = orphanedAt.get(records.fileOf(key)) ?? nowMs;
+        const sinceMs = orphanedAt?.get(records.fileOf(key)) ?? nowMs;
         orphans.set(records.fileOf(key), sinceMs);
         if (nowMs - sinceMs >= graceMs) cleanups.push(() => records.remove(key));
         else reader.wakeAt(sinceMs + graceMs);
@@ -34,7 +34,9 @@ export function createJanitor(): (board: Board, reader: Reader) => (() => void)[
     const live = new Set([EVERYTHING, ...sessions.map(({id}) => id)]);
     for (const marks of [seenMarks, muteMarks, placeMarks, jumpMarks]) sweep(marks, live, MARK_GRACE_MS);
     sweep(numberMarks, new Set(sessions.map(({number}) => String(number))), MARK_GRACE_MS);
-    sweep(answers, new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id))), ANSWER_GRACE_MS);
+    // An answer can hold text, so one whose request closed before this feed started goes at once.
+    const open = new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id)));
+    sweep(answers, open, orphanedAt ? ANSWER_GRACE_MS : 0);
     orphanedAt = orphans;
     return cleanups;
   };

@@ -28,3 +28,10 @@ function soundFacts<T extends Record<string, Fact | undefined>>(facts: Partial<T
   const isSound = (fact?: Fact) => typeof fact?.atMs === 'number' && !isAhead(fact.atMs, Date.now());
   return Object.fromEntries(Object.entries(facts).filter(([, fact]) => isSound(fact))) as T;
 }
+
+/** The facts with no conversation text. A fact keeps such text only under the key `text`, and the model's name is none. */
+export function concealFacts<T extends Record<string, Fact | undefined>>(facts: T): T {
+  const blankText = (key: string, value: unknown) => (key === 'text' ? '' : value);
+  const concealed = JSON.parse(JSON.stringify(facts, blankText)) as T;
+  return facts.model ? {...concealed, model: facts.model} : concealed;
+}

@@ -71,6 +71,12 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     },
     /** Writes unless the key exists; of several who try at once, exactly one gets true. */
     publish: (key: string, value: T): boolean => publishFile(fileOf(key), encode(value)),
+    /** Removes a file that does not fit the schema. Throws when it cannot be read, since it may be sound. */
+    removeIfDamaged(key: string): void {
+      // A file that does not exist now may be written a moment later, and must not be removed then.
+      if (fs.existsSync(fileOf(key)) && load(fileOf(key)) === undefined && !isNewer(key))
+        removeFile(fileOf(key));
+    },
     remove(key: string): void {
       if (!isNewer(key)) removeFile(fileOf(key));
     },

@@ -34,26 +34,43 @@ export function removeFile(file: string): void {
 
 /** Replaces a file in one step, so that no reader sees a part of it. */
 export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
-  const draft = writeDraft(file, content, mode);
-  try {
-    fs.renameSync(draft, file);
-  } catch (error) {
-    removeFile(draft);
-    throw error;
-  }
+  moveIntoPlace(file, content, mode, (draft) => {
+    try {
+      fs.renameSync(draft, file);
+    } catch (error) {
+      removeFile(draft);
+      throw error;
+    }
+  });
 }
 
 /** Publishes a complete file unless it exists. Of several who try at once, exactly one gets true. */
 export function publishFile(file: string, content: string): boolean {
-  const draft = writeDraft(file, content, 0o600);
+  return moveIntoPlace(file, content, 0o600, (draft) => {
+    try {
+      fs.linkSync(draft, file);
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      throw error;
+    } finally {
+      removeFile(draft);
+    }
+  });
+}
+
+function moveIntoPlace<T>(
+  file: string,
+  content: string | Uint8Array,
+  mode: number,
+  move: (draft: string) => T,
+): T {
   try {
-    fs.linkSync(draft, file);
-    return true;
+    return move(writeDraft(file, content, mode));
   } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
-    throw error;
-  } finally {
-    removeFile(draft);
+    if (codeOf(error) !== 'ENOENT') throw error;
+    // A cleanup in another pid namespace cannot see this process, and may have removed its temporary file.
+    return move(writeDraft(file, content, mode));
   }
 }
 

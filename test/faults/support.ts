@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {readText} from '../../src/system/files.ts';
 
 /** What an agent must get from a hook that decides nothing. */
 export const SILENT = {exitCode: 0, stdout: '', stderr: ''};
@@ -17,4 +18,9 @@ export function preloading(sandbox, code) {
 export function stateFiles({state}): string[] {
   const entries = fs.readdirSync(state, {recursive: true, withFileTypes: true});
   return entries.filter((entry) => entry.isFile()).map(({parentPath, name}) => path.join(parentPath, name));
+}
+
+/** The files in the state folder that contain this text. */
+export function filesWith(sandbox, text): string[] {
+  return stateFiles(sandbox).filter((file) => readText(file)?.includes(text));
 }

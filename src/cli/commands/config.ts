@@ -9,6 +9,7 @@ import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts
 import {readSettingsData, writeSetting} from '../../store/edit-settings.ts';
 import {readSettings, settingsFile} from '../../store/settings.ts';
 import {gap, span} from '../../tui/text/line.ts';
+import {removeStaleText} from '../cleanup.ts';
 import type {RunCommand} from '../spec.ts';
 import {applyAll, previewAll} from '../wiring/changes.ts';
 import {announce, print, say} from '../wiring/dialogue.ts';
@@ -106,6 +107,7 @@ function parseValue(typed: string): unknown {
 function change(key: string[], value: unknown): void {
   const before = readSettings().settings;
   writeSetting(key, value);
+  if (readSettings().settings.privacy === 'strict') removeStaleText({always: true});
   syncHooks(before, readSettings().settings);
 }
 

@@ -6,6 +6,7 @@ import {findRemovals, warningsFor} from '../../setup/removals.ts';
 import {removeFromServer} from '../../setup/tmux.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
+import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../spec.ts';
 import {applyAll, confirmPlan, previewAll, printStep} from '../wiring/changes.ts';
@@ -39,6 +40,8 @@ export const run: RunCommand = async ({flags}) => {
   if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
   await restoreTints();
+  for (const kept of removeAllStoredText())
+    announce('warning', `${kept} could not be deleted, and may hold conversation text. Delete it yourself.`);
   if (flags.purge)
     for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {applyChange} from '../../core/hosts/changes.ts';
 import type {Host} from '../../core/hosts/command.ts';
 import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type Report, SILENCE_MS} from '../../core/hosts/protocol.ts';
-import {concealShared, type SharedBoard} from '../../core/hosts/shared-session.ts';
+import {concealShared, type SharedBoard, type SharedSession} from '../../core/hosts/shared-session.ts';
 import {LIMITS} from '../../core/limits.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {mirrors} from '../../store/mirrors.ts';
@@ -162,6 +162,12 @@ export class Link {
     return true;
   }
 
+  /** Without a link, nothing tells when a request closes. An unreachable row shows no text but its title. */
+  #toStored(session: SharedSession): SharedSession {
+    if (this.#isStrict) return concealShared(session);
+    return this.#down ? {...concealShared(session), title: session.title} : session;
+  }
+
   #publish(): number {
     const {name} = this.#host;
     // Marks go first, or a session that is muted there could ring here.
@@ -172,7 +178,7 @@ export class Link {
         fault: this.#down?.fault ?? null,
         atMs: this.#down?.atMs ?? Date.now(),
         offsetMs: this.#offsetMs,
-        sessions: this.#isStrict ? this.#board.sessions.map(concealShared) : this.#board.sessions,
+        sessions: this.#board.sessions.map((session) => this.#toStored(session)),
         unattended: this.#board.unattended,
         warnings: this.#board.warnings,
       });

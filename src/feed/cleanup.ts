@@ -1,0 +1,49 @@
+import type {Look} from '../agents/agent.ts';
+import {TEXT_CLEANUPS} from '../agents/sources.ts';
+import type {Board} from '../core/board.ts';
+import {concealShared} from '../core/hosts/shared-session.ts';
+import {answers} from '../store/answers.ts';
+import {mirrors} from '../store/mirrors.ts';
+import type {Reader} from '../store/reader.ts';
+import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../store/stored-text.ts';
+
+/** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */
+export function findTextCleanups(look: Look): Cleanup[] {
+  const {reader, settings} = look;
+  const isStrict = settings.privacy === 'strict';
+  return [
+    ...TEXT_CLEANUPS.flatMap((find) => find(look)),
+    ...findAbandonedWrites(reader),
+    // Only the sidecar would hear that a host's session has ended. The rows stay, as unreachable.
+    ...findTextToRemove(mirrors, reader, (mirror) =>
+      isStrict || reader.liveness(mirror.sidecar) === 'dead'
+        ? {...mirror, sessions: mirror.sessions.map(concealShared)}
+        : undefined,
+    ),
+    ...(isStrict ? answers.keys(reader).map((id) => () => removeIfItHasText(id)) : []),
+  ];
+}
+
+/** A plain yes or no that is on its way to the agent may still arrive. */
+function removeIfItHasText(id: string): void {
+  const answer = answers.read(id)?.answer;
+  if (!answer || 'message' in answer || 'replies' in answer) answers.remove(id);
+}
+
+/** Cleanups for those of these answers whose request is not on the board. */
+export function findOrphanedAnswers(ids: string[], {sessions}: Board): Cleanup[] {
+  const open = new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id)));
+  return ids.filter((id) => !open.has(id)).map((id) => () => answers.remove(id));
+}
+
+/** Runs the cleanups of one pass, unless a failed read may have made a live session look ended. */
+export function runCleanups(cleanups: Cleanup[], reader: Reader): void {
+  if (reader.hasFailedRead) return;
+  for (const cleanup of cleanups) {
+    try {
+      cleanup();
+    } catch {
+      // A read-only disk keeps some stale files, which every pass ignores.
+    }
+  }
+}

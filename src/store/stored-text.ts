@@ -1,0 +1,94 @@
+// The files in the state folder that can hold conversation text.
+import fs from 'node:fs';
+import path from 'node:path';
+import {MINUTE_MS} from '../core/time.ts';
+import {removeFile} from '../system/files.ts';
+import {statePath} from './paths.ts';
+import {directReader, type Reader} from './reader.ts';
+import type {Records} from './records.ts';
+
+/** A record that can hold conversation text must live in one of these folders, or in a folder directly below. */
+const TEXT_FOLDERS = ['sessions', 'requests', 'answers', 'live/codex', 'live/hosts'];
+
+/** Far longer than a write takes. By then the writer's pid may belong to another process. */
+const TEMPORARY_FILE_KEPT_MS = MINUTE_MS;
+
+/** Removes or rewrites one file. */
+export type Cleanup = () => void;
+
+function listTextFiles(reader: Reader): string[] {
+  const listFiles = (folder: string): string[] =>
+    reader.list(folder).flatMap((name) => {
+      const file = `${folder}${path.sep}${name}`;
+      // Every file of ours has an extension, and no folder has.
+      return name.includes('.') ? file : listFiles(file);
+    });
+  return TEXT_FOLDERS.flatMap((folder) => listFiles(statePath(folder)));
+}
+
+/** Whether any file may hold conversation text. It only lists folders. */
+export function hasStoredText(): boolean {
+  return listTextFiles(directReader).some((file) => /\.(json|draft)$/.test(file));
+}
+
+/** Cleanups for the temporary files of writers that were killed. */
+export function findAbandonedWrites(reader: Reader): Cleanup[] {
+  return listTextFiles(reader).flatMap((file) => {
+    const pid = file.endsWith('.draft') && Number(file.split('.').at(-2));
+    if (!pid) return [];
+    const dueAtMs = (reader.read(file, loadTime) ?? 0) + TEMPORARY_FILE_KEPT_MS;
+    const isAlive = reader.liveness({pid, start: null, domain: null}) === 'alive';
+    if (!isAlive || Date.now() >= dueAtMs) return () => removeFile(file);
+    reader.wakeAt(dueAtMs);
+    return [];
+  });
+}
+
+const loadTime = (file: string) => fs.statSync(file).mtimeMs;
+
+/**
+ * Cleanups that rewrite each record for which `conceal` gives a new value. They also remove the damaged records, which
+ * no longer say whose they are, so that nothing else would ever remove them.
+ */
+export function findTextToRemove<T>(
+  records: Records<T>,
+  reader: Reader,
+  conceal: (value: T) => T | undefined,
+): Cleanup[] {
+  function changeOf(value: T | undefined): T | undefined {
+    const concealed = value && conceal(value);
+    return concealed && JSON.stringify(concealed) !== JSON.stringify(value) ? concealed : undefined;
+  }
+
+  function rewrite(key: string): void {
+    // It may have been changed or removed since the pass read it.
+    const concealed = changeOf(records.read(key));
+    try {
+      if (concealed) records.write(key, concealed);
+    } catch {
+      // A full disk must not keep the text.
+      records.remove(key);
+    }
+  }
+
+  return records.keys(reader).flatMap((key) => {
+    const value = records.read(key, reader);
+    if (value === undefined) return () => records.removeIfDamaged(key);
+    return changeOf(value) ? () => rewrite(key) : [];
+  });
+}
+
+/** Deletes all conversation text, that of running sessions too. Gives the paths that could not be deleted. */
+export function removeAllStoredText(): string[] {
+  const files = [...listTextFiles(directReader), ...TEXT_FOLDERS.map((folder) => statePath(folder))];
+  // Each file goes by itself first, because `rmSync` stops at the first one that it may not delete.
+  const kept = files.filter((file) => {
+    try {
+      fs.rmSync(file, {recursive: true, force: true});
+      return false;
+    } catch {
+      return true;
+    }
+  });
+  return kept.filter((file) => !kept.includes(path.dirname(file)));
+}
