@@ -1,7 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {withLock} from '../store/lock.ts';
-import {CLAIM, type Claim, claims, runningSidecar, shouldReplace} from '../store/sidecar.ts';
+import {log} from '../store/log.ts';
+import {
+  CLAIM,
+  type Claim,
+  claims,
+  isTakeoverPending,
+  runningSidecar,
+  shouldReplace,
+  sidecarHealth,
+  TAKEOVER,
+  TAKEOVER_DELAY_MS,
+  takeovers,
+  waitForExit,
+  waitUntil,
+} from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
 import {processRef} from '../system/process.ts';
 
@@ -11,21 +25,68 @@ function isMine({process: {pid, start, domain}}: Claim): boolean {
   return pid === self.pid && start === self.start && domain === self.domain;
 }
 
-/** Becomes the one sidecar, unless one as new runs. Gives the one that it displaces, which then leaves by itself. */
-export function takeClaim(): {displaced: Claim | undefined} | undefined {
-  return withLock(`${claims.fileOf(CLAIM)}.lock`, () => {
-    const displaced = runningSidecar();
-    if (!shouldReplace(displaced)) return undefined;
-    claims.write(CLAIM, {process: self, ...build, dismissed: false});
-    return standing() === 'held' ? {displaced} : undefined;
+/** Makes this process the one sidecar. False when another one is to stay. */
+export async function becomeSidecar(): Promise<boolean> {
+  const before = sidecarHealth();
+  if (before.status === 'unresponsive' && !(await staysUnresponsive(before.claim))) return false;
+  const taken = takeClaim();
+  if (!taken) return false;
+  if (before.status === 'unresponsive')
+    log(
+      'fault',
+      `The sidecar with process id ${before.claim.process.pid} stopped responding, and was replaced.`,
+    );
+  if (!taken.displaced) return true;
+  // The two must not share a serial port or a connection, nor both decide an alert.
+  await waitForExit(taken.displaced.process);
+  return withClaimLock(() => {
+    const status = claimStatus();
+    if (status === 'held') writeClaim({isWaiting: false});
+    if (status === 'dismissed') releaseClaim();
+    return status === 'held' || status === 'missing';
   });
 }
 
-/** Where this sidecar stands. `missing`: the claim was deleted or damaged, and nobody has taken it since. */
-export function standing(): 'held' | 'dismissed' | 'replaced' | 'missing' {
+/** Every heartbeat is old when the machine has just woken, so the running sidecar gets time to beat again. */
+async function staysUnresponsive({dismissed: wasDismissed}: Claim): Promise<boolean> {
+  if (isTakeoverPending()) return false;
+  // The running sidecar watches this folder, so the write also wakes it.
+  takeovers.write(TAKEOVER, {atMs: Date.now()});
+  await waitUntil(() => sidecarHealth().status !== 'unresponsive', TAKEOVER_DELAY_MS);
+  takeovers.remove(TAKEOVER);
+  // `uninstall` may have run meanwhile.
+  const isDismissed = claims.peek(CLAIM)?.dismissed === true;
+  return (wasDismissed || !isDismissed) && shouldReplace(runningSidecar());
+}
+
+/** Takes the claim, unless a sidecar as new as this one runs. The sidecar that it displaces then exits by itself. */
+export function takeClaim(): {displaced: Claim | undefined} | undefined {
+  return withClaimLock(() => {
+    const displaced = runningSidecar();
+    if (!shouldReplace(displaced)) return undefined;
+    writeClaim({isWaiting: displaced !== undefined});
+    return claimStatus() === 'held' ? {displaced} : undefined;
+  });
+}
+
+function withClaimLock<T>(work: () => T): T {
+  return withLock(`${claims.fileOf(CLAIM)}.lock`, work);
+}
+
+function writeClaim({isWaiting}: {isWaiting: boolean}): void {
+  claims.write(CLAIM, {process: self, ...build, dismissed: false, isWaiting});
+}
+
+/**
+ * What the claim says about this sidecar.
+ * - `handing-over`: another sidecar has the claim, and waits for this one to clean up.
+ * - `replaced`: another sidecar is already at work.
+ * - `missing`: the claim was deleted or damaged, and nobody has taken it since.
+ */
+export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced' | 'missing' {
   const claim = claims.read(CLAIM);
   if (!claim) return 'missing';
-  if (!isMine(claim)) return 'replaced';
+  if (!isMine(claim)) return claim.isWaiting ? 'handing-over' : 'replaced';
   return claim.dismissed ? 'dismissed' : 'held';
 }
 
@@ -37,7 +98,8 @@ export function touchClaim(): void {
 
 /** Gives the claim up, so that the next hook starts a sidecar. */
 export function releaseClaim(): void {
-  if (standing() !== 'replaced') claims.remove(CLAIM);
+  const status = claimStatus();
+  if (status === 'held' || status === 'dismissed') claims.remove(CLAIM);
 }
 
 /** Calls back when the claim or the recorded desktop may have changed. Without events, the heartbeat finds out. */

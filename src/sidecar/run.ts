@@ -1,9 +1,10 @@
 import {SECOND_MS} from '../core/time.ts';
 import {watchBoard} from '../feed/feed.ts';
 import {adoptDesktopEnv} from '../store/sidecar-env.ts';
-import {waitForExit} from '../store/sidecar.ts';
 import {withDeadline} from '../system/deadline.ts';
-import {releaseClaim, takeClaim} from './claim.ts';
+import {becomeSidecar, claimStatus, releaseClaim, touchClaim} from './claim.ts';
+import {attempt} from './faults.ts';
+import {onResumeFromPause} from './pause.ts';
 import {startServices} from './services.ts';
 import {holdClaim} from './tenure.ts';
 
@@ -11,10 +12,16 @@ const STOP_DEADLINE_MS = 5 * SECOND_MS;
 
 /** The sidecar's whole life. Resolves when it should exit: displaced, dismissed, signalled or with nothing to watch. */
 export async function runSidecar(signalled: Promise<void>): Promise<void> {
-  const taken = takeClaim();
-  if (!taken) return;
-  // The two must not share a serial port or a connection, nor both decide an alert.
-  if (taken.displaced) await waitForExit(taken.displaced.process);
+  if (!(await becomeSidecar())) return;
+  let isStopping = false;
+  onResumeFromPause(() =>
+    attempt('sidecar', () => {
+      const status = claimStatus();
+      if (status === 'held') touchClaim();
+      // What this process remembers is out of date, so it neither sends nor cleans up.
+      else if (status === 'replaced' || !isStopping) process.exit(0);
+    }),
+  );
   adoptDesktopEnv();
 
   const services = startServices();
@@ -23,10 +30,18 @@ export async function runSidecar(signalled: Promise<void>): Promise<void> {
     hasSessions = board.sessions.length > 0;
     services.update(board);
   });
-  const tenure = holdClaim(() => hasSessions || services.isBusy());
-  await Promise.race([signalled, tenure.ended]);
+  const heartbeat = holdClaim(() => hasSessions || services.isBusy());
+  const wasSignalled = await Promise.race([signalled.then(() => true), heartbeat.ended]);
+  // The tints and the status bar now belong to the other sidecar, and cleaning up would remove them.
+  if (claimStatus() === 'replaced') return;
 
-  tenure.stop();
+  isStopping = true;
+  heartbeat.stop();
   feed.stop();
-  await withDeadline(services.stop(), STOP_DEADLINE_MS).finally(releaseClaim);
+  try {
+    await withDeadline(services.stop(), STOP_DEADLINE_MS);
+  } finally {
+    // A signal may come from a logout that the sessions survive. The claim then makes a board or a hook start another.
+    if (!wasSignalled) releaseClaim();
+  }
 }

@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../core/time.ts';
-import {HEARTBEAT_MS} from '../store/sidecar.ts';
-import {standing, takeClaim, touchClaim, watchClaim} from './claim.ts';
+import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar.ts';
+import {claimStatus, takeClaim, touchClaim, watchClaim} from './claim.ts';
 import {refreshDesktopEnv} from './desktop-env.ts';
 import {attempt} from './faults.ts';
 
@@ -17,8 +17,10 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
 
   function check(): void {
     refreshDesktopEnv();
-    const found = standing();
-    if (found === 'dismissed' || found === 'replaced') end();
+    const found = claimStatus();
+    if (found !== 'held' && found !== 'missing') end();
+    // A new sidecar is about to take over, unless it sees a heartbeat.
+    if (found === 'held' && sidecarHealth().status === 'unresponsive') attempt('sidecar', touchClaim);
     // Whoever is deleting the state folder gets a moment to finish.
     if (found === 'missing') recovery ??= setTimeout(recover, SECOND_MS);
   }
@@ -29,12 +31,12 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
     attempt('sidecar', takeClaim);
     watcher?.close();
     watcher = watchClaim(check);
-    if (standing() === 'replaced') end();
+    if (!['held', 'missing'].includes(claimStatus())) end();
   }
 
   const heartbeat = setInterval(() => {
     check();
-    if (standing() === 'held') attempt('sidecar', touchClaim);
+    if (claimStatus() === 'held') attempt('sidecar', touchClaim);
     idleBeats = hasWork() ? 0 : idleBeats + 1;
     if (idleBeats >= IDLE_BEATS) end();
   }, HEARTBEAT_MS);

@@ -12,8 +12,14 @@ import {sidecarEnv} from './sidecar-env.ts';
 
 export {recordDesktopEnv} from './sidecar-env.ts';
 
-/** How often the sidecar touches its claim. */
+/** How often the sidecar sets the modification time of its claim. That time is its heartbeat. */
 export const HEARTBEAT_MS = 15 * SECOND_MS;
+
+/** A sidecar whose heartbeat is older than this is unresponsive. */
+export const HEARTBEAT_TIMEOUT_MS = 25 * SECOND_MS;
+
+/** How long a new sidecar waits for an unresponsive one to beat again, as it does when the machine has just woken. */
+export const TAKEOVER_DELAY_MS = 5 * SECOND_MS;
 
 /**
  * The sidecar rests for hours after each short burst of work. By default V8 keeps the young heap that the burst grew,
@@ -28,6 +34,8 @@ const claimSchema = z.lazy(() =>
     builtAtMs: z.number(),
     /** It was asked to leave. */
     dismissed: z.boolean(),
+    /** It has not started its work yet, because it is waiting for the previous sidecar to clean up and exit. */
+    isWaiting: z.optional(z.boolean()),
   }),
 );
 
@@ -39,16 +47,46 @@ export const CLAIM = 'claim';
 /** Names the one sidecar. Any other that finds itself running leaves, so none is ever sent a signal. */
 export const claims = defineRecords('sidecar', claimSchema);
 
-/**
- * The sidecar that runs now, if any. Its heartbeat must be recent too: it may be frozen, its pid may have been
- * reused, or it may have died in another pid namespace.
- */
-export function runningSidecar(): Claim | undefined {
+/** The one key of `takeovers`. */
+export const TAKEOVER = 'takeover';
+
+/** When a new sidecar last began to wait for an unresponsive one. */
+export const takeovers = defineRecords(
+  'sidecar',
+  z.lazy(() => z.object({atMs: z.number()})),
+);
+
+/** `unresponsive`: it has stopped beating, because it is frozen or because it died in another pid namespace. */
+export type SidecarHealth =
+  | {status: 'not-running'}
+  | {status: 'running' | 'unresponsive'; claim: Claim; heartbeatAtMs: number};
+
+/** Judges the sidecar by its heartbeat. A process that exists may still be doing nothing. */
+export function sidecarHealth(): SidecarHealth {
   const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = claims.peek(CLAIM) ?? {};
-  if (!sidecar?.pid || livenessOf(sidecar) === 'dead') return undefined;
-  const claim = {process: sidecar, version, builtAtMs, dismissed};
-  const beatAtMs = fs.statSync(claims.fileOf(CLAIM), {throwIfNoEntry: false})?.mtimeMs ?? 0;
-  return Math.abs(Date.now() - beatAtMs) < 4 * HEARTBEAT_MS ? claim : undefined;
+  if (!sidecar?.pid || livenessOf(sidecar) === 'dead') return {status: 'not-running'};
+  const heartbeatAtMs = fs.statSync(claims.fileOf(CLAIM), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  return {
+    status: isWithin(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS) ? 'running' : 'unresponsive',
+    claim: {process: sidecar, version, builtAtMs, dismissed},
+    heartbeatAtMs,
+  };
+}
+
+/** The claim of the sidecar, if one runs and its heartbeat is recent. */
+export function runningSidecar(): Claim | undefined {
+  const health = sidecarHealth();
+  return health.status === 'running' ? health.claim : undefined;
+}
+
+/** Whether a new sidecar is already waiting for the unresponsive one, so that no third one is needed. */
+export function isTakeoverPending(): boolean {
+  return isWithin(takeovers.peek(TAKEOVER)?.atMs ?? 0, TAKEOVER_DELAY_MS);
+}
+
+/** The time may lie in the future, after the clock was set back. */
+function isWithin(atMs: number, rangeMs: number): boolean {
+  return Math.abs(Date.now() - atMs) < rangeMs;
 }
 
 /** Whether a sidecar of this build should take over from the one that runs. */
@@ -56,10 +94,16 @@ export function shouldReplace(running: Claim | undefined): boolean {
   return !running || running.dismissed || running.builtAtMs < build.builtAtMs;
 }
 
-/** Starts the sidecar when it is missing or older. Cheap when it runs; never throws; BELLBOARD_NO_SIDECAR stops it. */
+/**
+ * Starts a sidecar when it is missing, unresponsive or older, unless BELLBOARD_NO_SIDECAR is set. It is cheap when one
+ * runs, and never throws.
+ */
 export function ensureSidecar(): void {
   try {
-    if (!process.env.BELLBOARD_NO_SIDECAR && shouldReplace(runningSidecar())) spawnSidecar();
+    if (process.env.BELLBOARD_NO_SIDECAR) return;
+    const health = sidecarHealth();
+    if (health.status === 'running' && !shouldReplace(health.claim)) return;
+    if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar();
   } catch (error) {
     logFailedStart(error);
   }
@@ -83,18 +127,30 @@ function logFailedStart(error: unknown): void {
   log('fault', `The sidecar could not be started: ${messageOf(error)}`);
 }
 
-/** Asks the sidecar to clean up and leave, and waits for that. False when it is still there. */
+/**
+ * Asks the sidecar to clean up and exit, and waits for that. False when it may still be at work. A frozen sidecar is
+ * not waited for: it finds the request when it thaws, and exits before it does anything else.
+ */
 export async function stopSidecar(): Promise<boolean> {
-  const running = runningSidecar();
-  if (!running) return true;
-  claims.write(CLAIM, {...running, dismissed: true});
-  return waitForExit(running.process);
+  const health = sidecarHealth();
+  if (health.status === 'not-running') return true;
+  const {claim} = health;
+  claims.write(CLAIM, {...claim, dismissed: true});
+  if (health.status === 'unresponsive') return true;
+  // A process in another pid namespace cannot be seen, but it removes its claim last of all.
+  if (livenessOf(claim.process) === 'foreign') return waitUntil(() => !claims.peek(CLAIM)?.dismissed);
+  return waitForExit(claim.process);
 }
 
 /** Gives a sidecar that is leaving the time that it may take. False when it is still there. */
-export async function waitForExit(sidecar: ProcessRef): Promise<boolean> {
-  const deadline = performance.now() + 8 * SECOND_MS;
-  while (livenessOf(sidecar) === 'alive') {
+export function waitForExit(sidecar: ProcessRef): Promise<boolean> {
+  return waitUntil(() => livenessOf(sidecar) !== 'alive');
+}
+
+/** Polls a condition. False when the time runs out first. */
+export async function waitUntil(condition: () => boolean, timeoutMs = 8 * SECOND_MS): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  while (!condition()) {
     if (performance.now() > deadline) return false;
     await new Promise((resolve) => setTimeout(resolve, 20));
   }

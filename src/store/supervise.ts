@@ -1,13 +1,30 @@
 import {watchWith} from './live-reader.ts';
-import {CLAIM, claims, ensureSidecar} from './sidecar.ts';
+import {
+  CLAIM,
+  claims,
+  ensureSidecar,
+  HEARTBEAT_TIMEOUT_MS,
+  sidecarHealth,
+  TAKEOVER_DELAY_MS,
+} from './sidecar.ts';
+
+/** A start can fail, for example on a full disk. */
+const RETRY_MS = 2 * TAKEOVER_DELAY_MS;
 
 /**
- * For a process that stays, such as a board or a waiting hook: starts the sidecar again whenever it is killed.
- * One that left by itself has removed its claim, and is not called back.
+ * For a process that stays, such as a board, a stream or a waiting hook: starts a new sidecar whenever the running one
+ * is killed or stops beating. One that was dismissed or had nothing to watch is not started again.
  */
 export function superviseSidecar(): {stop(): void} {
   return watchWith((reader) => {
     const claim = claims.read(CLAIM, reader);
-    if (claim && !claim.dismissed && reader.liveness(claim.process) === 'dead') ensureSidecar();
+    if (!claim || claim.dismissed) return;
+    // Asking the reader makes this function run again when the process dies.
+    reader.liveness(claim.process);
+
+    const health = sidecarHealth();
+    if (health.status === 'running') return reader.wakeAt(health.heartbeatAtMs + HEARTBEAT_TIMEOUT_MS);
+    ensureSidecar();
+    reader.wakeAt(Date.now() + RETRY_MS);
   });
 }

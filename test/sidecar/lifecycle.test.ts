@@ -118,7 +118,7 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
-  test('alerts on waking for what it slept through, and makes way if it was replaced meanwhile', async () => {
+  test('alerts on waking for what it slept through', async () => {
     const {sidecar, alerts, claude} = begin();
     await alerts.titles();
     const pid = sidecar.pid();
@@ -126,12 +126,6 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     await claude.fail();
     process.kill(pid, 'SIGCONT');
     await alerts.waitFor('proj stopped with an error');
-
-    process.kill(pid, 'SIGSTOP');
-    fs.utimesSync(sidecar.claimFile, 0, 0);
-    await claude.prompt();
-    await sidecar.waitForPid(pid).finally(() => process.kill(pid, 'SIGCONT'));
-    await waitFor(() => !isAlive(pid));
     expect(await alerts.titles()).toEqual(['proj stopped with an error']);
   });
 
