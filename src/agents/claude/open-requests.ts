@@ -40,7 +40,8 @@ export function sortRequests(
       // A background subagent shows no dialog after its hook, unless it has ignored the decision.
       else if (status?.phase === 'waiting' || (!status && request.subagent === null)) decided.push(stored);
     } else {
-      hasUnansweredDialog ||= !isHeld;
+      // A held request counts too, since a foreground subagent shows its dialog while the hook waits.
+      hasUnansweredDialog = true;
       // A released subagent's request was on the board already, and stays while its dialog comes up.
       const isComingUp = request.subagent !== null && (status?.atMs ?? 0) < stored.dialogAtMs;
       if (standing !== 'open' && !isComingUp) continue;

@@ -13,6 +13,7 @@ import {claudeHomes, settingsFileOf} from './homes.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
 import {listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
+import {addTeammateRequests} from './teammates.ts';
 import {latest} from './turn.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
@@ -42,6 +43,7 @@ export const source: Source = (look) => {
       for (const requestId of closed) sighting.cleanups.push(() => requestFiles.remove(requestId));
     }
   }
+  sighting.sessions = addTeammateRequests(sighting.sessions, reader);
   if (look.brief) return sighting;
 
   const homes = [...new Set(sighting.sessions.flatMap(({home}) => home ?? []))];

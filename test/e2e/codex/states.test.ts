@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
 import {BUSY} from '../support/codex.ts';
@@ -13,6 +14,12 @@ describe.each([
 
   beforeAll(async () => {
     desk = await openDesk();
+    fs.appendFileSync(`${desk.codex.home}/config.toml`, '\n[features]\nrequest_permissions_tool = true\n');
+    // The user's own Stop hook, which sends the model back to work once when the file `block` exists.
+    const blockOnce = `rm "$HOME/block" 2>/dev/null && echo '{"decision":"block","reason":"Go on."}'; exit 0`;
+    desk.sandbox.write('.codex/hooks.json', {
+      hooks: {Stop: [{hooks: [{type: 'command', command: blockOnce}]}]},
+    });
     await desk.sandbox.bellboard(['setup', '--yes']);
     session = await desk.codex.start(desk.tmux, {args});
     await desk.openBoard();
@@ -47,6 +54,42 @@ describe.each([
 
     desk.sandbox.write('proj/go', '');
     await session.waitForState('done');
+  });
+
+  test("a turn works on while the user's own Stop hook blocks, and ends once", async () => {
+    desk.sandbox.write('block', '');
+    const second = held(say('The real end.'));
+    await session.prompt([say('The blocked end.'), second.step]);
+    await second.asked;
+    expect(await session.row()).toMatchObject({state: 'working'});
+    second.release();
+    await session.waitForState('done', ({detail}) => detail === 'The real end.');
+  });
+
+  test('a !command is no prompted turn', async () => {
+    await session.pane.waitForNoText(BUSY);
+    await session.pane.type('!echo by hand');
+    await session.pane.waitForText('echo by hand');
+    await session.pane.press('Enter');
+    await session.waitForState('done', ({detail}) => detail === '!echo by hand');
+    const {stdout} = await desk.sandbox.bellboard(['stream'], {input: ''});
+    expect(JSON.parse(stdout.split('\n')[0]).sessions).toMatchObject([{turn: {prompted: false}}]);
+  });
+
+  test('a request for permissions needs you, with its reason', async () => {
+    const permissions = {network: {enabled: true}, file_system: {write: [`${desk.sandbox.home}/out`]}};
+    await session.prompt([call('request_permissions', {reason: 'To publish the site', permissions})]);
+    const row = await session.waitForState(
+      'approval',
+      ({requests}) => requests[0]?.answerable === answerable,
+    );
+    expect(row).toMatchObject({detail: 'To publish the site', tool: 'Permissions'});
+    if (answerable) {
+      const order = {version: 1, type: 'answer', request: row.requests[0].id, answer: {decision: 'allow'}};
+      await desk.sandbox.bellboard(['stream'], {input: JSON.stringify(order)});
+    } else await session.answer('y');
+    await session.waitForState('done');
+    expect(desk.codex.api.received(`/out\\"]}},\\"scope\\":\\"turn`)).toBe(true);
   });
 
   test('Esc is idle, on a dialog and while the model thinks', async () => {
