@@ -2,6 +2,7 @@ import type {Note} from '../core/board.ts';
 import type {Observation} from '../core/session.ts';
 import type {Settings} from '../core/settings/schema.ts';
 import type {Reader} from '../store/reader.ts';
+import type {ProcessRef} from '../system/process.ts';
 
 /** One run of our hook. */
 export interface HookCall {
@@ -27,6 +28,8 @@ export interface Look {
 
 export interface Sighting {
   sessions: Observation[];
+  /** By session id: the processes that it runs in. While one of them is stopped, the row reads `suspended`. */
+  processes: Map<string, ProcessRef[]>;
   unattended: number;
   notes: Note[];
   /** Removals of our own files that are no longer needed. The feed runs them when it is long-lived. */

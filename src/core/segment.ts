@@ -1,4 +1,4 @@
-import {GLYPHS, needsYou, type Session, type State} from './session.ts';
+import {GLYPHS, needsYou, type Session, type State, stateWord} from './session.ts';
 import {cleanLine} from './text.ts';
 
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
@@ -6,7 +6,7 @@ export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 /** All that a segment needs of a session. */
 export type Brief = Pick<
   Session,
-  'state' | 'unseen' | 'continuesAtMs' | 'label' | 'host' | 'unreachable' | 'conversationId'
+  'state' | 'process' | 'unseen' | 'continuesAtMs' | 'label' | 'host' | 'unreachable' | 'conversationId'
 >;
 
 const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
@@ -70,8 +70,7 @@ export function formatSegment(
   }
 }
 
-function listing({state, label, host, unreachable}: Brief): string {
-  return cleanLine(
-    `${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${unreachable ? 'unreachable' : state}`,
-  );
+function listing(session: Brief): string {
+  const {state, label, host} = session;
+  return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${stateWord(session)}`);
 }

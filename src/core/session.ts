@@ -115,6 +115,12 @@ export function needsYou({
   );
 }
 
+/** The state as a row names it. Where it is `unknown` for a known reason, the word is that reason. */
+export function stateWord(session: Pick<Session, 'state' | 'process' | 'unreachable'>): string {
+  if (session.unreachable) return 'unreachable';
+  return session.process === 'running' ? session.state : session.process;
+}
+
 /** Sorts the most urgent first, then the longest wait. An error or a result that was seen makes way for unseen ones. */
 export function compareUrgency(a: Session, b: Session): number {
   return rank(a) - rank(b) || a.sinceMs - b.sinceMs || a.number - b.number;

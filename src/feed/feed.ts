@@ -86,12 +86,7 @@ function withinLimit(sessions: RemoteSession[]): RemoteSession[] {
 }
 
 function identify(sessions: RemoteSession[], {reader, brief}: Look): Session[] {
-  const numbers = brief
-    ? undefined
-    : numbersOf(
-        sessions.map(({id}) => id),
-        reader,
-      );
+  const numbers = brief ? undefined : numbersOf(sessions, reader);
   const numbered = sessions.map((session, index) => ({
     ...session,
     number: numbers?.get(session.id) ?? index + 1,

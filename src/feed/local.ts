@@ -8,20 +8,25 @@ import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../store/project.ts';
 import {findCheckout} from './git.ts';
 import type {RemoteSession} from './hosts.ts';
+import {applySuspensions} from './suspended.ts';
 
 type Project = Pick<RemoteSession, 'project' | 'branch' | 'quiet'>;
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
-export function readLocal(look: Look): Omit<Sighting, 'sessions'> & {sessions: RemoteSession[]} {
+export function readLocal(
+  look: Look,
+): Omit<Sighting, 'sessions' | 'processes'> & {sessions: RemoteSession[]} {
   const sightings = SOURCES.map((source): Sighting => {
     try {
       return source(look);
     } catch (error) {
       const text = cleanLine(`Some sessions could not be read: ${messageOf(error)}`);
-      return {sessions: [], unattended: 0, notes: [{id: 'source', level: 'warning', text}], cleanups: []};
+      const notes: Note[] = [{id: 'source', level: 'warning', text}];
+      return {sessions: [], processes: new Map(), unattended: 0, notes, cleanups: []};
     }
   });
   const notes = sightings.flatMap((sighting) => sighting.notes);
+  const current = applySuspensions(sightings, look);
   const projects = new Map<string, Project>();
 
   function toRow(observation: Observation): RemoteSession {
@@ -33,10 +38,10 @@ export function readLocal(look: Look): Omit<Sighting, 'sessions'> & {sessions: R
   }
 
   return {
-    sessions: sightings.flatMap(({sessions}) => sessions.map(toRow)),
+    sessions: current.sessions.map(toRow),
     unattended: sightings.reduce((sum, {unattended}) => sum + unattended, 0),
     notes,
-    cleanups: sightings.flatMap(({cleanups}) => cleanups),
+    cleanups: [...sightings, current].flatMap(({cleanups}) => cleanups),
   };
 }
 

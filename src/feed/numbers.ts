@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import {startingRowId} from '../agents/starting.ts';
+import type {Observation} from '../core/session.ts';
 import {withLock} from '../store/lock.ts';
 import {numberMarks} from '../store/marks.ts';
 import {statePath} from '../store/paths.ts';
@@ -7,14 +9,17 @@ import {directReader, type Reader} from '../store/reader.ts';
 /** Another feed may have met a new session before this one, so a claim this young is respected even without its session. */
 const FRESH_CLAIM_MS = 5000;
 
+type Numbered = Pick<Observation, 'id' | 'agent' | 'pid' | 'placeChoices'>;
+
 /** A number for each session, which stays with it and is the same on every board: the lowest that was free. */
-export function numbersOf(ids: string[], reader: Reader): Map<string, number> {
+export function numbersOf(sessions: Numbered[], reader: Reader): Map<string, number> {
+  const ids = sessions.map(({id}) => id);
   const numbers = claimed(ids, reader);
   if (numbers.size === ids.length) return numbers;
   try {
     return withLock(
       statePath('marks', 'number.lock'),
-      () => fill(ids, claimed(ids, directReader), claim),
+      () => fill(ids, inherit(sessions, claimed(ids, directReader)), claim),
       500,
     );
   } catch {
@@ -27,6 +32,21 @@ function claimed(ids: string[], reader: Reader): Map<string, number> {
   const live = new Set(ids);
   const claims = [...numberMarks.readAll(reader)].filter(([, {session}]) => live.has(session));
   return new Map(claims.map(([number, {session}]) => [session, Number(number)]));
+}
+
+/** A session takes over the number that its terminal had as a `starting` row. */
+function inherit(sessions: Numbered[], numbers: Map<string, number>): Map<string, number> {
+  for (const {id, agent, pid, placeChoices} of sessions) {
+    if (numbers.has(id)) continue;
+    // For a moment after a session opens, its terminal may be known only as one of several.
+    const pids = [pid, ...placeChoices.map((place) => place.pid)].filter((each) => each !== null);
+    const formerIds = pids.map((each) => startingRowId(agent, each)).filter((each) => !numbers.has(each));
+    const [number] = formerIds.length > 0 ? claimed(formerIds, directReader).values() : [];
+    if (number === undefined) continue;
+    numberMarks.write(String(number), {session: id});
+    numbers.set(id, number);
+  }
+  return numbers;
 }
 
 function fill(ids: string[], numbers: Map<string, number>, take: (number: number, id: string) => boolean) {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Brief} from '../core/segment.ts';
-import {STATES} from '../core/session.ts';
+import {PROCESS_STATES, STATES} from '../core/session.ts';
 import {defineRecords} from './records.ts';
 import {CLAIM, runningSidecar, shouldReplace} from './sidecar.ts';
 
@@ -12,6 +12,7 @@ const briefs = defineRecords(
       sessions: z.array(
         z.object({
           state: z.enum(STATES),
+          process: z.enum(PROCESS_STATES),
           unseen: z.boolean(),
           continuesAtMs: z.nullable(z.number()),
           label: z.string(),
@@ -28,15 +29,18 @@ const briefs = defineRecords(
 export function publishBriefs(all: Brief[]): void {
   const record = {
     sidecarPid: process.pid,
-    sessions: all.map(({state, unseen, continuesAtMs, label, host, unreachable, conversationId}) => ({
-      state,
-      unseen,
-      continuesAtMs,
-      label,
-      host,
-      unreachable,
-      conversationId,
-    })),
+    sessions: all.map(
+      ({state, process, unseen, continuesAtMs, label, host, unreachable, conversationId}) => ({
+        state,
+        process,
+        unseen,
+        continuesAtMs,
+        label,
+        host,
+        unreachable,
+        conversationId,
+      }),
+    ),
   };
   if (JSON.stringify(record) === JSON.stringify(briefs.read(CLAIM))) return;
   // Should the write fail, no record is better than an old one.

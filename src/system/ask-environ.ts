@@ -1,5 +1,5 @@
 import {pickTerminalEnv, TERMINAL_VARIABLES, type TerminalEnv} from '../core/place.ts';
-import {environOf} from './environ.ts';
+import {environOf, parsePsEnviron} from './environ.ts';
 import type {Run} from './run.ts';
 
 /** These variables of another process of this user, for callers that can wait for `ps` off Linux. */
@@ -12,10 +12,8 @@ export async function askEnviron(
     const all = environOf(pid);
     return Object.fromEntries(names.map((name) => [name, all[name]]));
   }
-  // `ps` joins the variables with spaces, so a value ends where the next name starts.
   const {stdout} = await ask('ps', ['-Eww', '-o', 'command=', '-p', String(pid)]);
-  const valueOf = (name: string) => new RegExp(` ${name}=(.*?)(?= \\w+=|$)`).exec(stdout)?.[1];
-  return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
+  return parsePsEnviron(stdout, names);
 }
 
 /** The terminal's variables of another process of this user, on any platform that has `ps`. */

@@ -15,3 +15,9 @@ export function environOf(pid: number): Record<string, string | undefined> {
     return {};
   }
 }
+
+/** Picks variables from the output of `ps -E`. It joins them with spaces, so a value ends where the next name starts. */
+export function parsePsEnviron(output: string, names: readonly string[]): Record<string, string | undefined> {
+  const valueOf = (name: string) => new RegExp(` ${name}=(.*?)(?= \\w+=|$)`, 'm').exec(output)?.[1];
+  return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
+}

@@ -34,7 +34,8 @@ export function createTmux(sandbox, name = 'tmux') {
           },
           async () => `Wanted ${wanted} in:\n${await screen()}`,
         ),
-      waitForNoText: (unwanted) => waitFor(async () => !shows(await screen(), unwanted), screen),
+      waitForNoText: (unwanted, timeoutMs?) =>
+        waitFor(async () => !shows(await screen(), unwanted), screen, timeoutMs),
     };
   }
 

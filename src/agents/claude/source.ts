@@ -12,14 +12,15 @@ import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
-import {listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
+import {findStarting} from './starting.ts';
+import {listKeyFiles, listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
 import {addTeammateRequests} from './teammates.ts';
 import {latest} from './turn.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
 export const source: Source = (look) => {
   const {reader} = look;
-  const sighting: Sighting = {sessions: [], unattended: 0, notes: [], cleanups: []};
+  const sighting: Sighting = {sessions: [], processes: new Map(), unattended: 0, notes: [], cleanups: []};
   const subjects = findSubjects(reader);
   for (const [id, stored] of requestFiles.readAll(reader)) {
     const subject = subjects.get(stored.session);
@@ -27,9 +28,11 @@ export const source: Source = (look) => {
     else sighting.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
   }
 
+  const reportedPids = new Set<number>();
   for (const subject of subjects.values()) {
     const {id, file, facts, requests} = subject;
     const liveness = reader.liveness(subject.process);
+    if (liveness === 'alive') reportedPids.add(subject.process.pid);
     if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(subject, look.nowMs))) {
       if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
       for (const {request} of requests) sighting.cleanups.push(() => requestFiles.remove(request.id));
@@ -40,12 +43,19 @@ export const source: Source = (look) => {
     } else {
       const {observation, closed} = observe({...subject, isForeign: liveness === 'foreign'}, look);
       sighting.sessions.push(observation);
+      sighting.processes.set(id, [subject.process]);
       for (const requestId of closed) sighting.cleanups.push(() => requestFiles.remove(requestId));
     }
   }
   sighting.sessions = addTeammateRequests(sighting.sessions, reader);
   if (look.brief) return sighting;
 
+  for (const {observation, process} of claudeHomes(reader).flatMap((home) =>
+    findStarting(home, reportedPids, look),
+  )) {
+    sighting.sessions.push(observation);
+    sighting.processes.set(observation.id, [process]);
+  }
   const homes = [...new Set(sighting.sessions.flatMap(({home}) => home ?? []))];
   const remembered = rememberedHomes('claude', reader);
   for (const home of homes)
@@ -56,8 +66,12 @@ export const source: Source = (look) => {
 function findSubjects(reader: Reader): Map<string, Subject> {
   const reports = sessionFiles.readAll(reader);
   const subjects = new Map<string, Subject>();
+  // An exiting process removes its status file before its key, and must not look like one that is starting.
   const pidsByHome = new Map(
-    claudeHomes(reader).map((home) => [home, new Set(listStatusFiles(home, reader))]),
+    claudeHomes(reader).map((home) => [
+      home,
+      new Set([...listStatusFiles(home, reader), ...listKeyFiles(home, reader).values()]),
+    ]),
   );
 
   function add(home: string, process: ProcessRef, file?: StatusFile): void {

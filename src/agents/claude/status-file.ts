@@ -97,6 +97,13 @@ export function listStatusFiles(home: string, reader: Reader): number[] {
     .flatMap((name) => (/^\d+\.json$/.test(name) ? parseInt(name) : []));
 }
 
+/** The pid of each private key, by the key's path. Claude Code writes one before its first dialog. It is never opened. */
+export function listKeyFiles(home: string, reader: Reader): Map<string, number> {
+  const folder = path.join(home, 'sessions');
+  const names = reader.list(folder).filter((name) => /^\d+\.\w+\.key$/.test(name));
+  return new Map(names.map((name) => [`${folder}${path.sep}${name}`, parseInt(name)]));
+}
+
 let machineId: string | undefined;
 
 /** The process that wrote the file, which may run in another container or on another machine that shares the folder. */

@@ -1,12 +1,14 @@
 import type {Note} from '../../core/board.ts';
 import type {Observation} from '../../core/session.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
+import type {ProcessRef} from '../../system/process.ts';
 import type {Look, Source} from '../agent.ts';
 import {codexHomes, homeOf} from './homes.ts';
 import {observe, type Row} from './observe.ts';
 import {lostTerminalAt} from './place.ts';
 import {askFiles} from './records.ts';
 import {readHeader} from './rollout-file.ts';
+import {findStarting} from './starting.ts';
 import {type Family, findFamilies} from './threads.ts';
 import {readTitles} from './titles.ts';
 import {hookStanding, TRUST_STEP} from './trust.ts';
@@ -23,8 +25,17 @@ export const source: Source = (look) => {
   const sessions = [...byProcess.values()]
     .flatMap((siblings) => siblings.filter((row) => !isLeft(row, siblings, look)))
     .map(({observation}) => observation);
-  const sighting = {sessions, unattended: families.length - attended.length, notes: [], cleanups};
+  const processes = new Map(rows.map(({observation, family}) => [observation.id, processesOf(family)]));
+  const sighting = {sessions, processes, unattended: families.length - attended.length, notes: [], cleanups};
   if (look.brief) return sighting;
+
+  const reportedPids = new Set(byProcess.keys());
+  for (const starting of codexHomes(look.reader).flatMap((folder) =>
+    findStarting(folder, reportedPids, look),
+  )) {
+    sessions.push(starting.observation);
+    processes.set(starting.observation.id, [starting.process]);
+  }
 
   // The sidecar may have been started without this environment's CODEX_HOME.
   const home = homeOf(process.env);
@@ -33,6 +44,10 @@ export const source: Source = (look) => {
     cleanups.push(() => rememberHome('codex', home));
   return {...sighting, notes: codexHomes(look.reader).flatMap((folder) => annotate(folder, sessions, look))};
 };
+
+function processesOf({host, mirror}: Family): ProcessRef[] {
+  return [host.process, mirror?.terminal?.process].flatMap((ref) => ref ?? []);
+}
 
 /** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */
 function isUnattended({host, rollout}: Family, {reader}: Look): boolean {

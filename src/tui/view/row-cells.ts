@@ -1,7 +1,7 @@
 import type {Board} from '../../core/board.ts';
 import {flagsOf} from '../../core/request-flags.ts';
-import {needsYou, type Session} from '../../core/session.ts';
-import {formatAge, MINUTE_MS} from '../../core/time.ts';
+import {needsYou, type Session, stateWord} from '../../core/session.ts';
+import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';
 import {meter} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
@@ -12,7 +12,7 @@ const SHOUTS_FOR_MS = 10 * MINUTE_MS;
 /** A need that was ignored for long stays, but stops shouting. */
 export function shouts(session: Session, nowMs: number): boolean {
   const isFresh = nowMs - session.sinceMs < SHOUTS_FOR_MS;
-  return needsYou(session) && isFresh && !session.muted;
+  return needsYou(session) && isFresh && !session.muted && !session.quiet;
 }
 
 /** Text in the colour of a session's state. A result that was seen has none left. */
@@ -28,7 +28,7 @@ export function unseenMark({state, unseen}: Session): string {
 
 /** The state, in a word. */
 export function stateText(session: Session): string {
-  return session.unreachable ? 'unreachable' : session.state + unseenMark(session);
+  return stateWord(session) + unseenMark(session);
 }
 
 /** The time in the state. */
@@ -48,6 +48,10 @@ export function costCell({costUsd}: Session): Line {
   return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
 }
 
+function continuesText({continuesAtMs}: Session): string {
+  return continuesAtMs === null ? '' : `continues at ${formatClock(continuesAtMs)} ·`;
+}
+
 /** What the session asks, does or last said. */
 export function detailCell(session: Session, settings: Board['settings']): Line {
   const waiting = session.requests.filter(({status}) => status !== 'sent');
@@ -57,6 +61,7 @@ export function detailCell(session: Session, settings: Board['settings']): Line 
   const parts = [
     span(request?.status === 'sent' ? 'sent' : '', 'good'),
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
+    span(continuesText(session)),
     span(tool || '', 'faint'),
     span(request && flagsOf(request, settings).length > 0 ? '!' : '', 'danger', true),
     span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),

@@ -145,5 +145,11 @@ function taggerFor(sessions: Session[]): Tagger {
   const count = (name: string) => sessions.filter(({agent}) => agent === name).length;
   const agents = [...new Set(sessions.map(({agent}) => agent))].sort();
   const [commonest] = agents.sort((a, b) => count(b) - count(a));
-  return ({agent, muted}) => `${agent === commonest ? '' : `  ${agent}`}${muted ? '  muted' : ''}`;
+  return (session) => `${session.agent === commonest ? '' : `  ${session.agent}`}${muteTag(session)}`;
+}
+
+/** Unmuting does not lift a project's `quiet`, so that is the one to name when both hold. */
+function muteTag({muted, quiet}: Session): string {
+  if (quiet) return '  muted by project';
+  return muted ? '  muted' : '';
 }

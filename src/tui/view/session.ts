@@ -1,5 +1,5 @@
 import {nameOf} from '../../core/alerts/wording.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, stateWord} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';
@@ -35,7 +35,7 @@ export function sessionTitle(session: Session, {home}: Model): Line {
 
 /** What a session does or last said, and what its state rests on. */
 export function sessionSummary(session: Session, width: number): Line[] {
-  const {state, tool, detail, waitingFor, turn, evidence} = session;
+  const {state, tool, detail, waitingFor, continuesAtMs, turn, evidence} = session;
   const said = [tool, detail].filter(Boolean).join('  ');
   const work = [
     turn?.durationMs && `took ${formatAge(turn.durationMs)}`,
@@ -43,8 +43,12 @@ export function sessionSummary(session: Session, width: number): Line[] {
   ];
   const facts: Fact[] = [
     ['waits for', waitingFor],
+    [
+      'continues',
+      continuesAtMs !== null && `by itself at ${formatClock(continuesAtMs)}, when the limit resets`,
+    ],
     ['turn', work.filter(Boolean).join(', ')],
-    ['evidence', `${evidence}; ${state} since ${formatClock(session.sinceMs)}`],
+    ['evidence', `${evidence}; ${stateWord(session)} since ${formatClock(session.sinceMs)}`],
   ];
   return [
     ...(said ? paragraph(said, width, state === 'error' ? STATE_TONES.error : 'plain') : []),
@@ -65,7 +69,7 @@ export function sessionFacts(session: Session, {home}: Model, width: number): Li
     ['context', context && `${formatTokens(context.tokens)} tokens${share}`],
     ['cost', costUsd !== null && formatUsd(costUsd)],
     ['terminal', place?.name],
-    ['alerts', session.muted ? 'muted' : session.quiet && "off, by the project's .bellboard.json"],
+    ['alerts', session.quiet ? "muted by the project's .bellboard.json" : session.muted && 'muted'],
   ];
   return factLines(facts, width);
 }
