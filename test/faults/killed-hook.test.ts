@@ -50,6 +50,6 @@ test('a waiting hook that is killed decides nothing, and its request stays, for 
   expect(await decision).toBeUndefined();
 
   const [{state, label, requests}] = readBoard().sessions;
-  expect([state, requests]).toMatchObject(['approval', [{summary: 'npm test', answerable: false}]]);
+  expect([state, requests]).toMatchObject(['approval', [{summary: 'npm test', status: 'terminal-only'}]]);
   expect(sendAnswer(label, requests[0], {decision: 'allow'}, 'board')).toBe('refused');
 });
