@@ -80,7 +80,7 @@ function copyBuild(folder: string): void {
   const draft = `${folder}.draft`;
   makeFolder(path.join(draft, 'bundles'));
   for (const name of buildFiles()) {
-    fs.writeFileSync(path.join(draft, name), fs.readFileSync(path.join(distFolder(), name)), {mode: 0o600});
+    replaceFile(path.join(draft, name), fs.readFileSync(path.join(distFolder(), name)));
   }
   remove(folder);
   fs.renameSync(draft, folder);

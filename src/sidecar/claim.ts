@@ -18,6 +18,7 @@ import {
 } from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
 import {processRef} from '../system/process.ts';
+import {runsUnclaimed} from './unclaimed.ts';
 
 const self = processRef();
 
@@ -84,6 +85,7 @@ function writeClaim({isWaiting}: {isWaiting: boolean}): void {
  * - `missing`: the claim was deleted or damaged, and nobody has taken it since.
  */
 export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced' | 'missing' {
+  if (runsUnclaimed()) return 'held';
   const claim = claims.read(CLAIM);
   if (!claim) return 'missing';
   if (!isMine(claim)) return claim.isWaiting ? 'handing-over' : 'replaced';
@@ -92,6 +94,7 @@ export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced
 
 /** Shows that this sidecar still works. */
 export function touchClaim(): void {
+  if (runsUnclaimed()) return;
   const now = new Date();
   fs.utimesSync(claims.fileOf(CLAIM), now, now);
 }

@@ -2,17 +2,18 @@ import {SECOND_MS} from '../core/time.ts';
 import {watchBoard} from '../feed/feed.ts';
 import {adoptDesktopEnv} from '../store/sidecar-env.ts';
 import {withDeadline} from '../system/deadline.ts';
-import {becomeSidecar, claimStatus, releaseClaim, touchClaim} from './claim.ts';
+import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './claim.ts';
 import {attempt} from './faults.ts';
 import {onResumeFromPause} from './pause.ts';
 import {startServices} from './services.ts';
 import {holdClaim} from './tenure.ts';
+import {becomeSidecarOnAnyDisk} from './unclaimed.ts';
 
 const STOP_DEADLINE_MS = 5 * SECOND_MS;
 
 /** The sidecar's whole life. Resolves when it should exit: displaced, dismissed, signalled or with nothing to watch. */
 export async function runSidecar(signalled: Promise<void>): Promise<void> {
-  if (!(await becomeSidecar())) return;
+  if (!(await becomeSidecarOnAnyDisk(becomeSidecar, takeClaim))) return;
   let isStopping = false;
   onResumeFromPause(() =>
     attempt('sidecar', () => {

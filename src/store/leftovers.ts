@@ -1,21 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod/mini';
-import {parseJson} from '../core/json.ts';
 import {DAY_MS, HOUR_MS} from '../core/time.ts';
-import {readText, removeFile, unlessMissing} from '../system/files.ts';
+import {removeFile, unlessMissing} from '../system/files.ts';
 import {tryLock} from './lock.ts';
 import {statePath} from './paths.ts';
+import {MOVED_ASIDE, moveAsideRootFile} from './recovery.ts';
 
 /** Far longer than any write takes. */
 const ABANDONED_MS = HOUR_MS;
 /** A cache that is still in use is made again by the next run. The others are those of a Node that is gone. */
 const CACHE_KEPT_MS = 30 * DAY_MS;
 
-/** Clears the state folder of what killed processes, power cuts and earlier versions of Node have left in it. */
+/** Clears the state folder of what killed processes, power cuts, runs as root and earlier versions of Node have left in it. */
 export function removeLeftovers(folder = statePath()): void {
   for (const entry of unlessMissing(() => fs.readdirSync(folder, {withFileTypes: true})) ?? []) {
     const file = path.join(folder, entry.name);
+    if (file.endsWith(MOVED_ASIDE) || moveAsideRootFile(file)) continue;
     if (entry.isDirectory()) removeLeftovers(file);
     else unlessMissing(() => removeIfLeftOver(file));
   }
@@ -32,7 +32,5 @@ function removeIfLeftOver(file: string): void {
 function isUseless(file: string, ageMs: number): boolean {
   const [kind] = path.relative(statePath(), file).split(path.sep);
   if (kind === 'cache') return ageMs > CACHE_KEPT_MS;
-  // A damaged record no longer says whose it is, so no feed would ever remove it.
-  if (kind === 'sessions' || kind === 'requests') return !parseJson(readText(file) ?? '', z.object({}));
   return kind === 'probes';
 }

@@ -4,6 +4,7 @@ import {listFolder} from '../system/files.ts';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process.ts';
 import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
+import {unsavedListeners} from './unsaved.ts';
 
 /** No event tells of a killed process, so this bounds how long its row outlives it. */
 const SWEEP_MS = 1500;
@@ -55,6 +56,7 @@ class LiveReader implements Reader {
     (folder) => this.#folderChanged(folder),
   );
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+  readonly #onUnsaved = (file: string) => this.#changed(file);
   #passes = 0;
   #sweeps = 0;
   #wakeAtMs = Infinity;
@@ -64,6 +66,7 @@ class LiveReader implements Reader {
 
   constructor(pass: (reader: Reader) => void) {
     this.#pass = pass;
+    unsavedListeners.add(this.#onUnsaved);
   }
 
   read<T>(file: string, load: Load<T>): T | undefined {
@@ -106,6 +109,7 @@ class LiveReader implements Reader {
 
   stop(): void {
     this.#stopped = true;
+    unsavedListeners.delete(this.#onUnsaved);
     clearInterval(this.#sweeper);
     clearTimeout(this.#timer);
     clearImmediate(this.#queued);

@@ -3,6 +3,7 @@ import {parseJson} from '../core/json.ts';
 import {publishFile, readText, removeFile} from '../system/files.ts';
 import {pauseSync} from '../system/pause.ts';
 import {livenessOf, processRef, processRefSchema} from '../system/process.ts';
+import {withRecovery} from './recovery.ts';
 
 const RETRY_MS = 3;
 
@@ -11,6 +12,10 @@ const RETRY_MS = 3;
  * A dead holder's lock is taken over.
  */
 export function tryLock(file: string): (() => void) | undefined {
+  return withRecovery(file, () => takeLock(file));
+}
+
+function takeLock(file: string): (() => void) | undefined {
   const self = JSON.stringify(processRef());
   const release = () => {
     if (readText(file) === self) removeFile(file);

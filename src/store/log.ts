@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
+import {codeOf} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {cleanLine} from '../core/text.ts';
 import {HOUR_MS} from '../core/time.ts';
 import {makeFolder, readText} from '../system/files.ts';
+import {inheritOwner} from '../system/owner.ts';
 import {statePath} from './paths.ts';
 
 const MAX_BYTES = 256 * 1024;
@@ -30,8 +32,12 @@ export function log(kind: LogEntry['kind'], text: string, session: string | null
   const entry: LogEntry = {atMs: Date.now(), kind, session, text: cleanLine(text, MAX_TEXT_LENGTH)};
   try {
     makeFolder(statePath());
-    if ((fs.statSync(current, {throwIfNoEntry: false})?.size ?? 0) > MAX_BYTES) fs.renameSync(current, older);
+    const {size = 0, uid} = fs.statSync(current, {throwIfNoEntry: false}) ?? {};
+    if (size > MAX_BYTES) fs.renameSync(current, older);
+    // Only root can append to a log that a run as root has left.
+    else if (uid === 0 && process.getuid?.()) fs.renameSync(current, older);
     fs.appendFileSync(current, `${JSON.stringify(entry)}\n`, {mode: 0o600});
+    inheritOwner(current);
   } catch {
     // There is nowhere left to report it.
   }
@@ -60,5 +66,11 @@ export function readLog(): LogEntry[] {
 }
 
 function loadEntries(file: string): LogEntry[] {
-  return (readText(file) ?? '').split('\n').flatMap((line) => parseJson(line, entrySchema) ?? []);
+  try {
+    return (readText(file) ?? '').split('\n').flatMap((line) => parseJson(line, entrySchema) ?? []);
+  } catch (error) {
+    // A run as root may have left it.
+    if (codeOf(error) === 'EACCES') return [];
+    throw error;
+  }
 }

@@ -3,14 +3,16 @@ import path from 'node:path';
 import {unescape} from 'node:querystring';
 import type * as z from 'zod/mini';
 import {isObject} from '../core/json.ts';
-import {publishFile, readText, removeFile, replaceFile} from '../system/files.ts';
+import {publishFile, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
+import {withRecovery} from './recovery.ts';
+import {dropUnsaved, saveRecord, unsavedRecords} from './unsaved.ts';
 
 /** A file's envelope, or nothing when it is missing or damaged. */
 function open(file: string): Record<string, unknown> {
   // Asking first is far cheaper than the error for a missing file.
-  const text = fs.existsSync(file) ? readText(file) : undefined;
+  const text = unsavedRecords.get(file) ?? (fs.existsSync(file) && withRecovery(file, () => readText(file)));
   try {
     const stored: unknown = text && JSON.parse(text);
     return isObject(stored) ? stored : {};
@@ -39,8 +41,9 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
   const read = (key: string, reader: Reader = directReader) => reader.read(fileOf(key), load);
 
   function keys(reader: Reader = directReader): string[] {
-    return reader
-      .list(statePath(folder))
+    const base = statePath(folder);
+    const unsaved = [...unsavedRecords.keys()].filter((file) => path.dirname(file) === base);
+    return [...new Set([...reader.list(base), ...unsaved.map((file) => path.basename(file))])]
       .filter((name) => name.endsWith('.json'))
       .map((name) => unescape(name.slice(0, -'.json'.length)));
   }
@@ -67,10 +70,11 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
       return all;
     },
     write(key: string, value: T): void {
-      if (!isNewer(key)) replaceFile(fileOf(key), encode(value));
+      if (!isNewer(key)) saveRecord(fileOf(key), encode(value));
     },
     /** Writes unless the key exists; of several who try at once, exactly one gets true. */
-    publish: (key: string, value: T): boolean => publishFile(fileOf(key), encode(value)),
+    publish: (key: string, value: T): boolean =>
+      withRecovery(fileOf(key), () => publishFile(fileOf(key), encode(value))),
     /** Removes a file that does not fit the schema. Throws when it cannot be read, since it may be sound. */
     removeIfDamaged(key: string): void {
       // A file that does not exist now may be written a moment later, and must not be removed then.
@@ -78,6 +82,7 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
         removeFile(fileOf(key));
     },
     remove(key: string): void {
+      dropUnsaved(fileOf(key));
       if (!isNewer(key)) removeFile(fileOf(key));
     },
   };

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {codeOf} from '../core/errors.ts';
+import {inheritOwner} from './owner.ts';
 
 /** Runs a file operation, and gives undefined when the path is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
@@ -24,7 +25,11 @@ export function listFolder(folder: string): string[] {
 
 /** Makes a folder that only the user can enter, with its parents. */
 export function makeFolder(folder: string): void {
-  fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+  const first = fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+  if (first === undefined) return;
+  let made = path.dirname(first);
+  for (const name of path.relative(made, folder).split(path.sep))
+    inheritOwner((made = path.join(made, name)));
 }
 
 /** Removes a file, if it is there. */
@@ -79,6 +84,7 @@ function writeDraft(file: string, content: string | Uint8Array, mode: number): s
   makeFolder(path.dirname(file));
   try {
     fs.writeFileSync(draft, content, {mode});
+    inheritOwner(draft);
   } catch (error) {
     removeFile(draft);
     throw error;

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {codeOf, messageOf, UserError} from '../core/errors.ts';
 import {makeFolder, removeFile, replaceFile, unlessMissing} from './files.ts';
+import {inheritOwner} from './owner.ts';
 
 const ATTEMPTS = 5;
 
@@ -70,6 +71,7 @@ function commit(file: string, text: string | undefined, isUntouched: () => boole
   try {
     fs.writeFileSync(draft, text, {mode: 0o600, flush: true});
     if (stats) fs.chmodSync(draft, stats.mode);
+    else inheritOwner(draft);
     if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
     if (!isUntouched()) return false;
     if ((stats?.nlink ?? 1) > 1 || !tryRename(draft, file)) overwrite(file, text);

@@ -1,14 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
-import {expect, test} from 'vitest';
-import {SILENT} from '../faults/support.ts';
+import {describe, expect, onTestFinished, test} from 'vitest';
+import {filesWith, SILENT} from '../faults/support.ts';
+import {aRequest} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
+import {aSharedSession, createFakeHost} from '../support/fake-host.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
+import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {startStream} from '../support/stream.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
+import {openDesk} from './codex/desk.ts';
+import {command, say} from './support/responses-api.ts';
 
 /** Puts the state folder on a small file system in a private mount namespace, and gives a shell in there. */
 async function mountStateDisk(sandbox) {
@@ -65,6 +70,80 @@ test.each([
     await board.waitForText('Recovered.');
   },
 );
+
+describe('alerts come', () => {
+  const FILL = '! cat /dev/zero >"$DISK/filler"';
+
+  test.each([
+    ['full', FILL, 'rm "$DISK/filler"'],
+    ['read-only', 'mount -o remount,bind,ro "$DISK"', 'mount -o remount,bind,rw "$DISK"'],
+  ])(
+    'once each, when the disk was %s before the sidecar started, and afterwards',
+    async (_name, breakDisk, fixDisk) => {
+      const sandbox = useSandbox({sidecar: true});
+      const onDisk = await mountStateDisk(sandbox);
+      const [alerts, sidecar] = [recordAlerts(sandbox), sidecarOf(sandbox)];
+      await onDisk(breakDisk);
+
+      // Each of these hooks finds no claim, and starts a sidecar.
+      for (const project of ['first', 'second']) {
+        const claude = fakeClaude(sandbox, {project});
+        claude.setStatus('waiting', {waitingFor: 'permission prompt'});
+        const request = {tool_name: 'Bash', tool_input: {command: 'make'}};
+        expect(await claude.hook('PermissionRequest', request)).toMatchObject(SILENT);
+        await waitFor(() => alerts.all().some(({title}) => title.startsWith(project)));
+      }
+      expect(sidecar.pid()).toBeUndefined();
+
+      await onDisk(fixDisk);
+      const pid = await sidecar.waitForPid();
+      await waitFor(
+        () =>
+          fs.existsSync(`${sandbox.state}/alerts`) &&
+          filesWith(sandbox, 'second').some((file) => file.includes('/alerts/')),
+      );
+      // The next sidecar knows what was sent only if the first one saved that once it could.
+      process.kill(pid, 'SIGKILL');
+      await waitFor(() => !isAlive(pid));
+      expect((await alerts.titles()).map((title) => title.split(' ')[0])).toEqual(['first', 'second']);
+    },
+  );
+
+  test('for a Codex approval that only its hook can tell of, when the disk fills later', async () => {
+    const {sandbox, codex, tmux, alerts} = await openDesk({sidecar: true});
+    onTestFinished(() => sandbox.dispose());
+    fs.rmSync(sandbox.state, {recursive: true});
+    const onDisk = await mountStateDisk(sandbox);
+    for (const args of [['setup', '--yes'], ['away']]) await sandbox.bellboard(args);
+    const session = await codex.start(tmux, {args: ['--no-daemon']});
+    await session.prompt([say('Ready.')]);
+    await session.waitForState('done');
+    await waitFor(() => fs.existsSync(`${sandbox.state}/reserve/15`));
+    await onDisk(FILL);
+
+    await session.prompt([command('touch on-a-full-disk')]);
+    await waitFor(
+      () => alerts.all().some(({body}) => body.includes('touch on-a-full-disk')),
+      session.pane.screen,
+    );
+  });
+
+  test("for another host's request, whose copy cannot be written", async () => {
+    const sandbox = useSandbox({sidecar: true});
+    const onDisk = await mountStateDisk(sandbox);
+    const [alerts, host] = [recordAlerts(sandbox), await createFakeHost(sandbox)];
+    const settings = JSON.parse(sandbox.read('.config/bellboard/config.json'));
+    sandbox.configure({...settings, hosts: {box: {command: host.command}}});
+    await onDisk(FILL);
+    await fakeClaude(sandbox).prompt();
+
+    const session = aSharedSession({state: 'approval', sinceMs: Date.now(), requests: [aRequest()]});
+    (await host.accept()).report('snapshot', {sessions: [session]});
+    await waitFor(() => alerts.all().some(({title}) => title.includes('@box')));
+    await onDisk('rm "$DISK/filler"');
+    await waitFor(() => filesWith(sandbox, 'npm test').length > 0);
+  });
+});
 
 test("a write that fails half way loses neither our settings nor the agent's", async () => {
   const sandbox = useSandbox();

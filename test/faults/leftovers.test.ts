@@ -32,7 +32,6 @@ test('what killed processes and power cuts left is removed, and nothing that is 
   leave('sessions/claude/a.json.7.draft', '{"ver', 1);
   leave('sessions/claude/a.json.lock', dead, 1);
   leave('marks/number.lock.takeover', dead, 1);
-  leave('requests/claude/emptied.json', '', 1);
   leave('probes/late.json', {version: 1, value: true}, 1);
   leave('cache/status.v18.0.0', 'code', 40);
   const kept = [

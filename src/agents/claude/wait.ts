@@ -68,7 +68,8 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
     process.once('SIGTERM', () => resolve('closed'));
     watchWith((reader) => {
       const result = check(reader);
-      if (result) resolve(result);
+      // After a failed read, the request may only seem to be gone.
+      if (result && !reader.hasFailedRead) resolve(result);
     });
   });
 }
