@@ -1,16 +1,19 @@
 import fs from 'node:fs';
 import {listFolder} from '../../system/files.ts';
+import {runPs} from '../../system/process-age.ts';
 import type {Look} from '../agent.ts';
 import {argumentsOf} from './host.ts';
 import {type Chore, tolerate} from './passes.ts';
 import {askFiles, factFiles, mirrorFiles} from './records.ts';
 
-const POLL_MS = 250;
+const isLinux = process.platform === 'linux';
+/** Off Linux each poll runs `ps`. */
+const POLL_MS = isLinux ? 250 : 2000;
 
 /**
  * Without the daemon, Codex writes nothing between an approval in its terminal and the command's end. So while a
  * command waits, this looks for it among that Codex's new child processes, and closes the request when it runs.
- * Linux only.
+ * Not on Windows.
  */
 export function watchApprovedCommands(): Chore {
   let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
@@ -18,8 +21,8 @@ export function watchApprovedCommands(): Chore {
 
   function poll(): void {
     for (const [id, {pid, command, earlier}] of waiting) {
-      const fresh = childrenOf(pid).filter((child) => !earlier.includes(child));
-      if (fresh.some((child) => runs(argumentsOf(child), command))) tolerate(() => askFiles.remove(id));
+      const fresh = childrenOf(pid).filter((child) => !earlier.includes(child.pid));
+      if (fresh.some(({args}) => runs(args, command))) tolerate(() => askFiles.remove(id));
     }
   }
 
@@ -37,7 +40,11 @@ export function watchApprovedCommands(): Chore {
       if (mirrorFiles.read(rootId, reader)?.link) continue;
       waiting.set(
         id,
-        known.get(id) ?? {pid: host.pid, command: request.body.command, earlier: childrenOf(host.pid)},
+        known.get(id) ?? {
+          pid: host.pid,
+          command: request.body.command,
+          earlier: childrenOf(host.pid).map(({pid}) => pid),
+        },
       );
     }
     if (waiting.size > 0) timer ??= setInterval(poll, POLL_MS);
@@ -57,7 +64,27 @@ export function runs([program = '', ...args]: string[], command: string): boolea
   return forms.some((form) => words(command).endsWith(words(form.join(' ').replace(/^\/\S*\//, ''))));
 }
 
-function childrenOf(pid: number): number[] {
+interface Child {
+  pid: number;
+  args: string[];
+}
+
+function childrenOf(parent: number): Child[] {
+  if (!isLinux) return parseChildren(runPs(['-axww', '-o', 'pid=,ppid=,args=']), parent);
+  return childrenInProc(parent).map((pid) => ({pid, args: argumentsOf(pid)}));
+}
+
+/** Reads the output of `ps -o pid=,ppid=,args=`, which joins arguments with spaces. macOS writes a newline as `\012`. */
+export function parseChildren(output: string, parent: number): Child[] {
+  return [...output.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)].flatMap(([, pid, ppid, line = '']) => {
+    if (Number(ppid) !== parent) return [];
+    const text = line.replaceAll('\\012', '\n').replaceAll('\\011', '\t');
+    const shellCall = /^(\S*sh) (-l?c) (.*)$/s.exec(text);
+    return {pid: Number(pid), args: shellCall?.slice(1) ?? text.split(' ')};
+  });
+}
+
+function childrenInProc(pid: number): number[] {
   return listFolder(`/proc/${pid}/task`).flatMap((task) => {
     try {
       return fs

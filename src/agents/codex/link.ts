@@ -10,7 +10,7 @@ import {type Chore, lookWith, tolerate} from './passes.ts';
 export function startLink(): Link {
   tolerate(forgetFaults);
   const followed = new Map<string, Chore>();
-  const approved = process.platform === 'linux' ? watchApprovedCommands() : undefined;
+  const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {
     const look = lookWith(reader);
     const daemons = codexHomes(reader).flatMap((home) => findDaemon(home, look) ?? []);

@@ -25,7 +25,7 @@ export const source: Source = (look) => {
   const sessions = [...byProcess.values()]
     .flatMap((siblings) => siblings.filter((row) => !isLeft(row, siblings, look)))
     .map(({observation}) => observation);
-  const processes = new Map(rows.map(({observation, family}) => [observation.id, processesOf(family)]));
+  const processes = new Map(rows.map((row) => [row.observation.id, processesOf(row)]));
   const sighting = {sessions, processes, unattended: families.length - attended.length, notes: [], cleanups};
   if (look.brief) return sighting;
 
@@ -45,8 +45,13 @@ export const source: Source = (look) => {
   return {...sighting, notes: codexHomes(look.reader).flatMap((folder) => annotate(folder, sessions, look))};
 };
 
-function processesOf({host, mirror}: Family): ProcessRef[] {
-  return [host.process, mirror?.terminal?.process].flatMap((ref) => ref ?? []);
+/**
+ * The processes whose suspension the row shows. The daemon works on while its terminal is suspended, and still takes
+ * answers, so that terminal must not hide a request or a result.
+ */
+function processesOf({family: {host, mirror}, observation: {state}}: Row): ProcessRef[] {
+  const hasNews = state === 'approval' || state === 'question' || state === 'error' || state === 'done';
+  return [host.process, hasNews ? undefined : mirror?.terminal?.process].flatMap((ref) => ref ?? []);
 }
 
 /** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */

@@ -3,7 +3,7 @@ import {once} from 'node:events';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, onTestFinished, test} from 'vitest';
-import {runs} from '../../../src/agents/codex/approved.ts';
+import {parseChildren, runs} from '../../../src/agents/codex/approved.ts';
 import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/handed.ts';
 import {findWithLsof} from '../../../src/agents/codex/daemon/listener.ts';
 import {hostByPs, modeOf} from '../../../src/agents/codex/host.ts';
@@ -76,6 +76,15 @@ test.each([
   [[], 'npm test', false],
 ])('whether %j runs `%s`: %s', (args, command, expected) => {
   expect(runs(args, command)).toBe(expected);
+});
+
+test('without /proc, the children of Codex and their commands are read from `ps`', () => {
+  const output =
+    '  501     1 codex\n  502   501 /bin/zsh -lc make  all\\012make test\n  503   501 sleep 9\n  504     1 sleep 9\n';
+  expect(parseChildren(output, 501)).toEqual([
+    {pid: 502, args: ['/bin/zsh', '-lc', 'make  all\nmake test']},
+    {pid: 503, args: ['sleep', '9']},
+  ]);
 });
 
 test("lsof's field output names the listener, and only a silent failure means that there is none", async () => {

@@ -75,13 +75,19 @@ export async function prepareCodex(sandbox) {
 
   /**
    * Starts a session in a new tmux session, in the folder `project` under the home, and waits for its prompt.
-   * When Codex asks about new hooks, it answers as `trustHooks` says.
+   * When Codex asks about new hooks, it answers as `trustHooks` says. With `inShell`, Ctrl-Z and `fg` work.
    */
-  async function start(tmux, {project = 'proj', args = [], trustHooks = true, ...size}: any = {}) {
+  async function start(
+    tmux,
+    {project = 'proj', args = [], trustHooks = true, inShell = false, ...size}: any = {},
+  ) {
     const cwd = trustedFolder(project);
-    const pane = await tmux.open([codexBinary(), ...args], {height: 40, cwd, ...size});
-    const pid = await pane.pid();
+    const command = [codexBinary(), ...args];
+    const pane = await tmux.open(inShell ? ['bash', '--norc'] : command, {height: 40, cwd, ...size});
+    if (inShell) await pane.type(`${command.join(' ')}\n`);
     const first = await pane.waitForText(new RegExp(`${REVIEW_DIALOG}|${READY.source}`));
+    const panePid = await pane.pid();
+    const pid = inShell ? parseInt(sandbox.read(`/proc/${panePid}/task/${panePid}/children`)) : panePid;
     if (first.includes(REVIEW_DIALOG)) {
       const choice = trustHooks ? '2' : '3';
       await pressUntil(pane, choice, (screen) => !screen.includes('› 1.'));
