@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {stripVTControlCharacters} from 'node:util';
 import {parseStatusInput, type StatusInput} from '../../agents/claude/usage-status-line.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../core/segment.ts';
@@ -7,10 +8,14 @@ import {formatLimits} from '../../core/usage/summary.ts';
 import {currentBriefs} from '../../feed/briefs.ts';
 import {log} from '../../store/log.ts';
 import {readSettings} from '../../store/settings.ts';
+import {widthOf} from '../../tui/text/cells.ts';
 import {printLine} from '../print.ts';
 import type {RunCommand} from '../spec.ts';
 
 const SEPARATOR = ' · ';
+const DEFAULT_COLUMNS = 80;
+/** Claude Code keeps 4 of `COLUMNS` for itself. The rest allows for the user's `statusLine.padding`. */
+const MARGIN_COLUMNS = 16;
 
 // It runs every few seconds in every session, so each part is loaded only by the runs that need it.
 export const run: RunCommand = async ({rest}) => {
@@ -23,8 +28,16 @@ export const run: RunCommand = async ({rest}) => {
   await orLog(() => status.record());
   const command = rest.join(' ');
   const line = command ? runOwnLine(command, input) : await orLog(() => describe(status));
-  printLine([line, await orLog(() => describeOthers(status))].filter(Boolean).join(SEPARATOR));
+  const others = await orLog(() => describeOthers(status));
+  printLine(line && others ? append(line, others) : line || others || '');
 };
+
+/** Claude Code cuts off a line that is too long, so `others` gets a line of its own when it would not fit. */
+function append(text: string, others: string): string {
+  const lastLine = stripVTControlCharacters(text.slice(text.lastIndexOf('\n') + 1));
+  const room = (Number(process.env.COLUMNS) || DEFAULT_COLUMNS) - MARGIN_COLUMNS;
+  return text + (widthOf(lastLine + SEPARATOR + others) <= room ? SEPARATOR : '\n') + others;
+}
 
 /** A fault of ours, such as a full disk, must not cost the user their line. */
 async function orLog<T>(work: () => Promise<T>): Promise<T | undefined> {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import {fakeClaude} from '../../support/fake-claude.ts';
 import {anotherBuild, CLAUDE_SETTINGS, DATA} from '../../support/install.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {createTmux} from '../../support/tmux.ts';
@@ -60,4 +61,14 @@ test('Codex runs the hooks once they are trusted, still does after an upgrade, a
   expect(stdout).toContain('Alone.');
   expect(stderr).toContain('hook: Stop');
   expect(stderr).not.toMatch(/hook: \w+ Failed/);
+});
+
+test('a status line that fills the width leaves room for "needs you"', async () => {
+  const sandbox = useSandbox();
+  const command = String.raw`printf "%$((COLUMNS - 8))s" mine | tr ' ' =`;
+  const claude = await prepareClaude(sandbox, {settings: {statusLine: {type: 'command', command}}});
+  await sandbox.bellboard(['setup', '--yes', '--statusline']);
+  await fakeClaude(sandbox, {project: 'other'}).fail();
+  const session = await claude.start(createTmux(sandbox));
+  await session.pane.waitForText(/=mine\n.*1 needs you/);
 });
