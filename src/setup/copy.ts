@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
 import {distFolder} from '../store/bundles.ts';
-import {launcherFile} from '../store/launcher.ts';
+import {copyFolderOf, launcherFile, runsFromCopy} from '../store/launcher.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
-import {dataPath} from '../store/paths.ts';
+import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
+import {ensureSidecar, runningSidecar} from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
 import {listFolder, makeFolder, replaceFile} from '../system/files.ts';
 import {type Installed, readInstalled, writeInstalled} from './installed.ts';
@@ -15,10 +16,10 @@ const remove = (folder: string) => fs.rmSync(folder, {recursive: true, force: tr
 
 /** The variables that place our folders, as this process has them. */
 function folderVariables(): Installed['env'] {
-  const {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME} = process.env;
+  const {BELLBOARD_HOME} = process.env;
   if (BELLBOARD_HOME) return {BELLBOARD_HOME: path.resolve(BELLBOARD_HOME)};
-  const variables = {BELLBOARD_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_DATA_HOME};
-  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value || null]));
+  const xdg = XDG_VARIABLES.map((name) => [name, readXdgVariable(name) ?? null] as const);
+  return {BELLBOARD_HOME: null, ...Object.fromEntries(xdg)};
 }
 
 /**
@@ -27,15 +28,17 @@ function folderVariables(): Installed['env'] {
  */
 export function installCopy(env = folderVariables()): void {
   withLock(dataPath('install.lock'), () => {
-    const folder = dataPath('copies', `${build.version}-${build.builtAtMs}`);
-    const previous = readInstalled()?.folder;
+    const folder = copyFolderOf(build);
+    const {folder: previous, source: previousSource} = readInstalled() ?? {};
     if (!isComplete(folder)) copyBuild(folder);
     provideSerialport(folder);
 
     const target = {node: lastingNode(), folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
     if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
-    writeInstalled({version: 1, build, ...target});
+    const source = runsFromCopy() ? previousSource : distFolder();
+    // Release 0.1.0 replaces only a copy that was built before it. With a time of 0, a rollback to it takes effect too.
+    writeInstalled({version: 1, build: {...build, builtAtMs: 0}, source, ...target});
 
     if (previous === folder) return;
     const copies = listFolder(dataPath('copies')).map((name) => dataPath('copies', name));
@@ -43,13 +46,15 @@ export function installCopy(env = folderVariables()): void {
   });
 }
 
-/** Brings the installed copy up to this build, for the folders that setup saw. Never throws. */
+/** Makes this build the installed copy, for the folders that setup saw. Never throws. */
 export function refreshCopy(): void {
   try {
     const installed = readInstalled();
-    if (installed && installed.build.builtAtMs <= build.builtAtMs) installCopy(installed.env);
+    if (!installed) return;
+    installCopy(installed.env);
+    if (runningSidecar()) ensureSidecar();
   } catch (error) {
-    log('fault', `The installed copy could not be upgraded: ${messageOf(error)}`);
+    log('fault', `The installed copy could not be replaced: ${messageOf(error)}`);
   }
 }
 

@@ -10,6 +10,8 @@ const installedSchema = z.object({
   build: z.object({version: z.string(), builtAtMs: z.number()}),
   node: z.string(),
   folder: z.string(),
+  /** The package's folder that was copied. */
+  source: z.optional(z.string()),
   env: z.record(z.string(), z.nullable(z.string())),
 });
 

@@ -9,9 +9,17 @@ export interface Target {
   env: Record<string, string | null>;
 }
 
+/** What a launcher sets. It leaves `XDG_*` alone, since the user's status line and editor inherit its environment. */
+function listVariables(env: Target['env']): [name: string, value: string | null][] {
+  // Any relative value selects the default folder. Windows has no empty variables.
+  return Object.entries(env).map(([name, value]) =>
+    name.startsWith('XDG_') ? [`BELLBOARD_${name}`, value ?? 'default'] : [name, value],
+  );
+}
+
 /** The launcher for a POSIX shell. While its Node is there, it runs shell builtins only, and then becomes that Node. */
 export function shLauncher({node, folder, env}: Target): string {
-  const variables = Object.entries(env).map(([name, value]) =>
+  const variables = listVariables(env).map(([name, value]) =>
     value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
   );
   return `#!/bin/sh
@@ -58,7 +66,7 @@ export function cmdLauncher({node, folder, env}: Target): string {
     ...(/^[ -~]*$/.test(JSON.stringify({node, folder, env})) ? [] : ['chcp 65001 >nul']),
     set('node', node),
     set('copy', folder),
-    ...Object.entries(env).map(([name, value]) => set(name, value)),
+    ...listVariables(env).map(([name, value]) => set(name, value)),
     'if not exist "%node%" for %%N in (node.exe) do set "node=%%~$PATH:N"',
     'if "%~1"=="hook" goto hook',
     // On one line: uninstall deletes this file, and cmd reads each line only when it gets there.

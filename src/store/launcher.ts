@@ -21,18 +21,59 @@ export function installedFile(): string {
   return dataPath('installed.json');
 }
 
-/** Whether the package was upgraded since setup, or the launcher's Node was removed. Cheap enough for every command. */
-export function copyIsBehind(): boolean {
-  if (!fs.existsSync(installedFile())) return false;
+/** The folder that holds the installed copy of a build. Its name tells builds apart. */
+export function copyFolderOf({version, builtAtMs}: typeof build): string {
+  return dataPath('copies', `${version}-${builtAtMs}`);
+}
+
+interface InstalledRecord {
+  build: {version: string};
+  node: string;
+  folder: string;
+  source?: string;
+}
+
+/** The record without a schema check, which a hook cannot afford. `doctor` reports a damaged record. */
+export function peekInstalled(file = installedFile()): InstalledRecord | undefined {
   try {
-    const installed = JSON.parse(fs.readFileSync(installedFile(), 'utf8')) as {
-      build: typeof build;
-      node: string;
-    };
-    const ageMs = build.builtAtMs - installed.build.builtAtMs;
-    return ageMs > 0 || (ageMs === 0 && !fs.existsSync(installed.node));
+    const record = JSON.parse(fs.readFileSync(file, 'utf8')) as InstalledRecord;
+    return record.folder && record.build.version ? record : undefined;
   } catch {
-    // `doctor` reports a damaged record.
-    return false;
+    return undefined;
   }
+}
+
+/** Whether the installed copy in `folder` is that build. */
+export function isCopyOf(folder: string, other: typeof build): boolean {
+  return path.basename(folder) === path.basename(copyFolderOf(other));
+}
+
+/** Whether this process runs from an installed copy, and not from a package or a checkout. */
+export function runsFromCopy(): boolean {
+  return path.basename(path.dirname(distFolder())) === 'copies';
+}
+
+/**
+ * Whether the installed copy should become this build: the package was upgraded or rolled back since setup, or the
+ * launcher's Node was removed. A checkout replaces the copy only through `setup`. Cheap enough for every command.
+ */
+export function copyIsBehind(): boolean {
+  const installed = peekInstalled();
+  if (!installed) return false;
+  if (isCopyOf(installed.folder, build)) return !fs.existsSync(installed.node);
+  const isCheckout = fs.existsSync(path.join(distFolder(), '../src'));
+  if (isCheckout || runsFromCopy()) return false;
+  if (installed.source === distFolder()) return true;
+  // The user has several packages. Without an order, each would replace the other's copy whenever it runs.
+  const unpackedAtMs = fs.statSync(path.join(distFolder(), 'bellboard.cjs')).ctimeMs;
+  return (
+    unpackedAtMs > fs.statSync(installedFile()).mtimeMs || isHigher(build.version, installed.build.version)
+  );
+}
+
+function isHigher(version: string, other: string): boolean {
+  const [numbers = [], otherNumbers = []] = [version, other].map((text) =>
+    text.split(/[.+-]/, 3).map(Number),
+  );
+  return (numbers.map((number, index) => number - (otherNumbers[index] ?? 0)).find(Boolean) ?? 0) > 0;
 }

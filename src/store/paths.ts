@@ -1,11 +1,20 @@
 import os from 'node:os';
 import path from 'node:path';
 
-function ownFolder(kind: string, variable: string, fallback: string): string {
-  const {BELLBOARD_HOME, [variable]: base} = process.env;
-  if (BELLBOARD_HOME) return path.resolve(BELLBOARD_HOME, kind);
+/** The XDG variables that place our folders. */
+export const XDG_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_DATA_HOME'];
+
+/** The launcher passes on what setup saw as `BELLBOARD_XDG_…`, so that the user's own programs keep their values. */
+export function readXdgVariable(name: string): string | undefined {
+  const value = process.env[`BELLBOARD_${name}`] ?? process.env[name];
   // The XDG specification says to ignore a relative value.
-  return path.join(base && path.isAbsolute(base) ? base : path.join(os.homedir(), fallback), 'bellboard');
+  return value && path.isAbsolute(value) ? value : undefined;
+}
+
+function ownFolder(kind: string, variable: string, fallback: string): string {
+  const {BELLBOARD_HOME} = process.env;
+  if (BELLBOARD_HOME) return path.resolve(BELLBOARD_HOME, kind);
+  return path.join(readXdgVariable(variable) ?? path.join(os.homedir(), fallback), 'bellboard');
 }
 
 /** A path in the folder of the user's settings. */

@@ -6,6 +6,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {build} from '../system/build.ts';
 import {livenessOf, type ProcessRef, processRefSchema} from '../system/process.ts';
 import {distFolder} from './bundles.ts';
+import {isCopyOf, peekInstalled} from './launcher.ts';
 import {log} from './log.ts';
 import {defineRecords} from './records.ts';
 import {sidecarEnv} from './sidecar-env.ts';
@@ -89,9 +90,13 @@ function isWithin(atMs: number, rangeMs: number): boolean {
   return Math.abs(Date.now() - atMs) < rangeMs;
 }
 
-/** Whether a sidecar of this build should take over from the one that runs. */
+/** Whether a sidecar of this build should take over from the one that runs. The installed copy's build wins. */
 export function shouldReplace(running: Claim | undefined): boolean {
-  return !running || running.dismissed || running.builtAtMs < build.builtAtMs;
+  if (!running || running.dismissed) return true;
+  if (running.builtAtMs === build.builtAtMs) return false;
+  const folder = peekInstalled()?.folder;
+  // Before setup, the time of the build is only a way for two boards to agree.
+  return folder ? isCopyOf(folder, build) : running.builtAtMs < build.builtAtMs;
 }
 
 /**
@@ -109,8 +114,9 @@ export function ensureSidecar(): void {
   }
 }
 
-function spawnSidecar(): void {
-  const words = [...V8_FLAGS, path.join(distFolder(), 'sidecar.cjs')];
+/** Starts the sidecar of the build in that folder. */
+export function spawnSidecar(folder = distFolder()): void {
+  const words = [...V8_FLAGS, path.join(folder, 'sidecar.cjs')];
   // The shell exits at once, which orphans the sidecar: an agent kills its hook together with all descendants.
   const [program, args]: [string, string[]] =
     process.platform === 'win32'

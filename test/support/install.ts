@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {expect} from 'vitest';
 import {CLI} from './sandbox.ts';
 
 export const CLAUDE_SETTINGS = '.claude/settings.json';
@@ -11,14 +12,30 @@ export function registeredCommand(sandbox, event = 'Stop', file = CLAUDE_SETTING
   return JSON.parse(sandbox.read(file)).hooks[event].at(-1).hooks[0].command;
 }
 
-/** A package outside the checkout that was built `laterMs` after this one. Gives its CLI. */
-export function anotherBuild(sandbox, laterMs) {
-  const folder = path.join(sandbox.root, `build-${laterMs}`);
+/**
+ * A package outside the checkout that was built `laterMs` after this one, or before it when that is negative. Gives its
+ * CLI. A second package with the same `name` replaces the first, as `npm install` does.
+ */
+export function anotherBuild(sandbox, laterMs, name = `build-${laterMs}`) {
+  const folder = path.join(sandbox.root, name, 'dist');
   const [stamp, builtAtMs] = /builtAtMs: ?([\de]+)/.exec(fs.readFileSync(CLI, 'utf8'));
   fs.cpSync(path.dirname(CLI), folder, {recursive: true});
-  for (const name of fs.readdirSync(folder, {recursive: true}).filter((file) => file.endsWith('.cjs'))) {
-    const file = path.join(folder, name);
+  for (const each of fs.readdirSync(folder, {recursive: true}).filter((file) => file.endsWith('.cjs'))) {
+    const file = path.join(folder, each);
     sandbox.write(file, sandbox.read(file).replaceAll(stamp, `builtAtMs:${Number(builtAtMs) + laterMs}`));
   }
   return path.join(folder, 'bellboard.cjs');
+}
+
+/** The findings of `doctor` that are not ok, each as one text. It checks that the exit code agrees with them. */
+export async function doctorProblems(sandbox, options = {}) {
+  const {stdout, stderr, exitCode} = await sandbox.bellboard(['doctor', '--json'], options);
+  expect(stderr).toBe('');
+  const {ok, checks} = JSON.parse(stdout);
+  const hasFault = checks.some(({level}) => level === 'fault');
+  expect([ok, exitCode]).toEqual(hasFault ? [false, 1] : [true, 0]);
+  return checks
+    .filter(({level}) => level !== 'ok')
+    .map(({level, name, text, repair = ''}) => `${level} ${name}: ${text} ${repair}`)
+    .join('\n');
 }
