@@ -50,6 +50,8 @@ export interface Check {
   level: 'ok' | 'warning' | 'fault';
   text: string;
   repair?: string;
+  /** The repair is a step that only the user can take after `setup`, so `setup` has not failed. */
+  isNextStep?: true;
 }
 
 /** One hook to register. */

@@ -52,6 +52,7 @@ function redact(line: string, privateWords: string[]): string {
   return (
     line
       .replaceAll(os.homedir(), '~')
+      .replace(/(?<= hooks: )(?!~[/\\]\.).+(?=[/\\]\.\w+[/\\]\S+ sets )/, 'PROJECT')
       // A refused value is in no setting, and may be a secret under the wrong key.
       .replace(/(: "[^"]*" is )[["{].*/, '$1not valid.')
       .replace(/\b[a-z]+:\/\/\S+|[\w.+-]+@[\w.-]+|\b\d{1,3}(?:\.\d{1,3}){3}\b/g, '…')

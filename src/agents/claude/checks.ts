@@ -1,21 +1,52 @@
+import fs from 'node:fs';
 import {plural} from '../../core/text.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {statePath} from '../../store/paths.ts';
 import {directReader} from '../../store/reader.ts';
-import {readText} from '../../system/files.ts';
 import {livenessOf} from '../../system/process.ts';
 import type {Check} from '../agent.ts';
-import {sessionFiles} from './facts.ts';
+import {toHooksOffChecks} from '../hooks-off.ts';
+import {isUnattended} from './attendance.ts';
+import {keyOf, sessionFiles} from './facts.ts';
 import {settingsFileOf} from './homes.ts';
-import {listStatusFiles, processOf, readStatusFile, statusOf} from './status-file.ts';
+import {findHooksOff} from './hooks-off.ts';
+import {listStatusFiles, processOf, readStatusFile, type StatusFile, statusOf} from './status-file.ts';
 
-/** Whether Claude Code runs hooks at all, and whether its undocumented status files still read as we expect. */
+const HOOKS = 'Claude Code hooks';
+/** A session's first hook has long reported by then, even on a busy machine. */
+const FIRST_REPORT_MS = 30 * SECOND_MS;
+
+/** Whether Claude Code runs hooks here and in every live session, and whether its status files still read as we expect. */
 export function checkHome(home: string): Check[] {
-  return [...checkHooksAllowed(settingsFileOf(home)), checkStatusFiles(home)];
+  const live = listStatusFiles(home, directReader)
+    .flatMap((pid) => readStatusFile(home, pid, directReader) ?? [])
+    .filter((file) => livenessOf(processOf(file)) === 'alive');
+  const hooksOffIn = (cwd: string) => findHooksOff(home, cwd, directReader);
+  return [
+    ...toHooksOffChecks(HOOKS, [process.cwd(), ...live.map(({cwd}) => cwd)].map(hooksOffIn)),
+    ...live.filter((file) => !hooksOffIn(file.cwd) && isSilent(file, home)).map(describeSilent),
+    checkStatusFiles(home),
+  ];
 }
 
-function checkHooksAllowed(file: string): Check[] {
-  if (!/"disableAllHooks"\s*:\s*true/.test(readText(file) ?? '')) return [];
-  const text = `${file} sets "disableAllHooks", so no hook runs.`;
-  return [{name: 'Claude Code hooks', level: 'fault', text, repair: 'Remove that key.'}];
+/** Flags, variables and a policy from the organisation's server can switch hooks off too. Only the missing reports show that. */
+function isSilent(file: StatusFile, home: string): boolean {
+  const {startedAt = 0, spare, entrypoint} = file;
+  if (spare === true || isUnattended(entrypoint, file) || Date.now() - startedAt < FIRST_REPORT_MS)
+    return false;
+  // A session that is older than the hooks, or than the state folder, has had no chance to report its start.
+  const hookedAtMs = fs.statSync(settingsFileOf(home), {throwIfNoEntry: false})?.mtimeMs ?? Infinity;
+  const stateMadeAtMs = fs.statSync(statePath(), {throwIfNoEntry: false})?.birthtimeMs ?? Infinity;
+  return startedAt > Math.max(hookedAtMs, stateMadeAtMs) && !sessionFiles.read(keyOf(processOf(file)));
+}
+
+function describeSilent({pid, cwd}: StatusFile): Check {
+  return {
+    name: HOOKS,
+    level: 'fault',
+    text: `No hook has reported from the session with process id ${pid}, so its alerts can be missed.`,
+    repair: `Restart the session in ${cwd} without --bare, --safe-mode or --settings. Its /hooks command lists the hooks that it runs.`,
+  };
 }
 
 function checkStatusFiles(home: string): Check {

@@ -7,9 +7,11 @@ import {bootedAtMs} from '../../system/process-age.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {readUserFile} from '../../system/user-file.ts';
 import type {Sighting, Source} from '../agent.ts';
+import {toHooksOffNotes} from '../hooks-off.ts';
 import {isUnattended} from './attendance.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
+import {findHooksOff} from './hooks-off.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
 import {findStarting} from './starting.ts';
@@ -60,7 +62,11 @@ export const source: Source = (look) => {
   const remembered = rememberedHomes('claude', reader);
   for (const home of homes)
     if (!remembered.includes(home)) sighting.cleanups.push(() => rememberHome('claude', home));
-  return {...sighting, notes: setupNotes(homes, reader)};
+  const hooksOff = homes.flatMap((home) => {
+    const folders = new Set(sighting.sessions.filter((each) => each.home === home).map(({cwd}) => cwd));
+    return [...folders].map((cwd) => findHooksOff(home, cwd, reader));
+  });
+  return {...sighting, notes: [...setupNotes(homes, reader), ...toHooksOffNotes(hooksOff)]};
 };
 
 function findSubjects(reader: Reader): Map<string, Subject> {

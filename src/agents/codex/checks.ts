@@ -1,15 +1,20 @@
 import {messageOf} from '../../core/errors.ts';
-
+import {isObject} from '../../core/json.ts';
 import {directReader} from '../../store/reader.ts';
 import type {Check} from '../agent.ts';
+import {readSettingsText, toHooksOffChecks} from '../hooks-off.ts';
 import {type Daemon, findDaemon, isInUse} from './daemon/find.ts';
 import {listHooks, listThreads, readThread} from './daemon/protocol.ts';
 import {openRpc} from './daemon/rpc.ts';
+import {hooksFileOf} from './homes.ts';
+import {findHooksOff} from './hooks-off.ts';
 import {lookWith} from './passes.ts';
+import {source} from './source.ts';
 import {findFamilies} from './threads.ts';
 import {hookStanding, isOurCommand, TRUST_STEP} from './trust.ts';
 
 const DAEMON = 'Codex daemon';
+const HOOKS = 'Codex hooks';
 const TRUST = 'Codex trust';
 
 /** Whether Codex will run our hooks, and whether its daemon can take answers. */
@@ -22,17 +27,35 @@ export async function check(home: string): Promise<Check[]> {
       : {finding: withoutDaemon(home, !!daemon), runsHooks: undefined};
   const standing = hookStanding(home, directReader);
   if (standing === 'missing') return [finding];
+  const folders = source(look).sessions.flatMap((session) => (session.home === home ? session.cwd : []));
+  const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(home, cwd, directReader));
+  const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFileOf(home))];
+  if (obstacles.length > 0) return [...obstacles, finding];
   // The daemon also knows of a hook that was changed or switched off after it was trusted.
   const trust: Check =
     (runsHooks ?? standing === 'trusted')
       ? {name: TRUST, level: 'ok', text: 'The hooks are trusted.'}
       : {
           name: TRUST,
-          level: 'warning',
-          text: 'Codex skips the hooks until you trust them.',
+          level: 'fault',
+          isNextStep: true,
+          text: 'Codex skips the hooks until you trust them, so alerts can be missed.',
           repair: `To finish, ${TRUST_STEP}`,
         };
   return [trust, finding];
+}
+
+/** Codex ignores the whole file when it has a top-level key that Codex does not know, such as `$schema`. */
+function checkHooksFile(file: string): Check[] {
+  const content: unknown = JSON.parse(readSettingsText(file));
+  return Object.keys(isObject(content) ? content : {})
+    .filter((key) => key !== 'hooks' && key !== 'description')
+    .map((key) => ({
+      name: HOOKS,
+      level: 'fault',
+      text: `${file} has the key "${key}", which makes Codex ignore every hook in it.`,
+      repair: 'Remove that key.',
+    }));
 }
 
 function withoutDaemon(home: string, isRunning: boolean): Check {

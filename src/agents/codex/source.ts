@@ -3,7 +3,9 @@ import type {Observation} from '../../core/session.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import type {Look, Source} from '../agent.ts';
+import {toHooksOffNotes} from '../hooks-off.ts';
 import {codexHomes, homeOf} from './homes.ts';
+import {findHooksOff} from './hooks-off.ts';
 import {observe, type Row} from './observe.ts';
 import {lostTerminalAt} from './place.ts';
 import {askFiles} from './records.ts';
@@ -96,6 +98,9 @@ function annotate(home: string, all: Observation[], {reader}: Look): Note[] {
   const titles = sessions.length > 0 ? readTitles(home, reader) : undefined;
   for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
   const standing = hookStanding(home, reader);
+  const folders = standing === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
+  const hooksOff = toHooksOffNotes(folders.map((cwd) => findHooksOff(home, cwd, reader)));
+  if (hooksOff.length > 0) return hooksOff;
   if (standing === 'untrusted')
     return [{id: 'codex-trust', level: 'warning', text: `Codex skips bellboard's hooks: ${TRUST_STEP}`}];
   const text = 'Codex is not set up: `bellboard setup` adds its hooks.';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
 import type {Reader} from '../../store/reader.ts';
-import {readText} from '../../system/files.ts';
+import {loadConfig} from './config-file.ts';
 import {hooksFileOf} from './homes.ts';
 
 export const TRUST_STEP = 'type /hooks in Codex and trust them, or accept when it next starts.';
@@ -32,18 +32,10 @@ function loadOurKeys(file: string): string[][] {
   return places.map((place) => spellings.map((spelling) => `${spelling}:${place}`));
 }
 
-/** Nothing but these keys is kept, since the file may hold secrets. */
-function loadTrustedKeys(file: string): string[] {
-  const tables = (readText(file) ?? '').matchAll(
-    /^\s*\[hooks\.state\.["'](.*)["']\s*\][^[]*?^\s*trusted_hash\b/gm,
-  );
-  return [...tables].map(([, key = '']) => key.replaceAll('\\\\', '\\'));
-}
-
 /** Whether Codex has our hooks and the user's consent to run them. It skips untrusted hooks without a word. */
 export function hookStanding(home: string, reader: Reader): 'missing' | 'untrusted' | 'trusted' {
   const ours = reader.read(hooksFileOf(home), loadOurKeys) ?? [];
   if (ours.length === 0) return 'missing';
-  const trusted = reader.read(path.join(home, 'config.toml'), loadTrustedKeys) ?? [];
+  const trusted = reader.read(path.join(home, 'config.toml'), loadConfig)?.trustedHooks ?? [];
   return ours.every((keys) => keys.some((key) => trusted.includes(key))) ? 'trusted' : 'untrusted';
 }
