@@ -4,9 +4,10 @@ import path from 'node:path';
 import type {Check, Wiring} from '../agents/agent.ts';
 import {messageOf} from '../core/errors.ts';
 import type {Settings} from '../core/settings/schema.ts';
-import {launcherFile} from '../store/launcher.ts';
+import {isCopyOf, launcherFile} from '../store/launcher.ts';
 import {statePath} from '../store/paths.ts';
 import {probePayload, probes} from '../store/probe.ts';
+import {build} from '../system/build.ts';
 import {run} from '../system/run.ts';
 import {type AgentHome, hooksChange} from './agent-changes.ts';
 import {filesWith} from './backups.ts';
@@ -15,7 +16,6 @@ import {hookCommand, usesWindowsShell} from './commands.ts';
 import {hookedEvents} from './hooks.ts';
 import {readInstalled} from './installed.ts';
 import {hasOurStatusLine} from './status-line.ts';
-import {hasTmuxBlock} from './tmux.ts';
 
 const RUN_SETUP = 'Run `bellboard setup`.';
 const PROBE_TIMEOUT_MS = 20_000;
@@ -28,7 +28,15 @@ export function checkCopy(): Check {
   const needed = [launcherFile(), path.join(installed.folder, 'hook.cjs'), installed.node];
   const gone = needed.find((file) => !fs.existsSync(file));
   if (gone) return {name, level: 'fault', text: `${gone} is gone.`, repair: RUN_SETUP};
-  return {name, level: 'ok', text: `Version ${installed.build.version}, run by ${installed.node}.`};
+  const text = `Version ${installed.build.version}, run by ${installed.node}.`;
+  if (isCopyOf(installed.folder, build)) return {name, level: 'ok', text};
+  const repair = 'To have the hooks run this build, run `bellboard setup`.';
+  return {
+    name,
+    level: 'warning',
+    text: `${text} This command is another build, of ${build.version}.`,
+    repair,
+  };
 }
 
 /** Whether one folder of an agent has the hooks that the settings call for, whether they run, and the agent's own checks. */
@@ -81,33 +89,21 @@ function posixShell(): string {
   return fs.existsSync(gitBash) ? gitBash : 'sh';
 }
 
-const EXTRAS = [
-  {
-    part: 'statusLine',
-    name: 'Status line',
-    isThere: hasOurStatusLine,
-    loss: "Another status line has displaced bellboard's",
-    repair: 'Run `bellboard setup --statusline`, which keeps showing the other line.',
-  },
-  {
-    part: 'tmux',
-    name: 'tmux',
-    isThere: hasTmuxBlock,
-    loss: "bellboard's block is no longer",
-    repair: 'Run `bellboard setup --tmux`.',
-  },
-] as const;
-
-/** Whether each extra that setup installed is still there. */
-export function checkExtras(): Check[] {
-  return EXTRAS.flatMap(({part, name, isThere, loss, repair}) =>
-    filesWith(part).map((file): Check => {
-      try {
-        if (isThere(readTarget(file))) return {name, level: 'ok', text: `It is set up in ${file}.`};
-        return {name, level: 'warning', text: `${loss} in ${file}.`, repair};
-      } catch (error) {
-        return {name, level: 'warning', text: `${file} cannot be read: ${messageOf(error)}`, repair};
-      }
-    }),
-  );
+/** Whether the status line that setup installed is still there. */
+export function checkStatusLines(): Check[] {
+  const name = 'Status line';
+  const repair = 'Run `bellboard setup --statusline`, which keeps showing the other line.';
+  return filesWith('statusLine').map((file): Check => {
+    try {
+      if (hasOurStatusLine(readTarget(file))) return {name, level: 'ok', text: `It is set up in ${file}.`};
+      return {
+        name,
+        level: 'warning',
+        text: `Another status line has displaced bellboard's in ${file}.`,
+        repair,
+      };
+    } catch (error) {
+      return {name, level: 'warning', text: `${file} cannot be read: ${messageOf(error)}`, repair};
+    }
+  });
 }

@@ -1,25 +1,44 @@
 import type {Check} from '../agents/agent.ts';
 import {WIRINGS} from '../agents/wirings.ts';
+import {messageOf} from '../core/errors.ts';
 import {missingTools} from '../device/desktop/checkup.ts';
 import {health} from '../store/health.ts';
+import {peekInstalled} from '../store/launcher.ts';
 import {readSettings, settingsFile} from '../store/settings.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {findAgentHomes} from './agent-changes.ts';
-import {checkAgent, checkCopy, checkExtras} from './check-wiring.ts';
+import {checkAgent, checkCopy, checkStatusLines} from './check-wiring.ts';
+import {checkSidecar} from './check-sidecar.ts';
+import {checkStorage} from './check-storage.ts';
+import {checkTmux} from './check-tmux.ts';
 
 /** Every finding about this installation. Each one that is not ok names its repair. */
-export async function runChecks(): Promise<Check[]> {
+export async function runChecks({mayStartSidecar = false} = {}): Promise<Check[]> {
   const {settings, problems} = readSettings();
   const agents = await Promise.all(findAgentHomes().map((agent) => checkAgent(agent, settings)));
   return [
-    checkCopy(),
+    ...(await orFault('Installed copy', checkCopy)),
     ...(agents.length > 0 ? agents.flat() : [noAgent()]),
-    ...checkExtras(),
+    ...(await orFault('Status line', checkStatusLines)),
+    ...(await orFault('tmux', checkTmux)),
     ...checkSettings(problems),
-    checkSidecar(),
+    ...(await orFault('Sidecar', () => checkSidecar(mayStartSidecar && !!peekInstalled()))),
+    ...(await orFault('Storage', checkStorage)),
     ...checkTools(),
     ...checkParts(),
   ];
+}
+
+/** A check that cannot be made, as when its files cannot be read, is a fault and stops no other check. */
+async function orFault(
+  name: string,
+  check: () => Check | Check[] | Promise<Check | Check[]>,
+): Promise<Check[]> {
+  try {
+    return [await check()].flat();
+  } catch (error) {
+    return [{name, level: 'fault', text: `It could not be checked: ${messageOf(error)}`}];
+  }
 }
 
 function checkTools(): Check[] {
@@ -57,15 +76,4 @@ function checkSettings(problems: string[]): Check[] {
   const name = 'Settings';
   if (problems.length === 0) return [{name, level: 'ok', text: `No problem in ${settingsFile()}.`}];
   return problems.map((text) => ({name, level: 'fault', text}));
-}
-
-function checkSidecar(): Check {
-  const running = runningSidecar();
-  const name = 'Sidecar';
-  if (running)
-    return {name, level: 'ok', text: `Version ${running.version} runs as process ${running.process.pid}.`};
-  if (!process.env.BELLBOARD_NO_SIDECAR)
-    return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
-  const repair = 'Unset BELLBOARD_NO_SIDECAR.';
-  return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
 }

@@ -5,7 +5,7 @@ import type {Change, Preview} from './change.ts';
 import {hookCommand} from './commands.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {withoutStatusLine} from './status-line.ts';
-import {tmuxConfigFile, withoutTmuxBlock} from './tmux.ts';
+import {listConfigFiles, withoutTmuxBlock} from './tmux.ts';
 
 /** A file without our name holds nothing of ours, so that it is broken is no reason to stop. */
 const onlyIfOurs =
@@ -28,7 +28,7 @@ export function findRemovals(): Change[] {
       summary: 'Remove what bellboard added.',
       edit: onlyIfOurs((text, original) => withoutStatusLine(withoutHooks(file, text, original), original)),
     })),
-    ...[...new Set([tmuxConfigFile(), ...filesWith('tmux')])].map((file) => ({
+    ...[...new Set([...listConfigFiles(), ...filesWith('tmux')])].map((file) => ({
       file,
       summary: "Remove bellboard's block.",
       edit: onlyIfOurs((text, original) => withoutTmuxBlock(file, text, original)),

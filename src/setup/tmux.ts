@@ -1,3 +1,4 @@
+// bellboard's block in the user's tmux configuration.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,7 +8,10 @@ import {shellQuote} from '../core/text.ts';
 import {tmuxText} from '../device/terminal/tmux.ts';
 import {launcherFile} from '../store/launcher.ts';
 import {run} from '../system/run.ts';
+import {followLinks} from '../system/user-file.ts';
+import {filesWith} from './backups.ts';
 import {type Change, peekTarget} from './change.ts';
+import {hasSegmentLines, SEGMENT_LINES} from './tmux-segment.ts';
 
 const BEGIN = '# >>> bellboard (`bellboard uninstall` removes this block)';
 const END = '# <<< bellboard';
@@ -23,22 +27,12 @@ const ALT_KEY = 'M-z';
 const PREFIX_KEYS = ['Z', 'B', 'A'];
 const BIND_LINE =
   /^[ \t]*bind(?:-key)?(?:\s+-[nr]*[NT]\s*(?:'[^']*'|"[^"]*"|\S+)|\s+-[nr]+)*\s+["']?([\w-]+)/gm;
-const SEGMENT = '#{?@bellboard,#{@bellboard} ,}';
-const SEGMENT_WIDTH = 20;
-const FOCUS_BEFORE = '@bellboard_focus_before';
-const WIDENED_TO = '@bellboard_widened_to';
+
+/** The tmux option that keeps the value of `focus-events` from before our block. */
+export const FOCUS_BEFORE = '@bellboard_focus_before';
 
 const FOCUS_LINES = `set -gqoF ${FOCUS_BEFORE} '#{focus-events}'
 set -g focus-events on`;
-
-// In front, as tmux cuts a long status-right at its end. Each step happens once, however often the file is read.
-const SEGMENT_LINES = `if -F '#{m:*@bellboard*,#{status-right}}' '' {
-  set -gF status-right '${tmuxText(SEGMENT)}#{status-right}'
-}
-if -F '#{!=:#{status-right-length},#{${WIDENED_TO}}}' {
-  set -gF ${WIDENED_TO} '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'
-  set -gF status-right-length '#{${WIDENED_TO}}'
-}`;
 
 /** What the block in the tmux configuration holds. */
 export interface TmuxChoices {
@@ -49,29 +43,45 @@ export interface TmuxChoices {
   segment: boolean;
 }
 
-const tmux = (...args: string[]) => run('tmux', ['-u', ...args]);
-const source = (input: string) => run('tmux', ['-u', 'source-file', '-'], {input});
-
 /** Why the popup cannot be set up here, or undefined when it can. */
 export async function whyNoTmux(): Promise<string | undefined> {
-  const {ok, stdout} = await tmux('-V');
+  const {ok, stdout} = await run('tmux', ['-V']);
   if (!ok) return 'tmux is not installed.';
   return /^tmux (?:[12]\.|3\.[01]\D*$)/.test(stdout)
     ? `The popup needs tmux 3.2, and this is ${stdout}.`
     : undefined;
 }
 
-/** The configuration file that tmux reads, or would read. */
-export function tmuxConfigFile(): string {
-  const classic = path.join(os.homedir(), '.tmux.conf');
+/** The user's configuration files, in the order in which tmux reads them. `loaded` is what a running server has read. */
+export function listConfigFiles(loaded: string[] = []): string[] {
   const bases = [process.env.XDG_CONFIG_HOME ?? '', path.join(os.homedir(), '.config')];
-  const others = bases
-    .filter((base) => path.isAbsolute(base))
-    .map((base) => path.join(base, 'tmux/tmux.conf'));
-  const main = [classic, ...others].find((file) => fs.existsSync(file)) ?? classic;
-  // That one is the framework's own, and reads the user's from beside it.
-  const local = `${main}.local`;
-  return fs.existsSync(local) && SCRIPT_START.test(peekTarget(main)) ? local : main;
+  const usual = [
+    path.join(os.homedir(), '.tmux.conf'),
+    ...bases.filter((base) => path.isAbsolute(base)).map((base) => path.join(base, 'tmux/tmux.conf')),
+  ];
+  const givenByFlag = loaded.filter(
+    (file) => file.startsWith(os.homedir() + path.sep) && !usual.includes(file),
+  );
+  return [...new Set([...usual, ...givenByFlag])]
+    .filter((file) => fs.existsSync(file))
+    .map((file) => {
+      // The main file of Oh my tmux! belongs to the framework, and reads the user's file from beside it.
+      const local = `${file}.local`;
+      return fs.existsSync(local) && SCRIPT_START.test(peekTarget(file)) ? local : file;
+    });
+}
+
+/** The configuration files that have our block. */
+export function findFilesWithBlock(): string[] {
+  const files = [...listConfigFiles(), ...filesWith('tmux')].filter((file) => hasTmuxBlock(peekTarget(file)));
+  return [...new Map(files.map((file) => [followLinks(file), file])).values()];
+}
+
+/** Where the block belongs: in the file that has it, or else in the last file that tmux reads, so that it runs last. */
+export function chooseConfigFile(loaded: string[] = []): string {
+  return (
+    findFilesWithBlock().at(-1) ?? listConfigFiles(loaded).at(-1) ?? path.join(os.homedir(), '.tmux.conf')
+  );
 }
 
 /** Whether a configuration has our block. */
@@ -79,38 +89,49 @@ export function hasTmuxBlock(text: string): boolean {
   return BLOCK.test(text);
 }
 
-async function liveBindings(): Promise<{table: string; key: string; isOurs: boolean}[]> {
-  // Unlike most commands, `list-keys` would start a server.
-  const {stdout} = (await tmux('has-session')).ok ? await tmux('list-keys') : {stdout: ''};
-  return [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)].map(
-    ([, table = '', key = '', command = '']) => ({
-      table,
-      key,
-      isOurs: command.includes('BELLBOARD_TMUX_CLIENT'),
-    }),
-  );
+/** The choices that our block in this configuration was written with; undefined when there is no block. */
+export function readChoices(text: string): TmuxChoices | undefined {
+  const block = BLOCK.exec(text)?.[0];
+  if (block === undefined) return undefined;
+  const keys = findBoundKeys(block);
+  return {
+    altKey: keys.find((key) => key === ALT_KEY),
+    prefixKey: keys.find((key) => PREFIX_KEYS.includes(key)),
+    focusEvents: block.includes(FOCUS_BEFORE),
+    segment: hasSegmentLines(block),
+  };
 }
 
-/** The keys for the popup: none that the user's configuration or running server uses for something else. */
-export async function findFreeKeys(): Promise<Pick<TmuxChoices, 'altKey' | 'prefixKey'>> {
-  const config = peekTarget(tmuxConfigFile()).replace(EVERY_BLOCK, '');
-  const live = await liveBindings();
-  const bound = [
-    ...live.filter(({isOurs}) => !isOurs).map(({key}) => key),
-    ...[...config.matchAll(BIND_LINE)].map(([, key]) => key),
-  ];
+/** Whether our block is in the form of release 0.1.0, which took its keys even when a sourced file had bound them. */
+export function bindsUnconditionally(text: string): boolean {
+  return /^bind (?:-n M-z|[ZBA]) /m.test(BLOCK.exec(text)?.[0] ?? '');
+}
+
+const findBoundKeys = (text: string) => [...text.matchAll(BIND_LINE)].map(([, key = '']) => key);
+
+/** The keys for the popup: none that is in `taken`, or that the user's configuration is seen to bind. */
+export function findFreeKeys(taken: string[]): Pick<TmuxChoices, 'altKey' | 'prefixKey'> {
+  const configs = listConfigFiles().map((file) => peekTarget(file).replace(EVERY_BLOCK, ''));
+  const bound = [...taken, ...configs.flatMap(findBoundKeys)];
   const isFree = (key: string) => !bound.includes(key);
   return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
 }
 
-function blockFor({altKey, prefixKey, focusEvents, segment}: TmuxChoices): string {
+/** Only the server knows what sourced files and plugins have bound, so the block asks it each time that it is read. */
+function bindIfFree(table: 'root' | 'prefix', key: string, command: string): string {
+  const isFree = `keys=$(tmux list-keys) && ! echo "$keys" | grep -Eq "^bind-key +(-r +)?-T ${table} +${key} "`;
+  return `if '${isFree}' {\n  bind ${table === 'root' ? '-n ' : ''}${key} ${command}\n}`;
+}
+
+/** Our block, as tmux commands. */
+export function formatBlock({altKey, prefixKey, focusEvents, segment}: TmuxChoices): string {
   // `run-shell -C` expands formats, which `display-popup` itself does not. Through `env`, as `-e` needs tmux 3.3.
   const program = `env "BELLBOARD_TMUX_CLIENT=#{client_tty}" ${tmuxText(shellQuote(launcherFile()))} popup`;
   const open = `run-shell -C ${shellQuote(`display-popup ${POPUP_OPTIONS} ${program}`)}`;
   const lines = [
     BEGIN,
-    altKey && `bind -n ${altKey} ${open}`,
-    prefixKey && `bind ${prefixKey} ${open}`,
+    altKey && bindIfFree('root', altKey, open),
+    prefixKey && bindIfFree('prefix', prefixKey, open),
     focusEvents && FOCUS_LINES,
     segment && SEGMENT_LINES,
     END,
@@ -124,8 +145,7 @@ function checkBlock(file: string, text: string): void {
 }
 
 /** Adds our block at the end of the configuration, or renews it where it is. */
-export function tmuxChange(choices: TmuxChoices): Change {
-  const file = tmuxConfigFile();
+export function tmuxChange(file: string, choices: TmuxChoices): Change {
   const keys = [choices.altKey && 'Alt+Z', choices.prefixKey && `prefix ${choices.prefixKey}`].filter(
     Boolean,
   );
@@ -141,10 +161,10 @@ export function tmuxChange(choices: TmuxChoices): Change {
     afterword: choices.altKey ? undefined : 'Alt+Z has a binding of yours in tmux, and keeps it.',
     edit(text) {
       checkBlock(file, text);
-      if (hasTmuxBlock(text)) return text.replace(BLOCK, () => blockFor(choices));
+      if (hasTmuxBlock(text)) return text.replace(BLOCK, () => formatBlock(choices));
       if (SCRIPT_START.test(text) && SCRIPT_END_MARK.test(text))
-        return text.replace(SCRIPT_END_MARK, (mark) => blockFor(choices) + mark);
-      return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${blockFor(choices)}`;
+        return text.replace(SCRIPT_END_MARK, (mark) => formatBlock(choices) + mark);
+      return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${formatBlock(choices)}`;
     },
   };
 }
@@ -154,30 +174,4 @@ export function withoutTmuxBlock(file: string, text: string, original: string): 
   checkBlock(file, text);
   const edited = text.replace(EVERY_BLOCK, '');
   return edited !== text && edited === `${original}\n` ? original : edited;
-}
-
-/** Applies the choices to the running server, if there is one. Gives what went wrong, if anything. */
-export async function applyToServer(choices: TmuxChoices): Promise<string | undefined> {
-  if (!(await tmux('has-session')).ok) return undefined;
-  await removeFromServer();
-  const {ok, reason} = await source(blockFor(choices));
-  return ok ? undefined : `The running tmux server was not changed: ${reason}`;
-}
-
-/** Takes back from the running server all that our block did to it. */
-export async function removeFromServer(): Promise<void> {
-  for (const {table, key, isOurs} of await liveBindings()) if (isOurs) await tmux('unbind', '-T', table, key);
-  const option = async (name: string) => (await tmux('show', '-gqv', name)).stdout;
-  const restore = (name: string, value: string, note: string) =>
-    tmux('set', '-g', name, value, ';', 'set', '-gu', note);
-
-  const focusBefore = await option(FOCUS_BEFORE);
-  if (focusBefore) await restore('focus-events', focusBefore, FOCUS_BEFORE);
-
-  const widenedTo = await option(WIDENED_TO);
-  if (widenedTo) await restore('status-right-length', `${Number(widenedTo) - SEGMENT_WIDTH}`, WIDENED_TO);
-
-  const right = await option('status-right');
-  if (right.includes(SEGMENT))
-    await source(`set -g -- status-right ${shellQuote(right.replace(SEGMENT, ''))}\n`);
 }

@@ -5,9 +5,12 @@ import {startAlerts} from './alerts/service.ts';
 import {startBeacon} from './beacon/service.ts';
 import {startBriefs} from './briefs.ts';
 import {attempt, logFault} from './faults.ts';
+import {startHandover} from './handover.ts';
+import {startHooklessWatch} from './hookless.ts';
 import {startHosts} from './hosts/service.ts';
 import {startHousekeeping} from './housekeeping.ts';
 import {startPhone} from './phone/service.ts';
+import {startPings} from './ping.ts';
 import type {Service, StartService} from './service.ts';
 import {startStatusBar} from './status-bar.ts';
 import {startTint} from './tint.ts';
@@ -34,6 +37,9 @@ const SERVICES: Record<string, StartService> = {
   tint: startTint,
   'status bar': startStatusBar,
   housekeeping: startHousekeeping,
+  pings: startPings,
+  handover: startHandover,
+  'sessions without hooks': startHooklessWatch,
 };
 
 /** Starts every service, and gives them as one. */

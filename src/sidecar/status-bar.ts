@@ -2,20 +2,28 @@ import type {Board} from '../core/board.ts';
 import {POPUP_HEIGHT_OPTION, popupHeight} from '../core/popup.ts';
 import {formatSegment} from '../core/segment.ts';
 import {digest} from '../core/text.ts';
+import {SECOND_MS} from '../core/time.ts';
 import {allSpots} from '../device/terminal/seat.ts';
 import {knownServers, socketOf, tmux} from '../device/terminal/tmux.ts';
+import {restoreSegment} from '../setup/tmux-segment.ts';
 import {followLatest} from './latest.ts';
 import type {StartService} from './service.ts';
 
 const SEGMENT_OPTION = '@bellboard';
+/** How often a segment that has something to say is checked, since reloading a theme removes it. */
+const RESTORE_INTERVAL_MS = 10 * SECOND_MS;
 
 /** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
 export const startStatusBar: StartService = () => {
   /** By socket: the commands that it ran last. One that did not answer is tried again when they change. */
   const servers = new Map([...knownServers.readAll().values()].map(({socket}) => [socket, '']));
+  /** The servers where the user set the segment up. */
+  const withSegment = new Set<string>();
+  let isLit = false;
 
   const show = followLatest('status bar', async (board: Board | null) => {
     const present = new Set(allSpots(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
+    isLit = formatSegment(board?.sessions ?? [], 'tmux') !== '';
     const commands = commandsFor(board);
     const summary = JSON.stringify(commands);
     for (const socket of new Set([...present, ...servers.keys()])) {
@@ -25,10 +33,23 @@ export const startStatusBar: StartService = () => {
       if (!ok && !present.has(socket)) servers.delete(socket);
       if (!ok) knownServers.remove(digest(socket));
       else if (!knownServers.read(digest(socket))) knownServers.write(digest(socket), {socket});
+      if (ok && board && (await restoreSegment(socket))) withSegment.add(socket);
+      else withSegment.delete(socket);
     }
   });
 
-  return {update: (board) => void show(board), stop: () => show(null)};
+  const restore = followLatest('status bar', async (sockets: Set<string>) => {
+    for (const socket of sockets) await restoreSegment(socket);
+  });
+  const timer = setInterval(() => isLit && void restore(withSegment), RESTORE_INTERVAL_MS);
+
+  return {
+    update: (board) => void show(board),
+    stop() {
+      clearInterval(timer);
+      return show(null);
+    },
+  };
 };
 
 function commandsFor(board: Board | null): string[][] {

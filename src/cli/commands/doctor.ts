@@ -5,11 +5,13 @@ import {readSettings} from '../../store/settings.ts';
 import type {RunCommand} from '../spec.ts';
 import {printChecks} from '../wiring/dialogue.ts';
 
+const JSON_FIELDS = ['version', 'ok', 'checks', 'name', 'level', 'text', 'repair'];
+
 export const run: RunCommand = async ({flags}) => {
-  const checks = [...(await runChecks()), ...checkHosts(readSettings().settings)];
+  const checks = [...(await runChecks({mayStartSidecar: true})), ...checkHosts(readSettings().settings)];
   const ok = checks.every(({level}) => level !== 'fault');
   if (flags.report) console.log(formatReport(checks));
-  else if (flags.json) console.log(JSON.stringify({version: 1, ok, checks}));
+  else if (flags.json) console.log(JSON.stringify({version: 1, ok, checks}, JSON_FIELDS));
   else printChecks(checks);
   if (!ok) process.exitCode = 1;
 };

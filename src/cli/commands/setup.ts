@@ -1,10 +1,12 @@
+import type {Check} from '../../agents/agent.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/theme.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
 import {peekTarget} from '../../setup/change.ts';
 import {installCopy, isInNpxCache} from '../../setup/copy.ts';
 import {runChecks} from '../../setup/doctor.ts';
-import {applyToServer, hasTmuxBlock, tmuxChange, tmuxConfigFile} from '../../setup/tmux.ts';
+import {applyToServer, listLoadedFiles} from '../../setup/tmux-server.ts';
+import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../setup/tmux.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {rememberHome} from '../../store/homes.ts';
@@ -25,11 +27,12 @@ export const run: RunCommand = async ({flags}) => {
   const agents = findAgentHomes();
   if (isGuided) say('A few questions. Nothing changes until you have seen the whole plan.');
 
-  const tmux = await chooseTmux({isWanted: !!flags.tmux, isGuided});
+  const tmuxFile = chooseConfigFile(await listLoadedFiles());
+  const tmux = await chooseTmux(tmuxFile, {isWanted: !!flags.tmux, isGuided});
   const statusLines = await chooseStatusLine(agents, {isWanted: !!flags.statusline, isGuided});
   const tint = isGuided && (await chooseTint(settings));
   const hooks = agents.map((agent) => hooksChange(agent, settings));
-  const previews = previewAll([...hooks, ...statusLines, ...(tmux ? [tmuxChange(tmux)] : [])]);
+  const previews = previewAll([...hooks, ...statusLines, ...(tmux ? [tmuxChange(tmuxFile, tmux)] : [])]);
 
   if (isGuided) print();
   say(isDryRun ? 'Setup would change:' : 'Setup changes:');
@@ -51,11 +54,13 @@ export const run: RunCommand = async ({flags}) => {
   const applied = applyAll(previews);
   for (const {wiring, home} of agents) rememberHome(wiring.id, home);
   // A file that was refused leaves the server as it is, too.
-  const serverProblem = tmux && hasTmuxBlock(peekTarget(tmuxConfigFile())) && (await applyToServer(tmux));
+  const serverProblem = tmux && hasTmuxBlock(peekTarget(tmuxFile)) && (await applyToServer(tmux));
   if (tint) await switchTintOn();
 
   if (isGuided) print();
-  const checks = await runChecks();
+  const checks = (await runChecks()).map((check): Check =>
+    check.isNextStep ? {...check, level: 'warning'} : check,
+  );
   printChecks(checks);
   if (checks.some(({level}) => level === 'fault')) process.exitCode = 1;
   print();

@@ -3,7 +3,7 @@ import {restoreTints} from '../../device/terminal/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
 import {findRemovals, warningsFor} from '../../setup/removals.ts';
-import {removeFromServer} from '../../setup/tmux.ts';
+import {removeFromServers} from '../../setup/tmux-server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
@@ -30,7 +30,7 @@ export const run: RunCommand = async ({flags}) => {
   if (!(await confirmPlan(!!flags.yes, !flags.purge))) return;
 
   for (const warning of new Set(applyAll(previews).flatMap(warningsFor))) announce('warning', warning);
-  await removeFromServer();
+  await removeFromServers();
   // The copy may be the only bellboard left to try again with, and the backups make that exact.
   if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');
 

@@ -3,7 +3,15 @@ import type {Settings} from '../../core/settings/schema.ts';
 import type {AgentHome} from '../../setup/agent-changes.ts';
 import {type Change, peekTarget} from '../../setup/change.ts';
 import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';
-import {findFreeKeys, hasTmuxBlock, type TmuxChoices, tmuxConfigFile, whyNoTmux} from '../../setup/tmux.ts';
+import {listUserKeys} from '../../setup/tmux-server.ts';
+import {
+  bindsUnconditionally,
+  findFreeKeys,
+  hasTmuxBlock,
+  readChoices,
+  type TmuxChoices,
+  whyNoTmux,
+} from '../../setup/tmux.ts';
 import {confirm, print, say} from './dialogue.ts';
 
 /** How an extra is decided. */
@@ -20,9 +28,11 @@ function offer(explanation: string, question: string, suggested = true): Promise
   return confirm(question, suggested);
 }
 
-/** What to set up in tmux; undefined for nothing. */
-export async function chooseTmux({isWanted, isGuided}: Mode): Promise<TmuxChoices | undefined> {
-  if (!isWanted && (!isGuided || hasTmuxBlock(peekTarget(tmuxConfigFile())))) return undefined;
+/** What to set up in that tmux configuration file; undefined for nothing. An outdated block is renewed with its choices. */
+export async function chooseTmux(file: string, {isWanted, isGuided}: Mode): Promise<TmuxChoices | undefined> {
+  const text = peekTarget(file);
+  if (!isWanted && bindsUnconditionally(text)) return readChoices(text);
+  if (!isWanted && (!isGuided || hasTmuxBlock(text))) return undefined;
   const obstacle = await whyNoTmux();
   if (obstacle && isWanted) throw new UserError(`${obstacle} Leave out --tmux.`);
   if (obstacle) return undefined;
@@ -32,7 +42,7 @@ export async function chooseTmux({isWanted, isGuided}: Mode): Promise<TmuxChoice
   const focus = 'With focus events, bellboard can tell when you look at a pane, and spares you that alert.';
   const segment = 'The status bar can show "● 2 need you", and nothing while nobody does.';
   return {
-    ...(await findFreeKeys()),
+    ...findFreeKeys(await listUserKeys()),
     focusEvents: !isGuided || (await offer(focus, 'Turn focus events on?')),
     segment: !isGuided || (await offer(segment, 'Add it to the status bar?')),
   };

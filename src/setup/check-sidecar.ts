@@ -1,0 +1,65 @@
+import {randomUUID} from 'node:crypto';
+import fs from 'node:fs';
+import type {Check} from '../agents/agent.ts';
+import {SECOND_MS} from '../core/time.ts';
+import {pings} from '../store/ping.ts';
+import {ensureSidecar, sidecarHealth, waitUntil} from '../store/sidecar.ts';
+import {isSuspended} from '../system/process.ts';
+
+const name = 'Sidecar';
+const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
+
+/** Whether a sidecar works right now. With `mayStart`, a missing one is started, which shows that it can be. */
+export async function checkSidecar(mayStart: boolean): Promise<Check> {
+  if (sidecarHealth().status === 'not-running') {
+    if (process.env.BELLBOARD_NO_SIDECAR) {
+      const repair = 'Unset BELLBOARD_NO_SIDECAR.';
+      return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
+    }
+    if (!mayStart) return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
+    ensureSidecar();
+    await waitUntil(() => sidecarHealth().status !== 'not-running', ANSWER_TIMEOUT_MS);
+  }
+
+  const answers = await ping();
+  const health = sidecarHealth();
+  if (health.status === 'not-running') {
+    const repair = 'Fix any other fault that is listed here. `bellboard log` may have the cause.';
+    return {name, level: 'fault', text: 'It could not be started, so there are no alerts.', repair};
+  }
+  const {version, process: sidecar} = health.claim;
+  if (answers) return {name, level: 'ok', text: `Version ${version} runs as process ${sidecar.pid}.`};
+  return {
+    name,
+    level: 'fault',
+    text: `Process ${sidecar.pid} does not respond, so there are no alerts. It is frozen, or it ended in a container.`,
+    repair: 'Open the board, which replaces it within 45 seconds.',
+  };
+}
+
+/** A recent heartbeat proves nothing about a sidecar that froze a moment ago. */
+async function ping(): Promise<boolean> {
+  const before = sidecarHealth();
+  if (before.status !== 'running' || isSuspended(before.claim.process)) return false;
+  const token = randomUUID();
+  const isSent = trySending(token);
+  const isAnswered = () => isSent && !fs.existsSync(pings.fileOf(token));
+  // On a full disk there is no ping, and the next heartbeat is the answer.
+  const hasBeaten = () => {
+    const now = sidecarHealth();
+    return now.status === 'running' && now.heartbeatAtMs !== before.heartbeatAtMs;
+  };
+  const answers = await waitUntil(() => isAnswered() || hasBeaten(), ANSWER_TIMEOUT_MS + 2 * SECOND_MS);
+  if (isSent) pings.remove(token);
+  return answers;
+}
+
+function trySending(token: string): boolean {
+  try {
+    pings.write(token, true);
+    return true;
+  } catch {
+    // `checkStorage` reports the cause.
+    return false;
+  }
+}

@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {installedFile, isCopyOf, peekInstalled} from '../store/launcher.ts';
+import {watchWith} from '../store/live-reader.ts';
+import {CLAIM, claims, runningSidecar, spawnSidecar} from '../store/sidecar.ts';
+import {build} from '../system/build.ts';
+import type {StartService} from './service.ts';
+
+const loadFolder = (file: string) => peekInstalled(file)?.folder;
+
+/** Hands over to the installed copy's sidecar when that is another build: after an upgrade, a rollback or a checkout's run. */
+export const startHandover: StartService = () => {
+  const watcher = watchWith((reader) => {
+    const folder = reader.read(installedFile(), loadFolder);
+    if (!folder || isCopyOf(folder, build) || !fs.existsSync(path.join(folder, 'sidecar.cjs'))) return;
+    const claim = runningSidecar();
+    if (claim?.process.pid !== process.pid || claim.dismissed) return;
+    claims.write(CLAIM, {...claim, dismissed: true});
+    spawnSidecar(folder);
+  });
+  return {update() {}, stop: () => watcher.stop()};
+};
