@@ -2,10 +2,18 @@ import * as z from 'zod/mini';
 import {processRefSchema} from '../system/process.ts';
 import {defineRecords} from './records.ts';
 
-/** By pid: each open board or popup. `focused` is true only when its terminal has reported focus. */
+/**
+ * By pid: each open board or popup. `focused` is true only when its terminal has reported focus.
+ * `isHidden` is true while it is suspended or has lent its terminal to another program.
+ */
 export const boards = defineRecords(
   'boards',
-  z.object({process: processRefSchema, focused: z.boolean(), env: z.record(z.string(), z.string())}),
+  z.object({
+    process: processRefSchema,
+    focused: z.boolean(),
+    isHidden: z.optional(z.boolean()),
+    env: z.record(z.string(), z.string()),
+  }),
 );
 
 /** The one key of the records below. */

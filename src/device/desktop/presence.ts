@@ -51,7 +51,10 @@ export async function probePresence(sessions: Session[]): Promise<Probed> {
     // A board's terminal tells it of focus, which settles what the probes leave open.
     atBoard:
       !locked &&
-      atBoards.some(({verdicts}, index) => verdicts.some((seen) => seen ?? boards[index]?.focused)),
+      boards.some(
+        ({isOnScreen, focused}, index) =>
+          isOnScreen && atBoards[index]?.verdicts.some((seen) => seen ?? focused),
+      ),
   };
 }
 

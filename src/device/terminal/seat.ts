@@ -4,7 +4,7 @@ import {boards} from '../../store/presence.ts';
 import {directReader} from '../../store/reader.ts';
 import {askTerminalEnv} from '../../system/ask-environ.ts';
 import {readText} from '../../system/files.ts';
-import {livenessOf, processRef, readStat} from '../../system/process.ts';
+import {isSuspended, livenessOf, processRef, readStat} from '../../system/process.ts';
 import type {Run} from '../../system/run.ts';
 import {oncePerLook} from '../ask.ts';
 
@@ -31,11 +31,17 @@ export function localSpot({host, place}: Session): Spot | null {
   return host === null && place && !place.attach ? place : null;
 }
 
-/** Each open board, and whether its terminal has told it that it has focus. */
-export function boardSpots(): (Spot & {focused: boolean})[] {
+/** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */
+export function boardSpots(): (Spot & {focused: boolean; isOnScreen: boolean})[] {
   return [...boards.readAll().values()]
     .filter((board) => livenessOf(board.process) === 'alive')
-    .map(({process, env, focused}) => ({pid: process.pid, env: pickTerminalEnv(env), focused}));
+    .map(({process, env, focused, isHidden}) => ({
+      pid: process.pid,
+      env: pickTerminalEnv(env),
+      focused,
+      // A board that is stopped by SIGSTOP has no chance to say so.
+      isOnScreen: !isHidden && !isSuspended(process),
+    }));
 }
 
 /** The terminals of these sessions and of all open boards. */

@@ -10,6 +10,8 @@ import {createScanTrigger} from '../../usage/trigger.ts';
 export interface Attendance {
   onBoard(board: Board): void;
   onFocus(focused: boolean): void;
+  /** The board has left its terminal to the shell or to another program, or has taken it back. */
+  onHidden(isHidden: boolean): void;
   onKey(board: Board): void;
 }
 
@@ -18,9 +20,12 @@ export function attend(): Attendance {
   const key = String(process.pid);
   const scans = createScanTrigger();
   let focused = false;
+  let isHidden = false;
 
   function record(): void {
-    bestEffort(() => boards.write(key, {process: processRef(), focused, env: pickTerminalEnv(process.env)}));
+    bestEffort(() =>
+      boards.write(key, {process: processRef(), focused, isHidden, env: pickTerminalEnv(process.env)}),
+    );
     ensureSidecar();
   }
 
@@ -38,6 +43,11 @@ export function attend(): Attendance {
     },
     onFocus(isFocused) {
       focused = isFocused;
+      record();
+    },
+    onHidden(isNowHidden) {
+      isHidden = isNowHidden;
+      focused = false;
       record();
     },
     onKey({presence}) {

@@ -82,12 +82,13 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
 
   async function lend<T>(work: () => Promise<T>): Promise<T | undefined> {
     if (!screen.isOpen()) return undefined;
-    attendance?.onFocus(false);
+    attendance?.onHidden(true);
     screen.leave();
     try {
       return await work();
     } finally {
       screen.enter();
+      attendance?.onHidden(false);
       dispatch({kind: 'hidden'});
       dispatch({kind: 'resize', size: screenSize()});
     }
