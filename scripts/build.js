@@ -55,6 +55,17 @@ const builtinsByRequire = {
   },
 };
 
+/** The D-Bus library needs these only for introspection and for addresses, and `bus.ts` uses neither. */
+const withoutDbusExtras = {
+  name: 'without-dbus-extras',
+  setup(builder) {
+    builder.onResolve({filter: /^(xml2js|event-stream|abstract-socket)$/}, ({path: name, importer}) =>
+      importer.includes('dbus-native') ? {path: name, namespace: 'empty'} : undefined,
+    );
+    builder.onLoad({filter: /./, namespace: 'empty'}, () => ({contents: ''}));
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -69,7 +80,7 @@ const shared = {
   supported: {'dynamic-import': false},
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
-  plugins: [droppableJsonEditing, builtinsByRequire],
+  plugins: [droppableJsonEditing, builtinsByRequire, withoutDbusExtras],
   define: {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',

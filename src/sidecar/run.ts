@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../core/time.ts';
+import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../feed/feed.ts';
-import {adoptDesktopEnv} from '../store/sidecar-env.ts';
 import {withDeadline} from '../system/deadline.ts';
 import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './claim.ts';
 import {attempt} from './faults.ts';
@@ -23,7 +23,7 @@ export async function runSidecar(signalled: Promise<void>): Promise<void> {
       else if (status === 'replaced' || !isStopping) process.exit(0);
     }),
   );
-  adoptDesktopEnv();
+  await followDesktop();
 
   const services = startServices();
   let hasSessions = false;

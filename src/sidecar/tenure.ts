@@ -1,7 +1,7 @@
 import {SECOND_MS} from '../core/time.ts';
+import {refreshDesktop} from '../device/desktop/follow.ts';
 import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar.ts';
 import {claimStatus, takeClaim, touchClaim, watchClaim} from './claim.ts';
-import {refreshDesktopEnv} from './desktop-env.ts';
 import {attempt} from './faults.ts';
 
 /** Heartbeats with nothing to watch after which the sidecar leaves. */
@@ -16,8 +16,8 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
   let recovery: NodeJS.Timeout | undefined;
 
   function check(): void {
-    refreshDesktopEnv();
     const found = claimStatus();
+    if (found === 'held') void refreshDesktop();
     if (found !== 'held' && found !== 'missing') end();
     // A new sidecar is about to take over, unless it sees a heartbeat.
     if (found === 'held' && sidecarHealth().status === 'unresponsive') attempt('sidecar', touchClaim);

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import {isObject} from '../core/json.ts';
 import {defineRecords} from './records.ts';
 
 /** They may be relative, and the sidecar has another working folder. */
@@ -53,11 +54,32 @@ export const DESKTOP_VARIABLES = [
   'WSL_INTEROP',
 ];
 
-const KEY = 'desktop-env';
-const recorded = defineRecords(
+/** The values of `DESKTOP_VARIABLES` in some process. */
+export type DesktopEnv = Record<string, string | undefined>;
+
+/** What the sidecar chooses its desktop from. */
+export interface DesktopReports {
+  /** From the latest prompt or board, which may have had no desktop. */
+  latest: DesktopEnv;
+  /** The desktops that were reported, the newest first. Some may be gone. */
+  recent: DesktopEnv[];
+  /** The last desktop that the sidecar used and found to work. */
+  inUse?: DesktopEnv;
+}
+
+const MAX_RECENT = 5;
+const LATEST = 'desktop-env';
+const IN_USE = 'desktop-in-use';
+const RECENT = 'recent-desktops';
+
+const envSchema = z.lazy(() => z.record(z.string(), z.optional(z.string())));
+const envRecords = defineRecords('sidecar', envSchema);
+const recentRecords = defineRecords(
   'sidecar',
-  z.lazy(() => z.record(z.string(), z.string())),
+  z.lazy(() => z.object({desktops: z.array(envSchema)})),
 );
+
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 function pick(names: string[], convert = (value: string) => value): Record<string, string> {
   return Object.fromEntries(
@@ -80,22 +102,66 @@ export function sidecarEnv(): Record<string, string> {
   };
 }
 
-/** Records the allowlisted part of this environment (display, D-Bus, PATH, SSH agent) for the sidecar. Never throws. */
+/** This process's desktop variables. */
+export function ownDesktopEnv(): DesktopEnv {
+  return pick(DESKTOP_VARIABLES);
+}
+
+/** Whether the variables name a desktop of this machine. Over SSH they name none, even with a forwarded display. */
+export function hasDesktop({SSH_CONNECTION, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME}: DesktopEnv): boolean {
+  const alwaysHasOne = process.platform === 'darwin' || process.platform === 'win32';
+  return !SSH_CONNECTION && (alwaysHasOne || Boolean(DISPLAY || WAYLAND_DISPLAY || WSL_DISTRO_NAME));
+}
+
+/** Reports the allowlisted part of this environment (display, D-Bus, PATH, SSH agent) to the sidecar. Never throws. */
 export function recordDesktopEnv(): void {
-  const current = pick(DESKTOP_VARIABLES);
+  const env = ownDesktopEnv();
   try {
-    if (JSON.stringify(recorded.peek(KEY)) !== JSON.stringify(current)) recorded.write(KEY, current);
+    if (isSame(envRecords.peek(LATEST), env)) return;
+    recordRecentDesktop(env);
+    envRecords.write(LATEST, env);
   } catch {
     // The sidecar goes on with the desktop that it knows.
   }
 }
 
-/** Makes the desktop that was recorded last this process's own. */
-export function adoptDesktopEnv(): void {
-  const desktop = recorded.read(KEY);
-  if (!desktop) return;
+/** Puts a desktop first among the recent ones, where a later report from SSH does not replace it. */
+export function recordRecentDesktop(env: DesktopEnv): void {
+  if (!hasDesktop(env)) return;
+  // A hook cannot afford to build the schema. The sidecar checks the record when it reads it.
+  const stored = recentRecords.peek(RECENT)?.desktops;
+  const known = Array.isArray(stored) ? stored.filter(isObject) : [];
+  if (isSame(known[0], env)) return;
+  const desktops = uniqueDesktops([env, ...known]).slice(0, MAX_RECENT);
+  recentRecords.write(RECENT, {desktops});
+}
+
+/** The first of each login. Its shells may differ in PATH and in their SSH agent. */
+export function uniqueDesktops(desktops: DesktopEnv[]): DesktopEnv[] {
+  const logins = desktops.map((env) => JSON.stringify({...env, PATH: undefined, SSH_AUTH_SOCK: undefined}));
+  return desktops.filter((_, index) => logins.indexOf(logins[index] ?? '') === index);
+}
+
+/** Reads the reports. `startEnv` is what the sidecar was started with, and comes after all of them. */
+export function readDesktopReports(startEnv: DesktopEnv): DesktopReports {
+  const latest = envRecords.read(LATEST) ?? startEnv;
+  const recent = [...(recentRecords.read(RECENT)?.desktops ?? []), latest, startEnv].filter(hasDesktop);
+  return {latest, recent, inUse: envRecords.read(IN_USE)};
+}
+
+/** Saves the desktop that works, for the next sidecar and for `doctor`. Never throws. */
+export function saveDesktopInUse(env: DesktopEnv): void {
+  try {
+    if (!isSame(envRecords.peek(IN_USE), env)) envRecords.write(IN_USE, env);
+  } catch {
+    // The running sidecar remembers it too.
+  }
+}
+
+/** Makes these desktop variables this process's own. */
+export function applyDesktopEnv(env: DesktopEnv): void {
   for (const name of DESKTOP_VARIABLES) {
-    if (desktop[name]) process.env[name] = desktop[name];
+    if (env[name]) process.env[name] = env[name];
     else delete process.env[name];
   }
 }

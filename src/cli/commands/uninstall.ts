@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {restoreTints} from '../../device/terminal/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
@@ -40,6 +41,8 @@ export const run: RunCommand = async ({flags}) => {
   if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
   await restoreTints();
+  if (!(await withdrawAllBanners()))
+    announce('warning', 'A banner could not be taken down. Dismiss it by hand.');
   for (const kept of removeAllStoredText())
     announce('warning', `${kept} could not be deleted, and may hold conversation text. Delete it yourself.`);
   if (flags.purge)

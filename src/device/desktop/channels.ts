@@ -8,23 +8,26 @@ import type {Channel} from '../channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
 import {isRemote, type View} from '../terminal/views.ts';
+import type {Backend} from './backend.ts';
 import {currentDesktop} from './desktops.ts';
-import {forgottenKeys, keepReceipt, receiptOf, withdrawBanner} from './receipts.ts';
-import type {Way} from './way.ts';
+import {refreshDesktop} from './follow.ts';
+import {readHandle, saveHandle, withdrawBanner, withdrawOldBanners} from './handles.ts';
 
+/** What differs between banners and sounds. */
 interface Route {
   part: string;
   noun: string;
   remedy: string;
-  ways(): Way[];
-  inTerminal(view: View, alert: Alert): boolean | Promise<boolean>;
+  backends(): Backend[];
+  /** Gives the names of what got through to the terminal. */
+  inTerminal(view: View, alert: Alert): string[] | Promise<string[]>;
 }
 
 const BANNER: Route = {
   part: 'channel-banner',
   noun: 'Banners',
   remedy: 'Check that a notification service runs, then try `bellboard test`.',
-  ways: () => currentDesktop()?.banners ?? [],
+  backends: () => currentDesktop()?.banners(process.env) ?? [],
   inTerminal: notifyTerminal,
 };
 
@@ -32,18 +35,17 @@ const SOUND: Route = {
   part: 'channel-sound',
   noun: 'Sounds',
   remedy: 'Install or repair one of these, then try `bellboard test`.',
-  ways: () => currentDesktop()?.sounds ?? [],
+  backends: () => currentDesktop()?.sounds ?? [],
   inTerminal: ringBell,
 };
 
-/** Banners by the desktop's best way that works, or else in the terminals of these sessions. It reports its own health. */
+/** Banners by the desktop's best backend that works, or else in the terminals of these sessions. It reports its own health. */
 export function bannerChannel(getSessions: () => Session[]): Channel {
-  const withdraw = (key: string) => withdrawBanner(key, BANNER.ways());
   return {
-    withdraw,
+    withdraw: withdrawBanner,
     async send(alert) {
       const deliveredBy = await deliver(BANNER, alert, getSessions);
-      await Promise.allSettled(forgottenKeys().map(withdraw));
+      await withdrawOldBanners();
       return deliveredBy;
     },
   };
@@ -56,30 +58,33 @@ export function soundChannel(getSessions: () => Session[]): Channel {
 
 async function deliver(route: Route, given: Alert, getSessions: () => Session[]): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
-  const {way, failures} = await tryWays(route.ways(), alert, getSessions);
-  bestEffort(() => recordHealth(route, way, failures));
+  await refreshDesktop({force: true});
+  const {deliveredBy, failures} = await tryBackends(route.backends(), alert, getSessions);
+  recordHealth(route, deliveredBy, failures);
 
   // Someone who is attached over SSH sees nothing of this machine's desktop.
-  const outlets = (await outletsFor(alert, getSessions())).filter((view) => !way || isRemote(view));
-  const reached = await Promise.all(outlets.map(async (view) => route.inTerminal(view, alert)));
-  if (way || reached.includes(true)) return way?.name ?? 'the terminal';
+  const terminals = (await outletsFor(alert, getSessions())).filter((view) => !deliveredBy || isRemote(view));
+  const inTerminals = await Promise.all(terminals.map(async (view) => route.inTerminal(view, alert)));
+  const names = new Set([deliveredBy ?? [], ...inTerminals].flat());
+  if (names.size > 0) return [...names].join(' and ');
   const reasons = failures.length > 0 ? failures : ['there is no desktop'];
-  throw new Error([...reasons, 'no terminal is attached'].join('; '));
+  const noTerminal = terminals.length > 0 ? 'no terminal could be written to' : 'no terminal is attached';
+  throw new Error([...reasons, noTerminal].join('; '));
 }
 
-async function tryWays(
-  ways: Way[],
+async function tryBackends(
+  backends: Backend[],
   alert: Alert,
   getSessions: () => Session[],
-): Promise<{way?: Way; failures: string[]}> {
+): Promise<{deliveredBy?: string; failures: string[]}> {
   const onClick = () =>
     void jumpFromBanner(getSessions().find(({id}) => id === alert.session?.id) ?? alert.session);
   const failures: string[] = [];
-  for (const way of ways) {
+  for (const backend of backends) {
     try {
-      const receipt = await way.deliver(alert, {shown: receiptOf(alert.key, way), onClick});
-      if (receipt) bestEffort(() => keepReceipt(alert.key, way, receipt));
-      return {way, failures};
+      const delivery = await backend.deliver(alert, {shown: readHandle(alert.key, backend), onClick});
+      if (delivery?.handle) saveHandle(alert.key, backend, delivery.handle);
+      return {deliveredBy: delivery?.deliveredBy ?? backend.name, failures};
     } catch (error) {
       failures.push(cleanLine(messageOf(error), 160));
     }
@@ -92,16 +97,17 @@ async function jumpFromBanner(session: Session | null): Promise<void> {
   if (result?.reached === 'none') log('fault', `click on a banner: ${result.message}`, session?.label);
 }
 
-function recordHealth({part, noun, remedy}: Route, way: Way | undefined, failures: string[]): void {
+function recordHealth(
+  {part, noun, remedy}: Route,
+  deliveredBy: string | undefined,
+  failures: string[],
+): void {
   const reasons = failures.join('; ');
-  if (way) reportHealth(part, true, `${noun} go through ${way.name}${reasons && `, as ${reasons}`}.`);
-  else if (reasons) reportHealth(part, false, `${noun} fall back to the terminal: ${reasons}. ${remedy}`);
-  else health.remove(part);
-}
-
-function bestEffort(write: () => void): void {
   try {
-    write();
+    if (deliveredBy)
+      reportHealth(part, true, `${noun} go through ${deliveredBy}${reasons && `, as ${reasons}`}.`);
+    else if (reasons) reportHealth(part, false, `${noun} fall back to the terminal: ${reasons}. ${remedy}`);
+    else health.remove(part);
   } catch {
     // A full disk must not stop an alert, or have it sent again another way.
   }

@@ -1,9 +1,46 @@
 import {messageOf} from '../../core/errors.ts';
 import {health} from '../../store/health.ts';
+import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar-env.ts';
+import {runningSidecar} from '../../store/sidecar.ts';
 import {bannerChannel} from './channels.ts';
+import {chooseDesktop} from './choose.ts';
 import {currentDesktop} from './desktops.ts';
 
 export {missingTools} from './tools.ts';
+
+/** Whether a banner can be delivered. `no-desktop` is no fault: alerts then go to the terminal. */
+export interface BannerCheck {
+  status: 'ok' | 'no-desktop' | 'warning' | 'fault';
+  text: string;
+  repair?: string;
+}
+
+/** Asks the sidecar's desktop, which need not be this process's, whether it would show a banner. It shows none. */
+export async function checkBanners(): Promise<BannerCheck> {
+  // A sidecar that was started from here would know this process's desktop too.
+  const {env} = await chooseDesktop(readDesktopReports(runningSidecar() ? {} : ownDesktopEnv()));
+  const desktop = currentDesktop(env);
+  if (!desktop) {
+    const text = 'The sidecar has no desktop, so alerts come as a bell and a message in the terminal.';
+    if (!currentDesktop()) return {status: 'no-desktop', text};
+    return {status: 'warning', text, repair: 'Open the board on this desktop, or send a prompt from it.'};
+  }
+
+  const failures: string[] = [];
+  for (const backend of desktop.banners(env)) {
+    try {
+      const text = `Banners go through ${await backend.check(env)}.`;
+      return backend.warning ? {status: 'warning', text: `${text} ${backend.warning}`} : {status: 'ok', text};
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  return {
+    status: 'fault',
+    text: `No banner can be shown on ${desktop.name}: ${failures.join('; ')}.`,
+    repair: 'Check that a notification service runs, then try `bellboard test`.',
+  };
+}
 
 /** Shows a real banner, and says how that went. */
 export async function showTestBanner(): Promise<{ok: boolean; text: string}> {

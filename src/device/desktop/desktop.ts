@@ -1,6 +1,7 @@
+import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run} from '../../system/run.ts';
 import type {Seat} from '../terminal/seat.ts';
-import type {Way} from './way.ts';
+import type {Backend, BannerBackend} from './backend.ts';
 
 /** A window, as its desktop names it. */
 export interface Window {
@@ -22,14 +23,14 @@ export interface Tool {
 /** What one desktop can do. Each has a file in `platforms/`, and a line in `desktops.ts`. */
 export interface Desktop {
   name: string;
-  isCurrent(): boolean;
+  isCurrent(env: DesktopEnv): boolean;
   /** Null when it cannot tell. */
   idleMs(ask: Run): Promise<number | null>;
   isLocked(ask: Run): Promise<boolean>;
   windows?: Windows;
   /** The best first. */
-  banners: Way[];
-  sounds: Way[];
+  banners(env: DesktopEnv): BannerBackend[];
+  sounds: Backend[];
   tools: Tool[];
 }
 

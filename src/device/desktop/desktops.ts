@@ -1,3 +1,4 @@
+import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Desktop} from './desktop.ts';
 import {gnome} from './platforms/gnome.ts';
 import {hyprland} from './platforms/hyprland.ts';
@@ -12,6 +13,6 @@ import {x11} from './platforms/x11.ts';
 const DESKTOPS = [macos, windows, hyprland, sway, gnome, kde, wayland, x11];
 
 /** The desktop that the user sits at. Over SSH there is none: this machine's would be the wrong one. */
-export function currentDesktop(): Desktop | undefined {
-  return process.env.SSH_CONNECTION ? undefined : DESKTOPS.find((desktop) => desktop.isCurrent());
+export function currentDesktop(env: DesktopEnv = process.env): Desktop | undefined {
+  return env.SSH_CONNECTION ? undefined : DESKTOPS.find((desktop) => desktop.isCurrent(env));
 }

@@ -1,9 +1,10 @@
+import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
 import {hostPids, isHostedBy, type Seat} from '../terminal/seat.ts';
 import type {Desktop, Tool, Window} from './desktop.ts';
-import {callBus} from './bus.ts';
-import {busBanner, notifySend} from './ways/freedesktop.ts';
-import {LINUX_SOUNDS} from './ways/sounds.ts';
+import {queryBus} from './bus.ts';
+import {linuxBanners} from './backends/freedesktop.ts';
+import {LINUX_SOUNDS} from './backends/sounds.ts';
 
 /** Lockers that run only while the screen is locked, and tell nobody. */
 const LOCKERS = 'swaylock|hyprlock|gtklock|waylock|i3lock|slock|xsecurelock|xlock|physlock';
@@ -15,21 +16,12 @@ export function packaged(program: string, purpose: string, name = program): Tool
 
 /** The parts that all Linux desktops share, given the tools that one of them adds. */
 export function linuxDesktop(...tools: Tool[]): Pick<Desktop, 'isLocked' | 'banners' | 'sounds' | 'tools'> {
-  return {
-    isLocked,
-    banners: [notifySend, busBanner],
-    sounds: LINUX_SOUNDS,
-    tools: [
-      packaged('notify-send', 'banners that jump when clicked', 'libnotify-bin (or libnotify)'),
-      packaged('gdbus', 'noticing a locked screen', 'libglib2.0-bin (or glib2)'),
-      ...tools,
-    ],
-  };
+  return {isLocked, banners: linuxBanners, sounds: LINUX_SOUNDS, tools};
 }
 
 /** Whether this is a Wayland session of the desktop with that name. */
-export function isWaylandDesktop(name: string): boolean {
-  const {WAYLAND_DISPLAY, XDG_CURRENT_DESKTOP = ''} = process.env;
+export function isWaylandDesktop(name: string, env: DesktopEnv): boolean {
+  const {WAYLAND_DISPLAY, XDG_CURRENT_DESKTOP = ''} = env;
   return Boolean(WAYLAND_DISPLAY) && XDG_CURRENT_DESKTOP.split(':').includes(name);
 }
 
@@ -61,9 +53,9 @@ async function isLocked(ask: Run): Promise<boolean> {
     ? 'org.gnome.ScreenSaver'
     : 'org.freedesktop.ScreenSaver';
   const [active, hint, locker] = await Promise.all([
-    callBus(ask, saver, 'GetActive'),
+    queryBus({interface: saver, member: 'GetActive'}),
     ask('loginctl', ['show-session', XDG_SESSION_ID, '--property=LockedHint', '--value']),
     ask('pgrep', ['-u', String(process.getuid?.()), '-x', LOCKERS]),
   ]);
-  return active.stdout === '(true,)' || hint.stdout === 'yes' || locker.ok;
+  return active === true || hint.stdout === 'yes' || locker.ok;
 }

@@ -4,12 +4,11 @@ import {askOnce} from '../ask.ts';
 import {alertLine} from './notifications.ts';
 import {allSpots, localSpot} from './seat.ts';
 import {terminalOf} from './terminals.ts';
-import {tmux, tmuxText} from './tmux.ts';
+import {showTmuxMessage} from './tmux-message.ts';
 import {lastTypedMs, writeToTty} from './tty.ts';
 import {type View, viewsOf} from './views.ts';
 
 const BELL = '\u0007';
-const MESSAGE_MS = 4000;
 
 /** The terminals to tell: those attached to the alert's session, or failing that the one that was used last. */
 export async function outletsFor({session}: Alert, sessions: Session[]): Promise<View[]> {
@@ -31,29 +30,22 @@ export function lastUsedMs({client, seat}: View): number {
   return client?.activeAtMs ?? lastTypedMs(seat.tty) ?? 0;
 }
 
-/** Tells a terminal in words where it has a way, and by its bell otherwise. False when nothing got through. */
-export async function notifyTerminal(view: View, alert: Alert): Promise<boolean> {
+/** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */
+export async function notifyTerminal(view: View, alert: Alert): Promise<string[]> {
+  const delivered: string[] = [];
   // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
   const sequence = terminalOf(view.seat)?.notification?.(alert);
-  const notified = sequence !== undefined && write(view, sequence);
-  const displayed = await displayMessage(view, alertLine(alert));
-  return notified || displayed || ringBell(view);
+  if (sequence !== undefined && write(view, sequence)) delivered.push('terminal notification');
+  if (view.client && (await showTmuxMessage(view.client, alertLine(alert)))) delivered.push('tmux message');
+  return delivered.length > 0 ? delivered : ringBell(view);
 }
 
-/** False when the terminal is gone. */
-export function ringBell(view: View): boolean {
-  return write(view, BELL);
+/** Gives the bell's name, or nothing when the terminal is gone. */
+export function ringBell(view: View): string[] {
+  return write(view, BELL) ? ['terminal bell'] : [];
 }
 
 function write({seat, client}: View, text: string): boolean {
   const tty = client?.tty === seat.tty ? client.outlet : seat.tty;
   return tty !== null && writeToTty(tty, text);
-}
-
-async function displayMessage({client}: View, text: string): Promise<boolean> {
-  if (!client) return false;
-  // A message goes through strftime too, and drawing it halves a run of # once more, unless a bracket follows.
-  const message = tmuxText(text.replace(/##+(?![#[])/g, '$&$&')).replaceAll('%', '%%');
-  return (await tmux(client.socket, ['display-message', '-c', client.tty, '-d', String(MESSAGE_MS), message]))
-    .ok;
 }

@@ -14,6 +14,7 @@ import {
   paneOf,
   socketOf,
   tmux,
+  tmuxByStdin,
   tmuxText,
 } from './tmux.ts';
 
@@ -97,7 +98,9 @@ export async function openAttached(
     ...variables,
     ...attach.command,
   ];
-  outputOf(await tmux(client.socket, newWindow, ['set-option', '-p', '-t', session, ATTACH_OPTION, id]));
+  outputOf(
+    await tmuxByStdin(client.socket, newWindow, ['set-option', '-p', '-t', session, ATTACH_OPTION, id]),
+  );
 }
 
 /** A name is expanded once now, and its styles again whenever the status bar is drawn. */

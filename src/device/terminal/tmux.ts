@@ -54,6 +54,20 @@ export function tmux(socket: string, ...commands: string[][]): Promise<RunResult
   return run('tmux', tmuxArguments(socket, ...commands));
 }
 
+/** Runs commands that hold text from a session. They go on standard input, because other users can read arguments. */
+export function tmuxByStdin(socket: string, ...commands: string[][]): Promise<RunResult> {
+  // On one line, the first command that fails stops the rest.
+  const input = `${commands.map(quoteTmux).join(' ; ')}\n`;
+  return run('tmux', tmuxArguments(socket, ['source-file', '-']), {input});
+}
+
+/** A command in the syntax of tmux's configuration files, where nothing between single quotes is special. */
+export function quoteTmux(command: string[]): string {
+  return command
+    .map((word) => `'${word.replace(/['\n]/g, (found) => (found === "'" ? `'"'"'` : `'"\\n"'`))}'`)
+    .join(' ');
+}
+
 /** Text that stays text where tmux expands formats and styles. */
 export function tmuxText(text: string): string {
   return text.replaceAll('#', '##');

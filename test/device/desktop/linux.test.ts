@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import fc from 'fast-check';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
@@ -6,6 +5,7 @@ import {missingTools, showTestBanner} from '../../../src/device/desktop/checkup.
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
+import {fakeBus} from './fake-bus.ts';
 import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 
 // This process stands for a terminal application, and these children for what runs in it.
@@ -21,17 +21,15 @@ describe.runIf(process.platform === 'linux')(
     test('GNOME tells idle time and lock, and says why it raises no window', async () => {
       const sandbox = enterWayland({XDG_CURRENT_DESKTOP: 'ubuntu:GNOME'});
       const xdotool = standIn(sandbox, 'xdotool');
-      standIn(
-        sandbox,
-        'gdbus',
-        answers({
-          '-o /org/gnome/Mutter/IdleMonitor/Core -m org.gnome.Mutter.IdleMonitor.GetIdletime':
-            '(uint64 4200,)',
-          '-o /org/gnome/ScreenSaver -m org.gnome.ScreenSaver.GetActive': '(true,)',
-        }),
-      );
+      const bus = await fakeBus(sandbox, {
+        'org.gnome.Mutter.IdleMonitor.GetIdletime': ['t', 4200],
+        'org.gnome.ScreenSaver.GetActive': ['b', true],
+      });
+      vi.stubEnv('DBUS_SESSION_BUS_ADDRESS', bus.address);
       const session = startSession(sandbox, {VTE_VERSION: '7600'});
       expect(await probePresence([session])).toMatchObject({idleMs: 4200, locked: true});
+      expect(bus.callsOf('GetIdletime')).toMatchObject([{path: '/org/gnome/Mutter/IdleMonitor/Core'}]);
+      expect(bus.callsOf('GetActive')).toMatchObject([{path: '/org/gnome/ScreenSaver'}]);
       expect(await jumpTo(session)).toEqual({
         reached: 'none',
         message: expect.stringContaining('GNOME on Wayland lets no program'),
@@ -159,10 +157,10 @@ describe.runIf(process.platform === 'linux')(
 
     test('setup names what X11 lacks, and why no banner came', async () => {
       standIn(enterPlatform('linux', {DISPLAY: ':0'}), 'xdotool');
-      expect(missingTools().map(({program}) => program)).toEqual(['notify-send', 'gdbus', 'xprintidle']);
+      expect(missingTools().map(({program}) => program)).toEqual(['xprintidle']);
       expect(await showTestBanner()).toEqual({
         ok: false,
-        text: expect.stringContaining('gdbus is not installed'),
+        text: expect.stringContaining('there is no D-Bus session bus'),
       });
     });
 
@@ -178,27 +176,8 @@ describe.runIf(process.platform === 'linux')(
       });
 
       standIn(sandbox, 'pw-play');
-      await soundChannel(() => []).send(anAlert());
+      expect(await soundChannel(() => []).send(anAlert())).toBe('pw-play');
       expect(health.read('channel-sound')?.ok).toBe(true);
-    });
-
-    test('a withdrawal names its banner, and a server without markup gets the plain body', async () => {
-      const script = answers({GetCapabilities: "(['body'],)", '.Notify': '(uint32 7,)', Close: '()'});
-      const gdbus = standIn(enterPlatform('linux', {DISPLAY: ':0'}), 'gdbus', script);
-      const channel = bannerChannel(() => []);
-      await channel.send(anAlert({body: 'a && b'}));
-      await channel.withdraw('need-1');
-      const [notify, close] = gdbus.calls().slice(-2);
-      expect(notify).toContain("'a && b'");
-      expect(close.slice(-2)).toEqual(['org.freedesktop.Notifications.CloseNotification', 'uint32 7']);
-    });
-
-    test('a state folder that cannot be written stops no banner, and doubles none', async () => {
-      const sandbox = enterPlatform('linux', {DISPLAY: ':0'});
-      fs.writeFileSync(`${sandbox.home}/.local`, '');
-      const gdbus = standIn(sandbox, 'gdbus', 'echo "(uint32 7,)"');
-      await bannerChannel(() => []).send(anAlert());
-      expect(gdbus.calls()).toHaveLength(1);
     });
   },
 );

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {describe, expect, test, vi} from 'vitest';
 import {askOnce} from '../../../src/device/ask.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
-import {missingTools} from '../../../src/device/desktop/checkup.ts';
+import {checkBanners, missingTools} from '../../../src/device/desktop/checkup.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {seatOfProcess} from '../../../src/device/terminal/seat.ts';
@@ -134,9 +134,9 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     ]);
   });
 
-  test('terminal-notifier gets text as text, a click that jumps, and the withdrawal', async () => {
+  test('terminal-notifier gets text on standard input only, a click that jumps, and the withdrawal', async () => {
     const mac = enterMac();
-    const notifier = standIn(mac, 'terminal-notifier');
+    const notifier = standIn(mac, 'terminal-notifier', '/bin/cat >> "$0.input"');
     const channel = bannerChannel(() => []);
     await channel.send(
       anAlert({title: '[a]', body: '-remove ALL', session: {...sessionAt(FIRST), id: 'claude-1'}}),
@@ -144,17 +144,28 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     await channel.withdraw('need-1');
     const click = String.raw`\/usr/bin/env 'PATH=${mac.bin}' '/Users/o'\''neil/bin/bellboard' jump claude-1`;
     expect(notifier.calls()).toEqual([
-      ['-group', 'bellboard-need-1', '-title', '\\[a]', '-message', '\\-remove ALL', '-execute', click],
+      ['-group', 'bellboard-need-1', '-title', 'bellboard', '-execute', click],
       ['-remove', 'bellboard-need-1'],
     ]);
+    expect(mac.read(`${notifier.file}.input`)).toBe('[a]\n-remove ALL');
   });
 
-  test('without terminal-notifier, setup names it, and the text reaches osascript as values', async () => {
-    const osascript = standIn(enterMac(), 'osascript');
-    await bannerChannel(() => []).send(anAlert({title: '-e', body: '" & (do shell script "id") & "'}));
-    expect(osascript.calls()).toEqual([
-      ['-e', expect.not.stringContaining('shell'), '--', '-e', '" & (do shell script "id") & "'],
-    ]);
+  test('without terminal-notifier, setup names it, and the text reaches osascript in its environment only', async () => {
+    const mac = enterMac();
+    const osascript = standIn(
+      mac,
+      'osascript',
+      'printf "%s|%s" "$BELLBOARD_TITLE" "$BELLBOARD_BODY" > "$0.env"',
+    );
+    await bannerChannel(() => []).send(
+      anAlert({title: 'billing', body: '" & (do shell script "whoami") & "'}),
+    );
+    expect(osascript.calls().join()).not.toMatch(/billing|whoami/);
+    expect(mac.read(`${osascript.file}.env`)).toBe('billing|" & (do shell script "whoami") & "');
+    expect(await checkBanners()).toMatchObject({
+      status: 'warning',
+      text: expect.stringContaining('Script Editor'),
+    });
     expect(health.read('channel-banner')?.text).toContain('terminal-notifier is not installed');
     expect(missingTools()).toMatchObject([{install: 'brew install terminal-notifier'}]);
   });

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
-import {describe, expect, test} from 'vitest';
+import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
+import {fakeBus} from './fake-bus.ts';
 import {anAlert, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 
 const PROBED = {now: 9000, input: 2000, locked: false, window: 263_456, application: 'WindowsTerminal'};
@@ -52,9 +53,8 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
     expect(powershell.given()).toEqual({window: '263456'});
   });
 
-  test('where notify-send fails, WSL shows a toast, whose text is never part of the script', async () => {
+  test('WSL shows a toast, whose text is never part of the script', async () => {
     const sandbox = enterWsl();
-    standIn(sandbox, 'notify-send', 'exit 1');
     const powershell = standInPowershell(sandbox);
     const text = {title: '<b>漢</b>', body: `'; Remove-Item $HOME; "`};
     const channel = bannerChannel(() => []);
@@ -74,10 +74,10 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
   test('a failing toast falls back, and is reported', async () => {
     const sandbox = enterWsl();
     standIn(sandbox, 'powershell.exe', 'echo "Exec format error" >&2; exit 1');
-    standIn(sandbox, 'gdbus', 'echo "(uint32 7,)"');
+    vi.stubEnv('DBUS_SESSION_BUS_ADDRESS', (await fakeBus(sandbox)).address);
     await bannerChannel(() => []).send(anAlert());
     expect(health.read('channel-banner')?.text).toMatch(
-      /through gdbus, as powershell.exe failed: Exec format error/,
+      /through mako over D-Bus, as powershell.exe failed: Exec format error/,
     );
   });
 });

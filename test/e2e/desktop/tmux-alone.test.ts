@@ -56,37 +56,78 @@ test('a client that reports focus is believed, for sessions and for boards', asy
 
   await server.tmux('select-window', '-t', pane);
   expect(await probePresence([session])).toMatchObject({watched: new Set(), atBoard: true});
+
+  // The board has lent its terminal to another program.
+  boards.write('board', {process: processRef(place.pid), env: place.env, focused: false, isHidden: true});
+  expect(await probePresence([session])).toMatchObject({atBoard: false});
 });
 
-test('an alert from a hidden pane reaches the client as a message, a notification and a bell, all as text', async () => {
-  const sandbox = enterSandbox({env: {SSH_CONNECTION: '192.0.2.1 1 192.0.2.2 22', DISPLAY: ':0'}});
-  const server = createServer(sandbox);
-  await server.newSession('work');
-  const session = await server.newWindow('work');
-  const alert = anAlert({session, title: '#[bg=red]#{pid}', body: '#(id) 9%Y ## \u001B]0;x\u0007ok;'});
-  await expect(bannerChannel(() => [session]).send(alert)).rejects.toThrow('no terminal is attached');
-  const client = await server.attach('work', {LC_TERMINAL: 'iTerm2', SSH_TTY: '/dev/pts/9'});
+test.each(['on', 'off'])(
+  'with the status line %s, an alert from a hidden pane reaches the client as a message, a notification and a bell, all as text',
+  async (status) => {
+    const sandbox = enterSandbox({env: {SSH_CONNECTION: '192.0.2.1 1 192.0.2.2 22', DISPLAY: ':0'}});
+    const server = createServer(sandbox);
+    await server.newSession('work');
+    const session = await server.newWindow('work');
+    await server.tmux('set', '-g', 'status', status);
+    const alert = anAlert({
+      session,
+      title: '#[bg=red]#{pid}',
+      body: `#(id) 9%Y ## '$HOME' "\\n" \u001B]0;x\u0007ok;`,
+    });
+    await expect(bannerChannel(() => [session]).send(alert)).rejects.toThrow('no terminal is attached');
+    const client = await server.attach('work', {LC_TERMINAL: 'iTerm2', SSH_TTY: '/dev/pts/9'});
 
-  await bannerChannel(() => [session]).send(alert);
-  await soundChannel(() => [session]).send(alert);
+    expect(await bannerChannel(() => [session]).send(alert)).toBe('terminal notification and tmux message');
+    expect(await soundChannel(() => [session]).send(alert)).toBe('terminal bell');
 
-  const text = 'bellboard: #[bg=red]#{pid} · #(id) 9%Y ## ok;';
-  async function replay() {
-    const terminal = new xterm.Terminal({cols: 80, rows: 24, allowProposedApi: true});
-    const seen = {bells: 0, notified: [] as string[], messages: [] as string[]};
-    terminal.onBell(() => seen.bells++);
-    terminal.parser.registerOscHandler(9, (data) => seen.notified.push(data) > 0);
-    for (const piece of client.output().split(/(?=\u001B)/)) {
-      await new Promise<void>((resolve) => terminal.write(piece, resolve));
-      seen.messages.push(terminal.buffer.active.getLine(23)!.translateToString(true).trim());
+    const text = `bellboard: #[bg=red]#{pid} · #(id) 9%Y ## '$HOME' "\\n" ok;`;
+    async function replay() {
+      const terminal = new xterm.Terminal({cols: 80, rows: 24, allowProposedApi: true});
+      const seen = {bells: 0, notified: [] as string[], messages: [] as string[]};
+      terminal.onBell(() => seen.bells++);
+      terminal.parser.registerOscHandler(9, (data) => seen.notified.push(data) > 0);
+      for (const piece of client.output().split(/(?=\u001B)/)) {
+        await new Promise<void>((resolve) => terminal.write(piece, resolve));
+        seen.messages.push(terminal.buffer.active.getLine(23)!.translateToString(true).trim());
+      }
+      return seen;
     }
-    return seen;
-  }
-  await expect
-    .poll(replay, {timeout: 20_000})
-    .toEqual({bells: 1, notified: [text], messages: expect.arrayContaining([text])});
-  expect(health.keys()).toEqual([]);
-});
+    await expect
+      .poll(replay, {timeout: 20_000})
+      .toEqual({bells: 1, notified: [text], messages: expect.arrayContaining([text])});
+    expect(health.keys()).toEqual([]);
+  },
+);
+
+test.each(['on', 'off'])(
+  'with the status line %s, panes are drawn while a tmux message shows',
+  async (status) => {
+    const server = createServer(enterSandbox());
+    const pane = await server.open(['cat'], {session: 'work'});
+    await server.tmux('set', '-g', 'status', status);
+    const session = await sessionOf(await pane.pid());
+    const client = await server.attach('work');
+    const terminal = new xterm.Terminal({cols: 80, rows: 24, allowProposedApi: true});
+    const line = (row) => terminal.buffer.active.getLine(row)!.translateToString(true);
+    let drawn = 0;
+    async function screen() {
+      const output = client.output();
+      await new Promise<void>((resolve) => terminal.write(output.slice(drawn), resolve));
+      drawn = output.length;
+      return `${line(0)}\n${line(23)}`;
+    }
+
+    await bannerChannel(() => [session]).send(anAlert({session, title: 'first'}));
+    await bannerChannel(() => [session]).send(anAlert({session}));
+    await pane.type('still drawn');
+
+    await expect.poll(screen, {timeout: 20_000}).toMatch(/still drawn\nbellboard: billing-api/);
+    if (status === 'off') return;
+    await expect.poll(screen, {timeout: 20_000}).toContain('[work]');
+    expect(await server.tmux('show-options', '-t', 'work')).not.toMatch(/status-format|@bellboard/);
+  },
+);
 
 test("iTerm2's tmux integration gets its notification and bell as a pane's output, and no stray byte", async () => {
   const server = createServer(enterSandbox());
@@ -129,7 +170,6 @@ test('an alert about no session goes to the terminal that was used last', async 
 
 test('`bellboard test` says so when its banner reached only the terminal', async () => {
   const sandbox = enterSandbox({env: {DISPLAY: 'stand-in'}});
-  for (const program of ['notify-send', 'gdbus']) standIn(sandbox, program, 'exit 1');
   standIn(sandbox, 'canberra-gtk-play');
   const server = createServer(sandbox);
   const pane = await server.open(['sh'], {session: 'work'});

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
-import {missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {checkBanners, missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {startTint} from '../../../src/sidecar/tint.ts';
@@ -119,35 +119,34 @@ test('a tmux pane is watched only with its client in front, and a click on its b
   await x11.banners.dismiss();
 });
 
-test.each(['notify-send', 'gdbus'])(
-  'a banner by %s holds text as text, is replaced, and is withdrawn by the next sidecar',
-  async (way) => {
-    vi.stubEnv('LANG', 'C');
-    if (way === 'gdbus') standIn(sandbox, 'notify-send', 'echo "Unknown option --print-id" >&2; exit 1');
-    const channel = () => bannerChannel(() => sessions);
-    const alert = anAlert({session: sessions[0]});
+test('a banner holds text as text, is replaced, and is withdrawn', async () => {
+  vi.stubEnv('LANG', 'C');
+  const channel = bannerChannel(() => sessions);
+  const alert = anAlert({session: sessions[0]});
 
-    await channel().send(alert);
-    await channel().send({...alert, title: HOSTILE, body: HOSTILE, reminder: 1});
-    await x11.banners.waitForCount(1);
-    expect((await x11.banners.dismiss())[0]).toMatchObject({title: HOSTILE, body: AS_MARKUP});
-    expect(health.read('channel-banner')).toEqual({
-      ok: true,
-      text: expect.stringContaining(`through ${way}`),
-    });
+  expect(await channel.send(alert)).toBe('dunst over D-Bus');
+  await channel.send({...alert, title: HOSTILE, body: HOSTILE, reminder: 1});
+  await x11.banners.waitForCount(1);
+  expect((await x11.banners.dismiss())[0]).toMatchObject({title: HOSTILE, body: AS_MARKUP});
+  expect(health.read('channel-banner')?.ok).toBe(true);
 
-    await channel().send(alert);
-    await x11.banners.waitForCount(1);
-    await channel().withdraw(alert.key);
-    await x11.banners.waitForCount(0);
-    await waitFor(
-      async () => (await sandbox.run('/usr/bin/pgrep', ['-P', String(process.pid), 'notify-send'])).failed,
-    );
-  },
-);
+  await channel.send(alert);
+  await x11.banners.waitForCount(1);
+  await channel.withdraw(alert.key);
+  await x11.banners.waitForCount(0);
+});
+
+test('a frozen dunst fails the check and the alert, and shows no late banner when it thaws', async () => {
+  x11.dunst.kill('SIGSTOP');
+  const [check, sent] = await Promise.allSettled([checkBanners(), bannerChannel(() => []).send(anAlert())]);
+  x11.dunst.kill('SIGCONT');
+  expect([check, sent]).toMatchObject([{value: {status: 'fault'}}, {status: 'rejected'}]);
+  expect(await checkBanners()).toEqual({status: 'ok', text: 'Banners go through dunst over D-Bus.'});
+  expect(await x11.banners.count()).toBe(0);
+});
 
 test('setup ends with a real banner', async () => {
-  expect(await showTestBanner()).toEqual({ok: true, text: 'Banners go through notify-send.'});
+  expect(await showTestBanner()).toEqual({ok: true, text: 'Banners go through dunst over D-Bus.'});
   await x11.banners.waitForCount(1);
   expect((await x11.banners.dismiss())[0].title).toBe('bellboard is set up');
 });

@@ -1,5 +1,4 @@
-import {numberIn} from '../../ask.ts';
-import {callBus} from '../bus.ts';
+import {queryBus} from '../bus.ts';
 import type {Desktop} from '../desktop.ts';
 import {isWaylandDesktop, linuxDesktop} from '../linux.ts';
 
@@ -7,9 +6,13 @@ import {isWaylandDesktop, linuxDesktop} from '../linux.ts';
 export const gnome: Desktop = {
   ...linuxDesktop(),
   name: 'GNOME on Wayland',
-  isCurrent: () => isWaylandDesktop('GNOME'),
-  async idleMs(ask) {
-    const answer = await callBus(ask, 'org.gnome.Mutter.IdleMonitor', 'GetIdletime', {child: '/Core'});
-    return numberIn(answer, /uint64 (\d+)/);
+  isCurrent: (env) => isWaylandDesktop('GNOME', env),
+  async idleMs() {
+    const idleMs = await queryBus({
+      interface: 'org.gnome.Mutter.IdleMonitor',
+      path: '/org/gnome/Mutter/IdleMonitor/Core',
+      member: 'GetIdletime',
+    });
+    return typeof idleMs === 'number' ? idleMs : null;
   },
 };

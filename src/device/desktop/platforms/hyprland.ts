@@ -11,7 +11,7 @@ const clientSchema = z.object({address: z.string().check(z.regex(/^0x[\da-f]+$/)
 export const hyprland: Desktop = {
   ...wayland,
   name: 'Hyprland',
-  isCurrent: () => Boolean(process.env.HYPRLAND_INSTANCE_SIGNATURE),
+  isCurrent: (env) => Boolean(env.HYPRLAND_INSTANCE_SIGNATURE),
   windows: {
     mayHold: isHostWindow,
     async front(ask) {

@@ -14,7 +14,7 @@ const KDOTOOL = {
 export const kde: Desktop = {
   ...wayland,
   name: 'KDE on Wayland',
-  isCurrent: () => isWaylandDesktop('KDE'),
+  isCurrent: (env) => isWaylandDesktop('KDE', env),
   tools: [...wayland.tools, KDOTOOL],
   windows: {
     tool: KDOTOOL,

@@ -2,8 +2,8 @@ import {type Run, run} from '../../../system/run.ts';
 import {numberIn} from '../../ask.ts';
 import {hostPids, isHostedBy} from '../../terminal/seat.ts';
 import type {Desktop, Window} from '../desktop.ts';
-import {scriptBanner, terminalNotifier} from '../ways/macos.ts';
-import {AFPLAY} from '../ways/sounds.ts';
+import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
+import {AFPLAY} from '../backends/sounds.ts';
 
 /** macOS. Without the Accessibility permission only applications can be told apart, so a window's id is its bundle's. */
 export const macos: Desktop = {
@@ -33,7 +33,7 @@ export const macos: Desktop = {
     },
     raise: async (id) => (await run('open', ['-b', id])).ok,
   },
-  banners: [terminalNotifier, scriptBanner],
+  banners: () => [terminalNotifier, scriptBanner],
   sounds: [AFPLAY],
   tools: [
     {

@@ -23,7 +23,7 @@ type Node = z.infer<typeof nodeSchema>;
 export const sway: Desktop = {
   ...wayland,
   name: 'sway',
-  isCurrent: () => Boolean(process.env.SWAYSOCK),
+  isCurrent: (env) => Boolean(env.SWAYSOCK),
   windows: {
     mayHold: isHostWindow,
     front: async (ask) => (await listNodes(ask)).find(({focused}) => focused),

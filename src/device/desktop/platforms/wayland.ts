@@ -6,6 +6,6 @@ import {SWAYIDLE, waylandIdleMs} from '../swayidle.ts';
 export const wayland: Desktop = {
   ...linuxDesktop(SWAYIDLE),
   name: 'Wayland',
-  isCurrent: () => Boolean(process.env.WAYLAND_DISPLAY),
+  isCurrent: (env) => Boolean(env.WAYLAND_DISPLAY),
   idleMs: waylandIdleMs,
 };

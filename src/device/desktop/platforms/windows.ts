@@ -3,9 +3,9 @@ import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
 import type {Desktop} from '../desktop.ts';
 import {powershell} from '../powershell.ts';
-import {busBanner, notifySend} from '../ways/freedesktop.ts';
-import {WINDOWS_SOUND} from '../ways/sounds.ts';
-import {toast} from '../ways/toast.ts';
+import {linuxBanners} from '../backends/freedesktop.ts';
+import {WINDOWS_SOUND} from '../backends/sounds.ts';
+import {toast} from '../backends/toast.ts';
 
 const USER32 = [
   'bool GetLastInputInfo([In, Out] uint[] sizeAndTime)',
@@ -53,7 +53,7 @@ const probeSchema = z.object({
 /** Windows, also as seen from WSL. Pids say nothing here, so a session's window is known only once it was learned. */
 export const windows: Desktop = {
   name: 'Windows',
-  isCurrent: () => process.platform === 'win32' || Boolean(process.env.WSL_DISTRO_NAME),
+  isCurrent: (env) => process.platform === 'win32' || Boolean(env.WSL_DISTRO_NAME),
   async idleMs(ask) {
     const found = await probe(ask);
     // Both are 32-bit counts of milliseconds, one of them signed, and they wrap after 49 days.
@@ -70,9 +70,7 @@ export const windows: Desktop = {
     candidates: async () => [],
     raise: async (window) => (await powershell(run, RAISE, {window})).ok,
   },
-  get banners() {
-    return process.platform === 'win32' ? [toast] : [toast, notifySend, busBanner];
-  },
+  banners: (env) => (process.platform === 'win32' ? [toast] : [toast, ...linuxBanners(env)]),
   sounds: [WINDOWS_SOUND],
   tools: [
     {

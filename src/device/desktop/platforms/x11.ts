@@ -10,7 +10,7 @@ const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while yo
 export const x11: Desktop = {
   ...linuxDesktop(packaged('xprintidle', 'noticing that you are away'), XDOTOOL),
   name: 'X11',
-  isCurrent: () => Boolean(process.env.DISPLAY),
+  isCurrent: (env) => Boolean(env.DISPLAY),
   idleMs: async (ask) => numberIn(await ask('xprintidle', [])),
   windows: {
     tool: XDOTOOL,

@@ -2,7 +2,7 @@ import type {Level} from '../../../core/alert.ts';
 import {run} from '../../../system/run.ts';
 import {outputOf} from '../../ask.ts';
 import {powershell} from '../powershell.ts';
-import type {Way} from '../way.ts';
+import type {Backend} from '../backend.ts';
 
 const FREEDESKTOP = {need: 'message-new-instant', done: 'complete', notice: 'dialog-information'};
 const MACOS = {need: 'Ping', done: 'Glass', notice: 'Pop'};
@@ -21,7 +21,7 @@ export const LINUX_SOUNDS = [
 export const AFPLAY = player('afplay', (level) => [`/System/Library/Sounds/${MACOS[level]}.aiff`]);
 
 /** The sounds that Windows comes with. */
-export const WINDOWS_SOUND: Way = {
+export const WINDOWS_SOUND: Backend = {
   name: 'powershell.exe',
   async deliver({level}) {
     const script = '(New-Object Media.SoundPlayer (Join-Path $env:SystemRoot $given.file)).PlaySync()';
@@ -29,7 +29,7 @@ export const WINDOWS_SOUND: Way = {
   },
 };
 
-function player(program: string, argsOf: (level: Level) => string[]): Way {
+function player(program: string, argsOf: (level: Level) => string[]): Backend {
   return {
     name: program,
     async deliver({level}) {

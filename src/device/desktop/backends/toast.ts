@@ -2,7 +2,7 @@ import {digest} from '../../../core/text.ts';
 import {run} from '../../../system/run.ts';
 import {outputOf} from '../../ask.ts';
 import {powershell} from '../powershell.ts';
-import type {Way} from '../way.ts';
+import type {BannerBackend} from '../backend.ts';
 
 // Windows shows toasts only for an application that it knows, so they come under PowerShell's name.
 const LOAD = String.raw`$manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]
@@ -24,15 +24,19 @@ $manager::CreateToastNotifier($app).Show($toast)`;
 const REMOVE = `${LOAD}\n$manager::History.Remove($given.tag, 'bellboard', $app)`;
 
 /** A Windows toast. It is silent, as sound is a channel of its own. */
-export const toast: Way = {
+export const toast: BannerBackend = {
   name: 'a Windows toast',
+  async check(env) {
+    outputOf(await powershell((program, args, options) => run(program, args, {...options, env}), LOAD));
+    return 'a Windows toast';
+  },
   async deliver({key, title, body}) {
     // Older releases allow a tag 16 characters.
     const tag = digest(key);
     outputOf(await powershell(run, SHOW, {tag, title, body}));
-    return {id: tag};
+    return {handle: {id: tag}};
   },
   async withdraw({id}) {
-    await powershell(run, REMOVE, {tag: id});
+    outputOf(await powershell(run, REMOVE, {tag: id}));
   },
 };

@@ -1,0 +1,36 @@
+import * as z from 'zod/mini';
+import type {Alert} from '../../core/alert.ts';
+import type {DesktopEnv} from '../../store/sidecar-env.ts';
+
+export const handleSchema = z.object({
+  id: z.string(),
+  /** On D-Bus, an id means something only to the running server that gave it out. */
+  server: z.optional(z.object({busAddress: z.string(), busId: z.string(), uniqueName: z.string()})),
+});
+
+/** What a backend needs to replace or withdraw a banner that it showed. */
+export type NotificationHandle = z.infer<typeof handleSchema>;
+
+/** What a backend says about an alert that it delivered. */
+export interface Delivery {
+  /** For the log, where the backend knows more than its own name. */
+  deliveredBy?: string;
+  handle?: NotificationHandle;
+}
+
+/** One program or service that shows a banner or plays a sound. */
+export interface Backend {
+  name: string;
+  /** Rejects with the reason. `shown` is the handle that it last gave for this alert's key. */
+  deliver(alert: Alert, context: {shown?: NotificationHandle; onClick(): void}): Promise<Delivery | void>;
+}
+
+/** A backend that shows banners. */
+export interface BannerBackend extends Backend {
+  /** Shows nothing. Resolves to the name of what would show a banner on that desktop, or rejects with the reason. */
+  check(env: DesktopEnv): Promise<string>;
+  /** Rejects when the banner may still be showing. */
+  withdraw?(shown: NotificationHandle): Promise<void>;
+  /** What the user should know or do when banners depend on this backend. */
+  warning?: string;
+}

@@ -1,0 +1,59 @@
+import os from 'node:os';
+import * as z from 'zod/mini';
+import {DAY_MS} from '../../core/time.ts';
+import {defineRecords} from '../../store/records.ts';
+import {type Backend, handleSchema, type NotificationHandle} from './backend.ts';
+import {dbusBanner} from './backends/freedesktop.ts';
+import {terminalNotifier} from './backends/macos.ts';
+import {toast} from './backends/toast.ts';
+
+/** Those of every desktop, since the process that withdraws a banner may have none, as over SSH. */
+const WITHDRAWING_BACKENDS = [dbusBanner, terminalNotifier, toast];
+
+const bannerSchema = z.object({way: z.string(), atMs: z.number(), receipt: handleSchema});
+
+/** The banners that may be showing, by alert key. They are on disk so that another process can withdraw them. */
+const banners = defineRecords('banners', bannerSchema);
+
+/** The records that could not be written, for example because the disk is full. */
+const unsaved = new Map<string, z.infer<typeof bannerSchema>>();
+
+/** The handle that this backend last gave for that key. No banner outlasts a reboot. */
+export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
+  const shown = unsaved.get(key) ?? banners.read(key);
+  const bootMs = Date.now() - os.uptime() * 1000;
+  return shown?.way === backend.name && shown.atMs > bootMs ? shown.receipt : undefined;
+}
+
+/** Never throws, since a banner that was shown must not count as failed. */
+export function saveHandle(key: string, backend: Backend, handle: NotificationHandle): void {
+  const banner = {way: backend.name, atMs: Date.now(), receipt: handle};
+  try {
+    banners.write(key, banner);
+    unsaved.delete(key);
+  } catch {
+    unsaved.set(key, banner);
+  }
+}
+
+/** Takes down the banner with that key, if there is one. Rejects when it may still be showing. */
+export async function withdrawBanner(key: string): Promise<void> {
+  for (const backend of WITHDRAWING_BACKENDS) {
+    const handle = readHandle(key, backend);
+    if (handle) await backend.withdraw?.(handle);
+  }
+  unsaved.delete(key);
+  banners.remove(key);
+}
+
+/** Takes down every banner that any sidecar showed. False when one may still be showing. */
+export async function withdrawAllBanners(): Promise<boolean> {
+  const results = await Promise.allSettled(banners.keys().map(withdrawBanner));
+  return results.every(({status}) => status === 'fulfilled');
+}
+
+/** Takes down the banners that nobody withdrew for a week, so that their records do not pile up. */
+export async function withdrawOldBanners(): Promise<void> {
+  const old = [...banners.readAll()].filter(([, {atMs}]) => Date.now() - atMs > 7 * DAY_MS);
+  await Promise.allSettled(old.map(([key]) => withdrawBanner(key)));
+}
