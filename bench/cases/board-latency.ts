@@ -1,4 +1,4 @@
-// How soon the open board shows a change, and how soon a key reaches the agent.
+// How soon the open board shows a change, and how soon an answer reaches the agent.
 import {setTimeout as pause} from 'node:timers/promises';
 import {prepareClaude} from '../../test/e2e/support/claude.ts';
 import {bash} from '../../test/e2e/support/messages-api.ts';
@@ -7,7 +7,7 @@ import {createTmux} from '../../test/support/tmux.ts';
 import {type Case, inSandbox, medianOf} from '../kit.ts';
 import {createScreens, startSessions} from '../screen.ts';
 
-/** Longer than both guards: the wait after a request appears, and the one against a held key. */
+/** Longer than a request must have been on screen. */
 const READING_MS = 1000;
 
 function withBoard(count, work) {
@@ -40,8 +40,10 @@ function timeAnswer({sessions: [session], screens}) {
     const {waiting, decision} = await session.ask('Bash', {command: `echo ${round}`});
     screens.press('g');
     await pause(READING_MS);
+    await screens.time(() => screens.press('y'), 'Allowing');
     const startMs = performance.now();
-    screens.press('y');
+    // Tab performs the pending action at once.
+    screens.press('Tab');
     await waiting;
     const tookMs = performance.now() - startMs;
     if ((await decision)?.behavior !== 'allow') throw new Error('The key was not taken.');
@@ -73,7 +75,7 @@ const measure: Case = async () => {
   return [
     figure('A file changes, to the screen, 10 sessions', await withBoard(10, timeChange), 50),
     figure('A file changes, to the screen, 500 sessions', await withBoard(500, timeChange), 100),
-    figure("Key press to the hook's exit", await withBoard(10, timeAnswer), 30),
+    figure("An answer is performed, to the hook's exit", await withBoard(10, timeAnswer), 30),
     figure('Dialog opened in Claude Code, to its request on the board', await withBoard(9, timeDialog), 150),
   ];
 };

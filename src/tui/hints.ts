@@ -1,6 +1,6 @@
 import type {Request} from '../core/request.ts';
 import {needsYou, type Session} from '../core/session.ts';
-import type {Model} from './model.ts';
+import {findOpenRequest, type Model} from './model.ts';
 
 /** What a hint in the footer depends on. */
 interface Scene {
@@ -24,9 +24,9 @@ const hint = (rank: number, label: Hint['label']): Hint => ({rank, label});
 const isOpen = (request: Request | undefined): request is Request => request?.status === 'open';
 
 function allowHint({model, request}: Scene): string | false {
-  if (!isOpen(request)) return false;
+  if (!isOpen(request)) return findOpenRequest(model) !== undefined && 'next request';
   if (request.kind === 'question') return 'answer';
-  if (!model.sight?.whole) return model.view.name === 'list' && 'read';
+  if (!model.visible?.whole) return model.view.name === 'list' ? 'read' : 'next page';
   return request.kind === 'plan' ? 'approve' : 'allow';
 }
 
@@ -47,6 +47,7 @@ export const HINTS = {
   confirm: hint(0, confirmHint),
   submit: hint(0, ({model: {view}}) => view.name !== 'closed' && (view.name === 'filter' ? 'keep' : 'send')),
   tick: hint(1, (scene) => isMultiple(scene) && 'tick'),
+  write: hint(3, () => 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),
   back: hint(1, ({model}) => (model.view.name === 'list' ? model.filter !== '' && 'clear filter' : 'back')),
   jump: hint(2, ({session}) => session && 'jump'),
@@ -59,7 +60,7 @@ export const HINTS = {
   ),
   always: hint(
     3,
-    ({model, request}) => isOpen(request) && request.offers.length > 0 && model.sight?.whole && 'always',
+    ({model, request}) => isOpen(request) && request.offers.length > 0 && model.visible?.whole && 'always',
   ),
   open: hint(4, ({model, session}) => model.view.name === 'list' && session && 'open'),
   queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),

@@ -20,6 +20,10 @@ const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
 const digits = <Action extends string>(action: Action) =>
   Object.fromEntries('123456789'.split('').map((digit) => [digit, action]));
 
+/** The usage view keeps its own page and cursor, so these keys are passed on to it. */
+const usageKeys = (names: string) =>
+  Object.fromEntries(names.split(' ').map((name) => [name, 'browseUsage' as const]));
+
 /** The one table behind input, the footer, the help and the docs. */
 export const KEY_GROUPS = [
   {
@@ -27,16 +31,16 @@ export const KEY_GROUPS = [
     bindings: [
       {
         shown: 'y',
-        help: 'Allow, approve or answer. Opens a request that does not fit',
+        help: 'Allow, approve or answer. Pages through a request that does not fit',
         keys: {y: 'allow'},
         views: ROW,
         hint: HINTS.allow,
       },
       {shown: 'n', help: 'Deny', keys: {n: 'deny'}, views: ROW, hint: HINTS.deny},
       {
-        shown: 'N',
+        shown: '>',
         help: 'Deny with a message, or send a plan back with a comment',
-        keys: {N: 'explain'},
+        keys: {'>': 'explain'},
         views: ROW,
         hint: HINTS.explain,
       },
@@ -70,7 +74,7 @@ export const KEY_GROUPS = [
         shown: '⏎',
         help: "Jump to the session's terminal",
         keys: {enter: 'jump'},
-        views: ROW,
+        views: [...ROW, 'usage'],
         hint: HINTS.jump,
       },
       {
@@ -81,7 +85,7 @@ export const KEY_GROUPS = [
       },
       {
         shown: 'tab',
-        help: 'Select the next that needs you, or else the next unseen',
+        help: 'Select the next that needs you or is unseen',
         keys: {tab: 'nextNeed', 'shift-tab': 'previousNeed'},
         views: ['list'],
         hint: HINTS.nextNeed,
@@ -143,6 +147,13 @@ export const KEY_GROUPS = [
       {shown: '1-9', help: 'Take or tick that choice', keys: digits('pick'), views: CHOOSING},
       {shown: '⏎', help: 'Confirm', keys: {enter: 'confirm'}, views: CHOOSING, hint: HINTS.confirm},
       {
+        shown: '>',
+        help: 'Type an answer of your own',
+        keys: {'>': 'write'},
+        views: ['question'],
+        hint: HINTS.write,
+      },
+      {
         shown: '←',
         help: 'Back to the question before',
         keys: {left: 'previousQuestion'},
@@ -170,6 +181,31 @@ export const KEY_GROUPS = [
     ],
   },
   {
+    title: 'The usage view',
+    bindings: [
+      {
+        shown: 'tab ← →',
+        help: 'The next page or the one before, as do h and l',
+        keys: usageKeys('tab shift-tab left right h l'),
+        views: ['usage'],
+      },
+      {shown: '1-4', help: 'Today, 7 days, 30 days or all', keys: usageKeys('1 2 3 4'), views: ['usage']},
+      {
+        shown: '[ ] + -',
+        help: 'Earlier, later, a day more, a day less',
+        keys: usageKeys('[ ] + -'),
+        views: ['usage'],
+      },
+      {
+        shown: 'j k g G',
+        help: 'Move or scroll, as do the arrows, pgup, pgdn and space',
+        keys: usageKeys('j k g G up down pageup pagedown space'),
+        views: ['usage'],
+      },
+      {shown: 'u q', help: 'Back to the list', keys: {u: 'back', q: 'back'}, views: ['usage']},
+    ],
+  },
+  {
     title: 'The board',
     bindings: [
       {shown: 's', help: 'Run setup', keys: {s: 'setup'}, views: ['list'], hint: HINTS.setup},
@@ -180,14 +216,14 @@ export const KEY_GROUPS = [
         shown: 'esc',
         help: 'Back out; closes the popup',
         keys: {escape: 'back'},
-        views: [...NOT_TYPING, ...TYPING, 'closed'],
+        views: [...NOT_TYPING, ...TYPING, 'closed', 'usage'],
         hint: HINTS.back,
       },
       {shown: 'q', help: 'Quit', keys: {q: 'quit'}, views: NOT_TYPING, hint: HINTS.quit},
       {
         shown: 'ctrl-c ctrl-z',
         help: 'Quit, and suspend, from anywhere',
-        keys: {'ctrl-c': 'quit', 'ctrl-z': 'suspend'},
+        keys: {'ctrl-c': 'interrupt', 'ctrl-z': 'suspend'},
         views: [...NOT_TYPING, ...TYPING, 'closed', 'usage'],
       },
       // xterm sends ú for Alt+Z.
@@ -195,7 +231,7 @@ export const KEY_GROUPS = [
         shown: 'alt-z',
         help: 'Close the popup',
         keys: {'alt-z': 'closePopup', ú: 'closePopup'},
-        views: [...NOT_TYPING, 'closed', 'usage'],
+        views: [...NOT_TYPING, 'usage'],
       },
     ],
   },

@@ -2,7 +2,9 @@ import type {Board} from '../core/board.ts';
 import type {Request} from '../core/request.ts';
 import type {Session} from '../core/session.ts';
 import type {LogEntry} from '../store/log.ts';
+import type {Action} from './keys.ts';
 import type {Tone} from './theme.ts';
+import type {Effect} from './update/step.ts';
 
 /** The choices made so far for one question. `cursor` may rest one past its options, on the typed answer. */
 export interface Reply {
@@ -12,7 +14,9 @@ export interface Reply {
 }
 
 export type View =
-  | {name: 'list' | 'filter' | 'open' | 'closed' | 'help' | 'usage'}
+  | {name: 'list' | 'filter' | 'open' | 'closed' | 'help'}
+  // `sessionId` is the live session under the usage view's own cursor.
+  | {name: 'usage'; sessionId: string | null}
   | {name: 'log'; entries: LogEntry[]}
   | {name: 'picker'; cursor: number}
   | {name: 'message'; text: string}
@@ -20,12 +24,22 @@ export type View =
   // `reply` is a question whose answer is being typed.
   | {name: 'question' | 'reply'; index: number; replies: Reply[]};
 
-/** What the screen shows of a request. */
-export interface Sight {
+/** What the screen shows of the selected request. */
+export interface VisibleRequest {
   /** Differs for every request, and for every step of answering it. */
-  subject: string;
-  /** All of it is on screen, or was scrolled to its end. */
+  id: string;
+  /** Enough of it has been on screen to allow it. */
   whole: boolean;
+}
+
+/** The lines of an opened request that have been on screen. */
+export interface ShownLines {
+  visibleId: string;
+  /** Differs whenever the lines are numbered differently. */
+  layout: string;
+  /** In order, and not touching each other. The end of a range is not part of it. */
+  ranges: [start: number, end: number][];
+  isComplete: boolean;
 }
 
 export interface Key {
@@ -33,10 +47,32 @@ export interface Key {
   name: string;
   /** What it adds to a text field. */
   text: string;
-  /** On a clock that never jumps. */
-  atMs: number;
+  /** What the terminal sent. */
+  raw: string;
   /** It arrived in one piece with other keys, as pasted text does. */
   burst: boolean;
+}
+
+/** An action that is on screen, and is performed if no further key comes. */
+export interface PendingAction extends Pick<Model, 'view' | 'selectedId' | 'message'> {
+  effects: Effect[];
+  /** The request that was on screen at the key press, if the action is for that request. */
+  visibleId: string | null;
+}
+
+/** The keys since the last pause. */
+export interface KeySequence {
+  /** What was on screen before the first key. */
+  start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll'>;
+  startVisibleId: string | null;
+  /** The selected session was unseen before the first key. */
+  wasUnseen: boolean;
+  /** The kind of characters so far. */
+  typed: 'nothing' | 'harmless' | 'other';
+  lastAction: Action | undefined;
+  pending: PendingAction | null;
+  /** The keys looked like text, so further keys are ignored. */
+  isLocked: boolean;
 }
 
 export interface Size {
@@ -62,19 +98,28 @@ export interface Model {
   top: number;
   /** The first line of a page on screen. */
   scroll: number;
-  readToEnd: boolean;
+  shownLines: ShownLines | null;
   message: {text: string; tone: Tone; untilMs: number} | null;
-  lastKey: Key | null;
+  sequence: KeySequence | null;
+  keyCount: number;
   touchedAtMs: number;
-  sight: Sight | null;
-  /** Counts up whenever the screen shows more of a request than it did, or another one. */
-  sightSerial: number;
-  /** The sight has been on screen for long enough to be answered. */
-  settled: boolean;
+  /** The rows in order of urgency, while `board` keeps the order that it had at the first key. */
+  sortedSessions: Session[] | null;
+  visible: VisibleRequest | null;
+  /** The visible request took the place of one that closed elsewhere. */
+  isReplacement: boolean;
+  /** When the selected request last closed elsewhere. */
+  closedAtMs: number;
+  /** The `VisibleRequest.id` of each short command that stands whole in its row. */
+  rowCommands: string[];
+  /** The ids of the reading timers that have run out. */
+  elapsedTimers: string[];
+  /** How often the user has come back to the board, from another window or from Ctrl-Z. */
+  returnCount: number;
   /** The last request that this board answered. */
   answeredId: string | null;
-  /** When a request was taken from the screen, unless a key was pressed since. */
-  lostAtMs: number;
+  /** The last key sent an answer, so the next open request takes the selection. */
+  isAdvancing: boolean;
 }
 
 /** The sessions that pass the filter, which ignores case unless it has a capital. */
@@ -96,6 +141,22 @@ export function selectedSession({board, selectedId}: Model): Session | undefined
 /** The request that the keys act on. */
 export function selectedRequest(model: Model): Request | undefined {
   return selectedSession(model)?.requests.find(({id}) => id === model.requestId);
+}
+
+/** The next request that takes an answer: in the selected session, or else in the rows after it, going round. */
+export function findOpenRequest(model: Model): {session: Session; request: Request} | undefined {
+  const sessions = listedSessions(model);
+  const index = Math.max(
+    0,
+    sessions.findIndex(({id}) => id === model.selectedId),
+  );
+  // The board shows an answer as sent only a moment after it was given.
+  const skippedId = model.isAdvancing ? model.answeredId : null;
+  for (const session of [...sessions.slice(index), ...sessions.slice(0, index)]) {
+    const request = session.requests.find(({id, status}) => status === 'open' && id !== skippedId);
+    if (request) return {session, request};
+  }
+  return undefined;
 }
 
 /** True for the views that show the rows; all others fill the screen with one page. */

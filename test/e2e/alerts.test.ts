@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {setTimeout as pause} from 'node:timers/promises';
 import {afterAll, beforeAll, expect, test} from 'vitest';
+import {pressAfterReading} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI, createSandbox} from '../support/sandbox.ts';
 import {sidecarOf} from '../support/sidecar.ts';
@@ -143,11 +143,8 @@ test("a background subagent's request is held for a board in front, and answered
   await board.waitForText('touch from-board');
   expect(await session.pane.screen()).not.toContain('Do you want to proceed?');
 
-  await waitFor(async () => {
-    await board.press('y');
-    await pause(1000);
-    return fs.existsSync(path.join(session.cwd, 'from-board'));
-  }, board.screen);
+  await pressAfterReading(board, 'y');
+  await waitFor(() => fs.existsSync(path.join(session.cwd, 'from-board')), board.screen);
   // Nobody is needed while the command runs.
   await session.waitForState('background');
   fs.writeFileSync(path.join(session.cwd, 'go'), '');

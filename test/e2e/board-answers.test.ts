@@ -37,7 +37,7 @@ async function typeAndSend(text) {
   await board.decide('Enter');
 }
 
-test('y allows, n denies, and N denies with a message', async () => {
+test('y allows, n denies, and > denies with a message', async () => {
   await turn(
     ['allowed', 'denied', 'explained'].map((name) => bash(`touch ${name}`)),
     async () => {
@@ -46,7 +46,7 @@ test('y allows, n denies, and N denies with a message', async () => {
       await board.waitForText('$ touch denied');
       await board.decide('n');
       await board.waitForText('$ touch explained');
-      await board.decide('N', 'Deny:');
+      await board.decide('>', 'Deny:');
       await typeAndSend('use mkdir, 请');
     },
   );
@@ -136,7 +136,7 @@ test('a plan is sent back with a comment, and then approved', async () => {
   const propose = call('ExitPlanMode', {});
   await turn([propose, call('Read', {file_path: planFile}), revise, propose], async () => {
     await board.waitForText('First draft');
-    await board.decide('N', 'Send back:');
+    await board.decide('>', 'Send back:');
     await typeAndSend('add a test');
     await board.waitForText(/proposes a plan\n.*\n +Second draft/);
     await board.decide('y');

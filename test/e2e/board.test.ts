@@ -101,7 +101,7 @@ test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', a
   expect(fs.readdirSync(path.join(sandbox.state, 'boards'))).toEqual([]);
 });
 
-test('keys from before the first frame move but decide nothing, and nor does a paste', async () => {
+test('text from before the first frame decides nothing, and nor does a paste', async () => {
   const {sandbox, tmux, answered} = setUp();
   await fakeClaude(sandbox, {project: 'first'}).ask('Bash', {command: 'echo first'});
   const {decision} = await fakeClaude(sandbox, {project: 'second'}).ask('Bash', {command: 'echo second'});
@@ -110,7 +110,7 @@ test('keys from before the first frame move but decide nothing, and nor does a p
   await board.type('yjy');
   await board.waitForText('yjy');
   sandbox.write(gate, '');
-  await board.waitForText(/\$ echo second[^]*as pasted text does/);
+  await board.waitForText('You are typing into bellboard');
 
   await tmux.tmux('set-buffer', 'y');
   await tmux.tmux('paste-buffer', '-p', '-t', board.id);
@@ -122,9 +122,7 @@ test('keys from before the first frame move but decide nothing, and nor does a p
   await other.waitForText('$ echo second');
   await other.decide('n');
   expect(await decision).toMatchObject({behavior: 'deny'});
-  await board.waitForNoText('$ echo second');
-  await board.press('y');
-  await board.waitForText('answered elsewhere');
+  await board.waitForNoText('echo second');
   await board.press('l');
   expect(await board.waitForText('second: deny for Bash, from board')).not.toContain('echo');
 });

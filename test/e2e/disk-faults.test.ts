@@ -55,11 +55,8 @@ test.each([
 
     const board = await createTmux(sandbox).open([process.execPath, CLI]);
     await board.waitForText('2 need you');
-    // Keys count only once the board is live, which is a moment after its first frame.
-    await waitFor(async () => {
-      await board.press('m');
-      return (await board.screen()).includes('That failed');
-    }, board.screen);
+    await board.press('m');
+    await board.waitForText('That failed');
     late.setStatus('busy');
     await board.waitForText(/late +working/);
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
+import {pressAfterReading} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {aReport, aSharedSession} from '../support/fake-host.ts';
 import {CLI, createSandbox} from '../support/sandbox.ts';
@@ -46,13 +47,10 @@ describe('a desk and a host, through sshd', () => {
     await board.waitForText(`touch ${name}`);
   }
 
-  /** The board refuses a key until the request has been on screen for a moment. */
-  const pressUntil = (key, isDone) =>
-    waitFor(async () => {
-      await new Promise((resolve) => setTimeout(resolve, 700));
-      if (await isDone()) return true;
-      await board.press(key);
-    }, board.screen);
+  async function decide(key, isDone) {
+    await pressAfterReading(board, key);
+    await waitFor(isDone, board.screen);
+  }
 
   beforeAll(async () => {
     wire = await startSshd(desk, remote, {config: SSH_CONFIG});
@@ -92,14 +90,14 @@ describe('a desk and a host, through sshd', () => {
   test('a request alerts at the desk alone, and is allowed from there', async () => {
     await askToTouch('allowed');
     await waitFor(() => desk.read('alerts').includes('infra @devbox'));
-    await pressUntil('y', () => exists('allowed'));
+    await decide('y', () => exists('allowed'));
     await rowWhere(({state}) => state === 'done');
     expect(remote.read('alerts')).toBe('');
   });
 
   test('a request is denied from the desk', async () => {
     await askToTouch('denied');
-    await pressUntil('n', async () => (await session.row()).state !== 'approval');
+    await decide('n', async () => (await session.row()).state !== 'approval');
     await rowWhere(({state}) => state === 'done');
     expect(exists('denied')).toBe(false);
   });
@@ -114,7 +112,7 @@ describe('a desk and a host, through sshd', () => {
     wire.mend();
     await rowWhere(({requests}) => requests[0]?.answerable);
     expect(exists('later')).toBe(false);
-    await pressUntil('y', () => exists('later'));
+    await decide('y', () => exists('later'));
     await rowWhere(({state}) => state === 'done');
   });
 
@@ -125,7 +123,7 @@ describe('a desk and a host, through sshd', () => {
     );
     await session.prompt([bash('bellboard stream <~/order')]);
     await board.waitForText('bellboard stream <~/order');
-    await pressUntil('y', () => claude.api.received('outcome'));
+    await decide('y', () => claude.api.received('outcome'));
     expect(claude.api.received(String.raw`"outcome\":\"refused`)).toBe(true);
     await rowWhere(({state}) => state === 'done');
   });

@@ -2,7 +2,7 @@ import {once} from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {startBoard} from '../support/board.ts';
+import {pressAfterReading, startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
@@ -135,6 +135,6 @@ test("with no sidecar the board has today's cost, and Enter in the usage view ju
   await board.waitForText('billing live');
   await board.press('j');
   await board.waitForText('⏎ jump');
-  await board.press('Enter');
+  await pressAfterReading(board, 'Enter');
   await board.waitForText('the session itself');
 });

@@ -1,6 +1,6 @@
 import {describe, expect, test} from 'vitest';
 import {aRequest, aSession} from '../support/builders.ts';
-import {aQuestion, asking, openBoard} from './driver.ts';
+import {aQuestion, asking, openBoard, sessionsOf} from './driver.ts';
 
 const LONG = Array.from({length: 60}, (_, index) => `echo ${index}`).join('\n');
 const OFFERS = [
@@ -19,9 +19,9 @@ describe('a permission', () => {
     expect(board.answers()).toEqual([{id: 'r1', decision}]);
   });
 
-  test('N denies with a message, in which letters are only text', () => {
+  test('> denies with a message, in which letters are only text', () => {
     const board = openBoard([asking(aRequest())]);
-    board.press('N', 'enter');
+    board.press('>', 'enter');
     expect(board.screen()).toContain('Type a message first');
     board.type('use yarn, quickly please');
     board.press('ctrl-w', 'backspace');
@@ -97,123 +97,167 @@ describe('questions', () => {
   });
 });
 
-describe('no accidental answer', () => {
+describe('a queue', () => {
+  /** Five sessions with two requests each. Flagged commands do not count as read in their rows. */
+  function openQueue() {
+    const requestsOf = (number) =>
+      ['a', 'b'].map((name) => aRequest({id: number + name, command: `rm -rf ${name}`}));
+    const sessions = sessionsOf(
+      ...[1, 2, 3, 4, 5].map((number) => ({state: 'approval', requests: requestsOf(number)})),
+    );
+    const board = openBoard(sessions);
+    const isWaiting = ({id}) => !board.answers().some((answer) => answer.id === id);
+    const closeAnswered = () =>
+      board.receive(sessions.map((each) => ({...each, requests: each.requests.filter(isWaiting)})));
+    return {
+      board,
+      closeAnswered,
+      answered: () =>
+        board
+          .answers()
+          .map(({id}) => id)
+          .join(' '),
+    };
+  }
+
+  test('ten requests from five sessions take ten presses of y', () => {
+    const {board, closeAnswered, answered} = openQueue();
+    for (let count = 0; count < 10; count++) {
+      board.press('y');
+      closeAnswered();
+    }
+    expect(answered()).toBe('1a 1b 2a 2b 3a 3b 4a 4b 5a 5b');
+  });
+
+  test('tab sends an answer early and skips no request', () => {
+    const {board, closeAnswered, answered} = openQueue();
+    for (let count = 0; count < 3; count++) {
+      board.wait(400);
+      board.type('y⇥', 50);
+      closeAnswered();
+    }
+    expect(answered()).toBe('1a 1b 2a');
+  });
+
+  test('an arrow sends an answer early, and moves from the answered row', () => {
+    const {board, answered} = openQueue();
+    board.wait();
+    board.hit('y');
+    board.hit('down');
+    expect([answered(), board.selected()]).toEqual(['1a', 's2']);
+  });
+
+  test('a request that arrives after the last answer takes the selection', () => {
+    const [first, second] = sessionsOf({state: 'approval', requests: [aRequest()]}, {});
+    const board = openBoard([first, second]);
+    board.press('y');
+    board.receive([
+      {...second, state: 'approval', requests: [aRequest({id: 'r2'})]},
+      {...first, requests: []},
+    ]);
+    board.press('y');
+    expect(board.answers().map(({id}) => id)).toEqual(['r1', 'r2']);
+  });
+
+  test('y on a row with nothing to answer selects a request, says so, and does not answer it', () => {
+    const board = openBoard(sessionsOf({state: 'approval', requests: [aRequest()]}, {}));
+    board.press('j', 'y');
+    expect(board.screen()).toContain('Selected the request of project-1');
+    expect([board.selected(), board.answers()]).toEqual(['s1', []]);
+  });
+
+  test('y every 0.6 s on a chain of requests is never refused twice in a row', () => {
+    const board = openBoard([asking(aRequest({id: 'r0'}))]);
+    let outcomes = '';
+    board.wait(600);
+    for (let count = 0; count < 10; count++) {
+      board.hit('y');
+      outcomes += board.screen().includes('Allowing…') ? 'y' : '-';
+      board.wait(550);
+      board.receive([asking(aRequest({id: `r${board.answers().length}`}))]);
+      board.wait(50);
+    }
+    expect(outcomes).toBe('y-y-y-y-y-');
+  });
+});
+
+describe('a request must have been readable', () => {
   test.each([
     [399, 'only just appeared', []],
     [400, 'rm -rf /', [{id: 'r2', decision: 'deny'}]],
-  ])('a request must have been on screen for 400 ms: a key after %i ms', (ms, text, answers) => {
+  ])('it needs 400 ms on screen: a key after %i ms', (ms, text, answers) => {
     const board = openBoard([aSession()]);
     board.wait();
     board.receive([asking(aRequest({id: 'r2', command: 'rm -rf /'}))]);
     board.wait(ms);
     board.hit('n');
+    board.wait();
     expect(board.screen()).toContain(text);
     expect(board.answers()).toEqual(answers);
   });
 
-  const next = aRequest({id: 'r2', command: 'rm -rf /'});
+  const warned = {context: {warnings: [{flag: 'other folder', text: 'It runs in /srv.'}]}};
+  test.each([
+    ['a short command', {}, 1],
+    ['a flagged command', {command: 'rm -rf x'}, 0],
+    ['a command with a warning', warned, 0],
+    ['a command that its row cuts', {command: `echo ${'long '.repeat(15)}line`}, 0],
+    ['a command with further input', {fields: [{name: 'dangerouslyDisableSandbox', value: 'true'}]}, 0],
+  ])('tab, 0.3 s and y on %s that stood in its row', (_what, fields, count) => {
+    const board = openBoard(
+      sessionsOf(
+        {state: 'approval', requests: [aRequest()]},
+        {state: 'approval', requests: [aRequest({id: 'r2', ...fields})]},
+      ),
+    );
+    board.wait(3000);
+    board.type('⇥y', 300);
+    board.wait();
+    expect(board.answers()).toHaveLength(count);
+  });
+
+  const next = aRequest({id: 'r2', command: 'npm publish'});
   const other = asking(next, {id: 'other', number: 2});
   test.each([
     ['its session asks again', [asking(next)]],
     ['its queue moves up', [asking([aRequest({status: 'sent'}), next])]],
     ['another need takes the selection', [other, aSession()]],
     ['its session ends', [other]],
-  ])('a key for a request that was answered elsewhere does not answer the next when %s', (_how, after) => {
+    ['its text changes', [asking({...next, id: 'r1'})]],
+  ])('the request after one that closed elsewhere needs a second, when %s', (_how, after) => {
     const board = openBoard([asking(aRequest()), other]);
     board.wait();
     board.receive(after);
-    board.press('y');
+    board.wait(450);
+    board.hit('y');
     expect(board.screen()).toContain('That request closed');
-    expect(board.answers()).toEqual([]);
-    board.press('y');
-    expect(board.answers()).toEqual([{id: 'r2', decision: 'allow'}]);
+    board.wait(550);
+    board.hit('y');
+    board.wait();
+    expect(board.actions()).toMatchObject([{request: {summary: 'npm publish'}}]);
   });
 
-  test('long after a request went, one key answers the next', () => {
+  test('a request that comes three seconds after another closed has not replaced it', () => {
     const board = openBoard([asking(aRequest())]);
+    board.receive([aSession()]);
+    board.wait(3000);
     board.receive([asking(next)]);
-    board.wait(5000);
-    board.hit('y');
+    board.press('y');
     expect(board.answers()).toHaveLength(1);
   });
 
-  test('words that were meant for another window decide nothing', () => {
-    const board = openBoard([asking(aRequest({offers: OFFERS}))]);
-    board.wait();
-    for (const name of [...'try'.split(''), 'space', ...'it'.split(''), 'space', ...'again'.split('')]) {
-      board.hit(name);
-      board.wait(250);
-    }
-    expect(board.answers()).toEqual([]);
-  });
-
-  test('new text under the same id starts the wait again', () => {
+  test('after the user was away from the board, the wait starts again', () => {
     const board = openBoard([asking(aRequest())]);
     board.wait();
-    board.receive([asking(aRequest({command: 'rm -rf /'}))]);
-    // Any key ends the longer wait for a request that took another's place.
-    board.hit('f12');
+    board.send({kind: 'returned'});
     board.hit('y');
-    expect(board.answers()).toEqual([]);
-  });
-
-  test('y opens a request that does not fit, and allows only once its end was read', () => {
-    const board = openBoard([asking(aRequest({command: LONG, offers: OFFERS}))], {width: 80});
-    board.press('y');
-    expect(board.lines().at(-1)).toContain('j k scroll');
-    board.press('y');
-    expect(board.screen()).toContain('Read to the end first');
-    board.hit('G');
-    board.hit('y');
-    expect(board.screen()).toContain('echo 59');
-    expect(board.answers()).toEqual([]);
-    board.press('y');
-    expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
-  });
-
-  test.each([
-    ['description', 1],
-    ['dangerouslyDisableSandbox', 0],
-  ])('with its %s cut off, y sends %i answers', (name, count) => {
-    const board = openBoard([asking(aRequest({fields: [{name, value: LONG}]}))]);
-    board.press('y');
-    expect(board.answers()).toHaveLength(count);
-  });
-
-  test('a held key does not run on through a queue', () => {
-    const board = openBoard([asking(aRequest())]);
-    board.press('y');
-    board.receive([asking(aRequest({id: 'r2'}))]);
-    for (const pauseMs of [660, ...Array(60).fill(40)]) {
-      board.wait(pauseMs);
-      board.hit('y');
-    }
-    expect(board.screen()).toContain('held down');
-    expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
-  });
-
-  test('pasted text decides nothing, marked or not', () => {
-    const board = openBoard([asking(aRequest({offers: OFFERS}))]);
     board.wait();
-    board.send({kind: 'paste', text: 'y'});
-    expect(board.screen()).toContain('Pasted text does nothing');
-    for (const name of ['a', 'N', 'n', 'y']) board.hit(name, true);
-    board.hit('n');
-    expect(board.screen()).toContain('as pasted text does');
-    expect(board.answers()).toEqual([]);
-  });
-
-  test('after the screen was away, the wait starts again', () => {
-    const board = openBoard([asking(aRequest())]);
-    board.wait();
-    board.send({kind: 'hidden'});
-    board.hit('y');
     expect(board.answers()).toEqual([]);
   });
 
   test('when a request closes during the typing, the rest of the text is no command', () => {
     const board = openBoard([asking(aRequest())]);
-    board.press('N');
+    board.press('>');
     board.receive([asking(aRequest({id: 'r2'}))]);
     board.press('y', 'q', 's', 'm');
     expect(board.screen()).toContain('closed while you typed');
@@ -225,5 +269,75 @@ describe('no accidental answer', () => {
     board.press('space');
     board.receive([aSession()]);
     expect(board.screen()).toContain('answered elsewhere');
+  });
+});
+
+describe('a request that does not fit', () => {
+  const lines = Array.from({length: 200}, (_, index) => `echo <${index}> ${'word '.repeat(10)}`);
+
+  /** Makes the moves, then presses y until the command is allowed, and gives the lines that were on screen. */
+  function linesShownUntilAllowed(moves) {
+    const board = openBoard([asking(aRequest({command: lines.join('\n'), summary: ''}))], {width: 80});
+    const shown = new Set();
+    for (const move of ['y', ...moves, ...Array(200).fill('y')]) {
+      if (board.answers().length > 0) return shown;
+      if (typeof move === 'string') board.press(move);
+      else if (move.width) board.send({kind: 'resize', size: move});
+      else for (const name of move) board.hit(name, true);
+      for (const mark of board.screen().match(/<\d+>/g) ?? []) shown.add(mark);
+    }
+    throw new Error('It was never allowed.');
+  }
+
+  test.each([
+    ['y alone', []],
+    ['G', ['G']],
+    ['page keys that arrive together', [Array(20).fill('pagedown')]],
+    ['a wider screen', [{width: 30, height: 24}, 'y', 'y', 'y', {width: 120, height: 24}]],
+    ['a narrower screen', ['y', 'y', {width: 30, height: 24}, 'G']],
+    [
+      'a screen that is too small for a while',
+      [{width: 10, height: 3}, 'pagedown', 'y', 'j', {width: 80, height: 12}],
+    ],
+  ])('every line of a command is shown before it is allowed, with %s', (_how, moves) => {
+    expect(linesShownUntilAllowed(moves).size).toBe(200);
+  });
+
+  test('G does not open the way to "always" either', () => {
+    const board = openBoard([asking(aRequest({command: LONG, offers: OFFERS}))]);
+    board.press('y', 'G', 'a');
+    expect(board.screen()).toContain('y shows the next page');
+  });
+
+  test.each([
+    {type: 'file', path: 'a.txt', content: LONG},
+    {type: 'edit', path: 'a.txt', edits: [{before: '', after: LONG}]},
+    {type: 'patch', patch: LONG},
+    {type: 'plan', plan: LONG},
+  ])('for a $type it is enough to reach the end: G, 0.3 s, y', (body) => {
+    const board = openBoard([asking(aRequest({body}))]);
+    board.press('y');
+    board.type('Gy', 300);
+    board.wait();
+    expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
+  });
+
+  test('y pages quickly, but the y that allows must stand alone', () => {
+    const board = openBoard([asking(aRequest({command: LONG}))]);
+    board.wait();
+    board.type('yyy', 200);
+    expect(board.screen()).toContain('echo 50');
+    board.type('yyyyy', 200);
+    board.wait();
+    expect(board.answers()).toEqual([]);
+  });
+
+  test.each([
+    ['description', 1],
+    ['dangerouslyDisableSandbox', 0],
+  ])('with its %s cut off, y sends %i answers', (name, count) => {
+    const board = openBoard([asking(aRequest({fields: [{name, value: LONG}]}))]);
+    board.press('y');
+    expect(board.answers()).toHaveLength(count);
   });
 });

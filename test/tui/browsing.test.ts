@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest';
+import {compareUrgency} from '../../src/core/session.ts';
 import {KEY_GROUPS} from '../../src/tui/keys.ts';
 import {aRequest} from '../support/builders.ts';
 import {openBoard, sessionsOf} from './driver.ts';
@@ -7,13 +8,45 @@ const many = (count, fields) => Array.from({length: count}, () => fields);
 const fifteen = () =>
   sessionsOf(...many(3, {state: 'approval'}), ...many(5, {state: 'done', unseen: true}), ...many(7, {}));
 
-test('tab goes round those that need you, and on to unread results when none is left', () => {
-  const sessions = fifteen();
-  const board = openBoard(sessions);
+test('tab goes round those that need you and those that are unseen, and from any other row to a need', () => {
+  const board = openBoard(fifteen());
   const walk = (count) => many(count, 'tab').map((key) => (board.press(key), board.selected()));
-  expect(walk(3)).toEqual(['s2', 's3', 's1']);
-  board.receive(sessions.map((session, index) => (index < 3 ? {...session, state: 'working'} : session)));
-  expect(walk(6)).toEqual(['s4', 's5', 's6', 's7', 's8', 's4']);
+  expect(walk(8)).toEqual(['s2', 's3', 's4', 's5', 's6', 's7', 's8', 's1']);
+  board.press('G', 'shift-tab');
+  expect(board.selected()).toBe('s3');
+});
+
+test('a seen error does not need you, and tab visits every unseen result instead', () => {
+  const board = openBoard(sessionsOf({state: 'error'}, ...many(4, {state: 'done', unseen: true})));
+  expect(board.screen()).not.toContain('needs you');
+  expect(many(5, 'tab').map((key) => (board.press(key), board.selected()))).toEqual([
+    's2',
+    's3',
+    's4',
+    's5',
+    's2',
+  ]);
+});
+
+test.each([100, 900])('the order holds while keys come every %i ms, and is restored afterwards', (gapMs) => {
+  let sessions = sessionsOf(...many(3, {state: 'error', unseen: true}), {state: 'error', unseen: true});
+  const board = openBoard(sessions);
+  for (const key of 'xjxjx') {
+    board.hit(key);
+    const seen = new Set(board.effects.map(({session}) => session.id));
+    sessions = sessions.map((session) => ({...session, unseen: !seen.has(session.id)})).sort(compareUrgency);
+    board.receive(sessions);
+    board.wait(gapMs);
+  }
+  const order = () =>
+    board
+      .screen()
+      .match(/(?<=✗ project-)\d/g)
+      .join('');
+  expect(board.effects.map(({session}) => session.id)).toEqual(['s1', 's2', 's3']);
+  expect(order()).toBe('1234');
+  board.wait(3000);
+  expect(order()).toBe('4123');
 });
 
 test('a glance marks nothing; x and opening mark seen, and U unseen', () => {
@@ -36,6 +69,7 @@ test('the selection follows its session through a new order, and stays in place 
   const sessions = fifteen();
   const board = openBoard(sessions, {height: 16});
   board.press('j');
+  board.wait(3000);
   board.receive(sessions.toReversed());
   expect(board.screen()).toMatch(/› +2 ● project-2/);
   board.receive(sessions.toReversed().filter(({id}) => id !== 's2'));
@@ -72,9 +106,9 @@ test('the filter narrows while typing, minds case only with a capital, and Esc c
   expect(board.screen()).toContain('project-3');
 });
 
-test('a number jumps, even among keys that came together', () => {
+test('a number jumps', () => {
   const board = openBoard(fifteen());
-  board.hit('7', true);
+  board.press('7');
   expect(board.effects).toMatchObject([{kind: 'jump', session: {id: 's7'}}]);
 });
 

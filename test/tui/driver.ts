@@ -1,8 +1,10 @@
 import {paint} from '../../src/tui/text/line.ts';
-import {SETTLE_MS} from '../../src/tui/update/guard.ts';
-import {initialModel, update} from '../../src/tui/update/update.ts';
+import {readingTimers} from '../../src/tui/update/guard.ts';
+import {initialModel, keyTimers, update} from '../../src/tui/update/update.ts';
 import {layoutFrame} from '../../src/tui/view/frame.ts';
 import {aBoard, aRequest, aSession} from '../support/builders.ts';
+
+const KEY_NAMES = {' ': 'space', '⏎': 'enter', '⌫': 'backspace', '⇥': 'tab'};
 
 /** A session that waits with these requests. */
 export function asking(requests, fields = {}) {
@@ -27,7 +29,7 @@ export function aQuestion(...questions) {
   return aRequest({kind: 'question', tool: 'AskUserQuestion', body: {type: 'questions', questions: filled}});
 }
 
-/** The board's pure part on a clock of its own, with the wait for a settled screen done as the shell does it. */
+/** The board's pure part on a clock of its own, which runs the timers that the model asks for. */
 export function openBoard(sessions, {width = 100, height = 24, mode = 'board', ...fields}: any = {}) {
   let nowMs = 0;
   let model = initialModel({
@@ -38,26 +40,42 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
     nowMs,
     home: '/home/dev',
   });
-  let timer = {serial: model.sightSerial, dueMs: SETTLE_MS};
+  let dueTimes = new Map<string, number>();
   const effects: any[] = [];
+
+  function startTimers() {
+    const timers = [...keyTimers(model), ...readingTimers(model)].filter(
+      ({id}) => !model.elapsedTimers.includes(id),
+    );
+    dueTimes = new Map(timers.map(({id, ms}) => [id, dueTimes.get(id) ?? nowMs + ms]));
+  }
 
   function send(event) {
     const next = update(model, event, nowMs);
     model = next.model;
     effects.push(...next.effects);
-    if (model.sightSerial !== timer.serial) timer = {serial: model.sightSerial, dueMs: nowMs + SETTLE_MS};
+    startTimers();
   }
 
-  function wait(ms = 1000) {
-    nowMs += ms;
-    send(nowMs >= timer.dueMs ? {kind: 'settled', serial: timer.serial} : {kind: 'tick'});
+  function wait(ms = 1000, afterTimer = () => {}) {
+    const endMs = nowMs + ms;
+    for (;;) {
+      const [timerId, dueMs] = [...dueTimes].sort((a, b) => a[1] - b[1])[0] ?? ['', Infinity];
+      if (dueMs > endMs) break;
+      nowMs = dueMs;
+      send({kind: 'elapsed', timerId});
+      afterTimer();
+    }
+    nowMs = endMs;
+    send({kind: 'tick'});
   }
 
   function hit(name, burst = false) {
     const text = name === 'space' ? ' ' : name.length === 1 ? name : '';
-    send({kind: 'key', key: {name, text, atMs: nowMs, burst}});
+    send({kind: 'key', key: {name, text, raw: text, burst}});
   }
 
+  startTimers();
   const lines = (palette: any = 'none') => layoutFrame(model).map((line) => paint(line, palette));
   return {
     effects,
@@ -65,19 +83,28 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
     wait,
     /** Presses a key this instant. */
     hit,
-    /** Presses keys as a person who reads does: each after a pause. */
+    /** Presses keys as a person who reads does, with a pause before and after each. */
     press(...names) {
       for (const name of names) {
-        wait();
+        wait(500);
         hit(name);
+        wait(500);
       }
     },
-    type: (text) => text.split('').forEach((name) => hit(name === ' ' ? 'space' : name)),
+    /** Types text, in which ⏎ is Enter, ⌫ is Backspace and ⇥ is Tab, with `gapMs` between the keys. */
+    type(text, gapMs = 0) {
+      for (const [index, character] of text.split('').entries()) {
+        if (index > 0) wait(gapMs);
+        hit(KEY_NAMES[character] ?? character);
+      }
+    },
     receive: (next) => send({kind: 'board', beacon: '', board: aBoard({sessions: next, ...fields})}),
     lines,
     now: () => nowMs,
     screen: () => lines().join('\n'),
     selected: () => model.selectedId,
+    /** The effects that reach beyond the board. */
+    actions: () => effects.filter(({kind}) => !['seen', 'readLog', 'usageKey'].includes(kind)),
     answers: () =>
       effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
   };

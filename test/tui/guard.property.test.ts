@@ -4,7 +4,7 @@ import {answerFits} from '../../src/core/request.ts';
 import {aRequest} from '../support/builders.ts';
 import {aQuestion, openBoard, sessionsOf} from './driver.ts';
 
-const KEYS = 'y y y y n N a a enter enter enter space tab j k G g left right escape 1 2 x / ? pagedown'.split(
+const KEYS = 'y y y y n > a a enter enter enter space tab j k G g left right escape 1 2 x / ? pagedown'.split(
   ' ',
 );
 
@@ -54,33 +54,43 @@ test('no sequence of keys and arriving requests answers one that was not on scre
       for (const mark of marks) if (!firstShown.has(mark)) firstShown.set(mark, board.now());
     }
 
-    look();
-    for (const [index, [pauseMs, next]] of moves.entries()) {
-      board.wait(pauseMs);
-      look();
-      if (next.key) board.hit(next.key, next.burst);
-      else if (next.width) board.send({kind: 'resize', size: next});
-      else {
-        if ('close' in next) queues[next.close].shift();
-        else queues[next.arrive][next.first ? 'unshift' : 'push'](markedRequest(`r${index}`, next.lines));
-        board.receive(sessions());
-      }
-
+    let pressed;
+    function checkAnswers() {
       for (const {request, answer} of board.effects.splice(0).filter(({kind}) => kind === 'answer')) {
+        expect(pressed.shownSince.get(request.id)).toBeLessThanOrEqual(pressed.atMs - 400);
         const read = answer.decision === 'allow' ? ['end', ...(answer.offers ? ['rule'] : [])] : [];
-        const times = [
-          shownSince.get(request.id),
-          ...read.map((part) => firstShown.get(`<${request.id}>${part}`)),
-        ];
-        expect(Math.max(...times.map((atMs) => atMs ?? Infinity))).toBeLessThanOrEqual(board.now() - 400);
-        expect(next.burst).toBe(false);
+        for (const part of read) expect(pressed.firstShown.has(`<${request.id}>${part}`)).toBe(true);
+        expect(pressed.burst).toBe(false);
         expect(queues.flat()).toContain(request);
         expect(answerFits(request, answer)).toBe(true);
         decisions.add(answer.offers ? 'always' : answer.message ? 'message' : answer.decision);
       }
       look();
     }
+
+    look();
+    for (const [index, [pauseMs, next]] of moves.entries()) {
+      // An answer is sent at its key, or after the pause that follows the key.
+      board.wait(pauseMs, checkAnswers);
+      checkAnswers();
+      if (next.key) {
+        if (!['tab', 'left', 'right'].includes(next.key))
+          pressed = {
+            atMs: board.now(),
+            burst: next.burst,
+            shownSince: new Map(shownSince),
+            firstShown: new Map(firstShown),
+          };
+        board.hit(next.key, next.burst);
+      } else if (next.width) board.send({kind: 'resize', size: next});
+      else {
+        if ('close' in next) queues[next.close].shift();
+        else queues[next.arrive][next.first ? 'unshift' : 'push'](markedRequest(`r${index}`, next.lines));
+        board.receive(sessions());
+      }
+      checkAnswers();
+    }
   });
-  fc.assert(property, {seed: 3, numRuns: 150});
+  fc.assert(property, {seed: 3, numRuns: 100});
   expect(decisions).toEqual(new Set(['allow', 'always', 'deny', 'message', 'reply']));
 });

@@ -22,6 +22,7 @@ export interface Shell {
   dispatch(event: Event): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
   lend<T>(work: () => Promise<T>): Promise<T | undefined>;
+  pressInUsage(raw: string): void;
   quit: () => void;
 }
 
@@ -43,6 +44,8 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
       const key = effect.sessionId ?? EVERYTHING;
       return effect.muted ? muteMarks.write(key, {untilMs: Date.now() + MUTE_MS}) : muteMarks.remove(key);
     }
+    case 'usageKey':
+      return shell.pressInUsage(effect.raw);
     case 'readLog':
       return shell.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
     case 'setup':

@@ -7,8 +7,7 @@ const MAX_PASTE_LENGTH = 100_000;
 const FOCUS_REPORTS: Record<string, boolean> = {'\u001B[I': true, '\u001B[O': false};
 
 export interface InputListener {
-  /** `sequence` is what the terminal sent. */
-  onKey(key: Key, sequence: string): void;
+  onKey(key: Key): void;
   onPaste(text: string): void;
   onFocus(focused: boolean): void;
 }
@@ -21,13 +20,8 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
   function deliver(): void {
     const keys = arrived;
     arrived = [];
-    const atMs = performance.now();
-    for (const key of keys) {
-      listener.onKey(
-        {name: nameOf(key), text: textOf(key), atMs, burst: keys.length > 1},
-        key.sequence ?? '',
-      );
-    }
+    for (const key of keys)
+      listener.onKey({name: nameOf(key), text: textOf(key), raw: key.sequence ?? '', burst: keys.length > 1});
   }
 
   // Not imported, which would load it before the first frame.

@@ -5,14 +5,15 @@ import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {watchBoard} from '../../feed/feed.ts';
 import {beaconMarker} from '../../store/beacon.ts';
 import type {Model} from '../model.ts';
-import {SETTLE_MS} from '../update/guard.ts';
+import {readingTimers} from '../update/guard.ts';
 import type {Effect} from '../update/step.ts';
-import {type Event, initialModel, update} from '../update/update.ts';
+import {type Event, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
 import {attend} from './attendance.ts';
 import {perform, type Shell} from './effects.ts';
 import {readInput} from './input.ts';
 import {type Content, openScreen, screenSize} from './screen.ts';
+import {createTimers} from './timers.ts';
 
 /** Runs the board on this terminal until the user quits, which ends the process. */
 export function runBoard(mode: Model['mode']): void {
@@ -35,14 +36,16 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     home: os.homedir(),
   });
   let isDrawDue = false;
-  let timedSerial: number | undefined;
   let tickTimer: NodeJS.Timeout | undefined;
   const screen = openScreen(() => dispatch({kind: 'tick'}));
-  const shell: Shell = {mode, dispatch, lend, quit: () => process.exit(0)};
+  const shell: Shell = {mode, dispatch, lend, pressInUsage: screen.pressInInk, quit: () => process.exit(0)};
+  const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
+  const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
 
   function dispatch(event: Event): void {
     const next = update(model, event, Date.now());
     model = next.model;
+    runKeyTimers(keyTimers(model));
     next.effects.forEach(run);
     if (!isDrawDue) setImmediate(draw);
     isDrawDue = true;
@@ -57,27 +60,16 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   function draw(): void {
     isDrawDue = false;
     if (!screen.isOpen()) return;
-    const {sight, sightSerial: serial} = model;
     const drawn = screen.draw(contentOf(model));
     clearTimeout(tickTimer);
     tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
-    if (!sight || serial === timedSerial) return;
-    timedSerial = serial;
-    // Input is polled between the timer and the immediate, so a key typed during the wait never counts as later.
-    void drawn.then(() => setTimeout(() => setImmediate(dispatch, {kind: 'settled', serial}), SETTLE_MS));
+    runReadingTimers(readingTimers(model), drawn);
   }
 
-  function contentOf({view, size, board}: Model): Content {
+  function contentOf({view, size, board, message}: Model): Content {
     if (view.name !== 'usage') return {lines: layoutFrame(model)};
-    const onClose = () => dispatch({kind: 'closeView'});
-    return {
-      usage: {
-        ...size,
-        board,
-        onClose,
-        onJump: (session) => (onClose(), run({kind: 'jump', session})),
-      },
-    };
+    const onSelect = (sessionId: string | null) => dispatch({kind: 'usageSelection', sessionId});
+    return {usage: {...size, board, message, sessionId: view.sessionId, onSelect}};
   }
 
   async function lend<T>(work: () => Promise<T>): Promise<T | undefined> {
@@ -89,7 +81,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     } finally {
       screen.enter();
       attendance?.onHidden(false);
-      dispatch({kind: 'hidden'});
+      dispatch({kind: 'returned'});
       dispatch({kind: 'resize', size: screenSize()});
     }
   }
@@ -98,9 +90,9 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   const attendance = mode === 'demo' ? undefined : attend();
   attendance?.onBoard(first);
   readInput(process.stdin, {
-    onKey(key, sequence) {
+    onKey(key) {
       if (!screen.isOpen()) return;
-      screen.noteKey(sequence);
+      screen.noteKey();
       dispatch({kind: 'key', key});
       attendance?.onKey(model.board);
     },
@@ -108,7 +100,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     onFocus(focused) {
       attendance?.onFocus(focused);
       // Until now the board may have been behind another window.
-      if (focused) dispatch({kind: 'hidden'});
+      if (focused) dispatch({kind: 'returned'});
     },
   });
   process.stdout.on('resize', () => dispatch({kind: 'resize', size: screenSize()}));
@@ -116,7 +108,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   process.stdin.on('end', shell.quit).on('error', shell.quit);
   process.stdout.on('error', shell.quit);
   for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, shell.quit);
-  process.on('SIGCONT', () => dispatch({kind: 'hidden'}));
+  process.on('SIGCONT', () => dispatch({kind: 'returned'}));
   // While a program borrows the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && shell.quit());
   return (board) => {

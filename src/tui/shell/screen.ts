@@ -61,11 +61,10 @@ export function openScreen(onInkReady: () => void) {
     enter,
     leave,
     isOpen: () => isOpen,
-    /** Notes a key press, and passes it on when a view that Ink runs has the keys. */
-    noteKey(sequence: string): void {
-      inkTimer?.refresh();
-      ink?.press(sequence);
-    },
+    /** Puts off loading Ink, since more keys may follow. */
+    noteKey: () => void inkTimer?.refresh(),
+    /** Passes a key on to the view that Ink runs. */
+    pressInInk: (raw: string) => ink?.press(raw),
     /** Resolves once the content is on screen. Text that is there already costs nothing. */
     async draw(content: Content): Promise<void> {
       const painted =

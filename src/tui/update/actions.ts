@@ -3,7 +3,7 @@ import type {Session} from '../../core/session.ts';
 import type {Action} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {allow, always, askingQuestions, deny, explain} from './answering.ts';
-import {confirm, pick, previousQuestion, tick} from './choosing.ts';
+import {confirm, pick, previousQuestion, tick, write} from './choosing.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
 import {type Handler, refuse, saying, showing, type Step, step} from './step.ts';
 import {edit, erase, eraseWord, submit} from './typing.ts';
@@ -22,6 +22,11 @@ function jump(model: Model, session: Session): Step {
   if (!session.place && session.placeChoices.length > 0)
     return step(showing(selected, {name: 'picker', cursor: 0}));
   return step(selected, {kind: 'jump', session});
+}
+
+function jumpFromUsage(model: Model, sessionId: string | null): Step {
+  const session = model.board.sessions.find(({id}) => id === sessionId);
+  return session ? jump(toList(model), session) : step(model);
 }
 
 function open(model: Model, session: Session): Step {
@@ -55,7 +60,8 @@ export const ACTIONS: Record<Action, Handler> = {
   previousRequest: nextRequest(-1),
   nextRequest: nextRequest(1),
 
-  jump: onSession(jump),
+  jump: (model, key) =>
+    model.view.name === 'usage' ? jumpFromUsage(model, model.view.sessionId) : onSession(jump)(model, key),
   jumpToNumber(model, key) {
     const session = model.board.sessions.find(({number}) => String(number) === key.name);
     return session ? jump(model, session) : refuse(model, `No session has the number ${key.name}.`);
@@ -78,6 +84,7 @@ export const ACTIONS: Record<Action, Handler> = {
   tick,
   pick,
   confirm,
+  write,
   previousQuestion,
 
   submit,
@@ -86,7 +93,8 @@ export const ACTIONS: Record<Action, Handler> = {
   eraseAll: (model) => edit(model, () => ''),
 
   setup: (model) => step(model, {kind: 'setup'}),
-  usage: (model) => step(showing(model, {name: 'usage'})),
+  usage: (model) => step(showing(model, {name: 'usage', sessionId: null})),
+  browseUsage: (model, {raw}) => step(model, {kind: 'usageKey', raw}),
   log: (model) =>
     model.view.name === 'log'
       ? back(model)
@@ -94,6 +102,7 @@ export const ACTIONS: Record<Action, Handler> = {
   help: (model) => (model.view.name === 'help' ? back(model) : step(showing(model, {name: 'help'}))),
   back,
   quit: (model) => step(model, {kind: 'quit'}),
+  interrupt: (model) => step(model, {kind: 'quit'}),
   suspend: (model) => step(model, {kind: 'suspend'}),
   closePopup: (model) => (model.mode === 'popup' ? step(model, {kind: 'quit'}) : step(model)),
 };

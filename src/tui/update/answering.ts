@@ -1,26 +1,47 @@
-import type {Answer} from '../../core/request.ts';
-import {type Model, showsRows} from '../model.ts';
-import {onRequest, whyAccidental} from './guard.ts';
-import {type Handler, refuse, showing, type Step, step} from './step.ts';
+import {nameOf} from '../../core/alerts/wording.ts';
+import type {Answer, Request} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
+import {
+  findOpenRequest,
+  type Key,
+  type Model,
+  selectedRequest,
+  selectedSession,
+  showsRows,
+} from '../model.ts';
+import {whyNot} from '../view/request.ts';
+import {whyUnread} from './guard.ts';
+import {mustShowEveryLine, nextPageStart} from './paging.ts';
+import {type Handler, refuse, saying, showing, type Step, step} from './step.ts';
 
-const UNREAD = 'There is more below. Read to the end first: G goes there.';
+/** A handler for the selected request, which runs only while that request can be answered. */
+export function onRequest(
+  handle: (model: Model, key: Key, request: Request, session: Session) => Step,
+): Handler {
+  return (model, key) => {
+    const [session, request] = [selectedSession(model), selectedRequest(model)];
+    if (!session || !request) {
+      const isAsking = session?.state === 'approval' || session?.state === 'question';
+      if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
+      return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
+    }
+    if (request.status === 'sent') return refuse(model, 'Another answer came first.');
+    return request.status === 'open' ? handle(model, key, request, session) : refuse(model, whyNot(request));
+  };
+}
 
 /** The only way from a key to an answer. To deny it is enough to have seen a part; all else needs the whole. */
 export function answerWith(answer: Answer): Handler {
-  return onRequest((model, key, request, session) => {
-    const reason =
-      answer.decision !== 'deny' && model.sight?.whole === false ? UNREAD : whyAccidental(model, key);
+  return onRequest((model, _key, request, session) => {
+    const isCut = answer.decision !== 'deny' && model.visible?.whole === false;
+    const reason = isCut ? 'There is more below. Read to the end first: G goes there.' : whyUnread(model);
     if (reason) return refuse(model, reason);
-    const answered = showing({...model, answeredId: request.id}, {name: 'list'});
-    return step(answered, {kind: 'answer', session, request, answer});
+    return step(showing(model, {name: 'list'}), {kind: 'answer', session, request, answer});
   });
 }
 
 function openToRead(model: Model): Step {
-  return refuse(
-    showing(model, {name: 'open'}),
-    'It did not fit, so it was opened. Read to its end, then answer.',
-  );
+  return refuse(showing(model, {name: 'open'}), 'It did not fit, so it was opened. Read it, then answer.');
 }
 
 /** The model with a request's first question on screen. */
@@ -29,32 +50,50 @@ export function askingQuestions(model: Model, count: number): Model {
   return showing(model, {name: 'question', index: 0, replies});
 }
 
-/** Allows what is on screen, or else brings it there. */
-export const allow = onRequest((model, key, {body}) => {
-  if (body.type === 'questions') return step(askingQuestions(model, body.questions.length));
-  if (showsRows(model) && !model.sight?.whole) return openToRead(model);
-  return answerWith({decision: 'allow'})(model, key);
+const allowSelected = onRequest((model, key, request) => {
+  if (request.body.type === 'questions') return step(askingQuestions(model, request.body.questions.length));
+  if (model.visible?.whole) return answerWith({decision: 'allow'})(model, key);
+  if (showsRows(model)) return openToRead(model);
+  const scroll = nextPageStart(model, request);
+  const hasSkipped = mustShowEveryLine(request) && scroll < model.scroll;
+  const paged = {...model, scroll};
+  return hasSkipped ? refuse(paged, 'Every line must be shown before you can allow this.') : step(paged);
 });
+
+/** Allows what is on screen, or brings more of it there. With nothing to answer here, it selects the next request. */
+export const allow: Handler = (model, key) => {
+  const next = selectedRequest(model)?.status === 'open' ? undefined : findOpenRequest(model);
+  if (!next) return allowSelected(model, key);
+  const selected = {
+    ...showing(model, {name: 'list'}),
+    selectedId: next.session.id,
+    requestId: next.request.id,
+  };
+  return step(saying(selected, `Nothing to answer there. Selected the request of ${nameOf(next.session)}.`));
+};
 
 /** Denies what is on screen, or else brings it there. */
 export const deny = onRequest((model, key) =>
-  model.sight ? answerWith({decision: 'deny'})(model, key) : openToRead(model),
+  model.visible ? answerWith({decision: 'deny'})(model, key) : openToRead(model),
 );
 
 /** Starts a denial with a message. It is guarded like an answer, since the keys after it become that message. */
-export const explain = onRequest((model, key, {takesMessage}) => {
+export const explain = onRequest((model, _key, {takesMessage}) => {
   if (!takesMessage) return refuse(model, 'This agent takes no message with a denial. n denies.');
-  if (!model.sight) return openToRead(model);
-  const reason = whyAccidental(model, key);
+  if (!model.visible) return openToRead(model);
+  const reason = whyUnread(model);
   return reason ? refuse(model, reason) : step({...model, view: {name: 'message', text: ''}});
 });
 
 /** Shows what "always" would grant. A change of mode reaches far past this request, so it starts unticked. */
-export const always = onRequest((model, key, {offers}) => {
+export const always = onRequest((model, _key, {offers}) => {
   if (offers.length === 0)
     return refuse(model, 'The agent offers no rule for this request. y allows it once.');
-  if (!model.sight?.whole) return showsRows(model) ? openToRead(model) : refuse(model, UNREAD);
-  const reason = whyAccidental(model, key);
+  if (!model.visible?.whole)
+    return showsRows(model)
+      ? openToRead(model)
+      : refuse(model, 'Read the rest first: y shows the next page.');
+  const reason = whyUnread(model);
   if (reason) return refuse(model, reason);
   const picked = offers.flatMap(({kind}, index) => (kind === 'mode' && offers.length > 1 ? [] : [index]));
   return step(showing(model, {name: 'always', cursor: 0, picked}));

@@ -1,6 +1,6 @@
 import {type Model, type Reply, selectedRequest, selectedSession} from '../model.ts';
-import {answerWith} from './answering.ts';
-import {onRequest, whyAccidental} from './guard.ts';
+import {answerWith, onRequest} from './answering.ts';
+import {whyUnread} from './guard.ts';
 import {type Handler, refuse, showing, step} from './step.ts';
 
 /** Where the cursor is in the current menu, and how many choices that has. */
@@ -52,15 +52,24 @@ export const tick: Handler = (model) => {
   if (view.name === 'always')
     return step({...model, view: {...view, picked: toggled(view.picked, view.cursor)}});
   const current = currentQuestion(model);
-  if (current?.isOnText) return step({...model, view: {...current.view, name: 'reply'}});
+  if (current?.isOnText) return refuse(model, 'Press > to type an answer.');
   if (!current?.question.multiple) return step(model);
   return step(withReply(model, {picked: toggled(current.reply.picked, current.reply.cursor)}));
+};
+
+/** Opens the field for an answer of the user's own. */
+export const write: Handler = (model) => {
+  const current = currentQuestion(model);
+  if (!current) return step(model);
+  const moved = withCursor(model, current.question.options.length);
+  return step('replies' in moved.view ? {...moved, view: {...moved.view, name: 'reply'}} : moved);
 };
 
 /** Takes or ticks a choice by its number. */
 export const pick: Handler = (model, key) => {
   const cursor = Number(key.name) - 1;
   if (cursor >= (menuOf(model)?.count ?? 0)) return refuse(model, `There is no choice ${key.name}.`);
+  if (cursor === currentQuestion(model)?.question.options.length) return write(model, key);
   const isTicked = model.view.name === 'always' || currentQuestion(model)?.question.multiple;
   return (isTicked ? tick : confirm)(withCursor(model, cursor), key);
 };
@@ -82,7 +91,7 @@ export const confirm: Handler = (model, key) => {
   }
   const current = currentQuestion(model);
   const wantsText = current?.isOnText && (!current.question.multiple || current.reply.text === '');
-  return (wantsText ? tick : finishQuestion)(model, key);
+  return (wantsText ? write : finishQuestion)(model, key);
 };
 
 /** Goes on to the next question; after the last, sends all the replies. */
@@ -98,7 +107,7 @@ export const finishQuestion = onRequest((model, key) => {
   if (replies[view.index]?.length === 0)
     return refuse(model, view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.');
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
-  const reason = whyAccidental(model, key);
+  const reason = whyUnread(model);
   return reason
     ? refuse(model, reason)
     : step(showing(model, {...view, name: 'question', index: view.index + 1}));

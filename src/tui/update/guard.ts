@@ -1,68 +1,62 @@
-import type {Request} from '../../core/request.ts';
-import type {Session} from '../../core/session.ts';
+// A request takes an answer only once it could be read: it has been on screen for long enough.
 import {SECOND_MS} from '../../core/time.ts';
-import {type Key, type Model, selectedRequest, selectedSession} from '../model.ts';
-import {sightOf} from '../view/frame.ts';
-import {fingerprintOf, whyNot} from '../view/request.ts';
-import {type Handler, refuse, type Step} from './step.ts';
+import {type Model, selectedRequest} from '../model.ts';
+import {visibleIdOf, visibleRequestOf} from '../view/frame.ts';
+import {commandsInRows} from '../view/list.ts';
+import {fingerprintOf} from '../view/request.ts';
+import type {Timer} from './step.ts';
 
 /** How long a request must have been on screen before a key answers it. */
-export const SETTLE_MS = 400;
+export const READING_MS = 400;
 
-/** Terminals report no key release. A held key first repeats after up to 660 ms under common settings. */
-const REPEAT_MS = 800;
+/** The same for a request that replaced another, since a key may still be on its way to the one that closed. */
+export const REPLACED_READING_MS = SECOND_MS;
 
-/** How long a hand may still be on its way to a key for a request that has since gone. */
-const REPLACED_MS = 5 * SECOND_MS;
+/** A request that appears this soon after another closed has replaced it. */
+const REPLACES_WITHIN_MS = 2 * SECOND_MS;
 
-const AMONG_OTHERS = 'That key came with others, as pasted text does. Press it alone.';
-
-/** Starts the wait anew whenever the screen shows anything of a request that it did not show before. */
-export function trackSight(model: Model): Model {
-  const [before, sight] = [model.sight, sightOf(model)];
-  const isNothingNew = sight?.subject === before?.subject && (!sight?.whole || before?.whole);
-  return isNothingNew
-    ? {...model, sight}
-    : {...model, sight, sightSerial: model.sightSerial + 1, settled: false};
+/** Records which requests are on screen now. `isByKey` says that the user brought them there. */
+export function trackVisible(model: Model, before: Model, isByKey: boolean): Model {
+  const closedAtMs = hasClosedElsewhere(model, before) ? model.nowMs : model.closedAtMs;
+  const visible = visibleRequestOf(model);
+  const isReplacement =
+    visible?.id === before.visible?.id
+      ? model.isReplacement
+      : !isByKey && model.nowMs - closedAtMs < REPLACES_WITHIN_MS;
+  const tracked = {...model, closedAtMs, visible, isReplacement, rowCommands: commandsInRows(model)};
+  const ids = new Set(readingTimers(tracked).map(({id}) => id));
+  return {...tracked, elapsedTimers: model.elapsedTimers.filter((id) => ids.has(id))};
 }
 
-/** Notes when a request that could be answered left the screen by no act of the user's. */
-export function trackLoss(model: Model, before: Model): Model {
-  const [was, is] = [selectedRequest(before), selectedRequest(model)];
-  const wasOpen = before.sight && was?.status === 'open' && was.id !== model.answeredId;
-  if (model.board === before.board || !wasOpen) return model;
-  return is && is.status !== 'sent' && fingerprintOf(is) === fingerprintOf(was)
-    ? model
-    : {...model, lostAtMs: model.nowMs};
+function hasClosedElsewhere(model: Model, before: Model): boolean {
+  const was = selectedRequest(before);
+  if (model.board === before.board || was?.status !== 'open' || was.id === model.answeredId) return false;
+  const is = model.board.sessions.flatMap(({requests}) => requests).find(({id}) => id === was.id);
+  return !is || is.status === 'sent' || fingerprintOf(is) !== fingerprintOf(was);
 }
 
-/** Why this key press must decide nothing, or undefined when a person meant it for the request on screen. */
-export function whyAccidental(model: Model, key: Key): string | undefined {
-  const {lastKey, sight, settled, lostAtMs, nowMs} = model;
-  const sinceLastMs = key.atMs - (lastKey?.atMs ?? -Infinity);
-  if (key.burst) return AMONG_OTHERS;
-  if (lastKey?.name === key.name && sinceLastMs < REPEAT_MS)
-    return 'That key may be held down. Let go, wait a second and press it again.';
-  // The end of a long paste, or a word that was meant for another window.
-  if (key.text !== '' && (lastKey?.burst || lastKey?.text) && sinceLastMs < SETTLE_MS) return AMONG_OTHERS;
-  if (!sight) return 'The request is not on screen.';
-  if (nowMs - lostAtMs < REPLACED_MS)
+/** One wait for the selected request, and one for each command that stands whole in its row. */
+export function readingTimers(model: Model): Timer[] {
+  const {visible, rowCommands, isReplacement} = model;
+  const ms = isReplacement ? REPLACED_READING_MS : READING_MS;
+  return [
+    ...(visible ? [{id: timerId(model, 'selected', visible.id), ms}] : []),
+    ...rowCommands.map((id) => ({id: timerId(model, 'row', id), ms: READING_MS})),
+  ];
+}
+
+function timerId({returnCount}: Model, place: 'selected' | 'row', visibleId: string | null): string {
+  return `${place}:${returnCount}:${visibleId}`;
+}
+
+/** Why the selected request cannot have been read yet, or undefined when it can take an answer. */
+export function whyUnread(model: Model): string | undefined {
+  const {visible, elapsedTimers, isReplacement} = model;
+  if (!visible) return 'The request is not on screen.';
+  if (elapsedTimers.includes(timerId(model, 'selected', visible.id))) return undefined;
+  if (isReplacement)
     return 'That request closed, and this one has only just appeared. Read it, then press the key again.';
-  return settled ? undefined : 'This has only just appeared. Read it, then press the key again.';
-}
-
-/** A handler for the selected request, which runs only while that can be answered. */
-export function onRequest(
-  handle: (model: Model, key: Key, request: Request, session: Session) => Step,
-): Handler {
-  return (model, key) => {
-    const [session, request] = [selectedSession(model), selectedRequest(model)];
-    if (!session || !request) {
-      const isAsking = session?.state === 'approval' || session?.state === 'question';
-      if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
-      return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
-    }
-    if (request.status === 'sent') return refuse(model, 'Another answer came first.');
-    return request.status === 'open' ? handle(model, key, request, session) : refuse(model, whyNot(request));
-  };
+  return elapsedTimers.includes(timerId(model, 'row', visibleIdOf(model)))
+    ? undefined
+    : 'This has only just appeared. Read it, then press the key again.';
 }

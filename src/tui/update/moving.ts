@@ -1,4 +1,4 @@
-import {needsYou} from '../../core/session.ts';
+import {needsYou, type Session} from '../../core/session.ts';
 import {clamp, listedSessions, type Model, selectedSession, showsRows} from '../model.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
 import {menuOf, withCursor} from './choosing.ts';
@@ -30,14 +30,16 @@ function selectBy(model: Model, by: number): Model {
   return {...model, selectedId: sessions[index]?.id ?? null};
 }
 
-/** Selects the next session that needs the user, or else the next with unseen news, and goes round at the end. */
+/** Goes round the sessions that need the user or have unseen news. From any other row, a need comes first. */
 export function nextNeed(direction: 1 | -1): Handler {
+  const isWaiting = (session: Session) => needsYou(session) || session.unseen;
   return (model) => {
     const listed = listedSessions(model);
     const sessions = direction === 1 ? listed : listed.toReversed();
     const index = sessions.findIndex(({id}) => id === model.selectedId);
-    const others = [...sessions.slice(index + 1), ...sessions.slice(0, index)];
-    const next = others.find(needsYou) ?? others.find(({unseen}) => unseen);
+    const [current, others] = [sessions[index], [...sessions.slice(index + 1), ...sessions.slice(0, index)]];
+    const next =
+      (current && isWaiting(current) ? undefined : others.find(needsYou)) ?? others.find(isWaiting);
     return next ? step({...model, selectedId: next.id}) : refuse(model, 'No other session needs you.');
   };
 }

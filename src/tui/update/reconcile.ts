@@ -2,6 +2,8 @@ import {needsYou} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {
   clamp,
+  findOpenRequest,
+  type Key,
   listedSessions,
   type Model,
   selectedRequest,
@@ -13,18 +15,22 @@ import {listHeights, pageHeight} from '../view/geometry.ts';
 import {pageOf} from '../view/page.ts';
 import {fingerprintOf} from '../view/request.ts';
 import {menuOf} from './choosing.ts';
-import {trackLoss, trackSight} from './guard.ts';
+import {trackVisible} from './guard.ts';
+import {dropStaleAction} from './keyboard.ts';
+import {trackShownLines} from './paging.ts';
 import {saying, showing} from './step.ts';
 
 /** The views that belong to one session or one request, and end with it. */
 const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
 
-/** Brings selection, view, scrolling and sight into line with whatever changed since `before`. */
-export function reconcile(model: Model, before: Model): Model {
-  const selected = withRequest(withSession(model, before), before);
-  const scrolled = withScroll(withView(trackLoss(selected, before), before), before);
-  const hasExpired = (scrolled.message?.untilMs ?? Infinity) <= scrolled.nowMs;
-  return trackSight(hasExpired ? {...scrolled, message: null} : scrolled);
+/** Brings selection, view and scrolling into line with whatever changed since `before`, and records what is visible. */
+export function reconcile(model: Model, before: Model, key?: Key): Model {
+  const selected = withNextRequest(withRequest(withSession(model, before), before));
+  const scrolled = withScroll(withView(selected, before), before);
+  // Keys that arrive together share one frame, so the pages between them are never drawn.
+  const shown = dropStaleAction(key?.burst ? scrolled : trackShownLines(scrolled));
+  const hasExpired = (shown.message?.untilMs ?? Infinity) <= shown.nowMs;
+  return trackVisible(hasExpired ? {...shown, message: null} : shown, before, key !== undefined);
 }
 
 function withSession(model: Model, before: Model): Model {
@@ -53,6 +59,14 @@ function withRequest(model: Model, before: Model): Model {
   if (current && !wasJustSent) return model;
   const next = requests.find(({status}) => status !== 'sent') ?? current ?? requests[0];
   return {...model, requestId: next?.id ?? null};
+}
+
+/** After an answer, the next open request takes the selection, also if it arrives later. */
+function withNextRequest(model: Model): Model {
+  const next = model.isAdvancing && findOpenRequest(model);
+  return next
+    ? {...model, selectedId: next.session.id, requestId: next.request.id, isAdvancing: false}
+    : model;
 }
 
 /** Another request never takes the place of the one that is being read or answered. */
@@ -84,5 +98,5 @@ function withScroll(model: Model, before: Model): Model {
   const followed =
     focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
   const scroll = clamp(isNewOffer ? (focus?.start ?? 0) - 1 : followed, 0, lines.length - height);
-  return {...model, scroll, readToEnd: model.readToEnd || scroll + height >= lines.length};
+  return {...model, scroll};
 }

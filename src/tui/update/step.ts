@@ -14,6 +14,7 @@ export type Effect =
   | {kind: 'place'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}
   | {kind: 'mute'; sessionId: string | null; muted: boolean}
+  | {kind: 'usageKey'; raw: string}
   | {kind: 'readLog' | 'setup' | 'suspend' | 'quit'};
 
 /** The next model, and what to do on the way. */
@@ -22,7 +23,13 @@ export interface Step {
   effects: Effect[];
 }
 
-/** What one action does. `model.lastKey` is still the key before this one. */
+/** A wait that the model asks for. It runs for as long as the model asks for its `id`, and ends in an `elapsed` event. */
+export interface Timer {
+  id: string;
+  ms: number;
+}
+
+/** What one action does. */
 export type Handler = (model: Model, key: Key) => Step;
 
 /** A step to that model. */
@@ -42,5 +49,5 @@ export function refuse(model: Model, reason: string): Step {
 
 /** The model in another view, at its start. */
 export function showing(model: Model, view: View): Model {
-  return {...model, view, scroll: 0, readToEnd: false};
+  return {...model, view, scroll: 0};
 }

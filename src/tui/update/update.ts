@@ -1,13 +1,11 @@
 import type {Board} from '../../core/board.ts';
 import type {LogEntry} from '../../store/log.ts';
-import {actionOf} from '../keys.ts';
 import type {Key, Model, Size} from '../model.ts';
 import type {Tone} from '../theme.ts';
-import {fieldOf} from '../view/footer.ts';
-import {ACTIONS} from './actions.ts';
+import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
-import {refuse, saying, showing, type Step, step} from './step.ts';
-import {edit} from './typing.ts';
+import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
+import {saying, type Step, step, type Timer} from './step.ts';
 
 export type Event =
   | {kind: 'key'; key: Key}
@@ -16,10 +14,10 @@ export type Event =
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; tone: Tone}
-  // The sight with this serial has been on screen for long enough.
-  | {kind: 'settled'; serial: number}
-  // `hidden`: the screen was out of the user's sight, as after Ctrl-Z.
-  | {kind: 'tick' | 'closeView' | 'hidden'};
+  | {kind: 'usageSelection'; sessionId: string | null}
+  | {kind: 'elapsed'; timerId: string}
+  // `returned`: the user could not see the board until now, as after Ctrl-Z.
+  | {kind: 'tick' | 'returned'};
 
 /** The model that the first frame shows. */
 export function initialModel(
@@ -33,15 +31,20 @@ export function initialModel(
     requestId: null,
     top: 0,
     scroll: 0,
-    readToEnd: false,
+    shownLines: null,
     message: null,
-    lastKey: null,
+    sequence: null,
+    keyCount: 0,
     touchedAtMs: -Infinity,
-    sight: null,
-    sightSerial: 0,
-    settled: false,
+    sortedSessions: null,
+    visible: null,
+    isReplacement: false,
+    closedAtMs: -Infinity,
+    rowCommands: [],
+    elapsedTimers: [],
+    returnCount: 0,
     answeredId: null,
-    lostAtMs: -Infinity,
+    isAdvancing: false,
   };
   return reconcile(model, model);
 }
@@ -49,22 +52,23 @@ export function initialModel(
 /** All that the board does, as a pure function. */
 export function update(before: Model, event: Event, nowMs: number): Step {
   const {model, effects} = handle({...before, nowMs}, event);
-  return {model: reconcile(model, before), effects};
+  return {model: reconcile(model, before, event.kind === 'key' ? event.key : undefined), effects};
+}
+
+/** The waits that count from the last key. */
+export function keyTimers(model: Model): Timer[] {
+  return [pauseTimer(model), orderTimer(model)].filter((timer) => timer !== undefined);
 }
 
 function handle(model: Model, event: Event): Step {
   switch (event.kind) {
-    case 'key': {
-      const next = press({...model, message: null, touchedAtMs: model.nowMs}, event.key);
-      return {...next, model: {...next.model, lastKey: event.key, lostAtMs: -Infinity}};
-    }
+    case 'key':
+      return pressKey(noteInput(model), event.key);
     case 'paste':
-      return fieldOf(model)
-        ? edit(model, (text) => text + event.text)
-        : refuse(model, 'Pasted text does nothing here.');
+      return paste(noteInput(model), event.text);
     case 'board':
       return {
-        model: {...model, board: event.board, beacon: event.beacon},
+        model: {...receiveBoard(model, event.board), beacon: event.beacon},
         effects: model.view.name === 'log' ? [{kind: 'readLog'}] : [],
       };
     case 'resize':
@@ -75,18 +79,22 @@ function handle(model: Model, event: Event): Step {
       );
     case 'message':
       return step(saying(model, event.text, event.tone));
-    case 'settled':
-      return step({...model, settled: model.settled || event.serial === model.sightSerial});
-    case 'closeView':
-      return step(showing(model, {name: 'list'}));
-    case 'hidden':
-      return step({...model, sight: null, settled: false});
+    case 'usageSelection':
+      return step(
+        model.view.name === 'usage' ? {...model, view: {name: 'usage', sessionId: event.sessionId}} : model,
+      );
+    case 'elapsed':
+      if (event.timerId === pauseTimer(model)?.id) return endSequence(model);
+      if (event.timerId === orderTimer(model)?.id) return step(releaseOrder(model));
+      return step({...model, elapsedTimers: [...model.elapsedTimers, event.timerId]});
+    case 'returned':
+      return step({...model, returnCount: model.returnCount + 1});
     case 'tick':
       return step(model);
   }
 }
 
-function press(model: Model, key: Key): Step {
-  const action = actionOf(model.view.name, key.name);
-  return action ? ACTIONS[action](model, key) : edit(model, (text) => text + key.text);
+function noteInput(model: Model): Model {
+  const keyCount = model.keyCount + 1;
+  return holdOrder({...model, keyCount, message: null, touchedAtMs: model.nowMs, isAdvancing: false});
 }

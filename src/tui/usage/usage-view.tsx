@@ -1,9 +1,10 @@
 import {type Key, useInput} from 'ink';
-import {type ReactElement, useState} from 'react';
+import {type ReactElement, useEffect, useState} from 'react';
 import type {Board} from '../../core/board.ts';
-import {needsYou, type Session} from '../../core/session.ts';
+import {needsYou} from '../../core/session.ts';
 import {formatDay, startOfDay} from '../../core/usage/days.ts';
 import {Lines} from '../lines.tsx';
+import type {Model} from '../model.ts';
 import {indent, paragraph} from '../text/pieces.ts';
 import {span} from '../text/line.ts';
 import {INSET} from '../view/geometry.ts';
@@ -16,12 +17,21 @@ export interface UsageViewProps {
   width: number;
   height: number;
   board: Board;
-  onJump: (session: Session) => void;
-  onClose: () => void;
+  message: Model['message'];
+  /** The session that Enter jumps to, as `onSelect` last reported it. */
+  sessionId: string | null;
+  onSelect: (sessionId: string | null) => void;
 }
 
-/** The whole screen behind `u`. It takes its own keys, and draws its own footer. */
-export function UsageView({width: fullWidth, height, board, onJump, onClose}: UsageViewProps): ReactElement {
+/** The whole screen behind `u`. It keeps its own page and cursor, and gets the keys that the board passes on. */
+export function UsageView({
+  width: fullWidth,
+  height,
+  board,
+  message,
+  sessionId,
+  onSelect,
+}: UsageViewProps): ReactElement {
   const width = fullWidth - 2;
   const [state, setState] = useState(START);
   const to = dayBefore(state.daysBack);
@@ -38,19 +48,22 @@ export function UsageView({width: fullWidth, height, board, onJump, onClose}: Us
     : waitingBody(problem, board.usage?.scanned, width - INSET);
   const selected = state.page === 'sessions' ? live.get(report?.sessions[state.row]?.id ?? '-') : undefined;
 
+  const selectedId = selected?.id ?? null;
+  useEffect(() => {
+    if (selectedId !== sessionId) onSelect(selectedId);
+  }, [selectedId, sessionId, onSelect]);
+
   useInput((input, key) => {
     const {lastRow, pageRows} = reachOf(state, body, height);
-    for (const name of namesOf(input, key)) {
-      if (name === 'escape' || name === 'q' || name === 'u') return onClose();
-      if (name === 'enter' && selected) return onJump(selected);
-      setState((current) => browse(current, name, lastRow, pageRows));
-    }
+    for (const name of namesOf(input, key)) setState((current) => browse(current, name, lastRow, pageRows));
   });
 
   const dates = spanText({from: from ?? report?.from ?? to, to});
   const needCount = board.sessions.filter(needsYou).length;
   const frame = {width, height, dates, canJump: selected !== undefined, needCount};
-  return <Lines lines={indent(layoutUsage(state, body, frame), 1)} />;
+  const notice = message ? paragraph(message.text, width, message.tone).slice(0, 2) : [];
+  const lines = [...layoutUsage(state, body, frame).slice(0, height - notice.length), ...notice];
+  return <Lines lines={indent(lines, 1)} />;
 }
 
 function dayBefore(days: number): string {
@@ -66,8 +79,6 @@ function waitingBody(problem: string | undefined, scanned: number | undefined, w
 /** Letters that are typed in quick succession arrive as one input. */
 function namesOf(input: string, key: Key): string[] {
   const named = {
-    escape: key.escape,
-    enter: key.return,
     'shift-tab': key.tab && key.shift,
     tab: key.tab,
     left: key.leftArrow,

@@ -6,16 +6,16 @@ import {keyHints, paragraph} from '../text/pieces.ts';
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
 export function layoutFooter(model: Model, scrolls: boolean, width: number): Line[] {
-  const {message, sight, size} = model;
+  const {message, visible, size} = model;
   const field = fieldOf(model);
   const typed = field && tailOf(field.text, width - widthOf(field.prompt) - 1);
   const input = field
     ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]]
     : [];
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
-  const room = (sight ? 2 : Math.floor(size.height / 2)) - input.length;
+  const room = (visible ? 2 : Math.floor(size.height / 2)) - input.length;
   const lines = [...(message ? paragraph(message.text, width, message.tone).slice(0, room) : []), ...input];
-  return lines.length > 1 && sight ? lines : [...lines, hintLine(model, scrolls, width)];
+  return lines.length > 1 && visible ? lines : [...lines, hintLine(model, scrolls, width)];
 }
 
 /** The keys that work now, as many as fit. */

@@ -1,12 +1,11 @@
-import {type Model, selectedRequest, showsRows, type Sight} from '../model.ts';
+import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
 import {clip, gap, type Line, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph, rule} from '../text/pieces.ts';
 import {layoutFooter} from './footer.ts';
 import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
 import {layoutHeader} from './header.ts';
-import {layoutList, layoutPane} from './list.ts';
+import {layoutList, layoutPane, requestVisibleId} from './list.ts';
 import {pageOf} from './page.ts';
-import {fingerprintOf} from './request.ts';
 
 /** The whole screen: exactly as many lines as it is high, and none wider than it. */
 export function layoutFrame(model: Model): Line[] {
@@ -41,20 +40,29 @@ function layoutPage(model: Model): {lines: Line[]; scrolls: boolean} {
   };
 }
 
+/** Names the selected request, and the step of answering it that the view shows. */
+export function visibleIdOf(model: Model): string | null {
+  const [{view}, request] = [model, selectedRequest(model)];
+  if (!request) return null;
+  const id = requestVisibleId(model.selectedId, request);
+  if (view.name === 'always') return `${id}:always`;
+  return 'replies' in view ? `${id}:${view.index}` : id;
+}
+
 /** What the frame shows of the selected request. Only that can be answered. */
-export function sightOf(model: Model): Sight | null {
-  const {view} = model;
-  const request = selectedRequest(model);
-  if (!request || isTooSmall(model)) return null;
-  const subject = `${model.selectedId}:${fingerprintOf(request)}`;
+export function visibleRequestOf(model: Model): VisibleRequest | null {
+  const {view, shownLines} = model;
+  const id = visibleIdOf(model);
+  if (!id || isTooSmall(model)) return null;
   if (showsRows(model)) {
     const {shows} = layoutPane(model);
-    return shows === 'nothing' ? null : {subject, whole: shows === 'all'};
+    return shows === 'nothing' ? null : {id, whole: shows === 'all'};
   }
+  const whole = shownLines?.visibleId === id && shownLines.isComplete;
   if (view.name === 'open' || view.name === 'message') {
     const showsOnlyHeading = model.scroll + pageHeight(model) <= (pageOf(model).textStart ?? 0);
-    return showsOnlyHeading ? null : {subject, whole: model.readToEnd};
+    return showsOnlyHeading ? null : {id, whole};
   }
-  if (view.name === 'always') return {subject: `${subject}:always`, whole: model.readToEnd};
-  return 'replies' in view ? {subject: `${subject}:${view.index}`, whole: true} : null;
+  if (view.name === 'always') return {id, whole};
+  return 'replies' in view ? {id, whole: true} : null;
 }

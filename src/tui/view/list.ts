@@ -1,29 +1,60 @@
+import {isShortPlainCommand} from '../../core/request-flags.ts';
+import type {Request} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
-import {listedSessions, type Model, selectedRequest, selectedSession} from '../model.ts';
+import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
 import {gap, join, type Line, span} from '../text/line.ts';
 import {indent, paragraph, rule} from '../text/pieces.ts';
-import {innerWidth, INSET, leadLines, listHeights, textWidth} from './geometry.ts';
-import {requestHeading, requestPreview} from './request.ts';
+import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from './geometry.ts';
+import {fingerprintOf, requestHeading, requestPreview} from './request.ts';
 import {layoutRows} from './rows.ts';
 import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
 
 /** The notes, the rows, and the details of the selected session. */
 export function layoutList(model: Model): Line[] {
-  const {board, nowMs, selectedId, top} = model;
+  const {board} = model;
   const width = innerWidth(model);
-  const sessions = listedSessions(model);
   const heights = listHeights(model);
   const session = selectedSession(model);
-  const window = {top, height: heights.rows};
   return [
     ...leadLines(model),
-    ...layoutRows(sessions, {width, nowMs, settings: board.settings, selectedId, window}),
+    ...rowLines(model),
     ...(heights.hasTally ? [tally(model, heights.rows)] : []),
     ...(board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
     ...(session && heights.pane > 0 ? [rule(sessionTitle(session, model), width)] : []),
     ...indent(layoutPane(model).lines, INSET),
   ];
+}
+
+function rowLines(model: Model): Line[] {
+  const {board, nowMs, selectedId, top} = model;
+  const window = {top, height: listHeights(model).rows};
+  return layoutRows(listedSessions(model), {
+    width: innerWidth(model),
+    nowMs,
+    settings: board.settings,
+    selectedId,
+    window,
+  });
+}
+
+/** Differs for every request, and changes with its text. */
+export function requestVisibleId(sessionId: string | null, request: Request): string {
+  return `${sessionId}:${fingerprintOf(request)}`;
+}
+
+/** The ids of the short commands, with no flag or warning, that their rows show whole. */
+export function commandsInRows(model: Model): string[] {
+  if (!showsRows(model) || isTooSmall(model)) return [];
+  const sessions = listedSessions(model).slice(model.top, model.top + listHeights(model).rows);
+  let rows: Line[] | undefined;
+  return sessions.flatMap(({id, requests}, index) => {
+    const request = requests.find(({status}) => status !== 'sent');
+    if (request?.status !== 'open' || !isShortPlainCommand(request, model.board.settings)) return [];
+    rows ??= rowLines(model);
+    const lastText = rows[index]?.findLast(({text}) => text.trim() !== '')?.text;
+    return lastText === request.summary ? [requestVisibleId(id, request)] : [];
+  });
 }
 
 /** The details under the rows, and how much of the selected request they show. */

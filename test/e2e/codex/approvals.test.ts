@@ -26,11 +26,11 @@ test('y allows a command while the terminal shows its own dialog, with one alert
   expect(desk.alerts.all().filter(({level}) => level === 'need')).toHaveLength(1);
 });
 
-test('N denies with a message that reaches the model', async () => {
+test('> denies with a message that reaches the model', async () => {
   await session.prompt([command('touch denied')]);
   await session.waitForState('approval', isAnswerable);
   await board.waitForText(/\$ .*touch denied/);
-  await board.decide('N', async () => !(await board.screen()).includes('y allow'));
+  await board.decide('>', async () => !(await board.screen()).includes('y allow'));
   for (const key of 'nope') await board.press(key);
   await board.waitForText('nope');
   await board.decide('Enter', received('"nope"'));

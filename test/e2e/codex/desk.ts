@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {setTimeout as pause} from 'node:timers/promises';
-import {SETTLE_MS} from '../../../src/tui/update/guard.ts';
+import {pressAfterReading} from '../../support/board.ts';
 import {CLI, createSandbox, ROOT} from '../../support/sandbox.ts';
 import {recordAlerts} from '../../support/sidecar.ts';
 import {createTmux} from '../../support/tmux.ts';
@@ -21,18 +20,10 @@ export async function openDesk({sidecar = true} = {}) {
     await pane.waitForText('q quit');
     return {
       ...pane,
-      /** The board refuses a key that comes too soon, so this takes a reader's time, and presses again when told to. */
+      /** Presses a key once, after a reader's time, and waits for its result. */
       async decide(key, isDone) {
-        await pause(SETTLE_MS + 100);
-        await pane.press(key);
-        let pressedAtMs = performance.now();
-        await waitFor(async () => {
-          const isRefused =
-            performance.now() - pressedAtMs > 1500 && (await pane.screen()).includes(' again.');
-          if (isRefused) await pane.press(key);
-          if (isRefused) pressedAtMs = performance.now();
-          return isDone();
-        }, pane.screen);
+        await pressAfterReading(pane, key);
+        await waitFor(isDone, pane.screen);
       },
     };
   }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, expect, test} from 'vitest';
+import {pressAfterReading} from '../../support/board.ts';
 import {waitFor} from '../../support/wait.ts';
 import {prepareClaude} from '../support/claude.ts';
 import {codexBinary} from '../support/codex.ts';
@@ -52,7 +53,7 @@ test("without the link, a hook's pane is not believed: the user picks a terminal
   const screen = await board.waitForText(`tmux ${second.pane.id}`);
   expect(screen).toContain(`tmux ${first.pane.id}`);
   // The wrong one, which the link must overrule in the next test.
-  await board.press(new RegExp(`(\\d)\\W+tmux ${first.pane.id},`).exec(screen)?.[1]);
+  await pressAfterReading(board, new RegExp(`(\\d)\\W+tmux ${first.pane.id},`).exec(screen)?.[1]);
   await desk.waitForStatus((status) => status.sessions[0].terminal === `tmux ${first.pane.id}`);
   await board.press('C-c');
 });

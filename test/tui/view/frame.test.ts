@@ -53,7 +53,7 @@ test('the board at 100 columns', () => {
 
 
 
-     y allow   n deny   N say why   space open   ⏎ jump   tab next   m mute   ? keys   q quit
+     y allow   n deny   > say why   space open   ⏎ jump   tab next   m mute   ? keys   q quit
     "
   `);
 });
@@ -80,7 +80,7 @@ test('no view at any size overflows, or lets a control character through', () =>
   const hostile = fc.string({
     unit: fc.constantFrom('\u001B[2J', '\u202E', '\r', '\n', '\t', '\u009B', '字', 'e\u0301', 'ab '),
   });
-  const keys = fc.array(fc.constantFrom('space', 'y', 'a', 'N', '?', 'G', 'j', '/', '3', 'escape'), {
+  const keys = fc.array(fc.constantFrom('space', 'y', 'a', '>', '?', 'G', 'j', '/', '3', 'escape'), {
     maxLength: 4,
   });
   const size = fc.record({width: fc.integer({min: 2, max: 120}), height: fc.integer({min: 1, max: 30})});

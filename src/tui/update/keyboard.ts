@@ -1,0 +1,208 @@
+// Tells commands from text that was typed into the wrong window. A letter or digit with an effect outside the board
+// must stand alone, and keys that look like text lock the board. `guard.ts` checks that a request could be read.
+import {nameOf} from '../../core/alerts/wording.ts';
+import {type Action, actionOf} from '../keys.ts';
+import {
+  findOpenRequest,
+  type Key,
+  type KeySequence,
+  type Model,
+  selectedRequest,
+  selectedSession,
+} from '../model.ts';
+import {visibleIdOf} from '../view/frame.ts';
+import {ACTIONS} from './actions.ts';
+import {type Effect, refuse, saying, showing, type Step, step, type Timer} from './step.ts';
+import {edit} from './typing.ts';
+
+/** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
+export const PAUSE_MS = 500;
+
+/** The pause that unlocks the board. It is longer, because people hesitate in the middle of a sentence. */
+export const UNLOCK_MS = 1000;
+
+const TYPING = 'You are typing into bellboard. Keys are ignored until you pause or press esc.';
+
+/** Characters that only move, open or mark. They are not typing by themselves. */
+const HARMLESS = /^[jkgGxU ]$/;
+
+const TAB_OR_ARROW = /^(?:tab|shift-tab|up|down|left|right)$/;
+
+/** A movement can be the first half of these actions, because they act on what is selected. */
+const SELECTION_ACTIONS = new Set<Action>(['deny', 'explain', 'always', 'jump', 'mute', 'confirm', 'write']);
+
+/** The actions that have an effect outside the board, or are a step towards one. */
+const GUARDED_ACTIONS = new Set<Action>([
+  ...SELECTION_ACTIONS,
+  'allow',
+  'pick',
+  'jumpToNumber',
+  'muteAll',
+  'setup',
+]);
+
+/** Handles one key press, in any view. */
+export function pressKey(model: Model, key: Key): Step {
+  const action = actionOf(model.view.name, key.name);
+  const sequence = model.sequence ?? startSequence(model);
+  if (action === 'interrupt' || action === 'suspend') return ACTIONS[action]({...model, sequence: null}, key);
+  if (sequence.isLocked) return key.name === 'escape' ? step({...model, sequence: null}) : lock(model);
+  if (sequence.pending) return interruptPending(model, sequence, key);
+  if (hasTextField(model)) return pressInField(model, action, key);
+
+  const next = action ? ACTIONS[action](model, key) : step(model);
+  if (looksLikeText(model, sequence, {key, action, next})) return lock(model);
+  const continued = continueSequence(sequence, key, action);
+  const label = continued && key.text !== '' && action !== 'write' ? describeAction(next) : undefined;
+  if (!continued || !label) return noteAnswer({...next, model: {...next.model, sequence: continued}});
+
+  const {view, selectedId, message} = next.model;
+  const isForRequest = view.name === 'reply' || next.effects.some(isAnswer);
+  const visibleId = isForRequest ? visibleIdOf(model) : null;
+  const pending = {effects: next.effects, view, selectedId, message, visibleId};
+  return step(
+    saying({...model, sequence: {...continued, pending}}, `${label}… Another key cancels.`, 'accent'),
+  );
+}
+
+/** Pasted text goes into a text field. Anywhere else it locks the board, since Enter often follows it. */
+export function paste(model: Model, text: string): Step {
+  if (hasTextField(model)) return edit(model, (typed) => typed + text);
+  return refuse(lock(model).model, 'Pasted text does nothing here.');
+}
+
+/** The wait for the pause that ends the current sequence. Each key starts a new one. */
+export function pauseTimer({sequence, keyCount}: Model): Timer | undefined {
+  return sequence ? {id: `pause:${keyCount}`, ms: sequence.isLocked ? UNLOCK_MS : PAUSE_MS} : undefined;
+}
+
+/** Unlocks the board, or performs the pending action. */
+export function endSequence(model: Model): Step {
+  const pending = model.sequence?.pending;
+  if (!pending) return step({...model, sequence: null});
+  const {view, selectedId, message, effects} = pending;
+  const shown = view.name === model.view.name ? model : showing(model, view);
+  return noteAnswer({model: {...shown, selectedId, message, sequence: null}, effects});
+}
+
+/** Drops a pending answer when its request has closed or changed, so that it can never reach another request. */
+export function dropStaleAction(model: Model): Model {
+  const {sequence} = model;
+  if (!sequence?.pending?.visibleId) return model;
+  if (sequence.pending.visibleId === visibleIdOf(model) && selectedRequest(model)?.status === 'open')
+    return model;
+  const text = 'That request was answered elsewhere, or has changed, so nothing was sent.';
+  return saying({...model, sequence: {...sequence, pending: null}}, text, 'attention');
+}
+
+function startSequence(model: Model): KeySequence {
+  const {view, selectedId, requestId, scroll} = model;
+  const start = {view, selectedId, requestId, scroll};
+  return {
+    start,
+    startVisibleId: visibleIdOf(model),
+    wasUnseen: selectedSession(model)?.unseen ?? false,
+    typed: 'nothing',
+    lastAction: undefined,
+    pending: null,
+    isLocked: false,
+  };
+}
+
+/** The sequence with one more key. Keys such as Tab, Esc and the arrows are not part of text, so they end it. */
+function continueSequence(sequence: KeySequence, key: Key, action: Action | undefined): KeySequence | null {
+  if (!isTextKey(key)) return action && !key.name.startsWith('ctrl-') ? null : sequence;
+  const isHarmless = HARMLESS.test(key.text) && sequence.typed !== 'other';
+  return {...sequence, typed: isHarmless ? 'harmless' : 'other', lastAction: action};
+}
+
+function looksLikeText(
+  model: Model,
+  {typed, start, wasUnseen, lastAction}: KeySequence,
+  {key, action, next}: {key: Key; action: Action | undefined; next: Step},
+): boolean {
+  if (!action) return key.text !== '' && !HARMLESS.test(key.text);
+  if (key.burst && next.effects.some(isAnswer)) return true;
+  if (typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
+  // `y` may page on quickly, and digits may tick several choices.
+  if (typed === 'other') return action !== lastAction || describeAction(next) !== undefined;
+  // No word consists of harmless letters and a final y. Others do, such as "gn", "km" and "k" before Enter.
+  if (action === 'allow') return false;
+  const {view, selectedId, requestId, scroll} = model;
+  const hasMoved = JSON.stringify({view, selectedId, requestId, scroll}) !== JSON.stringify(start);
+  const hasMarked = wasUnseen && !selectedSession(model)?.unseen;
+  return !(SELECTION_ACTIONS.has(action) && view.name === start.view.name && (hasMoved || hasMarked));
+}
+
+/** Locks the board, and undoes what the first letters of the text did to the view and the selection. */
+function lock(model: Model): Step {
+  const sequence = model.sequence ?? startSequence(model);
+  const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
+  return refuse({...restored, sequence: {...sequence, pending: null, isLocked: true}}, TYPING);
+}
+
+function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model {
+  const restored = {...(start.view.name === model.view.name ? model : showing(model, start.view)), ...start};
+  // The text may have opened these menus before a hesitation, and a later Enter would confirm them.
+  const isMenu = start.view.name === 'always' || start.view.name === 'picker';
+  const isStale = ['open', 'question'].includes(start.view.name) && visibleIdOf(restored) !== startVisibleId;
+  return isMenu || isStale ? showing(restored, {name: 'list'}) : restored;
+}
+
+/** Tab or an arrow performs the pending action early. Any other key cancels it. */
+function interruptPending(model: Model, sequence: KeySequence, key: Key): Step {
+  if (isTextKey(key)) return lock(model);
+  if (!TAB_OR_ARROW.test(key.name)) {
+    const cancelled = key.name === 'escape' ? null : {...sequence, pending: null};
+    return refuse({...model, sequence: cancelled}, 'Cancelled.');
+  }
+  const done = endSequence(model);
+  // The selection moves to the next request by itself, so Tab would skip that request.
+  if (key.name === 'tab' && done.model.isAdvancing && findOpenRequest(done.model)) return done;
+  const moved = pressKey({...done.model, isAdvancing: false}, key);
+  return {model: moved.model, effects: [...done.effects, ...moved.effects]};
+}
+
+/** Records the answer that a step sends, if any, so that the selection moves on to the next request. */
+function noteAnswer({model, effects}: Step): Step {
+  const answer = effects.find(isAnswer);
+  return {model: answer ? {...model, answeredId: answer.request.id, isAdvancing: true} : model, effects};
+}
+
+/** In a field, text is meant. Keys that follow the field's Enter without a pause still count as text. */
+function pressInField(model: Model, action: Action | undefined, key: Key): Step {
+  const next = action ? ACTIONS[action](model, key) : edit(model, (text) => text + key.text);
+  if (key.burst && next.effects.some(isAnswer)) return lock(model);
+  const sequence: KeySequence | null =
+    action === 'back' ? null : {...startSequence(next.model), typed: 'other'};
+  return noteAnswer({...next, model: {...next.model, sequence}});
+}
+
+/** What the board shows while a step is pending. Undefined for a step that is safe to take at once. */
+function describeAction({model, effects}: Step): string | undefined {
+  // Whatever is typed after this field has opened would be sent.
+  if (model.view.name === 'reply') return 'Opening the text field';
+  return effects.map(describeEffect).find(Boolean);
+}
+
+function describeEffect(effect: Effect): string | undefined {
+  if (effect.kind === 'answer')
+    return {allow: 'Allowing', deny: 'Denying', reply: 'Answering'}[effect.answer.decision];
+  if (effect.kind === 'jump') return `Jumping to ${nameOf(effect.session)}`;
+  if (effect.kind === 'mute') return effect.muted ? 'Muting' : 'Unmuting';
+  if (effect.kind === 'setup') return 'Starting setup';
+  // The rest of "quick fix" and its Enter would reach the shell, or the agent under the popup.
+  return effect.kind === 'quit' ? 'Quitting' : undefined;
+}
+
+function hasTextField({view}: Model): boolean {
+  return ['filter', 'message', 'reply', 'closed'].includes(view.name);
+}
+
+function isTextKey({name, text}: Key): boolean {
+  return text !== '' || name === 'enter' || name === 'backspace';
+}
+
+function isAnswer(effect: Effect): effect is Effect & {kind: 'answer'} {
+  return effect.kind === 'answer';
+}
