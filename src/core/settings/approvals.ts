@@ -8,6 +8,7 @@ export const RISK_NAMES = [
   'migration',
   'secrets',
   'download-to-shell',
+  'look-alike-letters',
 ] as const;
 
 function isPattern(source: string): boolean {
