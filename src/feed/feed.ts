@@ -9,7 +9,7 @@ import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
 import {CURRENT, presenceReports} from '../store/presence.ts';
-import {createDirectReader, directReader, type Reader} from '../store/reader.ts';
+import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../store/settings.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup.ts';
 import {readHosts, type RemoteSession} from './hosts.ts';
@@ -26,7 +26,7 @@ export function readBoard({brief = false} = {}): Board {
 
 /** The brief board, once. It also removes the stored text that must go, for when no sidecar does that. */
 export function readBoardAndCleanUp(): Board {
-  const reader = createDirectReader();
+  const reader = createSinglePassReader();
   // Listed first, so that the answer to a request that opens meanwhile is not among them.
   const answerIds = answers.keys(reader);
   const {board, look, cleanups} = assemble(reader, true);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import {codeOf, isSystemError} from '../core/errors.ts';
 import {listFolder, unlessMissing} from '../system/files.ts';
 import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
@@ -60,16 +61,21 @@ function describeError(error: unknown): string {
   return `${error.name} ${/^ +(at .*:\d+\)?)$/m.exec(frames)?.[1] ?? ''}`.trim();
 }
 
-/** A reader for one pass, which remembers no values. */
-export function createDirectReader(): Reader {
-  function valueOf<T>(result: T | undefined | ReadFailure): T | undefined {
-    if (!(result instanceof ReadFailure)) return result;
-    if (result.kind === 'transient') reader.hasFailedRead = true;
-    return undefined;
-  }
+/** Loads the time at which a file was last changed. */
+export const loadModifiedAt = (file: string): number => fs.statSync(file).mtimeMs;
+
+// Asking first is far cheaper than the error for a missing folder.
+const loadNames = (folder: string) => (fs.existsSync(folder) ? listFolder(folder) : []);
+
+function createReader(read: <T>(file: string, load: Load<T>) => T | undefined | ReadFailure): Reader {
   const reader: Reader = {
-    read: (file, load) => valueOf(tryRead(file, () => load(file, undefined))),
-    list: (folder) => valueOf(tryRead(folder, () => listFolder(folder))) ?? [],
+    read(file, load) {
+      const result = read(file, load);
+      if (!(result instanceof ReadFailure)) return result;
+      if (result.kind === 'transient') reader.hasFailedRead = true;
+      return undefined;
+    },
+    list: (folder) => reader.read(folder, loadNames) ?? [],
     liveness: livenessOf,
     isSuspended,
     wakeAt() {},
@@ -77,5 +83,20 @@ export function createDirectReader(): Reader {
   return reader;
 }
 
-/** The direct reader for callers that do not use `hasFailedRead`. */
-export const directReader: Reader = createDirectReader();
+/** A reader that remembers nothing. Its `hasFailedRead` is never reset, so do not use that. */
+export const directReader = createReader((file, load) => tryRead(file, () => load(file, undefined)));
+
+/** A reader for a single pass, which loads each file once. */
+export function createSinglePassReader(): Reader {
+  const results = new Map<unknown, Map<string, unknown>>();
+  return createReader(<T>(file: string, load: Load<T>) => {
+    const byFile = results.get(load) ?? new Map<string, unknown>();
+    results.set(load, byFile);
+    if (!byFile.has(file))
+      byFile.set(
+        file,
+        tryRead(file, () => load(file, undefined)),
+      );
+    return byFile.get(file) as T | undefined | ReadFailure;
+  });
+}

@@ -4,7 +4,7 @@ import path from 'node:path';
 import {MINUTE_MS} from '../core/time.ts';
 import {removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
-import {directReader, type Reader} from './reader.ts';
+import {directReader, loadModifiedAt, type Reader} from './reader.ts';
 import type {Records} from './records.ts';
 
 /** A record that can hold conversation text must live in one of these folders, or in a folder directly below. */
@@ -36,15 +36,13 @@ export function findAbandonedWrites(reader: Reader): Cleanup[] {
   return listTextFiles(reader).flatMap((file) => {
     const pid = file.endsWith('.draft') && Number(file.split('.').at(-2));
     if (!pid) return [];
-    const dueAtMs = (reader.read(file, loadTime) ?? 0) + TEMPORARY_FILE_KEPT_MS;
+    const dueAtMs = (reader.read(file, loadModifiedAt) ?? 0) + TEMPORARY_FILE_KEPT_MS;
     const isAlive = reader.liveness({pid, start: null, domain: null}) === 'alive';
     if (!isAlive || Date.now() >= dueAtMs) return () => removeFile(file);
     reader.wakeAt(dueAtMs);
     return [];
   });
 }
-
-const loadTime = (file: string) => fs.statSync(file).mtimeMs;
 
 /**
  * Cleanups that rewrite each record for which `conceal` gives a new value. They also remove the damaged records, which
@@ -71,8 +69,9 @@ export function findTextToRemove<T>(
     }
   }
 
+  const values = records.readAll(reader);
   return records.keys(reader).flatMap((key) => {
-    const value = records.read(key, reader);
+    const value = values.get(key);
     if (value === undefined) return () => records.removeIfDamaged(key);
     return changeOf(value) ? () => rewrite(key) : [];
   });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {requestFiles} from '../../src/agents/claude/requests.ts';
 import {mirrorFiles} from '../../src/agents/codex/records.ts';
 import {answers} from '../../src/store/answers.ts';
 import {mirrors} from '../../src/store/mirrors.ts';
@@ -9,7 +10,7 @@ import {enterStage, THREAD} from '../agents/codex/stage.ts';
 import {aRequest} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {aSharedSession, createFakeHost} from '../support/fake-host.ts';
-import {useSandbox} from '../support/scratch.ts';
+import {enterSandbox, useSandbox} from '../support/scratch.ts';
 import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 import {filesWith} from './support.ts';
@@ -89,6 +90,31 @@ describe('text that outlived its session', () => {
     expect(filesWith(sandbox, MARKER)).toHaveLength(7);
     answers.write(request.id, {answer: {decision: 'allow'}, from: 'board'});
     expect(await request.decision).toMatchObject({behavior: 'allow'});
+  });
+
+  test("is removed from a killed container's request, a minute after its hook's last heartbeat", async () => {
+    const sandbox = enterSandbox();
+    const claude = fakeClaude(sandbox);
+    const {id, waiting} = await claude.ask('Write', WRITE);
+    waiting.kill('SIGKILL');
+    await waiting;
+    requestFiles.write(id, {...requestFiles.read(id), holder: {pid: 7, start: '1', domain: 'pid:[1]'}});
+    async function countAfterSilence(seconds) {
+      const heartbeatAt = new Date(Date.now() - seconds * 1000);
+      fs.utimesSync(requestFiles.fileOf(id), heartbeatAt, heartbeatAt);
+      await sandbox.bellboard(['log']);
+      return filesWith(sandbox, MARKER).length;
+    }
+    expect([await countAfterSilence(10), await countAfterSilence(70)]).toEqual([1, 0]);
+  });
+
+  test('is removed when the session ends, even if its process cannot be seen to', async () => {
+    const sandbox = useSandbox();
+    const claude = fakeClaude(sandbox);
+    await claude.stop(MARKER);
+    await claude.hook('SessionEnd', {reason: 'other'});
+    await sandbox.bellboard(['log']);
+    expect(filesWith(sandbox, MARKER)).toEqual([]);
   });
 
   test("is removed from a host's copy when the link is lost", async () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Reader} from '../../store/reader.ts';
+import {loadModifiedAt, type Reader} from '../../store/reader.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {requestFiles, type StoredRequest} from './requests.ts';
 
@@ -11,8 +11,6 @@ const FIRST_PID_NAMESPACE = 'pid:[4026531836]';
 
 /** Each heartbeat wakes every board, so only a hook whose pid the boards may not see has one. */
 const hasHeartbeat = ({domain}: ProcessRef) => domain !== null && domain !== FIRST_PID_NAMESPACE;
-
-const loadModifiedAt = (file: string) => fs.statSync(file).mtimeMs;
 
 /** In a container, keeps touching the request's file for as long as this hook runs. */
 export function startHeartbeat({holder, request}: StoredRequest): void {
