@@ -37,22 +37,21 @@ export function installCopy(env = folderVariables()): void {
     replaceFile(launcherFile(), shLauncher(target), 0o700);
     if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
     const source = runsFromCopy() ? previousSource : distFolder();
-    // Release 0.1.0 replaces only a copy that was built before it. With a time of 0, a rollback to it takes effect too.
-    writeInstalled({version: 1, build: {...build, builtAtMs: 0}, source, ...target});
+    writeInstalled({version: 1, build, source, ...target});
 
     if (previous === folder) return;
     const copies = listFolder(dataPath('copies')).map((name) => dataPath('copies', name));
     for (const copy of copies) if (copy !== folder && copy !== previous) remove(copy);
   });
+  // A sidecar of another build is replaced now, and not only by the next hook.
+  if (runningSidecar()) ensureSidecar();
 }
 
 /** Makes this build the installed copy, for the folders that setup saw. Never throws. */
 export function refreshCopy(): void {
   try {
     const installed = readInstalled();
-    if (!installed) return;
-    installCopy(installed.env);
-    if (runningSidecar()) ensureSidecar();
+    if (installed) installCopy(installed.env);
   } catch (error) {
     log('fault', `The installed copy could not be replaced: ${messageOf(error)}`);
   }

@@ -60,6 +60,8 @@ describe.skipIf(process.platform === 'win32')('the installed copy', () => {
     expect(installed()).toBe(builtAtMsIn(cli));
     await run(checkout, 'setup', '--yes');
     expect(installed()).toBe(builtAtMsIn(checkout));
+    // A process of release 0.1.0 that is still running would take back a copy that seems older than itself.
+    expect(JSON.parse(sandbox.read(path.join(DATA, 'installed.json'))).build.builtAtMs).toBe(installed());
   });
 
   test('follows the package that was installed last, and the other one does not take it back', async () => {
