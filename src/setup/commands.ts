@@ -1,7 +1,11 @@
 // The commands that we register with an agent. Codex ties its trust to their text, so they never name a version.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import type {Wiring} from '../agents/agent.ts';
 import {shellQuote} from '../core/text.ts';
 import {launcherFile} from '../store/launcher.ts';
+import {isWithin} from '../system/folder-watch.ts';
 
 const WORD = String.raw`(?:[\w@%+:,./-]|'[^']*'|\\')+`;
 const SH_HOOK = new RegExp(String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 hook \S+$`);
@@ -38,6 +42,12 @@ export function launcherIn(command: string): string | undefined {
   return file && /[/\\]bellboard(?:\.cmd)?$/.test(file) ? file : undefined;
 }
 
+/** False for the launcher of another machine that shares the agent's settings file. Ours may have been deleted. */
+export function isOnThisMachine(launcher: string): boolean {
+  const file = path.normalize(launcher);
+  return file.startsWith(launcherFile()) || isWithin(file, os.homedir()) || fs.existsSync(file);
+}
+
 /** Our status line. It carries the user's own, which so survives the loss of any file of ours, and runs without us. */
 export function statusLineCommand(previous: string | undefined): string {
   if (!previous) return throughLauncher('statusline');
@@ -45,7 +55,15 @@ export function statusLineCommand(previous: string | undefined): string {
 }
 
 /** What a command made by `statusLineCommand` carries; undefined for anyone else's command. */
-export function parseStatusLine(command: string): {previous: string | undefined} | undefined {
+export function parseStatusLine(
+  command: string,
+): {previous: string | undefined} | undefined {
   const match = STATUS_LINE.exec(command);
   return match ? {previous: match[2] && unquote(match[2])} : undefined;
+}
+
+/** Whether a command is the status line of bellboard on this machine. */
+export function isLocalStatusLine(command: string): boolean {
+  const launcher = STATUS_LINE.exec(command)?.[1];
+  return launcher !== undefined && isOnThisMachine(unquote(launcher));
 }

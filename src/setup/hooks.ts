@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import type {HookEntry} from '../agents/agent.ts';
 import {UserError} from '../core/errors.ts';
 import {checkJsonObject, type JsonPath, nodeAt, valueAt} from '../core/json-text.ts';
-import {launcherIn} from './commands.ts';
+import {isOnThisMachine, launcherIn} from './commands.ts';
 import {removeAt, setAt} from './edit-json.ts';
 
 const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.unknown())});
@@ -78,16 +78,16 @@ export function withHooks(
   return removeHandlers(edited, [...ours], original);
 }
 
-/** Removes every hook of bellboard. */
+/** Removes bellboard's hooks, except those of another machine that shares the file. */
 export function withoutHooks(file: string, text: string, original: string): string {
   checkJsonObject(file, text);
   const remove = (from: string, reference: string) =>
     removeHandlers(
       from,
-      listHandlers(from).filter(({launcher}) => launcher),
+      listHandlers(from).filter(({launcher}) => launcher && isOnThisMachine(launcher)),
       reference,
     );
-  // The backup itself has hooks of ours when the file came from another machine.
+  // The backup itself has hooks of ours when it was taken after an earlier setup.
   return remove(text, remove(original, '{}'));
 }
 

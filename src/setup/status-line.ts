@@ -1,7 +1,7 @@
 import {checkJsonObject, nodeAt, sourceAt, valueAt} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
 import type {Change} from './change.ts';
-import {parseStatusLine, statusLineCommand} from './commands.ts';
+import {isLocalStatusLine, parseStatusLine, statusLineCommand} from './commands.ts';
 import {removeAt, replaceSource, setAt} from './edit-json.ts';
 
 const LINE = ['statusLine'];
@@ -18,7 +18,7 @@ function commandIn(text: string): string | undefined {
 
 /** Whether the status line in an agent's settings is bellboard's. */
 export function hasOurStatusLine(text: string): boolean {
-  return parseStatusLine(commandIn(text) ?? '') !== undefined;
+  return isLocalStatusLine(commandIn(text) ?? '');
 }
 
 /** Puts our status line around the user's own. */
@@ -43,10 +43,10 @@ export function statusLineChange(file: string): Change {
   };
 }
 
-/** Gives the slot back to the line that ours carries. One that has displaced ours stays. */
+/** Gives the slot back to the line that ours carries. One that has displaced ours stays, as does another machine's. */
 export function withoutStatusLine(text: string, original: string): string {
   const ours = parseStatusLine(commandIn(text) ?? '');
-  if (!ours) return text;
+  if (!ours || !isLocalStatusLine(commandIn(text) ?? '')) return text;
   if (ours.previous === undefined) {
     const blank = commandIn(original) ? undefined : sourceAt(original, LINE);
     return blank ? replaceSource(text, LINE, blank) : removeAt(text, LINE, original);

@@ -111,7 +111,7 @@ test("another machine's hooks in a shared file are left to it", () => {
     `test ! -r ${remote} || exec /bin/sh ${remote} hook claude`,
   );
   expect(parse(install(shared)).hooks.Stop).toHaveLength(2);
-  expect(remove(install(shared), shared)).toBe('{}');
+  expect(remove(install(shared), shared)).toBe(shared);
 });
 
 test('of two "hooks" keys, the one that the agent reads is edited', () => {
