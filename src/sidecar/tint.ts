@@ -1,5 +1,5 @@
 import type {Board} from '../core/board.ts';
-import type {Session} from '../core/session.ts';
+import {needsYou, type Session} from '../core/session.ts';
 import type {Settings} from '../core/settings/schema.ts';
 import {MINUTE_MS} from '../core/time.ts';
 import {askOnce} from '../device/ask.ts';
@@ -74,7 +74,7 @@ function fadesInMs({state, sinceMs}: Session): number {
 function wishOf(session: Session, {colors, theme}: Settings['tint']): Wish | undefined {
   const spot = localSpot(session);
   const full = session.state === 'idle' || session.state === 'unknown' ? 'none' : colors[session.state];
-  if (!spot || full === 'none') return undefined;
+  if (!spot || full === 'none' || (session.state === 'error' && !needsYou(session))) return undefined;
   const base = theme === 'light' ? 255 : 16;
   const levels = channelsOf(full).map((level) => Math.round(base + (level - base) * STRENGTH));
   return {spot, shade: {full, faint: `#${Buffer.from(levels).toString('hex')}`}};

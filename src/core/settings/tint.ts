@@ -19,7 +19,7 @@ export const tintSettings = () =>
     colors: section({
       approval: color('#e5484d', 'while a permission or a plan waits'),
       question: color('#f5a524', 'while a question waits'),
-      error: color('#d864d8', 'after an error'),
+      error: color('#d864d8', 'after an error, until you have seen it'),
       done: color('#46a758', 'for ten minutes after a turn has finished'),
       working: color('none', 'while a turn runs'),
       compacting: color('none', 'during a compaction'),

@@ -1,6 +1,6 @@
 import {nameOf} from '../../core/alerts/wording.ts';
 import type {Board} from '../../core/board.ts';
-import type {Session} from '../../core/session.ts';
+import {needsYou, type Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import type {Limit} from '../../core/usage/summary.ts';
@@ -40,7 +40,7 @@ function rowOf(session: Session, isMuted: boolean, nowMs: number): Row {
         ? waiting(ageMs - BACKGROUND_WARNING_MS)
         : row('look');
     case 'error':
-      return row('err');
+      return row(needsYou(session) ? 'err' : 'idle');
     case 'working':
     case 'compacting':
       return row('work');

@@ -84,6 +84,16 @@ test('a finished turn fades by itself, and uninstalling restores what is left', 
   expect(await stylesOf(server, waiting.pane)()).toEqual(PLAIN);
 });
 
+test('an error loses its colour once it was seen', async () => {
+  const server = createServer(enterSandbox());
+  const session = {...(await server.newSession('a')), state: 'error'};
+  const show = startService();
+  show([{...session, unseen: true}]);
+  await waitFor(async () => (await stylesOf(server, session.pane)()).tab);
+  show([{...session, unseen: false}]);
+  await expect.poll(stylesOf(server, session.pane), PATIENTLY).toEqual(PLAIN);
+});
+
 test('tint and segment are restored after kill -9 of the agent, and of the sidecar', async () => {
   const sandbox = enterSandbox();
   const server = createServer(sandbox);
