@@ -55,9 +55,7 @@ export function statusLineCommand(previous: string | undefined): string {
 }
 
 /** What a command made by `statusLineCommand` carries; undefined for anyone else's command. */
-export function parseStatusLine(
-  command: string,
-): {previous: string | undefined} | undefined {
+export function parseStatusLine(command: string): {previous: string | undefined} | undefined {
   const match = STATUS_LINE.exec(command);
   return match ? {previous: match[2] && unquote(match[2])} : undefined;
 }

@@ -1,5 +1,6 @@
 import {randomUUID} from 'node:crypto';
-import {type Client, quoteTmux, tmux, tmuxByStdin, tmuxText} from './tmux.ts';
+import {shellQuote} from '../../core/text.ts';
+import {type Client, quoteTmux, tmux, tmuxArguments, tmuxByStdin, tmuxText} from './tmux.ts';
 
 const MESSAGE_SECONDS = 4;
 const REDRAWS_PER_SECOND = 4;
@@ -31,15 +32,16 @@ export async function showTmuxMessage(client: Client, text: string): Promise<boo
   return (await tmuxByStdin(socket, ...commands)).ok;
 }
 
-function inStatusLine({session}: Client, text: string): string[][] {
+function inStatusLine({socket, session}: Client, text: string): string[][] {
   const id = randomUUID();
   const unset = ['status-format', TEXT_OPTION, ID_OPTION].map((option) =>
     quoteTmux(['set-option', '-u', '-t', session, option]),
   );
   // A later message has its own timer.
   const isStillShown = `#{==:#{${ID_OPTION}},${id}}`;
+  const restore = ['if-shell', '-F', '-t', session, isStillShown, unset.join(' ; ')];
   return [
-    runLater(MESSAGE_SECONDS, ['if-shell', '-F', '-t', session, isStillShown, unset.join(' ; ')]),
+    runInBackground(`sleep ${MESSAGE_SECONDS}; ${shellLine(socket, restore)}`),
     ['set-option', '-t', session, ID_OPTION, id],
     ['set-option', '-t', session, TEXT_OPTION, tmuxText(text)],
     ['set-option', '-t', session, 'status-format[0]', MESSAGE_FORMAT],
@@ -47,15 +49,24 @@ function inStatusLine({session}: Client, text: string): string[][] {
 }
 
 /** For a status line that is hidden, has several rows or is the session's own. A forced redraw still draws the panes. */
-function asMessage({tty}: Client, text: string): string[][] {
+function asMessage({socket, tty}: Client, text: string): string[][] {
   // A message goes through strftime too, and drawing it halves a run of # once more, unless a bracket follows.
   const message = tmuxText(text.replace(/##+(?![#[])/g, '$&$&')).replaceAll('%', '%%');
-  const redraws = Array.from({length: MESSAGE_SECONDS * REDRAWS_PER_SECOND - 1}, (_, index) =>
-    runLater((index + 1) / REDRAWS_PER_SECOND, ['refresh-client', '-t', tty]),
-  );
-  return [['display-message', '-c', tty, '-d', String(MESSAGE_SECONDS * 1000), '--', message], ...redraws];
+  const redraw = `sleep ${1 / REDRAWS_PER_SECOND}; ${shellLine(socket, ['refresh-client', '-t', tty])}`;
+  const count = MESSAGE_SECONDS * REDRAWS_PER_SECOND;
+  return [
+    ['display-message', '-c', tty, '-d', String(MESSAGE_SECONDS * 1000), '--', message],
+    runInBackground(`n=0; while [ $((n += 1)) -lt ${count} ]; do ${redraw}; done`),
+  ];
 }
 
-function runLater(seconds: number, command: string[]): string[] {
-  return ['run-shell', '-b', '-d', String(seconds), '-C', tmuxText(quoteTmux(command))];
+function shellLine(socket: string, command: string[]): string {
+  return ['tmux', ...tmuxArguments(socket, command)].map(shellQuote).join(' ');
+}
+
+/** It takes a shell, because tmux drops a delayed command of its own (`run-shell -C -d`) when the client detaches. */
+function runInBackground(script: string): string[] {
+  // tmux would show any output, or a failure, on top of a pane.
+  const silent = `PATH=${shellQuote(process.env.PATH ?? '')}:$PATH; (${script}) >/dev/null 2>&1; true`;
+  return ['run-shell', '-b', tmuxText(silent)];
 }

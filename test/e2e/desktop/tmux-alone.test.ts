@@ -129,6 +129,19 @@ test.each(['on', 'off'])(
   },
 );
 
+test('the status line comes back when its client detaches during a message', async () => {
+  const server = createServer(enterSandbox());
+  const session = await server.newSession('work');
+  const client = await server.attach('work');
+  await bannerChannel(() => [session]).send(anAlert({session}));
+  const options = () => server.tmux('show-options', '-t', 'work');
+  expect(await options()).toContain('status-format');
+
+  await server.tmux('detach-client', '-t', client.tty);
+
+  await expect.poll(options, {timeout: 20_000}).not.toMatch(/status-format|@bellboard/);
+});
+
 test("iTerm2's tmux integration gets its notification and bell as a pane's output, and no stray byte", async () => {
   const server = createServer(enterSandbox());
   const session = await server.newSession('work');
