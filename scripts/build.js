@@ -147,7 +147,9 @@ function buildHook(agent) {
   });
 }
 
-const agents = fs.readdirSync(path.join(root, 'src/agents')).filter((name) => !name.includes('.'));
+const agents = fs
+  .readdirSync(path.join(root, 'src/agents'))
+  .filter((name) => !name.includes('.') && name !== 'shared');
 
 fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([

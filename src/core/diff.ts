@@ -3,9 +3,15 @@ import type {DiffPart} from './request.ts';
 import {countLineBreaks} from './text.ts';
 
 /** Past these limits a comparison gets slow, so all the old text is shown as removed, and all the new as added. */
-const MAX_CHANGED_LINES = 400;
-const MAX_COMPARED_LENGTH = 400_000;
-const MAX_COMPARED_LINES = 10_000;
+interface Effort {
+  maxLength: number;
+  maxLines: number;
+  maxChangedLines: number;
+}
+
+/** The board compares pieces of text while it draws. Whole files are compared once, when their request opens. */
+const WHILE_DRAWING: Effort = {maxLength: 200_000, maxLines: 2000, maxChangedLines: 400};
+const ONCE: Effort = {maxLength: 8_000_000, maxLines: 40_000, maxChangedLines: 1500};
 /** How many unchanged lines are shown on each side of a change. */
 const SURROUNDING_LINES = 3;
 
@@ -13,16 +19,17 @@ const SURROUNDING_LINES = 3;
 export function diffTexts(before: string, after: string): DiffPart[] {
   // Without a final line break, an unchanged last line would count as changed when lines are added after it.
   const ending = before.endsWith('\n') && after.endsWith('\n') ? '' : '\n';
-  return compare(before && before + ending, after && after + ending);
+  return compare(before && before + ending, after && after + ending, WHILE_DRAWING);
 }
 
 /** Two versions of a whole file compared, with line numbers and a few unchanged lines around each change. */
 export function diffFiles(before: string, after: string): DiffPart[] {
+  if (before === after) return [{sign: '…', line: null, text: 'The content does not change.'}];
   const head = commonLinesAtStart(before, after);
   const tail = commonLinesAtEnd(before.slice(head), after.slice(head));
   const parts = [
     ...partOf(' ', before.slice(0, head)),
-    ...compare(before.slice(head, before.length - tail), after.slice(head, after.length - tail)),
+    ...compare(before.slice(head, before.length - tail), after.slice(head, after.length - tail), ONCE),
     ...partOf(' ', before.slice(before.length - tail)),
   ];
   let [oldLine, newLine] = [1, 1];
@@ -39,11 +46,11 @@ export function partOf(sign: DiffPart['sign'], text: string, line: number | null
   return text === '' ? [] : [{sign, line, text: text.endsWith('\n') ? text.slice(0, -1) : text}];
 }
 
-function compare(before: string, after: string): DiffPart[] {
+function compare(before: string, after: string, effort: Effort): DiffPart[] {
   const isSmall =
-    before.length + after.length <= MAX_COMPARED_LENGTH &&
-    countLineBreaks(before) + countLineBreaks(after) <= MAX_COMPARED_LINES;
-  const changes = isSmall ? diffLines(before, after, {maxEditLength: MAX_CHANGED_LINES}) : undefined;
+    before.length + after.length <= effort.maxLength &&
+    countLineBreaks(before) + countLineBreaks(after) <= effort.maxLines;
+  const changes = isSmall ? diffLines(before, after, {maxEditLength: effort.maxChangedLines}) : undefined;
   if (!changes) return [...partOf('-', before), ...partOf('+', after)];
   return changes.flatMap(({value, added, removed}) => partOf(added ? '+' : removed ? '-' : ' ', value));
 }
@@ -52,7 +59,6 @@ function compare(before: string, after: string): DiffPart[] {
 function commonLinesAtStart(a: string, b: string): number {
   let length = 0;
   while (length < a.length && a.charCodeAt(length) === b.charCodeAt(length)) length++;
-  if (length === a.length && length === b.length) return length;
   return length === 0 ? 0 : a.lastIndexOf('\n', length - 1) + 1;
 }
 

@@ -1,4 +1,4 @@
-import type {Request, RequestBody} from './request.ts';
+import {fieldsToShow, type Request, type RequestBody} from './request.ts';
 import {findRisks, type RiskMatch} from './risks.ts';
 import type {Settings} from './settings/schema.ts';
 import {cleanLine, reveal} from './text.ts';
@@ -23,17 +23,29 @@ export function flagsOf(request: Request, settings: Settings): string[] {
   return [...new Set([...risks, ...warnings])].map((flag) => cleanLine(flag, 40));
 }
 
+/** The name of each risk flag. In a command of several lines it also says where, as in "force-push (line 12)". */
+export function riskLabels(request: Request, settings: Settings): string[] {
+  const {body} = request;
+  const matches = riskMatchesOf(request, settings);
+  return [...new Set(matches.map(({name}) => name))].map((flag) => {
+    if (body.type !== 'command' || !body.command.includes('\n')) return cleanLine(flag, 40);
+    const lines = [...new Set(matches.filter(({name}) => name === flag).map(({line}) => line))];
+    const listed = [...lines.slice(0, 3), ...(lines.length > 3 ? ['…'] : [])].join(', ');
+    return `${cleanLine(flag, 40)} (${lines.length > 1 ? 'lines' : 'line'} ${listed})`;
+  });
+}
+
 /**
  * True for a command that its summary shows exactly, with no flag, no warning and no other input that changes what
  * runs. Whoever has read the whole summary has then read the whole request.
  */
 export function isShortPlainCommand(request: Request, settings: Settings): boolean {
-  const {body, summary, fields} = request;
+  const {body, summary} = request;
   return (
     body.type === 'command' &&
     body.command === summary &&
     reveal(summary) === summary &&
-    fields.every((field) => isRemark(body, field)) &&
+    fieldsToShow(request).every((field) => isRemark(body, field)) &&
     flagsOf(request, settings).length === 0
   );
 }

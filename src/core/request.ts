@@ -47,8 +47,16 @@ const context = z.lazy(() =>
   z.object({
     /** `flag` is a word or two for a row or a banner, and `text` is a sentence. */
     warnings: z.array(z.object({flag: z.string(), text: z.string()})),
+    /** Sentences that follow the body, and raise no flag. */
+    notes: z.optional(z.array(z.string())),
+    /** The body's path, relative to the project if it is inside it. */
+    path: z.optional(z.string()),
     /** The body's changes, compared with the files as they are. If present, they are shown in place of the body. */
     files: z.optional(z.array(z.object({title: z.string(), diff: z.array(diffPart)}))),
+    /** The names of the `fields` that this context already shows in its own way. */
+    replacesFields: z.optional(z.array(z.string())),
+    /** For a plan: the mode in which the session continues after a plain approval. */
+    mode: z.optional(z.string()),
   }),
 );
 
@@ -109,8 +117,11 @@ export function answerFits({body, offers}: Pick<Request, 'body' | 'offers'>, ans
   switch (answer.decision) {
     case 'deny':
       return true;
-    case 'allow':
-      return body.type !== 'questions' && (answer.offers ?? []).every((index) => offers[index] !== undefined);
+    case 'allow': {
+      const taken = [...new Set(answer.offers)].map((index) => offers[index]);
+      const modes = taken.filter((each) => each?.kind === 'mode');
+      return body.type !== 'questions' && !taken.includes(undefined) && modes.length <= 1;
+    }
     case 'reply':
       return body.type === 'questions' && answer.replies.length === body.questions.length;
   }
@@ -119,6 +130,11 @@ export function answerFits({body, offers}: Pick<Request, 'body' | 'offers'>, ans
 /** The status as the two flags that `status --json` and `stream` give beside it. */
 export function statusFlags({status}: Pick<Request, 'status'>): {answerable: boolean; sent: boolean} {
   return {answerable: status === 'open', sent: status === 'sent'};
+}
+
+/** The fields that a reader needs beside the body and the context. */
+export function fieldsToShow({fields, context}: Request): Request['fields'] {
+  return fields.filter(({name}) => !context?.replacesFields?.includes(name));
 }
 
 /** The request with no conversation text, for strict privacy. */

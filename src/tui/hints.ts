@@ -1,5 +1,6 @@
 import type {Request} from '../core/request.ts';
 import {needsYou, type Session} from '../core/session.ts';
+import {cleanLine} from '../core/text.ts';
 import {findOpenRequest, type Model} from './model.ts';
 
 /** What a hint in the footer depends on. */
@@ -27,7 +28,9 @@ function allowHint({model, request}: Scene): string | false {
   if (!isOpen(request)) return findOpenRequest(model) !== undefined && 'next request';
   if (request.kind === 'question') return 'answer';
   if (!model.visible?.whole) return model.view.name === 'list' ? 'read' : 'next page';
-  return request.kind === 'plan' ? 'approve' : 'allow';
+  if (request.kind !== 'plan') return 'allow';
+  const mode = request.context?.mode;
+  return mode ? `approve in ${cleanLine(mode, 12)} mode` : 'approve';
 }
 
 function isMultiple({model: {view}, request}: Scene): boolean {
@@ -60,7 +63,11 @@ export const HINTS = {
   ),
   always: hint(
     3,
-    ({model, request}) => isOpen(request) && request.offers.length > 0 && model.visible?.whole && 'always',
+    ({model, request}) =>
+      isOpen(request) &&
+      request.offers.length > 0 &&
+      model.visible?.whole &&
+      (request.kind === 'plan' ? 'other mode' : 'always'),
   ),
   open: hint(4, ({model, session}) => model.view.name === 'list' && session && 'open'),
   queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),

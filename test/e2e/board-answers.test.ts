@@ -78,7 +78,7 @@ test('part of an offer leaves the mode alone; a long file is read before it is a
     await board.press('G');
     await board.waitForText('+ line 79.');
     await board.decide('y');
-    await board.waitForText(/- line 7\.\n +\+ seven/);
+    await board.waitForText(/8 - line 7\.\n +8 \+ seven/);
     await board.decide('y');
   });
   expect(sandbox.read(file_path)).toBe(content.replace('line 7.', 'seven'));

@@ -10,10 +10,9 @@ import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
 import {isUnattended} from './attendance.ts';
 import {encodeDecision} from './decision.ts';
-import {describeCall} from './describe.ts';
+import {describeRequest} from './describe.ts';
 import {keyOf} from './facts.ts';
 import {startHeartbeat} from './hook-heartbeat.ts';
-import {grantsOf, PLAN_SUGGESTIONS} from './offers.ts';
 import type {Payload} from './payload.ts';
 import {requestFiles, requestsOf, type StoredRequest} from './requests.ts';
 import {readStatusFile, statusOf} from './status-file.ts';
@@ -32,8 +31,13 @@ export async function ask(
   // A script would stand still for as long as we wait.
   if (isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(home, agent.pid, directReader)))
     return undefined;
-  const described = describeCall(tool, input, payload.cwd);
-  const grants = grantsOf(described.kind === 'plan' ? PLAN_SUGGESTIONS : payload.permission_suggestions);
+  const {described, grants} = describeRequest(tool, input, {
+    project: call.env.CLAUDE_PROJECT_DIR ?? payload.cwd,
+    cwd: payload.cwd,
+    pid: agent.pid,
+    configDir: home,
+    suggestions: payload.permission_suggestions,
+  });
   const waits = approvalsAreOn(call.settings);
   const request: Request = {
     ...described,
@@ -63,7 +67,12 @@ export async function ask(
   if (!waits) return undefined;
 
   startHeartbeat(stored);
-  const result = await waitForAnswer(stored, agent, home);
+  const result = await waitForAnswer(stored, input, agent, home);
+  if (typeof result === 'object' && 'editedInput' in result) {
+    // The edited plan gets a new id, so that no answer to the old text can approve it.
+    requestFiles.remove(request.id);
+    return ask({...payload, tool_input: result.editedInput}, call, agent, home);
+  }
   if (result === 'closed') {
     requestFiles.remove(request.id);
     return undefined;

@@ -1,5 +1,6 @@
 import type {Answer, Request} from '../../core/request.ts';
 import type {Grant} from './offers.ts';
+import {MANUAL_MODE} from './plan.ts';
 import type {ToolInput} from './tools.ts';
 
 /** What our hook prints for an answer. It never sets `interrupt`: a late one aborts a command that was approved. */
@@ -14,6 +15,7 @@ function decisionOf(answer: Answer, {kind, body}: Request, input: ToolInput, gra
       return {behavior: 'deny', message: answer.message || 'The user denied this request.'};
     case 'allow': {
       const updates = grants.filter((_, index) => answer.offers?.includes(index)).map(({update}) => update);
+      if (kind === 'plan' && updates.length === 0) updates.push(MANUAL_MODE);
       return {
         behavior: 'allow',
         // A bare allow is silently ignored for a plan.

@@ -1,6 +1,11 @@
 import * as z from 'zod/mini';
 import type {Request, RequestBody} from '../../core/request.ts';
 import {cleanLine, summarizePlan} from '../../core/text.ts';
+import type {Folders} from '../shared/paths.ts';
+import {contextOf} from './context.ts';
+import {type Grant, grantsOf} from './offers.ts';
+import {askRuleNotes, readPermissionSettings} from './permission-settings.ts';
+import {PLAN_CONTEXT, planGrants} from './plan.ts';
 import {summarize, type ToolInput} from './tools.ts';
 
 const text = z.string();
@@ -68,7 +73,7 @@ const KINDS = new Map<string, Request['kind']>([
 export function describeCall(
   tool: string,
   input: ToolInput,
-  cwd: string,
+  project: string,
 ): Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
   const {body, shown} = READERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
   const fields = Object.entries(input)
@@ -77,6 +82,34 @@ export function describeCall(
       name,
       value: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
     }));
-  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, cwd);
+  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, project);
   return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
+}
+
+/** The session that asks, and what it suggests for "always". */
+interface Asker extends Folders {
+  pid: number;
+  configDir: string;
+  suggestions: unknown[];
+}
+
+/** `describeCall`, with the context that is found on disk and with what "always" can grant. */
+export function describeRequest(
+  tool: string,
+  input: ToolInput,
+  asker: Asker,
+): {described: ReturnType<typeof describeCall> & Pick<Request, 'context'>; grants: Grant[]} {
+  const {project, configDir, suggestions} = asker;
+  const call = describeCall(tool, input, project);
+  const readSettings = () => readPermissionSettings(configDir, project);
+  if (call.kind === 'plan')
+    return {described: {...call, context: PLAN_CONTEXT}, grants: planGrants(asker.pid, readSettings())};
+
+  let context = contextOf(tool, input, call.body, asker);
+  // Claude Code suggests nothing when an "ask" rule is the reason for its dialog.
+  const mayBeRule = call.kind === 'permission' && suggestions.length === 0;
+  const ruleNotes = mayBeRule ? askRuleNotes(tool, input, project, readSettings()) : [];
+  if (ruleNotes.length > 0)
+    context = {warnings: [], ...context, notes: [...ruleNotes, ...(context?.notes ?? [])]};
+  return {described: {...call, context}, grants: grantsOf(suggestions)};
 }

@@ -36,9 +36,6 @@ const MODES = new Map([
   ['bypassPermissions', 'Run everything without asking'],
 ]);
 
-/** The terminal offers this with every plan, but the hook's payload does not list it. */
-export const PLAN_SUGGESTIONS = [{type: 'setMode', mode: 'acceptEdits', destination: 'session'}];
-
 /** Splits Claude Code's suggestions into parts that can be taken one by one. Those that we do not know are left out. */
 export function grantsOf(suggestions: unknown[]): Grant[] {
   return suggestions.flatMap((suggestion) => {

@@ -10,8 +10,10 @@ import {superviseSidecar} from '../../store/supervise.ts';
 import type {ProcessRef} from '../../system/process.ts';
 import {gatherEvidence} from './evidence.ts';
 import {sessionFiles} from './facts.ts';
+import {readEditedPlan} from './plan.ts';
 import {requestFiles, requestsOf, standingOf, standingRecheckTimes, type StoredRequest} from './requests.ts';
 import {readStatusFile} from './status-file.ts';
+import type {ToolInput} from './tools.ts';
 import {readTranscript} from './transcript.ts';
 import {PAIRING_MS} from './turn.ts';
 
@@ -19,10 +21,15 @@ import {PAIRING_MS} from './turn.ts';
 const VERDICT_DELAY_MS = 1000;
 
 /** `released`: the request stays open, and can now be answered only in the terminal. */
-export type WaitResult = Answer | 'closed' | 'released';
+export type WaitResult = Answer | 'closed' | 'released' | {editedInput: ToolInput};
 
 /** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
-export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: string): Promise<WaitResult> {
+export function waitForAnswer(
+  stored: StoredRequest,
+  input: ToolInput,
+  agent: ProcessRef,
+  home: string,
+): Promise<WaitResult> {
   const {request} = stored;
   const verdictDueAtMs = runningSidecar() ? Date.now() + VERDICT_DELAY_MS : 0;
   let mayHideDialog = request.subagent !== null;
@@ -46,6 +53,8 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
     for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
 
     if (!approvalsAreOn(readSettings(reader).settings)) return 'released';
+    const editedInput = request.kind === 'plan' ? readEditedPlan(input, reader) : undefined;
+    if (editedInput) return editedInput === 'unreadable' ? 'released' : {editedInput};
     if (answers.keys(reader).includes(request.id)) {
       const answer = answers.read(request.id, reader)?.answer;
       return answer && answerFits(request, answer) ? answer : 'released';
@@ -63,13 +72,15 @@ export function waitForAnswer(stored: StoredRequest, agent: ProcessRef, home: st
 
   // An open need must be alerted even if the sidecar is killed while no board is open.
   superviseSidecar();
-  return new Promise((resolve) => {
+  let watch: {stop(): void} | undefined;
+  return new Promise<WaitResult>((resolve) => {
     // Claude Code ends the hook this way on "No", on Esc and when its pane closes.
-    process.once('SIGTERM', () => resolve('closed'));
-    watchWith((reader) => {
+    // Each edit of a plan waits anew, and adds a listener.
+    process.setMaxListeners(0).once('SIGTERM', () => resolve('closed'));
+    watch = watchWith((reader) => {
       const result = check(reader);
       // After a failed read, the request may only seem to be gone.
       if (result && !reader.hasFailedRead) resolve(result);
     });
-  });
+  }).finally(() => watch?.stop());
 }

@@ -1,9 +1,11 @@
 import * as z from 'zod/mini';
 import type {Question, Request} from '../../core/request.ts';
 import {cleanLine, digest, summarizePlan} from '../../core/text.ts';
+import {commandContext} from '../shared/command-context.ts';
+import {patchContext} from './patch-context.ts';
 
 /** What is asked, apart from who can answer it. */
-export type Description = Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'>;
+export type Description = Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields' | 'context'>;
 
 /** The two tools that ask a person. The second lets the turn go on. */
 export const QUESTION_TOOLS = new Map<string, 'question' | 'later'>([
@@ -22,8 +24,8 @@ export const subjectOf = (text: string): string => digest(text.trim());
 
 /** The files that a patch touches, as one line. */
 export function filesOf(patch: string): string {
-  const files = [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.*)$/gm)];
-  return cleanLine(files.map(([, file]) => file).join(', '));
+  const files = [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.*)$(?:\n\*\*\* Move to: (.*))?/gm)];
+  return cleanLine(files.map(([, file, moved]) => (moved ? `${file} → ${moved}` : file)).join(', '));
 }
 
 /** A tool call that waits for a person. No part of its input is left out: what the body lacks is in `fields`. */
@@ -41,6 +43,19 @@ export function describe(tool: string, input: Record<string, unknown>): Descript
     return {...permission, tool: 'Patch', summary: filesOf(command), body: {type: 'patch', patch: command}};
   const fields = fieldsOf(input);
   return {...permission, summary: cleanLine(fields[0]?.value ?? ''), body: {type: 'input'}, fields};
+}
+
+/** Adds what the disk says about a command or a patch. `project` is its thread's folder. */
+export function withContext(description: Description, project: string): Description {
+  const {body, fields} = description;
+  if (body.type === 'patch')
+    return {...description, context: patchContext(body.patch, {project, cwd: project})};
+  if (body.type !== 'command') return description;
+  const field = (name: string) => fields.find((each) => each.name === name)?.value;
+  // The command runs on another machine, about which this disk says nothing.
+  if (field('environmentId') !== undefined) return description;
+  const context = commandContext(body.command, {project, cwd: field('cwd') ?? project});
+  return {...description, context: {...context, replacesFields: ['cwd']}};
 }
 
 /** A plan that the model has proposed. */

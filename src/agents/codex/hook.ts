@@ -6,6 +6,7 @@ import {withLock} from '../../store/lock.ts';
 import {recordDesktopEnv} from '../../store/sidecar.ts';
 import {parentOutsideShells} from '../../system/process.ts';
 import type {Hook, HookCall} from '../agent.ts';
+import {withContext} from './describe.ts';
 import {homeOf} from './homes.ts';
 import {hostAt, hostByPs} from './host.ts';
 import {lockFileOf} from './locks.ts';
@@ -44,7 +45,7 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
     };
   }
   factFiles.report(threadId, facts);
-  if (ask) storeAsk(ask);
+  if (ask) storeAsk(ask, payload.cwd);
   if (facts.prompt) rememberHome('codex', home);
   if (facts.prompt && host.mode === 'terminal') recordDesktopEnv();
 
@@ -54,7 +55,7 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
     removeAsks((old) => old.threadId === threadId && old.kind !== 'later');
 }
 
-function storeAsk(ask: Ask): void {
+function storeAsk(ask: Ask, cwd: string): void {
   if (ask.kind !== 'approval') return askFiles.write(ask.request.id, ask);
   // The hooks of parallel calls run at once.
   withLock(`${askFiles.fileOf(ask.threadId)}.lock`, () => {
@@ -68,7 +69,9 @@ function storeAsk(ask: Ask): void {
         kind === 'approval' && Math.abs(request.openedAtMs - ask.request.openedAtMs) < PARALLEL_MS,
     );
     const queueId = parallel?.queueId ?? ask.request.id;
-    askFiles.write(ask.request.id, {...ask, callId: draft?.callId ?? null, queueId});
+    // A command, or a patch inside one, may run in a folder that no hook names, so its paths cannot be looked up.
+    const request = draft ? {...ask.request, ...withContext(ask.request, cwd)} : ask.request;
+    askFiles.write(ask.request.id, {...ask, request, callId: draft?.callId ?? null, queueId});
   });
 }
 

@@ -27,7 +27,9 @@ export function describeNeed(session: Session): Words {
     request.subagent && `subagent ${request.subagent}`,
     others.length > 0 && plural(others.length, 'more request'),
   );
-  return {what, body: withNote(asked, notes)};
+  // Warnings go first, since a banner may show only its start.
+  const flags = [...new Set(request.context?.warnings.map(({flag}) => cleanLine(flag, 40)))].join(', ');
+  return {what, body: withNote(flags ? `! ${flags} · ${asked}` : asked, notes)};
 }
 
 /** The first line of the last message, with the number of files written. */

@@ -2,12 +2,12 @@ import type {Alert} from '../../core/alert.ts';
 import {describeNeed, nameOf} from '../../core/alerts/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, Request} from '../../core/request.ts';
-import {risksOf} from '../../core/risks.ts';
+import {riskLabels} from '../../core/request-flags.ts';
 import type {Session} from '../../core/session.ts';
 import type {Settings} from '../../core/settings/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
 import {formatLimits} from '../../core/usage/summary.ts';
-import {requestText} from './request-text.ts';
+import {requestText, withholdsLines} from './request-text.ts';
 
 /** With title and buttons, the whole message then stays under what Firebase passes on uncut. */
 const MAX_TEXT_BYTES = 1800;
@@ -52,7 +52,7 @@ export function composePush(alert: Alert, request: Request | undefined, board: B
   let choices = hasButtons ? [DENY] : [];
   if (request && detail !== 'terse') {
     text = warnedText(request, settings);
-    if (hasButtons && fits(text)) [text, choices] = withChoices(text, request);
+    if (hasButtons && fits(text) && !withholdsLines(request)) [text, choices] = withChoices(text, request);
   }
   const title = titleOf(alert, request);
   const limits = settings.phone.limits ? limitsLine(alert.session, board) : '';
@@ -79,8 +79,8 @@ function terseTitle(title: string, session: Session | null): string {
 }
 
 /** Warnings go first, since a notification shows only its first lines until it is opened. */
-function warnedText(request: Request, {approvals}: Settings): string {
-  const risks = request.body.type === 'command' ? risksOf(request.body.command, approvals.risks) : [];
+function warnedText(request: Request, settings: Settings): string {
+  const risks = riskLabels(request, settings);
   const text = requestText(request);
   const isLong = text.length > 300 || text.split('\n').length > 6;
   const warnings = isLong ? [...risks, 'long: open it and read to the end'] : risks;

@@ -1,16 +1,48 @@
-import type {Question, Request, RequestBody} from '../../core/request.ts';
+import {
+  type DiffPart,
+  fieldsToShow,
+  type Question,
+  type Request,
+  type RequestBody,
+} from '../../core/request.ts';
 import {reveal} from '../../core/text.ts';
 
 /** More than any push can hold, so that a huge request costs no more than a long one. */
 const MAX_LENGTH = 4000;
 
-/** Everything that a request asks, with invisible characters spelled out. */
-export function requestText({tool, subagent, body, fields}: Request): string {
+/** Whether the request shows lines from a file that may hold secrets. Those lines are not sent to the phone. */
+export function withholdsLines({context}: Request): boolean {
+  return context?.files !== undefined && context.warnings.some(({flag}) => flag === 'secret-file');
+}
+
+/** Everything that a request asks, after its warnings, with invisible characters spelled out. */
+export function requestText(request: Request): string {
+  const {tool, subagent, body, context} = request;
   const asker = subagent ? `${tool} (subagent ${subagent})` : tool;
-  const asked =
-    body.type === 'questions' ? bodyText(body) : [asker, bodyText(body)].filter(Boolean).join(': ');
-  const lines = [asked, ...fields.map(({name, value}) => `${name}: ${value}`)];
+  const content = contentText(request);
+  const lines = [
+    ...(context?.warnings ?? []).map(({text}) => `! ${text}`),
+    body.type === 'questions' ? content : [asker, content].filter(Boolean).join(': '),
+    ...fieldsToShow(request).map(({name, value}) => `${name}: ${value}`),
+    ...(context?.notes ?? []),
+  ];
   return reveal(lines.join('\n').slice(0, MAX_LENGTH));
+}
+
+function contentText(request: Request): string {
+  const {body, context} = request;
+  if (!context?.files) return bodyText('path' in body ? {...body, path: context?.path ?? body.path} : body);
+  if (withholdsLines(request))
+    return [...context.files.map(({title}) => title), '(The change is shown only on the board.)'].join('\n');
+  return context.files
+    .flatMap(({title, diff}) => [title, ...diff.slice(0, MAX_LENGTH).map(diffText)])
+    .join('\n');
+}
+
+function diffText({sign, line, text}: DiffPart): string {
+  if (line === null) return marked(sign, text);
+  const lines = text.slice(0, MAX_LENGTH).split('\n');
+  return lines.map((each, index) => `${line + index} ${sign} ${each}`).join('\n');
 }
 
 function bodyText(body: RequestBody): string {

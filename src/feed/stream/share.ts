@@ -2,6 +2,7 @@ import type {Board} from '../../core/board.ts';
 import {MAX_STREAM_BYTES} from '../../core/hosts/protocol.ts';
 import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../../core/hosts/shared-session.ts';
 import {tmuxPaneOf} from '../../core/place.ts';
+import {flagsOf} from '../../core/request-flags.ts';
 import {concealRequest, type Request} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {muteMarks} from '../../store/marks.ts';
@@ -21,7 +22,9 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
     const bytes = Buffer.byteLength(JSON.stringify(request));
     if (bytes > roomBytes) {
       const whyNot = 'It is too large to send to another machine.';
-      return {...concealRequest(request), summary: request.summary, whyNot};
+      // Without its body and context, a flagged request would look harmless there.
+      const warnings = flagsOf(request, board.settings).map((flag) => ({flag, text: flag}));
+      return {...concealRequest(request), summary: request.summary, context: {warnings}, whyNot};
     }
     roomBytes -= bytes;
     return whyNoAnswers && request.status === 'open'

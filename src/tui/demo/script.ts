@@ -1,6 +1,7 @@
 import path from 'node:path';
 import {setTimeout} from 'node:timers/promises';
 import {DAY_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
+import {replaceFile} from '../../system/files.ts';
 import {type Actor, createActor, type Role} from './actor.ts';
 import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './lines.ts';
 import type {Stage} from './stage.ts';
@@ -19,10 +20,9 @@ const PARTS: (Role & {play: (actor: Actor) => Promise<void>})[] = [
       const pushed = await actor.ask('Bash', FORCE_PUSH, {permission_suggestions: PUSH_OFFERS});
       actor.work('Bash', {command: pushed ? FORCE_PUSH.command : 'git status'});
       await seconds(4);
-      const edited = await actor.ask('Edit', {
-        file_path: path.join(actor.cwd, 'src/refund.ts'),
-        ...REFUND_EDIT,
-      });
+      const file_path = path.join(actor.cwd, 'src/refund.ts');
+      replaceFile(file_path, `import {gateway} from './gateway.ts';\n\n${REFUND_EDIT.old_string}\n`);
+      const edited = await actor.ask('Edit', {file_path, ...REFUND_EDIT});
       await seconds(2);
       actor.end(edited ? 'Partial refunds can no longer exceed the charge.' : 'I left refund.ts as it was.');
     },

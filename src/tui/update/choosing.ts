@@ -49,8 +49,14 @@ function toggled(picked: number[], index: number): number[] {
 /** Ticks or unticks the choice under the cursor, where several can be taken. */
 export const tick: Handler = (model) => {
   const {view} = model;
-  if (view.name === 'always')
-    return step({...model, view: {...view, picked: toggled(view.picked, view.cursor)}});
+  if (view.name === 'always') {
+    // A session has one mode, so ticking a mode unticks any other.
+    const isMode = (index: number) => selectedRequest(model)?.offers[index]?.kind === 'mode';
+    const kept = view.picked.filter(
+      (index) => index === view.cursor || !isMode(index) || !isMode(view.cursor),
+    );
+    return step({...model, view: {...view, picked: toggled(kept, view.cursor)}});
+  }
   const current = currentQuestion(model);
   if (current?.isOnText) return refuse(model, 'Press > to type an answer.');
   if (!current?.question.multiple) return step(model);

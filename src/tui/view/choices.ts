@@ -1,5 +1,5 @@
 import type {Place} from '../../core/place.ts';
-import type {Offer, Question} from '../../core/request.ts';
+import type {Question, Request} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
@@ -41,12 +41,13 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
 
 /** What "always" would grant, part by part, under the request itself. */
 export function offersMenu(
-  request: LineList,
-  offers: Offer[],
+  requestText: LineList,
+  {kind, offers}: Request,
   state: Omit<Reply, 'text'>,
   width: number,
 ): Menu {
-  const lead = [request, [[]], paragraph('Allow this, and from now on:', width, 'attention')];
+  const prompt = kind === 'plan' ? 'Approve this plan, and continue in:' : 'Allow this, and from now on:';
+  const lead = [requestText, [[]], paragraph(prompt, width, 'attention')];
   const choices = offers.map(({text}, index) => ({label: text, ticked: state.picked.includes(index)}));
   return menu(lead, choices, state.cursor, width);
 }

@@ -74,7 +74,7 @@ export function pageOf(model: Model): Page {
   const heading = requestHeading(session, request, model.board, width);
   const lines = concatLines([heading, requestText(request, model.board, width)]);
   return view.name === 'always'
-    ? {title, ...offersMenu(lines, request.offers, view, width)}
+    ? {title, ...offersMenu(lines, request, view, width)}
     : {title, lines, textStart: heading.length};
 }
 

@@ -1,6 +1,12 @@
 import {diffTexts, partOf} from '../../core/diff.ts';
 import {isRemark} from '../../core/request-flags.ts';
-import type {DiffPart, Question, Request, RequestBody} from '../../core/request.ts';
+import {
+  type DiffPart,
+  fieldsToShow,
+  type Question,
+  type Request,
+  type RequestBody,
+} from '../../core/request.ts';
 import type {RiskMatch} from '../../core/risks.ts';
 import {countLineBreaks, reveal} from '../../core/text.ts';
 import {widthOf} from '../text/cells.ts';
@@ -12,22 +18,22 @@ import type {Tone} from '../theme.ts';
 const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'accent'};
 const SEPARATOR = [[span('┄┄┄', 'faint')]];
 
-/** All that a request holds, with nothing cut: its warnings, its body and its other fields. */
-export function requestLines(
-  {body, fields, context}: Request,
-  width: number,
-  risks: RiskMatch[] = [],
-): LineList {
+/** All that a request holds, with nothing cut: its warnings, its body, its other fields and its notes. */
+export function requestLines(request: Request, width: number, risks: RiskMatch[] = []): LineList {
+  const {body, context} = request;
   const warnings = (context?.warnings ?? []).map(({text}) =>
     rawText(text, width, {first: span('! ', 'attention', true), tone: 'attention'}),
   );
   const content =
     context?.files?.flatMap(({title, diff}) => fileLines(title, diff, width)) ??
-    bodyLines(body, width, risks);
+    bodyLines('path' in body ? {...body, path: context?.path ?? body.path} : body, width, risks);
   // What the agent says about its command comes last, where it cannot push anything else off the screen.
-  const sorted = fields.toSorted((a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)));
+  const sorted = fieldsToShow(request).toSorted(
+    (a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)),
+  );
   const rest = sorted.flatMap((field) => fieldLines(field, width, isRemark(body, field) ? 'faint' : 'plain'));
-  return concatLines([...warnings, ...content, ...rest]);
+  const notes = (context?.notes ?? []).map((note) => rawText(note, width, {tone: 'accent'}));
+  return concatLines([...warnings, ...content, ...rest, ...notes]);
 }
 
 function fieldLines({name, value}: Request['fields'][number], width: number, tone: Tone): LineList[] {
@@ -51,7 +57,7 @@ function bodyLines(body: RequestBody, width: number, risks: RiskMatch[]): LineLi
     case 'file':
       return body.content === ''
         ? [...fileLines(body.path, [], width), [[span('(empty)', 'faint')]]]
-        : fileLines(body.path, partOf('+', body.content), width);
+        : fileLines(body.path, partOf('+', body.content, 1), width);
     case 'patch':
       return [rawText(body.patch, width, {tone: patchTone})];
     case 'plan':

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import type {Request, RequestBody} from '../../core/request.ts';
-import {flagsOf, isRemark, riskMatchesOf} from '../../core/request-flags.ts';
+import {isRemark, riskLabels, riskMatchesOf} from '../../core/request-flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';
@@ -39,18 +39,6 @@ function hashIfLong(_key: string, value: unknown): unknown {
   return process.getBuiltinModule('node:crypto').hash('sha1', value);
 }
 
-/** Each flag's name. In a command of several lines, a risk flag also says where it was raised. */
-function flagLabels(request: Request, {settings}: Board): string[] {
-  const {body} = request;
-  const matches =
-    body.type === 'command' && body.command.includes('\n') ? riskMatchesOf(request, settings) : [];
-  return flagsOf(request, settings).map((flag) => {
-    const lines = [...new Set(matches.filter(({name}) => name === flag).map(({line}) => line))];
-    const listed = [...lines.slice(0, 3), ...(lines.length > 3 ? ['…'] : [])].join(', ');
-    return `! ${flag}${listed && ` (${lines.length > 1 ? 'lines' : 'line'} ${listed})`}`;
-  });
-}
-
 /** Who asks for what, the risk flags, and why it cannot be answered from here. */
 export function requestHeading(session: Session, request: Request, board: Board, width: number): Line[] {
   const {requests, agent} = session;
@@ -64,7 +52,7 @@ export function requestHeading(session: Session, request: Request, board: Board,
     span(` ${VERBS[request.body.type]}`),
     ...facts.flatMap((fact) => (fact ? [span(` · ${fact}`, 'faint')] : [])),
   ];
-  const risks = flagLabels(request, board);
+  const risks = riskLabels(request, board.settings).map((label) => `! ${label}`);
   const flags = join(
     risks.map((risk) => span(risk, 'danger', true)),
     gap(2),
@@ -104,9 +92,12 @@ export function requestPreview(
   const lines = requestText(request, board, width).slice(0, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 
-  const fields = request.fields.filter((field) => !isRemark(request.body, field));
-  if (fields.length < request.fields.length) {
-    const binding = requestLines({...request, fields}, width, riskMatchesOf(request, board.settings));
+  // A command's description and notes change nothing about what runs, so they may be cut off.
+  const {body, context} = request;
+  if (body.type === 'command') {
+    const fields = request.fields.filter((field) => !isRemark(body, field));
+    const essential = {...request, fields, context: context && {...context, notes: []}};
+    const binding = requestLines(essential, width, riskMatchesOf(request, board.settings));
     if (binding.slice(height, height + 1).length === 0) return {lines: lines.slice(0, height), whole: true};
   }
   const more = clip([span('… there is more: space opens it', 'attention')], width);

@@ -41,7 +41,7 @@ test('> denies with a message that reaches the model', async () => {
 test('a patch is shown as its diff, and allowed', async () => {
   await session.prompt([addFile('notes.txt', 'first line of the notes')]);
   await session.waitForState('approval', isAnswerable);
-  await board.waitForText('+first line of the notes');
+  await board.waitForText('1 + first line of the notes');
   await board.decide('y', () => desk.has('notes.txt'));
   await session.waitForState('done');
 });

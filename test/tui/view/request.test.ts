@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest';
+import {diffFiles} from '../../../src/core/diff.ts';
 import {paint} from '../../../src/tui/text/line.ts';
 import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {aRequest} from '../../support/builders.ts';
@@ -37,7 +38,7 @@ test('an edit too large to compare still shows all of both texts', () => {
 });
 
 test("a new file, a patch, a plan and any other tool's input are shown whole", () => {
-  expect(shown({body: {type: 'file', path: 'b', content: 'x\ny\n'}})).toEqual(['b', '+ x', '+ y']);
+  expect(shown({body: {type: 'file', path: 'b', content: 'x\ny\n'}})).toEqual(['b', '1 + x', '2 + y']);
   expect(shown({body: {type: 'patch', patch: '@@\n-x\n+y'}})).toEqual(['@@', '-x', '+y']);
   expect(shown({body: {type: 'plan', plan: '# Plan\nStep'}})).toEqual(['# Plan', 'Step']);
   expect(shown({body: {type: 'input'}, fields: [{name: 'url', value: 'a\nb'}]})).toEqual([
@@ -49,4 +50,72 @@ test("a new file, a patch, a plan and any other tool's input are shown whole", (
 test('every risk is named, also on a narrow screen', () => {
   const board = openBoard([asking(aRequest({command: 'git push -f; rm -rf x'}))], {width: 26});
   expect(board.screen()).toMatch(/! force-push[^]*recursive-delete/);
+});
+
+test('a flagged command names the line, and highlights the text that raised the flag', () => {
+  const lines = Array.from({length: 200}, (_, index) => `echo ${index + 1}`);
+  const command = lines.with(149, 'cd x &&   rm  -rf data').join('\n');
+  const board = openBoard([asking(aRequest({command}))]);
+  expect(board.screen()).toContain('! recursive-delete (line 150)');
+  board.press('space');
+  for (let page = 0; page < 20 && !board.screen().includes('150 > cd x'); page++) board.press('pagedown');
+  expect(board.lines('basic').find((line) => line.includes('cd x'))).toContain(
+    '\u001B[31m\u001B[1mrm  -rf\u001B[0m',
+  );
+});
+
+test('warnings come first, a diff replaces the body, and the row is marked', () => {
+  const context = {
+    warnings: [{flag: 'overwrite', text: 'This will overwrite a\u001B.'}],
+    files: [{title: 'a', diff: diffFiles(`${'x\n'.repeat(9)}old\n`, `${'x\n'.repeat(9)}new\n`)}],
+    replacesFields: ['hidden'],
+    notes: ['A note.'],
+  };
+  const fields = ['hidden', 'shown'].map((name) => ({name, value: '1'}));
+  const request = {
+    tool: 'Write',
+    summary: 'a',
+    body: {type: 'file', path: '/p/a', content: ''},
+    fields,
+    context,
+  };
+  expect(shown(request)).toEqual([
+    '! This will overwrite a‹U+001B›.',
+    'a',
+    ' 7   x',
+    ' 8   x',
+    ' 9   x',
+    '10 - old',
+    '10 + new',
+    'shown: 1',
+    'A note.',
+  ]);
+  expect(openBoard([asking(aRequest(request))]).screen()).toContain('Write ! a');
+});
+
+test('a plan names the mode after y, and a takes only one of the others', () => {
+  const offers = ['Accept edits', 'Auto mode'].map((text) => ({kind: 'mode', text}));
+  const plan = {
+    kind: 'plan',
+    body: {type: 'plan', plan: 'Do it'},
+    offers,
+    context: {warnings: [], mode: 'manual'},
+  };
+  const board = openBoard([asking(aRequest(plan))]);
+  expect(board.screen()).toMatch(/y approve in manual mode.*a other mode/);
+  board.press('a');
+  expect(board.screen()).toMatch(/continue in:\n.*\[ ] Accept edits\n.*\[ ] Auto mode/);
+  board.press('1', '2', 'enter');
+  expect(board.answers()).toEqual([{id: 'r1', decision: 'allow', offers: [1]}]);
+});
+
+test.each([
+  ['5 MB of Japanese text', `${'吾輩は猫である。'.repeat(210_000)}\nthe end`],
+  ['four million short lines', `${'x\n'.repeat(4_000_000)}the end`],
+])('%s can be opened, read at its end and allowed', (_, content) => {
+  const board = openBoard([asking(aRequest({summary: 'a', body: {type: 'file', path: 'a', content}}))]);
+  board.press('space', 'G');
+  expect(board.screen()).toContain('+ the end');
+  board.press('y');
+  expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
 });

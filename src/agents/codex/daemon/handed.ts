@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import {isObject} from '../../../core/json.ts';
 import type {Answer, Offer, Request} from '../../../core/request.ts';
 import {shellQuote} from '../../../core/text.ts';
-import {describe, requestIdOf, requestOf, subjectOf} from '../describe.ts';
+import {describe, requestIdOf, requestOf, subjectOf, withContext} from '../describe.ts';
 import {describePermissions, encodePermissions, PERMISSIONS_OFFER, PERMISSIONS_TOOL} from '../permissions.ts';
 import type {Ask} from '../records.ts';
 import type {Message} from './rpc.ts';
@@ -62,7 +62,7 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
   const description = tool === PERMISSIONS_TOOL ? describePermissions(shown) : describe(tool, shown);
   const isBlind = whyNot !== null && description.body.type === 'input';
   const request: Request = {
-    ...requestOf(description, randomUUID(), params.startedAtMs ?? Date.now()),
+    ...requestOf(withContext(description, cwd), randomUUID(), params.startedAtMs ?? Date.now()),
     ...(isBlind && {body: {type: 'hidden'}}),
     offers,
     status: whyNot === null ? 'open' : 'terminal-only',

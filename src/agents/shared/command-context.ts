@@ -1,0 +1,103 @@
+import type {RequestContext, Warning} from '../../core/request.ts';
+import {type Folders, locate, locationWarnings, nameWarnings} from './paths.ts';
+
+const MAX_SCANNED = 20_000;
+const MAX_PATHS = 200;
+const MAX_PATH_WARNINGS = 5;
+
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*['"]?(\w+)['"]?(.*)\n(?:[^]*?\n)??\t*\1$/gm;
+/** A comment, a redirection, the end of a simple command, or a word. */
+const TOKEN =
+  /#.*|(\d?(?:&>>?|>[>|&]?|<+&?))|([;&|()\n`])|((?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s;&|()<>'"`\\])+)/g;
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
+/** Words that may stand before the program's name. */
+const PREFIX = /^(?:\w+=|(?:sudo|env|time|nohup|command|exec|if|then|else|do|while|[!{])$)/;
+const WRITING_PROGRAM = /^(?:rm|rmdir|mv|cp|ln|tee|touch|mkdir|chmod|chown|truncate|shred|sed)$/;
+const READING_PROGRAM = /^(?:cd|cat|head|tail|less|ls|find|wc|diff|stat|source|grep|rg|awk)$/;
+/** Their first operand is a pattern or a script. */
+const PATTERN_PROGRAM = /^(?:sed|grep|rg|awk)$/;
+const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|u?random|tty|std(?:in|out|err)|fd\/\d+)$/;
+
+/** A word that may be a path. `access` is unknown for the arguments of most programs. */
+interface Operand {
+  word: string;
+  access: 'read' | 'write' | 'unknown';
+  changesFolder: boolean;
+}
+
+/**
+ * The folder in which a shell command runs, and where the paths in it lead. This reads the command as plain words,
+ * and runs nothing, so it cannot see a path that a variable, a wildcard or a program produces.
+ */
+export function commandContext(command: string, folders: Folders): RequestContext {
+  const scanned = command.slice(0, MAX_SCANNED);
+  const operands = operandsOf(scanned.replace(HERE_DOCUMENT, '$2')).slice(0, MAX_PATHS);
+  const notes = [];
+  if (/\$\((?!\()|`|[<>]\(/.test(scanned.replace(/'[^']*'/g, '')))
+    notes.push('A nested command cannot be checked before it runs.');
+  if (operands.some(({word, access}) => access === 'write' && /[*?[]/.test(word)))
+    notes.push('The files that a wildcard matches were not checked.');
+  return {warnings: [...folderWarnings(folders), ...operandWarnings(operands, folders)], notes};
+}
+
+function folderWarnings(folders: Folders): Warning[] {
+  const {targetName, isOutside} = locate(folders.cwd, folders);
+  if (isOutside) return [{flag: 'outside-project', text: `Runs in ${targetName}, outside the project.`}];
+  return targetName === '.'
+    ? []
+    : [{flag: 'other-folder', text: `Runs in ${targetName}, not in the project's root.`}];
+}
+
+function operandWarnings(operands: Operand[], folders: Folders): Warning[] {
+  const warnings = new Map<string, Warning>();
+  let cwd = locate(folders.cwd, folders).target;
+  for (const {word, access, changesFolder} of operands) {
+    const written = word.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~');
+    if (written.includes('$') || HARMLESS_DEVICE.test(written)) continue;
+    const location = locate(written, {...folders, cwd});
+    if (changesFolder) cwd = location.target;
+    // An unknown program's argument may be no path at all, unless a link of that name is in the project.
+    const seemsInside = !/^[/~]|^\.\./.test(written);
+    const isTelling = location.isOutside && (access !== 'unknown' || (seemsInside && location.isLinked));
+    // Risk flags already cover a command that names secrets.
+    const byName =
+      access === 'write' ? nameWarnings(location, access).filter(({flag}) => flag !== 'secret-file') : [];
+    for (const warning of [...(isTelling ? locationWarnings(location) : []), ...byName])
+      warnings.set(warning.text, warning);
+  }
+  const all = [...warnings.values()];
+  const [next, ...others] = all.slice(MAX_PATH_WARNINGS);
+  if (!next || others.length === 0) return all;
+  return [
+    ...all.slice(0, MAX_PATH_WARNINGS),
+    {flag: next.flag, text: `There are ${others.length + 1} more such paths.`},
+  ];
+}
+
+function operandsOf(command: string): Operand[] {
+  const operands: Operand[] = [];
+  let [program, redirection, count] = ['', '', 0];
+  for (const [, operator, end, quoted] of command.replaceAll('\\\n', '').matchAll(TOKEN)) {
+    if (end) [program, count] = ['', 0];
+    if (quoted === undefined) {
+      redirection = operator ?? '';
+      continue;
+    }
+    const word = quoted.replace(QUOTED, '$1$2$3');
+    if (redirection) {
+      const access = redirection.includes('>') ? 'write' : 'read';
+      if (!/&$|<</.test(redirection)) operands.push({word, access, changesFolder: false});
+      redirection = '';
+    } else if (program === '') {
+      if (!PREFIX.test(word)) program = word.slice(word.lastIndexOf('/') + 1);
+    } else if (word !== '' && !word.startsWith('-') && (count++ > 0 || !PATTERN_PROGRAM.test(program))) {
+      operands.push({word, access: accessOf(program), changesFolder: program === 'cd'});
+    }
+  }
+  return operands;
+}
+
+function accessOf(program: string): Operand['access'] {
+  if (WRITING_PROGRAM.test(program)) return 'write';
+  return READING_PROGRAM.test(program) ? 'read' : 'unknown';
+}

@@ -1,0 +1,40 @@
+import type {Warning} from '../../core/request.ts';
+import {countLineBreaks, plural} from '../../core/text.ts';
+import type {FileContent} from '../../system/inspect-file.ts';
+
+/** How much is read from disk for one request. */
+export const MAX_READ_BYTES = 4 * 1024 * 1024;
+
+/** Warns that what is at this path will be lost. */
+export function lossWarnings(flag: 'overwrite' | 'delete', name: string, content: FileContent): Warning[] {
+  if (content.kind === 'missing') return [];
+  return [{flag, text: `This will ${flag} ${name}, ${describeContent(content)}.`}];
+}
+
+/** Warns that a change is shown without the file around it. */
+export function notComparedWarning(name: string, content: FileContent): Warning {
+  const text =
+    content.kind === 'text'
+      ? `This change could not be placed in ${name}, so it is shown without line numbers.`
+      : `This change is shown without line numbers or the rest of ${name}, ${describeContent(content)}.`;
+  return {flag: 'not-compared', text};
+}
+
+function describeContent(content: FileContent): string {
+  switch (content.kind) {
+    case 'text': {
+      const {text} = content;
+      return `which has ${plural(countLineBreaks(text) + Number(text !== '' && !text.endsWith('\n')), 'line')}`;
+    }
+    case 'binary':
+      return `a binary file of ${plural(content.bytes, 'byte')}`;
+    case 'large':
+      return `which is too large to show (${(content.bytes / 1e6).toFixed(1)} MB)`;
+    case 'special':
+      return 'which is not a regular file';
+    case 'unreadable':
+      return 'which could not be read';
+    case 'missing':
+      return 'which does not exist';
+  }
+}

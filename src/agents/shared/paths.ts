@@ -1,0 +1,70 @@
+import os from 'node:os';
+import path from 'node:path';
+import type {Warning} from '../../core/request.ts';
+import {followLinks} from '../../system/inspect-file.ts';
+
+/** The folder in which the session started, and the one that the request's relative paths start from. */
+export interface Folders {
+  project: string;
+  cwd: string;
+}
+
+/** A path that a request names. */
+export interface Location {
+  /** Relative to the project if the path, as written, is inside it. Otherwise absolute. */
+  name: string;
+  /** Absolute, with every symbolic link followed. */
+  target: string;
+  /** `target`, relative to the project if it is inside it. */
+  targetName: string;
+  isLinked: boolean;
+  isOutside: boolean;
+}
+
+const SECRET_FILE =
+  /(?:^|\/)(?:\.env(?:\.(?!example$|sample$|template$)[\w.-]+)?|\.(?:netrc|npmrc|pgpass|git-credentials)|\.(?:ssh|aws|gnupg)\/.+|[^/]+\.(?:pem|key))$/;
+
+/** Files that a shell, git, an editor or an agent runs, or takes its permissions from. */
+const SENSITIVE_FILE =
+  /(?:^|\/)(?:\.(?:git|vscode|idea|husky|codex)\/|\.claude\/(?!worktrees\/|plans\/)|\.(?:bashrc|bash_profile|zshrc|zshenv|zprofile|profile|envrc|gitconfig|gitmodules|mcp\.json|claude\.json)$)/;
+
+export function locate(written: string, {project, cwd}: Folders): Location {
+  const expanded = written.replace(/^~(?=\/|$)/, () => os.homedir());
+  // `path.resolve` would drop "link/..", which the system resolves through the link.
+  const absolute = path.isAbsolute(expanded) ? expanded : `${path.resolve(cwd)}${path.sep}${expanded}`;
+  const [normal, target] = [path.resolve(absolute), followLinks(absolute)];
+  // The project itself may lie behind a link, which says nothing about this path.
+  const realProject = followLinks(path.resolve(project));
+  const name = nameWithin(project, normal) ?? nameWithin(realProject, normal) ?? normal;
+  const inside = nameWithin(realProject, target);
+  const targetName = inside ?? target;
+  return {name, target, targetName, isLinked: targetName !== name, isOutside: inside === undefined};
+}
+
+function nameWithin(folder: string, file: string): string | undefined {
+  const relative = path.relative(folder, file);
+  const leaves = relative === '..' || relative.startsWith(`..${path.sep}`) || path.isAbsolute(relative);
+  return leaves ? undefined : relative || '.';
+}
+
+/** Warns of a path that leads elsewhere than it says, or out of the project. */
+export function locationWarnings({name, targetName, isLinked, isOutside}: Location): Warning[] {
+  if (!isLinked) return isOutside ? [{flag: 'outside-project', text: `${name} is outside the project.`}] : [];
+  const text = `${name} leads through a symbolic link to ${targetName}${isOutside ? ', outside the project' : ''}.`;
+  return [{flag: isOutside ? 'outside-project' : 'symlink', text}];
+}
+
+/** Warns of a file whose name says that it holds secrets or, if it is written, that it controls what runs. */
+export function nameWarnings({name, targetName}: Location, access: 'read' | 'write'): Warning[] {
+  const find = (pattern: RegExp) =>
+    [targetName, name].find((each) => pattern.test(each.slice(-300).replaceAll(path.sep, '/')));
+  const [secret, sensitive] = [find(SECRET_FILE), access === 'write' && find(SENSITIVE_FILE)];
+  if (secret) return [{flag: 'secret-file', text: `${secret} may hold secrets.`}];
+  if (!sensitive) return [];
+  return [{flag: 'sensitive-file', text: `${sensitive} is a sensitive file: it can change what runs later.`}];
+}
+
+/** All the warnings for a file that a tool reads or writes. */
+export function pathWarnings(location: Location, access: 'read' | 'write'): Warning[] {
+  return [...locationWarnings(location), ...nameWarnings(location, access)];
+}

@@ -1,0 +1,94 @@
+import {expect, test} from 'vitest';
+import {describeNeed} from '../../src/core/alerts/wording.ts';
+import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../src/core/request-flags.ts';
+import {answerFits} from '../../src/core/request.ts';
+import {composePush} from '../../src/device/phone/compose.ts';
+import {shareBoard} from '../../src/feed/stream/share.ts';
+import {aBoard, aRequest, aSession} from '../support/builders.ts';
+
+const {settings} = aBoard();
+const ELSEWHERE = {warnings: [{flag: 'other-folder', text: 'Runs in prod-data.'}]};
+const waitingWith = (request) => aSession({state: 'approval', requests: [request]});
+
+function overwriting(text, flag = 'overwrite') {
+  const files = [{title: 'a', diff: [{sign: '-', line: 7, text}]}];
+  const context = {warnings: [{flag, text: 'This will overwrite a.'}], files};
+  return aRequest({tool: 'Write', summary: 'a', body: {type: 'file', path: '/p/a', content: ''}, context});
+}
+
+function push(request) {
+  const board = aBoard({settings: {phone: {approvals: true, detail: 'requests'}}});
+  const alert: any = {key: 'k', level: 'need', title: 'Title', body: '', session: waitingWith(request)};
+  const {message, choices} = composePush(alert, request, board);
+  return {message, buttons: choices.map(({label}) => label)};
+}
+
+test.each([
+  [true, {}],
+  [true, {fields: [{name: 'description', value: 'Tests'}], context: {warnings: []}}],
+  [false, {context: ELSEWHERE}],
+  [false, {command: 'rm -rf x'}],
+  [false, {command: 'ls\nreboot', summary: 'ls reboot'}],
+  [false, {command: 'ls\u200B'}],
+  [false, {fields: [{name: 'run_in_background', value: 'true'}]}],
+  [false, {body: {type: 'plan', plan: 'npm test'}}],
+])('isShortPlainCommand is %s for %j', (expected, fields) => {
+  expect(isShortPlainCommand(aRequest(fields), settings)).toBe(expected);
+});
+
+test('a match is placed in the command as it was written', () => {
+  const command = 'echo   a \\\n  b\ngit\tpush \\\n   --force; rm -r x\napp --prod';
+  const found = riskMatchesOf(aRequest({command}), settings);
+  expect(found.map(({start, end, line}) => [command.slice(start, end), line])).toEqual([
+    ['git\tpush \\\n   --force', 3],
+    ['rm -r', 4],
+    ['--prod', 5],
+  ]);
+});
+
+test('a command too long to search is flagged as such', () => {
+  expect(flagsOf(aRequest({command: `${'x '.repeat(200_000)}; rm -rf /`}), settings)).toEqual(['too-long']);
+});
+
+test('an answer cannot take two modes', () => {
+  const request = aRequest({offers: ['a', 'b'].map((text) => ({kind: 'mode', text}))});
+  expect([[1], [0, 1]].map((offers) => answerFits(request, {decision: 'allow', offers}))).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test('a banner starts with the warnings', () => {
+  expect(describeNeed(waitingWith(overwriting('old'))).body).toBe('! overwrite · Write: a');
+});
+
+test('a push has the warnings, the diff and the flagged line', () => {
+  expect(push(overwriting('old\nlines'))).toEqual({
+    message: '! This will overwrite a.\nWrite: a\n7 - old\n8 - lines',
+    buttons: ['Allow', 'Deny'],
+  });
+  expect(push(aRequest({command: 'ls\nrm -r x', context: ELSEWHERE})).message).toBe(
+    '! recursive-delete (line 2)\n! Runs in prod-data.\nBash: ls\nrm -r x',
+  );
+});
+
+test('a push has no Allow button when what would be lost does not fit', () => {
+  const {message, buttons} = push(overwriting('a line\n'.repeat(300)));
+  expect([message.includes('This will overwrite a.'), buttons]).toEqual([true, ['Deny']]);
+});
+
+test('the lines of a file with secrets stay off the phone, so it has no Allow button', () => {
+  const {message, buttons} = push(overwriting('TOKEN=abc', 'secret-file'));
+  expect([message.includes('TOKEN'), buttons]).toEqual([false, ['Deny']]);
+});
+
+test('another machine gets the context, or else the flags and no way to answer', () => {
+  const share = (request) =>
+    shareBoard(aBoard({sessions: [waitingWith(request)]}), undefined).sessions[0].requests[0];
+  const small = overwriting('old');
+  expect(share(small)).toMatchObject({body: small.body, context: small.context, answerable: true});
+  expect(share(overwriting('x'.repeat(3_000_000)))).toMatchObject({
+    context: {warnings: [{flag: 'overwrite'}]},
+    answerable: false,
+  });
+});
