@@ -1,17 +1,49 @@
+import type {Request} from './request.ts';
 import type {Session} from './session.ts';
 
 /** `need`: a session cannot go on without a person. `done`: a turn finished. `notice`: worth knowing. */
 export type Level = 'need' | 'done' | 'notice';
 
-/** The channels that the policy's table can name. */
-export const CHANNEL_NAMES = ['banner', 'sound', 'phone', 'command'] as const;
+/** The channels that the settings can name. The compiler checks that `device/channels.ts` registers each one. */
+export const CHANNEL_NAMES = ['banner', 'sound', 'ntfy', 'imessage', 'command'] as const;
+
+/** Names that stand for several channels in the settings. */
+export const CHANNEL_GROUPS = ['phone'] as const;
 
 export type ChannelName = (typeof CHANNEL_NAMES)[number];
+export type ChannelGroup = (typeof CHANNEL_GROUPS)[number];
+
+/** What a channel can do under the current settings. The alert policy knows a channel only by these. */
+export interface ChannelAbilities {
+  /** It reaches a user who has left the computer, so an unanswered alert is escalated to it. */
+  remote: boolean;
+  /** It can replace and withdraw an alert that it has delivered. */
+  canWithdraw: boolean;
+  /** Its alerts carry buttons that answer a request. The buttons stop working when the sidecar exits. */
+  canCarryButtons: boolean;
+  /** Its alerts show text from the conversation. */
+  showsText: boolean;
+  /** It is silent while the screen is locked, and plays once for alerts that come together. */
+  playsSound?: boolean;
+  /** A finished turn that was shorter than this is not sent to it. */
+  minTurnMs?: number;
+  group?: ChannelGroup;
+  /** When this changes, as with a new address, the alerts of open needs are replaced. */
+  revision?: string;
+}
+
+/** One channel, as the policy is told of it. A channel that is not enabled can still withdraw its alerts. */
+export interface ChannelInfo extends ChannelAbilities {
+  name: string;
+  isEnabled: boolean;
+}
 
 /** What a channel is asked to deliver. Title and body are clean lines, and still untrusted text. */
 export interface Alert {
   /** Safe as a file name. Sending the same key again replaces the alert; withdrawing it removes it. */
   key: string;
+  /** A retry or a correction has the id of the alert that it replaces. An alert with a new id should ring. */
+  id?: string;
   level: Level;
   /** Which session, and the kind of need, such as "billing-api needs permission". No conversation text. */
   title: string;
@@ -21,7 +53,9 @@ export interface Alert {
   reminder: number;
   /** Null for what concerns no single session. */
   session: Session | null;
+  /** The one of the session's requests that this channel should show. */
+  request?: Request;
 }
 
-/** A one-off alert from a service, such as a context that is nearly full. Each key is alerted once. */
+/** A one-off alert from a service, such as a nearly full context. It is stored, so it holds no conversation text. */
 export type Notice = Pick<Alert, 'key' | 'title' | 'body' | 'session'>;

@@ -17,3 +17,12 @@ export function codeOf(error: unknown): unknown {
 export function isSystemError(error: unknown): boolean {
   return /^E[A-Z]+$/.test(String(codeOf(error)));
 }
+
+/** Does work whose failure must not change the outcome, such as writing a health record on a full disk. */
+export function bestEffort(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // The caller goes on without it.
+  }
+}

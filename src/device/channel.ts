@@ -1,4 +1,6 @@
-import type {Alert} from '../core/alert.ts';
+import type {Alert, ChannelAbilities} from '../core/alert.ts';
+import type {Board} from '../core/board.ts';
+import type {Settings} from '../core/settings/schema.ts';
 
 /** A way to reach the person. */
 export interface Channel {
@@ -12,4 +14,22 @@ export interface Channel {
    * nothing. Rejects when the alert may still be showing.
    */
   withdraw(key: string): Promise<void>;
+  /** The sidecar calls this with every new board, also while the channel is switched off. */
+  update?(board: Board): void;
+  /** Ends the channel's connections and timers, and leaves its alerts where they are. */
+  stop?(): void;
+}
+
+/** What a channel is given when it is opened. */
+export interface ChannelContext {
+  getBoard: () => Board;
+  /** Reports that a button of the alert with this key was pressed. `answeredId` is the request that has an answer now. */
+  onButtonPress: (key: string, answeredId: string | null) => void;
+}
+
+/** A channel's entry in the registry. The policy decides when to send, to try again and to withdraw. */
+export interface ChannelDefinition {
+  isEnabled(settings: Settings): boolean;
+  abilities(settings: Settings): ChannelAbilities;
+  open(context: ChannelContext): Channel;
 }

@@ -1,18 +1,45 @@
-import type {ChannelName} from '../core/alert.ts';
-import type {Board} from '../core/board.ts';
-import type {Channel} from './channel.ts';
-import {commandChannel} from './command.ts';
+import type {ChannelInfo, ChannelName} from '../core/alert.ts';
+import type {Settings} from '../core/settings/schema.ts';
+import type {ChannelDefinition} from './channel.ts';
+import {command} from './command.ts';
 import {bannerChannel, soundChannel} from './desktop/channels.ts';
+import {imessage} from './phone/imessage.ts';
+import {ntfy} from './phone/channel.ts';
 
-/** Looks up the channels that need no connection, by the board as it is at the time. */
-export function deskChannels(
-  getBoard: () => Board,
-): (name: Exclude<ChannelName, 'phone'>) => Channel | undefined {
-  const getSessions = () => getBoard().sessions;
-  const fixed = {banner: bannerChannel(getSessions), sound: soundChannel(getSessions)};
-  return (name) => {
-    if (name !== 'command') return fixed[name];
-    const {command} = getBoard().settings.alerts;
-    return command ? commandChannel(command) : undefined;
-  };
+const banner: ChannelDefinition = {
+  isEnabled: () => true,
+  abilities: ({privacy}) => ({
+    remote: false,
+    canWithdraw: true,
+    canCarryButtons: false,
+    showsText: privacy !== 'strict',
+  }),
+  open: ({getBoard}) => bannerChannel(() => getBoard().sessions),
+};
+
+const sound: ChannelDefinition = {
+  isEnabled: () => true,
+  abilities: () => ({
+    remote: false,
+    canWithdraw: false,
+    canCarryButtons: false,
+    showsText: false,
+    playsSound: true,
+  }),
+  open: ({getBoard}) => soundChannel(() => getBoard().sessions),
+};
+
+/** The registry of channels. */
+export const CHANNELS: Record<ChannelName, ChannelDefinition> = {banner, sound, ntfy, imessage, command};
+
+/** The channels as the policy needs to know them under these settings. */
+export function describeChannels(
+  channels: Record<string, ChannelDefinition>,
+  settings: Settings,
+): ChannelInfo[] {
+  return Object.entries(channels).map(([name, channel]) => ({
+    ...channel.abilities(settings),
+    name,
+    isEnabled: channel.isEnabled(settings),
+  }));
 }

@@ -1,34 +1,54 @@
 import type {Alert} from '../core/alert.ts';
+import {bestEffort} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
-import {reportHealth} from '../store/health.ts';
+import {health, reportHealth} from '../store/health.ts';
 import {run} from '../system/run.ts';
-import type {Channel} from './channel.ts';
+import type {ChannelDefinition} from './channel.ts';
 
-/** The name of its health record. */
-export const COMMAND_HEALTH = 'channel-command';
+const HEALTH_PART = 'channel-command';
 
 /** The user's own command. The alert reaches it on standard input only, so session text never meets a shell. */
-export function commandChannel(command: string): Channel {
+export const command: ChannelDefinition = {
+  isEnabled: ({alerts}) => Boolean(alerts.command),
+  abilities: ({privacy}) => ({
+    remote: true,
+    canWithdraw: false,
+    canCarryButtons: false,
+    showsText: privacy !== 'strict',
+  }),
+  open({getBoard}) {
+    let known: string | null | undefined;
+    return {
+      send: (alert) => runCommand(getBoard().settings.alerts.command, alert),
+      async withdraw() {},
+      update({settings}) {
+        const current = settings.alerts.command;
+        // How an earlier command fared says nothing about this one.
+        if (known === undefined ? !current : current !== known) health.remove(HEALTH_PART);
+        known = current;
+      },
+    };
+  },
+};
+
+async function runCommand(commandLine: string | null, alert: Alert): Promise<string> {
+  if (!commandLine) throw new Error('"alerts.command" is not set.');
   const [shell, flag] = process.platform === 'win32' ? ['powershell.exe', '-Command'] : ['/bin/sh', '-c'];
-  return {
-    async send(alert) {
-      const input = `${JSON.stringify(payloadOf(alert))}\n`;
-      const {ok, reason} = await run(shell, [flag, command], {
-        input,
-        timeoutMs: 10 * SECOND_MS,
-        endsChildren: true,
-      });
-      const fault = `Your alert command did not work (${reason}). Mend "alerts.command", then run \`bellboard test\`.`;
-      reportHealth(COMMAND_HEALTH, ok, ok ? 'Your alert command works.' : fault);
-      if (!ok) throw new Error(fault);
-      return 'alerts.command';
-    },
-    async withdraw() {},
-  };
+  const input = `${JSON.stringify(payloadOf(alert))}\n`;
+  const {ok, reason} = await run(shell, [flag, commandLine], {
+    input,
+    timeoutMs: 10 * SECOND_MS,
+    endsChildren: true,
+  });
+  const fault = `Your alert command did not work (${reason}). Fix "alerts.command", then run \`bellboard test\`.`;
+  bestEffort(() => reportHealth(HEALTH_PART, ok, ok ? 'Your alert command works.' : fault));
+  if (!ok) throw new Error(fault);
+  return shell;
 }
 
-function payloadOf({session, ...alert}: Alert) {
-  if (!session) return {version: 1, ...alert, session};
+function payloadOf({key, level, title, body, reminder, session}: Alert) {
+  const alert = {version: 1, key, level, title, body, reminder};
+  if (!session) return {...alert, session};
   const {id, agent, host, number, state, label, project, cwd} = session;
-  return {version: 1, ...alert, session: {id, agent, host, number, state, label, project, cwd}};
+  return {...alert, session: {id, agent, host, number, state, label, project, cwd}};
 }

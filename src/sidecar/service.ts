@@ -1,10 +1,9 @@
 import type {Notice} from '../core/alert.ts';
 import type {Board} from '../core/board.ts';
-import type {Channel} from '../device/channel.ts';
 
 /** What the sidecar offers to its services. */
 export interface Sidecar {
-  /** Passes a notice through the policy. */
+  /** Passes a notice to the alert policy. It is stored before this returns, so a crash cannot lose it. */
   notify(notice: Notice): void;
 }
 
@@ -14,8 +13,6 @@ export interface Service {
   update(board: Board): void;
   /** While true, the sidecar stays although no session is live. */
   isBusy?(): boolean;
-  /** Only the phone's service has this: the policy's `phone` channel, or undefined while that is switched off. */
-  phoneChannel?(): Channel | undefined;
   stop(): void | Promise<void>;
 }
 

@@ -9,7 +9,6 @@ import {startHandover} from './handover.ts';
 import {startHooklessWatch} from './hookless.ts';
 import {startHosts} from './hosts/service.ts';
 import {startHousekeeping} from './housekeeping.ts';
-import {startPhone} from './phone/service.ts';
 import {startPings} from './ping.ts';
 import type {Service, StartService} from './service.ts';
 import {startStatusBar} from './status-bar.ts';
@@ -29,7 +28,6 @@ const startLinks: StartService = () => {
 const SERVICES: Record<string, StartService> = {
   'agent links': startLinks,
   windows: startLearningWindows,
-  phone: startPhone,
   beacon: startBeacon,
   hosts: startHosts,
   usage: startUsage,
@@ -45,9 +43,8 @@ const SERVICES: Record<string, StartService> = {
 /** Starts every service, and gives them as one. */
 export function startServices(): {update(board: Board): void; isBusy(): boolean; stop(): Promise<void>} {
   const running = new Map<string, Service>();
-  const alerts = startAlerts(() => running.get('phone')?.phoneChannel?.());
+  const alerts = startAlerts();
   for (const [name, start] of Object.entries(SERVICES)) attempt(name, () => running.set(name, start(alerts)));
-  // Last, so that the phone knows each board before it is asked to push from it.
   running.set('alerts', alerts);
 
   return {

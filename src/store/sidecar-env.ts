@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {isObject} from '../core/json.ts';
 import {defineRecords} from './records.ts';
+import {recordTimeZone} from './time-zone.ts';
 
 /** They may be relative, and the sidecar has another working folder. */
 const FOLDER_VARIABLES = ['BELLBOARD_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
@@ -117,6 +118,7 @@ export function hasDesktop({SSH_CONNECTION, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO
 export function recordDesktopEnv(): void {
   const env = ownDesktopEnv();
   try {
+    recordTimeZone();
     if (isSame(envRecords.peek(LATEST), env)) return;
     recordRecentDesktop(env);
     envRecords.write(LATEST, env);

@@ -51,7 +51,7 @@ describe.skipIf(process.platform === 'win32')('test', () => {
     const {sandbox, say} = begin();
     const alerts = recordAlerts(sandbox);
     await say('away');
-    expect(await say('test')).toContain('approval: command, as you said that you are away');
+    expect(await say('test')).toContain('approval: command (/bin/sh), as you said that you are away');
     expect(new Set(alerts.all().map(({title}) => title)).size).toBe(SAMPLE_KINDS.length);
   });
 

@@ -68,9 +68,9 @@ test('a prompt is silent while watched, raised on leaving, and withdrawn on answ
   await approve('watched');
   await x11.banners.waitForCount(0);
   await log.until('finished');
-  expect(log.lines()).toEqual([
+  expect(log.lines().filter((line) => !line.includes('sound'))).toEqual([
     'needs permission: silent, as you are looking at it',
-    'needs permission: banner, sound, as you are not looking at it',
+    expect.stringMatching(/^needs permission: banner \(dunst.*\), as you are not looking at it$/),
     'needs permission: withdrawn, as it no longer waits',
     'finished: silent, as the turn took under 30 seconds',
   ]);

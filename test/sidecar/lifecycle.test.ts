@@ -24,7 +24,7 @@ function begin() {
   }
 
   const waitForRecord = () =>
-    waitFor(() => fs.existsSync(ledger) && sandbox.read(ledger).includes('command'));
+    waitFor(() => fs.existsSync(ledger) && sandbox.read(ledger).includes('"confirmed"'));
   return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), editClaim, waitForRecord};
 }
 

@@ -1,4 +1,5 @@
 import {forgetLogin} from '../../device/phone/account.ts';
+import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {health} from '../../store/health.ts';
 import {readSettings} from '../../store/settings.ts';
@@ -7,10 +8,12 @@ import {test} from '../phone/test.ts';
 import type {Invocation} from '../spec.ts';
 import {oneOf} from '../subcommands.ts';
 
-function off({rotate}: Invocation['flags']): void {
+async function off({rotate}: Invocation['flags']): Promise<void> {
   const {imessage} = readSettings().settings.phone;
   for (const key of ['enabled', 'imessage', ...(rotate ? ['topic'] : [])])
     writeSetting(['phone', key], undefined);
+  const warning = await clearAllPushes();
+  if (warning) console.error(warning);
   for (const part of ['phone', 'phone-replies', 'imessage']) health.remove(part);
   if (rotate) forgetLogin();
   const kept = rotate

@@ -1,13 +1,12 @@
-import type {ChannelName} from '../../core/alert.ts';
 import type {Cause} from '../../core/alerts/causes.ts';
-import {alertOf} from '../../core/alerts/policy.ts';
-import {type Conditions, routeOf, whyMuted, whyQuiet} from '../../core/alerts/route.ts';
+import {alertOf} from '../../core/alerts/content.ts';
+import {type Conditions, type Route, routeOf, whyMuted, whyQuiet} from '../../core/alerts/route.ts';
 import {SAMPLE_KINDS, sampleCause} from '../../core/alerts/samples.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {pickTerminalEnv, placeOf} from '../../core/place.ts';
 import {cleanLine} from '../../core/text.ts';
-import {deskChannels} from '../../device/channels.ts';
+import {CHANNELS, describeChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {health} from '../../store/health.ts';
@@ -20,20 +19,22 @@ export const run: RunCommand = async ({args, flags}) => {
   const board = readBoard();
   // With no desktop, a banner falls back to a session's terminal, and the made-up ones sit in this one.
   const sessions = samples.flatMap(({cause}) => cause.session ?? []);
-  const channelOf = deskChannels(() => ({...board, sessions}));
-  const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), hasPhone: false};
+  const context = {getBoard: () => ({...board, sessions}), onButtonPress() {}};
+  const opened = new Map(Object.entries(CHANNELS).map(([name, channel]) => [name, channel.open(context)]));
+  // The phone has a test of its own.
+  const tested = describeChannels(CHANNELS, board.settings).filter(({group}) => group !== 'phone');
+  const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), channels: tested};
   const where = flags.force ? undefined : await findUser(board);
   const fallbacks = new Set<string>();
 
   for (const {kind, cause} of samples) {
     const {channels, why} = choose(cause, where, conditions);
     const delivered = [];
-    for (const name of channels) {
-      const channel = name === 'phone' ? undefined : channelOf(name);
+    for (const {name} of channels) {
       try {
-        await channel?.send({...alertOf(cause, 0), session: null});
-        if (channel) delivered.push(name);
-        const report = channel && health.read(`channel-${name}`);
+        const deliveredBy = await opened.get(name)?.send({...alertOf(cause, 0), session: null});
+        delivered.push(`${name} (${deliveredBy})`);
+        const report = health.read(`channel-${name}`);
         if (report?.ok === false) fallbacks.add(report.text);
       } catch (error) {
         console.error(`${kind}: the ${name} failed. ${messageOf(error)}`);
@@ -62,8 +63,8 @@ function choose(
   cause: Cause,
   where: Whereabouts | undefined,
   conditions: Conditions,
-): {channels: ChannelName[]; why: string} {
-  if (!where) return {channels: ['banner', 'sound', 'command'], why: 'you forced it'};
+): Pick<Route, 'channels' | 'why'> {
+  if (!where) return {channels: conditions.channels.filter(({isEnabled}) => isEnabled), why: 'you forced it'};
   const why = whyMuted(cause, conditions) ?? whyQuiet(conditions);
   return why ? {channels: [], why} : routeOf(cause, where, conditions);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import {withdrawAllBanners} from '../../device/desktop/handles.ts';
+import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {restoreTints} from '../../device/terminal/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
@@ -43,6 +44,8 @@ export const run: RunCommand = async ({flags}) => {
   await restoreTints();
   if (!(await withdrawAllBanners()))
     announce('warning', 'A banner could not be taken down. Dismiss it by hand.');
+  const pushWarning = await clearAllPushes();
+  if (pushWarning) announce('warning', pushWarning);
   for (const kept of removeAllStoredText())
     announce('warning', `${kept} could not be deleted, and may hold conversation text. Delete it yourself.`);
   if (flags.purge)

@@ -3,6 +3,7 @@ import type {Settings} from '../../core/settings/schema.ts';
 import {type Account, accountOf, parseServer, saveLogin} from '../../device/phone/account.ts';
 import {NtfyError} from '../../device/phone/failure.ts';
 import {checkReadable, publish} from '../../device/phone/ntfy.ts';
+import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {randomTopic} from '../../device/phone/random.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {readSettings} from '../../store/settings.ts';
@@ -28,6 +29,9 @@ export async function pair(flags: Flags): Promise<void> {
 
   if (phone.approvals) await checkReplies(account);
   await sendTestPush(account, phone.topic);
+  // The pushes on an earlier topic are cleared first, because saving may replace the login that they need.
+  const warning = await clearAllPushes(phone.topic);
+  if (warning) console.error(warning);
   save(settings.phone, phone, account);
   console.log(pairingSteps({...settings, phone}, account));
 }

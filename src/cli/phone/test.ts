@@ -6,6 +6,7 @@ import {type ButtonSet, createButtons} from '../../device/phone/buttons.ts';
 import {reportPushes} from '../../device/phone/health.ts';
 import {sendIMessage} from '../../device/phone/imessage.ts';
 import {clear, messagesLeft, publish} from '../../device/phone/ntfy.ts';
+import {rememberPush} from '../../device/phone/pushes.ts';
 import {randomName} from '../../device/phone/random.ts';
 import {health} from '../../store/health.ts';
 import {readSettings} from '../../store/settings.ts';
@@ -16,7 +17,16 @@ const TAP_WAIT_MS = 2 * MINUTE_MS;
 
 /** Sends a push that says nothing about any session. */
 export async function sendTestPush(account: Account, topic: string): Promise<void> {
-  await publish(account, {topic, title: TITLE, message: 'Pushes reach this phone.'});
+  const sequenceId = randomName();
+  await publish(account, {topic, sequence_id: sequenceId, title: TITLE, message: 'Pushes reach this phone.'});
+  rememberPush({
+    sequenceId,
+    server: account.server,
+    topic,
+    alertKey: 'test',
+    hasButtons: false,
+    atMs: Date.now(),
+  });
   reportPushes();
 }
 
@@ -45,10 +55,11 @@ async function tryButtons(account: Account, topic: string): Promise<void> {
     ]);
     console.log(`You tapped ${label}: buttons work.`);
     await publish(account, {...address, message: `Your tap arrived: ${label}`, priority: 2});
-    await clear(account, topic, address.sequence_id);
   } finally {
     clearTimeout(timer);
     offered?.revoke();
+    // Its buttons are dead now, also if no tap came.
+    await sent.then(() => clear(account, topic, address.sequence_id)).catch(() => {});
   }
 }
 

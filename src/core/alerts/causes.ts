@@ -1,11 +1,32 @@
 import type {Level, Notice} from '../alert.ts';
+import type {Request} from '../request.ts';
 import {needsYou, type Session, type SessionEvent} from '../session.ts';
 import type {Settings} from '../settings/schema.ts';
 import {cleanLine, digest} from '../text.ts';
-import {MINUTE_MS} from '../time.ts';
-import {describeDone, describeEvent, describeNeed, describeWait, nameOf, type Words} from './wording.ts';
+import {MINUTE_MS, SECOND_MS} from '../time.ts';
+import {
+  describeDone,
+  describeEvent,
+  describeNeed,
+  describeWait,
+  nameOf,
+  STARTING,
+  SUSPENDED,
+  type Words,
+} from './wording.ts';
 
-export const CAUSE_KINDS = ['prompt', 'error', 'limit', 'done', 'wait', 'event', 'risk', 'notice'] as const;
+export const CAUSE_KINDS = [
+  'prompt',
+  'error',
+  'limit',
+  'starting',
+  'suspended',
+  'done',
+  'wait',
+  'event',
+  'risk',
+  'notice',
+] as const;
 
 /** Something that may deserve an alert, for as long as it is listed. */
 export interface Cause extends Words {
@@ -25,16 +46,24 @@ export interface Cause extends Words {
   settleMs: number;
   /** The user has been to the session since. */
   seen: boolean;
+  /** The requests that wait for the user, those whose answer the agent ignored first. */
+  requests: Request[];
+  /** Why this cause gets no alert, wherever the user is. */
+  whySilent?: string;
 }
 
 const LONG_WAIT_MS = 5 * MINUTE_MS;
 /** Long enough to find that the user had just left, or has ignored the banner. */
 const NEWS_MS = 15 * MINUTE_MS;
+/** How long a process must stay in these states. A normal start and a short Ctrl-Z take less. */
+const STARTING_MS = 10 * SECOND_MS;
+const SUSPENDED_MS = 30 * SECOND_MS;
 
 /** All that the sessions give cause for. */
 export function listCauses(sessions: Session[], events: Settings['alerts']['events']): Cause[] {
   const reachable = sessions.filter(({unreachable}) => !unreachable);
-  const isLimited = ({state, limited}: Session) => state === 'error' && limited;
+  const isLimited = ({state, limited, continuesAtMs}: Session) =>
+    state === 'error' && limited && continuesAtMs === null;
   return [
     ...reachable.filter((session) => !isLimited(session)).flatMap((session) => stateCause(session) ?? []),
     ...limitCauses(reachable.filter(isLimited)),
@@ -46,7 +75,17 @@ export function listCauses(sessions: Session[], events: Settings['alerts']['even
 export function noticeCause({key, title, body, session}: Notice, atMs: number): Cause {
   const words = {title: cleanLine(title), what: cleanLine(title), body: cleanLine(body)};
   const timing = {atMs, lifeMs: NEWS_MS, settleMs: 0};
-  return {key, episode: '', kind: 'notice', level: 'notice', session, seen: false, ...words, ...timing};
+  return {
+    key,
+    episode: '',
+    kind: 'notice',
+    level: 'notice',
+    session,
+    seen: false,
+    requests: [],
+    ...words,
+    ...timing,
+  };
 }
 
 function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, body}: Words): Cause {
@@ -64,24 +103,48 @@ function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, bod
     lifeMs: level === 'need' ? Infinity : NEWS_MS,
     settleMs: 50,
     seen: false,
+    requests: [],
   };
 }
 
 function stateCause(session: Session): Cause | undefined {
-  const {state, unseen, requests, sinceMs} = session;
-  if (state === 'error') return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen};
-  if (needsYou(session)) {
-    const unanswered = requests.filter(({status}) => status !== 'sent');
-    if (requests.length > 0 && unanswered.length === 0) return undefined;
-    const cause = causeOf(session, 'need', 'prompt', describeNeed({...session, requests: unanswered}));
-    // The request, which says what is asked, can come a moment after the state.
-    return requests.length > 0 ? cause : {...cause, settleMs: 150};
+  const {state, unseen, sinceMs, continuesAtMs, turn} = session;
+  if (session.process === 'starting')
+    return {...causeOf(session, 'need', 'starting', STARTING), settleMs: STARTING_MS};
+  if (session.process === 'suspended')
+    return {...causeOf(session, 'notice', 'suspended', SUSPENDED), settleMs: SUSPENDED_MS, lifeMs: Infinity};
+  if (state === 'error') {
+    const whySilent = continuesAtMs === null ? undefined : 'the agent will go on by itself';
+    return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
   }
+  if (needsYou(session)) return promptCause(session);
+
+  const whySilent = turn?.prompted === false ? 'nobody prompted the turn' : undefined;
   if (state === 'done')
-    return {...causeOf(session, 'done', 'done', describeDone(session)), seen: !unseen, settleMs: 250};
+    return {
+      ...causeOf(session, 'done', 'done', describeDone(session)),
+      seen: !unseen,
+      settleMs: 250,
+      whySilent,
+    };
   if (state === 'background')
-    return {...causeOf(session, 'notice', 'wait', describeWait(session)), atMs: sinceMs + LONG_WAIT_MS};
+    return {
+      ...causeOf(session, 'notice', 'wait', describeWait(session)),
+      atMs: sinceMs + LONG_WAIT_MS,
+      whySilent,
+    };
   return undefined;
+}
+
+function promptCause(session: Session): Cause | undefined {
+  const requests = [
+    ...session.requests.filter(({status}) => status === 'unconfirmed'),
+    ...session.requests.filter(({status}) => status !== 'unconfirmed' && status !== 'sent'),
+  ];
+  if (session.requests.length > 0 && requests.length === 0) return undefined;
+  const cause = causeOf(session, 'need', 'prompt', describeNeed({...session, requests}));
+  // The request, which says what is asked, can come a moment after the state.
+  return requests.length > 0 ? {...cause, requests} : {...cause, settleMs: 150};
 }
 
 /** One cause for each account, which its newest audible session stands for. */

@@ -1,26 +1,35 @@
-import type {Alert, ChannelName} from '../alert.ts';
+import type {Alert, ChannelInfo} from '../alert.ts';
+import {LONGEST_BACKOFF_MS} from '../backoff.ts';
 import type {Session} from '../session.ts';
-import {DAY_MS, HOUR_MS, MINUTE_MS} from '../time.ts';
-import {type Cause, listCauses} from './causes.ts';
-import {advance, type Moment, retract, type Step} from './chain.ts';
-import {type Entry, type Ledger, openEntry} from './ledger.ts';
+import {type Cause, listCauses, noticeCause} from './causes.ts';
+import {alertOf, describeContent, pickRequest} from './content.ts';
+import {advance} from './escalation.ts';
+import {
+  createEntry,
+  findEntry,
+  markSentRequests,
+  outlivesCause,
+  pruneHistory,
+  refreshEntry,
+} from './history.ts';
+import {addWithdrawal, type AlertState, copyState, type Delivery, listDeliveries} from './state.ts';
+import {type Moment, type Send, Step} from './step.ts';
 
-/** The key of the one banner that all finished turns share. */
-const DONE_BANNER = 'done';
+/** The key of the one alert that all finished turns share on a local channel that can replace alerts. */
+const SHARED_DONE_KEY = 'done';
 
 export interface Situation extends Moment {
   sessions: Session[];
-  /** The services' notices that are not yet decided. */
-  notices: Cause[];
 }
 
+/** The result of a `send` or a `withdraw` must be reported to `recordResult`, with its `attemptId`. */
 export type Effect =
-  | {type: 'send'; channel: ChannelName; alert: Alert}
-  | {type: 'withdraw'; channel: ChannelName; key: string}
-  | {type: 'log'; kind: 'alert' | 'silence'; text: string; session: string | null};
+  | {type: 'send'; attemptId: number; channel: string; alert: Alert}
+  | {type: 'withdraw'; attemptId: number; channel: string; key: string}
+  | {type: 'silence'; text: string; session: string | null};
 
 export interface Decision {
-  ledger: Ledger;
+  state: AlertState;
   effects: Effect[];
   /** When to decide again although nothing changed. */
   wakeAtMs: number;
@@ -29,99 +38,166 @@ export interface Decision {
 }
 
 /** The whole alert policy: from what was done so far and what holds now, what to do and when to look again. */
-export function decide(ledger: Ledger, situation: Situation): Decision {
-  const causes = [...listCauses(situation.sessions, situation.settings.alerts.events), ...situation.notices];
-  const open = new Map(causes.map((cause) => [cause.key, cause]));
+export function decide(previous: AlertState, situation: Situation): Decision {
+  const {nowMs} = situation;
+  const state = copyState(previous);
   const sessions = new Map(situation.sessions.map((session) => [session.id, session]));
-  const next = new Map<string, Entry>();
-  const steps: {key: string; step: Step; cause?: Cause}[] = [];
+  const causes = new Map(listAllCauses(state, situation, sessions).map((cause) => [cause.key, cause]));
+  const steps: {step: Step; cause?: Cause}[] = [];
 
-  for (const [key, entry] of Object.entries(ledger)) {
-    const cause = open.get(key);
-    if (cause ? continues(entry, cause) : outlivesCause(entry, sessions, situation.nowMs))
-      next.set(key, entry);
-    else steps.push({key, step: retract(entry, endReason(entry))});
+  for (const key of new Set([...Object.keys(state.entries), ...causes.keys()])) {
+    let history = state.entries[key] ?? [];
+    const cause = causes.get(key);
+    const open = history.find(({closedAtMs}) => closedAtMs === null);
+    for (const entry of history) {
+      const session = sessions.get(entry.sessionId ?? '');
+      if (session) markSentRequests(entry, session);
+    }
+    const current = cause && (findEntry(history, cause) ?? createEntry(cause, nowMs));
+    if (open && open !== current) {
+      const step = new Step(open, situation);
+      if (cause || !outlivesCause(open, sessions.get(open.sessionId ?? ''), nowMs)) close(step, cause);
+      steps.push({step});
+    }
+    if (cause && current) {
+      const step = new Step(current, situation);
+      refreshEntry(current, cause, nowMs);
+      history = [current, ...history.filter((entry) => entry !== current)];
+      advance(step, cause);
+      steps.push({step, cause});
+    }
+    state.entries[key] = pruneHistory(history, sessions, nowMs);
+    if (state.entries[key].length === 0) delete state.entries[key];
   }
-  for (const [key, cause] of open) {
-    const entry = next.get(key) ?? openEntry(cause, situation.nowMs);
-    const step = advance(cause, updated(entry, cause, situation.nowMs), situation);
-    next.set(key, step.entry);
-    steps.push({key, step, cause});
-  }
+  state.notices = state.notices.filter(({key}) => state.entries[key]?.[0]?.isOver === false);
 
-  const effects = steps.flatMap(({key, step, cause}) => effectsOf(key, step, cause, next));
+  for (const {step} of steps) withdrawDisallowed(step);
+  const sends = startSends(state, steps);
+  const withdrawals = startWithdrawals(state, steps, nowMs);
+  const silences = steps.flatMap(({step}) =>
+    step.silences.map((text): Effect => ({type: 'silence', text, session: step.entry.name})),
+  );
+  const retryTimes = state.withdrawals.map(({status, retryAtMs}) =>
+    status === 'waiting' && retryAtMs > nowMs ? retryAtMs : Infinity,
+  );
   return {
-    ledger: Object.fromEntries(next),
-    effects: withOneSound(effects),
-    wakeAtMs: Math.min(...steps.map(({step}) => step.wakeAtMs ?? Infinity)),
-    probeAfterMs: Math.min(...steps.map(({step}) => step.probeAfterMs ?? Infinity)),
+    state,
+    effects: [...silences, ...withdrawals, ...sends],
+    wakeAtMs: Math.min(...steps.map(({step}) => step.wakeAtMs), ...retryTimes),
+    probeAfterMs: Math.min(...steps.map(({step}) => step.probeAfterMs)),
   };
 }
 
-function continues(entry: Entry, cause: Cause): boolean {
-  // A question that was waiting behind an approval comes back with its own episode, and is no news.
-  if (cause.kind === 'prompt' && entry.kind === 'prompt' && cause.atMs < entry.openedAtMs) return true;
-  if (cause.kind !== 'limit') return cause.episode === entry.episode;
-  // A limit's errors stay until each session's next turn. It is a new one if it comes much later, or stops new work.
-  const promptedAtMs = cause.session?.promptedAtMs ?? 0;
-  const hadLifted = promptedAtMs > entry.openedAtMs && cause.atMs - promptedAtMs > MINUTE_MS;
-  return !hadLifted && cause.atMs < entry.openedAtMs + HOUR_MS;
+function listAllCauses(state: AlertState, situation: Situation, sessions: Map<string, Session>): Cause[] {
+  const notices = state.notices.flatMap((notice) => {
+    const session = notice.sessionId === null ? null : sessions.get(notice.sessionId);
+    return session === undefined ? [] : noticeCause({...notice, session}, notice.atMs);
+  });
+  return [...listCauses(situation.sessions, situation.settings.alerts.events), ...notices];
 }
 
-/** A lost link ends nothing; and a notice is remembered, since a service may give it again. */
-function outlivesCause(entry: Entry, sessions: Map<string, Session>, nowMs: number): boolean {
-  if (entry.sessionId === null) return nowMs - entry.openedAtMs < 8 * DAY_MS;
-  const session = sessions.get(entry.sessionId);
-  return session !== undefined && (session.unreachable || entry.kind === 'notice');
-}
-
-function endReason({kind, sent}: Entry): string | undefined {
-  return sent.length > 0 && ['prompt', 'error', 'limit'].includes(kind) ? 'it no longer waits' : undefined;
-}
-
-/** Follows the cause's words. A time ahead of now means that the clock was set back, and must delay nothing. */
-function updated(entry: Entry, cause: Cause, nowMs: number): Entry {
-  const {kind, episode, sessionId, name, what} = openEntry(cause, nowMs);
-  const openedAtMs = Math.min(entry.openedAtMs, kind === 'limit' ? Infinity : nowMs);
-  const raisedAtMs = entry.raisedAtMs === null ? null : Math.min(entry.raisedAtMs, nowMs);
-  return {...entry, kind, episode, sessionId, name, what, openedAtMs, raisedAtMs};
-}
-
-function effectsOf(key: string, step: Step, cause: Cause | undefined, ledger: Map<string, Entry>): Effect[] {
-  const effects: Effect[] = [];
-  const isShared = (channel: ChannelName) => channel === 'banner' && step.entry.kind === 'done';
-  const countDone = () =>
-    [...ledger.values()].filter(({kind, sent}) => kind === 'done' && sent.includes('banner')).length;
-
-  for (const channel of step.withdraw ?? []) {
-    if (!isShared(channel)) effects.push({type: 'withdraw', channel, key});
-    else if (countDone() === 0) effects.push({type: 'withdraw', channel, key: DONE_BANNER});
+/** Withdraws the alerts of a cause that has ended, or that `successor` has taken the key from. */
+function close(step: Step, successor: Cause | undefined): void {
+  const {entry, moment} = step;
+  step.withdrawAll(
+    ['prompt', 'error', 'limit', 'starting'].includes(entry.kind) ? 'it no longer waits' : undefined,
+  );
+  entry.closedAtMs = moment.nowMs;
+  if (entry.kind !== 'prompt' || successor?.kind !== 'prompt') return;
+  // This prompt may only be waiting behind the new one. If it comes back, the alerts that were withdrawn do too.
+  for (const {name, canWithdraw, remote} of moment.channels) {
+    const delivery = entry.deliveries[name];
+    if (delivery && canWithdraw && remote) step.forget(name);
+    else if (delivery && canWithdraw) Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
   }
-  if (cause) {
-    const alert = alertOf(cause, step.entry.reminders);
-    for (const channel of step.send ?? [])
-      effects.push({
-        type: 'send',
-        channel,
-        alert: isShared(channel) ? shared(alert, countDone() - 1) : alert,
-      });
+}
+
+/** Withdraws from channels that were switched off, and withdraws text that may not be shown and was not replaced. */
+function withdrawDisallowed(step: Step): void {
+  const {entry, moment} = step;
+  for (const channel of moment.channels) {
+    const delivery = entry.deliveries[channel.name];
+    if (!delivery) continue;
+    if (!channel.isEnabled) step.forget(channel.name);
+    else if (delivery.isShowing && delivery.hasText && channel.canWithdraw && !channel.showsText) {
+      if (step.isSending(channel)) continue;
+      step.withdraw(channel.name);
+      // A need gets its alert back, without the text, as soon as alerts may be sent again.
+      if (entry.kind === 'prompt') Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
+    }
   }
-  if (step.log) effects.push({type: 'log', ...step.log, session: step.entry.name});
-  return effects;
 }
 
-/** What a channel gets of a cause. */
-export function alertOf({key, level, title, body, session}: Cause, reminder: number): Alert {
-  return {key, level, title, body, reminder, session};
+/** Records each send as running, and gives its effect. Alerts that come together play one sound, the most urgent. */
+function startSends(state: AlertState, steps: {step: Step; cause?: Cause}[]): Effect[] {
+  const sends = steps
+    .flatMap(({step, cause}) => (cause ? step.sends.map((send) => ({step, cause, send})) : []))
+    .toSorted((a, b) => Number(b.cause.level === 'need') - Number(a.cause.level === 'need'));
+  const soundAttempts = new Map<string, number>();
+
+  return sends.flatMap(({step, cause, send}): Effect[] => {
+    const {entry} = step;
+    const {channel} = send;
+    const sharedAttemptId = soundAttempts.get(channel.name);
+    const attemptId = sharedAttemptId ?? ++state.lastAttemptId;
+    const request = pickRequest(cause, entry, channel);
+    const delivery = startDelivery(step, cause, send, attemptId);
+    entry.deliveries[channel.name] = delivery;
+    if (sharedAttemptId !== undefined) return [];
+    if (channel.playsSound) soundAttempts.set(channel.name, attemptId);
+
+    const alert = {...alertOf(cause, entry.reminders), key: delivery.alertKey, id: delivery.alertId, request};
+    const others =
+      alert.key === SHARED_DONE_KEY ? showingUnder(state, channel.name, alert.key).length - 1 : 0;
+    if (others > 0) alert.title += `, and ${others} more`;
+    return [{type: 'send', attemptId, channel: channel.name, alert}];
+  });
 }
 
-function shared(alert: Alert, others: number): Alert {
-  return {...alert, key: DONE_BANNER, title: others > 0 ? `${alert.title}, and ${others} more` : alert.title};
+function startDelivery({entry, moment}: Step, cause: Cause, send: Send, attemptId: number): Delivery {
+  const earlier = send.mode === 'new' ? undefined : entry.deliveries[send.channel.name];
+  const retried = send.mode === 'retry' ? earlier : undefined;
+  // The log must still get its line when an alert is corrected before its channel has confirmed it.
+  const unloggedWhy = earlier?.status === 'confirmed' ? null : earlier?.why;
+  if (send.mode === 'retry') entry.watchMs = null;
+  return {
+    ...describeContent(cause, entry, send.channel),
+    status: 'running',
+    attemptId,
+    failures: retried?.failures ?? 0,
+    retryAtMs: 0,
+    alertKey: keyOn(send.channel, cause),
+    alertId: earlier?.alertId ?? `${moment.nowMs}-${attemptId}`,
+    why: unloggedWhy ?? (send.mode === 'retry' ? null : send.why),
+    isShowing: true,
+    isUpdate: retried?.isUpdate ?? send.mode === 'update',
+  };
 }
 
-/** Alerts that come together ring once, with the most urgent sound. */
-function withOneSound(effects: Effect[]): Effect[] {
-  const sounds = effects.filter((effect) => effect.type === 'send' && effect.channel === 'sound');
-  const kept = sounds.find((effect) => effect.type === 'send' && effect.alert.level === 'need') ?? sounds[0];
-  return effects.filter((effect) => effect === kept || !sounds.includes(effect));
+function keyOn({canWithdraw, remote}: ChannelInfo, {kind, key}: Cause): string {
+  return kind === 'done' && canWithdraw && !remote ? SHARED_DONE_KEY : key;
+}
+
+function showingUnder(state: AlertState, channel: string, alertKey: string): Delivery[] {
+  return listDeliveries(state).flatMap(({delivery, channel: name}) =>
+    name === channel && delivery.alertKey === alertKey && delivery.isShowing ? delivery : [],
+  );
+}
+
+/** Records each withdrawal that is due as running, and gives its effect. */
+function startWithdrawals(state: AlertState, steps: {step: Step}[], nowMs: number): Effect[] {
+  for (const {channel, alertKey} of steps.flatMap(({step}) => step.withdrawals)) {
+    // The shared alert stays until the last of its finished turns has ended.
+    if (alertKey !== SHARED_DONE_KEY || showingUnder(state, channel, alertKey).length === 0)
+      addWithdrawal(state, channel, alertKey);
+  }
+  return state.withdrawals.flatMap((withdrawal): Effect[] => {
+    const {channel, alertKey, status} = withdrawal;
+    withdrawal.retryAtMs = Math.min(withdrawal.retryAtMs, nowMs + LONGEST_BACKOFF_MS);
+    if (status !== 'waiting' || nowMs < withdrawal.retryAtMs) return [];
+    // A newer alert with the same key is on its way. It replaces the old one, and must not be withdrawn itself.
+    if (showingUnder(state, channel, alertKey).some((delivery) => delivery.status === 'running')) return [];
+    Object.assign(withdrawal, {status: 'running', attemptId: ++state.lastAttemptId});
+    return [{type: 'withdraw', attemptId: withdrawal.attemptId, channel, key: alertKey}];
+  });
 }

@@ -1,29 +1,29 @@
-import type {ChannelName} from '../alert.ts';
+import type {ChannelInfo} from '../alert.ts';
 import type {Board, Presence} from '../board.ts';
-import {formatClock, MINUTE_MS, SECOND_MS} from '../time.ts';
+import {formatClock, SECOND_MS} from '../time.ts';
 import type {Cause} from './causes.ts';
 import {presenceFor, type Whereabouts} from './whereabouts.ts';
 
 const SHORT_TURN_MS = 30 * SECOND_MS;
-const LONG_TURN_MS = 5 * MINUTE_MS;
 
 /** What holds for every alert at one moment. */
 export interface Conditions extends Pick<Board, 'muted' | 'settings'> {
   nowMs: number;
   /** A desk on another machine delivers the alerts of this machine's sessions. */
   claimed: boolean;
-  hasPhone: boolean;
+  channels: ChannelInfo[];
 }
 
 /** Where an alert goes, and why. With no channels, `why` is the reason for the silence. */
 export interface Route {
   presence: Presence;
-  channels: ChannelName[];
+  channels: ChannelInfo[];
   why: string;
 }
 
 /** Why the user wants no word of this cause here at all, wherever they are. */
-export function whyMuted({session}: Cause, {muted, claimed}: Conditions): string | undefined {
+export function whyMuted({session, whySilent}: Cause, {muted, claimed}: Conditions): string | undefined {
+  if (whySilent) return whySilent;
   if (muted) return 'everything is muted';
   if (session?.muted) return 'the session is muted';
   if (session?.quiet) return "the project's .bellboard.json asks for quiet";
@@ -46,7 +46,7 @@ export function routeOf(cause: Cause, where: Whereabouts, conditions: Conditions
   if (presence === 'here' && cause.kind === 'risk')
     return {presence, channels: cellOf(cause, 'nearby', conditions), why: 'a risky command always speaks'};
 
-  const channels = cellOf(cause, presence, conditions).filter((name) => name !== 'sound' || !where.locked);
+  const channels = cellOf(cause, presence, conditions).filter(({playsSound}) => !playsSound || !where.locked);
   if (channels.length === 0)
     return {presence, channels, why: presence === 'here' ? why : `${why}, and the table names no channel`};
   const durationMs = cause.session?.turn?.durationMs ?? Infinity;
@@ -55,18 +55,20 @@ export function routeOf(cause: Cause, where: Whereabouts, conditions: Conditions
   return {presence, channels, why};
 }
 
-/** The channels that can follow a user who has left the desk, or ignores it. */
-export function farChannels(cause: Cause, conditions: Conditions): ChannelName[] {
-  return cellOf(cause, 'away', conditions).filter((name) => name === 'phone' || name === 'command');
+/** The channels that an alert is escalated to when the user has left the computer, or ignores it. */
+export function remoteChannels(cause: Cause, conditions: Conditions): ChannelInfo[] {
+  return cellOf(cause, 'away', conditions).filter(({remote}) => remote);
 }
 
-function cellOf(cause: Cause, presence: Presence, {settings, hasPhone}: Conditions): ChannelName[] {
-  const isWorthAPush = cause.level !== 'done' || (cause.session?.turn?.durationMs ?? 0) >= LONG_TURN_MS;
-  const usable = {
-    banner: true,
-    sound: true,
-    phone: hasPhone && isWorthAPush,
-    command: settings.alerts.command,
-  };
-  return [...new Set(settings.alerts[presence][cause.level])].filter((name) => usable[name]);
+function cellOf(
+  {level, session}: Cause,
+  presence: Presence,
+  {settings, channels}: Conditions,
+): ChannelInfo[] {
+  const names: string[] = settings.alerts[presence][level];
+  const turnMs = level === 'done' ? (session?.turn?.durationMs ?? 0) : Infinity;
+  return channels.filter(
+    ({name, group = name, isEnabled, minTurnMs}) =>
+      isEnabled && (names.includes(name) || names.includes(group)) && turnMs >= (minTurnMs ?? -Infinity),
+  );
 }

@@ -29,8 +29,22 @@ export function describeNeed(session: Session): Words {
   );
   // Warnings go first, since a banner may show only its start.
   const flags = [...new Set(request.context?.warnings.map(({flag}) => cleanLine(flag, 40)))].join(', ');
-  return {what, body: withNote(flags ? `! ${flags} · ${asked}` : asked, notes)};
+  const body = withNote(flags ? `! ${flags} · ${asked}` : asked, notes);
+  if (request.status !== 'unconfirmed') return {what, body};
+  return {what: 'has not acted on your answer', body: join(' ', 'Answer in its terminal.', body)};
 }
+
+/** For an agent whose process runs, and has not reported a state. */
+export const STARTING: Words = {
+  what: 'has not started',
+  body: 'It may be waiting at a dialog in its terminal, such as whether to trust the folder.',
+};
+
+/** For an agent that was stopped, as by Ctrl-Z. */
+export const SUSPENDED: Words = {
+  what: 'is suspended',
+  body: 'It does nothing until you run `fg` in its terminal.',
+};
 
 /** The first line of the last message, with the number of files written. */
 export function describeDone({detail, turn}: Session): Words {

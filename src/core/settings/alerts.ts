@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {CHANNEL_NAMES, type ChannelName, type Level} from '../alert.ts';
+import {CHANNEL_GROUPS, CHANNEL_NAMES, type ChannelGroup, type ChannelName, type Level} from '../alert.ts';
 import {field, secret, section} from './field.ts';
 
 const minutes = () => z.number().check(z.positive());
@@ -9,8 +9,8 @@ function hours() {
   return z.string().check(z.regex(new RegExp(`^${clock}-${clock}$`), 'Use a range such as "22:00-07:00".'));
 }
 
-function row(presence: string, {need, done, notice}: Record<Level, ChannelName[]>) {
-  const channels = z.array(z.enum(CHANNEL_NAMES));
+function row(presence: string, {need, done, notice}: Record<Level, (ChannelName | ChannelGroup)[]>) {
+  const channels = z.array(z.enum([...CHANNEL_NAMES, ...CHANNEL_GROUPS]));
   return section({
     need: field(channels, need, `Channels for a session that needs you, when you are ${presence}.`),
     done: field(channels, done, `Channels for a finished turn, when you are ${presence}.`),

@@ -13,6 +13,7 @@ const RELIEVED = 0.6;
 const WINDOW_NAMES = {'5h': '5-hour limit', '7d': 'weekly limit'};
 
 const limitMemory = z.object({
+  /** The account's name, which is that of its folder, and the window's. */
   name: z.string(),
   percent: z.number(),
   readAtMs: z.number(),
@@ -68,8 +69,12 @@ function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs:
   const {everyPercent, runningOut, comingBack} = settings.usage.limitAlerts;
   const notices: Notice[] = [];
   const seen: Memory['limits'] = {};
-  const notify = (about: LimitMemory, title: string, body: string) =>
-    notices.push({key: `limit-${digest(`${title} ${about.readAtMs}`)}`, title, body, session: null});
+  function notify({name, readAtMs}: LimitMemory, news: string, more: string): void {
+    // Even a terse push shows the title, so only the body names the account.
+    const title = `The ${name.slice(name.lastIndexOf(': the ') + ': the '.length)} ${news}`;
+    const body = `${name} ${news}. ${more}`.trim();
+    notices.push({key: `limit-${digest(`${name} ${news} ${readAtMs}`)}`, title, body, session: null});
+  }
 
   for (const limit of everyPercent > 0 || runningOut || comingBack ? (usage?.limits ?? []) : []) {
     const {account, window, percent, readAtMs, resetsAtMs} = limit;
@@ -81,13 +86,12 @@ function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs:
     seen[key] = holds ? last : now;
     const resets = resetsAtMs === null ? '' : `It resets at ${formatReset(resetsAtMs, nowMs)}.`;
     const from = last && continues(last, limit) ? last.percent : 0;
-    if (runningOut && percent >= 100 && from < 100) notify(now, `${now.name} is used up`, resets);
+    if (runningOut && percent >= 100 && from < 100) notify(now, 'is used up', resets);
     else if (last && everyPercent > 0 && Math.floor(percent / everyPercent) > Math.floor(from / everyPercent))
-      notify(now, `${now.name} is at ${formatPercent(limit)}`, resets);
+      notify(now, `is at ${formatPercent(limit)}`, resets);
   }
   for (const [key, last] of Object.entries(comingBack ? before : {})) {
-    if (last.percent >= 100 && (seen[key]?.percent ?? 0) < 100)
-      notify(last, `${last.name} has reset`, 'You can go on.');
+    if (last.percent >= 100 && (seen[key]?.percent ?? 0) < 100) notify(last, 'has reset', 'You can go on.');
   }
   return {notices, seen};
 }

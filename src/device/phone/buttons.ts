@@ -1,6 +1,7 @@
+import {backoffMs} from '../../core/backoff.ts';
 import {HOUR_MS, SECOND_MS} from '../../core/time.ts';
 import type {Account} from './account.ts';
-import {backoffMs, type NtfyError} from './failure.ts';
+import type {NtfyError} from './failure.ts';
 import {type Action, storedMessages, subscribe} from './ntfy.ts';
 import {randomName, randomTopic} from './random.ts';
 
@@ -59,7 +60,7 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
       }).catch((error: NtfyError) => {
         if (controller.signal.aborted) return;
         onLink(error);
-        if (error.holdMs !== Infinity) after(backoffMs(failures++, error), connect);
+        if (error.holdMs !== Infinity) after(Math.max(error.holdMs, backoffMs(++failures)), connect);
       });
     }
 

@@ -53,8 +53,3 @@ export function refusal(host: string, status: number, body: string, nowMs: numbe
   // A hotel's login page redirects, and a proxy says 404 while its server restarts. Both pass.
   return new NtfyError(text, status, {isFinal: code !== undefined && status < 500});
 }
-
-/** How long to wait after so many failures in a row. */
-export function backoffMs(failures: number, error: NtfyError): number {
-  return Math.max(error.holdMs, Math.min(30 * SECOND_MS, 250 * 2 ** failures));
-}

@@ -1,5 +1,9 @@
-import {UserError} from '../../core/errors.ts';
+import {bestEffort, messageOf, UserError} from '../../core/errors.ts';
+import {health, reportHealth} from '../../store/health.ts';
 import {run} from '../../system/run.ts';
+import type {ChannelDefinition} from '../channel.ts';
+import {phoneAbilities} from './abilities.ts';
+import {composePush} from './compose.ts';
 
 // Recipient and text come by the environment: neither is read as script, nor by other users, as arguments would be.
 // Unlike `system attribute`, `do shell script` reads UTF-8.
@@ -24,3 +28,27 @@ export async function sendIMessage(recipient: string, text: string): Promise<voi
     );
   }
 }
+
+/** Text messages through the Messages app of macOS. */
+export const imessage: ChannelDefinition = {
+  isEnabled: ({phone}) => phone.imessage !== '',
+  abilities: (settings) => ({...phoneAbilities(settings), canWithdraw: false, canCarryButtons: false}),
+  open: ({getBoard}) => ({
+    async send(alert) {
+      const board = getBoard();
+      const {title, message} = composePush(alert, alert.request, board);
+      try {
+        await sendIMessage(board.settings.phone.imessage, `${title}\n${message}`);
+      } catch (error) {
+        bestEffort(() => reportHealth('imessage', false, messageOf(error)));
+        throw error;
+      }
+      bestEffort(() => reportHealth('imessage', true, 'Messages took the last iMessage.'));
+      return 'Messages';
+    },
+    async withdraw() {},
+    update({settings}) {
+      if (!settings.phone.imessage) health.remove('imessage');
+    },
+  }),
+};

@@ -1,82 +1,162 @@
-import type {ChannelName, Notice} from '../../core/alert.ts';
-import {type Cause, noticeCause} from '../../core/alerts/causes.ts';
-import {type Ledger, ledgerSchema, resumeLedger} from '../../core/alerts/ledger.ts';
+import type {Notice} from '../../core/alert.ts';
+import {
+  addNotice,
+  hasPendingWork,
+  recordButtonPress,
+  recordResult,
+  type Result,
+  resumeState,
+} from '../../core/alerts/events.ts';
 import {decide, type Effect} from '../../core/alerts/policy.ts';
+import {type AlertState, EMPTY_STATE} from '../../core/alerts/state.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import type {Board} from '../../core/board.ts';
-import type {Channel} from '../../device/channel.ts';
-import {log} from '../../store/log.ts';
-import {defineRecords} from '../../store/records.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import type {Channel, ChannelDefinition} from '../../device/channel.ts';
+import {describeChannels} from '../../device/channels.ts';
+import type {log} from '../../store/log.ts';
+import {refreshTimeZone} from '../../store/time-zone.ts';
 import {attempt} from '../faults.ts';
-import {Outbox} from './outbox.ts';
+import {Prober} from './prober.ts';
+import {DeliveryQueue} from './queue.ts';
 
-const KEY = 'ledger';
-const stored = defineRecords('alerts', ledgerSchema);
+/** Timers stand still while the machine sleeps, so a far wake-up is approached in steps. */
+const LONGEST_TIMER_MS = 15 * SECOND_MS;
 
-/** Carries the policy's decisions out, and keeps its memory. It sends, then records: a crash loses no alert. */
+/** All that the loop uses of the world outside. */
+export interface AlerterOptions {
+  channels: Record<string, ChannelDefinition>;
+  store: {read(): AlertState | undefined; write(state: AlertState): void};
+  log: typeof log;
+  /** Must not reject. */
+  findUser(board: Board): Promise<Whereabouts>;
+  /** Whether another machine sends the alerts of this machine's sessions. */
+  isDelegated(): boolean;
+  /** Called before each decision, for other work that shares the probes. Returns how often that work needs one. */
+  onDecision(board: Board, where: Whereabouts | undefined): number;
+}
+
+/**
+ * The alert loop: it asks the policy whenever something changes, carries out the effects, and reports their results
+ * back. A delivery is stored as unconfirmed before it starts, so after a crash the next sidecar tries it again.
+ */
 export class Alerter {
-  readonly #channelOf: (name: ChannelName) => Channel | undefined;
-  readonly #outbox: Outbox;
-  #ledger: Ledger = resumeLedger(stored.read(KEY) ?? {});
-  #recorded = '';
-  #notices: Cause[] = [];
+  readonly #options: AlerterOptions;
+  readonly #channels = new Map<string, Channel>();
+  readonly #queue = new DeliveryQueue(this.#channels, (attemptId, result) =>
+    this.#onResult(attemptId, result),
+  );
+  readonly #prober = new Prober(async () => {
+    const where = await this.#options.findUser(this.#board);
+    this.decide(where);
+  });
+  /** Nothing reads it before the first `update`. */
+  #board!: Board;
+  #phase: 'starting' | 'running' | 'stopped' = 'starting';
+  #state: AlertState;
+  #savedText = '';
+  #timer: NodeJS.Timeout | undefined;
 
-  constructor(channelOf: (name: ChannelName) => Channel | undefined) {
-    this.#channelOf = channelOf;
-    this.#outbox = new Outbox(channelOf, () => this.#record());
+  constructor(options: AlerterOptions) {
+    this.#options = options;
+    this.#state = resumeState(options.store.read() ?? EMPTY_STATE, Date.now());
+    for (const [name, definition] of Object.entries(options.channels)) {
+      const channel = definition.open({
+        getBoard: () => this.#board,
+        onButtonPress: (key, answeredId) =>
+          this.#change(recordButtonPress(this.#state, name, key, answeredId)),
+      });
+      this.#channels.set(name, channel);
+    }
   }
 
-  /** Takes a service's notice for the next decision. False when that key was taken before. */
-  accept(notice: Notice): boolean {
-    if (this.#ledger[notice.key] || this.#notices.some(({key}) => key === notice.key)) return false;
-    this.#notices.push(noticeCause(notice, Date.now()));
-    return true;
+  /** Whether an alert or a withdrawal has yet to be confirmed. */
+  get isBusy(): boolean {
+    return hasPendingWork(this.#state);
   }
 
-  /** Decides, acts, and gives when the policy wants the next look and the next probe. */
-  decide(
-    board: Board,
-    claimed: boolean,
-    where: Whereabouts | undefined,
-  ): {wakeAtMs: number; probeAfterMs: number} {
-    this.#notices = this.#notices.filter((notice) => this.#isUndecided(notice, board));
-    const {ledger, effects, ...wishes} = decide(this.#ledger, {
-      ...board,
+  update(board: Board): void {
+    this.#board = board;
+    if (this.#phase === 'starting') this.#phase = 'running';
+    for (const [name, channel] of this.#channels) attempt(name, () => channel.update?.(board));
+    this.decide();
+  }
+
+  /** Stores the notice before it returns, so the caller can record that it was given. */
+  notify(notice: Notice): void {
+    this.#change(addNotice(this.#state, notice, Date.now()));
+  }
+
+  /** Makes the next probe come soon, if one is wanted at all. */
+  noteUserMoved(): void {
+    this.#prober.outdate();
+  }
+
+  /** Asks the policy what to do now, and does it. `where` is given only right after a probe. */
+  decide(where?: Whereabouts): void {
+    if (this.#phase === 'running') attempt('alerts', () => this.#decide(where));
+  }
+
+  /** Resolves once everything in the queue has been tried, and the results are stored. */
+  async stop(): Promise<void> {
+    this.#phase = 'stopped';
+    clearTimeout(this.#timer);
+    this.#prober.want(Infinity);
+    await this.#queue.drain();
+    for (const channel of this.#channels.values()) channel.stop?.();
+  }
+
+  #decide(where: Whereabouts | undefined): void {
+    const {settings} = this.#board;
+    const otherProbeMs = this.#options.onDecision(this.#board, where);
+    if (settings.alerts.quietHours) refreshTimeZone();
+    const {state, effects, wakeAtMs, probeAfterMs} = decide(this.#state, {
+      ...this.#board,
       nowMs: Date.now(),
-      claimed,
-      hasPhone: this.#channelOf('phone') !== undefined,
+      claimed: this.#options.isDelegated(),
+      channels: describeChannels(this.#options.channels, settings),
       where,
-      notices: this.#notices,
     });
-    this.#ledger = ledger;
+    this.#save(state);
+    this.#wakeAt(wakeAtMs);
     for (const effect of effects) this.#perform(effect);
-    if (this.#outbox.isEmpty) this.#record();
-    return wishes;
-  }
-
-  /** Resolves once all that was decided has been delivered and recorded. */
-  finish(): Promise<void> {
-    return this.#outbox.drain();
-  }
-
-  #isUndecided({key, session}: Cause, {sessions}: Board): boolean {
-    const entry = this.#ledger[key];
-    if (entry && (entry.isOver || entry.raisedAtMs !== null)) return false;
-    return !session || sessions.some(({id}) => id === session.id);
+    this.#prober.want(Math.min(probeAfterMs, otherProbeMs));
   }
 
   #perform(effect: Effect): void {
-    if (effect.type === 'log') log(effect.kind, effect.text, effect.session);
-    else if (effect.type === 'send') this.#outbox.send(effect.channel, effect.alert);
-    else this.#outbox.withdraw(effect.channel, effect.key);
+    if (effect.type === 'silence') this.#options.log('silence', effect.text, effect.session);
+    else if (effect.type === 'send') this.#queue.send(effect.channel, effect.alert, effect.attemptId);
+    else this.#queue.withdraw(effect.channel, effect.key, effect.attemptId);
   }
 
-  #record(): void {
-    const text = JSON.stringify(this.#ledger);
-    if (text === this.#recorded) return;
+  #onResult(attemptId: number, result: Result): void {
+    const {state, lines} = recordResult(this.#state, attemptId, result, Date.now());
+    this.#change(state);
+    for (const {kind, text, session} of lines) this.#options.log(kind, text, session);
+  }
+
+  /** Stores a change from outside the policy, and has the policy look at it once the caller is done. */
+  #change(state: AlertState): void {
+    this.#save(state);
+    if (this.#phase === 'running') this.#wakeAt(0);
+  }
+
+  #wakeAt(atMs: number): void {
+    clearTimeout(this.#timer);
+    if (atMs < Infinity)
+      this.#timer = setTimeout(
+        () => this.decide(),
+        Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS),
+      );
+  }
+
+  #save(state: AlertState): void {
+    this.#state = state;
+    const text = JSON.stringify(state);
+    if (text === this.#savedText) return;
     attempt('alerts', () => {
-      stored.write(KEY, this.#ledger);
-      this.#recorded = text;
+      this.#options.store.write(state);
+      this.#savedText = text;
     });
   }
 }

@@ -1,76 +1,53 @@
-import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
-import type {Board} from '../../core/board.ts';
-import {SECOND_MS} from '../../core/time.ts';
-import type {Channel} from '../../device/channel.ts';
-import {deskChannels} from '../../device/channels.ts';
-import {COMMAND_HEALTH} from '../../device/command.ts';
+import {alertStateSchema} from '../../core/alerts/state.ts';
+import {CHANNELS} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
-import {health} from '../../store/health.ts';
+import {log} from '../../store/log.ts';
+import {defineRecords} from '../../store/records.ts';
 import {attempt} from '../faults.ts';
 import type {Service, Sidecar} from '../service.ts';
 import {Alerter} from './alerter.ts';
 import {Holds} from './holds.ts';
 import {lastPromptMs, presenceInterval, publishPresence} from './presence.ts';
-import {Prober} from './prober.ts';
 import {type Signals, watchSignals} from './signals.ts';
 
-/** Timers stand still while the machine sleeps, so a far wake-up is approached in steps. */
-const LONGEST_TIMER_MS = 15 * SECOND_MS;
+const STATE_KEY = 'ledger';
+const states = defineRecords('alerts', alertStateSchema);
 
-/** Joins the board, the clock and the user's whereabouts, for the alerts and for all else that needs a probe. */
-export function startAlerts(phoneChannel: () => Channel | undefined): Service & Sidecar {
-  // Nothing is decided before the first board.
-  let board: Board;
+/** Connects the alert loop to the real channels, files and probes, and to the other work that needs a probe. */
+export function startAlerts(): Service & Sidecar {
   let signals: Signals;
-  let timer: NodeJS.Timeout | undefined;
-  let phase: 'starting' | 'running' | 'stopped' = 'starting';
-  const desk = deskChannels(() => board);
-  const alerter = new Alerter((name) => (name === 'phone' ? phoneChannel() : desk(name)));
+  let promptedAtMs = Infinity;
   const holds = new Holds();
-  const prober = new Prober(async () => {
-    const where = await findUser(board);
-    attempt('presence', () => publishPresence(board, where));
-    attempt('alerts', () => think(where));
+  const alerter = new Alerter({
+    channels: CHANNELS,
+    store: {read: () => states.read(STATE_KEY), write: (state) => states.write(STATE_KEY, state)},
+    log,
+    findUser,
+    isDelegated: () => signals.claimed,
+    onDecision(board, where) {
+      if (where) attempt('presence', () => publishPresence(board, where));
+      return Math.min(holds.update(board.sessions, where), presenceInterval(board, signals.isBoardOpen));
+    },
   });
-
-  function think(where?: Whereabouts): void {
-    if (phase !== 'running') return;
-    const holdsInterval = holds.update(board.sessions, where);
-    const {wakeAtMs, probeAfterMs} = alerter.decide(board, signals.claimed, where);
-    prober.want(Math.min(probeAfterMs, holdsInterval, presenceInterval(board, signals.isBoardOpen)));
-    clearTimeout(timer);
-    if (wakeAtMs < Infinity)
-      timer = setTimeout(think, Math.min(Math.max(0, wakeAtMs - Date.now()), LONGEST_TIMER_MS));
-  }
 
   const watcher = watchSignals((current) => {
     signals = current;
-    if (signals.hasMoved) prober.outdate();
-    think();
+    if (signals.hasMoved) alerter.noteUserMoved();
+    alerter.decide();
   });
 
   return {
-    update(current) {
-      const {command} = current.settings.alerts;
-      const isCommandNew = phase === 'starting' ? !command : command !== board.settings.alerts.command;
-      if (phase === 'running' && lastPromptMs(current) > lastPromptMs(board)) prober.outdate();
-      board = current;
-      phase = 'running';
-      think();
-      // How an earlier command fared says nothing of this one.
-      if (isCommandNew) health.remove(COMMAND_HEALTH);
+    update(board) {
+      if (lastPromptMs(board) > promptedAtMs) alerter.noteUserMoved();
+      promptedAtMs = lastPromptMs(board);
+      alerter.update(board);
     },
-    notify(notice) {
-      if (alerter.accept(notice)) think();
-    },
-    isBusy: () => signals.isBoardOpen,
+    notify: (notice) => alerter.notify(notice),
+    isBusy: () => signals.isBoardOpen || alerter.isBusy,
     stop() {
-      phase = 'stopped';
       watcher.stop();
-      clearTimeout(timer);
-      prober.want(Infinity);
       holds.stop();
-      return alerter.finish();
+      return alerter.stop();
     },
   };
 }

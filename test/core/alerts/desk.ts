@@ -1,8 +1,10 @@
-import {noticeCause} from '../../../src/core/alerts/causes.ts';
-import {resumeLedger} from '../../../src/core/alerts/ledger.ts';
-import {decide} from '../../../src/core/alerts/policy.ts';
+import {onTestFinished, vi} from 'vitest';
+import {alertStateSchema} from '../../../src/core/alerts/state.ts';
 import {locate} from '../../../src/core/alerts/whereabouts.ts';
+import {CHANNELS} from '../../../src/device/channels.ts';
+import {Alerter} from '../../../src/sidecar/alerts/alerter.ts';
 import {aBoard, aRequest, aSession} from '../../support/builders.ts';
+import {enterSandbox} from '../../support/scratch.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -17,110 +19,158 @@ export const USERS = {
   unknown: {idleMs: null},
 };
 
-/**
- * The policy under a fake clock that starts at local noon. Like the sidecar, it decides only when the board changes
- * or the policy asked for it: so a wake-up or a probe that the policy forgets is a missed alert here too.
- */
-export function createDesk({alerts = {}, hasPhone = true} = {}) {
-  let ledger = {};
-  let wishes = {wakeAtMs: Infinity, probeAfterMs: Infinity};
-  let probedAtMs = -Infinity;
-  let episodes = 0;
-  let user = {};
-  let notices = [];
-  const sessions = new Map();
-  const conditions = {
-    settings: aBoard({settings: {alerts}}).settings,
-    muted: false,
-    claimed: false,
-    hasPhone,
-  };
+export const APPROVALS = {approvals: true, detail: 'requests'};
 
-  function think(where?) {
-    const situation = {...conditions, nowMs: desk.nowMs, sessions: [...sessions.values()], where, notices};
-    const decision = decide(ledger, situation);
-    ledger = JSON.parse(JSON.stringify(decision.ledger));
-    wishes = decision;
-    desk.effects.push(...decision.effects.map((effect) => ({...effect, atMs: desk.nowMs})));
+/** Call before `createDesk`, once for each test. */
+export function useFakeClock() {
+  enterSandbox();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/**
+ * The sidecar's real alert loop, queue and channel registry, under a fake clock that starts at local noon. Only the
+ * probes, the stored file and what each channel does with an alert are made up. A channel works, fails or hangs.
+ */
+export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
+  vi.clearAllTimers();
+  vi.setSystemTime(new Date(2030, 0, 15, 12));
+  let settings: any = {
+    alerts,
+    phone: {enabled: hasPhone, server: 'https://ntfy.invalid', topic: 't', ...phone},
+  };
+  const conditions = {settings: aBoard({settings}).settings, muted: false, claimed: false};
+  const sessions = new Map();
+  const contexts = {};
+  const lines = [];
+  let stored;
+  let ids = 0;
+  let user = {};
+  let sidecar;
+
+  function start() {
+    const life = {isDead: false};
+    const act = (channel, effect) => async () => {
+      const mode = life.isDead ? 'hangs' : desk.modes[channel];
+      if (mode === 'hangs') return new Promise(() => {});
+      desk.attempts++;
+      if (mode === 'fails') throw new Error('it is broken');
+      desk.effects.push({...effect, channel, atMs: Date.now()});
+      return `fake ${channel}`;
+    };
+    const open = (name) => (context) => {
+      contexts[name] = context;
+      const {canWithdraw} = CHANNELS[name].abilities(conditions.settings);
+      return {
+        send: (alert) => act(name, {type: 'send', alert, isStrict: settings.privacy === 'strict'})(),
+        withdraw: async (key) => canWithdraw && act(name, {type: 'withdraw', key})(),
+      };
+    };
+    const alerter = new Alerter({
+      channels: Object.fromEntries(
+        Object.entries(CHANNELS).map(([name, channel]): any => [name, {...channel, open: open(name)}]),
+      ),
+      store: {
+        read: () => stored && alertStateSchema.parse(JSON.parse(stored)),
+        write: (state) => life.isDead || (stored = JSON.stringify(state)),
+      },
+      log: (_kind, text) => life.isDead || lines.push(text),
+      async findUser() {
+        desk.probes++;
+        const probed = {
+          idleMs: 0,
+          locked: false,
+          detached: false,
+          watched: new Set<string>(),
+          atBoard: false,
+        };
+        const options = {nowMs: Date.now(), awayByHand: false, awayAfterMinutes: 5};
+        return locate({...probed, ...user}, [...sessions.keys()], options);
+      },
+      isDelegated: () => conditions.claimed,
+      onDecision: () => Infinity,
+    });
+    sidecar = {alerter, life};
+    publish();
   }
 
-  function probe() {
-    probedAtMs = desk.nowMs;
-    desk.probes++;
-    const probed = {idleMs: 0, locked: false, detached: false, watched: new Set(), atBoard: false, ...user};
-    think(locate(probed, [...sessions.keys()], {nowMs: desk.nowMs, awayByHand: false, awayAfterMinutes: 5}));
+  function publish() {
+    sidecar.alerter.update({...conditions, sessions: [...sessions.values()]});
   }
 
   function put(id, fields) {
-    const fresh = {id, label: id, sinceMs: desk.nowMs, episode: `e${++episodes}`};
-    sessions.set(id, aSession({...fresh, ...fields}));
-    think();
+    sessions.set(id, aSession({id, label: id, sinceMs: Date.now(), episode: `e${++ids}`, ...fields}));
+    publish();
   }
 
   const desk: any = {
-    nowMs: new Date(2030, 0, 15, 12).getTime(),
+    get nowMs() {
+      return Date.now();
+    },
+    /** What the channels did. */
     effects: [],
+    /** By channel: `fails` or `hangs`. */
+    modes: {},
+    attempts: 0,
     probes: 0,
     sessions,
-    ledger: () => ledger,
+    state: () => JSON.parse(stored),
     put,
-    ask: (id = 'a', fields = {}) => put(id, {state: 'approval', requests: [aRequest()], ...fields}),
+    request: (fields = {}) => aRequest({id: `request-${++ids}`, ...fields}),
+    ask: (id = 'a', fields = {}) => put(id, {state: 'approval', requests: [desk.request()], ...fields}),
     finish: (id = 'a', durationMs = MINUTE, fields = {}) =>
-      put(id, {state: 'done', unseen: true, detail: 'Done.', turn: {durationMs, filesWritten: 0}, ...fields}),
+      put(id, {
+        state: 'done',
+        unseen: true,
+        detail: 'Done.',
+        turn: {durationMs, filesWritten: 0, prompted: true},
+        ...fields,
+      }),
     work: (id = 'a') => put(id, {state: 'working'}),
     /** Changes a row within its episode. */
     change: (id, fields) => put(id, {...sessions.get(id), ...fields}),
     end(id) {
       sessions.delete(id);
-      think();
+      publish();
     },
     set(fields) {
       Object.assign(conditions, fields);
-      think();
+      publish();
+    },
+    configure(fields) {
+      settings = {...settings, ...fields, phone: {...settings.phone, ...fields.phone}};
+      desk.set({settings: aBoard({settings}).settings});
     },
     /** Nothing tells the policy: it has to probe. */
     be: (name) => void (user = USERS[name]),
-    notify(notice) {
-      notices = [noticeCause(notice, desk.nowMs)];
-      desk.set({});
-      desk.pass(0);
-      notices = [];
-    },
-    restart() {
-      ledger = resumeLedger(ledger);
-      think();
+    notify: (notice) => sidecar.alerter.notify(notice),
+    /** Presses a button on the phone. */
+    tap: (key, answeredId) => contexts['ntfy'].onButtonPress(key, answeredId),
+    /** Kills the sidecar wherever it is, and starts another after that long. */
+    restart(downMs = 0) {
+      sidecar.life.isDead = true;
+      void sidecar.alerter.stop();
+      vi.setSystemTime(Date.now() + downMs);
+      start();
     },
     /** Moves the clock with no timer firing, as a suspend or a wrong clock does. */
     jump(byMs) {
-      desk.nowMs += byMs;
-      probedAtMs += byMs;
-      think();
+      vi.setSystemTime(Date.now() + byMs);
+      publish();
     },
-    pass(durationMs = SECOND) {
-      const endMs = desk.nowMs + durationMs;
-      for (let turnsAtOnce = 0; turnsAtOnce < 10;) {
-        const probeAtMs = wishes.probeAfterMs === Infinity ? Infinity : probedAtMs + wishes.probeAfterMs;
-        const nextMs = Math.max(desk.nowMs, Math.min(probeAtMs, wishes.wakeAtMs));
-        if (nextMs > endMs) return void (desk.nowMs = endMs);
-        turnsAtOnce = nextMs === desk.nowMs ? turnsAtOnce + 1 : 0;
-        desk.nowMs = nextMs;
-        if (probeAtMs <= nextMs) probe();
-        else think();
-      }
-      throw new Error('The policy spins.');
-    },
-    /** Lets time pass, and gives what happened since the last call, such as "banner" or "-banner". */
-    after(durationMs = SECOND) {
-      desk.pass(durationMs);
-      const fresh = desk.effects.filter((effect) => effect.type !== 'log' && !effect.told);
+    pass: (durationMs = SECOND) => vi.advanceTimersByTimeAsync(durationMs),
+    /** Lets time pass, and gives what the channels did since the last call, such as "banner" or "-banner". */
+    async after(durationMs = SECOND) {
+      await desk.pass(durationMs);
+      const fresh = desk.effects.filter((effect) => !effect.told);
       for (const effect of fresh) effect.told = true;
       return fresh.map(({type, channel}) => (type === 'send' ? channel : `-${channel}`));
     },
-    banners: () =>
-      desk.effects
-        .filter(({type, channel}) => type === 'send' && channel === 'banner')
-        .map(({alert}) => alert),
-    log: () => desk.effects.filter(({type}) => type === 'log').map(({text}) => text),
+    sent: (name) =>
+      desk.effects.filter(({type, channel}) => type === 'send' && channel === name).map(({alert}) => alert),
+    banners: () => desk.sent('banner'),
+    log: () => lines,
   };
+  start();
   return desk;
 }

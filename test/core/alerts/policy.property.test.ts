@@ -1,66 +1,179 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {createDesk, MINUTE, SECOND, USERS} from './desk.ts';
+import {APPROVALS, createDesk, MINUTE, SECOND, useFakeClock, USERS} from './desk.ts';
 
-const id = fc.constantFrom('a', 'b', 'c');
+/** Long enough for the longest back-off, the deadline of a channel that hangs, and one slow probe. */
+const SETTLED_MS = 90 * SECOND;
+const CHANNELS = ['banner', 'ntfy', 'imessage', 'command'];
+
+const id = fc.constantFrom('a', 'b');
 const move = fc.oneof(
-  fc.tuple(fc.constantFrom('ask', 'ask', 'work', 'finish', 'end'), id),
-  fc.tuple(fc.constant('be'), fc.constantFrom(...Object.keys(USERS))),
-  fc.tuple(
-    fc.constant('set'),
-    fc.oneof(fc.record({muted: fc.boolean()}), fc.record({claimed: fc.boolean()})),
-  ),
-  fc.tuple(fc.constant('restart')),
+  {weight: 3, arbitrary: fc.tuple(fc.constantFrom('ask', 'ask', 'ask', 'fail', 'finish', 'work', 'end'), id)},
+  {
+    weight: 3,
+    arbitrary: fc.tuple(fc.constantFrom('flicker', 'queue', 'answer', 'tap', 'ignore', 'confirm'), id),
+  },
+  {weight: 2, arbitrary: fc.tuple(fc.constant('be'), fc.constantFrom(...Object.keys(USERS)))},
+  fc.tuple(fc.constant('mode'), fc.tuple(fc.constantFrom(...CHANNELS), fc.constantFrom('fails', 'hangs'))),
+  fc.tuple(fc.constantFrom('repair', 'restart', 'restart')),
+  fc.tuple(fc.constantFrom('mute', 'unmute', 'unmute', 'strict', 'normal')),
   fc.tuple(fc.constant('jump'), fc.constantFrom(-30 * MINUTE, 30 * MINUTE)),
 );
-const story = fc.array(fc.tuple(move, fc.constantFrom(0, 20, SECOND, 16 * SECOND, 3 * MINUTE)), {
-  maxLength: 40,
-  size: 'max',
-});
+const pause = fc.constantFrom(0, 20, SECOND, SETTLED_MS, SETTLED_MS, 3 * MINUTE);
+const story = fc.array(fc.tuple(move, pause), {maxLength: 30, size: 'max'});
 
-test('every need that stays open while the user is not here is alerted, and none after it closes', () => {
-  let checked = 0;
-  const property = fc.property(story, (moves) => {
-    const desk = createDesk();
-    const world = {user: 'nearby', muted: false, claimed: false};
-    /** By channel and key: the episode that is being shown. */
-    const shown = new Map();
-    const rung = new Set();
+const waiting = (session) => session.requests.filter(({status}) => status !== 'sent');
+const isNeed = (session) => session.state === 'error' || waiting(session).length > 0;
+/** What an alert about this row announces: an episode, or within one, that an answer was ignored. */
+const topicOf = (session) =>
+  `${session.episode} ${session.requests.filter(({status}) => status === 'unconfirmed').map((each) => each.id)}`;
 
-    for (const [[verb, argument], durationMs] of moves) {
-      desk[verb](argument);
-      if (verb === 'be') world.user = argument;
-      if (verb === 'set') Object.assign(world, argument);
-      desk.pass(durationMs);
-      const isHushed = world.muted || world.claimed;
-      const isHere = (session) =>
-        world.user === 'atBoard' || (world.user === 'watching' && session.id === 'a');
+/** Plays moves on the real alert loop, and keeps its own account of what the user has been told. */
+function createWorld() {
+  const desk = createDesk({alerts: {command: 'notify'}, phone: {...APPROVALS, imessage: '+15555550100'}});
+  const world = {
+    desk,
+    user: 'nearby',
+    isMuted: false,
+    isStrict: false,
+    /** By channel and key: the alert that is showing. */
+    showing: new Map(),
+    /** The channels and topics that were announced. */
+    told: new Set(),
+    /** The same, with the reminder's number and the request. It is emptied where a repeat is intended. */
+    rung: new Map(),
+    /** The episodes that flickered. Their alerts are withdrawn, and come back with a reminder. */
+    flickered: new Set(),
+  };
 
-      for (const {type, channel, key, alert} of desk.effects.splice(0)) {
-        if (type === 'withdraw') shown.delete(`${channel} ${key}`);
-        if (type === 'withdraw' && channel === 'banner') rung.clear();
-        if (type !== 'send') continue;
-        expect(desk.sessions.get(alert.session.id)?.episode).toBe(alert.session.episode);
-        expect(isHushed).toBe(false);
-        shown.set(`${channel} ${alert.key}`, alert.session.episode);
-        if (channel !== 'banner') continue;
-        const ring = `${alert.session.episode} ${alert.reminder}`;
-        expect([isHere(alert.session), rung.has(ring)]).toEqual([false, false]);
-        rung.add(ring);
-      }
+  function setStatus(sessionId, from, to) {
+    const requests = desk.sessions.get(sessionId)?.requests ?? [];
+    const request = requests.find(({status}) => status === from);
+    if (!request) return;
+    const rest = requests.flatMap((each) => (each !== request ? each : to ? {...each, status: to} : []));
+    if (rest.length === 0) desk.work(sessionId);
+    else desk.change(sessionId, {requests: rest});
+    // A user who is answering a queue is told again about what is left of it.
+    world.rung.clear();
+  }
 
-      const needs = [...desk.sessions.values()].filter(({state}) => state === 'approval');
-      for (const [, episode] of [...shown].filter(([slot]) => slot.includes(' need-')))
-        expect(needs.map((need) => need.episode)).toContain(episode);
-      if (isHushed || durationMs < 16 * SECOND) continue;
-      for (const need of needs.filter((session) => !isHere(session))) {
-        const isAway = ['idle', 'locked', 'detached'].includes(world.user);
-        for (const channel of isAway ? ['banner', 'phone'] : ['banner'])
-          expect(shown.get(`${channel} need-${need.id}`)).toBe(need.episode);
-        checked++;
-      }
+  const moves = {
+    ask: desk.ask,
+    finish: (sessionId) => desk.finish(sessionId, 6 * MINUTE),
+    work: desk.work,
+    end: desk.end,
+    jump: desk.jump,
+    restart: () => desk.restart(),
+    fail: (sessionId) => desk.put(sessionId, {state: 'error', unseen: true, detail: 'API Error'}),
+    async flicker(sessionId) {
+      const session = desk.sessions.get(sessionId);
+      if (!session) return;
+      world.flickered.add(session.episode);
+      desk.work(sessionId);
+      await desk.pass(400);
+      desk.put(sessionId, session);
+    },
+    queue(sessionId) {
+      const {state, requests} = desk.sessions.get(sessionId) ?? {};
+      if (state !== 'approval') return;
+      desk.change(sessionId, {requests: [...requests, desk.request()]});
+      world.rung.clear();
+    },
+    answer: (sessionId) => setStatus(sessionId, 'open', 'sent'),
+    async ignore(sessionId) {
+      setStatus(sessionId, 'open', 'sent');
+      await desk.pass(SECOND);
+      checkEffects(world);
+      setStatus(sessionId, 'sent', 'unconfirmed');
+    },
+    confirm: (sessionId) => setStatus(sessionId, 'sent', null),
+    tap(sessionId) {
+      const request = world.showing.get(`ntfy need-${sessionId}`)?.alert.request;
+      const first = desk.sessions.get(sessionId)?.requests.find(({status}) => status === 'open');
+      if (!first || first.id !== request?.id) return;
+      desk.tap(`need-${sessionId}`, first.id);
+      setStatus(sessionId, 'open', 'sent');
+    },
+    be: (name) => desk.be((world.user = name)),
+    mode: ([channel, mode]) => (desk.modes[channel] = mode),
+    repair: () => (desk.modes = {}),
+    mute() {
+      desk.set({muted: (world.isMuted = true)});
+      world.rung.clear();
+    },
+    unmute: () => desk.set({muted: (world.isMuted = false)}),
+    strict: () => ((world.isStrict = true), desk.configure({privacy: 'strict'})),
+    normal: () => ((world.isStrict = false), desk.configure({privacy: 'normal'})),
+  };
+  return {world, moves};
+}
+
+/** No alert is for a row that has moved on, and none rings twice except as a reminder. */
+function checkEffects(world) {
+  for (const effect of world.desk.effects.splice(0)) {
+    const {type, channel, key, alert} = effect;
+    if (type === 'withdraw') world.showing.delete(`${channel} ${key}`);
+    if (type !== 'send') continue;
+    expect(world.isMuted).toBe(false);
+    world.showing.set(`${channel} ${alert.key}`, effect);
+    world.told.add(`${channel} ${alert.session.episode}`).add(`${channel} ${topicOf(alert.session)}`);
+    const ring = `${channel} ${topicOf(alert.session)} ${alert.reminder}`;
+    // An alert that keeps its id corrects the earlier one. Only banners and pushes can be corrected.
+    const canCorrect = channel === 'banner' || channel === 'ntfy';
+    const isRepeat = world.rung.has(ring) && !(canCorrect && alert.id === world.rung.get(ring));
+    expect(isRepeat, ring).toBe(false);
+    world.rung.set(ring, alert.id);
+  }
+}
+
+/** Every open need has been announced on each channel that works, and nothing stale is showing there. */
+function checkSettled(world, counts) {
+  const {desk, user, showing} = world;
+  const works = (channel) => !desk.modes[channel];
+  const isAway = ['idle', 'locked', 'detached'].includes(user);
+  const needs = [...desk.sessions.values()].filter((session) => isNeed(session) && !world.isMuted);
+
+  for (const channel of ['banner', 'ntfy'].filter(works)) {
+    for (const [, {alert, isStrict}] of [...showing].filter(([slot]) => slot.startsWith(`${channel} `))) {
+      const isStale = alert.level === 'need' && !needs.some(({episode}) => episode === alert.session.episode);
+      const showsText = world.isStrict && !isStrict;
+      expect({isStale, showsText}, `${channel} ${alert.key}`).toEqual({isStale: false, showsText: false});
+    }
+  }
+  for (const need of needs) {
+    if (user === 'atBoard' || (user === 'watching' && need.id === 'a')) continue;
+    for (const channel of (isAway ? CHANNELS : ['banner', 'command']).filter(works)) {
+      const isIgnored = need.requests.some(({status}) => status === 'unconfirmed');
+      expect([...world.told]).toContain(`${channel} ${isIgnored ? topicOf(need) : need.episode}`);
+      counts[isIgnored ? 'ignored' : channel]++;
+      if (channel !== 'ntfy' || need.state === 'error' || world.flickered.has(need.episode)) continue;
+      const pushed = showing.get(`ntfy need-${need.id}`)?.alert.request.id;
+      // A strict push names no request, so it stays as the queue moves.
+      expect(world.isStrict ? pushed !== undefined : waiting(need).some((each) => each.id === pushed)).toBe(
+        true,
+      );
+    }
+  }
+}
+
+test('every need that stays open is announced, and none twice except as a reminder', async () => {
+  useFakeClock();
+  const counts = {banner: 0, ntfy: 0, imessage: 0, command: 0, ignored: 0};
+  const property = fc.asyncProperty(story, async (steps) => {
+    const {world, moves} = createWorld();
+    const ending = [
+      [['repair'], 0],
+      [['unmute'], 0],
+      [['be', 'idle'], 3 * MINUTE],
+    ];
+    for (const [[verb, argument], durationMs] of [...steps, ...ending] as any) {
+      await moves[verb](argument);
+      await world.desk.pass(durationMs);
+      checkEffects(world);
+      const isAnyHanging = Object.values(world.desk.modes).includes('hangs');
+      if (durationMs >= SETTLED_MS && !(isAnyHanging && durationMs < 3 * MINUTE)) checkSettled(world, counts);
     }
   });
-  fc.assert(property, {seed: 4, numRuns: 300});
-  expect(checked).toBeGreaterThan(300);
+  await fc.assert(property, {seed: 4, numRuns: 300});
+  for (const count of Object.values(counts)) expect(count).toBeGreaterThan(10);
 });

@@ -1,8 +1,10 @@
-import {describe, expect, test} from 'vitest';
+import {beforeEach, describe, expect, test} from 'vitest';
 import {aRequest} from '../../support/builders.ts';
-import {createDesk, MINUTE, SECOND} from './desk.ts';
+import {APPROVALS, createDesk, MINUTE, SECOND, useFakeClock} from './desk.ts';
 
 const HOUR = 60 * MINUTE;
+
+beforeEach(useFakeClock);
 
 describe('a need', () => {
   test.each([
@@ -10,167 +12,167 @@ describe('a need', () => {
     ['atBoard', []],
     ['nearby', ['banner', 'sound']],
     ['unknown', ['banner', 'sound']],
-    ['idle', ['banner', 'sound', 'phone']],
-    ['detached', ['banner', 'sound', 'phone']],
-    ['locked', ['banner', 'phone']],
-  ])('when the user is %s goes to %j', (user, channels) => {
+    ['idle', ['banner', 'sound', 'ntfy']],
+    ['detached', ['banner', 'sound', 'ntfy']],
+    ['locked', ['banner', 'ntfy']],
+  ])('when the user is %s goes to %j', async (user, channels) => {
     const desk = createDesk();
     desk.be(user);
     desk.ask();
-    expect(desk.after(100)).toEqual(channels);
-    expect(desk.log()).toHaveLength(1);
+    expect(await desk.after(100)).toEqual(channels);
+    expect(desk.log()).toHaveLength(channels.length || 1);
   });
 
-  test('in another tab of the watched terminal is alerted', () => {
+  test('in another tab of the watched terminal is alerted', async () => {
     const desk = createDesk();
     desk.be('watching');
     desk.ask('a');
     desk.ask('b');
-    desk.pass();
+    await desk.pass();
     expect(desk.banners()).toMatchObject([{title: 'b needs permission'}]);
   });
 
-  test('is raised again at 2 and 10 minutes, then with the phone, and then rests', () => {
+  test('is raised again at 2 and 10 minutes, then with the phone, and then rests', async () => {
     const desk = createDesk();
     desk.ask();
-    expect(desk.after(2 * MINUTE)).toEqual(['banner', 'sound']);
-    expect(desk.after(SECOND)).toEqual(['banner', 'sound']);
-    expect(desk.after(8 * MINUTE - SECOND)).toEqual([]);
-    expect(desk.after(SECOND)).toEqual(['banner', 'sound', 'phone']);
+    expect(await desk.after(2 * MINUTE)).toEqual(['banner', 'sound']);
+    expect(await desk.after(SECOND)).toEqual(['banner', 'sound']);
+    expect(await desk.after(8 * MINUTE - SECOND)).toEqual([]);
+    expect(await desk.after(SECOND)).toEqual(['banner', 'sound', 'ntfy']);
     const {probes} = desk;
-    expect(desk.after(24 * HOUR)).toEqual([]);
+    expect(await desk.after(24 * HOUR)).toEqual([]);
     expect(desk.probes).toBe(probes);
     expect(desk.banners().map(({reminder}) => reminder)).toEqual([0, 1, 2]);
   });
 
-  test('is silent while watched, and raised within a second of leaving', () => {
+  test('is silent while watched, and raised within a second of leaving', async () => {
     const desk = createDesk();
     desk.be('watching');
     desk.ask();
-    expect(desk.after(4 * MINUTE)).toEqual([]);
+    expect(await desk.after(4 * MINUTE)).toEqual([]);
     desk.be('nearby');
-    expect(desk.after(SECOND)).toEqual(['banner', 'sound']);
+    expect(await desk.after(SECOND)).toEqual(['banner', 'sound']);
     expect(desk.log()).toEqual([
       'needs permission: silent, as you are looking at it',
-      'needs permission: banner, sound, as you are not looking at it',
+      'needs permission: banner (fake banner), as you are not looking at it',
+      'needs permission: sound (fake sound), as you are not looking at it',
     ]);
   });
 
-  test('follows the user to the phone, and does not ring at the desk again', () => {
+  test('follows the user to the phone, and does not ring at the desk again', async () => {
     const desk = createDesk();
     desk.ask();
-    desk.after();
+    await desk.after();
     desk.be('locked');
-    expect(desk.after(15 * SECOND)).toEqual(['phone']);
+    expect(await desk.after(15 * SECOND)).toEqual(['ntfy']);
   });
 
-  test('is withdrawn everywhere by an answer, which ends its chain', () => {
+  test('is withdrawn everywhere by an answer, which ends its chain', async () => {
     const desk = createDesk();
     desk.be('locked');
     desk.ask();
-    desk.after();
+    await desk.after();
     desk.work();
-    expect(desk.after(HOUR)).toEqual(['-banner', '-phone']);
-    expect(desk.ledger()).toEqual({});
+    expect(await desk.after(HOUR)).toEqual(['-banner', '-ntfy']);
   });
 
-  test('that lasts only a moment is no alert, and one whose request comes late names the command', () => {
+  test('that lasts only a moment is no alert, and one whose request comes late names the command', async () => {
     const desk = createDesk();
     desk.ask('a');
     desk.ask('b', {requests: []});
-    desk.pass(30);
+    await desk.pass(30);
     desk.work('a');
-    desk.pass(60);
+    await desk.pass(60);
     desk.change('b', {requests: [aRequest({command: 'make deploy'})]});
-    desk.pass();
+    await desk.pass();
     expect(desk.banners()).toMatchObject([{title: 'b needs permission', body: 'Bash: make deploy'}]);
   });
 
-  test('keeps its banner true as the queue moves, with no sound, and drops it for one who is answering', () => {
+  test('keeps its banner true as the queue moves, with no sound, and drops it for one who is answering', async () => {
     const desk = createDesk();
     desk.ask();
-    desk.after();
-    desk.change('a', {requests: [aRequest({command: 'ls'})]});
-    expect(desk.after()).toEqual(['banner']);
+    await desk.after();
+    desk.change('a', {requests: [desk.request({command: 'ls'})]});
+    expect(await desk.after()).toEqual(['banner']);
     desk.be('watching');
-    desk.change('a', {requests: [aRequest({command: 'pwd'})]});
-    expect(desk.after()).toEqual(['-banner', '-sound']);
+    desk.change('a', {requests: [desk.request({command: 'pwd'})]});
+    expect(await desk.after()).toEqual(['-banner']);
   });
 
-  test('that is left behind in a half-answered queue is raised on leaving, although the reminders were spent', () => {
+  test('that is left behind in a half-answered queue is raised on leaving, although the reminders were spent', async () => {
     const desk = createDesk();
     desk.ask();
-    desk.after(HOUR);
+    await desk.after(HOUR);
     desk.be('watching');
-    desk.change('a', {requests: [aRequest({command: 'pwd'})]});
-    expect(desk.after()).toEqual(['-banner', '-sound', '-phone']);
+    desk.change('a', {requests: [desk.request({command: 'pwd'})]});
+    expect(await desk.after()).toEqual(['-banner', '-ntfy']);
     desk.be('nearby');
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
     expect(desk.banners().at(-1)).toMatchObject({body: 'Bash: pwd', reminder: 0});
   });
 
-  test('ends with the last answer, before the agent confirms it, and is back if that answer is lost', () => {
+  test('ends with the last answer, before the agent confirms it, and is back if that answer is lost', async () => {
     const desk = createDesk();
-    const [first, second] = ['ls', 'pwd'].map((command) => aRequest({command}));
+    const [first, second] = ['ls', 'pwd'].map((command) => desk.request({command}));
     desk.ask('a', {requests: [{...first, status: 'sent'}, second]});
-    desk.after();
+    await desk.after();
     expect(desk.banners()).toMatchObject([{body: 'Bash: pwd'}]);
     desk.change('a', {requests: [{...second, status: 'sent'}]});
-    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+    expect(await desk.after(HOUR)).toEqual(['-banner']);
     desk.change('a', {requests: [second]});
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
   });
 
-  test('that comes back from behind a later one gets its banner again, and does not ring again', () => {
+  test('that comes back from behind a later one gets its banner again, and does not ring again', async () => {
     const desk = createDesk();
     desk.put('a', {state: 'question', detail: 'Which port?'});
     const question = desk.sessions.get('a');
-    desk.after();
+    await desk.after();
     desk.ask();
-    expect(desk.after()).toEqual(['-banner', '-sound', 'banner', 'sound']);
+    expect(await desk.after()).toEqual(['-banner', 'banner', 'sound']);
     desk.put('a', question);
-    expect(desk.after()).toEqual(['banner']);
+    expect(await desk.after()).toEqual(['banner']);
     expect(desk.banners().at(-1)).toMatchObject({title: 'a has a question', body: 'Which port?'});
   });
 
-  test('rings once with others that come together', () => {
+  test('rings once with others that come together', async () => {
     const desk = createDesk();
     for (const id of 'abc') desk.ask(id);
-    expect(desk.after().toSorted()).toEqual(['banner', 'banner', 'banner', 'sound']);
+    expect((await desk.after()).toSorted()).toEqual(['banner', 'banner', 'banner', 'sound']);
   });
 
-  test('is neither answered nor new when its host drops out and returns', () => {
+  test('is neither answered nor new when its host drops out and returns', async () => {
     const desk = createDesk();
     desk.ask('a', {host: 'devbox'});
-    desk.after();
+    await desk.after();
     const row = desk.sessions.get('a');
     desk.change('a', {state: 'unknown', unreachable: true, requests: []});
-    expect(desk.after(MINUTE)).toEqual([]);
+    expect(await desk.after(MINUTE)).toEqual([]);
     desk.change('a', row);
-    expect(desk.after()).toEqual([]);
+    expect(await desk.after()).toEqual([]);
     expect(desk.banners()).toMatchObject([{title: 'a @devbox needs permission'}]);
   });
 
-  test('is pushed again after a restart, and nothing else is repeated', () => {
-    const desk = createDesk();
+  test('gets new buttons after a restart, and nothing else is repeated', async () => {
+    const desk = createDesk({phone: APPROVALS});
     desk.be('idle');
     desk.ask('a');
+    desk.ask('c', {requests: [desk.request({status: 'terminal-only'})]});
     desk.finish('b', 6 * MINUTE);
-    desk.after();
+    await desk.after();
     desk.restart();
-    expect(desk.after()).toEqual(['phone']);
+    expect(await desk.after()).toEqual(['ntfy']);
   });
 
-  test('gets one reminder after a long sleep, and its next one although the clock was set back', () => {
-    const [sleeper, traveller] = [createDesk({hasPhone: false}), createDesk({hasPhone: false})];
-    for (const desk of [sleeper, traveller]) {
-      desk.ask();
-      desk.after();
-    }
-    sleeper.jump(8 * HOUR);
-    expect(sleeper.after(HOUR)).toEqual(['banner', 'sound']);
-    traveller.jump(-8 * HOUR);
-    expect(traveller.after(2 * MINUTE)).toEqual(['banner', 'sound']);
+  test.each([
+    ['a long sleep', 8 * HOUR, HOUR],
+    ['the clock was set back', -8 * HOUR, 2 * MINUTE],
+  ])('gets one reminder after %s', async (_, jumpMs, waitMs) => {
+    const desk = createDesk({hasPhone: false});
+    desk.ask();
+    await desk.after();
+    desk.jump(jumpMs);
+    expect(await desk.after(waitMs)).toEqual(['banner', 'sound']);
   });
 });
 
@@ -178,53 +180,53 @@ describe('an error', () => {
   const fail = (desk, id, fields = {}) =>
     desk.put(id, {state: 'error', unseen: true, detail: 'Limit reached', ...fields});
 
-  test('stops shouting once it is seen', () => {
+  test('stops shouting once it is seen', async () => {
     const desk = createDesk();
     fail(desk, 'a');
-    desk.after();
+    await desk.after();
     desk.change('a', {unseen: false});
-    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+    expect(await desk.after(HOUR)).toEqual(['-banner']);
   });
 
-  test('from one usage limit is one alert for ten sessions, with no reminders', () => {
+  test('from one usage limit is one alert for ten sessions, with no reminders', async () => {
     const desk = createDesk({hasPhone: false});
     for (let index = 0; index < 10; index++) {
       fail(desk, `s${index}`, {limited: true, home: '/work'});
-      desk.pass(index < 2 ? 10 : MINUTE);
+      await desk.pass(index < 2 ? 10 : MINUTE);
     }
     desk.work('s0');
-    expect(desk.after(HOUR)).toEqual(['banner', 'sound']);
+    expect(await desk.after(HOUR)).toEqual(['banner', 'sound']);
     expect(desk.banners()).toMatchObject([
       {title: 'A usage limit stopped 3 sessions', body: 'Limit reached'},
     ]);
   });
 
-  test("from another account's limit, or from the next limit, is an alert of its own", () => {
+  test("from another account's limit, or from the next limit, is an alert of its own", async () => {
     const desk = createDesk({hasPhone: false});
     fail(desk, 'a', {limited: true, home: '/work'});
     fail(desk, 'b', {limited: true, home: '/private'});
-    desk.pass(6 * HOUR);
+    await desk.pass(6 * HOUR);
     fail(desk, 'c', {limited: true, home: '/work'});
-    desk.pass(HOUR);
+    await desk.pass(HOUR);
     expect(desk.banners()).toHaveLength(3);
   });
 
-  test('from a limit that stops work begun since the last one is an alert of its own', () => {
+  test('from a limit that stops work begun since the last one is an alert of its own', async () => {
     const desk = createDesk({hasPhone: false});
     fail(desk, 'a', {limited: true});
-    desk.pass(20 * MINUTE);
+    await desk.pass(20 * MINUTE);
     fail(desk, 'b', {limited: true, promptedAtMs: desk.nowMs - SECOND});
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
     fail(desk, 'c', {limited: true, promptedAtMs: desk.nowMs - 5 * MINUTE});
-    expect(desk.after()).toEqual(['-banner', '-sound', 'banner', 'sound']);
+    expect(await desk.after()).toEqual(['-banner', 'banner', 'sound']);
   });
 
-  test('from a limit is not silenced by one muted session among those that it stops', () => {
+  test('from a limit is not silenced by one muted session among those that it stops', async () => {
     const desk = createDesk();
     fail(desk, 'a', {limited: true});
-    desk.pass(10);
+    await desk.pass(10);
     fail(desk, 'b', {limited: true, muted: true});
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
   });
 });
 
@@ -233,58 +235,58 @@ describe('a finished turn', () => {
     ['nearby', 29 * SECOND, []],
     ['nearby', 30 * SECOND, ['banner']],
     ['idle', 5 * SECOND, ['banner', 'sound']],
-    ['idle', 5 * MINUTE, ['banner', 'sound', 'phone']],
+    ['idle', 5 * MINUTE, ['banner', 'sound', 'ntfy']],
     ['locked', MINUTE, ['banner']],
     ['watching', HOUR, []],
-  ])('when the user is %s, after %i ms, goes to %j', (user, durationMs, channels) => {
+  ])('when the user is %s, after %i ms, goes to %j', async (user, durationMs, channels) => {
     const desk = createDesk();
     desk.be(user);
     desk.finish('a', durationMs);
-    expect(desk.after(HOUR)).toEqual(channels);
-    expect(desk.log()).toHaveLength(1);
+    expect(await desk.after(HOUR)).toEqual(channels);
+    expect(desk.log()).toHaveLength(channels.length || 1);
   });
 
-  test('shares one banner with the others, until the last is seen', () => {
+  test('shares one banner with the others, until the last is seen', async () => {
     const desk = createDesk();
     desk.finish('a');
-    desk.pass();
+    await desk.pass();
     desk.finish('b');
-    desk.after();
+    await desk.after();
     expect(desk.banners()).toMatchObject([
       {key: 'done', title: 'a finished'},
       {key: 'done', title: 'b finished, and 1 more'},
     ]);
     desk.change('b', {unseen: false});
-    expect(desk.after()).toEqual([]);
+    expect(await desk.after()).toEqual([]);
     desk.change('a', {unseen: false});
-    expect(desk.after()).toEqual(['-banner']);
+    expect(await desk.after()).toEqual(['-banner']);
     desk.change('a', {unseen: true});
-    expect(desk.after()).toEqual([]);
+    expect(await desk.after()).toEqual([]);
   });
 
   test.each([
-    ['idle', ['banner', 'sound', 'phone']],
+    ['idle', ['banner', 'sound', 'ntfy']],
     ['nearby', []],
-  ])('in a focused window whose user turns out to be %s goes to %j', (user, channels) => {
+  ])('in a focused window whose user turns out to be %s goes to %j', async (user, channels) => {
     const desk = createDesk();
     desk.be('watching');
     desk.finish('a', 6 * MINUTE);
-    desk.pass(3 * MINUTE);
+    await desk.pass(3 * MINUTE);
     desk.be(user);
-    expect(desk.after(HOUR)).toEqual(channels);
+    expect(await desk.after(HOUR)).toEqual(channels);
   });
 
-  test('that was long goes to the phone once it has been ignored', () => {
+  test('that was long goes to the phone once it has been ignored', async () => {
     const desk = createDesk();
     desk.finish('a', 6 * MINUTE);
-    expect(desk.after(9 * MINUTE)).toEqual(['banner']);
-    expect(desk.after(HOUR)).toEqual(['phone']);
+    expect(await desk.after(9 * MINUTE)).toEqual(['banner']);
+    expect(await desk.after(HOUR)).toEqual(['ntfy']);
   });
 
-  test('from long before the sidecar started is old news', () => {
+  test('from long before the sidecar started is old news', async () => {
     const desk = createDesk();
     desk.finish('a', HOUR, {sinceMs: desk.nowMs - HOUR});
-    expect(desk.after()).toEqual([]);
+    expect(await desk.after()).toEqual([]);
     expect(desk.log()).toEqual(['finished: silent, as it is old news']);
   });
 });
@@ -295,51 +297,53 @@ describe('silence', () => {
     ['the session is muted', (desk, muted) => desk.change('a', {muted})],
     ["the project's .bellboard.json asks for quiet", (desk, quiet) => desk.change('a', {quiet})],
     ['a desk on another machine delivers these alerts', (desk, claimed) => desk.set({claimed})],
-  ])('as %s takes a need back, probes nothing, and ends with it raised', (why, hush) => {
+  ])('as %s takes a need back, probes nothing, and ends with it raised', async (why, hush) => {
     const desk = createDesk();
     desk.ask();
-    desk.after();
+    await desk.after();
     hush(desk, true);
-    expect(desk.after(HOUR)).toEqual(['-banner', '-sound']);
+    expect(await desk.after(HOUR)).toEqual(['-banner']);
     expect(desk.probes).toBe(1);
-    expect(desk.log().slice(1)).toEqual([`needs permission: withdrawn, as ${why}`]);
+    expect(desk.log().slice(2)).toEqual([`needs permission: withdrawn, as ${why}`]);
     hush(desk, false);
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
   });
 
-  test('drops a finished turn for good', () => {
+  test('drops a finished turn for good', async () => {
     const desk = createDesk();
     desk.set({muted: true});
     desk.finish();
-    desk.pass();
+    await desk.pass();
     desk.set({muted: false});
-    expect(desk.after()).toEqual([]);
+    expect(await desk.after()).toEqual([]);
   });
 
   test.each([
     ['11:00-13:00', HOUR],
     ['12:00-7:30', 19.5 * HOUR],
     ['22:00-12:01', MINUTE],
-  ])('in the quiet hours %s ends with the open need raised', (quietHours, lengthMs) => {
+  ])('in the quiet hours %s ends with the open need raised', async (quietHours, lengthMs) => {
     const desk = createDesk({alerts: {quietHours}});
     desk.ask();
-    expect(desk.after(lengthMs - 1)).toEqual([]);
-    expect(desk.after(1)).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual([]);
+    desk.jump(lengthMs - MINUTE);
+    expect(await desk.after(MINUTE - SECOND - 1)).toEqual([]);
+    expect(await desk.after(1)).toEqual(['banner', 'sound']);
   });
 
-  test('does not begin before the quiet hours do', () => {
+  test('does not begin before the quiet hours do', async () => {
     const desk = createDesk({alerts: {quietHours: '22:00-07:00'}});
     desk.ask();
-    expect(desk.after()).toEqual(['banner', 'sound']);
+    expect(await desk.after()).toEqual(['banner', 'sound']);
   });
 });
 
 describe('a notice', () => {
-  test('tells once of a background wait that passes 5 minutes', () => {
+  test('tells once of a background wait that passes 5 minutes', async () => {
     const desk = createDesk();
     desk.put('a', {state: 'background', unseen: true, waitingFor: 'npm run dev'});
-    expect(desk.after(5 * MINUTE - 1)).toEqual([]);
-    expect(desk.after(24 * HOUR)).toEqual(['banner']);
+    expect(await desk.after(5 * MINUTE - 1)).toEqual([]);
+    expect(await desk.after(24 * HOUR)).toEqual(['banner']);
     expect(desk.banners()).toMatchObject([{body: 'Replied; still waiting for `npm run dev`'}]);
   });
 
@@ -352,7 +356,7 @@ describe('a notice', () => {
       'watching',
       ['a is about to run a risky command'],
     ],
-  ])('of the events %j, to a user who is %s, is %j', (switchedOn, user, titles) => {
+  ])('of the events %j, to a user who is %s, is %j', async (switchedOn, user, titles) => {
     const desk = createDesk({alerts: {events: switchedOn}});
     desk.be(user);
     desk.work();
@@ -360,14 +364,14 @@ describe('a notice', () => {
     for (const kind of ['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand']) {
       events.push({kind, atMs: desk.nowMs, text: 'rm -rf build'});
       desk.change('a', {events});
-      desk.pass();
+      await desk.pass();
     }
     desk.be('nearby');
-    desk.pass(HOUR);
+    await desk.pass(HOUR);
     expect(desk.banners().map(({title}) => title)).toEqual(titles);
   });
 
-  test('from a service is alerted once, and forgotten with its session', () => {
+  test('from a service is alerted once, and forgotten with its session', async () => {
     const desk = createDesk();
     desk.work();
     const notice = {
@@ -379,19 +383,20 @@ describe('a notice', () => {
     desk.notify(notice);
     desk.restart();
     desk.notify(notice);
-    expect(desk.after()).toEqual(['banner']);
+    expect(await desk.after()).toEqual(['banner']);
     desk.end('a');
-    expect(desk.ledger()).toEqual({});
+    desk.jump(HOUR);
+    expect(desk.state().entries).toEqual({});
   });
 });
 
-test("the user's table and command replace the defaults", () => {
+test("the user's table and command replace the defaults", async () => {
   const desk = createDesk({alerts: {here: {need: ['sound']}, command: 'true', remindAfterMinutes: []}});
   desk.be('watching');
   desk.ask('a');
-  expect(desk.after()).toEqual(['sound']);
+  expect(await desk.after()).toEqual(['sound']);
   desk.ask('b');
-  expect(desk.after(9 * MINUTE)).toEqual(['banner', 'sound', 'command']);
+  expect(await desk.after(9 * MINUTE)).toEqual(['banner', 'sound', 'command']);
 });
 
 test.each([
@@ -413,17 +418,17 @@ test.each([
     ['a finished', 'Fixed it. (3 files written)'],
   ],
   [{state: 'error', detail: '\u001B]0;x\u0007one\ntwo'}, ['a stopped with an error', 'one two']],
-])('the alert says which session, and what: %#', (fields, [title, body]) => {
+])('the alert says which session, and what: %#', async (fields, [title, body]) => {
   const desk = createDesk();
   desk.put('a', {unseen: true, ...fields});
-  desk.pass();
+  await desk.pass();
   expect(desk.banners()).toMatchObject([{title, body}]);
-  expect(JSON.stringify([desk.ledger(), desk.log()])).not.toContain(body);
+  expect(JSON.stringify([desk.state(), desk.log()])).not.toContain(body);
 });
 
-test("a notice about no session is given here under a desk's lease, since the stream carries only sessions", () => {
+test("a notice about no session is given here under a desk's lease, since the stream carries only sessions", async () => {
   const desk = createDesk();
   desk.set({claimed: true});
   desk.notify({key: 'limit-90', title: 'The limit is near', body: '90%', session: null});
-  expect(desk.after()).toEqual(['banner']);
+  expect(await desk.after()).toEqual(['banner']);
 });

@@ -91,9 +91,15 @@ describe('alerts', () => {
   test('a limit alerts at each step once, on running out and on coming back', () => {
     const chosen = {everyPercent: 25, runningOut: true, comingBack: true};
     expect(titlesOf([30, 51, 49, 52, 100, 100, null, null].map(withLimit(chosen)))).toEqual([
-      'claude: the 5-hour limit is at 51%',
-      'claude: the 5-hour limit is used up',
-      'claude: the 5-hour limit has reset',
+      'The 5-hour limit is at 51%',
+      'The 5-hour limit is used up',
+      'The 5-hour limit has reset',
     ]);
+  });
+
+  test("only the body names the account's folder, since a terse push shows the title", () => {
+    const {notices} = usageNotices({full: [], limits: {}}, withLimit({runningOut: true})(100, 0), 0);
+    expect(notices[0].title).not.toContain('claude');
+    expect(notices[0].body).toMatch(/^claude: the 5-hour limit is used up\. It resets at /);
   });
 });

@@ -1,0 +1,192 @@
+import type {Alert} from '../../core/alert.ts';
+import {messageOf, UserError} from '../../core/errors.ts';
+import type {Settings} from '../../core/settings/schema.ts';
+import {health} from '../../store/health.ts';
+import type {Channel, ChannelContext, ChannelDefinition} from '../channel.ts';
+import {phoneAbilities} from './abilities.ts';
+import {type Account, accountOf} from './account.ts';
+import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';
+import {type Choice, composePush, detailOf} from './compose.ts';
+import {NtfyError} from './failure.ts';
+import {forgetFaults, reportPushes, reportReplies} from './health.ts';
+import {publish} from './ntfy.ts';
+import {BUTTONS_ENDED, clearPush, forgetPush, listPushes, rememberPush, type ShownPush} from './pushes.ts';
+import {randomName} from './random.ts';
+import {decideTap} from './tap.ts';
+
+/** Where pushes go, or why they cannot. */
+type Target = {account: Account; topic: string} | {problem: string};
+
+/** Pushes to the phone through an ntfy server. */
+export const ntfy: ChannelDefinition = {
+  isEnabled: ({phone}) => phone.enabled,
+  abilities(settings) {
+    const {phone, approvals, privacy} = settings;
+    const target = findTarget(settings);
+    const address = 'topic' in target ? [target.account.server, target.topic] : [];
+    const canCarryButtons = phone.approvals && approvals.enabled && privacy !== 'strict';
+    // A new login ends the stream of taps, and with it the buttons.
+    const loginAtMs = canCarryButtons && 'account' in target ? target.account.savedAtMs : undefined;
+    return {
+      ...phoneAbilities(settings),
+      canWithdraw: true,
+      canCarryButtons,
+      revision: JSON.stringify([...address, loginAtMs, detailOf(settings)]),
+    };
+  },
+  open: (context) => new NtfyChannel(context),
+};
+
+function findTarget({phone}: Settings): Target {
+  if (!phone.enabled) return {problem: 'Pushes are switched off.'};
+  if (!phone.server || !phone.topic)
+    return {problem: 'phone.server or phone.topic is not set. Run `bellboard phone pair`.'};
+  try {
+    return {account: accountOf(phone), topic: phone.topic};
+  } catch (error) {
+    return {problem: messageOf(error)};
+  }
+}
+
+/** Shows one push for each alert key. It makes each call once; the policy decides when to send and to try again. */
+class NtfyChannel implements Channel {
+  readonly #context: ChannelContext;
+  #target: Target | undefined;
+  #buttons: Buttons | undefined;
+  /** By sequence id: what only this process knows about a push. */
+  readonly #live = new Map<string, {title: string; buttons?: ButtonSet; outcome?: string}>();
+  /** The server has asked to be left alone. Until then, every call fails at once with its refusal. */
+  #pause: {error: NtfyError; untilMs: number} | undefined;
+  #pauseTimer: NodeJS.Timeout | undefined;
+
+  constructor(context: ChannelContext) {
+    this.#context = context;
+  }
+
+  update(): void {
+    this.#followSettings();
+    if (!this.#context.getBoard().settings.phone.enabled) health.remove('phone');
+  }
+
+  async send(alert: Alert): Promise<string> {
+    // A new login changes no setting, so no board may have told of it.
+    const target = this.#followSettings();
+    if ('problem' in target) throw new UserError(target.problem);
+    const {account, topic} = target;
+    const earlier = listPushes().filter(({alertKey}) => alertKey === alert.key);
+    const same = earlier.find(
+      (push) => push.alertId === alert.id && push.server === account.server && push.topic === topic,
+    );
+    for (const push of earlier) this.#live.get(push.sequenceId)?.buttons?.revoke();
+    for (const push of earlier.filter((other) => other !== same)) {
+      // A reminder follows for the same request, so there is no outcome to tell.
+      const outcome = push.requestId === alert.request?.id ? undefined : BUTTONS_ENDED;
+      // An old push that cannot be cleared must not stop the new one. The next withdrawal tries it again.
+      await this.#clear(push, outcome).catch(() => {});
+    }
+
+    const sequenceId = same?.sequenceId ?? randomName();
+    await this.#call(async () => {
+      const {choices, ...text} = composePush(alert, alert.request, this.#context.getBoard());
+      const push: ShownPush = {
+        sequenceId,
+        server: account.server,
+        topic,
+        alertKey: alert.key,
+        alertId: alert.id,
+        requestId: alert.request?.id,
+        hasButtons: choices.length > 0,
+        atMs: Date.now(),
+      };
+      const onTap = (choice: Choice, isLate: boolean) => this.#onTap(push, alert, choice, isLate);
+      const buttons = push.hasButtons ? this.#buttons?.offer(choices, onTap) : undefined;
+      this.#live.set(sequenceId, {title: text.title, buttons});
+      rememberPush(push);
+      await publish(account, {topic, sequence_id: sequenceId, ...text, actions: buttons?.actions}).catch(
+        (error: NtfyError) => {
+          // If the server gave no answer, the push may have arrived all the same.
+          if (error.status === null) rememberPush({...push, hasButtons: same?.hasButtons ?? false});
+          else if (same) rememberPush(same);
+          else this.#forget(push);
+          throw error;
+        },
+      );
+    });
+    return new URL(account.server).host;
+  }
+
+  async withdraw(key: string): Promise<void> {
+    const pushes = listPushes().filter(({alertKey}) => alertKey === key);
+    for (const push of pushes) this.#live.get(push.sequenceId)?.buttons?.revoke();
+    const results = await Promise.allSettled(pushes.map((push) => this.#clear(push, BUTTONS_ENDED)));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  }
+
+  stop(): void {
+    for (const {buttons} of this.#live.values()) buttons?.revoke();
+    this.#live.clear();
+    this.#pause = undefined;
+    clearTimeout(this.#pauseTimer);
+  }
+
+  /** Starts afresh when the server, the topic or the login has changed. */
+  #followSettings(): Target {
+    const {settings} = this.#context.getBoard();
+    const target = findTarget(settings);
+    if (JSON.stringify(target) === JSON.stringify(this.#target)) return target;
+    this.stop();
+    this.#target = target;
+    this.#buttons = 'account' in target ? createButtons(target.account, reportReplies) : undefined;
+    if ('account' in target) forgetFaults();
+    else if (settings.phone.enabled) reportPushes({message: target.problem});
+    return target;
+  }
+
+  #onTap(push: ShownPush, alert: Alert, choice: Choice, isLate: boolean): void {
+    const {outcome, answeredId} = decideTap(this.#context.getBoard(), alert, choice, isLate);
+    const live = this.#live.get(push.sequenceId);
+    if (live) live.outcome = outcome;
+    // The tap proves that the push arrived, even if the server's confirmation did not.
+    rememberPush(push);
+    this.#context.onButtonPress(alert.key, answeredId);
+  }
+
+  async #clear(push: ShownPush, defaultOutcome: string | undefined): Promise<void> {
+    const {title, outcome = defaultOutcome} = this.#live.get(push.sequenceId) ?? {};
+    // The earlier title may name a branch or a folder, which a terse push must not.
+    const isTerse = detailOf(this.#context.getBoard().settings) === 'terse';
+    const work = () =>
+      clearPush(push, outcome ? {title: isTerse ? undefined : title, message: outcome} : undefined);
+    // How an earlier server fares says nothing about the one in use.
+    const isCurrent =
+      this.#target && 'account' in this.#target && this.#target.account.server === push.server;
+    await (isCurrent ? this.#call(work) : work());
+    this.#live.delete(push.sequenceId);
+  }
+
+  #forget(push: ShownPush): void {
+    this.#live.get(push.sequenceId)?.buttons?.revoke();
+    this.#live.delete(push.sequenceId);
+    forgetPush(push);
+  }
+
+  /** Makes calls to the server in use, unless it has asked for a pause, and records how they went. */
+  async #call(work: () => Promise<void>): Promise<void> {
+    if (this.#pause && Date.now() < this.#pause.untilMs) throw this.#pause.error;
+    clearTimeout(this.#pauseTimer);
+    try {
+      await work();
+      reportPushes();
+    } catch (error) {
+      if (error instanceof NtfyError && error.holdMs > 0) this.#pauseFor(error);
+      reportPushes({message: messageOf(error)});
+      throw error;
+    }
+  }
+
+  #pauseFor(error: NtfyError): void {
+    this.#pause = {error, untilMs: Date.now() + error.holdMs};
+    // A rate limit ends by itself, so the warning about it must end too.
+    if (error.status === 429) this.#pauseTimer = setTimeout(forgetFaults, error.holdMs).unref();
+  }
+}

@@ -1,0 +1,92 @@
+// The pushes that may be showing on the phone. They are on disk, so that any process can replace or clear them.
+import * as z from 'zod/mini';
+import {messageOf} from '../../core/errors.ts';
+import {DAY_MS} from '../../core/time.ts';
+import {defineRecords} from '../../store/records.ts';
+import {accountOf} from './account.ts';
+import {clear, publish} from './ntfy.ts';
+
+/** What a push with buttons says last, unless a tap gave it another outcome. */
+export const BUTTONS_ENDED = 'These buttons no longer work: it was answered elsewhere, muted or ended.';
+
+const QUIET_PRIORITY = 2;
+const FORGET_AFTER_MS = 30 * DAY_MS;
+
+/** It holds no text and no button's token. */
+const pushSchema = z.object({
+  /** ntfy's id for the notification. A message with the same id replaces it without a sound. */
+  sequenceId: z.string(),
+  server: z.string(),
+  topic: z.string(),
+  alertKey: z.string(),
+  alertId: z.optional(z.string()),
+  requestId: z.optional(z.string()),
+  hasButtons: z.boolean(),
+  atMs: z.number(),
+});
+
+export type ShownPush = z.infer<typeof pushSchema>;
+
+const records = defineRecords('pushes', pushSchema);
+
+/** The changes that could not be written; undefined stands for a removal. A full disk must not stop a push. */
+const unsaved = new Map<string, ShownPush | undefined>();
+
+function store(sequenceId: string, push: ShownPush | undefined): void {
+  try {
+    if (push) records.write(sequenceId, push);
+    else records.remove(sequenceId);
+    unsaved.delete(sequenceId);
+  } catch {
+    unsaved.set(sequenceId, push);
+  }
+}
+
+/** Call this before publishing, so that a crash cannot leave a push that nobody knows of. */
+export function rememberPush(push: ShownPush): void {
+  store(push.sequenceId, push);
+}
+
+export function forgetPush({sequenceId}: ShownPush): void {
+  store(sequenceId, undefined);
+}
+
+/** Every push that may be showing. Those that could not be cleared for a month are forgotten. */
+export function listPushes(): ShownPush[] {
+  const pushes = [...new Map([...records.readAll(), ...unsaved]).values()].filter(
+    (push) => push !== undefined,
+  );
+  const isRecent = ({atMs}: ShownPush) => Date.now() - atMs < FORGET_AFTER_MS;
+  for (const push of pushes) if (!isRecent(push)) forgetPush(push);
+  return pushes.filter(isRecent);
+}
+
+/** Clears a push. iOS clears nothing, so a push with buttons is first replaced by `outcome`, if one is given. */
+export async function clearPush(push: ShownPush, outcome?: {title?: string; message: string}): Promise<void> {
+  const {server, topic, sequenceId} = push;
+  // The push itself was allowed to go to this address.
+  const account = accountOf({server, allowHttp: true});
+  if (push.hasButtons && outcome) {
+    const {title = 'bellboard', message} = outcome;
+    await publish(account, {topic, sequence_id: sequenceId, title, message, priority: QUIET_PRIORITY});
+    rememberPush({...push, hasButtons: false});
+  }
+  await clear(account, topic, sequenceId);
+  forgetPush(push);
+}
+
+/**
+ * Clears all our pushes from the phone, whether or not a sidecar runs, except those on the topic `keptTopic`.
+ * Returns a warning for the user if some could not be cleared.
+ */
+export async function clearAllPushes(keptTopic?: string): Promise<string | undefined> {
+  const failures = new Map<string, string>();
+  for (const push of listPushes()) {
+    if (push.topic === keptTopic || failures.has(push.server)) continue;
+    await clearPush(push, {message: BUTTONS_ENDED}).catch((error) =>
+      failures.set(push.server, messageOf(error)),
+    );
+  }
+  if (failures.size === 0) return undefined;
+  return `Some pushes could not be cleared, so dismiss them on the phone. ${[...failures.values()].join(' ')}`;
+}

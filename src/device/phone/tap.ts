@@ -1,0 +1,39 @@
+import type {Alert} from '../../core/alert.ts';
+import type {Board} from '../../core/board.ts';
+import {messageOf} from '../../core/errors.ts';
+import {sendAnswer} from '../../store/answers.ts';
+import {log} from '../../store/log.ts';
+import {type Choice, takesTaps} from './compose.ts';
+
+/**
+ * Sends a tapped button's answer, if the alert's request still waits for one. `outcome` tells the user what happened.
+ * `answeredId` is the request's id if it now has an answer, from this tap or from elsewhere.
+ */
+export function decideTap(
+  board: Board,
+  alert: Alert,
+  choice: Choice,
+  isLate: boolean,
+): {outcome: string; answeredId: string | null} {
+  const session = board.sessions.find(({id}) => id === alert.session?.id);
+  const request = session?.requests.find(({id}) => id === alert.request?.id);
+
+  function refuse(reason: string, answeredId: string | null = null) {
+    log('silence', `a tap on the phone decided nothing: ${reason}`, alert.session?.label);
+    return {outcome: `Your tap decided nothing: ${reason}.`, answeredId};
+  }
+
+  if (isLate) return refuse('the push is too old');
+  if (!session || !request || !takesTaps(request, board.settings))
+    return refuse('the request no longer takes one');
+  if (board.muted || session.muted) return refuse('the session is muted');
+  try {
+    const result = sendAnswer(session.label, request, choice.answer, 'phone');
+    if (result === 'sent') return {outcome: `Your answer was sent: ${choice.label}`, answeredId: request.id};
+    if (result === 'lost') return refuse('another answer came first', request.id);
+    return refuse('the request cannot take this answer');
+  } catch (error) {
+    log('fault', `phone: ${messageOf(error)}`, session.label);
+    return refuse('the answer could not be saved');
+  }
+}

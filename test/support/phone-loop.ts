@@ -1,0 +1,55 @@
+import {onTestFinished} from 'vitest';
+import {locate} from '../../src/core/alerts/whereabouts.ts';
+import {CHANNELS} from '../../src/device/channels.ts';
+import {Alerter} from '../../src/sidecar/alerts/alerter.ts';
+import {answers} from '../../src/store/answers.ts';
+import {log} from '../../src/store/log.ts';
+import {aBoard, aSession} from './builders.ts';
+
+export const APPROVALS = {approvals: true, detail: 'requests'};
+
+export const asking = (...requests) =>
+  aSession({state: 'approval', label: 'billing-api · secret-branch', requests});
+
+export const answerTo = (id) => answers.read(id)?.answer;
+
+/** The sidecar's alert loop with the real phone channels only, for a user who is away. Boards are given by hand. */
+export function startPhoneLoop(phone) {
+  const settings = {phone};
+  let stored;
+  let board;
+
+  const start = () =>
+    new Alerter({
+      channels: {ntfy: CHANNELS.ntfy, imessage: CHANNELS.imessage},
+      store: {read: () => stored, write: (state) => (stored = state)},
+      log,
+      async findUser({sessions}) {
+        const probed = {idleMs: 0, locked: true, detached: false, watched: new Set<string>(), atBoard: false};
+        const ids = sessions.map(({id}) => id);
+        return locate(probed, ids, {nowMs: Date.now(), awayByHand: false, awayAfterMinutes: 5});
+      },
+      isDelegated: () => false,
+      onDecision: () => Infinity,
+    });
+  let alerter = start();
+  onTestFinished(() => alerter.stop());
+
+  /** Gives the loop a board with these sessions. `fields.settings` are laid over the first ones. */
+  function show(sessions, fields: any = {}) {
+    const changed = {...fields.settings, phone: {...phone, ...fields.settings?.phone}};
+    board = aBoard({...fields, settings: {...settings, ...changed}, sessions: [sessions].flat()});
+    alerter.update(board);
+  }
+
+  return {
+    show,
+    isBusy: () => alerter.isBusy,
+    stop: () => alerter.stop(),
+    restart: async (sessions) => {
+      await alerter.stop();
+      alerter = start();
+      show(sessions);
+    },
+  };
+}
