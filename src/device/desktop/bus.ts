@@ -3,7 +3,6 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import type {MessageBus} from '@homebridge/dbus-native';
-import {codeOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import {withDeadline} from '../../system/deadline.ts';
@@ -103,10 +102,8 @@ function wrapClient(client: MessageBus, stream: net.Socket): Bus {
   const subscribed = new Set<string>();
   const pending = new Set<(error: Error) => void>();
   let failure: Error | undefined;
-  stream.once('error', (error) => {
-    failure = new BusGone(
-      `the D-Bus session bus cannot be reached (${String(codeOf(error) ?? error.message)})`,
-    );
+  stream.once('error', (error: NodeJS.ErrnoException) => {
+    failure = new BusGone(`the D-Bus session bus cannot be reached (${error.code ?? error.message})`);
   });
   stream.once('close', () => {
     failure ??= new BusGone('the D-Bus session bus closed the connection');

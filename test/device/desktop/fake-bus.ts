@@ -11,7 +11,7 @@ const [REPLY, ERROR, SIGNAL] = [2, 3, 4];
 const NOTIFICATIONS = 'org.freedesktop.Notifications';
 
 /** What a notification server answers: by `interface.member`, a signature and its values. */
-export const NOTIFICATION_SERVER = {
+const NOTIFICATION_SERVER = {
   'org.freedesktop.DBus.NameHasOwner': ['b', true],
   [`${NOTIFICATIONS}.GetServerInformation`]: ['ssss', 'mako', 'vendor', '1', '1.2'],
   [`${NOTIFICATIONS}.GetCapabilities`]: ['as', ['body']],
