@@ -22,6 +22,8 @@ export type Run = typeof run;
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
   // Loaded on first use: most starts never run a program.
   const {execa} = await import('execa');
+  // Node ignores this signal, so that a write past `ulimit -f` throws. execa's cleanup would make it end the process.
+  if (process.listenerCount('SIGXFSZ') === 0) process.on('SIGXFSZ', () => {});
   const {input = '', env, timeoutMs = 3000} = options;
   const hasOwnGroup = options.endsChildren === true && process.platform !== 'win32';
   const child = execa(program, args, {
