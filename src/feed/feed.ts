@@ -24,7 +24,10 @@ export function readBoard({brief = false} = {}): Board {
   return assemble(directReader, brief).board;
 }
 
-/** The brief board, once. It also removes the stored text that must go, for when no sidecar does that. */
+/**
+ * The brief board, once. It also removes the stored text that must go, for when no sidecar does that.
+ * @public Its callers reach it through `loadBundle`.
+ */
 export function readBoardAndCleanUp(): Board {
   const reader = createSinglePassReader();
   // Listed first, so that the answer to a request that opens meanwhile is not among them.
