@@ -19,7 +19,7 @@ const textOf = (message) => JSON.stringify(message.content);
 
 /**
  * A scripted Messages API on loopback. `script(steps)` gives a marker; a prompt that holds it gets those steps, one
- * for each request, and "Done." after them. A step is text, or {text, tools, error: {status, type, message}, usage,
+ * for each request, and "Done." after them. A step is text, or {text, tools, error: {status, headers, type, message}, usage,
  * after: gate (before the first token), stall: gate (after the text)}.
  */
 export async function startMessagesApi(sandbox) {
@@ -75,8 +75,8 @@ async function pass(gate) {
 async function reply(response, {model, stream}, {text, tools = [], error, usage, after, stall}: any, serial) {
   await pass(after);
   if (error) {
-    const {status, ...rest} = error;
-    response.writeHead(status, {'content-type': 'application/json'});
+    const {status, headers, ...rest} = error;
+    response.writeHead(status, {'content-type': 'application/json', ...headers});
     return void response.end(JSON.stringify({type: 'error', error: rest}));
   }
   const counts = {
