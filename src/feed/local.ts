@@ -32,8 +32,9 @@ export function readLocal(
   function toRow(observation: Observation): RemoteSession {
     const project = projects.get(observation.cwd) ?? readProject(observation.cwd, look, notes);
     projects.set(observation.cwd, project);
+    const {state, turn} = observation;
     const unseen =
-      observation.state === 'done' || observation.state === 'background' || observation.state === 'error';
+      state === 'error' || ((state === 'done' || state === 'background') && turn?.prompted !== false);
     return {...observation, ...project, host: null, unreachable: false, unseen, muted: false, costUsd: null};
   }
 

@@ -79,13 +79,19 @@ function describeByPs(ref: ProcessRef, variables: readonly string[]): TerminalPr
 export function parseTerminalProcess(
   output: string,
   nowMs: number,
+  isProgram = isFile,
 ): Pick<TerminalProcess, 'args' | 'startedAtMs'> | undefined {
   const [, columns = '', command = ''] = /^ *[^\s?]+ +(\d+ +\S+ +\S+) +(.+)/.exec(output) ?? [];
   const [listed] = parseProcessList(columns, nowMs).values();
   // The program's own path may hold spaces, as in `/Users/me/Library/Application Support/bin/codex`.
-  const program = /^\/\S*(?: [^\s/-][^\s/]*\/\S+)*/.exec(command)?.[0] ?? '';
-  const args = [program, ...command.slice(program.length).split(' ')].filter(Boolean);
+  const words = command.split(' ');
+  const length = words.findIndex((_, index) => isProgram(words.slice(0, index + 1).join(' '))) + 1 || 1;
+  const args = [words.slice(0, length).join(' '), ...words.slice(length)].filter(Boolean);
   return listed && {args, startedAtMs: listed.startedAtMs};
+}
+
+function isFile(file: string): boolean {
+  return file.startsWith('/') && unlessGone(() => fs.statSync(file).isFile()) === true;
 }
 
 /** Off Linux this runs `lsof`. A process that is gone has nothing open. */

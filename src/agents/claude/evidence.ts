@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type {Reader} from '../../store/reader.ts';
 import type {Facts} from './facts.ts';
+import {ownTranscript} from './own-transcript.ts';
 import {type StatusFile, statusOf} from './status-file.ts';
-import {EMPTY_TRANSCRIPT, readTranscript, type Transcript} from './transcript.ts';
+import {EMPTY_TRANSCRIPT, readTranscriptFile, type TranscriptFile} from './transcript.ts';
 import {type Evidence, latest} from './turn.ts';
 
 /** What the status folder and our hooks each have on one process. At least one of them has something. */
@@ -10,6 +11,8 @@ export interface Traces {
   home: string;
   file: StatusFile | undefined;
   facts: Facts;
+  /** Another live process has the same conversation open. */
+  isOpenElsewhere?: boolean;
 }
 
 /** Claude Code cuts a longer folder name, and adds a hash of its own. */
@@ -26,17 +29,23 @@ export function gatherEvidence(
   const isSettled =
     status &&
     facts.origin &&
+    // Only the transcript says whether Claude Code waits out a limit.
+    !(facts.failure?.limited && facts.failure.atMs === endedAtMs) &&
     (status.phase !== 'idle' || !facts.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
-  const transcript = look.brief && isSettled ? EMPTY_TRANSCRIPT : findTranscript(traces, look.reader);
+  const found = look.brief && isSettled ? undefined : findTranscript(traces, look.reader);
+  const transcript = found ? ownTranscript(found, traces) : EMPTY_TRANSCRIPT;
   return {file, status, facts, transcript, nowMs: look.nowMs};
 }
 
-function findTranscript({home, file, facts: {conversation}}: Traces, reader: Reader): Transcript {
+function findTranscript(
+  {home, file, facts: {conversation}}: Traces,
+  reader: Reader,
+): TranscriptFile | undefined {
   const isReported = conversation && (!file || file.sessionId === conversation.id);
-  const reported = isReported ? readTranscript(conversation.transcript, reader) : EMPTY_TRANSCRIPT;
+  const reported = isReported ? readTranscriptFile(conversation.transcript, reader) : undefined;
   // Entering a worktree moves the transcript, and no hook says so until the turn ends.
-  const location = file && reported === EMPTY_TRANSCRIPT && transcriptPath(home, file, reader);
-  return location ? readTranscript(location, reader) : reported;
+  const location = file && !reported && transcriptPath(home, file, reader);
+  return location ? readTranscriptFile(location, reader) : reported;
 }
 
 function transcriptPath(home: string, file: StatusFile, reader: Reader): string | undefined {

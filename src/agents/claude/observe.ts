@@ -8,9 +8,11 @@ import type {Look} from '../agent.ts';
 import {gatherEvidence, type Traces} from './evidence.ts';
 import type {Facts} from './facts.ts';
 import {homeOf} from './homes.ts';
+import {addLocalCommands} from './local-commands.ts';
 import {sortRequests} from './open-requests.ts';
-import type {StoredRequest} from './requests.ts';
+import {requestFiles, type StoredRequest} from './requests.ts';
 import {deriveState, recheckTimes} from './state.ts';
+import {isTimerTick} from './timers.ts';
 import {type Evidence, turnOf} from './turn.ts';
 
 /** One live Claude Code process, with all our files on it. */
@@ -22,22 +24,27 @@ export interface Subject extends Traces {
   requests: StoredRequest[];
 }
 
-/** A process as a row, and the ids of its requests that have closed. */
-export function observe(subject: Subject, look: Look): {observation: Observation; closed: string[]} {
+/** A process as a row, and the changes to our files that follow from it. */
+export function observe(subject: Subject, look: Look): {observation: Observation; cleanups: (() => void)[]} {
   const {file, facts, isForeign} = subject;
-  const evidence = gatherEvidence(subject, look);
+  const {evidence, cleanups} = addLocalCommands(gatherEvidence(subject, look), subject, look);
   const {open, closed} = sortRequests(subject.requests, evidence, look.reader);
   const verdict = deriveState(evidence, open);
   for (const atMs of recheckTimes(evidence)) if (atMs > look.nowMs) look.reader.wakeAt(atMs);
 
   const {transcript} = evidence;
+  const cwd = file?.cwd ?? facts.origin?.cwd ?? '';
   const observation: Observation = {
     ...BLANK_OBSERVATION,
     ...verdict,
+    ...(verdict.turn &&
+      isTimerTick(evidence, cwd, look.reader) && {
+        turn: {durationMs: null, filesWritten: null, prompted: false},
+      }),
     ...(isForeign && {evidence: `${verdict.evidence}; it runs in a container or on another machine`}),
     id: subject.id,
     agent: 'claude',
-    cwd: file?.cwd ?? facts.origin?.cwd ?? '',
+    cwd,
     title: titleOf(evidence),
     model: transcript.model ?? facts.model?.text ?? null,
     pid: isForeign ? null : subject.process.pid,
@@ -49,7 +56,7 @@ export function observe(subject: Subject, look: Look): {observation: Observation
     events: eventsOf(facts),
     place: isForeign || look.brief ? null : locate(subject),
   };
-  return {observation, closed};
+  return {observation, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
 }
 
 function titleOf({file, facts, transcript}: Evidence): string | null {

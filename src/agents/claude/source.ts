@@ -12,6 +12,7 @@ import {isUnattended} from './attendance.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {findHooksOff} from './hooks-off.ts';
+import {rewinds} from './local-commands.ts';
 import {observe, type Subject} from './observe.ts';
 import {requestFiles} from './requests.ts';
 import {findStarting} from './starting.ts';
@@ -30,6 +31,7 @@ export const source: Source = (look) => {
     else sighting.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
   }
 
+  const openTwice = conversationsOpenTwice(subjects, reader);
   const reportedPids = new Set<number>();
   for (const subject of subjects.values()) {
     const {id, file, facts, requests} = subject;
@@ -43,12 +45,18 @@ export const source: Source = (look) => {
     } else if (isUnattended(file?.entrypoint ?? facts.origin?.entrypoint, file)) {
       sighting.unattended++;
     } else {
-      const {observation, closed} = observe({...subject, isForeign: liveness === 'foreign'}, look);
+      const isOpenElsewhere = openTwice.has(file?.sessionId);
+      const {observation, cleanups} = observe(
+        {...subject, isOpenElsewhere, isForeign: liveness === 'foreign'},
+        look,
+      );
       sighting.sessions.push(observation);
       sighting.processes.set(id, [subject.process]);
-      for (const requestId of closed) sighting.cleanups.push(() => requestFiles.remove(requestId));
+      sighting.cleanups.push(...cleanups);
     }
   }
+  for (const id of rewinds.keys(reader))
+    if (!sighting.processes.has(id)) sighting.cleanups.push(() => rewinds.remove(id));
   sighting.sessions = addTeammateRequests(sighting.sessions, reader);
   if (look.brief) return sighting;
 
@@ -68,6 +76,15 @@ export const source: Source = (look) => {
   });
   return {...sighting, notes: [...setupNotes(homes, reader), ...toHooksOffNotes(hooksOff)]};
 };
+
+function conversationsOpenTwice(subjects: Map<string, Subject>, reader: Reader): Set<string | undefined> {
+  const [once, twice] = [new Set<string>(), new Set<string>()];
+  for (const {file, process} of subjects.values()) {
+    if (file && reader.liveness(process) !== 'dead')
+      (once.has(file.sessionId) ? twice : once).add(file.sessionId);
+  }
+  return twice;
+}
 
 function findSubjects(reader: Reader): Map<string, Subject> {
   const reports = sessionFiles.readAll(reader);

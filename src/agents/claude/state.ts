@@ -1,7 +1,8 @@
 import type {Observation, State} from '../../core/session.ts';
+import {MINUTE_MS} from '../../core/time.ts';
 import type {Task} from './facts.ts';
 import type {StoredRequest} from './requests.ts';
-import type {Status} from './status-file.ts';
+import {SETTLE_MS, type Status} from './status-file.ts';
 import type {Call} from './transcript.ts';
 import {
   type Ending,
@@ -14,14 +15,14 @@ import {
   turnOf,
 } from './turn.ts';
 
-/**
- * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
- * So a fresh `idle` with no reason yet is believed only after this long.
- */
-const SETTLE_MS = 250;
+/** Claude Code writes its history and its transcript this long after the event, at most. */
+const WRITE_DELAY_MS = 500;
+
+/** Claude Code goes on about a minute after a limit resets. If it has not by this time, the error is a need again. */
+const CONTINUE_GRACE_MS = 5 * MINUTE_MS;
 
 export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
-  Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'turn'>>;
+  Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;
 
 /** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
 export function deriveState(evidence: Evidence, requests: StoredRequest[]): Verdict {
@@ -36,7 +37,13 @@ export function recheckTimes({status, file, facts, transcript}: Evidence): numbe
   const settling = [status?.atMs, file?.promptedAt, facts.prompt?.atMs].map(
     (atMs) => latest(atMs) + SETTLE_MS,
   );
-  return [...settling, latest(transcript.ending?.atMs) + HOOK_DELAY_MS];
+  return [
+    ...settling,
+    latest(status?.atMs) + WRITE_DELAY_MS,
+    latest(facts.failure?.atMs) + WRITE_DELAY_MS,
+    latest(transcript.ending?.atMs) + HOOK_DELAY_MS,
+    latest(transcript.limitResetsAtMs) + CONTINUE_GRACE_MS,
+  ];
 }
 
 function verdict(state: State, sinceMs: number, evidence: string): Verdict {
@@ -60,7 +67,7 @@ function asked({request, needSinceMs}: StoredRequest, status: Status | undefined
 function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
   const {file, facts, transcript, nowMs} = evidence;
   const {ending} = turn;
-  // No turn ends where the status moves on from `idle`.
+  // A change away from `idle` cannot be the end of a turn.
   const movedAtMs = status.previous?.status === 'idle' ? undefined : status.atMs;
   const isFresh = nowMs - latestBy(nowMs, movedAtMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
   const wasBusy = status.previous?.status === 'busy';
@@ -84,11 +91,13 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
     const isOver = ending?.failed
       ? ending.atMs > status.atMs
       : ending?.tasks.some(({kind}) => kind === 'agent');
-    if (!isOver) return working(status.atMs, 'status file', evidence);
+    if (!isOver && !(ending && isLocalCommand(status, ending, evidence)))
+      return working(status.atMs, 'status file', evidence);
   }
 
   if (ending) {
-    const runs = ({kind}: Task) => kind === 'timer' || status.phase !== 'idle' || isFresh;
+    const hasBeenIdle = latest(file?.lastIdleAtMs) > ending.atMs - PAIRING_MS;
+    const runs = ({kind}: Task) => kind === 'timer' || (!hasBeenIdle && (status.phase !== 'idle' || isFresh));
     return ended(
       {...ending, tasks: ending.tasks.filter(runs)},
       `status file and ${ending.source}`,
@@ -103,6 +112,12 @@ function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
   // The row keeps its time, and so its place, until the reason is known.
   const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
   return working(busySinceMs ?? turn.activeAtMs, 'status file', evidence);
+}
+
+/** A new `busy` with no prompt is a command such as `/context`, or a `!command`, which reads `working`. */
+function isLocalCommand(status: Status, ending: Ending, {runsLocalCommand, nowMs}: Evidence): boolean {
+  if (status.atMs < ending.atMs + PAIRING_MS) return false;
+  return runsLocalCommand === true || nowMs - status.atMs < WRITE_DELAY_MS;
 }
 
 function withoutStatus(evidence: Evidence, turn: Turn): Verdict {
@@ -159,9 +174,9 @@ function working(sinceMs: number, source: string, {transcript}: Evidence): Verdi
   return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
 }
 
-function ended(ending: Ending, source: string, {transcript}: Evidence, {userPromptAtMs}: Turn): Verdict {
-  if (ending.failed)
-    return {...verdict('error', ending.atMs, source), detail: ending.text, limited: ending.limited};
+function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAtMs}: Turn): Verdict {
+  const {transcript} = evidence;
+  if (ending.failed) return failed(ending, source, evidence);
   // An old dev server must not hide every later `done`.
   const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);
   return {
@@ -174,4 +189,15 @@ function ended(ending: Ending, source: string, {transcript}: Evidence, {userProm
       prompted: true,
     },
   };
+}
+
+function failed({atMs, text, limited}: Ending, source: string, evidence: Evidence): Verdict {
+  const {transcript, nowMs} = evidence;
+  // The hook can come before the lines that say whether Claude Code waits out the limit, and so whether to alert.
+  const isUnwritten =
+    transcript.promptAtMs > 0 && transcript.ending === null && nowMs - atMs < WRITE_DELAY_MS;
+  if (limited && isUnwritten) return working(transcript.promptAtMs, source, evidence);
+  const resetsAtMs = limited && transcript.waitsOutLimit ? transcript.limitResetsAtMs : null;
+  const continuesAtMs = resetsAtMs !== null && nowMs < resetsAtMs + CONTINUE_GRACE_MS ? resetsAtMs : null;
+  return {...verdict('error', atMs, source), detail: text, limited, continuesAtMs};
 }

@@ -30,11 +30,14 @@ const statusFileSchema = z.object({
   waitingFor: text,
   statusUpdatedAt: time,
   promptedAt: time,
+  cronRuns: z.catch(z.optional(z.array(z.object({id: z.string(), ranAt: time}))), undefined),
 });
 
 export type StatusFile = z.infer<typeof statusFileSchema> & {
   /** The status before this one, when a live reader saw it. */
-  previous?: {status: string | undefined; atMs: number | undefined};
+  previous?: {status: string | undefined; waitingFor: string | undefined; atMs: number | undefined};
+  /** When the last lasting `idle` before this status began, if a live reader saw it. No task ran then. */
+  lastIdleAtMs?: number;
   /** When a live reader found the file gone. */
   removedAtMs?: number;
 };
@@ -58,6 +61,12 @@ export function statusOf(file: StatusFile | undefined): Status | undefined {
     : undefined;
 }
 
+/**
+ * The status file reads `idle` a moment before the hook says why, and flashes `idle` before a turn resumes by itself.
+ * So a fresh `idle` with no reason yet is believed only after this long.
+ */
+export const SETTLE_MS = 250;
+
 const TORN_READ_TRIES = 5;
 
 function loadStatusFile(file: string, previous: StatusFile | undefined): StatusFile | undefined {
@@ -66,16 +75,18 @@ function loadStatusFile(file: string, previous: StatusFile | undefined): StatusF
     const content = readText(file);
     if (content === undefined) return previous && {removedAtMs: Date.now(), ...previous};
     const parsed = parseJson(content, statusFileSchema);
-    if (parsed) return {...parsed, previous: previous && statusBefore(parsed, previous)};
+    if (parsed) return {...parsed, ...(previous && historyOf(parsed, previous))};
     if (previous || tries === TORN_READ_TRIES) return previous;
     pauseSync(2);
   }
 }
 
 /** The file is also rewritten for a new name or prompt, which leaves the status as it was. */
-function statusBefore(file: StatusFile, last: StatusFile): StatusFile['previous'] {
-  const isSame = file.statusUpdatedAt === last.statusUpdatedAt;
-  return isSame ? last.previous : {status: last.status, atMs: last.statusUpdatedAt};
+function historyOf(file: StatusFile, last: StatusFile): Pick<StatusFile, 'previous' | 'lastIdleAtMs'> {
+  const {status, waitingFor, statusUpdatedAt: atMs, previous, lastIdleAtMs} = last;
+  if (file.statusUpdatedAt === atMs) return {previous, lastIdleAtMs};
+  const wasIdle = status === 'idle' && (file.statusUpdatedAt ?? 0) - (atMs ?? 0) >= SETTLE_MS;
+  return {previous: {status, waitingFor, atMs}, lastIdleAtMs: wasIdle ? atMs : lastIdleAtMs};
 }
 
 /** A process removes its file a moment before it ends. Its last word holds until then, or the row would jump about. */

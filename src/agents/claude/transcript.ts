@@ -1,9 +1,10 @@
 import {cleanLine, gistOf} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';
+import {addToBranches, type Branch} from './branches.ts';
 import {isLimit, isTaskNotice} from './payload.ts';
 import {callKey, summarize, writesFile} from './tools.ts';
-import {type Block, type Line, parseLine} from './transcript-line.ts';
+import {type Block, type Line, linkOf, parseLine} from './transcript-line.ts';
 
 /** More than one reply ever asks for at once. */
 const CALLS_KEPT = 64;
@@ -16,6 +17,8 @@ export interface Call {
   /** When it was started, declined or finished: from then on, no dialog asks about it. */
   settledAtMs: number | null;
   isFinished: boolean;
+  /** The timer whose turn made the call. */
+  timerId: string | null;
 }
 
 /** What the end of a transcript says. A time of 0 means that no such line was seen. */
@@ -27,6 +30,12 @@ export interface Transcript {
   resetAtMs: number;
   /** How the last turn ended, unless it went on after that. */
   ending: {atMs: number; text: string; failed: boolean; limited: boolean; hasAgents: boolean} | null;
+  /** The timer that started the last turn, or that started the task whose end did. */
+  timerId: string | null;
+  /** When the usage limit that last stopped a turn resets. */
+  limitResetsAtMs: number | null;
+  /** Claude Code has said that it will go on by itself after that limit. */
+  waitsOutLimit: boolean;
   calls: Call[];
   /** The last background task that was started since the user's prompt. */
   task: string | null;
@@ -43,6 +52,9 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   replyAtMs: 0,
   resetAtMs: 0,
   ending: null,
+  timerId: null,
+  limitResetsAtMs: null,
+  waitsOutLimit: false,
   calls: [],
   task: null,
   filesWritten: [],
@@ -59,6 +71,9 @@ export function addLine(known: Transcript, line: Line): Transcript {
   const blocks = typeof content === 'string' ? [{type: 'text', text: content}] : content;
   switch (line.type) {
     case 'user':
+      // The prompt of a timer, or of another session, is hidden from the user but starts a turn.
+      if (line.isMeta && line.turnOrigin)
+        return {...known, promptAtMs: atMs, ending: null, timerId: line.scheduledTaskId ?? null};
       return line.isMeta || line.isCompactSummary
         ? known
         : blocks.reduce((t, b) => addInput(t, b, atMs), known);
@@ -99,14 +114,20 @@ function addInput(
   // Commands such as /model are answered by Claude Code itself, and start no turn.
   if (type !== 'text' || /^<(?:command-name|local-command)/.test(text)) return known;
   const prompted = {...known, promptAtMs: atMs, ending: null};
-  return isTaskNotice(text) ? prompted : {...prompted, userPromptAtMs: atMs, task: null, filesWritten: []};
+  if (!isTaskNotice(text))
+    return {...prompted, userPromptAtMs: atMs, timerId: null, task: null, filesWritten: []};
+  const callId = /<tool-use-id>([^<]*)/.exec(text)?.[1];
+  return {...prompted, timerId: known.calls.find((call) => call.id === callId)?.timerId ?? null};
 }
 
 function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number): Transcript {
   const text = gistOf(blocks.findLast(({type}) => type === 'text')?.text ?? '');
   const ending = {atMs, text, failed: false, limited: false, hasAgents: false};
-  if (line.isApiErrorMessage)
-    return {...known, ending: {...ending, failed: true, limited: isLimit(line.error)}};
+  if (line.isApiErrorMessage) {
+    const resetsAt = line.quotaLimits?.resetsAt;
+    const limitResetsAtMs = resetsAt ? resetsAt * 1000 : null;
+    return {...known, limitResetsAtMs, ending: {...ending, failed: true, limited: isLimit(line.error)}};
+  }
   const {model, usage, stop_reason: reason} = line.message ?? {};
   // Claude Code's own filler, with no usage.
   if (!model || model === '<synthetic>') return known;
@@ -122,6 +143,7 @@ function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number):
       summary,
       settledAtMs: null,
       isFinished: false,
+      timerId: known.timerId,
     };
     calls = [...calls.slice(1 - CALLS_KEPT), call];
     if (input.run_in_background === true || name === 'Agent') task = summary;
@@ -130,6 +152,7 @@ function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number):
   return {
     ...known,
     replyAtMs: atMs,
+    waitsOutLimit: false,
     ending: reason === 'end_turn' || reason === 'stop_sequence' || reason === 'refusal' ? ending : null,
     calls,
     task,
@@ -143,9 +166,19 @@ function addNotice(known: Transcript, line: Line, atMs: number): Transcript {
   if (line.subtype === 'turn_duration' && known.ending) {
     return {...known, ending: {...known.ending, hasAgents: Boolean(line.pendingBackgroundAgentCount)}};
   }
+  if (line.subtype === 'informational' || line.subtype === 'local_command')
+    return addLimitNotice(known, line);
   if (line.subtype !== 'compact_boundary') return known;
   const {trigger, postTokens = null} = line.compactMetadata ?? {};
   return {...known, contextTokens: postTokens, ...(trigger === 'manual' && {resetAtMs: atMs, ending: null})};
+}
+
+/** Only the words on Claude Code's screen say whether it waits. They can come before or after the error's own line. */
+function addLimitNotice(known: Transcript, {content = ''}: Line): Transcript {
+  const notice = content.replace('<local-command-stdout>', '');
+  if (/^(?:Automatic continue|Usage limit (?:has )?reset)/.test(notice))
+    return {...known, waitsOutLimit: false};
+  return /^[^\n]*continu\w+ automatically/i.test(notice) ? {...known, waitsOutLimit: true} : known;
 }
 
 function settle(known: Transcript, id: string | undefined, atMs: number, isFinished: boolean): Transcript {
@@ -157,18 +190,38 @@ function settle(known: Transcript, id: string | undefined, atMs: number, isFinis
   return {...known, calls: known.calls.map((call) => (call.id === id ? settled(call) : call))};
 }
 
-const fold: TailFold<Transcript> = {
-  start: () => EMPTY_TRANSCRIPT,
-  step(known, bytes) {
-    const line = parseLine(bytes);
-    return line ? addLine(known, line) : known;
-  },
-  isEnough: ({replyAtMs, ending, resetAtMs}) => replyAtMs > 0 || ending !== null || resetAtMs > 0,
+/** A transcript read as one conversation, and sorted into branches in case two processes have written to it. */
+export interface TranscriptFile {
+  whole: Transcript;
+  branches: Branch<Transcript>[];
+}
+
+const EMPTY_FILE: TranscriptFile = {
+  whole: EMPTY_TRANSCRIPT,
+  branches: [{sentAtMs: 0, recentIds: [], state: EMPTY_TRANSCRIPT}],
 };
 
-const loadTail = (file: string, previous: Tail<Transcript> | undefined) => readTail(file, previous, fold);
+const fold: TailFold<TranscriptFile> = {
+  start: () => EMPTY_FILE,
+  step(known, bytes) {
+    const line = parseLine(bytes);
+    const link = linkOf(bytes, line);
+    if (!line && !link) return known;
+    const add = (state: Transcript) => (line ? addLine(state, line) : state);
+    return {whole: add(known.whole), branches: addToBranches(known.branches, link, add)};
+  },
+  isEnough: ({whole: {replyAtMs, ending, resetAtMs}}) => replyAtMs > 0 || ending !== null || resetAtMs > 0,
+};
+
+const loadTail = (file: string, previous: Tail<TranscriptFile> | undefined) => readTail(file, previous, fold);
+
+/** Undefined when the file is not there yet, or says nothing so far. */
+export function readTranscriptFile(file: string, reader: Reader): TranscriptFile | undefined {
+  const state = reader.read(file, loadTail)?.state;
+  return state?.whole === EMPTY_TRANSCRIPT ? undefined : state;
+}
 
 /** What the transcript at `file` says now; nothing when it is not there yet. */
 export function readTranscript(file: string, reader: Reader): Transcript {
-  return reader.read(file, loadTail)?.state ?? EMPTY_TRANSCRIPT;
+  return readTranscriptFile(file, reader)?.whole ?? EMPTY_TRANSCRIPT;
 }

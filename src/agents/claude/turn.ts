@@ -9,6 +9,10 @@ export interface Evidence {
   status: Status | undefined;
   facts: Facts;
   transcript: Transcript;
+  /** The status last changed because of a command such as `/context`, which starts no turn. */
+  runsLocalCommand?: boolean;
+  /** When the user last went to the rewind menu, after which the last reply may be gone. */
+  rewoundAtMs?: number;
   nowMs: number;
 }
 
@@ -69,7 +73,10 @@ export function turnOf(evidence: Evidence): Turn {
   );
   const starts = file ? [file.startedAt, file.sessionSince] : [facts.start?.atMs];
   const compactedAtMs = facts.compactStart?.manual ? facts.compactStart.atMs : 0;
-  const resetAtMs = latestBy(nowMs, ...starts, compactedAtMs, transcript.resetAtMs);
+  // Tasks go on through a rewind, and keep the row in `background`.
+  const isAwaited = ({kind, firstAtMs}: Task) => kind === 'agent' || firstAtMs > latest(file?.promptedAt);
+  const rewoundAtMs = last?.tasks.some(isAwaited) ? 0 : evidence.rewoundAtMs;
+  const resetAtMs = latestBy(nowMs, ...starts, compactedAtMs, rewoundAtMs, transcript.resetAtMs);
   const ending = last && last.atMs >= activeAtMs && last.atMs > resetAtMs ? last : undefined;
   return {
     activeAtMs,

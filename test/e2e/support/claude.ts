@@ -60,7 +60,7 @@ export async function prepareClaude(sandbox, {settings = {}, configDir = '.claud
     /** A dialog ignores keys in its first moments, so a key is pressed again when it had no effect. */
     async function pressUntil(key, isDone) {
       for (let presses = 1; ; presses++) {
-        await terminal.press(key);
+        await terminal.press(...[key].flat());
         try {
           return await waitFor(async () => isDone(await terminal.screen()), terminal.screen, 1000 * presses);
         } catch (error) {

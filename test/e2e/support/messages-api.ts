@@ -1,6 +1,7 @@
 import {once} from 'node:events';
 import http from 'node:http';
 import {json} from 'node:stream/consumers';
+import {setTimeout as pause} from 'node:timers/promises';
 
 /** A step that calls one tool. */
 export const call = (name, input) => ({tools: [{name, input}]});
@@ -28,6 +29,8 @@ export async function startMessagesApi(sandbox) {
   const api: any = {
     /** The body of every request that offered tools. */
     requests: [],
+    /** How long a request to count tokens takes to fail. */
+    countingDelayMs: 0,
     /** The step that answers a request for a compaction's summary. */
     compaction: {text: '<analysis>None.</analysis><summary>A summary.</summary>'},
     /** Answers any other request, when it gives a step. */
@@ -56,6 +59,7 @@ export async function startMessagesApi(sandbox) {
 
   const server = http.createServer(async (request, response) => {
     const body: any = await json(request).catch(() => undefined);
+    if (request.url.includes('count_tokens')) await pause(api.countingDelayMs);
     if (!body?.messages || request.url.includes('count_tokens')) return void response.writeHead(404).end();
     const step = stepFor(body);
     await reply(response, body, typeof step === 'string' ? {text: step} : step, ++replies);

@@ -1,0 +1,48 @@
+import {expect, test} from 'vitest';
+import {parsePsEnviron} from '../../src/system/environ.ts';
+import {parseLsof, parsePids, parseTerminalProcess} from '../../src/system/process-info.ts';
+
+// These outputs are written from the manual pages of macOS's `ps` and `lsof`, not recorded on a Mac.
+
+test('a program is found by its name, not by a folder in its path', () => {
+  const output =
+    '  411 /opt/homebrew/bin/codex\n  412 /Users/me/codex/bin/vim\n41300 codex\n  414 /A b/codex\n';
+  expect(parsePids(output, 'codex')).toEqual([411, 41_300, 414]);
+});
+
+test.for([
+  ['claude a task', ['claude', 'a', 'task']],
+  ['/Users/me/.local/bin/claude fix src/a.ts', ['/Users/me/.local/bin/claude', 'fix', 'src/a.ts']],
+  ['/usr/local/bin/codex src/a.ts', ['/usr/local/bin/codex', 'src/a.ts']],
+  [
+    '/Users/me/Library/Application Support/bin/codex exec',
+    ['/Users/me/Library/Application Support/bin/codex', 'exec'],
+  ],
+])('`%s` is split into its program and arguments', ([command, args]) => {
+  const output = `ttys003   4242    01:05 S+   ${String(command)}\n`;
+  expect(parseTerminalProcess(output, 100_000, (file) => file === args[0])).toEqual({
+    args,
+    startedAtMs: 35_000,
+  });
+});
+
+test('a process without a terminal, or one that is gone, is not described', () => {
+  expect(parseTerminalProcess('??        4242    01:05 Ss   codex app-server\n', 0)).toBeUndefined();
+  expect(parseTerminalProcess('', 0)).toBeUndefined();
+});
+
+test('a variable may hold spaces, and may come last', () => {
+  const output = 'codex TERM=xterm CODEX_HOME=/Users/me/my codex HOME=/Users/me\n';
+  expect(parsePsEnviron(output, ['HOME', 'CODEX_HOME', 'TMUX'])).toEqual({
+    HOME: '/Users/me',
+    CODEX_HOME: '/Users/me/my codex',
+  });
+});
+
+test('lsof gives the working folder, the open files, and whether a port is open', () => {
+  const files =
+    'p4242\nfcwd\nn/Users/me/my project\nf0\nn/dev/ttys003\nf9\nn127.0.0.1:5000->127.0.0.1:80\nTST=ESTABLISHED\n';
+  expect(parseLsof(files)).toMatchObject({cwd: '/Users/me/my project', listensOnTcp: false});
+  expect(parseLsof(files).paths).toContain('/dev/ttys003');
+  expect(parseLsof(`${files}f10\nn127.0.0.1:50123\nTST=LISTEN\nTQR=0\n`).listensOnTcp).toBe(true);
+});
