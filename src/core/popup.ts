@@ -19,9 +19,14 @@ export function popupHeight({sessions, notes, unattended}: Board): number {
   return CHROME_LINES + notes.length + Math.min(1, unattended) + rows + pane;
 }
 
-function linesToRead({body, fields}: Request): number {
+function linesToRead({body, fields, context}: Request): number {
   if (body.type !== 'command') return PANE_LINES.most;
-  const texts = [...body.command.split('\n', PANE_LINES.most), ...fields.map(({value}) => value)];
+  const texts = [
+    ...body.command.split('\n', PANE_LINES.most),
+    ...fields.map(({value}) => value),
+    ...(context?.warnings ?? []).map(({text}) => text),
+    ...(context?.notes ?? []),
+  ];
   return texts.reduce((sum, text) => sum + 1 + Math.floor(text.length / (WIDTH - 16)), 2);
 }
 

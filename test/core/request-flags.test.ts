@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {describeNeed} from '../../src/core/alerts/wording.ts';
+import {listCauses} from '../../src/core/alerts/causes.ts';
 import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../src/core/request-flags.ts';
 import {answerFits} from '../../src/core/request.ts';
 import {composePush} from '../../src/device/phone/compose.ts';
@@ -58,8 +58,13 @@ test('an answer cannot take two modes', () => {
   ]);
 });
 
-test('a banner starts with the warnings', () => {
-  expect(describeNeed(waitingWith(overwriting('old'))).body).toBe('! overwrite · Write: a');
+test('a banner starts with the flags', () => {
+  const sessions = [overwriting('old'), aRequest({command: 'rm -r x', context: ELSEWHERE})].map(waitingWith);
+  const causes = listCauses(sessions, settings.alerts.events, (request) => flagsOf(request, settings));
+  expect(causes.map(({body}) => body)).toEqual([
+    '! overwrite · Write: a',
+    '! recursive-delete, other-folder · Bash: rm -r x',
+  ]);
 });
 
 test('a push has the warnings, the diff and the flagged line', () => {

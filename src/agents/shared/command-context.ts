@@ -5,7 +5,7 @@ const MAX_SCANNED = 20_000;
 const MAX_PATHS = 200;
 const MAX_PATH_WARNINGS = 5;
 
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*['"]?(\w+)['"]?(.*)\n(?:[^]*?\n)??\t*\1$/gm;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*['"]?(\w{1,40})\b['"]?(.{0,300})\n(?:[^]*?\n)??\t*\1$/gm;
 /** A comment, a redirection, the end of a simple command, or a word. */
 const TOKEN =
   /#.*|(\d?(?:&>>?|>[>|&]?|<+&?))|([;&|()\n`])|((?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s;&|()<>'"`\\])+)/g;

@@ -59,13 +59,22 @@ const NEWS_MS = 15 * MINUTE_MS;
 const STARTING_MS = 10 * SECOND_MS;
 const SUSPENDED_MS = 30 * SECOND_MS;
 
+/** The risk flags and warnings of a request. */
+type FlagsOf = (request: Request) => string[];
+
 /** All that the sessions give cause for. */
-export function listCauses(sessions: Session[], events: Settings['alerts']['events']): Cause[] {
+export function listCauses(
+  sessions: Session[],
+  events: Settings['alerts']['events'],
+  flagsOf: FlagsOf,
+): Cause[] {
   const reachable = sessions.filter(({unreachable}) => !unreachable);
   const isLimited = ({state, limited, continuesAtMs}: Session) =>
     state === 'error' && limited && continuesAtMs === null;
   return [
-    ...reachable.filter((session) => !isLimited(session)).flatMap((session) => stateCause(session) ?? []),
+    ...reachable
+      .filter((session) => !isLimited(session))
+      .flatMap((session) => stateCause(session, flagsOf) ?? []),
     ...limitCauses(reachable.filter(isLimited)),
     ...reachable.flatMap((session) => eventCauses(session, events)),
   ];
@@ -107,7 +116,7 @@ function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, bod
   };
 }
 
-function stateCause(session: Session): Cause | undefined {
+function stateCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
   const {state, unseen, sinceMs, continuesAtMs, turn} = session;
   if (session.process === 'starting')
     return {...causeOf(session, 'need', 'starting', STARTING), settleMs: STARTING_MS};
@@ -117,7 +126,7 @@ function stateCause(session: Session): Cause | undefined {
     const whySilent = continuesAtMs === null ? undefined : 'the agent will go on by itself';
     return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
   }
-  if (needsYou(session)) return promptCause(session);
+  if (needsYou(session)) return promptCause(session, flagsOf);
 
   const whySilent = turn?.prompted === false ? 'nobody prompted the turn' : undefined;
   if (state === 'done')
@@ -136,13 +145,18 @@ function stateCause(session: Session): Cause | undefined {
   return undefined;
 }
 
-function promptCause(session: Session): Cause | undefined {
+function promptCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
   const requests = [
     ...session.requests.filter(({status}) => status === 'unconfirmed'),
     ...session.requests.filter(({status}) => status !== 'unconfirmed' && status !== 'sent'),
   ];
   if (session.requests.length > 0 && requests.length === 0) return undefined;
-  const cause = causeOf(session, 'need', 'prompt', describeNeed({...session, requests}));
+  const cause = causeOf(
+    session,
+    'need',
+    'prompt',
+    describeNeed({...session, requests}, requests.slice(0, 1).flatMap(flagsOf)),
+  );
   // The request, which says what is asked, can come a moment after the state.
   return requests.length > 0 ? {...cause, requests} : {...cause, settleMs: 150};
 }

@@ -1,5 +1,6 @@
 import type {Alert, ChannelInfo} from '../alert.ts';
 import {LONGEST_BACKOFF_MS} from '../backoff.ts';
+import {flagsOf} from '../request-flags.ts';
 import type {Session} from '../session.ts';
 import {type Cause, listCauses, noticeCause} from './causes.ts';
 import {alertOf, describeContent, pickRequest} from './content.ts';
@@ -93,7 +94,11 @@ function listAllCauses(state: AlertState, situation: Situation, sessions: Map<st
     const session = notice.sessionId === null ? null : sessions.get(notice.sessionId);
     return session === undefined ? [] : noticeCause({...notice, session}, notice.atMs);
   });
-  return [...listCauses(situation.sessions, situation.settings.alerts.events), ...notices];
+  const {settings} = situation;
+  return [
+    ...listCauses(situation.sessions, settings.alerts.events, (request) => flagsOf(request, settings)),
+    ...notices,
+  ];
 }
 
 /** Withdraws the alerts of a cause that has ended, or that `successor` has taken the key from. */

@@ -48,5 +48,5 @@ export function sampleCause(kind: string, place: Place): Cause | undefined {
     place,
     ...SAMPLES[kind],
   };
-  return listCauses([session], {compaction: true, failedCommand: true, riskyCommand: true})[0];
+  return listCauses([session], {compaction: true, failedCommand: true, riskyCommand: true}, () => [])[0];
 }

@@ -12,8 +12,8 @@ export function nameOf({label, host}: Session): string {
   return host && !label.includes(`@${host}`) ? `${label} @${host}` : label;
 }
 
-/** The command, the question or the error. */
-export function describeNeed(session: Session): Words {
+/** The command, the question or the error. `flags` are those of the session's first request. */
+export function describeNeed(session: Session, flags: string[] = []): Words {
   const [request, ...others] = session.requests;
   if (session.state === 'error')
     return {what: session.limited ? 'hit a usage limit' : 'stopped with an error', body: session.detail};
@@ -27,9 +27,8 @@ export function describeNeed(session: Session): Words {
     request.subagent && `subagent ${request.subagent}`,
     others.length > 0 && plural(others.length, 'more request'),
   );
-  // Warnings go first, since a banner may show only its start.
-  const flags = [...new Set(request.context?.warnings.map(({flag}) => cleanLine(flag, 40)))].join(', ');
-  const body = withNote(flags ? `! ${flags} · ${asked}` : asked, notes);
+  // Flags go first, since a banner may show only its start.
+  const body = withNote(flags.length > 0 ? `! ${flags.join(', ')} · ${asked}` : asked, notes);
   if (request.status !== 'unconfirmed') return {what, body};
   return {what: 'has not acted on your answer', body: join(' ', 'Answer in its terminal.', body)};
 }

@@ -7,6 +7,12 @@ export interface LineList {
   slice(start: number, end: number): Line[];
 }
 
+/** The smaller of `limit` and the number of lines. Unlike `length`, it does not go through the text beyond `limit`. */
+export function countLines(lines: LineList, limit: number): number {
+  const reachesLimit = limit > 0 && limit < Infinity && lines.slice(limit - 1, limit).length > 0;
+  return reachesLimit || limit <= 0 ? limit : Math.min(limit, lines.length);
+}
+
 /** Several lists, one after the other. Slicing reads no part beyond the end of the slice. */
 export function concatLines(parts: LineList[]): LineList {
   let length: number | undefined;

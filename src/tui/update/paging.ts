@@ -1,6 +1,7 @@
 // Keeps track of which lines of an opened request have been on screen.
 import type {Request} from '../../core/request.ts';
 import {type Model, selectedRequest, type ShownLines} from '../model.ts';
+import {countLines} from '../text/line-list.ts';
 import {visibleIdOf} from '../view/frame.ts';
 import {isTooSmall, pageHeight} from '../view/geometry.ts';
 import {pageOf} from '../view/page.ts';
@@ -19,7 +20,8 @@ export function trackShownLines(model: Model): Model {
   const end = model.scroll + pageHeight(model);
   const ranges = addRange(known?.layout === layout ? known.ranges : [], [model.scroll, end]);
   const isEndEnough = model.view.name === 'always' || !mustShowEveryLine(request);
-  const isComplete = (isEndEnough ? end : firstUnshown(ranges)) >= lines.length;
+  const shownCount = isEndEnough ? end : firstUnshown(ranges);
+  const isComplete = countLines(lines, shownCount + 1) <= shownCount;
   return {...model, shownLines: {visibleId, layout, ranges, isComplete}};
 }
 

@@ -11,6 +11,7 @@ import {
   showsRows,
   type View,
 } from '../model.ts';
+import {countLines} from '../text/line-list.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
 import {pageOf} from '../view/page.ts';
 import {fingerprintOf} from '../view/request.ts';
@@ -97,6 +98,6 @@ function withScroll(model: Model, before: Model): Model {
   const hasMoved = model.view.name === before.view.name && menuOf(model)?.cursor !== menuOf(before)?.cursor;
   const followed =
     focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
-  const scroll = clamp(isNewOffer ? (focus?.start ?? 0) - 1 : followed, 0, lines.length - height);
-  return {...model, scroll};
+  const wanted = isNewOffer ? (focus?.start ?? 0) - 1 : followed;
+  return {...model, scroll: Math.max(0, countLines(lines, wanted + height) - height)};
 }

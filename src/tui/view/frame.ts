@@ -1,4 +1,5 @@
 import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
+import {countLines} from '../text/line-list.ts';
 import {clip, gap, type Line, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph, rule} from '../text/pieces.ts';
 import {layoutFooter} from './footer.ts';
@@ -6,6 +7,9 @@ import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts
 import {layoutHeader} from './header.ts';
 import {layoutList, layoutPane, requestVisibleId} from './list.ts';
 import {pageOf} from './page.ts';
+
+/** Counting every line of a request of megabytes would delay its first page. */
+const MAX_COUNTED_BELOW = 10_000;
 
 /** The whole screen: exactly as many lines as it is high, and none wider than it. */
 export function layoutFrame(model: Model): Line[] {
@@ -27,15 +31,18 @@ function layoutScreen(model: Model): Line[] {
 function layoutPage(model: Model): {lines: Line[]; scrolls: boolean} {
   const {title, lines} = pageOf(model);
   const shown = lines.slice(model.scroll, model.scroll + pageHeight(model));
-  const below = lines.length - model.scroll - shown.length;
-  const scrolls = shown.length < lines.length;
-  const position = scrolls ? [span(` ${model.scroll + shown.length}/${lines.length}`, 'faint')] : [];
+  const end = model.scroll + shown.length;
+  const counted = countLines(lines, end + MAX_COUNTED_BELOW + 1);
+  const below = Math.min(counted - end, MAX_COUNTED_BELOW);
+  const plus = end + below < counted ? '+' : '';
+  const scrolls = shown.length < counted;
+  const position = scrolls ? [span(` ${end}/${end + below}${plus}`, 'faint')] : [];
   return {
     scrolls,
     lines: [
       [...rule(title, innerWidth(model) - lineWidth(position)), ...position],
       ...indent(shown, INSET),
-      below > 0 ? [gap(INSET), span(`↓ ${below} more`, 'attention')] : [],
+      below > 0 ? [gap(INSET), span(`↓ ${below}${plus} more`, 'attention')] : [],
     ],
   };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {reveal} from '../../../src/core/text.ts';
-import {concatLines} from '../../../src/tui/text/line-list.ts';
+import {concatLines, countLines} from '../../../src/tui/text/line-list.ts';
 import {lineWidth, span} from '../../../src/tui/text/line.ts';
 import {rawText} from '../../../src/tui/text/raw-text.ts';
 
@@ -50,6 +50,7 @@ test('any slice holds the same lines as the whole, whatever was sliced before', 
       const list = build();
       for (const [start, count] of slices)
         expect(list.slice(start, start + count)).toEqual(whole.slice(start, start + count));
+      for (const [limit] of slices) expect(countLines(build(), limit)).toBe(Math.min(limit, whole.length));
       expect(list.length).toBe(whole.length);
     }),
     SEED,

@@ -114,7 +114,9 @@ test.each([
   ['four million short lines', `${'x\n'.repeat(4_000_000)}the end`],
 ])('%s can be opened, read at its end and allowed', (_, content) => {
   const board = openBoard([asking(aRequest({summary: 'a', body: {type: 'file', path: 'a', content}}))]);
-  board.press('space', 'G');
+  board.press('space');
+  expect(board.screen()).toContain('↓ 10000+ more');
+  board.press('G');
   expect(board.screen()).toContain('+ the end');
   board.press('y');
   expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
