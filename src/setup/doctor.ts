@@ -1,5 +1,6 @@
 import type {Check} from '../agents/agent.ts';
 import {WIRINGS} from '../agents/wirings.ts';
+import type {Board} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
 import {missingTools} from '../device/desktop/checkup.ts';
 import {health} from '../store/health.ts';
@@ -7,13 +8,14 @@ import {peekInstalled} from '../store/launcher.ts';
 import {readSettings, settingsFile} from '../store/settings.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {findAgentHomes} from './agent-changes.ts';
-import {checkAgent, checkCopy, checkStatusLines} from './check-wiring.ts';
+import {checkAlerts} from './check-alerts.ts';
 import {checkSidecar} from './check-sidecar.ts';
 import {checkStorage} from './check-storage.ts';
 import {checkTmux} from './check-tmux.ts';
+import {checkAgent, checkCopy, checkStatusLines} from './check-wiring.ts';
 
 /** Every finding about this installation. Each one that is not ok names its repair. */
-export async function runChecks({mayStartSidecar = false} = {}): Promise<Check[]> {
+export async function runChecks(readBoard: () => Board, {mayStartSidecar = false} = {}): Promise<Check[]> {
   const {settings, problems} = readSettings();
   const agents = await Promise.all(findAgentHomes().map((agent) => checkAgent(agent, settings)));
   return [
@@ -26,6 +28,7 @@ export async function runChecks({mayStartSidecar = false} = {}): Promise<Check[]
     ...(await orFault('Storage', checkStorage)),
     ...checkTools(),
     ...checkParts(),
+    ...(await orFault('Alerts', () => checkAlerts(readBoard()))),
   ];
 }
 
@@ -53,7 +56,9 @@ function checkTools(): Check[] {
 function checkParts(): Check[] {
   // A device may have come or gone since.
   const lead = runningSidecar() ? '' : 'Last report: ';
-  return [...health.readAll()].map(([part, {ok, text}]) => {
+  // `checkAlerts` asks the desktop itself, so an earlier success adds nothing.
+  const reports = [...health.readAll()].filter(([part, {ok}]) => !ok || part !== 'channel-banner');
+  return reports.map(([part, {ok, text}]) => {
     const words = part.replace(/^channel-/, '').replaceAll('-', ' ');
     return {
       name: words.charAt(0).toUpperCase() + words.slice(1),

@@ -1,3 +1,4 @@
+import {readBoard} from '../../feed/feed.ts';
 import {checkHosts} from '../../feed/hosts.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';
@@ -8,7 +9,10 @@ import {printChecks} from '../wiring/dialogue.ts';
 const JSON_FIELDS = ['version', 'ok', 'checks', 'name', 'level', 'text', 'repair'];
 
 export const run: RunCommand = async ({flags}) => {
-  const checks = [...(await runChecks({mayStartSidecar: true})), ...checkHosts(readSettings().settings)];
+  const checks = [
+    ...(await runChecks(readBoard, {mayStartSidecar: true})),
+    ...checkHosts(readSettings().settings),
+  ];
   const ok = checks.every(({level}) => level !== 'fault');
   if (flags.report) console.log(formatReport(checks));
   else if (flags.json) console.log(JSON.stringify({version: 1, ok, checks}, JSON_FIELDS));

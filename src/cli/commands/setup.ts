@@ -1,6 +1,7 @@
 import type {Check} from '../../agents/agent.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/theme.ts';
+import {readBoard} from '../../feed/feed.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
 import {peekTarget} from '../../setup/change.ts';
 import {installCopy, isInNpxCache} from '../../setup/copy.ts';
@@ -58,7 +59,7 @@ export const run: RunCommand = async ({flags}) => {
   if (tint) await switchTintOn();
 
   if (isGuided) print();
-  const checks = (await runChecks()).map((check): Check =>
+  const checks = (await runChecks(readBoard)).map((check): Check =>
     check.isNextStep ? {...check, level: 'warning'} : check,
   );
   printChecks(checks);
