@@ -8,8 +8,6 @@ import {UsageView} from './usage/usage-view.tsx';
 /** Ink, drawing on the terminal that the board has taken over. */
 export interface InkScreen {
   show(content: Content): void;
-  /** Resolves once all that was shown has been written. */
-  flushed(): Promise<void>;
   /** Hands a key to a view that takes its own keys. */
   press(sequence: string): void;
   unmount(): void;
@@ -50,7 +48,6 @@ export function mount(): InkScreen {
       // Left unhandled, a view's error ends the process, which restores the terminal and prints it.
       void instance.waitUntilExit().then(() => {});
     },
-    flushed: async () => instance?.waitUntilRenderFlush(),
     press(sequence) {
       if (takesKeys) keys.write(sequence);
     },

@@ -246,6 +246,13 @@ describe('a request must have been readable', () => {
     expect(board.answers()).toHaveLength(1);
   });
 
+  test('a board that nobody uses keeps no timer running', () => {
+    const board = openBoard([asking(aRequest()), other]);
+    board.press('j');
+    board.wait(3000);
+    expect(board.timerCount()).toBe(0);
+  });
+
   test('after the user was away from the board, the wait starts again', () => {
     const board = openBoard([asking(aRequest())]);
     board.wait();

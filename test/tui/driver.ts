@@ -44,9 +44,7 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
   const effects: any[] = [];
 
   function startTimers() {
-    const timers = [...keyTimers(model), ...readingTimers(model)].filter(
-      ({id}) => !model.elapsedTimers.includes(id),
-    );
+    const timers = [...keyTimers(model), ...readingTimers(model)];
     dueTimes = new Map(timers.map(({id, ms}) => [id, dueTimes.get(id) ?? nowMs + ms]));
   }
 
@@ -100,6 +98,7 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
     },
     receive: (next) => send({kind: 'board', beacon: '', board: aBoard({sessions: next, ...fields})}),
     lines,
+    timerCount: () => dueTimes.size,
     now: () => nowMs,
     screen: () => lines().join('\n'),
     selected: () => model.selectedId,

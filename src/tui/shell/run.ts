@@ -60,10 +60,11 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   function draw(): void {
     isDrawDue = false;
     if (!screen.isOpen()) return;
-    const drawn = screen.draw(contentOf(model));
+    screen.draw(contentOf(model));
     clearTimeout(tickTimer);
     tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
-    runReadingTimers(readingTimers(model), drawn);
+    // Reading time counts from the frame that shows a request.
+    runReadingTimers(readingTimers(model));
   }
 
   function contentOf({view, size, board, message}: Model): Content {

@@ -65,19 +65,18 @@ export function openScreen(onInkReady: () => void) {
     noteKey: () => void inkTimer?.refresh(),
     /** Passes a key on to the view that Ink runs. */
     pressInInk: (raw: string) => ink?.press(raw),
-    /** Resolves once the content is on screen. Text that is there already costs nothing. */
-    async draw(content: Content): Promise<void> {
+    /** Writes the content to the screen. Text that is there already costs nothing. */
+    draw(content: Content): void {
       const painted =
         'lines' in content ? content.lines.map((line) => paint(line, paletteOf(true))) : undefined;
       const text = painted?.join(`${ERASE_TO_END}\r\n`) ?? '';
-      if (painted && text === drawn) return ink?.flushed();
+      if (painted && text === drawn) return;
       drawn = text;
       // Ink draws from the cursor downwards, and clears nothing that it did not draw itself.
       if (!ink && painted) stdout.write(`${HOME}${text}${ERASE_TO_END}${HOME}`);
       if (!ink && !painted) stdout.write(`${HOME}\u001B[J`);
       ink ??= mountInk?.();
       ink?.show(content);
-      return ink?.flushed();
     },
   };
 }

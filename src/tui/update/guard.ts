@@ -24,7 +24,7 @@ export function trackVisible(model: Model, before: Model, isByKey: boolean): Mod
       ? model.isReplacement
       : !isByKey && model.nowMs - closedAtMs < REPLACES_WITHIN_MS;
   const tracked = {...model, closedAtMs, visible, isReplacement, rowCommands: commandsInRows(model)};
-  const ids = new Set(readingTimers(tracked).map(({id}) => id));
+  const ids = new Set(allTimers(tracked).map(({id}) => id));
   return {...tracked, elapsedTimers: model.elapsedTimers.filter((id) => ids.has(id))};
 }
 
@@ -35,8 +35,13 @@ function hasClosedElsewhere(model: Model, before: Model): boolean {
   return !is || is.status === 'sent' || fingerprintOf(is) !== fingerprintOf(was);
 }
 
-/** One wait for the selected request, and one for each command that stands whole in its row. */
+/** The reading times that have not run out yet. */
 export function readingTimers(model: Model): Timer[] {
+  return allTimers(model).filter(({id}) => !model.elapsedTimers.includes(id));
+}
+
+/** One wait for the selected request, and one for each command that stands whole in its row. */
+function allTimers(model: Model): Timer[] {
   const {visible, rowCommands, isReplacement} = model;
   const ms = isReplacement ? REPLACED_READING_MS : READING_MS;
   return [
