@@ -64,6 +64,24 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
     expect(sidecar.pid()).toBe(successor);
   });
 
+  test('that thaws after its successor was uninstalled repeats no alert, and does not take the claim back', async () => {
+    const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
+    await alerts.titles();
+    const frozen = sidecar.pid();
+    process.kill(frozen, 'SIGSTOP');
+    ageHeartbeat(60_000);
+    await fakeClaude(sandbox).fail();
+    await alerts.waitFor('proj stopped with an error');
+    expect(await stopSidecar()).toBe(true);
+    const sent = alerts.all();
+
+    process.kill(frozen, 'SIGCONT');
+    await waitFor(() => !isAlive(frozen) || sidecar.pid());
+
+    expect(sidecar.pid()).toBeUndefined();
+    expect(alerts.all()).toEqual(sent);
+  });
+
   test('that died in another pid namespace is replaced by a stream', async () => {
     const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
     const inContainer = {pid: 7, start: '1', domain: 'pid:[1]'};
