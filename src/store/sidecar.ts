@@ -65,10 +65,14 @@ export type SidecarHealth =
 /** Judges the sidecar by its heartbeat. A process that exists may still be doing nothing. */
 export function sidecarHealth(): SidecarHealth {
   const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = claims.peek(CLAIM) ?? {};
-  if (!sidecar?.pid || livenessOf(sidecar) === 'dead') return {status: 'not-running'};
+  if (!sidecar?.pid) return {status: 'not-running'};
   const heartbeatAtMs = fs.statSync(claims.fileOf(CLAIM), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  const isBeating = isWithin(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS);
+  // Off Linux, checking the start would cost every hook a `ps`. A pid is not reused between two heartbeats.
+  const checked = isBeating && sidecar.domain === null ? {...sidecar, start: null} : sidecar;
+  if (livenessOf(checked) === 'dead') return {status: 'not-running'};
   return {
-    status: isWithin(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS) ? 'running' : 'unresponsive',
+    status: isBeating ? 'running' : 'unresponsive',
     claim: {process: sidecar, version, builtAtMs, dismissed},
     heartbeatAtMs,
   };

@@ -34,6 +34,16 @@ export function findPids(prefix: string): number[] {
   return listFolder('/proc').flatMap((name) => (/^\d+$/.test(name) && hasName(name) ? Number(name) : []));
 }
 
+/** The processes in pid namespaces below this one, each with the pid that it has in its own. Linux only. */
+export function listContainedProcesses(): {ref: ProcessRef; innerPid: number}[] {
+  const pids = isLinux ? listFolder('/proc').filter((name) => /^\d+$/.test(name)) : [];
+  return pids.flatMap((pid) => {
+    const status = unlessGone(() => fs.readFileSync(`/proc/${pid}/status`, 'utf8')) ?? '';
+    const innerPid = /^NSpid:(?:\t\d+)+\t(\d+)$/m.exec(status)?.[1];
+    return innerPid ? {ref: processRef(Number(pid)), innerPid: Number(innerPid)} : [];
+  });
+}
+
 /** Picks pids from the output of `ps -o pid=,comm=`, where macOS gives each program's whole path. */
 export function parsePids(output: string, prefix: string): number[] {
   const rows = [...output.matchAll(/^ *(\d+) +(?:.*\/)?(.*)$/gm)];

@@ -1,13 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {expect, onTestFinished, test} from 'vitest';
-import {CLI} from '../support/sandbox.ts';
-import {useSandbox} from '../support/scratch.ts';
+import {expect, test} from 'vitest';
+import {CLI, createSandbox} from '../support/sandbox.ts';
+import {recordAlerts} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {claudeBinary, prepareClaude} from './support/claude.ts';
 import {codexBinary, prepareCodex} from './support/codex.ts';
 import {bash, createGate} from './support/messages-api.ts';
+
+function openSandbox(onTestFinished, options = {}) {
+  const sandbox = createSandbox(options);
+  onTestFinished(() => sandbox.dispose());
+  return sandbox;
+}
 
 /** A machine with a board on screen. Agents start from a shell, so that Ctrl-Z and `fg` work. */
 async function openMachine(sandbox, env = {}) {
@@ -42,8 +48,12 @@ function pressUntilGone(pane, key, text) {
   }, pane.screen);
 }
 
-test('Claude Code reads starting at the trust dialog, suspended after Ctrl-Z, and keeps its row throughout', async () => {
-  const sandbox = useSandbox();
+test.concurrent('Claude Code reads starting at the trust dialog, suspended after Ctrl-Z, and keeps its row throughout', async ({
+  onTestFinished,
+}) => {
+  const sandbox = openSandbox(onTestFinished, {sidecar: true});
+  const alerts = recordAlerts(sandbox);
+  await sandbox.bellboard(['away']);
   const claude = await prepareClaude(sandbox);
   sandbox.write('.claude/.claude.json', {...JSON.parse(sandbox.read('.claude/.claude.json')), projects: {}});
   const {board, runInShell, rows, waitForRow} = await openMachine(sandbox, claude.env);
@@ -73,6 +83,7 @@ test('Claude Code reads starting at the trust dialog, suspended after Ctrl-Z, an
   await pressUntilGone(pane, 'Enter', 'Trust this folder?');
   const asking = await waitForRow(({requests}) => requests[0]?.status === 'open');
   expect(asking).toMatchObject({id: starting.id, number: starting.number, process: 'running'});
+  await alerts.waitFor('fresh needs permission');
 
   await pressUntilGone(pane, 'C-z', 'Do you want to proceed?');
   await board.waitForText(/fresh +suspended/);
@@ -84,15 +95,16 @@ test('Claude Code reads starting at the trust dialog, suspended after Ctrl-Z, an
   expect(await rows()).toMatchObject([
     {since: asking.since, requests: [{id: asking.requests[0].id, status: 'open'}]},
   ]);
+  expect((await alerts.titles()).filter((title) => title === 'fresh needs permission')).toHaveLength(1);
 });
 
-test.for([
+test.concurrent.for([
   ['with the daemon', ''],
   ['without the daemon', '--no-daemon'],
 ])(
   'Codex %s reads starting until it has a thread, keeps its number, and can be suspended',
-  async ([, option]) => {
-    const sandbox = useSandbox({sidecar: true});
+  async ([, option], {onTestFinished}) => {
+    const sandbox = openSandbox(onTestFinished, {sidecar: true});
     await prepareCodex(sandbox);
     const {board, runInShell, rows, waitForRow} = await openMachine(sandbox);
     fs.mkdirSync(`${sandbox.root}/other`);
@@ -123,3 +135,19 @@ test.for([
     await board.waitForText(/fresh +idle/);
   },
 );
+
+test.concurrent('the row of a session in a container goes when the container is killed', async ({
+  onTestFinished,
+}) => {
+  const sandbox = openSandbox(onTestFinished);
+  const claude = await prepareClaude(sandbox);
+  const {tmux, board, rows} = await openMachine(sandbox);
+  const container = ['unshare', '--pid', '--fork', '--mount-proc', '--kill-child'];
+  const pane = await tmux.open([...container, claudeBinary()], {env: claude.env, cwd: sandbox.bin});
+  await board.waitForText(/bin +idle/);
+  expect(await rows()).toMatchObject([{pid: null}]);
+  process.kill(await pane.pid(), 'SIGKILL');
+  await board.waitForNoText(/bin +idle/);
+  expect(fs.existsSync(`${claude.home}/sessions/1.json`)).toBe(true);
+  expect(await rows()).toEqual([]);
+});

@@ -92,7 +92,8 @@ test.concurrent('long commands that were allowed never become unconfirmed, thoug
 
 test.concurrent('a request in a container is answerable while its hook lives, and not once the container is killed', async (context) => {
   const {sandbox, claude, tmux, rows, requestWhere} = await prepare(context);
-  const container = ['unshare', '--pid', '--fork', '--mount-proc', '--kill-child'];
+  // With a clock of its own, its processes cannot be recognised from outside, like those of a virtual machine.
+  const container = ['unshare', '--pid', '--fork', '--mount-proc', '--kill-child', '--time', '--boottime=9'];
   const prompt = `please ${claude.api.script([bash('touch inside')])}`;
   const pane = await tmux.open([...container, claudeBinary(), prompt], {env: claude.env, cwd: sandbox.bin});
   const {id} = await requestWhere(({answerable}) => answerable);

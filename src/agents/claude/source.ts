@@ -9,6 +9,7 @@ import {readUserFile} from '../../system/user-file.ts';
 import type {Sighting, Source} from '../agent.ts';
 import {toHooksOffNotes} from '../hooks-off.ts';
 import {isUnattended} from './attendance.ts';
+import {findEndedInContainers} from './containers.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {claudeHomes, settingsFileOf} from './homes.ts';
 import {findHooksOff} from './hooks-off.ts';
@@ -31,11 +32,14 @@ export const source: Source = (look) => {
     else sighting.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
   }
 
+  const foreign = [...subjects.values()].filter(({process}) => reader.liveness(process) === 'foreign');
+  const containers = findEndedInContainers(new Map(foreign.map(({id, process}) => [id, process])), reader);
+  sighting.cleanups.push(...containers.cleanups);
   const openTwice = conversationsOpenTwice(subjects, reader);
   const reportedPids = new Set<number>();
   for (const subject of subjects.values()) {
     const {id, file, facts, requests} = subject;
-    const liveness = reader.liveness(subject.process);
+    const liveness = containers.ended.has(id) ? 'dead' : reader.liveness(subject.process);
     if (liveness === 'alive') reportedPids.add(subject.process.pid);
     if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(subject, look.nowMs))) {
       if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
@@ -117,7 +121,7 @@ function findSubjects(reader: Reader): Map<string, Subject> {
 }
 
 /**
- * Nothing here can tell whether a container's process lives. But none has outlived this machine's last start, and no
+ * Nothing here can tell whether a process on a virtual machine lives. But none has outlived this machine's last start, and no
  * hook comes an hour after the one that told of the end.
  */
 function isLongGone({file, facts}: Subject, nowMs: number): boolean {
