@@ -27,53 +27,47 @@ export interface LogLine {
   session: string | null;
 }
 
-/** Records the result of a `send` or `withdraw` effect. Of several failures in a row, only the first is logged. */
-export function recordResult(
+/** Records the results of `send` and `withdraw` effects, by attempt id. Of failures in a row, the first is logged. */
+export function recordResults(
   previous: AlertState,
-  attemptId: number,
-  result: Result,
+  results: Map<number, Result>,
   nowMs: number,
 ): {state: AlertState; lines: LogLine[]} {
   const state = copyState(previous);
   const lines: LogLine[] = [];
 
-  /** False when a later attempt has taken the place of this one. */
-  function settle(attempt: Delivery | Withdrawal): boolean {
-    if (attempt.attemptId !== attemptId || attempt.status !== 'running') return false;
-    attempt.status = result.type === 'confirmed' ? 'confirmed' : 'waiting';
-    if (result.type === 'failed') attempt.retryAtMs = nowMs + backoffMs(++attempt.failures);
-    return true;
+  /** Undefined when the attempt has no result. The result of an attempt that a later one replaced matches nothing. */
+  function settle(attempt: Delivery | Withdrawal): Result | undefined {
+    const result = attempt.status === 'running' ? results.get(attempt.attemptId) : undefined;
+    if (result) attempt.status = result.type === 'confirmed' ? 'confirmed' : 'waiting';
+    if (result?.type === 'failed') attempt.retryAtMs = nowMs + backoffMs(++attempt.failures);
+    return result;
   }
 
+  for (const withdrawal of state.withdrawals) {
+    const result = settle(withdrawal);
+    if (result?.type !== 'failed' || withdrawal.failures > 1) continue;
+    const text = `${withdrawal.channel} could not withdraw an alert: ${result.reason}`;
+    lines.push({kind: 'fault', text, session: null});
+  }
+  state.withdrawals = state.withdrawals.filter(
+    ({status, failures}) => status !== 'confirmed' && failures < MAX_WITHDRAWAL_FAILURES,
+  );
+
   for (const {entry, channel, delivery} of listDeliveries(state)) {
-    if (!settle(delivery)) continue;
+    const result = settle(delivery);
     const about = `${entry.what}: ${channel}`;
-    if (result.type === 'failed' && delivery.failures === 1)
+    if (result?.type === 'failed' && delivery.failures === 1)
       lines.push({kind: 'fault', text: `${about} failed: ${result.reason}`, session: entry.name});
-    if (result.type !== 'confirmed') continue;
-    if (delivery.why)
-      lines.push({
-        kind: 'alert',
-        text: `${about} (${result.deliveredBy}), as ${delivery.why}`,
-        session: entry.name,
-      });
+    if (result?.type !== 'confirmed') continue;
+    const text = `${about} (${result.deliveredBy}), as ${delivery.why}`;
+    if (delivery.why) lines.push({kind: 'alert', text, session: entry.name});
     // The channel has replaced whatever was still to be withdrawn under this key.
     if (delivery.isShowing)
       state.withdrawals = state.withdrawals.filter(
         (withdrawal) => withdrawal.channel !== channel || withdrawal.alertKey !== delivery.alertKey,
       );
   }
-  for (const withdrawal of state.withdrawals) {
-    if (settle(withdrawal) && result.type === 'failed' && withdrawal.failures === 1)
-      lines.push({
-        kind: 'fault',
-        text: `${withdrawal.channel} could not withdraw an alert: ${result.reason}`,
-        session: null,
-      });
-  }
-  state.withdrawals = state.withdrawals.filter(
-    ({status, failures}) => status !== 'confirmed' && failures < MAX_WITHDRAWAL_FAILURES,
-  );
   return {state, lines};
 }
 
@@ -113,13 +107,14 @@ export function addNotice(state: AlertState, notice: Notice, nowMs: number): Ale
 export function resumeState(stored: AlertState, nowMs: number): AlertState {
   const state = copyState(stored);
   for (const {entry, delivery} of listDeliveries(state)) {
-    if (delivery.hasButtons) delivery.revision = '';
+    if (delivery.isShowing && delivery.hasButtons) delivery.revision = '';
     if (delivery.status === 'confirmed') continue;
     Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
     entry.resumedAtMs = nowMs;
   }
   for (const entry of Object.values(state.entries).flat()) {
-    if (entry.firstFiredAtMs === null && entry.silence === null) entry.resumedAtMs = nowMs;
+    const isUndecided = entry.closedAtMs === null && entry.firstFiredAtMs === null && entry.silence === null;
+    if (isUndecided) entry.resumedAtMs = nowMs;
   }
   for (const withdrawal of state.withdrawals) Object.assign(withdrawal, {status: 'waiting', retryAtMs: 0});
   return state;

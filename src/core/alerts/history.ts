@@ -3,7 +3,7 @@ import type {Request} from '../request.ts';
 import type {Session} from '../session.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../time.ts';
 import type {Cause} from './causes.ts';
-import type {Entry} from './state.ts';
+import {copyEntry, type Entry} from './state.ts';
 import {nameOf} from './wording.ts';
 
 const MAX_ENTRIES_PER_KEY = 5;
@@ -109,11 +109,13 @@ export function outlivesCause(entry: Entry, session: Session | undefined, nowMs:
 
 /** The entries that are worth keeping: the open one, and the latest closed ones for as long as their session lives. */
 export function pruneHistory(history: Entry[], sessions: Map<string, Session>, nowMs: number): Entry[] {
-  for (const entry of history) {
-    const isMissing = entry.sessionId !== null && !sessions.has(entry.sessionId);
-    entry.missingSinceMs = isMissing ? Math.min(entry.missingSinceMs ?? nowMs, nowMs) : null;
-  }
   return history
+    .map((entry) => {
+      const isMissing = entry.sessionId !== null && !sessions.has(entry.sessionId);
+      const missingSinceMs = isMissing ? Math.min(entry.missingSinceMs ?? nowMs, nowMs) : null;
+      if (missingSinceMs === entry.missingSinceMs) return entry;
+      return Object.assign(entry.closedAtMs === null ? entry : copyEntry(entry), {missingSinceMs});
+    })
     .filter(({closedAtMs, sessionId, firstFiredAtMs, silence, isOver, missingSinceMs}) => {
       if (closedAtMs === null) return true;
       const wasDecided = firstFiredAtMs !== null || silence !== null || isOver;

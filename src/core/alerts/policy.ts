@@ -13,7 +13,7 @@ import {
   pruneHistory,
   refreshEntry,
 } from './history.ts';
-import {addWithdrawal, type AlertState, copyState, type Delivery, listDeliveries} from './state.ts';
+import {addWithdrawal, type AlertState, copyEntry, copyState, type Delivery} from './state.ts';
 import {type Moment, type Send, Step} from './step.ts';
 
 /** The key of the one alert that all finished turns share on a local channel that can replace alerts. */
@@ -23,7 +23,7 @@ export interface Situation extends Moment {
   sessions: Session[];
 }
 
-/** The result of a `send` or a `withdraw` must be reported to `recordResult`, with its `attemptId`. */
+/** The result of a `send` or a `withdraw` must be reported to `recordResults`, with its `attemptId`. */
 export type Effect =
   | {type: 'send'; attemptId: number; channel: string; alert: Alert}
   | {type: 'withdraw'; attemptId: number; channel: string; key: string}
@@ -50,20 +50,20 @@ export function decide(previous: AlertState, situation: Situation): Decision {
     let history = state.entries[key] ?? [];
     const cause = causes.get(key);
     const open = history.find(({closedAtMs}) => closedAtMs === null);
-    for (const entry of history) {
-      const session = sessions.get(entry.sessionId ?? '');
-      if (session) markSentRequests(entry, session);
-    }
-    const current = cause && (findEntry(history, cause) ?? createEntry(cause, nowMs));
+    const session = sessions.get(open?.sessionId ?? '');
+    if (open && session) markSentRequests(open, session);
+    const known = cause && findEntry(history, cause);
+    const current =
+      known && known !== open ? copyEntry(known) : (known ?? (cause && createEntry(cause, nowMs)));
     if (open && open !== current) {
       const step = new Step(open, situation);
-      if (cause || !outlivesCause(open, sessions.get(open.sessionId ?? ''), nowMs)) close(step, cause);
+      if (cause || !outlivesCause(open, session, nowMs)) close(step, cause);
       steps.push({step});
     }
     if (cause && current) {
       const step = new Step(current, situation);
       refreshEntry(current, cause, nowMs);
-      history = [current, ...history.filter((entry) => entry !== current)];
+      history = [current, ...history.filter((entry) => entry !== known)];
       advance(step, cause);
       steps.push({step, cause});
     }
@@ -183,10 +183,13 @@ function keyOn({canWithdraw, remote}: ChannelInfo, {kind, key}: Cause): string {
   return kind === 'done' && canWithdraw && !remote ? SHARED_DONE_KEY : key;
 }
 
-function showingUnder(state: AlertState, channel: string, alertKey: string): Delivery[] {
-  return listDeliveries(state).flatMap(({delivery, channel: name}) =>
-    name === channel && delivery.alertKey === alertKey && delivery.isShowing ? delivery : [],
-  );
+/** The deliveries that a channel shows under an alert key. Only open entries have any. */
+function showingUnder({entries}: AlertState, channel: string, alertKey: string): Delivery[] {
+  const histories = alertKey === SHARED_DONE_KEY ? Object.values(entries) : [entries[alertKey] ?? []];
+  return histories.flatMap(([newest]) => {
+    const delivery = newest?.deliveries[channel];
+    return delivery?.alertKey === alertKey && delivery.isShowing ? delivery : [];
+  });
 }
 
 /** Records each withdrawal that is due as running, and gives its effect. */

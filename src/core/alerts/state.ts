@@ -106,9 +106,17 @@ export function copyEntry(entry: Entry): Entry {
   return {...entry, deliveries: Object.fromEntries(deliveries)};
 }
 
-/** The same for the whole state. The policy changes only such a copy, so it stays pure. */
+/**
+ * The same for the whole state. The policy changes only such a copy, so it stays pure. Most entries are closed and
+ * have nothing left to deliver; those are shared with the original, and must be copied before they are changed.
+ */
 export function copyState(state: AlertState): AlertState {
-  const entries = Object.entries(state.entries).map(([key, history]) => [key, history.map(copyEntry)]);
+  const isSettled = ({closedAtMs, deliveries}: Entry) =>
+    closedAtMs !== null && Object.values(deliveries).every(({status}) => status === 'confirmed');
+  const entries = Object.entries(state.entries).map(([key, history]) => [
+    key,
+    history.map((entry) => (isSettled(entry) ? entry : copyEntry(entry))),
+  ]);
   return {
     ...state,
     entries: Object.fromEntries(entries),

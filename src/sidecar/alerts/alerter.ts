@@ -1,9 +1,10 @@
+import {isDeepStrictEqual} from 'node:util';
 import type {Notice} from '../../core/alert.ts';
 import {
   addNotice,
   hasPendingWork,
   recordButtonPress,
-  recordResult,
+  recordResults,
   type Result,
   resumeState,
 } from '../../core/alerts/events.ts';
@@ -22,6 +23,9 @@ import {DeliveryQueue} from './queue.ts';
 
 /** Timers stand still while the machine sleeps, so a far wake-up is approached in steps. */
 const LONGEST_TIMER_MS = 15 * SECOND_MS;
+/** While more jobs than this wait, their results are stored in batches, since each batch rewrites the whole state. */
+const LARGE_BACKLOG = 10;
+const BATCH_MS = 200;
 
 /** All that the loop uses of the world outside. */
 export interface AlerterOptions {
@@ -54,7 +58,9 @@ export class Alerter {
   #board!: Board;
   #phase: 'starting' | 'running' | 'stopped' = 'starting';
   #state: AlertState;
-  #savedText = '';
+  #savedState: AlertState | undefined;
+  /** By attempt id: the results that the state does not have yet. */
+  readonly #results = new Map<number, Result>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(options: AlerterOptions) {
@@ -102,11 +108,13 @@ export class Alerter {
     this.#phase = 'stopped';
     clearTimeout(this.#timer);
     this.#prober.want(Infinity);
+    this.#recordResults();
     await this.#queue.drain();
     for (const channel of this.#channels.values()) channel.stop?.();
   }
 
   #decide(where: Whereabouts | undefined): void {
+    this.#recordResults();
     const {settings} = this.#board;
     const otherProbeMs = this.#options.onDecision(this.#board, where);
     if (settings.alerts.quietHours) refreshTimeZone();
@@ -130,8 +138,17 @@ export class Alerter {
   }
 
   #onResult(attemptId: number, result: Result): void {
-    const {state, lines} = recordResult(this.#state, attemptId, result, Date.now());
-    this.#change(state);
+    this.#results.set(attemptId, result);
+    if (this.#phase !== 'running') this.#recordResults();
+    else if (this.#queue.backlog <= LARGE_BACKLOG) this.#wakeAt(0);
+    else if (this.#results.size === 1) this.#wakeAt(Date.now() + BATCH_MS);
+  }
+
+  #recordResults(): void {
+    if (this.#results.size === 0) return;
+    const {state, lines} = recordResults(this.#state, this.#results, Date.now());
+    this.#results.clear();
+    this.#save(state);
     for (const {kind, text, session} of lines) this.#options.log(kind, text, session);
   }
 
@@ -152,11 +169,10 @@ export class Alerter {
 
   #save(state: AlertState): void {
     this.#state = state;
-    const text = JSON.stringify(state);
-    if (text === this.#savedText) return;
+    if (isDeepStrictEqual(state, this.#savedState)) return;
     attempt('alerts', () => {
       this.#options.store.write(state);
-      this.#savedText = text;
+      this.#savedState = state;
     });
   }
 }

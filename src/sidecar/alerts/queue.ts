@@ -30,6 +30,11 @@ export class DeliveryQueue {
     this.#onResult = onResult;
   }
 
+  /** How many jobs wait for their turn. */
+  get backlog(): number {
+    return [...this.#workers.values()].reduce((count, {jobs}) => count + jobs.size, 0);
+  }
+
   send(channel: string, alert: Alert, attemptId: number): void {
     const job = this.#jobFor(channel, alert.key);
     job.alert = alert;

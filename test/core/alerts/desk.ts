@@ -1,8 +1,9 @@
-import {onTestFinished, vi} from 'vitest';
+import {expect, onTestFinished, vi} from 'vitest';
 import {alertStateSchema} from '../../../src/core/alerts/state.ts';
 import {locate} from '../../../src/core/alerts/whereabouts.ts';
 import {CHANNELS} from '../../../src/device/channels.ts';
 import {Alerter} from '../../../src/sidecar/alerts/alerter.ts';
+import {readLog} from '../../../src/store/log.ts';
 import {aBoard, aRequest, aSession} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 
@@ -21,11 +22,22 @@ export const USERS = {
 
 export const APPROVALS = {approvals: true, detail: 'requests'};
 
+/** Makes the policy throw if it changes a state that it was given. */
+function freeze(value) {
+  if (typeof value !== 'object' || Object.isFrozen(value)) return value;
+  Object.values(value).forEach(freeze);
+  return Object.freeze(value);
+}
+
 /** Call before `createDesk`, once for each test. */
 export function useFakeClock() {
   enterSandbox();
   vi.useFakeTimers();
-  onTestFinished(() => void vi.useRealTimers());
+  onTestFinished(() => {
+    vi.useRealTimers();
+    // The loop logs an error of its own there, and goes on.
+    expect(readLog()).toEqual([]);
+  });
 }
 
 /**
@@ -72,7 +84,7 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
       ),
       store: {
         read: () => stored && alertStateSchema.parse(JSON.parse(stored)),
-        write: (state) => life.isDead || (stored = JSON.stringify(state)),
+        write: (state) => life.isDead || (stored = JSON.stringify(freeze(state))),
       },
       log: (_kind, text) => life.isDead || lines.push(text),
       async findUser() {

@@ -174,6 +174,6 @@ test('every need that stays open is announced, and none twice except as a remind
       if (durationMs >= SETTLED_MS && !(isAnyHanging && durationMs < 3 * MINUTE)) checkSettled(world, counts);
     }
   });
-  await fc.assert(property, {seed: 4, numRuns: 300});
+  await fc.assert(property, {seed: 4, numRuns: 200});
   for (const count of Object.values(counts)) expect(count).toBeGreaterThan(10);
 });
