@@ -42,7 +42,9 @@ test('pairing shows a code that scans, sends a test, and keeps its topic until a
   await sandbox.bellboard(['phone', 'off']);
   expect((await sandbox.bellboard(['phone', 'test'])).stderr).toContain('No phone is paired');
   expect((await sandbox.bellboard(['phone', 'pair'])).stdout).toContain(topic);
-  expect(await phone.events()).toHaveLength(3);
+  expect((await phone.events()).map(({event}) => event).join(' ')).toBe(
+    'message message message_clear message_clear message',
+  );
   expect((await ntfy.pair(['--rotate'])).topic).not.toBe(topic);
   await sandbox.bellboard(['phone', 'off', '--rotate']);
   expect(sandbox.read(CONFIG)).not.toContain('bb-push');
