@@ -27,7 +27,7 @@ export function startingRow(
     sinceMs: startedAtMs,
     episode: 'starting',
     evidence: 'the process runs, and has not opened a session',
-    detail: 'Not started yet. It may be asking something in its terminal.',
+    detail: 'Not started yet. Look at its terminal.',
     cwd,
     pid,
     place: placeOf(pickTerminalEnv(env), pid),

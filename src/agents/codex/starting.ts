@@ -17,10 +17,13 @@ const SUBCOMMANDS =
     ' ',
   );
 
-/** No file changes when a terminal joins a thread that is already open, so a `starting` row is checked again. */
-const RECHECK_MS = 10_000;
+/**
+ * No file need change when a terminal joins a thread that is already open, so a `starting` row is checked again: at
+ * first soon, and more rarely as it ages, since each check is a whole pass of the feed.
+ */
+const RECHECK_MS = {min: 10_000, max: 120_000};
 /** Off Linux each check runs `lsof`. */
-const MIN_CHECK_INTERVAL_MS = process.platform === 'linux' ? 0 : RECHECK_MS;
+const MIN_CHECK_INTERVAL_MS = process.platform === 'linux' ? 0 : RECHECK_MS.min;
 
 /** A Codex terminal. A live reader keeps the same object for the process's life, and it remembers what was found. */
 interface Candidate extends TerminalProcess {
@@ -69,12 +72,15 @@ function opensSession([program = '', ...args]: string[]): boolean {
 
 /** A terminal with a thread listens on a port for the daemon or, without the daemon, holds the thread's lock. */
 function hasOpenedThread(candidate: Candidate, {reader, nowMs}: Look): boolean {
-  if (Math.abs(nowMs - candidate.checkedAtMs) >= MIN_CHECK_INTERVAL_MS) {
+  const mayCheck = Math.abs(nowMs - candidate.checkedAtMs) >= MIN_CHECK_INTERVAL_MS;
+  if (mayCheck) {
     const {paths, listensOnTcp} = listOpenFiles(candidate.ref.pid);
     candidate.hasStarted = listensOnTcp || paths.some((file) => file.includes('/thread-writer-locks/'));
     candidate.checkedAtMs = nowMs;
   }
-  if (!candidate.hasStarted) reader.wakeAt(candidate.checkedAtMs + RECHECK_MS);
+  const ageMs = mayCheck ? nowMs - candidate.startedAtMs : 0;
+  const delayMs = Math.min(Math.max(ageMs, RECHECK_MS.min), RECHECK_MS.max);
+  if (!candidate.hasStarted) reader.wakeAt(candidate.checkedAtMs + delayMs);
   return candidate.hasStarted;
 }
 
