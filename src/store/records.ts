@@ -7,7 +7,7 @@ import {publishFile, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
 import {withRecovery} from './recovery.ts';
-import {dropUnsaved, saveRecord, unsavedRecords} from './unsaved.ts';
+import {REMOVED, saveRecord, unsavedRecords} from './unsaved.ts';
 
 /** A file's envelope, or nothing when it is missing or damaged. */
 function open(file: string): Record<string, unknown> {
@@ -44,7 +44,7 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     const base = statePath(folder);
     const unsaved = [...unsavedRecords.keys()].filter((file) => path.dirname(file) === base);
     return [...new Set([...reader.list(base), ...unsaved.map((file) => path.basename(file))])]
-      .filter((name) => name.endsWith('.json'))
+      .filter((name) => name.endsWith('.json') && unsavedRecords.get(base + path.sep + name) !== REMOVED)
       .map((name) => unescape(name.slice(0, -'.json'.length)));
   }
 
@@ -82,8 +82,7 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
         removeFile(fileOf(key));
     },
     remove(key: string): void {
-      dropUnsaved(fileOf(key));
-      if (!isNewer(key)) removeFile(fileOf(key));
+      if (!isNewer(key)) saveRecord(fileOf(key), REMOVED);
     },
   };
 }

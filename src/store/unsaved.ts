@@ -1,4 +1,4 @@
-// Records that the sidecar could not write. It goes on with them in memory, and saves them as soon as it can.
+// Records that this process could not write. It goes on with them in memory, and saves them as soon as it can.
 import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
@@ -10,6 +10,11 @@ import {withRecovery} from './recovery.ts';
 const RETRY_MS = 2 * SECOND_MS;
 /** Other processes write these too, so a late write could undo theirs. */
 const SHARED_FOLDERS = new Set(['sidecar', 'sessions', 'requests', 'answers']);
+/** Every process keeps these, since a failed write must not stop a banner or a push. */
+const NOTIFICATION_FOLDERS = new Set(['banners', 'pushes']);
+
+/** Stands in `unsavedRecords` for a record whose file could not be removed. */
+export const REMOVED = '';
 
 /** The text of each unsaved record, by its file. */
 export const unsavedRecords = new Map<string, string>();
@@ -25,15 +30,17 @@ export function keepFailedWrites(): void {
   keepsFailedWrites = true;
 }
 
-/** Replaces a record's file. */
+/** Replaces a record's file, or removes it when the text is `REMOVED`. */
 export function saveRecord(file: string, text: string): void {
   try {
-    withRecovery(file, () => replaceFile(file, text));
-    unsavedRecords.delete(file);
+    if (text === REMOVED) removeFile(file);
+    else withRecovery(file, () => replaceFile(file, text));
+    dropUnsaved(file);
   } catch (error) {
     const [folder = ''] = path.relative(statePath(), file).split(path.sep);
-    if (!keepsFailedWrites || SHARED_FOLDERS.has(folder)) throw error;
-    logOnce('fault', `The sidecar keeps its records in memory: ${messageOf(error).split(',')[0]}`);
+    const isKept = NOTIFICATION_FOLDERS.has(folder) || (keepsFailedWrites && !SHARED_FOLDERS.has(folder));
+    if (!isKept) throw error;
+    logOnce('fault', `Records that cannot be saved are kept in memory: ${messageOf(error).split(',')[0]}`);
     retry ??= setTimeout(saveAll, RETRY_MS).unref();
     if (unsavedRecords.get(file) === text) return;
     unsavedRecords.set(file, text);
@@ -42,8 +49,7 @@ export function saveRecord(file: string, text: string): void {
   }
 }
 
-/** Forgets the unsaved text of a record that is being removed. */
-export function dropUnsaved(file: string): void {
+function dropUnsaved(file: string): void {
   if (unsavedRecords.delete(file)) for (const listener of unsavedListeners) listener(file);
 }
 

@@ -15,25 +15,15 @@ const bannerSchema = z.object({way: z.string(), atMs: z.number(), receipt: handl
 /** The banners that may be showing, by alert key. They are on disk so that another process can withdraw them. */
 const banners = defineRecords('banners', bannerSchema);
 
-/** The records that could not be written, for example because the disk is full. */
-const unsaved = new Map<string, z.infer<typeof bannerSchema>>();
-
 /** The handle that this backend last gave for that key. No banner outlasts a reboot. */
 export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
-  const shown = unsaved.get(key) ?? banners.read(key);
+  const shown = banners.read(key);
   const bootMs = Date.now() - os.uptime() * 1000;
   return shown?.way === backend.name && shown.atMs > bootMs ? shown.receipt : undefined;
 }
 
-/** Never throws, since a banner that was shown must not count as failed. */
 export function saveHandle(key: string, backend: Backend, handle: NotificationHandle): void {
-  const banner = {way: backend.name, atMs: Date.now(), receipt: handle};
-  try {
-    banners.write(key, banner);
-    unsaved.delete(key);
-  } catch {
-    unsaved.set(key, banner);
-  }
+  banners.write(key, {way: backend.name, atMs: Date.now(), receipt: handle});
 }
 
 /** Takes down the banner with that key, if there is one. Rejects when it may still be showing. */
@@ -42,7 +32,6 @@ export async function withdrawBanner(key: string): Promise<void> {
     const handle = readHandle(key, backend);
     if (handle) await backend.withdraw?.(handle);
   }
-  unsaved.delete(key);
   banners.remove(key);
 }
 

@@ -29,33 +29,18 @@ export type ShownPush = z.infer<typeof pushSchema>;
 
 const records = defineRecords('pushes', pushSchema);
 
-/** The changes that could not be written; undefined stands for a removal. A full disk must not stop a push. */
-const unsaved = new Map<string, ShownPush | undefined>();
-
-function store(sequenceId: string, push: ShownPush | undefined): void {
-  try {
-    if (push) records.write(sequenceId, push);
-    else records.remove(sequenceId);
-    unsaved.delete(sequenceId);
-  } catch {
-    unsaved.set(sequenceId, push);
-  }
-}
-
 /** Call this before publishing, so that a crash cannot leave a push that nobody knows of. */
 export function rememberPush(push: ShownPush): void {
-  store(push.sequenceId, push);
+  records.write(push.sequenceId, push);
 }
 
 export function forgetPush({sequenceId}: ShownPush): void {
-  store(sequenceId, undefined);
+  records.remove(sequenceId);
 }
 
 /** Every push that may be showing. Those that could not be cleared for a month are forgotten. */
 export function listPushes(): ShownPush[] {
-  const pushes = [...new Map([...records.readAll(), ...unsaved]).values()].filter(
-    (push) => push !== undefined,
-  );
+  const pushes = [...records.readAll().values()];
   const isRecent = ({atMs}: ShownPush) => Date.now() - atMs < FORGET_AFTER_MS;
   for (const push of pushes) if (!isRecent(push)) forgetPush(push);
   return pushes.filter(isRecent);
