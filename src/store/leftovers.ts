@@ -4,7 +4,7 @@ import {DAY_MS, HOUR_MS} from '../core/time.ts';
 import {removeFile, unlessMissing} from '../system/files.ts';
 import {tryLock} from './lock.ts';
 import {statePath} from './paths.ts';
-import {MOVED_ASIDE, moveAsideRootFile} from './recovery.ts';
+import {isUsable, MOVED_ASIDE, moveAsideRootFile} from './recovery.ts';
 
 /** Far longer than any write takes. */
 const ABANDONED_MS = HOUR_MS;
@@ -16,6 +16,8 @@ export function removeLeftovers(folder = statePath()): void {
   for (const entry of unlessMissing(() => fs.readdirSync(folder, {withFileTypes: true})) ?? []) {
     const file = path.join(folder, entry.name);
     if (file.endsWith(MOVED_ASIDE) || moveAsideRootFile(file)) continue;
+    // Usage history that root owns stays where it is, and cannot be entered.
+    if (!isUsable(file)) continue;
     if (entry.isDirectory()) removeLeftovers(file);
     else unlessMissing(() => removeIfLeftOver(file));
   }

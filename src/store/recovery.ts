@@ -50,19 +50,22 @@ export function moveAsideRootFile(file: string): boolean {
   if (file !== statePath() && moveAsideRootFile(path.dirname(file))) return true;
   const stats = fs.lstatSync(file, {throwIfNoEntry: false});
   if (stats?.uid !== 0 || stats.isSymbolicLink() || isUsable(file)) return false;
+  // The usage history cannot be rebuilt, so it waits until the user changes its owner.
+  if (file === statePath('usage') || isWithin(file, statePath('usage', 'days'))) return false;
   if (stats.isDirectory()) {
     const movedTo = `${file}.${Date.now()}${MOVED_ASIDE}`;
     fs.renameSync(file, movedTo);
-    log('fault', `A run as root left ${file}. It was renamed to ${movedTo}: delete that with sudo.`);
+    const advice =
+      file === statePath() ? 'which holds your usage history so far' : 'which you can delete with sudo';
+    log('fault', `A run as root left ${file}. It was renamed to ${movedTo}, ${advice}.`);
     return true;
   }
-  // A day of the usage history cannot be rebuilt, so it waits until the user changes its owner.
-  if (isWithin(file, statePath('usage', 'days'))) return false;
   removeFile(file);
   return true;
 }
 
-function isUsable(file: string): boolean {
+/** Whether this user has the permission to read and write it. */
+export function isUsable(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.R_OK | fs.constants.W_OK);
     return true;

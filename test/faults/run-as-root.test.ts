@@ -59,6 +59,23 @@ describe.runIf(process.platform === 'linux' && process.getuid() === 0)(
       expect(status).toMatch(/^Uid:(\s+65534){4}$/m);
     });
 
+    test.each(['usage', 'usage/days'])(
+      'leaves the usage history in place when root owns %s',
+      async (name) => {
+        const {user, alerts} = useUsersHome();
+        const day = user.write(`${user.state}/usage/days/2026-01-01.json`, {}, 0o600);
+        fs.chownSync(`${user.state}/usage`, USER.uid, USER.gid);
+        fs.chownSync(`${user.state}/${name}`, 0, 0);
+        fs.chmodSync(`${user.state}/${name}`, 0o700);
+
+        await fakeClaude(user).ask();
+        await alerts.waitFor('proj needs permission');
+        await user.run(process.execPath, [CLI, 'usage']);
+        expect(fs.existsSync(day)).toBe(true);
+        expect(sidecarOf(user).describe()).not.toContain('housekeeping');
+      },
+    );
+
     test.each([
       ['files', (state) => listAll(state).filter((file) => fs.statSync(file).isFile())],
       ['folders', (state) => listAll(state)],
