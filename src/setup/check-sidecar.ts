@@ -4,6 +4,7 @@ import type {Check} from '../agents/agent.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {pings} from '../store/ping.ts';
 import {ensureSidecar, sidecarHealth, waitUntil} from '../store/sidecar.ts';
+import {isUnclaimedSidecarRunning} from '../store/sidecar-lock.ts';
 import {isSuspended} from '../system/process.ts';
 
 const name = 'Sidecar';
@@ -11,15 +12,18 @@ const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
 
 /** Whether a sidecar works right now. With `mayStart`, a missing one is started, which shows that it can be. */
 export async function checkSidecar(mayStart: boolean): Promise<Check> {
-  if (sidecarHealth().status === 'not-running') {
+  if (sidecarHealth().status === 'not-running' && !isUnclaimedSidecarRunning()) {
     if (process.env.BELLBOARD_NO_SIDECAR) {
       const repair = 'Unset BELLBOARD_NO_SIDECAR.';
       return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
     }
     if (!mayStart) return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
     ensureSidecar();
-    await waitUntil(() => sidecarHealth().status !== 'not-running', ANSWER_TIMEOUT_MS);
+    const hasStarted = () => sidecarHealth().status !== 'not-running' || isUnclaimedSidecarRunning();
+    await waitUntil(hasStarted, ANSWER_TIMEOUT_MS);
   }
+  // `checkStorage` reports the disk.
+  if (isUnclaimedSidecarRunning()) return {name, level: 'ok', text: 'It runs, but cannot save its records.'};
 
   const answers = await ping();
   const health = sidecarHealth();

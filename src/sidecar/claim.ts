@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {codeOf} from '../core/errors.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
 import {
@@ -18,7 +19,7 @@ import {
 } from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
 import {processRef} from '../system/process.ts';
-import {runsUnclaimed} from './unclaimed.ts';
+import {holdLock, runsUnclaimed} from './unclaimed.ts';
 
 const self = processRef();
 
@@ -96,7 +97,13 @@ export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced
 export function touchClaim(): void {
   if (runsUnclaimed()) return;
   const now = new Date();
-  fs.utimesSync(claims.fileOf(CLAIM), now, now);
+  try {
+    fs.utimesSync(claims.fileOf(CLAIM), now, now);
+  } catch (error) {
+    // On a disk that has turned read-only the claim goes stale. Without the lock, a second sidecar would then start.
+    if (codeOf(error) !== 'EROFS') throw error;
+    if (!holdLock(takeClaim, error)) process.exit(0);
+  }
 }
 
 /** Gives the claim up, so that the next hook starts a sidecar. */

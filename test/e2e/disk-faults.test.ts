@@ -106,6 +106,30 @@ describe('alerts come', () => {
     },
   );
 
+  test('once, when the disk turns read-only under a running sidecar', async () => {
+    const sandbox = useSandbox({sidecar: true});
+    const onDisk = await mountStateDisk(sandbox);
+    const [alerts, sidecar] = [recordAlerts(sandbox), sidecarOf(sandbox)];
+    await fakeClaude(sandbox).prompt();
+    const pid = await sidecar.waitForPid();
+    await waitFor(() => fs.existsSync(`${sandbox.state}/reserve/15`));
+    // The claim goes stale before the next heartbeat, and the remount fails while a file is being written.
+    await onDisk(
+      'touch -d "-22 seconds" "$DISK/sidecar/claim.json"; until mount -o remount,bind,ro "$DISK"; do :; done',
+    );
+    const hasLock = () => fs.readdirSync(sandbox.env.TMPDIR).some((name) => name.includes('sidecar'));
+    await waitFor(hasLock);
+    await waitFor(() => Date.now() - fs.statSync(sidecar.claimFile).mtimeMs > 25_000);
+
+    const claude = fakeClaude(sandbox, {project: 'late'});
+    claude.setStatus('waiting', {waitingFor: 'permission prompt'});
+    await claude.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: 'make'}});
+    await waitFor(() => alerts.all().length > 0);
+    await onDisk('mount -o remount,bind,rw "$DISK"');
+    await waitFor(() => !hasLock());
+    expect([sidecar.pid(), await alerts.titles()]).toEqual([pid, [expect.stringMatching(/^late/)]]);
+  });
+
   test('for a Codex approval that only its hook can tell of, when the disk fills later', async () => {
     const {sandbox, codex, tmux, alerts} = await openDesk({sidecar: true});
     onTestFinished(() => sandbox.dispose());
@@ -140,6 +164,20 @@ describe('alerts come', () => {
     await onDisk('rm "$DISK/filler"');
     await waitFor(() => filesWith(sandbox, 'npm test').length > 0);
   });
+});
+
+test('doctor and uninstall find a sidecar that runs without a claim', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  const onDisk = await mountStateDisk(sandbox);
+  recordAlerts(sandbox);
+  await onDisk('mount -o remount,bind,ro "$DISK"');
+  const sidecar = sandbox.run(process.execPath, [path.join(path.dirname(CLI), 'sidecar.cjs')]);
+  await waitFor(() => fs.readdirSync(sandbox.env.TMPDIR).some((name) => name.includes('sidecar')));
+
+  expect((await sandbox.bellboard(['doctor'])).stdout).toContain('It runs, but cannot save its records.');
+  const {stdout} = await sandbox.bellboard(['uninstall', '--yes']);
+  expect(stdout).toContain('disconnected');
+  await waitFor(() => !isAlive(sidecar.pid));
 });
 
 test("a write that fails half way loses neither our settings nor the agent's", async () => {

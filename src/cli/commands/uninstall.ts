@@ -8,6 +8,7 @@ import {findRemovals, warningsFor} from '../../setup/removals.ts';
 import {removeFromServers} from '../../setup/tmux-server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
+import {stopUnclaimedSidecar} from '../../store/sidecar-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../spec.ts';
@@ -40,6 +41,7 @@ export const run: RunCommand = async ({flags}) => {
   dropBackups();
   const isRealFolder = fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory();
   if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
+  await stopUnclaimedSidecar();
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
   await restoreTints();
   if (!(await withdrawAllBanners()))
