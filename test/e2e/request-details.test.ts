@@ -73,6 +73,18 @@ test('a link out of the project names its target, for a read, a write and a comm
   await compare([bash('echo hi > notes.txt')], 'resolves through a symlink', toFile, 'is a sensitive file');
 });
 
+test('y does not overwrite a file that appeared while the request waited', async () => {
+  await session.prompt([call('Write', {file_path: at('late.txt'), content: 'new\n'}), 'Saved it.']);
+  await board.waitForText('1 + new');
+  sandbox.write(at('late.txt'), 'mine\n');
+  await board.decide('y');
+  await board.waitForText(/! A file changed while this waited[^]*1 - mine/);
+  expect(sandbox.read(at('late.txt'))).toBe('mine\n');
+  await board.decide('y');
+  await session.pane.waitForText('Saved it.');
+  expect(sandbox.read(at('late.txt'))).toBe('new\n');
+});
+
 test('a command names the folder in which it will run', async () => {
   sandbox.write(at('prod-data/a.db'), '');
   await compare(

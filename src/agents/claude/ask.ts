@@ -8,6 +8,7 @@ import {directReader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
 import {type ProcessRef, processRef} from '../../system/process.ts';
 import type {HookCall} from '../agent.ts';
+import {isOutdated, withChangedWarning} from '../shared/outdated-context.ts';
 import {isUnattended} from './attendance.ts';
 import {encodeDecision} from './decision.ts';
 import {describeRequest} from './describe.ts';
@@ -25,22 +26,25 @@ export async function ask(
   call: HookCall,
   agent: ProcessRef,
   home: string,
+  replacesOutdated = false,
 ): Promise<string | undefined> {
   const {tool_name: tool, tool_input: input, agent_id: agentId} = payload;
   if (tool === undefined || input === undefined) return undefined;
   // A script would stand still for as long as we wait.
   if (isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(home, agent.pid, directReader)))
     return undefined;
-  const {described, grants} = describeRequest(tool, input, {
+  const asker = {
     project: call.env.CLAUDE_PROJECT_DIR ?? payload.cwd,
     cwd: payload.cwd,
     pid: agent.pid,
     configDir: home,
     suggestions: payload.permission_suggestions,
-  });
+  };
+  const {described, grants} = describeRequest(tool, input, asker);
   const waits = approvalsAreOn(call.settings);
   const request: Request = {
     ...described,
+    ...(replacesOutdated && {context: withChangedWarning(described.context)}),
     id: randomUUID(),
     offers: grants.map(({offer}) => offer),
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
@@ -72,6 +76,11 @@ export async function ask(
     // The edited plan gets a new id, so that no answer to the old text can approve it.
     requestFiles.remove(request.id);
     return ask({...payload, tool_input: result.editedInput}, call, agent, home);
+  }
+  const isAllowed = typeof result === 'object' && result.decision === 'allow';
+  if (isAllowed && isOutdated(request.context, describeRequest(tool, input, asker).described.context)) {
+    requestFiles.remove(request.id);
+    return ask(payload, call, agent, home, true);
   }
   if (result === 'closed') {
     requestFiles.remove(request.id);

@@ -46,6 +46,19 @@ test('a patch shows what it moves, overwrites, deletes and changes, and does jus
   expect([read('proj/to.txt'), read('proj/twice.txt')]).toEqual(['b\n', 'one\nx\ntwo\ny\n']);
 });
 
+test('y does not overwrite a file that appeared while the patch waited', async () => {
+  const patch = '*** Begin Patch\n*** Add File: late.txt\n+new\n*** End Patch';
+  await session.prompt([code(`text(await tools.apply_patch(${JSON.stringify(patch)}))`)]);
+  await board.waitForText(/1 \+ new[^]*y allow/);
+  desk.sandbox.write('proj/late.txt', 'mine\n');
+  await board.decide('y', async () =>
+    /! A file changed while this waited[^]*1 - mine/.test(await board.screen()),
+  );
+  expect(desk.sandbox.read('proj/late.txt')).toBe('mine\n');
+  await board.decide('y', () => desk.sandbox.read('proj/late.txt') === 'new\n');
+  await session.waitForState('done');
+});
+
 test('a command names its folder, and a link that leads out of the project', async () => {
   const workdir = path.dirname(desk.sandbox.write('proj/prod-data/a.db', ''));
   fs.symlinkSync(desk.sandbox.write('elsewhere', ''), path.join(workdir, 'log'));

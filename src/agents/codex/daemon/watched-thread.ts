@@ -1,6 +1,9 @@
+import {randomUUID} from 'node:crypto';
 import type {Answer, Request} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {livenessOf} from '../../../system/process.ts';
+import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
+import {withContext} from '../describe.ts';
 import {askFiles, type Mirror, mirrorFiles} from '../records.ts';
 import {isHelperSource} from '../rollout-file.ts';
 import {type Handed, readHanded} from './handed.ts';
@@ -158,11 +161,22 @@ export class WatchedThread {
   async answer({id: requestId}: Request, answer: Answer): Promise<void> {
     const [id, entry] = [...this.#requests].find(([, {handed}]) => handed?.request.id === requestId) ?? [];
     if (id === undefined || !entry?.handed || entry.isAnswered) return;
+    if (answer.decision === 'allow' && this.#replaceIfOutdated(entry.handed)) return;
     entry.isAnswered = true;
     // A refusal has no room for words, so they go ahead as a message that the model reads next.
     if (answer.decision === 'deny' && answer.message)
       await this.#say(answer.message, entry.handed.turnId).catch(ignoreRefusal);
     this.#rpc.reply(id, entry.handed.encode(answer));
+  }
+
+  /** If the request's files have changed, this shows it anew, under an id that no earlier answer names. */
+  #replaceIfOutdated(handed: Handed): boolean {
+    const {request} = handed;
+    const {context} = this.#info ? withContext(request, this.#info.cwd) : request;
+    if (!isOutdated(request.context, context)) return false;
+    handed.request = {...request, id: randomUUID(), context: withChangedWarning(context)};
+    this.#onChange();
+    return true;
   }
 
   /** Replies to a question that let the turn go on. `turnId` is the turn that asked. */
