@@ -25,6 +25,24 @@ export function diffTexts(before: string, after: string): DiffPart[] {
 /** Two versions of a whole file compared, with line numbers and a few unchanged lines around each change. */
 export function diffFiles(before: string, after: string): DiffPart[] {
   if (before === after) return [{sign: '…', line: null, text: 'The content does not change.'}];
+  const [from, to] = [lineEndingOf(before), lineEndingOf(after)];
+  if (from === 'mixed' || to === 'mixed' || (from !== 'CRLF' && to !== 'CRLF'))
+    return diffExactly(before, after);
+  // Otherwise every line would end in a spelled-out carriage return, and might count as changed.
+  const diff = diffExactly(before.replaceAll('\r\n', '\n'), after.replaceAll('\r\n', '\n'));
+  if (from === to || to === 'none') return diff;
+  return [
+    {sign: '…', line: null, text: `Line endings change${from === 'none' ? '' : ` from ${from}`} to ${to}.`},
+    ...diff,
+  ];
+}
+
+function lineEndingOf(text: string): 'LF' | 'CRLF' | 'mixed' | 'none' {
+  if (!text.includes('\r\n')) return text.includes('\n') ? 'LF' : 'none';
+  return /(?<!\r)\n/.test(text) ? 'mixed' : 'CRLF';
+}
+
+function diffExactly(before: string, after: string): DiffPart[] {
   const head = commonLinesAtStart(before, after);
   const tail = commonLinesAtEnd(before.slice(head), after.slice(head));
   const parts = [

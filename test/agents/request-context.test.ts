@@ -59,6 +59,8 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
     ['near', '! near leads through a symbolic link to a.txt.'],
     ['../proj-two/x', '! ~/proj-two/x is outside the project.'],
     ['.env.local', '! .env.local may hold secrets.'],
+    ['deploy/prod.env', '! deploy/prod.env may hold secrets.'],
+    ['config/secrets.yml', '! config/secrets.yml may hold secrets.'],
     ['.git/hooks/pre-push', '! .git/hooks/pre-push is a sensitive file: it can change what runs later.'],
     ['loop', '! This will overwrite loop, which could not be read.'],
   ])('writing %s warns', (name, warning) => expect(write(name)[0]).toBe(warning));
@@ -96,6 +98,9 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
     ['python edit.py "notes"', 'notes leads through'],
     ['rm dir/../secret', 'link to ~/secret'],
     ['cd sub && rm ../../x', '~/x is outside'],
+    ['(cd sub && make); rm ../x', '~/x is outside'],
+    ['sed -i -e s/a/b/ .git/config', '.git/config is a sensitive file'],
+    ['grep -A 3 -e x ../y', '~/y is outside'],
     ['FOO=1 sudo tee $HOME/.zshrc', '~/.zshrc is a sensitive file'],
     ['cat <<EOF > dangling\nhi\nEOF', 'dangling leads through'],
   ])('the command %j warns', (command, text) => {
@@ -109,6 +114,9 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
     'git commit -m "rm /etc/x > ../y" # > /z',
     "cat > x <<'EOF'\nrm /etc/x\nEOF",
     'cd sub && rm ../a.txt',
+    'grep -rn -A 3 /api/users sub',
+    "sed -e '/a/d' -e '/b/d' a.txt; awk -F : '/x/' a.txt",
+    'sed -n 1,20p .claude/settings.json',
   ])('the command %j has no warning', (command) => expect(warnings(claude('Bash', {command}))).toEqual([]));
 
   test('a command names its folder, the sandbox, and the rule that asks', () => {
@@ -173,4 +181,28 @@ test.each([
   const lines = codex(...patch);
   expect(lines).toEqual(expect.arrayContaining(patch));
   expect(lines[0]).toMatch(/^! .*a\.txt/);
+});
+
+test('a CRLF file shows only the lines that change, and any change of its line endings', () => {
+  sandbox.write('proj/crlf', 'a\r\nb\r\n');
+  const overwrite = (content) => claude('Write', {file_path: 'crlf', content}).slice(2);
+  const diff = ['1   a', '2 - b', '2 + B'];
+  expect(overwrite('a\r\nB\r\n')).toEqual(diff);
+  expect(overwrite('a\nB\n')).toEqual(['┄┄┄ Line endings change from CRLF to LF.', ...diff]);
+  expect(overwrite('a\r\nb\n')).toContain('2 - b‹U+000D›');
+  expect(codex('*** Update File: crlf', '@@', ' a', '-b', '+B').slice(1)).toEqual(diff);
+});
+
+test('an empty file is called empty', () => {
+  sandbox.write('proj/empty', '');
+  expect(write('empty')[0]).toBe('! This will overwrite empty, which is empty.');
+});
+
+test('a worktree that Claude Code has entered is the project', () => {
+  const cwd = at('.claude/worktrees/feat');
+  const note = 'In the worktree feat.';
+  expect(claude('Bash', {command: 'npm test'}, {cwd})).toEqual(['$ npm test', note]);
+  const save = (file_path) => claude('Write', {file_path, content: 'x'}, {cwd});
+  expect(save(path.join(cwd, 'b.txt'))).toEqual(['b.txt', '1 + x', note]);
+  expect(save(at('b.txt'))[0]).toMatch(/b\.txt is outside the project/);
 });

@@ -82,10 +82,13 @@ test('a push has no Allow button when what would be lost does not fit', () => {
   expect([message.includes('This will overwrite a.'), buttons]).toEqual([true, ['Deny']]);
 });
 
-test('the lines of a file with secrets stay off the phone, so it has no Allow button', () => {
-  const {message, buttons} = push(overwriting('TOKEN=abc', 'secret-file'));
-  expect([message.includes('TOKEN'), buttons]).toEqual([false, ['Deny']]);
-});
+test.each(['secret-file', 'sensitive-file', 'outside-project'])(
+  'the lines of a file flagged %s stay off the phone, so it has no Allow button',
+  (flag) => {
+    const {message, buttons} = push(overwriting('TOKEN=abc', flag));
+    expect([message.includes('TOKEN'), buttons]).toEqual([false, ['Deny']]);
+  },
+);
 
 test('another machine gets the context, or else the flags and no way to answer', () => {
   const share = (request) =>

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import * as z from 'zod/mini';
 import type {Request, RequestBody} from '../../core/request.ts';
 import {cleanLine, summarizePlan} from '../../core/text.ts';
@@ -93,23 +94,33 @@ interface Asker extends Folders {
   suggestions: unknown[];
 }
 
+/** The worktree that the session or its subagent has entered. Claude Code still names the main checkout as the project. */
+function worktreeOf({project, cwd}: Folders): string | undefined {
+  const [first, second, name] = path.relative(project, cwd).split(path.sep);
+  return first === '.claude' && second === 'worktrees' && name
+    ? path.join(project, first, second, name)
+    : undefined;
+}
+
 /** `describeCall`, with the context that is found on disk and with what "always" can grant. */
 export function describeRequest(
   tool: string,
   input: ToolInput,
   asker: Asker,
 ): {described: ReturnType<typeof describeCall> & Pick<Request, 'context'>; grants: Grant[]} {
-  const {project, configDir, suggestions} = asker;
+  const {cwd, configDir, suggestions} = asker;
+  const worktree = worktreeOf(asker);
+  const project = worktree ?? asker.project;
   const call = describeCall(tool, input, project);
-  const readSettings = () => readPermissionSettings(configDir, project);
+  const readSettings = () => readPermissionSettings(configDir, asker.project);
   if (call.kind === 'plan')
     return {described: {...call, context: PLAN_CONTEXT}, grants: planGrants(asker.pid, readSettings())};
 
-  let context = contextOf(tool, input, call.body, asker);
+  let context = contextOf(tool, input, call.body, {project, cwd});
   // Claude Code suggests nothing when an "ask" rule is the reason for its dialog.
   const mayBeRule = call.kind === 'permission' && suggestions.length === 0;
-  const ruleNotes = mayBeRule ? askRuleNotes(tool, input, project, readSettings()) : [];
-  if (ruleNotes.length > 0)
-    context = {warnings: [], ...context, notes: [...ruleNotes, ...(context?.notes ?? [])]};
+  const notes = mayBeRule ? askRuleNotes(tool, input, project, readSettings()) : [];
+  if (worktree && context) notes.push(`In the worktree ${path.basename(worktree)}.`);
+  if (notes.length > 0) context = {warnings: [], ...context, notes: [...notes, ...(context?.notes ?? [])]};
   return {described: {...call, context}, grants: grantsOf(suggestions)};
 }

@@ -59,9 +59,10 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
       const diff = content.kind === 'text' ? diffFiles(content.text, text) : partOf('+', text, 1);
       return [{title: `${content.kind === 'missing' ? 'Add' : 'Overwrite'} ${name}`, diff}];
     }
-    const changed = content.kind === 'text' ? applyHunks(content.text, hunksOf(lines), budget) : undefined;
-    const diff =
-      content.kind === 'text' && changed !== undefined ? diffFiles(content.text, changed) : undefined;
+    // Codex keeps the line endings of a file that it updates.
+    const old = content.kind === 'text' ? content.text.replaceAll('\r\n', '\n') : undefined;
+    const changed = old === undefined ? undefined : applyHunks(old, hunksOf(lines), budget);
+    const diff = old === undefined || changed === undefined ? undefined : diffFiles(old, changed);
     if (!diff) warnings.push(notComparedWarning(name, content));
     if (moveTo === undefined) return [{title: `Update ${name}`, diff}];
 

@@ -12,10 +12,12 @@ const TOKEN =
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
 /** Words that may stand before the program's name. */
 const PREFIX = /^(?:\w+=|(?:sudo|env|time|nohup|command|exec|if|then|else|do|while|[!{])$)/;
-const WRITING_PROGRAM = /^(?:rm|rmdir|mv|cp|ln|tee|touch|mkdir|chmod|chown|truncate|shred|sed)$/;
-const READING_PROGRAM = /^(?:cd|cat|head|tail|less|ls|find|wc|diff|stat|source|grep|rg|awk)$/;
+const WRITING_PROGRAM = /^(?:rm|rmdir|mv|cp|ln|tee|touch|mkdir|chmod|chown|truncate|shred)$/;
+const READING_PROGRAM = /^(?:cd|cat|head|tail|less|ls|find|wc|diff|stat|source|sed|grep|rg|awk)$/;
 /** Their first operand is a pattern or a script. */
 const PATTERN_PROGRAM = /^(?:sed|grep|rg|awk)$/;
+/** Their options whose value is the next word: a pattern or a script for `-e`, and otherwise a count or a filter. */
+const OPTION_WITH_VALUE = /^(?:(?:grep|rg) -[eABCmgt]|sed -e|awk -[Fv])$/;
 const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|u?random|tty|std(?:in|out|err)|fd\/\d+)$/;
 
 /** A word that may be a path. `access` is unknown for the arguments of most programs. */
@@ -25,19 +27,22 @@ interface Operand {
   changesFolder: boolean;
 }
 
+/** A parenthesis starts or ends a subshell, whose `cd` does not outlast it. */
+type Step = Operand | '(' | ')';
+
 /**
  * The folder in which a shell command runs, and where the paths in it lead. This reads the command as plain words,
  * and runs nothing, so it cannot see a path that a variable, a wildcard or a program produces.
  */
 export function commandContext(command: string, folders: Folders): RequestContext {
   const scanned = command.slice(0, MAX_SCANNED);
-  const operands = operandsOf(scanned.replace(HERE_DOCUMENT, '$2')).slice(0, MAX_PATHS);
+  const steps = stepsOf(scanned.replace(HERE_DOCUMENT, '$2')).slice(0, MAX_PATHS);
   const notes = [];
   if (/\$\((?!\()|`|[<>]\(/.test(scanned.replace(/'[^']*'/g, '')))
     notes.push('A nested command cannot be checked before it runs.');
-  if (operands.some(({word, access}) => access === 'write' && /[*?[]/.test(word)))
+  if (steps.some((step) => typeof step === 'object' && step.access === 'write' && /[*?[]/.test(step.word)))
     notes.push('The files that a wildcard matches were not checked.');
-  return {warnings: [...folderWarnings(folders), ...operandWarnings(operands, folders)], notes};
+  return {warnings: [...folderWarnings(folders), ...operandWarnings(steps, folders)], notes};
 }
 
 function folderWarnings(folders: Folders): Warning[] {
@@ -48,10 +53,15 @@ function folderWarnings(folders: Folders): Warning[] {
     : [{flag: 'other-folder', text: `Runs in ${targetName}, not in the project's root.`}];
 }
 
-function operandWarnings(operands: Operand[], folders: Folders): Warning[] {
+function operandWarnings(steps: Step[], folders: Folders): Warning[] {
   const warnings = new Map<string, Warning>();
   let cwd = locate(folders.cwd, folders).target;
-  for (const {word, access, changesFolder} of operands) {
+  const outerFolders: string[] = [];
+  for (const step of steps) {
+    if (step === '(') outerFolders.push(cwd);
+    if (step === ')') cwd = outerFolders.pop() ?? cwd;
+    if (typeof step === 'string') continue;
+    const {word, access, changesFolder} = step;
     const written = word.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~');
     if (written.includes('$') || HARMLESS_DEVICE.test(written)) continue;
     const location = locate(written, {...folders, cwd});
@@ -74,11 +84,13 @@ function operandWarnings(operands: Operand[], folders: Folders): Warning[] {
   ];
 }
 
-function operandsOf(command: string): Operand[] {
-  const operands: Operand[] = [];
-  let [program, redirection, count] = ['', '', 0];
+function stepsOf(command: string): Step[] {
+  const steps: Step[] = [];
+  let [program, redirection, option] = ['', '', ''];
+  let [expectsPattern, editsInPlace] = [false, false];
   for (const [, operator, end, quoted] of command.replaceAll('\\\n', '').matchAll(TOKEN)) {
-    if (end) [program, count] = ['', 0];
+    if (end) [program, option, editsInPlace] = ['', '', false];
+    if (end === '(' || end === ')') steps.push(end);
     if (quoted === undefined) {
       redirection = operator ?? '';
       continue;
@@ -86,15 +98,24 @@ function operandsOf(command: string): Operand[] {
     const word = quoted.replace(QUOTED, '$1$2$3');
     if (redirection) {
       const access = redirection.includes('>') ? 'write' : 'read';
-      if (!/&$|<</.test(redirection)) operands.push({word, access, changesFolder: false});
+      if (!/&$|<</.test(redirection)) steps.push({word, access, changesFolder: false});
       redirection = '';
     } else if (program === '') {
       if (!PREFIX.test(word)) program = word.slice(word.lastIndexOf('/') + 1);
-    } else if (word !== '' && !word.startsWith('-') && (count++ > 0 || !PATTERN_PROGRAM.test(program))) {
-      operands.push({word, access: accessOf(program), changesFolder: program === 'cd'});
+      expectsPattern = PATTERN_PROGRAM.test(program);
+    } else if (option) {
+      if (option === '-e') expectsPattern = false;
+      option = '';
+    } else if (word === '' || word.startsWith('-')) {
+      if (OPTION_WITH_VALUE.test(`${program} ${word}`)) option = word;
+      editsInPlace ||= program === 'sed' && /^(?:-[a-zA-Z]*i|--in-place)/.test(word);
+    } else if (expectsPattern) {
+      expectsPattern = false;
+    } else {
+      steps.push({word, access: editsInPlace ? 'write' : accessOf(program), changesFolder: program === 'cd'});
     }
   }
-  return operands;
+  return steps;
 }
 
 function accessOf(program: string): Operand['access'] {

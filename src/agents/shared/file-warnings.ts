@@ -24,7 +24,8 @@ function describeContent(content: FileContent): string {
   switch (content.kind) {
     case 'text': {
       const {text} = content;
-      return `which has ${plural(countLineBreaks(text) + Number(text !== '' && !text.endsWith('\n')), 'line')}`;
+      if (text === '') return 'which is empty';
+      return `which has ${plural(countLineBreaks(text) + Number(!text.endsWith('\n')), 'line')}`;
     }
     case 'binary':
       return `a binary file of ${plural(content.bytes, 'byte')}`;

@@ -21,8 +21,15 @@ export interface Location {
   isOutside: boolean;
 }
 
-const SECRET_FILE =
-  /(?:^|\/)(?:\.env(?:\.(?!example$|sample$|template$)[\w.-]+)?|\.(?:netrc|npmrc|pgpass|git-credentials)|\.(?:ssh|aws|gnupg)\/.+|[^/]+\.(?:pem|key))$/;
+const SECRET_NAMES = [
+  /\.env(?:\.(?!example$|sample$|template$)[\w.-]+)?/,
+  /\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)/,
+  /\.(?:ssh|aws|gnupg|kube)\/.+/,
+  /[^/]+\.(?:env|pem|key|tfvars|tfstate)/,
+  /\.?(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini)/,
+  /id_(?:rsa|ecdsa|ed25519)/,
+];
+const SECRET_FILE = new RegExp(`(?:^|/)(?:${SECRET_NAMES.map(({source}) => source).join('|')})$`);
 
 /** Files that a shell, git, an editor or an agent runs, or takes its permissions from. */
 const SENSITIVE_FILE =

@@ -10,9 +10,12 @@ import {reveal} from '../../core/text.ts';
 /** More than any push can hold, so that a huge request costs no more than a long one. */
 const MAX_LENGTH = 4000;
 
+/** Shell profiles, agents' settings and other files outside a project often hold tokens too. */
+const PRIVATE_FILE_FLAGS = new Set(['secret-file', 'sensitive-file', 'outside-project']);
+
 /** Whether the request shows lines from a file that may hold secrets. Those lines are not sent to the phone. */
 export function withholdsLines({context}: Request): boolean {
-  return context?.files !== undefined && context.warnings.some(({flag}) => flag === 'secret-file');
+  return context?.files !== undefined && context.warnings.some(({flag}) => PRIVATE_FILE_FLAGS.has(flag));
 }
 
 /** Everything that a request asks, after its warnings, with invisible characters spelled out. */
