@@ -55,8 +55,8 @@ class NtfyChannel implements Channel {
   #buttons: Buttons | undefined;
   /** By sequence id: what only this process knows about a push. */
   readonly #live = new Map<string, {title: string; buttons?: ButtonSet; outcome?: string}>();
-  /** The server has asked to be left alone. Until then, every call fails at once with its refusal. */
-  #pause: {error: NtfyError; untilMs: number} | undefined;
+  /** By server and login: a refusal that asked for a pause. Until `untilMs`, every call fails at once with it. */
+  readonly #pauses = new Map<string, {error: NtfyError; untilMs: number}>();
   #pauseTimer: NodeJS.Timeout | undefined;
 
   constructor(context: ChannelContext) {
@@ -86,7 +86,7 @@ class NtfyChannel implements Channel {
     }
 
     const sequenceId = same?.sequenceId ?? randomName();
-    await this.#call(async () => {
+    await this.#call(account.server, async () => {
       const {choices, ...text} = composePush(alert, alert.request, this.#context.getBoard());
       const push: ShownPush = {
         sequenceId,
@@ -125,7 +125,6 @@ class NtfyChannel implements Channel {
   stop(): void {
     for (const {buttons} of this.#live.values()) buttons?.revoke();
     this.#live.clear();
-    this.#pause = undefined;
     clearTimeout(this.#pauseTimer);
   }
 
@@ -155,12 +154,8 @@ class NtfyChannel implements Channel {
     const {title, outcome = defaultOutcome} = this.#live.get(push.sequenceId) ?? {};
     // The earlier title may name a branch or a folder, which a terse push must not.
     const isTerse = detailOf(this.#context.getBoard().settings) === 'terse';
-    const work = () =>
-      clearPush(push, outcome ? {title: isTerse ? undefined : title, message: outcome} : undefined);
-    // How an earlier server fares says nothing about the one in use.
-    const isCurrent =
-      this.#target && 'account' in this.#target && this.#target.account.server === push.server;
-    await (isCurrent ? this.#call(work) : work());
+    const last = outcome ? {title: isTerse ? undefined : title, message: outcome} : undefined;
+    await this.#call(push.server, () => clearPush(push, last));
     this.#live.delete(push.sequenceId);
   }
 
@@ -170,22 +165,25 @@ class NtfyChannel implements Channel {
     forgetPush(push);
   }
 
-  /** Makes calls to the server in use, unless it has asked for a pause, and records how they went. */
-  async #call(work: () => Promise<void>): Promise<void> {
-    if (this.#pause && Date.now() < this.#pause.untilMs) throw this.#pause.error;
-    clearTimeout(this.#pauseTimer);
+  /** Makes calls to a server, unless it has asked for a pause, and records how they went if it is the one in use. */
+  async #call(server: string, work: () => Promise<void>): Promise<void> {
+    const login = `${server} ${accountOf({server, allowHttp: true}).savedAtMs}`;
+    const isInUse = () => this.#target && 'account' in this.#target && this.#target.account.server === server;
+    const pause = this.#pauses.get(login);
     try {
+      if (pause && Date.now() < pause.untilMs) throw pause.error;
       await work();
-      reportPushes();
+      if (isInUse()) reportPushes();
     } catch (error) {
-      if (error instanceof NtfyError && error.holdMs > 0) this.#pauseFor(error);
-      reportPushes({message: messageOf(error)});
+      if (error instanceof NtfyError && error !== pause?.error) this.#pauseAfter(error, login);
+      if (isInUse()) reportPushes({message: messageOf(error)});
       throw error;
     }
   }
 
-  #pauseFor(error: NtfyError): void {
-    this.#pause = {error, untilMs: Date.now() + error.holdMs};
+  #pauseAfter(error: NtfyError, login: string): void {
+    if (error.holdMs > 0) this.#pauses.set(login, {error, untilMs: Date.now() + error.holdMs});
+    clearTimeout(this.#pauseTimer);
     // A rate limit ends by itself, so the warning about it must end too.
     if (error.status === 429) this.#pauseTimer = setTimeout(forgetFaults, error.holdMs).unref();
   }

@@ -178,6 +178,18 @@ describe('a push', () => {
     channel.stop();
   });
 
+  test('that cannot be cleared after `phone off` does not repeat a refused login', async () => {
+    const {ntfy, phone} = await setUp({});
+    let board = aBoard({settings: {phone}});
+    const channel = CHANNELS.ntfy.open({getBoard: () => board, onButtonPress() {}});
+    await channel.send({key: 'k', level: 'need', title: 't', body: '', reminder: 0, session: null});
+    channel.update((board = aBoard()));
+    ntfy.refuseWith = 40_101;
+    for (let count = 0; count < 3; count++)
+      await expect(channel.withdraw('k')).rejects.toThrow('refused the login');
+    expect([ntfy.calls, health.read('phone')]).toEqual([2, undefined]);
+  });
+
   test('with no server in the settings fails, and never goes to the public one', async () => {
     const {show} = await setUp({server: ''});
     show(asking(aRequest()));
