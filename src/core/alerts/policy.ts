@@ -58,6 +58,7 @@ export function decide(previous: AlertState, situation: Situation): Decision {
     if (open && open !== current) {
       const step = new Step(open, situation);
       if (cause || !outlivesCause(open, session, nowMs)) close(step, cause);
+      else withdrawButtons(step);
       steps.push({step});
     }
     if (cause && current) {
@@ -115,6 +116,11 @@ function close(step: Step, successor: Cause | undefined): void {
     if (delivery && canWithdraw && remote) step.forget(name);
     else if (delivery && canWithdraw) Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
   }
+}
+
+/** Buttons cannot answer while the link to the session's host is down. The request gets new ones when it is back. */
+function withdrawButtons(step: Step): void {
+  for (const [name, {hasButtons}] of Object.entries(step.entry.deliveries)) if (hasButtons) step.forget(name);
 }
 
 /** Withdraws from channels that were switched off, and withdraws text that may not be shown and was not replaced. */

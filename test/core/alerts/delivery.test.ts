@@ -213,6 +213,18 @@ describe('the phone', () => {
     expect(await desk.after()).toEqual(channels);
   });
 
+  test("loses a host's buttons while the link is down, and gets new ones when it is back", async () => {
+    const desk = createDesk({phone: APPROVALS});
+    desk.be('idle');
+    desk.ask('a', {host: 'devbox'});
+    await desk.after();
+    const row = desk.sessions.get('a');
+    desk.change('a', {state: 'unknown', unreachable: true, requests: []});
+    expect(await desk.after(MINUTE)).toEqual(['-ntfy']);
+    desk.change('a', row);
+    expect(await desk.after()).toEqual(['ntfy']);
+  });
+
   test('is cleared when it is switched off, and gets the open need when it is switched on again', async () => {
     const desk = createDesk();
     desk.be('idle');
