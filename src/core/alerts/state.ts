@@ -96,7 +96,6 @@ export type AlertState = z.infer<typeof alertStateSchema>;
 export type Entry = z.infer<typeof entrySchema>;
 export type Delivery = z.infer<typeof deliverySchema>;
 export type Withdrawal = z.infer<typeof withdrawalSchema>;
-export type StoredNotice = z.infer<typeof noticeSchema>;
 
 export const EMPTY_STATE: AlertState = {entries: {}, withdrawals: [], notices: [], lastAttemptId: 0};
 
