@@ -4,6 +4,7 @@ import {formatClock, HOUR_MS} from '../../src/core/time.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLAUDE_SETTINGS, doctorProblems} from '../support/install.ts';
 import {enterSandbox} from '../support/scratch.ts';
+import {recordAlerts} from '../support/sidecar.ts';
 
 const only = (...need) => ({nearby: {need}, away: {need}});
 
@@ -77,4 +78,12 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
     expect(await doctorProblems(sandbox)).toMatch(/fault Phone: .*cannot be reached[^]*No channel can/);
     expect(requests).not.toContain('POST');
   });
+});
+
+test('setup does not mark working alerts as a warning', async () => {
+  const sandbox = enterSandbox({sidecar: true});
+  sandbox.write('.claude/settings.json', {});
+  recordAlerts(sandbox);
+  const {stdout} = await sandbox.bellboard(['setup', '--yes']);
+  expect(stdout).toMatch(/^✓ Alerts +Channels in use/m);
 });

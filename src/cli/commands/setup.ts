@@ -60,7 +60,7 @@ export const run: RunCommand = async ({flags}) => {
 
   if (isGuided) print();
   const checks = (await runChecks(readBoard)).map((check): Check =>
-    check.isNextStep ? {...check, level: 'warning'} : check,
+    check.isNextStep && check.level === 'fault' ? {...check, level: 'warning'} : check,
   );
   printChecks(checks);
   if (checks.some(({level}) => level === 'fault')) process.exitCode = 1;
