@@ -132,7 +132,8 @@ function stateCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
   if (state === 'done')
     return {
       ...causeOf(session, 'done', 'done', describeDone(session)),
-      seen: !unseen,
+      // A turn that nobody prompted is never unseen, although nobody has looked at it.
+      seen: !unseen && !whySilent,
       settleMs: 250,
       whySilent,
     };

@@ -25,8 +25,9 @@ export function advance(step: Step, cause: Cause): void {
     entry.isOver = true;
   }
   if (!entry.isOver && nowMs >= Math.max(cause.atMs, entry.resumedAtMs ?? 0) + cause.lifeMs) {
-    const wasSent = Object.values(entry.deliveries).some(({status}) => status !== 'waiting');
-    if (!wasSent && !entry.silence) step.suppress('it is old news');
+    const deliveries = Object.values(entry.deliveries);
+    if (!entry.silence && deliveries.every(({status}) => status === 'waiting'))
+      step.suppress(deliveries.length > 0 ? 'no channel delivered it in time' : 'it happened too long ago');
     entry.isOver = true;
   }
   if (entry.isOver) return;

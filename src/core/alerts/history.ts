@@ -50,6 +50,9 @@ export function findEntry(history: Entry[], cause: Cause): Entry | undefined {
   const entries = history.filter(({kind}) => kind === cause.kind);
   if (cause.kind === 'prompt') return findPromptEntry(entries, cause);
   if (cause.kind === 'limit') return entries.find((entry) => isSameLimit(entry, cause));
+  // A suspended row keeps its episode, so only the time tells a second Ctrl-Z from the first.
+  if (cause.kind === 'suspended')
+    return entries.find(({closedAtMs}) => cause.atMs < (closedAtMs ?? Infinity));
   return entries.find(({episode}) => episode === cause.episode);
 }
 

@@ -57,7 +57,7 @@ export function decide(previous: AlertState, situation: Situation): Decision {
       known && known !== open ? copyEntry(known) : (known ?? (cause && createEntry(cause, nowMs)));
     if (open && open !== current) {
       const step = new Step(open, situation);
-      if (cause || !outlivesCause(open, session, nowMs)) close(step, cause);
+      if (cause || !outlivesCause(open, session, nowMs)) close(step, cause, session);
       else withdrawButtons(step);
       steps.push({step});
     }
@@ -103,11 +103,10 @@ function listAllCauses(state: AlertState, situation: Situation, sessions: Map<st
 }
 
 /** Withdraws the alerts of a cause that has ended, or that `successor` has taken the key from. */
-function close(step: Step, successor: Cause | undefined): void {
+function close(step: Step, successor: Cause | undefined, session: Session | undefined): void {
   const {entry, moment} = step;
-  step.withdrawAll(
-    ['prompt', 'error', 'limit', 'starting'].includes(entry.kind) ? 'it no longer waits' : undefined,
-  );
+  const isNeed = ['prompt', 'error', 'limit', 'starting'].includes(entry.kind);
+  step.withdrawAll(isNeed ? whyNeedEnded(session) : undefined);
   entry.closedAtMs = moment.nowMs;
   if (entry.kind !== 'prompt' || successor?.kind !== 'prompt') return;
   // This prompt may only be waiting behind the new one. If it comes back, the alerts that were withdrawn do too.
@@ -116,6 +115,10 @@ function close(step: Step, successor: Cause | undefined): void {
     if (delivery && canWithdraw && remote) step.forget(name);
     else if (delivery && canWithdraw) Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
   }
+}
+
+function whyNeedEnded(session: Session | undefined): string {
+  return session?.process === 'suspended' ? 'the agent is suspended' : 'it no longer waits';
 }
 
 /** Buttons cannot answer while the link to the session's host is down. The request gets new ones when it is back. */

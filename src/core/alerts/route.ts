@@ -44,11 +44,15 @@ export function whyQuiet({settings, nowMs}: Conditions): string | undefined {
 export function routeOf(cause: Cause, where: Whereabouts, conditions: Conditions): Route {
   const {presence, why} = presenceFor(where, cause.session?.id);
   if (presence === 'here' && cause.kind === 'risk')
-    return {presence, channels: cellOf(cause, 'nearby', conditions), why: 'a risky command always speaks'};
+    return {
+      presence,
+      channels: cellOf(cause, 'nearby', conditions),
+      why: 'a risky command is announced wherever you are',
+    };
 
   const channels = cellOf(cause, presence, conditions).filter(({playsSound}) => !playsSound || !where.locked);
   if (channels.length === 0)
-    return {presence, channels, why: presence === 'here' ? why : `${why}, and the table names no channel`};
+    return {presence, channels, why: presence === 'here' ? why : `${why}, and no channel is set for that`};
   const durationMs = cause.session?.turn?.durationMs ?? Infinity;
   if (cause.level === 'done' && presence !== 'away' && durationMs < SHORT_TURN_MS)
     return {presence, channels: [], why: 'the turn took under 30 seconds'};

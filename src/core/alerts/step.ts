@@ -68,12 +68,16 @@ export class Step {
 
   /** Withdraws the alert from every channel. `why` is logged if anything had been delivered. */
   withdrawAll(why: string | undefined): void {
-    const deliveries = Object.entries(this.entry.deliveries);
-    if (why && deliveries.some(([, {isShowing, status}]) => isShowing && status !== 'waiting')) {
-      this.silences.push(`${this.entry.what}: withdrawn, as ${why}`);
+    const {deliveries, what} = this.entry;
+    const delivered = this.moment.channels.filter(
+      ({name}) => deliveries[name]?.isShowing && deliveries[name].status !== 'waiting',
+    );
+    if (why && delivered.length > 0) {
+      const outcome = delivered.some(({canWithdraw}) => canWithdraw) ? 'withdrawn' : 'silent from now on';
+      this.silences.push(`${what}: ${outcome}, as ${why}`);
       this.entry.silence = why;
     }
-    for (const [name] of deliveries) this.withdraw(name);
+    for (const name of Object.keys(deliveries)) this.withdraw(name);
   }
 
   /** Withdraws the alert everywhere, and treats its cause as one that was never announced. */

@@ -288,6 +288,36 @@ test.each([
   expect((await desk.after()).at(-1)).toBe('-banner');
 });
 
+test('each long suspension gets one notice, even within one turn and across a restart', async () => {
+  const desk = createDesk({hasPhone: false});
+  desk.work();
+  for (const count of [1, 2]) {
+    desk.change('a', {state: 'unknown', process: 'suspended', sinceMs: desk.nowMs});
+    await desk.pass(MINUTE);
+    desk.restart();
+    await desk.pass(MINUTE);
+    expect(desk.banners()).toHaveLength(count);
+    desk.change('a', {state: 'working', process: 'running'});
+    await desk.pass();
+  }
+});
+
+test('the log says that a need was withdrawn because its agent is suspended', async () => {
+  const desk = createDesk();
+  desk.ask();
+  await desk.pass();
+  desk.change('a', {state: 'unknown', process: 'suspended'});
+  expect(desk.log().at(-1)).toBe('needs permission: withdrawn, as the agent is suspended');
+});
+
+test('the log says when a finished turn was never delivered', async () => {
+  const desk = createDesk({hasPhone: false});
+  desk.modes.banner = 'fails';
+  desk.finish();
+  await desk.pass(HOUR);
+  expect(desk.log().at(-1)).toBe('finished: silent, as no channel delivered it in time');
+});
+
 test('an error after which the agent goes on by itself is silent, until the agent no longer will', async () => {
   const desk = createDesk();
   desk.put('a', {state: 'error', unseen: true, limited: true, continuesAtMs: desk.nowMs + HOUR});
@@ -300,7 +330,7 @@ test('an error after which the agent goes on by itself is silent, until the agen
 test('a turn that nobody prompted is not announced', async () => {
   const desk = createDesk();
   desk.be('idle');
-  desk.finish('a', HOUR, {turn: {durationMs: HOUR, filesWritten: 0, prompted: false}});
+  desk.finish('a', HOUR, {unseen: false, turn: {durationMs: HOUR, filesWritten: 0, prompted: false}});
   expect(await desk.after(HOUR)).toEqual([]);
   expect(desk.log()).toEqual(['finished: silent, as nobody prompted the turn']);
 });

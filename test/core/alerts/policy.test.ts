@@ -283,11 +283,11 @@ describe('a finished turn', () => {
     expect(await desk.after(HOUR)).toEqual(['ntfy']);
   });
 
-  test('from long before the sidecar started is old news', async () => {
+  test('from long before the sidecar started is not announced', async () => {
     const desk = createDesk();
     desk.finish('a', HOUR, {sinceMs: desk.nowMs - HOUR});
     expect(await desk.after()).toEqual([]);
-    expect(desk.log()).toEqual(['finished: silent, as it is old news']);
+    expect(desk.log()).toEqual(['finished: silent, as it happened too long ago']);
   });
 });
 
