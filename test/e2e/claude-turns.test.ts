@@ -157,7 +157,9 @@ test("a recurring timer's tick is not prompted, and a task that finishes the use
     bash('until [ -e built ]; do sleep 0.1; done', {run_in_background: true}),
     'Building.',
   ]);
-  await session.waitForLive(reads('background', 'Building.'));
+  const {sinceMs} = await session.waitForLive(reads('background', 'Building.'));
+  // A tick that follows the turn at once would count as part of it.
+  await waitFor(() => Date.now() > sinceMs + 3000);
 
   // A saved timer that is overdue runs at once.
   const file = 'proj/.claude/scheduled_tasks.json';

@@ -9,6 +9,9 @@ import {type Block, type Line, linkOf, parseLine} from './transcript-line.ts';
 /** More than one reply ever asks for at once. */
 const CALLS_KEPT = 64;
 
+/** A timer that came due during a turn starts its own turn within this time of that turn's end. */
+const QUEUED_TIMER_MS = 1000;
+
 export interface Call {
   id: string;
   key: string;
@@ -30,6 +33,8 @@ export interface Transcript {
   resetAtMs: number;
   /** How the last turn ended, unless it went on after that. */
   ending: {atMs: number; text: string; failed: boolean; limited: boolean; hasAgents: boolean} | null;
+  /** When Claude Code last returned to its prompt, which is after the Stop hooks have run. */
+  returnedAtMs: number;
   /** The timer that started the last turn, or that started the task whose end did. */
   timerId: string | null;
   /** When the usage limit that last stopped a turn resets. */
@@ -52,6 +57,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   replyAtMs: 0,
   resetAtMs: 0,
   ending: null,
+  returnedAtMs: 0,
   timerId: null,
   limitResetsAtMs: null,
   waitsOutLimit: false,
@@ -73,7 +79,7 @@ export function addLine(known: Transcript, line: Line): Transcript {
     case 'user':
       // The prompt of a timer, or of another session, is hidden from the user but starts a turn.
       if (line.isMeta && line.turnOrigin)
-        return {...known, promptAtMs: atMs, ending: null, timerId: line.scheduledTaskId ?? null};
+        return {...known, promptAtMs: atMs, ending: null, timerId: timerOf(known, line, atMs)};
       return line.isMeta || line.isCompactSummary
         ? known
         : blocks.reduce((t, b) => addInput(t, b, atMs), known);
@@ -92,6 +98,15 @@ export function addLine(known: Transcript, line: Line): Transcript {
     default:
       return known;
   }
+}
+
+/**
+ * A timer that waited for the user's turn replaces that turn's result before anyone can see it or be alerted to it.
+ * So its turn counts as the rest of the user's, and is announced when it ends.
+ */
+function timerOf({ending, returnedAtMs, timerId}: Transcript, line: Line, atMs: number): string | null {
+  const wasQueued = ending !== null && atMs - Math.max(ending.atMs, returnedAtMs) < QUEUED_TIMER_MS;
+  return wasQueued && timerId === null ? null : (line.scheduledTaskId ?? null);
 }
 
 function addInput(
@@ -164,7 +179,8 @@ function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number):
 
 function addNotice(known: Transcript, line: Line, atMs: number): Transcript {
   if (line.subtype === 'turn_duration' && known.ending) {
-    return {...known, ending: {...known.ending, hasAgents: Boolean(line.pendingBackgroundAgentCount)}};
+    const hasAgents = Boolean(line.pendingBackgroundAgentCount);
+    return {...known, returnedAtMs: atMs, ending: {...known.ending, hasAgents}};
   }
   if (line.subtype === 'informational' || line.subtype === 'local_command')
     return addLimitNotice(known, line);

@@ -18,7 +18,8 @@ function moveClock(atMs) {
 async function afterOneTurn(sandbox = enterSandbox()) {
   const claude = fakeClaude(sandbox);
   await claude.prompt();
-  claude.append(prompt(), reply('Scheduled.'));
+  const timestamp = new Date(Date.now() - 60_000);
+  claude.append({...prompt(), timestamp}, {...reply('Scheduled.'), timestamp});
   await claude.stop('Scheduled.', STILL_SET);
   return claude;
 }
@@ -31,6 +32,18 @@ test("a timer's turn is prompted only when the timer is gone after it", async ()
   claude.append(tick, reply('Deployed.'));
   await claude.stop('Deployed.');
   expect(row()).toMatchObject({state: 'done', unseen: true, turn: {prompted: true}});
+});
+
+test("a tick that waited for the user's turn finishes that turn, however long the Stop hooks took", async () => {
+  const claude = await afterOneTurn();
+  const timestamp = new Date();
+  claude.append(
+    {type: 'system', subtype: 'turn_duration', timestamp},
+    {...tick, timestamp},
+    reply('Not yet.'),
+  );
+  await claude.stop('Not yet.', STILL_SET);
+  expect(row()).toMatchObject({unseen: true, turn: {prompted: true}});
 });
 
 test("a task that a tick started ends in a turn that is not prompted either, and a tick's error is a need", async () => {
