@@ -44,6 +44,7 @@ export const KEY_GROUPS = [
         views: ROW,
         hint: HINTS.explain,
       },
+      {shown: 'N', help: 'The same, after a short pause', keys: {N: 'explain'}, views: ROW},
       {
         shown: 'a',
         help: 'Always allow: choose from what the agent offers, then confirm',

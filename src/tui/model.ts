@@ -54,7 +54,7 @@ export interface Key {
 }
 
 /** An action that is on screen, and is performed if no further key comes. */
-export interface PendingAction extends Pick<Model, 'view' | 'selectedId' | 'message'> {
+export interface PendingAction extends Pick<Model, 'view' | 'scroll' | 'selectedId' | 'message'> {
   effects: Effect[];
   /** The request that was on screen at the key press, if the action is for that request. */
   visibleId: string | null;
@@ -65,8 +65,8 @@ export interface KeySequence {
   /** What was on screen before the first key. */
   start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll'>;
   startVisibleId: string | null;
-  /** The selected session was unseen before the first key. */
-  wasUnseen: boolean;
+  /** Takes back the marks that these keys set, should they turn out to be text. */
+  undo: Effect[];
   /** The kind of characters so far. */
   typed: 'nothing' | 'harmless' | 'other';
   lastAction: Action | undefined;
@@ -116,8 +116,8 @@ export interface Model {
   elapsedTimers: string[];
   /** How often the user has come back to the board, from another window or from Ctrl-Z. */
   returnCount: number;
-  /** The last request that this board answered. */
-  answeredId: string | null;
+  /** The latest requests that this board answered. */
+  answeredIds: string[];
   /** The last key sent an answer, so the next open request takes the selection. */
   isAdvancing: boolean;
 }
@@ -151,9 +151,9 @@ export function findOpenRequest(model: Model): {session: Session; request: Reque
     sessions.findIndex(({id}) => id === model.selectedId),
   );
   // The board shows an answer as sent only a moment after it was given.
-  const skippedId = model.isAdvancing ? model.answeredId : null;
+  const skippedIds = model.isAdvancing ? model.answeredIds : [];
   for (const session of [...sessions.slice(index), ...sessions.slice(0, index)]) {
-    const request = session.requests.find(({id, status}) => status === 'open' && id !== skippedId);
+    const request = session.requests.find(({id, status}) => status === 'open' && !skippedIds.includes(id));
     if (request) return {session, request};
   }
   return undefined;

@@ -55,6 +55,14 @@ describe('typed text', () => {
     ['js', 'finished'],
     ['x > 3⏎', 'command'],
     ['2 more⏎', 'finished'],
+    ['N⏎', 'command'],
+    ['ok⏎', 'command'],
+    ['go on⏎', 'command'],
+    ['k thx⏎', 'command'],
+    ['? what⏎', 'command'],
+    ['u there⏎', 'command'],
+    ['git status⏎', 'command'],
+    ['да⏎', 'command'],
   ])('"%s" on a %s row does nothing, and the board says so', (text, row) => {
     for (const gapMs of [0, 130, 400]) {
       const board = boardWith(row);
@@ -146,6 +154,23 @@ describe('typed text', () => {
     for (const name of ['y', 'tab']) board.hit(name, true);
     board.wait();
     expect(board.effects).toEqual([]);
+  });
+
+  test.each(['k thx⏎', 'xml'])('"%s" leaves an unseen result unseen', (text) => {
+    const board = boardWith('finished');
+    board.type(text, 130);
+    expect(board.effects.map(({session, seen}) => [session.id, seen])).toEqual([
+      ['s1', true],
+      ['s1', false],
+    ]);
+  });
+
+  test.each(['/compact⏎', '/clear⏎ then more'])('"%s" leaves no row hidden', (text) => {
+    const board = boardWith('command');
+    board.type(text, 130);
+    board.wait(5000);
+    expect(board.screen()).toContain('$ rm -rf data');
+    expect(board.actions()).toEqual([]);
   });
 
   test('Ctrl-C quits a locked board', () => {
@@ -241,6 +266,27 @@ describe('a key that stands alone', () => {
       }
     },
   );
+
+  test('N opens the field for a denial after the delay', () => {
+    const board = boardWith('command');
+    board.hit('N');
+    expect(board.screen()).toContain('Opening the text field…');
+    board.wait(500);
+    board.type('use git⏎', 100);
+    expect(board.answers()).toEqual([{id: 'r1', decision: 'deny', message: 'use git'}]);
+  });
+
+  test('a y that comes before the next request does not stop the selection from moving there', () => {
+    const board = openBoard(sessionsOf(waitingWith(aRequest()), {}));
+    board.press('y');
+    const answered = waitingWith(aRequest({status: 'sent'}));
+    board.receive(sessionsOf(answered, {}));
+    board.press('y');
+    expect(board.screen()).toContain('This is already answered');
+    board.receive(sessionsOf(answered, waitingWith(aRequest({id: 'r2'}))));
+    board.press('y');
+    expect(board.answers().map(({id}) => id)).toEqual(['r1', 'r2']);
+  });
 
   test('> opens the field for an answer at once, and a digit opens it after the delay', () => {
     const board = boardWith('question');

@@ -6,7 +6,7 @@ import {watchBoard} from '../../feed/feed.ts';
 import {beaconMarker} from '../../store/beacon.ts';
 import type {Model} from '../model.ts';
 import {readingTimers} from '../update/guard.ts';
-import type {Effect} from '../update/step.ts';
+import {type Effect, isAnswer} from '../update/step.ts';
 import {type Event, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
 import {attend} from './attendance.ts';
@@ -46,6 +46,8 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     const next = update(model, event, Date.now());
     model = next.model;
     runKeyTimers(keyTimers(model));
+    // The next request's reading time must not wait for the disk.
+    if (next.effects.some(isAnswer)) draw();
     next.effects.forEach(run);
     if (!isDrawDue) setImmediate(draw);
     isDrawDue = true;

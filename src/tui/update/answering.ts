@@ -25,7 +25,11 @@ export function onRequest(
       if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
       return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
     }
-    if (request.status === 'sent') return refuse(model, 'Another answer came first.');
+    if (request.status === 'sent')
+      return refuse(
+        model,
+        model.answeredIds.includes(request.id) ? 'This is already answered.' : 'Another answer came first.',
+      );
     return request.status === 'open' ? handle(model, key, request, session) : refuse(model, whyNot(request));
   };
 }
@@ -62,8 +66,17 @@ const allowSelected = onRequest((model, key, request) => {
 
 /** Allows what is on screen, or brings more of it there. With nothing to answer here, it selects the next request. */
 export const allow: Handler = (model, key) => {
-  const next = selectedRequest(model)?.status === 'open' ? undefined : findOpenRequest(model);
-  if (!next) return allowSelected(model, key);
+  const request = selectedRequest(model);
+  if (request?.status === 'open') return allowSelected(model, key);
+  const next = findOpenRequest(model);
+  if (!next) {
+    const result = allowSelected(model, key);
+    // A `y` that comes before the next request must not keep that request from taking the selection.
+    return {
+      ...result,
+      model: {...result.model, isAdvancing: showsRows(model) && model.answeredIds.length > 0},
+    };
+  }
   const selected = {
     ...showing(model, {name: 'list'}),
     selectedId: next.session.id,

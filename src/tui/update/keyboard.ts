@@ -2,17 +2,10 @@
 // must stand alone, and keys that look like text lock the board. `guard.ts` checks that a request could be read.
 import {nameOf} from '../../core/alerts/wording.ts';
 import {type Action, actionOf} from '../keys.ts';
-import {
-  findOpenRequest,
-  type Key,
-  type KeySequence,
-  type Model,
-  selectedRequest,
-  selectedSession,
-} from '../model.ts';
+import {findOpenRequest, type Key, type KeySequence, type Model, selectedRequest} from '../model.ts';
 import {visibleIdOf} from '../view/frame.ts';
 import {ACTIONS} from './actions.ts';
-import {type Effect, refuse, saying, showing, type Step, step, type Timer} from './step.ts';
+import {type Effect, isAnswer, refuse, saying, showing, type Step, step, type Timer} from './step.ts';
 import {edit} from './typing.ts';
 
 /** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
@@ -20,6 +13,9 @@ export const PAUSE_MS = 500;
 
 /** The pause that unlocks the board. It is longer, because people hesitate in the middle of a sentence. */
 export const UNLOCK_MS = 1000;
+
+/** Far more answers than can be on their way to the agents at one time. */
+const MAX_ANSWERED_IDS = 100;
 
 const TYPING = 'You are typing into bellboard. Keys are ignored until you pause or press esc.';
 
@@ -51,15 +47,19 @@ export function pressKey(model: Model, key: Key): Step {
   if (hasTextField(model)) return pressInField(model, action, key);
 
   const next = action ? ACTIONS[action](model, key) : step(model);
-  if (looksLikeText(model, sequence, {key, action, next})) return lock(model);
-  const continued = continueSequence(sequence, key, action);
-  const label = continued && key.text !== '' && action !== 'write' ? describeAction(next) : undefined;
+  if (looksLikeText(model, sequence, key, next)) return lock(model);
+  const continued = continueSequence(
+    {...sequence, undo: [...undoMarks(next), ...sequence.undo]},
+    key,
+    action,
+  );
+  const label = continued && key.text !== '' && key.text !== '>' ? describeAction(next) : undefined;
   if (!continued || !label) return noteAnswer({...next, model: {...next.model, sequence: continued}});
 
-  const {view, selectedId, message} = next.model;
-  const isForRequest = view.name === 'reply' || next.effects.some(isAnswer);
+  const {view, scroll, selectedId, message} = next.model;
+  const isForRequest = hasTextField(next.model) || next.effects.some(isAnswer);
   const visibleId = isForRequest ? visibleIdOf(model) : null;
-  const pending = {effects: next.effects, view, selectedId, message, visibleId};
+  const pending = {effects: next.effects, view, scroll, selectedId, message, visibleId};
   return step(
     saying({...model, sequence: {...continued, pending}}, `${label}… Another key cancels.`, 'accent'),
   );
@@ -68,7 +68,8 @@ export function pressKey(model: Model, key: Key): Step {
 /** Pasted text goes into a text field. Anywhere else it locks the board, since Enter often follows it. */
 export function paste(model: Model, text: string): Step {
   if (hasTextField(model)) return edit(model, (typed) => typed + text);
-  return refuse(lock(model).model, 'Pasted text does nothing here.');
+  const locked = lock(model);
+  return step(saying(locked.model, 'Pasted text does nothing here.', 'attention'), ...locked.effects);
 }
 
 /** The wait for the pause that ends the current sequence. Each key starts a new one. */
@@ -80,8 +81,8 @@ export function pauseTimer({sequence, keyCount}: Model): Timer | undefined {
 export function endSequence(model: Model): Step {
   const pending = model.sequence?.pending;
   if (!pending) return step({...model, sequence: null});
-  const {view, selectedId, message, effects} = pending;
-  const shown = view.name === model.view.name ? model : showing(model, view);
+  const {view, scroll, selectedId, message, effects} = pending;
+  const shown = view.name === model.view.name ? model : {...model, view, scroll};
   return noteAnswer({model: {...shown, selectedId, message, sequence: null}, effects});
 }
 
@@ -101,12 +102,19 @@ function startSequence(model: Model): KeySequence {
   return {
     start,
     startVisibleId: visibleIdOf(model),
-    wasUnseen: selectedSession(model)?.unseen ?? false,
+    undo: [],
     typed: 'nothing',
     lastAction: undefined,
     pending: null,
     isLocked: false,
   };
+}
+
+/** The effects that take back a step's changes to what is seen. */
+function undoMarks({effects}: Step): Effect[] {
+  return effects.flatMap((effect) =>
+    effect.kind === 'seen' && effect.seen === effect.session.unseen ? [{...effect, seen: !effect.seen}] : [],
+  );
 }
 
 /** The sequence with one more key. Keys such as Tab, Esc and the arrows are not part of text, so they end it. */
@@ -116,29 +124,30 @@ function continueSequence(sequence: KeySequence, key: Key, action: Action | unde
   return {...sequence, typed: isHarmless ? 'harmless' : 'other', lastAction: action};
 }
 
-function looksLikeText(
-  model: Model,
-  {typed, start, wasUnseen, lastAction}: KeySequence,
-  {key, action, next}: {key: Key; action: Action | undefined; next: Step},
-): boolean {
+/** Decides whether a key, which would lead to the step `next`, is part of a text. */
+function looksLikeText(model: Model, sequence: KeySequence, key: Key, next: Step): boolean {
+  const action = actionOf(model.view.name, key.name);
   if (!action) return key.text !== '' && !HARMLESS.test(key.text);
   if (key.burst && next.effects.some(isAnswer)) return true;
-  if (typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
+  if (sequence.typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
   // `y` may page on quickly, and digits may tick several choices.
-  if (typed === 'other') return action !== lastAction || describeAction(next) !== undefined;
+  if (sequence.typed === 'other') return action !== sequence.lastAction || describeAction(next) !== undefined;
   // No word consists of harmless letters and a final y. Others do, such as "gn", "km" and "k" before Enter.
-  if (action === 'allow') return false;
-  const {view, selectedId, requestId, scroll} = model;
-  const hasMoved = JSON.stringify({view, selectedId, requestId, scroll}) !== JSON.stringify(start);
-  const hasMarked = wasUnseen && !selectedSession(model)?.unseen;
-  return !(SELECTION_ACTIONS.has(action) && view.name === start.view.name && (hasMoved || hasMarked));
+  return action !== 'allow' && !(SELECTION_ACTIONS.has(action) && hasChosenTarget(model, sequence));
 }
 
-/** Locks the board, and undoes what the first letters of the text did to the view and the selection. */
+/** True when the keys so far stayed in one view, and moved in it or marked a row. */
+function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, undo}: KeySequence): boolean {
+  const hasMoved = JSON.stringify({view, selectedId, requestId, scroll}) !== JSON.stringify(start);
+  return view.name === start.view.name && (hasMoved || undo.length > 0);
+}
+
+/** Locks the board, and undoes what the first letters of the text did to the view, the selection and the marks. */
 function lock(model: Model): Step {
   const sequence = model.sequence ?? startSequence(model);
   const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
-  return refuse({...restored, sequence: {...sequence, pending: null, isLocked: true}}, TYPING);
+  const locked = {...restored, sequence: {...sequence, pending: null, undo: [], isLocked: true}};
+  return step(saying(locked, TYPING, 'attention'), ...sequence.undo);
 }
 
 function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model {
@@ -166,7 +175,9 @@ function interruptPending(model: Model, sequence: KeySequence, key: Key): Step {
 /** Records the answer that a step sends, if any, so that the selection moves on to the next request. */
 function noteAnswer({model, effects}: Step): Step {
   const answer = effects.find(isAnswer);
-  return {model: answer ? {...model, answeredId: answer.request.id, isAdvancing: true} : model, effects};
+  if (!answer) return {model, effects};
+  const answeredIds = [answer.request.id, ...model.answeredIds].slice(0, MAX_ANSWERED_IDS);
+  return {model: {...model, answeredIds, isAdvancing: true}, effects};
 }
 
 /** In a field, text is meant. Keys that follow the field's Enter without a pause still count as text. */
@@ -181,7 +192,7 @@ function pressInField(model: Model, action: Action | undefined, key: Key): Step 
 /** What the board shows while a step is pending. Undefined for a step that is safe to take at once. */
 function describeAction({model, effects}: Step): string | undefined {
   // Whatever is typed after this field has opened would be sent.
-  if (model.view.name === 'reply') return 'Opening the text field';
+  if (model.view.name === 'reply' || model.view.name === 'message') return 'Opening the text field';
   return effects.map(describeEffect).find(Boolean);
 }
 
@@ -201,8 +212,4 @@ function hasTextField({view}: Model): boolean {
 
 function isTextKey({name, text}: Key): boolean {
   return text !== '' || name === 'enter' || name === 'backspace';
-}
-
-function isAnswer(effect: Effect): effect is Effect & {kind: 'answer'} {
-  return effect.kind === 'answer';
 }

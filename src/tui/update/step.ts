@@ -32,6 +32,10 @@ export interface Timer {
 /** What one action does. */
 export type Handler = (model: Model, key: Key) => Step;
 
+export function isAnswer(effect: Effect): effect is Effect & {kind: 'answer'} {
+  return effect.kind === 'answer';
+}
+
 /** A step to that model. */
 export function step(model: Model, ...effects: Effect[]): Step {
   return {model, effects};

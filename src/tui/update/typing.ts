@@ -1,4 +1,4 @@
-import type {Model} from '../model.ts';
+import {listedSessions, type Model} from '../model.ts';
 import {graphemesOf} from '../text/cells.ts';
 import {fieldOf} from '../view/footer.ts';
 import {answerWith} from './answering.ts';
@@ -31,6 +31,11 @@ export const eraseWord: Handler = (model) =>
 export const submit: Handler = (model, key) => {
   const {view} = model;
   if (view.name === 'reply') return finishQuestion(model, key);
+  // A slash command that was meant for an agent, such as "/compact", must not leave every row hidden.
+  if (view.name === 'filter' && model.filter !== '' && listedSessions(model).length === 0) {
+    const list = showing({...model, filter: ''}, {name: 'list'});
+    return refuse(list, `No session matches /${model.filter}, so the filter was cleared.`);
+  }
   if (view.name !== 'message') return step(showing(model, {name: 'list'}));
   if (view.text.trim() === '') return refuse(model, 'Type a message first, or go back with esc.');
   return answerWith({decision: 'deny', message: view.text.trim()})(model, key);

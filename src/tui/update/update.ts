@@ -43,7 +43,7 @@ export function initialModel(
     rowCommands: [],
     elapsedTimers: [],
     returnCount: 0,
-    answeredId: null,
+    answeredIds: [],
     isAdvancing: false,
   };
   return reconcile(model, model);
