@@ -25,3 +25,14 @@ test.each([
   expect(ids.length).toBeGreaterThanOrEqual(count);
   expect(ids).toEqual(ids.map((_, index) => `r${index}`));
 });
+
+test('two presses of y that come too close together do not lock out the steady presses after them', () => {
+  const board = openBoard(sessionsOf({state: 'approval', requests: [requestOf(0)]}));
+  board.wait();
+  board.type('yy', 450);
+  board.wait(600);
+  expect(board.answers()).toEqual([]);
+  board.hit('y');
+  board.wait(600);
+  expect(board.answers()).toHaveLength(1);
+});

@@ -42,12 +42,12 @@ export function pressKey(model: Model, key: Key): Step {
   const action = actionOf(model.view.name, key.name);
   const sequence = model.sequence ?? startSequence(model);
   if (action === 'interrupt' || action === 'suspend') return ACTIONS[action]({...model, sequence: null}, key);
-  if (sequence.isLocked) return key.name === 'escape' ? step({...model, sequence: null}) : lock(model);
+  if (sequence.isLocked) return key.name === 'escape' ? step({...model, sequence: null}) : lock(model, key);
   if (sequence.pending) return interruptPending(model, sequence, key);
   if (hasTextField(model)) return pressInField(model, action, key);
 
   const next = action ? ACTIONS[action](model, key) : step(model);
-  if (looksLikeText(model, sequence, key, next)) return lock(model);
+  if (looksLikeText(model, sequence, key, next)) return lock(model, key);
   const continued = continueSequence(
     {...sequence, undo: [...undoMarks(next), ...sequence.undo]},
     key,
@@ -74,7 +74,10 @@ export function paste(model: Model, text: string): Step {
 
 /** The wait for the pause that ends the current sequence. Each key starts a new one. */
 export function pauseTimer({sequence, keyCount}: Model): Timer | undefined {
-  return sequence ? {id: `pause:${keyCount}`, ms: sequence.isLocked ? UNLOCK_MS : PAUSE_MS} : undefined;
+  if (!sequence) return undefined;
+  // A repeated `y` is no sentence. With the longer pause, steady presses on a queue would keep the board locked.
+  const isSentence = sequence.isLocked && sequence.lastAction !== 'allow';
+  return {id: `pause:${keyCount}`, ms: isSentence ? UNLOCK_MS : PAUSE_MS};
 }
 
 /** Unlocks the board, or performs the pending action. */
@@ -143,10 +146,11 @@ function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, u
 }
 
 /** Locks the board, and undoes what the first letters of the text did to the view, the selection and the marks. */
-function lock(model: Model): Step {
+function lock(model: Model, key?: Key): Step {
   const sequence = model.sequence ?? startSequence(model);
   const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
-  const locked = {...restored, sequence: {...sequence, pending: null, undo: [], isLocked: true}};
+  const lastAction = key?.name === 'y' && sequence.lastAction === 'allow' ? sequence.lastAction : undefined;
+  const locked = {...restored, sequence: {...sequence, lastAction, pending: null, undo: [], isLocked: true}};
   return step(saying(locked, TYPING, 'attention'), ...sequence.undo);
 }
 
@@ -160,7 +164,7 @@ function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model
 
 /** Tab or an arrow performs the pending action early. Any other key cancels it. */
 function interruptPending(model: Model, sequence: KeySequence, key: Key): Step {
-  if (isTextKey(key)) return lock(model);
+  if (isTextKey(key)) return lock(model, key);
   if (!TAB_OR_ARROW.test(key.name)) {
     const cancelled = key.name === 'escape' ? null : {...sequence, pending: null};
     return refuse({...model, sequence: cancelled}, 'Cancelled.');
