@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {flagRows} from '../src/cli/help.ts';
-import type {CommandSpec} from '../src/cli/spec.ts';
+import type {CommandSpec} from '../src/core/command.ts';
 import {COMMAND_GROUPS} from '../src/cli/specs.ts';
 import {listSettings} from '../src/core/settings/catalog.ts';
 import {KEY_GROUPS} from '../src/tui/keys.ts';

@@ -1,6 +1,6 @@
 // A need's way to a real notification server, and what the sidecar costs at rest once it has been to work.
 import {setTimeout as pause} from 'node:timers/promises';
-import {processRef, readStat} from '../../src/system/process.ts';
+import {processRef, readStat} from '../../src/system/process/process.ts';
 import {startX11} from '../../test/e2e/support/x11.ts';
 import {fakeClaude} from '../../test/support/fake-claude.ts';
 import {sidecarOf} from '../../test/support/sidecar.ts';

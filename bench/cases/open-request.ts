@@ -1,6 +1,6 @@
 // How long the board works between the key that opens a request and the finished frame, for the largest requests.
 import {createRequire} from 'node:module';
-import {LIMITS} from '../../src/core/limits.ts';
+import {LIMITS} from '../../src/core/size-limits.ts';
 import {aRequest} from '../../test/support/builders.ts';
 import {asking, openBoard} from '../../test/tui/driver.ts';
 import {type Case, median} from '../kit.ts';

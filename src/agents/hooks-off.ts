@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {Note} from '../core/board.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {cleanLine} from '../core/text.ts';
 import type {Reader} from '../store/reader.ts';
 import type {Check} from './agent.ts';

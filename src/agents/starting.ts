@@ -1,6 +1,6 @@
-import {pickTerminalEnv, placeOf} from '../core/place.ts';
+import {pickTerminalEnv, placeOf} from '../core/terminal-location.ts';
 import {BLANK_OBSERVATION, type Observation} from '../core/session.ts';
-import type {TerminalProcess} from '../system/process-info.ts';
+import type {TerminalProcess} from '../system/process/info.ts';
 import type {Look} from './agent.ts';
 
 /** An ordinary start takes less than this, and gets no `starting` row. */

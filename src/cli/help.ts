@@ -1,4 +1,4 @@
-import type {CommandSpec} from './spec.ts';
+import type {CommandSpec} from '../core/command.ts';
 import {COMMAND_GROUPS} from './specs.ts';
 
 function columns(rows: [string, string][]): string[] {

@@ -4,7 +4,7 @@ import {copyIsBehind} from '../store/launcher.ts';
 import {build} from '../system/build.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
-import type {RunCommand} from './spec.ts';
+import type {RunCommand} from '../core/command.ts';
 import {COMMANDS, DEFAULT_COMMAND} from './specs.ts';
 
 /** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */

@@ -1,6 +1,6 @@
 import {parseArgs} from 'node:util';
 import {UserError} from '../core/errors.ts';
-import type {CommandSpec, Invocation} from './spec.ts';
+import type {CommandSpec, Invocation} from '../core/command.ts';
 
 /** Reads a command's arguments. Every command also takes `--help` and `--no-color`. */
 export function parseInvocation(spec: CommandSpec, argv: string[]): Invocation {

@@ -1,4 +1,4 @@
-import type {CommandSpec} from './spec.ts';
+import type {CommandSpec} from '../core/command.ts';
 import {alertsCommands} from './specs/alerts.ts';
 import {boardCommands} from './specs/board.ts';
 import {devicesCommands} from './specs/devices.ts';

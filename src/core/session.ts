@@ -1,4 +1,4 @@
-import type {Place} from './place.ts';
+import type {Place} from './terminal-location.ts';
 import type {Request} from './request.ts';
 
 /** Every state, the most urgent first. */

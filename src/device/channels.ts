@@ -1,6 +1,6 @@
 import type {ChannelInfo, ChannelName} from '../core/alert.ts';
 import type {Settings} from '../core/settings/schema.ts';
-import type {ChannelDefinition} from './channel.ts';
+import type {ChannelDefinition} from '../core/channel.ts';
 import {command} from './command.ts';
 import {bannerChannel, soundChannel} from './desktop/channels.ts';
 import {imessage} from './phone/imessage.ts';

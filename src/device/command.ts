@@ -3,7 +3,7 @@ import {bestEffort} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {health, reportHealth} from '../store/health.ts';
 import {run} from '../system/run.ts';
-import type {ChannelDefinition} from './channel.ts';
+import type {ChannelDefinition} from '../core/channel.ts';
 
 const HEALTH_PART = 'channel-command';
 

@@ -1,11 +1,11 @@
 import {messageOf} from '../core/errors.ts';
-import type {Place} from '../core/place.ts';
+import type {Place} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
 import {jumpMarks, markSeen} from '../store/marks.ts';
 import type {Run} from '../system/run.ts';
-import {askOnce} from './ask.ts';
+import {askOnce} from '../system/cached-run.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';
 import {localSpot, type Seat, seatOf, seatOfProcess} from './terminal/seat.ts';
 import {terminalOf} from './terminal/terminals.ts';

@@ -1,7 +1,7 @@
 import type {Look} from '../agents/agent.ts';
 import type {Board, Note} from '../core/board.ts';
 import {labelsOf} from '../core/labels.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {answers} from '../store/answers.ts';

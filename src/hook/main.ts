@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type {Hook} from '../agents/agent.ts';
 import {messageOf} from '../core/errors.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {log} from '../store/log.ts';
 import {answerProbe} from '../store/probe.ts';
 import {readSettings} from '../store/settings.ts';

@@ -1,4 +1,4 @@
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {checkWritable, editUserFile, readUserFile} from '../system/user-file.ts';
 import {backUp, originalOf, type Part} from './backups.ts';
 

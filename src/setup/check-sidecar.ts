@@ -5,7 +5,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {pings} from '../store/ping.ts';
 import {ensureSidecar, sidecarHealth, waitUntil} from '../store/sidecar.ts';
 import {isUnclaimedSidecarRunning} from '../store/sidecar-lock.ts';
-import {isSuspended} from '../system/process.ts';
+import {isSuspended} from '../system/process/process.ts';
 
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;

@@ -18,7 +18,7 @@ import {
   waitUntil,
 } from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
-import {processRef} from '../system/process.ts';
+import {processRef} from '../system/process/process.ts';
 import {holdLock, runsUnclaimed} from './unclaimed.ts';
 
 const self = processRef();

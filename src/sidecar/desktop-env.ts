@@ -1,10 +1,10 @@
 import type {Session} from '../core/session.ts';
-import {askOnce} from '../device/ask.ts';
+import {askOnce} from '../system/cached-run.ts';
 import {refreshDesktop} from '../device/desktop/follow.ts';
 import {localSpot} from '../device/terminal/seat.ts';
 import {isRemote, viewsOf} from '../device/terminal/views.ts';
 import {DESKTOP_VARIABLES, recordRecentDesktop} from '../store/sidecar-env.ts';
-import {askEnviron} from '../system/ask-environ.ts';
+import {askEnviron} from '../system/process/ask-environ.ts';
 
 /**
  * Call at a prompt. A pane keeps the variables of the login that opened it, which may have ended long ago, so this also

@@ -4,7 +4,7 @@ import {installedFile, isCopyOf, peekInstalled} from '../store/launcher.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {CLAIM, claims, runningSidecar, spawnSidecar} from '../store/sidecar.ts';
 import {build} from '../system/build.ts';
-import type {StartService} from './service.ts';
+import type {StartService} from '../core/service.ts';
 
 const loadFolder = (file: string) => peekInstalled(file)?.folder;
 

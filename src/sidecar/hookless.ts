@@ -1,6 +1,6 @@
 import {HOOKS_OFF} from '../agents/hooks-off.ts';
 import {HOUR_MS} from '../core/time.ts';
-import type {StartService} from './service.ts';
+import type {StartService} from '../core/service.ts';
 
 const STAY_MS = 72 * HOUR_MS;
 

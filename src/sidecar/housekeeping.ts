@@ -6,8 +6,8 @@ import {removeLeftovers} from '../store/leftovers.ts';
 import {statePath} from '../store/paths.ts';
 import {reserveFolder} from '../store/recovery.ts';
 import {replaceFile} from '../system/files.ts';
-import {attempt} from './faults.ts';
-import type {StartService} from './service.ts';
+import {attempt} from '../store/faults.ts';
+import type {StartService} from '../core/service.ts';
 
 const RESERVE_FILES = 16;
 const RESERVE_FILE_BYTES = 16 * 1024;

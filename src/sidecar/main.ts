@@ -1,7 +1,7 @@
 import {statePath} from '../store/paths.ts';
 import {keepFailedWrites} from '../store/unsaved.ts';
 import {becomeOwnerOf} from '../system/owner.ts';
-import {attempt, logFault} from './faults.ts';
+import {attempt, logFault} from '../store/faults.ts';
 import {runSidecar} from './run.ts';
 
 // A fault in one callback must not end the alerts of every session.

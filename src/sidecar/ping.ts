@@ -1,7 +1,7 @@
 import {watchWith} from '../store/live-reader.ts';
 import {pings} from '../store/ping.ts';
-import {attempt} from './faults.ts';
-import type {StartService} from './service.ts';
+import {attempt} from '../store/faults.ts';
+import type {StartService} from '../core/service.ts';
 
 /** Answers the pings of `doctor`. */
 export const startPings: StartService = () => {

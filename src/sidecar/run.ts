@@ -3,7 +3,7 @@ import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../feed/feed.ts';
 import {withDeadline} from '../system/deadline.ts';
 import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './claim.ts';
-import {attempt} from './faults.ts';
+import {attempt} from '../store/faults.ts';
 import {onResumeFromPause} from './pause.ts';
 import {startServices} from './services.ts';
 import {holdClaim} from './tenure.ts';

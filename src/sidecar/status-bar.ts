@@ -6,8 +6,8 @@ import {SECOND_MS} from '../core/time.ts';
 import {allSpots} from '../device/terminal/seat.ts';
 import {knownServers, socketOf, tmux} from '../device/terminal/tmux.ts';
 import {restoreSegment} from '../setup/tmux-segment.ts';
-import {followLatest} from './latest.ts';
-import type {StartService} from './service.ts';
+import {followLatest} from '../system/latest.ts';
+import type {StartService} from '../core/service.ts';
 
 const SEGMENT_OPTION = '@bellboard';
 /** How often a segment that has something to say is checked, since reloading a theme removes it. */

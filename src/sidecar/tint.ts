@@ -2,13 +2,13 @@ import type {Board} from '../core/board.ts';
 import {needsYou, type Session} from '../core/session.ts';
 import type {Settings} from '../core/settings/schema.ts';
 import {MINUTE_MS} from '../core/time.ts';
-import {askOnce} from '../device/ask.ts';
+import {askOnce} from '../system/cached-run.ts';
 import {channelsOf, type Shade} from '../device/terminal/coat.ts';
 import {localSpot, type Spot} from '../device/terminal/seat.ts';
 import {paint, restore, type Surface, surfacesOf, type Tint, tints} from '../device/terminal/tints.ts';
-import {logFault} from './faults.ts';
-import {followLatest} from './latest.ts';
-import type {StartService} from './service.ts';
+import {logFault} from '../store/faults.ts';
+import {followLatest} from '../system/latest.ts';
+import type {StartService} from '../core/service.ts';
 
 const DONE_FADES_MS = 10 * MINUTE_MS;
 /** How much of the state's colour a background takes. */

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Settings} from '../core/settings/schema.ts';
-import {processRefSchema} from '../system/process.ts';
+import {processRefSchema} from '../system/process/process.ts';
 import {CURRENT} from './presence.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';

@@ -1,6 +1,6 @@
 import {UserError} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {withSetting} from '../core/settings/edit.ts';
 import {editUserFile, readUserFile} from '../system/user-file.ts';
 import {withLock} from './lock.ts';

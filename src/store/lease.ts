@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {processRef, processRefSchema} from '../system/process.ts';
+import {processRef, processRefSchema} from '../system/process/process.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 

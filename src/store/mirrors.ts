@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {sharedSessionSchema, warningsSchema} from '../core/hosts/shared-session.ts';
-import {processRefSchema} from '../system/process.ts';
+import {processRefSchema} from '../system/process/process.ts';
 import {defineRecords} from './records.ts';
 
 const mirrorSchema = z.lazy(() =>

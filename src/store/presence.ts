@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {processRefSchema} from '../system/process.ts';
+import {processRefSchema} from '../system/process/process.ts';
 import {defineRecords} from './records.ts';
 
 /**

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {messageOf} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {remedyFor} from '../core/settings/faults.ts';
 import {cleanLine} from '../core/text.ts';
 import {readUserFile} from '../system/user-file.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {codeOf, isSystemError} from '../core/errors.ts';
 import {listFolder, unlessMissing} from '../system/files.ts';
-import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process.ts';
+import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process/process.ts';
 import {logOnce} from './log.ts';
 
 /** Turns a file into a value. `previous` is what it last gave for that file: for tails, and for torn reads. */

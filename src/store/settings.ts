@@ -3,7 +3,7 @@ import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
 import {salvageJson} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {damagedSettings, interpretSettings, type LoadedSettings} from '../core/settings/interpret.ts';
 import {type Settings, settingsSchema} from '../core/settings/schema.ts';
 import {digest} from '../core/text.ts';

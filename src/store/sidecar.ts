@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {messageOf} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {build} from '../system/build.ts';
-import {livenessOf, type ProcessRef, processRefSchema} from '../system/process.ts';
+import {livenessOf, type ProcessRef, processRefSchema} from '../system/process/process.ts';
 import {distFolder} from './bundles.ts';
 import {isCopyOf, peekInstalled} from './launcher.ts';
 import {log} from './log.ts';

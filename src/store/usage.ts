@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {WINDOWS} from '../core/usage/readings.ts';
-import {processRefSchema} from '../system/process.ts';
+import {processRefSchema} from '../system/process/process.ts';
 import {defineRecords} from './records.ts';
 
 const summarySchema = z.object({

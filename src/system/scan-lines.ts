@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {Decompress} from 'fzstd';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 
 const NEWLINE = 0x0a;
 const HEAD_BYTES = 200;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 
 const NEWLINE = 0x0a;
 const FIRST_REACH_BYTES = 32 * 1024;

@@ -1,6 +1,6 @@
 import type {Findings} from '../agents/meter.ts';
 import {codeOf, messageOf} from '../core/errors.ts';
-import {LIMITS} from '../core/limits.ts';
+import {LIMITS} from '../core/size-limits.ts';
 import {DAY_MS} from '../core/time.ts';
 import {contextOf} from '../core/usage/step.ts';
 import {log} from '../store/log.ts';

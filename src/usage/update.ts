@@ -12,7 +12,7 @@ import {statePath} from '../store/paths.ts';
 import {CURRENT} from '../store/presence.ts';
 import {scanProgress} from '../store/usage.ts';
 import {listFolder, removeFile} from '../system/files.ts';
-import {processRef} from '../system/process.ts';
+import {processRef} from '../system/process/process.ts';
 import {describeDamage} from './day-files.ts';
 import {Ledger} from './ledger.ts';
 import {estimateLimits, type Outlook, readAgentAccounts} from './outlooks.ts';

@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {readBoard} from '../../src/feed/feed.ts';
 import {sendAnswer} from '../../src/store/answers.ts';
 import {requestFiles} from '../../src/agents/claude/requests.ts';
-import {livenessOf} from '../../src/system/process.ts';
+import {livenessOf} from '../../src/system/process/process.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';

@@ -8,7 +8,7 @@ import {sessionFiles} from '../../src/agents/claude/facts.ts';
 import {forgetVanishedHomes, rememberedHomes, rememberHome} from '../../src/store/homes.ts';
 import {removeLeftovers} from '../../src/store/leftovers.ts';
 import {numberMarks} from '../../src/store/marks.ts';
-import {processRef} from '../../src/system/process.ts';
+import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {recordAlerts} from '../support/sidecar.ts';

@@ -5,7 +5,7 @@ import {requestFiles} from '../../src/agents/claude/requests.ts';
 import {mirrorFiles} from '../../src/agents/codex/records.ts';
 import {answers} from '../../src/store/answers.ts';
 import {mirrors} from '../../src/store/mirrors.ts';
-import {processRef} from '../../src/system/process.ts';
+import {processRef} from '../../src/system/process/process.ts';
 import {enterStage, THREAD} from '../agents/codex/stage.ts';
 import {aRequest} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

@@ -3,7 +3,7 @@ import {plural} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {statePath} from '../../store/paths.ts';
 import {directReader} from '../../store/reader.ts';
-import {livenessOf} from '../../system/process.ts';
+import {livenessOf} from '../../system/process/process.ts';
 import type {Check} from '../agent.ts';
 import {toHooksOffChecks} from '../hooks-off.ts';
 import {isUnattended} from './attendance.ts';

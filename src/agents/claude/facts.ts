@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {laterFact, mergeFacts} from '../../core/facts.ts';
 import {defineFacts} from '../../store/facts.ts';
-import {type ProcessRef, processRefSchema} from '../../system/process.ts';
+import {type ProcessRef, processRefSchema} from '../../system/process/process.ts';
 
 const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
   z.optional(z.object({atMs: z.number(), ...shape}));

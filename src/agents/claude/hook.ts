@@ -1,7 +1,7 @@
-import {pickTerminalEnv} from '../../core/place.ts';
+import {pickTerminalEnv} from '../../core/terminal-location.ts';
 import {rememberHome} from '../../store/homes.ts';
 import {recordDesktopEnv} from '../../store/sidecar.ts';
-import {parentOutsideShells, processRef} from '../../system/process.ts';
+import {parentOutsideShells, processRef} from '../../system/process/process.ts';
 import type {Hook} from '../agent.ts';
 import {keyOf, sessionFiles} from './facts.ts';
 import {isUnattended} from './attendance.ts';

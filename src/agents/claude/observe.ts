@@ -1,9 +1,9 @@
-import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../core/place.ts';
+import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../core/terminal-location.ts';
 import type {Observation, SessionEvent} from '../../core/session.ts';
 import {BLANK_OBSERVATION} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
-import {terminalEnvOf} from '../../system/environ.ts';
-import type {ProcessRef} from '../../system/process.ts';
+import {terminalEnvOf} from '../../system/process/environ.ts';
+import type {ProcessRef} from '../../system/process/process.ts';
 import type {Look} from '../agent.ts';
 import {gatherEvidence, type Traces} from './evidence.ts';
 import type {Facts} from './facts.ts';

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {LIMITS} from '../../core/limits.ts';
+import {LIMITS} from '../../core/size-limits.ts';
 import {inspectFile} from '../../system/inspect-file.ts';
 import {type ToolInput, writesFile} from './tools.ts';
 

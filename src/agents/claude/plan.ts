@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
-import {LIMITS} from '../../core/limits.ts';
+import {LIMITS} from '../../core/size-limits.ts';
 import type {RequestContext} from '../../core/request.ts';
 import type {Reader} from '../../store/reader.ts';
 import {inspectFile} from '../../system/inspect-file.ts';

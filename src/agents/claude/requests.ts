@@ -3,7 +3,7 @@ import {isAhead} from '../../core/facts.ts';
 import {requestSchema} from '../../core/request.ts';
 import type {Reader} from '../../store/reader.ts';
 import {defineRecords} from '../../store/records.ts';
-import {processRefSchema} from '../../system/process.ts';
+import {processRefSchema} from '../../system/process/process.ts';
 import type {Transcript} from './transcript.ts';
 import {type Evidence, latest, PAIRING_MS} from './turn.ts';
 

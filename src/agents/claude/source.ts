@@ -1,10 +1,10 @@
 import type {Note} from '../../core/board.ts';
-import {LIMITS} from '../../core/limits.ts';
+import {LIMITS} from '../../core/size-limits.ts';
 import {HOUR_MS} from '../../core/time.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
 import type {Reader} from '../../store/reader.ts';
-import {bootedAtMs} from '../../system/process-age.ts';
-import type {ProcessRef} from '../../system/process.ts';
+import {bootedAtMs} from '../../system/process/age.ts';
+import type {ProcessRef} from '../../system/process/process.ts';
 import {readUserFile} from '../../system/user-file.ts';
 import type {Sighting, Source} from '../agent.ts';
 import {toHooksOffNotes} from '../hooks-off.ts';

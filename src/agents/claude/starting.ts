@@ -1,8 +1,8 @@
 import path from 'node:path';
-import {TERMINAL_VARIABLES} from '../../core/place.ts';
+import {TERMINAL_VARIABLES} from '../../core/terminal-location.ts';
 import type {Observation} from '../../core/session.ts';
-import {describeTerminalProcess, type TerminalProcess} from '../../system/process-info.ts';
-import type {ProcessRef} from '../../system/process.ts';
+import {describeTerminalProcess, type TerminalProcess} from '../../system/process/info.ts';
+import type {ProcessRef} from '../../system/process/process.ts';
 import type {Look} from '../agent.ts';
 import {isOverdue, runsSubcommand, startingRow} from '../starting.ts';
 import {keyOf} from './facts.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
-import {LIMITS} from '../../core/limits.ts';
+import {LIMITS} from '../../core/size-limits.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readUserFile} from '../../system/user-file.ts';
 import {type Evidence, HOOK_DELAY_MS, latest, turnOf} from './turn.ts';

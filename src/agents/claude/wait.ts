@@ -7,7 +7,7 @@ import type {Reader} from '../../store/reader.ts';
 import {readSettings} from '../../store/settings.ts';
 import {runningSidecar} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
-import type {ProcessRef} from '../../system/process.ts';
+import type {ProcessRef} from '../../system/process/process.ts';
 import {gatherEvidence} from './evidence.ts';
 import {sessionFiles} from './facts.ts';
 import {readEditedPlan} from './plan.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {listFolder} from '../../system/files.ts';
-import {runPs} from '../../system/process-age.ts';
+import {runPs} from '../../system/process/age.ts';
 import type {Look} from '../agent.ts';
 import {argumentsOf} from './host.ts';
 import {type Chore, tolerate} from './passes.ts';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import {pickTerminalEnv} from '../../core/place.ts';
+import {pickTerminalEnv} from '../../core/terminal-location.ts';
 import {cleanLine} from '../../core/text.ts';
 import {rememberHome} from '../../store/homes.ts';
 import {withLock} from '../../store/lock.ts';
 import {recordDesktopEnv} from '../../store/sidecar.ts';
-import {parentOutsideShells} from '../../system/process.ts';
+import {parentOutsideShells} from '../../system/process/process.ts';
 import type {Hook, HookCall} from '../agent.ts';
 import {withContext} from './describe.ts';
 import {homeOf} from './homes.ts';

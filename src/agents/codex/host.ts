@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {processRef} from '../../system/process.ts';
+import {processRef} from '../../system/process/process.ts';
 import type {Host} from './records.ts';
 
 const TAKES_VALUE =

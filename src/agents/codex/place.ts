@@ -1,5 +1,5 @@
 import path from 'node:path';
-import {type Place, placeOf} from '../../core/place.ts';
+import {type Place, placeOf} from '../../core/terminal-location.ts';
 import type {Observation} from '../../core/session.ts';
 import type {Reader} from '../../store/reader.ts';
 import type {Look} from '../agent.ts';

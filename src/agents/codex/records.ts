@@ -3,7 +3,7 @@ import {mergeFacts} from '../../core/facts.ts';
 import {requestSchema} from '../../core/request.ts';
 import {defineFacts} from '../../store/facts.ts';
 import {defineRecords} from '../../store/records.ts';
-import {processRefSchema} from '../../system/process.ts';
+import {processRefSchema} from '../../system/process/process.ts';
 
 // Every schema of this agent is lazy, so that a machine without Codex does not pay for building it.
 

@@ -1,7 +1,7 @@
 import type {Note} from '../../core/board.ts';
 import type {Observation} from '../../core/session.ts';
 import {rememberedHomes, rememberHome} from '../../store/homes.ts';
-import type {ProcessRef} from '../../system/process.ts';
+import type {ProcessRef} from '../../system/process/process.ts';
 import type {Look, Source} from '../agent.ts';
 import {toHooksOffNotes} from '../hooks-off.ts';
 import {codexHomes, homeOf} from './homes.ts';

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import {TERMINAL_VARIABLES} from '../../core/place.ts';
+import {TERMINAL_VARIABLES} from '../../core/terminal-location.ts';
 import type {Observation} from '../../core/session.ts';
 import {
   describeTerminalProcess,
   findPids,
   listOpenFiles,
   type TerminalProcess,
-} from '../../system/process-info.ts';
-import {livenessOf, type ProcessRef} from '../../system/process.ts';
+} from '../../system/process/info.ts';
+import {livenessOf, type ProcessRef} from '../../system/process/process.ts';
 import type {Look} from '../agent.ts';
 import {isOverdue, runsSubcommand, startingRow, startingRowId} from '../starting.ts';
 

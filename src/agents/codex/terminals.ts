@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import type {TerminalEnv} from '../../core/place.ts';
-import {terminalEnvOf} from '../../system/environ.ts';
+import type {TerminalEnv} from '../../core/terminal-location.ts';
+import {terminalEnvOf} from '../../system/process/environ.ts';
 import {listFolder} from '../../system/files.ts';
-import {processRef, type ProcessRef} from '../../system/process.ts';
+import {processRef, type ProcessRef} from '../../system/process/process.ts';
 import {argumentsOf, modeOf} from './host.ts';
 
 /** A Codex process that sits in a terminal. */

@@ -1,5 +1,5 @@
 import {isAhead} from '../../core/facts.ts';
-import {bootedAtMs} from '../../system/process-age.ts';
+import {bootedAtMs} from '../../system/process/age.ts';
 import type {Look} from '../agent.ts';
 import {codexHomes} from './homes.ts';
 import {holderOf, listLocks, type Lock} from './locks.ts';

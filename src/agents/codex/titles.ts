@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
-import {LIMITS} from '../../core/limits.ts';
+import {LIMITS} from '../../core/size-limits.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../system/tail.ts';

@@ -1,6 +1,6 @@
 import {UserError} from '../../core/errors.ts';
 import {findSession} from '../../core/find-session.ts';
-import type {Place} from '../../core/place.ts';
+import type {Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {seatOf} from '../../device/terminal/seat.ts';
@@ -9,7 +9,7 @@ import {paneOf} from '../../device/terminal/tmux.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {markSeen} from '../../store/marks.ts';
 import {run as runProgram} from '../../system/run.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {
   const session = findSession(readBoard().sessions, args.join(' '));

@@ -1,5 +1,5 @@
 import {awayMarks, CURRENT} from '../../store/presence.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {
   awayMarks.write(CURRENT, {atMs: Date.now()});

@@ -8,7 +8,7 @@ import {readBeaconStatus} from '../../store/beacon.ts';
 import {writeSetting} from '../../store/edit-settings.ts';
 import {readSettings} from '../../store/settings.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
-import {oneOf} from '../subcommands.ts';
+import {oneOf} from '../../core/subcommands.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
 

@@ -1,5 +1,5 @@
 import {UserError} from '../../core/errors.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 import {COMPLETIONS} from '../wiring/completions.ts';
 
 export const run: RunCommand = ({args}) => {

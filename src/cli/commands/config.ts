@@ -10,9 +10,9 @@ import {readSettingsData, writeSetting} from '../../store/edit-settings.ts';
 import {readSettings, settingsFile} from '../../store/settings.ts';
 import {gap, span} from '../../tui/text/line.ts';
 import {removeStaleText} from '../cleanup.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 import {applyAll, previewAll} from '../wiring/changes.ts';
-import {announce, print, say} from '../wiring/dialogue.ts';
+import {announce, print, say} from '../../system/prompts.ts';
 
 const ACTIONS: Record<string, {takes: string[]; act(...args: string[]): void}> = {
   get: {takes: ['KEY'], act: get},

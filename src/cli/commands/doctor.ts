@@ -3,8 +3,8 @@ import {checkHosts} from '../../feed/hosts.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';
 import {readSettings} from '../../store/settings.ts';
-import type {RunCommand} from '../spec.ts';
-import {printChecks} from '../wiring/dialogue.ts';
+import type {RunCommand} from '../../core/command.ts';
+import {printChecks} from '../../system/prompts.ts';
 
 const JSON_FIELDS = ['version', 'ok', 'checks', 'name', 'level', 'text', 'repair'];
 

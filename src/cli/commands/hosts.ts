@@ -8,7 +8,7 @@ import {writeSetting} from '../../store/edit-settings.ts';
 import {mirrors} from '../../store/mirrors.ts';
 import {readSettings} from '../../store/settings.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 /** They choose where a command connects to, or as whom, and the sidecar does not have them. */
 const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];

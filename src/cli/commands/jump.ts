@@ -4,7 +4,7 @@ import {needsYou, type Session} from '../../core/session.ts';
 import {jumpTo} from '../../device/jump.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {readBoard} from '../../feed/feed.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {
   const {sessions} = readBoard();

@@ -1,7 +1,7 @@
 import {formatMoment} from '../../core/moment.ts';
 import {cleanLine} from '../../core/text.ts';
 import {readLog} from '../../store/log.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 const RECENT = 50;
 

@@ -3,7 +3,7 @@ import {findSession} from '../../core/find-session.ts';
 import {formatMoment} from '../../core/moment.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {EVERYTHING, muteMarks} from '../../store/marks.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({args, flags}) => {
   const nowMs = Date.now();

@@ -5,8 +5,8 @@ import {health} from '../../store/health.ts';
 import {readSettings} from '../../store/settings.ts';
 import {pair} from '../phone/pair.ts';
 import {test} from '../phone/test.ts';
-import type {Invocation} from '../spec.ts';
-import {oneOf} from '../subcommands.ts';
+import type {Invocation} from '../../core/command.ts';
+import {oneOf} from '../../core/subcommands.ts';
 
 async function off({rotate}: Invocation['flags']): Promise<void> {
   const {imessage} = readSettings().settings.phone;

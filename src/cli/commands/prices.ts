@@ -5,7 +5,7 @@ import {paint} from '../../tui/text/line.ts';
 import {paletteOf} from '../../tui/theme.ts';
 import {priceLines} from '../../tui/usage/price-lines.ts';
 import {readPrices, updatePrices} from '../../usage/prices.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {
   const {settings, problems} = readSettings();

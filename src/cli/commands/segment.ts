@@ -1,8 +1,8 @@
 import {UserError} from '../../core/errors.ts';
 import {formatSegment, SEGMENT_FORMATS} from '../../core/segment.ts';
 import {currentBriefs} from '../../feed/briefs.ts';
-import {printLine} from '../print.ts';
-import type {RunCommand} from '../spec.ts';
+import {printLine} from '../../system/print.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags: {format: name = 'plain', all}}) => {
   const format = SEGMENT_FORMATS.find((known) => known === name);

@@ -14,9 +14,9 @@ import {rememberHome} from '../../store/homes.ts';
 import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../store/settings.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '../wiring/changes.ts';
-import {announce, isInteractive, print, printChecks, say} from '../wiring/dialogue.ts';
+import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
 import {chooseStatusLine, chooseTint, chooseTmux} from '../wiring/offers.ts';
 
 export {refreshCopy} from '../../setup/copy.ts';

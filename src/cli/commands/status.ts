@@ -1,7 +1,7 @@
 import {statusOf} from '../../core/status.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {plainTable} from '../../tui/plain.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {
   const board = readBoard();

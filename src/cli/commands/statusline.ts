@@ -9,8 +9,8 @@ import {currentBriefs} from '../../feed/briefs.ts';
 import {log} from '../../store/log.ts';
 import {readSettings} from '../../store/settings.ts';
 import {widthOf} from '../../tui/text/cells.ts';
-import {printLine} from '../print.ts';
-import type {RunCommand} from '../spec.ts';
+import {printLine} from '../../system/print.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 const SEPARATOR = ' · ';
 const DEFAULT_COLUMNS = 80;

@@ -1,7 +1,7 @@
 import {serveStream} from '../../feed/stream/serve.ts';
 import {ensureSidecar} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async () => {
   ensureSidecar();

@@ -4,7 +4,7 @@ import {type Conditions, type Route, routeOf, whyMuted, whyQuiet} from '../../co
 import {SAMPLE_KINDS, sampleCause} from '../../core/alerts/samples.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
-import {pickTerminalEnv, placeOf} from '../../core/place.ts';
+import {pickTerminalEnv, placeOf} from '../../core/terminal-location.ts';
 import {cleanLine} from '../../core/text.ts';
 import {CHANNELS, describeChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
@@ -12,7 +12,7 @@ import {readBoard} from '../../feed/feed.ts';
 import {health} from '../../store/health.ts';
 import {alertsClaimed} from '../../store/lease.ts';
 import {log} from '../../store/log.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args, flags}) => {
   const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({kind, cause: causeOf(kind)}));

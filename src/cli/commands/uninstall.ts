@@ -11,9 +11,9 @@ import {stopSidecar} from '../../store/sidecar.ts';
 import {stopUnclaimedSidecar} from '../../store/sidecar-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 import {applyAll, confirmPlan, previewAll, printStep} from '../wiring/changes.ts';
-import {announce, print, say} from '../wiring/dialogue.ts';
+import {announce, print, say} from '../../system/prompts.ts';
 
 export const run: RunCommand = async ({flags}) => {
   const previews = previewAll(findRemovals());

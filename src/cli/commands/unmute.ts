@@ -1,7 +1,7 @@
 import {findSession} from '../../core/find-session.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {muteMarks} from '../../store/marks.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {
   if (typeof flags.session !== 'string') {

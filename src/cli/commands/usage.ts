@@ -11,7 +11,7 @@ import {paletteOf} from '../../tui/theme.ts';
 import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/chores.ts';
 import {updateUsage, type Usage} from '../../usage/update.ts';
-import type {RunCommand} from '../spec.ts';
+import type {RunCommand} from '../../core/command.ts';
 
 const WIDTH_IN_A_PIPE = 100;
 

@@ -1,6 +1,6 @@
 import {createInterface} from 'node:readline';
 import {UserError} from '../../core/errors.ts';
-import type {Invocation} from '../spec.ts';
+import type {Invocation} from '../../core/command.ts';
 
 /** One line of standard input. In a terminal it is asked for, and what is typed is not shown. */
 async function readSecret(question: string): Promise<string> {

@@ -10,7 +10,7 @@ import {rememberPush} from '../../device/phone/pushes.ts';
 import {randomName} from '../../device/phone/random.ts';
 import {health} from '../../store/health.ts';
 import {readSettings} from '../../store/settings.ts';
-import type {Invocation} from '../spec.ts';
+import type {Invocation} from '../../core/command.ts';
 
 const TITLE = 'bellboard test';
 const TAP_WAIT_MS = 2 * MINUTE_MS;

@@ -1,4 +1,4 @@
-import type {CommandSpec} from '../spec.ts';
+import type {CommandSpec} from '../../core/command.ts';
 
 const session = {value: 'SESSION', help: 'Only this session: its number or label.'};
 

@@ -1,5 +1,5 @@
 import {SEGMENT_FORMATS} from '../../core/segment.ts';
-import type {CommandSpec} from '../spec.ts';
+import type {CommandSpec} from '../../core/command.ts';
 
 export const boardCommands: CommandSpec[] = [
   {name: 'board', summary: 'The full-screen board; a plain table when the output is no terminal.'},

@@ -1,6 +1,6 @@
 import {listSettings} from '../../core/settings/catalog.ts';
 import {shellQuote} from '../../core/text.ts';
-import type {CommandSpec, FlagSpec} from '../spec.ts';
+import type {CommandSpec, FlagSpec} from '../../core/command.ts';
 import {COMMANDS} from '../specs.ts';
 
 const COMMON_FLAGS: Record<string, FlagSpec> = {

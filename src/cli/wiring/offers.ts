@@ -12,7 +12,7 @@ import {
   type TmuxChoices,
   whyNoTmux,
 } from '../../setup/tmux.ts';
-import {confirm, print, say} from './dialogue.ts';
+import {confirm, print, say} from '../../system/prompts.ts';
 
 /** How an extra is decided. */
 export interface Mode {

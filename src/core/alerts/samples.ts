@@ -1,4 +1,4 @@
-import type {Place} from '../place.ts';
+import type {Place} from '../terminal-location.ts';
 import {BLANK_OBSERVATION, type Session, type SessionEvent} from '../session.ts';
 import {MINUTE_MS} from '../time.ts';
 import {type Cause, listCauses} from './causes.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../json.ts';
-import {LIMITS} from '../limits.ts';
+import {LIMITS} from '../size-limits.ts';
 import {answerSchema} from '../request.ts';
 import {SECOND_MS} from '../time.ts';
 import {sharedSessionSchema, time, token, warningsSchema} from './shared-session.ts';

@@ -1,7 +1,7 @@
 import {messageOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {BeaconStatus} from '../../store/beacon.ts';
-import {paced} from '../../system/paced.ts';
+import {paced} from '../../system/throttle.ts';
 import {connect, type Connection} from './connection.ts';
 import {findPorts, plugOf} from './ports.ts';
 

@@ -4,7 +4,7 @@ import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {log} from '../../store/log.ts';
-import type {Channel} from '../channel.ts';
+import type {Channel} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
 import {isRemote, type View} from '../terminal/views.ts';

@@ -2,7 +2,7 @@ import type {Probed} from '../../core/alerts/whereabouts.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Run} from '../../system/run.ts';
-import {askOnce} from '../ask.ts';
+import {askOnce} from '../../system/cached-run.ts';
 import {rememberWindow} from '../terminal/learned.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
 import {boardSpots, localSpot, type Spot} from '../terminal/seat.ts';

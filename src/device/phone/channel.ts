@@ -2,7 +2,7 @@ import type {Alert} from '../../core/alert.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings/schema.ts';
 import {health} from '../../store/health.ts';
-import type {Channel, ChannelContext, ChannelDefinition} from '../channel.ts';
+import type {Channel, ChannelContext, ChannelDefinition} from '../../core/channel.ts';
 import {phoneAbilities} from './abilities.ts';
 import {type Account, accountOf} from './account.ts';
 import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';

@@ -1,7 +1,7 @@
 import {bestEffort, messageOf, UserError} from '../../core/errors.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {run} from '../../system/run.ts';
-import type {ChannelDefinition} from '../channel.ts';
+import type {ChannelDefinition} from '../../core/channel.ts';
 import {phoneAbilities} from './abilities.ts';
 import {composePush} from './compose.ts';
 

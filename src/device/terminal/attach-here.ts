@@ -1,5 +1,5 @@
 import {spawnSync} from 'node:child_process';
-import type {Place} from '../../core/place.ts';
+import type {Place} from '../../core/terminal-location.ts';
 
 /** Gives this process's terminal to a place's attach command until that ends, and returns its exit code. */
 export function attachHere({command: [program = '', ...args], env}: NonNullable<Place['attach']>): number {

@@ -1,6 +1,6 @@
 import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
-import {askOnce} from '../ask.ts';
+import {askOnce} from '../../system/cached-run.ts';
 import {alertLine} from './notifications.ts';
 import {allSpots, localSpot} from './seat.ts';
 import {terminalOf} from './terminals.ts';

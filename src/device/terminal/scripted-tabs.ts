@@ -1,5 +1,5 @@
 import {type Run, run, type RunResult} from '../../system/run.ts';
-import {appleScript} from '../ask.ts';
+import {appleScript} from '../../system/cached-run.ts';
 import type {Seat} from './seat.ts';
 import type {Tabs} from './terminal.ts';
 

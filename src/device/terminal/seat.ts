@@ -1,12 +1,12 @@
-import {pickTerminalEnv, type Place} from '../../core/place.ts';
+import {pickTerminalEnv, type Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {boards} from '../../store/presence.ts';
 import {directReader} from '../../store/reader.ts';
-import {askTerminalEnv} from '../../system/ask-environ.ts';
+import {askTerminalEnv} from '../../system/process/ask-environ.ts';
 import {readText} from '../../system/files.ts';
-import {isSuspended, livenessOf, processRef, readStat} from '../../system/process.ts';
+import {isSuspended, livenessOf, processRef, readStat} from '../../system/process/process.ts';
 import type {Run} from '../../system/run.ts';
-import {oncePerLook} from '../ask.ts';
+import {oncePerLook} from '../../system/cached-run.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
 export interface Seat extends Spot {

@@ -1,5 +1,5 @@
 import type {Alert} from '../../core/alert.ts';
-import type {TerminalEnv} from '../../core/place.ts';
+import type {TerminalEnv} from '../../core/terminal-location.ts';
 import type {Run} from '../../system/run.ts';
 import type {Coat} from './coat.ts';
 import type {Seat} from './seat.ts';

@@ -1,4 +1,4 @@
-import {outputOf} from '../ask.ts';
+import {outputOf} from '../../system/cached-run.ts';
 import type {Coat, Shade} from './coat.ts';
 import {type Pane, tmux, tmuxArguments} from './tmux.ts';
 

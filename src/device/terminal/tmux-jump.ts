@@ -1,8 +1,8 @@
-import {pickTerminalEnv, type Place} from '../../core/place.ts';
+import {pickTerminalEnv, type Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {shellQuote} from '../../core/text.ts';
 import type {Run} from '../../system/run.ts';
-import {outputOf} from '../ask.ts';
+import {outputOf} from '../../system/cached-run.ts';
 import {seatOf} from './seat.ts';
 import {
   ATTACH_OPTION,

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import {type TerminalEnv, tmuxPaneOf} from '../../core/place.ts';
+import {type TerminalEnv, tmuxPaneOf} from '../../core/terminal-location.ts';
 import {defineRecords} from '../../store/records.ts';
 import {type Run, run, type RunResult} from '../../system/run.ts';
-import {oncePerLook} from '../ask.ts';
+import {oncePerLook} from '../../system/cached-run.ts';
 import type {Seat} from './seat.ts';
 import {terminalOf} from './terminals.ts';
 

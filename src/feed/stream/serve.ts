@@ -19,7 +19,7 @@ import type {SharedBoard} from '../../core/hosts/shared-session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {releaseLease, renewLease} from '../../store/lease.ts';
-import {paced} from '../../system/paced.ts';
+import {paced} from '../../system/throttle.ts';
 import {watchBoard} from '../feed.ts';
 import {takeAnswer, takeMark} from './obey.ts';
 import {shareBoard} from './share.ts';

@@ -13,11 +13,11 @@ import {type AlertState, EMPTY_STATE} from '../../core/alerts/state.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Channel, ChannelDefinition} from '../../device/channel.ts';
+import type {Channel, ChannelDefinition} from '../../core/channel.ts';
 import {describeChannels} from '../../device/channels.ts';
 import type {log} from '../../store/log.ts';
 import {refreshTimeZone} from '../../store/time-zone.ts';
-import {attempt} from '../faults.ts';
+import {attempt} from '../../store/faults.ts';
 import {Prober} from './prober.ts';
 import {DeliveryQueue} from './queue.ts';
 

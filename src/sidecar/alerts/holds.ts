@@ -3,7 +3,7 @@ import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import type {Session} from '../../core/session.ts';
 import {jumpMarks} from '../../store/marks.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
-import {attempt} from '../faults.ts';
+import {attempt} from '../../store/faults.ts';
 
 /** A hook lets go this long after the last renewal. */
 const LEASE_MS = 1000;

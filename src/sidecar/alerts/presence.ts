@@ -6,10 +6,10 @@ import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {learnWindow} from '../../device/desktop/presence.ts';
 import {markSeen} from '../../store/marks.ts';
 import {CURRENT, presenceReports} from '../../store/presence.ts';
-import {processRef} from '../../system/process.ts';
+import {processRef} from '../../system/process/process.ts';
 import {followClient} from '../desktop-env.ts';
-import {logFault} from '../faults.ts';
-import type {StartService} from '../service.ts';
+import {logFault} from '../../store/faults.ts';
+import type {StartService} from '../../core/service.ts';
 
 /** Any later, and the window in front may no longer be the one that the prompt was typed in. */
 const FRESH_PROMPT_MS = 3 * SECOND_MS;

@@ -2,7 +2,7 @@ import type {Alert} from '../../core/alert.ts';
 import type {Result} from '../../core/alerts/events.ts';
 import {messageOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Channel} from '../../device/channel.ts';
+import type {Channel} from '../../core/channel.ts';
 import {withDeadline} from '../../system/deadline.ts';
 
 /** Longer than any channel's own timeout, so that a slow delivery is not repeated while it still runs. */

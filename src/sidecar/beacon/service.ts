@@ -4,9 +4,9 @@ import {snapshotLine} from '../../device/beacon/snapshot.ts';
 import {beaconReports, type BeaconStatus} from '../../store/beacon.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {CURRENT} from '../../store/presence.ts';
-import {processRef} from '../../system/process.ts';
-import {attempt} from '../faults.ts';
-import type {StartService} from '../service.ts';
+import {processRef} from '../../system/process/process.ts';
+import {attempt} from '../../store/faults.ts';
+import type {StartService} from '../../core/service.ts';
 
 /** Keeps the USB beacon drawn while the settings ask for it. */
 export const startBeacon: StartService = () => {

@@ -4,7 +4,7 @@ import {watchWith} from '../../store/live-reader.ts';
 import {muteMarks, seenMarks} from '../../store/marks.ts';
 import {mirrors} from '../../store/mirrors.ts';
 import type {Reader} from '../../store/reader.ts';
-import type {StartService} from '../service.ts';
+import type {StartService} from '../../core/service.ts';
 import {Link} from './link.ts';
 
 /** Holds one link for each host in the settings. */

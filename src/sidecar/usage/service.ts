@@ -2,7 +2,7 @@ import {type Memory, memorySchema, usageNotices} from '../../core/usage/alerts.t
 import {CURRENT} from '../../store/presence.ts';
 import {defineRecords} from '../../store/records.ts';
 import {createScanTrigger} from '../../usage/trigger.ts';
-import type {StartService} from '../service.ts';
+import type {StartService} from '../../core/service.ts';
 
 const memories = defineRecords('usage/alerted', memorySchema);
 

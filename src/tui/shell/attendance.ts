@@ -1,9 +1,9 @@
 import type {Board} from '../../core/board.ts';
-import {pickTerminalEnv} from '../../core/place.ts';
+import {pickTerminalEnv} from '../../core/terminal-location.ts';
 import {boards} from '../../store/presence.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
-import {livenessOf, processRef} from '../../system/process.ts';
+import {livenessOf, processRef} from '../../system/process/process.ts';
 import {createScanTrigger} from '../../usage/trigger.ts';
 
 /** What an open board tells the rest of bellboard. */

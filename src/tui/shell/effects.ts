@@ -1,6 +1,6 @@
 import path from 'node:path';
 import {nameOf} from '../../core/alerts/wording.ts';
-import type {Place} from '../../core/place.ts';
+import type {Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';

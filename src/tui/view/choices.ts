@@ -1,4 +1,4 @@
-import type {Place} from '../../core/place.ts';
+import type {Place} from '../../core/terminal-location.ts';
 import type {Question, Request} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';

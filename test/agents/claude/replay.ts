@@ -6,7 +6,7 @@ import {source} from '../../../src/agents/claude/source.ts';
 import {wiring} from '../../../src/agents/claude/wiring.ts';
 import {settingsSchema} from '../../../src/core/settings/schema.ts';
 import {directReader} from '../../../src/store/reader.ts';
-import {processRef} from '../../../src/system/process.ts';
+import {processRef} from '../../../src/system/process/process.ts';
 
 export const RECORDINGS = path.join(import.meta.dirname, '../../fixtures/claude');
 

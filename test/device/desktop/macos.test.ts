@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {describe, expect, test, vi} from 'vitest';
-import {askOnce} from '../../../src/device/ask.ts';
+import {askOnce} from '../../../src/system/cached-run.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
 import {checkBanners, missingTools} from '../../../src/device/desktop/checkup.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {onTestFinished, vi} from 'vitest';
-import {placeOf} from '../../../src/core/place.ts';
+import {placeOf} from '../../../src/core/terminal-location.ts';
 import {shellQuote} from '../../../src/core/text.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {aSession} from '../../support/builders.ts';

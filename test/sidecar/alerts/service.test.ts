@@ -2,7 +2,7 @@ import {describe, expect, test} from 'vitest';
 import {releaseLease, renewLease} from '../../../src/store/lease.ts';
 import {health} from '../../../src/store/health.ts';
 import {boards, CURRENT, holds, presenceReports} from '../../../src/store/presence.ts';
-import {processRef} from '../../../src/system/process.ts';
+import {processRef} from '../../../src/system/process/process.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {recordAlerts, sidecarOf} from '../../support/sidecar.ts';

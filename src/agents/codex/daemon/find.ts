@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {processRef, type ProcessRef} from '../../../system/process.ts';
+import {processRef, type ProcessRef} from '../../../system/process/process.ts';
 import type {Look} from '../../agent.ts';
 import {holderOf, listLocks} from '../locks.ts';
 import {factFiles} from '../records.ts';

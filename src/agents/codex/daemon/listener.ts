@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import {askTerminalEnv} from '../../../system/ask-environ.ts';
+import {askTerminalEnv} from '../../../system/process/ask-environ.ts';
 import {listFolder} from '../../../system/files.ts';
-import {processRef} from '../../../system/process.ts';
+import {processRef} from '../../../system/process/process.ts';
 import {type Run, run} from '../../../system/run.ts';
 import type {Mirror} from '../records.ts';
 import {listTerminals} from '../terminals.ts';

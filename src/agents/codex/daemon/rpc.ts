@@ -2,7 +2,7 @@ import {once} from 'node:events';
 import net from 'node:net';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {LIMITS} from '../../../core/limits.ts';
+import {LIMITS} from '../../../core/size-limits.ts';
 import {build} from '../../../system/build.ts';
 
 const TIMEOUT_MS = 10_000;

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import type {Answer, Request} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {livenessOf} from '../../../system/process.ts';
+import {livenessOf} from '../../../system/process/process.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {withContext} from '../describe.ts';
 import {askFiles, type Mirror, mirrorFiles} from '../records.ts';

@@ -3,7 +3,7 @@ import {messageOf} from '../../../core/errors.ts';
 import {cleanLine} from '../../../core/text.ts';
 import type {DesktopEnv} from '../../../store/sidecar-env.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../ask.ts';
+import {outputOf} from '../../../system/cached-run.ts';
 import type {BannerBackend, NotificationHandle} from '../backend.ts';
 import {type Bus, BusGone, type BusMessage, BusRefusal, findBusAddress, openBus, queryBus} from '../bus.ts';
 

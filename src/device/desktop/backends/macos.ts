@@ -1,7 +1,7 @@
 import {shellQuote} from '../../../core/text.ts';
 import {ownCommand} from '../../../store/launcher.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../ask.ts';
+import {outputOf} from '../../../system/cached-run.ts';
 import type {BannerBackend} from '../backend.ts';
 
 /** The first banner waits until the user has answered macOS's question about notifications. */

@@ -1,6 +1,6 @@
 import type {Level} from '../../../core/alert.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../ask.ts';
+import {outputOf} from '../../../system/cached-run.ts';
 import {powershell} from '../powershell.ts';
 import type {Backend} from '../backend.ts';
 

@@ -1,6 +1,6 @@
 import {digest} from '../../../core/text.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../ask.ts';
+import {outputOf} from '../../../system/cached-run.ts';
 import {powershell} from '../powershell.ts';
 import type {BannerBackend} from '../backend.ts';
 

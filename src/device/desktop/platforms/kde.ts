@@ -1,5 +1,5 @@
 import {run} from '../../../system/run.ts';
-import {numberIn} from '../../ask.ts';
+import {numberIn} from '../../../system/cached-run.ts';
 import type {Desktop} from '../desktop.ts';
 import {hostWindows, isHostWindow, isWaylandDesktop, linesOf} from '../linux.ts';
 import {wayland} from './wayland.ts';

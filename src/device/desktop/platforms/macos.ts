@@ -1,5 +1,5 @@
 import {type Run, run} from '../../../system/run.ts';
-import {numberIn} from '../../ask.ts';
+import {numberIn} from '../../../system/cached-run.ts';
 import {hostPids, isHostedBy} from '../../terminal/seat.ts';
 import type {Desktop, Window} from '../desktop.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';

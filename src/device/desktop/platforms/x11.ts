@@ -1,5 +1,5 @@
 import {run} from '../../../system/run.ts';
-import {numberIn} from '../../ask.ts';
+import {numberIn} from '../../../system/cached-run.ts';
 import type {Seat} from '../../terminal/seat.ts';
 import type {Desktop, Window} from '../desktop.ts';
 import {hostWindows, isHostWindow, linesOf, linuxDesktop, packaged} from '../linux.ts';

@@ -1,5 +1,5 @@
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../ask.ts';
+import {outputOf} from '../../../system/cached-run.ts';
 import {channelsOf, type Coat} from '../coat.ts';
 import {scriptedTabs, tellApplication} from '../scripted-tabs.ts';
 import type {Terminal} from '../terminal.ts';

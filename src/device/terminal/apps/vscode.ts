@@ -1,4 +1,4 @@
-import type {TerminalEnv} from '../../../core/place.ts';
+import type {TerminalEnv} from '../../../core/terminal-location.ts';
 import {run} from '../../../system/run.ts';
 import {backgroundCoats} from '../coat.ts';
 import type {Terminal} from '../terminal.ts';

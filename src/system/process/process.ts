@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {codeOf} from '../core/errors.ts';
-import {isSuspendedByPs, startedAfter} from './process-age.ts';
+import {codeOf} from '../../core/errors.ts';
+import {isSuspendedByPs, startedAfter} from './age.ts';
 
 /** A pid alone is reused; with its start and its pid namespace it names one process for good. */
 export const processRefSchema = z.lazy(() =>

@@ -1,7 +1,7 @@
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {parseProcessList} from '../../src/system/process-age.ts';
-import {useSandbox} from '../support/scratch.ts';
-import {waitFor} from '../support/wait.ts';
+import {parseProcessList} from '../../../src/system/process/age.ts';
+import {useSandbox} from '../../support/scratch.ts';
+import {waitFor} from '../../support/wait.ts';
 
 /** The module as it behaves on that platform. As `darwin`, it runs this machine's `ps`, which takes the same options. */
 async function loadAs(platform) {
@@ -12,7 +12,7 @@ async function loadAs(platform) {
     vi.useRealTimers();
   });
   vi.resetModules();
-  return import('../../src/system/process.ts');
+  return import('../../../src/system/process/process.ts');
 }
 
 const PLATFORMS = {linux: ['linux', 'darwin'], darwin: ['darwin']}[process.platform as string] ?? [];

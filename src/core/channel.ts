@@ -1,6 +1,6 @@
-import type {Alert, ChannelAbilities} from '../core/alert.ts';
-import type {Board} from '../core/board.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Alert, ChannelAbilities} from './alert.ts';
+import type {Board} from './board.ts';
+import type {Settings} from './settings/schema.ts';
 
 /** A way to reach the person. */
 export interface Channel {

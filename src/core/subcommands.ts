@@ -1,5 +1,5 @@
-import {UserError} from '../core/errors.ts';
-import type {Invocation, RunCommand} from './spec.ts';
+import {UserError} from './errors.ts';
+import type {Invocation, RunCommand} from './command.ts';
 
 interface Subcommand {
   /** The flags that it takes. */

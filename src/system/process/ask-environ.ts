@@ -1,6 +1,6 @@
-import {pickTerminalEnv, TERMINAL_VARIABLES, type TerminalEnv} from '../core/place.ts';
+import {pickTerminalEnv, TERMINAL_VARIABLES, type TerminalEnv} from '../../core/terminal-location.ts';
 import {environOf, parsePsEnviron} from './environ.ts';
-import type {Run} from './run.ts';
+import type {Run} from '../run.ts';
 
 /** These variables of another process of this user, for callers that can wait for `ps` off Linux. */
 export async function askEnviron(

@@ -2,11 +2,11 @@
 import os from 'node:os';
 import path from 'node:path';
 import {createInterface} from 'node:readline';
-import type {Check} from '../../agents/agent.ts';
-import {reveal} from '../../core/text.ts';
-import {widthOf, wrap} from '../../tui/text/cells.ts';
-import {gap, type Line, lineWidth, paint, span} from '../../tui/text/line.ts';
-import {paletteOf, type Tone} from '../../tui/theme.ts';
+import type {Check} from '../agents/agent.ts';
+import {reveal} from '../core/text.ts';
+import {widthOf, wrap} from '../tui/text/cells.ts';
+import {gap, type Line, lineWidth, paint, span} from '../tui/text/line.ts';
+import {paletteOf, type Tone} from '../tui/theme.ts';
 
 const MAX_WIDTH = 100;
 

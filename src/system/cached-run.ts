@@ -1,4 +1,4 @@
-import {type Run, run, type RunResult} from '../system/run.ts';
+import {type Run, run, type RunResult} from './run.ts';
 
 /** Runs programs for one look at the desk: the same question, asked for many sessions, starts one process. */
 export function askOnce(): Run {

@@ -1,6 +1,6 @@
 import {messageOf} from '../core/errors.ts';
 import {MINUTE_MS} from '../core/time.ts';
-import {log} from '../store/log.ts';
+import {log} from './log.ts';
 
 const lastFaults = new Map<string, {text: string; atMs: number}>();
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {environOf, parsePsEnviron} from './environ.ts';
-import {listFolder} from './files.ts';
-import {bootedAtMs, parseProcessList, runPs} from './process-age.ts';
+import {listFolder} from '../files.ts';
+import {bootedAtMs, parseProcessList, runPs} from './age.ts';
 import {livenessOf, processRef, type ProcessRef, readStat} from './process.ts';
 
 /** A process of this user that runs in a terminal. */

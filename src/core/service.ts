@@ -1,5 +1,5 @@
-import type {Notice} from '../core/alert.ts';
-import type {Board} from '../core/board.ts';
+import type {Notice} from './alert.ts';
+import type {Board} from './board.ts';
 
 /** What the sidecar offers to its services. */
 export interface Sidecar {

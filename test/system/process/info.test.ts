@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {parsePsEnviron} from '../../src/system/environ.ts';
-import {parseLsof, parsePids, parseTerminalProcess} from '../../src/system/process-info.ts';
+import {parsePsEnviron} from '../../../src/system/process/environ.ts';
+import {parseLsof, parsePids, parseTerminalProcess} from '../../../src/system/process/info.ts';
 
 // These outputs are written from the manual pages of macOS's `ps` and `lsof`, not recorded on a Mac.
 

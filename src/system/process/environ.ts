@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {pickTerminalEnv, type TerminalEnv} from '../core/place.ts';
+import {pickTerminalEnv, type TerminalEnv} from '../../core/terminal-location.ts';
 
 /** The terminal's variables of another process of this user. Empty where only a hook can tell: off Linux. */
 export function terminalEnvOf(pid: number): TerminalEnv {
