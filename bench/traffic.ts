@@ -4,7 +4,7 @@ import {hook} from '../src/agents/claude/hook.ts';
 import {readBoard} from '../src/feed/feed.ts';
 import {sendAnswer} from '../src/store/answers.ts';
 import {markSeen} from '../src/store/marks.ts';
-import {readSettings} from '../src/store/settings.ts';
+import {readSettings} from '../src/settings/read.ts';
 import {fakeClaude} from '../test/support/fake-claude.ts';
 import {waitFor} from '../test/support/wait.ts';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import {flagRows} from '../src/cli/help.ts';
 import type {CommandSpec} from '../src/core/command.ts';
 import {COMMAND_GROUPS} from '../src/cli/specs.ts';
-import {listSettings} from '../src/core/settings/catalog.ts';
+import {listSettings} from '../src/settings/model/catalog.ts';
 import {KEY_GROUPS} from '../src/tui/keys.ts';
 
 const code = (text: string) => `\`${text}\``;

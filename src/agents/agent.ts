@@ -1,6 +1,6 @@
 import type {Note} from '../core/board.ts';
 import type {Observation} from '../core/session.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import type {Reader} from '../store/reader.ts';
 import type {ProcessRef} from '../system/process/process.ts';
 

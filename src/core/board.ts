@@ -1,5 +1,5 @@
 import type {Session} from './session.ts';
-import type {Settings} from './settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import type {UsageSummary} from './usage/summary.ts';
 
 export type Presence = 'here' | 'nearby' | 'away';

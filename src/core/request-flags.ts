@@ -1,6 +1,6 @@
 import {fieldsToShow, type Request, type RequestBody} from './request.ts';
 import {findRisks, type RiskMatch} from './risks.ts';
-import type {Settings} from './settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {cleanLine, reveal} from './text.ts';
 
 // Every frame asks for these again.

@@ -1,5 +1,5 @@
 import {RISK_NAMES} from './settings/approvals.ts';
-import type {Settings} from './settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {countLineBreaks} from './text.ts';
 
 /** The rest of one simple command. It is bounded, so that a hostile command cannot make a pattern slow. */

@@ -10,7 +10,7 @@ import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
 import {CURRENT, presenceReports} from '../store/presence.ts';
 import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
-import {readSettings} from '../store/settings.ts';
+import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup.ts';
 import {readHosts, type RemoteSession} from './hosts.ts';
 import {createJanitor} from './janitor.ts';

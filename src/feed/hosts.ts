@@ -3,7 +3,7 @@ import type {Check, Look} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {Host} from '../core/hosts/command.ts';
 import {asUnreachable, localize, type RemoteSession} from '../core/hosts/localize.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {plural} from '../core/text.ts';
 import {type Mirror, mirrors} from '../store/mirrors.ts';
 import {directReader, type Reader} from '../store/reader.ts';

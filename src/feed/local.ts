@@ -5,7 +5,7 @@ import type {Note} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
 import type {Observation} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {readProjectSettings} from '../store/project.ts';
+import {readProjectSettings} from '../settings/project.ts';
 import {findCheckout} from './git.ts';
 import type {RemoteSession} from './hosts.ts';
 import {applySuspensions} from './suspended.ts';

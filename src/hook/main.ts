@@ -4,7 +4,7 @@ import {messageOf} from '../core/errors.ts';
 import {LIMITS} from '../core/size-limits.ts';
 import {log} from '../store/log.ts';
 import {answerProbe} from '../store/probe.ts';
-import {readSettings} from '../store/settings.ts';
+import {readSettings} from '../settings/read.ts';
 import {ensureSidecar} from '../store/sidecar.ts';
 
 const CHUNK_BYTES = 64 * 1024;

@@ -5,7 +5,7 @@ import {type Conditions, whyQuiet} from '../core/alerts/route.ts';
 import type {Board} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
 import {formatMoment} from '../core/moment.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {plural} from '../core/text.ts';
 import {CHANNELS, describeChannels} from '../device/channels.ts';
 import {checkBanners} from '../device/desktop/checkup.ts';

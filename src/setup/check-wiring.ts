@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {Check, Wiring} from '../agents/agent.ts';
 import {messageOf} from '../core/errors.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {isCopyOf, launcherFile} from '../store/launcher.ts';
 import {statePath} from '../store/paths.ts';
 import {probePayload, probes} from '../store/probe.ts';

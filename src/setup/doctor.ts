@@ -5,7 +5,7 @@ import {messageOf} from '../core/errors.ts';
 import {missingTools} from '../device/desktop/checkup.ts';
 import {health} from '../store/health.ts';
 import {peekInstalled} from '../store/launcher.ts';
-import {readSettings, settingsFile} from '../store/settings.ts';
+import {readSettings, settingsFile} from '../settings/read.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {findAgentHomes} from './agent-changes.ts';
 import {checkAlerts} from './check-alerts.ts';

@@ -1,6 +1,6 @@
 import type {Board} from '../core/board.ts';
 import {needsYou, type Session} from '../core/session.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {MINUTE_MS} from '../core/time.ts';
 import {askOnce} from '../system/cached-run.ts';
 import {channelsOf, type Shade} from '../device/terminal/coat.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {processRefSchema} from '../system/process/process.ts';
 import {CURRENT} from './presence.ts';
 import {directReader, type Reader} from './reader.ts';

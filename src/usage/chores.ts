@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {METERS} from '../agents/meters.ts';
 import {messageOf} from '../core/errors.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../core/time.ts';
 import {expiryOf} from '../core/usage/readings.ts';
 import {accountKey} from '../store/accounts.ts';

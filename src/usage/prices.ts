@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {messageOf, UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {SECOND_MS} from '../core/time.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {UserError} from '../core/errors.ts';
-import type {Settings} from '../core/settings/schema.ts';
+import type {Settings} from '../settings/model/schema.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {type Cell, cellsOf} from '../core/usage/cells.ts';
 import {lastDays, type Span, startOfDay} from '../core/usage/days.ts';

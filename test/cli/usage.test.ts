@@ -2,7 +2,7 @@ import {once} from 'node:events';
 import http from 'node:http';
 import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
-import {settingsSchema} from '../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {importPrices} from '../../src/core/usage/litellm.ts';
 import {BUILT_IN_PRICES} from '../../src/core/usage/price-list.ts';
 import {priceSchema} from '../../src/core/usage/prices.ts';

@@ -4,7 +4,7 @@ import {watchBoard} from '../../src/feed/feed.ts';
 import {watchWith} from '../../src/store/live-reader.ts';
 import {readLog} from '../../src/store/log.ts';
 import {directReader} from '../../src/store/reader.ts';
-import {readSettings} from '../../src/store/settings.ts';
+import {readSettings} from '../../src/settings/read.ts';
 import {readText} from '../../src/system/files.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';

@@ -13,7 +13,7 @@ import {spanOfFlags} from '../../src/core/usage/span-flags.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/feed/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/setup/tmux.ts';
-import {readProjectSettings} from '../../src/store/project.ts';
+import {readProjectSettings} from '../../src/settings/project.ts';
 import {directReader} from '../../src/store/reader.ts';
 import {mangled} from '../support/mangle.ts';
 import {useSandbox} from '../support/scratch.ts';

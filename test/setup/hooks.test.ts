@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {wiring} from '../../src/agents/claude/wiring.ts';
-import {settingsSchema} from '../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/commands.ts';
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';
 import {statusLineChange, withoutStatusLine} from '../../src/setup/status-line.ts';

@@ -1,5 +1,5 @@
 import {BLANK_OBSERVATION} from '../../src/core/session.ts';
-import {settingsSchema} from '../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../src/settings/model/schema.ts';
 
 /** A row with plain defaults. */
 export function aSession(fields = {}): any {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {settingsSchema} from '../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {buildReport} from '../../src/core/usage/report.ts';
 import {updateUsage} from '../../src/usage/update.ts';
 import {usageOf} from './corpus/transcript.ts';

@@ -5,7 +5,7 @@ import {approvalsAreOn} from '../../core/settings/approvals.ts';
 import {cleanLine} from '../../core/text.ts';
 import {withLock} from '../../store/lock.ts';
 import {directReader} from '../../store/reader.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {type ProcessRef, processRef} from '../../system/process/process.ts';
 import type {HookCall} from '../agent.ts';
 import {isOutdated, withChangedWarning} from '../shared/outdated-context.ts';

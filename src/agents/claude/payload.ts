@@ -1,6 +1,6 @@
 import {isObject, pickTexts} from '../../core/json.ts';
 import {risksOf} from '../../core/risks.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, gistOf} from '../../core/text.ts';
 import type {Facts, Task} from './facts.ts';
 

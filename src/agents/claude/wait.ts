@@ -4,7 +4,7 @@ import {answers} from '../../store/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
 import type {Reader} from '../../store/reader.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {runningSidecar} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import type {ProcessRef} from '../../system/process/process.ts';

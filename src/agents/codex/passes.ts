@@ -1,7 +1,7 @@
 import {messageOf} from '../../core/errors.ts';
 import {log} from '../../store/log.ts';
 import type {Reader} from '../../store/reader.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import type {Look} from '../agent.ts';
 
 /** A job of the link. `update` runs in each pass, and a change to anything that it reads starts another. */

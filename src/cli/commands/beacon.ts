@@ -5,8 +5,8 @@ import {UserError} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {loadSerialPort, plugOf} from '../../device/beacon/ports.ts';
 import {readBeaconStatus} from '../../store/beacon.ts';
-import {writeSetting} from '../../store/edit-settings.ts';
-import {readSettings} from '../../store/settings.ts';
+import {writeSetting} from '../../settings/write.ts';
+import {readSettings} from '../../settings/read.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {oneOf} from '../../core/subcommands.ts';
 

@@ -2,7 +2,7 @@ import {readBoard} from '../../feed/feed.ts';
 import {checkHosts} from '../../feed/hosts.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {printChecks} from '../../system/prompts.ts';
 

@@ -4,9 +4,9 @@ import {HOST_NAME} from '../../core/settings/hosts.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {checkHosts} from '../../feed/hosts.ts';
 import {probe} from '../../sidecar/hosts/probe.ts';
-import {writeSetting} from '../../store/edit-settings.ts';
+import {writeSetting} from '../../settings/write.ts';
 import {mirrors} from '../../store/mirrors.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import type {RunCommand} from '../../core/command.ts';
 

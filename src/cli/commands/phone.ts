@@ -1,8 +1,8 @@
 import {forgetLogin} from '../../device/phone/account.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
-import {writeSetting} from '../../store/edit-settings.ts';
+import {writeSetting} from '../../settings/write.ts';
 import {health} from '../../store/health.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {pair} from '../phone/pair.ts';
 import {test} from '../phone/test.ts';
 import type {Invocation} from '../../core/command.ts';

@@ -1,6 +1,6 @@
 import {UserError} from '../../core/errors.ts';
 import {plural} from '../../core/text.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {paint} from '../../tui/text/line.ts';
 import {paletteOf} from '../../tui/theme.ts';
 import {priceLines} from '../../tui/usage/price-lines.ts';

@@ -7,7 +7,7 @@ import {formatTokens, formatUsd} from '../../core/usage/format.ts';
 import {formatLimits} from '../../core/usage/summary.ts';
 import {currentBriefs} from '../../feed/briefs.ts';
 import {log} from '../../store/log.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import {widthOf} from '../../tui/text/cells.ts';
 import {printLine} from '../../system/print.ts';
 import type {RunCommand} from '../../core/command.ts';

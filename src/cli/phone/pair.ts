@@ -1,12 +1,12 @@
 import {UserError} from '../../core/errors.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import {type Account, accountOf, parseServer, saveLogin} from '../../device/phone/account.ts';
 import {NtfyError} from '../../device/phone/failure.ts';
 import {checkReadable, publish} from '../../device/phone/ntfy.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {randomTopic} from '../../device/phone/random.ts';
-import {writeSetting} from '../../store/edit-settings.ts';
-import {readSettings} from '../../store/settings.ts';
+import {writeSetting} from '../../settings/write.ts';
+import {readSettings} from '../../settings/read.ts';
 import type {Invocation} from '../../core/command.ts';
 import {confirm, isInteractive} from '../../system/prompts.ts';
 import {askLogin} from './login.ts';

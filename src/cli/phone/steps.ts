@@ -1,5 +1,5 @@
 import {renderUnicodeCompact} from 'uqr';
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import type {Account} from '../../device/phone/account.ts';
 import {detailOf} from '../../device/phone/compose.ts';
 import {paletteOf} from '../../tui/theme.ts';

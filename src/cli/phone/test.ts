@@ -9,7 +9,7 @@ import {clear, messagesLeft, publish} from '../../device/phone/ntfy.ts';
 import {rememberPush} from '../../device/phone/pushes.ts';
 import {randomName} from '../../device/phone/random.ts';
 import {health} from '../../store/health.ts';
-import {readSettings} from '../../store/settings.ts';
+import {readSettings} from '../../settings/read.ts';
 import type {Invocation} from '../../core/command.ts';
 
 const TITLE = 'bellboard test';

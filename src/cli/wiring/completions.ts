@@ -1,4 +1,4 @@
-import {listSettings} from '../../core/settings/catalog.ts';
+import {listSettings} from '../../settings/model/catalog.ts';
 import {shellQuote} from '../../core/text.ts';
 import type {CommandSpec, FlagSpec} from '../../core/command.ts';
 import {COMMANDS} from '../specs.ts';

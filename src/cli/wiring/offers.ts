@@ -1,5 +1,5 @@
 import {UserError} from '../../core/errors.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import type {AgentHome} from '../../setup/agent-changes.ts';
 import {type Change, peekTarget} from '../../setup/change.ts';
 import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';

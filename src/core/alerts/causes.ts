@@ -1,7 +1,7 @@
 import type {Level, Notice} from '../alert.ts';
 import type {Request} from '../request.ts';
 import {needsYou, type Session, type SessionEvent} from '../session.ts';
-import type {Settings} from '../settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, digest} from '../text.ts';
 import {MINUTE_MS, SECOND_MS} from '../time.ts';
 import {

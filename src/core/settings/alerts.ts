@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {CHANNEL_GROUPS, CHANNEL_NAMES, type ChannelGroup, type ChannelName, type Level} from '../alert.ts';
-import {field, secret, section} from './field.ts';
+import {field, secret, section} from '../setting-field.ts';
 
 const minutes = () => z.number().check(z.positive());
 

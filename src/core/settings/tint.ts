@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {field, section} from './field.ts';
+import {field, section} from '../setting-field.ts';
 
 const color = (fallback: string, when: string) =>
   field(

@@ -4,7 +4,7 @@ import type {Board} from '../../core/board.ts';
 import type {Answer, Request} from '../../core/request.ts';
 import {riskLabels} from '../../core/request-flags.ts';
 import type {Session} from '../../core/session.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
 import {formatLimits} from '../../core/usage/summary.ts';
 import {requestText, withholdsLines} from './request-text.ts';

@@ -1,4 +1,4 @@
-import type {Settings} from '../../core/settings/schema.ts';
+import type {Settings} from '../../settings/model/schema.ts';
 import {answers} from '../../store/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {muteMarks, seenMarks} from '../../store/marks.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {mergeClaudeFacts} from '../../../src/agents/claude/facts.ts';
 import {factsOf, readPayload} from '../../../src/agents/claude/payload.ts';
-import {settingsSchema} from '../../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {readRecording} from './replay.ts';
 
 const settings = settingsSchema.parse({alerts: {events: {failedCommand: true, riskyCommand: true}}});

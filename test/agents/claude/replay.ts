@@ -4,7 +4,7 @@ import {onTestFinished, vi} from 'vitest';
 import {hook} from '../../../src/agents/claude/hook.ts';
 import {source} from '../../../src/agents/claude/source.ts';
 import {wiring} from '../../../src/agents/claude/wiring.ts';
-import {settingsSchema} from '../../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {directReader} from '../../../src/store/reader.ts';
 import {processRef} from '../../../src/system/process/process.ts';
 

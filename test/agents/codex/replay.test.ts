@@ -1,6 +1,6 @@
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {wiring} from '../../../src/agents/codex/wiring.ts';
-import {settingsSchema} from '../../../src/core/settings/schema.ts';
+import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {sendAnswer} from '../../../src/store/answers.ts';
 import {waitFor} from '../../support/wait.ts';
 import {startFakeDaemon} from './fake-daemon.ts';

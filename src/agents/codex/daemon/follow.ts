@@ -5,7 +5,7 @@ import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {health, reportHealth} from '../../../store/health.ts';
 import {directReader, type Reader} from '../../../store/reader.ts';
-import {readSettings} from '../../../store/settings.ts';
+import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/process.ts';
 import type {Look} from '../../agent.ts';
 import {type Chore, tolerate} from '../passes.ts';

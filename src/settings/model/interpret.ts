@@ -1,8 +1,8 @@
-import {messageOf} from '../errors.ts';
-import {readLenientJson, salvageJson} from '../json-text.ts';
-import {isObject} from '../json.ts';
+import {messageOf} from '../../core/errors.ts';
+import {readLenientJson, salvageJson} from '../../core/json-text.ts';
+import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
-import {findFaults} from './faults.ts';
+import {findFaults} from './problems.ts';
 import {SETTINGS_VERSION, type Settings, settingsSchema} from './schema.ts';
 
 export interface LoadedSettings {

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import {alertSettings} from './alerts.ts';
-import {approvalSettings} from './approvals.ts';
-import {beaconSettings} from './beacon.ts';
-import {field} from './field.ts';
-import {hostSettings} from './hosts.ts';
-import {phoneSettings} from './phone.ts';
-import {tintSettings} from './tint.ts';
-import {usageSettings} from './usage.ts';
+import {alertSettings} from '../../core/settings/alerts.ts';
+import {approvalSettings} from '../../core/settings/approvals.ts';
+import {beaconSettings} from '../../core/settings/beacon.ts';
+import {field} from '../../core/setting-field.ts';
+import {hostSettings} from '../../core/settings/hosts.ts';
+import {phoneSettings} from '../../core/settings/phone.ts';
+import {tintSettings} from '../../core/settings/tint.ts';
+import {usageSettings} from '../../core/settings/usage.ts';
 
 export const SETTINGS_VERSION = 1;
 

@@ -3,10 +3,10 @@ import * as z from 'zod/mini';
 import {messageOf} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
 import {LIMITS} from '../core/size-limits.ts';
-import {remedyFor} from '../core/settings/faults.ts';
+import {remedyFor} from './model/problems.ts';
 import {cleanLine} from '../core/text.ts';
 import {readUserFile} from '../system/user-file.ts';
-import {isTransientError, type Reader} from './reader.ts';
+import {isTransientError, type Reader} from '../store/reader.ts';
 
 /** What a project's `.bellboard.json` may say. It comes with a cloned repository, so it can only label or quieten. */
 export interface ProjectSettings {

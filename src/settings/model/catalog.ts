@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {isObject} from '../json.ts';
+import {isObject} from '../../core/json.ts';
 import {settingsSchema} from './schema.ts';
 
 /** One setting, as `config`, the docs and the messages name it. */

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
-import {listSettings} from '../../src/core/settings/catalog.ts';
-import {withSetting} from '../../src/core/settings/edit.ts';
-import {interpretSettings} from '../../src/core/settings/interpret.ts';
-import {settingsSchema} from '../../src/core/settings/schema.ts';
-import {readProjectSettings} from '../../src/store/project.ts';
+import {listSettings} from '../../src/settings/model/catalog.ts';
+import {withSetting} from '../../src/settings/model/edit.ts';
+import {interpretSettings} from '../../src/settings/model/interpret.ts';
+import {settingsSchema} from '../../src/settings/model/schema.ts';
+import {readProjectSettings} from '../../src/settings/project.ts';
 import {directReader} from '../../src/store/reader.ts';
-import {readSettings} from '../../src/store/settings.ts';
+import {readSettings} from '../../src/settings/read.ts';
 import {enterSandbox, useSandbox} from '../support/scratch.ts';
 
 const read = (content) =>

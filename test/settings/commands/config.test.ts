@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {CLAUDE_SETTINGS} from '../support/install.ts';
-import {useSandbox} from '../support/scratch.ts';
+import {CLAUDE_SETTINGS} from '../../support/install.ts';
+import {useSandbox} from '../../support/scratch.ts';
 
 const FILE = '.config/bellboard/config.json';
 

@@ -1,17 +1,17 @@
 import {isDeepStrictEqual} from 'node:util';
 import {UserError} from '../../core/errors.ts';
-import {listSettings, type Setting, startsWith, valueUnder} from '../../core/settings/catalog.ts';
-import {describeUnknown} from '../../core/settings/faults.ts';
-import {settingsJsonSchema} from '../../core/settings/json-schema.ts';
-import type {Settings} from '../../core/settings/schema.ts';
+import {listSettings, type Setting, startsWith, valueUnder} from '../model/catalog.ts';
+import {describeUnknown} from '../model/problems.ts';
+import {settingsJsonSchema} from '../model/json-schema.ts';
+import type {Settings} from '../model/schema.ts';
 import {reveal} from '../../core/text.ts';
 import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts';
-import {readSettingsData, writeSetting} from '../../store/edit-settings.ts';
-import {readSettings, settingsFile} from '../../store/settings.ts';
+import {readSettingsData, writeSetting} from '../write.ts';
+import {readSettings, settingsFile} from '../read.ts';
 import {gap, span} from '../../tui/text/line.ts';
-import {removeStaleText} from '../cleanup.ts';
+import {removeStaleText} from '../../cli/cleanup.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, previewAll} from '../wiring/changes.ts';
+import {applyAll, previewAll} from '../../cli/wiring/changes.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 
 const ACTIONS: Record<string, {takes: string[]; act(...args: string[]): void}> = {

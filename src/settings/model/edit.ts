@@ -1,9 +1,9 @@
 import {applyEdits, createScanner, modify, stripComments} from 'jsonc-parser';
-import {UserError} from '../errors.ts';
-import {endOf, indentUnitOf, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../json-text.ts';
-import {isObject} from '../json.ts';
+import {UserError} from '../../core/errors.ts';
+import {endOf, indentUnitOf, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../../core/json-text.ts';
+import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
-import {findFaults} from './faults.ts';
+import {findFaults} from './problems.ts';
 import {newerVersionProblem} from './interpret.ts';
 
 /** The text of a settings file with one key set, or removed for undefined. Every comment stays. */

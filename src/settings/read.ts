@@ -4,16 +4,16 @@ import {messageOf} from '../core/errors.ts';
 import {salvageJson} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
 import {LIMITS} from '../core/size-limits.ts';
-import {damagedSettings, interpretSettings, type LoadedSettings} from '../core/settings/interpret.ts';
-import {type Settings, settingsSchema} from '../core/settings/schema.ts';
+import {damagedSettings, interpretSettings, type LoadedSettings} from './model/interpret.ts';
+import {type Settings, settingsSchema} from './model/schema.ts';
 import {digest} from '../core/text.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {build} from '../system/build.ts';
 import {replaceFile} from '../system/files.ts';
 import {pauseSync} from '../system/pause.ts';
 import {followLinks, readUserFile} from '../system/user-file.ts';
-import {configPath, statePath} from './paths.ts';
-import {directReader, isTransientError, type Reader} from './reader.ts';
+import {configPath, statePath} from '../store/paths.ts';
+import {directReader, isTransientError, type Reader} from '../store/reader.ts';
 
 /** The file of the user's settings. */
 export function settingsFile(): string {

@@ -1,11 +1,11 @@
 import {UserError} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
 import {LIMITS} from '../core/size-limits.ts';
-import {withSetting} from '../core/settings/edit.ts';
+import {withSetting} from './model/edit.ts';
 import {editUserFile, readUserFile} from '../system/user-file.ts';
-import {withLock} from './lock.ts';
-import {statePath} from './paths.ts';
-import {settingsFile} from './settings.ts';
+import {withLock} from '../store/lock.ts';
+import {statePath} from '../store/paths.ts';
+import {settingsFile} from './read.ts';
 
 /**
  * Sets one key of `config.json`, or removes it for undefined, and keeps the rest of the text.

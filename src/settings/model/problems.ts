@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import {cleanLine} from '../text.ts';
+import {cleanLine} from '../../core/text.ts';
 import {listSettings, nearestName, startsWith, valueUnder} from './catalog.ts';
 import {settingsSchema} from './schema.ts';
 
