@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {setImmediate as breathe} from 'node:timers/promises';
 import {hook} from '../src/agents/claude/hook.ts';
 import {readBoard} from '../src/feed/feed.ts';
-import {sendAnswer} from '../src/store/answers.ts';
+import {sendAnswer} from '../src/approvals/answers.ts';
 import {markSeen} from '../src/store/marks.ts';
 import {readSettings} from '../src/settings/read.ts';
 import {fakeClaude} from '../test/support/fake-claude.ts';

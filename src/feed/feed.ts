@@ -4,7 +4,7 @@ import {labelsOf} from '../core/labels.ts';
 import {LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {answers} from '../store/answers.ts';
+import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';

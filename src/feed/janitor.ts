@@ -1,5 +1,5 @@
 import type {Board} from '../core/board.ts';
-import {answers} from '../store/answers.ts';
+import {answers} from '../approvals/answers.ts';
 import {EVERYTHING, jumpMarks, muteMarks, numberMarks, placeMarks, seenMarks} from '../store/marks.ts';
 import type {Reader} from '../store/reader.ts';
 import type {Records} from '../store/records.ts';

@@ -1,7 +1,7 @@
 import type {Look} from '../agents/agent.ts';
 import {concealRequest, type Request} from '../core/request.ts';
-import {decideStatus} from '../core/request-status.ts';
-import {readAnswerTimes} from '../store/answers.ts';
+import {decideStatus} from '../approvals/model/status.ts';
+import {readAnswerTimes} from '../approvals/answers.ts';
 import {EVERYTHING, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
 import type {RemoteSession} from './hosts.ts';
 

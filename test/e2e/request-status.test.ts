@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
-import {CONFIRM_MS} from '../../src/core/request-status.ts';
+import {CONFIRM_MS} from '../../src/approvals/model/status.ts';
 import {createSandbox} from '../support/sandbox.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';

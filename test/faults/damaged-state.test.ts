@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {readBoard} from '../../src/feed/feed.ts';
-import {answers} from '../../src/store/answers.ts';
+import {answers} from '../../src/approvals/answers.ts';
 import {markSeen, muteMarks} from '../../src/store/marks.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';

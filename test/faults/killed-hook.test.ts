@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {readBoard} from '../../src/feed/feed.ts';
-import {sendAnswer} from '../../src/store/answers.ts';
+import {sendAnswer} from '../../src/approvals/answers.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {HOOK} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';

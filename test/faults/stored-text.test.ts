@@ -3,7 +3,7 @@ import path from 'node:path';
 import {describe, expect, test} from 'vitest';
 import {requestFiles} from '../../src/agents/claude/requests.ts';
 import {mirrorFiles} from '../../src/agents/codex/records.ts';
-import {answers} from '../../src/store/answers.ts';
+import {answers} from '../../src/approvals/answers.ts';
 import {mirrors} from '../../src/store/mirrors.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {enterStage, THREAD} from '../agents/codex/stage.ts';

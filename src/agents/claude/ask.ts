@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import path from 'node:path';
 import {concealRequest, type Request} from '../../core/request.ts';
-import {approvalsAreOn} from '../../core/settings/approvals.ts';
+import {approvalsAreOn} from '../../approvals/settings.ts';
 import {cleanLine} from '../../core/text.ts';
 import {withLock} from '../../store/lock.ts';
 import {directReader} from '../../store/reader.ts';

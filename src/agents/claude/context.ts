@@ -1,6 +1,6 @@
 // What Claude Code's own dialog adds to a tool's input. The hook's payload has none of it, so it is worked out here.
 import * as z from 'zod/mini';
-import {diffFiles} from '../../core/diff.ts';
+import {diffFiles} from '../../approvals/model/diff.ts';
 import type {RequestBody, RequestContext} from '../../core/request.ts';
 import {inspectFile} from '../../system/inspect-file.ts';
 import {commandContext} from '../shared/command-context.ts';

@@ -1,5 +1,5 @@
 import {isObject, pickTexts} from '../../core/json.ts';
-import {risksOf} from '../../core/risks.ts';
+import {risksOf} from '../../approvals/model/risks.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, gistOf} from '../../core/text.ts';
 import type {Facts, Task} from './facts.ts';

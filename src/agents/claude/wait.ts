@@ -1,6 +1,6 @@
 import {type Answer, answerFits} from '../../core/request.ts';
-import {approvalsAreOn} from '../../core/settings/approvals.ts';
-import {answers} from '../../store/answers.ts';
+import {approvalsAreOn} from '../../approvals/settings.ts';
+import {answers} from '../../approvals/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
 import type {Reader} from '../../store/reader.ts';

@@ -1,5 +1,5 @@
 // Compares a patch in Codex's own format with the files that it changes. The format has no line numbers.
-import {diffFiles, partOf} from '../../core/diff.ts';
+import {diffFiles, partOf} from '../../approvals/model/diff.ts';
 import type {DiffPart, RequestContext, Warning} from '../../core/request.ts';
 import {type FileContent, inspectFile} from '../../system/inspect-file.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../shared/file-warnings.ts';

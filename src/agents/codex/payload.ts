@@ -1,6 +1,6 @@
 import {isObject, pickTexts} from '../../core/json.ts';
 import {concealRequest} from '../../core/request.ts';
-import {risksOf} from '../../core/risks.ts';
+import {risksOf} from '../../approvals/model/risks.ts';
 import {cleanLine, gistOf} from '../../core/text.ts';
 import type {HookCall} from '../agent.ts';
 import {describe, QUESTION_TOOLS, requestIdOf, requestOf, subjectOf} from './describe.ts';

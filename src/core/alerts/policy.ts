@@ -1,6 +1,6 @@
 import type {Alert, ChannelInfo} from '../alert.ts';
 import {LONGEST_BACKOFF_MS} from '../backoff.ts';
-import {flagsOf} from '../request-flags.ts';
+import {flagsOf} from '../../approvals/model/flags.ts';
 import type {Session} from '../session.ts';
 import {type Cause, listCauses, noticeCause} from './causes.ts';
 import {alertOf, describeContent, pickRequest} from './content.ts';

@@ -2,7 +2,7 @@ import type {Alert} from '../../core/alert.ts';
 import {describeNeed, nameOf} from '../../core/alerts/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, Request} from '../../core/request.ts';
-import {riskLabels} from '../../core/request-flags.ts';
+import {riskLabels} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';

@@ -1,7 +1,7 @@
 import type {Alert} from '../../core/alert.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
-import {sendAnswer} from '../../store/answers.ts';
+import {sendAnswer} from '../../approvals/answers.ts';
 import {log} from '../../store/log.ts';
 import {type Choice, takesTaps} from './compose.ts';
 

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import type {Order, Outcome} from '../../core/hosts/protocol.ts';
-import {sendAnswer} from '../../store/answers.ts';
+import {sendAnswer} from '../../approvals/answers.ts';
 import {markSeen, muteMarks} from '../../store/marks.ts';
 import {ownSessions} from './share.ts';
 

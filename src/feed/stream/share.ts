@@ -2,7 +2,7 @@ import type {Board} from '../../core/board.ts';
 import {MAX_STREAM_BYTES} from '../../core/hosts/protocol.ts';
 import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../../core/hosts/shared-session.ts';
 import {tmuxPaneOf} from '../../core/terminal-location.ts';
-import {flagsOf} from '../../core/request-flags.ts';
+import {flagsOf} from '../../approvals/model/flags.ts';
 import {concealRequest, type Request} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {muteMarks} from '../../store/marks.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {alertSettings} from '../../core/settings/alerts.ts';
-import {approvalSettings} from '../../core/settings/approvals.ts';
+import {approvalSettings} from '../../approvals/settings.ts';
 import {beaconSettings} from '../../core/settings/beacon.ts';
 import {field} from '../../core/setting-field.ts';
 import {hostSettings} from '../../core/settings/hosts.ts';

@@ -2,7 +2,7 @@ import {idPrefix, localId} from '../../core/hosts/localize.ts';
 import type {Outcome} from '../../core/hosts/protocol.ts';
 import type {SharedSession} from '../../core/hosts/shared-session.ts';
 import type {Answer} from '../../core/request.ts';
-import {answers} from '../../store/answers.ts';
+import {answers} from '../../approvals/answers.ts';
 import {log} from '../../store/log.ts';
 
 const FAILURES = {

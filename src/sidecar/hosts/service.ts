@@ -1,5 +1,5 @@
 import type {Settings} from '../../settings/model/schema.ts';
-import {answers} from '../../store/answers.ts';
+import {answers} from '../../approvals/answers.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {muteMarks, seenMarks} from '../../store/marks.ts';
 import {mirrors} from '../../store/mirrors.ts';

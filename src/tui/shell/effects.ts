@@ -4,7 +4,7 @@ import type {Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
-import {type Outcome, sendAnswer} from '../../store/answers.ts';
+import {type Outcome, sendAnswer} from '../../approvals/answers.ts';
 import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../store/marks.ts';

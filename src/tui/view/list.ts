@@ -1,4 +1,4 @@
-import {isShortPlainCommand} from '../../core/request-flags.ts';
+import {isShortPlainCommand} from '../../approvals/model/flags.ts';
 import type {Request} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';

@@ -1,5 +1,5 @@
-import {diffTexts, partOf} from '../../core/diff.ts';
-import {isRemark} from '../../core/request-flags.ts';
+import {diffTexts, partOf} from '../../approvals/model/diff.ts';
+import {isRemark} from '../../approvals/model/flags.ts';
 import {
   type DiffPart,
   fieldsToShow,
@@ -7,7 +7,7 @@ import {
   type Request,
   type RequestBody,
 } from '../../core/request.ts';
-import type {RiskMatch} from '../../core/risks.ts';
+import type {RiskMatch} from '../../approvals/model/risks.ts';
 import {countLineBreaks, reveal} from '../../core/text.ts';
 import {widthOf} from '../text/cells.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import type {Request, RequestBody} from '../../core/request.ts';
-import {isRemark, riskLabels, riskMatchesOf} from '../../core/request-flags.ts';
+import {isRemark, riskLabels, riskMatchesOf} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';

@@ -1,5 +1,5 @@
 import type {Board} from '../../core/board.ts';
-import {flagsOf} from '../../core/request-flags.ts';
+import {flagsOf} from '../../approvals/model/flags.ts';
 import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {readBoard} from '../../../src/feed/feed.ts';
-import {answers, sendAnswer} from '../../../src/store/answers.ts';
+import {answers, sendAnswer} from '../../../src/approvals/answers.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {enterSandbox} from '../../support/scratch.ts';

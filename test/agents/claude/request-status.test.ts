@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import {expect, test, vi} from 'vitest';
 import {requestFiles} from '../../../src/agents/claude/requests.ts';
-import {CONFIRM_MS} from '../../../src/core/request-status.ts';
+import {CONFIRM_MS} from '../../../src/approvals/model/status.ts';
 import {readBoard} from '../../../src/feed/feed.ts';
-import {answers, sendAnswer} from '../../../src/store/answers.ts';
+import {answers, sendAnswer} from '../../../src/approvals/answers.ts';
 import {runningSidecar} from '../../../src/store/sidecar.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {ROOT} from '../../support/sandbox.ts';

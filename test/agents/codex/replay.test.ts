@@ -1,7 +1,7 @@
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {wiring} from '../../../src/agents/codex/wiring.ts';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
-import {sendAnswer} from '../../../src/store/answers.ts';
+import {sendAnswer} from '../../../src/approvals/answers.ts';
 import {waitFor} from '../../support/wait.ts';
 import {startFakeDaemon} from './fake-daemon.ts';
 import {enterStage, readFixture, withoutRepeats} from './stage.ts';

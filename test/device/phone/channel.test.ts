@@ -3,7 +3,7 @@ import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {CHANNELS} from '../../../src/device/channels.ts';
 import {decideTap} from '../../../src/device/phone/tap.ts';
-import {sendAnswer} from '../../../src/store/answers.ts';
+import {sendAnswer} from '../../../src/approvals/answers.ts';
 import {health} from '../../../src/store/health.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {aBoard, aRequest} from '../../support/builders.ts';

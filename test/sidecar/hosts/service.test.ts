@@ -4,7 +4,7 @@ import {expect, onTestFinished, test, vi} from 'vitest';
 import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
 import {readBoard, watchBoard} from '../../../src/feed/feed.ts';
 import {startHosts} from '../../../src/sidecar/hosts/service.ts';
-import {answers, sendAnswer} from '../../../src/store/answers.ts';
+import {answers, sendAnswer} from '../../../src/approvals/answers.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {markSeen, muteMarks} from '../../../src/store/marks.ts';
 import {mirrors} from '../../../src/store/mirrors.ts';

@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {diffFiles} from '../../../src/core/diff.ts';
+import {diffFiles} from '../../../src/approvals/model/diff.ts';
 import {paint} from '../../../src/tui/text/line.ts';
 import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {aRequest} from '../../support/builders.ts';

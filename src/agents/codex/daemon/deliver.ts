@@ -1,6 +1,6 @@
 import {type Answer, answerFits, type Request} from '../../../core/request.ts';
-import {approvalsAreOn} from '../../../core/settings/approvals.ts';
-import {answers} from '../../../store/answers.ts';
+import {approvalsAreOn} from '../../../approvals/settings.ts';
+import {answers} from '../../../approvals/answers.ts';
 import {log} from '../../../store/log.ts';
 import {directReader} from '../../../store/reader.ts';
 import type {Look} from '../../agent.ts';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {type Answer, answerFits, answerSchema, type Request} from '../core/request.ts';
-import {log} from './log.ts';
-import type {Reader} from './reader.ts';
-import {defineRecords} from './records.ts';
+import {log} from '../store/log.ts';
+import type {Reader} from '../store/reader.ts';
+import {defineRecords} from '../store/records.ts';
 
 /** By request id. The request's holder delivers it; the feed removes it once the request has closed. */
 export const answers = defineRecords('answers', z.object({answer: answerSchema, from: z.string()}));

@@ -1,6 +1,6 @@
-import {isAhead} from './facts.ts';
-import type {Request} from './request.ts';
-import {SECOND_MS} from './time.ts';
+import {isAhead} from '../../core/facts.ts';
+import type {Request} from '../../core/request.ts';
+import {SECOND_MS} from '../../core/time.ts';
 
 /** How long an agent has to act on an answer. */
 export const CONFIRM_MS = 5 * SECOND_MS;

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {risksOf} from '../../src/core/risks.ts';
-import {settingsSchema} from '../../src/settings/model/schema.ts';
+import {risksOf} from '../../../src/approvals/model/risks.ts';
+import {settingsSchema} from '../../../src/settings/model/schema.ts';
 
 const settings = (risks = {}) => settingsSchema.parse({approvals: {risks}}).approvals.risks;
 

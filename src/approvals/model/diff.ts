@@ -1,6 +1,6 @@
 import {diffLines} from 'diff';
-import type {DiffPart} from './request.ts';
-import {countLineBreaks} from './text.ts';
+import type {DiffPart} from '../../core/request.ts';
+import {countLineBreaks} from '../../core/text.ts';
 
 /** Past these limits a comparison gets slow, so all the old text is shown as removed, and all the new as added. */
 interface Effort {

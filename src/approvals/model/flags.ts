@@ -1,7 +1,7 @@
-import {fieldsToShow, type Request, type RequestBody} from './request.ts';
+import {fieldsToShow, type Request, type RequestBody} from '../../core/request.ts';
 import {findRisks, type RiskMatch} from './risks.ts';
-import type {Settings} from '../settings/model/schema.ts';
-import {cleanLine, reveal} from './text.ts';
+import type {Settings} from '../../settings/model/schema.ts';
+import {cleanLine, reveal} from '../../core/text.ts';
 
 // Every frame asks for these again.
 const found = new WeakMap<RequestBody, {settings: object; matches: RiskMatch[]}>();

@@ -1,6 +1,6 @@
-import {RISK_NAMES} from './settings/approvals.ts';
-import type {Settings} from '../settings/model/schema.ts';
-import {countLineBreaks} from './text.ts';
+import {RISK_NAMES} from '../settings.ts';
+import type {Settings} from '../../settings/model/schema.ts';
+import {countLineBreaks} from '../../core/text.ts';
 
 /** The rest of one simple command. It is bounded, so that a hostile command cannot make a pattern slow. */
 const ARGS = String.raw`(?:[^\n;&|]{0,400}\s)?`;

@@ -1,10 +1,10 @@
 import {expect, test} from 'vitest';
-import {listCauses} from '../../src/core/alerts/causes.ts';
-import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../src/core/request-flags.ts';
-import {answerFits} from '../../src/core/request.ts';
-import {composePush} from '../../src/device/phone/compose.ts';
-import {shareBoard} from '../../src/feed/stream/share.ts';
-import {aBoard, aRequest, aSession} from '../support/builders.ts';
+import {listCauses} from '../../../src/core/alerts/causes.ts';
+import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../../src/approvals/model/flags.ts';
+import {answerFits} from '../../../src/core/request.ts';
+import {composePush} from '../../../src/device/phone/compose.ts';
+import {shareBoard} from '../../../src/feed/stream/share.ts';
+import {aBoard, aRequest, aSession} from '../../support/builders.ts';
 
 const {settings} = aBoard();
 const ELSEWHERE = {warnings: [{flag: 'other-folder', text: 'Runs in prod-data.'}]};

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {diffFiles} from '../../src/core/diff.ts';
+import {diffFiles} from '../../../src/approvals/model/diff.ts';
 
 const file = fc.array(fc.constantFrom('a', 'b', 'ab', '', 'c'), {maxLength: 25});
 const textOf = (lines) => lines.map((line) => `${line}\n`).join('');
