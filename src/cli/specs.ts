@@ -3,7 +3,7 @@ import {alertsCommands} from './specs/alerts.ts';
 import {boardCommands} from './specs/board.ts';
 import {devicesCommands} from './specs/devices.ts';
 import {hostsCommands} from './specs/hosts.ts';
-import {usageCommands} from './specs/usage.ts';
+import {usageCommands} from '../usage/commands/specs.ts';
 import {wiringCommands} from './specs/wiring.ts';
 
 /** Every command, under the headings of the help. */

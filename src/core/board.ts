@@ -1,6 +1,6 @@
 import type {Session} from './session.ts';
 import type {Settings} from '../settings/model/schema.ts';
-import type {UsageSummary} from './usage/summary.ts';
+import type {UsageSummary} from '../usage/model/summary.ts';
 
 export type Presence = 'here' | 'nearby' | 'away';
 

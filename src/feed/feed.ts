@@ -17,7 +17,7 @@ import {createJanitor} from './janitor.ts';
 import {readLocal} from './local.ts';
 import {applyMarks} from './marked.ts';
 import {numbersOf} from './numbers.ts';
-import {addUsage} from './usage.ts';
+import {addUsage} from '../usage/add-to-sessions.ts';
 
 /** The board, once. With `brief`, only states and counts are sure to be filled in. */
 export function readBoard({brief = false} = {}): Board {

@@ -13,7 +13,7 @@ import {startPings} from './ping.ts';
 import type {Service, StartService} from '../core/service.ts';
 import {startStatusBar} from './status-bar.ts';
 import {startTint} from './tint.ts';
-import {startUsage} from './usage/service.ts';
+import {startUsage} from '../usage/service.ts';
 
 const startLinks: StartService = () => {
   const links = LINKS.map((start) => start());

@@ -3,11 +3,11 @@ import type {Settings} from '../settings/model/schema.ts';
 import {messageOf, UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {SECOND_MS} from '../core/time.ts';
-import {formatDay} from '../core/usage/days.ts';
-import {importPrices} from '../core/usage/litellm.ts';
-import {baseModel} from '../core/usage/models.ts';
-import {BUILT_IN_PRICES, PRICES_DATE} from '../core/usage/price-list.ts';
-import {overridePrice, type Price, type Prices, priceSchema} from '../core/usage/prices.ts';
+import {formatDay} from './model/days.ts';
+import {importPrices} from './model/litellm.ts';
+import {baseModel} from './model/models.ts';
+import {BUILT_IN_PRICES, PRICES_DATE} from './model/price-list.ts';
+import {overridePrice, type Price, type Prices, priceSchema} from './model/prices.ts';
 import {CURRENT} from '../store/presence.ts';
 import {defineRecords} from '../store/records.ts';
 

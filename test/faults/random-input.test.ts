@@ -9,7 +9,7 @@ import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/specs.ts';
 import {UserError} from '../../src/core/errors.ts';
 import {explainEnding} from '../../src/core/hosts/explain.ts';
-import {spanOfFlags} from '../../src/core/usage/span-flags.ts';
+import {spanOfFlags} from '../../src/usage/model/period-flags.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/feed/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/setup/tmux.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {settingsSchema} from '../../src/settings/model/schema.ts';
-import {buildReport} from '../../src/core/usage/report.ts';
-import {updateUsage} from '../../src/usage/update.ts';
+import {buildReport} from '../../src/usage/model/report.ts';
+import {updateUsage} from '../../src/usage/scan/update.ts';
 import {usageOf} from './corpus/transcript.ts';
 
 let serial = 0;

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
 import {digest} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Arrival, WindowName} from '../../core/usage/readings.ts';
+import type {Arrival, WindowName} from '../../usage/model/limit-samples.ts';
 import {readText} from '../../system/files.ts';
 import {run} from '../../system/run.ts';
 import {homeOf} from './homes.ts';

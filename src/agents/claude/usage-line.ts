@@ -1,4 +1,4 @@
-import {parseObject} from '../../core/usage/values.ts';
+import {parseObject} from '../../usage/model/values.ts';
 
 /** A reply's counters. */
 export interface Usage {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import {cleanLine, digest} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {baseModel} from '../../core/usage/models.ts';
-import type {Arrival} from '../../core/usage/readings.ts';
-import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
-import {contexts} from '../../store/contexts.ts';
+import {baseModel} from '../../usage/model/models.ts';
+import type {Arrival} from '../../usage/model/limit-samples.ts';
+import {countOf, parseObject, textOf} from '../../usage/model/values.ts';
+import {contexts} from '../../usage/contexts.ts';
 import {homeOf} from './homes.ts';
 import {reportedShare} from './usage-window.ts';
 
@@ -79,7 +79,7 @@ async function record(
   // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
   if (input.rate_limits) {
-    const {recordReadings} = await import('../../store/accounts.ts');
+    const {recordReadings} = await import('../../usage/limits/accounts.ts');
     recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
   }
   contexts.write(conversationId, reported);

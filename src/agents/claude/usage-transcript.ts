@@ -1,10 +1,10 @@
 import path from 'node:path';
 import {HOUR_MS, MINUTE_MS} from '../../core/time.ts';
-import {baseModel, isRegional, WIDE} from '../../core/usage/models.ts';
-import {flagByPace, NO_PACE, type Pace} from '../../core/usage/pace.ts';
-import {contextOf, FLAGS, keyOf, type Step} from '../../core/usage/step.ts';
-import {countOf, textOf} from '../../core/usage/values.ts';
-import type {Findings, Parser, Transcript} from '../meter.ts';
+import {baseModel, isRegional, WIDE} from '../../usage/model/models.ts';
+import {flagByPace, NO_PACE, type Pace} from '../../usage/model/cache-state.ts';
+import {contextOf, FLAGS, keyOf, type Step} from '../../usage/model/api-call.ts';
+import {countOf, textOf} from '../../usage/model/values.ts';
+import type {Findings, Parser, Transcript} from '../../usage/parser.ts';
 import {createDecoder, type Line, type Usage} from './usage-line.ts';
 
 interface State {

@@ -1,4 +1,4 @@
-import {WIDE} from '../../core/usage/models.ts';
+import {WIDE} from '../../usage/model/models.ts';
 
 /** Claude Code compacts this many tokens before its window is full. */
 const RESERVED_TOKENS = 33_000;

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type {Meter} from '../meter.ts';
+import type {Meter} from '../../usage/parser.ts';
 import {claudeHomes} from './homes.ts';
 import {readAccount, refreshAccount} from './usage-account.ts';
 import {parseTranscript} from './usage-transcript.ts';

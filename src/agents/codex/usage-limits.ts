@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../../core/time.ts';
-import type {Arrival, WindowName} from '../../core/usage/readings.ts';
-import {countOf} from '../../core/usage/values.ts';
+import type {Arrival, WindowName} from '../../usage/model/limit-samples.ts';
+import {countOf} from '../../usage/model/values.ts';
 
 interface RateWindow {
   used_percent?: unknown;

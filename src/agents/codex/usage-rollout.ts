@@ -1,11 +1,11 @@
 import path from 'node:path';
 import {MINUTE_MS} from '../../core/time.ts';
-import {baseModel} from '../../core/usage/models.ts';
-import {flagByPace, NO_PACE, type Pace} from '../../core/usage/pace.ts';
-import {FLAGS, keyOf, type Step} from '../../core/usage/step.ts';
-import {countOf, parseObject, textOf} from '../../core/usage/values.ts';
+import {baseModel} from '../../usage/model/models.ts';
+import {flagByPace, NO_PACE, type Pace} from '../../usage/model/cache-state.ts';
+import {FLAGS, keyOf, type Step} from '../../usage/model/api-call.ts';
+import {countOf, parseObject, textOf} from '../../usage/model/values.ts';
 import {scanLines} from '../../system/scan-lines.ts';
-import type {Findings, Parser, Transcript} from '../meter.ts';
+import type {Findings, Parser, Transcript} from '../../usage/parser.ts';
 import {arrivalsOf, type RateLimits} from './usage-limits.ts';
 
 /** The conversation itself, and the events that only report on it. */

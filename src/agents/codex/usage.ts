@@ -1,4 +1,4 @@
-import type {Meter} from '../meter.ts';
+import type {Meter} from '../../usage/parser.ts';
 import {codexHomes} from './homes.ts';
 import {parseRollout, SKIP} from './usage-rollout.ts';
 

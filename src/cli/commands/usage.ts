@@ -1,16 +1,16 @@
 import {messageOf, UserError} from '../../core/errors.ts';
-import {formatCsv} from '../../core/usage/csv.ts';
-import type {Span} from '../../core/usage/days.ts';
-import {buildReport} from '../../core/usage/report.ts';
-import {spanOfFlags} from '../../core/usage/span-flags.ts';
+import {formatCsv} from '../../usage/model/csv.ts';
+import type {Span} from '../../usage/model/days.ts';
+import {buildReport} from '../../usage/model/report.ts';
+import {spanOfFlags} from '../../usage/model/period-flags.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../settings/read.ts';
 import {paint} from '../../tui/text/line.ts';
 import {paletteOf} from '../../tui/theme.ts';
 import {reportLines} from '../../tui/usage/report-lines.ts';
-import {refreshLimits, updatePricesDaily} from '../../usage/chores.ts';
-import {updateUsage, type Usage} from '../../usage/update.ts';
+import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
+import {updateUsage, type Usage} from '../../usage/scan/update.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 const WIDTH_IN_A_PIPE = 100;

@@ -3,7 +3,7 @@ import type {Board} from '../../core/board.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import type {Limit} from '../../core/usage/summary.ts';
+import type {Limit} from '../../usage/model/summary.ts';
 import {beaconLabels, toAscii} from './labels.ts';
 
 const MAX_ROWS = 6;

@@ -6,7 +6,7 @@ import {riskLabels} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
-import {formatLimits} from '../../core/usage/summary.ts';
+import {formatLimits} from '../../usage/model/summary.ts';
 import {requestText, withholdsLines} from './request-text.ts';
 
 /** With title and buttons, the whole message then stays under what Firebase passes on uncut. */

@@ -6,7 +6,7 @@ import {field} from '../../core/setting-field.ts';
 import {hostSettings} from '../../core/settings/hosts.ts';
 import {phoneSettings} from '../../core/settings/phone.ts';
 import {tintSettings} from '../../core/settings/tint.ts';
-import {usageSettings} from '../../core/settings/usage.ts';
+import {usageSettings} from '../../usage/settings.ts';
 
 export const SETTINGS_VERSION = 1;
 

@@ -4,7 +4,7 @@ import {boards} from '../../store/presence.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/process.ts';
-import {createScanTrigger} from '../../usage/trigger.ts';
+import {createScanTrigger} from '../../usage/scan/trigger.ts';
 
 /** What an open board tells the rest of bellboard. */
 export interface Attendance {

@@ -1,6 +1,6 @@
 import {needText} from '../../core/segment.ts';
 import {GLYPHS} from '../../core/session.ts';
-import type {Report} from '../../core/usage/report.ts';
+import type {Report} from '../../usage/model/report.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
 import {indent, keyHints, rule} from '../text/pieces.ts';
 import {INSET} from '../view/geometry.ts';

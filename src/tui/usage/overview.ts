@@ -1,9 +1,9 @@
 import {plural} from '../../core/text.ts';
 import {formatAge} from '../../core/time.ts';
-import {LARGE_CONTEXT} from '../../core/usage/cells.ts';
-import {formatTokens, formatUsd} from '../../core/usage/format.ts';
-import type {Report} from '../../core/usage/report.ts';
-import {accountName, formatPercent, formatReset, type Limit} from '../../core/usage/summary.ts';
+import {LARGE_CONTEXT} from '../../usage/model/daily-usage.ts';
+import {formatTokens, formatUsd} from '../../usage/model/format.ts';
+import type {Report} from '../../usage/model/report.ts';
+import {accountName, formatPercent, formatReset, type Limit} from '../../usage/model/summary.ts';
 import {type Line, span} from '../text/line.ts';
 import {indent, meter, paragraph, toneOfShare} from '../text/pieces.ts';
 import {table} from '../text/table.ts';

@@ -1,6 +1,6 @@
 import {cleanLine} from '../../core/text.ts';
-import {formatTokens} from '../../core/usage/format.ts';
-import type {Prices} from '../../core/usage/prices.ts';
+import {formatTokens} from '../../usage/model/format.ts';
+import type {Prices} from '../../usage/model/prices.ts';
 import {type Line, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
 import {type Column, table} from '../text/table.ts';

@@ -1,4 +1,4 @@
-import type {Report} from '../../core/usage/report.ts';
+import type {Report} from '../../usage/model/report.ts';
 import {type Line, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
 import {overviewLines} from './overview.ts';

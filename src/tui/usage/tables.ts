@@ -1,6 +1,6 @@
 import {DAY_MS} from '../../core/time.ts';
-import {formatTokens, formatUsd} from '../../core/usage/format.ts';
-import {type Report, type Totals, totalsOf} from '../../core/usage/report.ts';
+import {formatTokens, formatUsd} from '../../usage/model/format.ts';
+import {type Report, type Totals, totalsOf} from '../../usage/model/report.ts';
 import {gap, type Line, lineWidth, span} from '../text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 

@@ -2,7 +2,7 @@ import {type Key, useInput} from 'ink';
 import {type ReactElement, useEffect, useState} from 'react';
 import type {Board} from '../../core/board.ts';
 import {needsYou} from '../../core/session.ts';
-import {formatDay, startOfDay} from '../../core/usage/days.ts';
+import {formatDay, startOfDay} from '../../usage/model/days.ts';
 import {Lines} from '../lines.tsx';
 import type {Model} from '../model.ts';
 import {indent, paragraph} from '../text/pieces.ts';

@@ -2,8 +2,8 @@ import path from 'node:path';
 import {useEffect, useRef, useState} from 'react';
 import {cleanLine} from '../../core/text.ts';
 import {HOUR_MS} from '../../core/time.ts';
-import type {Report} from '../../core/usage/report.ts';
-import {parseObject} from '../../core/usage/values.ts';
+import type {Report} from '../../usage/model/report.ts';
+import {parseObject} from '../../usage/model/values.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {run} from '../../system/run.ts';
 

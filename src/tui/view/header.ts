@@ -2,12 +2,12 @@ import type {Board} from '../../core/board.ts';
 import {needText} from '../../core/segment.ts';
 import {GLYPHS, needsYou, type Session, type State} from '../../core/session.ts';
 import {formatAge} from '../../core/time.ts';
-import {accountName, formatPercent, formatReset, isOld} from '../../core/usage/summary.ts';
+import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
 import {meter, toneOfShare} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
-import {formatUsd} from '../../core/usage/format.ts';
+import {formatUsd} from '../../usage/model/format.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
 export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): Line {

@@ -5,7 +5,7 @@ import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';
 import {meter} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
-import {formatTokens, formatUsd} from '../../core/usage/format.ts';
+import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
 const SHOUTS_FOR_MS = 10 * MINUTE_MS;
 

@@ -7,7 +7,7 @@ import {clipMiddle, wrap} from '../text/cells.ts';
 import {fit, join, type Line, span} from '../text/line.ts';
 import {paragraph} from '../text/pieces.ts';
 import {STATE_TONES} from '../theme.ts';
-import {formatTokens, formatUsd} from '../../core/usage/format.ts';
+import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
 const NAME_WIDTH = 11;
 

@@ -1,0 +1,47 @@
+import type {Look} from '../agents/agent.ts';
+import type {Session} from '../core/session.ts';
+import {shareOfContext} from './model/context.ts';
+import {startOfDay} from './model/days.ts';
+import {baseModel, sizedModel} from './model/models.ts';
+import type {UsageSummary} from './model/summary.ts';
+import {contexts} from './contexts.ts';
+import {readLimits} from './limits/read.ts';
+import {CURRENT} from '../store/presence.ts';
+import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
+
+/** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
+export function addUsage(sessions: Session[], look: Look): {sessions: Session[]; usage: UsageSummary | null} {
+  if (look.brief) return {sessions, usage: null};
+  const {reader} = look;
+  const summary = scanSummaries.read(CURRENT, reader);
+  const reported = new Set(contexts.keys(reader));
+
+  function withUsage(session: Session): Session {
+    const {host, conversationId: id, context, model} = session;
+    if (host !== null || id === null) return session;
+    const costUsd = summary?.sessionUsd[id] ?? null;
+    if (!context || context.share !== null) return {...session, costUsd};
+    const line = reported.has(id) ? contexts.read(id, reader) : undefined;
+    const share = shareOfContext(
+      context.tokens,
+      line?.model === baseModel(model ?? '') ? line : undefined,
+      summary?.compactsAt[sizedModel(model ?? '')],
+    );
+    return {...session, costUsd, context: {...context, share}};
+  }
+
+  return {sessions: sessions.map(withUsage), usage: summarise(summary, look)};
+}
+
+function summarise(summary: ScanSummary | undefined, {reader, nowMs}: Look): UsageSummary {
+  const progress = scanProgress.read(CURRENT, reader);
+  const isScanning = progress && reader.liveness(progress.scanner) === 'alive';
+  const today = summary?.today.fromMs === startOfDay(nowMs) ? summary.today : undefined;
+  reader.wakeAt(startOfDay(nowMs, 1));
+  return {
+    todayUsd: today?.usd ?? null,
+    ...(today?.isPartial && {isPartial: true}),
+    ...(isScanning && {scanned: progress.share}),
+    limits: readLimits(nowMs, summary?.estimates ?? [], reader),
+  };
+}

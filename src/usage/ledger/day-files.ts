@@ -1,0 +1,136 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import {UserError} from '../../core/errors.ts';
+import {parseJson} from '../../core/json.ts';
+import {DAY_MS} from '../../core/time.ts';
+import type {Origin, Step} from '../model/api-call.ts';
+import {parseObject} from '../model/values.ts';
+import {statePath} from '../../store/paths.ts';
+import {defineRecords} from '../../store/records.ts';
+import {listFolder, readText} from '../../system/files.ts';
+
+const FOLDER = 'usage/days';
+const VERSION = 1;
+const STEP_BYTES = 36;
+const STEP_LETTERS = 48;
+const DAMAGED = '.damaged';
+
+/** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
+export interface PackedRun extends Origin {
+  steps: string;
+}
+
+const TEXTS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
+
+function isPackedRun(run: unknown): run is PackedRun {
+  const given = run as PackedRun | null;
+  // After a part of a step, all that is appended would be read askew.
+  return (
+    TEXTS.every((key) => typeof given?.[key] === 'string') && Number(given?.steps.length) % STEP_LETTERS === 0
+  );
+}
+
+/** By UTC date. Each is replaced whole, so a scan that is killed leaves every one intact. */
+const dayFiles = defineRecords(FOLDER, z.array(z.custom<PackedRun>(isPackedRun)), VERSION);
+
+const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
+
+/** The UTC days, counted from 1970, that have a file; the oldest first. */
+export function listDays(): number[] {
+  const days = dayFiles.keys().map((date) => Date.parse(date) / DAY_MS);
+  return days.filter(Number.isInteger).sort((a, b) => a - b);
+}
+
+/** The size of each day's file. A day only ever grows. */
+export function sizesOfDays(): Record<string, number> {
+  return Object.fromEntries(dayFiles.keys().map((date) => [date, fs.statSync(dayFiles.fileOf(date)).size]));
+}
+
+/** A day's steps. */
+export function readDay(day: number): PackedRun[] {
+  return dayFiles.read(dateOf(day)) ?? salvage(day);
+}
+
+/** Keeps a copy of a damaged file, and replaces it by the runs in it that are whole. */
+function salvage(day: number): PackedRun[] {
+  const file = dayFiles.fileOf(dateOf(day));
+  const text = readText(file);
+  if (text === undefined) return [];
+  if ((parseJson(text, z.object({version: z.number()}))?.version ?? 0) > VERSION)
+    throw new UserError(`${file} was written by a newer bellboard. Upgrade to read and extend this history.`);
+  const runs = text
+    .split(/(?=\{"agent":)/)
+    .map((part) => parseObject(part.slice(0, part.lastIndexOf('"}') + 2)))
+    .filter(isPackedRun);
+  fs.copyFileSync(file, `${file}.${Date.now()}${DAMAGED}`);
+  writeDay(day, runs);
+  return runs;
+}
+
+/** A sentence for each day that was found damaged. */
+export function describeDamage(): string[] {
+  const folder = statePath(FOLDER);
+  return listFolder(folder)
+    .filter((name) => name.endsWith(DAMAGED))
+    .map(
+      (name) =>
+        `The history of ${name.split('.')[0]} was damaged. It may lack steps whose transcripts are gone. Remove ${path.join(folder, name)} to end this note.`,
+    );
+}
+
+/** Replaces a day's steps. */
+export function writeDay(day: number, runs: PackedRun[]): void {
+  dayFiles.write(dateOf(day), runs);
+}
+
+/** Steps of that day as they are stored. */
+export function pack(steps: Step[], day: number): string {
+  const view = new DataView(new ArrayBuffer(steps.length * STEP_BYTES));
+  for (const [index, step] of steps.entries()) {
+    const at = index * STEP_BYTES;
+    view.setFloat64(at, step.key);
+    view.setUint32(at + 8, step.atMs - day * DAY_MS);
+    view.setUint32(at + 12, step.input);
+    view.setUint32(at + 16, step.output);
+    view.setUint32(at + 20, step.cacheWrite5m);
+    view.setUint32(at + 24, step.cacheWrite1h);
+    view.setUint32(at + 28, step.cacheRead);
+    view.setUint16(at + 32, step.webSearches);
+    view.setUint16(at + 34, step.flags);
+  }
+  return Buffer.from(view.buffer).toString('base64');
+}
+
+/** The inverse of `pack`. */
+export function unpack(packed: string, day: number): Step[] {
+  const view = viewOf(packed);
+  const steps: Step[] = [];
+  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES) {
+    steps.push({
+      key: view.getFloat64(at),
+      atMs: day * DAY_MS + view.getUint32(at + 8),
+      input: view.getUint32(at + 12),
+      output: view.getUint32(at + 16),
+      cacheWrite5m: view.getUint32(at + 20),
+      cacheWrite1h: view.getUint32(at + 24),
+      cacheRead: view.getUint32(at + 28),
+      webSearches: view.getUint16(at + 32),
+      flags: view.getUint16(at + 34),
+    });
+  }
+  return steps;
+}
+
+/** Whether any of these packed steps has one of the keys. Much cheaper than unpacking them. */
+export function holdsAny(packed: string, keys: Map<number, unknown>): boolean {
+  const view = viewOf(packed);
+  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES)
+    if (keys.has(view.getFloat64(at))) return true;
+  return false;
+}
+
+function viewOf(packed: string): DataView {
+  const bytes = Buffer.from(packed, 'base64');
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod/mini';
+import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
+
+export const WINDOWS = ['5h', '7d'] as const;
+export type WindowName = (typeof WINDOWS)[number];
+
+const WINDOW_MS = {'5h': 5 * HOUR_MS, '7d': 7 * DAY_MS};
+/** Reports of one reset differ by rounding, or by the time that a relative one took to arrive. */
+const RESET_SLACK_MS = 10 * MINUTE_MS;
+
+export const readingSchema = z.object({
+  percent: z.number(),
+  readAtMs: z.number(),
+  resetsAtMs: z.nullable(z.number()),
+});
+
+/** What the provider said of one window, and when. */
+export type Reading = z.infer<typeof readingSchema>;
+
+/** A reading as it arrives. Without `isDated` it may be older than it says, like the one that an idle session repeats. */
+export interface Arrival extends Reading {
+  window: WindowName;
+  isDated: boolean;
+}
+
+/** When the reading stops meaning anything. */
+export function expiryOf({readAtMs, resetsAtMs}: Reading, window: WindowName): number {
+  return resetsAtMs ?? readAtMs + WINDOW_MS[window];
+}
+
+/** Whether both readings count towards the same reset. */
+export function shareReset(a: Reading, b: Reading): boolean {
+  return (
+    a.resetsAtMs !== null && b.resetsAtMs !== null && Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS
+  );
+}
+
+/** Whether the arrival is fresher than the known reading. */
+export function supersedes(arrival: Arrival, known: Reading | undefined): boolean {
+  if (expiryOf(arrival, arrival.window) <= arrival.readAtMs) return false;
+  if (!known) return true;
+  const isLater = arrival.readAtMs > known.readAtMs;
+  const isSurelyLater = isLater && arrival.isDated;
+  if (!shareReset(arrival, known)) {
+    // Another reset: the next window, or another account signed in to the same folder.
+    return isSurelyLater || (isLater && expiryOf(arrival, arrival.window) > (known.resetsAtMs ?? 0));
+  }
+  if (arrival.percent > known.percent) return isLater || !isEarlyReset(known, arrival);
+  // Use only grows within a window, so a slightly lower figure is from a request that started earlier.
+  return isSurelyLater && (arrival.percent === known.percent || isEarlyReset(arrival, known));
+}
+
+/** Providers sometimes clear the counter before its time. */
+function isEarlyReset(after: Reading, before: Reading): boolean {
+  return after.percent < before.percent / 2 - 1;
+}

@@ -1,0 +1,101 @@
+import * as z from 'zod/mini';
+import type {Notice} from '../../core/alert.ts';
+import {nameOf} from '../../core/alerts/wording.ts';
+import type {Board} from '../../core/board.ts';
+import {digest} from '../../core/text.ts';
+import {formatTokens} from './format.ts';
+import {shareReset} from './limit-samples.ts';
+import {accountName, formatPercent, formatReset, type Limit} from './summary.ts';
+
+const NEARLY_FULL = 0.9;
+/** Only a compaction or a new conversation brings a context back under this. */
+const RELIEVED = 0.6;
+const WINDOW_NAMES = {'5h': '5-hour limit', '7d': 'weekly limit'};
+
+const limitMemory = z.object({
+  /** The account's name, which is that of its folder, and the window's. */
+  name: z.string(),
+  percent: z.number(),
+  readAtMs: z.number(),
+  resetsAtMs: z.nullable(z.number()),
+});
+
+/** What has been alerted, so that nothing is alerted twice, even by another sidecar. */
+export const memorySchema = z.object({
+  /** The sessions whose context is nearly full. */
+  full: z.array(z.string()),
+  /** By account and window: the highest figure since its reset. */
+  limits: z.record(z.string(), limitMemory),
+});
+
+export type Memory = z.infer<typeof memorySchema>;
+type LimitMemory = z.infer<typeof limitMemory>;
+
+/** The alerts that this board calls for, and what to remember afterwards. */
+export function usageNotices(
+  memory: Memory,
+  board: Board,
+  nowMs: number,
+): {notices: Notice[]; memory: Memory} {
+  const context = contextNotices(memory.full, board);
+  const limits = limitNotices(memory.limits, board, nowMs);
+  return {
+    notices: [...context.notices, ...limits.notices],
+    memory: {full: context.full, limits: limits.seen},
+  };
+}
+
+function contextNotices(wereFull: string[], {sessions, settings}: Board) {
+  const notices: Notice[] = [];
+  const full: string[] = [];
+  for (const session of settings.usage.contextAlert ? sessions : []) {
+    const {id, context} = session;
+    if (wereFull.includes(id)) {
+      if ((context?.share ?? 1) >= RELIEVED) full.push(id);
+    } else if (context?.share && context.share >= NEARLY_FULL) {
+      full.push(id);
+      notices.push({
+        key: `context-${digest(`${id} ${context.tokens}`)}`,
+        title: `${nameOf(session)} is close to compaction`,
+        body: `Its context is at ${Math.round(context.share * 100)}%, ${formatTokens(context.tokens)} tokens.`,
+        session,
+      });
+    }
+  }
+  return {notices, full: full.sort()};
+}
+
+function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs: number) {
+  const {everyPercent, runningOut, comingBack} = settings.usage.limitAlerts;
+  const notices: Notice[] = [];
+  const seen: Memory['limits'] = {};
+  function notify({name, readAtMs}: LimitMemory, news: string, more: string): void {
+    // Even a terse push shows the title, so only the body names the account.
+    const title = `The ${name.slice(name.lastIndexOf(': the ') + ': the '.length)} ${news}`;
+    const body = `${name} ${news}. ${more}`.trim();
+    notices.push({key: `limit-${digest(`${name} ${news} ${readAtMs}`)}`, title, body, session: null});
+  }
+
+  for (const limit of everyPercent > 0 || runningOut || comingBack ? (usage?.limits ?? []) : []) {
+    const {account, window, percent, readAtMs, resetsAtMs} = limit;
+    const key = `${account} ${window}`;
+    const now = {name: `${accountName(limit)}: the ${WINDOW_NAMES[window]}`, percent, readAtMs, resetsAtMs};
+    const last = before[key];
+    // An estimate that a reading corrects downwards must not pass the same step again.
+    const holds = last && percent <= last.percent && percent >= last.percent / 2 && continues(last, limit);
+    seen[key] = holds ? last : now;
+    const resets = resetsAtMs === null ? '' : `It resets at ${formatReset(resetsAtMs, nowMs)}.`;
+    const from = last && continues(last, limit) ? last.percent : 0;
+    if (runningOut && percent >= 100 && from < 100) notify(now, 'is used up', resets);
+    else if (last && everyPercent > 0 && Math.floor(percent / everyPercent) > Math.floor(from / everyPercent))
+      notify(now, `is at ${formatPercent(limit)}`, resets);
+  }
+  for (const [key, last] of Object.entries(comingBack ? before : {})) {
+    if (last.percent >= 100 && (seen[key]?.percent ?? 0) < 100) notify(last, 'has reset', 'You can go on.');
+  }
+  return {notices, seen};
+}
+
+function continues(last: LimitMemory, limit: Limit): boolean {
+  return last.resetsAtMs === limit.resetsAtMs || shareReset(last, limit);
+}

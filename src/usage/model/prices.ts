@@ -1,0 +1,71 @@
+import * as z from 'zod/mini';
+import {contextOf, FLAGS, type Step} from './api-call.ts';
+
+const REGIONAL_FACTOR = 1.1;
+const WEB_SEARCH_USD = 0.01;
+const amount = z.number().check(z.nonnegative());
+
+/** Dollars per million tokens. */
+export const priceSchema = z.object({
+  input: amount,
+  output: amount,
+  cacheRead: amount,
+  cacheWrite5m: amount,
+  cacheWrite1h: amount,
+  /** The factor in fast mode. */
+  fast: z.optional(amount),
+  /** The factors for the whole of a request whose context passes the threshold. */
+  long: z.optional(z.object({aboveTokens: amount, input: amount, output: amount})),
+});
+
+export type Price = z.infer<typeof priceSchema>;
+
+/** By base model: the price in force, and where it is from. */
+export type Prices = Map<string, Price & {source: string}>;
+
+/** Dollars by what they went on. */
+export interface Cost {
+  input: number;
+  output: number;
+  cacheWrite: number;
+  cacheRead: number;
+  webSearch: number;
+}
+
+/** What turns one of the step's input or output tokens, at its listed price, into dollars. */
+export function rateOf(step: Step, {fast = 1, long}: Price, side: 'input' | 'output'): number {
+  const speed = step.flags & FLAGS.fast ? fast : 1;
+  const region = step.flags & FLAGS.regional ? REGIONAL_FACTOR : 1;
+  const length = long && contextOf(step) > long.aboveTokens ? long[side] : 1;
+  return (speed * region * length) / 1e6;
+}
+
+/** What a step cost. */
+export function costOf(step: Step, price: Price): Cost {
+  const rate = rateOf(step, price, 'input');
+  return {
+    input: step.input * price.input * rate,
+    output: step.output * price.output * rateOf(step, price, 'output'),
+    cacheWrite: (step.cacheWrite5m * price.cacheWrite5m + step.cacheWrite1h * price.cacheWrite1h) * rate,
+    cacheRead: step.cacheRead * price.cacheRead * rate,
+    webSearch: step.webSearches * WEB_SEARCH_USD,
+  };
+}
+
+/** The sum of a cost's parts. */
+export function usdOf(cost: Cost): number {
+  return cost.input + cost.output + cost.cacheWrite + cost.cacheRead + cost.webSearch;
+}
+
+/** The user's price for a model. Cache prices that are left out keep their ratio to the input price. */
+export function overridePrice(own: Partial<Price> & Pick<Price, 'input' | 'output'>, known?: Price): Price {
+  const usual = known?.input ? known : {input: 1, cacheRead: 0.1, cacheWrite5m: 1.25, cacheWrite1h: 2};
+  const scale = own.input / usual.input;
+  return {
+    ...known,
+    cacheRead: usual.cacheRead * scale,
+    cacheWrite5m: usual.cacheWrite5m * scale,
+    cacheWrite1h: usual.cacheWrite1h * scale,
+    ...own,
+  };
+}

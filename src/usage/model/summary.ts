@@ -1,0 +1,63 @@
+import {cleanLine} from '../../core/text.ts';
+import {DAY_MS, formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
+
+/** One window of one account's usage limit. */
+export interface Limit {
+  agent: string;
+  /** The agent's folder, as in a session's `home`. */
+  account: string;
+  window: '5h' | '7d';
+  percent: number;
+  /** `percent` is an estimate from the tokens used since the reading; show it with ≈. */
+  estimated: boolean;
+  readAtMs: number;
+  resetsAtMs: number | null;
+}
+
+/** What the board's header shows of usage. */
+export interface UsageSummary {
+  /** Null until the first scan ends, or when no model used today has a price. */
+  todayUsd: number | null;
+  /** `todayUsd` leaves out a model that has no price. */
+  isPartial?: boolean;
+  /** How far a long scan has come, from 0 to 1. */
+  scanned?: number;
+  limits: Limit[];
+}
+
+/** Such as 58% or ≈61%. Only a limit that is used up reads 100%. */
+export function formatPercent({percent, estimated}: Limit): string {
+  return `${estimated ? '≈' : ''}${percent < 100 ? Math.min(99, Math.round(percent)) : 100}%`;
+}
+
+/** A reading that is shown as it came, and long enough ago that its age should be shown too. */
+export function isOld({estimated, readAtMs}: Limit, nowMs: number): boolean {
+  return !estimated && nowMs - readAtMs >= 15 * MINUTE_MS;
+}
+
+/** The time of a reset, with its weekday when it is a day or more away. */
+export function formatReset(atMs: number, nowMs: number): string {
+  const weekday = new Date(atMs).toDateString().slice(0, 4);
+  return `${atMs - nowMs < DAY_MS ? '' : weekday}${formatClock(atMs)}`;
+}
+
+/** The name of the account's folder, such as `claude-work`. */
+export function accountName({account}: {account: string}): string {
+  return cleanLine(account.replace(/^.*[\\/]\.?/s, ''), 40);
+}
+
+/** One line such as `5h 58% ↻14:20 · 7d ≈31%`. Accounts are named when there are several. */
+export function formatLimits(limits: Limit[], nowMs: number): string {
+  const isNamed = limits.some(({account}) => account !== limits[0]?.account);
+  const parts = limits.map((limit, index) => {
+    const {account, window, percent, readAtMs, resetsAtMs} = limit;
+    const words = [
+      isNamed && account !== limits[index - 1]?.account && accountName(limit),
+      `${window} ${formatPercent(limit)}`,
+      resetsAtMs !== null && (window === '5h' || percent >= 90) && `↻${formatReset(resetsAtMs, nowMs)}`,
+      isOld(limit, nowMs) && `(${formatAge(nowMs - readAtMs)} ago)`,
+    ];
+    return words.filter(Boolean).join(' ');
+  });
+  return parts.join(' · ');
+}

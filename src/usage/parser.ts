@@ -1,0 +1,47 @@
+import type {Arrival} from './model/limit-samples.ts';
+import type {Origin, Step} from './model/api-call.ts';
+
+/** Takes what a transcript tells. */
+export interface Findings {
+  step(origin: Pick<Origin, 'session' | 'cwd' | 'model'>, step: Step): void;
+  /** The keys of this agent's steps so far, also from transcripts that are gone. The first call is slow. */
+  countedKeys(): Set<number>;
+  /** `plan` is any text that changes when the account's limits do. */
+  reading(arrival: Arrival, plan: string | null): void;
+  /** The agent compacted by itself at that many tokens. */
+  compaction(model: string, tokens: number, atMs: number): void;
+}
+
+/** One transcript, about to be read from where the last scan left it. */
+export interface Transcript {
+  file: string;
+  /** Every transcript in the same agent folder. */
+  siblings: string[];
+  /** The parser's `state` at that place; undefined at the start. */
+  state: unknown;
+}
+
+export interface Parser {
+  /** Takes one line, whose bytes it must not keep. The last line of one scan may be the first of the next. */
+  take: (line: Buffer) => void;
+  /** What the next scan needs, as plain JSON. */
+  state: unknown;
+}
+
+/** What the ledger needs to know about an agent. */
+export interface Meter {
+  /** As in a session's `agent`. */
+  agent: string;
+  homes(): string[];
+  /** The folders in a home that hold transcripts, at any depth. */
+  folders: string[];
+  /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
+  skip: RegExp;
+  parse(transcript: Transcript, findings: Findings): Parser;
+  /** The context at which a model, as `sizedModel` names it, is compacted, until a compaction shows otherwise. */
+  usualCompaction?(model: string): number | undefined;
+  /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
+  readAccount?(home: string): {plan: string; arrivals: Arrival[]} | undefined;
+  /** Has the agent renew that cache. */
+  refreshAccount?(home: string): Promise<unknown>;
+}

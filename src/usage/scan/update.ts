@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {UserError} from '../../core/errors.ts';
+import type {Settings} from '../../settings/model/schema.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {type Cell, cellsOf} from '../model/daily-usage.ts';
+import {lastDays, type Span, startOfDay} from '../model/days.ts';
+import type {Limit} from '../model/summary.ts';
+import {readLimits} from '../limits/read.ts';
+import {tryLock} from '../../store/lock.ts';
+import {statePath} from '../../store/paths.ts';
+import {CURRENT} from '../../store/presence.ts';
+import {scanProgress} from './records.ts';
+import {listFolder, removeFile} from '../../system/files.ts';
+import {processRef} from '../../system/process/process.ts';
+import {describeDamage} from '../ledger/day-files.ts';
+import {Ledger} from '../ledger/ledger.ts';
+import {estimateLimits, type Outlook, readAgentAccounts} from '../limits/estimates.ts';
+import {readPrices} from '../prices.ts';
+import {scan} from './scan.ts';
+import {forgetOldContexts, publishSummary} from './summary.ts';
+
+const PROGRESS_MS = 250;
+/** How long another scanner may hold the lock without getting any further. */
+const PATIENCE_MS = 30 * SECOND_MS;
+
+/** The ledger, up to date. */
+export interface Usage {
+  /** What was used in the span that was asked for. */
+  cells: Cell[];
+  outlooks: Outlook[];
+  limits: Limit[];
+  problems: string[];
+}
+
+/** Scans the transcripts and publishes what the feed shows. While another process does so, it waits its turn. */
+export async function updateUsage(
+  settings: Settings,
+  span: Span = lastDays(1, Date.now()),
+  onProgress: (share: number) => void = () => {},
+): Promise<Usage> {
+  const lockFile = statePath('usage', 'scan.lock');
+  const release = await waitForLock(lockFile, onProgress);
+  try {
+    removeDrafts();
+    const nowMs = Date.now();
+    const ledger = new Ledger(nowMs);
+    const {liveSinceMs, problems} = scan(ledger, nowMs, announcer(lockFile, onProgress));
+    readAgentAccounts();
+    forgetOldContexts(nowMs);
+
+    const prices = readPrices(settings);
+    const live = {fromMs: startOfDay(liveSinceMs), untilMs: Infinity};
+    const liveCells = cellsOf(ledger.runs(live), live, prices);
+    const outlooks = estimateLimits(ledger, prices, nowMs);
+    const {estimates} = publishSummary(liveCells, outlooks, nowMs);
+    const cells =
+      span.fromMs < live.fromMs
+        ? cellsOf(ledger.runs(span), span, prices)
+        : liveCells.filter(({dayMs}) => dayMs >= span.fromMs && dayMs < span.untilMs);
+    return {
+      cells,
+      outlooks,
+      limits: readLimits(nowMs, estimates),
+      problems: [...problems, ...describeDamage()],
+    };
+  } finally {
+    scanProgress.remove(CURRENT);
+    release();
+  }
+}
+
+async function waitForLock(file: string, onProgress: (share: number) => void): Promise<() => void> {
+  let share: number | undefined;
+  for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += PROGRESS_MS / 5) {
+    const release = tryLock(file);
+    if (release) return release;
+    const theirs = scanProgress.read(CURRENT)?.share;
+    if (theirs !== undefined && theirs !== share) {
+      onProgress((share = theirs));
+      waitedMs = 0;
+    }
+    await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS / 5));
+  }
+  throw new UserError(
+    `Another scan holds ${file} and is not moving. Resume or end the process named in that file.`,
+  );
+}
+
+/** Tells boards and other scanners how far a scan has come, once it has lasted long enough to be noticed. */
+function announcer(lockFile: string, onProgress: (share: number) => void): (share: number) => void {
+  let announcedAtMs = performance.now();
+  return (share) => {
+    if (performance.now() - announcedAtMs < PROGRESS_MS) return;
+    announcedAtMs = performance.now();
+    // A scanner in another pid namespace can tell only by the lock's age that we live.
+    fs.utimesSync(lockFile, new Date(), new Date());
+    scanProgress.write(CURRENT, {scanner: processRef(), share});
+    onProgress(share);
+  };
+}
+
+/** A scanner that was killed while it wrote leaves its draft. Only the lock's holder writes in these folders. */
+function removeDrafts(): void {
+  for (const folder of [statePath('usage', 'days'), statePath('usage', 'cursors')]) {
+    for (const name of listFolder(folder)) if (name.endsWith('.draft')) removeFile(path.join(folder, name));
+  }
+}
