@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {setImmediate as breathe} from 'node:timers/promises';
-import {hook} from '../src/agents/claude/hook.ts';
+import {hook} from '../src/agents/claude/hook/hook.ts';
 import {readBoard} from '../src/feed/feed.ts';
 import {sendAnswer} from '../src/approvals/answers.ts';
 import {markSeen} from '../src/store/marks.ts';

@@ -136,7 +136,7 @@ function buildHook(agent) {
       }));
     },
   };
-  const contents = `import {hook} from './src/agents/${agent}/hook.ts';
+  const contents = `import {hook} from './src/agents/${agent}/hook/hook.ts';
     import {runHook} from './src/hook/main.ts';
     runHook('${agent}', hook);`;
   return build({

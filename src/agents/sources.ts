@@ -1,8 +1,8 @@
 import type {Source} from './agent.ts';
-import {findTextCleanups as cleanUpClaude} from './claude/cleanup.ts';
-import {source as claude} from './claude/source.ts';
-import {findTextCleanups as cleanUpCodex} from './codex/cleanup.ts';
-import {source as codex} from './codex/source.ts';
+import {findTextCleanups as cleanUpClaude} from './claude/state/cleanup.ts';
+import {source as claude} from './claude/state/source.ts';
+import {findTextCleanups as cleanUpCodex} from './codex/state/cleanup.ts';
+import {source as codex} from './codex/state/source.ts';
 
 export const SOURCES: Source[] = [claude, codex];
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {startingRowId} from '../agents/starting.ts';
+import {startingRowId} from '../agents/shared/starting.ts';
 import type {Observation} from '../core/session.ts';
 import {withLock} from '../store/lock.ts';
 import {numberMarks} from '../store/marks.ts';

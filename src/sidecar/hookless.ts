@@ -1,4 +1,4 @@
-import {HOOKS_OFF} from '../agents/hooks-off.ts';
+import {HOOKS_OFF} from '../agents/shared/hooks-off.ts';
 import {HOUR_MS} from '../core/time.ts';
 import type {StartService} from '../core/service.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {DAY_MS, MINUTE_MS} from '../core/time.ts';
-import {forgetVanishedHomes} from '../store/homes.ts';
+import {forgetVanishedHomes} from '../agents/shared/config-dirs.ts';
 import {removeLeftovers} from '../store/leftovers.ts';
 import {statePath} from '../store/paths.ts';
 import {reserveFolder} from '../store/recovery.ts';

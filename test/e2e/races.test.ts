@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {readBoard} from '../../src/feed/feed.ts';
 import {sendAnswer} from '../../src/approvals/answers.ts';
-import {requestFiles} from '../../src/agents/claude/requests.ts';
+import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
 import {livenessOf} from '../../src/system/process/process.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';

@@ -2,9 +2,9 @@
 import path from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {describeCall} from '../../src/agents/claude/describe.ts';
-import {grantsOf} from '../../src/agents/claude/offers.ts';
-import {hookStanding} from '../../src/agents/codex/trust.ts';
+import {describeCall} from '../../src/agents/claude/requests/describe.ts';
+import {grantsOf} from '../../src/agents/claude/requests/offers.ts';
+import {hookStanding} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/specs.ts';
 import {UserError} from '../../src/core/errors.ts';

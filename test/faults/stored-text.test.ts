@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
-import {requestFiles} from '../../src/agents/claude/requests.ts';
-import {mirrorFiles} from '../../src/agents/codex/records.ts';
+import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
+import {mirrorFiles} from '../../src/agents/codex/state/records.ts';
 import {answers} from '../../src/approvals/answers.ts';
 import {mirrors} from '../../src/store/mirrors.ts';
 import {processRef} from '../../src/system/process/process.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {startingRowId} from '../../src/agents/starting.ts';
+import {startingRowId} from '../../src/agents/shared/starting.ts';
 import {readBoard, watchBoard} from '../../src/feed/feed.ts';
 import {numbersOf} from '../../src/feed/numbers.ts';
 import {markSeen} from '../../src/store/marks.ts';

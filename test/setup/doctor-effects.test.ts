@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {checkHome} from '../../src/agents/claude/checks.ts';
-import {HOOKS_OFF} from '../../src/agents/hooks-off.ts';
+import {checkHome} from '../../src/agents/claude/setup/checks.ts';
+import {HOOKS_OFF} from '../../src/agents/shared/hooks-off.ts';
 import {HOUR_MS, MINUTE_MS} from '../../src/core/time.ts';
 import {startHooklessWatch} from '../../src/sidecar/hookless.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

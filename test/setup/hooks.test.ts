@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {wiring} from '../../src/agents/claude/wiring.ts';
+import {wiring} from '../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/commands.ts';
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';

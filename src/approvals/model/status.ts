@@ -1,4 +1,4 @@
-import {isAhead} from '../../core/facts.ts';
+import {isAhead} from '../../agents/shared/merge-events.ts';
 import type {Request} from '../../core/request.ts';
 import {SECOND_MS} from '../../core/time.ts';
 

@@ -10,7 +10,7 @@ import {applyToServer, listLoadedFiles} from '../../setup/tmux-server.ts';
 import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../setup/tmux.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../settings/write.ts';
-import {rememberHome} from '../../store/homes.ts';
+import {rememberHome} from '../../agents/shared/config-dirs.ts';
 import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';

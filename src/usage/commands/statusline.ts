@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {stripVTControlCharacters} from 'node:util';
-import {parseStatusInput, type StatusInput} from '../../agents/claude/usage-status-line.ts';
+import {parseStatusInput, type StatusInput} from '../../agents/claude/usage/status-line.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../core/segment.ts';
 import {formatTokens, formatUsd} from '../model/format.ts';

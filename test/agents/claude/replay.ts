@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {onTestFinished, vi} from 'vitest';
-import {hook} from '../../../src/agents/claude/hook.ts';
-import {source} from '../../../src/agents/claude/source.ts';
-import {wiring} from '../../../src/agents/claude/wiring.ts';
+import {hook} from '../../../src/agents/claude/hook/hook.ts';
+import {source} from '../../../src/agents/claude/state/source.ts';
+import {wiring} from '../../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {directReader} from '../../../src/store/reader.ts';
 import {processRef} from '../../../src/system/process/process.ts';

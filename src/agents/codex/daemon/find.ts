@@ -4,8 +4,8 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {processRef, type ProcessRef} from '../../../system/process/process.ts';
 import type {Look} from '../../agent.ts';
-import {holderOf, listLocks} from '../locks.ts';
-import {factFiles} from '../records.ts';
+import {holderOf, listLocks} from '../state/locks.ts';
+import {factFiles} from '../state/records.ts';
 
 /** The background server that one home's terminals share. */
 export interface Daemon {

@@ -8,10 +8,10 @@ import {directReader, type Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/process.ts';
 import type {Look} from '../../agent.ts';
-import {type Chore, tolerate} from '../passes.ts';
-import {type Mirror, mirrorFiles} from '../records.ts';
+import {type Chore, tolerate} from './tasks.ts';
+import {type Mirror, mirrorFiles} from '../state/records.ts';
 import {connect, type Connection} from './connection.ts';
-import {createAnswerForwarder} from './deliver.ts';
+import {createAnswerForwarder} from './answers.ts';
 import type {Daemon} from './find.ts';
 
 const PART = 'codex-';

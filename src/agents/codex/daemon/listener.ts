@@ -3,8 +3,8 @@ import {askTerminalEnv} from '../../../system/process/ask-environ.ts';
 import {listFolder} from '../../../system/files.ts';
 import {processRef} from '../../../system/process/process.ts';
 import {type Run, run} from '../../../system/run.ts';
-import type {Mirror} from '../records.ts';
-import {listTerminals} from '../terminals.ts';
+import type {Mirror} from '../state/records.ts';
+import {listTerminals} from '../state/terminals.ts';
 
 /** `gone`: nothing listens there. `unknown`: something does, or might, that cannot be named. */
 export type Finding = NonNullable<Mirror['terminal']> | 'gone' | 'unknown';

@@ -1,0 +1,137 @@
+import {isObject, pickTexts} from '../../../core/json.ts';
+import {risksOf} from '../../../approvals/model/risks.ts';
+import type {Settings} from '../../../settings/model/schema.ts';
+import {cleanLine, gistOf} from '../../../core/text.ts';
+import type {Facts, Task} from '../state/hook-events.ts';
+
+const TEXT_FIELDS = [
+  'hook_event_name',
+  'session_id',
+  'transcript_path',
+  'cwd',
+  'prompt_id',
+  'model',
+  'session_title',
+  'source',
+  'reason',
+  'trigger',
+  'prompt',
+  'error',
+  'last_assistant_message',
+  'notification_type',
+  'agent_id',
+  'agent_type',
+  'tool_name',
+] as const;
+
+/** A hook's input. A field that a later Claude Code reshapes reads as missing, so the rest of the event still counts. */
+export function readPayload(input: unknown) {
+  const texts = pickTexts(input, TEXT_FIELDS);
+  const {session_id, transcript_path, cwd} = texts;
+  if (!isObject(input) || !session_id || transcript_path === undefined || cwd === undefined) return undefined;
+  const list = (name: string): unknown[] => (Array.isArray(input[name]) ? input[name] : []);
+  return {
+    ...texts,
+    session_id,
+    transcript_path,
+    cwd,
+    is_interrupt: input.is_interrupt === true,
+    tool_input: isObject(input.tool_input) ? input.tool_input : undefined,
+    permission_suggestions: list('permission_suggestions'),
+    background_tasks: list('background_tasks').map((task) =>
+      pickTexts(task, ['id', 'type', 'command', 'description']),
+    ),
+    session_crons: list('session_crons').map((timer) => pickTexts(timer, ['id'])),
+  };
+}
+
+export type Payload = NonNullable<ReturnType<typeof readPayload>>;
+
+const DIALOG_STATES: Record<string, 'approval' | 'question' | 'closed'> = {
+  permission_prompt: 'approval',
+  elicitation_dialog: 'question',
+  elicitation_response: 'closed',
+};
+
+/** Whether an API error's code means that the account has run out. */
+export const isLimit = (code: string | undefined): boolean =>
+  code === 'rate_limit' || code === 'billing_error';
+
+/** Whether a prompt was sent by a finished task, not typed by the user. */
+export const isTaskNotice = (prompt: string): boolean => prompt.startsWith('<task-notification>');
+
+/** The facts in one hook's payload. This is the allowlist: what is not picked here is never stored. */
+export function factsOf(payload: Payload, atMs: number, settings: Settings): Facts {
+  const keep = (line: string) => (settings.privacy === 'strict' ? '' : line);
+  const {hook_event_name: event, model, session_title: title} = payload;
+  // The end of the old conversation and the start of the new one arrive in either order.
+  if (event === 'SessionEnd')
+    return payload.reason === 'clear' || payload.reason === 'resume' ? {} : {end: {atMs}};
+  if (payload.agent_id) return eventFacts(payload, atMs, settings, keep);
+  return {
+    conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
+    ...(model && {model: {atMs, text: cleanLine(model)}}),
+    ...(title && {title: {atMs, text: keep(cleanLine(title))}}),
+    ...eventFacts(payload, atMs, settings, keep),
+  };
+}
+
+function eventFacts(
+  payload: Payload,
+  atMs: number,
+  settings: Settings,
+  keep: (line: string) => string,
+): Facts {
+  const message = keep(gistOf(payload.last_assistant_message ?? ''));
+  const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
+  const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
+  const {events} = settings.alerts;
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return payload.source === 'compact' ? {compactEnd: {atMs}} : {start: {atMs}};
+    case 'UserPromptSubmit':
+      return {prompt: turn, ...(!isTaskNotice(payload.prompt ?? '') && {userPrompt: {atMs}})};
+    case 'Stop':
+      return {stop: {...turn, text: message, tasks: tasksOf(payload, atMs, keep)}};
+    case 'StopFailure':
+      return {
+        failure: {...turn, text: message || cleanLine(payload.error ?? ''), limited: isLimit(payload.error)},
+      };
+    case 'PreCompact':
+      return {compactStart: {atMs, manual: payload.trigger === 'manual'}};
+    case 'PostCompact':
+      return {compactEnd: {atMs}};
+    case 'Notification': {
+      const state = DIALOG_STATES[payload.notification_type ?? ''];
+      return typeof state === 'string' ? {dialog: {atMs, state}} : {};
+    }
+    case 'PostToolUseFailure':
+      return events.failedCommand && !payload.is_interrupt
+        ? {commandFailed: {atMs, text: keep(cleanLine(command))}}
+        : {};
+    case 'PreToolUse': {
+      const risks = events.riskyCommand ? risksOf(command, settings.approvals.risks) : [];
+      const line = [risks.join(', '), keep(command)].filter(Boolean).join(': ');
+      return risks.length > 0 ? {riskyCommand: {atMs, text: cleanLine(line)}} : {};
+    }
+    default:
+      return {};
+  }
+}
+
+function tasksOf(payload: Payload, firstAtMs: number, keep: (line: string) => string): Task[] {
+  // A teammate stays listed as running while it idles, so it says nothing about work in progress.
+  const tasks = payload.background_tasks.filter(({type}) => !type?.includes('teammate'));
+  return [
+    ...tasks.map(({id = '', type, command, description}): Task => {
+      const kind = command === undefined && type !== 'shell' ? 'agent' : 'shell';
+      return {id, kind, text: keep(cleanLine(command ?? description ?? '', 120)), firstAtMs};
+    }),
+    ...payload.session_crons.map(({id = ''}): Task => ({
+      id,
+      kind: 'timer',
+      text: 'a scheduled wake-up',
+      firstAtMs,
+    })),
+  ];
+}

@@ -1,0 +1,92 @@
+import {type Answer, answerFits} from '../../../core/request.ts';
+import {approvalsAreOn} from '../../../approvals/settings.ts';
+import {answers} from '../../../approvals/answers.ts';
+import {watchWith} from '../../../store/live-reader.ts';
+import {CURRENT, holds} from '../../../store/presence.ts';
+import type {Reader} from '../../../store/reader.ts';
+import {readSettings} from '../../../settings/read.ts';
+import {runningSidecar} from '../../../store/sidecar.ts';
+import {superviseSidecar} from '../../../store/supervise.ts';
+import type {ProcessRef} from '../../../system/process/process.ts';
+import {gatherEvidence} from '../state/inputs.ts';
+import {sessionFiles} from '../state/hook-events.ts';
+import {readEditedPlan} from '../requests/plan.ts';
+import {
+  requestFiles,
+  requestsOf,
+  standingOf,
+  standingRecheckTimes,
+  type StoredRequest,
+} from '../requests/pending.ts';
+import {readStatusFile} from '../state/status-file.ts';
+import type {ToolInput} from '../transcript/tools.ts';
+import {readTranscript} from '../transcript/transcript.ts';
+import {PAIRING_MS} from '../state/turn.ts';
+
+/** How long a subagent's hook waits for the sidecar to say whether it may be held. */
+const VERDICT_DELAY_MS = 1000;
+
+/** `released`: the request stays open, and can now be answered only in the terminal. */
+export type WaitResult = Answer | 'closed' | 'released' | {editedInput: ToolInput};
+
+/** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
+export function waitForAnswer(
+  stored: StoredRequest,
+  input: ToolInput,
+  agent: ProcessRef,
+  home: string,
+): Promise<WaitResult> {
+  const {request} = stored;
+  const verdictDueAtMs = runningSidecar() ? Date.now() + VERDICT_DELAY_MS : 0;
+  let mayHideDialog = request.subagent !== null;
+
+  function check(reader: Reader): WaitResult | undefined {
+    const nowMs = Date.now();
+    const facts = sessionFiles.read(stored.session, reader) ?? {};
+    const file = readStatusFile(home, agent.pid, reader);
+    const evidence = gatherEvidence({home, file, facts}, {reader, nowMs, brief: false});
+    const {status} = evidence;
+    // A foreground subagent's dialog does appear, and then the status file tells when it closes.
+    if (status?.phase === 'waiting' && Math.abs(status.atMs - request.openedAtMs) < PAIRING_MS)
+      mayHideDialog = false;
+
+    // Gone from the folder: a feed saw it close, or the folder was deleted.
+    if (reader.liveness(agent) === 'dead' || !requestFiles.read(request.id, reader)) return 'closed';
+    const ownTranscript = readTranscript(stored.transcript, reader);
+    const others = requestsOf(stored.session, reader);
+    if (standingOf(stored, {...evidence, ownTranscript, others, isHeld: mayHideDialog}) === 'closed')
+      return 'closed';
+    for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
+
+    if (!approvalsAreOn(readSettings(reader).settings)) return 'released';
+    const editedInput = request.kind === 'plan' ? readEditedPlan(input, reader) : undefined;
+    if (editedInput) return editedInput === 'unreadable' ? 'released' : {editedInput};
+    if (answers.keys(reader).includes(request.id)) {
+      const answer = answers.read(request.id, reader)?.answer;
+      return answer && answerFits(request, answer) ? answer : 'released';
+    }
+    return request.subagent !== null && !mayStayHeld(reader, nowMs) ? 'released' : undefined;
+  }
+
+  function mayStayHeld(reader: Reader, nowMs: number): boolean {
+    const {untilMs = 0, verdicts = {}} = holds.read(CURRENT, reader) ?? {};
+    const verdict = verdicts[request.id];
+    const deadlineMs = verdict === undefined ? verdictDueAtMs : untilMs;
+    reader.wakeAt(deadlineMs);
+    return verdict !== false && nowMs < deadlineMs;
+  }
+
+  // An open need must be alerted even if the sidecar is killed while no board is open.
+  superviseSidecar();
+  let watch: {stop(): void} | undefined;
+  return new Promise<WaitResult>((resolve) => {
+    // Claude Code ends the hook this way on "No", on Esc and when its pane closes.
+    // Each edit of a plan waits anew, and adds a listener.
+    process.setMaxListeners(0).once('SIGTERM', () => resolve('closed'));
+    watch = watchWith((reader) => {
+      const result = check(reader);
+      // After a failed read, the request may only seem to be gone.
+      if (result && !reader.hasFailedRead) resolve(result);
+    });
+  }).finally(() => watch?.stop());
+}

@@ -1,0 +1,133 @@
+// What Claude Code's own dialog adds to a tool's input. The hook's payload has none of it, so it is worked out here.
+import * as z from 'zod/mini';
+import {diffFiles} from '../../../approvals/model/diff.ts';
+import type {RequestBody, RequestContext} from '../../../core/request.ts';
+import {inspectFile} from '../../../system/inspect-file.ts';
+import {commandContext} from '../../shared/command-context.ts';
+import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
+import {type Folders, locate, pathWarnings} from '../../shared/paths.ts';
+import type {ToolInput} from '../transcript/tools.ts';
+
+const NO_SANDBOX = {flag: 'no-sandbox', text: 'Runs outside the sandbox.'};
+
+/** The context of a call whose input was read as `body`. */
+export function contextOf(
+  tool: string,
+  input: ToolInput,
+  body: RequestBody,
+  folders: Folders,
+): RequestContext | undefined {
+  if (body.type === 'command') {
+    const context = commandContext(body.command, folders);
+    if (input.dangerouslyDisableSandbox !== true) return context;
+    return {
+      ...context,
+      warnings: [NO_SANDBOX, ...context.warnings],
+      replacesFields: ['dangerouslyDisableSandbox'],
+    };
+  }
+  if (body.type === 'file') return writeContext(body, folders);
+  if (body.type === 'edit') return editContext(body, input.replace_all === true, folders);
+  if (tool === 'NotebookEdit') return notebookContext(input, folders);
+  if (!['Read', 'Glob', 'Grep'].includes(tool)) return undefined;
+
+  const [start = '.'] = [input.file_path, input.path].filter((value) => typeof value === 'string');
+  const location = locate(start, folders);
+  // A pattern can start with folders of its own, or be an absolute path.
+  const base = tool === 'Glob' && typeof input.pattern === 'string' && /^[^*?[{]*\//.exec(input.pattern)?.[0];
+  const searched = base ? locate(/^[/~]/.test(base) ? base : `${start}/${base}`, folders) : location;
+  const isElsewhere = start === '.' && !base && searched.name !== '.' && !searched.isOutside;
+  return {
+    warnings: pathWarnings(searched, 'read'),
+    notes: isElsewhere ? [`Searches in ${searched.name}.`] : [],
+  };
+}
+
+function writeContext({path, content}: RequestBody & {type: 'file'}, folders: Folders): RequestContext {
+  const location = locate(path, folders);
+  const old = inspectFile(location.target, MAX_READ_BYTES);
+  return {
+    path: location.name,
+    warnings: [...pathWarnings(location, 'write'), ...lossWarnings('overwrite', location.targetName, old)],
+    files: old.kind === 'text' ? [{title: location.name, diff: diffFiles(old.text, content)}] : undefined,
+  };
+}
+
+function editContext(
+  {path, edits}: RequestBody & {type: 'edit'},
+  replacesAll: boolean,
+  folders: Folders,
+): RequestContext {
+  const location = locate(path, folders);
+  const {name} = location;
+  const warnings = pathWarnings(location, 'write');
+  const {before = '', after = ''} = edits[0] ?? {};
+  const old = inspectFile(location.target, MAX_READ_BYTES);
+  // An edit with nothing to replace creates the file.
+  if (before === '' && old.kind === 'missing') return {path: name, warnings};
+
+  // Claude Code matches with line endings as LF, and puts the file's own back.
+  const text = old.kind === 'text' ? old.text.replaceAll('\r\n', '\n') : undefined;
+  const edited = text === undefined ? undefined : applyEdit(text, before, after, replacesAll);
+  if (text === undefined || !edited)
+    return {path: name, warnings: [...warnings, notComparedWarning(name, old)]};
+  if (edited.places > 1)
+    warnings.push({flag: 'replace-all', text: `This changes ${edited.places} places in the file.`});
+  return {
+    warnings,
+    files: [{title: name, diff: diffFiles(text, edited.text)}],
+    replacesFields: ['replace_all'],
+  };
+}
+
+/** The file as Claude Code's Edit tool would leave it, or undefined when that is not certain. */
+function applyEdit(text: string, before: string, after: string, replacesAll: boolean) {
+  if (before === '') return text.trim() === '' ? {text: after, places: 1} : undefined;
+  // Deleting a text that ends a line also deletes that line break.
+  const takesLineBreak = after === '' && !before.endsWith('\n') && text.includes(`${before}\n`);
+  const kept = text.split(takesLineBreak ? `${before}\n` : before);
+  const places = kept.length - 1;
+  const isCertain = places === text.split(before).length - 1 && (places === 1 || (places > 1 && replacesAll));
+  return isCertain && places * after.length <= MAX_READ_BYTES ? {text: kept.join(after), places} : undefined;
+}
+
+function notebookContext(input: ToolInput, folders: Folders): RequestContext | undefined {
+  const schema = z.object({
+    notebook_path: z.string(),
+    cell_id: z.optional(z.string()),
+    new_source: z.string(),
+    edit_mode: z._default(z.enum(['replace', 'insert', 'delete']), 'replace'),
+  });
+  const edit = schema.safeParse(input).data;
+  if (!edit) return undefined;
+  const {cell_id: id, edit_mode: mode} = edit;
+  const location = locate(edit.notebook_path, folders);
+  const warnings = pathWarnings(location, 'write');
+  const notebook = inspectFile(location.target, MAX_READ_BYTES);
+  const old = mode === 'insert' ? '' : notebook.kind === 'text' ? cellSource(notebook.text, id) : undefined;
+  if (old === undefined) return {warnings: [...warnings, notComparedWarning(location.name, notebook)]};
+
+  if (mode === 'delete') warnings.push({flag: 'delete', text: `This will delete cell ${id}.`});
+  const action =
+    mode === 'insert' ? `insert a cell ${id ? `after cell ${id}` : 'at the start'}` : `${mode} cell ${id}`;
+  const diff = diffFiles(old && `${old}\n`, mode === 'delete' ? '' : `${edit.new_source}\n`);
+  return {
+    warnings,
+    files: [{title: `${location.name}: ${action}`, diff}],
+    replacesFields: Object.keys(schema.shape),
+  };
+}
+
+/** A cell is named by its own id, or as `cell-N` by its index. */
+function cellSource(json: string, id: string | undefined): string | undefined {
+  const cell = z.object({id: z.optional(z.string()), source: z.union([z.string(), z.array(z.string())])});
+  try {
+    const {cells} = z.object({cells: z.array(cell)}).parse(JSON.parse(json));
+    const found = id
+      ? (cells.find((each) => each.id === id) ?? cells[Number(/^cell-(\d+)$/.exec(id)?.[1])])
+      : undefined;
+    return found && [found.source].flat().join('');
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,126 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import type {Request, RequestBody} from '../../../core/request.ts';
+import {cleanLine, summarizePlan} from '../../../core/text.ts';
+import type {Folders} from '../../shared/paths.ts';
+import {contextOf} from './context.ts';
+import {type Grant, grantsOf} from './offers.ts';
+import {askRuleNotes, readPermissionSettings} from './permission-settings.ts';
+import {PLAN_CONTEXT, planGrants} from './plan.ts';
+import {summarize, type ToolInput} from '../transcript/tools.ts';
+
+const text = z.string();
+const question = z.object({
+  question: text,
+  header: z._default(text, ''),
+  options: z.array(z.object({label: text, description: z._default(text, '')})),
+  multiSelect: z._default(z.boolean(), false),
+});
+
+/** A body, and the input fields that it shows. */
+type Reading = {body: RequestBody; shown: string[]} | undefined;
+
+function reading<Shape extends z.core.$ZodLooseShape>(
+  shape: Shape,
+  toBody: (input: z.infer<z.ZodMiniObject<Shape>>) => RequestBody,
+) {
+  return (input: ToolInput): Reading => {
+    const parsed = z.object(shape).safeParse(input).data;
+    return parsed && {body: toBody(parsed), shown: Object.keys(shape)};
+  };
+}
+
+const readCommand = reading({command: text}, ({command}) => ({type: 'command', command}));
+
+const READERS = new Map([
+  ['Bash', readCommand],
+  ['PowerShell', readCommand],
+  [
+    'Write',
+    reading({file_path: text, content: text}, ({file_path, content}) => ({
+      type: 'file',
+      path: file_path,
+      content,
+    })),
+  ],
+  [
+    'Edit',
+    reading({file_path: text, old_string: text, new_string: text}, (edit) => ({
+      type: 'edit',
+      path: edit.file_path,
+      edits: [{before: edit.old_string, after: edit.new_string}],
+    })),
+  ],
+  ['ExitPlanMode', reading({plan: text, planFilePath: z.optional(text)}, ({plan}) => ({type: 'plan', plan}))],
+  [
+    'AskUserQuestion',
+    reading({questions: z.array(question)}, ({questions}) => ({
+      type: 'questions',
+      questions: questions.map(({question: asked, multiSelect, ...rest}) => ({
+        text: asked,
+        multiple: multiSelect,
+        ...rest,
+      })),
+    })),
+  ],
+]);
+
+const KINDS = new Map<string, Request['kind']>([
+  ['AskUserQuestion', 'question'],
+  ['ExitPlanMode', 'plan'],
+]);
+
+/** A tool call in the board's terms. Whatever the body does not show is in `fields`, so nothing is allowed unread. */
+export function describeCall(
+  tool: string,
+  input: ToolInput,
+  project: string,
+): Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
+  const {body, shown} = READERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
+  const fields = Object.entries(input)
+    .filter(([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false))
+    .map(([name, value]) => ({
+      name,
+      value: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
+    }));
+  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, project);
+  return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
+}
+
+/** The session that asks, and what it suggests for "always". */
+interface Asker extends Folders {
+  pid: number;
+  configDir: string;
+  suggestions: unknown[];
+}
+
+/** The worktree that the session or its subagent has entered. Claude Code still names the main checkout as the project. */
+function worktreeOf({project, cwd}: Folders): string | undefined {
+  const [first, second, name] = path.relative(project, cwd).split(path.sep);
+  return first === '.claude' && second === 'worktrees' && name
+    ? path.join(project, first, second, name)
+    : undefined;
+}
+
+/** `describeCall`, with the context that is found on disk and with what "always" can grant. */
+export function describeRequest(
+  tool: string,
+  input: ToolInput,
+  asker: Asker,
+): {described: ReturnType<typeof describeCall> & Pick<Request, 'context'>; grants: Grant[]} {
+  const {cwd, configDir, suggestions} = asker;
+  const worktree = worktreeOf(asker);
+  const project = worktree ?? asker.project;
+  const call = describeCall(tool, input, project);
+  const readSettings = () => readPermissionSettings(configDir, asker.project);
+  if (call.kind === 'plan')
+    return {described: {...call, context: PLAN_CONTEXT}, grants: planGrants(asker.pid, readSettings())};
+
+  let context = contextOf(tool, input, call.body, {project, cwd});
+  // Claude Code suggests nothing when an "ask" rule is the reason for its dialog.
+  const mayBeRule = call.kind === 'permission' && suggestions.length === 0;
+  const notes = mayBeRule ? askRuleNotes(tool, input, project, readSettings()) : [];
+  if (worktree && context) notes.push(`In the worktree ${path.basename(worktree)}.`);
+  if (notes.length > 0) context = {warnings: [], ...context, notes: [...notes, ...(context?.notes ?? [])]};
+  return {described: {...call, context}, grants: grantsOf(suggestions)};
+}

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import {plural} from '../../../core/text.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {statePath} from '../../../store/paths.ts';
+import {directReader} from '../../../store/reader.ts';
+import {livenessOf} from '../../../system/process/process.ts';
+import type {Check} from '../../agent.ts';
+import {toHooksOffChecks} from '../../shared/hooks-off.ts';
+import {isUnattended} from '../state/headless.ts';
+import {keyOf, sessionFiles} from '../state/hook-events.ts';
+import {settingsFileOf} from '../config-dirs.ts';
+import {findHooksOff} from './hooks-off.ts';
+import {listStatusFiles, processOf, readStatusFile, type StatusFile, statusOf} from '../state/status-file.ts';
+
+const HOOKS = 'Claude Code hooks';
+/** A session's first hook has long reported by then, even on a busy machine. */
+const FIRST_REPORT_MS = 30 * SECOND_MS;
+
+/** Whether Claude Code runs hooks here and in every live session, and whether its status files still read as we expect. */
+export function checkHome(home: string): Check[] {
+  const live = listStatusFiles(home, directReader)
+    .flatMap((pid) => readStatusFile(home, pid, directReader) ?? [])
+    .filter((file) => livenessOf(processOf(file)) === 'alive');
+  const hooksOffIn = (cwd: string) => findHooksOff(home, cwd, directReader);
+  return [
+    ...toHooksOffChecks(HOOKS, [process.cwd(), ...live.map(({cwd}) => cwd)].map(hooksOffIn)),
+    ...live.filter((file) => !hooksOffIn(file.cwd) && isSilent(file, home)).map(describeSilent),
+    checkStatusFiles(home),
+  ];
+}
+
+/** Flags, variables and a policy from the organisation's server can switch hooks off too. Only the missing reports show that. */
+function isSilent(file: StatusFile, home: string): boolean {
+  const {startedAt = 0, spare, entrypoint} = file;
+  if (spare === true || isUnattended(entrypoint, file) || Date.now() - startedAt < FIRST_REPORT_MS)
+    return false;
+  // A session that is older than the hooks, or than the state folder, has had no chance to report its start.
+  const hookedAtMs = fs.statSync(settingsFileOf(home), {throwIfNoEntry: false})?.mtimeMs ?? Infinity;
+  const stateMadeAtMs = fs.statSync(statePath(), {throwIfNoEntry: false})?.birthtimeMs ?? Infinity;
+  return startedAt > Math.max(hookedAtMs, stateMadeAtMs) && !sessionFiles.read(keyOf(processOf(file)));
+}
+
+function describeSilent({pid, cwd}: StatusFile): Check {
+  return {
+    name: HOOKS,
+    level: 'fault',
+    text: `No hook has reported from the session with process id ${pid}, so its alerts can be missed.`,
+    repair: `Restart the session in ${cwd} without --bare, --safe-mode or --settings. Its /hooks command lists the hooks that it runs.`,
+  };
+}
+
+function checkStatusFiles(home: string): Check {
+  const name = 'Claude Code status files';
+  const reported = [...sessionFiles.readAll().values()].flatMap(({origin, end}) =>
+    origin?.home === home && !end && livenessOf(origin.process) === 'alive' ? origin.process.pid : [],
+  );
+  const files = [...new Set([...listStatusFiles(home, directReader), ...reported])]
+    .map((pid) => readStatusFile(home, pid, directReader))
+    .filter((file) => !file || livenessOf(processOf(file)) !== 'dead');
+  const unread = files.filter((file) => !statusOf(file));
+  if (unread.length === 0)
+    return {name, level: 'ok', text: `${plural(files.length, 'live session')} in ${home}`};
+  return {
+    name,
+    level: 'warning',
+    text: `${plural(unread.length, 'session')} in ${home} with a missing or unknown status. Hooks and transcript carry on alone, so Esc and answers in the terminal may show late.`,
+    repair: 'Update bellboard and Claude Code.',
+  };
+}

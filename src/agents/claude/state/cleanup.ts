@@ -1,0 +1,43 @@
+import {concealRequest} from '../../../core/request.ts';
+import {MINUTE_MS} from '../../../core/time.ts';
+import {concealFacts} from '../../shared/event-records.ts';
+import {loadModifiedAt} from '../../../store/reader.ts';
+import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
+import type {Look} from '../../agent.ts';
+import {type Facts, sessionFiles} from './hook-events.ts';
+import {readHookState} from '../requests/hook-heartbeat.ts';
+import {requestFiles, type StoredRequest} from '../requests/pending.ts';
+
+/** A container's process cannot be checked from here, so its file stays for a while after its session has ended. */
+const hasEnded = ({end, start}: Facts = {}) => !!end && end.atMs > (start?.atMs ?? 0);
+
+/** A container whose hook has had no heartbeat for this long was most likely killed. */
+const SILENT_HOOK_MS = MINUTE_MS;
+
+/** Cleanups for the text in files that stay: under strict privacy, and once their session has ended. */
+export function findTextCleanups({reader, settings, nowMs}: Look): Cleanup[] {
+  const mustConceal = (facts: Facts | undefined) => settings.privacy === 'strict' || hasEnded(facts);
+
+  function isAbandoned(stored: StoredRequest): boolean {
+    if (readHookState(stored, reader, nowMs) !== 'silent') return false;
+    const dueAtMs =
+      (reader.read(requestFiles.fileOf(stored.request.id), loadModifiedAt) ?? 0) + SILENT_HOOK_MS;
+    if (nowMs < dueAtMs) reader.wakeAt(dueAtMs);
+    return nowMs >= dueAtMs;
+  }
+
+  function concealStored(stored: StoredRequest): StoredRequest | undefined {
+    const request = concealRequest(stored.request);
+    if (mustConceal(sessionFiles.read(stored.session, reader))) return {...stored, request};
+    if (!isAbandoned(stored)) return undefined;
+    const whyNot = 'Its hook has stopped responding, so its text was removed. Only the terminal can answer.';
+    return {...stored, holder: null, request: {...request, whyNot}};
+  }
+
+  return [
+    ...findTextToRemove(sessionFiles, reader, (facts) =>
+      mustConceal(facts) ? concealFacts(facts) : undefined,
+    ),
+    ...findTextToRemove(requestFiles, reader, concealStored),
+  ];
+}

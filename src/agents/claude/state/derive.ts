@@ -1,0 +1,203 @@
+import type {Observation, State} from '../../../core/session.ts';
+import {MINUTE_MS} from '../../../core/time.ts';
+import type {Task} from './hook-events.ts';
+import type {StoredRequest} from '../requests/pending.ts';
+import {SETTLE_MS, type Status} from './status-file.ts';
+import type {Call} from '../transcript/transcript.ts';
+import {
+  type Ending,
+  type Evidence,
+  HOOK_DELAY_MS,
+  latest,
+  latestBy,
+  PAIRING_MS,
+  type Turn,
+  turnOf,
+} from './turn.ts';
+
+/** Claude Code writes its history and its transcript this long after the event, at most. */
+const WRITE_DELAY_MS = 500;
+
+/** Claude Code goes on about a minute after a limit resets. If it has not by this time, the error is a need again. */
+const CONTINUE_GRACE_MS = 5 * MINUTE_MS;
+
+export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
+  Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;
+
+/** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
+export function deriveState(evidence: Evidence, requests: StoredRequest[]): Verdict {
+  const turn = turnOf(evidence);
+  const [request] = requests;
+  if (request) return asked(request, evidence.status);
+  return evidence.status ? byStatus(evidence.status, evidence, turn) : withoutStatus(evidence, turn);
+}
+
+/** The times at which `deriveState` may answer differently although no file changed. */
+export function recheckTimes({status, file, facts, transcript}: Evidence): number[] {
+  const settling = [status?.atMs, file?.promptedAt, facts.prompt?.atMs].map(
+    (atMs) => latest(atMs) + SETTLE_MS,
+  );
+  return [
+    ...settling,
+    latest(status?.atMs) + WRITE_DELAY_MS,
+    latest(facts.failure?.atMs) + WRITE_DELAY_MS,
+    latest(transcript.ending?.atMs) + HOOK_DELAY_MS,
+    latest(transcript.limitResetsAtMs) + CONTINUE_GRACE_MS,
+  ];
+}
+
+function verdict(state: State, sinceMs: number, evidence: string): Verdict {
+  return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
+}
+
+function asked({request, needSinceMs}: StoredRequest, status: Status | undefined): Verdict {
+  // The status file may tell of the dialog before the hook does, and both must name the same episode.
+  // A subagent's request comes first, as its dialog waits for our hook.
+  const isPaired = status?.phase === 'waiting' && request.subagent === null;
+  const source =
+    status?.phase === 'waiting' ? 'status file and PermissionRequest hook' : 'PermissionRequest hook';
+  const state = request.kind === 'question' ? 'question' : 'approval';
+  return {
+    ...verdict(state, isPaired ? status.atMs : needSinceMs, source),
+    detail: request.summary,
+    tool: request.kind === 'permission' ? request.tool : null,
+  };
+}
+
+function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
+  const {file, facts, transcript, nowMs} = evidence;
+  const {ending} = turn;
+  // A change away from `idle` cannot be the end of a turn.
+  const movedAtMs = status.previous?.status === 'idle' ? undefined : status.atMs;
+  const isFresh = nowMs - latestBy(nowMs, movedAtMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
+  const wasBusy = status.previous?.status === 'busy';
+  // The transcript tells of an ending before the hook does. An earlier turn's says nothing about this one.
+  const mayHaveEnded = isFresh || latest(transcript.ending?.atMs) >= turn.activeAtMs;
+
+  if (status.phase === 'waiting') {
+    if (status.waitingFor === 'permission prompt')
+      return dialog('approval', status.atMs, 'status file', evidence);
+    // A dialog such as /config is the user's own doing, unless it stops a turn that has got under way.
+    // One that was opened during a turn is reported as that turn ends.
+    const stopsTurn = turn.isOpen && !mayHaveEnded && (wasBusy || transcript.replyAtMs > turn.userPromptAtMs);
+    if (status.waitingFor !== 'dialog open' || stopsTurn)
+      return dialog('question', status.atMs, 'status file', evidence);
+  }
+
+  if (status.phase === 'busy') {
+    const compactingSinceMs = compactingSince(evidence, status.atMs - PAIRING_MS);
+    if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'status file and PreCompact hook');
+    // Subagents keep the status busy after the turn. Without them, a Stop that left it busy was blocked by another hook.
+    const isOver = ending?.failed
+      ? ending.atMs > status.atMs
+      : ending?.tasks.some(({kind}) => kind === 'agent');
+    if (!isOver && !(ending && isLocalCommand(status, ending, evidence)))
+      return working(status.atMs, 'status file', evidence);
+  }
+
+  if (ending) {
+    const hasBeenIdle = latest(file?.lastIdleAtMs) > ending.atMs - PAIRING_MS;
+    const runs = ({kind}: Task) => kind === 'timer' || (!hasBeenIdle && (status.phase !== 'idle' || isFresh));
+    return ended(
+      {...ending, tasks: ending.tasks.filter(runs)},
+      `status file and ${ending.source}`,
+      evidence,
+      turn,
+    );
+  }
+  // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
+  const wasInterrupted =
+    status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
+  if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return verdict('idle', status.atMs, 'status file');
+  // The row keeps its time, and so its place, until the reason is known.
+  const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
+  return working(busySinceMs ?? turn.activeAtMs, 'status file', evidence);
+}
+
+/** A new `busy` with no prompt is a command such as `/context`, or a `!command`, which reads `working`. */
+function isLocalCommand(status: Status, ending: Ending, {runsLocalCommand, nowMs}: Evidence): boolean {
+  if (status.atMs < ending.atMs + PAIRING_MS) return false;
+  return runsLocalCommand === true || nowMs - status.atMs < WRITE_DELAY_MS;
+}
+
+function withoutStatus(evidence: Evidence, turn: Turn): Verdict {
+  const {facts, transcript} = evidence;
+  const source = facts.origin ? 'hooks and transcript' : 'transcript';
+  const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs));
+  const notice = facts.dialog;
+  const movedAtMs = latest(turn.activeAtMs, turn.resetAtMs, turn.ending?.atMs, settledAtMs);
+  if (notice && notice.state !== 'closed' && notice.atMs > movedAtMs) {
+    return dialog(notice.state, notice.atMs, 'Notification hook', evidence);
+  }
+  const compactingSinceMs = compactingSince(evidence, turn.activeAtMs);
+  if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'PreCompact hook');
+  if (turn.ending) return ended(turn.ending, turn.ending.source, evidence, turn);
+  if (turn.isOpen)
+    return working(latest(facts.prompt?.atMs, transcript.promptAtMs) || turn.activeAtMs, source, evidence);
+  if (facts.start || facts.compactEnd || transcript.resetAtMs > 0)
+    return verdict('idle', turn.resetAtMs, source);
+  return verdict(
+    'unknown',
+    turn.resetAtMs || latest(facts.origin?.atMs),
+    'the process runs; nothing else is known',
+  );
+}
+
+/** Esc during a compaction fires no event, so one that began before `notBeforeMs` is taken as over. */
+function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): number | undefined {
+  const {compactStart, compactEnd, stop, failure} = facts;
+  const overAtMs = latest(
+    notBeforeMs,
+    compactEnd?.atMs,
+    stop?.atMs,
+    failure?.atMs,
+    transcript.replyAtMs,
+    transcript.resetAtMs,
+  );
+  return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
+}
+
+function dialog(state: State, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+  // The transcript tells of an answer before the status file does, and the row keeps its words meanwhile.
+  const answered = ({settledAtMs}: Call) => transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
+  const call =
+    transcript.calls.find(({settledAtMs}) => settledAtMs === null) ?? transcript.calls.findLast(answered);
+  const fallback = state === 'approval' ? 'A permission prompt is open' : 'A dialog waits for your answer';
+  const tool = state === 'approval' && call?.summary ? call.tool : null;
+  return {...verdict(state, sinceMs, source), detail: call?.summary || fallback, tool};
+}
+
+function working(sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+  const running = transcript.calls.findLast(({isFinished}) => !isFinished);
+  const isCurrent = transcript.replyAtMs >= transcript.promptAtMs && transcript.ending === null;
+  const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
+  return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
+}
+
+function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAtMs}: Turn): Verdict {
+  const {transcript} = evidence;
+  if (ending.failed) return failed(ending, source, evidence);
+  // An old dev server must not hide every later `done`.
+  const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);
+  return {
+    ...verdict(awaited ? 'background' : 'done', ending.atMs, source),
+    detail: ending.text,
+    waitingFor: awaited ? awaited.text || 'a background task' : null,
+    turn: {
+      durationMs: userPromptAtMs > 0 ? ending.atMs - userPromptAtMs : null,
+      filesWritten: transcript.userPromptAtMs > 0 ? transcript.filesWritten.length : null,
+      prompted: true,
+    },
+  };
+}
+
+function failed({atMs, text, limited}: Ending, source: string, evidence: Evidence): Verdict {
+  const {transcript, nowMs} = evidence;
+  // The hook can come before the lines that say whether Claude Code waits out the limit, and so whether to alert.
+  const isUnwritten =
+    transcript.promptAtMs > 0 && transcript.ending === null && nowMs - atMs < WRITE_DELAY_MS;
+  if (limited && isUnwritten) return working(transcript.promptAtMs, source, evidence);
+  const resetsAtMs = limited && transcript.waitsOutLimit ? transcript.limitResetsAtMs : null;
+  const continuesAtMs = resetsAtMs !== null && nowMs < resetsAtMs + CONTINUE_GRACE_MS ? resetsAtMs : null;
+  return {...verdict('error', atMs, source), detail: text, limited, continuesAtMs};
+}

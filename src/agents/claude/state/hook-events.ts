@@ -1,0 +1,71 @@
+import * as z from 'zod/mini';
+import {laterFact, mergeFacts} from '../../shared/merge-events.ts';
+import {defineFacts} from '../../shared/event-records.ts';
+import {type ProcessRef, processRefSchema} from '../../../system/process/process.ts';
+
+const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.optional(z.object({atMs: z.number(), ...shape}));
+
+/** What hooks have reported about one Claude Code process: the latest of each kind. */
+const factsSchema = z.lazy(() => {
+  const text = z.string();
+
+  /** Hooks of one quick turn can start in the wrong order, so they also say which turn they belong to. */
+  const turn = {conversationId: text, promptId: z.optional(text)};
+
+  /** A background task or a timer. `firstAtMs` is the first Stop that listed it. */
+  const task = z.object({id: text, kind: z.enum(['shell', 'agent', 'timer']), text, firstAtMs: z.number()});
+
+  return z.object({
+    origin: fact({
+      process: processRefSchema,
+      home: text,
+      cwd: text,
+      entrypoint: text,
+      terminal: z.record(text, text),
+    }),
+    conversation: fact({id: text, transcript: text}),
+    model: fact({text}),
+    title: fact({text}),
+    /** A conversation began: at launch, or by /clear or /resume. */
+    start: fact({}),
+    /** Any prompt, those that finished tasks send included. */
+    prompt: fact(turn),
+    userPrompt: fact({}),
+    stop: fact({...turn, text, tasks: z.array(task)}),
+    failure: fact({...turn, text, limited: z.boolean()}),
+    compactStart: fact({manual: z.boolean()}),
+    compactEnd: fact({}),
+    /** Notice of a dialog. It comes six seconds late, so it serves only where the status file is missing. */
+    dialog: fact({state: z.enum(['approval', 'question', 'closed'])}),
+    commandFailed: fact({text}),
+    riskyCommand: fact({text}),
+    /** The tombstone: hooks that finish after it must not bring the row back. */
+    end: fact({}),
+  });
+});
+
+export type Facts = z.infer<typeof factsSchema>;
+export type Task = NonNullable<Facts['stop']>['tasks'][number];
+
+/** Merges reports in any order. A task that two Stops list keeps the time of the earlier one. */
+export function mergeClaudeFacts(stored: Facts, reported: Facts): Facts {
+  const merged = mergeFacts(stored, reported);
+  if (!stored.stop || !reported.stop) return merged;
+  const listed = [...stored.stop.tasks, ...reported.stop.tasks];
+  const firstAtMs = (id: string) =>
+    Math.min(...listed.filter((each) => each.id === id).map((each) => each.firstAtMs));
+  const stop = laterFact(stored.stop, reported.stop);
+  return {
+    ...merged,
+    stop: {...stop, tasks: stop.tasks.map((each) => ({...each, firstAtMs: firstAtMs(each.id)}))},
+  };
+}
+
+export const sessionFiles = defineFacts('claude', factsSchema, mergeClaudeFacts);
+
+/** A row is a process, so that it keeps its number and its mute across /clear. */
+export function keyOf({pid, start, domain}: ProcessRef): string {
+  // Without a domain, a hook and the status file have no start time in common.
+  return domain === null ? `claude-${pid}` : `claude-${pid}-${start}-${domain}`.replace(/[^\w-]/g, '');
+}

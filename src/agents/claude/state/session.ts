@@ -1,0 +1,101 @@
+import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../../core/terminal-location.ts';
+import type {Observation, SessionEvent} from '../../../core/session.ts';
+import {BLANK_OBSERVATION} from '../../../core/session.ts';
+import {cleanLine} from '../../../core/text.ts';
+import {terminalEnvOf} from '../../../system/process/environ.ts';
+import type {ProcessRef} from '../../../system/process/process.ts';
+import type {Look} from '../../agent.ts';
+import {gatherEvidence, type Traces} from './inputs.ts';
+import type {Facts} from './hook-events.ts';
+import {homeOf} from '../config-dirs.ts';
+import {addLocalCommands} from '../transcript/local-commands.ts';
+import {sortRequests} from '../requests/open.ts';
+import {requestFiles, type StoredRequest} from '../requests/pending.ts';
+import {deriveState, recheckTimes} from './derive.ts';
+import {isTimerTick} from './timers.ts';
+import {type Evidence, turnOf} from './turn.ts';
+
+/** One live Claude Code process, with all our files on it. */
+export interface Subject extends Traces {
+  id: string;
+  process: ProcessRef;
+  /** It runs where its pid means nothing to us, as in a container that shares the folder. */
+  isForeign: boolean;
+  requests: StoredRequest[];
+}
+
+/** A process as a row, and the changes to our files that follow from it. */
+export function observe(subject: Subject, look: Look): {observation: Observation; cleanups: (() => void)[]} {
+  const {file, facts, isForeign} = subject;
+  const {evidence, cleanups} = addLocalCommands(gatherEvidence(subject, look), subject, look);
+  const {open, closed} = sortRequests(subject.requests, evidence, look.reader);
+  const verdict = deriveState(evidence, open);
+  for (const atMs of recheckTimes(evidence)) if (atMs > look.nowMs) look.reader.wakeAt(atMs);
+
+  const {transcript} = evidence;
+  const cwd = file?.cwd ?? facts.origin?.cwd ?? '';
+  const observation: Observation = {
+    ...BLANK_OBSERVATION,
+    ...verdict,
+    ...(verdict.turn &&
+      isTimerTick(evidence, cwd, look.reader) && {
+        turn: {durationMs: null, filesWritten: null, prompted: false},
+      }),
+    ...(isForeign && {evidence: `${verdict.evidence}; it runs in a container or on another machine`}),
+    id: subject.id,
+    agent: 'claude',
+    cwd,
+    title: titleOf(evidence),
+    model: transcript.model ?? facts.model?.text ?? null,
+    pid: isForeign ? null : subject.process.pid,
+    home: subject.home,
+    conversationId: file?.sessionId ?? facts.conversation?.id ?? null,
+    promptedAtMs: turnOf(evidence).userPromptAtMs || null,
+    context: transcript.contextTokens === null ? null : {tokens: transcript.contextTokens, share: null},
+    requests: open.map(({request}) => request),
+    events: eventsOf(facts),
+    place: isForeign || look.brief ? null : locate(subject),
+  };
+  return {observation, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
+}
+
+function titleOf({file, facts, transcript}: Evidence): string | null {
+  // A derived name is only the folder's name with a number.
+  const listed = file?.nameSource === 'derived' ? undefined : cleanLine(file?.name ?? '');
+  const chosen = file?.nameSource === 'user' ? listed : transcript.customTitle;
+  return chosen || listed || facts.title?.text || transcript.aiTitle || null;
+}
+
+function eventsOf(facts: Facts): SessionEvent[] {
+  return (['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand'] as const).flatMap((kind) => {
+    const fact = facts[kind];
+    return fact ? {kind, atMs: fact.atMs, text: 'text' in fact ? fact.text : ''} : [];
+  });
+}
+
+/** A process's environment never changes, and the status file is the same object until it does. */
+const terminals = new WeakMap<object, ReturnType<typeof terminalEnvOf>>();
+
+function locate({file, facts, home, process: {pid}}: Subject): Place {
+  // A background session inherits the variables of whichever terminal started it, and has none of its own.
+  if (file?.kind === 'bg' && file.jobId && /^\w[\w-]*$/.test(file.jobId)) {
+    const env: Record<string, string> = home === homeOf({}) ? {} : {CLAUDE_CONFIG_DIR: home};
+    return {
+      env: {},
+      pid: null,
+      name: 'background session',
+      attach: {command: ['claude', 'attach', file.jobId], env},
+    };
+  }
+  if (file && !facts.origin && !terminals.has(file)) terminals.set(file, terminalEnvOf(pid));
+  const terminal = facts.origin?.terminal ?? (file && terminals.get(file)) ?? {};
+  // The editor's panel is no terminal, but has the variables of the one that started the editor.
+  if ((file?.entrypoint ?? facts.origin?.entrypoint) === 'claude-vscode') {
+    const {CURSOR_TRACE_ID, __CFBundleIdentifier} = terminal;
+    return placeOf(pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier}), pid);
+  }
+  const place = placeOf(terminal, pid);
+  const tmuxSession = file?.tmux?.replace(/:@\d+\.%\d+$/, '');
+  const pane = tmuxPaneOf(place.env)?.pane;
+  return tmuxSession && pane ? {...place, name: cleanLine(`tmux ${tmuxSession} ${pane}`)} : place;
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import {parseJson} from '../../../core/json.ts';
+import {defineRecords} from '../../../store/records.ts';
+import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
+import type {Look} from '../../agent.ts';
+import {type Evidence, latest, PAIRING_MS, turnOf} from '../state/turn.ts';
+
+/** By session: when it was last rewound. The signs of that are gone with its next change of status. */
+export const rewinds = defineRecords(
+  'live/rewinds',
+  z.lazy(() => z.object({atMs: z.number()})),
+);
+
+/** A slash command that was typed. Nothing else of Claude Code's prompt history is kept. */
+interface Command {
+  sessionId: string;
+  atMs: number;
+  isRewind: boolean;
+}
+
+const COMMANDS_KEPT = 50;
+/** A command and the change of status that it causes are stamped within this of each other. */
+const SAME_KEYPRESS_MS = 1000;
+
+const entrySchema = z.lazy(() =>
+  z.object({display: z.string(), timestamp: z.number(), sessionId: z.string()}),
+);
+
+const fold: TailFold<Command[]> = {
+  start: () => [],
+  step(commands, line) {
+    const entry = line.includes('"display":"/') ? parseJson(line.toString(), entrySchema) : undefined;
+    // A compaction is work, and must not read as the last turn's result.
+    if (!entry || entry.display.startsWith('/compact')) return commands;
+    const isRewind = /^\/(?:rewind|checkpoint|undo)(?:\s|$)/.test(entry.display);
+    return [
+      ...commands.slice(1 - COMMANDS_KEPT),
+      {sessionId: entry.sessionId, atMs: entry.timestamp, isRewind},
+    ];
+  },
+  isEnough: () => true,
+};
+
+const loadHistory = (file: string, previous: Tail<Command[]> | undefined) => readTail(file, previous, fold);
+
+/**
+ * Adds what the user did at the prompt after the last turn ended. A command such as `/context` turns the status `busy`
+ * as a turn does, and a rewind writes nothing until the next prompt, so only `history.jsonl` tells of either.
+ */
+export function addLocalCommands(
+  evidence: Evidence,
+  {id, home}: {id: string; home: string},
+  {reader}: Look,
+): {evidence: Evidence; cleanups: (() => void)[]} {
+  const {file, status} = evidence;
+  const endedAtMs = turnOf(evidence).ending?.atMs;
+  if (!status || endedAtMs === undefined || status.atMs < endedAtMs + PAIRING_MS)
+    return {evidence, cleanups: []};
+
+  const history = reader.read(path.join(home, 'history.jsonl'), loadHistory)?.state ?? [];
+  const commands = history.filter(({sessionId, atMs}) => sessionId === file?.sessionId && atMs > endedAtMs);
+  const wasTypedAt = (atMs: number) =>
+    commands.some((command) => Math.abs(command.atMs - atMs) < SAME_KEYPRESS_MS);
+
+  const typed = commands.findLast(({isRewind, atMs}) => isRewind && atMs < status.atMs + SAME_KEYPRESS_MS);
+  // Esc twice opens the same menu, and shows only as a dialog that no command opened.
+  const openedAtMs = status.previous?.waitingFor === 'dialog open' ? latest(status.previous.atMs) : 0;
+  const usedKeys =
+    status.phase === 'idle' && openedAtMs > endedAtMs + SAME_KEYPRESS_MS && !wasTypedAt(openedAtMs);
+
+  const storedAtMs = latest(rewinds.read(id, reader)?.atMs);
+  const rewoundAtMs = latest(storedAtMs, typed?.atMs, usedKeys ? openedAtMs : 0);
+  return {
+    evidence: {...evidence, runsLocalCommand: wasTypedAt(status.atMs), rewoundAtMs},
+    cleanups: rewoundAtMs > storedAtMs ? [() => rewinds.write(id, {atMs: rewoundAtMs})] : [],
+  };
+}

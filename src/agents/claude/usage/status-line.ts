@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import {cleanLine, digest} from '../../../core/text.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {baseModel} from '../../../usage/model/models.ts';
+import type {Arrival} from '../../../usage/model/limit-samples.ts';
+import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
+import {contexts} from '../../../usage/contexts.ts';
+import {homeOf} from '../config-dirs.ts';
+import {reportedShare} from './context-window.ts';
+
+type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
+
+interface Input {
+  session_id?: unknown;
+  transcript_path?: unknown;
+  model?: {id?: unknown; display_name?: unknown} | null;
+  cost?: {total_cost_usd?: unknown; total_api_duration_ms?: unknown} | null;
+  context_window?: {
+    context_window_size?: unknown;
+    used_percentage?: unknown;
+    current_usage?: {
+      input_tokens?: unknown;
+      cache_creation_input_tokens?: unknown;
+      cache_read_input_tokens?: unknown;
+    } | null;
+  } | null;
+  rate_limits?: {five_hour?: RateWindow; seven_day?: RateWindow} | null;
+}
+
+/** What a session tells its status line. */
+export interface StatusInput {
+  conversationId: string;
+  home: string;
+  /** For people. */
+  model: string;
+  tokens: number;
+  share: number | null;
+  usd: number;
+  /** The session is on a subscription, whose limits apply to it. */
+  hasLimits: boolean;
+  /** Stores the context and the limits, if they are news. */
+  record(): Promise<void>;
+}
+
+/** Reads the status line's standard input. Whatever is missing or odd in it reads as unknown. */
+export function parseStatusInput(text: string): StatusInput {
+  const input: Input = parseObject(text) ?? {};
+  const {
+    used_percentage: percent,
+    current_usage: usage,
+    context_window_size: size,
+  } = input.context_window ?? {};
+  const tokens =
+    countOf(usage?.input_tokens) +
+    countOf(usage?.cache_creation_input_tokens) +
+    countOf(usage?.cache_read_input_tokens);
+  const status = {
+    conversationId: textOf(input.session_id),
+    home: homeOf(process.env),
+    model: cleanLine(textOf(input.model?.display_name), 40),
+    tokens,
+    share: typeof percent === 'number' ? reportedShare(percent, tokens, countOf(size)) : null,
+    usd: Number(input.cost?.total_cost_usd) || 0,
+    hasLimits: Boolean(input.rate_limits),
+  };
+  return {...status, record: () => record(input, status)};
+}
+
+async function record(
+  input: Input,
+  {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>,
+): Promise<void> {
+  if (!conversationId) return;
+  const model = baseModel(textOf(input.model?.id));
+  const apiMs = countOf(input.cost?.total_api_duration_ms);
+  const reported = {model, tokens, share, apiMs, limits: digest(JSON.stringify(input.rate_limits ?? null))};
+  const last = contexts.read(conversationId);
+  if (JSON.stringify(last) === JSON.stringify(reported)) return;
+  // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
+  const hasReplied = last !== undefined && last.apiMs !== apiMs;
+  if (input.rate_limits) {
+    const {recordReadings} = await import('../../../usage/limits/accounts.ts');
+    recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+  }
+  contexts.write(conversationId, reported);
+}
+
+function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): Arrival[] {
+  const writtenAtMs = isDated
+    ? undefined
+    : fs.statSync(textOf(transcript_path), {throwIfNoEntry: false})?.mtimeMs;
+  const readAtMs = Math.min(Date.now(), writtenAtMs ?? Infinity);
+  const given = [
+    ['5h', limits?.five_hour],
+    ['7d', limits?.seven_day],
+  ] as const;
+  return given.flatMap(([window, limit]) => {
+    const percent = limit?.used_percentage;
+    const resetsAtMs = countOf(limit?.resets_at) * SECOND_MS || null;
+    return typeof percent === 'number' ? [{window, percent, resetsAtMs, readAtMs, isDated}] : [];
+  });
+}

@@ -1,0 +1,181 @@
+import {randomUUID} from 'node:crypto';
+import * as z from 'zod/mini';
+import {isObject} from '../../../core/json.ts';
+import type {Answer, Offer, Request} from '../../../core/request.ts';
+import {shellQuote} from '../../../core/text.ts';
+import {describe, requestIdOf, requestOf, subjectOf, withContext} from '../requests/describe.ts';
+import {
+  describePermissions,
+  encodePermissions,
+  PERMISSIONS_OFFER,
+  PERMISSIONS_TOOL,
+} from '../requests/permissions.ts';
+import type {Ask} from '../state/records.ts';
+import type {Message} from './rpc.ts';
+
+/** A request that the daemon has handed to us as well as to the terminal. */
+export interface Handed {
+  request: Request;
+  turnId: string;
+  /** The id of the hook's report of it, so that it stays one need when the link comes or goes. */
+  episode: string;
+  /** The result that carries an answer that fits. */
+  encode(answer: Answer): object;
+}
+
+type Reading = Pick<Handed, 'encode'> & {
+  tool: string;
+  input: Record<string, unknown>;
+  offers?: Offer[];
+  whyNot?: string;
+  /** For a request that no hook reports: its id by the rollout. */
+  episode?: string;
+};
+
+const paramsSchema = z.lazy(() =>
+  z.looseObject({
+    threadId: z.string(),
+    turnId: z.string(),
+    itemId: z.string(),
+    startedAtMs: z.optional(z.number()),
+  }),
+);
+type Params = z.infer<typeof paramsSchema>;
+
+/** Parameters that grant nothing. Every other one, known or not, is shown to whoever allows. */
+const ROUTING =
+  /^(?:threadId|turnId|itemId|approvalId|startedAtMs|kind|commandActions|availableDecisions|proposed\w+)$/;
+
+const READERS = new Map<string | undefined, (params: Params, asks: Ask[]) => Reading | undefined>([
+  ['item/commandExecution/requestApproval', readCommand],
+  ['item/fileChange/requestApproval', readPatch],
+  ['item/tool/requestUserInput', readQuestions],
+  ['item/permissions/requestApproval', readPermissions],
+]);
+
+/** A request of a kind that we know. `asks` are the hooks' reports for its thread, and `cwd` is that thread's. */
+export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: string): Handed | undefined {
+  const params = paramsSchema.safeParse(raw).data;
+  const reading = params && READERS.get(method)?.(params, asks);
+  if (!params || !reading) return undefined;
+  const {tool, input, offers = [], whyNot = null, encode} = reading;
+  const isTelling = ([name, value]: [string, unknown]) =>
+    !ROUTING.test(name) &&
+    !(name === 'cwd' && value === cwd) &&
+    !(name === 'environmentId' && value === 'local');
+  const shown = Object.fromEntries(Object.entries(input).filter(isTelling));
+  const description = tool === PERMISSIONS_TOOL ? describePermissions(shown) : describe(tool, shown);
+  const isBlind = whyNot !== null && description.body.type === 'input';
+  const request: Request = {
+    ...requestOf(withContext(description, cwd), randomUUID(), params.startedAtMs ?? Date.now()),
+    ...(isBlind && {body: {type: 'hidden'}}),
+    offers,
+    status: whyNot === null ? 'open' : 'terminal-only',
+    whyNot,
+  };
+  const subject = typeof input.command === 'string' ? subjectOf(input.command) : undefined;
+  const report = asks.findLast(
+    (ask) => ask.kind !== 'draft' && (ask.callId ? ask.callId === params.itemId : ask.subject === subject),
+  );
+  return {
+    request,
+    turnId: params.turnId,
+    episode: reading.episode ?? report?.queueId ?? report?.request.id ?? request.id,
+    encode,
+  };
+}
+
+/** `decline` lets the turn go on, where `cancel` would interrupt it. */
+function decide(always: unknown): Handed['encode'] {
+  return (answer) => {
+    if (answer.decision !== 'allow') return {decision: 'decline'};
+    return {decision: answer.offers?.length ? always : 'accept'};
+  };
+}
+
+function readCommand(params: Params): Reading | undefined {
+  const rule = z.object({
+    acceptWithExecpolicyAmendment: z.object({execpolicy_amendment: z.array(z.string())}),
+  });
+  const schema = z.object({
+    kind: z.optional(z.string()),
+    command: z.string(),
+    availableDecisions: z.nullish(z.array(z.unknown())),
+  });
+  const {kind = 'command', command, availableDecisions} = schema.safeParse(params).data ?? {};
+  if (command === undefined) return undefined;
+  const decisions = availableDecisions ?? ['accept'];
+  const always = decisions.map((decision) => rule.safeParse(decision).data).find(Boolean);
+  const prefix = always?.acceptWithExecpolicyAmendment.execpolicy_amendment.map(shellQuote).join(' ');
+  const isPlain = kind === 'command' && decisions.includes('accept');
+  return {
+    tool: 'Bash',
+    input: {...params, command: unwrapShell(command)},
+    offers: always
+      ? [{kind: 'rule', text: `Run commands that start with ${prefix}, in every Codex session`}]
+      : [],
+    whyNot: isPlain ? undefined : 'Codex takes this kind of approval only in its terminal.',
+    encode: decide(always),
+  };
+}
+
+function readPatch(params: Params, asks: Ask[]): Reading {
+  // The daemon does not say what a patch changes, but our hook saw the same call.
+  const body = asks.find(({kind, callId}) => kind === 'draft' && callId === params.itemId)?.request.body;
+  const patch = body?.type === 'patch' ? body.patch : undefined;
+  return {
+    tool: patch === undefined ? 'Patch' : 'apply_patch',
+    input: {...params, command: patch},
+    offers: [{kind: 'rule', text: 'Change these files for the rest of this session'}],
+    whyNot:
+      patch === undefined
+        ? "bellboard's hook did not see this patch, so read it in the terminal."
+        : undefined,
+    encode: decide('acceptForSession'),
+  };
+}
+
+function readPermissions(params: Params): Reading | undefined {
+  const {permissions, threadId, itemId} = params;
+  if (!isObject(permissions)) return undefined;
+  return {
+    tool: PERMISSIONS_TOOL,
+    input: params,
+    offers: [PERMISSIONS_OFFER],
+    episode: requestIdOf(threadId, itemId),
+    encode: (answer) => encodePermissions(permissions, answer),
+  };
+}
+
+function readQuestions(params: Params): Reading | undefined {
+  const schema = z.array(z.object({id: z.string(), question: z.string(), isSecret: z.optional(z.boolean())}));
+  const questions = schema.safeParse(params.questions).data;
+  if (!questions) return undefined;
+  return {
+    tool: 'request_user_input',
+    input: params,
+    // An answer passes through a file.
+    whyNot: questions.some(({isSecret}) => isSecret)
+      ? 'It asks for a secret, so answer in the terminal.'
+      : undefined,
+    encode(answer) {
+      const replies = answer.decision === 'reply' ? answer.replies : [];
+      return {
+        answers: Object.fromEntries(replies.map((answers, index) => [questions[index]?.id, {answers}])),
+      };
+    },
+  };
+}
+
+const SHELL_CALL = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/(?:ba|z)?sh -l?c (.+)$/s;
+const WORD_PART = /'([^']*)'|"((?:[^"\\$`]|\\.)*)"|([\w@%+=:,./-]+)/gsy;
+
+/** The script inside `/bin/bash -lc '…'`, as Codex's own dialog shows it. Anything else is left whole. */
+export function unwrapShell(command: string): string {
+  const word = SHELL_CALL.exec(command)?.[1] ?? '';
+  const parts = [...word.matchAll(WORD_PART)];
+  if (word === '' || parts.map(([part]) => part).join('') !== word) return command;
+  return parts
+    .map(([, single, double, bare]) => single ?? bare ?? double?.replace(/\\(["\\$`])/g, '$1'))
+    .join('');
+}

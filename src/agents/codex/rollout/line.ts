@@ -1,0 +1,73 @@
+import * as z from 'zod/mini';
+import {parseJson} from '../../../core/json.ts';
+import {cleanLine} from '../../../core/text.ts';
+import {filesOf} from '../requests/describe.ts';
+
+const WANTED =
+  /"type":"(?:task_started|task_complete|turn_aborted|turn_context|item_completed|token_count|(?:function|custom_tool)_call(?:_output)?)"/;
+
+const lineSchema = z.lazy(() => {
+  const text = z.nullish(z.string());
+  const count = z.nullish(z.number());
+  const item = z.object({
+    type: z.string(),
+    id: text,
+    status: text,
+    command: z.catch(z.nullish(z.array(z.string())), undefined),
+    exit_code: count,
+    source: z.catch(text, undefined),
+    text: z.catch(text, undefined),
+    review_output: z.catch(z.nullish(z.object({overall_explanation: text})), undefined),
+    changes: z.catch(z.nullish(z.record(z.string(), z.unknown())), undefined),
+  });
+  const payload = z.object({
+    type: text,
+    turn_id: text,
+    root_turn_id: text,
+    model: text,
+    approvals_reviewer: text,
+    collaboration_mode_kind: text,
+    last_agent_message: text,
+    duration_ms: count,
+    error: z.nullish(z.object({message: z.string(), codex_error_info: z.optional(z.unknown())})),
+    info: z.nullish(
+      z.object({last_token_usage: z.object({total_tokens: z.number()}), model_context_window: count}),
+    ),
+    item: z.optional(item),
+    name: text,
+    call_id: text,
+    arguments: text,
+    input: text,
+  });
+  return z.object({timestamp: z.string(), type: z.string(), payload});
+});
+
+const inputSchema = z.lazy(() => z.record(z.string(), z.unknown()));
+
+export type Line = z.infer<typeof lineSchema>['payload'] & {type: string; atMs: number};
+
+/** A rollout line that bears on the state. Any other is passed over without being decoded. */
+export function parseLine(bytes: Buffer): Line | undefined {
+  if (!WANTED.test(bytes.toString('latin1', 0, 200))) return undefined;
+  const line = parseJson(bytes.toString(), lineSchema);
+  const atMs = Date.parse(line?.timestamp ?? '');
+  return line && atMs ? {...line.payload, type: line.payload.type ?? line.type, atMs} : undefined;
+}
+
+/** The arguments of a `function_call`. */
+export function inputOf(line: Line): Record<string, unknown> {
+  return parseJson(line.arguments ?? '', inputSchema) ?? {};
+}
+
+/** What a call does, for the row. Current models wrap their calls in JavaScript, of which this names the first. */
+export function activityOf(line: Line): {tool: string; detail: string} {
+  const source = (line.input ?? line.arguments ?? '').slice(0, 4000);
+  const tool = (line.name === 'exec' && /tools\.(\w+)\(/.exec(source)?.[1]) || (line.name ?? '');
+  if (tool === 'apply_patch') return {tool: 'Patch', detail: filesOf(source.replaceAll('\\n', '\n'))};
+  const command = /\b(?:cmd|command)"?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*)/.exec(source)?.[2];
+  if (command === undefined) return {tool: cleanLine(tool, 80), detail: ''};
+  return {
+    tool: 'Bash',
+    detail: cleanLine(command.replace(/\\(.)/g, (_, next: string) => ('nt'.includes(next) ? ' ' : next))),
+  };
+}

@@ -1,0 +1,197 @@
+import * as z from 'zod/mini';
+import {parseJson} from '../../../core/json.ts';
+import {cleanLine, firstLine, gistOf} from '../../../core/text.ts';
+import type {Reader} from '../../../store/reader.ts';
+import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
+import {describe, type Description, QUESTION_TOOLS, subjectOf} from '../requests/describe.ts';
+import {describePermissions, PERMISSIONS_TOOL} from '../requests/permissions.ts';
+import {activityOf, inputOf, type Line, parseLine} from './line.ts';
+
+/** Codex compacts at this part of the context window. */
+const COMPACTS_AT = 0.9;
+const MAX_SETTLED = 100;
+
+const apiErrorSchema = z.lazy(() => z.object({error: z.object({message: z.string()})}));
+
+export interface Ending {
+  atMs: number;
+  /** `idle` after an interrupt or a manual compaction. */
+  state: 'done' | 'error' | 'idle';
+  text: string;
+  limited: boolean;
+}
+
+/** The last turn in a rollout. Approvals are never written there, only what follows them. */
+export interface RolloutTurn {
+  id: string;
+  /** A `/review` starts under its reviewer's id, and ends under this one. */
+  rootId?: string | null;
+  /** Its first line was read, so nothing below is missing. */
+  isWhole: boolean;
+  startedAtMs: number;
+  end?: Ending;
+  isPlanning?: boolean;
+  /** Approvals go to Codex's own reviewer, not to a person. */
+  isReviewed?: boolean;
+  hasCompacted?: boolean;
+  /** The turn is only this `!command`, which the user ran without the model. */
+  shellCommand?: string;
+  activity?: {tool: string; detail: string};
+  /** The plan that it proposed. */
+  plan?: string;
+  /** What its `/review` concluded. */
+  review?: string | null;
+  /** The calls that have run or were refused, by id and by subject. */
+  settled: {name: string; atMs: number}[];
+  outputAtMs: number;
+  /** Every call that was made before this time has its result. */
+  stepEndedAtMs: number;
+  /** The calls of tools that ask a person. */
+  questions: {
+    callId: string;
+    kind: 'question' | 'later' | 'approval';
+    atMs: number;
+    description: Description;
+  }[];
+  written: Set<string>;
+}
+
+export interface Rollout {
+  turn?: RolloutTurn;
+  model?: string;
+  context?: {tokens: number; share: number | null};
+  promptedAtMs?: number;
+  failedCommand?: {atMs: number; text: string};
+}
+
+function step(rollout: Rollout, bytes: Buffer): Rollout {
+  const line = parseLine(bytes);
+  if (!line) return rollout;
+  const {turn_id: id, atMs, info, model} = line;
+  const isWhole = line.type === 'task_started';
+  // A command that outlives its turn is written later, under that turn's id.
+  if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole);
+  if (model) rollout.model = cleanLine(model, 80);
+  if (info) {
+    const {last_token_usage: usage, model_context_window: window} = info;
+    const share = window ? Math.min(1, usage.total_tokens / (window * COMPACTS_AT)) : null;
+    rollout.context = {tokens: usage.total_tokens, share};
+  }
+  if (line.item?.type === 'UserMessage') rollout.promptedAtMs = atMs;
+  if (line.item?.exit_code && line.item.source !== 'user_shell')
+    rollout.failedCommand = {atMs, text: cleanLine(line.item.command?.at(-1) ?? '')};
+  const {turn} = rollout;
+  if (turn && (!id || id === turn.id || id === turn.rootId)) advance(turn, line);
+  return rollout;
+}
+
+function newTurn(id: string, atMs: number, isWhole: boolean): RolloutTurn {
+  const times = {startedAtMs: atMs, outputAtMs: 0, stepEndedAtMs: 0};
+  return {id, isWhole, ...times, settled: [], questions: [], written: new Set()};
+}
+
+function advance(turn: RolloutTurn, line: Line): void {
+  const {atMs, item} = line;
+  switch (line.type) {
+    case 'task_started':
+      turn.rootId = line.root_turn_id;
+      turn.isPlanning = line.collaboration_mode_kind === 'plan';
+      break;
+    case 'turn_context':
+      turn.isReviewed = (line.approvals_reviewer ?? 'user') !== 'user';
+      turn.shellCommand = undefined;
+      break;
+    case 'function_call':
+    case 'custom_tool_call':
+      addCall(turn, line);
+      break;
+    case 'function_call_output':
+    case 'custom_tool_call_output':
+      turn.outputAtMs = atMs;
+      turn.activity = undefined;
+      settle(turn, line.call_id, atMs);
+      break;
+    case 'token_count':
+      turn.stepEndedAtMs = turn.outputAtMs;
+      break;
+    case 'item_completed':
+      if (item) addItem(turn, item, atMs);
+      break;
+    case 'turn_aborted':
+      turn.end = {atMs, state: 'idle', text: '', limited: false};
+      break;
+    case 'task_complete':
+      turn.end = endingOf(turn, line);
+  }
+}
+
+function addCall(turn: RolloutTurn, line: Line): void {
+  const {atMs, call_id: callId, name} = line;
+  const kind = QUESTION_TOOLS.get(name ?? '');
+  turn.activity = activityOf(line);
+  if (kind && name && callId)
+    turn.questions.push({callId, kind, atMs, description: describe(name, inputOf(line))});
+  if (name === PERMISSIONS_TOOL && callId)
+    turn.questions.push({callId, kind: 'approval', atMs, description: describePermissions(inputOf(line))});
+}
+
+function addItem(turn: RolloutTurn, item: NonNullable<Line['item']>, atMs: number): void {
+  const command = item.command?.at(-1);
+  settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
+  // A turn of the model starts with a `turn_context` line, which sets `isReviewed`.
+  if (item.source === 'user_shell' && turn.isWhole && turn.isReviewed === undefined)
+    turn.shellCommand = command;
+  if (item.type === 'ContextCompaction') turn.hasCompacted = true;
+  if (item.type === 'Plan') turn.plan = item.text ?? '';
+  if (item.review_output) turn.review = item.review_output.overall_explanation;
+  if (item.status === 'completed') for (const file of Object.keys(item.changes ?? {})) turn.written.add(file);
+}
+
+function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number): void {
+  if (name) turn.settled = [...turn.settled.slice(1 - MAX_SETTLED), {name, atMs}];
+}
+
+function endingOf(
+  {hasCompacted, review, shellCommand}: RolloutTurn,
+  {atMs, error, last_agent_message: message}: Line,
+): Ending {
+  if (error) {
+    const limited = error.codex_error_info === 'usage_limit_exceeded';
+    return {
+      atMs,
+      state: 'error',
+      text: limited ? limitText(error.message) : errorText(error.message),
+      limited,
+    };
+  }
+  return {
+    atMs,
+    state: hasCompacted && !message ? 'idle' : 'done',
+    text: shellCommand === undefined ? gistOf(message ?? review ?? '') : cleanLine(`!${shellCommand}`),
+    limited: false,
+  };
+}
+
+/** Of some errors Codex passes on the API's whole body, whose first line is a brace. */
+function errorText(message: string): string {
+  return firstLine(parseJson(message, apiErrorSchema)?.error.message ?? message);
+}
+
+/** Codex puts two links between the news and the time of the reset, which a row has no room for. */
+function limitText(message: string): string {
+  const reset = /try again (?:at|in) .*/i.exec(message)?.[0];
+  return reset ? cleanLine(`Usage limit reached: ${reset}`) : firstLine(message);
+}
+
+function loaderOf(isEnough: TailFold<Rollout>['isEnough']) {
+  return (file: string, previous: Tail<Rollout> | undefined) =>
+    readTail(file, previous, {start: () => ({}), step, isEnough});
+}
+
+const loadWholeTurn = loaderOf(({turn}) => turn?.isWhole === true);
+const loadLastLines = loaderOf(({turn}) => turn?.isWhole === true || turn?.end !== undefined);
+
+/** What a rollout's last turn says. With `brief`, a turn that has ended is not read back to its start. */
+export function readRollout(file: string | null, reader: Reader, brief: boolean): Rollout {
+  return (file && reader.read(file, brief ? loadLastLines : loadWholeTurn)?.state) || {};
+}

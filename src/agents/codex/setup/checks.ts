@@ -1,0 +1,94 @@
+import {messageOf} from '../../../core/errors.ts';
+import {isObject} from '../../../core/json.ts';
+import {directReader} from '../../../store/reader.ts';
+import type {Check} from '../../agent.ts';
+import {readSettingsText, toHooksOffChecks} from '../../shared/hooks-off.ts';
+import {type Daemon, findDaemon, isInUse} from '../daemon/find.ts';
+import {listHooks, listThreads, readThread} from '../daemon/protocol.ts';
+import {openRpc} from '../daemon/rpc.ts';
+import {hooksFileOf} from '../config-dirs.ts';
+import {findHooksOff} from './hooks-off.ts';
+import {lookWith} from '../daemon/tasks.ts';
+import {source} from '../state/source.ts';
+import {findFamilies} from '../state/threads.ts';
+import {hookStanding, isOurCommand, TRUST_STEP} from './trust.ts';
+
+const DAEMON = 'Codex daemon';
+const HOOKS = 'Codex hooks';
+const TRUST = 'Codex trust';
+
+/** Whether Codex will run our hooks, and whether its daemon can take answers. */
+export async function check(home: string): Promise<Check[]> {
+  const look = lookWith(directReader);
+  const daemon = findDaemon(home, look);
+  const {finding, runsHooks} =
+    daemon && isInUse(daemon, look)
+      ? await askDaemon(daemon)
+      : {finding: withoutDaemon(home, !!daemon), runsHooks: undefined};
+  const standing = hookStanding(home, directReader);
+  if (standing === 'missing') return [finding];
+  const folders = source(look).sessions.flatMap((session) => (session.home === home ? session.cwd : []));
+  const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(home, cwd, directReader));
+  const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFileOf(home))];
+  if (obstacles.length > 0) return [...obstacles, finding];
+  // The daemon also knows of a hook that was changed or switched off after it was trusted.
+  const trust: Check =
+    (runsHooks ?? standing === 'trusted')
+      ? {name: TRUST, level: 'ok', text: 'The hooks are trusted.'}
+      : {
+          name: TRUST,
+          level: 'fault',
+          isNextStep: true,
+          text: 'Codex skips the hooks until you trust them, so alerts can be missed.',
+          repair: `To finish, ${TRUST_STEP}`,
+        };
+  return [trust, finding];
+}
+
+/** Codex ignores the whole file when it has a top-level key that Codex does not know, such as `$schema`. */
+function checkHooksFile(file: string): Check[] {
+  const content: unknown = JSON.parse(readSettingsText(file));
+  return Object.keys(isObject(content) ? content : {})
+    .filter((key) => key !== 'hooks' && key !== 'description')
+    .map((key) => ({
+      name: HOOKS,
+      level: 'fault',
+      text: `${file} has the key "${key}", which makes Codex ignore every hook in it.`,
+      repair: 'Remove that key.',
+    }));
+}
+
+function withoutDaemon(home: string, isRunning: boolean): Check {
+  const {families} = findFamilies(lookWith(directReader));
+  if (families.some((family) => family.home === home && family.isStranded)) {
+    const text = 'It stopped while sessions were using it, so their requests cannot be answered.';
+    return {name: DAEMON, level: 'warning', text, repair: 'Start Codex again with `codex resume`.'};
+  }
+  const state = isRunning ? 'It has no session.' : 'It is not running; plain `codex` starts it.';
+  return {name: DAEMON, level: 'ok', text: `${state} Sessions outside it are answered in their terminal.`};
+}
+
+async function askDaemon({socket, home}: Daemon): Promise<{finding: Check; runsHooks?: boolean}> {
+  try {
+    const rpc = await openRpc(socket, {onMessage() {}, onClose() {}});
+    try {
+      const [threadId] = await listThreads(rpc);
+      if (threadId) await readThread(rpc, threadId);
+      const hooks = await listHooks(rpc, home).catch(() => undefined);
+      const ours = hooks?.filter(({command}) => isOurCommand(command ?? undefined));
+      return {
+        finding: {name: DAEMON, level: 'ok', text: 'It is running, and can take answers.'},
+        runsHooks:
+          ours &&
+          ours.length > 0 &&
+          ours.every(({enabled, trustStatus}) => enabled && trustStatus === 'trusted'),
+      };
+    } finally {
+      rpc.close();
+    }
+  } catch (error) {
+    const text = `bellboard cannot use it (${messageOf(error)}). States go on, and requests offer the jump.`;
+    const repair = 'Upgrade bellboard, or run `codex app-server daemon restart` when no session is at work.';
+    return {finding: {name: DAEMON, level: 'warning', text, repair}};
+  }
+}

@@ -1,0 +1,190 @@
+import path from 'node:path';
+import {MINUTE_MS} from '../../../core/time.ts';
+import {baseModel} from '../../../usage/model/models.ts';
+import {flagByPace, NO_PACE, type Pace} from '../../../usage/model/cache-state.ts';
+import {FLAGS, keyOf, type Step} from '../../../usage/model/api-call.ts';
+import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
+import {scanLines} from '../../../system/scan-lines.ts';
+import type {Findings, Parser, Transcript} from '../../../usage/parser.ts';
+import {arrivalsOf, type RateLimits} from './limits.ts';
+
+/** The conversation itself, and the events that only report on it. */
+export const SKIP =
+  /^\{[^{]*"type":"(?:response_item"|event_msg","payload":\{"type":"(?!token_count|thread_settings)\w+")/;
+
+/** OpenAI promises no more than this of its cache. */
+const CACHE_MS = 5 * MINUTE_MS;
+
+interface Usage {
+  input_tokens?: unknown;
+  cached_input_tokens?: unknown;
+  cache_write_input_tokens?: unknown;
+  output_tokens?: unknown;
+}
+
+interface Payload {
+  type?: unknown;
+  id?: unknown;
+  session_id?: unknown;
+  forked_from_id?: unknown;
+  source?: {subagent?: {thread_spawn?: {parent_thread_id?: unknown} | null} | null} | null;
+  cwd?: unknown;
+  model?: unknown;
+  thread_settings?: {service_tier?: unknown} | null;
+  thread_id?: unknown;
+  response_id?: unknown;
+  usage?: Usage | null;
+  info?: {total_token_usage?: Usage | null; last_token_usage?: Usage | null} | null;
+  rate_limits?: RateLimits | null;
+}
+
+interface Line {
+  type?: unknown;
+  timestamp?: unknown;
+  payload?: Payload | null;
+}
+
+interface State {
+  thread: string;
+  /** The root thread, for a subagent. */
+  session: string;
+  cwd: string;
+  model: string;
+  isFast: boolean;
+  /** The threads that this one descends from, its parent first, while its lines may still be copies of theirs. */
+  ancestors: string[];
+  /** The ancestor under whose id the totals are keyed, in a fork whose parent's rollout is gone. */
+  keyedUnder?: string | undefined;
+  /** The rollout has a record for each response, so its running totals only repeat them. */
+  hasRecords: boolean;
+  total: string;
+  pace: Pace;
+}
+
+/** Counts each response in one of Codex's rollouts, and passes on its limits. */
+export function parseRollout({file, siblings, state: saved}: Transcript, findings: Findings): Parser {
+  const state = (saved as State | undefined) ?? startState();
+  // It stays the same when the rollout is archived or compressed.
+  const name = path.basename(file, '.zst');
+  let parentTotals: Set<number> | 'gone' | undefined;
+
+  function count(identity: string, usage: Usage, model: string, atMs: number): void {
+    const step = stepOf(usage, keyOf(identity), atMs, state.isFast);
+    state.pace = flagByPace(state.pace, step, CACHE_MS);
+    state.ancestors = [];
+    findings.step(
+      {session: state.session || name, cwd: state.cwd, model: baseModel(model || 'unknown')},
+      step,
+    );
+  }
+
+  function takeRecord({thread_id, response_id, usage, model}: Payload, atMs: number): void {
+    state.hasRecords = true;
+    const isCopy = state.thread && (thread_id ?? state.thread) !== state.thread;
+    if (!usage || isCopy) return;
+    // A gateway may give every response the same id, or none.
+    const identity = `${state.thread} ${textOf(response_id)} ${signatureOf(usage)}`;
+    count(identity, usage, textOf(model) || state.model, atMs);
+  }
+
+  /**
+   * What identifies the response behind a running total, or undefined for a copy that is counted elsewhere. A fork's
+   * copies may carry new times, so only its parent's rollout or the history can tell where they end. When neither does,
+   * all its totals are keyed as its oldest ancestor's would be, so that what several forks share counts once.
+   */
+  function identifyTotal(total: string): string | undefined {
+    const identityIn = (thread: string) => `${thread} ${total}`;
+    const own = identityIn(state.keyedUnder ?? (state.thread || name));
+    const [parent] = state.ancestors;
+    if (!parent) return own;
+    parentTotals ??= keysOfTotals(parent, siblings) ?? 'gone';
+    if (parentTotals !== 'gone' && parentTotals.has(keyOf(identityIn(parent)))) return undefined;
+    const counted = findings.countedKeys();
+    if (counted.has(keyOf(own))) return own;
+    if (state.ancestors.some((thread) => counted.has(keyOf(identityIn(thread))))) return undefined;
+    if (parentTotals !== 'gone') return own;
+    state.keyedUnder = state.ancestors.at(-1) ?? parent;
+    return identityIn(state.keyedUnder);
+  }
+
+  function takeHeading(payload: Payload): void {
+    const parent = textOf(payload.source?.subagent?.thread_spawn?.parent_thread_id);
+    const ancestor = textOf(payload.forked_from_id) || parent;
+    // A fork copies its parent's heading too, after its own.
+    if (ancestor && (!state.thread || state.ancestors.length > 0)) state.ancestors.push(ancestor);
+    if (state.thread) return;
+    state.thread = textOf(payload.id);
+    state.session = textOf(payload.session_id) || parent || state.thread;
+    state.cwd = textOf(payload.cwd);
+  }
+
+  function takeTotals({info, rate_limits: limits}: Payload, atMs: number): void {
+    const total = signatureOf(info?.total_token_usage);
+    const hasMoved = total !== '' && total !== state.total;
+    if (hasMoved) state.total = total;
+    const usage = hasMoved && !state.hasRecords && info?.last_token_usage;
+    const identity = usage && identifyTotal(total);
+    if (usage && identity) count(identity, usage, state.model, atMs);
+    if (!limits || state.ancestors.length > 0) return;
+    // Without new tokens, the figures may be those that the thread remembers from its last response.
+    for (const arrival of arrivalsOf(limits, atMs))
+      findings.reading({...arrival, isDated: hasMoved}, textOf(limits.plan_type) || null);
+  }
+
+  function take(bytes: Buffer): void {
+    const {type, timestamp, payload}: Line = parseObject(bytes.toString()) ?? {};
+    if (!payload) return;
+    const atMs = Date.parse(textOf(timestamp));
+    if (type === 'token_usage_record') takeRecord(payload, atMs);
+    else if (payload.type === 'token_count') takeTotals(payload, atMs);
+    else if (type === 'turn_context') state.model = textOf(payload.model) || state.model;
+    else if (type === 'compacted') state.pace = {...state.pace, compacted: state.ancestors.length === 0};
+    else if (payload.type === 'thread_settings_applied')
+      state.isFast = ['priority', 'fast'].includes(textOf(payload.thread_settings?.service_tier));
+    else if (type === 'session_meta') takeHeading(payload);
+  }
+
+  return {state, take};
+}
+
+function startState(): State {
+  const blank = {thread: '', session: '', cwd: '', model: '', total: ''};
+  return {...blank, ancestors: [], isFast: false, hasRecords: false, pace: NO_PACE};
+}
+
+/** The key of every running total in that thread's rollout; undefined when it is gone. */
+function keysOfTotals(thread: string, rollouts: string[]): Set<number> | undefined {
+  const files = rollouts.filter((file) => path.basename(file).includes(thread));
+  const keys = new Set<number>();
+  const onLine = (bytes: Buffer) => {
+    const line: Line | undefined = parseObject(bytes.toString());
+    keys.add(keyOf(`${thread} ${signatureOf(line?.payload?.info?.total_token_usage)}`));
+  };
+  for (const file of files) scanLines(file, 0, {skip: SKIP, onLine});
+  return files.length > 0 ? keys : undefined;
+}
+
+function signatureOf(usage: Usage | null | undefined): string {
+  return usage
+    ? [usage.input_tokens, usage.cached_input_tokens, usage.output_tokens].map(countOf).join(' ')
+    : '';
+}
+
+/** Codex counts cached tokens inside the input, and reasoning inside the output. */
+function stepOf(usage: Usage, key: number, atMs: number, isFast: boolean): Step {
+  const [cacheRead, cacheWrite5m] = [
+    countOf(usage.cached_input_tokens),
+    countOf(usage.cache_write_input_tokens),
+  ];
+  return {
+    key,
+    atMs,
+    input: Math.max(0, countOf(usage.input_tokens) - cacheRead - cacheWrite5m),
+    output: countOf(usage.output_tokens),
+    cacheWrite5m,
+    cacheWrite1h: 0,
+    cacheRead,
+    webSearches: 0,
+    flags: isFast ? FLAGS.fast : 0,
+  };
+}

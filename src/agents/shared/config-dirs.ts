@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import {digest} from '../../core/text.ts';
+import {directReader, type Reader} from '../../store/reader.ts';
+import {defineRecords} from '../../store/records.ts';
+
+const homes = defineRecords(
+  'homes',
+  z.lazy(() => z.object({agent: z.string(), folder: z.string()})),
+);
+
+/** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */
+export function rememberHome(agent: string, folder: string): void {
+  const key = `${agent}-${digest(folder)}`;
+  if (homes.peek(key)?.folder !== folder) homes.write(key, {agent, folder});
+}
+
+/** The folders of that agent that a hook or `setup` has met. */
+export function rememberedHomes(agent: string, reader: Reader = directReader): string[] {
+  return [...homes.readAll(reader).values()].filter((home) => home.agent === agent).map(({folder}) => folder);
+}
+
+/** Forgets the folders that are gone, such as a script's temporary one. One that comes back is met again by its hook. */
+export function forgetVanishedHomes(): void {
+  for (const [key, {folder}] of homes.readAll()) if (!fs.existsSync(folder)) homes.remove(key);
+}

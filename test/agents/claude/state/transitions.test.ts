@@ -1,0 +1,158 @@
+import fs from 'node:fs';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {sessionFiles} from '../../../../src/agents/claude/state/hook-events.ts';
+import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
+import {readBoard, watchBoard} from '../../../../src/feed/feed.ts';
+import {fakeClaude} from '../../../support/fake-claude.ts';
+import {enterSandbox} from '../../../support/scratch.ts';
+import {waitFor} from '../../../support/wait.ts';
+import * as line from '../lines.ts';
+
+const HOUR_MS = 3_600_000;
+const row = () => readBoard().sessions[0];
+
+/** Every row that a live feed gives from now on. */
+function record() {
+  const rows = [];
+  const feed = watchBoard(({sessions}) => rows.push(...sessions));
+  onTestFinished(() => feed.stop());
+  return rows;
+}
+
+/** Holds this process's clock, so that what is fresh stays so however slow the machine. Gives a way to move it on. */
+function holdClock() {
+  vi.setSystemTime(Date.now());
+  onTestFinished(() => void vi.useRealTimers());
+  return (ms) => vi.setSystemTime(Date.now() + ms);
+}
+
+test("a prompt that another tool's hook blocks ends in idle, also after a finished turn", async () => {
+  const claude = fakeClaude(enterSandbox());
+  claude.append(line.prompt(), line.reply('Earlier.'));
+  await claude.stop();
+  await claude.prompt();
+  claude.setStatus('idle');
+  holdClock()(1000);
+  expect(row().state).toBe('idle');
+});
+
+test('a turn that ends under /status is no question, and keeps its time until the hook reports', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  const advance = holdClock();
+  advance(5000);
+  claude.append(line.toolUse('a', 'Bash', {command: 'ls'}), line.toolResult('a'));
+  const rows = record();
+  advance(5000);
+  claude.setStatus('waiting', {waitingFor: 'dialog open', name: 'Ended'});
+  await waitFor(() => rows.at(-1).title === 'Ended');
+  claude.append(line.reply('Over.'));
+  advance(1000);
+  claude.setStatus('waiting', {waitingFor: 'dialog open', name: 'Later', statusUpdatedAt: Date.now() - 1000});
+  await waitFor(() => rows.at(-1).title === 'Later');
+  expect(new Set(rows.map(({episode}) => episode))).toEqual(new Set([rows[0].episode]));
+  expect(rows[0].state).toBe('working');
+});
+
+test('after an Esc that left no trace, opening /status is no work', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  claude.setStatus('idle');
+  holdClock()(1000);
+  const rows = record();
+  claude.setStatus('waiting', {waitingFor: 'dialog open', name: 'Opened'});
+  await waitFor(() => rows.at(-1).title === 'Opened');
+  expect(new Set(rows.map(({state}) => state))).toEqual(new Set(['idle']));
+});
+
+test('a dialog that stops a turn is a question', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  claude.append(line.toolUse('a', 'Bash', {command: 'ls'}));
+  claude.setStatus('waiting', {waitingFor: 'dialog open'});
+  holdClock()(1000);
+  expect(row().state).toBe('question');
+});
+
+test('an answered prompt keeps its words until the status file follows', () => {
+  const claude = fakeClaude(enterSandbox());
+  const advance = holdClock();
+  claude.append(line.toolUse('a', 'Bash', {command: 'git push'}));
+  advance(50);
+  claude.setStatus('waiting', {waitingFor: 'permission prompt'});
+  advance(5000);
+  claude.append(line.callStarted('a'));
+  expect(row()).toMatchObject({state: 'approval', tool: 'Bash', detail: 'git push'});
+});
+
+test("a foreground subagent's dialog is one episode before and after its request is on file", async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  claude.setStatus('waiting', {waitingFor: 'permission prompt'});
+  const {episode} = row();
+  await claude.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: 'ls'}, agent_id: 'a1'});
+  expect(row()).toMatchObject({episode, requests: [{summary: 'ls'}]});
+});
+
+test('subagents that ask at once are one episode, however the queue moves', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  const ids = ['a', 'b', 'c'];
+  const rows = record();
+  await Promise.all(
+    ids.map((id) =>
+      claude.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: id}, agent_id: id}),
+    ),
+  );
+  await waitFor(() => rows.at(-1).requests.length === 3);
+  for (const left of [2, 1]) {
+    requestFiles.remove(rows.at(-1).requests[0].id);
+    await waitFor(() => rows.at(-1).requests.length === left);
+  }
+  const needs = rows.filter(({state}) => state === 'approval');
+  expect(new Set(needs.map(({episode}) => episode)).size).toBe(1);
+});
+
+test('the transcript is followed into a worktree', async () => {
+  const sandbox = enterSandbox();
+  const claude = fakeClaude(sandbox);
+  await claude.prompt();
+  claude.append(line.toolUse('a', 'EnterWorktree', {}));
+  expect(row()).toMatchObject({tool: 'EnterWorktree', detail: ''});
+  sandbox.write(`.claude/projects/-tree/${claude.sessionId}.jsonl`, fs.readFileSync(claude.transcript));
+  fs.rmSync(claude.transcript);
+  claude.setStatus('busy', {cwd: '/tree'});
+  expect(row().tool).toBe('EnterWorktree');
+});
+
+test('after the clock was set back, turns still end and an answered request still closes', async () => {
+  const sandbox = enterSandbox();
+  sandbox.configure({approvals: {enabled: false}});
+  const atMs = Date.now() + HOUR_MS;
+  const claude = fakeClaude(sandbox, {file: {startedAt: atMs}});
+  claude.append({...line.interrupt(), timestamp: new Date(atMs)});
+  const {id, waiting} = await claude.ask();
+  await waiting;
+  const stored = requestFiles.read(id);
+  requestFiles.write(id, {...stored, dialogAtMs: atMs});
+  const stop = {atMs: atMs + 1, conversationId: claude.sessionId, text: 'Before.', tasks: []};
+  sessionFiles.report(stored.session, {stop});
+
+  await claude.prompt();
+  expect(record()).toMatchObject([{state: 'working'}]);
+  expect(requestFiles.keys()).toEqual([]);
+  await claude.stop('After.');
+  expect(row()).toMatchObject({state: 'done', detail: 'After.'});
+});
+
+test('a transcript line past the limit hides nothing that follows', async () => {
+  const claude = fakeClaude(enterSandbox());
+  claude.setStatus('busy');
+  claude.append(line.prompt());
+  const rows = record();
+  fs.truncateSync(claude.transcript, 65 * 2 ** 20);
+  fs.appendFileSync(claude.transcript, '\n');
+  claude.append(line.toolUse('a', 'Bash', {command: 'ls'}));
+  await waitFor(() => rows.at(-1).detail === 'ls');
+  expect(row()).toMatchObject({state: 'working', detail: 'ls'});
+});
