@@ -2,7 +2,7 @@ import type {CommandSpec} from '../core/command.ts';
 import {alertsCommands} from './specs/alerts.ts';
 import {boardCommands} from './specs/board.ts';
 import {devicesCommands} from './specs/devices.ts';
-import {hostsCommands} from './specs/hosts.ts';
+import {hostsCommands} from '../hosts/commands/specs.ts';
 import {usageCommands} from '../usage/commands/specs.ts';
 import {wiringCommands} from './specs/wiring.ts';
 

@@ -1,9 +1,9 @@
 import type {Look} from '../agents/agent.ts';
 import {TEXT_CLEANUPS} from '../agents/sources.ts';
 import type {Board} from '../core/board.ts';
-import {concealShared} from '../core/hosts/shared-session.ts';
+import {concealShared} from '../hosts/model/shared-session.ts';
 import {answers} from '../approvals/answers.ts';
-import {mirrors} from '../store/mirrors.ts';
+import {mirrors} from '../hosts/snapshots.ts';
 import type {Reader} from '../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../store/stored-text.ts';
 

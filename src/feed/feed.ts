@@ -12,7 +12,7 @@ import {CURRENT, presenceReports} from '../store/presence.ts';
 import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup.ts';
-import {readHosts, type RemoteSession} from './hosts.ts';
+import {readHosts, type RemoteSession} from '../hosts/sessions.ts';
 import {createJanitor} from './janitor.ts';
 import {readLocal} from './local.ts';
 import {applyMarks} from './marked.ts';

@@ -7,7 +7,7 @@ import type {Observation} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../settings/project.ts';
 import {findCheckout} from './git.ts';
-import type {RemoteSession} from './hosts.ts';
+import type {RemoteSession} from '../hosts/sessions.ts';
 import {applySuspensions} from './suspended.ts';
 
 type Project = Pick<RemoteSession, 'project' | 'branch' | 'quiet'>;

@@ -14,7 +14,7 @@ import {NtfyError} from '../device/phone/failure.ts';
 import {checkReadable} from '../device/phone/ntfy.ts';
 import {outletsFor} from '../device/terminal/notify.ts';
 import {health} from '../store/health.ts';
-import {alertsClaimed} from '../store/lease.ts';
+import {alertsClaimed} from '../hosts/delegated-alerts.ts';
 import {EVERYTHING, muteMarks} from '../store/marks.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {run} from '../system/run.ts';

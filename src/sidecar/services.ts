@@ -7,7 +7,7 @@ import {startBriefs} from './briefs.ts';
 import {attempt, logFault} from '../store/faults.ts';
 import {startHandover} from './handover.ts';
 import {startHooklessWatch} from './hookless.ts';
-import {startHosts} from './hosts/service.ts';
+import {startHosts} from '../hosts/service.ts';
 import {startHousekeeping} from './housekeeping.ts';
 import {startPings} from './ping.ts';
 import type {Service, StartService} from '../core/service.ts';

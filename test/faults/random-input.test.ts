@@ -8,7 +8,7 @@ import {hookStanding} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/specs.ts';
 import {UserError} from '../../src/core/errors.ts';
-import {explainEnding} from '../../src/core/hosts/explain.ts';
+import {explainEnding} from '../../src/hosts/model/explain.ts';
 import {spanOfFlags} from '../../src/usage/model/period-flags.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/feed/git.ts';

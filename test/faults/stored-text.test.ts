@@ -4,7 +4,7 @@ import {describe, expect, test} from 'vitest';
 import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
 import {mirrorFiles} from '../../src/agents/codex/state/records.ts';
 import {answers} from '../../src/approvals/answers.ts';
-import {mirrors} from '../../src/store/mirrors.ts';
+import {mirrors} from '../../src/hosts/snapshots.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {enterStage, THREAD} from '../agents/codex/stage.ts';
 import {aRequest} from '../support/builders.ts';

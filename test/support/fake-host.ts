@@ -1,7 +1,7 @@
 import {once} from 'node:events';
 import net from 'node:net';
 import readline from 'node:readline';
-import {toSharedRequest} from '../../src/core/hosts/shared-session.ts';
+import {toSharedRequest} from '../../src/hosts/model/shared-session.ts';
 import {aSession} from './builders.ts';
 import {waitFor} from './wait.ts';
 

@@ -1,5 +1,5 @@
 import readline from 'node:readline';
-import {applyChange} from '../../src/core/hosts/changes.ts';
+import {applyChange} from '../../src/hosts/model/changes.ts';
 import {waitFor} from './wait.ts';
 
 /** Runs `bellboard stream`: a long-lived feed in a process of its own, which also takes answers. */

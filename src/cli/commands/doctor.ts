@@ -1,5 +1,5 @@
 import {readBoard} from '../../feed/feed.ts';
-import {checkHosts} from '../../feed/hosts.ts';
+import {checkHosts} from '../../hosts/sessions.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';
 import {readSettings} from '../../settings/read.ts';

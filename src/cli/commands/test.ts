@@ -10,7 +10,7 @@ import {CHANNELS, describeChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
 import {readBoard} from '../../feed/feed.ts';
 import {health} from '../../store/health.ts';
-import {alertsClaimed} from '../../store/lease.ts';
+import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
 import {log} from '../../store/log.ts';
 import type {RunCommand} from '../../core/command.ts';
 

@@ -3,7 +3,7 @@ import {alertSettings} from '../../core/settings/alerts.ts';
 import {approvalSettings} from '../../approvals/settings.ts';
 import {beaconSettings} from '../../core/settings/beacon.ts';
 import {field} from '../../core/setting-field.ts';
-import {hostSettings} from '../../core/settings/hosts.ts';
+import {hostSettings} from '../../hosts/settings.ts';
 import {phoneSettings} from '../../core/settings/phone.ts';
 import {tintSettings} from '../../core/settings/tint.ts';
 import {usageSettings} from '../../usage/settings.ts';

@@ -1,4 +1,4 @@
-import {alertsClaimed} from '../../store/lease.ts';
+import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {jumpMarks} from '../../store/marks.ts';
 import {awayMarks, boards, CURRENT} from '../../store/presence.ts';

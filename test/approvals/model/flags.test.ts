@@ -3,7 +3,7 @@ import {listCauses} from '../../../src/core/alerts/causes.ts';
 import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../../src/approvals/model/flags.ts';
 import {answerFits} from '../../../src/core/request.ts';
 import {composePush} from '../../../src/device/phone/compose.ts';
-import {shareBoard} from '../../../src/feed/stream/share.ts';
+import {shareBoard} from '../../../src/hosts/server/share.ts';
 import {aBoard, aRequest, aSession} from '../../support/builders.ts';
 
 const {settings} = aBoard();

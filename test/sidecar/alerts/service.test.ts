@@ -1,5 +1,5 @@
 import {describe, expect, test} from 'vitest';
-import {releaseLease, renewLease} from '../../../src/store/lease.ts';
+import {releaseLease, renewLease} from '../../../src/hosts/delegated-alerts.ts';
 import {health} from '../../../src/store/health.ts';
 import {boards, CURRENT, holds, presenceReports} from '../../../src/store/presence.ts';
 import {processRef} from '../../../src/system/process/process.ts';

@@ -1,0 +1,70 @@
+import {UserError} from '../../core/errors.ts';
+import type {Host} from '../model/command.ts';
+import {HOST_NAME} from '../settings.ts';
+import {plural, shellQuote} from '../../core/text.ts';
+import {checkHosts} from '../sessions.ts';
+import {probe} from '../client/probe.ts';
+import {writeSetting} from '../../settings/write.ts';
+import {mirrors} from '../snapshots.ts';
+import {readSettings} from '../../settings/read.ts';
+import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
+import type {RunCommand} from '../../core/command.ts';
+
+/** They choose where a command connects to, or as whom, and the sidecar does not have them. */
+const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];
+
+export const run: RunCommand = async ({args, rest}) => {
+  const [action = 'list', name, ...extra] = args.slice(0, args.length - rest.length);
+  const command = rest.length > 0 ? rest : undefined;
+  if (action === 'list' && !name && !command) return list();
+  if (action === 'add' && name && extra.length === 0) return add({name, command});
+  if (action === 'remove' && name && extra.length === 0 && !command) return remove(name.replace(/^@/, ''));
+  throw new UserError(
+    `"hosts ${args.join(' ')}" is none of \`hosts list\`, \`hosts add NAME [-- COMMAND…]\` and \`hosts remove NAME\`.`,
+  );
+};
+
+function list(): void {
+  const {settings} = readSettings();
+  const commands = Object.values(settings.hosts).map(({command}) => command);
+  if (commands.length === 0) return console.log('No hosts. Add one with `bellboard hosts add NAME`.');
+  ensureSidecar();
+  const checks = checkHosts(settings);
+  const width = Math.max(...checks.map(({name}) => name.length));
+  for (const [index, {name, text}] of checks.entries()) {
+    const command = commands[index];
+    console.log(`${name.padEnd(width)}  ${text}`);
+    if (command) console.log(`${' '.repeat(width)}  through ${command.map(shellQuote).join(' ')}`);
+  }
+}
+
+async function add(host: Host): Promise<void> {
+  const {name, command} = host;
+  if (!HOST_NAME.test(name)) {
+    throw new UserError(
+      `"${name}" cannot name a host. Use up to 64 letters, digits and "._@-"; ` +
+        'any other address goes in the command: `bellboard hosts add NAME -- ssh ADDRESS`.',
+    );
+  }
+  for (const variable of ROUTING_VARIABLES) {
+    const isGiven = command?.some((word) => word.startsWith(`${variable}=`));
+    if (process.env[variable] && !isGiven)
+      console.error(
+        `The link runs without your ${variable}. If it needs that: \`-- env ${variable}=… COMMAND…\`.`,
+      );
+  }
+  const {sessions, warnings} = await probe(host);
+  writeSetting(['hosts', name], {command});
+  recordDesktopEnv();
+  ensureSidecar();
+  console.log(`Added ${name}, which has ${plural(sessions.length, 'session')} now.`);
+  for (const warning of warnings) console.log(`@${name}: ${warning}`);
+}
+
+function remove(name: string): void {
+  const names = Object.keys(readSettings().settings.hosts);
+  if (!names.includes(name)) throw new UserError(`There is no host "${name}". See \`bellboard hosts list\`.`);
+  writeSetting(['hosts', name], undefined);
+  mirrors.remove(name);
+  console.log(`Removed ${name}.`);
+}

@@ -1,0 +1,11 @@
+import {serveStream} from '../server/serve.ts';
+import {ensureSidecar} from '../../store/sidecar.ts';
+import {superviseSidecar} from '../../store/supervise.ts';
+import type {RunCommand} from '../../core/command.ts';
+
+export const run: RunCommand = async () => {
+  ensureSidecar();
+  // Answers for Codex go through it, and so do the alerts once no desk claims them.
+  const supervisor = superviseSidecar();
+  await serveStream(process.stdin, process.stdout).finally(() => supervisor.stop());
+};

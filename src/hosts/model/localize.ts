@@ -1,0 +1,66 @@
+import type {Session} from '../../core/session.ts';
+import {digest} from '../../core/text.ts';
+import {attachCommand, type Host} from './command.ts';
+import {fromSharedRequest, type SharedSession} from './shared-session.ts';
+
+/** A session as its own machine sees it. Numbers and labels are given here, and local marks apply on top. */
+export type RemoteSession = Omit<Session, 'number' | 'label'>;
+
+/** What every id from that host starts with here, and no other id does. */
+export function idPrefix(hostName: string): string {
+  return `host-${digest(hostName)}-`;
+}
+
+/** What a host's session or request is called here. The host chooses no part that could match another's. */
+export function localId(hostName: string, remoteId: string): string {
+  return idPrefix(hostName) + digest(remoteId);
+}
+
+/** A host's session as a row of this machine. `offsetMs` is our clock less the host's. */
+export function localize(host: Host, shared: SharedSession, offsetMs: number): RemoteSession {
+  const {mute: _mute, terminal, ...session} = shared;
+  const command = terminal === null ? null : attachCommand(host, session.id);
+  return {
+    ...session,
+    id: localId(host.name, session.id),
+    episode: digest(session.episode),
+    host: host.name,
+    unreachable: false,
+    // The link keeps a mark here for each of the host's mutes, so that unmuting here can remove it.
+    muted: false,
+    sinceMs: session.sinceMs + offsetMs,
+    promptedAtMs: session.promptedAtMs === null ? null : session.promptedAtMs + offsetMs,
+    continuesAtMs: session.continuesAtMs === null ? null : session.continuesAtMs + offsetMs,
+    events: session.events.map((event) => ({...event, atMs: event.atMs + offsetMs})),
+    requests: session.requests.map((request) => ({
+      ...fromSharedRequest(request),
+      id: localId(host.name, request.id),
+      openedAtMs: request.openedAtMs + offsetMs,
+    })),
+    pid: null,
+    home: `@${host.name}`,
+    conversationId: null,
+    place: command && {env: {}, pid: null, name: terminal, attach: {command, env: {}}},
+    placeChoices: [],
+  };
+}
+
+/** The row of a session whose host cannot be heard: it keeps its name, and claims nothing about its state. */
+export function asUnreachable(session: RemoteSession, sinceMs: number): RemoteSession {
+  return {
+    ...session,
+    unreachable: true,
+    state: 'unknown',
+    process: 'running',
+    sinceMs,
+    evidence: `no link to ${session.host}`,
+    detail: '',
+    tool: null,
+    waitingFor: null,
+    limited: false,
+    continuesAtMs: null,
+    turn: null,
+    requests: [],
+    unseen: false,
+  };
+}

@@ -1,0 +1,25 @@
+import type {Board} from '../../core/board.ts';
+import type {Order, Outcome} from '../model/protocol.ts';
+import {sendAnswer} from '../../approvals/answers.ts';
+import {markSeen, muteMarks} from '../../store/marks.ts';
+import {ownSessions} from './share.ts';
+
+/** Passes an answer to the open request that it names. */
+export function takeAnswer(board: Board, order: Extract<Order, {type: 'answer'}>): Outcome {
+  // It sat in a stalled connection, which its sender has given up by now.
+  if (Date.now() > (order.expiresAtMs ?? Infinity)) return 'late';
+  for (const {label, requests} of ownSessions(board)) {
+    const request = requests.find(({id}) => id === order.request);
+    if (request) return sendAnswer(label, request, order.answer, 'stream');
+  }
+  return 'lost';
+}
+
+/** Sets a mark on one of this machine's sessions. One that has ended, or moved on to another turn, gets none. */
+export function takeMark(board: Board, order: Extract<Order, {session: string}>): void {
+  const session = ownSessions(board).find(({id}) => id === order.session);
+  if (!session) return;
+  if (order.type === 'mute') muteMarks.write(session.id, {untilMs: order.untilMs});
+  else if (order.type === 'unmute') muteMarks.remove(session.id);
+  else if (order.episode === session.episode) markSeen(session, order.seen);
+}

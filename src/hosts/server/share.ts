@@ -1,0 +1,50 @@
+import type {Board} from '../../core/board.ts';
+import {MAX_STREAM_BYTES} from '../model/protocol.ts';
+import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../model/shared-session.ts';
+import {tmuxPaneOf} from '../../core/terminal-location.ts';
+import {flagsOf} from '../../approvals/model/flags.ts';
+import {concealRequest, type Request} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
+import {muteMarks} from '../../store/marks.ts';
+import {HOST_NOTE} from '../sessions.ts';
+
+/** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */
+export function ownSessions({sessions}: Board): Session[] {
+  return sessions.filter(({host}) => host === null);
+}
+
+/** What this machine shares of its board. With `whyNoAnswers`, no request is answerable. */
+export function shareBoard(board: Board, whyNoAnswers: string | undefined): SharedBoard {
+  // The other half is for the sessions themselves.
+  let roomBytes = MAX_STREAM_BYTES / 2;
+
+  function shareRequest(request: Request): Request {
+    const bytes = Buffer.byteLength(JSON.stringify(request));
+    if (bytes > roomBytes) {
+      const whyNot = 'It is too large to send to another machine.';
+      // Without its body and context, a flagged request would look harmless there.
+      const warnings = flagsOf(request, board.settings).map((flag) => ({flag, text: flag}));
+      return {...concealRequest(request), summary: request.summary, context: {warnings}, whyNot};
+    }
+    roomBytes -= bytes;
+    return whyNoAnswers && request.status === 'open'
+      ? {...request, status: 'terminal-only', whyNot: whyNoAnswers}
+      : request;
+  }
+
+  // The schema is also the allowlist of what leaves this machine.
+  const sessions = ownSessions(board).map((session) =>
+    sharedSessionSchema.parse({
+      ...session,
+      requests: session.requests.map(shareRequest).map(toSharedRequest),
+      mute: (session.muted && muteMarks.read(session.id)) || null,
+      terminal: attachableTerminal(session),
+    }),
+  );
+  const warnings = board.notes.filter(({id, level}) => level === 'warning' && !id.startsWith(HOST_NOTE));
+  return {sessions, unattended: board.unattended, warnings: warnings.map(({text}) => text)};
+}
+
+function attachableTerminal({place}: Session): string | null {
+  return place && (place.attach || tmuxPaneOf(place.env)) ? (place.name ?? '') : null;
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod/mini';
+import {field} from '../core/setting-field.ts';
+
+/** What a host may be called. It becomes an argument of `ssh`, so it never starts with a dash. */
+export const HOST_NAME = /^\w[\w.@-]{0,63}$/;
+
+export const hostSettings = () =>
+  field(
+    z.record(
+      z
+        .string()
+        .check(
+          z.regex(HOST_NAME, 'Name it with letters, digits and "_.@-", starting with a letter or digit.'),
+        ),
+      z.strictObject({command: z.optional(z.array(z.string()).check(z.minLength(1)))}),
+    ),
+    {},
+    'Other machines, by name, each with the command that reaches it unless that is `ssh NAME`. See `bellboard hosts`.',
+  );

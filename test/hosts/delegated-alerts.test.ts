@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {alertsClaimed, releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
+import {directReader} from '../../src/store/reader.ts';
+import {enterSandbox} from '../support/scratch.ts';
+
+test('a lease lapses after 30 seconds, when the clock is set back, and with its stream', () => {
+  enterSandbox();
+  const nowMs = Date.now();
+  vi.setSystemTime(nowMs);
+  onTestFinished(() => void vi.useRealTimers());
+  expect(alertsClaimed()).toBe(false);
+
+  renewLease();
+  const wakeAt = vi.fn();
+  expect(alertsClaimed({...directReader, wakeAt})).toBe(true);
+  expect(wakeAt).toHaveBeenCalledWith(nowMs + 30_000);
+  expect(alertsClaimed({...directReader, liveness: () => 'dead'})).toBe(false);
+  for (const shiftMs of [30_000, -3_600_000]) {
+    vi.setSystemTime(nowMs + shiftMs);
+    expect(alertsClaimed()).toBe(false);
+  }
+});
+
+test("a release leaves another desk's lease, and clears away one that a container left behind", () => {
+  const sandbox = enterSandbox();
+  const stream = {pid: 7, start: null, domain: 'pid:[1]'};
+  for (const [name, untilMs] of Object.entries({lapsed: 1, held: Date.now() + 30_000}))
+    sandbox.write(`${sandbox.state}/live/leases/${name}.json`, {version: 1, value: {stream, untilMs}});
+  renewLease();
+  releaseLease();
+  expect(fs.readdirSync(`${sandbox.state}/live/leases`)).toEqual(['held.json']);
+});

@@ -1,0 +1,262 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {HOUR_MS, MINUTE_MS} from '../../src/core/time.ts';
+import {readBoard, watchBoard} from '../../src/feed/feed.ts';
+import {startHosts} from '../../src/hosts/service.ts';
+import {answers, sendAnswer} from '../../src/approvals/answers.ts';
+import {readLog} from '../../src/store/log.ts';
+import {markSeen, muteMarks} from '../../src/store/marks.ts';
+import {mirrors} from '../../src/hosts/snapshots.ts';
+import {CLAIM, claims} from '../../src/store/sidecar.ts';
+import {aRequest} from '../support/builders.ts';
+import {aSharedSession, createFakeHost} from '../support/fake-host.ts';
+import {enterSandbox} from '../support/scratch.ts';
+import {waitFor} from '../support/wait.ts';
+
+const asking = (fields = {}) => aSharedSession({state: 'approval', requests: [aRequest()], ...fields});
+const showBoard = () => JSON.stringify({...readBoard(), settings: undefined});
+const rowWhere = (holds) => waitFor(() => readBoard().sessions.find(holds), showBoard);
+const noteWith = (part) => waitFor(() => readBoard().notes.find(({text}) => text.includes(part)), showBoard);
+const allow = (row) => sendAnswer(row.label, row.requests[0], {decision: 'allow'}, 'board');
+
+async function startDesk({names = ['box'], settings = {}} = {}) {
+  const sandbox = enterSandbox();
+  const hosts = await Promise.all(names.map(() => createFakeHost(sandbox)));
+  const entries = hosts.map(({command}, index) => [names[index], {command}]);
+  sandbox.configure({hosts: Object.fromEntries(entries), ...settings});
+  const service = startHosts({notify() {}} as any);
+  const feed = watchBoard((board) => service.update(board));
+  sandbox.onDispose(() => {
+    feed.stop();
+    return service.stop();
+  });
+  return {sandbox, service, hosts, remote: await hosts[0].accept()};
+}
+
+test("a host's sessions come and go as rows, with ages by our clock", async () => {
+  const {remote} = await startDesk();
+  const atMs = Date.now() - 3 * HOUR_MS;
+  const session = aSharedSession({sinceMs: atMs - 5 * MINUTE_MS, pid: process.pid, terminal: 'tmux %3'});
+  remote.report('snapshot', {atMs, sessions: [session], unattended: 2, warnings: ['No hooks.']});
+
+  const row = await rowWhere(({host}) => host === 'box');
+  expect(row).toMatchObject({state: 'working', project: 'billing-api', number: 1, pid: null});
+  expect(row.place).toMatchObject({env: {}, pid: null, name: 'tmux %3'});
+  expect(row.place.attach.command.slice(-3)).toEqual(['bellboard', 'attach', 'claude-1']);
+  expect(row.sinceMs - session.sinceMs).toBeGreaterThanOrEqual(3 * HOUR_MS);
+  expect(row.sinceMs - session.sinceMs).toBeLessThan(3 * HOUR_MS + MINUTE_MS);
+  expect(readBoard().unattended).toBe(2);
+  await noteWith('@box: No hooks.');
+
+  remote.report('heartbeat', {atMs: Date.now() + HOUR_MS});
+  await rowWhere(({sinceMs}) => sinceMs < session.sinceMs);
+  remote.report('change', {removed: ['claude-1']});
+  await waitFor(() => readBoard().sessions.length === 0);
+  await remote.waitForOrder('claim', 1);
+});
+
+test('an answer goes once, and only to its own host, although another uses the same ids', async () => {
+  const {remote, hosts} = await startDesk({names: ['box', 'other']});
+  const other = await hosts[1].accept();
+  remote.report('snapshot', {sessions: [asking()]});
+  const row = await rowWhere(({host}) => host === 'box');
+  const copied = asking({id: row.id, requests: [aRequest({id: row.requests[0].id})]});
+  other.report('snapshot', {sessions: [asking(), copied]});
+  other.report('answer', {request: row.requests[0].id, answer: {decision: 'allow'}});
+  await rowWhere(({host}) => host === 'other');
+  const ids = readBoard().sessions.flatMap(({id, requests}) => [id, requests[0].id]);
+  expect(new Set([...ids, 'claude-1', 'r1']).size).toBe(8);
+
+  expect([allow(row), allow(row)]).toEqual(['sent', 'lost']);
+  expect(await remote.waitForOrder('answer')).toMatchObject({request: 'r1', answer: {decision: 'allow'}});
+  await rowWhere(({requests}) => requests[0].status === 'sent');
+  remote.report('result', {request: 'r1', outcome: 'refused'});
+  await waitFor(() => answers.keys().length === 0);
+  expect(readLog().at(-1)?.text).toBe('An answer for @box was refused there.');
+  expect([remote.ordered('answer').length, other.ordered('answer').length]).toEqual([1, 0]);
+});
+
+test('an answer that a host never acts on becomes unconfirmed, whatever the host says of it', async () => {
+  const {remote} = await startDesk();
+  const requests = [aRequest(), aRequest({id: 'answered-there', status: 'sent'})];
+  remote.report('snapshot', {sessions: [asking({requests})]});
+  allow(await rowWhere(({host}) => host === 'box'));
+  await remote.waitForOrder('answer');
+  remote.report('result', {request: 'r1', outcome: 'sent'});
+  remote.report('change', {
+    sessions: [asking({title: 'Later', requests: requests.with(0, aRequest({status: 'sent'}))})],
+  });
+  await rowWhere(({title}) => title === 'Later');
+  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 10_000});
+  onTestFinished(() => void vi.useRealTimers());
+  expect(readBoard().sessions[0].requests.map(({status}) => status)).toEqual(['unconfirmed', 'sent']);
+});
+
+test('a lost link reads as unreachable, comes back as the same row, and queues no answer', async () => {
+  const {remote, hosts} = await startDesk();
+  remote.report('snapshot', {sessions: [asking()]});
+  const row = await rowWhere(({state}) => state === 'approval');
+  remote.link.destroy();
+  expect(await rowWhere(({unreachable}) => unreachable)).toMatchObject({
+    id: row.id,
+    state: 'unknown',
+    requests: [],
+  });
+  await noteWith('@box is unreachable. The link was closed.');
+  expect(fs.readFileSync(mirrors.fileOf('box'), 'utf8')).not.toContain('npm test');
+
+  const again = await hosts[0].accept();
+  allow(row);
+  again.report('snapshot', {sessions: [asking()]});
+  const back = await rowWhere(({state}) => state === 'approval');
+  expect(back).toMatchObject({
+    id: row.id,
+    episode: row.episode,
+    number: row.number,
+    requests: [{status: 'open'}],
+  });
+  sendAnswer(back.label, back.requests[0], {decision: 'deny'}, 'board');
+  expect((await again.waitForOrder('answer')).answer).toEqual({decision: 'deny'});
+});
+
+test('silence loses the link, also when it was slept through, and each failure doubles the wait', async () => {
+  const {remote, hosts} = await startDesk();
+  vi.useFakeTimers({toFake: ['setTimeout', 'Date']});
+  onTestFinished(() => void vi.useRealTimers());
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  const waitForTimer = (wantedMs) =>
+    waitFor(() => timers.mock.calls.findLast(([, delayMs]) => delayMs === wantedMs));
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'done'})]});
+  await rowWhere(({state}) => state === 'done');
+
+  vi.setSystemTime(Date.now() + 15_000);
+  await noteWith('It was silent for 15 seconds.');
+  for (const delayMs of [1000, 2000, 4000]) {
+    await waitForTimer(delayMs);
+    vi.advanceTimersByTime(delayMs);
+    (await hosts[0].accept()).link.destroy();
+  }
+  await waitForTimer(8000);
+  timers.mockRestore();
+});
+
+test('marks are the same on both machines, whichever sets them', async () => {
+  const {remote} = await startDesk();
+  const done = (fields) => ({sessions: [aSharedSession({state: 'done', unseen: true, ...fields})]});
+  remote.report('snapshot', done({}));
+  const row = await rowWhere(({unseen}) => unseen);
+
+  markSeen(row);
+  expect(await remote.waitForOrder('seen')).toMatchObject({session: 'claude-1', episode: 'e1', seen: true});
+  remote.report('change', done({unseen: false, detail: 'confirmed'}));
+  await rowWhere(({detail}) => detail === 'confirmed');
+  remote.report('change', done({mute: {untilMs: null}}));
+  await rowWhere(({unseen, muted}) => unseen && muted);
+
+  muteMarks.remove(row.id);
+  await remote.waitForOrder('unmute');
+  remote.report('change', done({detail: 'unmuted'}));
+  await rowWhere(({detail, muted}) => detail === 'unmuted' && !muted);
+  const untilMs = Date.now() + HOUR_MS;
+  muteMarks.write(row.id, {untilMs});
+  expect((await remote.waitForOrder('mute')).untilMs).toBe(untilMs - mirrors.read('box')!.offsetMs);
+  expect(['seen', 'mute', 'unmute'].map((type) => remote.ordered(type).length)).toEqual([1, 1, 1]);
+});
+
+test('a mute that is taken back at once stays off, and one that a link lost is sent again', async () => {
+  const {remote, hosts} = await startDesk();
+  const sessions = [aSharedSession()];
+  remote.report('snapshot', {sessions});
+  const {id} = await rowWhere(({host}) => host);
+  muteMarks.write(id, {untilMs: null});
+  await remote.waitForOrder('mute');
+  muteMarks.remove(id);
+  await remote.waitForOrder('unmute');
+
+  muteMarks.write(id, {untilMs: null});
+  await remote.waitForOrder('mute', 1);
+  remote.link.destroy();
+  const again = await hosts[0].accept();
+  again.report('snapshot', {sessions});
+  expect(await again.waitForOrder('mute')).toMatchObject({session: 'claude-1', untilMs: null});
+});
+
+test('a mirror that is damaged, or that a former sidecar overwrote, is written again', async () => {
+  const {remote} = await startDesk();
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await remote.waitForOrder('claim');
+  const mirror = await waitFor(() => mirrors.read('box')?.fault === null && mirrors.read('box'));
+  const former = {...mirror, sidecar: {...mirror.sidecar, pid: process.ppid}, fault: 'The link was closed.'};
+
+  for (const content of ['{', JSON.stringify({version: 1, value: former})]) {
+    fs.writeFileSync(mirrors.fileOf('box'), content);
+    fs.utimesSync(mirrors.fileOf('box'), 1, 1);
+    remote.report('heartbeat');
+    expect(await rowWhere(({state}) => state === 'idle')).toMatchObject({unreachable: false});
+  }
+});
+
+test('rows are unreachable once a frozen sidecar has missed two heartbeats', async () => {
+  const {remote, sandbox} = await startDesk();
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await rowWhere(({state}) => state === 'idle');
+  const claimFile = sandbox.write(claims.fileOf(CLAIM), '');
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(Date.now() + MINUTE_MS);
+  expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
+  fs.utimesSync(claimFile, new Date(), new Date());
+  expect(readBoard().sessions).toMatchObject([{state: 'idle'}]);
+});
+
+test('strict privacy here stores none of the text that a host sends', async () => {
+  const {remote} = await startDesk({settings: {privacy: 'strict'}});
+  const secret = {detail: 'secret', title: 'secret', requests: [aRequest({command: 'secret'})]};
+  remote.report('snapshot', {sessions: [asking(secret)]});
+  expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
+  expect(fs.readFileSync(mirrors.fileOf('box'), 'utf8')).not.toContain('secret');
+});
+
+test('with approvals off here, no request of a host is answerable', async () => {
+  const {remote} = await startDesk({settings: {approvals: {enabled: false}}});
+  remote.report('snapshot', {sessions: [asking()]});
+  expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
+});
+
+test('sessions that add up past the limit end the link', async () => {
+  const {remote} = await startDesk();
+  const many = (prefix) => Array.from({length: 600}, (_, index) => aSharedSession({id: `${prefix}${index}`}));
+  remote.report('snapshot', {sessions: many('a')});
+  remote.report('change', {sessions: many('b')});
+  await noteWith('more than the limit of 1000 sessions');
+});
+
+test("a host's folder is never read here", async () => {
+  const {remote, sandbox} = await startDesk();
+  const cwd = path.dirname(sandbox.write('here/.bellboard.json', {label: 'local', quiet: true}));
+  sandbox.write('here/.git/HEAD', 'ref: refs/heads/local\n');
+  remote.report('snapshot', {sessions: [aSharedSession({cwd})]});
+  expect(await rowWhere(({host}) => host)).toMatchObject({
+    project: 'billing-api',
+    branch: null,
+    quiet: false,
+  });
+});
+
+test('a deleted mirror comes back, one of a dead sidecar is unreachable, and a removed host leaves', async () => {
+  const {remote, sandbox, service} = await startDesk();
+  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await rowWhere(({state}) => state === 'idle');
+  mirrors.remove('box');
+  remote.report('heartbeat');
+  await rowWhere(({state}) => state === 'idle');
+
+  const ended = sandbox.run(process.execPath, ['-e', '0']);
+  await ended;
+  mirrors.write('box', {...mirrors.read('box')!, sidecar: {pid: ended.pid, start: null, domain: null}});
+  expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
+
+  sandbox.configure({});
+  await waitFor(() => remote.link.closed && mirrors.keys().length === 0);
+  expect(service.isBusy?.()).toBe(false);
+});
