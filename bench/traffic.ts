@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import {setImmediate as breathe} from 'node:timers/promises';
 import {hook} from '../src/agents/claude/hook/hook.ts';
-import {readBoard} from '../src/feed/feed.ts';
+import {readBoard} from '../src/sessions/board.ts';
 import {sendAnswer} from '../src/approvals/answers.ts';
-import {markSeen} from '../src/store/marks.ts';
+import {markSeen} from '../src/sessions/user-flags.ts';
 import {readSettings} from '../src/settings/read.ts';
 import {fakeClaude} from '../test/support/fake-claude.ts';
 import {waitFor} from '../test/support/wait.ts';

@@ -12,8 +12,8 @@ const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'u
 const awaitingBundles = {tui: 'src/tui/main.tsx'};
 
 const bundles = {
-  cleanup: 'src/cli/cleanup.ts',
-  feed: 'src/feed/feed.ts',
+  cleanup: 'src/sessions/cleanup/after-command.ts',
+  feed: 'src/sessions/board.ts',
   sidecar: 'src/sidecar/main.ts',
   jump: 'src/device/jump.ts',
 };

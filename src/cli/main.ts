@@ -19,7 +19,7 @@ function cleansUpByItself(command: string): boolean {
 async function main(argv: string[]): Promise<void> {
   const [first = ''] = argv;
   if (!cleansUpByItself(first || DEFAULT_COMMAND))
-    loadBundle<typeof import('./cleanup.ts')>('cleanup').removeStaleText();
+    loadBundle<typeof import('../sessions/cleanup/after-command.ts')>('cleanup').removeStaleText();
   if (first === '--version' || first === '-v') return console.log(build.version);
   if (first === '--help' || first === '-h' || first === 'help') return console.log(overview());
 

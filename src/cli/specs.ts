@@ -1,6 +1,6 @@
 import type {CommandSpec} from '../core/command.ts';
 import {alertsCommands} from './specs/alerts.ts';
-import {boardCommands} from './specs/board.ts';
+import {boardCommands} from '../sessions/commands/specs.ts';
 import {devicesCommands} from './specs/devices.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';
 import {usageCommands} from '../usage/commands/specs.ts';

@@ -3,7 +3,7 @@ import type {Place} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
-import {jumpMarks, markSeen} from '../store/marks.ts';
+import {jumpMarks, markSeen} from '../sessions/user-flags.ts';
 import type {Run} from '../system/run.ts';
 import {askOnce} from '../system/cached-run.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';

@@ -1,7 +1,7 @@
 import type {Settings} from '../settings/model/schema.ts';
 import {answers} from '../approvals/answers.ts';
 import {watchWith} from '../store/live-reader.ts';
-import {muteMarks, seenMarks} from '../store/marks.ts';
+import {muteMarks, seenMarks} from '../sessions/user-flags.ts';
 import {mirrors} from './snapshots.ts';
 import type {Reader} from '../store/reader.ts';
 import type {StartService} from '../core/service.ts';

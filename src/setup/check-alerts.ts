@@ -15,7 +15,7 @@ import {checkReadable} from '../device/phone/ntfy.ts';
 import {outletsFor} from '../device/terminal/notify.ts';
 import {health} from '../store/health.ts';
 import {alertsClaimed} from '../hosts/delegated-alerts.ts';
-import {EVERYTHING, muteMarks} from '../store/marks.ts';
+import {EVERYTHING, muteMarks} from '../sessions/user-flags.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {run} from '../system/run.ts';
 

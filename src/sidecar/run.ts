@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../core/time.ts';
 import {followDesktop} from '../device/desktop/follow.ts';
-import {watchBoard} from '../feed/feed.ts';
+import {watchBoard} from '../sessions/board.ts';
 import {withDeadline} from '../system/deadline.ts';
 import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './claim.ts';
 import {attempt} from '../store/faults.ts';

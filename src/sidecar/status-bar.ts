@@ -1,6 +1,6 @@
 import type {Board} from '../core/board.ts';
 import {POPUP_HEIGHT_OPTION, popupHeight} from '../core/popup.ts';
-import {formatSegment} from '../core/segment.ts';
+import {formatSegment} from '../sessions/model/segment.ts';
 import {digest} from '../core/text.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {allSpots} from '../device/terminal/seat.ts';

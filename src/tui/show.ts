@@ -1,4 +1,4 @@
-import {readBoard} from '../feed/feed.ts';
+import {readBoard} from '../sessions/board.ts';
 import type {Model} from './model.ts';
 import {plainTable} from './plain.ts';
 import {runBoard} from './shell/run.ts';

@@ -1,5 +1,5 @@
 import {expect, onTestFinished, test} from 'vitest';
-import {watchBoard} from '../../src/feed/feed.ts';
+import {watchBoard} from '../../src/sessions/board.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';

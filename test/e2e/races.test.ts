@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
-import {readBoard} from '../../src/feed/feed.ts';
+import {readBoard} from '../../src/sessions/board.ts';
 import {sendAnswer} from '../../src/approvals/answers.ts';
 import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
 import {livenessOf} from '../../src/system/process/process.ts';

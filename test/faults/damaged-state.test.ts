@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {readBoard} from '../../src/feed/feed.ts';
+import {readBoard} from '../../src/sessions/board.ts';
 import {answers} from '../../src/approvals/answers.ts';
-import {markSeen, muteMarks} from '../../src/store/marks.ts';
+import {markSeen, muteMarks} from '../../src/sessions/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {startStream} from '../support/stream.ts';

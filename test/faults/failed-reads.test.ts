@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {watchBoard} from '../../src/feed/feed.ts';
+import {watchBoard} from '../../src/sessions/board.ts';
 import {watchWith} from '../../src/store/live-reader.ts';
 import {readLog} from '../../src/store/log.ts';
 import {directReader} from '../../src/store/reader.ts';

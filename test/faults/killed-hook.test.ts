@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {readBoard} from '../../src/feed/feed.ts';
+import {readBoard} from '../../src/sessions/board.ts';
 import {sendAnswer} from '../../src/approvals/answers.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {HOOK} from '../support/sandbox.ts';

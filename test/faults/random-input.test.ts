@@ -11,7 +11,7 @@ import {UserError} from '../../src/core/errors.ts';
 import {explainEnding} from '../../src/hosts/model/explain.ts';
 import {spanOfFlags} from '../../src/usage/model/period-flags.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
-import {findCheckout} from '../../src/feed/git.ts';
+import {findCheckout} from '../../src/sessions/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/setup/tmux.ts';
 import {readProjectSettings} from '../../src/settings/project.ts';
 import {directReader} from '../../src/store/reader.ts';

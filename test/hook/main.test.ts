@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {readBoard} from '../../src/feed/feed.ts';
+import {readBoard} from '../../src/sessions/board.ts';
 import {readLog} from '../../src/store/log.ts';
 import * as line from '../agents/claude/lines.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

@@ -1,4 +1,4 @@
-import {readBoard} from '../../feed/feed.ts';
+import {readBoard} from '../../sessions/board.ts';
 import {checkHosts} from '../../hosts/sessions.ts';
 import {runChecks} from '../../setup/doctor.ts';
 import {formatReport} from '../../setup/report.ts';

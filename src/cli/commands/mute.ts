@@ -1,8 +1,8 @@
 import {muteEnd} from '../../core/alerts/duration.ts';
-import {findSession} from '../../core/find-session.ts';
+import {findSession} from '../../sessions/model/find-session.ts';
 import {formatMoment} from '../../core/moment.ts';
-import {readBoard} from '../../feed/feed.ts';
-import {EVERYTHING, muteMarks} from '../../store/marks.ts';
+import {readBoard} from '../../sessions/board.ts';
+import {EVERYTHING, muteMarks} from '../../sessions/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({args, flags}) => {

@@ -1,7 +1,7 @@
 import type {Check} from '../../agents/agent.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/theme.ts';
-import {readBoard} from '../../feed/feed.ts';
+import {readBoard} from '../../sessions/board.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
 import {peekTarget} from '../../setup/change.ts';
 import {installCopy, isInNpxCache} from '../../setup/copy.ts';

@@ -1,5 +1,5 @@
-import {statusOf} from '../../core/status.ts';
-import {readBoard} from '../../feed/feed.ts';
+import {statusOf} from '../../sessions/model/status-json.ts';
+import {readBoard} from '../../sessions/board.ts';
 import {plainTable} from '../../tui/plain.ts';
 import type {RunCommand} from '../../core/command.ts';
 

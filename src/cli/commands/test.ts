@@ -8,7 +8,7 @@ import {pickTerminalEnv, placeOf} from '../../core/terminal-location.ts';
 import {cleanLine} from '../../core/text.ts';
 import {CHANNELS, describeChannels} from '../../device/channels.ts';
 import {findUser} from '../../device/whereabouts.ts';
-import {readBoard} from '../../feed/feed.ts';
+import {readBoard} from '../../sessions/board.ts';
 import {health} from '../../store/health.ts';
 import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
 import {log} from '../../store/log.ts';

@@ -1,6 +1,6 @@
-import {findSession} from '../../core/find-session.ts';
-import {readBoard} from '../../feed/feed.ts';
-import {muteMarks} from '../../store/marks.ts';
+import {findSession} from '../../sessions/model/find-session.ts';
+import {readBoard} from '../../sessions/board.ts';
+import {muteMarks} from '../../sessions/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {

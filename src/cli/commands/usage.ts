@@ -62,7 +62,7 @@ async function scanQuietly(settings: Settings): Promise<void> {
 }
 
 async function workingHomes(): Promise<Set<string | null>> {
-  const {readBoard} = await import('../../feed/feed.ts');
+  const {readBoard} = await import('../../sessions/board.ts');
   const working = readBoard({brief: true}).sessions.filter(
     ({host, state}) => host === null && state === 'working',
   );

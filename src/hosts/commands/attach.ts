@@ -1,13 +1,13 @@
 import {UserError} from '../../core/errors.ts';
-import {findSession} from '../../core/find-session.ts';
+import {findSession} from '../../sessions/model/find-session.ts';
 import type {Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {seatOf} from '../../device/terminal/seat.ts';
 import {attachCommand} from '../../device/terminal/tmux-jump.ts';
 import {paneOf} from '../../device/terminal/tmux.ts';
-import {readBoard} from '../../feed/feed.ts';
-import {markSeen} from '../../store/marks.ts';
+import {readBoard} from '../../sessions/board.ts';
+import {markSeen} from '../../sessions/user-flags.ts';
 import {run as runProgram} from '../../system/run.ts';
 import type {RunCommand} from '../../core/command.ts';
 

@@ -1,7 +1,7 @@
 import type {Board} from '../../core/board.ts';
 import type {Order, Outcome} from '../model/protocol.ts';
 import {sendAnswer} from '../../approvals/answers.ts';
-import {markSeen, muteMarks} from '../../store/marks.ts';
+import {markSeen, muteMarks} from '../../sessions/user-flags.ts';
 import {ownSessions} from './share.ts';
 
 /** Passes an answer to the open request that it names. */

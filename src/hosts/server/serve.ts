@@ -20,7 +20,7 @@ import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {releaseLease, renewLease} from '../delegated-alerts.ts';
 import {paced} from '../../system/throttle.ts';
-import {watchBoard} from '../../feed/feed.ts';
+import {watchBoard} from '../../sessions/board.ts';
 import {takeAnswer, takeMark} from './handle.ts';
 import {shareBoard} from './share.ts';
 

@@ -5,7 +5,7 @@ import {tmuxPaneOf} from '../../core/terminal-location.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
 import {concealRequest, type Request} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
-import {muteMarks} from '../../store/marks.ts';
+import {muteMarks} from '../../sessions/user-flags.ts';
 import {HOST_NOTE} from '../sessions.ts';
 
 /** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */

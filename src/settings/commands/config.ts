@@ -9,7 +9,7 @@ import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts
 import {readSettingsData, writeSetting} from '../write.ts';
 import {readSettings, settingsFile} from '../read.ts';
 import {gap, span} from '../../tui/text/line.ts';
-import {removeStaleText} from '../../cli/cleanup.ts';
+import {removeStaleText} from '../../sessions/cleanup/after-command.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {applyAll, previewAll} from '../../cli/wiring/changes.ts';
 import {announce, print, say} from '../../system/prompts.ts';

@@ -1,7 +1,7 @@
 import {holdable, mayHold} from '../../core/alerts/holds.ts';
 import type {Whereabouts} from '../../core/alerts/whereabouts.ts';
 import type {Session} from '../../core/session.ts';
-import {jumpMarks} from '../../store/marks.ts';
+import {jumpMarks} from '../../sessions/user-flags.ts';
 import {CURRENT, holds} from '../../store/presence.ts';
 import {attempt} from '../../store/faults.ts';
 

@@ -4,7 +4,7 @@ import type {Board} from '../../core/board.ts';
 import type {Session} from '../../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {learnWindow} from '../../device/desktop/presence.ts';
-import {markSeen} from '../../store/marks.ts';
+import {markSeen} from '../../sessions/user-flags.ts';
 import {CURRENT, presenceReports} from '../../store/presence.ts';
 import {processRef} from '../../system/process/process.ts';
 import {followClient} from '../desktop-env.ts';

@@ -1,6 +1,6 @@
 import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
 import {watchWith} from '../../store/live-reader.ts';
-import {jumpMarks} from '../../store/marks.ts';
+import {jumpMarks} from '../../sessions/user-flags.ts';
 import {awayMarks, boards, CURRENT} from '../../store/presence.ts';
 
 /** What other processes of ours say about the user. */

@@ -7,7 +7,7 @@ import {MINUTE_MS} from '../../core/time.ts';
 import {type Outcome, sendAnswer} from '../../approvals/answers.ts';
 import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
-import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../store/marks.ts';
+import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../sessions/user-flags.ts';
 import type {Model} from '../model.ts';
 import type {Tone} from '../theme.ts';
 import type {Effect} from '../update/step.ts';

@@ -2,7 +2,7 @@ import os from 'node:os';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import {watchBoard} from '../../feed/feed.ts';
+import {watchBoard} from '../../sessions/board.ts';
 import {beaconMarker} from '../../store/beacon.ts';
 import type {Model} from '../model.ts';
 import {readingTimers} from '../update/guard.ts';

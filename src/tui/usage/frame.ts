@@ -1,4 +1,4 @@
-import {needText} from '../../core/segment.ts';
+import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS} from '../../core/session.ts';
 import type {Report} from '../../usage/model/report.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';

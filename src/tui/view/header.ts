@@ -1,5 +1,5 @@
 import type {Board} from '../../core/board.ts';
-import {needText} from '../../core/segment.ts';
+import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS, needsYou, type Session, type State} from '../../core/session.ts';
 import {formatAge} from '../../core/time.ts';
 import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';

@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {knownServers} from '../../../src/device/terminal/tmux.ts';
 import {startStatusBar} from '../../../src/sidecar/status-bar.ts';
-import {jumpMarks, seenMarks} from '../../../src/store/marks.ts';
+import {jumpMarks, seenMarks} from '../../../src/sessions/user-flags.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {CLI} from '../../support/sandbox.ts';

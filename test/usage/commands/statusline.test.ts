@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
-import {readBoard} from '../../../src/feed/feed.ts';
+import {readBoard} from '../../../src/sessions/board.ts';
 import {scanSummaries} from '../../../src/usage/scan/records.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {HOUR_MS, MINUTE_MS, SECOND_MS} from '../../../src/core/time.ts';
-import {readBoard} from '../../../src/feed/feed.ts';
+import {readBoard} from '../../../src/sessions/board.ts';
 import {recordReadings} from '../../../src/usage/limits/accounts.ts';
 import {refreshLimits} from '../../../src/usage/scan/jobs.ts';
 import {createScanTrigger} from '../../../src/usage/scan/trigger.ts';

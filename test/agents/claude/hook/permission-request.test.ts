@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
-import {readBoard} from '../../../../src/feed/feed.ts';
+import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
 import {readLog} from '../../../../src/store/log.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, test, vi} from 'vitest';
 import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
 import {CONFIRM_MS} from '../../../../src/approvals/model/status.ts';
-import {readBoard} from '../../../../src/feed/feed.ts';
+import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
 import {runningSidecar} from '../../../../src/store/sidecar.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';

@@ -4,7 +4,7 @@ import {expect, test} from 'vitest';
 import {checkHome} from '../../../../src/agents/claude/setup/checks.ts';
 import {addLine, EMPTY_TRANSCRIPT} from '../../../../src/agents/claude/transcript/transcript.ts';
 import {parseLine} from '../../../../src/agents/claude/transcript/line.ts';
-import {readBoard} from '../../../../src/feed/feed.ts';
+import {readBoard} from '../../../../src/sessions/board.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {waitFor} from '../../../support/wait.ts';

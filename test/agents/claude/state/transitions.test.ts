@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {sessionFiles} from '../../../../src/agents/claude/state/hook-events.ts';
 import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
-import {readBoard, watchBoard} from '../../../../src/feed/feed.ts';
+import {readBoard, watchBoard} from '../../../../src/sessions/board.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {waitFor} from '../../../support/wait.ts';

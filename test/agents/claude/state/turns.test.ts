@@ -1,6 +1,6 @@
 import {randomUUID} from 'node:crypto';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {readBoard} from '../../../../src/feed/feed.ts';
+import {readBoard} from '../../../../src/sessions/board.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {apiError, prompt, reply, toolUse} from '../lines.ts';

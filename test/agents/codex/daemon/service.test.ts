@@ -3,7 +3,7 @@ import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {check} from '../../../../src/agents/codex/setup/checks.ts';
 import {mirrorFiles} from '../../../../src/agents/codex/state/records.ts';
 import {CONFIRM_MS} from '../../../../src/approvals/model/status.ts';
-import {readBoard} from '../../../../src/feed/feed.ts';
+import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
 import {readLog} from '../../../../src/store/log.ts';
 import {health} from '../../../../src/store/health.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Session} from '../core/session.ts';
-import {defineRecords} from './records.ts';
+import {defineRecords} from '../store/records.ts';
 
 /** The key of the mute that covers every session. */
 export const EVERYTHING = 'everything';

@@ -1,8 +1,8 @@
-import type {Board} from '../core/board.ts';
-import {answers} from '../approvals/answers.ts';
-import {EVERYTHING, jumpMarks, muteMarks, numberMarks, placeMarks, seenMarks} from '../store/marks.ts';
-import type {Reader} from '../store/reader.ts';
-import type {Records} from '../store/records.ts';
+import type {Board} from '../../core/board.ts';
+import {answers} from '../../approvals/answers.ts';
+import {EVERYTHING, jumpMarks, muteMarks, numberMarks, placeMarks, seenMarks} from '../user-flags.ts';
+import type {Reader} from '../../store/reader.ts';
+import type {Records} from '../../store/records.ts';
 
 /** A session can drop out for a moment, as when its daemon restarts, and must not lose its mute over that. */
 const MARK_GRACE_MS = 60_000;

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {formatSegment} from '../../src/core/segment.ts';
-import {aSession} from '../support/builders.ts';
+import {formatSegment} from '../../../src/sessions/model/segment.ts';
+import {aSession} from '../../support/builders.ts';
 
 const inStates = (...states) => states.map((state) => aSession({state, unseen: true}));
 const MIXED = inStates('approval', 'error', 'working', 'background', 'done', 'unknown');

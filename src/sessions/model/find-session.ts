@@ -1,6 +1,6 @@
-import {UserError} from './errors.ts';
-import type {Session} from './session.ts';
-import {cleanLine} from './text.ts';
+import {UserError} from '../../core/errors.ts';
+import type {Session} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
 
 /** The session that a person means by its number, id, label or project, or by a part of its label. */
 export function findSession(sessions: Session[], name: string): Session {

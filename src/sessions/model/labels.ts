@@ -1,5 +1,5 @@
-import type {Session} from './session.ts';
-import {cleanLine} from './text.ts';
+import type {Session} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
 
 type Row = Pick<Session, 'project' | 'branch' | 'cwd' | 'host' | 'number'>;
 

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import type {Brief} from '../core/segment.ts';
+import type {Brief} from './model/segment.ts';
 import {PROCESS_STATES, STATES} from '../core/session.ts';
-import {defineRecords} from './records.ts';
-import {CLAIM, runningSidecar, shouldReplace} from './sidecar.ts';
+import {defineRecords} from '../store/records.ts';
+import {CLAIM, runningSidecar, shouldReplace} from '../store/sidecar.ts';
 
 const briefs = defineRecords(
   'live/briefs',

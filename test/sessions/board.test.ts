@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {readBoard, watchBoard} from '../../src/feed/feed.ts';
+import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {readLog} from '../../src/store/log.ts';
-import {EVERYTHING, markSeen, muteMarks, numberMarks} from '../../src/store/marks.ts';
+import {EVERYTHING, markSeen, muteMarks, numberMarks} from '../../src/sessions/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {waitFor} from '../support/wait.ts';

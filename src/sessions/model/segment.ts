@@ -1,5 +1,5 @@
-import {GLYPHS, needsYou, type Session, type State, stateWord} from './session.ts';
-import {cleanLine} from './text.ts';
+import {GLYPHS, needsYou, type Session, type State, stateWord} from '../../core/session.ts';
+import {cleanLine} from '../../core/text.ts';
 
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {findSession} from '../../src/core/find-session.ts';
-import {aSession} from '../support/builders.ts';
+import {findSession} from '../../../src/sessions/model/find-session.ts';
+import {aSession} from '../../support/builders.ts';
 
 const sessions = [
   aSession({id: 'x', number: 1, label: 'api', project: 'api'}),

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {fakeClaude} from '../support/fake-claude.ts';
-import {useSandbox} from '../support/scratch.ts';
-import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
-import {waitFor} from '../support/wait.ts';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {useSandbox} from '../../support/scratch.ts';
+import {isAlive, recordAlerts, sidecarOf} from '../../support/sidecar.ts';
+import {waitFor} from '../../support/wait.ts';
 
 test('without a terminal, the board, status and segment each print the sessions once', async () => {
   const sandbox = useSandbox();

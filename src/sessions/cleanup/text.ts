@@ -1,11 +1,11 @@
-import type {Look} from '../agents/agent.ts';
-import {TEXT_CLEANUPS} from '../agents/sources.ts';
-import type {Board} from '../core/board.ts';
-import {concealShared} from '../hosts/model/shared-session.ts';
-import {answers} from '../approvals/answers.ts';
-import {mirrors} from '../hosts/snapshots.ts';
-import type {Reader} from '../store/reader.ts';
-import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../store/stored-text.ts';
+import type {Look} from '../../agents/agent.ts';
+import {TEXT_CLEANUPS} from '../../agents/sources.ts';
+import type {Board} from '../../core/board.ts';
+import {concealShared} from '../../hosts/model/shared-session.ts';
+import {answers} from '../../approvals/answers.ts';
+import {mirrors} from '../../hosts/snapshots.ts';
+import type {Reader} from '../../store/reader.ts';
+import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
 
 /** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */
 export function findTextCleanups(look: Look): Cleanup[] {

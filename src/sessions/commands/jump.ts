@@ -1,9 +1,9 @@
 import {UserError} from '../../core/errors.ts';
-import {findSession} from '../../core/find-session.ts';
+import {findSession} from '../model/find-session.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {jumpTo} from '../../device/jump.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
-import {readBoard} from '../../feed/feed.ts';
+import {readBoard} from '../board.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {

@@ -1,4 +1,4 @@
-import {SEGMENT_FORMATS} from '../../core/segment.ts';
+import {SEGMENT_FORMATS} from '../model/segment.ts';
 import type {CommandSpec} from '../../core/command.ts';
 
 export const boardCommands: CommandSpec[] = [

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {DAY_MS, MINUTE_MS} from '../core/time.ts';
-import {forgetVanishedHomes} from '../agents/shared/config-dirs.ts';
-import {removeLeftovers} from '../store/leftovers.ts';
-import {statePath} from '../store/paths.ts';
-import {reserveFolder} from '../store/recovery.ts';
-import {replaceFile} from '../system/files.ts';
-import {attempt} from '../store/faults.ts';
-import type {StartService} from '../core/service.ts';
+import {DAY_MS, MINUTE_MS} from '../../core/time.ts';
+import {forgetVanishedHomes} from '../../agents/shared/config-dirs.ts';
+import {removeLeftovers} from '../../store/leftovers.ts';
+import {statePath} from '../../store/paths.ts';
+import {reserveFolder} from '../../store/recovery.ts';
+import {replaceFile} from '../../system/files.ts';
+import {attempt} from '../../store/faults.ts';
+import type {StartService} from '../../core/service.ts';
 
 const RESERVE_FILES = 16;
 const RESERVE_FILE_BYTES = 16 * 1024;

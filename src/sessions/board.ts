@@ -1,6 +1,6 @@
 import type {Look} from '../agents/agent.ts';
 import type {Board, Note} from '../core/board.ts';
-import {labelsOf} from '../core/labels.ts';
+import {labelsOf} from './model/labels.ts';
 import {LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
@@ -11,11 +11,11 @@ import {log} from '../store/log.ts';
 import {CURRENT, presenceReports} from '../store/presence.ts';
 import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
-import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup.ts';
+import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts, type RemoteSession} from '../hosts/sessions.ts';
-import {createJanitor} from './janitor.ts';
+import {createJanitor} from './cleanup/user-flags.ts';
 import {readLocal} from './local.ts';
-import {applyMarks} from './marked.ts';
+import {applyMarks} from './apply-user-flags.ts';
 import {numbersOf} from './numbers.ts';
 import {addUsage} from '../usage/add-to-sessions.ts';
 

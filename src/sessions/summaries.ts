@@ -1,5 +1,5 @@
-import type {Brief} from '../core/segment.ts';
-import {readBriefs} from '../store/briefs.ts';
+import type {Brief} from './model/segment.ts';
+import {readBriefs} from './status-cache.ts';
 import {loadBundle} from '../store/bundles.ts';
 import {ensureSidecar} from '../store/sidecar.ts';
 
@@ -8,7 +8,7 @@ export function currentBriefs(): Brief[] {
   const briefs = readBriefs();
   if (briefs) return briefs;
   // A bundle of its own, as even unused code costs a tenth of such a short run.
-  const {readBoardAndCleanUp} = loadBundle<typeof import('./feed.ts')>('feed');
+  const {readBoardAndCleanUp} = loadBundle<typeof import('./board.ts')>('feed');
   const {sessions} = readBoardAndCleanUp();
   // With nothing to watch it would leave again, and a bar would start one every few seconds.
   if (sessions.length > 0) ensureSidecar();

@@ -1,4 +1,4 @@
-import {publishBriefs} from '../store/briefs.ts';
+import {publishBriefs} from './status-cache.ts';
 import type {StartService} from '../core/service.ts';
 
 /** Keeps what `segment` reads up to date. */

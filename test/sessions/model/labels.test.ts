@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {labelsOf} from '../../src/core/labels.ts';
+import {labelsOf} from '../../../src/sessions/model/labels.ts';
 
 const labels = (...places) =>
   labelsOf(

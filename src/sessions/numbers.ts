@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {startingRowId} from '../agents/shared/starting.ts';
 import type {Observation} from '../core/session.ts';
 import {withLock} from '../store/lock.ts';
-import {numberMarks} from '../store/marks.ts';
+import {numberMarks} from './user-flags.ts';
 import {statePath} from '../store/paths.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 

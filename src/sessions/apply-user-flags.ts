@@ -2,7 +2,7 @@ import type {Look} from '../agents/agent.ts';
 import {concealRequest, type Request} from '../core/request.ts';
 import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
-import {EVERYTHING, muteMarks, placeMarks, seenMarks} from '../store/marks.ts';
+import {EVERYTHING, muteMarks, placeMarks, seenMarks} from './user-flags.ts';
 import type {RemoteSession} from '../hosts/sessions.ts';
 
 /** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */

@@ -1,6 +1,6 @@
-import type {Board} from './board.ts';
-import {statusFlags} from './request.ts';
-import type {Session} from './session.ts';
+import type {Board} from '../../core/board.ts';
+import {statusFlags} from '../../core/request.ts';
+import type {Session} from '../../core/session.ts';
 
 /** What `status --json` prints. Fields may be added; none changes its meaning within a version. */
 export function statusOf({sessions, unattended, muted, presence, notes}: Board) {

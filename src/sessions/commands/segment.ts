@@ -1,6 +1,6 @@
 import {UserError} from '../../core/errors.ts';
-import {formatSegment, SEGMENT_FORMATS} from '../../core/segment.ts';
-import {currentBriefs} from '../../feed/briefs.ts';
+import {formatSegment, SEGMENT_FORMATS} from '../model/segment.ts';
+import {currentBriefs} from '../summaries.ts';
 import {printLine} from '../../system/print.ts';
 import type {RunCommand} from '../../core/command.ts';
 
