@@ -1,5 +1,5 @@
 import type {CommandSpec} from '../core/command.ts';
-import {alertsCommands} from './specs/alerts.ts';
+import {alertsCommands} from '../alerts/commands/specs.ts';
 import {boardCommands} from '../sessions/commands/specs.ts';
 import {devicesCommands} from './specs/devices.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';

@@ -8,7 +8,7 @@ import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
-import {CURRENT, presenceReports} from '../store/presence.ts';
+import {CURRENT, presenceReports} from '../alerts/presence/records.ts';
 import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';

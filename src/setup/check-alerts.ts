@@ -1,13 +1,13 @@
 // Whether an alert for a session that needs the user would be sent, and would have a channel that can deliver it.
 import type {Check} from '../agents/agent.ts';
 import type {ChannelInfo} from '../core/alert.ts';
-import {type Conditions, whyQuiet} from '../core/alerts/route.ts';
+import {type Conditions, whyQuiet} from '../alerts/model/route.ts';
 import type {Board} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
 import {formatMoment} from '../core/moment.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import {plural} from '../core/text.ts';
-import {CHANNELS, describeChannels} from '../device/channels.ts';
+import {CHANNELS, describeChannels} from '../alerts/channels.ts';
 import {checkBanners} from '../device/desktop/checkup.ts';
 import {accountOf} from '../device/phone/account.ts';
 import {NtfyError} from '../device/phone/failure.ts';

@@ -1,7 +1,7 @@
 import {LINKS} from '../agents/links.ts';
 import type {Board} from '../core/board.ts';
-import {startLearningWindows} from './alerts/presence.ts';
-import {startAlerts} from './alerts/service.ts';
+import {startLearningWindows} from '../alerts/presence/publish.ts';
+import {startAlerts} from '../alerts/service.ts';
 import {startBeacon} from './beacon/service.ts';
 import {startBriefs} from '../sessions/status-cache-service.ts';
 import {attempt, logFault} from '../store/faults.ts';

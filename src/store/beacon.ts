@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type {Settings} from '../settings/model/schema.ts';
 import {processRefSchema} from '../system/process/process.ts';
-import {CURRENT} from './presence.ts';
+import {CURRENT} from '../alerts/presence/records.ts';
 import {directReader, type Reader} from './reader.ts';
 import {defineRecords} from './records.ts';
 

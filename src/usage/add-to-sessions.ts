@@ -6,7 +6,7 @@ import {baseModel, sizedModel} from './model/models.ts';
 import type {UsageSummary} from './model/summary.ts';
 import {contexts} from './contexts.ts';
 import {readLimits} from './limits/read.ts';
-import {CURRENT} from '../store/presence.ts';
+import {CURRENT} from '../alerts/presence/records.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */

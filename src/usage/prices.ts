@@ -8,7 +8,7 @@ import {importPrices} from './model/litellm.ts';
 import {baseModel} from './model/models.ts';
 import {BUILT_IN_PRICES, PRICES_DATE} from './model/price-list.ts';
 import {overridePrice, type Price, type Prices, priceSchema} from './model/prices.ts';
-import {CURRENT} from '../store/presence.ts';
+import {CURRENT} from '../alerts/presence/records.ts';
 import {defineRecords} from '../store/records.ts';
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;

@@ -1,5 +1,5 @@
 import {type Memory, memorySchema, usageNotices} from './model/notices.ts';
-import {CURRENT} from '../store/presence.ts';
+import {CURRENT} from '../alerts/presence/records.ts';
 import {defineRecords} from '../store/records.ts';
 import {createScanTrigger} from './scan/trigger.ts';
 import type {StartService} from '../core/service.ts';

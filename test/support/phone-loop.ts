@@ -1,7 +1,7 @@
 import {onTestFinished} from 'vitest';
-import {locate} from '../../src/core/alerts/whereabouts.ts';
-import {CHANNELS} from '../../src/device/channels.ts';
-import {Alerter} from '../../src/sidecar/alerts/alerter.ts';
+import {locate} from '../../src/alerts/model/presence.ts';
+import {CHANNELS} from '../../src/alerts/channels.ts';
+import {Alerter} from '../../src/alerts/alerter.ts';
 import {answers} from '../../src/approvals/answers.ts';
 import {log} from '../../src/store/log.ts';
 import {aBoard, aSession} from './builders.ts';

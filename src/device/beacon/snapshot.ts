@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';

@@ -1,4 +1,4 @@
-import type {Probed} from '../../core/alerts/whereabouts.ts';
+import type {Probed} from '../../alerts/model/presence.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Run} from '../../system/run.ts';

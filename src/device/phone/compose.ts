@@ -1,5 +1,5 @@
 import type {Alert} from '../../core/alert.ts';
-import {describeNeed, nameOf} from '../../core/alerts/wording.ts';
+import {describeNeed, nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, Request} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';

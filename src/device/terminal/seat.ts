@@ -1,6 +1,6 @@
 import {pickTerminalEnv, type Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
-import {boards} from '../../store/presence.ts';
+import {boards} from '../../alerts/presence/records.ts';
 import {directReader} from '../../store/reader.ts';
 import {askTerminalEnv} from '../../system/process/ask-environ.ts';
 import {readText} from '../../system/files.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {alertSettings} from '../../core/settings/alerts.ts';
+import {alertSettings} from '../../alerts/settings.ts';
 import {approvalSettings} from '../../approvals/settings.ts';
 import {beaconSettings} from '../../core/settings/beacon.ts';
 import {field} from '../../core/setting-field.ts';

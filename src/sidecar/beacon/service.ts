@@ -3,7 +3,7 @@ import {startLink} from '../../device/beacon/link.ts';
 import {snapshotLine} from '../../device/beacon/snapshot.ts';
 import {beaconReports, type BeaconStatus} from '../../store/beacon.ts';
 import {health, reportHealth} from '../../store/health.ts';
-import {CURRENT} from '../../store/presence.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
 import {processRef} from '../../system/process/process.ts';
 import {attempt} from '../../store/faults.ts';
 import type {StartService} from '../../core/service.ts';

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import {pickTerminalEnv} from '../../core/terminal-location.ts';
-import {boards} from '../../store/presence.ts';
+import {boards} from '../../alerts/presence/records.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/process.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Place} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';

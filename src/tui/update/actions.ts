@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Session} from '../../core/session.ts';
 import type {Action} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';

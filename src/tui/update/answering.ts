@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Answer, Request} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {

@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import {GLYPHS, type State, STATES} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';

@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {GLYPHS, type Session} from '../../core/session.ts';
 import {widthOf} from '../text/cells.ts';

@@ -1,4 +1,4 @@
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import {type Session, stateWord} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Notice} from '../../core/alert.ts';
-import {nameOf} from '../../core/alerts/wording.ts';
+import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
 import {formatTokens} from './format.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import {DAY_MS} from '../../core/time.ts';
 import type {Arrival} from '../model/limit-samples.ts';
 import {accountKey, accounts, recordReadings} from '../limits/accounts.ts';
-import {CURRENT} from '../../store/presence.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
 import {defineRecords} from '../../store/records.ts';
 
 /** Older readings neither hold nor teach anything. */

@@ -5,7 +5,7 @@ import {lastDays} from '../model/days.ts';
 import {type Cell, costOfCells, groupCells} from '../model/daily-usage.ts';
 import {WIDE} from '../model/models.ts';
 import {contexts} from '../contexts.ts';
-import {CURRENT} from '../../store/presence.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
 import {type ScanSummary, scanSummaries} from './records.ts';
 import type {Outlook} from '../limits/estimates.ts';
 import {compactions} from './findings.ts';

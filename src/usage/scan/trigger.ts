@@ -7,7 +7,7 @@ import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {startOfDay} from '../model/days.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {log} from '../../store/log.ts';
-import {CURRENT} from '../../store/presence.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
 import {defineRecords} from '../../store/records.ts';
 
 /** Lets the agent finish writing the reply that changed the board. */

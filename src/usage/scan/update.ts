@@ -9,7 +9,7 @@ import type {Limit} from '../model/summary.ts';
 import {readLimits} from '../limits/read.ts';
 import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
-import {CURRENT} from '../../store/presence.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
 import {scanProgress} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/process.ts';

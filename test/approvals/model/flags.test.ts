@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {listCauses} from '../../../src/core/alerts/causes.ts';
+import {listCauses} from '../../../src/alerts/model/conditions.ts';
 import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../../src/approvals/model/flags.ts';
 import {answerFits} from '../../../src/core/request.ts';
 import {composePush} from '../../../src/device/phone/compose.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {CHANNELS} from '../../../src/device/channels.ts';
+import {CHANNELS} from '../../../src/alerts/channels.ts';
 import {decideTap} from '../../../src/device/phone/tap.ts';
 import {sendAnswer} from '../../../src/approvals/answers.ts';
 import {health} from '../../../src/store/health.ts';

@@ -2,7 +2,7 @@ import {type Answer, answerFits} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {watchWith} from '../../../store/live-reader.ts';
-import {CURRENT, holds} from '../../../store/presence.ts';
+import {CURRENT, holds} from '../../../alerts/presence/records.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar.ts';

@@ -1,0 +1,178 @@
+import {isDeepStrictEqual} from 'node:util';
+import type {Notice} from '../core/alert.ts';
+import {
+  addNotice,
+  hasPendingWork,
+  recordButtonPress,
+  recordResults,
+  type Result,
+  resumeState,
+} from './model/events.ts';
+import {decide, type Effect} from './model/policy.ts';
+import {type AlertState, EMPTY_STATE} from './model/state.ts';
+import type {Whereabouts} from './model/presence.ts';
+import type {Board} from '../core/board.ts';
+import {SECOND_MS} from '../core/time.ts';
+import type {Channel, ChannelDefinition} from '../core/channel.ts';
+import {describeChannels} from './channels.ts';
+import type {log} from '../store/log.ts';
+import {refreshTimeZone} from './time-zone.ts';
+import {attempt} from '../store/faults.ts';
+import {Prober} from './presence/prober.ts';
+import {DeliveryQueue} from './queue.ts';
+
+/** Timers stand still while the machine sleeps, so a far wake-up is approached in steps. */
+const LONGEST_TIMER_MS = 15 * SECOND_MS;
+/** While more jobs than this wait, their results are stored in batches, since each batch rewrites the whole state. */
+const LARGE_BACKLOG = 10;
+const BATCH_MS = 200;
+
+/** All that the loop uses of the world outside. */
+export interface AlerterOptions {
+  channels: Record<string, ChannelDefinition>;
+  store: {read(): AlertState | undefined; write(state: AlertState): void};
+  log: typeof log;
+  /** Must not reject. */
+  findUser(board: Board): Promise<Whereabouts>;
+  /** Whether another machine sends the alerts of this machine's sessions. */
+  isDelegated(): boolean;
+  /** Called before each decision, for other work that shares the probes. Returns how often that work needs one. */
+  onDecision(board: Board, where: Whereabouts | undefined): number;
+}
+
+/**
+ * The alert loop: it asks the policy whenever something changes, carries out the effects, and reports their results
+ * back. A delivery is stored as unconfirmed before it starts, so after a crash the next sidecar tries it again.
+ */
+export class Alerter {
+  readonly #options: AlerterOptions;
+  readonly #channels = new Map<string, Channel>();
+  readonly #queue = new DeliveryQueue(this.#channels, (attemptId, result) =>
+    this.#onResult(attemptId, result),
+  );
+  readonly #prober = new Prober(async () => {
+    const where = await this.#options.findUser(this.#board);
+    this.decide(where);
+  });
+  /** Nothing reads it before the first `update`. */
+  #board!: Board;
+  #phase: 'starting' | 'running' | 'stopped' = 'starting';
+  #state: AlertState;
+  #savedState: AlertState | undefined;
+  /** By attempt id: the results that the state does not have yet. */
+  readonly #results = new Map<number, Result>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(options: AlerterOptions) {
+    this.#options = options;
+    this.#state = resumeState(options.store.read() ?? EMPTY_STATE, Date.now());
+    for (const [name, definition] of Object.entries(options.channels)) {
+      const channel = definition.open({
+        getBoard: () => this.#board,
+        onButtonPress: (key, answeredId) =>
+          this.#change(recordButtonPress(this.#state, name, key, answeredId)),
+      });
+      this.#channels.set(name, channel);
+    }
+  }
+
+  /** Whether an alert or a withdrawal has yet to be confirmed. */
+  get isBusy(): boolean {
+    return hasPendingWork(this.#state);
+  }
+
+  update(board: Board): void {
+    this.#board = board;
+    if (this.#phase === 'starting') this.#phase = 'running';
+    for (const [name, channel] of this.#channels) attempt(name, () => channel.update?.(board));
+    this.decide();
+  }
+
+  /** Stores the notice before it returns, so the caller can record that it was given. */
+  notify(notice: Notice): void {
+    this.#change(addNotice(this.#state, notice, Date.now()));
+  }
+
+  /** Makes the next probe come soon, if one is wanted at all. */
+  noteUserMoved(): void {
+    this.#prober.outdate();
+  }
+
+  /** Asks the policy what to do now, and does it. `where` is given only right after a probe. */
+  decide(where?: Whereabouts): void {
+    if (this.#phase === 'running') attempt('alerts', () => this.#decide(where));
+  }
+
+  /** Resolves once everything in the queue has been tried, and the results are stored. */
+  async stop(): Promise<void> {
+    this.#phase = 'stopped';
+    clearTimeout(this.#timer);
+    this.#prober.want(Infinity);
+    this.#recordResults();
+    await this.#queue.drain();
+    for (const channel of this.#channels.values()) channel.stop?.();
+  }
+
+  #decide(where: Whereabouts | undefined): void {
+    this.#recordResults();
+    const {settings} = this.#board;
+    const otherProbeMs = this.#options.onDecision(this.#board, where);
+    if (settings.alerts.quietHours) refreshTimeZone();
+    const {state, effects, wakeAtMs, probeAfterMs} = decide(this.#state, {
+      ...this.#board,
+      nowMs: Date.now(),
+      claimed: this.#options.isDelegated(),
+      channels: describeChannels(this.#options.channels, settings),
+      where,
+    });
+    this.#save(state);
+    this.#wakeAt(wakeAtMs);
+    for (const effect of effects) this.#perform(effect);
+    this.#prober.want(Math.min(probeAfterMs, otherProbeMs));
+  }
+
+  #perform(effect: Effect): void {
+    if (effect.type === 'silence') this.#options.log('silence', effect.text, effect.session);
+    else if (effect.type === 'send') this.#queue.send(effect.channel, effect.alert, effect.attemptId);
+    else this.#queue.withdraw(effect.channel, effect.key, effect.attemptId);
+  }
+
+  #onResult(attemptId: number, result: Result): void {
+    this.#results.set(attemptId, result);
+    if (this.#phase !== 'running') this.#recordResults();
+    else if (this.#queue.backlog <= LARGE_BACKLOG) this.#wakeAt(0);
+    else if (this.#results.size === 1) this.#wakeAt(Date.now() + BATCH_MS);
+  }
+
+  #recordResults(): void {
+    if (this.#results.size === 0) return;
+    const {state, lines} = recordResults(this.#state, this.#results, Date.now());
+    this.#results.clear();
+    this.#save(state);
+    for (const {kind, text, session} of lines) this.#options.log(kind, text, session);
+  }
+
+  /** Stores a change from outside the policy, and has the policy look at it once the caller is done. */
+  #change(state: AlertState): void {
+    this.#save(state);
+    if (this.#phase === 'running') this.#wakeAt(0);
+  }
+
+  #wakeAt(atMs: number): void {
+    clearTimeout(this.#timer);
+    if (atMs < Infinity)
+      this.#timer = setTimeout(
+        () => this.decide(),
+        Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS),
+      );
+  }
+
+  #save(state: AlertState): void {
+    this.#state = state;
+    if (isDeepStrictEqual(state, this.#savedState)) return;
+    attempt('alerts', () => {
+      this.#options.store.write(state);
+      this.#savedState = state;
+    });
+  }
+}

@@ -1,0 +1,101 @@
+import type {ChannelInfo} from '../../core/alert.ts';
+import type {Conditions} from './route.ts';
+import type {Entry} from './state.ts';
+import type {Whereabouts} from './presence.ts';
+
+/** One moment, as the policy is told of it. */
+export interface Moment extends Conditions {
+  /** Only right after a probe. Without it, whatever depends on presence asks for one and waits. */
+  where: Whereabouts | undefined;
+}
+
+/** `new` rings, `update` corrects an alert that is showing, and `retry` repeats an attempt that failed. */
+export type Send = {channel: ChannelInfo} & ({mode: 'new' | 'update'; why: string | null} | {mode: 'retry'});
+
+/** Collects what to do about one entry in one decision, and changes the entry to match. */
+export class Step {
+  readonly entry: Entry;
+  readonly moment: Moment;
+  readonly sends: Send[] = [];
+  readonly withdrawals: {channel: string; alertKey: string}[] = [];
+  /** Lines for the log that explain a silence. */
+  readonly silences: string[] = [];
+  /** When the clock alone may change the decision. */
+  wakeAtMs = Infinity;
+  /** How long after the last probe another is wanted; 0 when a decision waits for it. */
+  probeAfterMs = Infinity;
+
+  constructor(entry: Entry, moment: Moment) {
+    this.entry = entry;
+    this.moment = moment;
+  }
+
+  wakeAt(atMs: number): void {
+    this.wakeAtMs = Math.min(this.wakeAtMs, atMs);
+  }
+
+  probeAfter(intervalMs: number): void {
+    this.probeAfterMs = Math.min(this.probeAfterMs, intervalMs);
+  }
+
+  /** Each channel gets at most one alert in a step: the last one that was asked for. */
+  send(send: Send): void {
+    this.#dropSend(send.channel.name);
+    this.sends.push(send);
+  }
+
+  isSending({name}: ChannelInfo): boolean {
+    return this.sends.some(({channel}) => channel.name === name);
+  }
+
+  /** Takes the alert off one channel. The delivery stays on record, so that a confirmed one is not repeated. */
+  withdraw(name: string): void {
+    this.#dropSend(name);
+    const delivery = this.entry.deliveries[name];
+    if (!delivery?.isShowing) return;
+    delivery.isShowing = false;
+    // On any channel, a withdrawal also cancels an alert that is still in the queue.
+    const canWithdraw = this.moment.channels.find((channel) => channel.name === name)?.canWithdraw;
+    if (canWithdraw || delivery.status === 'running')
+      this.withdrawals.push({channel: name, alertKey: delivery.alertKey});
+  }
+
+  /** Withdraws the alert from one channel and forgets the delivery, so that the channel can get it again. */
+  forget(name: string): void {
+    this.withdraw(name);
+    delete this.entry.deliveries[name];
+  }
+
+  /** Withdraws the alert from every channel. `why` is logged if anything had been delivered. */
+  withdrawAll(why: string | undefined): void {
+    const {deliveries, what} = this.entry;
+    const delivered = this.moment.channels.filter(
+      ({name}) => deliveries[name]?.isShowing && deliveries[name].status !== 'waiting',
+    );
+    if (why && delivered.length > 0) {
+      const outcome = delivered.some(({canWithdraw}) => canWithdraw) ? 'withdrawn' : 'silent from now on';
+      this.silences.push(`${what}: ${outcome}, as ${why}`);
+      this.entry.silence = why;
+    }
+    for (const name of Object.keys(deliveries)) this.withdraw(name);
+  }
+
+  /** Withdraws the alert everywhere, and treats its cause as one that was never announced. */
+  restart(why: string): void {
+    this.withdrawAll(why);
+    this.suppress(why);
+    const unfired = {firstFiredAtMs: null, lastFiredAtMs: null, unansweredSinceMs: null, reminders: 0};
+    Object.assign(this.entry, {...unfired, deliveries: {}, answeredOn: null, watchMs: null});
+  }
+
+  /** Logs why nothing is sent, unless that reason was the last one logged. */
+  suppress(why: string): void {
+    if (this.entry.silence !== why) this.silences.push(`${this.entry.what}: silent, as ${why}`);
+    this.entry.silence = why;
+  }
+
+  #dropSend(name: string): void {
+    const index = this.sends.findIndex(({channel}) => channel.name === name);
+    if (index >= 0) this.sends.splice(index, 1);
+  }
+}

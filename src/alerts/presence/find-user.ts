@@ -1,0 +1,29 @@
+import {locate, type Probed, type Whereabouts} from '../model/presence.ts';
+import type {Board} from '../../core/board.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {awayMarks, CURRENT} from './records.ts';
+import {withDeadline} from '../../system/deadline.ts';
+import {probePresence} from '../../device/desktop/presence.ts';
+
+const PROBE_DEADLINE_MS = 4 * SECOND_MS;
+const NOTHING_KNOWN: Probed = {
+  idleMs: null,
+  locked: false,
+  detached: false,
+  watched: new Set(),
+  atBoard: false,
+};
+
+/** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
+export async function findUser({sessions, settings}: Board): Promise<Whereabouts> {
+  const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
+  return locate(
+    probed,
+    sessions.map(({id}) => id),
+    {
+      nowMs: Date.now(),
+      awayByHand: awayMarks.read(CURRENT) !== undefined,
+      awayAfterMinutes: settings.alerts.awayAfterMinutes,
+    },
+  );
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod/mini';
+import {
+  CHANNEL_GROUPS,
+  CHANNEL_NAMES,
+  type ChannelGroup,
+  type ChannelName,
+  type Level,
+} from '../core/alert.ts';
+import {field, secret, section} from '../core/setting-field.ts';
+
+const minutes = () => z.number().check(z.positive());
+
+function hours() {
+  const clock = String.raw`(?:[01]?\d|2[0-3]):[0-5]\d`;
+  return z.string().check(z.regex(new RegExp(`^${clock}-${clock}$`), 'Use a range such as "22:00-07:00".'));
+}
+
+function row(presence: string, {need, done, notice}: Record<Level, (ChannelName | ChannelGroup)[]>) {
+  const channels = z.array(z.enum([...CHANNEL_NAMES, ...CHANNEL_GROUPS]));
+  return section({
+    need: field(channels, need, `Channels for a session that needs you, when you are ${presence}.`),
+    done: field(channels, done, `Channels for a finished turn, when you are ${presence}.`),
+    notice: field(channels, notice, `Channels for a notice, when you are ${presence}.`),
+  });
+}
+
+export const alertSettings = () =>
+  section({
+    here: row('here', {need: [], done: [], notice: []}),
+    nearby: row('nearby', {
+      need: ['banner', 'sound', 'command'],
+      done: ['banner', 'command'],
+      notice: ['banner', 'command'],
+    }),
+    away: row('away', {
+      need: ['banner', 'sound', 'phone', 'command'],
+      done: ['banner', 'sound', 'phone', 'command'],
+      notice: ['banner', 'sound', 'command'],
+    }),
+    command: secret(
+      field(
+        z.nullable(z.string()),
+        null,
+        'A shell command of your own, which gets each alert as JSON on standard input.',
+      ),
+    ),
+    awayAfterMinutes: field(minutes(), 5, 'How long without a key or the mouse makes you away.'),
+    remindAfterMinutes: field(z.array(minutes()), [2, 10], 'When an unanswered need is raised again.'),
+    phoneAfterMinutes: field(
+      minutes(),
+      10,
+      'When an ignored alert goes to the phone although you are nearby.',
+    ),
+    quietHours: field(z.nullable(hours()), null, 'A daily time with no alerts, such as "22:00-07:00".'),
+    events: section({
+      compaction: field(z.boolean(), false, 'Alert when a compaction starts and ends.'),
+      failedCommand: field(z.boolean(), false, 'Alert when a command fails. Adds a hook.'),
+      riskyCommand: field(
+        z.boolean(),
+        false,
+        'Alert when a risky command is about to run, even when you are here. Adds a hook per command.',
+      ),
+    }),
+  });

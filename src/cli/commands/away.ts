@@ -1,7 +1,0 @@
-import {awayMarks, CURRENT} from '../../store/presence.ts';
-import type {RunCommand} from '../../core/command.ts';
-
-export const run: RunCommand = () => {
-  awayMarks.write(CURRENT, {atMs: Date.now()});
-  console.log('You are away until `bellboard back`.');
-};

@@ -1,7 +1,0 @@
-import {awayMarks, CURRENT} from '../../store/presence.ts';
-import type {RunCommand} from '../../core/command.ts';
-
-export const run: RunCommand = () => {
-  awayMarks.remove(CURRENT);
-  console.log('You are back: alerts go by your keyboard, mouse and focus again.');
-};

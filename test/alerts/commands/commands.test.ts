@@ -1,0 +1,78 @@
+import {describe, expect, test} from 'vitest';
+import {SAMPLE_KINDS} from '../../../src/alerts/model/samples.ts';
+import {alertsCommands} from '../../../src/alerts/commands/specs.ts';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {useSandbox} from '../../support/scratch.ts';
+import {recordAlerts} from '../../support/sidecar.ts';
+
+function begin() {
+  const sandbox = useSandbox();
+  const say = async (...args) => {
+    const {stdout, stderr, exitCode} = await sandbox.bellboard(args);
+    return exitCode === 0 ? stdout : `exit ${exitCode}: ${stderr}`;
+  };
+  return {sandbox, say};
+}
+
+test('one session is muted and unmuted by its label', async () => {
+  const {sandbox, say} = begin();
+  for (const project of ['api', 'web']) fakeClaude(sandbox, {project});
+  const muted = async () =>
+    (await sandbox.status()).sessions.filter((row) => row.muted).map(({label}) => label);
+  expect(await say('mute', '45m', '--session', 'web')).toMatch(/^web is muted until .*\d\d:\d\d\.$/);
+  expect(await muted()).toEqual(['web']);
+  expect(await say('unmute', '--session', 'web')).toBe('web is unmuted.');
+  expect(await muted()).toEqual([]);
+});
+
+test.each([
+  [['mute', 'soon'], '"soon" is no duration'],
+  [['mute', '--session', '9'], 'There is no session "9"'],
+  [['jump', 'nowhere'], 'There is no session "nowhere"'],
+  [['test', 'loud'], 'There is no kind of alert "loud". Use one of: approval,'],
+])('%j is refused', async (args, message) => {
+  expect(await begin().say(...args)).toContain(`exit 1: bellboard: ${message}`);
+});
+
+test('jump goes for what needs the user, and says so when nothing does', async () => {
+  const {sandbox, say} = begin();
+  fakeClaude(sandbox, {project: 'api'});
+  expect(await say('jump')).toBe('Nothing needs you.');
+  fakeClaude(sandbox, {project: 'web'}).setStatus('waiting', {waitingFor: 'permission prompt'});
+  expect(await say('jump')).toContain('exit 1: bellboard: web: ');
+});
+
+test('the shell completes every kind of test', () => {
+  expect(alertsCommands.find(({name}) => name === 'test').words).toEqual(SAMPLE_KINDS);
+});
+
+describe.skipIf(process.platform === 'win32')('test', () => {
+  test('fires each kind', async () => {
+    const {sandbox, say} = begin();
+    const alerts = recordAlerts(sandbox);
+    await say('away');
+    expect(await say('test')).toContain('approval: command (/bin/sh), as you said that you are away');
+    expect(new Set(alerts.all().map(({title}) => title)).size).toBe(SAMPLE_KINDS.length);
+  });
+
+  test('obeys a mute, and the log says so', async () => {
+    const {sandbox, say} = begin();
+    const alerts = recordAlerts(sandbox);
+    expect(await say('mute')).toBe('Everything is muted until `bellboard unmute`.');
+    await say('test', 'done');
+    expect(alerts.all()).toEqual([]);
+    expect(await say('log')).toMatch(/\d\d:\d\d +silence +test +done: silent, as everything is muted$/);
+    await say('unmute');
+    await say('test', 'done');
+    expect(JSON.parse(await say('log', '--json')).entries).toMatchObject([
+      {kind: 'silence'},
+      {kind: 'alert'},
+    ]);
+  });
+
+  test('fails when a channel does', async () => {
+    const {sandbox, say} = begin();
+    recordAlerts(sandbox, {command: 'echo no such hook >&2; exit 1'});
+    expect(await say('test', 'error')).toMatch(/^exit 1: error: the command failed.*no such hook/);
+  });
+});

@@ -1,0 +1,135 @@
+import {describe, expect, test} from 'vitest';
+import {releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
+import {health} from '../../src/store/health.ts';
+import {boards, CURRENT, holds, presenceReports} from '../../src/alerts/presence/records.ts';
+import {processRef} from '../../src/system/process/process.ts';
+import {fakeClaude} from '../support/fake-claude.ts';
+import {enterSandbox} from '../support/scratch.ts';
+import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {waitFor} from '../support/wait.ts';
+
+const LONG_TURN = {agoMs: 60_000};
+const task = (id, type, command?) => ({id, type, status: 'running', description: id, command});
+
+function begin(settings = {}) {
+  const sandbox = enterSandbox({sidecar: true});
+  const alerts = recordAlerts(sandbox, settings);
+  return {sandbox, alerts, sidecar: sidecarOf(sandbox), claude: fakeClaude(sandbox)};
+}
+
+describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
+  test("alerts once for a prompt and once for a turn, whatever the agent's own reminders say", async () => {
+    const {alerts, claude} = begin();
+    await claude.prompt('please', LONG_TURN);
+    const {waiting} = await claude.ask();
+    await alerts.waitFor('proj needs permission');
+    await claude.hook('Notification', {notification_type: 'permission_prompt'});
+    waiting.kill();
+    claude.setStatus('busy');
+    await claude.stop();
+    await alerts.waitFor('proj finished');
+    for (let count = 0; count < 3; count++)
+      await claude.hook('Notification', {notification_type: 'idle_prompt'});
+    expect(await alerts.titles()).toEqual(['proj needs permission', 'proj finished']);
+  });
+
+  test('says "finished" once, when the last of three background subagents has', async () => {
+    const {sandbox, alerts, claude} = begin();
+    await claude.prompt('please', LONG_TURN);
+    for (const ids of [['a', 'b', 'c'], ['b', 'c'], ['c']]) {
+      const background_tasks = ids.map((id) => task(id, 'subagent'));
+      await claude.hook('Stop', {last_assistant_message: 'Waiting.', background_tasks});
+      await waitFor(async () => (await sandbox.status()).sessions[0].state === 'background');
+      await claude.hook('UserPromptSubmit', {prompt: '<task-notification>'});
+    }
+    await claude.stop('All three are back.');
+    expect(await alerts.waitFor('proj finished')).toMatchObject({body: 'All three are back.'});
+    expect(await alerts.titles()).toEqual(['proj finished']);
+  });
+
+  test.each([
+    ['an idle teammate', [[task('a', 'teammate')]]],
+    [
+      'a dev server from an earlier turn',
+      [[task('a', 'shell', 'npm run dev')], [task('a', 'shell', 'npm run dev')]],
+    ],
+  ])('says "finished" although %s runs on', async (_, turns) => {
+    const {sandbox, alerts, claude} = begin();
+    await sandbox.bellboard(['away']);
+    for (const background_tasks of turns) {
+      await claude.prompt();
+      await claude.stop('Ready.', {background_tasks});
+    }
+    await alerts.waitFor('proj finished');
+    expect(await alerts.titles()).toEqual(['proj finished']);
+  });
+
+  test("gives the user's command the alert as JSON, with hostile text as text", async () => {
+    const {alerts, claude} = begin();
+    const command = `echo '$(exit)' "\`id\`" <b> #[fg=red]`;
+
+    await claude.fail(`${command}\u001B[31m`);
+    expect(await alerts.waitFor('proj stopped with an error')).toMatchObject({
+      version: 1,
+      level: 'need',
+      body: command,
+      reminder: 0,
+      session: {agent: 'claude', label: 'proj', state: 'error', cwd: claude.cwd},
+    });
+  });
+
+  test('reports a command that fails, until it is removed', async () => {
+    const {sandbox, sidecar, claude} = begin({command: 'exit 3'});
+    await claude.fail();
+    await sidecar.waitForLog('exit 3');
+    expect(health.read('channel-command')).toMatchObject({ok: false});
+    recordAlerts(sandbox, {command: null});
+    await waitFor(() => !health.read('channel-command'));
+  });
+
+  test("is silent under a desk's lease, and takes the open need back when that ends", async () => {
+    const {alerts, sidecar, claude} = begin();
+    renewLease();
+    await claude.ask();
+    await sidecar.waitForLog('a desk on another machine');
+    expect(alerts.all()).toEqual([]);
+    releaseLease();
+    await alerts.waitFor('proj needs permission');
+  });
+
+  test('tells an open board where the user is', async () => {
+    const {sandbox, claude} = begin();
+    boards.write('1', {process: processRef(), focused: false, env: {}});
+    await claude.prompt();
+    await waitFor(() => presenceReports.read(CURRENT));
+    await sandbox.bellboard(['away']);
+    await waitFor(() => presenceReports.read(CURRENT).presence === 'away');
+  });
+});
+
+describe.runIf(process.platform === 'linux')("a subagent's request", () => {
+  const SUBAGENT = {agent_id: 'a1', agent_type: 'Explore'};
+
+  /** The first alert has the sidecar up and warm, as a hook gives it only a second. */
+  async function hold() {
+    const {sandbox, alerts, sidecar, claude} = begin();
+    await sandbox.bellboard(['away']);
+    await alerts.titles();
+    await claude.prompt();
+    const asked = await claude.ask('Bash', {command: 'npm test'}, SUBAGENT);
+    await waitFor(() => holds.read(CURRENT)?.verdicts[asked.id]);
+    return {sandbox, sidecar, asked};
+  }
+
+  test('is let go when the user is back', async () => {
+    const {sandbox, asked} = await hold();
+    await sandbox.bellboard(['back']);
+    expect(await asked.decision).toBeUndefined();
+  });
+
+  test('is let go when the sidecar stops working', async () => {
+    const {sidecar, asked} = await hold();
+    process.kill(sidecar.pid(), 'SIGSTOP');
+    expect(await asked.decision).toBeUndefined();
+  });
+});
