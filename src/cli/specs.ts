@@ -1,7 +1,7 @@
 import type {CommandSpec} from '../core/command.ts';
 import {alertsCommands} from '../alerts/commands/specs.ts';
 import {boardCommands} from '../sessions/commands/specs.ts';
-import {devicesCommands} from './specs/devices.ts';
+import {devicesCommands} from '../device/specs.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';
 import {usageCommands} from '../usage/commands/specs.ts';
 import {wiringCommands} from './specs/wiring.ts';

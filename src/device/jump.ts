@@ -7,7 +7,7 @@ import {jumpMarks, markSeen} from '../sessions/user-flags.ts';
 import type {Run} from '../system/run.ts';
 import {askOnce} from '../system/cached-run.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';
-import {localSpot, type Seat, seatOf, seatOfProcess} from './terminal/seat.ts';
+import {localSpot, type Seat, seatOf, seatOfProcess} from './terminal/process.ts';
 import {terminalOf} from './terminal/terminals.ts';
 import {
   askingClient,
@@ -18,9 +18,9 @@ import {
   openAttached,
   selectPane,
   showPane,
-} from './terminal/tmux-jump.ts';
-import {type Client, type Pane, paneOf} from './terminal/tmux.ts';
-import {MAX_NESTING} from './terminal/views.ts';
+} from './terminal/tmux/jump.ts';
+import {type Client, type Pane, paneOf} from './terminal/tmux/tmux.ts';
+import {MAX_NESTING} from './terminal/attached.ts';
 import {selectZellijPane, zellijClientOf, type ZellijPane, zellijPaneOf} from './terminal/zellij.ts';
 
 export interface JumpResult {

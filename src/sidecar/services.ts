@@ -2,7 +2,7 @@ import {LINKS} from '../agents/links.ts';
 import type {Board} from '../core/board.ts';
 import {startLearningWindows} from '../alerts/presence/publish.ts';
 import {startAlerts} from '../alerts/service.ts';
-import {startBeacon} from './beacon/service.ts';
+import {startBeacon} from '../device/beacon/service.ts';
 import {startBriefs} from '../sessions/status-cache-service.ts';
 import {attempt, logFault} from '../store/faults.ts';
 import {startHandover} from './handover.ts';
@@ -11,8 +11,8 @@ import {startHosts} from '../hosts/service.ts';
 import {startHousekeeping} from '../sessions/cleanup/service.ts';
 import {startPings} from './ping.ts';
 import type {Service, StartService} from '../core/service.ts';
-import {startStatusBar} from './status-bar.ts';
-import {startTint} from './tint.ts';
+import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
+import {startTint} from '../device/terminal/tint/service.ts';
 import {startUsage} from '../usage/service.ts';
 
 const startLinks: StartService = () => {

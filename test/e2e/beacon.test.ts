@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
-import {connect} from '../../src/device/beacon/connection.ts';
-import {startLink} from '../../src/device/beacon/link.ts';
+import {connect} from '../../src/device/beacon/serial.ts';
+import {startLink} from '../../src/device/beacon/connection.ts';
 import {plugOf} from '../../src/device/beacon/ports.ts';
 import {snapshotLine} from '../../src/device/beacon/snapshot.ts';
 import {aBoard, aSession} from '../support/builders.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {POPUP_HEIGHT_OPTION} from '../../src/core/popup.ts';
+import {POPUP_HEIGHT_OPTION} from '../../src/device/terminal/tmux/popup.ts';
 import {livenessOf} from '../../src/system/process/process.ts';
 import {startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

@@ -7,7 +7,7 @@ import {learnWindow} from '../../device/desktop/presence.ts';
 import {markSeen} from '../../sessions/user-flags.ts';
 import {CURRENT, presenceReports} from './records.ts';
 import {processRef} from '../../system/process/process.ts';
-import {followClient} from '../../sidecar/desktop-env.ts';
+import {followClient} from '../../device/desktop/follow-client.ts';
 import {logFault} from '../../store/faults.ts';
 import type {StartService} from '../../core/service.ts';
 

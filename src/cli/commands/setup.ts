@@ -1,13 +1,13 @@
 import type {Check} from '../../agents/agent.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
-import {askTheme} from '../../device/terminal/theme.ts';
+import {askTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
 import {peekTarget} from '../../setup/change.ts';
 import {installCopy, isInNpxCache} from '../../setup/copy.ts';
 import {runChecks} from '../../setup/doctor.ts';
-import {applyToServer, listLoadedFiles} from '../../setup/tmux-server.ts';
-import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../setup/tmux.ts';
+import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.ts';
+import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../device/terminal/tmux/config.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../settings/write.ts';
 import {rememberHome} from '../../agents/shared/config-dirs.ts';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
-import {restoreTints} from '../../device/terminal/tints.ts';
+import {restoreTints} from '../../device/terminal/tint/tints.ts';
 import {dropBackups} from '../../setup/backups.ts';
 import {removeInstalled} from '../../setup/installed.ts';
 import {findRemovals, warningsFor} from '../../setup/removals.ts';
-import {removeFromServers} from '../../setup/tmux-server.ts';
+import {removeFromServers} from '../../device/terminal/tmux/server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
 import {stopUnclaimedSidecar} from '../../store/sidecar-lock.ts';

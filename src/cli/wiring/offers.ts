@@ -3,7 +3,7 @@ import type {Settings} from '../../settings/model/schema.ts';
 import type {AgentHome} from '../../setup/agent-changes.ts';
 import {type Change, peekTarget} from '../../setup/change.ts';
 import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';
-import {listUserKeys} from '../../setup/tmux-server.ts';
+import {listUserKeys} from '../../device/terminal/tmux/server.ts';
 import {
   bindsUnconditionally,
   findFreeKeys,
@@ -11,7 +11,7 @@ import {
   readChoices,
   type TmuxChoices,
   whyNoTmux,
-} from '../../setup/tmux.ts';
+} from '../../device/terminal/tmux/config.ts';
 import {confirm, print, say} from '../../system/prompts.ts';
 
 /** How an extra is decided. */

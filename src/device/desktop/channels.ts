@@ -7,7 +7,7 @@ import {log} from '../../store/log.ts';
 import type {Channel} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
-import {isRemote, type View} from '../terminal/views.ts';
+import {isRemote, type View} from '../terminal/attached.ts';
 import type {Backend} from './backend.ts';
 import {currentDesktop} from './desktops.ts';
 import {refreshDesktop} from './follow.ts';

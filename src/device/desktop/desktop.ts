@@ -1,6 +1,6 @@
 import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run} from '../../system/run.ts';
-import type {Seat} from '../terminal/seat.ts';
+import type {Seat} from '../terminal/process.ts';
 import type {Backend, BannerBackend} from './backend.ts';
 
 /** A window, as its desktop names it. */

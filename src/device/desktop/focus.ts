@@ -1,6 +1,6 @@
 import type {Run} from '../../system/run.ts';
-import {learnedOf} from '../terminal/learned.ts';
-import {isOnlyTerminal, type Seat} from '../terminal/seat.ts';
+import {learnedOf} from '../terminal/window-cache.ts';
+import {isOnlyTerminal, type Seat} from '../terminal/process.ts';
 import {terminalOf} from '../terminal/terminals.ts';
 import type {Windows} from './desktop.ts';
 

@@ -1,6 +1,6 @@
 import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
-import {hostPids, isHostedBy, type Seat} from '../terminal/seat.ts';
+import {hostPids, isHostedBy, type Seat} from '../terminal/process.ts';
 import type {Desktop, Tool, Window} from './desktop.ts';
 import {queryBus} from './bus.ts';
 import {linuxBanners} from './backends/freedesktop.ts';

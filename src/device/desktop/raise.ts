@@ -1,5 +1,5 @@
 import type {Run} from '../../system/run.ts';
-import type {Seat} from '../terminal/seat.ts';
+import type {Seat} from '../terminal/process.ts';
 import {terminalOf} from '../terminal/terminals.ts';
 import {currentDesktop} from './desktops.ts';
 import {fillsWindow, knownWindow} from './focus.ts';

@@ -2,11 +2,11 @@ import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {askOnce} from '../../system/cached-run.ts';
 import {alertLine} from './notifications.ts';
-import {allSpots, localSpot} from './seat.ts';
+import {allSpots, localSpot} from './process.ts';
 import {terminalOf} from './terminals.ts';
-import {showTmuxMessage} from './tmux-message.ts';
+import {showTmuxMessage} from './tmux/message.ts';
 import {lastTypedMs, writeToTty} from './tty.ts';
-import {type View, viewsOf} from './views.ts';
+import {type View, viewsOf} from './attached.ts';
 
 const BELL = '\u0007';
 

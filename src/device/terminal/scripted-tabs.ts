@@ -1,6 +1,6 @@
 import {type Run, run, type RunResult} from '../../system/run.ts';
 import {appleScript} from '../../system/cached-run.ts';
-import type {Seat} from './seat.ts';
+import type {Seat} from './process.ts';
 import type {Tabs} from './terminal.ts';
 
 /** The first script for an application waits while macOS asks the user for permission. */

@@ -1,8 +1,8 @@
 import type {Alert} from '../../core/alert.ts';
 import type {TerminalEnv} from '../../core/terminal-location.ts';
 import type {Run} from '../../system/run.ts';
-import type {Coat} from './coat.ts';
-import type {Seat} from './seat.ts';
+import type {Coat} from './tint/targets.ts';
+import type {Seat} from './process.ts';
 
 /** What one terminal application can do. Each has a file in `apps/`, and a line in `terminals.ts`. */
 export interface Terminal {

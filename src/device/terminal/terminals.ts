@@ -10,7 +10,7 @@ import {vte} from './apps/vte.ts';
 import {wezterm} from './apps/wezterm.ts';
 import {windowsTerminal} from './apps/windows-terminal.ts';
 import {xterm} from './apps/xterm.ts';
-import type {Seat} from './seat.ts';
+import type {Seat} from './process.ts';
 import type {Terminal} from './terminal.ts';
 
 // A terminal inherits the variables of the one that started it. Every terminal overwrites TERM and many

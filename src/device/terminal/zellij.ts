@@ -1,5 +1,5 @@
 import {type Run, run} from '../../system/run.ts';
-import {type Seat, seatOfProcess} from './seat.ts';
+import {type Seat, seatOfProcess} from './process.ts';
 
 /** A pane of a zellij session. Tab names are never used: two tabs may share one. */
 export interface ZellijPane {

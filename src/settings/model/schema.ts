@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import {alertSettings} from '../../alerts/settings.ts';
 import {approvalSettings} from '../../approvals/settings.ts';
-import {beaconSettings} from '../../core/settings/beacon.ts';
+import {beaconSettings} from '../../device/beacon/settings.ts';
 import {field} from '../../core/setting-field.ts';
 import {hostSettings} from '../../hosts/settings.ts';
-import {phoneSettings} from '../../core/settings/phone.ts';
-import {tintSettings} from '../../core/settings/tint.ts';
+import {phoneSettings} from '../../device/phone/settings.ts';
+import {tintSettings} from '../../device/terminal/tint/settings.ts';
 import {usageSettings} from '../../usage/settings.ts';
 
 export const SETTINGS_VERSION = 1;

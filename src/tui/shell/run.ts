@@ -3,7 +3,7 @@ import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {watchBoard} from '../../sessions/board.ts';
-import {beaconMarker} from '../../store/beacon.ts';
+import {beaconMarker} from '../../device/beacon/status.ts';
 import type {Model} from '../model.ts';
 import {readingTimers} from '../update/guard.ts';
 import {type Effect, isAnswer} from '../update/step.ts';

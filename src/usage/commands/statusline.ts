@@ -71,6 +71,7 @@ async function describe({model, tokens, share, usd, hasLimits, home}: StatusInpu
 async function describeOthers({conversationId}: StatusInput): Promise<string> {
   const others = currentBriefs().filter((session) => session.conversationId !== conversationId);
   const {settings} = readSettings();
-  const marker = settings.beacon.enabled && (await import('../../store/beacon.ts')).beaconMarker(settings);
+  const marker =
+    settings.beacon.enabled && (await import('../../device/beacon/status.ts')).beaconMarker(settings);
   return [formatSegment(others, 'plain'), marker].filter(Boolean).join(SEPARATOR);
 }

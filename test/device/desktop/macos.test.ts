@@ -5,8 +5,8 @@ import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.
 import {checkBanners, missingTools} from '../../../src/device/desktop/checkup.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
-import {seatOfProcess} from '../../../src/device/terminal/seat.ts';
-import {paint, restoreTints, surfacesOf} from '../../../src/device/terminal/tints.ts';
+import {seatOfProcess} from '../../../src/device/terminal/process.ts';
+import {paint, restoreTints, surfacesOf} from '../../../src/device/terminal/tint/tints.ts';
 import {health} from '../../../src/store/health.ts';
 import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 

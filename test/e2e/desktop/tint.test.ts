@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
-import {restoreTints} from '../../../src/device/terminal/tints.ts';
-import {startTint} from '../../../src/sidecar/tint.ts';
+import {restoreTints} from '../../../src/device/terminal/tint/tints.ts';
+import {startTint} from '../../../src/device/terminal/tint/service.ts';
 import {aBoard} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {ROOT} from '../../support/sandbox.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
-import {knownServers} from '../../../src/device/terminal/tmux.ts';
-import {startStatusBar} from '../../../src/sidecar/status-bar.ts';
+import {knownServers} from '../../../src/device/terminal/tmux/tmux.ts';
+import {startStatusBar} from '../../../src/device/terminal/tmux/status-bar.ts';
 import {jumpMarks, seenMarks} from '../../../src/sessions/user-flags.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';

@@ -5,7 +5,7 @@ import {bannerChannel} from '../../../src/device/desktop/channels.ts';
 import {checkBanners, missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
 import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
-import {startTint} from '../../../src/sidecar/tint.ts';
+import {startTint} from '../../../src/device/terminal/tint/service.ts';
 import {health} from '../../../src/store/health.ts';
 import {anAlert, standIn} from '../../device/desktop/support.ts';
 import {aBoard} from '../../support/builders.ts';

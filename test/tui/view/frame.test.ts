@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
-import {popupHeight} from '../../../src/core/popup.ts';
+import {popupHeight} from '../../../src/device/terminal/tmux/popup.ts';
 import {aBoard, aRequest} from '../../support/builders.ts';
 import {aQuestion, asking, openBoard, sessionsOf} from '../driver.ts';
 

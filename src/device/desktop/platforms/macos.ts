@@ -1,6 +1,6 @@
 import {type Run, run} from '../../../system/run.ts';
 import {numberIn} from '../../../system/cached-run.ts';
-import {hostPids, isHostedBy} from '../../terminal/seat.ts';
+import {hostPids, isHostedBy} from '../../terminal/process.ts';
 import type {Desktop, Window} from '../desktop.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
 import {AFPLAY} from '../backends/sounds.ts';

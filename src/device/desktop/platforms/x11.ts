@@ -1,6 +1,6 @@
 import {run} from '../../../system/run.ts';
 import {numberIn} from '../../../system/cached-run.ts';
-import type {Seat} from '../../terminal/seat.ts';
+import type {Seat} from '../../terminal/process.ts';
 import type {Desktop, Window} from '../desktop.ts';
 import {hostWindows, isHostWindow, linesOf, linuxDesktop, packaged} from '../linux.ts';
 

@@ -1,4 +1,4 @@
-import {backgroundCoats} from '../coat.ts';
+import {backgroundCoats} from '../tint/targets.ts';
 import type {Terminal} from '../terminal.ts';
 
 /** Alacritty, which shows no notifications. */

@@ -1,6 +1,6 @@
 import {run} from '../../../system/run.ts';
 import {outputOf} from '../../../system/cached-run.ts';
-import {channelsOf, type Coat} from '../coat.ts';
+import {channelsOf, type Coat} from '../tint/targets.ts';
 import {scriptedTabs, tellApplication} from '../scripted-tabs.ts';
 import type {Terminal} from '../terminal.ts';
 

@@ -1,4 +1,4 @@
-import {backgroundCoats} from '../coat.ts';
+import {backgroundCoats} from '../tint/targets.ts';
 import {osc777} from '../notifications.ts';
 import type {Terminal} from '../terminal.ts';
 

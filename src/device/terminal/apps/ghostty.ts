@@ -1,8 +1,8 @@
-import {backgroundCoats} from '../coat.ts';
-import {learnedOf} from '../learned.ts';
+import {backgroundCoats} from '../tint/targets.ts';
+import {learnedOf} from '../window-cache.ts';
 import {osc777} from '../notifications.ts';
 import {currentPane, scriptedTabs} from '../scripted-tabs.ts';
-import type {Seat} from '../seat.ts';
+import type {Seat} from '../process.ts';
 import type {Tabs, Terminal} from '../terminal.ts';
 
 const scripts = {

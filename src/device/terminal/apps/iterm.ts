@@ -1,4 +1,4 @@
-import {channelsOf, escapeCoat, type Shade} from '../coat.ts';
+import {channelsOf, escapeCoat, type Shade} from '../tint/targets.ts';
 import {osc9} from '../notifications.ts';
 import {scriptedTabs} from '../scripted-tabs.ts';
 import type {Terminal} from '../terminal.ts';

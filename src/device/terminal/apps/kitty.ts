@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {run} from '../../../system/run.ts';
-import {backgroundCoats, type Coat} from '../coat.ts';
+import {backgroundCoats, type Coat} from '../tint/targets.ts';
 import {osc99} from '../notifications.ts';
-import type {Seat} from '../seat.ts';
+import type {Seat} from '../process.ts';
 import type {Terminal} from '../terminal.ts';
 
 // kitty calls a pane a window.

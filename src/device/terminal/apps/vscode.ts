@@ -1,6 +1,6 @@
 import type {TerminalEnv} from '../../../core/terminal-location.ts';
 import {run} from '../../../system/run.ts';
-import {backgroundCoats} from '../coat.ts';
+import {backgroundCoats} from '../tint/targets.ts';
 import type {Terminal} from '../terminal.ts';
 
 const BUNDLE_IDS = ['com.microsoft.VSCode', 'com.microsoft.VSCodeInsiders', 'com.todesktop.230313mzl4w4u92'];

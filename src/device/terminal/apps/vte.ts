@@ -1,4 +1,4 @@
-import {backgroundCoats} from '../coat.ts';
+import {backgroundCoats} from '../tint/targets.ts';
 import type {Terminal} from '../terminal.ts';
 
 /** GNOME Terminal, Ptyxis, Tilix, Xfce's terminal and the others that are built on VTE. */

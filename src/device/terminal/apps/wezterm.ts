@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
-import {backgroundCoats} from '../coat.ts';
+import {backgroundCoats} from '../tint/targets.ts';
 import {osc777} from '../notifications.ts';
-import type {Seat} from '../seat.ts';
+import type {Seat} from '../process.ts';
 import type {Terminal} from '../terminal.ts';
 
 const clients = z.array(z.object({focused_pane_id: z.nullish(z.number())}));

@@ -1,4 +1,4 @@
-import {type Coat, xColor} from '../coat.ts';
+import {type Coat, xColor} from '../tint/targets.ts';
 import type {Terminal} from '../terminal.ts';
 import {osc} from '../tty.ts';
 

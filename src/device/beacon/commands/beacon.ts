@@ -1,0 +1,66 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {setTimeout as pause} from 'node:timers/promises';
+import {UserError} from '../../../core/errors.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {loadSerialPort, plugOf} from '../ports.ts';
+import {readBeaconStatus} from '../status.ts';
+import {writeSetting} from '../../../settings/write.ts';
+import {readSettings} from '../../../settings/read.ts';
+import {ensureSidecar, recordDesktopEnv} from '../../../store/sidecar.ts';
+import {oneOf} from '../../../core/subcommands.ts';
+
+const SIDECAR_WAIT_MS = 10 * SECOND_MS;
+
+function checkPort(port: string): string {
+  if (process.platform === 'win32') return port;
+  if (fs.existsSync(port) && !plugOf(port)) {
+    throw new UserError(`--port is ${port}, which is no serial port. Use one such as /dev/ttyACM0.`);
+  }
+  return path.resolve(port);
+}
+
+/** Prints what the sidecar found, and gives whether the beacon is connected. */
+async function printStatus(): Promise<boolean> {
+  const {settings} = readSettings();
+  if (!settings.beacon.enabled) {
+    console.log('off: Run `bellboard beacon on` to use the beacon.');
+    return false;
+  }
+  recordDesktopEnv();
+  ensureSidecar();
+  const deadline = performance.now() + (process.env.BELLBOARD_NO_SIDECAR ? 0 : SIDECAR_WAIT_MS);
+  while (!readBeaconStatus(settings) && performance.now() < deadline) await pause(25);
+  const status = readBeaconStatus(settings);
+  console.log(
+    status
+      ? `${status.link}: ${status.text}`
+      : 'no device: The sidecar does not run. See `bellboard doctor`.',
+  );
+  return status?.link === 'connected';
+}
+
+export const run = oneOf('beacon', {
+  on: {
+    flags: ['port'],
+    async run({port}) {
+      const chosen = typeof port === 'string' && port ? checkPort(port) : undefined;
+      await loadSerialPort();
+      writeSetting(['beacon', 'port'], chosen);
+      writeSetting(['beacon', 'enabled'], true);
+      console.log('The beacon is on, and is drawn whenever it is plugged in.');
+      await printStatus();
+    },
+  },
+  off: {
+    run() {
+      writeSetting(['beacon', 'enabled'], undefined);
+      console.log('The beacon is off.');
+    },
+  },
+  status: {
+    async run() {
+      if (!(await printStatus())) process.exitCode = 1;
+    },
+  },
+});

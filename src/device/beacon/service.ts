@@ -1,0 +1,56 @@
+import type {Board} from '../../core/board.ts';
+import {startLink} from './connection.ts';
+import {snapshotLine} from './snapshot.ts';
+import {beaconReports, type BeaconStatus} from './status.ts';
+import {health, reportHealth} from '../../store/health.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
+import {processRef} from '../../system/process/process.ts';
+import {attempt} from '../../store/faults.ts';
+import type {StartService} from '../../core/service.ts';
+
+/** Keeps the USB beacon drawn while the settings ask for it. */
+export const startBeacon: StartService = () => {
+  let board: Board;
+  let running: {port: string; link: ReturnType<typeof startLink>; status?: BeaconStatus} | undefined;
+
+  /** It compares with what is stored, so that a deleted state folder is filled again. */
+  function publish(): void {
+    if (!running?.status) return;
+    const {port, status} = running;
+    const report = {sidecar: processRef(), port, status};
+    if (JSON.stringify(beaconReports.read(CURRENT)) !== JSON.stringify(report))
+      beaconReports.write(CURRENT, report);
+    reportHealth('beacon', status.link === 'connected', status.text);
+  }
+
+  function onStatus(status: BeaconStatus): void {
+    if (!running || running.status?.text === status.text) return;
+    running.status = status;
+    attempt('beacon', publish);
+  }
+
+  function stop(): void {
+    running?.link.stop();
+    running = undefined;
+    beaconReports.remove(CURRENT);
+    health.remove('beacon');
+  }
+
+  return {
+    update(next) {
+      board = next;
+      const {enabled, port} = board.settings.beacon;
+      if (!enabled || (running && running.port !== port)) stop();
+      if (!enabled) return;
+      running ??= {
+        port,
+        link: startLink({chosen: port, snapshot: () => snapshotLine(board, Date.now()), onStatus}),
+      };
+      running.link.draw();
+      publish();
+    },
+    // With no sidecar, the screen would say "no host" where it should say "no sessions".
+    isBusy: () => running !== undefined,
+    stop,
+  };
+};

@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import type {Settings} from '../../settings/model/schema.ts';
+import {processRefSchema} from '../../system/process/process.ts';
+import {CURRENT} from '../../alerts/presence/records.ts';
+import {directReader, type Reader} from '../../store/reader.ts';
+import {defineRecords} from '../../store/records.ts';
+
+const statusSchema = z.object({
+  link: z.enum(['connected', 'no device', 'silent']),
+  /** A sentence that names the port, and when something is wrong, the remedy. */
+  text: z.string(),
+});
+
+export type BeaconStatus = z.infer<typeof statusSchema>;
+
+const MARKERS = {connected: 'beacon', 'no device': 'beacon?', silent: 'beacon silent'};
+
+/** What the sidecar last found. It holds only while that process lives. */
+export const beaconReports = defineRecords(
+  'live/beacon',
+  z.object({sidecar: processRefSchema, port: z.string(), status: statusSchema}),
+);
+
+/** The state of the link with these settings, or undefined when no running sidecar has said. */
+export function readBeaconStatus(
+  {beacon}: Settings,
+  reader: Reader = directReader,
+): BeaconStatus | undefined {
+  const report = beaconReports.read(CURRENT, reader);
+  return report?.port === beacon.port && reader.liveness(report.sidecar) !== 'dead'
+    ? report.status
+    : undefined;
+}
+
+/** `beacon`, `beacon?` or `beacon silent`, for status lines; empty while the beacon is switched off. */
+export function beaconMarker(settings: Settings, reader: Reader = directReader): string {
+  return settings.beacon.enabled ? MARKERS[readBeaconStatus(settings, reader)?.link ?? 'no device'] : '';
+}

@@ -1,0 +1,91 @@
+// What setup, doctor and uninstall ask of, and do to, the user's running tmux servers.
+import fs from 'node:fs';
+import path from 'node:path';
+import {POPUP_HEIGHT_OPTION} from './popup.ts';
+import {digest} from '../../../core/text.ts';
+import {knownServers, tmux, tmuxArguments} from './tmux.ts';
+import {directReader} from '../../../store/reader.ts';
+import {run} from '../../../system/run.ts';
+import {removeSegment} from './segment.ts';
+import {FOCUS_BEFORE, formatBlock, type TmuxChoices} from './config.ts';
+
+/** A key that is bound in a running server. */
+export interface Binding {
+  table: string;
+  key: string;
+  opensPopup: boolean;
+}
+
+/** The socket of the server that a plain `tmux` command reaches from here; undefined when none runs. */
+export async function findCurrentServer(): Promise<string | undefined> {
+  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{socket_path}']);
+  return ok && stdout ? stdout : undefined;
+}
+
+/** Every running server of this user that can be found: the current one, named ones, and those the sidecar has met. */
+async function findAllServers(): Promise<string[]> {
+  const folder = path.join(process.env.TMUX_TMPDIR || '/tmp', `tmux-${process.getuid?.()}`);
+  const sockets = [
+    (await findCurrentServer()) ?? [],
+    directReader.list(folder).map((name) => path.join(folder, name)),
+    [...knownServers.readAll().values()].map(({socket}) => socket),
+  ].flat();
+  const running: string[] = [];
+  for (const socket of new Set(sockets.filter((file) => fs.existsSync(file))))
+    if ((await tmux(socket, ['list-sessions'])).ok) running.push(socket);
+  return running;
+}
+
+/** The configuration files that the current server read when it started. */
+export async function listLoadedFiles(): Promise<string[]> {
+  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{config_files}']);
+  return ok ? stdout.split(/,(?=\/)/) : [];
+}
+
+/** The keys of the root and prefix tables. The server must be running, or `list-keys` would start one. */
+export async function listBindings(socket: string): Promise<Binding[]> {
+  const {stdout} = await tmux(socket, ['list-keys']);
+  return [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)].map(
+    ([, table = '', key = '', command = '']) => ({
+      table,
+      key,
+      opensPopup: command.includes('BELLBOARD_TMUX_CLIENT'),
+    }),
+  );
+}
+
+/** The keys that the current server uses for something other than our popup. */
+export async function listUserKeys(): Promise<string[]> {
+  const socket = await findCurrentServer();
+  const bindings = socket ? await listBindings(socket) : [];
+  return bindings.filter(({opensPopup}) => !opensPopup).map(({key}) => key);
+}
+
+/** Applies the choices to the current server, if one runs. Returns what went wrong, if anything. */
+export async function applyToServer(choices: TmuxChoices): Promise<string | undefined> {
+  const socket = await findCurrentServer();
+  if (!socket) return undefined;
+  await undoBlock(socket);
+  const input = formatBlock(choices);
+  const {ok, reason} = await run('tmux', tmuxArguments(socket, ['source-file', '-']), {input});
+  if (!ok) return `The running tmux server was not changed: ${reason}`;
+  knownServers.write(digest(socket), {socket});
+  return undefined;
+}
+
+/** Takes the keys, the segment and our options out of every running server. */
+export async function removeFromServers(): Promise<void> {
+  for (const socket of await findAllServers()) {
+    await undoBlock(socket);
+    await tmux(socket, ['set-option', '-gu', '@bellboard'], ['set-option', '-gu', POPUP_HEIGHT_OPTION]);
+  }
+}
+
+async function undoBlock(socket: string): Promise<void> {
+  for (const {table, key, opensPopup} of await listBindings(socket))
+    if (opensPopup) await tmux(socket, ['unbind-key', '-T', table, key]);
+  const {stdout: focus} = await tmux(socket, ['show-options', '-gqv', FOCUS_BEFORE]);
+  if (focus)
+    await tmux(socket, ['set-option', '-g', 'focus-events', focus], ['set-option', '-gu', FOCUS_BEFORE]);
+  await removeSegment(socket);
+}

@@ -1,0 +1,65 @@
+import type {Board} from '../../../core/board.ts';
+import {POPUP_HEIGHT_OPTION, popupHeight} from './popup.ts';
+import {formatSegment} from '../../../sessions/model/segment.ts';
+import {digest} from '../../../core/text.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {allSpots} from '../process.ts';
+import {knownServers, socketOf, tmux} from './tmux.ts';
+import {restoreSegment} from './segment.ts';
+import {followLatest} from '../../../system/latest.ts';
+import type {StartService} from '../../../core/service.ts';
+
+const SEGMENT_OPTION = '@bellboard';
+/** How often a segment that has something to say is checked, since reloading a theme removes it. */
+const RESTORE_INTERVAL_MS = 10 * SECOND_MS;
+
+/** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
+export const startStatusBar: StartService = () => {
+  /** By socket: the commands that it ran last. One that did not answer is tried again when they change. */
+  const servers = new Map([...knownServers.readAll().values()].map(({socket}) => [socket, '']));
+  /** The servers where the user set the segment up. */
+  const withSegment = new Set<string>();
+  let isLit = false;
+
+  const show = followLatest('status bar', async (board: Board | null) => {
+    const present = new Set(allSpots(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
+    isLit = formatSegment(board?.sessions ?? [], 'tmux') !== '';
+    const commands = commandsFor(board);
+    const summary = JSON.stringify(commands);
+    for (const socket of new Set([...present, ...servers.keys()])) {
+      if (servers.get(socket) === summary) continue;
+      servers.set(socket, summary);
+      const {ok} = await tmux(socket, ...commands);
+      if (!ok && !present.has(socket)) servers.delete(socket);
+      if (!ok) knownServers.remove(digest(socket));
+      else if (!knownServers.read(digest(socket))) knownServers.write(digest(socket), {socket});
+      if (ok && board && (await restoreSegment(socket))) withSegment.add(socket);
+      else withSegment.delete(socket);
+    }
+  });
+
+  const restore = followLatest('status bar', async (sockets: Set<string>) => {
+    for (const socket of sockets) await restoreSegment(socket);
+  });
+  const timer = setInterval(() => isLit && void restore(withSegment), RESTORE_INTERVAL_MS);
+
+  return {
+    update: (board) => void show(board),
+    stop() {
+      clearInterval(timer);
+      return show(null);
+    },
+  };
+};
+
+function commandsFor(board: Board | null): string[][] {
+  const set = (option: string, value?: string) => [
+    'set-option',
+    '-g',
+    ...(value ? [option, value] : ['-u', option]),
+  ];
+  return [
+    set(SEGMENT_OPTION, board ? formatSegment(board.sessions, 'tmux') : undefined),
+    set(POPUP_HEIGHT_OPTION, board ? String(popupHeight(board)) : undefined),
+  ];
+}
