@@ -4,7 +4,7 @@ import {boardCommands} from '../sessions/commands/specs.ts';
 import {devicesCommands} from '../device/specs.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';
 import {usageCommands} from '../usage/commands/specs.ts';
-import {wiringCommands} from './specs/wiring.ts';
+import {wiringCommands} from '../setup/commands/specs.ts';
 
 /** Every command, under the headings of the help. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {

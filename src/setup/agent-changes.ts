@@ -3,7 +3,7 @@ import type {Wiring} from '../agents/agent.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import {readText} from '../system/files.ts';
 import type {Change} from './change.ts';
-import {hookCommand} from './commands.ts';
+import {hookCommand} from './hook-command.ts';
 import {withHooks} from './hooks.ts';
 
 /** One folder of one agent. */

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import type {HookEntry} from '../agents/agent.ts';
 import {UserError} from '../core/errors.ts';
 import {checkJsonObject, type JsonPath, nodeAt, valueAt} from '../core/json-text.ts';
-import {isOnThisMachine, launcherIn} from './commands.ts';
+import {isOnThisMachine, launcherIn} from './hook-command.ts';
 import {removeAt, setAt} from './edit-json.ts';
 
 const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.unknown())});

@@ -2,7 +2,7 @@ import {WIRINGS} from '../agents/wirings.ts';
 import {findAgentHomes} from './agent-changes.ts';
 import {filesWith} from './backups.ts';
 import type {Change, Preview} from './change.ts';
-import {hookCommand} from './commands.ts';
+import {hookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {withoutStatusLine} from './status-line.ts';
 import {listConfigFiles, withoutTmuxBlock} from '../device/terminal/tmux/config.ts';

@@ -1,7 +1,7 @@
 import {checkJsonObject, nodeAt, sourceAt, valueAt} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
 import type {Change} from './change.ts';
-import {isLocalStatusLine, parseStatusLine, statusLineCommand} from './commands.ts';
+import {isLocalStatusLine, parseStatusLine, statusLineCommand} from './hook-command.ts';
 import {removeAt, replaceSource, setAt} from './edit-json.ts';
 
 const LINE = ['statusLine'];

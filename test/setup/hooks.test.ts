@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {wiring} from '../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../src/settings/model/schema.ts';
-import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/commands.ts';
+import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/hook-command.ts';
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';
 import {statusLineChange, withoutStatusLine} from '../../src/setup/status-line.ts';
 

@@ -11,7 +11,7 @@ import {readSettings, settingsFile} from '../read.ts';
 import {gap, span} from '../../tui/text/line.ts';
 import {removeStaleText} from '../../sessions/cleanup/after-command.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, previewAll} from '../../cli/wiring/changes.ts';
+import {applyAll, previewAll} from '../../setup/preview.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 
 const ACTIONS: Record<string, {takes: string[]; act(...args: string[]): void}> = {

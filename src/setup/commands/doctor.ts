@@ -1,7 +1,7 @@
 import {readBoard} from '../../sessions/board.ts';
 import {checkHosts} from '../../hosts/sessions.ts';
-import {runChecks} from '../../setup/doctor.ts';
-import {formatReport} from '../../setup/report.ts';
+import {runChecks} from '../doctor/checks.ts';
+import {formatReport} from '../doctor/report.ts';
 import {readSettings} from '../../settings/read.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {printChecks} from '../../system/prompts.ts';

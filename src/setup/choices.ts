@@ -1,9 +1,9 @@
-import {UserError} from '../../core/errors.ts';
-import type {Settings} from '../../settings/model/schema.ts';
-import type {AgentHome} from '../../setup/agent-changes.ts';
-import {type Change, peekTarget} from '../../setup/change.ts';
-import {hasOurStatusLine, statusLineChange} from '../../setup/status-line.ts';
-import {listUserKeys} from '../../device/terminal/tmux/server.ts';
+import {UserError} from '../core/errors.ts';
+import type {Settings} from '../settings/model/schema.ts';
+import type {AgentHome} from './agent-changes.ts';
+import {type Change, peekTarget} from './change.ts';
+import {hasOurStatusLine, statusLineChange} from './status-line.ts';
+import {listUserKeys} from '../device/terminal/tmux/server.ts';
 import {
   bindsUnconditionally,
   findFreeKeys,
@@ -11,8 +11,8 @@ import {
   readChoices,
   type TmuxChoices,
   whyNoTmux,
-} from '../../device/terminal/tmux/config.ts';
-import {confirm, print, say} from '../../system/prompts.ts';
+} from '../device/terminal/tmux/config.ts';
+import {confirm, print, say} from '../system/prompts.ts';
 
 /** How an extra is decided. */
 export interface Mode {

@@ -1,18 +1,18 @@
-import type {Check} from '../agents/agent.ts';
-import {WIRINGS} from '../agents/wirings.ts';
-import type {Board} from '../core/board.ts';
-import {messageOf} from '../core/errors.ts';
-import {missingTools} from '../device/desktop/checkup.ts';
-import {health} from '../store/health.ts';
-import {peekInstalled} from '../store/launcher.ts';
-import {readSettings, settingsFile} from '../settings/read.ts';
-import {runningSidecar} from '../store/sidecar.ts';
-import {findAgentHomes} from './agent-changes.ts';
-import {checkAlerts} from './check-alerts.ts';
-import {checkSidecar} from './check-sidecar.ts';
-import {checkStorage} from './check-storage.ts';
-import {checkTmux} from './check-tmux.ts';
-import {checkAgent, checkCopy, checkStatusLines} from './check-wiring.ts';
+import type {Check} from '../../agents/agent.ts';
+import {WIRINGS} from '../../agents/wirings.ts';
+import type {Board} from '../../core/board.ts';
+import {messageOf} from '../../core/errors.ts';
+import {missingTools} from '../../device/desktop/checkup.ts';
+import {health} from '../../store/health.ts';
+import {peekInstalled} from '../../store/launcher.ts';
+import {readSettings, settingsFile} from '../../settings/read.ts';
+import {runningSidecar} from '../../store/sidecar.ts';
+import {findAgentHomes} from '../agent-changes.ts';
+import {checkAlerts} from './alerts.ts';
+import {checkSidecar} from './sidecar.ts';
+import {checkStorage} from './storage.ts';
+import {checkTmux} from './tmux.ts';
+import {checkAgent, checkCopy, checkStatusLines} from './installation.ts';
 
 /** Every finding about this installation. Each one that is not ok names its repair. */
 export async function runChecks(readBoard: () => Board, {mayStartSidecar = false} = {}): Promise<Check[]> {

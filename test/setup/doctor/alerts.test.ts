@@ -1,10 +1,10 @@
 import http from 'node:http';
 import {describe, expect, test} from 'vitest';
-import {formatClock, HOUR_MS} from '../../src/core/time.ts';
-import {fakeClaude} from '../support/fake-claude.ts';
-import {CLAUDE_SETTINGS, doctorProblems} from '../support/install.ts';
-import {enterSandbox} from '../support/scratch.ts';
-import {recordAlerts} from '../support/sidecar.ts';
+import {formatClock, HOUR_MS} from '../../../src/core/time.ts';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {CLAUDE_SETTINGS, doctorProblems} from '../../support/install.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {recordAlerts} from '../../support/sidecar.ts';
 
 const only = (...need) => ({nearby: {need}, away: {need}});
 

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {restoreTints} from '../../device/terminal/tint/tints.ts';
-import {dropBackups} from '../../setup/backups.ts';
-import {removeInstalled} from '../../setup/installed.ts';
-import {findRemovals, warningsFor} from '../../setup/removals.ts';
+import {dropBackups} from '../backups.ts';
+import {removeInstalled} from '../installed.ts';
+import {findRemovals, warningsFor} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar.ts';
@@ -12,7 +12,7 @@ import {stopUnclaimedSidecar} from '../../store/sidecar-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printStep} from '../wiring/changes.ts';
+import {applyAll, confirmPlan, previewAll, printStep} from '../preview.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 
 export const run: RunCommand = async ({flags}) => {

@@ -1,10 +1,10 @@
-import type {Check} from '../agents/agent.ts';
-import {tmux} from '../device/terminal/tmux/tmux.ts';
-import {filesWith} from './backups.ts';
-import {peekTarget} from './change.ts';
-import {readSegmentState} from '../device/terminal/tmux/segment.ts';
-import {findCurrentServer, listBindings} from '../device/terminal/tmux/server.ts';
-import {findFilesWithBlock, readChoices, type TmuxChoices} from '../device/terminal/tmux/config.ts';
+import type {Check} from '../../agents/agent.ts';
+import {tmux} from '../../device/terminal/tmux/tmux.ts';
+import {filesWith} from '../backups.ts';
+import {peekTarget} from '../change.ts';
+import {readSegmentState} from '../../device/terminal/tmux/segment.ts';
+import {findCurrentServer, listBindings} from '../../device/terminal/tmux/server.ts';
+import {findFilesWithBlock, readChoices, type TmuxChoices} from '../../device/terminal/tmux/config.ts';
 
 const name = 'tmux';
 const RUN_SETUP = 'Run `bellboard setup --tmux`.';

@@ -2,12 +2,12 @@ import {randomBytes} from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type {Check} from '../agents/agent.ts';
-import {codeOf, messageOf} from '../core/errors.ts';
-import {plural, shellQuote} from '../core/text.ts';
-import {configPath, dataPath, statePath} from '../store/paths.ts';
-import {directReader} from '../store/reader.ts';
-import {removeFile, replaceFile} from '../system/files.ts';
+import type {Check} from '../../agents/agent.ts';
+import {codeOf, messageOf} from '../../core/errors.ts';
+import {plural, shellQuote} from '../../core/text.ts';
+import {configPath, dataPath, statePath} from '../../store/paths.ts';
+import {directReader} from '../../store/reader.ts';
+import {removeFile, replaceFile} from '../../system/files.ts';
 
 const name = 'Storage';
 /** Room for a few requests. A tiny file can fit where a request would not. */

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {checkHome} from '../../src/agents/claude/setup/checks.ts';
-import {HOOKS_OFF} from '../../src/agents/shared/hooks-off.ts';
-import {HOUR_MS, MINUTE_MS} from '../../src/core/time.ts';
-import {startHooklessWatch} from '../../src/sidecar/hookless.ts';
-import {fakeClaude} from '../support/fake-claude.ts';
-import {anotherBuild, CLAUDE_SETTINGS, CODEX_HOOKS, doctorProblems} from '../support/install.ts';
-import {enterSandbox} from '../support/scratch.ts';
-import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {checkHome} from '../../../src/agents/claude/setup/checks.ts';
+import {HOOKS_OFF} from '../../../src/agents/shared/hooks-off.ts';
+import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
+import {startHooklessWatch} from '../../../src/sidecar/hookless.ts';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {anotherBuild, CLAUDE_SETTINGS, CODEX_HOOKS, doctorProblems} from '../../support/install.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {recordAlerts, sidecarOf} from '../../support/sidecar.ts';
 
 async function setUp(options = {}) {
   const sandbox = enterSandbox(options);

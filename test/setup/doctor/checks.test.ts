@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {reportHealth} from '../../src/store/health.ts';
-import {CLAUDE_SETTINGS, DATA} from '../support/install.ts';
-import {enterSandbox} from '../support/scratch.ts';
+import {reportHealth} from '../../../src/store/health.ts';
+import {CLAUDE_SETTINGS, DATA} from '../../support/install.ts';
+import {enterSandbox} from '../../support/scratch.ts';
 
 async function faultsOf(sandbox) {
   const {stdout, exitCode} = await sandbox.bellboard(['doctor', '--json']);

@@ -1,9 +1,9 @@
 import os from 'node:os';
 import {isDeepStrictEqual} from 'node:util';
-import type {Check} from '../agents/agent.ts';
-import {listSettings, valueUnder} from '../settings/model/catalog.ts';
-import {readSettings} from '../settings/read.ts';
-import {build} from '../system/build.ts';
+import type {Check} from '../../agents/agent.ts';
+import {listSettings, valueUnder} from '../../settings/model/catalog.ts';
+import {readSettings} from '../../settings/read.ts';
+import {build} from '../../system/build.ts';
 
 /** A text for a bug report: versions, findings and changed settings, without secrets, names or addresses. */
 export function formatReport(checks: Check[]): string {

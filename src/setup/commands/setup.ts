@@ -2,10 +2,10 @@ import type {Check} from '../../agents/agent.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {findAgentHomes, hooksChange} from '../../setup/agent-changes.ts';
-import {peekTarget} from '../../setup/change.ts';
-import {installCopy, isInNpxCache} from '../../setup/copy.ts';
-import {runChecks} from '../../setup/doctor.ts';
+import {findAgentHomes, hooksChange} from '../agent-changes.ts';
+import {peekTarget} from '../change.ts';
+import {installCopy, isInNpxCache} from '../runtime.ts';
+import {runChecks} from '../doctor/checks.ts';
 import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.ts';
 import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../device/terminal/tmux/config.ts';
 import {distFolder} from '../../store/bundles.ts';
@@ -15,11 +15,11 @@ import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '../wiring/changes.ts';
+import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '../preview.ts';
 import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
-import {chooseStatusLine, chooseTint, chooseTmux} from '../wiring/offers.ts';
+import {chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
 
-export {refreshCopy} from '../../setup/copy.ts';
+export {refreshCopy} from '../runtime.ts';
 
 export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];

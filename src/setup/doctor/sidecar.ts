@@ -1,11 +1,11 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
-import type {Check} from '../agents/agent.ts';
-import {SECOND_MS} from '../core/time.ts';
-import {pings} from '../store/ping.ts';
-import {ensureSidecar, sidecarHealth, waitUntil} from '../store/sidecar.ts';
-import {isUnclaimedSidecarRunning} from '../store/sidecar-lock.ts';
-import {isSuspended} from '../system/process/process.ts';
+import type {Check} from '../../agents/agent.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {pings} from '../../store/ping.ts';
+import {ensureSidecar, sidecarHealth, waitUntil} from '../../store/sidecar.ts';
+import {isUnclaimedSidecarRunning} from '../../store/sidecar-lock.ts';
+import {isSuspended} from '../../system/process/process.ts';
 
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
