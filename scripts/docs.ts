@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {flagRows} from '../src/cli/help.ts';
 import type {CommandSpec} from '../src/core/command.ts';
-import {COMMAND_GROUPS} from '../src/cli/specs.ts';
+import {COMMAND_GROUPS} from '../src/cli/command-table.ts';
 import {listSettings} from '../src/settings/model/catalog.ts';
 import {KEY_GROUPS} from '../src/tui/keys.ts';
 

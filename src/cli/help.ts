@@ -1,5 +1,5 @@
 import type {CommandSpec} from '../core/command.ts';
-import {COMMAND_GROUPS} from './specs.ts';
+import {COMMAND_GROUPS} from './command-table.ts';
 
 function columns(rows: [string, string][]): string[] {
   const width = Math.max(10, ...rows.map(([left]) => left.length));

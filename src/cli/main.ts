@@ -5,7 +5,7 @@ import {build} from '../system/build.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
 import type {RunCommand} from '../core/command.ts';
-import {COMMANDS, DEFAULT_COMMAND} from './specs.ts';
+import {COMMANDS, DEFAULT_COMMAND} from './command-table.ts';
 
 /** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */
 const LEAVE_THE_COPY = new Set(['setup', 'uninstall', 'demo']);

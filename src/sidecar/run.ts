@@ -2,11 +2,11 @@ import {SECOND_MS} from '../core/time.ts';
 import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../sessions/board.ts';
 import {withDeadline} from '../system/deadline.ts';
-import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './claim.ts';
+import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './pidfile.ts';
 import {attempt} from '../store/faults.ts';
 import {onResumeFromPause} from './pause.ts';
 import {startServices} from './services.ts';
-import {holdClaim} from './tenure.ts';
+import {holdClaim} from './heartbeat.ts';
 import {becomeSidecarOnAnyDisk} from './unclaimed.ts';
 
 const STOP_DEADLINE_MS = 5 * SECOND_MS;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import {createInterface} from 'node:readline';
 import type {Check} from '../agents/agent.ts';
 import {reveal} from '../core/text.ts';
-import {widthOf, wrap} from '../tui/text/cells.ts';
+import {widthOf, wrap} from '../tui/text/width.ts';
 import {gap, type Line, lineWidth, paint, span} from '../tui/text/line.ts';
 import {paletteOf, type Tone} from '../tui/theme.ts';
 

@@ -2,7 +2,7 @@ import {PassThrough} from 'node:stream';
 import {Box, type Instance, render} from 'ink';
 import type {ReactElement} from 'react';
 import {Lines} from './lines.tsx';
-import type {Content} from './shell/screen.ts';
+import type {Content} from './runtime/screen.ts';
 import {UsageView} from './usage/usage-view.tsx';
 
 /** Ink, drawing on the terminal that the board has taken over. */

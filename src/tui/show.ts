@@ -1,7 +1,7 @@
 import {readBoard} from '../sessions/board.ts';
 import type {Model} from './model.ts';
 import {plainTable} from './plain.ts';
-import {runBoard} from './shell/run.ts';
+import {runBoard} from './runtime/run.ts';
 
 /** True when there is a terminal to draw on and to take keys from. */
 export function hasScreen(): boolean {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {COMMANDS} from '../../src/cli/specs.ts';
+import {COMMANDS} from '../../src/cli/command-table.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 

@@ -6,7 +6,7 @@ import {describeCall} from '../../src/agents/claude/requests/describe.ts';
 import {grantsOf} from '../../src/agents/claude/requests/offers.ts';
 import {hookStanding} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
-import {COMMANDS} from '../../src/cli/specs.ts';
+import {COMMANDS} from '../../src/cli/command-table.ts';
 import {UserError} from '../../src/core/errors.ts';
 import {explainEnding} from '../../src/hosts/model/explain.ts';
 import {spanOfFlags} from '../../src/usage/model/period-flags.ts';

@@ -1,6 +1,6 @@
 import {UserError} from '../../core/errors.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {COMPLETIONS} from '../wiring/completions.ts';
+import {COMPLETIONS} from '../completions.ts';
 
 export const run: RunCommand = ({args}) => {
   const script = COMPLETIONS.get(args.join(' '));

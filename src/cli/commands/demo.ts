@@ -1,6 +1,6 @@
 import {UserError} from '../../core/errors.ts';
 import {play} from '../../tui/demo/script.ts';
-import {enterStage} from '../../tui/demo/stage.ts';
+import {enterStage} from '../../tui/demo/sandbox.ts';
 import {hasScreen, showBoard} from '../../tui/show.ts';
 import type {RunCommand} from '../../core/command.ts';
 

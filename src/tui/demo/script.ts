@@ -2,9 +2,9 @@ import path from 'node:path';
 import {setTimeout} from 'node:timers/promises';
 import {DAY_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {replaceFile} from '../../system/files.ts';
-import {type Actor, createActor, type Role} from './actor.ts';
-import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './lines.ts';
-import type {Stage} from './stage.ts';
+import {type Actor, createActor, type Role} from './fake-session.ts';
+import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './fixtures.ts';
+import type {Stage} from './sandbox.ts';
 
 const seconds = (count: number) => setTimeout(count * SECOND_MS);
 const minutes = (count: number) => count * MINUTE_MS;

@@ -1,5 +1,5 @@
 import {codeOfTone, type Palette, type Tone} from '../theme.ts';
-import {headOf, widthOf} from './cells.ts';
+import {headOf, widthOf} from './width.ts';
 
 /** Clean text in one style. */
 export interface Span {

@@ -1,6 +1,6 @@
 import {reveal} from '../../core/text.ts';
 import type {Tone} from '../theme.ts';
-import {maxWidthOf, widthOf} from './cells.ts';
+import {maxWidthOf, widthOf} from './width.ts';
 import type {LineList} from './line-list.ts';
 import {gap, type Line, type Span, span} from './line.ts';
 

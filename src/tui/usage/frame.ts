@@ -2,7 +2,7 @@ import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS} from '../../core/session.ts';
 import type {Report} from '../../usage/model/report.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
-import {indent, keyHints, rule} from '../text/pieces.ts';
+import {indent, keyHints, rule} from '../text/widgets.ts';
 import {INSET} from '../view/geometry.ts';
 import {type Browse, PAGES, SPANS} from './browse.ts';
 import {overviewLines} from './overview.ts';

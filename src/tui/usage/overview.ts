@@ -5,7 +5,7 @@ import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import type {Report} from '../../usage/model/report.ts';
 import {accountName, formatPercent, formatReset, type Limit} from '../../usage/model/summary.ts';
 import {type Line, span} from '../text/line.ts';
-import {indent, meter, paragraph, toneOfShare} from '../text/pieces.ts';
+import {indent, meter, paragraph, toneOfShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';
 import {formatCost, formatStepCost, withBar} from './tables.ts';
 

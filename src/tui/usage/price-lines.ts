@@ -2,7 +2,7 @@ import {cleanLine} from '../../core/text.ts';
 import {formatTokens} from '../../usage/model/format.ts';
 import type {Prices} from '../../usage/model/prices.ts';
 import {type Line, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 import {type Column, table} from '../text/table.ts';
 
 const COLUMNS: (Column & {heading: string})[] = [

@@ -1,6 +1,6 @@
 import type {Report} from '../../usage/model/report.ts';
 import {type Line, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 import {overviewLines} from './overview.ts';
 import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';
 

@@ -5,7 +5,7 @@ import {needsYou} from '../../core/session.ts';
 import {formatDay, startOfDay} from '../../usage/model/days.ts';
 import {Lines} from '../lines.tsx';
 import type {Model} from '../model.ts';
-import {indent, paragraph} from '../text/pieces.ts';
+import {indent, paragraph} from '../text/widgets.ts';
 import {span} from '../text/line.ts';
 import {INSET} from '../view/geometry.ts';
 import {browse, START} from './browse.ts';

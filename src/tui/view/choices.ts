@@ -4,7 +4,7 @@ import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 import {rawText} from '../text/raw-text.ts';
 
 /** Lines, and those of them that the cursor is on. */

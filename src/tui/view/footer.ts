@@ -1,8 +1,8 @@
 import {bindingsOf} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
-import {tailOf, widthOf} from '../text/cells.ts';
+import {tailOf, widthOf} from '../text/width.ts';
 import {type Line, lineWidth, span} from '../text/line.ts';
-import {keyHints, paragraph} from '../text/pieces.ts';
+import {keyHints, paragraph} from '../text/widgets.ts';
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
 export function layoutFooter(model: Model, scrolls: boolean, width: number): Line[] {

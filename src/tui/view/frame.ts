@@ -1,7 +1,7 @@
 import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
 import {clip, gap, type Line, lineWidth, span} from '../text/line.ts';
-import {indent, paragraph, rule} from '../text/pieces.ts';
+import {indent, paragraph, rule} from '../text/widgets.ts';
 import {layoutFooter} from './footer.ts';
 import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
 import {layoutHeader} from './header.ts';

@@ -1,6 +1,6 @@
 import {clamp, listedSessions, type Model} from '../model.ts';
 import {type Line, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 
 export const SMALLEST = {width: 24, height: 6};
 

@@ -5,7 +5,7 @@ import {formatAge} from '../../core/time.ts';
 import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
-import {meter, toneOfShare} from '../text/pieces.ts';
+import {meter, toneOfShare} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatUsd} from '../../usage/model/format.ts';
 

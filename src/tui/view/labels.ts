@@ -1,4 +1,4 @@
-import {clipMiddle, graphemesOf, headOf, widthOf} from '../text/cells.ts';
+import {clipMiddle, graphemesOf, headOf, widthOf} from '../text/width.ts';
 
 interface Labelled {
   label: string;

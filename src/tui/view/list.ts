@@ -4,7 +4,7 @@ import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
 import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
 import {gap, join, type Line, span} from '../text/line.ts';
-import {indent, paragraph, rule} from '../text/pieces.ts';
+import {indent, paragraph, rule} from '../text/widgets.ts';
 import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from './geometry.ts';
 import {fingerprintOf, requestHeading, requestPreview} from './request.ts';
 import {layoutRows} from './rows.ts';

@@ -7,7 +7,7 @@ import {KEY_GROUPS} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
 import {fit, gap, type Line, lineWidth, span} from '../text/line.ts';
-import {indent, paragraph} from '../text/pieces.ts';
+import {indent, paragraph} from '../text/widgets.ts';
 import {STATE_TONES, type Tone} from '../theme.ts';
 import {type Menu, offersMenu, placesMenu, questionMenu} from './choices.ts';
 import {noteLines, textWidth} from './geometry.ts';

@@ -9,7 +9,7 @@ import {
 } from '../../core/request.ts';
 import type {RiskMatch} from '../../approvals/model/risks.ts';
 import {countLineBreaks, reveal} from '../../core/text.ts';
-import {widthOf} from '../text/cells.ts';
+import {widthOf} from '../text/width.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../text/line.ts';
 import {rawText} from '../text/raw-text.ts';

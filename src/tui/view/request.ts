@@ -5,7 +5,7 @@ import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';
 import {clip, gap, join, type Line, lineWidth, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 import {requestLines} from './request-body.ts';
 
 const VERBS: Record<RequestBody['type'], string> = {

@@ -3,7 +3,7 @@ import {flagsOf} from '../../approvals/model/flags.ts';
 import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type Line, span, type Span} from '../text/line.ts';
-import {meter} from '../text/pieces.ts';
+import {meter} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 

@@ -1,7 +1,7 @@
 import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {GLYPHS, type Session} from '../../core/session.ts';
-import {widthOf} from '../text/cells.ts';
+import {widthOf} from '../text/width.ts';
 import {clip, type Line, lineWidth, span} from '../text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 import {shortenLabels} from './labels.ts';

@@ -3,9 +3,9 @@ import {type Session, stateWord} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';
-import {clipMiddle, wrap} from '../text/cells.ts';
+import {clipMiddle, wrap} from '../text/width.ts';
 import {fit, join, type Line, span} from '../text/line.ts';
-import {paragraph} from '../text/pieces.ts';
+import {paragraph} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 

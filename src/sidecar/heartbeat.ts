@@ -1,7 +1,7 @@
 import {SECOND_MS} from '../core/time.ts';
 import {refreshDesktop} from '../device/desktop/follow.ts';
 import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar.ts';
-import {claimStatus, takeClaim, touchClaim, watchClaim} from './claim.ts';
+import {claimStatus, takeClaim, touchClaim, watchClaim} from './pidfile.ts';
 import {attempt} from '../store/faults.ts';
 
 /** Heartbeats with nothing to watch after which the sidecar leaves. */

@@ -2,7 +2,7 @@ import {PassThrough} from 'node:stream';
 import {setImmediate} from 'node:timers/promises';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {readInput} from '../../../src/tui/shell/input.ts';
+import {readInput} from '../../../src/tui/runtime/input.ts';
 import {waitFor} from '../../support/wait.ts';
 
 async function read(...chunks) {

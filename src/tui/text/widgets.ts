@@ -1,5 +1,5 @@
 import type {Tone} from '../theme.ts';
-import {wrap} from './cells.ts';
+import {wrap} from './width.ts';
 import {clip, gap, join, type Line, lineWidth, span} from './line.ts';
 
 /** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It takes colour only as it fills up. */

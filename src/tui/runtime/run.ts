@@ -9,7 +9,7 @@ import {readingTimers} from '../update/guard.ts';
 import {type Effect, isAnswer} from '../update/step.ts';
 import {type Event, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
-import {attend} from './attendance.ts';
+import {attend} from './registration.ts';
 import {perform, type Shell} from './effects.ts';
 import {readInput} from './input.ts';
 import {type Content, openScreen, screenSize} from './screen.ts';

@@ -6,7 +6,7 @@ import {HOUR_MS} from '../../core/time.ts';
 
 import {makeFolder, replaceFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/process.ts';
-import type {Stage} from './stage.ts';
+import type {Stage} from './sandbox.ts';
 
 const MODEL = 'claude-opus-5-6';
 

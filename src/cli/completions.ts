@@ -1,7 +1,7 @@
-import {listSettings} from '../../settings/model/catalog.ts';
-import {shellQuote} from '../../core/text.ts';
-import type {CommandSpec, FlagSpec} from '../../core/command.ts';
-import {COMMANDS} from '../specs.ts';
+import {listSettings} from '../settings/model/catalog.ts';
+import {shellQuote} from '../core/text.ts';
+import type {CommandSpec, FlagSpec} from '../core/command.ts';
+import {COMMANDS} from './command-table.ts';
 
 const COMMON_FLAGS: Record<string, FlagSpec> = {
   help: {help: 'Show its arguments.'},
