@@ -17,8 +17,10 @@ const bundles = {
   sidecar: 'src/sidecar/main.ts',
   jump: 'src/device/jump.ts',
 };
-for (const file of fs.readdirSync(path.join(root, 'src/cli/commands'))) {
-  bundles[`command-${path.parse(file).name}`] = `src/cli/commands/${file}`;
+for (const file of fs.readdirSync(path.join(root, 'src'), {recursive: true})) {
+  const {dir, name, ext} = path.parse(file);
+  if (path.basename(dir) === 'commands' && ext === '.ts' && name !== 'specs')
+    bundles[`command-${name}`] = path.join('src', file);
 }
 
 /** Only editing settings needs these, and they build their tables on load, which every hook would pay for. */
