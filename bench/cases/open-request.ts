@@ -1,6 +1,6 @@
 // How long the board works between the key that opens a request and the finished frame, for the largest requests.
 import {createRequire} from 'node:module';
-import {LIMITS} from '../../src/core/size-limits.ts';
+import {SIZE_LIMITS} from '../../src/core/size-limits.ts';
 import {aRequest} from '../../test/support/builders.ts';
 import {asking, openBoard} from '../../test/tui/driver.ts';
 import {type Case, median} from '../kit.ts';
@@ -9,7 +9,7 @@ import {type Case, median} from '../kit.ts';
 globalThis.require = createRequire(import.meta.url);
 
 const MB = 1_000_000;
-const LIMIT = LIMITS.hookPayloadBytes;
+const LIMIT = SIZE_LIMITS.hookPayloadBytes;
 
 /** `unit` repeated up to that many bytes of JSON. */
 const fill = (unit, bytes) => unit.repeat(bytes / (Buffer.byteLength(JSON.stringify(unit)) - 2));

@@ -1,5 +1,5 @@
 import type {Note} from '../core/board.ts';
-import type {Observation} from '../core/session.ts';
+import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import type {Reader} from '../store/reader.ts';
 import type {ProcessRef} from '../system/process/process.ts';
@@ -18,16 +18,16 @@ export interface HookCall {
 export type Hook = (call: HookCall) => Promise<string | undefined>;
 
 /** What a source gets for one pass of the feed. */
-export interface Look {
+export interface ReadContext {
   reader: Reader;
   nowMs: number;
   settings: Settings;
   /** Only states are wanted, so skip the reads that add nothing but titles, details and context. */
-  brief: boolean;
+  statesOnly: boolean;
 }
 
-export interface Sighting {
-  sessions: Observation[];
+export interface SourceResult {
+  sessions: AgentSession[];
   /** By session id: the processes that it runs in. While one of them is stopped, the row reads `suspended`. */
   processes: Map<string, ProcessRef[]>;
   unattended: number;
@@ -37,10 +37,10 @@ export interface Sighting {
 }
 
 /** Lists an agent's live sessions. It reads through `look.reader`, and writes nothing. */
-export type Source = (look: Look) => Sighting;
+export type Source = (look: ReadContext) => SourceResult;
 
 /** A live connection that the sidecar holds for an agent, and mirrors as files for its source. */
-export interface Link {
+export interface AgentConnection {
   stop(): void | Promise<void>;
 }
 
@@ -63,13 +63,13 @@ export interface HookEntry {
 }
 
 /** What `setup`, `uninstall` and `doctor` need to know about an agent. */
-export interface Wiring {
+export interface Installer {
   /** As in a session's `agent`, and the argument of our hook. */
   id: string;
   /** For people, such as "Claude Code". */
   name: string;
   /** The agent's folders that exist on this machine. */
-  homes(): string[];
+  findConfigDirs(): string[];
   /** The JSON file whose `hooks` key takes our entries. */
   hooksFile(home: string): string;
   hooks(settings: Settings): HookEntry[];

@@ -1,4 +1,4 @@
-import type {Link} from './agent.ts';
+import type {AgentConnection} from './agent.ts';
 import {startLink as startCodexLink} from './codex/daemon/service.ts';
 
-export const LINKS: (() => Link)[] = [startCodexLink];
+export const LINKS: (() => AgentConnection)[] = [startCodexLink];

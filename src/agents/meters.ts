@@ -1,5 +1,5 @@
-import {meter as claude} from './claude/usage/parser.ts';
-import {meter as codex} from './codex/usage/parser.ts';
-import type {Meter} from '../usage/parser.ts';
+import {usageParser as claude} from './claude/usage/parser.ts';
+import {usageParser as codex} from './codex/usage/parser.ts';
+import type {UsageParser} from '../usage/parser.ts';
 
-export const METERS: Meter[] = [claude, codex];
+export const METERS: UsageParser[] = [claude, codex];

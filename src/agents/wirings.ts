@@ -1,5 +1,5 @@
-import type {Wiring} from './agent.ts';
-import {wiring as claude} from './claude/setup/installer.ts';
-import {wiring as codex} from './codex/setup/installer.ts';
+import type {Installer} from './agent.ts';
+import {installer as claude} from './claude/setup/installer.ts';
+import {installer as codex} from './codex/setup/installer.ts';
 
-export const WIRINGS: Wiring[] = [claude, codex];
+export const WIRINGS: Installer[] = [claude, codex];

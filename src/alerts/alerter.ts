@@ -10,7 +10,7 @@ import {
 } from './model/events.ts';
 import {decide, type Effect} from './model/policy.ts';
 import {type AlertState, EMPTY_STATE} from './model/state.ts';
-import type {Whereabouts} from './model/presence.ts';
+import type {UserPresence} from './model/presence.ts';
 import type {Board} from '../core/board.ts';
 import {SECOND_MS} from '../core/time.ts';
 import type {Channel, ChannelDefinition} from '../core/channel.ts';
@@ -33,11 +33,11 @@ export interface AlerterOptions {
   store: {read(): AlertState | undefined; write(state: AlertState): void};
   log: typeof log;
   /** Must not reject. */
-  findUser(board: Board): Promise<Whereabouts>;
+  findUser(board: Board): Promise<UserPresence>;
   /** Whether another machine sends the alerts of this machine's sessions. */
   isDelegated(): boolean;
   /** Called before each decision, for other work that shares the probes. Returns how often that work needs one. */
-  onDecision(board: Board, where: Whereabouts | undefined): number;
+  onDecision(board: Board, where: UserPresence | undefined): number;
 }
 
 /**
@@ -99,7 +99,7 @@ export class Alerter {
   }
 
   /** Asks the policy what to do now, and does it. `where` is given only right after a probe. */
-  decide(where?: Whereabouts): void {
+  decide(where?: UserPresence): void {
     if (this.#phase === 'running') attempt('alerts', () => this.#decide(where));
   }
 
@@ -113,7 +113,7 @@ export class Alerter {
     for (const channel of this.#channels.values()) channel.stop?.();
   }
 
-  #decide(where: Whereabouts | undefined): void {
+  #decide(where: UserPresence | undefined): void {
     this.#recordResults();
     const {settings} = this.#board;
     const otherProbeMs = this.#options.onDecision(this.#board, where);

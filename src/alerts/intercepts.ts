@@ -1,8 +1,8 @@
 import {holdable, mayHold} from './model/intercept.ts';
-import type {Whereabouts} from './model/presence.ts';
+import type {UserPresence} from './model/presence.ts';
 import type {Session} from '../core/session.ts';
-import {jumpMarks} from '../sessions/user-flags.ts';
-import {CURRENT, holds} from './presence/records.ts';
+import {lastJumps} from '../sessions/user-flags.ts';
+import {CURRENT, intercepts} from './presence/records.ts';
 import {attempt} from '../store/faults.ts';
 
 /** A hook lets go this long after the last renewal. */
@@ -18,13 +18,13 @@ export class Holds {
   #renewal: NodeJS.Timeout | undefined;
 
   /** Gives how often it needs a probe. `where` comes only right after one. */
-  update(sessions: Session[], where: Whereabouts | undefined): number {
+  update(sessions: Session[], where: UserPresence | undefined): number {
     const verdicts: Record<string, boolean> = {};
     let isOwed = false;
     for (const {session, request} of holdable(sessions)) {
       const known = this.#verdicts[request.id];
       const canJudge = where && known !== false;
-      const verdict = canJudge ? mayHold(session, request, where, jumpMarks.read(session.id)?.atMs) : known;
+      const verdict = canJudge ? mayHold(session, request, where, lastJumps.read(session.id)?.atMs) : known;
       if (verdict === undefined) isOwed = true;
       else verdicts[request.id] = verdict;
     }
@@ -52,6 +52,6 @@ export class Holds {
   }
 
   #publish(): void {
-    attempt('holds', () => holds.write(CURRENT, {untilMs: this.#untilMs, verdicts: this.#verdicts}));
+    attempt('holds', () => intercepts.write(CURRENT, {untilMs: this.#untilMs, verdicts: this.#verdicts}));
   }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {type Answer, answerFits, answerSchema, type Request} from '../core/request.ts';
+import {type Answer, answerFits, answerSchema, type AgentRequest} from '../core/request.ts';
 import {log} from '../store/log.ts';
 import type {Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
@@ -16,10 +16,15 @@ export function readAnswerTimes(reader: Reader): Map<string, number | undefined>
 }
 
 /** `lost`: another answer came first. `refused`: the request cannot take this answer. */
-export type Outcome = 'sent' | 'lost' | 'refused';
+export type AnswerOutcome = 'sent' | 'lost' | 'refused';
 
 /** The one way to answer, for every surface. `from` names the surface in the log, such as "board" or "phone". */
-export function sendAnswer(label: string, request: Request, answer: Answer, from: string): Outcome {
+export function sendAnswer(
+  label: string,
+  request: AgentRequest,
+  answer: Answer,
+  from: string,
+): AnswerOutcome {
   if (request.status === 'sent') return 'lost';
   if (request.status !== 'open' || !answerFits(request, answer)) return 'refused';
   if (!answers.publish(request.id, {answer, from})) return 'lost';

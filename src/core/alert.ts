@@ -1,4 +1,4 @@
-import type {Request} from './request.ts';
+import type {AgentRequest} from './request.ts';
 import type {Session} from './session.ts';
 
 /** `need`: a session cannot go on without a person. `done`: a turn finished. `notice`: worth knowing. */
@@ -54,7 +54,7 @@ export interface Alert {
   /** Null for what concerns no single session. */
   session: Session | null;
   /** The one of the session's requests that this channel should show. */
-  request?: Request;
+  request?: AgentRequest;
 }
 
 /** A one-off alert from a service, such as a nearly full context. It is stored, so it holds no conversation text. */

@@ -102,17 +102,17 @@ export const answerSchema = z.lazy(() =>
   ]),
 );
 
-export type Request = z.infer<typeof requestSchema>;
+export type AgentRequest = z.infer<typeof requestSchema>;
 export type RequestBody = z.infer<typeof body>;
 export type RequestContext = z.infer<typeof context>;
-export type Warning = RequestContext['warnings'][number];
+export type RequestWarning = RequestContext['warnings'][number];
 export type DiffPart = z.infer<typeof diffPart>;
 export type Question = z.infer<typeof question>;
 export type Offer = z.infer<typeof offer>;
 export type Answer = z.infer<typeof answerSchema>;
 
 /** Whether this answer makes sense for this request. One that does not must decide nothing. */
-export function answerFits({body, offers}: Pick<Request, 'body' | 'offers'>, answer: Answer): boolean {
+export function answerFits({body, offers}: Pick<AgentRequest, 'body' | 'offers'>, answer: Answer): boolean {
   if (body.type === 'hidden') return false;
   switch (answer.decision) {
     case 'deny':
@@ -128,17 +128,17 @@ export function answerFits({body, offers}: Pick<Request, 'body' | 'offers'>, ans
 }
 
 /** The status as the two flags that `status --json` and `stream` give beside it. */
-export function statusFlags({status}: Pick<Request, 'status'>): {answerable: boolean; sent: boolean} {
+export function statusFlags({status}: Pick<AgentRequest, 'status'>): {answerable: boolean; sent: boolean} {
   return {answerable: status === 'open', sent: status === 'sent'};
 }
 
 /** The fields that a reader needs beside the body and the context. */
-export function fieldsToShow({fields, context}: Request): Request['fields'] {
+export function fieldsToShow({fields, context}: AgentRequest): AgentRequest['fields'] {
   return fields.filter(({name}) => !context?.replacesFields?.includes(name));
 }
 
 /** The request with no conversation text, for strict privacy. */
-export function concealRequest(request: Request): Request {
+export function concealRequest(request: AgentRequest): AgentRequest {
   return {
     ...request,
     summary: '',

@@ -1,5 +1,5 @@
-import type {Place} from './terminal-location.ts';
-import type {Request} from './request.ts';
+import type {TerminalLocation} from './terminal-location.ts';
+import type {AgentRequest} from './request.ts';
 
 /** Every state, the most urgent first. */
 export const STATES = [
@@ -14,12 +14,12 @@ export const STATES = [
   'unknown',
 ] as const;
 
-export type State = (typeof STATES)[number];
+export type SessionState = (typeof STATES)[number];
 
 /** `starting`: the agent runs and has not reported yet. `suspended`: it was stopped, as by Ctrl-Z. */
 export const PROCESS_STATES = ['running', 'starting', 'suspended'] as const;
 
-export const GLYPHS: Record<State, string> = {
+export const GLYPHS: Record<SessionState, string> = {
   approval: '●',
   question: '?',
   error: '✗',
@@ -39,11 +39,11 @@ export interface SessionEvent {
 }
 
 /** What an agent's adapter knows about one live session. All text is one clean line, but for request bodies. */
-export interface Observation {
+export interface AgentSession {
   /** Stable for the row's life, unique across hosts, and safe as a file name. */
   id: string;
   agent: string;
-  state: State;
+  state: SessionState;
   /** While the agent's process is starting or suspended, the state is `unknown`. */
   process: (typeof PROCESS_STATES)[number];
   sinceMs: number;
@@ -66,7 +66,7 @@ export interface Observation {
   model: string | null;
   pid: number | null;
   /** The agent's own folder, which stands for the account. */
-  home: string | null;
+  configDir: string | null;
   /** The agent's id for the conversation, as its usage records name it. */
   conversationId: string | null;
   /** When the user last typed a prompt. */
@@ -76,15 +76,15 @@ export interface Observation {
   /** `share` is the part of the way to compaction, from 0 to 1. */
   context: {tokens: number; share: number | null} | null;
   /** Open requests, the oldest first. */
-  requests: Request[];
+  requests: AgentRequest[];
   events: SessionEvent[];
-  /** Null when the terminal is not known; `placeChoices` may then list candidates for the user to pick from. */
-  place: Place | null;
-  placeChoices: Place[];
+  /** Null when the terminal is not known; `locationChoices` may then list candidates for the user to pick from. */
+  location: TerminalLocation | null;
+  locationChoices: TerminalLocation[];
 }
 
 /** A row of the board: an observation, with what bellboard itself knows about it. */
-export interface Session extends Observation {
+export interface Session extends AgentSession {
   /** Null for this machine. */
   host: string | null;
   /** The link to its host is down, so the state is `unknown`. */
@@ -132,7 +132,7 @@ function rank({state, unseen}: Session): number {
 }
 
 /** The fields that an adapter may have nothing to say about. */
-export const BLANK_OBSERVATION = {
+export const AGENT_SESSION_DEFAULTS = {
   process: 'running',
   detail: '',
   tool: null,
@@ -142,13 +142,13 @@ export const BLANK_OBSERVATION = {
   title: null,
   model: null,
   pid: null,
-  home: null,
+  configDir: null,
   conversationId: null,
   promptedAtMs: null,
   turn: null,
   context: null,
   requests: [],
   events: [],
-  place: null,
-  placeChoices: [],
-} satisfies Partial<Observation>;
+  location: null,
+  locationChoices: [],
+} satisfies Partial<AgentSession>;

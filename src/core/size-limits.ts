@@ -1,7 +1,7 @@
 const MIB = 1024 * 1024;
 
 /** Past a limit, that one item is refused with a reason in the log, and all else goes on. */
-export const LIMITS = {
+export const SIZE_LIMITS = {
   sessions: 1000,
   hookPayloadBytes: 16 * MIB,
   transcriptLineBytes: 64 * MIB,

@@ -27,7 +27,7 @@ export const TERMINAL_VARIABLES = [
 export type TerminalEnv = Partial<Record<(typeof TERMINAL_VARIABLES)[number], string>>;
 
 /** Where a session's terminal is. */
-export interface Place {
+export interface TerminalLocation {
   env: TerminalEnv;
   /** The process that sits in the terminal. */
   pid: number | null;
@@ -43,13 +43,13 @@ export function pickTerminalEnv(env: Record<string, string | undefined>): Termin
 }
 
 /** Pane ids repeat across tmux servers, so a pane is known only together with its socket. */
-export function tmuxPaneOf({TMUX, TMUX_PANE}: TerminalEnv): {socket: string; pane: string} | null {
+export function findTmuxPane({TMUX, TMUX_PANE}: TerminalEnv): {socket: string; pane: string} | null {
   const socket = TMUX?.replace(/,\d+,-?\d+$/, '');
   return socket && TMUX_PANE && /^%\d+$/.test(TMUX_PANE) ? {socket, pane: TMUX_PANE} : null;
 }
 
 /** The place of a process with this environment. */
-export function placeOf(env: TerminalEnv, pid: number | null): Place {
-  const pane = tmuxPaneOf(env)?.pane;
+export function createLocation(env: TerminalEnv, pid: number | null): TerminalLocation {
+  const pane = findTmuxPane(env)?.pane;
   return {env, pid, name: pane ? `tmux ${pane}` : (env.TERM_PROGRAM ?? null), attach: null};
 }

@@ -1,13 +1,18 @@
 import {messageOf} from '../core/errors.ts';
-import type {Place} from '../core/terminal-location.ts';
+import type {TerminalLocation} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
-import {jumpMarks, markSeen} from '../sessions/user-flags.ts';
+import {lastJumps, markSeen} from '../sessions/user-flags.ts';
 import type {Run} from '../system/run.ts';
-import {askOnce} from '../system/cached-run.ts';
+import {createCachedRun} from '../system/cached-run.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';
-import {localSpot, type Seat, seatOf, seatOfProcess} from './terminal/process.ts';
+import {
+  findLocalTerminal,
+  type TerminalProcess,
+  inspectTerminal,
+  inspectTerminalProcess,
+} from './terminal/process.ts';
 import {terminalOf} from './terminal/terminals.ts';
 import {
   askingClient,
@@ -29,10 +34,10 @@ export interface JumpResult {
   /** What happened, as a sentence; when nothing was reached, why and what to do. */
   message: string;
   /** No terminal could be opened for it, so a caller that has a terminal of its own should run this there. */
-  attach?: Place['attach'];
+  attach?: TerminalLocation['attach'];
 }
 
-type Outcome = Reach & {attach?: Place['attach']};
+type Outcome = Reach & {attach?: TerminalLocation['attach']};
 
 interface Trip {
   session: Session;
@@ -56,27 +61,27 @@ export async function jumpTo(session: Session): Promise<JumpResult> {
 }
 
 async function travel(session: Session): Promise<Outcome> {
-  const ask = askOnce();
+  const ask = createCachedRun();
   const asker = await askingClient(ask);
   const trip = {session, asker, ask, depth: 0};
-  if (session.place?.attach) return reachAttached(session.place.attach, trip);
-  const spot = localSpot(session);
+  if (session.location?.attach) return reachAttached(session.location.attach, trip);
+  const spot = findLocalTerminal(session);
   if (!spot) return {reached: 'none', why: 'Its terminal is not known.'};
-  return reach(await seatOf(spot, ask), trip);
+  return reach(await inspectTerminal(spot, ask), trip);
 }
 
 /** A session with no terminal gets one where the user asked. A click or a hotkey has none, and borrows a tmux client. */
-async function reachAttached(attach: NonNullable<Place['attach']>, trip: Trip): Promise<Outcome> {
+async function reachAttached(attach: NonNullable<TerminalLocation['attach']>, trip: Trip): Promise<Outcome> {
   const {session, asker, ask} = trip;
   const client = asker ?? (process.stdout.isTTY ? undefined : await lastUsedClient(ask));
   if (!client) return handBack(attach);
   await openAttached(session, attach, client, ask);
   if (asker) return {reached: 'pane'};
-  return withinOuter(await reach(await seatOfProcess(client.pid, ask), trip), 'tmux');
+  return withinOuter(await reach(await inspectTerminalProcess(client.pid, ask), trip), 'tmux');
 }
 
 /** Works outwards from a seat: its multiplexer's pane, that multiplexer's terminal, and the window around it. */
-async function reach(seat: Seat, trip: Trip): Promise<Outcome> {
+async function reach(seat: TerminalProcess, trip: Trip): Promise<Outcome> {
   if (trip.depth > MAX_NESTING) return {reached: 'none', why: 'Its multiplexer is attached inside itself.'};
   const next = {...trip, depth: trip.depth + 1};
   const pane = await paneOf(seat, trip.ask);
@@ -99,7 +104,7 @@ async function reachTmux(pane: Pane, trip: Trip): Promise<Outcome> {
   }
 
   const client = await nearestClient(pane, ask);
-  const outer = client && (await reach(await seatOfProcess(client.pid, ask), trip));
+  const outer = client && (await reach(await inspectTerminalProcess(client.pid, ask), trip));
   if (asker && (outer?.reached ?? 'none') === 'none') {
     await moveClient(asker, pane);
     return {reached: 'pane'};
@@ -112,7 +117,7 @@ async function reachTmux(pane: Pane, trip: Trip): Promise<Outcome> {
   return withinOuter(outer, `tmux ${pane.name}`);
 }
 
-async function reachZellij(pane: ZellijPane, inside: Seat, trip: Trip): Promise<Outcome> {
+async function reachZellij(pane: ZellijPane, inside: TerminalProcess, trip: Trip): Promise<Outcome> {
   if (pane.focused.length === 0)
     return handBack({command: ['zellij', 'attach', '--', pane.session], env: {}});
   const isSelected = await selectZellijPane(pane);
@@ -133,7 +138,7 @@ function withinOuter(outer: Outcome, name: string): Outcome {
   return {reached: 'pane', note: `It is selected in ${name}, whose window could not be raised.`};
 }
 
-function handBack(attach: NonNullable<Place['attach']>): Outcome {
+function handBack(attach: NonNullable<TerminalLocation['attach']>): Outcome {
   const variables = Object.entries(attach.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
   const command = [...variables, ...attach.command.map(shellQuote)].join(' ');
   return {reached: 'none', why: `No terminal shows it. Open it with: ${command}`, attach};
@@ -147,7 +152,7 @@ function describe(outcome: Outcome, label: string): string {
 function markVisit(session: Session): void {
   try {
     markSeen(session);
-    jumpMarks.write(session.id, {atMs: Date.now()});
+    lastJumps.write(session.id, {atMs: Date.now()});
   } catch (error) {
     log('fault', `jump: ${messageOf(error)}`, session.label);
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type {Hook} from '../agents/agent.ts';
 import {messageOf} from '../core/errors.ts';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {log} from '../store/log.ts';
 import {answerProbe} from '../store/probe.ts';
 import {readSettings} from '../settings/read.ts';
@@ -12,7 +12,7 @@ const CHUNK_BYTES = 64 * 1024;
 /** Reads no further than the limit, however much is sent. */
 function readInput(): Buffer {
   const chunks: Buffer[] = [];
-  for (let total = 0; total <= LIMITS.hookPayloadBytes;) {
+  for (let total = 0; total <= SIZE_LIMITS.hookPayloadBytes;) {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     const count = fs.readSync(0, chunk);
     if (count === 0) return Buffer.concat(chunks);

@@ -11,7 +11,7 @@ const LEASE_MS = 30 * SECOND_MS;
 const leases = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
 
 /** True while a desk on another machine delivers this machine's alerts. */
-export function alertsClaimed(reader: Reader = directReader): boolean {
+export function areAlertsDelegated(reader: Reader = directReader): boolean {
   const nowMs = Date.now();
   const held = [...leases.readAll(reader).values()].filter(
     // An expiry too far ahead means that the clock was set back.

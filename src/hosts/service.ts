@@ -1,8 +1,8 @@
 import type {Settings} from '../settings/model/schema.ts';
 import {answers} from '../approvals/answers.ts';
 import {watchWith} from '../store/live-reader.ts';
-import {muteMarks, seenMarks} from '../sessions/user-flags.ts';
-import {mirrors} from './snapshots.ts';
+import {muteFlags, seenFlags} from '../sessions/user-flags.ts';
+import {hostSnapshots} from './snapshots.ts';
 import type {Reader} from '../store/reader.ts';
 import type {StartService} from '../core/service.ts';
 import {Link} from './client/connection.ts';
@@ -15,7 +15,7 @@ export const startHosts: StartService = () => {
   let watch: {stop(): void} | undefined;
 
   function deliver(reader: Reader): void {
-    for (const records of [answers, muteMarks, seenMarks]) records.keys(reader);
+    for (const records of [answers, muteFlags, seenFlags]) records.keys(reader);
     for (const link of links.values()) link.deliver();
   }
 
@@ -32,7 +32,7 @@ export const startHosts: StartService = () => {
 
     watch?.stop();
     watch = links.size > 0 ? watchWith(deliver) : undefined;
-    for (const name of mirrors.keys()) if (!Object.hasOwn(next.hosts, name)) mirrors.remove(name);
+    for (const name of hostSnapshots.keys()) if (!Object.hasOwn(next.hosts, name)) hostSnapshots.remove(name);
   }
 
   return {

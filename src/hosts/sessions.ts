@@ -1,15 +1,15 @@
 import fs from 'node:fs';
-import type {Check, Look} from '../agents/agent.ts';
+import type {Check, ReadContext} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
-import type {Host} from './model/command.ts';
-import {asUnreachable, localize, type RemoteSession} from './model/localize.ts';
+import type {RemoteHost} from './model/command.ts';
+import {asUnreachable, localize, type UnnumberedSession} from './model/localize.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import {plural} from '../core/text.ts';
-import {type Mirror, mirrors} from './snapshots.ts';
+import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 import {CLAIM, claims, HEARTBEAT_MS} from '../store/sidecar.ts';
 
-export type {RemoteSession};
+export type {UnnumberedSession as RemoteSession};
 
 /** Every host's note has an id that starts so. */
 export const HOST_NOTE = 'host:';
@@ -18,17 +18,17 @@ export const HOST_NOTE = 'host:';
 interface HostView {
   /** Why it is unreachable; null while it is not. */
   fault: string | null;
-  sessions: RemoteSession[];
+  sessions: UnnumberedSession[];
   unattended: number;
   warnings: string[];
 }
 
 /** A live reader gives the same mirror until its file changes, so one host's change costs nothing for the others. */
-const localized = new WeakMap<Mirror, RemoteSession[]>();
+const localized = new WeakMap<HostSnapshot, UnnumberedSession[]>();
 
 /** The sessions of other machines, from the sidecar's mirrors. */
-export function readHosts({reader, settings}: Look): {
-  sessions: RemoteSession[];
+export function readHosts({reader, settings}: ReadContext): {
+  sessions: UnnumberedSession[];
   unattended: number;
   notes: Note[];
 } {
@@ -53,8 +53,8 @@ export function checkHosts({hosts}: Settings): Check[] {
   });
 }
 
-function readHost(host: Host, reader: Reader): HostView {
-  const mirror = mirrors.read(host.name, reader);
+function readHost(host: RemoteHost, reader: Reader): HostView {
+  const mirror = hostSnapshots.read(host.name, reader);
   if (!mirror) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
 
   const sessions =
@@ -69,7 +69,7 @@ function readHost(host: Host, reader: Reader): HostView {
 const loadTime = (file: string) => fs.statSync(file).mtimeMs;
 
 /** A mirror holds only while its sidecar is there to say that the link was lost. */
-function sidecarFault(mirror: Mirror, reader: Reader): string | undefined {
+function sidecarFault(mirror: HostSnapshot, reader: Reader): string | undefined {
   if (reader.liveness(mirror.sidecar) === 'dead') return 'The sidecar, which holds the link, is not running.';
   const beatAtMs = reader.read(claims.fileOf(CLAIM), loadTime) ?? Infinity;
   const lapsesAtMs = Math.max(beatAtMs, mirror.atMs) + 2 * HEARTBEAT_MS;

@@ -19,7 +19,7 @@ const mirrorSchema = z.lazy(() =>
   }),
 );
 
-export type Mirror = z.infer<typeof mirrorSchema>;
+export type HostSnapshot = z.infer<typeof mirrorSchema>;
 
 /** By host: what the sidecar last heard from it. */
-export const mirrors = defineRecords('live/hosts', mirrorSchema);
+export const hostSnapshots = defineRecords('live/hosts', mirrorSchema);

@@ -1,19 +1,19 @@
-import type {Look} from '../agents/agent.ts';
-import {concealRequest, type Request} from '../core/request.ts';
+import type {ReadContext} from '../agents/agent.ts';
+import {concealRequest, type AgentRequest} from '../core/request.ts';
 import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
-import {EVERYTHING, muteMarks, placeMarks, seenMarks} from './user-flags.ts';
+import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from './user-flags.ts';
 import type {RemoteSession} from '../hosts/sessions.ts';
 
 /** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */
-export function applyMarks(
+export function applyUserFlags(
   sessions: RemoteSession[],
-  look: Look,
+  look: ReadContext,
 ): {sessions: RemoteSession[]; muted: boolean} {
   const {reader, nowMs, settings} = look;
-  const seen = seenMarks.readAll(reader);
-  const mutes = muteMarks.readAll(reader);
-  const picks = placeMarks.readAll(reader);
+  const seen = seenFlags.readAll(reader);
+  const mutes = muteFlags.readAll(reader);
+  const picks = chosenLocations.readAll(reader);
   const answerTimes = readAnswerTimes(reader);
 
   function isMuted(key: string): boolean {
@@ -23,7 +23,7 @@ export function applyMarks(
     return untilMs > nowMs;
   }
 
-  function markRequest(request: Request, {host}: RemoteSession): Request {
+  function markRequest(request: AgentRequest, {host}: RemoteSession): AgentRequest {
     const {changesAtMs, ...status} = decideStatus(request, {
       answeredAtMs: answerTimes.get(request.id),
       isRemote: host !== null,
@@ -41,8 +41,10 @@ export function applyMarks(
       ...(settings.privacy === 'strict' && conceal(session)),
       unseen: seenMark?.episode === session.episode ? !seenMark.seen : session.unseen,
       muted: session.muted || isMuted(session.id),
-      place:
-        session.place ?? session.placeChoices.find(({pid}) => pid === picks.get(session.id)?.pid) ?? null,
+      location:
+        session.location ??
+        session.locationChoices.find(({pid}) => pid === picks.get(session.id)?.pid) ??
+        null,
       requests: session.requests.map((request) => markRequest(request, session)),
     };
   }

@@ -1,7 +1,7 @@
-import type {Look} from '../agents/agent.ts';
+import type {ReadContext} from '../agents/agent.ts';
 import type {Board, Note} from '../core/board.ts';
 import {labelsOf} from './model/labels.ts';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {answers} from '../approvals/answers.ts';
@@ -15,13 +15,13 @@ import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text
 import {readHosts, type RemoteSession} from '../hosts/sessions.ts';
 import {createJanitor} from './cleanup/user-flags.ts';
 import {readLocal} from './local.ts';
-import {applyMarks} from './apply-user-flags.ts';
+import {applyUserFlags} from './apply-user-flags.ts';
 import {numbersOf} from './numbers.ts';
 import {addUsage} from '../usage/add-to-sessions.ts';
 
-/** The board, once. With `brief`, only states and counts are sure to be filled in. */
-export function readBoard({brief = false} = {}): Board {
-  return assemble(directReader, brief).board;
+/** The board, once. With `statesOnly`, only states and counts are sure to be filled in. */
+export function readBoard({statesOnly = false} = {}): Board {
+  return assemble(directReader, statesOnly).board;
 }
 
 /**
@@ -50,25 +50,25 @@ export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
   });
 }
 
-function assemble(reader: Reader, brief: boolean) {
+function assemble(reader: Reader, statesOnly: boolean) {
   const {settings, problems} = readSettings(reader);
-  const look: Look = {reader, nowMs: Date.now(), settings, brief};
+  const look: ReadContext = {reader, nowMs: Date.now(), settings, statesOnly};
   const local = readLocal(look);
   const remote = readHosts(look);
   const found = [...local.sessions, ...remote.sessions];
-  const marked = applyMarks(withinLimit(found), look);
+  const marked = applyUserFlags(withinLimit(found), look);
   const {sessions, usage} = addUsage(identify(marked.sessions, look), look);
 
   const overLimit =
-    found.length > LIMITS.sessions
-      ? `Only ${LIMITS.sessions} of ${found.length} sessions are listed, which is the limit.`
+    found.length > SIZE_LIMITS.sessions
+      ? `Only ${SIZE_LIMITS.sessions} of ${found.length} sessions are listed, which is the limit.`
       : undefined;
   const warnings = [
     ...problems,
-    ...(brief ? [] : [...health.readAll(reader).values()]).filter(({ok}) => !ok).map(({text}) => text),
+    ...(statesOnly ? [] : [...health.readAll(reader).values()]).filter(({ok}) => !ok).map(({text}) => text),
     ...(overLimit ? [overLimit] : []),
   ].map((text): Note => ({id: 'health', level: 'warning', text: cleanLine(text)}));
-  const report = brief ? undefined : presenceReports.read(CURRENT, reader);
+  const report = statesOnly ? undefined : presenceReports.read(CURRENT, reader);
   const board: Board = {
     sessions: sessions.toSorted(compareUrgency),
     unattended: local.unattended + remote.unattended,
@@ -83,13 +83,13 @@ function assemble(reader: Reader, brief: boolean) {
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */
 function withinLimit(sessions: RemoteSession[]): RemoteSession[] {
-  if (sessions.length <= LIMITS.sessions) return sessions;
+  if (sessions.length <= SIZE_LIMITS.sessions) return sessions;
   const rank = (session: RemoteSession) => (session.host === null ? 0 : 2) + (needsYou(session) ? 0 : 1);
-  return sessions.toSorted((a, b) => rank(a) - rank(b)).slice(0, LIMITS.sessions);
+  return sessions.toSorted((a, b) => rank(a) - rank(b)).slice(0, SIZE_LIMITS.sessions);
 }
 
-function identify(sessions: RemoteSession[], {reader, brief}: Look): Session[] {
-  const numbers = brief ? undefined : numbersOf(sessions, reader);
+function identify(sessions: RemoteSession[], {reader, statesOnly}: ReadContext): Session[] {
+  const numbers = statesOnly ? undefined : numbersOf(sessions, reader);
   const numbered = sessions.map((session, index) => ({
     ...session,
     number: numbers?.get(session.id) ?? index + 1,

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type {Look, Sighting} from '../agents/agent.ts';
+import type {ReadContext, SourceResult} from '../agents/agent.ts';
 import {SOURCES} from '../agents/sources.ts';
 import type {Note} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
-import type {Observation} from '../core/session.ts';
+import type {AgentSession} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../settings/project.ts';
 import {findCheckout} from './git.ts';
@@ -14,9 +14,9 @@ type Project = Pick<RemoteSession, 'project' | 'branch' | 'quiet'>;
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
 export function readLocal(
-  look: Look,
-): Omit<Sighting, 'sessions' | 'processes'> & {sessions: RemoteSession[]} {
-  const sightings = SOURCES.map((source): Sighting => {
+  look: ReadContext,
+): Omit<SourceResult, 'sessions' | 'processes'> & {sessions: RemoteSession[]} {
+  const sightings = SOURCES.map((source): SourceResult => {
     try {
       return source(look);
     } catch (error) {
@@ -29,7 +29,7 @@ export function readLocal(
   const current = applySuspensions(sightings, look);
   const projects = new Map<string, Project>();
 
-  function toRow(observation: Observation): RemoteSession {
+  function toRow(observation: AgentSession): RemoteSession {
     const project = projects.get(observation.cwd) ?? readProject(observation.cwd, look, notes);
     projects.set(observation.cwd, project);
     const {state, turn} = observation;
@@ -46,9 +46,9 @@ export function readLocal(
   };
 }
 
-function readProject(cwd: string, {reader, brief}: Look, notes: Note[]): Project {
+function readProject(cwd: string, {reader, statesOnly}: ReadContext, notes: Note[]): Project {
   const name = cleanLine(path.basename(cwd) || cwd, 100) || 'session';
-  if (brief) return {project: name, branch: null, quiet: false};
+  if (statesOnly) return {project: name, branch: null, quiet: false};
   const {root = cwd, branch = null} = findCheckout(cwd, reader) ?? {};
   const {label, quiet, problems} = readProjectSettings(root, reader);
   for (const problem of problems) notes.push({id: 'project', level: 'warning', text: cleanLine(problem)});

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import {startingRowId} from '../agents/shared/starting.ts';
-import type {Observation} from '../core/session.ts';
+import type {AgentSession} from '../core/session.ts';
 import {withLock} from '../store/lock.ts';
-import {numberMarks} from './user-flags.ts';
+import {rowNumbers} from './user-flags.ts';
 import {statePath} from '../store/paths.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 
 /** Another feed may have met a new session before this one, so a claim this young is respected even without its session. */
 const FRESH_CLAIM_MS = 5000;
 
-type Numbered = Pick<Observation, 'id' | 'agent' | 'pid' | 'placeChoices'>;
+type Numbered = Pick<AgentSession, 'id' | 'agent' | 'pid' | 'locationChoices'>;
 
 /** A number for each session, which stays with it and is the same on every board: the lowest that was free. */
 export function numbersOf(sessions: Numbered[], reader: Reader): Map<string, number> {
@@ -30,20 +30,20 @@ export function numbersOf(sessions: Numbered[], reader: Reader): Map<string, num
 
 function claimed(ids: string[], reader: Reader): Map<string, number> {
   const live = new Set(ids);
-  const claims = [...numberMarks.readAll(reader)].filter(([, {session}]) => live.has(session));
+  const claims = [...rowNumbers.readAll(reader)].filter(([, {session}]) => live.has(session));
   return new Map(claims.map(([number, {session}]) => [session, Number(number)]));
 }
 
 /** A session takes over the number that its terminal had as a `starting` row. */
 function inherit(sessions: Numbered[], numbers: Map<string, number>): Map<string, number> {
-  for (const {id, agent, pid, placeChoices} of sessions) {
+  for (const {id, agent, pid, locationChoices: placeChoices} of sessions) {
     if (numbers.has(id)) continue;
     // For a moment after a session opens, its terminal may be known only as one of several.
     const pids = [pid, ...placeChoices.map((place) => place.pid)].filter((each) => each !== null);
     const formerIds = pids.map((each) => startingRowId(agent, each)).filter((each) => !numbers.has(each));
     const [number] = formerIds.length > 0 ? claimed(formerIds, directReader).values() : [];
     if (number === undefined) continue;
-    numberMarks.write(String(number), {session: id});
+    rowNumbers.write(String(number), {session: id});
     numbers.set(id, number);
   }
   return numbers;
@@ -61,8 +61,8 @@ function fill(ids: string[], numbers: Map<string, number>, take: (number: number
 
 function claim(number: number, session: string): boolean {
   const key = String(number);
-  const claimedAtMs = fs.statSync(numberMarks.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  const claimedAtMs = fs.statSync(rowNumbers.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? 0;
   if (Math.abs(Date.now() - claimedAtMs) < FRESH_CLAIM_MS) return false;
-  numberMarks.write(key, {session});
-  return numberMarks.read(key)?.session === session;
+  rowNumbers.write(key, {session});
+  return rowNumbers.read(key)?.session === session;
 }

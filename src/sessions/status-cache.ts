@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type {Brief} from './model/segment.ts';
+import type {SessionSummary} from './model/segment.ts';
 import {PROCESS_STATES, STATES} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';
 import {CLAIM, runningSidecar, shouldReplace} from '../store/sidecar.ts';
@@ -26,7 +26,7 @@ const briefs = defineRecords(
 );
 
 /** For the sidecar: keeps the sessions' states on file, so that a status bar need not work them out every few seconds. */
-export function publishBriefs(all: Brief[]): void {
+export function writeStatusCache(all: SessionSummary[]): void {
   const record = {
     sidecarPid: process.pid,
     sessions: all.map(
@@ -49,7 +49,7 @@ export function publishBriefs(all: Brief[]): void {
 }
 
 /** The sessions as the running sidecar sees them, or undefined when there is none to trust. */
-export function readBriefs(): Brief[] | undefined {
+export function readStatusCache(): SessionSummary[] | undefined {
   const [sidecar, record] = [runningSidecar(), briefs.peek(CLAIM)];
   return !shouldReplace(sidecar) && record?.sidecarPid === sidecar?.process.pid
     ? record?.sessions

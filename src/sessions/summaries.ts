@@ -1,11 +1,11 @@
-import type {Brief} from './model/segment.ts';
-import {readBriefs} from './status-cache.ts';
+import type {SessionSummary} from './model/segment.ts';
+import {readStatusCache} from './status-cache.ts';
 import {loadBundle} from '../store/bundles.ts';
 import {ensureSidecar} from '../store/sidecar.ts';
 
 /** The sessions for a status bar: as the sidecar has them on file, else worked out afresh. */
-export function currentBriefs(): Brief[] {
-  const briefs = readBriefs();
+export function readSummaries(): SessionSummary[] {
+  const briefs = readStatusCache();
   if (briefs) return briefs;
   // A bundle of its own, as even unused code costs a tenth of such a short run.
   const {readBoardAndCleanUp} = loadBundle<typeof import('./board.ts')>('feed');

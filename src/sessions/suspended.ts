@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import type {Look, Sighting} from '../agents/agent.ts';
-import type {Request} from '../core/request.ts';
-import type {Observation} from '../core/session.ts';
+import type {ReadContext, SourceResult} from '../agents/agent.ts';
+import type {AgentRequest} from '../core/request.ts';
+import type {AgentSession} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';
 
 /** By session: when a feed first found it suspended. The system does not say when a process stopped. */
@@ -17,9 +17,9 @@ const WHY_NOT = 'The agent is suspended. Run `fg` in its terminal first.';
  * nothing is announced again, or becomes unseen, when the agent goes on.
  */
 export function applySuspensions(
-  sightings: Sighting[],
-  {reader, nowMs}: Look,
-): Pick<Sighting, 'sessions' | 'cleanups'> {
+  sightings: SourceResult[],
+  {reader, nowMs}: ReadContext,
+): Pick<SourceResult, 'sessions' | 'cleanups'> {
   const stale = suspensions.readAll(reader);
   const cleanups: (() => void)[] = [];
   const sessions = sightings.flatMap(({sessions: own, processes}) =>
@@ -35,7 +35,7 @@ export function applySuspensions(
   return {sessions, cleanups};
 }
 
-function asSuspended(session: Observation, sinceMs: number): Observation {
+function asSuspended(session: AgentSession, sinceMs: number): AgentSession {
   return {
     ...session,
     state: 'unknown',
@@ -48,7 +48,7 @@ function asSuspended(session: Observation, sinceMs: number): Observation {
     limited: false,
     continuesAtMs: null,
     turn: null,
-    requests: session.requests.map((request): Request => ({
+    requests: session.requests.map((request): AgentRequest => ({
       ...request,
       status: 'terminal-only',
       whyNot: WHY_NOT,

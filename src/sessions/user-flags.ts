@@ -6,21 +6,21 @@ import {defineRecords} from '../store/records.ts';
 export const EVERYTHING = 'everything';
 
 /** By session: the episode that the user has seen, or has asked to see again. */
-export const seenMarks = defineRecords('marks/seen', z.object({episode: z.string(), seen: z.boolean()}));
+export const seenFlags = defineRecords('marks/seen', z.object({episode: z.string(), seen: z.boolean()}));
 
 /** By session, or `EVERYTHING`. Without an expiry it lasts until it is removed. */
-export const muteMarks = defineRecords('marks/mute', z.object({untilMs: z.nullable(z.number())}));
+export const muteFlags = defineRecords('marks/mute', z.object({untilMs: z.nullable(z.number())}));
 
 /** By number: the session that claimed it. */
-export const numberMarks = defineRecords('marks/number', z.object({session: z.string()}));
+export const rowNumbers = defineRecords('marks/number', z.object({session: z.string()}));
 
 /** By session: the terminal process that the user picked from its `placeChoices`. */
-export const placeMarks = defineRecords('marks/place', z.object({pid: z.number()}));
+export const chosenLocations = defineRecords('marks/place', z.object({pid: z.number()}));
 
 /** By session: when the user last jumped to it. */
-export const jumpMarks = defineRecords('marks/jump', z.object({atMs: z.number()}));
+export const lastJumps = defineRecords('marks/jump', z.object({atMs: z.number()}));
 
 /** Marks what the session shows now as seen or unseen. Its next turn is unseen again. */
 export function markSeen({id, episode}: Pick<Session, 'id' | 'episode'>, seen = true): void {
-  seenMarks.write(id, {episode, seen});
+  seenFlags.write(id, {episode, seen});
 }

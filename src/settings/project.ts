@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {messageOf} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {remedyFor} from './model/problems.ts';
 import {cleanLine} from '../core/text.ts';
 import {readUserFile} from '../system/user-file.ts';
@@ -25,7 +25,7 @@ const projectSchema = z.strictObject(
 
 function load(file: string): ProjectSettings {
   try {
-    const text = readUserFile(file, LIMITS.settingsBytes);
+    const text = readUserFile(file, SIZE_LIMITS.settingsBytes);
     if (text === undefined) return NONE;
     const data = readLenientJson(file, text);
     const problems = (projectSchema.safeParse(data).error?.issues ?? []).map((issue) => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
 import {salvageJson} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {damagedSettings, interpretSettings, type LoadedSettings} from './model/interpret.ts';
 import {type Settings, settingsSchema} from './model/schema.ts';
 import {digest} from '../core/text.ts';
@@ -44,7 +44,7 @@ export function readSettings(reader: Reader = directReader): LoadedSettings {
 
 function load(file: string, previous: SettingsRead | undefined): SettingsRead {
   try {
-    const text = previous ? readUserFile(file, LIMITS.settingsBytes) : readAfterSave(file);
+    const text = previous ? readUserFile(file, SIZE_LIMITS.settingsBytes) : readAfterSave(file);
     // An editor that could not finish its write, as on a full disk, leaves the file empty for longer than the grace.
     if (text === '' && previous) return previous;
     const loaded = interpretOnce(file, text ?? '');
@@ -62,7 +62,7 @@ function load(file: string, previous: SettingsRead | undefined): SettingsRead {
 /** A process that has just started has no former settings to keep, so it waits for a save that may be under way. */
 function readAfterSave(file: string): string | undefined {
   for (let waitedMs = 0; ; waitedMs += SAVE_POLL_MS) {
-    const text = readUserFile(file, LIMITS.settingsBytes);
+    const text = readUserFile(file, SIZE_LIMITS.settingsBytes);
     if (text || waitedMs >= SAVE_GRACE_MS) return text;
     // Most people have no settings folder, and their hooks must not pay for following links.
     if (!fs.existsSync(path.dirname(file))) return text;

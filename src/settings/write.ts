@@ -1,6 +1,6 @@
 import {UserError} from '../core/errors.ts';
 import {readLenientJson} from '../core/json-text.ts';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {withSetting} from './model/edit.ts';
 import {editUserFile, readUserFile} from '../system/user-file.ts';
 import {withLock} from '../store/lock.ts';
@@ -14,10 +14,10 @@ import {settingsFile} from './read.ts';
 export function writeSetting(key: string[], value: unknown): void {
   const file = settingsFile();
   withLock(statePath('settings.lock'), () =>
-    editUserFile(file, LIMITS.settingsBytes, (text) => {
+    editUserFile(file, SIZE_LIMITS.settingsBytes, (text) => {
       if (text === undefined && value === undefined) return undefined;
       const edited = withSetting(file, text ?? '', key, value);
-      if (Buffer.byteLength(edited) > LIMITS.settingsBytes)
+      if (Buffer.byteLength(edited) > SIZE_LIMITS.settingsBytes)
         throw new UserError(`${file}: it would grow past 1 MiB.`);
       return edited;
     }),
@@ -26,5 +26,5 @@ export function writeSetting(key: string[], value: unknown): void {
 
 /** What `config.json` says, valid or not. Throws `UserError` when it is no JSON. */
 export function readSettingsData(): Record<string, unknown> {
-  return readLenientJson(settingsFile(), readUserFile(settingsFile(), LIMITS.settingsBytes) ?? '');
+  return readLenientJson(settingsFile(), readUserFile(settingsFile(), SIZE_LIMITS.settingsBytes) ?? '');
 }

@@ -1,5 +1,5 @@
 import {WIRINGS} from '../agents/wirings.ts';
-import type {Wiring} from '../agents/agent.ts';
+import type {Installer} from '../agents/agent.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import {readText} from '../system/files.ts';
 import type {Change} from './change.ts';
@@ -8,13 +8,13 @@ import {withHooks} from './hooks.ts';
 
 /** One folder of one agent. */
 export interface AgentHome {
-  wiring: Wiring;
+  wiring: Installer;
   home: string;
 }
 
 /** Every folder of every agent on this machine. */
 export function findAgentHomes(): AgentHome[] {
-  return WIRINGS.flatMap((wiring) => wiring.homes().map((home) => ({wiring, home})));
+  return WIRINGS.flatMap((wiring) => wiring.findConfigDirs().map((home) => ({wiring, home})));
 }
 
 /** Registers the hooks that these settings call for, and no others. */

@@ -1,4 +1,4 @@
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {checkWritable, editUserFile, readUserFile} from '../system/user-file.ts';
 import {backUp, originalOf, type Part} from './backups.ts';
 
@@ -17,7 +17,7 @@ export interface Change {
 
 /** The text of a file that setup edits; empty when it is not there. */
 export function readTarget(file: string): string {
-  return readUserFile(file, LIMITS.agentSettingsBytes) ?? '';
+  return readUserFile(file, SIZE_LIMITS.agentSettingsBytes) ?? '';
 }
 
 /** The same, to decide what to offer. A file that cannot be read counts as empty, and is refused only if it is edited. */
@@ -44,7 +44,7 @@ export function previewChange(change: Change): Preview {
 
 /** Backs the file up, once, and edits it. A file that we made goes with the last thing of ours in it. */
 export function applyChange(change: Change): void {
-  editUserFile(change.file, LIMITS.agentSettingsBytes, (text) => {
+  editUserFile(change.file, SIZE_LIMITS.agentSettingsBytes, (text) => {
     const original = originalOf(change.file, '{}');
     const edited = change.edit(text ?? '', original ?? '');
     if (change.part && edited !== text) {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type {Wiring} from '../agents/agent.ts';
+import type {Installer} from '../agents/agent.ts';
 import {shellQuote} from '../core/text.ts';
 import {launcherFile} from '../store/launcher.ts';
 import {isWithin} from '../system/folder-watch.ts';
@@ -23,12 +23,12 @@ function throughLauncher(args: string): string {
 }
 
 /** Whether that agent hands its hooks to cmd or PowerShell, and not to a POSIX shell. */
-export function usesWindowsShell(wiring: Wiring): boolean {
+export function usesWindowsShell(wiring: Installer): boolean {
   return process.platform === 'win32' && !wiring.usesBashOnWindows;
 }
 
 /** The command of every hook of that agent. */
-export function hookCommand(wiring: Wiring): string {
+export function hookCommand(wiring: Installer): string {
   if (!usesWindowsShell(wiring)) return throughLauncher(`hook ${wiring.id}`);
   // Both shells take a bare word alike, while quotes are lost on some ways to them.
   const file = `${launcherFile()}.cmd`.replace(/^.*[^\w:\\.-].*$/, '"$&"');

@@ -3,7 +3,7 @@ import type {Board} from '../core/board.ts';
 import {startLearningWindows} from '../alerts/presence/publish.ts';
 import {startAlerts} from '../alerts/service.ts';
 import {startBeacon} from '../device/beacon/service.ts';
-import {startBriefs} from '../sessions/status-cache-service.ts';
+import {startStatusCache} from '../sessions/status-cache-service.ts';
 import {attempt, logFault} from '../store/faults.ts';
 import {startHandover} from './handover.ts';
 import {startHooklessWatch} from './hookless.ts';
@@ -31,7 +31,7 @@ const SERVICES: Record<string, StartService> = {
   beacon: startBeacon,
   hosts: startHosts,
   usage: startUsage,
-  segment: startBriefs,
+  segment: startStatusCache,
   tint: startTint,
   'status bar': startStatusBar,
   housekeeping: startHousekeeping,

@@ -1,7 +1,7 @@
 import {type Run, run, type RunResult} from './run.ts';
 
 /** Runs programs for one look at the desk: the same question, asked for many sessions, starts one process. */
-export function askOnce(): Run {
+export function createCachedRun(): Run {
   const answers = new Map<string, Promise<RunResult>>();
   return (program, args, options) => {
     const key = JSON.stringify([program, args, options]);
@@ -11,8 +11,8 @@ export function askOnce(): Run {
   };
 }
 
-/** Wraps a question so that, for one key, it is worked out once for each result of `askOnce`. */
-export function oncePerLook<Key, T>(question: (key: Key, ask: Run) => T): (key: Key, ask: Run) => T {
+/** Wraps a question so that, for one key, it is worked out once for each result of `createCachedRun`. */
+export function memoizePerProbe<Key, T>(question: (key: Key, ask: Run) => T): (key: Key, ask: Run) => T {
   const looks = new WeakMap<Run, Map<Key, T>>();
   return (key, ask) => {
     const answers = looks.get(ask) ?? new Map<Key, T>();

@@ -5,7 +5,7 @@ import {createInterface} from 'node:readline';
 import type {Check} from '../agents/agent.ts';
 import {reveal} from '../core/text.ts';
 import {widthOf, wrap} from '../tui/text/width.ts';
-import {gap, type Line, lineWidth, paint, span} from '../tui/text/line.ts';
+import {gap, type ScreenLine, lineWidth, paint, span} from '../tui/text/line.ts';
 import {paletteOf, type Tone} from '../tui/theme.ts';
 
 const MAX_WIDTH = 100;
@@ -19,12 +19,12 @@ export const isInteractive = (): boolean => !!process.stdin.isTTY && !!process.s
 export const shorten = (text: string): string => text.replaceAll(os.homedir() + path.sep, `~${path.sep}`);
 
 /** Prints one line. */
-export function print(line: Line = []): void {
+export function print(line: ScreenLine = []): void {
   console.log(paint(line, paletteOf(process.stdout.isTTY)));
 }
 
 /** Prints text after a lead-in. In a terminal it wraps under itself. */
-export function say(text: string, tone: Tone = 'plain', lead: Line = []): void {
+export function say(text: string, tone: Tone = 'plain', lead: ScreenLine = []): void {
   const room = Math.min(process.stdout.columns, MAX_WIDTH) - lineWidth(lead) - 1;
   const clean = reveal(shorten(text));
   const pieces = room >= 20 ? wrap(clean, room) : [clean];

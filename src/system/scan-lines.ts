@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {Decompress} from 'fzstd';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 
 const NEWLINE = 0x0a;
 const HEAD_BYTES = 200;
@@ -73,7 +73,7 @@ class LineSplitter {
     const [parts, length] = [this.#parts, this.#partBytes];
     this.#parts = [];
     this.#partBytes = 0;
-    if (length > LIMITS.transcriptLineBytes) this.#filter.onOverlong?.();
+    if (length > SIZE_LIMITS.transcriptLineBytes) this.#filter.onOverlong?.();
     else if (parts) this.#filter.onLine(Buffer.concat(parts));
     return length;
   }
@@ -84,7 +84,7 @@ class LineSplitter {
 
   #hold(part: Buffer): void {
     this.#partBytes += part.length;
-    if (this.#partBytes > LIMITS.transcriptLineBytes) this.#parts &&= [];
+    if (this.#partBytes > SIZE_LIMITS.transcriptLineBytes) this.#parts &&= [];
     else if (part.length > 0) this.#parts?.push(Buffer.from(part));
   }
 }

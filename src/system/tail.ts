@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {LIMITS} from '../core/size-limits.ts';
+import {SIZE_LIMITS} from '../core/size-limits.ts';
 
 const NEWLINE = 0x0a;
 const FIRST_REACH_BYTES = 32 * 1024;
@@ -32,15 +32,15 @@ export function readTail<State>(
   try {
     const {ino: inode, size} = fs.fstatSync(fd);
     const grownBytes = previous?.inode === inode ? size - previous.offset : -1;
-    if (previous && grownBytes >= 0 && grownBytes <= LIMITS.transcriptLineBytes) {
+    if (previous && grownBytes >= 0 && grownBytes <= SIZE_LIMITS.transcriptLineBytes) {
       return {inode, ...foldLines(readRange(fd, previous.offset, size), previous, fold)};
     }
     for (let reach = FIRST_REACH_BYTES; ; reach *= 4) {
-      const from = Math.max(0, size - Math.min(reach, LIMITS.transcriptLineBytes));
+      const from = Math.max(0, size - Math.min(reach, SIZE_LIMITS.transcriptLineBytes));
       const bytes = readRange(fd, from, size);
       const partial = from === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
       const tail = foldLines(bytes.subarray(partial), {offset: from + partial, state: fold.start()}, fold);
-      if (from === 0 || reach >= LIMITS.transcriptLineBytes || fold.isEnough(tail.state))
+      if (from === 0 || reach >= SIZE_LIMITS.transcriptLineBytes || fold.isEnough(tail.state))
         return {inode, ...tail};
     }
   } finally {

@@ -2,7 +2,7 @@
  * Runs `work` at once when asked, and then rests for as many milliseconds as it returned.
  * All that is asked during a rest shares one run at its end.
  */
-export function paced(work: () => number): {ask(): void; cancel(): void} {
+export function throttle(work: () => number): {ask(): void; cancel(): void} {
   let rest: NodeJS.Timeout | undefined;
   let isAsked = false;
 

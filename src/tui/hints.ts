@@ -1,4 +1,4 @@
-import type {Request} from '../core/request.ts';
+import type {AgentRequest} from '../core/request.ts';
 import {needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {findOpenRequest, type Model} from './model.ts';
@@ -7,7 +7,7 @@ import {findOpenRequest, type Model} from './model.ts';
 interface Scene {
   model: Model;
   session: Session | undefined;
-  request: Request | undefined;
+  request: AgentRequest | undefined;
   /** The page is longer than the screen. */
   scrolls: boolean;
 }
@@ -22,7 +22,7 @@ export interface Hint {
 
 const hint = (rank: number, label: Hint['label']): Hint => ({rank, label});
 
-const isOpen = (request: Request | undefined): request is Request => request?.status === 'open';
+const isOpen = (request: AgentRequest | undefined): request is AgentRequest => request?.status === 'open';
 
 function allowHint({model, request}: Scene): string | false {
   if (!isOpen(request)) return findOpenRequest(model) !== undefined && 'next request';

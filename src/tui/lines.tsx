@@ -1,12 +1,12 @@
 import {Box, Text} from 'ink';
 import {memo, type ReactElement} from 'react';
-import {type Line, paint} from './text/line.ts';
+import {type ScreenLine, paint} from './text/line.ts';
 import {paletteOf} from './theme.ts';
 
 const Row = memo(({text}: {text: string}) => <Text wrap="truncate">{text || ' '}</Text>);
 
 /** Draws lines that are already laid out. */
-export function Lines({lines}: {lines: Line[]}): ReactElement {
+export function Lines({lines}: {lines: ScreenLine[]}): ReactElement {
   const palette = paletteOf(process.stdout.isTTY);
   return (
     <Box flexDirection="column">

@@ -1,5 +1,5 @@
 import type {Board} from '../core/board.ts';
-import type {Request} from '../core/request.ts';
+import type {AgentRequest} from '../core/request.ts';
 import type {Session} from '../core/session.ts';
 import type {LogEntry} from '../store/log.ts';
 import type {Action} from './keys.ts';
@@ -139,12 +139,12 @@ export function selectedSession({board, selectedId}: Model): Session | undefined
 }
 
 /** The request that the keys act on. */
-export function selectedRequest(model: Model): Request | undefined {
+export function selectedRequest(model: Model): AgentRequest | undefined {
   return selectedSession(model)?.requests.find(({id}) => id === model.requestId);
 }
 
 /** The next request that takes an answer: in the selected session, or else in the rows after it, going round. */
-export function findOpenRequest(model: Model): {session: Session; request: Request} | undefined {
+export function findOpenRequest(model: Model): {session: Session; request: AgentRequest} | undefined {
   const sessions = listedSessions(model);
   const index = Math.max(
     0,

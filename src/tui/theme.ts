@@ -1,4 +1,4 @@
-import type {State} from '../core/session.ts';
+import type {SessionState} from '../core/session.ts';
 
 /**
  * The only colour values, as SGR parameters. They come from the terminal's own palette, and no text gets a
@@ -22,7 +22,7 @@ const AMBER = '38;5;172';
 export type Tone = keyof typeof TONES;
 
 /** The colour of each state's glyph and word. */
-export const STATE_TONES: Record<State, Tone> = {
+export const STATE_TONES: Record<SessionState, Tone> = {
   approval: 'attention',
   question: 'asking',
   error: 'danger',

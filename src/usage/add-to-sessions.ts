@@ -1,4 +1,4 @@
-import type {Look} from '../agents/agent.ts';
+import type {ReadContext} from '../agents/agent.ts';
 import type {Session} from '../core/session.ts';
 import {shareOfContext} from './model/context.ts';
 import {startOfDay} from './model/days.ts';
@@ -10,8 +10,11 @@ import {CURRENT} from '../alerts/presence/records.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
-export function addUsage(sessions: Session[], look: Look): {sessions: Session[]; usage: UsageSummary | null} {
-  if (look.brief) return {sessions, usage: null};
+export function addUsage(
+  sessions: Session[],
+  look: ReadContext,
+): {sessions: Session[]; usage: UsageSummary | null} {
+  if (look.statesOnly) return {sessions, usage: null};
   const {reader} = look;
   const summary = scanSummaries.read(CURRENT, reader);
   const reported = new Set(contexts.keys(reader));
@@ -33,7 +36,7 @@ export function addUsage(sessions: Session[], look: Look): {sessions: Session[];
   return {sessions: sessions.map(withUsage), usage: summarise(summary, look)};
 }
 
-function summarise(summary: ScanSummary | undefined, {reader, nowMs}: Look): UsageSummary {
+function summarise(summary: ScanSummary | undefined, {reader, nowMs}: ReadContext): UsageSummary {
   const progress = scanProgress.read(CURRENT, reader);
   const isScanning = progress && reader.liveness(progress.scanner) === 'alive';
   const today = summary?.today.fromMs === startOfDay(nowMs) ? summary.today : undefined;

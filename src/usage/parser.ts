@@ -1,19 +1,19 @@
-import type {Arrival} from './model/limit-samples.ts';
-import type {Origin, Step} from './model/api-call.ts';
+import type {IncomingSample} from './model/limit-samples.ts';
+import type {CallOrigin, ApiCall} from './model/api-call.ts';
 
 /** Takes what a transcript tells. */
-export interface Findings {
-  step(origin: Pick<Origin, 'session' | 'cwd' | 'model'>, step: Step): void;
+export interface ParserFindings {
+  step(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'>, step: ApiCall): void;
   /** The keys of this agent's steps so far, also from transcripts that are gone. The first call is slow. */
   countedKeys(): Set<number>;
   /** `plan` is any text that changes when the account's limits do. */
-  reading(arrival: Arrival, plan: string | null): void;
+  reading(arrival: IncomingSample, plan: string | null): void;
   /** The agent compacted by itself at that many tokens. */
   compaction(model: string, tokens: number, atMs: number): void;
 }
 
 /** One transcript, about to be read from where the last scan left it. */
-export interface Transcript {
+export interface UsageTranscript {
   file: string;
   /** Every transcript in the same agent folder. */
   siblings: string[];
@@ -21,7 +21,7 @@ export interface Transcript {
   state: unknown;
 }
 
-export interface Parser {
+export interface LineParser {
   /** Takes one line, whose bytes it must not keep. The last line of one scan may be the first of the next. */
   take: (line: Buffer) => void;
   /** What the next scan needs, as plain JSON. */
@@ -29,7 +29,7 @@ export interface Parser {
 }
 
 /** What the ledger needs to know about an agent. */
-export interface Meter {
+export interface UsageParser {
   /** As in a session's `agent`. */
   agent: string;
   homes(): string[];
@@ -37,11 +37,11 @@ export interface Meter {
   folders: string[];
   /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
   skip: RegExp;
-  parse(transcript: Transcript, findings: Findings): Parser;
+  parse(transcript: UsageTranscript, findings: ParserFindings): LineParser;
   /** The context at which a model, as `sizedModel` names it, is compacted, until a compaction shows otherwise. */
   usualCompaction?(model: string): number | undefined;
   /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
-  readAccount?(home: string): {plan: string; arrivals: Arrival[]} | undefined;
+  readAccount?(home: string): {plan: string; arrivals: IncomingSample[]} | undefined;
   /** Has the agent renew that cache. */
   refreshAccount?(home: string): Promise<unknown>;
 }

@@ -1,7 +1,7 @@
 import {describe, expect, test} from 'vitest';
 import {releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
 import {health} from '../../src/store/health.ts';
-import {boards, CURRENT, holds, presenceReports} from '../../src/alerts/presence/records.ts';
+import {openBoards, CURRENT, intercepts, presenceReports} from '../../src/alerts/presence/records.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -99,7 +99,7 @@ describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
 
   test('tells an open board where the user is', async () => {
     const {sandbox, claude} = begin();
-    boards.write('1', {process: processRef(), focused: false, env: {}});
+    openBoards.write('1', {process: processRef(), focused: false, env: {}});
     await claude.prompt();
     await waitFor(() => presenceReports.read(CURRENT));
     await sandbox.bellboard(['away']);
@@ -117,7 +117,7 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
     await alerts.titles();
     await claude.prompt();
     const asked = await claude.ask('Bash', {command: 'npm test'}, SUBAGENT);
-    await waitFor(() => holds.read(CURRENT)?.verdicts[asked.id]);
+    await waitFor(() => intercepts.read(CURRENT)?.verdicts[asked.id]);
     return {sandbox, sidecar, asked};
   }
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {readBoard} from '../../src/sessions/board.ts';
 import {answers} from '../../src/approvals/answers.ts';
-import {markSeen, muteMarks} from '../../src/sessions/user-flags.ts';
+import {markSeen, muteFlags} from '../../src/sessions/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {startStream} from '../support/stream.ts';
@@ -22,7 +22,7 @@ async function livedIn() {
   await waiting;
   const [session] = (await sandbox.status()).sessions;
   markSeen(readBoard().sessions[0]);
-  muteMarks.write(session.id, {untilMs: null});
+  muteFlags.write(session.id, {untilMs: null});
   return {sandbox, claude};
 }
 

@@ -5,9 +5,13 @@ import {expect, onTestFinished, test, vi} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../src/core/time.ts';
 import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {sessionFiles} from '../../src/agents/claude/state/hook-events.ts';
-import {forgetVanishedHomes, rememberedHomes, rememberHome} from '../../src/agents/shared/config-dirs.ts';
+import {
+  forgetMissingConfigDirs,
+  readRememberedConfigDirs,
+  rememberConfigDir,
+} from '../../src/agents/shared/config-dirs.ts';
 import {removeLeftovers} from '../../src/store/leftovers.ts';
-import {numberMarks} from '../../src/sessions/user-flags.ts';
+import {rowNumbers} from '../../src/sessions/user-flags.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -56,21 +60,21 @@ test.skipIf(process.platform === 'win32')('the sidecar does that when it starts'
 
 test("an agent's folder is forgotten once it is gone", () => {
   const {home} = enterSandbox();
-  for (const folder of [home, path.join(home, 'temporary')]) rememberHome('claude', folder);
-  forgetVanishedHomes();
-  expect(rememberedHomes('claude')).toEqual([home]);
+  for (const folder of [home, path.join(home, 'temporary')]) rememberConfigDir('claude', folder);
+  forgetMissingConfigDirs();
+  expect(readRememberedConfigDirs('claude')).toEqual([home]);
 });
 
 test('the numbers of sessions that have left are removed', async () => {
   const sandbox = enterSandbox();
   fakeClaude(sandbox);
   readBoard();
-  numberMarks.write('900', {session: 'gone'});
+  rowNumbers.write('900', {session: 'gone'});
   watch();
   vi.setSystemTime(Date.now() + HOUR_MS);
   onTestFinished(() => void vi.useRealTimers());
-  await waitFor(() => !numberMarks.read('900'));
-  expect(numberMarks.keys()).toEqual(['1']);
+  await waitFor(() => !rowNumbers.read('900'));
+  expect(rowNumbers.keys()).toEqual(['1']);
 });
 
 test("a container's session is forgotten an hour after it ended", () => {

@@ -9,7 +9,7 @@ import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/command-table.ts';
 import {UserError} from '../../src/core/errors.ts';
 import {explainEnding} from '../../src/hosts/model/explain.ts';
-import {spanOfFlags} from '../../src/usage/model/period-flags.ts';
+import {parsePeriodFlags} from '../../src/usage/model/period-flags.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/sessions/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/device/terminal/tmux/config.ts';
@@ -139,7 +139,7 @@ test('any days and dates are refused, or give a span of numbers', () => {
   const date = fc.oneof(fc.stringMatching(/^\d{4}-[01]\d-[0-3]\d$/), textOf('2026', '-'));
   const days = fc.oneof(fc.stringMatching(/^-?\d{1,20}$/), textOf('1', 'e'));
   check(fc.oneof(fc.record({days}), fc.record({from: date, to: date}, {requiredKeys: []})), (flags) => {
-    const span = unlessRefused(() => spanOfFlags(flags, Date.UTC(2026, 5, 1))) ?? {};
+    const span = unlessRefused(() => parsePeriodFlags(flags, Date.UTC(2026, 5, 1))) ?? {};
     expect(Object.values(span).filter((value) => !Number.isFinite(value))).toEqual([]);
   });
 });

@@ -4,7 +4,7 @@ import {describe, expect, test} from 'vitest';
 import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
 import {mirrorFiles} from '../../src/agents/codex/state/records.ts';
 import {answers} from '../../src/approvals/answers.ts';
-import {mirrors} from '../../src/hosts/snapshots.ts';
+import {hostSnapshots} from '../../src/hosts/snapshots.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {enterStage, THREAD} from '../agents/codex/stage.ts';
 import {aRequest} from '../support/builders.ts';
@@ -59,7 +59,7 @@ async function storeTextEverywhere() {
     requests: [{episode: 'e', request: aRequest({command: MARKER})}],
   });
   const link = {sidecar: other, fault: null, atMs: Date.now(), offsetMs: 0, unattended: 0, warnings: []};
-  mirrors.write('box', {...link, sessions: [remoteSession()]});
+  hostSnapshots.write('box', {...link, sessions: [remoteSession()]});
   answers.write('r1', {answer: {decision: 'deny', message: MARKER}, from: 'board'});
   sandbox.write(`${sandbox.state}/requests/claude/a.json.${2 ** 30}.draft`, MARKER);
   sandbox.write(`${sandbox.state}/requests/claude/cut-off.json`, `{"version":1,"value":"${MARKER}`);

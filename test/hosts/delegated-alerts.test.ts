@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {alertsClaimed, releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
+import {areAlertsDelegated, releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
 import {directReader} from '../../src/store/reader.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
@@ -9,16 +9,16 @@ test('a lease lapses after 30 seconds, when the clock is set back, and with its 
   const nowMs = Date.now();
   vi.setSystemTime(nowMs);
   onTestFinished(() => void vi.useRealTimers());
-  expect(alertsClaimed()).toBe(false);
+  expect(areAlertsDelegated()).toBe(false);
 
   renewLease();
   const wakeAt = vi.fn();
-  expect(alertsClaimed({...directReader, wakeAt})).toBe(true);
+  expect(areAlertsDelegated({...directReader, wakeAt})).toBe(true);
   expect(wakeAt).toHaveBeenCalledWith(nowMs + 30_000);
-  expect(alertsClaimed({...directReader, liveness: () => 'dead'})).toBe(false);
+  expect(areAlertsDelegated({...directReader, liveness: () => 'dead'})).toBe(false);
   for (const shiftMs of [30_000, -3_600_000]) {
     vi.setSystemTime(nowMs + shiftMs);
-    expect(alertsClaimed()).toBe(false);
+    expect(areAlertsDelegated()).toBe(false);
   }
 });
 

@@ -6,8 +6,8 @@ import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {startHosts} from '../../src/hosts/service.ts';
 import {answers, sendAnswer} from '../../src/approvals/answers.ts';
 import {readLog} from '../../src/store/log.ts';
-import {markSeen, muteMarks} from '../../src/sessions/user-flags.ts';
-import {mirrors} from '../../src/hosts/snapshots.ts';
+import {markSeen, muteFlags} from '../../src/sessions/user-flags.ts';
+import {hostSnapshots} from '../../src/hosts/snapshots.ts';
 import {CLAIM, claims} from '../../src/store/sidecar.ts';
 import {aRequest} from '../support/builders.ts';
 import {aSharedSession, createFakeHost} from '../support/fake-host.ts';
@@ -42,8 +42,8 @@ test("a host's sessions come and go as rows, with ages by our clock", async () =
 
   const row = await rowWhere(({host}) => host === 'box');
   expect(row).toMatchObject({state: 'working', project: 'billing-api', number: 1, pid: null});
-  expect(row.place).toMatchObject({env: {}, pid: null, name: 'tmux %3'});
-  expect(row.place.attach.command.slice(-3)).toEqual(['bellboard', 'attach', 'claude-1']);
+  expect(row.location).toMatchObject({env: {}, pid: null, name: 'tmux %3'});
+  expect(row.location.attach.command.slice(-3)).toEqual(['bellboard', 'attach', 'claude-1']);
   expect(row.sinceMs - session.sinceMs).toBeGreaterThanOrEqual(3 * HOUR_MS);
   expect(row.sinceMs - session.sinceMs).toBeLessThan(3 * HOUR_MS + MINUTE_MS);
   expect(readBoard().unattended).toBe(2);
@@ -104,7 +104,7 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
     requests: [],
   });
   await noteWith('@box is unreachable. The link was closed.');
-  expect(fs.readFileSync(mirrors.fileOf('box'), 'utf8')).not.toContain('npm test');
+  expect(fs.readFileSync(hostSnapshots.fileOf('box'), 'utf8')).not.toContain('npm test');
 
   const again = await hosts[0].accept();
   allow(row);
@@ -154,13 +154,13 @@ test('marks are the same on both machines, whichever sets them', async () => {
   remote.report('change', done({mute: {untilMs: null}}));
   await rowWhere(({unseen, muted}) => unseen && muted);
 
-  muteMarks.remove(row.id);
+  muteFlags.remove(row.id);
   await remote.waitForOrder('unmute');
   remote.report('change', done({detail: 'unmuted'}));
   await rowWhere(({detail, muted}) => detail === 'unmuted' && !muted);
   const untilMs = Date.now() + HOUR_MS;
-  muteMarks.write(row.id, {untilMs});
-  expect((await remote.waitForOrder('mute')).untilMs).toBe(untilMs - mirrors.read('box')!.offsetMs);
+  muteFlags.write(row.id, {untilMs});
+  expect((await remote.waitForOrder('mute')).untilMs).toBe(untilMs - hostSnapshots.read('box')!.offsetMs);
   expect(['seen', 'mute', 'unmute'].map((type) => remote.ordered(type).length)).toEqual([1, 1, 1]);
 });
 
@@ -169,12 +169,12 @@ test('a mute that is taken back at once stays off, and one that a link lost is s
   const sessions = [aSharedSession()];
   remote.report('snapshot', {sessions});
   const {id} = await rowWhere(({host}) => host);
-  muteMarks.write(id, {untilMs: null});
+  muteFlags.write(id, {untilMs: null});
   await remote.waitForOrder('mute');
-  muteMarks.remove(id);
+  muteFlags.remove(id);
   await remote.waitForOrder('unmute');
 
-  muteMarks.write(id, {untilMs: null});
+  muteFlags.write(id, {untilMs: null});
   await remote.waitForOrder('mute', 1);
   remote.link.destroy();
   const again = await hosts[0].accept();
@@ -186,12 +186,12 @@ test('a mirror that is damaged, or that a former sidecar overwrote, is written a
   const {remote} = await startDesk();
   remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await remote.waitForOrder('claim');
-  const mirror = await waitFor(() => mirrors.read('box')?.fault === null && mirrors.read('box'));
+  const mirror = await waitFor(() => hostSnapshots.read('box')?.fault === null && hostSnapshots.read('box'));
   const former = {...mirror, sidecar: {...mirror.sidecar, pid: process.ppid}, fault: 'The link was closed.'};
 
   for (const content of ['{', JSON.stringify({version: 1, value: former})]) {
-    fs.writeFileSync(mirrors.fileOf('box'), content);
-    fs.utimesSync(mirrors.fileOf('box'), 1, 1);
+    fs.writeFileSync(hostSnapshots.fileOf('box'), content);
+    fs.utimesSync(hostSnapshots.fileOf('box'), 1, 1);
     remote.report('heartbeat');
     expect(await rowWhere(({state}) => state === 'idle')).toMatchObject({unreachable: false});
   }
@@ -214,7 +214,7 @@ test('strict privacy here stores none of the text that a host sends', async () =
   const secret = {detail: 'secret', title: 'secret', requests: [aRequest({command: 'secret'})]};
   remote.report('snapshot', {sessions: [asking(secret)]});
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
-  expect(fs.readFileSync(mirrors.fileOf('box'), 'utf8')).not.toContain('secret');
+  expect(fs.readFileSync(hostSnapshots.fileOf('box'), 'utf8')).not.toContain('secret');
 });
 
 test('with approvals off here, no request of a host is answerable', async () => {
@@ -247,16 +247,19 @@ test('a deleted mirror comes back, one of a dead sidecar is unreachable, and a r
   const {remote, sandbox, service} = await startDesk();
   remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
-  mirrors.remove('box');
+  hostSnapshots.remove('box');
   remote.report('heartbeat');
   await rowWhere(({state}) => state === 'idle');
 
   const ended = sandbox.run(process.execPath, ['-e', '0']);
   await ended;
-  mirrors.write('box', {...mirrors.read('box')!, sidecar: {pid: ended.pid, start: null, domain: null}});
+  hostSnapshots.write('box', {
+    ...hostSnapshots.read('box')!,
+    sidecar: {pid: ended.pid, start: null, domain: null},
+  });
   expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
 
   sandbox.configure({});
-  await waitFor(() => remote.link.closed && mirrors.keys().length === 0);
+  await waitFor(() => remote.link.closed && hostSnapshots.keys().length === 0);
   expect(service.isBusy?.()).toBe(false);
 });

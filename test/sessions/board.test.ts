@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {readLog} from '../../src/store/log.ts';
-import {EVERYTHING, markSeen, muteMarks, numberMarks} from '../../src/sessions/user-flags.ts';
+import {EVERYTHING, markSeen, muteFlags, rowNumbers} from '../../src/sessions/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {waitFor} from '../support/wait.ts';
@@ -45,7 +45,7 @@ test('a number stays with its session, and the lowest free one is taken next', a
   fakeClaude(sandbox, {project: 'second'});
   expect(numbers()).toEqual({first: 1, second: 2});
   await first.kill();
-  fs.utimesSync(numberMarks.fileOf('1'), 1, 1);
+  fs.utimesSync(rowNumbers.fileOf('1'), 1, 1);
   fakeClaude(sandbox, {project: 'third'});
   expect(numbers()).toEqual({second: 2, third: 1});
 });
@@ -71,11 +71,11 @@ test('a seen mark holds for one turn, also across a dialog such as /config', asy
 
 test('a mute hides no state, and ends by itself', async () => {
   await fakeClaude(enterSandbox()).fail();
-  muteMarks.write(rows()[0].id, {untilMs: Date.now() + 60_000});
-  muteMarks.write(EVERYTHING, {untilMs: null});
+  muteFlags.write(rows()[0].id, {untilMs: Date.now() + 60_000});
+  muteFlags.write(EVERYTHING, {untilMs: null});
   expect(readBoard()).toMatchObject({muted: true, sessions: [{state: 'error', muted: true}]});
   const until = follow();
-  muteMarks.write(rows()[0].id, {untilMs: Date.now() + 200});
+  muteFlags.write(rows()[0].id, {untilMs: Date.now() + 200});
   await until(({sessions}) => !sessions[0].muted);
 });
 

@@ -74,7 +74,7 @@ test.runIf(hasScript)(
 
 test('a session takes over the number of its starting row, though a lower one is free', () => {
   enterSandbox();
-  const row = (id, pid, placeChoices = []) => ({id, agent: 'codex', pid, placeChoices});
+  const row = (id, pid, locationChoices = []) => ({id, agent: 'codex', pid, locationChoices});
   const rows = [row('gone', 1), row(startingRowId('codex', 20), 20), row(startingRowId('codex', 30), 30)];
   numbersOf(rows, directReader);
   onTestFinished(() => void vi.useRealTimers());

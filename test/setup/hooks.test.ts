@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {wiring} from '../../src/agents/claude/setup/installer.ts';
+import {installer} from '../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/hook-command.ts';
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';
 import {statusLineChange, withoutStatusLine} from '../../src/setup/status-line.ts';
 
-const command = hookCommand(wiring);
-const entries = wiring.hooks(settingsSchema.parse({}));
+const command = hookCommand(installer);
+const entries = installer.hooks(settingsSchema.parse({}));
 const install = (text, wanted = entries, original = text) =>
   withHooks('f.json', text, original, wanted, command);
 const remove = (text, original) => withoutStatusLine(withoutHooks('f.json', text, original), original);

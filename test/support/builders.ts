@@ -1,10 +1,17 @@
-import {BLANK_OBSERVATION} from '../../src/core/session.ts';
+import {AGENT_SESSION_DEFAULTS} from '../../src/core/session.ts';
 import {settingsSchema} from '../../src/settings/model/schema.ts';
+
+/** Refuses a field that the type does not have. After a rename, a test could otherwise set the old one and check nothing. */
+function withFields(defaults, fields, optionalNames: string[] = []) {
+  const unknown = Object.keys(fields).find((name) => !(name in defaults) && !optionalNames.includes(name));
+  if (unknown) throw new Error(`The test sets the field "${unknown}", which does not exist.`);
+  return {...defaults, ...fields};
+}
 
 /** A row with plain defaults. */
 export function aSession(fields = {}): any {
-  return {
-    ...BLANK_OBSERVATION,
+  const defaults = {
+    ...AGENT_SESSION_DEFAULTS,
     id: 'claude-1',
     agent: 'claude',
     host: null,
@@ -22,13 +29,13 @@ export function aSession(fields = {}): any {
     muted: false,
     quiet: false,
     costUsd: null,
-    ...fields,
   };
+  return withFields(defaults, fields);
 }
 
 /** An answerable request to run a command. */
 export function aRequest({command = 'npm test', ...fields}: any = {}): any {
-  return {
+  const defaults = {
     id: 'r1',
     kind: 'permission',
     tool: 'Bash',
@@ -41,12 +48,12 @@ export function aRequest({command = 'npm test', ...fields}: any = {}): any {
     takesMessage: true,
     status: 'open',
     whyNot: null,
-    ...fields,
   };
+  return withFields(defaults, fields, ['context']);
 }
 
 /** A board; `settings` are given as in the settings file. */
 export function aBoard({settings = {}, ...fields}: any = {}): any {
   const blank = {sessions: [], unattended: 0, notes: [], muted: false, presence: null, usage: null};
-  return {...blank, settings: settingsSchema.parse(settings), ...fields};
+  return withFields({...blank, settings: settingsSchema.parse(settings)}, fields);
 }

@@ -10,9 +10,9 @@ const RELAY = `const link = require('net').connect(Number(process.argv[1]), '127
   process.stdin.pipe(link).pipe(process.stdout);`;
 
 /** A session as a stream carries it. It has the local-only fields too, which a desk must drop. */
-export const aSharedSession = (fields = {}) => {
+export const aSharedSession = ({mute = null, terminal = null, ...fields}: any = {}) => {
   const session = aSession(fields);
-  return {mute: null, terminal: null, ...session, requests: session.requests.map(toSharedRequest)};
+  return {mute, terminal, ...session, requests: session.requests.map(toSharedRequest)};
 };
 
 /** A line of a stream, with plain defaults. */

@@ -113,14 +113,14 @@ test('a number jumps', () => {
 });
 
 test('with several possible terminals, the user picks one and it is remembered', () => {
-  const placeChoices = [10, 20].map((pid) => ({env: {}, pid, name: `tmux %${pid}`, attach: null}));
-  const board = openBoard(sessionsOf({placeChoices}));
+  const locationChoices = [10, 20].map((pid) => ({env: {}, pid, name: `tmux %${pid}`, attach: null}));
+  const board = openBoard(sessionsOf({locationChoices}));
   board.press('enter');
   expect(board.screen()).toContain('2 tmux %20');
   board.press('2');
   expect(board.effects).toMatchObject([
     {kind: 'place', pid: 20},
-    {kind: 'jump', session: {place: {pid: 20}}},
+    {kind: 'jump', session: {location: {pid: 20}}},
   ]);
 });
 

@@ -7,7 +7,7 @@ const TYPING = 'You are typing into bellboard';
 const LONG = Array.from({length: 40}, (_, index) => `echo ${index}`).join('\n');
 const offers = [{kind: 'rule', text: 'Allow Bash(rm *)'}];
 const drop = {text: 'The old tables?', options: ['Drop them', 'Keep them']};
-const placeChoices = [10, 20].map((pid) => ({env: {}, pid, name: 'tmux', attach: null}));
+const locationChoices = [10, 20].map((pid) => ({env: {}, pid, name: 'tmux', attach: null}));
 const waitingWith = (request) => ({state: 'approval', requests: [request]});
 
 const ROWS = {
@@ -21,7 +21,7 @@ const ROWS = {
   twoQuestions: waitingWith(aQuestion(drop, drop)),
   multipleChoice: waitingWith(aQuestion({...drop, multiple: true})),
   finished: {state: 'done', unseen: true},
-  unplaced: {placeChoices},
+  unplaced: {locationChoices},
 };
 
 function boardWith(row, options = {}) {

@@ -1,16 +1,22 @@
 import os from 'node:os';
 import path from 'node:path';
-import {rememberedHomes} from '../shared/config-dirs.ts';
+import {readRememberedConfigDirs} from '../shared/config-dirs.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 
 /** The folder that Claude Code uses under this environment. */
-export function homeOf(env: NodeJS.ProcessEnv): string {
+export function resolveConfigDir(env: NodeJS.ProcessEnv): string {
   return path.resolve(env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'));
 }
 
 /** Every folder that may hold sessions: this environment's, the default one, and those met before. */
-export function claudeHomes(reader: Reader = directReader): string[] {
-  return [...new Set([homeOf(process.env), homeOf({}), ...rememberedHomes('claude', reader)])];
+export function listConfigDirs(reader: Reader = directReader): string[] {
+  return [
+    ...new Set([
+      resolveConfigDir(process.env),
+      resolveConfigDir({}),
+      ...readRememberedConfigDirs('claude', reader),
+    ]),
+  ];
 }
 
 /** The user's own settings in that folder, which hold hooks and the status line. */

@@ -1,5 +1,5 @@
-import type {RequestContext, Warning} from '../../core/request.ts';
-import {type Folders, locate, locationWarnings, nameWarnings} from './paths.ts';
+import type {RequestContext, RequestWarning} from '../../core/request.ts';
+import {type Folders, resolvePath, locationWarnings, nameWarnings} from './paths.ts';
 
 const MAX_SCANNED = 20_000;
 const MAX_PATHS = 200;
@@ -45,17 +45,17 @@ export function commandContext(command: string, folders: Folders): RequestContex
   return {warnings: [...folderWarnings(folders), ...operandWarnings(steps, folders)], notes};
 }
 
-function folderWarnings(folders: Folders): Warning[] {
-  const {targetName, isOutside} = locate(folders.cwd, folders);
+function folderWarnings(folders: Folders): RequestWarning[] {
+  const {targetName, isOutside} = resolvePath(folders.cwd, folders);
   if (isOutside) return [{flag: 'outside-project', text: `Runs in ${targetName}, outside the project.`}];
   return targetName === '.'
     ? []
     : [{flag: 'other-folder', text: `Runs in ${targetName}, not in the project's root.`}];
 }
 
-function operandWarnings(steps: Step[], folders: Folders): Warning[] {
-  const warnings = new Map<string, Warning>();
-  let cwd = locate(folders.cwd, folders).target;
+function operandWarnings(steps: Step[], folders: Folders): RequestWarning[] {
+  const warnings = new Map<string, RequestWarning>();
+  let cwd = resolvePath(folders.cwd, folders).target;
   const outerFolders: string[] = [];
   for (const step of steps) {
     if (step === '(') outerFolders.push(cwd);
@@ -64,7 +64,7 @@ function operandWarnings(steps: Step[], folders: Folders): Warning[] {
     const {word, access, changesFolder} = step;
     const written = word.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~');
     if (written.includes('$') || HARMLESS_DEVICE.test(written)) continue;
-    const location = locate(written, {...folders, cwd});
+    const location = resolvePath(written, {...folders, cwd});
     if (changesFolder) cwd = location.target;
     // An unknown program's argument may be no path at all, unless a link of that name is in the project.
     const seemsInside = !/^[/~]|^\.\./.test(written);

@@ -10,17 +10,17 @@ const homes = defineRecords(
 );
 
 /** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */
-export function rememberHome(agent: string, folder: string): void {
+export function rememberConfigDir(agent: string, folder: string): void {
   const key = `${agent}-${digest(folder)}`;
   if (homes.peek(key)?.folder !== folder) homes.write(key, {agent, folder});
 }
 
 /** The folders of that agent that a hook or `setup` has met. */
-export function rememberedHomes(agent: string, reader: Reader = directReader): string[] {
+export function readRememberedConfigDirs(agent: string, reader: Reader = directReader): string[] {
   return [...homes.readAll(reader).values()].filter((home) => home.agent === agent).map(({folder}) => folder);
 }
 
 /** Forgets the folders that are gone, such as a script's temporary one. One that comes back is met again by its hook. */
-export function forgetVanishedHomes(): void {
+export function forgetMissingConfigDirs(): void {
   for (const [key, {folder}] of homes.readAll()) if (!fs.existsSync(folder)) homes.remove(key);
 }

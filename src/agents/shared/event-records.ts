@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import {type Fact, isAhead} from './merge-events.ts';
+import {type HookEvent, isInFuture} from './merge-events.ts';
 import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
 
@@ -7,7 +7,7 @@ import {defineRecords} from '../../store/records.ts';
  * One agent's session files, written only by hooks. `merge` must give the same result for any order and any
  * repetition of reports, since hooks arrive late, twice and at once.
  */
-export function defineFacts<T extends Record<string, Fact | undefined>>(
+export function defineHookEvents<T extends Record<string, HookEvent | undefined>>(
   agent: string,
   schema: z.ZodMiniType<T>,
   merge: (stored: T, reported: T) => T,
@@ -24,13 +24,13 @@ export function defineFacts<T extends Record<string, Fact | undefined>>(
 }
 
 /** What was stamped before the clock was set back makes way, or it would outrank every new report. */
-function soundFacts<T extends Record<string, Fact | undefined>>(facts: Partial<T>): T {
-  const isSound = (fact?: Fact) => typeof fact?.atMs === 'number' && !isAhead(fact.atMs, Date.now());
+function soundFacts<T extends Record<string, HookEvent | undefined>>(facts: Partial<T>): T {
+  const isSound = (fact?: HookEvent) => typeof fact?.atMs === 'number' && !isInFuture(fact.atMs, Date.now());
   return Object.fromEntries(Object.entries(facts).filter(([, fact]) => isSound(fact))) as T;
 }
 
 /** The facts with no conversation text. A fact keeps such text only under the key `text`, and the model's name is none. */
-export function concealFacts<T extends Record<string, Fact | undefined>>(facts: T): T {
+export function concealHookEvents<T extends Record<string, HookEvent | undefined>>(facts: T): T {
   const blankText = (key: string, value: unknown) => (key === 'text' ? '' : value);
   const concealed = JSON.parse(JSON.stringify(facts, blankText)) as T;
   return facts.model ? {...concealed, model: facts.model} : concealed;

@@ -1,4 +1,4 @@
-import type {Warning} from '../../core/request.ts';
+import type {RequestWarning} from '../../core/request.ts';
 import {countLineBreaks, plural} from '../../core/text.ts';
 import type {FileContent} from '../../system/inspect-file.ts';
 
@@ -6,13 +6,17 @@ import type {FileContent} from '../../system/inspect-file.ts';
 export const MAX_READ_BYTES = 4 * 1024 * 1024;
 
 /** Warns that what is at this path will be lost. */
-export function lossWarnings(flag: 'overwrite' | 'delete', name: string, content: FileContent): Warning[] {
+export function lossWarnings(
+  flag: 'overwrite' | 'delete',
+  name: string,
+  content: FileContent,
+): RequestWarning[] {
   if (content.kind === 'missing') return [];
   return [{flag, text: `This will ${flag} ${name}, ${describeContent(content)}.`}];
 }
 
 /** Warns that a change is shown without the file around it. */
-export function notComparedWarning(name: string, content: FileContent): Warning {
+export function notComparedWarning(name: string, content: FileContent): RequestWarning {
   const text =
     content.kind === 'text'
       ? `This change could not be placed in ${name}, so it is shown without line numbers.`

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {Note} from '../../core/board.ts';
-import {LIMITS} from '../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
 import type {Check} from '../agent.ts';
@@ -75,6 +75,6 @@ export function findProjectFolders(cwd: string, reader: Reader): {folders: strin
 /** The text of a settings file, which may come from any repository. Anything but a regular file of a sane size is empty. */
 export function readSettingsText(file: string): string {
   const stats = fs.statSync(file, {throwIfNoEntry: false});
-  const isReadable = stats?.isFile() && stats.size <= LIMITS.agentSettingsBytes;
+  const isReadable = stats?.isFile() && stats.size <= SIZE_LIMITS.agentSettingsBytes;
   return isReadable ? fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '') : '';
 }

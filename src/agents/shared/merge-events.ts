@@ -1,25 +1,25 @@
 /** Something that a hook reported, stamped with the time at which that hook started. */
-export interface Fact {
+export interface HookEvent {
   atMs: number;
 }
 
 /** Whether a time was stamped before the clock was set back. The slack covers a file written while it was being read. */
-export function isAhead(atMs: number, nowMs: number): boolean {
+export function isInFuture(atMs: number, nowMs: number): boolean {
   return atMs > nowMs + 1000;
 }
 
 /** The later of two reports. Ties are settled by content, so that the order of delivery never matters. */
-export function laterFact<T extends Fact>(a: T, b: T): T {
+export function pickLaterEvent<T extends HookEvent>(a: T, b: T): T {
   if (a.atMs !== b.atMs) return a.atMs > b.atMs ? a : b;
   return JSON.stringify(a) > JSON.stringify(b) ? a : b;
 }
 
 /** Keeps the later report under each name. Any order or repetition of the same reports gives the same bytes. */
-export function mergeFacts<T extends Record<string, Fact | undefined>>(stored: T, reported: T): T {
+export function mergeHookEvents<T extends Record<string, HookEvent | undefined>>(stored: T, reported: T): T {
   const names = Object.keys({...stored, ...reported}).sort();
   const entries = names.map((name) => {
     const [known, fact] = [stored[name], reported[name]];
-    return [name, known && fact ? laterFact(known, fact) : (known ?? fact)];
+    return [name, known && fact ? pickLaterEvent(known, fact) : (known ?? fact)];
   });
   return Object.fromEntries(entries) as T;
 }

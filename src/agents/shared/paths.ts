@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type {Warning} from '../../core/request.ts';
+import type {RequestWarning} from '../../core/request.ts';
 import {followLinks} from '../../system/inspect-file.ts';
 
 /** The folder in which the session started, and the one that the request's relative paths start from. */
@@ -10,7 +10,7 @@ export interface Folders {
 }
 
 /** A path that a request names. */
-export interface Location {
+export interface ResolvedPath {
   /** Relative to the project if the path, as written, is inside it. Otherwise absolute. */
   name: string;
   /** Absolute, with every symbolic link followed. */
@@ -35,7 +35,7 @@ const SECRET_FILE = new RegExp(`(?:^|/)(?:${SECRET_NAMES.map(({source}) => sourc
 const SENSITIVE_FILE =
   /(?:^|\/)(?:\.(?:git|vscode|idea|husky|codex)\/|\.claude\/(?!worktrees\/|plans\/)|\.(?:bashrc|bash_profile|zshrc|zshenv|zprofile|profile|envrc|gitconfig|gitmodules|mcp\.json|claude\.json)$)/;
 
-export function locate(written: string, {project, cwd}: Folders): Location {
+export function resolvePath(written: string, {project, cwd}: Folders): ResolvedPath {
   const expanded = written.replace(/^~(?=\/|$)/, () => os.homedir());
   // `path.resolve` would drop "link/..", which the system resolves through the link.
   const absolute = path.isAbsolute(expanded) ? expanded : `${path.resolve(cwd)}${path.sep}${expanded}`;
@@ -55,14 +55,14 @@ function nameWithin(folder: string, file: string): string | undefined {
 }
 
 /** Warns of a path that leads elsewhere than it says, or out of the project. */
-export function locationWarnings({name, targetName, isLinked, isOutside}: Location): Warning[] {
+export function locationWarnings({name, targetName, isLinked, isOutside}: ResolvedPath): RequestWarning[] {
   if (!isLinked) return isOutside ? [{flag: 'outside-project', text: `${name} is outside the project.`}] : [];
   const text = `${name} leads through a symbolic link to ${targetName}${isOutside ? ', outside the project' : ''}.`;
   return [{flag: isOutside ? 'outside-project' : 'symlink', text}];
 }
 
 /** Warns of a file whose name says that it holds secrets or, if it is written, that it controls what runs. */
-export function nameWarnings({name, targetName}: Location, access: 'read' | 'write'): Warning[] {
+export function nameWarnings({name, targetName}: ResolvedPath, access: 'read' | 'write'): RequestWarning[] {
   const find = (pattern: RegExp) =>
     [targetName, name].find((each) => pattern.test(each.slice(-300).replaceAll(path.sep, '/')));
   const [secret, sensitive] = [find(SECRET_FILE), access === 'write' && find(SENSITIVE_FILE)];
@@ -72,6 +72,6 @@ export function nameWarnings({name, targetName}: Location, access: 'read' | 'wri
 }
 
 /** All the warnings for a file that a tool reads or writes. */
-export function pathWarnings(location: Location, access: 'read' | 'write'): Warning[] {
+export function pathWarnings(location: ResolvedPath, access: 'read' | 'write'): RequestWarning[] {
   return [...locationWarnings(location), ...nameWarnings(location, access)];
 }

@@ -1,13 +1,13 @@
-import {pickTerminalEnv, placeOf} from '../../core/terminal-location.ts';
-import {BLANK_OBSERVATION, type Observation} from '../../core/session.ts';
-import type {TerminalProcess} from '../../system/process/info.ts';
-import type {Look} from '../agent.ts';
+import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../core/session.ts';
+import type {ForegroundProcess} from '../../system/process/info.ts';
+import type {ReadContext} from '../agent.ts';
 
 /** An ordinary start takes less than this, and gets no `starting` row. */
 const ORDINARY_START_MS = 4000;
 
 /** Whether a process still runs, and has run for longer than an ordinary start takes. */
-export function isOverdue({ref, startedAtMs}: TerminalProcess, {reader, nowMs}: Look): boolean {
+export function isOverdue({ref, startedAtMs}: ForegroundProcess, {reader, nowMs}: ReadContext): boolean {
   if (reader.liveness(ref) !== 'alive') return false;
   const dueAtMs = startedAtMs + ORDINARY_START_MS;
   if (nowMs < dueAtMs) reader.wakeAt(dueAtMs);
@@ -16,11 +16,11 @@ export function isOverdue({ref, startedAtMs}: TerminalProcess, {reader, nowMs}: 
 
 /** The row of an agent that runs in a terminal and has no session yet, as while it asks whether to trust the folder. */
 export function startingRow(
-  identity: Pick<Observation, 'id' | 'agent' | 'home'>,
-  {ref: {pid}, env, cwd, startedAtMs}: TerminalProcess,
-): Observation {
+  identity: Pick<AgentSession, 'id' | 'agent' | 'configDir'>,
+  {ref: {pid}, env, cwd, startedAtMs}: ForegroundProcess,
+): AgentSession {
   return {
-    ...BLANK_OBSERVATION,
+    ...AGENT_SESSION_DEFAULTS,
     ...identity,
     state: 'unknown',
     process: 'starting',
@@ -30,7 +30,7 @@ export function startingRow(
     detail: 'Not started yet. Look at its terminal.',
     cwd,
     pid,
-    place: placeOf(pickTerminalEnv(env), pid),
+    location: createLocation(pickTerminalEnv(env), pid),
   };
 }
 

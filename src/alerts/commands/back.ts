@@ -1,7 +1,7 @@
-import {awayMarks, CURRENT} from '../presence/records.ts';
+import {awayFlag, CURRENT} from '../presence/records.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {
-  awayMarks.remove(CURRENT);
+  awayFlag.remove(CURRENT);
   console.log('You are back: alerts go by your keyboard, mouse and focus again.');
 };

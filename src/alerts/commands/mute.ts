@@ -2,7 +2,7 @@ import {muteEnd} from '../model/duration.ts';
 import {findSession} from '../../sessions/model/find-session.ts';
 import {formatMoment} from '../../core/moment.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {EVERYTHING, muteMarks} from '../../sessions/user-flags.ts';
+import {EVERYTHING, muteFlags} from '../../sessions/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({args, flags}) => {
@@ -10,7 +10,7 @@ export const run: RunCommand = ({args, flags}) => {
   const untilMs = args.length > 0 ? muteEnd(args.join(' '), nowMs) : null;
   const session =
     typeof flags.session === 'string' ? findSession(readBoard().sessions, flags.session) : undefined;
-  muteMarks.write(session?.id ?? EVERYTHING, {untilMs});
+  muteFlags.write(session?.id ?? EVERYTHING, {untilMs});
   const until = untilMs === null ? '`bellboard unmute`' : formatMoment(untilMs, nowMs);
   console.log(`${session?.label ?? 'Everything'} is muted until ${until}.`);
 };

@@ -2,15 +2,15 @@ import type {Cause} from '../model/conditions.ts';
 import {alertOf} from '../model/content.ts';
 import {type Conditions, type Route, routeOf, whyMuted, whyQuiet} from '../model/route.ts';
 import {SAMPLE_KINDS, sampleCause} from '../model/samples.ts';
-import type {Whereabouts} from '../model/presence.ts';
+import type {UserPresence} from '../model/presence.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
-import {pickTerminalEnv, placeOf} from '../../core/terminal-location.ts';
+import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
 import {cleanLine} from '../../core/text.ts';
 import {CHANNELS, describeChannels} from '../channels.ts';
 import {findUser} from '../presence/find-user.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {health} from '../../store/health.ts';
-import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
+import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {log} from '../../store/log.ts';
 import type {RunCommand} from '../../core/command.ts';
 
@@ -23,7 +23,7 @@ export const run: RunCommand = async ({args, flags}) => {
   const opened = new Map(Object.entries(CHANNELS).map(([name, channel]) => [name, channel.open(context)]));
   // The phone has a test of its own.
   const tested = describeChannels(CHANNELS, board.settings).filter(({group}) => group !== 'phone');
-  const conditions = {...board, nowMs: Date.now(), claimed: alertsClaimed(), channels: tested};
+  const conditions = {...board, nowMs: Date.now(), claimed: areAlertsDelegated(), channels: tested};
   const where = flags.force ? undefined : await findUser(board);
   const fallbacks = new Set<string>();
 
@@ -51,7 +51,7 @@ export const run: RunCommand = async ({args, flags}) => {
 };
 
 function causeOf(kind: string): Cause {
-  const cause = sampleCause(kind, placeOf(pickTerminalEnv(process.env), process.pid));
+  const cause = sampleCause(kind, createLocation(pickTerminalEnv(process.env), process.pid));
   if (cause) return cause;
   throw new UserError(
     `There is no kind of alert "${cleanLine(kind)}". Use one of: ${SAMPLE_KINDS.join(', ')}.`,
@@ -61,7 +61,7 @@ function causeOf(kind: string): Cause {
 /** What the policy would do; or, without `where`, all that this desk has. */
 function choose(
   cause: Cause,
-  where: Whereabouts | undefined,
+  where: UserPresence | undefined,
   conditions: Conditions,
 ): Pick<Route, 'channels' | 'why'> {
   if (!where) return {channels: conditions.channels.filter(({isEnabled}) => isEnabled), why: 'you forced it'};

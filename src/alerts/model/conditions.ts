@@ -1,5 +1,5 @@
 import type {Level, Notice} from '../../core/alert.ts';
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import {needsYou, type Session, type SessionEvent} from '../../core/session.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, digest} from '../../core/text.ts';
@@ -47,7 +47,7 @@ export interface Cause extends Words {
   /** The user has been to the session since. */
   seen: boolean;
   /** The requests that wait for the user, those whose answer the agent ignored first. */
-  requests: Request[];
+  requests: AgentRequest[];
   /** Why this cause gets no alert, wherever the user is. */
   whySilent?: string;
 }
@@ -60,7 +60,7 @@ const STARTING_MS = 10 * SECOND_MS;
 const SUSPENDED_MS = 30 * SECOND_MS;
 
 /** The risk flags and warnings of a request. */
-type FlagsOf = (request: Request) => string[];
+type FlagsOf = (request: AgentRequest) => string[];
 
 /** All that the sessions give cause for. */
 export function listCauses(
@@ -164,7 +164,7 @@ function promptCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
 
 /** One cause for each account, which its newest audible session stands for. */
 function limitCauses(stopped: Session[]): Cause[] {
-  const accountOf = ({host, agent, home}: Session) => digest(JSON.stringify([host, agent, home]));
+  const accountOf = ({host, agent, configDir: home}: Session) => digest(JSON.stringify([host, agent, home]));
   const isHushed = ({muted, quiet}: Session) => Number(muted || quiet);
   const accounts = new Map<string, {speaker: Session; count: number}>();
   for (const session of stopped.toSorted((a, b) => isHushed(a) - isHushed(b) || b.sinceMs - a.sinceMs)) {

@@ -1,6 +1,6 @@
 // What each channel should show for a cause, and whether what it shows now is out of date.
 import type {Alert, ChannelInfo} from '../../core/alert.ts';
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import {digest} from '../../core/text.ts';
 import type {Cause} from './conditions.ts';
 import type {Delivery, Entry} from './state.ts';
@@ -13,7 +13,7 @@ export function alertOf({key, level, title, body, session}: Cause, reminder: num
 }
 
 /** The request that a channel should show. One that only the terminal can answer must not hide one that a button can. */
-export function pickRequest({requests}: Cause, entry: Entry, channel: ChannelInfo): Request | undefined {
+export function pickRequest({requests}: Cause, entry: Entry, channel: ChannelInfo): AgentRequest | undefined {
   const waiting = requests.filter(({id}) => !entry.answeredIds.includes(id));
   const answerable = waiting.filter(({status}) => channel.canCarryButtons && status === 'open');
   const queue = answerable.length > 0 ? answerable : waiting;

@@ -1,5 +1,5 @@
 // Tells a new cause from one that was already announced, so that a state which flickers repeats no alert.
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
 import type {Cause} from './conditions.ts';
@@ -41,7 +41,7 @@ export function createEntry({kind, episode, session, what}: Cause, nowMs: number
 }
 
 /** A request whose answer the agent ignored has a tag of its own, because it deserves a new alert. */
-function requestTags(requests: Request[]): string[] {
+function requestTags(requests: AgentRequest[]): string[] {
   return requests.map(({id, status}) => (status === 'unconfirmed' ? `${id} unconfirmed` : id));
 }
 

@@ -1,9 +1,9 @@
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
-import type {Whereabouts} from './presence.ts';
+import type {UserPresence} from './presence.ts';
 
 /** The requests that a hook on this machine may be holding, with the agent's own dialog hidden behind it. */
-export function holdable(sessions: Session[]): {session: Session; request: Request}[] {
+export function holdable(sessions: Session[]): {session: Session; request: AgentRequest}[] {
   return sessions
     .filter(({host}) => host === null)
     .flatMap((session) => session.requests.map((request) => ({session, request})))
@@ -11,7 +11,12 @@ export function holdable(sessions: Session[]): {session: Session; request: Reque
 }
 
 /** A request stays held only while nobody is at its terminal to miss the dialog. */
-export function mayHold(session: Session, request: Request, where: Whereabouts, jumpedAtMs = 0): boolean {
+export function mayHold(
+  session: Session,
+  request: AgentRequest,
+  where: UserPresence,
+  jumpedAtMs = 0,
+): boolean {
   if (jumpedAtMs >= request.openedAtMs) return false;
   if (where.atBoard) return true;
   // Someone who forgot to say that they are back must still get their dialog.

@@ -2,7 +2,7 @@ import type {Presence} from '../../core/board.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 
 /** What the probes found. What they could not find out never counts as looking. */
-export interface Probed {
+export interface ProbeResult {
   /** Null when nothing could tell. */
   idleMs: number | null;
   locked: boolean;
@@ -15,7 +15,7 @@ export interface Probed {
 }
 
 /** Where the user is, at one moment. */
-export interface Whereabouts {
+export interface UserPresence {
   /** Why the user counts as away, in words; null when they do not. */
   away: string | null;
   locked: boolean;
@@ -28,10 +28,10 @@ export interface Whereabouts {
 
 /** Joins the probes with the user's own word. A focused window in front of an empty chair is not being looked at. */
 export function locate(
-  probed: Probed,
+  probed: ProbeResult,
   sessionIds: string[],
   {nowMs, awayByHand, awayAfterMinutes}: {nowMs: number; awayByHand: boolean; awayAfterMinutes: number},
-): Whereabouts {
+): UserPresence {
   const {idleMs, locked} = probed;
   let away = null;
   if (awayByHand) away = 'you said that you are away';
@@ -49,7 +49,7 @@ export function locate(
 }
 
 /** The user's presence as one session sees it, or as what concerns no session does, with the reason. */
-export function presenceFor(where: Whereabouts, sessionId?: string): {presence: Presence; why: string} {
+export function presenceFor(where: UserPresence, sessionId?: string): {presence: Presence; why: string} {
   if (where.away) return {presence: 'away', why: where.away};
   if (sessionId && where.watching.get(sessionId)) return {presence: 'here', why: 'you are looking at it'};
   if (where.atBoard) return {presence: 'here', why: 'you are looking at the board'};
@@ -57,7 +57,7 @@ export function presenceFor(where: Whereabouts, sessionId?: string): {presence: 
 }
 
 /** The one word for the board's header. */
-export function overallPresence(where: Whereabouts): Presence {
+export function overallPresence(where: UserPresence): Presence {
   const [watchedId] = [...where.watching].find(([, isWatched]) => isWatched) ?? [];
   return presenceFor(where, watchedId).presence;
 }

@@ -2,7 +2,7 @@ import type {ChannelInfo} from '../../core/alert.ts';
 import type {Board, Presence} from '../../core/board.ts';
 import {formatClock, SECOND_MS} from '../../core/time.ts';
 import type {Cause} from './conditions.ts';
-import {presenceFor, type Whereabouts} from './presence.ts';
+import {presenceFor, type UserPresence} from './presence.ts';
 
 const SHORT_TURN_MS = 30 * SECOND_MS;
 
@@ -41,7 +41,7 @@ export function whyQuiet({settings, nowMs}: Conditions): string | undefined {
 }
 
 /** Looks the cause up in the table, and applies the rules against spam. */
-export function routeOf(cause: Cause, where: Whereabouts, conditions: Conditions): Route {
+export function routeOf(cause: Cause, where: UserPresence, conditions: Conditions): Route {
   const {presence, why} = presenceFor(where, cause.session?.id);
   if (presence === 'here' && cause.kind === 'risk')
     return {

@@ -1,5 +1,5 @@
-import type {Place} from '../../core/terminal-location.ts';
-import {BLANK_OBSERVATION, type Session, type SessionEvent} from '../../core/session.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
+import {AGENT_SESSION_DEFAULTS, type Session, type SessionEvent} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type Cause, listCauses} from './conditions.ts';
 
@@ -24,10 +24,10 @@ const SAMPLES: Record<string, Partial<Session>> = {
 export const SAMPLE_KINDS = Object.keys(SAMPLES);
 
 /** What a made-up session gives cause for, in the words of a real alert. Undefined for an unknown kind. */
-export function sampleCause(kind: string, place: Place): Cause | undefined {
+export function sampleCause(kind: string, place: TerminalLocation): Cause | undefined {
   const name = 'bellboard test';
   const session: Session = {
-    ...BLANK_OBSERVATION,
+    ...AGENT_SESSION_DEFAULTS,
     id: `test-${kind}`,
     agent: 'claude',
     state: 'working',
@@ -45,7 +45,7 @@ export function sampleCause(kind: string, place: Place): Cause | undefined {
     muted: false,
     quiet: false,
     costUsd: null,
-    place,
+    location: place,
     ...SAMPLES[kind],
   };
   return listCauses([session], {compaction: true, failedCommand: true, riskyCommand: true}, () => [])[0];

@@ -1,12 +1,12 @@
 import type {ChannelInfo} from '../../core/alert.ts';
 import type {Conditions} from './route.ts';
 import type {Entry} from './state.ts';
-import type {Whereabouts} from './presence.ts';
+import type {UserPresence} from './presence.ts';
 
 /** One moment, as the policy is told of it. */
 export interface Moment extends Conditions {
   /** Only right after a probe. Without it, whatever depends on presence asks for one and waits. */
-  where: Whereabouts | undefined;
+  where: UserPresence | undefined;
 }
 
 /** `new` rings, `update` corrects an alert that is showing, and `retry` repeats an attempt that failed. */

@@ -1,12 +1,12 @@
-import {locate, type Probed, type Whereabouts} from '../model/presence.ts';
+import {locate, type ProbeResult, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {awayMarks, CURRENT} from './records.ts';
+import {awayFlag, CURRENT} from './records.ts';
 import {withDeadline} from '../../system/deadline.ts';
 import {probePresence} from '../../device/desktop/presence.ts';
 
 const PROBE_DEADLINE_MS = 4 * SECOND_MS;
-const NOTHING_KNOWN: Probed = {
+const NOTHING_KNOWN: ProbeResult = {
   idleMs: null,
   locked: false,
   detached: false,
@@ -15,14 +15,14 @@ const NOTHING_KNOWN: Probed = {
 };
 
 /** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
-export async function findUser({sessions, settings}: Board): Promise<Whereabouts> {
+export async function findUser({sessions, settings}: Board): Promise<UserPresence> {
   const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
   return locate(
     probed,
     sessions.map(({id}) => id),
     {
       nowMs: Date.now(),
-      awayByHand: awayMarks.read(CURRENT) !== undefined,
+      awayByHand: awayFlag.read(CURRENT) !== undefined,
       awayAfterMinutes: settings.alerts.awayAfterMinutes,
     },
   );

@@ -1,7 +1,7 @@
-import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
+import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {watchWith} from '../../store/live-reader.ts';
-import {jumpMarks} from '../../sessions/user-flags.ts';
-import {awayMarks, boards, CURRENT} from './records.ts';
+import {lastJumps} from '../../sessions/user-flags.ts';
+import {awayFlag, openBoards, CURRENT} from './records.ts';
 
 /** What other processes of ours say about the user. */
 export interface Signals {
@@ -15,13 +15,13 @@ export interface Signals {
 export function watchSignals(onChange: (signals: Signals) => void): {stop(): void} {
   let known: unknown[] = [];
   return watchWith((reader) => {
-    const open = [...boards.readAll(reader).values()].filter(
+    const open = [...openBoards.readAll(reader).values()].filter(
       (board) => reader.liveness(board.process) === 'alive',
     );
     // The reader gives the same object until its file is written again.
-    const moves = [awayMarks.read(CURRENT, reader), ...open, ...jumpMarks.readAll(reader).values()];
+    const moves = [awayFlag.read(CURRENT, reader), ...open, ...lastJumps.readAll(reader).values()];
     const hasMoved = moves.length !== known.length || moves.some((move, index) => move !== known[index]);
     known = moves;
-    onChange({isBoardOpen: open.length > 0, claimed: alertsClaimed(reader), hasMoved});
+    onChange({isBoardOpen: open.length > 0, claimed: areAlertsDelegated(reader), hasMoved});
   });
 }

@@ -1,5 +1,5 @@
 import {newlySeen, seenProbeInterval} from '../model/seen.ts';
-import {overallPresence, type Whereabouts} from '../model/presence.ts';
+import {overallPresence, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
 import type {Session} from '../../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
@@ -22,7 +22,7 @@ export function presenceInterval({sessions, settings}: Board, isBoardOpen: boole
 }
 
 /** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */
-export function publishPresence({sessions}: Board, where: Whereabouts): void {
+export function publishPresence({sessions}: Board, where: UserPresence): void {
   const report = {sidecar: processRef(), presence: overallPresence(where)};
   if (JSON.stringify(presenceReports.read(CURRENT)) !== JSON.stringify(report))
     presenceReports.write(CURRENT, report);

@@ -6,7 +6,7 @@ import {defineRecords} from '../../store/records.ts';
  * By pid: each open board or popup. `focused` is true only when its terminal has reported focus.
  * `isHidden` is true while it is suspended or has lent its terminal to another program.
  */
-export const boards = defineRecords(
+export const openBoards = defineRecords(
   'boards',
   z.object({
     process: processRefSchema,
@@ -20,7 +20,7 @@ export const boards = defineRecords(
 export const CURRENT = 'current';
 
 /** Since when the user is away by their own word. It lasts until `bellboard back`. */
-export const awayMarks = defineRecords('marks/away', z.object({atMs: z.number()}));
+export const awayFlag = defineRecords('marks/away', z.object({atMs: z.number()}));
 
 /** What the sidecar last found, for the board's header. It holds only while that process lives. */
 export const presenceReports = defineRecords(
@@ -32,7 +32,7 @@ export const presenceReports = defineRecords(
  * Whether each subagent's request may stay held, by request id. A held hook hides the agent's own dialog, so it lets
  * go on `false`, when no verdict comes within a second, and when the sidecar fails to renew `untilMs`.
  */
-export const holds = defineRecords(
+export const intercepts = defineRecords(
   'live/holds',
   z.object({untilMs: z.number(), verdicts: z.record(z.string(), z.boolean())}),
 );

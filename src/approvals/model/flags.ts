@@ -1,4 +1,4 @@
-import {fieldsToShow, type Request, type RequestBody} from '../../core/request.ts';
+import {fieldsToShow, type AgentRequest, type RequestBody} from '../../core/request.ts';
 import {findRisks, type RiskMatch} from './risks.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
@@ -7,7 +7,7 @@ import {cleanLine, reveal} from '../../core/text.ts';
 const found = new WeakMap<RequestBody, {settings: object; matches: RiskMatch[]}>();
 
 /** Where a request's command raises risk flags. */
-export function riskMatchesOf({body}: Request, {approvals}: Settings): RiskMatch[] {
+export function riskMatchesOf({body}: AgentRequest, {approvals}: Settings): RiskMatch[] {
   if (body.type !== 'command') return [];
   const known = found.get(body);
   if (known?.settings === approvals.risks) return known.matches;
@@ -17,14 +17,14 @@ export function riskMatchesOf({body}: Request, {approvals}: Settings): RiskMatch
 }
 
 /** The names of a request's risk flags and warnings. Whatever shows only its summary must mark it if there are any. */
-export function flagsOf(request: Request, settings: Settings): string[] {
+export function flagsOf(request: AgentRequest, settings: Settings): string[] {
   const risks = riskMatchesOf(request, settings).map(({name}) => name);
   const warnings = request.context?.warnings.map(({flag}) => flag) ?? [];
   return [...new Set([...risks, ...warnings])].map((flag) => cleanLine(flag, 40));
 }
 
 /** The name of each risk flag. In a command of several lines it also says where, as in "force-push (line 12)". */
-export function riskLabels(request: Request, settings: Settings): string[] {
+export function riskLabels(request: AgentRequest, settings: Settings): string[] {
   const {body} = request;
   const matches = riskMatchesOf(request, settings);
   return [...new Set(matches.map(({name}) => name))].map((flag) => {
@@ -39,7 +39,7 @@ export function riskLabels(request: Request, settings: Settings): string[] {
  * True for a command that its summary shows exactly, with no flag, no warning and no other input that changes what
  * runs. Whoever has read the whole summary has then read the whole request.
  */
-export function isShortPlainCommand(request: Request, settings: Settings): boolean {
+export function isShortPlainCommand(request: AgentRequest, settings: Settings): boolean {
   const {body, summary} = request;
   return (
     body.type === 'command' &&

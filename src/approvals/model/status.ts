@@ -1,5 +1,5 @@
-import {isAhead} from '../../agents/shared/merge-events.ts';
-import type {Request} from '../../core/request.ts';
+import {isInFuture} from '../../agents/shared/merge-events.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import {SECOND_MS} from '../../core/time.ts';
 
 /** How long an agent has to act on an answer. */
@@ -15,7 +15,7 @@ export interface StatusInputs {
   nowMs: number;
 }
 
-export interface StatusDecision extends Pick<Request, 'status' | 'whyNot'> {
+export interface StatusDecision extends Pick<AgentRequest, 'status' | 'whyNot'> {
   /** When the status will change by the clock alone. */
   changesAtMs?: number;
 }
@@ -32,13 +32,13 @@ const UNCONFIRMED = {
  * So a request that is still listed some seconds after its answer is `unconfirmed`.
  */
 export function decideStatus(
-  {status, whyNot}: Pick<Request, 'status' | 'whyNot'>,
+  {status, whyNot}: Pick<AgentRequest, 'status' | 'whyNot'>,
   {answeredAtMs, isRemote, approvalsEnabled, nowMs}: StatusInputs,
 ): StatusDecision {
   if (status === 'unconfirmed') return UNCONFIRMED;
   if (answeredAtMs !== undefined && status !== 'terminal-only') {
     const changesAtMs = answeredAtMs + (isRemote ? REMOTE_CONFIRM_MS : CONFIRM_MS);
-    return nowMs >= changesAtMs || isAhead(answeredAtMs, nowMs) ? UNCONFIRMED : {...SENT, changesAtMs};
+    return nowMs >= changesAtMs || isInFuture(answeredAtMs, nowMs) ? UNCONFIRMED : {...SENT, changesAtMs};
   }
   // A host times the answers that were given there. Here, an answer's file is removed only after the time is up.
   if (status === 'sent') return isRemote ? SENT : UNCONFIRMED;

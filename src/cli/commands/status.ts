@@ -1,9 +1,9 @@
-import {statusOf} from '../../sessions/model/status-json.ts';
+import {toStatusJson} from '../../sessions/model/status-json.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {plainTable} from '../../tui/plain.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {
   const board = readBoard();
-  console.log(flags.json ? JSON.stringify(statusOf(board), null, 2) : plainTable(board));
+  console.log(flags.json ? JSON.stringify(toStatusJson(board), null, 2) : plainTable(board));
 };

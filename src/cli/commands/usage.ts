@@ -1,8 +1,8 @@
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatCsv} from '../../usage/model/csv.ts';
-import type {Span} from '../../usage/model/days.ts';
+import type {Period} from '../../usage/model/days.ts';
 import {buildReport} from '../../usage/model/report.ts';
-import {spanOfFlags} from '../../usage/model/period-flags.ts';
+import {parsePeriodFlags} from '../../usage/model/period-flags.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../settings/read.ts';
@@ -19,7 +19,7 @@ export const run: RunCommand = async ({flags}) => {
   const {settings, problems} = readSettings();
   if (flags.scan) return scanQuietly(settings);
   if (flags.json && flags.csv) throw new UserError('Give either --json or --csv, not both.');
-  const span = spanOfFlags(flags, Date.now());
+  const span = parsePeriodFlags(flags, Date.now());
   // A price of the user's own that is being ignored would otherwise go unnoticed.
   for (const problem of problems) console.error(problem);
 
@@ -35,7 +35,7 @@ export const run: RunCommand = async ({flags}) => {
   console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
 };
 
-async function updateWithProgress(settings: Settings, span: Span): Promise<Usage> {
+async function updateWithProgress(settings: Settings, span: Period): Promise<Usage> {
   let isShown = false;
   try {
     return await updateUsage(settings, span, (share) => {
@@ -63,8 +63,8 @@ async function scanQuietly(settings: Settings): Promise<void> {
 
 async function workingHomes(): Promise<Set<string | null>> {
   const {readBoard} = await import('../../sessions/board.ts');
-  const working = readBoard({brief: true}).sessions.filter(
+  const working = readBoard({statesOnly: true}).sessions.filter(
     ({host, state}) => host === null && state === 'working',
   );
-  return new Set(working.map(({home}) => home));
+  return new Set(working.map(({configDir: home}) => home));
 }

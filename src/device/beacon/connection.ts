@@ -1,7 +1,7 @@
 import {messageOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {BeaconStatus} from './status.ts';
-import {paced} from '../../system/throttle.ts';
+import {throttle} from '../../system/throttle.ts';
 import {connect, type Connection} from './serial.ts';
 import {findPorts, plugOf} from './ports.ts';
 
@@ -31,7 +31,7 @@ export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {c
   let isStopped = false;
   let drawn = '';
 
-  const painter = paced(() => {
+  const painter = throttle(() => {
     const line = snapshot();
     if (!beacon || line === drawn) return 0;
     beacon.write((drawn = line));

@@ -3,7 +3,7 @@ import type {Board} from '../../core/board.ts';
 import {needsYou, type Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import type {Limit} from '../../usage/model/summary.ts';
+import type {RateLimit} from '../../usage/model/summary.ts';
 import {beaconLabels, toAscii} from './labels.ts';
 
 const MAX_ROWS = 6;
@@ -67,7 +67,7 @@ function shortModel(model: string): string {
 }
 
 /** The screen has room for one account, so it shows the one that is nearest to its limit. */
-function fullest(limits: Limit[], window: Limit['window'], nowMs: number): number | undefined {
+function fullest(limits: RateLimit[], window: RateLimit['window'], nowMs: number): number | undefined {
   const fresh = limits.filter((limit) => limit.window === window && nowMs - limit.readAtMs < LIMIT_FRESH_MS);
   return fresh.length > 0 ? whole(Math.max(...fresh.map(({percent}) => percent)), 100) : undefined;
 }

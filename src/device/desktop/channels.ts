@@ -7,7 +7,7 @@ import {log} from '../../store/log.ts';
 import type {Channel} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
-import {isRemote, type View} from '../terminal/attached.ts';
+import {isRemote, type AttachedTerminal} from '../terminal/attached.ts';
 import type {Backend} from './backend.ts';
 import {currentDesktop} from './desktops.ts';
 import {refreshDesktop} from './follow.ts';
@@ -20,7 +20,7 @@ interface Route {
   remedy: string;
   backends(): Backend[];
   /** Gives the names of what got through to the terminal. */
-  inTerminal(view: View, alert: Alert): string[] | Promise<string[]>;
+  inTerminal(view: AttachedTerminal, alert: Alert): string[] | Promise<string[]>;
 }
 
 const BANNER: Route = {

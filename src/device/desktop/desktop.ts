@@ -1,10 +1,10 @@
 import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run} from '../../system/run.ts';
-import type {Seat} from '../terminal/process.ts';
+import type {TerminalProcess} from '../terminal/process.ts';
 import type {Backend, BannerBackend} from './backend.ts';
 
 /** A window, as its desktop names it. */
-export interface Window {
+export interface DesktopWindow {
   id: string;
   pid: number | null;
   /** Its application, on desktops where a pid says too little. */
@@ -27,7 +27,7 @@ export interface Desktop {
   /** Null when it cannot tell. */
   idleMs(ask: Run): Promise<number | null>;
   isLocked(ask: Run): Promise<boolean>;
-  windows?: Windows;
+  windows?: WindowManager;
   /** The best first. */
   banners(env: DesktopEnv): BannerBackend[];
   sounds: Backend[];
@@ -35,16 +35,16 @@ export interface Desktop {
 }
 
 /** Finding and raising windows, where the desktop allows it. */
-export interface Windows {
+export interface WindowManager {
   /** The program that does all this, unless the desktop brings it along. */
   tool?: Tool;
-  front(ask: Run): Promise<Window | undefined>;
+  front(ask: Run): Promise<DesktopWindow | undefined>;
   /** Whether the window belongs to the application that draws the seat. It may be another of its windows. */
-  mayHold(window: Window, seat: Seat): boolean;
+  mayHold(window: DesktopWindow, seat: TerminalProcess): boolean;
   /** The id of the seat's own window, where the terminal tells it to the programs inside. */
-  ownWindow?(seat: Seat, ask: Run): Promise<string | undefined>;
+  ownWindow?(seat: TerminalProcess, ask: Run): Promise<string | undefined>;
   /** The ids of the windows of the seat's application. */
-  candidates(seat: Seat, ask: Run): Promise<string[]>;
+  candidates(seat: TerminalProcess, ask: Run): Promise<string[]>;
   /** False when that failed. */
   raise(id: string): Promise<boolean>;
   /** An id names a whole application, and says nothing about which of its windows is meant. */

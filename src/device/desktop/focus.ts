@@ -1,17 +1,21 @@
 import type {Run} from '../../system/run.ts';
 import {learnedOf} from '../terminal/window-cache.ts';
-import {isOnlyTerminal, type Seat} from '../terminal/process.ts';
+import {isOnlyTerminal, type TerminalProcess} from '../terminal/process.ts';
 import {terminalOf} from '../terminal/terminals.ts';
-import type {Windows} from './desktop.ts';
+import type {WindowManager} from './desktop.ts';
 
 /** The id of the very window that holds the seat, when its terminal or a typed prompt has told us. */
-export async function knownWindow(seat: Seat, windows: Windows, ask: Run): Promise<string | undefined> {
+export async function knownWindow(
+  seat: TerminalProcess,
+  windows: WindowManager,
+  ask: Run,
+): Promise<string | undefined> {
   if (windows.byApplication) return undefined;
   return (await windows.ownWindow?.(seat, ask)) ?? learnedOf(seat)?.window;
 }
 
 /** Whether seeing the seat's window means seeing the seat. `isKnown`: it is that window, not just that application. */
-export function fillsWindow(seat: Seat, isKnown: boolean): boolean {
+export function fillsWindow(seat: TerminalProcess, isKnown: boolean): boolean {
   const terminal = terminalOf(seat);
   if (terminal?.embedded) return false;
   // Only a terminal that we know is sure to be no editor.
@@ -19,7 +23,11 @@ export function fillsWindow(seat: Seat, isKnown: boolean): boolean {
 }
 
 /** Whether this very tab has the keyboard. Null when nothing proves it either way, as with a tab of the front window. */
-export async function hasFocus(seat: Seat, windows: Windows | undefined, ask: Run): Promise<boolean | null> {
+export async function hasFocus(
+  seat: TerminalProcess,
+  windows: WindowManager | undefined,
+  ask: Run,
+): Promise<boolean | null> {
   const tabs = terminalOf(seat)?.tabs;
   const front = await windows?.front(ask);
   if (!windows || !front) return tabs?.provesFocus ? tabs.isSelected(seat, ask) : null;

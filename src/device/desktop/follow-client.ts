@@ -1,8 +1,8 @@
 import type {Session} from '../../core/session.ts';
-import {askOnce} from '../../system/cached-run.ts';
+import {createCachedRun} from '../../system/cached-run.ts';
 import {refreshDesktop} from './follow.ts';
-import {localSpot} from '../terminal/process.ts';
-import {isRemote, viewsOf} from '../terminal/attached.ts';
+import {findLocalTerminal} from '../terminal/process.ts';
+import {isRemote, listAttachedTerminals} from '../terminal/attached.ts';
 import {DESKTOP_VARIABLES, recordRecentDesktop} from '../../store/sidecar-env.ts';
 import {askEnviron} from '../../system/process/ask-environ.ts';
 
@@ -11,9 +11,9 @@ import {askEnviron} from '../../system/process/ask-environ.ts';
  * reports the desktop of the multiplexer's client that shows the pane.
  */
 export async function followClient(session: Session): Promise<void> {
-  const ask = askOnce();
-  const spot = localSpot(session);
-  const views = spot ? await viewsOf(spot, ask) : [];
+  const ask = createCachedRun();
+  const spot = findLocalTerminal(session);
+  const views = spot ? await listAttachedTerminals(spot, ask) : [];
   // Without TERM, its environment could not be read.
   const pid = views.find((view) => view.showsIt && !isRemote(view) && view.seat.env.TERM)?.seat.pid;
   if (pid && pid !== spot?.pid) recordRecentDesktop(await askEnviron(pid, DESKTOP_VARIABLES, ask));

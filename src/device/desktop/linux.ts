@@ -1,7 +1,7 @@
 import type {DesktopEnv} from '../../store/sidecar-env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
-import {hostPids, isHostedBy, type Seat} from '../terminal/process.ts';
-import type {Desktop, Tool, Window} from './desktop.ts';
+import {hostPids, isHostedBy, type TerminalProcess} from '../terminal/process.ts';
+import type {Desktop, Tool, DesktopWindow} from './desktop.ts';
 import {queryBus} from './bus.ts';
 import {linuxBanners} from './backends/freedesktop.ts';
 import {LINUX_SOUNDS} from './backends/sounds.ts';
@@ -26,13 +26,13 @@ export function isWaylandDesktop(name: string, env: DesktopEnv): boolean {
 }
 
 /** Whether the window's process draws the seat's terminal. */
-export function isHostWindow({pid}: Window, seat: Seat): boolean {
+export function isHostWindow({pid}: DesktopWindow, seat: TerminalProcess): boolean {
   return isHostedBy(seat, pid);
 }
 
 /** The ids of the windows of the nearest of the seat's ancestors that has any. */
 export async function hostWindows(
-  seat: Seat,
+  seat: TerminalProcess,
   windowsOf: (pid: number) => Promise<string[]>,
 ): Promise<string[]> {
   for (const pid of hostPids(seat)) {

@@ -1,13 +1,13 @@
-import type {Probed} from '../../alerts/model/presence.ts';
+import type {ProbeResult} from '../../alerts/model/presence.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Run} from '../../system/run.ts';
-import {askOnce} from '../../system/cached-run.ts';
+import {createCachedRun} from '../../system/cached-run.ts';
 import {rememberWindow} from '../terminal/window-cache.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
-import {boardSpots, localSpot, type Spot} from '../terminal/process.ts';
+import {listBoardTerminals, findLocalTerminal, type TerminalRef} from '../terminal/process.ts';
 import {terminalOf} from '../terminal/terminals.ts';
-import {isRemote, type View, viewsOf} from '../terminal/attached.ts';
+import {isRemote, type AttachedTerminal, listAttachedTerminals} from '../terminal/attached.ts';
 import type {Desktop} from './desktop.ts';
 import {currentDesktop} from './desktops.ts';
 import {hasFocus} from './focus.ts';
@@ -19,17 +19,17 @@ const RECENT_KEY_MS = 30 * SECOND_MS;
 let reportingClients = new Set<number>();
 
 /** Looks once at the desk. Each program runs once, however many sessions there are. */
-export async function probePresence(sessions: Session[]): Promise<Probed> {
-  const ask = askOnce();
+export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
+  const ask = createCachedRun();
   const desktop = currentDesktop();
-  const look = async (spot: Spot | null) => {
-    const views = spot ? await viewsOf(spot, ask) : undefined;
+  const look = async (spot: TerminalRef | null) => {
+    const views = spot ? await listAttachedTerminals(spot, ask) : undefined;
     const verdicts = await Promise.all((views ?? []).map((view) => isLookedAt(view, desktop, ask)));
     return {views, verdicts};
   };
-  const boards = boardSpots();
+  const boards = listBoardTerminals();
   const [atSessions, atBoards, desktopIdleMs = null, isScreenLocked = false] = await Promise.all([
-    Promise.all(sessions.map((session) => look(localSpot(session)))),
+    Promise.all(sessions.map((session) => look(findLocalTerminal(session)))),
     Promise.all(boards.map(look)),
     desktop?.idleMs(ask),
     desktop?.isLocked(ask),
@@ -60,13 +60,13 @@ export async function probePresence(sessions: Session[]): Promise<Probed> {
 
 /** Call when the user has just typed a prompt: what is in front now is that session's window and tab. */
 export async function learnWindow(session: Session): Promise<void> {
-  const ask = askOnce();
+  const ask = createCachedRun();
   const desktop = currentDesktop();
-  const spot = localSpot(session);
+  const spot = findLocalTerminal(session);
   if (!spot || !desktop) return;
   // Wayland counts idle time only from the first question on, and the user is about to walk away.
   const [views, front] = await Promise.all([
-    viewsOf(spot, ask),
+    listAttachedTerminals(spot, ask),
     desktop.windows?.front(ask),
     desktop.idleMs(ask),
   ]);
@@ -76,7 +76,11 @@ export async function learnWindow(session: Session): Promise<void> {
   rememberWindow(seat.pid, front.id, await terminalOf(seat)?.tabs?.identify?.(ask));
 }
 
-async function isLookedAt(view: View, desktop: Desktop | undefined, ask: Run): Promise<boolean | null> {
+async function isLookedAt(
+  view: AttachedTerminal,
+  desktop: Desktop | undefined,
+  ask: Run,
+): Promise<boolean | null> {
   const {client, seat, showsIt} = view;
   if (!showsIt || client?.focused === false) return false;
   const isAtDesktop = desktop !== undefined && !isRemote(view);
@@ -86,13 +90,13 @@ async function isLookedAt(view: View, desktop: Desktop | undefined, ask: Run): P
   return !isAtDesktop && Date.now() - client.activeAtMs < RECENT_KEY_MS ? true : null;
 }
 
-function noteReportingClients(views: View[]): void {
+function noteReportingClients(views: AttachedTerminal[]): void {
   const clients = views.flatMap(({client}) => client ?? []);
   const reporting = clients.filter(({pid, focused}) => !focused || reportingClients.has(pid));
   reportingClients = new Set(reporting.map(({pid}) => pid));
 }
 
-function idleMsOf(views: View[]): number | null {
+function idleMsOf(views: AttachedTerminal[]): number | null {
   const lastMs = Math.max(0, ...views.map(lastUsedMs));
   return lastMs > 0 ? Math.max(0, Date.now() - lastMs) : null;
 }

@@ -1,5 +1,5 @@
 import type {Run} from '../../system/run.ts';
-import type {Seat} from '../terminal/process.ts';
+import type {TerminalProcess} from '../terminal/process.ts';
 import {terminalOf} from '../terminal/terminals.ts';
 import {currentDesktop} from './desktops.ts';
 import {fillsWindow, knownWindow} from './focus.ts';
@@ -9,7 +9,7 @@ import {missingTools} from './tools.ts';
 export type Reach = {reached: 'pane'; note?: string} | {reached: 'window' | 'none'; why: string};
 
 /** Selects a seat's tab in its terminal application, and raises its window. `folder` finds an editor's window. */
-export async function raiseSeat(seat: Seat, folder: string, ask: Run): Promise<Reach> {
+export async function raiseSeat(seat: TerminalProcess, folder: string, ask: Run): Promise<Reach> {
   if (seat.env.SSH_TTY) return {reached: 'none', why: 'Its terminal is on the other side of SSH.'};
   const terminal = terminalOf(seat);
   const windows = currentDesktop()?.windows;
@@ -28,7 +28,7 @@ export async function raiseSeat(seat: Seat, folder: string, ask: Run): Promise<R
   return {reached: 'window', why};
 }
 
-async function raiseLikelyWindow(seat: Seat, folder: string, ask: Run): Promise<boolean> {
+async function raiseLikelyWindow(seat: TerminalProcess, folder: string, ask: Run): Promise<boolean> {
   const windows = currentDesktop()?.windows;
   const [first, second] = (await windows?.candidates(seat, ask)) ?? [];
   const isSure = first && !second && !windows?.byApplication;

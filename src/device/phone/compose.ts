@@ -1,7 +1,7 @@
 import type {Alert} from '../../core/alert.ts';
 import {describeNeed, nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
-import type {Answer, Request} from '../../core/request.ts';
+import type {Answer, AgentRequest} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import type {Settings} from '../../settings/model/schema.ts';
@@ -39,12 +39,12 @@ export function detailOf({privacy, phone}: Settings): Settings['phone']['detail'
 }
 
 /** Whether a push for this request carries buttons. */
-export function takesTaps(request: Request, {privacy, phone, approvals}: Settings): boolean {
+export function takesTaps(request: AgentRequest, {privacy, phone, approvals}: Settings): boolean {
   return phone.approvals && approvals.enabled && privacy !== 'strict' && request.status === 'open';
 }
 
 /** The push for an alert, which may be about one of its session's requests. */
-export function composePush(alert: Alert, request: Request | undefined, board: Board): Push {
+export function composePush(alert: Alert, request: AgentRequest | undefined, board: Board): Push {
   const {settings} = board;
   const detail = detailOf(settings);
   const hasButtons = request !== undefined && takesTaps(request, settings);
@@ -65,7 +65,7 @@ export function composePush(alert: Alert, request: Request | undefined, board: B
 }
 
 /** The alert's title is that of the first request in a queue, and a later one may be of another kind. */
-function titleOf({title, session}: Alert, request: Request | undefined): string {
+function titleOf({title, session}: Alert, request: AgentRequest | undefined): string {
   if (!session || !request) return title;
   const state = request.kind === 'question' ? 'question' : 'approval';
   return `${nameOf(session)} ${describeNeed({...session, state, requests: [request]}).what}`;
@@ -79,7 +79,7 @@ function terseTitle(title: string, session: Session | null): string {
 }
 
 /** Warnings go first, since a notification shows only its first lines until it is opened. */
-function warnedText(request: Request, settings: Settings): string {
+function warnedText(request: AgentRequest, settings: Settings): string {
   const risks = riskLabels(request, settings);
   const text = requestText(request);
   const isLong = text.length > 300 || text.split('\n').length > 6;
@@ -88,7 +88,7 @@ function warnedText(request: Request, settings: Settings): string {
 }
 
 /** The buttons for a request that is shown whole, and the text with what they need explained. */
-function withChoices(text: string, {body, offers}: Request): [string, Choice[]] {
+function withChoices(text: string, {body, offers}: AgentRequest): [string, Choice[]] {
   if (body.type === 'questions') {
     const [question, another] = body.questions;
     if (!question?.options.length || another || question.multiple) return [text, [DENY]];
@@ -108,7 +108,9 @@ function withChoices(text: string, {body, offers}: Request): [string, Choice[]] 
 
 /** Only the session's own account, since naming several would give away their folders. */
 function limitsLine(session: Session | null, {usage}: Board): string {
-  const own = (usage?.limits ?? []).filter(({account}) => session?.host === null && account === session.home);
+  const own = (usage?.limits ?? []).filter(
+    ({account}) => session?.host === null && account === session.configDir,
+  );
   return formatLimits(own, Date.now());
 }
 

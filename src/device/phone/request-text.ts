@@ -2,7 +2,7 @@ import {
   type DiffPart,
   fieldsToShow,
   type Question,
-  type Request,
+  type AgentRequest,
   type RequestBody,
 } from '../../core/request.ts';
 import {reveal} from '../../core/text.ts';
@@ -14,12 +14,12 @@ const MAX_LENGTH = 4000;
 const PRIVATE_FILE_FLAGS = new Set(['secret-file', 'sensitive-file', 'outside-project']);
 
 /** Whether the request shows lines from a file that may hold secrets. Those lines are not sent to the phone. */
-export function withholdsLines({context}: Request): boolean {
+export function withholdsLines({context}: AgentRequest): boolean {
   return context?.files !== undefined && context.warnings.some(({flag}) => PRIVATE_FILE_FLAGS.has(flag));
 }
 
 /** Everything that a request asks, after its warnings, with invisible characters spelled out. */
-export function requestText(request: Request): string {
+export function requestText(request: AgentRequest): string {
   const {tool, subagent, body, context} = request;
   const asker = subagent ? `${tool} (subagent ${subagent})` : tool;
   const content = contentText(request);
@@ -32,7 +32,7 @@ export function requestText(request: Request): string {
   return reveal(lines.join('\n').slice(0, MAX_LENGTH));
 }
 
-function contentText(request: Request): string {
+function contentText(request: AgentRequest): string {
   const {body, context} = request;
   if (!context?.files) return bodyText('path' in body ? {...body, path: context?.path ?? body.path} : body);
   if (withholdsLines(request))

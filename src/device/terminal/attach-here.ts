@@ -1,8 +1,11 @@
 import {spawnSync} from 'node:child_process';
-import type {Place} from '../../core/terminal-location.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
 
 /** Gives this process's terminal to a place's attach command until that ends, and returns its exit code. */
-export function attachHere({command: [program = '', ...args], env}: NonNullable<Place['attach']>): number {
+export function attachHere({
+  command: [program = '', ...args],
+  env,
+}: NonNullable<TerminalLocation['attach']>): number {
   const {status, error} = spawnSync(program, args, {stdio: 'inherit', env: {...process.env, ...env}});
   if (error) throw error;
   return status ?? 1;

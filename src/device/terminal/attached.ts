@@ -1,5 +1,5 @@
 import type {Run} from '../../system/run.ts';
-import {type Seat, seatOf, seatOfProcess, type Spot} from './process.ts';
+import {type TerminalProcess, inspectTerminal, inspectTerminalProcess, type TerminalRef} from './process.ts';
 import {type Client, listClients, paneOf, socketOf} from './tmux/tmux.ts';
 import {zellijClientOf, zellijPaneOf} from './zellij.ts';
 
@@ -7,8 +7,8 @@ import {zellijClientOf, zellijPaneOf} from './zellij.ts';
 export const MAX_NESTING = 3;
 
 /** A terminal application's tab through which the user can see a seat: its own, or a multiplexer's client. */
-export interface View {
-  seat: Seat;
+export interface AttachedTerminal {
+  seat: TerminalProcess;
   /** The seat's pane is the current one, in every multiplexer on the way. */
   showsIt: boolean;
   /** The outermost tmux client on the way. */
@@ -16,36 +16,39 @@ export interface View {
 }
 
 /** Every terminal that is attached to what this spot runs in; none for a detached multiplexer. */
-export async function viewsOf(spot: Spot, ask: Run): Promise<View[]> {
-  return outwards({seat: await seatOf(spot, ask), showsIt: true}, ask, MAX_NESTING);
+export async function listAttachedTerminals(spot: TerminalRef, ask: Run): Promise<AttachedTerminal[]> {
+  return outwards({seat: await inspectTerminal(spot, ask), showsIt: true}, ask, MAX_NESTING);
 }
 
 /** Whether that terminal is on the other side of SSH. */
-export function isRemote({seat}: View): boolean {
+export function isRemote({seat}: AttachedTerminal): boolean {
   return seat.env.SSH_TTY !== undefined;
 }
 
-async function outwards(view: View, ask: Run, depth: number): Promise<View[]> {
+async function outwards(view: AttachedTerminal, ask: Run, depth: number): Promise<AttachedTerminal[]> {
   const outer = depth > 0 ? ((await throughTmux(view, ask)) ?? (await throughZellij(view, ask))) : [];
   if (!outer) return [view];
   return (await Promise.all(outer.map((next) => outwards(next, ask, depth - 1)))).flat();
 }
 
-async function throughTmux({seat, showsIt}: View, ask: Run): Promise<View[] | undefined> {
+async function throughTmux(
+  {seat, showsIt}: AttachedTerminal,
+  ask: Run,
+): Promise<AttachedTerminal[] | undefined> {
   const pane = await paneOf(seat, ask);
   // A popup has a server but no pane, and lies over whatever its client shows.
   const isPopup = !seat.env.TMUX_PANE && seat.tty !== null;
   const socket = isPopup ? socketOf(seat.env) : pane?.socket;
   if (!socket) return undefined;
   const viewThrough = async (client: Client) => ({
-    seat: await seatOfProcess(client.pid, ask),
+    seat: await inspectTerminalProcess(client.pid, ask),
     showsIt: showsIt && (!pane || client.pane === pane.id),
     client,
   });
   return Promise.all((await listClients(socket, ask)).map(viewThrough));
 }
 
-async function throughZellij(view: View, ask: Run): Promise<View[] | undefined> {
+async function throughZellij(view: AttachedTerminal, ask: Run): Promise<AttachedTerminal[] | undefined> {
   const pane = await zellijPaneOf(view.seat, ask);
   if (!pane) return undefined;
   if (pane.focused.length === 0) return [];

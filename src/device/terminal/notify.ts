@@ -1,23 +1,25 @@
 import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
-import {askOnce} from '../../system/cached-run.ts';
+import {createCachedRun} from '../../system/cached-run.ts';
 import {alertLine} from './notifications.ts';
-import {allSpots, localSpot} from './process.ts';
+import {listAllTerminals, findLocalTerminal} from './process.ts';
 import {terminalOf} from './terminals.ts';
 import {showTmuxMessage} from './tmux/message.ts';
 import {lastTypedMs, writeToTty} from './tty.ts';
-import {type View, viewsOf} from './attached.ts';
+import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
 
 const BELL = '\u0007';
 
 /** The terminals to tell: those attached to the alert's session, or failing that the one that was used last. */
-export async function outletsFor({session}: Alert, sessions: Session[]): Promise<View[]> {
-  const ask = askOnce();
-  const hasTty = ({seat}: View) => seat.tty !== null;
-  const spot = session && localSpot(session);
-  const own = spot ? (await viewsOf(spot, ask)).filter(hasTty) : [];
+export async function outletsFor({session}: Alert, sessions: Session[]): Promise<AttachedTerminal[]> {
+  const ask = createCachedRun();
+  const hasTty = ({seat}: AttachedTerminal) => seat.tty !== null;
+  const spot = session && findLocalTerminal(session);
+  const own = spot ? (await listAttachedTerminals(spot, ask)).filter(hasTty) : [];
   if (own.length > 0) return own;
-  const others = await Promise.all(allSpots(sessions).map((other) => viewsOf(other, ask)));
+  const others = await Promise.all(
+    listAllTerminals(sessions).map((other) => listAttachedTerminals(other, ask)),
+  );
   return others
     .flat()
     .filter(hasTty)
@@ -26,12 +28,12 @@ export async function outletsFor({session}: Alert, sessions: Session[]): Promise
 }
 
 /** When the user last pressed a key in that terminal; 0 when that is not known. */
-export function lastUsedMs({client, seat}: View): number {
+export function lastUsedMs({client, seat}: AttachedTerminal): number {
   return client?.activeAtMs ?? lastTypedMs(seat.tty) ?? 0;
 }
 
 /** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */
-export async function notifyTerminal(view: View, alert: Alert): Promise<string[]> {
+export async function notifyTerminal(view: AttachedTerminal, alert: Alert): Promise<string[]> {
   const delivered: string[] = [];
   // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
   const sequence = terminalOf(view.seat)?.notification?.(alert);
@@ -41,11 +43,11 @@ export async function notifyTerminal(view: View, alert: Alert): Promise<string[]
 }
 
 /** Gives the bell's name, or nothing when the terminal is gone. */
-export function ringBell(view: View): string[] {
+export function ringBell(view: AttachedTerminal): string[] {
   return write(view, BELL) ? ['terminal bell'] : [];
 }
 
-function write({seat, client}: View, text: string): boolean {
+function write({seat, client}: AttachedTerminal, text: string): boolean {
   const tty = client?.tty === seat.tty ? client.outlet : seat.tty;
   return tty !== null && writeToTty(tty, text);
 }

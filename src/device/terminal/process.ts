@@ -1,15 +1,15 @@
-import {pickTerminalEnv, type Place} from '../../core/terminal-location.ts';
+import {pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
-import {boards} from '../../alerts/presence/records.ts';
+import {openBoards} from '../../alerts/presence/records.ts';
 import {directReader} from '../../store/reader.ts';
 import {askTerminalEnv} from '../../system/process/ask-environ.ts';
 import {readText} from '../../system/files.ts';
 import {isSuspended, livenessOf, processRef, readStat} from '../../system/process/process.ts';
 import type {Run} from '../../system/run.ts';
-import {oncePerLook} from '../../system/cached-run.ts';
+import {memoizePerProbe} from '../../system/cached-run.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
-export interface Seat extends Spot {
+export interface TerminalProcess extends TerminalRef {
   /** Such as /dev/pts/3. */
   tty: string | null;
   /** The process and its ancestors, the nearest first. Empty when they are not known, as on Windows. */
@@ -22,18 +22,18 @@ interface Process {
   tty: string | null;
 }
 
-export type Spot = Pick<Place, 'env' | 'pid'>;
+export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'>;
 
 const MAX_ANCESTORS = 64;
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
-export function localSpot({host, place}: Session): Spot | null {
+export function findLocalTerminal({host, location: place}: Session): TerminalRef | null {
   return host === null && place && !place.attach ? place : null;
 }
 
 /** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */
-export function boardSpots(): (Spot & {focused: boolean; isOnScreen: boolean})[] {
-  return [...boards.readAll().values()]
+export function listBoardTerminals(): (TerminalRef & {focused: boolean; isOnScreen: boolean})[] {
+  return [...openBoards.readAll().values()]
     .filter((board) => livenessOf(board.process) === 'alive')
     .map(({process, env, focused, isHidden}) => ({
       pid: process.pid,
@@ -45,12 +45,12 @@ export function boardSpots(): (Spot & {focused: boolean; isOnScreen: boolean})[]
 }
 
 /** The terminals of these sessions and of all open boards. */
-export function allSpots(sessions: Session[]): Spot[] {
-  return [...sessions.flatMap((session) => localSpot(session) ?? []), ...boardSpots()];
+export function listAllTerminals(sessions: Session[]): TerminalRef[] {
+  return [...sessions.flatMap((session) => findLocalTerminal(session) ?? []), ...listBoardTerminals()];
 }
 
 /** Looks up the terminal device and the ancestors of a process. */
-export async function seatOf({env, pid}: Spot, ask: Run): Promise<Seat> {
+export async function inspectTerminal({env, pid}: TerminalRef, ask: Run): Promise<TerminalProcess> {
   const lineage: Process[] = [];
   for (let next = pid ?? 0; next > 0 && lineage.length < MAX_ANCESTORS;) {
     const found = process.platform === 'linux' ? readLinuxProcess(next) : await askPs(next, ask);
@@ -62,25 +62,25 @@ export async function seatOf({env, pid}: Spot, ask: Run): Promise<Seat> {
 }
 
 /** The seat of a process that no hook has described, such as a tmux client. */
-export const seatOfProcess = oncePerLook(async (pid: number, ask): Promise<Seat> => {
-  return seatOf({pid, env: await askTerminalEnv(pid, ask)}, ask);
+export const inspectTerminalProcess = memoizePerProbe(async (pid: number, ask): Promise<TerminalProcess> => {
+  return inspectTerminal({pid, env: await askTerminalEnv(pid, ask)}, ask);
 });
 
 /** Whether that process draws the seat's terminal. One whose terminal merely started it is an ancestor too. */
-export function isHostedBy({lineage, tty}: Seat, pid: number | null): boolean {
+export function isHostedBy({lineage, tty}: TerminalProcess, pid: number | null): boolean {
   const depth = lineage.findIndex((ancestor) => ancestor.pid === pid);
   const allowed = [null, tty, lineage[depth]?.tty];
   return depth > 0 && lineage.slice(0, depth).every((below) => allowed.includes(below.tty));
 }
 
 /** The ancestors that may own the seat's window, the nearest first. */
-export function hostPids(seat: Seat): number[] {
+export function hostPids(seat: TerminalProcess): number[] {
   const outside = seat.lineage.filter(({tty}) => tty === null || tty !== seat.tty);
   return outside.map(({pid}) => pid).filter((pid) => isHostedBy(seat, pid));
 }
 
 /** The user's oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
-export function leaderOf({lineage, tty}: Seat): Process | undefined {
+export function leaderOf({lineage, tty}: TerminalProcess): Process | undefined {
   // On macOS the very oldest is `login`, which is root's, and so cannot be watched.
   return lineage.findLast(
     (ancestor) => ancestor.tty === tty && livenessOf(processRef(ancestor.pid)) === 'alive',
@@ -88,7 +88,7 @@ export function leaderOf({lineage, tty}: Seat): Process | undefined {
 }
 
 /** Whether the seat's application has no other terminal open. Only Linux can tell. */
-export function isOnlyTerminal(seat: Seat): boolean {
+export function isOnlyTerminal(seat: TerminalProcess): boolean {
   const application = leaderOf(seat)?.parent;
   if (process.platform !== 'linux' || !application) return false;
   const threads = `/proc/${application}/task`;

@@ -1,6 +1,6 @@
 import {type Run, run, type RunResult} from '../../system/run.ts';
 import {appleScript} from '../../system/cached-run.ts';
-import type {Seat} from './process.ts';
+import type {TerminalProcess} from './process.ts';
 import type {Tabs} from './terminal.ts';
 
 /** The first script for an application waits while macOS asks the user for permission. */
@@ -12,7 +12,7 @@ interface Scripts {
   current: string;
   /** Statements that select the pane whose id is `wanted`, and return "found". */
   select: string;
-  idOf(seat: Seat): string | null | undefined;
+  idOf(seat: TerminalProcess): string | null | undefined;
 }
 
 /** The arguments of `osascript` for statements that run inside an application, with `wanted` set to the first value. */

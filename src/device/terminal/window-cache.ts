@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {defineRecords} from '../../store/records.ts';
 import {livenessOf, processRef, processRefSchema} from '../../system/process/process.ts';
-import type {Seat} from './process.ts';
+import type {TerminalProcess} from './process.ts';
 
 const learnedSchema = z.object({process: processRefSchema, window: z.string(), tab: z.optional(z.string())});
 
@@ -9,7 +9,7 @@ const learnedSchema = z.object({process: processRefSchema, window: z.string(), t
 const records = defineRecords('windows', learnedSchema);
 
 /** The window and the tab that were in front when the user last typed a prompt at this seat. */
-export function learnedOf({pid}: Seat): z.infer<typeof learnedSchema> | undefined {
+export function learnedOf({pid}: TerminalProcess): z.infer<typeof learnedSchema> | undefined {
   const learned = pid === null ? undefined : records.read(String(pid));
   return learned && livenessOf(learned.process) === 'alive' ? learned : undefined;
 }

@@ -1,5 +1,5 @@
 import {type Run, run} from '../../system/run.ts';
-import {type Seat, seatOfProcess} from './process.ts';
+import {type TerminalProcess, inspectTerminalProcess} from './process.ts';
 
 /** A pane of a zellij session. Tab names are never used: two tabs may share one. */
 export interface ZellijPane {
@@ -10,7 +10,7 @@ export interface ZellijPane {
 }
 
 /** The pane that the seat's variables name, if that session answers. */
-export async function zellijPaneOf({env}: Seat, ask: Run): Promise<ZellijPane | undefined> {
+export async function zellijPaneOf({env}: TerminalProcess, ask: Run): Promise<ZellijPane | undefined> {
   const {ZELLIJ_SESSION_NAME: session, ZELLIJ_PANE_ID: number} = env;
   // A terminal that was started from a pane inherits its variables, and an editor's says so.
   if (!session || !number || env.TERM_PROGRAM === 'vscode') return undefined;
@@ -30,7 +30,11 @@ export async function selectZellijPane({session, id, focused}: ZellijPane): Prom
  * The terminal that shows the session, unless that is in doubt. zellij does not name its clients' processes, so it is
  * the one that was given the session's name, or else the one that passed its variables on to the panes.
  */
-export async function zellijClientOf(pane: ZellijPane, inside: Seat, ask: Run): Promise<Seat | undefined> {
+export async function zellijClientOf(
+  pane: ZellijPane,
+  inside: TerminalProcess,
+  ask: Run,
+): Promise<TerminalProcess | undefined> {
   if (pane.focused.length === 0) return undefined;
   const {stdout} = await ask('ps', ['-axww', '-o', 'pid=,tty=,args=']);
   const clients = [...stdout.matchAll(/^ *(\d+) +[^?\s]+ +(?:\S*\/)?zellij(?: (.*))?$/gm)]
@@ -38,10 +42,10 @@ export async function zellijClientOf(pane: ZellijPane, inside: Seat, ask: Run): 
     .filter(({words}) => !words.includes('action'));
   const named = clients.filter(({words}) => words.includes(pane.session));
   const seats = await Promise.all(
-    (named.length > 0 ? named : clients).map(({pid}) => seatOfProcess(pid, ask)),
+    (named.length > 0 ? named : clients).map(({pid}) => inspectTerminalProcess(pid, ask)),
   );
-  const gaveVariables = ({env}: Seat) =>
-    Object.entries(env).every(([name, value]) => inside.env[name as keyof Seat['env']] === value);
+  const gaveVariables = ({env}: TerminalProcess) =>
+    Object.entries(env).every(([name, value]) => inside.env[name as keyof TerminalProcess['env']] === value);
   const likely = seats.length > 1 ? seats.filter(gaveVariables) : seats;
   return likely.length === 1 ? likely[0] : undefined;
 }

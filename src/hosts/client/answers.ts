@@ -1,5 +1,5 @@
 import {idPrefix, localId} from '../model/localize.ts';
-import type {Outcome} from '../model/protocol.ts';
+import type {RemoteOutcome} from '../model/protocol.ts';
 import type {SharedSession} from '../model/shared-session.ts';
 import type {Answer} from '../../core/request.ts';
 import {answers} from '../../approvals/answers.ts';
@@ -35,7 +35,7 @@ export class AnswerCourier {
   }
 
   /** Takes the host's word on an answer. One that decided nothing is removed, so that the row does not say "sent". */
-  settle(request: string, outcome: Outcome): void {
+  settle(request: string, outcome: RemoteOutcome): void {
     const id = this.#idOf(request);
     if (this.#forwarded.get(id) !== false) return;
     this.#forwarded.set(id, true);

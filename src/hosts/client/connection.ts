@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import {applyChange} from '../model/changes.ts';
-import type {Host} from '../model/command.ts';
-import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type Report, SILENCE_MS} from '../model/protocol.ts';
+import type {RemoteHost} from '../model/command.ts';
+import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type ServerMessage, SILENCE_MS} from '../model/protocol.ts';
 import {concealShared, type SharedBoard, type SharedSession} from '../model/shared-session.ts';
-import {LIMITS} from '../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import {mirrors} from '../snapshots.ts';
-import {paced} from '../../system/throttle.ts';
+import {hostSnapshots} from '../snapshots.ts';
+import {throttle} from '../../system/throttle.ts';
 import {processRef} from '../../system/process/process.ts';
 import {attempt, logFault} from '../../store/faults.ts';
 import {AnswerCourier} from './answers.ts';
@@ -22,11 +22,11 @@ const MIRROR_BYTES_PER_MS = 4096;
 
 /** Keeps one host connected, mirrors what it says, and passes on answers and marks. */
 export class Link {
-  readonly #host: Host;
+  readonly #host: RemoteHost;
   readonly #isStrict: boolean;
   readonly #courier: AnswerCourier;
   readonly #keepMarks: ReturnType<typeof markKeeper>;
-  readonly #publisher = paced(() => this.#publish());
+  readonly #publisher = throttle(() => this.#publish());
   #connection: Connection | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
@@ -42,13 +42,13 @@ export class Link {
   #checkedMirrorMs = 0;
 
   /** With `isStrict`, no conversation text is stored. */
-  constructor(host: Host, isStrict: boolean) {
+  constructor(host: RemoteHost, isStrict: boolean) {
     this.#host = host;
     this.#isStrict = isStrict;
     this.#courier = new AnswerCourier(host.name);
     this.#keepMarks = markKeeper(host.name, (order) => this.#connection?.send(order));
     // Rows that an earlier sidecar knew keep their numbers and marks meanwhile.
-    const earlier = mirrors.read(host.name);
+    const earlier = hostSnapshots.read(host.name);
     this.#board = earlier ?? NOTHING;
     this.#offsetMs = earlier?.offsetMs ?? 0;
     this.#down = {fault: 'Connecting…', atMs: earlier?.fault ? earlier.atMs : Date.now()};
@@ -104,7 +104,7 @@ export class Link {
     this.deliver();
   }
 
-  #hear(report: Report): void {
+  #hear(report: ServerMessage): void {
     this.#heardAtMs = report.atMs;
     switch (report.type) {
       case 'snapshot':
@@ -130,8 +130,10 @@ export class Link {
 
   #take(board: SharedBoard): void {
     const bytes = JSON.stringify(board).length;
-    if (board.sessions.length > LIMITS.sessions || bytes > MAX_STREAM_BYTES)
-      throw new Error(`It sent more than the limit of ${LIMITS.sessions} sessions or ${MAX_STREAM_SIZE}.`);
+    if (board.sessions.length > SIZE_LIMITS.sessions || bytes > MAX_STREAM_BYTES)
+      throw new Error(
+        `It sent more than the limit of ${SIZE_LIMITS.sessions} sessions or ${MAX_STREAM_SIZE}.`,
+      );
     this.#board = board;
     this.#bytes = bytes;
   }
@@ -153,10 +155,10 @@ export class Link {
   #isMirrored(): boolean {
     const {name} = this.#host;
     const writtenAtMs = this.#attempt(
-      () => fs.statSync(mirrors.fileOf(name), {throwIfNoEntry: false})?.mtimeMs,
+      () => fs.statSync(hostSnapshots.fileOf(name), {throwIfNoEntry: false})?.mtimeMs,
     );
     if (writtenAtMs === undefined) return false;
-    if (writtenAtMs !== this.#checkedMirrorMs && mirrors.read(name)?.sidecar.pid !== process.pid)
+    if (writtenAtMs !== this.#checkedMirrorMs && hostSnapshots.read(name)?.sidecar.pid !== process.pid)
       return false;
     this.#checkedMirrorMs = writtenAtMs;
     return true;
@@ -173,7 +175,7 @@ export class Link {
     // Marks go first, or a session that is muted there could ring here.
     if (!this.#down) this.deliver();
     try {
-      mirrors.write(name, {
+      hostSnapshots.write(name, {
         sidecar: processRef(),
         fault: this.#down?.fault ?? null,
         atMs: this.#down?.atMs ?? Date.now(),
@@ -185,7 +187,7 @@ export class Link {
     } catch (error) {
       logFault(`@${name}`, error);
       // On a full disk, the old mirror would go on showing states that no longer hold.
-      this.#attempt(() => mirrors.remove(name));
+      this.#attempt(() => hostSnapshots.remove(name));
     }
     return Math.ceil(this.#bytes / MIRROR_BYTES_PER_MS);
   }

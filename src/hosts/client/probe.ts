@@ -1,5 +1,5 @@
 import {UserError} from '../../core/errors.ts';
-import type {Host} from '../model/command.ts';
+import type {RemoteHost} from '../model/command.ts';
 import type {SharedBoard} from '../model/shared-session.ts';
 import {connect} from './transport.ts';
 
@@ -8,7 +8,7 @@ const TAKES_NO_INPUT =
   'and SSH must not have `-n` or `StdinNull`.';
 
 /** Connects just as the sidecar will, tries both directions, and gives the host's board. */
-export function probe(host: Host): Promise<SharedBoard> {
+export function probe(host: RemoteHost): Promise<SharedBoard> {
   return new Promise((resolve, reject) => {
     let board: SharedBoard | undefined;
     let heartbeats = 0;

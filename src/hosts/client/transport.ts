@@ -1,8 +1,14 @@
 import {spawn} from 'node:child_process';
 import {codeOf, messageOf} from '../../core/errors.ts';
-import {type Host, streamCommand} from '../model/command.ts';
+import {type RemoteHost, streamCommand} from '../model/command.ts';
 import {explainEnding} from '../model/explain.ts';
-import {encodeLine, MAX_STREAM_BYTES, type Order, type Report, SILENCE_MS} from '../model/protocol.ts';
+import {
+  encodeLine,
+  MAX_STREAM_BYTES,
+  type ClientMessage,
+  type ServerMessage,
+  SILENCE_MS,
+} from '../model/protocol.ts';
 import {reportReader} from '../model/message-reader.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {sidecarEnv} from '../../store/sidecar-env.ts';
@@ -13,20 +19,20 @@ const SILENCE_CHECK_MS = 1500;
 const KEPT_STDERR = 4096;
 
 export interface Connection {
-  send(order: Order): void;
+  send(order: ClientMessage): void;
   /** Ends it without a call of `onLost`. */
   close(): void;
 }
 
 export interface Listener {
   /** The first report is a snapshot. What this throws ends the connection, and is the reason. */
-  onReport(report: Report): void;
+  onReport(report: ServerMessage): void;
   /** Called at most once, with the reason and the remedy. */
   onLost(fault: string): void;
 }
 
 /** Runs the host's stream until it ends, falls silent or misbehaves. */
-export function connect(host: Host, listener: Listener): Connection {
+export function connect(host: RemoteHost, listener: Listener): Connection {
   const [program = '', ...args] = streamCommand(host);
   // With no terminal and no askpass, nothing can prompt: not even a ProxyJump, which ignores BatchMode.
   const child = spawn(program, args, {

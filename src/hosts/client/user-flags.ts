@@ -1,8 +1,8 @@
 import {localId} from '../model/localize.ts';
-import type {Order} from '../model/protocol.ts';
+import type {ClientMessage} from '../model/protocol.ts';
 import type {SharedSession} from '../model/shared-session.ts';
 import {digest} from '../../core/text.ts';
-import {muteMarks, seenMarks} from '../../sessions/user-flags.ts';
+import {muteFlags, seenFlags} from '../../sessions/user-flags.ts';
 
 /** One mark as each of the two machines has it. Undefined where there is none. */
 interface Pair<T> {
@@ -31,12 +31,12 @@ function settle<T>(
 }
 
 /** Gives a function that keeps the mute and seen marks of a host's sessions alike on both machines. */
-export function markKeeper(hostName: string, send: (order: Order) => void) {
+export function markKeeper(hostName: string, send: (order: ClientMessage) => void) {
   let known = new Map<string, Pairs>();
 
   function keepMute({id: session, mute}: SharedSession, offsetMs: number, isNewLink: boolean): Pairs['mute'] {
     const id = localId(hostName, session);
-    const untilMs = muteMarks.read(id)?.untilMs;
+    const untilMs = muteFlags.read(id)?.untilMs;
     const hasExpired = (untilMs ?? Infinity) <= Date.now();
     const ours = hasExpired ? undefined : untilMs && untilMs - offsetMs;
     const theirs = mute?.untilMs;
@@ -44,21 +44,21 @@ export function markKeeper(hostName: string, send: (order: Order) => void) {
     if (step === 'send')
       send(ours === undefined ? {type: 'unmute', session} : {type: 'mute', session, untilMs: ours});
     if (step !== 'adopt') return {ours, theirs};
-    if (theirs === undefined) muteMarks.remove(id);
-    else muteMarks.write(id, {untilMs: theirs && theirs + offsetMs});
+    if (theirs === undefined) muteFlags.remove(id);
+    else muteFlags.write(id, {untilMs: theirs && theirs + offsetMs});
     return {ours: theirs, theirs};
   }
 
   function keepSeen({id: session, episode, unseen}: SharedSession, isNewLink: boolean): Pairs['seen'] {
     const id = localId(hostName, session);
-    const mark = seenMarks.read(id);
+    const mark = seenFlags.read(id);
     const pair = {ours: mark?.episode === digest(episode) ? mark.seen : undefined, theirs: !unseen};
     // Without a mark here, the row shows the host's own flag.
     if (pair.ours === undefined) return pair;
     const step = settle(pair, known.get(session)?.seen, isNewLink);
     if (step === 'send') send({type: 'seen', session, episode, seen: pair.ours});
     if (step !== 'adopt') return pair;
-    seenMarks.remove(id);
+    seenFlags.remove(id);
     return {...pair, ours: undefined};
   }
 

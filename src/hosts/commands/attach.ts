@@ -1,9 +1,9 @@
 import {UserError} from '../../core/errors.ts';
 import {findSession} from '../../sessions/model/find-session.ts';
-import type {Place} from '../../core/terminal-location.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
-import {seatOf} from '../../device/terminal/process.ts';
+import {inspectTerminal} from '../../device/terminal/process.ts';
 import {attachCommand} from '../../device/terminal/tmux/jump.ts';
 import {paneOf} from '../../device/terminal/tmux/tmux.ts';
 import {readBoard} from '../../sessions/board.ts';
@@ -13,14 +13,14 @@ import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {
   const session = findSession(readBoard().sessions, args.join(' '));
-  const attach = session.place?.attach ?? (await attachToPane(session));
+  const attach = session.location?.attach ?? (await attachToPane(session));
   if (!attach) throw new UserError(`${session.label} is in no tmux pane, so it cannot be opened here.`);
 
   markSeen(session);
   process.exitCode = attachHere(attach);
 };
 
-async function attachToPane({place}: Session): Promise<Place['attach']> {
-  const pane = place && (await paneOf(await seatOf(place, runProgram), runProgram));
+async function attachToPane({location: place}: Session): Promise<TerminalLocation['attach']> {
+  const pane = place && (await paneOf(await inspectTerminal(place, runProgram), runProgram));
   return pane ? {command: attachCommand(pane), env: {}} : null;
 }

@@ -1,11 +1,11 @@
 import {UserError} from '../../core/errors.ts';
-import type {Host} from '../model/command.ts';
+import type {RemoteHost} from '../model/command.ts';
 import {HOST_NAME} from '../settings.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {checkHosts} from '../sessions.ts';
 import {probe} from '../client/probe.ts';
 import {writeSetting} from '../../settings/write.ts';
-import {mirrors} from '../snapshots.ts';
+import {hostSnapshots} from '../snapshots.ts';
 import {readSettings} from '../../settings/read.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import type {RunCommand} from '../../core/command.ts';
@@ -38,7 +38,7 @@ function list(): void {
   }
 }
 
-async function add(host: Host): Promise<void> {
+async function add(host: RemoteHost): Promise<void> {
   const {name, command} = host;
   if (!HOST_NAME.test(name)) {
     throw new UserError(
@@ -65,6 +65,6 @@ function remove(name: string): void {
   const names = Object.keys(readSettings().settings.hosts);
   if (!names.includes(name)) throw new UserError(`There is no host "${name}". See \`bellboard hosts list\`.`);
   writeSetting(['hosts', name], undefined);
-  mirrors.remove(name);
+  hostSnapshots.remove(name);
   console.log(`Removed ${name}.`);
 }

@@ -1,7 +1,7 @@
-import type {Report} from './protocol.ts';
+import type {ServerMessage} from './protocol.ts';
 import type {SharedBoard} from './shared-session.ts';
 
-type Change = Omit<Extract<Report, {type: 'change'}>, 'type' | 'atMs'>;
+type Change = Omit<Extract<ServerMessage, {type: 'change'}>, 'type' | 'atMs'>;
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 

@@ -1,5 +1,5 @@
 /** Another machine, as the settings name it. */
-export interface Host {
+export interface RemoteHost {
   name: string;
   command?: string[];
 }
@@ -35,17 +35,17 @@ function withExecTerminal(words: string[]): string[] {
 }
 
 /** The words that run bellboard on the host. A command that ends in `stream` names the program itself. */
-function bellboardOn({name, command = ['ssh', name]}: Host): string[] {
+function bellboardOn({name, command = ['ssh', name]}: RemoteHost): string[] {
   return command.at(-1) === 'stream' ? command.slice(0, -1) : [...command, 'bellboard'];
 }
 
 /** The command whose output is the host's stream. */
-export function streamCommand(host: Host): string[] {
+export function streamCommand(host: RemoteHost): string[] {
   return withSshOptions([...bellboardOn(host), 'stream'], SSH_IN_BACKGROUND);
 }
 
 /** The command that opens a session's terminal. Null for an id that a shell or a program could take for more. */
-export function attachCommand(host: Host, sessionId: string): string[] | null {
+export function remoteAttachCommand(host: RemoteHost, sessionId: string): string[] | null {
   if (!/^\w[\w.-]*$/.test(sessionId)) return null;
   const words = [...bellboardOn(host), 'attach', sessionId];
   return withSshOptions(withExecTerminal(words), ['RequestTTY=force']);

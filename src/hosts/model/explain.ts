@@ -1,5 +1,5 @@
 import {cleanLine} from '../../core/text.ts';
-import {type Host, streamCommand} from './command.ts';
+import {type RemoteHost, streamCommand} from './command.ts';
 import {STREAM_VERSION} from './protocol.ts';
 
 /** How the command that carries a stream ended. */
@@ -10,7 +10,7 @@ export interface Ending {
 }
 
 /** Why a link ended, with the remedy where there is one. */
-export function explainEnding(host: Host, {exitCode, stderr}: Ending): string {
+export function explainEnding(host: RemoteHost, {exitCode, stderr}: Ending): string {
   const lines = stderr.split('\n').map((text) => cleanLine(text, 160));
   const said = lines.findLast(Boolean)?.replace(/\.$/, '');
   const login = `\`${(host.command?.slice(0, 6) ?? ['ssh', host.name]).join(' ')}\``;
@@ -29,7 +29,7 @@ export function explainEnding(host: Host, {exitCode, stderr}: Ending): string {
   return exitCode ? `${streamCommand(host)[0]} ended with exit code ${exitCode}.` : 'The link was closed.';
 }
 
-function withProgram({name, command}: Host, program: string): string {
+function withProgram({name, command}: RemoteHost, program: string): string {
   return `\`bellboard hosts add ${name} -- ${command ? 'COMMAND…' : `ssh ${name}`} ${program} stream\``;
 }
 

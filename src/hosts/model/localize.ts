@@ -1,10 +1,10 @@
 import type {Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
-import {attachCommand, type Host} from './command.ts';
+import {remoteAttachCommand, type RemoteHost} from './command.ts';
 import {fromSharedRequest, type SharedSession} from './shared-session.ts';
 
 /** A session as its own machine sees it. Numbers and labels are given here, and local marks apply on top. */
-export type RemoteSession = Omit<Session, 'number' | 'label'>;
+export type UnnumberedSession = Omit<Session, 'number' | 'label'>;
 
 /** What every id from that host starts with here, and no other id does. */
 export function idPrefix(hostName: string): string {
@@ -17,9 +17,9 @@ export function localId(hostName: string, remoteId: string): string {
 }
 
 /** A host's session as a row of this machine. `offsetMs` is our clock less the host's. */
-export function localize(host: Host, shared: SharedSession, offsetMs: number): RemoteSession {
+export function localize(host: RemoteHost, shared: SharedSession, offsetMs: number): UnnumberedSession {
   const {mute: _mute, terminal, ...session} = shared;
-  const command = terminal === null ? null : attachCommand(host, session.id);
+  const command = terminal === null ? null : remoteAttachCommand(host, session.id);
   return {
     ...session,
     id: localId(host.name, session.id),
@@ -38,15 +38,15 @@ export function localize(host: Host, shared: SharedSession, offsetMs: number): R
       openedAtMs: request.openedAtMs + offsetMs,
     })),
     pid: null,
-    home: `@${host.name}`,
+    configDir: `@${host.name}`,
     conversationId: null,
-    place: command && {env: {}, pid: null, name: terminal, attach: {command, env: {}}},
-    placeChoices: [],
+    location: command && {env: {}, pid: null, name: terminal, attach: {command, env: {}}},
+    locationChoices: [],
   };
 }
 
 /** The row of a session whose host cannot be heard: it keeps its name, and claims nothing about its state. */
-export function asUnreachable(session: RemoteSession, sinceMs: number): RemoteSession {
+export function asUnreachable(session: UnnumberedSession, sinceMs: number): UnnumberedSession {
   return {
     ...session,
     unreachable: true,

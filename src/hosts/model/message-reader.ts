@@ -5,7 +5,7 @@ import {
   MAX_STREAM_BYTES,
   openLine,
   readReport,
-  type Report,
+  type ServerMessage,
   STREAM_PACE,
   STREAM_VERSION,
 } from './protocol.ts';
@@ -17,7 +17,7 @@ const FLOOD = 'It sent far more than a bellboard stream does.';
 /** Reads what an untrusted host writes. Each method throws, with the reason, when the link must end. */
 export interface ReportReader {
   /** The reports that this piece of the stream completes. The first of all is a snapshot. */
-  read(piece: string, nowMs: number): Report[];
+  read(piece: string, nowMs: number): ServerMessage[];
   /** Counts other output against the host's allowance. */
   count(piece: string, nowMs: number): void;
 }
@@ -33,7 +33,7 @@ export function reportReader(): ReportReader {
     if (!allowsBytes(piece.length, nowMs)) throw new Error(FLOOD);
   }
 
-  function readLine(line: string): Report[] {
+  function readLine(line: string): ServerMessage[] {
     // A shell's start-up files may print first, and need not end their last line.
     const opened = openLine(hasStarted ? line : line.slice(line.indexOf('{')));
     if (!opened && !hasStarted) return [];

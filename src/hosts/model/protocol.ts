@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../core/json.ts';
-import {LIMITS} from '../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {answerSchema} from '../../core/request.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {sharedSessionSchema, time, token, warningsSchema} from './shared-session.ts';
@@ -21,7 +21,7 @@ export const MAX_STREAM_SIZE = '4 MiB';
 export const STREAM_PACE = {linesPerSecond: 100, bytesPerSecond: 1024 * 1024};
 
 const board = {
-  sessions: z.array(sharedSessionSchema).check(z.maxLength(LIMITS.sessions)),
+  sessions: z.array(sharedSessionSchema).check(z.maxLength(SIZE_LIMITS.sessions)),
   unattended: z.int().check(z.gte(0)),
   warnings: warningsSchema,
 };
@@ -39,13 +39,13 @@ const REPORTS = {
 };
 
 /** A line that `stream` writes. `atMs` is its machine's clock at that moment. */
-export type Report = z.infer<(typeof REPORTS)[keyof typeof REPORTS]>;
+export type ServerMessage = z.infer<(typeof REPORTS)[keyof typeof REPORTS]>;
 
 /** What became of an answer. */
-export type Outcome = z.infer<typeof REPORTS.result>['outcome'];
+export type RemoteOutcome = z.infer<typeof REPORTS.result>['outcome'];
 
 /** A line that `stream` reads. All times are by its machine's clock. */
-export const orderSchema = z.discriminatedUnion('type', [
+export const clientMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('answer'),
     request: z.string(),
@@ -58,7 +58,7 @@ export const orderSchema = z.discriminatedUnion('type', [
   z.object({type: z.literal('claim')}),
 ]);
 
-export type Order = z.infer<typeof orderSchema>;
+export type ClientMessage = z.infer<typeof clientMessageSchema>;
 
 const envelopeSchema = z.looseObject({version: z.int(), type: z.string()});
 
@@ -68,14 +68,14 @@ export function openLine(text: string): z.infer<typeof envelopeSchema> | undefin
 }
 
 /** The cleaned report in an opened line. Null for a type that a later release added; undefined when malformed. */
-export function readReport(opened: {type: string}): Report | null | undefined {
+export function readReport(opened: {type: string}): ServerMessage | null | undefined {
   if (!Object.hasOwn(REPORTS, opened.type)) return null;
-  const schema = REPORTS[opened.type as Report['type']];
+  const schema = REPORTS[opened.type as ServerMessage['type']];
   // Parsing alone would describe every fault, and one line can hold millions.
   return z.validate(schema, opened) ? schema.parse(opened) : undefined;
 }
 
 /** One line of either direction, with its line break. */
-export function encodeLine(message: Report | Order): string {
+export function encodeLine(message: ServerMessage | ClientMessage): string {
   return `${JSON.stringify({version: STREAM_VERSION, ...message})}\n`;
 }

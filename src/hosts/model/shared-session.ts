@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {concealRequest, type Request, requestSchema, statusFlags} from '../../core/request.ts';
+import {concealRequest, type AgentRequest, requestSchema, statusFlags} from '../../core/request.ts';
 import {PROCESS_STATES, STATES} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 
@@ -82,12 +82,12 @@ export type SharedSession = z.infer<typeof sharedSessionSchema>;
 
 type SharedRequest = SharedSession['requests'][number];
 
-export function toSharedRequest(request: Request): SharedRequest {
+export function toSharedRequest(request: AgentRequest): SharedRequest {
   return {...request, ...statusFlags(request)};
 }
 
 /** The protocol requires only the two flags, so a host may leave `status` out. */
-export function fromSharedRequest({answerable, sent, status, ...request}: SharedRequest): Request {
+export function fromSharedRequest({answerable, sent, status, ...request}: SharedRequest): AgentRequest {
   const statusIfUnanswered = answerable ? 'open' : 'terminal-only';
   return {...request, status: status ?? (sent ? 'sent' : statusIfUnanswered)};
 }

@@ -7,10 +7,10 @@ import {lineSplitter} from '../model/lines.ts';
 import {
   encodeLine,
   openLine,
-  type Order,
-  orderSchema,
-  type Outcome,
-  type Report,
+  type ClientMessage,
+  clientMessageSchema,
+  type RemoteOutcome,
+  type ServerMessage,
   STREAM_HEARTBEAT_MS,
   STREAM_PACE,
   STREAM_VERSION,
@@ -19,7 +19,7 @@ import type {SharedBoard} from '../model/shared-session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {releaseLease, renewLease} from '../delegated-alerts.ts';
-import {paced} from '../../system/throttle.ts';
+import {throttle} from '../../system/throttle.ts';
 import {watchBoard} from '../../sessions/board.ts';
 import {takeAnswer, takeMark} from './handle.ts';
 import {shareBoard} from './share.ts';
@@ -32,14 +32,14 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
   let shared: SharedBoard | undefined;
 
   /** Gives the time for which that line uses up the stream's pace. */
-  function send(report: Report): number {
+  function send(report: ServerMessage): number {
     const line = encodeLine(report);
     output.write(line);
     const {linesPerSecond, bytesPerSecond} = STREAM_PACE;
     return SECOND_MS * Math.max(1 / linesPerSecond, line.length / bytesPerSecond);
   }
 
-  const reporter = paced(() => {
+  const reporter = throttle(() => {
     // Nothing piles up for a slow reader: it gets one change when it has caught up.
     if (output.writableNeedDrain) return 0;
     const before = shared;
@@ -49,9 +49,9 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
     return change ? send({type: 'change', atMs: Date.now(), ...change}) : 0;
   });
 
-  function obey(order: Order): void {
+  function obey(order: ClientMessage): void {
     if (order.type === 'answer') {
-      let outcome: Outcome = 'refused';
+      let outcome: RemoteOutcome = 'refused';
       try {
         if (!agent) outcome = takeAnswer(board, order);
       } finally {
@@ -85,7 +85,7 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
 }
 
 /** A line that cannot be obeyed is reported, and the next one is read. */
-async function readOrders(input: Readable, obey: (order: Order) => void): Promise<void> {
+async function readOrders(input: Readable, obey: (order: ClientMessage) => void): Promise<void> {
   const split = lineSplitter();
   let number = 0;
 
@@ -103,13 +103,13 @@ async function readOrders(input: Readable, obey: (order: Order) => void): Promis
   split('\n').forEach(take);
 }
 
-function parseOrder(line: string): Order {
+function parseOrder(line: string): ClientMessage {
   const opened = openLine(line.trim());
   if (opened?.version !== STREAM_VERSION)
     throw new UserError(
       `${cleanLine(line, 60)} is no JSON object with "version":${STREAM_VERSION} and a "type".`,
     );
-  const {data, error} = orderSchema.safeParse(opened);
+  const {data, error} = clientMessageSchema.safeParse(opened);
   if (data) return data;
   throw new UserError(`its "${error.issues[0]?.path.join('.')}" is missing or wrong.`);
 }

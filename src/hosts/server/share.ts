@@ -1,11 +1,11 @@
 import type {Board} from '../../core/board.ts';
 import {MAX_STREAM_BYTES} from '../model/protocol.ts';
 import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../model/shared-session.ts';
-import {tmuxPaneOf} from '../../core/terminal-location.ts';
+import {findTmuxPane} from '../../core/terminal-location.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
-import {concealRequest, type Request} from '../../core/request.ts';
+import {concealRequest, type AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
-import {muteMarks} from '../../sessions/user-flags.ts';
+import {muteFlags} from '../../sessions/user-flags.ts';
 import {HOST_NOTE} from '../sessions.ts';
 
 /** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */
@@ -18,7 +18,7 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
   // The other half is for the sessions themselves.
   let roomBytes = MAX_STREAM_BYTES / 2;
 
-  function shareRequest(request: Request): Request {
+  function shareRequest(request: AgentRequest): AgentRequest {
     const bytes = Buffer.byteLength(JSON.stringify(request));
     if (bytes > roomBytes) {
       const whyNot = 'It is too large to send to another machine.';
@@ -37,7 +37,7 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
     sharedSessionSchema.parse({
       ...session,
       requests: session.requests.map(shareRequest).map(toSharedRequest),
-      mute: (session.muted && muteMarks.read(session.id)) || null,
+      mute: (session.muted && muteFlags.read(session.id)) || null,
       terminal: attachableTerminal(session),
     }),
   );
@@ -45,6 +45,6 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
   return {sessions, unattended: board.unattended, warnings: warnings.map(({text}) => text)};
 }
 
-function attachableTerminal({place}: Session): string | null {
-  return place && (place.attach || tmuxPaneOf(place.env)) ? (place.name ?? '') : null;
+function attachableTerminal({location: place}: Session): string | null {
+  return place && (place.attach || findTmuxPane(place.env)) ? (place.name ?? '') : null;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {DAY_MS, MINUTE_MS} from '../../core/time.ts';
-import {forgetVanishedHomes} from '../../agents/shared/config-dirs.ts';
+import {forgetMissingConfigDirs} from '../../agents/shared/config-dirs.ts';
 import {removeLeftovers} from '../../store/leftovers.ts';
 import {statePath} from '../../store/paths.ts';
 import {reserveFolder} from '../../store/recovery.ts';
@@ -19,7 +19,7 @@ const RESERVE_FILE_BYTES = 16 * 1024;
 export const startHousekeeping: StartService = () => {
   const tasks = [
     {run: removeLeftovers, everyMs: DAY_MS, ranAtMs: 0},
-    {run: forgetVanishedHomes, everyMs: DAY_MS, ranAtMs: 0},
+    {run: forgetMissingConfigDirs, everyMs: DAY_MS, ranAtMs: 0},
     {run: fillReserve, everyMs: MINUTE_MS, ranAtMs: 0},
   ];
   return {

@@ -1,21 +1,21 @@
-import type {Look} from '../../agents/agent.ts';
+import type {ReadContext} from '../../agents/agent.ts';
 import {TEXT_CLEANUPS} from '../../agents/sources.ts';
 import type {Board} from '../../core/board.ts';
 import {concealShared} from '../../hosts/model/shared-session.ts';
 import {answers} from '../../approvals/answers.ts';
-import {mirrors} from '../../hosts/snapshots.ts';
+import {hostSnapshots} from '../../hosts/snapshots.ts';
 import type {Reader} from '../../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
 
 /** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */
-export function findTextCleanups(look: Look): Cleanup[] {
+export function findTextCleanups(look: ReadContext): Cleanup[] {
   const {reader, settings} = look;
   const isStrict = settings.privacy === 'strict';
   return [
     ...TEXT_CLEANUPS.flatMap((find) => find(look)),
     ...findAbandonedWrites(reader),
     // Only the sidecar would hear that a host's session has ended. The rows stay, as unreachable.
-    ...findTextToRemove(mirrors, reader, (mirror) =>
+    ...findTextToRemove(hostSnapshots, reader, (mirror) =>
       isStrict || reader.liveness(mirror.sidecar) === 'dead'
         ? {...mirror, sessions: mirror.sessions.map(concealShared)}
         : undefined,

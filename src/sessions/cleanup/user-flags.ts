@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import {answers} from '../../approvals/answers.ts';
-import {EVERYTHING, jumpMarks, muteMarks, numberMarks, placeMarks, seenMarks} from '../user-flags.ts';
+import {EVERYTHING, lastJumps, muteFlags, rowNumbers, chosenLocations, seenFlags} from '../user-flags.ts';
 import type {Reader} from '../../store/reader.ts';
 import type {Records} from '../../store/records.ts';
 
@@ -32,8 +32,8 @@ export function createJanitor(): (board: Board, reader: Reader) => (() => void)[
     }
 
     const live = new Set([EVERYTHING, ...sessions.map(({id}) => id)]);
-    for (const marks of [seenMarks, muteMarks, placeMarks, jumpMarks]) sweep(marks, live, MARK_GRACE_MS);
-    sweep(numberMarks, new Set(sessions.map(({number}) => String(number))), MARK_GRACE_MS);
+    for (const marks of [seenFlags, muteFlags, chosenLocations, lastJumps]) sweep(marks, live, MARK_GRACE_MS);
+    sweep(rowNumbers, new Set(sessions.map(({number}) => String(number))), MARK_GRACE_MS);
     // An answer can hold text, so one whose request closed before this feed started goes at once.
     const open = new Set(sessions.flatMap(({requests}) => requests.map(({id}) => id)));
     sweep(answers, open, orphanedAt ? ANSWER_GRACE_MS : 0);

@@ -1,17 +1,17 @@
-import {GLYPHS, needsYou, type Session, type State, stateWord} from '../../core/session.ts';
+import {GLYPHS, needsYou, type Session, type SessionState, stateWord} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 
 export const SEGMENT_FORMATS = ['plain', 'tmux', 'waybar', 'xbar'] as const;
 
 /** All that a segment needs of a session. */
-export type Brief = Pick<
+export type SessionSummary = Pick<
   Session,
   'state' | 'process' | 'unseen' | 'continuesAtMs' | 'label' | 'host' | 'unreachable' | 'conversationId'
 >;
 
-const isBusy = ({state}: Brief) => ['working', 'compacting', 'background'].includes(state);
-const isUnreachable = ({unreachable}: Brief) => unreachable;
-const isFree = ({state}: Brief) => state === 'done' || state === 'idle';
+const isBusy = ({state}: SessionSummary) => ['working', 'compacting', 'background'].includes(state);
+const isUnreachable = ({unreachable}: SessionSummary) => unreachable;
+const isFree = ({state}: SessionSummary) => state === 'done' || state === 'idle';
 
 /** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
 const LIGHTS = [
@@ -19,7 +19,7 @@ const LIGHTS = [
   {name: 'busy', state: 'working', holds: isBusy, colour: 'yellow', emoji: '🟡'},
   {name: 'free', state: 'idle', holds: isFree, colour: 'green', emoji: '🟢'},
   {name: 'unreachable', state: 'unknown', holds: isUnreachable, colour: 'default', emoji: '⚪'},
-] satisfies {state: State; [key: string]: unknown}[];
+] satisfies {state: SessionState; [key: string]: unknown}[];
 
 /** Without these the line would be empty, which says that nothing needs the user. */
 const ALWAYS_LIT = ['need', 'unreachable'];
@@ -33,7 +33,7 @@ export function needText(count: number): string {
 
 /** One line for a status bar, empty when nothing needs the user. `all` adds the busy and the free. */
 export function formatSegment(
-  sessions: Brief[],
+  sessions: SessionSummary[],
   format: (typeof SEGMENT_FORMATS)[number],
   all = false,
 ): string {
@@ -70,7 +70,7 @@ export function formatSegment(
   }
 }
 
-function listing(session: Brief): string {
+function listing(session: SessionSummary): string {
   const {state, label, host} = session;
   return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${stateWord(session)}`);
 }

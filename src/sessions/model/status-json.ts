@@ -3,7 +3,7 @@ import {statusFlags} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 
 /** What `status --json` prints. Fields may be added; none changes its meaning within a version. */
-export function statusOf({sessions, unattended, muted, presence, notes}: Board) {
+export function toStatusJson({sessions, unattended, muted, presence, notes}: Board) {
   return {version: 1, sessions: sessions.map(statusOfSession), unattended, muted, presence, notes};
 }
 
@@ -18,7 +18,7 @@ function statusOfSession(session: Session) {
     ...pick(session, ['label', 'title', 'cwd', 'pid', 'detail', 'unseen', 'muted', 'project', 'branch']),
     ...pick(session, ['model', 'tool', 'evidence', 'waitingFor', 'unreachable', 'context', 'costUsd']),
     continuesAt: session.continuesAtMs === null ? null : new Date(session.continuesAtMs).toISOString(),
-    terminal: session.place?.name ?? null,
+    terminal: session.location?.name ?? null,
     requests,
   };
 }

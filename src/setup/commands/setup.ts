@@ -10,7 +10,7 @@ import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.
 import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../device/terminal/tmux/config.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../settings/write.ts';
-import {rememberHome} from '../../agents/shared/config-dirs.ts';
+import {rememberConfigDir} from '../../agents/shared/config-dirs.ts';
 import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
@@ -53,7 +53,7 @@ export const run: RunCommand = async ({flags}) => {
 
   installCopy();
   const applied = applyAll(previews);
-  for (const {wiring, home} of agents) rememberHome(wiring.id, home);
+  for (const {wiring, home} of agents) rememberConfigDir(wiring.id, home);
   // A file that was refused leaves the server as it is, too.
   const serverProblem = tmux && hasTmuxBlock(peekTarget(tmuxFile)) && (await applyToServer(tmux));
   if (tint) await switchTintOn();

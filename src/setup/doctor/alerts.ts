@@ -14,8 +14,8 @@ import {NtfyError} from '../../device/phone/failure.ts';
 import {checkReadable} from '../../device/phone/ntfy.ts';
 import {outletsFor} from '../../device/terminal/notify.ts';
 import {health} from '../../store/health.ts';
-import {alertsClaimed} from '../../hosts/delegated-alerts.ts';
-import {EVERYTHING, muteMarks} from '../../sessions/user-flags.ts';
+import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
+import {EVERYTHING, muteFlags} from '../../sessions/user-flags.ts';
 import {runningSidecar} from '../../store/sidecar.ts';
 import {run} from '../../system/run.ts';
 
@@ -28,7 +28,13 @@ const warn = (text: string, repair: string): Check => ({name, level: 'warning', 
 export async function checkAlerts(board: Board): Promise<Check[]> {
   const {settings, muted} = board;
   const channels = describeChannels(CHANNELS, settings);
-  const conditions: Conditions = {settings, muted, channels, nowMs: Date.now(), claimed: alertsClaimed()};
+  const conditions: Conditions = {
+    settings,
+    muted,
+    channels,
+    nowMs: Date.now(),
+    claimed: areAlertsDelegated(),
+  };
   const delivery: Check[] = conditions.claimed
     ? [{name, level: 'ok', text: 'Another machine watches this one, and delivers its alerts.'}]
     : await checkDelivery(board, channels);
@@ -37,7 +43,7 @@ export async function checkAlerts(board: Board): Promise<Check[]> {
 
 function checkSilence({muted, sessions, settings}: Board, conditions: Conditions): Check[] {
   const checks: Check[] = [];
-  const untilMs = muteMarks.read(EVERYTHING)?.untilMs;
+  const untilMs = muteFlags.read(EVERYTHING)?.untilMs;
   const until = untilMs ? ` until ${formatMoment(untilMs, conditions.nowMs)}` : '';
   if (muted)
     checks.push(warn(`Everything is muted${until}, so no alert is sent.`, 'Run `bellboard unmute`.'));

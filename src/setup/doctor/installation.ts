@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type {Check, Wiring} from '../../agents/agent.ts';
+import type {Check, Installer} from '../../agents/agent.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {isCopyOf, launcherFile} from '../../store/launcher.ts';
@@ -68,7 +68,7 @@ export async function checkAgent(agent: AgentHome, settings: Settings): Promise<
 }
 
 /** Runs the registered command as the agent does. Gives what went wrong, if anything. */
-async function probeHook(wiring: Wiring): Promise<string | undefined> {
+async function probeHook(wiring: Installer): Promise<string | undefined> {
   const token = randomUUID();
   const [shell, flag] = usesWindowsShell(wiring) ? ['powershell', '-Command'] : [posixShell(), '-c'];
   const result = await run(shell, [flag, hookCommand(wiring)], {

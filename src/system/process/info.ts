@@ -5,7 +5,7 @@ import {bootedAtMs, parseProcessList, runPs} from './age.ts';
 import {livenessOf, processRef, type ProcessRef, readStat} from './process.ts';
 
 /** A process of this user that runs in a terminal. */
-export interface TerminalProcess {
+export interface ForegroundProcess {
   ref: ProcessRef;
   /** The program and its arguments. `ps` does not keep quotes, so off Linux each word counts as one. */
   args: string[];
@@ -54,13 +54,13 @@ export function parsePids(output: string, prefix: string): number[] {
 export function describeTerminalProcess(
   pid: number,
   variables: readonly string[],
-): TerminalProcess | undefined {
+): ForegroundProcess | undefined {
   const ref = processRef(pid);
   if (process.platform === 'win32' || livenessOf(ref) !== 'alive') return undefined;
   return isLinux ? unlessGone(() => describeInProc(ref, variables)) : describeByPs(ref, variables);
 }
 
-function describeInProc(ref: ProcessRef, variables: readonly string[]): TerminalProcess | undefined {
+function describeInProc(ref: ProcessRef, variables: readonly string[]): ForegroundProcess | undefined {
   const folder = `/proc/${ref.pid}`;
   if (fs.statSync(folder).uid !== process.getuid?.()) return undefined;
   if (!/^\/dev\/(?:pts\/|tty)/.test(fs.readlinkSync(`${folder}/fd/1`))) return undefined;
@@ -74,7 +74,7 @@ function describeInProc(ref: ProcessRef, variables: readonly string[]): Terminal
   };
 }
 
-function describeByPs(ref: ProcessRef, variables: readonly string[]): TerminalProcess | undefined {
+function describeByPs(ref: ProcessRef, variables: readonly string[]): ForegroundProcess | undefined {
   const pid = String(ref.pid);
   const listed = parseTerminalProcess(
     runPs(['-ww', '-o', 'tty=,pid=,etime=,stat=,command=', '-p', pid]),
@@ -90,7 +90,7 @@ export function parseTerminalProcess(
   output: string,
   nowMs: number,
   isProgram = isFile,
-): Pick<TerminalProcess, 'args' | 'startedAtMs'> | undefined {
+): Pick<ForegroundProcess, 'args' | 'startedAtMs'> | undefined {
   const [, columns = '', command = ''] = /^ *[^\s?]+ +(\d+ +\S+ +\S+) +(.+)/.exec(output) ?? [];
   const [listed] = parseProcessList(columns, nowMs).values();
   // The program's own path may hold spaces, as in `/Users/me/Library/Application Support/bin/codex`.

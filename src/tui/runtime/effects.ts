@@ -1,17 +1,17 @@
 import path from 'node:path';
 import {nameOf} from '../../alerts/model/wording.ts';
-import type {Place} from '../../core/terminal-location.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
-import {type Outcome, sendAnswer} from '../../approvals/answers.ts';
+import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
 import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
-import {EVERYTHING, markSeen, muteMarks, placeMarks} from '../../sessions/user-flags.ts';
+import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../sessions/user-flags.ts';
 import type {Model} from '../model.ts';
 import type {Tone} from '../theme.ts';
 import type {Effect} from '../update/step.ts';
-import type {Event} from '../update/update.ts';
+import type {BoardEvent} from '../update/update.ts';
 
 const MUTE_MS = 30 * MINUTE_MS;
 const LOG_ENTRIES = 300;
@@ -19,7 +19,7 @@ const LOG_ENTRIES = 300;
 /** What effects need of the running board. */
 export interface Shell {
   mode: Model['mode'];
-  dispatch(event: Event): void;
+  dispatch(event: BoardEvent): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
   lend<T>(work: () => Promise<T>): Promise<T | undefined>;
   pressInUsage(raw: string): void;
@@ -37,12 +37,12 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
     case 'jump':
       return jump(effect.session, shell);
     case 'place':
-      return placeMarks.write(effect.session.id, {pid: effect.pid});
+      return chosenLocations.write(effect.session.id, {pid: effect.pid});
     case 'seen':
       return markSeen(effect.session, effect.seen);
     case 'mute': {
       const key = effect.sessionId ?? EVERYTHING;
-      return effect.muted ? muteMarks.write(key, {untilMs: Date.now() + MUTE_MS}) : muteMarks.remove(key);
+      return effect.muted ? muteFlags.write(key, {untilMs: Date.now() + MUTE_MS}) : muteFlags.remove(key);
     }
     case 'usageKey':
       return shell.pressInUsage(effect.raw);
@@ -64,7 +64,7 @@ function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
 }
 
 /** It names the request, since the session's next one may be on screen while this still is. */
-function outcomeText(outcome: Outcome, {session, request, answer}: Effect & {kind: 'answer'}): string {
+function outcomeText(outcome: AnswerOutcome, {session, request, answer}: Effect & {kind: 'answer'}): string {
   const what = answer.decision === 'reply' ? 'your answer' : answer.decision;
   if (outcome === 'sent')
     return `Sent to ${nameOf(session)}: ${what} (${cleanLine(request.summary || request.tool, 30)}).`;
@@ -91,7 +91,7 @@ async function jump(session: Session, shell: Shell): Promise<void> {
   if (shell.mode === 'popup' && (attach || reached !== 'none')) shell.quit();
 }
 
-async function runHere(attach: NonNullable<Place['attach']>): Promise<number> {
+async function runHere(attach: NonNullable<TerminalLocation['attach']>): Promise<number> {
   const {attachHere} = await import('../../device/terminal/attach-here.ts');
   return attachHere(attach);
 }

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import {pickTerminalEnv} from '../../core/terminal-location.ts';
-import {boards} from '../../alerts/presence/records.ts';
+import {openBoards} from '../../alerts/presence/records.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/process.ts';
@@ -24,7 +24,7 @@ export function attend(): Attendance {
 
   function record(): void {
     bestEffort(() =>
-      boards.write(key, {process: processRef(), focused, isHidden, env: pickTerminalEnv(process.env)}),
+      openBoards.write(key, {process: processRef(), focused, isHidden, env: pickTerminalEnv(process.env)}),
     );
     ensureSidecar();
   }
@@ -34,12 +34,12 @@ export function attend(): Attendance {
   record();
   superviseSidecar();
   // First in line, since restoring a terminal that is gone cuts the exit short.
-  process.prependListener('exit', () => bestEffort(() => boards.remove(key)));
+  process.prependListener('exit', () => bestEffort(() => openBoards.remove(key)));
   return {
     onBoard(board) {
       scans.update(board);
       // The record goes with a deleted state folder.
-      if (!boards.read(key)) record();
+      if (!openBoards.read(key)) record();
     },
     onFocus(isFocused) {
       focused = isFocused;
@@ -58,7 +58,8 @@ export function attend(): Attendance {
 }
 
 function forgetKilledBoards(): void {
-  for (const [key, board] of boards.readAll()) if (livenessOf(board.process) === 'dead') boards.remove(key);
+  for (const [key, board] of openBoards.readAll())
+    if (livenessOf(board.process) === 'dead') openBoards.remove(key);
 }
 
 function bestEffort(work: () => void): void {

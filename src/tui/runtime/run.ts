@@ -7,7 +7,7 @@ import {beaconMarker} from '../../device/beacon/status.ts';
 import type {Model} from '../model.ts';
 import {readingTimers} from '../update/guard.ts';
 import {type Effect, isAnswer} from '../update/step.ts';
-import {type Event, initialModel, keyTimers, update} from '../update/update.ts';
+import {type BoardEvent, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
 import {attend} from './registration.ts';
 import {perform, type Shell} from './effects.ts';
@@ -42,7 +42,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
   const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
 
-  function dispatch(event: Event): void {
+  function dispatch(event: BoardEvent): void {
     const next = update(model, event, Date.now());
     model = next.model;
     runKeyTimers(keyTimers(model));

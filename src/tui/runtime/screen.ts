@@ -1,7 +1,7 @@
 import {loadBundle} from '../../store/bundles.ts';
 import type {InkScreen} from '../main.tsx';
 import type {Size} from '../model.ts';
-import {type Line, paint} from '../text/line.ts';
+import {type ScreenLine, paint} from '../text/line.ts';
 import {paletteOf} from '../theme.ts';
 import type {UsageViewProps} from '../usage/usage-view.tsx';
 import {keepHeapSmall} from './memory.ts';
@@ -15,7 +15,7 @@ const ERASE_TO_END = '\u001B[K';
 /** Loading Ink blocks for longer than all before it, so it waits for the first pause in the typing. */
 const INK_AFTER_MS = 150;
 
-export type Content = {lines: Line[]} | {usage: UsageViewProps};
+export type Content = {lines: ScreenLine[]} | {usage: UsageViewProps};
 
 /** The terminal's size. Some report none. */
 export function screenSize(): Size {

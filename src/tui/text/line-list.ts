@@ -1,10 +1,10 @@
-import type {Line} from './line.ts';
+import type {ScreenLine} from './line.ts';
 
 /** Lines that may be laid out only when `slice` asks for them. A plain array of lines is a `LineList` too. */
 export interface LineList {
   readonly length: number;
   /** Neither bound may be negative. */
-  slice(start: number, end: number): Line[];
+  slice(start: number, end: number): ScreenLine[];
 }
 
 /** The smaller of `limit` and the number of lines. Unlike `length`, it does not go through the text beyond `limit`. */
@@ -21,7 +21,7 @@ export function concatLines(parts: LineList[]): LineList {
       return (length ??= parts.reduce((sum, part) => sum + part.length, 0));
     },
     slice(start, end) {
-      const taken: Line[][] = [];
+      const taken: ScreenLine[][] = [];
       let [skip, wanted] = [start, end - start];
       for (const part of parts) {
         if (wanted <= 0) break;

@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** One line of the screen. */
-export type Line = Span[];
+export type ScreenLine = Span[];
 
 /** A piece of a line. */
 export function span(text: string, tone: Tone = 'plain', bold = false): Span {
@@ -22,14 +22,14 @@ export function gap(width: number): Span {
 }
 
 /** How many cells a line takes. */
-export function lineWidth(line: Line): number {
+export function lineWidth(line: ScreenLine): number {
   return line.reduce((sum, {text}) => sum + widthOf(text), 0);
 }
 
 /** The line, ending in an ellipsis when it is too wide. */
-export function clip(line: Line, width: number): Line {
+export function clip(line: ScreenLine, width: number): ScreenLine {
   if (lineWidth(line) <= width) return line;
-  const kept: Line = [];
+  const kept: ScreenLine = [];
   let room = width - 1;
   for (const piece of width > 0 ? line : []) {
     if (widthOf(piece.text) > room) return [...kept, {...piece, text: `${headOf(piece.text, room)}…`}];
@@ -40,26 +40,26 @@ export function clip(line: Line, width: number): Line {
 }
 
 /** The line at exactly that width. */
-export function fit(line: Line, width: number, align: 'left' | 'right' = 'left'): Line {
+export function fit(line: ScreenLine, width: number, align: 'left' | 'right' = 'left'): ScreenLine {
   const clipped = clip(line, width);
   const filler = gap(width - lineWidth(clipped));
   return align === 'left' ? [...clipped, filler] : [filler, ...clipped];
 }
 
 /** The parts that hold anything, with a separator between them. */
-export function join(parts: (Line | Span)[], separator: Span): Line {
+export function join(parts: (ScreenLine | Span)[], separator: Span): ScreenLine {
   const filled = parts.map((part) => [part].flat()).filter((part) => part.some(({text}) => text !== ''));
   return filled.flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
 }
 
 /** One part at each end of the line. The left one gives way. */
-export function spread(left: Line, right: Line, width: number): Line {
+export function spread(left: ScreenLine, right: ScreenLine, width: number): ScreenLine {
   const rightWidth = lineWidth(right);
   return rightWidth === 0 ? clip(left, width) : [...fit(left, width - rightWidth - 1), gap(1), ...right];
 }
 
 /** The line as a terminal takes it. */
-export function paint(line: Line, palette: Palette): string {
+export function paint(line: ScreenLine, palette: Palette): string {
   const pieces = line.map(({text, tone, bold}) => {
     const codes = [codeOfTone(tone, palette), bold ? codeOfTone('strong', palette) : ''].filter(Boolean);
     if (codes.length === 0 || text === '') return text;

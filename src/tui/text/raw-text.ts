@@ -2,7 +2,7 @@ import {reveal} from '../../core/text.ts';
 import type {Tone} from '../theme.ts';
 import {maxWidthOf, widthOf} from './width.ts';
 import type {LineList} from './line-list.ts';
-import {gap, type Line, type Span, span} from './line.ts';
+import {gap, type ScreenLine, type Span, span} from './line.ts';
 
 export interface RawTextStyle {
   /** Stands before the first line. */
@@ -52,7 +52,7 @@ export function rawText(text: string, width: number, style: RawTextStyle = {}): 
     }
   }
 
-  function layOut({offset, lineIndex, lineOffset}: Position): Line {
+  function layOut({offset, lineIndex, lineOffset}: Position): ScreenLine {
     const startsLine = offset === lineOffset;
     const number = startsLine && numbers ? String(numbers.from + lineIndex) : '';
     const lineTone = typeof tone === 'string' ? tone : tone(text.slice(lineOffset, lineOffset + 8));
@@ -73,7 +73,7 @@ export function rawText(text: string, width: number, style: RawTextStyle = {}): 
       const checkpoint = checkpoints[Math.floor(start / STRIDE)];
       if (!checkpoint) return [];
       const position = {...checkpoint};
-      const lines: Line[] = [];
+      const lines: ScreenLine[] = [];
       advance(text, room, position, start % STRIDE);
       while (lines.length < end - start && position.offset <= text.length) {
         lines.push(layOut(position));

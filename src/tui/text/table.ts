@@ -1,4 +1,4 @@
-import {fit, gap, type Line, lineWidth} from './line.ts';
+import {fit, gap, type ScreenLine, lineWidth} from './line.ts';
 
 export interface Column {
   align?: 'left' | 'right';
@@ -11,7 +11,7 @@ export interface Column {
 const GUTTER = 2;
 
 /** Aligns rows of cells within a width. A heading is just a first row. A column with no text takes no room. */
-export function table(columns: Column[], rows: Line[][], width: number): Line[] {
+export function table(columns: Column[], rows: ScreenLine[][], width: number): ScreenLine[] {
   const natural = columns.map((_, index) => Math.max(0, ...rows.map((row) => lineWidth(row[index] ?? []))));
   const widths = shareWidth(columns, natural, width);
   return rows.map((row) => tableRow(columns, widths, row));
@@ -39,7 +39,7 @@ export function shareWidth(columns: Column[], natural: number[], width: number):
 }
 
 /** One row at the widths that `shareWidth` gave. */
-export function tableRow(columns: Column[], widths: number[], row: Line[]): Line {
+export function tableRow(columns: Column[], widths: number[], row: ScreenLine[]): ScreenLine {
   const cells = widths.flatMap((width, index) =>
     width > 0 ? [gap(GUTTER), ...fit(row[index] ?? [], width, columns[index]?.align)] : [],
   );

@@ -1,9 +1,9 @@
 import type {Tone} from '../theme.ts';
 import {wrap} from './width.ts';
-import {clip, gap, join, type Line, lineWidth, span} from './line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span} from './line.ts';
 
 /** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It takes colour only as it fills up. */
-export function meter(share: number, cells = 5): Line {
+export function progressBar(share: number, cells = 5): ScreenLine {
   const filled = Math.min(cells, Math.max(share > 0 ? 1 : 0, Math.round(share * cells)));
   return [span('▰'.repeat(filled), toneOfShare(share)), span('▱'.repeat(cells - filled), 'faint')];
 }
@@ -15,13 +15,13 @@ export function toneOfShare(share: number): Tone {
 }
 
 /** A horizontal rule, with a title set into it. */
-export function rule(title: Line, width: number): Line {
+export function rule(title: ScreenLine, width: number): ScreenLine {
   const start = title.length > 0 ? [span('── ', 'faint'), ...clip(title, width - 6), gap(1)] : [];
   return [...start, span('─'.repeat(Math.max(0, width - lineWidth(start))), 'faint')];
 }
 
 /** A footer of keys, each with what it does. */
-export function keyHints(hints: [key: string, label: string][]): Line {
+export function keyHints(hints: [key: string, label: string][]): ScreenLine {
   return join(
     hints.map(([key, label]) => [span(key, 'strong'), span(` ${label}`, 'faint')]),
     gap(3),
@@ -29,11 +29,11 @@ export function keyHints(hints: [key: string, label: string][]): Line {
 }
 
 /** A sentence over as many lines as it needs. */
-export function paragraph(text: string, width: number, tone: Tone = 'plain'): Line[] {
+export function paragraph(text: string, width: number, tone: Tone = 'plain'): ScreenLine[] {
   return wrap(text, width).map((piece) => [span(piece, tone)]);
 }
 
 /** Moves lines to the right. */
-export function indent(lines: Line[], width: number): Line[] {
+export function indent(lines: ScreenLine[], width: number): ScreenLine[] {
   return lines.map((line) => [gap(width), ...line]);
 }

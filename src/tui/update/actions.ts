@@ -19,7 +19,7 @@ const toList = (model: Model) => showing(model, {name: 'list'});
 
 function jump(model: Model, session: Session): Step {
   const selected = {...model, selectedId: session.id};
-  if (!session.place && session.placeChoices.length > 0)
+  if (!session.location && session.locationChoices.length > 0)
     return step(showing(selected, {name: 'picker', cursor: 0}));
   return step(selected, {kind: 'jump', session});
 }

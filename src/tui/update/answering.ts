@@ -1,5 +1,5 @@
 import {nameOf} from '../../alerts/model/wording.ts';
-import type {Answer, Request} from '../../core/request.ts';
+import type {Answer, AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {
   findOpenRequest,
@@ -16,7 +16,7 @@ import {type Handler, refuse, saying, showing, type Step, step} from './step.ts'
 
 /** A handler for the selected request, which runs only while that request can be answered. */
 export function onRequest(
-  handle: (model: Model, key: Key, request: Request, session: Session) => Step,
+  handle: (model: Model, key: Key, request: AgentRequest, session: Session) => Step,
 ): Handler {
   return (model, key) => {
     const [session, request] = [selectedSession(model), selectedRequest(model)];

@@ -7,7 +7,7 @@ import {type Handler, refuse, showing, step} from './step.ts';
 export function menuOf(model: Model): {cursor: number; count: number} | undefined {
   const {view} = model;
   if (view.name === 'picker')
-    return {cursor: view.cursor, count: selectedSession(model)?.placeChoices.length ?? 0};
+    return {cursor: view.cursor, count: selectedSession(model)?.locationChoices.length ?? 0};
   if (view.name === 'always') return {cursor: view.cursor, count: selectedRequest(model)?.offers.length ?? 0};
   const current = currentQuestion(model);
   return current && {cursor: current.reply.cursor, count: current.question.options.length + 1};
@@ -85,9 +85,9 @@ export const confirm: Handler = (model, key) => {
   const {view} = model;
   if (view.name === 'picker') {
     const session = selectedSession(model);
-    const place = session?.placeChoices[view.cursor];
+    const place = session?.locationChoices[view.cursor];
     if (!session || !place?.pid) return step(model);
-    const jump = {kind: 'jump', session: {...session, place}} as const;
+    const jump = {kind: 'jump', session: {...session, location: place}} as const;
     return step(showing(model, {name: 'list'}), {kind: 'place', session, pid: place.pid}, jump);
   }
   if (view.name === 'always') {

@@ -1,5 +1,5 @@
 // Keeps track of which lines of an opened request have been on screen.
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import {type Model, selectedRequest, type ShownLines} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
 import {visibleIdOf} from '../view/frame.ts';
@@ -26,7 +26,7 @@ export function trackShownLines(model: Model): Model {
 }
 
 /** Where `y` scrolls to while the request cannot be allowed yet. */
-export function nextPageStart(model: Model, request: Request): number {
+export function nextPageStart(model: Model, request: AgentRequest): number {
   const start = mustShowEveryLine(request)
     ? firstUnshown(model.shownLines?.ranges ?? [])
     : model.scroll + pageHeight(model);
@@ -35,7 +35,7 @@ export function nextPageStart(model: Model, request: Request): number {
 }
 
 /** Any line of a command, or of a tool's input, can change what runs. */
-export function mustShowEveryLine({body}: Request): boolean {
+export function mustShowEveryLine({body}: AgentRequest): boolean {
   return !['file', 'edit', 'patch', 'plan'].includes(body.type);
 }
 

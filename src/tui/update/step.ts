@@ -1,4 +1,4 @@
-import type {Answer, Request} from '../../core/request.ts';
+import type {Answer, AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
@@ -9,7 +9,7 @@ const MESSAGE_MS = 8 * SECOND_MS;
 
 /** What the board asks the world to do. */
 export type Effect =
-  | {kind: 'answer'; session: Session; request: Request; answer: Answer}
+  | {kind: 'answer'; session: Session; request: AgentRequest; answer: Answer}
   | {kind: 'jump'; session: Session}
   | {kind: 'place'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}

@@ -7,7 +7,7 @@ import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
 import {saying, type Step, step, type Timer} from './step.ts';
 
-export type Event =
+export type BoardEvent =
   | {kind: 'key'; key: Key}
   | {kind: 'paste'; text: string}
   | {kind: 'board'; board: Board; beacon: string}
@@ -50,7 +50,7 @@ export function initialModel(
 }
 
 /** All that the board does, as a pure function. */
-export function update(before: Model, event: Event, nowMs: number): Step {
+export function update(before: Model, event: BoardEvent, nowMs: number): Step {
   const {model, effects} = handle({...before, nowMs}, event);
   return {model: reconcile(model, before, event.kind === 'key' ? event.key : undefined), effects};
 }
@@ -60,7 +60,7 @@ export function keyTimers(model: Model): Timer[] {
   return [pauseTimer(model), orderTimer(model)].filter((timer) => timer !== undefined);
 }
 
-function handle(model: Model, event: Event): Step {
+function handle(model: Model, event: BoardEvent): Step {
   switch (event.kind) {
     case 'key':
       return pressKey(noteInput(model), event.key);

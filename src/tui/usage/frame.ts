@@ -1,7 +1,7 @@
 import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS} from '../../core/session.ts';
-import type {Report} from '../../usage/model/report.ts';
-import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
+import type {UsageReport} from '../../usage/model/report.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../text/line.ts';
 import {indent, keyHints, rule} from '../text/widgets.ts';
 import {INSET} from '../view/geometry.ts';
 import {type Browse, PAGES, SPANS} from './browse.ts';
@@ -15,14 +15,14 @@ const MAX_ROWS = 500;
 
 /** What one page shows: a heading that stays, and rows that scroll. */
 export interface Body {
-  heading: Line[];
-  rows: Line[];
+  heading: ScreenLine[];
+  rows: ScreenLine[];
 }
 
 /** That page of the report. `labels` names the live sessions, by conversation. */
 export function bodyOf(
   page: Browse['page'],
-  report: Report,
+  report: UsageReport,
   width: number,
   labels: Map<string, string>,
 ): Body {
@@ -49,7 +49,7 @@ export function reachOf(
   return {pageRows, lastRow: Math.max(0, rows.length - (hasCursor(page, heading) ? 1 : pageRows))};
 }
 
-function hasCursor(page: Browse['page'], heading: Line[]): boolean {
+function hasCursor(page: Browse['page'], heading: ScreenLine[]): boolean {
   return page === 'sessions' && heading.length > 0;
 }
 
@@ -67,7 +67,7 @@ export function layoutUsage(
   state: Browse,
   body: Body,
   {width, height, dates, canJump, needCount}: Frame,
-): Line[] {
+): ScreenLine[] {
   const {pageRows, lastRow} = reachOf(state, body, height);
   const row = Math.min(state.row, lastRow);
   const isList = hasCursor(state.page, body.heading);
@@ -90,7 +90,7 @@ export function layoutUsage(
   ];
 }
 
-function titleLine({days, daysBack}: Browse, dates: string, width: number): Line {
+function titleLine({days, daysBack}: Browse, dates: string, width: number): ScreenLine {
   const current = SPANS.find((preset) => preset.days === days && daysBack === 0)?.name;
   const room = width - dates.length - 'Usage    '.length;
   const spans = choices(
@@ -105,7 +105,7 @@ function titleLine({days, daysBack}: Browse, dates: string, width: number): Line
 }
 
 /** The current one is in brackets, so that it shows without colour. Alone, when the others do not fit. */
-function choices(names: string[], current: string | undefined, width: number): Line {
+function choices(names: string[], current: string | undefined, width: number): ScreenLine {
   const chosen = [span(current ? `[${current}]` : '', 'accent', true)];
   const all = join(
     names.map((name) => (name === current ? chosen : [span(name, 'faint')])),
@@ -114,7 +114,7 @@ function choices(names: string[], current: string | undefined, width: number): L
   return lineWidth(all) < width ? all : chosen;
 }
 
-function footerLine(width: number, canJump: boolean, scrolls: boolean): Line {
+function footerLine(width: number, canJump: boolean, scrolls: boolean): ScreenLine {
   // The least needed come last, and go first.
   const hints: [string, string][] = [
     ['tab', 'page'],

@@ -2,10 +2,10 @@ import {plural} from '../../core/text.ts';
 import {formatAge} from '../../core/time.ts';
 import {LARGE_CONTEXT} from '../../usage/model/daily-usage.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
-import type {Report} from '../../usage/model/report.ts';
-import {accountName, formatPercent, formatReset, type Limit} from '../../usage/model/summary.ts';
-import {type Line, span} from '../text/line.ts';
-import {indent, meter, paragraph, toneOfShare} from '../text/widgets.ts';
+import type {UsageReport} from '../../usage/model/report.ts';
+import {accountName, formatPercent, formatReset, type RateLimit} from '../../usage/model/summary.ts';
+import {type ScreenLine, span} from '../text/line.ts';
+import {indent, progressBar, paragraph, toneOfShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';
 import {formatCost, formatStepCost, withBar} from './tables.ts';
 
@@ -24,10 +24,10 @@ const CAUSES = {
   },
 };
 
-const heading = (text: string): Line => [span(text, 'accent', true)];
+const heading = (text: string): ScreenLine => [span(text, 'accent', true)];
 
 /** The totals, the limits, what it went on and what made it dearer. */
-export function overviewLines(report: Report, width: number, nowMs: number): Line[] {
+export function overviewLines(report: UsageReport, width: number, nowMs: number): ScreenLine[] {
   const sections = [
     totalLines(report, width),
     limitLines(report.limits, width, nowMs),
@@ -40,7 +40,7 @@ export function overviewLines(report: Report, width: number, nowMs: number): Lin
     .flatMap((lines, index) => (index > 0 ? [[], ...lines] : lines));
 }
 
-function totalLines({totals, sessions, weeklyShares}: Report, width: number): Line[] {
+function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number): ScreenLine[] {
   if (totals.steps === 0) return paragraph('Nothing was used on these days.', width);
   const facts = [
     totals.usd === null ? 'No price' : `${formatCost(totals)} at API prices`,
@@ -57,11 +57,11 @@ function totalLines({totals, sessions, weeklyShares}: Report, width: number): Li
   ];
 }
 
-function limitLines(limits: Limit[], width: number, nowMs: number): Line[] {
+function limitLines(limits: RateLimit[], width: number, nowMs: number): ScreenLine[] {
   if (limits.length === 0) return [];
   const rows = limits.map((limit) => [
     [span(`${accountName(limit)} ${limit.window}`)],
-    meter(limit.percent / 100, 10),
+    progressBar(limit.percent / 100, 10),
     [span(formatPercent(limit), toneOfShare(limit.percent / 100))],
     [span(limit.resetsAtMs === null ? '' : `resets ${formatReset(limit.resetsAtMs, nowMs)}`)],
     [span(`read ${formatAge(nowMs - limit.readAtMs)} ago`, 'faint')],
@@ -70,7 +70,7 @@ function limitLines(limits: Limit[], width: number, nowMs: number): Line[] {
   return [heading('Limits'), ...table(columns, rows, width)];
 }
 
-function spentLines({totals, spentOn}: Report, width: number): Line[] {
+function spentLines({totals, spentOn}: UsageReport, width: number): ScreenLine[] {
   if (totals.steps === 0) return [];
   const parts = [
     ['cache reads', totals.cacheRead, spentOn.cacheRead],
@@ -94,7 +94,7 @@ function spentLines({totals, spentOn}: Report, width: number): Line[] {
   ];
 }
 
-function dearerLines({dearer}: Report, width: number): Line[] {
+function dearerLines({dearer}: UsageReport, width: number): ScreenLine[] {
   const lines = dearer
     .filter(({usd}) => usd > 0)
     .toSorted((a, b) => b.usd - a.usd)
@@ -105,7 +105,7 @@ function dearerLines({dearer}: Report, width: number): Line[] {
   return lines.length > 0 ? [heading('What made it dearer'), ...lines] : [];
 }
 
-function caveatsOf({models, totals, unfinishedSteps, problems}: Report): string[] {
+function caveatsOf({models, totals, unfinishedSteps, problems}: UsageReport): string[] {
   const unpriced = models.filter(({usd}) => usd === null).map(({model}) => model);
   const caveats = [
     unpriced.length > 0 &&

@@ -1,7 +1,7 @@
 import {cleanLine} from '../../core/text.ts';
 import {formatTokens} from '../../usage/model/format.ts';
 import type {Prices} from '../../usage/model/prices.ts';
-import {type Line, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {type Column, table} from '../text/table.ts';
 
@@ -22,7 +22,7 @@ const LEGEND =
 const figure = (value: number) => String(Number(value.toPrecision(4)));
 
 /** Every price, with its source. */
-export function priceLines(prices: Prices, width: number): Line[] {
+export function priceLines(prices: Prices, width: number): ScreenLine[] {
   const rows = [...prices].map(
     ([model, {input, output, cacheRead, cacheWrite5m, cacheWrite1h, fast, long, source}]) => [
       cleanLine(model),

@@ -1,5 +1,5 @@
-import type {Report} from '../../usage/model/report.ts';
-import {type Line, span} from '../text/line.ts';
+import type {UsageReport} from '../../usage/model/report.ts';
+import {type ScreenLine, span} from '../text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {overviewLines} from './overview.ts';
 import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';
@@ -7,12 +7,12 @@ import {layoutListings, listDays, listModels, listProjects, listSessions} from '
 const LISTED = 10;
 
 /** The dates that a report covers. */
-export function spanText({from, to}: Pick<Report, 'from' | 'to'>): string {
+export function spanText({from, to}: Pick<UsageReport, 'from' | 'to'>): string {
   return from === to ? to : `${from} to ${to}`;
 }
 
 /** The whole report as one page, with only the dearest projects and sessions. */
-export function reportLines(report: Report, width: number, nowMs: number): Line[] {
+export function reportLines(report: UsageReport, width: number, nowMs: number): ScreenLine[] {
   const overview = [[span(spanText(report), 'faint')], ...overviewLines(report, width, nowMs)];
   if (report.days.length === 0) return overview;
   const listings = [

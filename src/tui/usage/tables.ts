@@ -1,7 +1,7 @@
 import {DAY_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
-import {type Report, type Totals, totalsOf} from '../../usage/model/report.ts';
-import {gap, type Line, lineWidth, span} from '../text/line.ts';
+import {type UsageReport, type Totals, totalsOf} from '../../usage/model/report.ts';
+import {gap, type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 
 const BAR_CELLS = {least: 8, most: 32};
@@ -22,7 +22,7 @@ const FIGURES: (Column & {heading: string; text: (totals: Totals) => string})[] 
 /** Totals under a title, each with its name. */
 export interface Listing {
   title: string;
-  rows: {name: Line; totals: Totals}[];
+  rows: {name: ScreenLine; totals: Totals}[];
 }
 
 /** A cost, with a plus when steps without a price come on top. */
@@ -38,7 +38,7 @@ export function formatStepCost({usd, steps, unpricedSteps}: Totals): string {
 }
 
 /** The line, and a bar for a share from 0 to 1 in the room that it leaves. */
-export function withBar(line: Line, share: number, width: number): Line {
+export function withBar(line: ScreenLine, share: number, width: number): ScreenLine {
   const cells = Math.max(0, Math.min(BAR_CELLS.most, width - lineWidth(line) - 2));
   const eighths = Math.ceil(Math.min(1, share) * cells * 8);
   const bar = `${'█'.repeat(eighths >> 3)}${EIGHTHS[eighths & 7]}`.trimEnd();
@@ -46,7 +46,7 @@ export function withBar(line: Line, share: number, width: number): Line {
 }
 
 /** For each listing a heading, and a line for each row with a bar for its cost. They share their columns. */
-export function layoutListings(listings: Listing[], width: number): Line[][] {
+export function layoutListings(listings: Listing[], width: number): ScreenLine[][] {
   const tables = listings.map(({title, rows}) => [
     [[span(title, 'accent', true)], ...FIGURES.map(({heading}) => [span(heading, 'faint')])],
     ...rows.map(({name, totals}) => [name, ...figuresOf(totals)]),
@@ -69,12 +69,12 @@ export function layoutListings(listings: Listing[], width: number): Line[][] {
   });
 }
 
-function figuresOf(totals: Totals): Line[] {
+function figuresOf(totals: Totals): ScreenLine[] {
   return totals.steps === 0 ? [[span('·', 'faint')]] : FIGURES.map(({text}) => [span(text(totals))]);
 }
 
 /** By day, the oldest first. */
-export function listDays({from, to, days}: Report): Listing {
+export function listDays({from, to, days}: UsageReport): Listing {
   // Dates alone parse as UTC, where all days are equally long.
   const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
   const dateAt = (index: number) => new Date(Date.parse(from) + index * DAY_MS).toISOString().slice(0, 10);
@@ -93,12 +93,12 @@ export function listDays({from, to, days}: Report): Listing {
 }
 
 /** By model, the dearest first. */
-export function listModels({models}: Report): Listing {
+export function listModels({models}: UsageReport): Listing {
   return {title: 'By model', rows: models.map((totals) => ({name: [span(totals.model)], totals}))};
 }
 
 /** The dearest projects. Folders of the same name get their parent too. */
-export function listProjects(report: Report, most: number): Listing {
+export function listProjects(report: UsageReport, most: number): Listing {
   const projects = report.projects.slice(0, most);
   const names = projects.map(({project}) => tailOfPath(project, 1));
   const rows = projects.map((totals) => {
@@ -110,7 +110,11 @@ export function listProjects(report: Report, most: number): Listing {
 }
 
 /** The dearest sessions. `labels` names the live ones, by conversation. */
-export function listSessions({sessions}: Report, most: number, labels = new Map<string, string>()): Listing {
+export function listSessions(
+  {sessions}: UsageReport,
+  most: number,
+  labels = new Map<string, string>(),
+): Listing {
   const rows = sessions.slice(0, most).map((totals) => {
     const {id, project, lastDate} = totals;
     const label = labels.get(id);

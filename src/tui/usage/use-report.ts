@@ -2,13 +2,13 @@ import path from 'node:path';
 import {useEffect, useRef, useState} from 'react';
 import {cleanLine} from '../../core/text.ts';
 import {HOUR_MS} from '../../core/time.ts';
-import type {Report} from '../../usage/model/report.ts';
+import type {UsageReport} from '../../usage/model/report.ts';
 import {parseObject} from '../../usage/model/values.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {run} from '../../system/run.ts';
 
 /** A report, or why there is none. */
-export type Loaded = {flags: string; report?: Report; problem?: string};
+export type Loaded = {flags: string; report?: UsageReport; problem?: string};
 
 /**
  * What `usage --json` last gave for these flags, asked again whenever `revision` changes. A child does the work, so
@@ -32,6 +32,6 @@ export function useReport(flags: string, revision: unknown): Loaded | undefined 
 async function load(flags: string): Promise<Loaded> {
   const args = [path.join(distFolder(), 'bellboard.cjs'), 'usage', '--json', ...flags.split(' ')];
   const {stdout, reason} = await run(process.execPath, args, {timeoutMs: HOUR_MS});
-  const report = parseObject(stdout) as Report | undefined;
+  const report = parseObject(stdout) as UsageReport | undefined;
   return report ? {flags, report} : {flags, problem: cleanLine(reason.replace(/^.*?bellboard: /, ''), 500)};
 }

@@ -1,5 +1,5 @@
-import type {Place} from '../../core/terminal-location.ts';
-import type {Question, Request} from '../../core/request.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
+import type {Question, AgentRequest} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
@@ -42,7 +42,7 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
 /** What "always" would grant, part by part, under the request itself. */
 export function offersMenu(
   requestText: LineList,
-  {kind, offers}: Request,
+  {kind, offers}: AgentRequest,
   state: Omit<Reply, 'text'>,
   width: number,
 ): Menu {
@@ -69,7 +69,7 @@ export function questionMenu(questions: Question[], index: number, reply: Reply,
 }
 
 /** The terminals that a session may be in. */
-export function placesMenu(places: Place[], cursor: number, width: number): Menu {
+export function placesMenu(places: TerminalLocation[], cursor: number, width: number): Menu {
   const lead = [paragraph('Which terminal is this session in? Your choice is remembered.', width), [[]]];
   const choices = places.map(({name, pid}) => ({label: `${name ?? 'terminal'}, pid ${pid}`}));
   return menu(lead, choices, cursor, width);

@@ -1,11 +1,11 @@
 import {bindingsOf} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {tailOf, widthOf} from '../text/width.ts';
-import {type Line, lineWidth, span} from '../text/line.ts';
+import {type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {keyHints, paragraph} from '../text/widgets.ts';
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
-export function layoutFooter(model: Model, scrolls: boolean, width: number): Line[] {
+export function layoutFooter(model: Model, scrolls: boolean, width: number): ScreenLine[] {
   const {message, visible, size} = model;
   const field = fieldOf(model);
   const typed = field && tailOf(field.text, width - widthOf(field.prompt) - 1);
@@ -19,7 +19,7 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Lin
 }
 
 /** The keys that work now, as many as fit. */
-function hintLine(model: Model, scrolls: boolean, width: number): Line {
+function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
   const scene = {model, scrolls, session: selectedSession(model), request: selectedRequest(model)};
   let hints = bindingsOf(model.view.name).flatMap(({shown, hint}) => {
     const label = hint?.label(scene);

@@ -1,6 +1,6 @@
 import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {clip, gap, type Line, lineWidth, span} from '../text/line.ts';
+import {clip, gap, type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
 import {layoutFooter} from './footer.ts';
 import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
@@ -12,7 +12,7 @@ import {pageOf} from './page.ts';
 const MAX_COUNTED_BELOW = 10_000;
 
 /** The whole screen: exactly as many lines as it is high, and none wider than it. */
-export function layoutFrame(model: Model): Line[] {
+export function layoutFrame(model: Model): ScreenLine[] {
   const {width, height} = model.size;
   const lines = isTooSmall(model)
     ? paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, width)
@@ -20,7 +20,7 @@ export function layoutFrame(model: Model): Line[] {
   return Array.from({length: height}, (_, index) => clip(lines[index] ?? [], width - 1));
 }
 
-function layoutScreen(model: Model): Line[] {
+function layoutScreen(model: Model): ScreenLine[] {
   const width = innerWidth(model);
   const {lines, scrolls} = showsRows(model) ? {lines: layoutList(model), scrolls: false} : layoutPage(model);
   const footer = layoutFooter(model, scrolls, width);
@@ -28,7 +28,7 @@ function layoutScreen(model: Model): Line[] {
   return [layoutHeader(model, width), ...body, ...footer];
 }
 
-function layoutPage(model: Model): {lines: Line[]; scrolls: boolean} {
+function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
   const {title, lines} = pageOf(model);
   const shown = lines.slice(model.scroll, model.scroll + pageHeight(model));
   const end = model.scroll + shown.length;

@@ -1,5 +1,5 @@
 import {clamp, listedSessions, type Model} from '../model.ts';
-import {type Line, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 
 export const SMALLEST = {width: 24, height: 6};
@@ -37,7 +37,7 @@ export function pageHeight({size}: Model): number {
 }
 
 /** The board's notes about itself, in full. */
-export function noteLines({mode, board}: Model, width: number): Line[] {
+export function noteLines({mode, board}: Model, width: number): ScreenLine[] {
   return [...(mode === 'demo' ? [DEMO_NOTE] : []), ...board.notes].flatMap(({id, level, text}) => {
     const [mark, tone] = level === 'warning' ? (['! ', 'attention'] as const) : (['i ', 'faint'] as const);
     const lines = paragraph(id === 'setup' ? `${text} Press s.` : text, width - 2, tone);
@@ -46,7 +46,7 @@ export function noteLines({mode, board}: Model, width: number): Line[] {
 }
 
 /** What stands between the header and the rows: the notes, and some air where there is room. */
-export function leadLines(model: Model): Line[] {
+export function leadLines(model: Model): ScreenLine[] {
   const notes = noteLines(model, innerWidth(model));
   const room = Math.floor(model.size.height / 4);
   const shown =

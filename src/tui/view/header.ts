@@ -1,16 +1,16 @@
 import type {Board} from '../../core/board.ts';
 import {needText} from '../../sessions/model/segment.ts';
-import {GLYPHS, needsYou, type Session, type State} from '../../core/session.ts';
+import {GLYPHS, needsYou, type Session, type SessionState} from '../../core/session.ts';
 import {formatAge} from '../../core/time.ts';
 import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';
 import type {Model} from '../model.ts';
-import {clip, gap, join, type Line, lineWidth, span, spread} from '../text/line.ts';
-import {meter, toneOfShare} from '../text/widgets.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../text/line.ts';
+import {progressBar, toneOfShare} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatUsd} from '../../usage/model/format.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
-export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): Line {
+export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): ScreenLine {
   const name = [span('bellboard', 'strong'), span(mode === 'demo' ? ' demo' : '', 'asking', true)];
   const [counts, briefCounts] = [countsOf(board.sessions, true), countsOf(board.sessions, false)];
   const mute = [span(board.muted ? 'muted' : '', 'attention', true)];
@@ -36,8 +36,8 @@ export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number)
   return clip(join([mute, ...briefCounts], gap(2)), width);
 }
 
-function countsOf(sessions: Session[], withWords: boolean): Line[] {
-  const counted: [State, (session: Session) => boolean][] = [
+function countsOf(sessions: Session[], withWords: boolean): ScreenLine[] {
+  const counted: [SessionState, (session: Session) => boolean][] = [
     ['approval', needsYou],
     ['done', ({state, unseen}) => state === 'done' && unseen],
     ['working', ({state}) => state === 'working' || state === 'compacting'],
@@ -51,7 +51,7 @@ function countsOf(sessions: Session[], withWords: boolean): Line[] {
   });
 }
 
-function costOf({usage}: Board): Line {
+function costOf({usage}: Board): ScreenLine {
   if (usage?.scanned !== undefined)
     return [span(`reading usage ${Math.floor(usage.scanned * 100)}%`, 'faint')];
   const usd = usage?.todayUsd ?? null;
@@ -61,7 +61,7 @@ function costOf({usage}: Board): Line {
 }
 
 /** Of each window, the account that is nearest to its limit. The usage view lists them all. */
-function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): Line[] {
+function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): ScreenLine[] {
   const all = (usage?.limits ?? []).toSorted((a, b) => b.percent - a.percent);
   const isNamed = all.some(({account}) => account !== all[0]?.account);
   const tightest = ['5h', '7d'].flatMap((window) => all.find((limit) => limit.window === window) ?? []);
@@ -70,7 +70,7 @@ function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): Line[] {
     const inFull = withMeter && index === 0;
     const parts = [
       span(isNamed ? `${accountName(limit)} ${window}` : window, 'faint'),
-      inFull ? meter(percent / 100) : [],
+      inFull ? progressBar(percent / 100) : [],
       span(formatPercent(limit), toneOfShare(percent / 100)),
       span(inFull && resetsAtMs !== null ? `↻${formatReset(resetsAtMs, nowMs)}` : '', 'faint'),
       span(isOld(limit, nowMs) ? `(${formatAge(nowMs - readAtMs)} ago)` : '', 'faint'),

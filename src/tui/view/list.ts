@@ -1,9 +1,9 @@
 import {isShortPlainCommand} from '../../approvals/model/flags.ts';
-import type {Request} from '../../core/request.ts';
+import type {AgentRequest} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
 import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
-import {gap, join, type Line, span} from '../text/line.ts';
+import {gap, join, type ScreenLine, span} from '../text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
 import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from './geometry.ts';
 import {fingerprintOf, requestHeading, requestPreview} from './request.ts';
@@ -11,7 +11,7 @@ import {layoutRows} from './rows.ts';
 import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
 
 /** The notes, the rows, and the details of the selected session. */
-export function layoutList(model: Model): Line[] {
+export function layoutList(model: Model): ScreenLine[] {
   const {board} = model;
   const width = innerWidth(model);
   const heights = listHeights(model);
@@ -26,7 +26,7 @@ export function layoutList(model: Model): Line[] {
   ];
 }
 
-function rowLines(model: Model): Line[] {
+function rowLines(model: Model): ScreenLine[] {
   const {board, nowMs, selectedId, top} = model;
   const window = {top, height: listHeights(model).rows};
   return layoutRows(listedSessions(model), {
@@ -39,7 +39,7 @@ function rowLines(model: Model): Line[] {
 }
 
 /** Differs for every request, and changes with its text. */
-export function requestVisibleId(sessionId: string | null, request: Request): string {
+export function requestVisibleId(sessionId: string | null, request: AgentRequest): string {
   return `${sessionId}:${fingerprintOf(request)}`;
 }
 
@@ -47,7 +47,7 @@ export function requestVisibleId(sessionId: string | null, request: Request): st
 export function commandsInRows(model: Model): string[] {
   if (!showsRows(model) || isTooSmall(model)) return [];
   const sessions = listedSessions(model).slice(model.top, model.top + listHeights(model).rows);
-  let rows: Line[] | undefined;
+  let rows: ScreenLine[] | undefined;
   return sessions.flatMap(({id, requests}, index) => {
     const request = requests.find(({status}) => status !== 'sent');
     if (request?.status !== 'open' || !isShortPlainCommand(request, model.board.settings)) return [];
@@ -58,7 +58,7 @@ export function commandsInRows(model: Model): string[] {
 }
 
 /** The details under the rows, and how much of the selected request they show. */
-export function layoutPane(model: Model): {lines: Line[]; shows: 'nothing' | 'part' | 'all'} {
+export function layoutPane(model: Model): {lines: ScreenLine[]; shows: 'nothing' | 'part' | 'all'} {
   const [session, request] = [selectedSession(model), selectedRequest(model)];
   const [width, height] = [textWidth(model), listHeights(model).pane];
   if (!session) return {lines: [], shows: 'nothing'};
@@ -73,7 +73,7 @@ export function layoutPane(model: Model): {lines: Line[]; shows: 'nothing' | 'pa
 }
 
 /** One quiet line for what has no row on screen. */
-function tally(model: Model, rows: number): Line {
+function tally(model: Model, rows: number): ScreenLine {
   const {board, filter, top} = model;
   const sessions = listedSessions(model);
   const below = sessions.length - top - rows;
@@ -89,7 +89,7 @@ function tally(model: Model, rows: number): Line {
   return [gap(INSET), ...join(parts, gap(3))];
 }
 
-function welcome(model: Model): Line[] {
+function welcome(model: Model): ScreenLine[] {
   const width = textWidth(model);
   const needsSetup = model.board.notes.some(({id}) => id === 'setup');
   return [

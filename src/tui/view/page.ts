@@ -1,12 +1,12 @@
 import {nameOf} from '../../alerts/model/wording.ts';
-import {GLYPHS, type State, STATES} from '../../core/session.ts';
+import {GLYPHS, type SessionState, STATES} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
 import type {LogEntry} from '../../store/log.ts';
 import {KEY_GROUPS} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
-import {fit, gap, type Line, lineWidth, span} from '../text/line.ts';
+import {fit, gap, type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {indent, paragraph} from '../text/widgets.ts';
 import {STATE_TONES, type Tone} from '../theme.ts';
 import {type Menu, offersMenu, placesMenu, questionMenu} from './choices.ts';
@@ -14,7 +14,7 @@ import {noteLines, textWidth} from './geometry.ts';
 import {requestHeading, requestText} from './request.ts';
 import {sessionFacts, sessionSummary, sessionTitle} from './session.ts';
 
-const MEANINGS: Record<State, string> = {
+const MEANINGS: Record<SessionState, string> = {
   approval: 'A permission or a plan waits for you',
   question: 'A question or a form waits for you',
   error: 'An API error or a usage limit ended the turn',
@@ -35,7 +35,7 @@ const LOG_TONES: Record<LogEntry['kind'], Tone> = {
 
 /** A view that fills the screen and scrolls. */
 export interface Page extends Menu {
-  title: Line;
+  title: ScreenLine;
   /** Where a request's own text starts, under its heading. */
   textStart?: number;
 }
@@ -64,7 +64,7 @@ export function pageOf(model: Model): Page {
   }
   const name = session.title ? [span(nameOf(session), 'accent', true), span(' · ', 'faint')] : [];
   const title = [...name, ...sessionTitle(session, model)];
-  if (view.name === 'picker') return {title, ...placesMenu(session.placeChoices, view.cursor, width)};
+  if (view.name === 'picker') return {title, ...placesMenu(session.locationChoices, view.cursor, width)};
   if (!request)
     return {title, lines: [...sessionSummary(session, width), [], ...sessionFacts(session, model, width)]};
 
@@ -79,7 +79,7 @@ export function pageOf(model: Model): Page {
 }
 
 /** Text beside a lead-in, or under it when the screen is narrow. */
-function hanging(lead: Line, text: string, width: number): Line[] {
+function hanging(lead: ScreenLine, text: string, width: number): ScreenLine[] {
   const leadWidth = lineWidth(lead);
   if (leadWidth > width / 2) return [lead, ...indent(paragraph(text, width - 2), 2)];
   return paragraph(text, width - leadWidth).map((line, index) => [
@@ -88,8 +88,8 @@ function hanging(lead: Line, text: string, width: number): Line[] {
   ]);
 }
 
-function helpLines(width: number): Line[] {
-  const entry = (lead: Line, text: string) => hanging(fit(lead, 15), text, width);
+function helpLines(width: number): ScreenLine[] {
+  const entry = (lead: ScreenLine, text: string) => hanging(fit(lead, 15), text, width);
   return [
     ...KEY_GROUPS.flatMap(({title, bindings}) => [
       [span(title, 'accent', true)],
@@ -103,7 +103,7 @@ function helpLines(width: number): Line[] {
   ];
 }
 
-function logLines(entries: LogEntry[], model: Model): Line[] {
+function logLines(entries: LogEntry[], model: Model): ScreenLine[] {
   const width = textWidth(model);
   if (entries.length === 0)
     return paragraph('Nothing yet. Alerts, silences and answers are listed here.', width);

@@ -4,7 +4,7 @@ import {
   type DiffPart,
   fieldsToShow,
   type Question,
-  type Request,
+  type AgentRequest,
   type RequestBody,
 } from '../../core/request.ts';
 import type {RiskMatch} from '../../approvals/model/risks.ts';
@@ -19,7 +19,7 @@ const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'acce
 const SEPARATOR = [[span('┄┄┄', 'faint')]];
 
 /** All that a request holds, with nothing cut: its warnings, its body, its other fields and its notes. */
-export function requestLines(request: Request, width: number, risks: RiskMatch[] = []): LineList {
+export function requestLines(request: AgentRequest, width: number, risks: RiskMatch[] = []): LineList {
   const {body, context} = request;
   const warnings = (context?.warnings ?? []).map(({text}) =>
     rawText(text, width, {first: span('! ', 'attention', true), tone: 'attention'}),
@@ -36,7 +36,7 @@ export function requestLines(request: Request, width: number, risks: RiskMatch[]
   return concatLines([...warnings, ...content, ...rest, ...notes]);
 }
 
-function fieldLines({name, value}: Request['fields'][number], width: number, tone: Tone): LineList[] {
+function fieldLines({name, value}: AgentRequest['fields'][number], width: number, tone: Tone): LineList[] {
   const label = `${reveal(name.slice(0, width)).replaceAll('\n', '‹U+000A›')}: `;
   return name.length < width && widthOf(label) <= width / 2
     ? [rawText(value, width, {first: span(label, 'faint'), tone})]

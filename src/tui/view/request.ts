@@ -1,10 +1,10 @@
 import type {Board} from '../../core/board.ts';
-import type {Request, RequestBody} from '../../core/request.ts';
+import type {AgentRequest, RequestBody} from '../../core/request.ts';
 import {isRemark, riskLabels, riskMatchesOf} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';
-import {clip, gap, join, type Line, lineWidth, span} from '../text/line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {requestLines} from './request-body.ts';
 
@@ -23,7 +23,7 @@ const VERBS: Record<RequestBody['type'], string> = {
 const digests = new WeakMap<object, string>();
 
 /** Differs whenever anything that a person would read differs. */
-export function fingerprintOf({id, tool, body, fields, offers, context}: Request): string {
+export function fingerprintOf({id, tool, body, fields, offers, context}: AgentRequest): string {
   return [id, tool, ...[body, fields, offers, context ?? {}].map(digestOf)].join(':');
 }
 
@@ -40,7 +40,12 @@ function hashIfLong(_key: string, value: unknown): unknown {
 }
 
 /** Who asks for what, the risk flags, and why it cannot be answered from here. */
-export function requestHeading(session: Session, request: Request, board: Board, width: number): Line[] {
+export function requestHeading(
+  session: Session,
+  request: AgentRequest,
+  board: Board,
+  width: number,
+): ScreenLine[] {
   const {requests, agent} = session;
   const asker = request.kind === 'permission' ? request.tool : agent.charAt(0).toUpperCase() + agent.slice(1);
   const facts = [
@@ -68,14 +73,14 @@ export function requestHeading(session: Session, request: Request, board: Board,
 }
 
 /** Why a request cannot be answered from here, and what to do instead. */
-export function whyNot(request: Request): string {
+export function whyNot(request: AgentRequest): string {
   return `${cleanLine(request.whyNot ?? 'It can be answered only in its terminal.')} Press ⏎ to jump there.`;
 }
 
 let laidOut: {key: string; lines: LineList} | undefined;
 
 /** A request's lines. The last result is remembered, since every frame asks for it again. */
-export function requestText(request: Request, {settings}: Board, width: number): LineList {
+export function requestText(request: AgentRequest, {settings}: Board, width: number): LineList {
   const risks = riskMatchesOf(request, settings);
   const key = `${fingerprintOf(request)}:${width}:${JSON.stringify(risks)}`;
   if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks)};
@@ -84,11 +89,11 @@ export function requestText(request: Request, {settings}: Board, width: number):
 
 /** As much of a request as fits in that height, and whether that is all that decides what happens. */
 export function requestPreview(
-  request: Request,
+  request: AgentRequest,
   board: Board,
   width: number,
   height: number,
-): {lines: Line[]; whole: boolean} {
+): {lines: ScreenLine[]; whole: boolean} {
   const lines = requestText(request, board, width).slice(0, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 

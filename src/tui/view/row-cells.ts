@@ -2,8 +2,8 @@ import type {Board} from '../../core/board.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
 import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
-import {gap, join, type Line, span, type Span} from '../text/line.ts';
-import {meter} from '../text/widgets.ts';
+import {gap, join, type ScreenLine, span, type Span} from '../text/line.ts';
+import {progressBar} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
@@ -32,19 +32,19 @@ export function stateText(session: Session): string {
 }
 
 /** The time in the state. */
-export function ageCell(session: Session, nowMs: number): Line {
+export function ageCell(session: Session, nowMs: number): ScreenLine {
   return [span(formatAge(nowMs - session.sinceMs), needsYou(session) ? 'plain' : 'faint')];
 }
 
 /** How far the context is on its way to compaction; its size, when that point is not known. */
-export function contextCell({context}: Session): Line {
+export function contextCell({context}: Session): ScreenLine {
   if (!context) return [];
   if (context.share === null) return [span(formatTokens(context.tokens), 'faint')];
-  return [...meter(context.share), span(` ${Math.round(context.share * 100)}%`.padStart(4), 'faint')];
+  return [...progressBar(context.share), span(` ${Math.round(context.share * 100)}%`.padStart(4), 'faint')];
 }
 
 /** What the session has cost. */
-export function costCell({costUsd}: Session): Line {
+export function costCell({costUsd}: Session): ScreenLine {
   return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
 }
 
@@ -53,7 +53,7 @@ function continuesText({continuesAtMs}: Session): string {
 }
 
 /** What the session asks, does or last said. */
-export function detailCell(session: Session, settings: Board['settings']): Line {
+export function detailCell(session: Session, settings: Board['settings']): ScreenLine {
   const waiting = session.requests.filter(({status}) => status !== 'sent');
   const request = waiting[0] ?? session.requests[0];
   const tool = request ? request.kind === 'permission' && request.tool : session.tool;

@@ -2,7 +2,7 @@ import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {GLYPHS, type Session} from '../../core/session.ts';
 import {widthOf} from '../text/width.ts';
-import {clip, type Line, lineWidth, span} from '../text/line.ts';
+import {clip, type ScreenLine, lineWidth, span} from '../text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 import {shortenLabels} from './labels.ts';
 import {
@@ -37,7 +37,7 @@ interface RowOptions {
 const COLUMNS: (Column & {
   fromWidth?: number;
   width?: number;
-  cell: (session: Session, nowMs: number) => Line;
+  cell: (session: Session, nowMs: number) => ScreenLine;
 })[] = [
   {dropOrder: 6, cell: (session, nowMs) => [inStateTone(stateText(session).padEnd(8), session, nowMs)]},
   {dropOrder: 7, align: 'right', width: 3, cell: ageCell},
@@ -48,7 +48,7 @@ const COLUMNS: (Column & {
 ];
 
 /** One line for each session. The board's first paint, its later frames and `status` all come from here. */
-export function layoutRows(sessions: Session[], options: RowOptions): Line[] {
+export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine[] {
   const {nowMs, selectedId, window: {top, height} = {top: 0, height: Infinity}} = options;
   const digits = String(Math.max(0, ...sessions.map(({number}) => number))).length;
   const tagsOf = taggerFor(sessions);
@@ -122,7 +122,7 @@ function fitNames(sessions: Session[], width: number, withMark: boolean): string
 }
 
 /** The name, and as many of the branch, the agent and the mute as fit after it. */
-function withTags(name: Line, session: Session, tags: string, width: number): Line {
+function withTags(name: ScreenLine, session: Session, tags: string, width: number): ScreenLine {
   const room = width - lineWidth(name);
   const branchRoom = room - widthOf(tags);
   const branch = [span(branchOf(session), 'faint')];

@@ -4,7 +4,7 @@ import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';
 import {clipMiddle, wrap} from '../text/width.ts';
-import {fit, join, type Line, span} from '../text/line.ts';
+import {fit, join, type ScreenLine, span} from '../text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {STATE_TONES} from '../theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
@@ -19,8 +19,8 @@ function folderOf({cwd, host}: Session, home: string): string {
 }
 
 /** Which session this is, for the rule above its details. */
-export function sessionTitle(session: Session, {home}: Model): Line {
-  const {title, label, model, costUsd, place} = session;
+export function sessionTitle(session: Session, {home}: Model): ScreenLine {
+  const {title, label, model, costUsd, location: place} = session;
   const facts = [
     clipMiddle(folderOf(session, home), 40),
     model,
@@ -34,7 +34,7 @@ export function sessionTitle(session: Session, {home}: Model): Line {
 }
 
 /** What a session does or last said, and what its state rests on. */
-export function sessionSummary(session: Session, width: number): Line[] {
+export function sessionSummary(session: Session, width: number): ScreenLine[] {
   const {state, tool, detail, waitingFor, continuesAtMs, turn, evidence} = session;
   const said = [tool, detail].filter(Boolean).join('  ');
   const work = [
@@ -57,8 +57,8 @@ export function sessionSummary(session: Session, width: number): Line[] {
 }
 
 /** All else that is known about a session. */
-export function sessionFacts(session: Session, {home}: Model, width: number): Line[] {
-  const {context, costUsd, place, pid} = session;
+export function sessionFacts(session: Session, {home}: Model, width: number): ScreenLine[] {
+  const {context, costUsd, location: place, pid} = session;
   const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';
   const facts: Fact[] = [
     ['label', nameOf(session)],
@@ -74,7 +74,7 @@ export function sessionFacts(session: Session, {home}: Model, width: number): Li
   return factLines(facts, width);
 }
 
-function factLines(facts: Fact[], width: number): Line[] {
+function factLines(facts: Fact[], width: number): ScreenLine[] {
   return facts.flatMap(([name, value]) =>
     (value ? wrap(value, width - NAME_WIDTH) : []).map((piece, index) => [
       ...fit([span(index === 0 ? name : '', 'faint')], NAME_WIDTH),
@@ -84,6 +84,6 @@ function factLines(facts: Fact[], width: number): Line[] {
 }
 
 /** The evidence alone, to follow a request where there is room. */
-export function evidenceLines({evidence}: Session, width: number): Line[] {
+export function evidenceLines({evidence}: Session, width: number): ScreenLine[] {
   return factLines([['evidence', evidence]], width);
 }

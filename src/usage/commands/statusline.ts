@@ -5,7 +5,7 @@ import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../sessions/model/segment.ts';
 import {formatTokens, formatUsd} from '../model/format.ts';
 import {formatLimits} from '../model/summary.ts';
-import {currentBriefs} from '../../sessions/summaries.ts';
+import {readSummaries} from '../../sessions/summaries.ts';
 import {log} from '../../store/log.ts';
 import {readSettings} from '../../settings/read.ts';
 import {widthOf} from '../../tui/text/width.ts';
@@ -69,7 +69,7 @@ async function describe({model, tokens, share, usd, hasLimits, home}: StatusInpu
 }
 
 async function describeOthers({conversationId}: StatusInput): Promise<string> {
-  const others = currentBriefs().filter((session) => session.conversationId !== conversationId);
+  const others = readSummaries().filter((session) => session.conversationId !== conversationId);
   const {settings} = readSettings();
   const marker =
     settings.beacon.enabled && (await import('../../device/beacon/status.ts')).beaconMarker(settings);

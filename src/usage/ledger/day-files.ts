@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {UserError} from '../../core/errors.ts';
 import {parseJson} from '../../core/json.ts';
 import {DAY_MS} from '../../core/time.ts';
-import type {Origin, Step} from '../model/api-call.ts';
+import type {CallOrigin, ApiCall} from '../model/api-call.ts';
 import {parseObject} from '../model/values.ts';
 import {statePath} from '../../store/paths.ts';
 import {defineRecords} from '../../store/records.ts';
@@ -17,7 +17,7 @@ const STEP_LETTERS = 48;
 const DAMAGED = '.damaged';
 
 /** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
-export interface PackedRun extends Origin {
+export interface PackedRun extends CallOrigin {
   steps: string;
 }
 
@@ -85,7 +85,7 @@ export function writeDay(day: number, runs: PackedRun[]): void {
 }
 
 /** Steps of that day as they are stored. */
-export function pack(steps: Step[], day: number): string {
+export function pack(steps: ApiCall[], day: number): string {
   const view = new DataView(new ArrayBuffer(steps.length * STEP_BYTES));
   for (const [index, step] of steps.entries()) {
     const at = index * STEP_BYTES;
@@ -103,9 +103,9 @@ export function pack(steps: Step[], day: number): string {
 }
 
 /** The inverse of `pack`. */
-export function unpack(packed: string, day: number): Step[] {
+export function unpack(packed: string, day: number): ApiCall[] {
   const view = viewOf(packed);
-  const steps: Step[] = [];
+  const steps: ApiCall[] = [];
   for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES) {
     steps.push({
       key: view.getFloat64(at),

@@ -1,6 +1,6 @@
 import {DAY_MS} from '../../core/time.ts';
-import type {Span} from '../model/days.ts';
-import {absorbCopy, type Origin, type Run, type Step} from '../model/api-call.ts';
+import type {Period} from '../model/days.ts';
+import {absorbCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
 import {holdsAny, listDays, pack, type PackedRun, readDay, unpack, writeDay} from './day-files.ts';
 
 /** As long as the agents keep a transcript that could be copied from, and a little more. */
@@ -16,7 +16,7 @@ export class Ledger {
   /** Recent days stay in memory; older ones pass through it one at a time. */
   readonly #recent = new Map<number, PackedRun[]>();
   readonly #firstRecentDay: number;
-  readonly #pending = new Map<number, {origin: Origin; step: Step}>();
+  readonly #pending = new Map<number, {origin: CallOrigin; step: ApiCall}>();
   /** By agent, once `keysOf` was asked. */
   readonly #keys = new Map<string, Set<number>>();
 
@@ -31,7 +31,7 @@ export class Ledger {
     return this.#pending.size;
   }
 
-  add(origin: Origin, step: Step): void {
+  add(origin: CallOrigin, step: ApiCall): void {
     this.#keys.get(origin.agent)?.add(step.key);
     const known = this.#pending.get(step.key);
     if (known) absorbCopy(known.step, step);
@@ -64,7 +64,7 @@ export class Ledger {
   }
 
   /** The runs of the days that overlap the span, of one home or all; their steps may reach outside it. */
-  *runs({fromMs, untilMs}: Span, home?: string): Generator<Run> {
+  *runs({fromMs, untilMs}: Period, home?: string): Generator<CallGroup> {
     for (const day of listDays().filter((each) => each >= dayOf(fromMs) && each * DAY_MS < untilMs)) {
       for (const {steps, ...origin} of this.#read(day)) {
         if (home === undefined || origin.home === home) yield {origin, steps: unpack(steps, day)};
@@ -95,7 +95,7 @@ export class Ledger {
     if (isChanged) writeDay(day, runs);
   }
 
-  #append(day: number, additions: Run[]): void {
+  #append(day: number, additions: CallGroup[]): void {
     const runs = this.#read(day);
     for (const {origin, steps} of additions) {
       const known = runs.find((run) => isSameOrigin(run, origin));
@@ -106,8 +106,8 @@ export class Ledger {
   }
 
   /** The pending steps by day, with neighbours of one origin joined. */
-  #pendingRuns(): Map<number, Run[]> {
-    const days = new Map<number, Run[]>();
+  #pendingRuns(): Map<number, CallGroup[]> {
+    const days = new Map<number, CallGroup[]>();
     for (const {origin, step} of this.#pending.values()) {
       const runs = days.get(dayOf(step.atMs)) ?? [];
       const last = runs.at(-1);
@@ -119,6 +119,6 @@ export class Ledger {
   }
 }
 
-function isSameOrigin(a: Origin, b: Origin): boolean {
+function isSameOrigin(a: CallOrigin, b: CallOrigin): boolean {
   return a.session === b.session && a.model === b.model && a.cwd === b.cwd && a.home === b.home;
 }

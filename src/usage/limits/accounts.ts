@@ -1,7 +1,13 @@
 import * as z from 'zod/mini';
 import {digest} from '../../core/text.ts';
 import {HOUR_MS} from '../../core/time.ts';
-import {type Arrival, readingSchema, shareReset, supersedes, WINDOWS} from '../model/limit-samples.ts';
+import {
+  type IncomingSample,
+  limitSampleSchema,
+  shareReset,
+  supersedes,
+  WINDOWS,
+} from '../model/limit-samples.ts';
 import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
 
@@ -12,7 +18,7 @@ const accountSchema = z.object({
   agent: z.string(),
   home: z.string(),
   plan: z.nullable(z.string()),
-  windows: z.partialRecord(z.enum(WINDOWS), readingSchema),
+  windows: z.partialRecord(z.enum(WINDOWS), limitSampleSchema),
 });
 
 /** The key of the account that is signed in to one of an agent's folders. */
@@ -22,19 +28,24 @@ export const accountKey = (home: string): string => digest(home);
 export const accounts = defineRecords('usage/accounts', accountSchema);
 
 /** The readings at which each window changed, the oldest first. */
-export const pastReadings = defineRecords(
+export const pastSamples = defineRecords(
   'usage/readings',
-  z.partialRecord(z.enum(WINDOWS), z.array(readingSchema)),
+  z.partialRecord(z.enum(WINDOWS), z.array(limitSampleSchema)),
 );
 
 /** Takes in the arrivals that are fresher than what is known. Another `plan` than the known one starts again. */
-export function recordReadings(agent: string, home: string, plan: string | null, arrivals: Arrival[]): void {
+export function recordLimitSamples(
+  agent: string,
+  home: string,
+  plan: string | null,
+  arrivals: IncomingSample[],
+): void {
   const key = accountKey(home);
   withLock(`${accounts.fileOf(key)}.lock`, () => {
     const known = accounts.read(key);
     const isNewPlan = Boolean(plan && known?.plan && plan !== known.plan);
     const windows = isNewPlan ? {} : {...known?.windows};
-    const past = isNewPlan ? {} : (pastReadings.read(key) ?? {});
+    const past = isNewPlan ? {} : (pastSamples.read(key) ?? {});
     let hasMoved = isNewPlan;
     let isChanged = isNewPlan || (plan !== null && plan !== known?.plan);
 
@@ -53,7 +64,7 @@ export function recordReadings(agent: string, home: string, plan: string | null,
       isChanged = true;
     }
     if (!isChanged) return;
-    if (hasMoved) pastReadings.write(key, past);
+    if (hasMoved) pastSamples.write(key, past);
     accounts.write(key, {agent, home, plan: plan ?? known?.plan ?? null, windows});
   });
 }

@@ -1,8 +1,8 @@
 import {METERS} from '../../agents/meters.ts';
 import {addWork, type Fit, learn, pointsOf, type Work, workOf} from '../model/estimate.ts';
 import type {Prices} from '../model/prices.ts';
-import {type Reading, type WindowName, WINDOWS} from '../model/limit-samples.ts';
-import {accounts, pastReadings, recordReadings} from './accounts.ts';
+import {type LimitSample, type WindowName, WINDOWS} from '../model/limit-samples.ts';
+import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';
 import {DAY_MS} from '../../core/time.ts';
 import type {Ledger} from '../ledger/ledger.ts';
 
@@ -11,10 +11,10 @@ const LEARNING_MS = 30 * DAY_MS;
 const MIDDLING_INPUT_PRICE = 3;
 
 /** Where one window of one account has gone since its last reading. */
-export interface Outlook {
+export interface LimitEstimate {
   home: string;
   window: WindowName;
-  reading: Reading;
+  reading: LimitSample;
   fit: Fit | undefined;
   /** Undefined with too little evidence. */
   points: number | undefined;
@@ -31,16 +31,16 @@ export function readAgentAccounts(): void {
   for (const meter of METERS) {
     for (const home of meter.homes()) {
       const found = meter.readAccount?.(home);
-      if (found) recordReadings(meter.agent, home, found.plan, found.arrivals);
+      if (found) recordLimitSamples(meter.agent, home, found.plan, found.arrivals);
     }
   }
 }
 
 /** Learns each account's weights from its readings, and applies them to the work since the last. */
-export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): Outlook[] {
+export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): LimitEstimate[] {
   const priceOf = (model: string) => prices.get(model)?.input || MIDDLING_INPUT_PRICE;
   return [...accounts.readAll()].flatMap(([key, {home, windows}]) => {
-    const past = pastReadings.read(key) ?? {};
+    const past = pastSamples.read(key) ?? {};
     const times = [...Object.values(past).flat(), ...Object.values(windows)].map(({readAtMs}) => readAtMs);
     const fromMs = Math.max(nowMs - LEARNING_MS, Math.min(nowMs, ...times));
     const efforts = effortsOf(ledger, home, fromMs);

@@ -1,5 +1,5 @@
 import {expiryOf, WINDOWS} from '../model/limit-samples.ts';
-import type {Limit} from '../model/summary.ts';
+import type {RateLimit} from '../model/summary.ts';
 import {accounts} from './accounts.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 import type {ScanSummary} from '../scan/records.ts';
@@ -9,7 +9,7 @@ export function readLimits(
   nowMs: number,
   estimates: ScanSummary['estimates'],
   reader: Reader = directReader,
-): Limit[] {
+): RateLimit[] {
   const all = [...accounts.readAll(reader).values()].sort((a, b) => (a.home < b.home ? -1 : 1));
   return all.flatMap(({agent, home, windows}) =>
     WINDOWS.flatMap((window) => {

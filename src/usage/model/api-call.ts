@@ -20,7 +20,7 @@ export const FLAGS = {
 };
 
 /** One request to a model. */
-export interface Step extends Tokens {
+export interface ApiCall extends Tokens {
   /** The same for every copy of this step, in whichever file. */
   key: number;
   atMs: number;
@@ -29,7 +29,7 @@ export interface Step extends Tokens {
 }
 
 /** Who took a step. */
-export interface Origin {
+export interface CallOrigin {
   agent: string;
   /** The agent's folder, which stands for the account. */
   home: string;
@@ -40,18 +40,18 @@ export interface Origin {
 }
 
 /** Steps of one origin. */
-export interface Run {
-  origin: Origin;
-  steps: Step[];
+export interface CallGroup {
+  origin: CallOrigin;
+  steps: ApiCall[];
 }
 
 /** All that the model was sent. */
-export function contextOf(tokens: Tokens): number {
+export function countContextTokens(tokens: Tokens): number {
   return tokens.input + tokens.cacheWrite5m + tokens.cacheWrite1h + tokens.cacheRead;
 }
 
 /** A step's key: 53 bits of what identifies it. Keys are stored, so this never changes. */
-export function keyOf(identity: string): number {
+export function hashCallId(identity: string): number {
   let [low, high] = [0x2f6b9d13, 0x7c4a51e9];
   for (let index = 0; index < identity.length; index++) {
     const code = identity.charCodeAt(index);
@@ -64,8 +64,8 @@ export function keyOf(identity: string): number {
 }
 
 /** Folds another copy of a step into the known one: the copy with the most tokens counts. True if that changed it. */
-export function absorbCopy(known: Step, copy: Step): boolean {
-  const gain = contextOf(copy) + copy.output - contextOf(known) - known.output;
+export function absorbCopy(known: ApiCall, copy: ApiCall): boolean {
+  const gain = countContextTokens(copy) + copy.output - countContextTokens(known) - known.output;
   const finishes = (known.flags & ~copy.flags & FLAGS.unfinished) !== 0;
   if (gain < 0 || (gain === 0 && !finishes)) return false;
   // Only a reply's first line shows what came before it.

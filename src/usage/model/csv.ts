@@ -1,13 +1,13 @@
 import {cleanLine} from '../../core/text.ts';
-import {type Cell, groupCells} from './daily-usage.ts';
+import {type DailyUsage, groupDailyUsage} from './daily-usage.ts';
 import {formatDay} from './days.ts';
 import {totalsOf} from './report.ts';
 
 const HEADINGS = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';
 
 /** One row for each day, session and model. A model without a price has an empty `usd`. */
-export function formatCsv(cells: Cell[]): string {
-  const groups = groupCells(cells, ({dayMs, origin: {agent, cwd, session, model}}) =>
+export function formatCsv(cells: DailyUsage[]): string {
+  const groups = groupDailyUsage(cells, ({dayMs, origin: {agent, cwd, session, model}}) =>
     [formatDay(dayMs), ...[agent, cwd, session, model].map(textCell)].join(','),
   );
   const rows = [...groups].map(([names, own]) => {

@@ -1,7 +1,7 @@
-import {type Span, startOfDay} from './days.ts';
+import {type Period, startOfDay} from './days.ts';
 import {sumOf} from './sum.ts';
 import {type Cost, costOf, type Price, type Prices, rateOf, usdOf} from './prices.ts';
-import {contextOf, FLAGS, type Origin, type Run, type Step} from './api-call.ts';
+import {countContextTokens, FLAGS, type CallOrigin, type CallGroup, type ApiCall} from './api-call.ts';
 
 /** A context counts as very large past this many tokens. */
 export const LARGE_CONTEXT = 200_000;
@@ -17,8 +17,8 @@ export interface Surcharge {
 }
 
 /** The sum of one origin's steps within one local day: what every report is made from. */
-export interface Cell {
-  origin: Origin;
+export interface DailyUsage {
+  origin: CallOrigin;
   /** The day's start. */
   dayMs: number;
   steps: number;
@@ -36,12 +36,12 @@ export interface Cell {
 }
 
 /** Sums and prices the steps that fall within the span. */
-export function cellsOf(runs: Iterable<Run>, span: Span, prices: Prices): Cell[] {
-  const cells: Cell[] = [];
+export function sumDailyUsage(runs: Iterable<CallGroup>, span: Period, prices: Prices): DailyUsage[] {
+  const cells: DailyUsage[] = [];
   let [dayMs, nextDayMs] = [0, 0];
   for (const {origin, steps} of runs) {
     const price = prices.get(origin.model);
-    let cell: Cell | undefined;
+    let cell: DailyUsage | undefined;
     for (const step of steps) {
       if (step.atMs < span.fromMs || step.atMs >= span.untilMs) continue;
       if (step.atMs < dayMs || step.atMs >= nextDayMs)
@@ -54,7 +54,7 @@ export function cellsOf(runs: Iterable<Run>, span: Span, prices: Prices): Cell[]
   return cells;
 }
 
-function emptyCell(origin: Origin, dayMs: number, price: Price | undefined): Cell {
+function emptyCell(origin: CallOrigin, dayMs: number, price: Price | undefined): DailyUsage {
   return {
     origin,
     dayMs,
@@ -71,7 +71,7 @@ function emptyCell(origin: Origin, dayMs: number, price: Price | undefined): Cel
   };
 }
 
-function addTokens(cell: Cell, step: Step): void {
+function addTokens(cell: DailyUsage, step: ApiCall): void {
   cell.steps++;
   if (step.flags & FLAGS.unfinished) cell.unfinished++;
   cell.input += step.input;
@@ -82,7 +82,7 @@ function addTokens(cell: Cell, step: Step): void {
   cell.webSearches += step.webSearches;
 }
 
-function addCost(total: Cost, dearer: Cell['dearer'], step: Step, price: Price): void {
+function addCost(total: Cost, dearer: DailyUsage['dearer'], step: ApiCall, price: Price): void {
   const cost = costOf(step, price);
   total.input += cost.input;
   total.output += cost.output;
@@ -90,7 +90,7 @@ function addCost(total: Cost, dearer: Cell['dearer'], step: Step, price: Price):
   total.cacheRead += cost.cacheRead;
   total.webSearch += cost.webSearch;
 
-  const context = contextOf(step);
+  const context = countContextTokens(step);
   if (step.flags & (FLAGS.afterBreak | FLAGS.afterCompaction)) {
     // With the cache intact, what was sent afresh would have been read from it.
     const asRead = (context - step.cacheRead) * price.cacheRead * rateOf(step, price, 'input');
@@ -104,8 +104,8 @@ function addCost(total: Cost, dearer: Cell['dearer'], step: Step, price: Price):
 }
 
 /** Reading the tokens past `LARGE_CONTEXT`, and the higher tier if those are what brought it on. */
-function costOfSize(step: Step, cost: Cost, {long}: Price): number {
-  const context = contextOf(step);
+function costOfSize(step: ApiCall, cost: Cost, {long}: Price): number {
+  const context = countContextTokens(step);
   const tier = long && long.aboveTokens >= LARGE_CONTEXT && context > long.aboveTokens ? long : SAME_TIER;
   const excessShare = step.cacheRead && Math.min(1, (context - LARGE_CONTEXT) / step.cacheRead);
   const inputUsd = cost.input + cost.cacheWrite + cost.cacheRead;
@@ -119,8 +119,11 @@ function charge(surcharge: Surcharge, usd: number): void {
 }
 
 /** The cells by name, each group in its order. */
-export function groupCells(cells: Cell[], nameOf: (cell: Cell) => string): Map<string, Cell[]> {
-  const groups = new Map<string, Cell[]>();
+export function groupDailyUsage(
+  cells: DailyUsage[],
+  nameOf: (cell: DailyUsage) => string,
+): Map<string, DailyUsage[]> {
+  const groups = new Map<string, DailyUsage[]>();
   for (const cell of cells) {
     const name = nameOf(cell);
     if (!groups.get(name)?.push(cell)) groups.set(name, [cell]);
@@ -129,7 +132,7 @@ export function groupCells(cells: Cell[], nameOf: (cell: Cell) => string): Map<s
 }
 
 /** The cost of those that have a price. Null when none of them has: tokens without a price are never $0. */
-export function costOfCells(cells: Cell[]): number | null {
+export function costOfDailyUsage(cells: DailyUsage[]): number | null {
   if (cells.length > 0 && cells.every(({cost}) => !cost)) return null;
   return sumOf(cells, ({cost}) => (cost ? usdOf(cost) : 0));
 }

@@ -1,5 +1,5 @@
 /** Whole local days: from the midnight that starts the first until the one that ends the last. */
-export interface Span {
+export interface Period {
   fromMs: number;
   untilMs: number;
 }
@@ -18,6 +18,6 @@ export function formatDay(atMs: number): string {
 }
 
 /** That many days, up to the end of the day of `atMs`. */
-export function lastDays(count: number, atMs: number): Span {
+export function lastDays(count: number, atMs: number): Period {
   return {fromMs: startOfDay(atMs, 1 - count), untilMs: startOfDay(atMs, 1)};
 }

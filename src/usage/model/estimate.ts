@@ -1,5 +1,5 @@
 import {familyOf} from './models.ts';
-import {type Reading, shareReset} from './limit-samples.ts';
+import {type LimitSample, shareReset} from './limit-samples.ts';
 import type {Tokens} from './api-call.ts';
 import {sumOf} from './sum.ts';
 
@@ -38,7 +38,7 @@ export function workOf({input, output, cacheWrite5m, cacheWrite1h, cacheRead}: T
  * `priceOf` gives the ratios that hold until the readings say otherwise.
  */
 export function learn(
-  readings: Reading[],
+  readings: LimitSample[],
   workBetween: (afterMs: number, untilMs: number) => Work,
   priceOf: (model: string) => number,
 ): Fit | undefined {
@@ -74,11 +74,11 @@ function weigh(work: Work, weights: Fit['weights']): number {
 }
 
 function stretchesOf(
-  readings: Reading[],
+  readings: LimitSample[],
   workBetween: (afterMs: number, untilMs: number) => Work,
 ): Stretch[] {
   const stretches: Stretch[] = [];
-  let start: Reading | undefined;
+  let start: LimitSample | undefined;
   for (const reading of readings) {
     // At 100 the counter stands still while work goes on.
     if (start && shareReset(start, reading) && reading.percent >= start.percent && reading.percent < 100) {

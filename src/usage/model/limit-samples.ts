@@ -8,35 +8,35 @@ const WINDOW_MS = {'5h': 5 * HOUR_MS, '7d': 7 * DAY_MS};
 /** Reports of one reset differ by rounding, or by the time that a relative one took to arrive. */
 const RESET_SLACK_MS = 10 * MINUTE_MS;
 
-export const readingSchema = z.object({
+export const limitSampleSchema = z.object({
   percent: z.number(),
   readAtMs: z.number(),
   resetsAtMs: z.nullable(z.number()),
 });
 
 /** What the provider said of one window, and when. */
-export type Reading = z.infer<typeof readingSchema>;
+export type LimitSample = z.infer<typeof limitSampleSchema>;
 
 /** A reading as it arrives. Without `isDated` it may be older than it says, like the one that an idle session repeats. */
-export interface Arrival extends Reading {
+export interface IncomingSample extends LimitSample {
   window: WindowName;
   isDated: boolean;
 }
 
 /** When the reading stops meaning anything. */
-export function expiryOf({readAtMs, resetsAtMs}: Reading, window: WindowName): number {
+export function expiryOf({readAtMs, resetsAtMs}: LimitSample, window: WindowName): number {
   return resetsAtMs ?? readAtMs + WINDOW_MS[window];
 }
 
 /** Whether both readings count towards the same reset. */
-export function shareReset(a: Reading, b: Reading): boolean {
+export function shareReset(a: LimitSample, b: LimitSample): boolean {
   return (
     a.resetsAtMs !== null && b.resetsAtMs !== null && Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS
   );
 }
 
 /** Whether the arrival is fresher than the known reading. */
-export function supersedes(arrival: Arrival, known: Reading | undefined): boolean {
+export function supersedes(arrival: IncomingSample, known: LimitSample | undefined): boolean {
   if (expiryOf(arrival, arrival.window) <= arrival.readAtMs) return false;
   if (!known) return true;
   const isLater = arrival.readAtMs > known.readAtMs;
@@ -51,6 +51,6 @@ export function supersedes(arrival: Arrival, known: Reading | undefined): boolea
 }
 
 /** Providers sometimes clear the counter before its time. */
-function isEarlyReset(after: Reading, before: Reading): boolean {
+function isEarlyReset(after: LimitSample, before: LimitSample): boolean {
   return after.percent < before.percent / 2 - 1;
 }

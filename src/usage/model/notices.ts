@@ -5,7 +5,7 @@ import type {Board} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
 import {formatTokens} from './format.ts';
 import {shareReset} from './limit-samples.ts';
-import {accountName, formatPercent, formatReset, type Limit} from './summary.ts';
+import {accountName, formatPercent, formatReset, type RateLimit} from './summary.ts';
 
 const NEARLY_FULL = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */
@@ -96,6 +96,6 @@ function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs:
   return {notices, seen};
 }
 
-function continues(last: LimitMemory, limit: Limit): boolean {
+function continues(last: LimitMemory, limit: RateLimit): boolean {
   return last.resetsAtMs === limit.resetsAtMs || shareReset(last, limit);
 }

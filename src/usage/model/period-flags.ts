@@ -1,13 +1,13 @@
 import {UserError} from '../../core/errors.ts';
-import {formatDay, lastDays, type Span, startOfDay} from './days.ts';
+import {formatDay, lastDays, type Period, startOfDay} from './days.ts';
 
 const DEFAULT_DAYS = 30;
 
 /** The days that `--days`, `--from`, `--to` and `--all` ask for. The whole history starts at 0. */
-export function spanOfFlags(
+export function parsePeriodFlags(
   {days, from, to, all}: Record<string, string | boolean | undefined>,
   nowMs: number,
-): Span {
+): Period {
   if ([days, from, all].filter((flag) => flag !== undefined).length > 1)
     throw new UserError('Give only one of --days, --from and --all.');
   const lastMs = to === undefined ? nowMs : parseDay(String(to), '--to');

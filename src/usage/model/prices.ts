@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {contextOf, FLAGS, type Step} from './api-call.ts';
+import {countContextTokens, FLAGS, type ApiCall} from './api-call.ts';
 
 const REGIONAL_FACTOR = 1.1;
 const WEB_SEARCH_USD = 0.01;
@@ -33,15 +33,15 @@ export interface Cost {
 }
 
 /** What turns one of the step's input or output tokens, at its listed price, into dollars. */
-export function rateOf(step: Step, {fast = 1, long}: Price, side: 'input' | 'output'): number {
+export function rateOf(step: ApiCall, {fast = 1, long}: Price, side: 'input' | 'output'): number {
   const speed = step.flags & FLAGS.fast ? fast : 1;
   const region = step.flags & FLAGS.regional ? REGIONAL_FACTOR : 1;
-  const length = long && contextOf(step) > long.aboveTokens ? long[side] : 1;
+  const length = long && countContextTokens(step) > long.aboveTokens ? long[side] : 1;
   return (speed * region * length) / 1e6;
 }
 
 /** What a step cost. */
-export function costOf(step: Step, price: Price): Cost {
+export function costOf(step: ApiCall, price: Price): Cost {
   const rate = rateOf(step, price, 'input');
   return {
     input: step.input * price.input * rate,

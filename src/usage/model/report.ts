@@ -1,10 +1,10 @@
 import {cleanLine} from '../../core/text.ts';
-import {CAUSES, type Cell, costOfCells, groupCells, type Surcharge} from './daily-usage.ts';
-import {formatDay, type Span} from './days.ts';
+import {CAUSES, type DailyUsage, costOfDailyUsage, groupDailyUsage, type Surcharge} from './daily-usage.ts';
+import {formatDay, type Period} from './days.ts';
 import {addWork, type Fit, pointsOf, type Work, workOf} from './estimate.ts';
 import type {Cost} from './prices.ts';
 import {sumOf} from './sum.ts';
-import type {Limit} from './summary.ts';
+import type {RateLimit} from './summary.ts';
 
 /** A sum of steps. `usd` leaves out the `unpricedSteps`, and is null when those are all. */
 export interface Totals {
@@ -19,7 +19,7 @@ export interface Totals {
 }
 
 /** What `usage --json` prints. Its texts are clean lines; lists by cost have the dearest first. */
-export interface Report {
+export interface UsageReport {
   version: 1;
   /** The first and the last local date. */
   from: string;
@@ -33,7 +33,7 @@ export interface Report {
   dearer: (Surcharge & {cause: (typeof CAUSES)[number]})[];
   /** The span's work as an estimated percentage of each account's weekly limit. */
   weeklyShares: {account: string; percent: number}[];
-  limits: Limit[];
+  limits: RateLimit[];
   /** Steps that were recorded before their reply ended, which makes `output` a lower bound. */
   unfinishedSteps: number;
   problems: string[];
@@ -41,21 +41,21 @@ export interface Report {
 
 /** What a report is made from. */
 interface Standing {
-  cells: Cell[];
-  limits: Limit[];
-  outlooks: {home: string; window: Limit['window']; fit: Fit | undefined}[];
+  cells: DailyUsage[];
+  limits: RateLimit[];
+  outlooks: {home: string; window: RateLimit['window']; fit: Fit | undefined}[];
   problems: string[];
 }
 
 /** The statistics of those days. A span from 0 starts with the first day that has any use. */
-export function buildReport({cells, limits, outlooks, problems}: Standing, span: Span): Report {
-  const days = [...groupCells(cells, ({dayMs}) => String(dayMs))]
+export function buildReport({cells, limits, outlooks, problems}: Standing, span: Period): UsageReport {
+  const days = [...groupDailyUsage(cells, ({dayMs}) => String(dayMs))]
     .map(([dayMs, own]) => ({date: formatDay(Number(dayMs)), ...totalsOf(own)}))
     .sort((a, b) => (a.date < b.date ? -1 : 1));
   const to = formatDay(span.untilMs - 1);
-  const sessions = groupCells(cells, ({origin}) => origin.session);
+  const sessions = groupDailyUsage(cells, ({origin}) => origin.session);
   // A subagent may start in another folder than its session did.
-  const projectOf = ({origin}: Cell) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
+  const projectOf = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
   const spentOn = (part: keyof Cost) => sumOf(cells, ({cost}) => cost?.[part] ?? 0);
 
   return {
@@ -65,10 +65,10 @@ export function buildReport({cells, limits, outlooks, problems}: Standing, span:
     totals: totalsOf(cells),
     days,
     models: rank(
-      groupCells(cells, ({origin}) => origin.model),
+      groupDailyUsage(cells, ({origin}) => origin.model),
       (model) => ({model}),
     ),
-    projects: rank(groupCells(cells, projectOf), (project) => ({project})),
+    projects: rank(groupDailyUsage(cells, projectOf), (project) => ({project})),
     sessions: rank(sessions, (id, own) => ({
       id,
       agent: own[0]?.origin.agent ?? '',
@@ -102,8 +102,8 @@ export function buildReport({cells, limits, outlooks, problems}: Standing, span:
 }
 
 function rank<Names>(
-  groups: Map<string, Cell[]>,
-  describe: (name: string, cells: Cell[]) => Names,
+  groups: Map<string, DailyUsage[]>,
+  describe: (name: string, cells: DailyUsage[]) => Names,
 ): (Names & Totals)[] {
   const rows = [...groups].map(([name, cells]) => ({
     ...describe(cleanLine(name), cells),
@@ -113,7 +113,7 @@ function rank<Names>(
 }
 
 /** The sum of the cells. */
-export function totalsOf(cells: Cell[]): Totals {
+export function totalsOf(cells: DailyUsage[]): Totals {
   const totals = {
     steps: 0,
     input: 0,
@@ -121,7 +121,7 @@ export function totalsOf(cells: Cell[]): Totals {
     cacheWrite: 0,
     cacheRead: 0,
     webSearches: 0,
-    usd: costOfCells(cells),
+    usd: costOfDailyUsage(cells),
     unpricedSteps: 0,
   };
   for (const cell of cells) {

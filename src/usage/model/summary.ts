@@ -2,7 +2,7 @@ import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 
 /** One window of one account's usage limit. */
-export interface Limit {
+export interface RateLimit {
   agent: string;
   /** The agent's folder, as in a session's `home`. */
   account: string;
@@ -22,16 +22,16 @@ export interface UsageSummary {
   isPartial?: boolean;
   /** How far a long scan has come, from 0 to 1. */
   scanned?: number;
-  limits: Limit[];
+  limits: RateLimit[];
 }
 
 /** Such as 58% or ≈61%. Only a limit that is used up reads 100%. */
-export function formatPercent({percent, estimated}: Limit): string {
+export function formatPercent({percent, estimated}: RateLimit): string {
   return `${estimated ? '≈' : ''}${percent < 100 ? Math.min(99, Math.round(percent)) : 100}%`;
 }
 
 /** A reading that is shown as it came, and long enough ago that its age should be shown too. */
-export function isOld({estimated, readAtMs}: Limit, nowMs: number): boolean {
+export function isOld({estimated, readAtMs}: RateLimit, nowMs: number): boolean {
   return !estimated && nowMs - readAtMs >= 15 * MINUTE_MS;
 }
 
@@ -47,7 +47,7 @@ export function accountName({account}: {account: string}): string {
 }
 
 /** One line such as `5h 58% ↻14:20 · 7d ≈31%`. Accounts are named when there are several. */
-export function formatLimits(limits: Limit[], nowMs: number): string {
+export function formatLimits(limits: RateLimit[], nowMs: number): string {
   const isNamed = limits.some(({account}) => account !== limits[0]?.account);
   const parts = limits.map((limit, index) => {
     const {account, window, percent, readAtMs, resetsAtMs} = limit;

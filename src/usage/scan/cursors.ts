@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {keyOf} from '../model/api-call.ts';
+import {hashCallId} from '../model/api-call.ts';
 import {defineRecords} from '../../store/records.ts';
 import {sizesOfDays} from '../ledger/day-files.ts';
 
@@ -59,7 +59,7 @@ export class Cursors {
 
   /** Sets a transcript's cursor, or forgets it. */
   set(file: string, cursor: Cursor | undefined): void {
-    const index = keyOf(file) % SHARDS;
+    const index = hashCallId(file) % SHARDS;
     const shard = this.#shards[index] ?? {};
     if (cursor) shard[file] = cursor;
     else delete shard[file];
@@ -84,7 +84,7 @@ export function sealOf(file: string, offset: number): number {
   const fd = fs.openSync(file, 'r');
   try {
     fs.readSync(fd, bytes, 0, bytes.length, offset - bytes.length);
-    return keyOf(bytes.toString('latin1'));
+    return hashCallId(bytes.toString('latin1'));
   } finally {
     fs.closeSync(fd);
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {DAY_MS} from '../../core/time.ts';
-import type {Arrival} from '../model/limit-samples.ts';
-import {accountKey, accounts, recordReadings} from '../limits/accounts.ts';
+import type {IncomingSample} from '../model/limit-samples.ts';
+import {accountKey, accounts, recordLimitSamples} from '../limits/accounts.ts';
 import {CURRENT} from '../../alerts/presence/records.ts';
 import {defineRecords} from '../../store/records.ts';
 
@@ -16,10 +16,10 @@ export const compactions = defineRecords(
   z.record(z.string(), z.object({tokens: z.number(), atMs: z.number()})),
 );
 
-type PlanArrival = Arrival & {plan: string | null};
+type PlanArrival = IncomingSample & {plan: string | null};
 
 /** Collects what transcripts tell besides steps. Files are read in any order, so it is applied in order of time. */
-export class Sightings {
+export class ScanFindings {
   readonly #nowMs: number;
   readonly #readings = new Map<string, {agent: string; arrivals: PlanArrival[]}>();
   readonly #compactions = compactions.read(CURRENT) ?? {};
@@ -29,7 +29,7 @@ export class Sightings {
     this.#nowMs = nowMs;
   }
 
-  addReading(agent: string, home: string, arrival: Arrival, plan: string | null): void {
+  addReading(agent: string, home: string, arrival: IncomingSample, plan: string | null): void {
     if (!(arrival.readAtMs > this.#nowMs - USEFUL_MS)) return;
     if (!this.#readings.has(home)) this.#readings.set(home, {agent, arrivals: []});
     this.#readings.get(home)?.arrivals.push({...arrival, plan});
@@ -49,7 +49,7 @@ export class Sightings {
       const lastOfOldPlan = arrivals.findLastIndex(
         (arrival) => arrival.plan !== null && arrival.plan !== plan,
       );
-      recordReadings(agent, home, plan, arrivals.slice(lastOfOldPlan + 1));
+      recordLimitSamples(agent, home, plan, arrivals.slice(lastOfOldPlan + 1));
     }
     this.#readings.clear();
   }

@@ -8,7 +8,7 @@ import {accountKey} from '../limits/accounts.ts';
 import {withLock} from '../../store/lock.ts';
 import {log} from '../../store/log.ts';
 import {defineRecords} from '../../store/records.ts';
-import type {Outlook} from '../limits/estimates.ts';
+import type {LimitEstimate} from '../limits/estimates.ts';
 import {updatePrices} from '../prices.ts';
 
 const REFRESH_MS = 5 * MINUTE_MS;
@@ -25,7 +25,10 @@ export async function updatePricesDaily({usage}: Settings): Promise<boolean> {
 }
 
 /** Has the agent fetch its limits for each of these folders whose estimate may be a point off. True if any did. */
-export async function refreshLimits(workingHomes: Set<string | null>, outlooks: Outlook[]): Promise<boolean> {
+export async function refreshLimits(
+  workingHomes: Set<string | null>,
+  outlooks: LimitEstimate[],
+): Promise<boolean> {
   const refreshes = METERS.flatMap((meter) =>
     meter.homes().map(async (home) => {
       const own = outlooks.filter((outlook) => outlook.home === home);
@@ -43,7 +46,7 @@ export async function refreshLimits(workingHomes: Set<string | null>, outlooks: 
   return (await Promise.all(refreshes)).includes(true);
 }
 
-function mayBeOff({window, reading, fit, points}: Outlook): boolean {
+function mayBeOff({window, reading, fit, points}: LimitEstimate): boolean {
   if (points === undefined || expiryOf(reading, window) <= Date.now()) return true;
   return points * Math.max(LEAST_ERROR, fit?.error ?? 0) >= 1;
 }

@@ -1,13 +1,13 @@
-import type {Findings} from '../parser.ts';
+import type {ParserFindings} from '../parser.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
-import {LIMITS} from '../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {DAY_MS} from '../../core/time.ts';
-import {contextOf} from '../model/api-call.ts';
+import {countContextTokens} from '../model/api-call.ts';
 import {log} from '../../store/log.ts';
 import {scanLines} from '../../system/scan-lines.ts';
 import {type Cursor, Cursors, sealOf} from './cursors.ts';
 import type {Ledger} from '../ledger/ledger.ts';
-import {Sightings} from './findings.ts';
+import {ScanFindings} from './findings.ts';
 import {findTranscripts, type TranscriptFile} from './transcripts.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
@@ -26,7 +26,7 @@ export interface ScanResult {
 export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) => void): ScanResult {
   const {transcripts, problems} = findTranscripts();
   const cursors = new Cursors();
-  const sightings = new Sightings(nowMs);
+  const sightings = new ScanFindings(nowMs);
   const known = cursors.all();
   const siblings = transcripts.map(({file}) => file);
   const present = new Set(siblings);
@@ -68,16 +68,16 @@ export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) 
 function count(
   {meter, home, file, size, changedAtMs}: TranscriptFile,
   last: Cursor | undefined,
-  {ledger, sightings, siblings}: {ledger: Ledger; sightings: Sightings; siblings: string[]},
+  {ledger, sightings, siblings}: {ledger: Ledger; sightings: ScanFindings; siblings: string[]},
 ): Cursor {
   const hasOnlyGrown = last && last.offset > 0 && size > last.size && sealOf(file, last.offset) === last.seal;
   const from = hasOnlyGrown ? last : undefined;
   let firstAtMs = from?.firstAtMs ?? null;
 
-  const findings: Findings = {
+  const findings: ParserFindings = {
     step({session, cwd, model}, step) {
       const isBelievable = step.atMs > 0 && step.atMs < LAST_BELIEVABLE_MS;
-      if (!isBelievable || contextOf(step) + step.output === 0) return;
+      if (!isBelievable || countContextTokens(step) + step.output === 0) return;
       firstAtMs = Math.min(firstAtMs ?? Infinity, step.atMs);
       ledger.add({agent: meter.agent, home, session, cwd, model}, step);
     },
@@ -92,7 +92,7 @@ function count(
     onOverlong: () =>
       log(
         'fault',
-        `${file} has a line of over ${LIMITS.transcriptLineBytes / 2 ** 20} MiB, which is not counted.`,
+        `${file} has a line of over ${SIZE_LIMITS.transcriptLineBytes / 2 ** 20} MiB, which is not counted.`,
       ),
   });
   return {size, changedAtMs, offset, seal: sealOf(file, offset), firstAtMs, state: parser.state};

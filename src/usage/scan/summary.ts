@@ -2,27 +2,27 @@ import fs from 'node:fs';
 import {METERS} from '../../agents/meters.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {lastDays} from '../model/days.ts';
-import {type Cell, costOfCells, groupCells} from '../model/daily-usage.ts';
+import {type DailyUsage, costOfDailyUsage, groupDailyUsage} from '../model/daily-usage.ts';
 import {WIDE} from '../model/models.ts';
 import {contexts} from '../contexts.ts';
 import {CURRENT} from '../../alerts/presence/records.ts';
 import {type ScanSummary, scanSummaries} from './records.ts';
-import type {Outlook} from '../limits/estimates.ts';
+import type {LimitEstimate} from '../limits/estimates.ts';
 import {compactions} from './findings.ts';
 
 /** A status line that still runs writes its record again. */
 const CONTEXT_KEPT_MS = 2 * DAY_MS;
 
 /** Writes what the feed shows, from the cells of every conversation that may still be open. */
-export function publishSummary(cells: Cell[], outlooks: Outlook[], nowMs: number): ScanSummary {
+export function publishSummary(cells: DailyUsage[], outlooks: LimitEstimate[], nowMs: number): ScanSummary {
   const {fromMs} = lastDays(1, nowMs);
-  const sessions = [...groupCells(cells, ({origin}) => origin.session)].filter(([, own]) =>
+  const sessions = [...groupDailyUsage(cells, ({origin}) => origin.session)].filter(([, own]) =>
     own.every(({cost}) => cost !== undefined),
   );
   const today = cells.filter(({dayMs}) => dayMs === fromMs);
   const summary: ScanSummary = {
-    today: {fromMs, usd: costOfCells(today), isPartial: today.some(({cost}) => cost === undefined)},
-    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, costOfCells(own) ?? 0])),
+    today: {fromMs, usd: costOfDailyUsage(today), isPartial: today.some(({cost}) => cost === undefined)},
+    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, costOfDailyUsage(own) ?? 0])),
     compactsAt: compactionPoints(cells),
     estimates: outlooks.flatMap(({home, window, reading: {readAtMs}, points}) =>
       points ? [{account: home, window, readAtMs, points}] : [],
@@ -34,7 +34,7 @@ export function publishSummary(cells: Cell[], outlooks: Outlook[], nowMs: number
   return summary;
 }
 
-function compactionPoints(cells: Cell[]): Record<string, number> {
+function compactionPoints(cells: DailyUsage[]): Record<string, number> {
   const seen = compactions.read(CURRENT) ?? {};
   const points: Record<string, number> = {};
   for (const base of new Set(cells.map(({origin}) => origin.model))) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type {Meter} from '../parser.ts';
+import type {UsageParser} from '../parser.ts';
 import {METERS} from '../../agents/meters.ts';
 import {messageOf} from '../../core/errors.ts';
 import {unlessMissing} from '../../system/files.ts';
@@ -9,7 +9,7 @@ import {unlessMissing} from '../../system/files.ts';
 const MAX_DEPTH = 8;
 
 export interface TranscriptFile {
-  meter: Meter;
+  meter: UsageParser;
   home: string;
   file: string;
   size: number;
@@ -23,7 +23,7 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
   const transcripts: TranscriptFile[] = [];
   const problems: string[] = [];
 
-  function visit(meter: Meter, home: string, file: string, depth: number): void {
+  function visit(meter: UsageParser, home: string, file: string, depth: number): void {
     try {
       if (/\.jsonl(?:\.zst)?$/.test(file)) {
         const stats = fs.statSync(file, {throwIfNoEntry: false});

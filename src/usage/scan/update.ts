@@ -3,9 +3,9 @@ import path from 'node:path';
 import {UserError} from '../../core/errors.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {type Cell, cellsOf} from '../model/daily-usage.ts';
-import {lastDays, type Span, startOfDay} from '../model/days.ts';
-import type {Limit} from '../model/summary.ts';
+import {type DailyUsage, sumDailyUsage} from '../model/daily-usage.ts';
+import {lastDays, type Period, startOfDay} from '../model/days.ts';
+import type {RateLimit} from '../model/summary.ts';
 import {readLimits} from '../limits/read.ts';
 import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
@@ -15,7 +15,7 @@ import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/process.ts';
 import {describeDamage} from '../ledger/day-files.ts';
 import {Ledger} from '../ledger/ledger.ts';
-import {estimateLimits, type Outlook, readAgentAccounts} from '../limits/estimates.ts';
+import {estimateLimits, type LimitEstimate, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
 import {scan} from './scan.ts';
 import {forgetOldContexts, publishSummary} from './summary.ts';
@@ -27,16 +27,16 @@ const PATIENCE_MS = 30 * SECOND_MS;
 /** The ledger, up to date. */
 export interface Usage {
   /** What was used in the span that was asked for. */
-  cells: Cell[];
-  outlooks: Outlook[];
-  limits: Limit[];
+  cells: DailyUsage[];
+  outlooks: LimitEstimate[];
+  limits: RateLimit[];
   problems: string[];
 }
 
 /** Scans the transcripts and publishes what the feed shows. While another process does so, it waits its turn. */
 export async function updateUsage(
   settings: Settings,
-  span: Span = lastDays(1, Date.now()),
+  span: Period = lastDays(1, Date.now()),
   onProgress: (share: number) => void = () => {},
 ): Promise<Usage> {
   const lockFile = statePath('usage', 'scan.lock');
@@ -51,12 +51,12 @@ export async function updateUsage(
 
     const prices = readPrices(settings);
     const live = {fromMs: startOfDay(liveSinceMs), untilMs: Infinity};
-    const liveCells = cellsOf(ledger.runs(live), live, prices);
+    const liveCells = sumDailyUsage(ledger.runs(live), live, prices);
     const outlooks = estimateLimits(ledger, prices, nowMs);
     const {estimates} = publishSummary(liveCells, outlooks, nowMs);
     const cells =
       span.fromMs < live.fromMs
-        ? cellsOf(ledger.runs(span), span, prices)
+        ? sumDailyUsage(ledger.runs(span), span, prices)
         : liveCells.filter(({dayMs}) => dayMs >= span.fromMs && dayMs < span.untilMs);
     return {
       cells,

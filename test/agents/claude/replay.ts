@@ -3,7 +3,7 @@ import path from 'node:path';
 import {onTestFinished, vi} from 'vitest';
 import {hook} from '../../../src/agents/claude/hook/hook.ts';
 import {source} from '../../../src/agents/claude/state/source.ts';
-import {wiring} from '../../../src/agents/claude/setup/installer.ts';
+import {installer} from '../../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {directReader} from '../../../src/store/reader.ts';
 import {processRef} from '../../../src/system/process/process.ts';
@@ -12,7 +12,7 @@ export const RECORDINGS = path.join(import.meta.dirname, '../../fixtures/claude'
 
 // With approvals off the hook files each request and returns, so a replay need not wait.
 const settings = settingsSchema.parse({approvals: {enabled: false}});
-const registered = new Set(wiring.hooks(settings).map(({event}) => event));
+const registered = new Set(installer.hooks(settings).map(({event}) => event));
 
 /** Above every system's highest pid, so that no real process is ever taken for a recorded one. */
 const PID_OFFSET = 5_000_000;
@@ -85,7 +85,7 @@ export async function replay(sandbox, name, {statusFile = true} = {}) {
         reader,
         nowMs: startMs + atMs,
         settings,
-        brief: false,
+        statesOnly: false,
       });
       for (const cleanup of cleanups) cleanup();
       looks.push({atMs, sessions, unattended});

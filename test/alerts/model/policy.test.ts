@@ -191,7 +191,7 @@ describe('an error', () => {
   test('from one usage limit is one alert for ten sessions, with no reminders', async () => {
     const desk = createDesk({hasPhone: false});
     for (let index = 0; index < 10; index++) {
-      fail(desk, `s${index}`, {limited: true, home: '/work'});
+      fail(desk, `s${index}`, {limited: true, configDir: '/work'});
       await desk.pass(index < 2 ? 10 : MINUTE);
     }
     desk.work('s0');
@@ -203,10 +203,10 @@ describe('an error', () => {
 
   test("from another account's limit, or from the next limit, is an alert of its own", async () => {
     const desk = createDesk({hasPhone: false});
-    fail(desk, 'a', {limited: true, home: '/work'});
-    fail(desk, 'b', {limited: true, home: '/private'});
+    fail(desk, 'a', {limited: true, configDir: '/work'});
+    fail(desk, 'b', {limited: true, configDir: '/private'});
     await desk.pass(6 * HOUR);
-    fail(desk, 'c', {limited: true, home: '/work'});
+    fail(desk, 'c', {limited: true, configDir: '/work'});
     await desk.pass(HOUR);
     expect(desk.banners()).toHaveLength(3);
   });

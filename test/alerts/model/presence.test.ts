@@ -40,7 +40,7 @@ test.each([
 
 test('an unseen row is probed for ever more rarely, and then no more', () => {
   const aged = (ageMs, unseen = true) =>
-    seenProbeInterval([aSession({unseen, place: {}, sinceMs: NOW - ageMs})], NOW);
+    seenProbeInterval([aSession({unseen, location: {}, sinceMs: NOW - ageMs})], NOW);
   expect([aged(0), aged(8 * MINUTE), aged(16 * MINUTE), aged(0, false)]).toEqual([
     2000,
     MINUTE,

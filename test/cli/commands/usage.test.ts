@@ -6,7 +6,7 @@ import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {importPrices} from '../../../src/usage/model/litellm.ts';
 import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
 import {priceSchema} from '../../../src/usage/model/prices.ts';
-import {spanOfFlags} from '../../../src/usage/model/period-flags.ts';
+import {parsePeriodFlags} from '../../../src/usage/model/period-flags.ts';
 import {updatePricesDaily} from '../../../src/usage/scan/jobs.ts';
 import {readPrices, updatePrices} from '../../../src/usage/prices.ts';
 import {mangled} from '../../support/mangle.ts';
@@ -50,7 +50,7 @@ test.each([
   [{from: '2027-01-02', to: '2027-01-01'}, 'after the last day'],
   [{days: '3', all: true}, 'only one of'],
 ])('refuses %j', (flags, message) => {
-  expect(() => spanOfFlags(flags, Date.now())).toThrow(message);
+  expect(() => parsePeriodFlags(flags, Date.now())).toThrow(message);
 });
 
 describe('prices', () => {

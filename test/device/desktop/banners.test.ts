@@ -51,7 +51,7 @@ describe.runIf(process.platform === 'linux')('banners over D-Bus', () => {
     const {bus, channel} = await begin();
     const send = (key, id) => {
       bus.replies[method('Notify')] = ['u', id];
-      return channel.send(anAlert({key, session: aSession({id: key, label: key, place: null})}));
+      return channel.send(anAlert({key, session: aSession({id: key, label: key, location: null})}));
     };
     await send('first', 1);
     await send('second', 2);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {onTestFinished, vi} from 'vitest';
-import {placeOf} from '../../../src/core/terminal-location.ts';
+import {createLocation} from '../../../src/core/terminal-location.ts';
 import {shellQuote} from '../../../src/core/text.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {aSession} from '../../support/builders.ts';
@@ -44,7 +44,7 @@ export function answers(table) {
 
 /** A session of this machine in a terminal with these variables. */
 export function sessionAt(pid, env = {}) {
-  return aSession({id: `claude-${pid}`, place: placeOf(env, pid)});
+  return aSession({id: `claude-${pid}`, location: createLocation(env, pid)});
 }
 
 /** The ids of the sessions that the probes find watched. */

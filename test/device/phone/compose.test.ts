@@ -104,7 +104,7 @@ test('Allow is offered only with the whole command, and every push is small', ()
 test("when asked to, a push ends with the limits of the session's own account", () => {
   const limit = {window: '5h', percent: 58, estimated: false, readAtMs: Date.now(), resetsAtMs: null};
   const usage = {limits: ['/a', '/b'].map((account) => ({...limit, account}))};
-  const alert = {...need, session: aSession({home: '/a'})};
+  const alert = {...need, session: aSession({configDir: '/a'})};
   expect(compose({}, {phone: {limits: true}}, alert, {usage}).message).toBe('Waiting for you.\n\n5h 58%');
   expect(compose({}, {}, alert, {usage}).message).toBe('Waiting for you.');
 });

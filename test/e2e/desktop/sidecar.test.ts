@@ -60,11 +60,11 @@ test("a command is in a banner and a tmux message, in no process's arguments, an
   const recorded = recordArguments(sandbox);
   const server = createServer(sandbox);
   await server.newSession('work');
-  const {pane, place} = await server.newWindow('work');
+  const {pane, location} = await server.newWindow('work');
   const client = await server.attach('work', {SSH_TTY: '/dev/pts/9'});
-  const env = {TMUX: place.env.TMUX, TMUX_PANE: pane};
+  const env = {TMUX: location.env.TMUX, TMUX_PANE: pane};
 
-  const {waiting} = await fakeClaude(sandbox, {pid: place.pid, env}).ask('Bash', COMMAND);
+  const {waiting} = await fakeClaude(sandbox, {pid: location.pid, env}).ask('Bash', COMMAND);
   await x11.banners.waitForCount(1);
   await waitFor(() => client.output().includes('Bearer'), sidecar.describe);
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {vi} from 'vitest';
-import {placeOf} from '../../../src/core/terminal-location.ts';
+import {createLocation} from '../../../src/core/terminal-location.ts';
 import {terminalEnvOf} from '../../../src/system/process/environ.ts';
 import {aSession} from '../../support/builders.ts';
 import {createTmux} from '../../support/tmux.ts';
@@ -11,7 +11,7 @@ export const SLEEP = ['sleep', '3600'];
 /** The session of a process that runs `sleep` or `cat`, with the variables that it really has. */
 export async function sessionOf(pid, fields = {}) {
   await waitFor(() => /^(sleep|cat)$/m.test(fs.readFileSync(`/proc/${pid}/comm`, 'utf8')));
-  return aSession({id: `claude-${pid}`, place: placeOf(terminalEnvOf(pid), pid), ...fields});
+  return aSession({id: `claude-${pid}`, location: createLocation(terminalEnvOf(pid), pid), ...fields});
 }
 
 /** Gives this process the variables that a desktop has added to the sandbox. */

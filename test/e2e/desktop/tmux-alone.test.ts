@@ -5,7 +5,7 @@ import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
-import {boards} from '../../../src/alerts/presence/records.ts';
+import {openBoards} from '../../../src/alerts/presence/records.ts';
 import {processRef} from '../../../src/system/process/process.ts';
 import {anAlert, standIn} from '../../device/desktop/support.ts';
 import {CLI} from '../../support/sandbox.ts';
@@ -42,8 +42,8 @@ test('with tmux alone, only the pane that an attached client shows is watched, a
 test('a client that reports focus is believed, for sessions and for boards', async () => {
   const server = createServer(enterSandbox());
   const session = await server.newSession('work');
-  const {place, pane} = await server.newWindow('work');
-  boards.write('board', {process: processRef(place.pid), env: place.env, focused: true});
+  const {location, pane} = await server.newWindow('work');
+  openBoards.write('board', {process: processRef(location.pid), env: location.env, focused: true});
   await server.tmux('set', '-g', 'focus-events', 'on');
   const client = await server.attach('work');
 
@@ -58,7 +58,12 @@ test('a client that reports focus is believed, for sessions and for boards', asy
   expect(await probePresence([session])).toMatchObject({watched: new Set(), atBoard: true});
 
   // The board has lent its terminal to another program.
-  boards.write('board', {process: processRef(place.pid), env: place.env, focused: false, isHidden: true});
+  openBoards.write('board', {
+    process: processRef(location.pid),
+    env: location.env,
+    focused: false,
+    isHidden: true,
+  });
   expect(await probePresence([session])).toMatchObject({atBoard: false});
 });
 

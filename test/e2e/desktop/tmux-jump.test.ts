@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {knownServers} from '../../../src/device/terminal/tmux/tmux.ts';
 import {startStatusBar} from '../../../src/device/terminal/tmux/status-bar.ts';
-import {jumpMarks, seenMarks} from '../../../src/sessions/user-flags.ts';
+import {lastJumps, seenFlags} from '../../../src/sessions/user-flags.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {CLI} from '../../support/sandbox.ts';
@@ -24,8 +24,8 @@ test('a jump reaches the exact pane across windows and sessions, and moves only 
 
   expect(await asker.shows()).toBe(`work ${target.pane}`);
   expect(await bystander.shows()).toBe(`other ${other.pane}`);
-  expect(seenMarks.read(target.id)).toEqual({episode: 'e1', seen: true});
-  expect(jumpMarks.read(target.id)).toBeDefined();
+  expect(seenFlags.read(target.id)).toEqual({episode: 'e1', seen: true});
+  expect(lastJumps.read(target.id)).toBeDefined();
 });
 
 test('within its own session a client is not switched, also when that session is one of a group', async () => {
@@ -63,7 +63,7 @@ test('from a real popup or pane, the client that asked moves, although another t
   await server.newSession('home');
   const other = await server.newSession('other');
   const target = await server.newSession('work');
-  fakeClaude(sandbox, {project: 'target', pid: target.place.pid});
+  fakeClaude(sandbox, {project: 'target', pid: target.location.pid});
   const [asker, bystander] = [await server.attach('home'), await server.attach('other')];
   const gate = `${sandbox.root}/gate`;
   const script = sandbox.write(
@@ -155,13 +155,13 @@ test("a pane that the session is not in, or another host's, is never used", asyn
   const asker = await server.attach('home');
   server.askFrom(asker);
 
-  const inherited = await jumpTo({...target, place: {...target.place, pid: process.pid}});
+  const inherited = await jumpTo({...target, location: {...target.location, pid: process.pid}});
   const remote = await jumpTo({...target, host: 'devbox'});
 
   expect(inherited).toEqual({reached: 'none', message: expect.stringContaining('no longer in tmux pane')});
   expect(remote).toEqual({reached: 'none', message: 'Its terminal is not known.'});
   expect(await asker.shows()).toBe(`home ${home.pane}`);
-  expect(seenMarks.keys()).toEqual([]);
+  expect(seenFlags.keys()).toEqual([]);
 });
 
 test('outside tmux, a detached pane is handed back as a command that attaches to it', async () => {
@@ -183,9 +183,9 @@ test('a background session opens in one new window, whatever its label and argum
   const home = await server.newSession('home');
   const asker = await server.attach('home');
   const command = ['sh', '-c', 'echo "attached $0 in $FOLDER"; exec sleep 3600', "$(job) '#{pid}';"];
-  const place = {env: {}, pid: null, name: null, attach: {command, env: {FOLDER: 'a b;'}}};
-  const session = aSession({label: '#{pid} #(x) #[bg=red];', place});
-  expect(await jumpTo(session)).toMatchObject({reached: 'none', attach: place.attach});
+  const location = {env: {}, pid: null, name: null, attach: {command, env: {FOLDER: 'a b;'}}};
+  const session = aSession({label: '#{pid} #(x) #[bg=red];', location});
+  expect(await jumpTo(session)).toMatchObject({reached: 'none', attach: location.attach});
   server.askFrom(asker);
 
   expect((await jumpTo(session)).reached).toBe('pane');
@@ -209,7 +209,7 @@ test("a click on a background session's banner opens it on a known server's clie
   await waitFor(() => knownServers.keys().length);
   const attach = {command: ['sh', '-c', 'echo attached; exec sleep 3600'], env: {}};
 
-  const {reached} = await jumpTo(aSession({place: {env: {}, pid: null, name: null, attach}}));
+  const {reached} = await jumpTo(aSession({location: {env: {}, pid: null, name: null, attach}}));
 
   expect(reached).toBe('pane');
   await server.paneOf((await client.shows())!.split(' ')[1]).waitForText('attached');

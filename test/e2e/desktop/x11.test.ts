@@ -76,7 +76,7 @@ test('of two sessions in two tabs of one application, neither is watched, and a 
     ...first.words,
   ]);
   const tabs = [await sessionOf(await first.pid()), await sessionOf(await second.pid())];
-  for (const tab of tabs) tab.place.env = {TERM: 'xterm-256color', TERM_PROGRAM: 'vscode'};
+  for (const tab of tabs) tab.location.env = {TERM: 'xterm-256color', TERM_PROGRAM: 'vscode'};
   await learnWindow(tabs[0]);
 
   expect(await watched(tabs)).toEqual([]);
@@ -96,8 +96,8 @@ test('a terminal that another one started is not taken for that one', async () =
   await parent.activate();
 
   expect(await watched([session])).toEqual([]);
-  await jumpTo({...session, place: {...session.place, env: parent.env}});
-  expect(await x11.front()).toBe(session.place.env.WINDOWID);
+  await jumpTo({...session, location: {...session.location, env: parent.env}});
+  expect(await x11.front()).toBe(session.location.env.WINDOWID);
 });
 
 test('a tmux pane is watched only with its client in front, and a click on its banner raises both', async () => {
@@ -154,7 +154,7 @@ test('setup ends with a real banner', async () => {
 test("an xterm's background takes the state's colour and gets its own back; an unknown terminal is left alone", async () => {
   const service = startTint({notify() {}});
   onTestFinished(() => service.stop());
-  const unknown = {...sessions[1], place: {...sessions[1].place, env: {TERM: 'vt100'}}};
+  const unknown = {...sessions[1], location: {...sessions[1].location, env: {TERM: 'vt100'}}};
   const waiting = [unknown, sessions[0]].map((session) => ({...session, state: 'approval'}));
   await left.activate();
 

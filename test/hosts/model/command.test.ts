@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {attachCommand, streamCommand} from '../../../src/hosts/model/command.ts';
+import {remoteAttachCommand, streamCommand} from '../../../src/hosts/model/command.ts';
 import {explainEnding} from '../../../src/hosts/model/explain.ts';
 
 const hostWith = (command) => ({name: 'box', command: command?.split(' ')});
@@ -22,7 +22,7 @@ test.each([
   ['wsl', 'wsl bellboard stream', 'wsl bellboard attach s-1'],
 ])('the way in %s', (command, stream, attach) => {
   expect(withoutOptions(streamCommand(hostWith(command)))).toBe(stream);
-  expect(withoutOptions(attachCommand(hostWith(command), 's-1'))).toBe(attach);
+  expect(withoutOptions(remoteAttachCommand(hostWith(command), 's-1'))).toBe(attach);
 });
 
 test('ssh never prompts or forwards in the background, and a jump gets a terminal', () => {
@@ -31,14 +31,14 @@ test('ssh never prompts or forwards in the background, and a jump gets a termina
   );
   expect(streamCommand(hostWith('env A=1 ssh far')).join(' ')).toMatch(/^env A=1 ssh -o .*ForwardAgent=no/);
   expect(streamCommand(hostWith('tsh ssh far'))).not.toContain('-o');
-  expect(attachCommand({name: 'box'}, 's-1')).toContain('RequestTTY=force');
-  expect(attachCommand({name: 'box'}, 's-1')).not.toContain('BatchMode=yes');
+  expect(remoteAttachCommand({name: 'box'}, 's-1')).toContain('RequestTTY=force');
+  expect(remoteAttachCommand({name: 'box'}, 's-1')).not.toContain('BatchMode=yes');
 });
 
 test.each(['', '-oProxyCommand=x', 'a;b', 'a b', '$(a)', 'a\n'])(
   'the session id %j gives no command',
   (id) => {
-    expect(attachCommand({name: 'box'}, id)).toBeNull();
+    expect(remoteAttachCommand({name: 'box'}, id)).toBeNull();
   },
 );
 

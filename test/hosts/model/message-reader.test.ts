@@ -85,13 +85,13 @@ test('text is cleaned and cut, and pids, places and folders of the agent are dro
     detail: '\u001B]52;c;ZXZpbA==\u0007one\ntwo\u202E',
     project: 'p'.repeat(5000),
     pid: 1,
-    home: '/etc',
-    place: {attach: {command: ['touch', 'x'], env: {}}},
+    configDir: '/etc',
+    location: {attach: {command: ['touch', 'x'], env: {}}},
     requests: [toSharedRequest(aRequest({command: 'a\u001B[2Jb'}))],
   });
   expect(session.detail).toBe('one two');
   expect(session.project).toHaveLength(100);
-  expect(Object.keys(session).filter((key) => ['pid', 'home', 'place'].includes(key))).toEqual([]);
+  expect(Object.keys(session).filter((key) => ['pid', 'configDir', 'location'].includes(key))).toEqual([]);
   expect(session.requests[0]).toMatchObject({summary: 'ab', body: {command: 'a\u001B[2Jb'}});
 });
 
@@ -112,7 +112,7 @@ test('any value in any field is refused, or gives a clean row that is safe here'
       const row = localize({name: 'box'}, shared, 0);
       expect(row).toMatchObject({id: expect.stringMatching(/^host-\w{14}-\w{14}$/), pid: null, host: 'box'});
       expect(JSON.stringify(row)).not.toMatch(/(?<!\\)\\(?:u00[01]|n)/);
-      expect(row.place?.attach?.command.at(-1) ?? 'none').toMatch(/^\w[\w.-]*$/);
+      expect(row.location?.attach?.command.at(-1) ?? 'none').toMatch(/^\w[\w.-]*$/);
     }),
     {...SEEDED, numRuns: 1000},
   );

@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {alertsClaimed} from '../../../src/hosts/delegated-alerts.ts';
+import {areAlertsDelegated} from '../../../src/hosts/delegated-alerts.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 import {sidecarOf} from '../../support/sidecar.ts';
@@ -27,7 +27,7 @@ test('a reader gets a snapshot and then changes, marks a session, and silences n
   await waitFor(async () => (await sandbox.status()).sessions.every(({muted}) => !muted));
   await claude.kill();
   await waitFor(() => stream.reports.some(({removed}) => removed?.includes(done.id)));
-  expect(alertsClaimed()).toBe(false);
+  expect(areAlertsDelegated()).toBe(false);
 });
 
 test('only a fitting answer that comes in time, and first, decides a request', async () => {
@@ -65,7 +65,7 @@ test.each([{CLAUDECODE: '1'}, {CODEX_THREAD_ID: 'a'}])(
     });
     stream.send({type: 'claim'});
     expect(await stream.answer(id, {decision: 'allow'})).toBe('refused');
-    expect(alertsClaimed()).toBe(false);
+    expect(areAlertsDelegated()).toBe(false);
     expect((await sandbox.status()).sessions[0].requests[0].answerable).toBe(true);
   },
 );
@@ -74,16 +74,16 @@ test('a claim holds until the stream ends, but not on a machine that has hosts i
   const sandbox = enterSandbox();
   const stream = startStream(sandbox);
   stream.send({type: 'claim'});
-  await waitFor(() => alertsClaimed());
+  await waitFor(() => areAlertsDelegated());
   stream.child.stdin.end();
   await stream.child;
-  expect(alertsClaimed()).toBe(false);
+  expect(areAlertsDelegated()).toBe(false);
 
   sandbox.configure({hosts: {box: {}}});
   const second = startStream(sandbox);
   second.send({type: 'claim'});
   await second.answer('none', {decision: 'deny'});
-  expect(alertsClaimed()).toBe(false);
+  expect(areAlertsDelegated()).toBe(false);
   expect(second.reports[0].warnings).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test, vi} from 'vitest';
 import {DAY_MS} from '../../../src/core/time.ts';
-import {keyOf} from '../../../src/usage/model/api-call.ts';
+import {hashCallId} from '../../../src/usage/model/api-call.ts';
 import {countedIn, writeCorpus} from '../../support/corpus/corpus.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, jsonLines, scanAll} from '../../support/usage.ts';
@@ -56,7 +56,7 @@ test.each(['gateway', 'subagent-and-fork'])(
 );
 
 test('keys stay what stored histories hold', () => {
-  expect(keyOf('msg_01AbCdEfGhJkLmNpQrStUvWx')).toBe(2477660147891358);
+  expect(hashCallId('msg_01AbCdEfGhJkLmNpQrStUvWx')).toBe(2477660147891358);
 });
 
 test('a rewritten transcript is read again, and what it lost stays counted', async () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {HOUR_MS, MINUTE_MS, SECOND_MS} from '../../../src/core/time.ts';
 import {readBoard} from '../../../src/sessions/board.ts';
-import {recordReadings} from '../../../src/usage/limits/accounts.ts';
+import {recordLimitSamples} from '../../../src/usage/limits/accounts.ts';
 import {refreshLimits} from '../../../src/usage/scan/jobs.ts';
 import {createScanTrigger} from '../../../src/usage/scan/trigger.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
@@ -52,7 +52,7 @@ test('between readings a limit is an estimate; with too little evidence it is th
       resetsAtMs,
       isDated: true,
     }));
-    recordReadings('claude', `${sandbox.home}/.claude`, null, arrivals);
+    recordLimitSamples('claude', `${sandbox.home}/.claude`, null, arrivals);
     appendLines(sandbox, '.claude/projects/p/s.jsonl', [aReply({input: 1e5}, {atMs: readAtMs + SECOND_MS})]);
     return scanAll();
   };

@@ -1,15 +1,20 @@
-import type {Answer, Request} from '../../../core/request.ts';
+import type {Answer, AgentRequest} from '../../../core/request.ts';
 import type {Grant} from '../requests/offers.ts';
 import {MANUAL_MODE} from '../requests/plan.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 
 /** What our hook prints for an answer. It never sets `interrupt`: a late one aborts a command that was approved. */
-export function encodeDecision(answer: Answer, request: Request, input: ToolInput, grants: Grant[]): string {
+export function encodeDecision(
+  answer: Answer,
+  request: AgentRequest,
+  input: ToolInput,
+  grants: Grant[],
+): string {
   const decision = decisionOf(answer, request, input, grants);
   return JSON.stringify({hookSpecificOutput: {hookEventName: 'PermissionRequest', decision}});
 }
 
-function decisionOf(answer: Answer, {kind, body}: Request, input: ToolInput, grants: Grant[]): object {
+function decisionOf(answer: Answer, {kind, body}: AgentRequest, input: ToolInput, grants: Grant[]): object {
   switch (answer.decision) {
     case 'deny':
       return {behavior: 'deny', message: answer.message || 'The user denied this request.'};

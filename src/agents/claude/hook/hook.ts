@@ -1,11 +1,11 @@
 import {pickTerminalEnv} from '../../../core/terminal-location.ts';
-import {rememberHome} from '../../shared/config-dirs.ts';
+import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {recordDesktopEnv} from '../../../store/sidecar.ts';
 import {parentOutsideShells, processRef} from '../../../system/process/process.ts';
 import type {Hook} from '../../agent.ts';
 import {keyOf, sessionFiles} from '../state/hook-events.ts';
 import {isUnattended} from '../state/headless.ts';
-import {homeOf} from '../config-dirs.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 import {factsOf, readPayload} from './payload.ts';
 
 export const hook: Hook = async (call) => {
@@ -15,13 +15,13 @@ export const hook: Hook = async (call) => {
 
   // Our parent is usually a throwaway shell.
   const agent = processRef(Number(env.CLAUDE_PID) || parentOutsideShells());
-  const home = homeOf(env);
+  const home = resolveConfigDir(env);
   const entrypoint = env.CLAUDE_CODE_ENTRYPOINT ?? '';
   const cwd = env.CLAUDE_PROJECT_DIR ?? payload.cwd;
   const facts = factsOf(payload, atMs, settings);
   const origin = {atMs, process: agent, home, cwd, entrypoint, terminal: pickTerminalEnv(env)};
   sessionFiles.report(keyOf(agent), {...facts, origin});
-  if (facts.start || facts.userPrompt) rememberHome('claude', home);
+  if (facts.start || facts.userPrompt) rememberConfigDir('claude', home);
   if (facts.userPrompt && !isUnattended(entrypoint, undefined)) recordDesktopEnv();
 
   if (payload.hook_event_name !== 'PermissionRequest') return undefined;

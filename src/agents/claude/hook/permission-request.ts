@@ -1,6 +1,6 @@
 import {randomUUID} from 'node:crypto';
 import path from 'node:path';
-import {concealRequest, type Request} from '../../../core/request.ts';
+import {concealRequest, type AgentRequest} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {withLock} from '../../../store/lock.ts';
@@ -42,7 +42,7 @@ export async function ask(
   };
   const {described, grants} = describeRequest(tool, input, asker);
   const waits = approvalsAreOn(call.settings);
-  const request: Request = {
+  const request: AgentRequest = {
     ...described,
     ...(replacesOutdated && {context: withChangedWarning(described.context)}),
     id: randomUUID(),
@@ -87,7 +87,7 @@ export async function ask(
     return undefined;
   }
   const isDecided = result !== 'released';
-  const current: Request = isDecided ? {...request, status: 'sent'} : request;
+  const current: AgentRequest = isDecided ? {...request, status: 'sent'} : request;
   requestFiles.write(request.id, {
     ...stored,
     holder: null,

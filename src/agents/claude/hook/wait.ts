@@ -2,7 +2,7 @@ import {type Answer, answerFits} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {watchWith} from '../../../store/live-reader.ts';
-import {CURRENT, holds} from '../../../alerts/presence/records.ts';
+import {CURRENT, intercepts} from '../../../alerts/presence/records.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar.ts';
@@ -44,7 +44,7 @@ export function waitForAnswer(
     const nowMs = Date.now();
     const facts = sessionFiles.read(stored.session, reader) ?? {};
     const file = readStatusFile(home, agent.pid, reader);
-    const evidence = gatherEvidence({home, file, facts}, {reader, nowMs, brief: false});
+    const evidence = gatherEvidence({home, file, facts}, {reader, nowMs, statesOnly: false});
     const {status} = evidence;
     // A foreground subagent's dialog does appear, and then the status file tells when it closes.
     if (status?.phase === 'waiting' && Math.abs(status.atMs - request.openedAtMs) < PAIRING_MS)
@@ -69,7 +69,7 @@ export function waitForAnswer(
   }
 
   function mayStayHeld(reader: Reader, nowMs: number): boolean {
-    const {untilMs = 0, verdicts = {}} = holds.read(CURRENT, reader) ?? {};
+    const {untilMs = 0, verdicts = {}} = intercepts.read(CURRENT, reader) ?? {};
     const verdict = verdicts[request.id];
     const deadlineMs = verdict === undefined ? verdictDueAtMs : untilMs;
     reader.wakeAt(deadlineMs);

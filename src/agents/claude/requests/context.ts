@@ -5,7 +5,7 @@ import type {RequestBody, RequestContext} from '../../../core/request.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
-import {type Folders, locate, pathWarnings} from '../../shared/paths.ts';
+import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 
 const NO_SANDBOX = {flag: 'no-sandbox', text: 'Runs outside the sandbox.'};
@@ -32,10 +32,10 @@ export function contextOf(
   if (!['Read', 'Glob', 'Grep'].includes(tool)) return undefined;
 
   const [start = '.'] = [input.file_path, input.path].filter((value) => typeof value === 'string');
-  const location = locate(start, folders);
+  const location = resolvePath(start, folders);
   // A pattern can start with folders of its own, or be an absolute path.
   const base = tool === 'Glob' && typeof input.pattern === 'string' && /^[^*?[{]*\//.exec(input.pattern)?.[0];
-  const searched = base ? locate(/^[/~]/.test(base) ? base : `${start}/${base}`, folders) : location;
+  const searched = base ? resolvePath(/^[/~]/.test(base) ? base : `${start}/${base}`, folders) : location;
   const isElsewhere = start === '.' && !base && searched.name !== '.' && !searched.isOutside;
   return {
     warnings: pathWarnings(searched, 'read'),
@@ -44,7 +44,7 @@ export function contextOf(
 }
 
 function writeContext({path, content}: RequestBody & {type: 'file'}, folders: Folders): RequestContext {
-  const location = locate(path, folders);
+  const location = resolvePath(path, folders);
   const old = inspectFile(location.target, MAX_READ_BYTES);
   return {
     path: location.name,
@@ -58,7 +58,7 @@ function editContext(
   replacesAll: boolean,
   folders: Folders,
 ): RequestContext {
-  const location = locate(path, folders);
+  const location = resolvePath(path, folders);
   const {name} = location;
   const warnings = pathWarnings(location, 'write');
   const {before = '', after = ''} = edits[0] ?? {};
@@ -101,7 +101,7 @@ function notebookContext(input: ToolInput, folders: Folders): RequestContext | u
   const edit = schema.safeParse(input).data;
   if (!edit) return undefined;
   const {cell_id: id, edit_mode: mode} = edit;
-  const location = locate(edit.notebook_path, folders);
+  const location = resolvePath(edit.notebook_path, folders);
   const warnings = pathWarnings(location, 'write');
   const notebook = inspectFile(location.target, MAX_READ_BYTES);
   const old = mode === 'insert' ? '' : notebook.kind === 'text' ? cellSource(notebook.text, id) : undefined;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type {Request, RequestBody} from '../../../core/request.ts';
+import type {AgentRequest, RequestBody} from '../../../core/request.ts';
 import {cleanLine, summarizePlan} from '../../../core/text.ts';
 import type {Folders} from '../../shared/paths.ts';
 import {contextOf} from './context.ts';
@@ -65,7 +65,7 @@ const READERS = new Map([
   ],
 ]);
 
-const KINDS = new Map<string, Request['kind']>([
+const KINDS = new Map<string, AgentRequest['kind']>([
   ['AskUserQuestion', 'question'],
   ['ExitPlanMode', 'plan'],
 ]);
@@ -75,7 +75,7 @@ export function describeCall(
   tool: string,
   input: ToolInput,
   project: string,
-): Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
+): Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
   const {body, shown} = READERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
   const fields = Object.entries(input)
     .filter(([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false))
@@ -107,7 +107,7 @@ export function describeRequest(
   tool: string,
   input: ToolInput,
   asker: Asker,
-): {described: ReturnType<typeof describeCall> & Pick<Request, 'context'>; grants: Grant[]} {
+): {described: ReturnType<typeof describeCall> & Pick<AgentRequest, 'context'>; grants: Grant[]} {
   const {cwd, configDir, suggestions} = asker;
   const worktree = worktreeOf(asker);
   const project = worktree ?? asker.project;

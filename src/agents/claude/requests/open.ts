@@ -1,4 +1,4 @@
-import type {Request} from '../../../core/request.ts';
+import type {AgentRequest} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readHookState} from './hook-heartbeat.ts';
 import {settledAt, standingOf, standingRecheckTimes, type StoredRequest} from './pending.ts';
@@ -87,7 +87,7 @@ function compareSuspicion(a: StoredRequest, b: StoredRequest): number {
   return isCommand(a) - isCommand(b) || latest(b.decidedAtMs) - latest(a.decidedAtMs);
 }
 
-function whyNot({whyNot: stated, subagent}: Request, hook: ReturnType<typeof readHookState>): string {
+function whyNot({whyNot: stated, subagent}: AgentRequest, hook: ReturnType<typeof readHookState>): string {
   if (stated !== null) return stated;
   if (hook === 'silent') return 'The hook that carries answers is silent, so its container may have stopped.';
   return subagent === null

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {isAhead} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../shared/merge-events.ts';
 import {requestSchema} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {defineRecords} from '../../../store/records.ts';
@@ -74,7 +74,7 @@ export function standingOf(stored: StoredRequest, around: Surroundings): Standin
     );
     return isAnothers ? 'closed' : 'open';
   }
-  if (isAhead(dialogAtMs, nowMs)) return 'closed';
+  if (isInFuture(dialogAtMs, nowMs)) return 'closed';
   if (laterByMs > 0) return laterByMs > PAIRING_MS || nowMs - status.atMs >= GAP_MS ? 'closed' : 'pending';
   if (!isOverdue) return 'pending';
   // On a slow machine the user can answer before our hook has even started.

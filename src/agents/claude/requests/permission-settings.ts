@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {type ToolInput, writesFile} from '../transcript/tools.ts';
 
@@ -25,7 +25,7 @@ export function readPermissionSettings(configDir: string, project: string): Perm
     'your settings': path.join(configDir, 'settings.json'),
   };
   return Object.entries(files).flatMap(([source, file]) => {
-    const content = inspectFile(file, LIMITS.agentSettingsBytes);
+    const content = inspectFile(file, SIZE_LIMITS.agentSettingsBytes);
     try {
       return content.kind === 'text' ? [{...settingsSchema.parse(JSON.parse(content.text)), source}] : [];
     } catch {

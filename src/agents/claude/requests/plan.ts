@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import type {RequestContext} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
@@ -66,7 +66,7 @@ export function readEditedPlan(input: ToolInput, reader: Reader): ToolInput | 'u
   if (typeof plan !== 'string' || typeof file !== 'string') return undefined;
   // The reader only starts the watch. Its value may be older than an answer that has just arrived.
   reader.read(file, loadNothing);
-  const content = inspectFile(file, LIMITS.hookPayloadBytes);
+  const content = inspectFile(file, SIZE_LIMITS.hookPayloadBytes);
   // Some editors remove the file for a moment while they save.
   if (content.kind === 'missing') return undefined;
   if (content.kind !== 'text') return 'unreadable';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import type {Request} from '../../../core/request.ts';
-import type {Observation} from '../../../core/session.ts';
+import type {AgentRequest} from '../../../core/request.ts';
+import type {AgentSession} from '../../../core/session.ts';
 import {cleanLine, digest} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readText} from '../../../system/files.ts';
@@ -52,13 +52,13 @@ const CALLS_KEPT = 16;
  * A teammate in a pane of its own asks through its lead: the dialog opens in the lead's terminal, and neither
  * process fires a PermissionRequest hook. This puts the teammate's pending call on the lead's row as a request.
  */
-export function addTeammateRequests(sessions: Observation[], reader: Reader): Observation[] {
-  const changed = new Map<string, Observation>();
+export function addTeammateRequests(sessions: AgentSession[], reader: Reader): AgentSession[] {
+  const changed = new Map<string, AgentSession>();
   for (const lead of sessions) {
     if (lead.state !== 'approval' || lead.requests.length > 0) continue;
     // Other teammates may be running calls that need no approval, so the call nearest to the dialog's time is taken.
     const [pending] = sessions
-      .filter(({state, home}) => state === 'working' && home === lead.home)
+      .filter(({state, configDir: home}) => state === 'working' && home === lead.configDir)
       .flatMap((teammate) => readPendingCalls(teammate, reader).map((call) => ({teammate, call})))
       .filter(({call}) => isLeadOf(call.teamName, lead, reader))
       .toSorted((a, b) => Math.abs(a.call.atMs - lead.sinceMs) - Math.abs(b.call.atMs - lead.sinceMs));
@@ -87,7 +87,7 @@ export function addTeammateRequests(sessions: Observation[], reader: Reader): Ob
   return sessions.map((session) => changed.get(session.id) ?? session);
 }
 
-function toRequest({id, agentName, tool, input, cwd, atMs}: TeammateCall): Request {
+function toRequest({id, agentName, tool, input, cwd, atMs}: TeammateCall): AgentRequest {
   return {
     ...describeCall(tool, input, cwd),
     id: `teammate-${digest(id)}`,
@@ -101,7 +101,7 @@ function toRequest({id, agentName, tool, input, cwd, atMs}: TeammateCall): Reque
 }
 
 /** Empty for a session that is no teammate. */
-function readPendingCalls({id}: Observation, reader: Reader): TeammateCall[] {
+function readPendingCalls({id}: AgentSession, reader: Reader): TeammateCall[] {
   const file = sessionFiles.read(id, reader)?.conversation?.transcript;
   if (file === undefined) return [];
   const pending = readTranscript(file, reader).calls.filter(({settledAtMs}) => settledAtMs === null);
@@ -130,7 +130,11 @@ const loadCalls = (file: string, previous: Tail<ReturnType<typeof fold.start>> |
 const loadTeam = (file: string) => parseJson(readText(file) ?? '', teamSchema);
 
 /** `/clear` gives the lead a new session id, so its pid counts too. */
-function isLeadOf(teamName: string, {home, conversationId, pid}: Observation, reader: Reader): boolean {
+function isLeadOf(
+  teamName: string,
+  {configDir: home, conversationId, pid}: AgentSession,
+  reader: Reader,
+): boolean {
   const team =
     home && reader.read(path.join(home, 'teams', path.basename(teamName), 'config.json'), loadTeam);
   return !!team && (team.leadSessionId === conversationId || team.leadProcess?.pid === pid);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import type {HookEntry, Wiring} from '../../agent.ts';
+import type {HookEntry, Installer} from '../../agent.ts';
 import {checkHome} from './checks.ts';
-import {claudeHomes, settingsFileOf} from '../config-dirs.ts';
+import {listConfigDirs, settingsFileOf} from '../config-dirs.ts';
 
 // Only documented names: an unknown one blocks Claude Code's start with a dialog.
 const OBSERVED_EVENTS = [
@@ -20,10 +20,10 @@ const WAIT_SECONDS = 20 * 24 * 3600;
 
 const observe = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {async: true}});
 
-export const wiring: Wiring = {
+export const installer: Installer = {
   id: 'claude',
   name: 'Claude Code',
-  homes: () => claudeHomes().filter((home) => fs.existsSync(home)),
+  findConfigDirs: () => listConfigDirs().filter((home) => fs.existsSync(home)),
   usesBashOnWindows: true,
   hooksFile: settingsFileOf,
   statusLineFile: settingsFileOf,

@@ -1,9 +1,9 @@
 import {concealRequest} from '../../../core/request.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
-import {concealFacts} from '../../shared/event-records.ts';
+import {concealHookEvents} from '../../shared/event-records.ts';
 import {loadModifiedAt} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {type Facts, sessionFiles} from './hook-events.ts';
 import {readHookState} from '../requests/hook-heartbeat.ts';
 import {requestFiles, type StoredRequest} from '../requests/pending.ts';
@@ -15,7 +15,7 @@ const hasEnded = ({end, start}: Facts = {}) => !!end && end.atMs > (start?.atMs 
 const SILENT_HOOK_MS = MINUTE_MS;
 
 /** Cleanups for the text in files that stay: under strict privacy, and once their session has ended. */
-export function findTextCleanups({reader, settings, nowMs}: Look): Cleanup[] {
+export function findTextCleanups({reader, settings, nowMs}: ReadContext): Cleanup[] {
   const mustConceal = (facts: Facts | undefined) => settings.privacy === 'strict' || hasEnded(facts);
 
   function isAbandoned(stored: StoredRequest): boolean {
@@ -36,7 +36,7 @@ export function findTextCleanups({reader, settings, nowMs}: Look): Cleanup[] {
 
   return [
     ...findTextToRemove(sessionFiles, reader, (facts) =>
-      mustConceal(facts) ? concealFacts(facts) : undefined,
+      mustConceal(facts) ? concealHookEvents(facts) : undefined,
     ),
     ...findTextToRemove(requestFiles, reader, concealStored),
   ];

@@ -1,4 +1,4 @@
-import type {Observation, State} from '../../../core/session.ts';
+import type {AgentSession, SessionState} from '../../../core/session.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
 import type {Task} from './hook-events.ts';
 import type {StoredRequest} from '../requests/pending.ts';
@@ -21,8 +21,8 @@ const WRITE_DELAY_MS = 500;
 /** Claude Code goes on about a minute after a limit resets. If it has not by this time, the error is a need again. */
 const CONTINUE_GRACE_MS = 5 * MINUTE_MS;
 
-export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
-  Partial<Pick<Observation, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;
+export type Verdict = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
+  Partial<Pick<AgentSession, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;
 
 /** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
 export function deriveState(evidence: Evidence, requests: StoredRequest[]): Verdict {
@@ -46,7 +46,7 @@ export function recheckTimes({status, file, facts, transcript}: Evidence): numbe
   ];
 }
 
-function verdict(state: State, sinceMs: number, evidence: string): Verdict {
+function verdict(state: SessionState, sinceMs: number, evidence: string): Verdict {
   return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
 }
 
@@ -157,7 +157,7 @@ function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): nu
   return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
 }
 
-function dialog(state: State, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+function dialog(state: SessionState, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
   // The transcript tells of an answer before the status file does, and the row keeps its words meanwhile.
   const answered = ({settledAtMs}: Call) => transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
   const call =

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import {laterFact, mergeFacts} from '../../shared/merge-events.ts';
-import {defineFacts} from '../../shared/event-records.ts';
+import {pickLaterEvent, mergeHookEvents} from '../../shared/merge-events.ts';
+import {defineHookEvents} from '../../shared/event-records.ts';
 import {type ProcessRef, processRefSchema} from '../../../system/process/process.ts';
 
 const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
@@ -50,19 +50,19 @@ export type Task = NonNullable<Facts['stop']>['tasks'][number];
 
 /** Merges reports in any order. A task that two Stops list keeps the time of the earlier one. */
 export function mergeClaudeFacts(stored: Facts, reported: Facts): Facts {
-  const merged = mergeFacts(stored, reported);
+  const merged = mergeHookEvents(stored, reported);
   if (!stored.stop || !reported.stop) return merged;
   const listed = [...stored.stop.tasks, ...reported.stop.tasks];
   const firstAtMs = (id: string) =>
     Math.min(...listed.filter((each) => each.id === id).map((each) => each.firstAtMs));
-  const stop = laterFact(stored.stop, reported.stop);
+  const stop = pickLaterEvent(stored.stop, reported.stop);
   return {
     ...merged,
     stop: {...stop, tasks: stop.tasks.map((each) => ({...each, firstAtMs: firstAtMs(each.id)}))},
   };
 }
 
-export const sessionFiles = defineFacts('claude', factsSchema, mergeClaudeFacts);
+export const sessionFiles = defineHookEvents('claude', factsSchema, mergeClaudeFacts);
 
 /** A row is a process, so that it keeps its number and its mute across /clear. */
 export function keyOf({pid, start, domain}: ProcessRef): string {

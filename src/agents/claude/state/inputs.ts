@@ -18,10 +18,10 @@ export interface Traces {
 /** Claude Code cuts a longer folder name, and adds a hash of its own. */
 const MAX_FOLDER_NAME = 200;
 
-/** Adds the transcript. With `brief` it is left unread where the other two settle whether the session needs anyone. */
+/** Adds the transcript. With `statesOnly` it is left unread where the other two settle whether the session needs anyone. */
 export function gatherEvidence(
   traces: Traces,
-  look: {reader: Reader; nowMs: number; brief: boolean},
+  look: {reader: Reader; nowMs: number; statesOnly: boolean},
 ): Evidence {
   const {file, facts} = traces;
   const status = statusOf(file);
@@ -32,7 +32,7 @@ export function gatherEvidence(
     // Only the transcript says whether Claude Code waits out a limit.
     !(facts.failure?.limited && facts.failure.atMs === endedAtMs) &&
     (status.phase !== 'idle' || !facts.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
-  const found = look.brief && isSettled ? undefined : findTranscript(traces, look.reader);
+  const found = look.statesOnly && isSettled ? undefined : findTranscript(traces, look.reader);
   const transcript = found ? ownTranscript(found, traces) : EMPTY_TRANSCRIPT;
   return {file, status, facts, transcript, nowMs: look.nowMs};
 }

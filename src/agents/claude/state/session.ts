@@ -1,13 +1,18 @@
-import {pickTerminalEnv, type Place, placeOf, tmuxPaneOf} from '../../../core/terminal-location.ts';
-import type {Observation, SessionEvent} from '../../../core/session.ts';
-import {BLANK_OBSERVATION} from '../../../core/session.ts';
+import {
+  pickTerminalEnv,
+  type TerminalLocation,
+  createLocation,
+  findTmuxPane,
+} from '../../../core/terminal-location.ts';
+import type {AgentSession, SessionEvent} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {terminalEnvOf} from '../../../system/process/environ.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {gatherEvidence, type Traces} from './inputs.ts';
 import type {Facts} from './hook-events.ts';
-import {homeOf} from '../config-dirs.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 import {addLocalCommands} from '../transcript/local-commands.ts';
 import {sortRequests} from '../requests/open.ts';
 import {requestFiles, type StoredRequest} from '../requests/pending.ts';
@@ -25,7 +30,10 @@ export interface Subject extends Traces {
 }
 
 /** A process as a row, and the changes to our files that follow from it. */
-export function observe(subject: Subject, look: Look): {observation: Observation; cleanups: (() => void)[]} {
+export function observe(
+  subject: Subject,
+  look: ReadContext,
+): {observation: AgentSession; cleanups: (() => void)[]} {
   const {file, facts, isForeign} = subject;
   const {evidence, cleanups} = addLocalCommands(gatherEvidence(subject, look), subject, look);
   const {open, closed} = sortRequests(subject.requests, evidence, look.reader);
@@ -34,8 +42,8 @@ export function observe(subject: Subject, look: Look): {observation: Observation
 
   const {transcript} = evidence;
   const cwd = file?.cwd ?? facts.origin?.cwd ?? '';
-  const observation: Observation = {
-    ...BLANK_OBSERVATION,
+  const observation: AgentSession = {
+    ...AGENT_SESSION_DEFAULTS,
     ...verdict,
     ...(verdict.turn &&
       isTimerTick(evidence, cwd, look.reader) && {
@@ -48,13 +56,13 @@ export function observe(subject: Subject, look: Look): {observation: Observation
     title: titleOf(evidence),
     model: transcript.model ?? facts.model?.text ?? null,
     pid: isForeign ? null : subject.process.pid,
-    home: subject.home,
+    configDir: subject.home,
     conversationId: file?.sessionId ?? facts.conversation?.id ?? null,
     promptedAtMs: turnOf(evidence).userPromptAtMs || null,
     context: transcript.contextTokens === null ? null : {tokens: transcript.contextTokens, share: null},
     requests: open.map(({request}) => request),
     events: eventsOf(facts),
-    place: isForeign || look.brief ? null : locate(subject),
+    location: isForeign || look.statesOnly ? null : locate(subject),
   };
   return {observation, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
 }
@@ -76,10 +84,10 @@ function eventsOf(facts: Facts): SessionEvent[] {
 /** A process's environment never changes, and the status file is the same object until it does. */
 const terminals = new WeakMap<object, ReturnType<typeof terminalEnvOf>>();
 
-function locate({file, facts, home, process: {pid}}: Subject): Place {
+function locate({file, facts, home, process: {pid}}: Subject): TerminalLocation {
   // A background session inherits the variables of whichever terminal started it, and has none of its own.
   if (file?.kind === 'bg' && file.jobId && /^\w[\w-]*$/.test(file.jobId)) {
-    const env: Record<string, string> = home === homeOf({}) ? {} : {CLAUDE_CONFIG_DIR: home};
+    const env: Record<string, string> = home === resolveConfigDir({}) ? {} : {CLAUDE_CONFIG_DIR: home};
     return {
       env: {},
       pid: null,
@@ -92,10 +100,13 @@ function locate({file, facts, home, process: {pid}}: Subject): Place {
   // The editor's panel is no terminal, but has the variables of the one that started the editor.
   if ((file?.entrypoint ?? facts.origin?.entrypoint) === 'claude-vscode') {
     const {CURSOR_TRACE_ID, __CFBundleIdentifier} = terminal;
-    return placeOf(pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier}), pid);
+    return createLocation(
+      pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier}),
+      pid,
+    );
   }
-  const place = placeOf(terminal, pid);
+  const place = createLocation(terminal, pid);
   const tmuxSession = file?.tmux?.replace(/:@\d+\.%\d+$/, '');
-  const pane = tmuxPaneOf(place.env)?.pane;
+  const pane = findTmuxPane(place.env)?.pane;
   return tmuxSession && pane ? {...place, name: cleanLine(`tmux ${tmuxSession} ${pane}`)} : place;
 }

@@ -1,17 +1,17 @@
 import type {Note} from '../../../core/board.ts';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {HOUR_MS} from '../../../core/time.ts';
-import {rememberedHomes, rememberHome} from '../../shared/config-dirs.ts';
+import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {bootedAtMs} from '../../../system/process/age.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
 import {readUserFile} from '../../../system/user-file.ts';
-import type {Sighting, Source} from '../../agent.ts';
+import type {SourceResult, Source} from '../../agent.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';
 import {isUnattended} from './headless.ts';
 import {findEndedInContainers} from './containers.ts';
 import {keyOf, sessionFiles} from './hook-events.ts';
-import {claudeHomes, settingsFileOf} from '../config-dirs.ts';
+import {listConfigDirs, settingsFileOf} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/hooks-off.ts';
 import {rewinds} from '../transcript/local-commands.ts';
 import {observe, type Subject} from './session.ts';
@@ -24,7 +24,7 @@ import {latest} from './turn.ts';
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
 export const source: Source = (look) => {
   const {reader} = look;
-  const sighting: Sighting = {sessions: [], processes: new Map(), unattended: 0, notes: [], cleanups: []};
+  const sighting: SourceResult = {sessions: [], processes: new Map(), unattended: 0, notes: [], cleanups: []};
   const subjects = findSubjects(reader);
   for (const [id, stored] of requestFiles.readAll(reader)) {
     const subject = subjects.get(stored.session);
@@ -62,20 +62,20 @@ export const source: Source = (look) => {
   for (const id of rewinds.keys(reader))
     if (!sighting.processes.has(id)) sighting.cleanups.push(() => rewinds.remove(id));
   sighting.sessions = addTeammateRequests(sighting.sessions, reader);
-  if (look.brief) return sighting;
+  if (look.statesOnly) return sighting;
 
-  for (const {observation, process} of claudeHomes(reader).flatMap((home) =>
+  for (const {observation, process} of listConfigDirs(reader).flatMap((home) =>
     findStarting(home, reportedPids, look),
   )) {
     sighting.sessions.push(observation);
     sighting.processes.set(observation.id, [process]);
   }
-  const homes = [...new Set(sighting.sessions.flatMap(({home}) => home ?? []))];
-  const remembered = rememberedHomes('claude', reader);
+  const homes = [...new Set(sighting.sessions.flatMap(({configDir: home}) => home ?? []))];
+  const remembered = readRememberedConfigDirs('claude', reader);
   for (const home of homes)
-    if (!remembered.includes(home)) sighting.cleanups.push(() => rememberHome('claude', home));
+    if (!remembered.includes(home)) sighting.cleanups.push(() => rememberConfigDir('claude', home));
   const hooksOff = homes.flatMap((home) => {
-    const folders = new Set(sighting.sessions.filter((each) => each.home === home).map(({cwd}) => cwd));
+    const folders = new Set(sighting.sessions.filter((each) => each.configDir === home).map(({cwd}) => cwd));
     return [...folders].map((cwd) => findHooksOff(home, cwd, reader));
   });
   return {...sighting, notes: [...setupNotes(homes, reader), ...toHooksOffNotes(hooksOff)]};
@@ -95,7 +95,7 @@ function findSubjects(reader: Reader): Map<string, Subject> {
   const subjects = new Map<string, Subject>();
   // An exiting process removes its status file before its key, and must not look like one that is starting.
   const pidsByHome = new Map(
-    claudeHomes(reader).map((home) => [
+    listConfigDirs(reader).map((home) => [
       home,
       new Set([...listStatusFiles(home, reader), ...listKeyFiles(home, reader).values()]),
     ]),
@@ -131,7 +131,7 @@ function isLongGone({file, facts}: Subject, nowMs: number): boolean {
 }
 
 const hasOurHooks = (file: string) =>
-  /"command"\s*:\s*".*bellboard/.test(readUserFile(file, LIMITS.agentSettingsBytes) ?? '');
+  /"command"\s*:\s*".*bellboard/.test(readUserFile(file, SIZE_LIMITS.agentSettingsBytes) ?? '');
 
 function setupNotes(homes: string[], reader: Reader): Note[] {
   const isWired = (home: string) => reader.read(settingsFileOf(home), hasOurHooks);

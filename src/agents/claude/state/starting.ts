@@ -1,9 +1,9 @@
 import path from 'node:path';
 import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
-import type {Observation} from '../../../core/session.ts';
-import {describeTerminalProcess, type TerminalProcess} from '../../../system/process/info.ts';
+import type {AgentSession} from '../../../core/session.ts';
+import {describeTerminalProcess, type ForegroundProcess} from '../../../system/process/info.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {isOverdue, runsSubcommand, startingRow} from '../../shared/starting.ts';
 import {keyOf} from './hook-events.ts';
 import {listKeyFiles} from './status-file.ts';
@@ -24,20 +24,20 @@ const NO_SESSION_HERE = /^(?:-[cd]*p[cd]*|--(?:print|agent-id|bg|background|clou
 export function findStarting(
   home: string,
   reportedPids: Set<number>,
-  look: Look,
-): {observation: Observation; process: ProcessRef}[] {
+  look: ReadContext,
+): {observation: AgentSession; process: ProcessRef}[] {
   return [...listKeyFiles(home, look.reader)].flatMap(([keyFile, pid]) => {
     const found = reportedPids.has(pid) ? undefined : look.reader.read(keyFile, describeOwner);
     if (!found || !opensSession(found.args) || configDirOf(found) !== home || !isOverdue(found, look))
       return [];
     return {
-      observation: startingRow({id: keyOf(found.ref), agent: 'claude', home}, found),
+      observation: startingRow({id: keyOf(found.ref), agent: 'claude', configDir: home}, found),
       process: found.ref,
     };
   });
 }
 
-function describeOwner(keyFile: string): TerminalProcess | undefined {
+function describeOwner(keyFile: string): ForegroundProcess | undefined {
   const variables = [...TERMINAL_VARIABLES, 'HOME', 'CLAUDE_CONFIG_DIR'];
   return describeTerminalProcess(parseInt(path.basename(keyFile)), variables);
 }
@@ -50,6 +50,6 @@ function opensSession(command: string[]): boolean {
   return isClaude && !runsSubcommand(args, SUBCOMMANDS) && !args.some((arg) => NO_SESSION_HERE.test(arg));
 }
 
-function configDirOf({env, cwd}: TerminalProcess): string {
+function configDirOf({env, cwd}: ForegroundProcess): string {
   return path.resolve(cwd, env.CLAUDE_CONFIG_DIR || `${env.HOME}/.claude`);
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readUserFile} from '../../../system/user-file.ts';
 import {type Evidence, HOOK_DELAY_MS, latest, turnOf} from './turn.ts';
@@ -12,7 +12,7 @@ const savedSchema = z.lazy(() =>
 );
 
 const loadSaved = (file: string) =>
-  parseJson(readUserFile(file, LIMITS.settingsBytes) ?? '', savedSchema)?.tasks;
+  parseJson(readUserFile(file, SIZE_LIMITS.settingsBytes) ?? '', savedSchema)?.tasks;
 
 /**
  * Whether a recurring timer started the turn that has ended. A timer that is gone after its turn, such as a single

@@ -1,4 +1,4 @@
-import {isAhead} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../shared/merge-events.ts';
 import type {Facts, Task} from './hook-events.ts';
 import type {Status, StatusFile} from './status-file.ts';
 import type {Transcript} from '../transcript/transcript.ts';
@@ -55,7 +55,7 @@ export function latest(...times: Time[]): number {
 
 /** The same, without the times from before the clock was set back: they would outrank all that happened since. */
 export function latestBy(nowMs: number, ...times: Time[]): number {
-  return latest(...times.filter((time) => !isAhead(time ?? 0, nowMs)));
+  return latest(...times.filter((time) => !isInFuture(time ?? 0, nowMs)));
 }
 
 /** Where the conversation stands, by hooks and transcript. The status file says whether that still holds. */

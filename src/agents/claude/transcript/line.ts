@@ -53,7 +53,7 @@ const lineSchema = z.object({
   customTitle: text,
 });
 
-export type Line = z.infer<typeof lineSchema>;
+export type TranscriptLine = z.infer<typeof lineSchema>;
 export type Block = z.infer<typeof block>;
 
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
@@ -61,7 +61,7 @@ const UNWANTED =
   /^\{"type":"(?:api-request|file-history|queue-operation)|"attachment":\{"type":"(?!hook_permission_decision)/;
 
 /** One line of a transcript, or undefined when it says nothing about the session's state. */
-export function parseLine(bytes: Buffer): Line | undefined {
+export function parseLine(bytes: Buffer): TranscriptLine | undefined {
   return UNWANTED.test(bytes.toString('latin1', 0, 160))
     ? undefined
     : parseJson(bytes.toString(), lineSchema);
@@ -78,7 +78,7 @@ const ID_FIELD = ',"uuid":"';
 const ID_LENGTH = 36;
 
 /** Undefined for a line that is no part of the conversation. A line that was not parsed is still a link in the chain. */
-export function linkOf(bytes: Buffer, line: Line | undefined): Link | undefined {
+export function linkOf(bytes: Buffer, line: TranscriptLine | undefined): Link | undefined {
   if (!line) {
     const parentId = /^\{"parentUuid":"([^"]*)/.exec(bytes.toString('latin1', 0, 60))?.[1];
     if (parentId === undefined) return undefined;

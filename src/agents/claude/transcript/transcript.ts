@@ -4,7 +4,7 @@ import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {addToBranches, type Branch} from './branches.ts';
 import {isLimit, isTaskNotice} from '../hook/payload.ts';
 import {callKey, summarize, writesFile} from './tools.ts';
-import {type Block, type Line, linkOf, parseLine} from './line.ts';
+import {type Block, type TranscriptLine, linkOf, parseLine} from './line.ts';
 
 /** More than one reply ever asks for at once. */
 const CALLS_KEPT = 64;
@@ -71,7 +71,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
 };
 
 /** The transcript after one more line. */
-export function addLine(known: Transcript, line: Line): Transcript {
+export function addLine(known: Transcript, line: TranscriptLine): Transcript {
   const atMs = Date.parse(line.timestamp ?? line.call?.at ?? '') || 0;
   const content = line.message?.content ?? [];
   const blocks = typeof content === 'string' ? [{type: 'text', text: content}] : content;
@@ -104,7 +104,11 @@ export function addLine(known: Transcript, line: Line): Transcript {
  * A timer that waited for the user's turn replaces that turn's result before anyone can see it or be alerted to it.
  * So its turn counts as the rest of the user's, and is announced when it ends.
  */
-function timerOf({ending, returnedAtMs, timerId}: Transcript, line: Line, atMs: number): string | null {
+function timerOf(
+  {ending, returnedAtMs, timerId}: Transcript,
+  line: TranscriptLine,
+  atMs: number,
+): string | null {
   const wasQueued = ending !== null && atMs - Math.max(ending.atMs, returnedAtMs) < QUEUED_TIMER_MS;
   return wasQueued && timerId === null ? null : (line.scheduledTaskId ?? null);
 }
@@ -135,7 +139,7 @@ function addInput(
   return {...prompted, timerId: known.calls.find((call) => call.id === callId)?.timerId ?? null};
 }
 
-function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number): Transcript {
+function addReply(known: Transcript, line: TranscriptLine, blocks: Block[], atMs: number): Transcript {
   const text = gistOf(blocks.findLast(({type}) => type === 'text')?.text ?? '');
   const ending = {atMs, text, failed: false, limited: false, hasAgents: false};
   if (line.isApiErrorMessage) {
@@ -177,7 +181,7 @@ function addReply(known: Transcript, line: Line, blocks: Block[], atMs: number):
   };
 }
 
-function addNotice(known: Transcript, line: Line, atMs: number): Transcript {
+function addNotice(known: Transcript, line: TranscriptLine, atMs: number): Transcript {
   if (line.subtype === 'turn_duration' && known.ending) {
     const hasAgents = Boolean(line.pendingBackgroundAgentCount);
     return {...known, returnedAtMs: atMs, ending: {...known.ending, hasAgents}};
@@ -190,7 +194,7 @@ function addNotice(known: Transcript, line: Line, atMs: number): Transcript {
 }
 
 /** Only the words on Claude Code's screen say whether it waits. They can come before or after the error's own line. */
-function addLimitNotice(known: Transcript, {content = ''}: Line): Transcript {
+function addLimitNotice(known: Transcript, {content = ''}: TranscriptLine): Transcript {
   const notice = content.replace('<local-command-stdout>', '');
   if (/^(?:Automatic continue|Usage limit (?:has )?reset)/.test(notice))
     return {...known, waitsOutLimit: false};

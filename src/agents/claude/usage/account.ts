@@ -4,10 +4,10 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import type {Arrival, WindowName} from '../../../usage/model/limit-samples.ts';
+import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
 import {readText} from '../../../system/files.ts';
 import {run} from '../../../system/run.ts';
-import {homeOf} from '../config-dirs.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 
 const lenient = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
 const text = lenient(z.string());
@@ -29,9 +29,9 @@ const stateSchema = z.object({
 });
 
 /** The signed-in account's plan, and the figures that `/usage` last fetched for it. */
-export function readAccount(home: string): {plan: string; arrivals: Arrival[]} | undefined {
+export function readAccount(home: string): {plan: string; arrivals: IncomingSample[]} | undefined {
   // The default folder's file lies beside it, unless CLAUDE_CONFIG_DIR names that folder.
-  const folders = home === homeOf({}) ? [os.homedir(), home] : [home];
+  const folders = home === resolveConfigDir({}) ? [os.homedir(), home] : [home];
   const state = folders
     .map((folder) => parseJson(readText(path.join(folder, '.claude.json')) ?? '', stateSchema))
     .find(Boolean);
@@ -41,7 +41,7 @@ export function readAccount(home: string): {plan: string; arrivals: Arrival[]} |
   if (cached?.accountUuid !== account.accountUuid) return {plan, arrivals: []};
 
   const {five_hour, seven_day, limits} = cached.utilization;
-  const arrivalOf = (window: WindowName, named: typeof five_hour, kind: string): Arrival[] => {
+  const arrivalOf = (window: WindowName, named: typeof five_hour, kind: string): IncomingSample[] => {
     const listed = limits?.find((limit) => limit?.kind === kind);
     const percent = named?.utilization ?? listed?.percent;
     const resetsAtMs = Date.parse((named ?? listed)?.resets_at ?? '') || null;
@@ -59,6 +59,6 @@ export function readAccount(home: string): {plan: string; arrivals: Arrival[]} |
 export function refreshAccount(home: string): Promise<unknown> {
   const args = ['-p', '/usage', '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
   // Naming the default folder would make it look for its sign-in elsewhere.
-  const env = {CLAUDE_CONFIG_DIR: home === homeOf({}) ? undefined : home};
+  const env = {CLAUDE_CONFIG_DIR: home === resolveConfigDir({}) ? undefined : home};
   return run('claude', args, {env, timeoutMs: 30 * SECOND_MS});
 }

@@ -16,7 +16,7 @@ export interface Usage {
 }
 
 /** What the ledger reads of a transcript's line. Nothing in it is validated. */
-export interface Line {
+export interface UsageLine {
   type?: unknown;
   subtype?: unknown;
   uuid?: unknown;
@@ -26,7 +26,7 @@ export interface Line {
   requestSessionId?: unknown;
   requestedModel?: unknown;
   message?: {id?: unknown; model?: unknown; stop_reason?: unknown; usage?: Usage | null} | null;
-  data?: {message?: Line | null} | null;
+  data?: {message?: UsageLine | null} | null;
   compactMetadata?: {trigger?: unknown; preTokens?: unknown} | null;
 }
 
@@ -41,7 +41,7 @@ const LONGEST_COUNT = 'kens":4294967295'.length;
  * Decodes one transcript's lines in order. Parsing is most of a scan, so a reply in the usual layout is parsed without
  * its content, and not at all when it repeats the line before it, as each of its blocks does.
  */
-export function createDecoder(): (bytes: Buffer) => Line | undefined {
+export function createDecoder(): (bytes: Buffer) => UsageLine | undefined {
   let [lastHeading, lastCounters] = ['', ''];
   return (bytes) => {
     const [start, end] = [bytes.indexOf(OPENING_BRACKET) + 1, bytes.lastIndexOf(CONTENT_END)];
@@ -51,7 +51,7 @@ export function createDecoder(): (bytes: Buffer) => Line | undefined {
     const after = bytes.toString('utf8', end);
     const heading = before.slice(before.indexOf('"message":'));
     if (heading === lastHeading && after.slice(0, lastCounters.length) === lastCounters) return undefined;
-    const line: Line | undefined = parseObject(before + after);
+    const line: UsageLine | undefined = parseObject(before + after);
     const {id, model, usage} = line?.message ?? {};
     const countersEnd = after.lastIndexOf('kens":');
     if (line?.type !== 'assistant' || typeof id !== 'string' || !model || !usage) return parseWhole(bytes);
@@ -61,6 +61,6 @@ export function createDecoder(): (bytes: Buffer) => Line | undefined {
   };
 }
 
-function parseWhole(bytes: Buffer): Line | undefined {
+function parseWhole(bytes: Buffer): UsageLine | undefined {
   return bytes.includes(COUNTER) ? parseObject(bytes.toString()) : undefined;
 }

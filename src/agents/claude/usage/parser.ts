@@ -1,15 +1,15 @@
 import os from 'node:os';
 import path from 'node:path';
-import type {Meter} from '../../../usage/parser.ts';
-import {claudeHomes} from '../config-dirs.ts';
+import type {UsageParser} from '../../../usage/parser.ts';
+import {listConfigDirs} from '../config-dirs.ts';
 import {readAccount, refreshAccount} from './account.ts';
 import {parseTranscript} from './transcript.ts';
 import {usualCompaction} from './context-window.ts';
 
-export const meter: Meter = {
+export const usageParser: UsageParser = {
   agent: 'claude',
   // Some versions kept their transcripts in the second place.
-  homes: () => [...claudeHomes(), path.join(os.homedir(), '.config', 'claude')],
+  homes: () => [...listConfigDirs(), path.join(os.homedir(), '.config', 'claude')],
   folders: ['projects'],
   // Before any inner brace, so the key is the line's own.
   skip: /^\{[^{]*,"(?:type":"(?:user|attachment)"|attachment":)/,

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import {cleanLine, digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
-import type {Arrival} from '../../../usage/model/limit-samples.ts';
+import type {IncomingSample} from '../../../usage/model/limit-samples.ts';
 import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
 import {contexts} from '../../../usage/contexts.ts';
-import {homeOf} from '../config-dirs.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 import {reportedShare} from './context-window.ts';
 
 type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
@@ -56,7 +56,7 @@ export function parseStatusInput(text: string): StatusInput {
     countOf(usage?.cache_read_input_tokens);
   const status = {
     conversationId: textOf(input.session_id),
-    home: homeOf(process.env),
+    home: resolveConfigDir(process.env),
     model: cleanLine(textOf(input.model?.display_name), 40),
     tokens,
     share: typeof percent === 'number' ? reportedShare(percent, tokens, countOf(size)) : null,
@@ -79,13 +79,13 @@ async function record(
   // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
   if (input.rate_limits) {
-    const {recordReadings} = await import('../../../usage/limits/accounts.ts');
+    const {recordLimitSamples: recordReadings} = await import('../../../usage/limits/accounts.ts');
     recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
   }
   contexts.write(conversationId, reported);
 }
 
-function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): Arrival[] {
+function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): IncomingSample[] {
   const writtenAtMs = isDated
     ? undefined
     : fs.statSync(textOf(transcript_path), {throwIfNoEntry: false})?.mtimeMs;

@@ -1,44 +1,44 @@
 import path from 'node:path';
 import {HOUR_MS, MINUTE_MS} from '../../../core/time.ts';
 import {baseModel, isRegional, WIDE} from '../../../usage/model/models.ts';
-import {flagByPace, NO_PACE, type Pace} from '../../../usage/model/cache-state.ts';
-import {contextOf, FLAGS, keyOf, type Step} from '../../../usage/model/api-call.ts';
+import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
+import {countContextTokens, FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
 import {countOf, textOf} from '../../../usage/model/values.ts';
-import type {Findings, Parser, Transcript} from '../../../usage/parser.ts';
-import {createDecoder, type Line, type Usage} from './line.ts';
+import type {ParserFindings, LineParser, UsageTranscript} from '../../../usage/parser.ts';
+import {createDecoder, type UsageLine, type Usage} from './line.ts';
 
 interface State {
   /** Where the conversation began: later lines follow the agent's `cd`. */
   cwd: string;
   /** As `sizedModel` names it. */
   model: string;
-  pace: Pace;
+  pace: CacheState;
 }
 
 const MINTED_ID = /^msg_(?:[a-z]+_)?01\w{22}$/;
 const SHORTEST_RANDOM_ID = 16;
 
 /** Counts each reply in one of Claude Code's transcripts. */
-export function parseTranscript(transcript: Transcript, findings: Findings): Parser {
-  const state = (transcript.state as State | undefined) ?? {cwd: '', model: '', pace: NO_PACE};
+export function parseTranscript(transcript: UsageTranscript, findings: ParserFindings): LineParser {
+  const state = (transcript.state as State | undefined) ?? {cwd: '', model: '', pace: EMPTY_CACHE_STATE};
   const decode = createDecoder();
 
-  function takeReply(line: Line, reply: Line): void {
+  function takeReply(line: UsageLine, reply: UsageLine): void {
     const {id, model, usage, stop_reason} = reply.message ?? {};
     const atMs = Date.parse(textOf(reply.timestamp ?? line.timestamp));
     if (!usage || typeof model !== 'string' || model === '<synthetic>') return;
     state.cwd ||= textOf(line.cwd);
     const session =
       textOf(line.requestSessionId ?? line.sessionId) || path.basename(transcript.file, '.jsonl');
-    const report = (name: string, step: Step) =>
+    const report = (name: string, step: ApiCall) =>
       findings.step({session, cwd: state.cwd, model: baseModel(name)}, step);
 
     const step = stepOf(usage, model, atMs);
     const identity = identify(textOf(id ?? reply.uuid), session, step);
-    step.key = keyOf(identity);
+    step.key = hashCallId(identity);
     if (!stop_reason) step.flags |= FLAGS.unfinished;
     if (line === reply) {
-      state.pace = flagByPace(state.pace, step, step.cacheWrite1h > 0 ? HOUR_MS : 5 * MINUTE_MS);
+      state.pace = flagCacheMiss(state.pace, step, step.cacheWrite1h > 0 ? HOUR_MS : 5 * MINUTE_MS);
       state.model = baseModel(model) + (textOf(line.requestedModel).endsWith(WIDE) ? WIDE : '');
     }
     report(model, step);
@@ -48,11 +48,11 @@ export function parseTranscript(transcript: Transcript, findings: Findings): Par
     for (const [index, advice] of iterations.entries()) {
       if (advice?.type !== 'advisor_message') continue;
       const advisor = textOf(advice.model) || model;
-      report(advisor, {...stepOf(advice, advisor, atMs), key: keyOf(`${identity} advice ${index}`)});
+      report(advisor, {...stepOf(advice, advisor, atMs), key: hashCallId(`${identity} advice ${index}`)});
     }
   }
 
-  function takeCompaction({compactMetadata, timestamp}: Line): void {
+  function takeCompaction({compactMetadata, timestamp}: UsageLine): void {
     state.pace = {...state.pace, compacted: true};
     if (compactMetadata?.trigger !== 'auto' || !state.model) return;
     findings.compaction(state.model, countOf(compactMetadata.preTokens), Date.parse(textOf(timestamp)));
@@ -71,12 +71,12 @@ export function parseTranscript(transcript: Transcript, findings: Findings): Par
 }
 
 /** Forks and side questions copy a reply under other session and request ids, and gateways may reuse one message id. */
-function identify(id: string, session: string, step: Step): string {
+function identify(id: string, session: string, step: ApiCall): string {
   if (MINTED_ID.test(id)) return id;
-  return `${id} ${contextOf(step)} ${id.length < SHORTEST_RANDOM_ID ? session : ''}`;
+  return `${id} ${countContextTokens(step)} ${id.length < SHORTEST_RANDOM_ID ? session : ''}`;
 }
 
-function stepOf(usage: Usage, model: string, atMs: number): Step {
+function stepOf(usage: Usage, model: string, atMs: number): ApiCall {
   const cacheWrite1h = countOf(usage.cache_creation?.ephemeral_1h_input_tokens);
   const isSurcharged = usage.inference_geo === 'us' || isRegional(model);
   return {

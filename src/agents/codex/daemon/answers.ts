@@ -1,9 +1,9 @@
-import {type Answer, answerFits, type Request} from '../../../core/request.ts';
+import {type Answer, answerFits, type AgentRequest} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {log} from '../../../store/log.ts';
 import {directReader} from '../../../store/reader.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {assess} from '../state/session.ts';
 import {tolerate} from './tasks.ts';
 import type {Ask} from '../state/records.ts';
@@ -16,7 +16,7 @@ import type {WatchedThread} from './watched-thread.ts';
  * Gives the function that takes new answers to a daemon's threads. It tries each answer once, whichever connection
  * it is given, so that an answer that ends one connection cannot end the next.
  */
-export function createAnswerForwarder(): (connection: Connection, look: Look) => void {
+export function createAnswerForwarder(): (connection: Connection, look: ReadContext) => void {
   const tried = new Set<string>();
 
   return ({threads, guard}, look) => {
@@ -40,7 +40,7 @@ function deliver(
   thread: WatchedThread,
   id: string,
   answer: Answer,
-  look: Look,
+  look: ReadContext,
 ): Promise<void> | undefined {
   const snapshot = thread.snapshot();
   const request = snapshot?.requests.find((handed) => handed.request.id === id)?.request;
@@ -75,4 +75,4 @@ function replyText({callId, request}: Ask, answer: Answer): string {
   return `<send_user_message_question_reply>\n${JSON.stringify(replies)}\n</send_user_message_question_reply>`;
 }
 
-const questionsOf = ({body}: Request) => (body.type === 'questions' ? body.questions : []);
+const questionsOf = ({body}: AgentRequest) => (body.type === 'questions' ? body.questions : []);

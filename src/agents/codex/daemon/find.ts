@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {processRef, type ProcessRef} from '../../../system/process/process.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {holderOf, listLocks} from '../state/locks.ts';
 import {factFiles} from '../state/records.ts';
 
@@ -36,7 +36,7 @@ function loadProcess(file: string): Pick<Daemon, 'process' | 'startedAtMs'> | un
 const loadSocket = (file: string) => fs.realpathSync(file);
 
 /** The daemon of a home, while it runs. */
-export function findDaemon(home: string, {reader}: Look): Daemon | undefined {
+export function findDaemon(home: string, {reader}: ReadContext): Daemon | undefined {
   const stated = reader.read(path.join(home, 'app-server-daemon', 'daemon.pid'), loadProcess);
   if (!stated || reader.liveness(stated.process) !== 'alive') return undefined;
   const socket = reader.read(path.join(home, 'app-server-control', 'app-server-control.sock'), loadSocket);
@@ -47,7 +47,7 @@ export function findDaemon(home: string, {reader}: Look): Daemon | undefined {
  * Whether a client has opened a thread in it. Until then nobody may connect: the daemon takes the name of its first
  * client as the originator of every thread, and sends that to the API.
  */
-export function isInUse({home, process: {pid}, startedAtMs}: Daemon, look: Look): boolean {
+export function isInUse({home, process: {pid}, startedAtMs}: Daemon, look: ReadContext): boolean {
   const isItsOwn = (host: {process: ProcessRef | null} | undefined) => host?.process?.pid === pid;
   const newLocks = [...listLocks([home], look.reader).values()].filter(
     ({openedAtMs}) => openedAtMs >= startedAtMs,

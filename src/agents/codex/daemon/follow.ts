@@ -7,7 +7,7 @@ import {health, reportHealth} from '../../../store/health.ts';
 import {directReader, type Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/process.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {type Chore, tolerate} from './tasks.ts';
 import {type Mirror, mirrorFiles} from '../state/records.ts';
 import {connect, type Connection} from './connection.ts';
@@ -65,7 +65,7 @@ export function follow(daemon: Daemon): Chore {
     current = connection;
   }
 
-  function update(look: Look): void {
+  function update(look: ReadContext): void {
     const {reader, nowMs} = look;
     // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
     mirrorFiles.keys(reader);

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import * as z from 'zod/mini';
 import {isObject} from '../../../core/json.ts';
-import type {Answer, Offer, Request} from '../../../core/request.ts';
+import type {Answer, Offer, AgentRequest} from '../../../core/request.ts';
 import {shellQuote} from '../../../core/text.ts';
 import {describe, requestIdOf, requestOf, subjectOf, withContext} from '../requests/describe.ts';
 import {
@@ -15,7 +15,7 @@ import type {Message} from './rpc.ts';
 
 /** A request that the daemon has handed to us as well as to the terminal. */
 export interface Handed {
-  request: Request;
+  request: AgentRequest;
   turnId: string;
   /** The id of the hook's report of it, so that it stays one need when the link comes or goes. */
   episode: string;
@@ -66,7 +66,7 @@ export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: str
   const shown = Object.fromEntries(Object.entries(input).filter(isTelling));
   const description = tool === PERMISSIONS_TOOL ? describePermissions(shown) : describe(tool, shown);
   const isBlind = whyNot !== null && description.body.type === 'input';
-  const request: Request = {
+  const request: AgentRequest = {
     ...requestOf(withContext(description, cwd), randomUUID(), params.startedAtMs ?? Date.now()),
     ...(isBlind && {body: {type: 'hidden'}}),
     offers,

@@ -2,7 +2,7 @@ import {once} from 'node:events';
 import net from 'node:net';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {build} from '../../../system/build.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -48,7 +48,7 @@ export async function openRpc(socket: string, listener: Listener): Promise<Rpc> 
   const ws = new WebSocket('ws://localhost/', {
     createConnection: () => net.connect(socket),
     handshakeTimeout: TIMEOUT_MS,
-    maxPayload: LIMITS.transcriptLineBytes,
+    maxPayload: SIZE_LIMITS.transcriptLineBytes,
     perMessageDeflate: false,
   });
   const calls = new Map<Message['id'], (outcome: Message | Error) => void>();

@@ -1,19 +1,19 @@
 import {watchWith} from '../../../store/live-reader.ts';
-import type {Link} from '../../agent.ts';
+import type {AgentConnection} from '../../agent.ts';
 import {watchApprovedCommands} from '../requests/approved.ts';
 import {findDaemon, isInUse} from './find.ts';
 import {follow, forgetFaults} from './follow.ts';
-import {codexHomes} from '../config-dirs.ts';
+import {listConfigDirs} from '../config-dirs.ts';
 import {type Chore, lookWith, tolerate} from './tasks.ts';
 
 /** Follows the daemon of every Codex home for as long as it runs. */
-export function startLink(): Link {
+export function startLink(): AgentConnection {
   tolerate(forgetFaults);
   const followed = new Map<string, Chore>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {
     const look = lookWith(reader);
-    const daemons = codexHomes(reader).flatMap((home) => findDaemon(home, look) ?? []);
+    const daemons = listConfigDirs(reader).flatMap((home) => findDaemon(home, look) ?? []);
     // Two spellings of one home share a daemon.
     const running = new Map(daemons.map((daemon) => [`${daemon.process.pid} ${daemon.socket}`, daemon]));
     for (const [key, link] of followed) {

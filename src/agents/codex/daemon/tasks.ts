@@ -2,19 +2,19 @@ import {messageOf} from '../../../core/errors.ts';
 import {log} from '../../../store/log.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 
 /** A job of the link. `update` runs in each pass, and a change to anything that it reads starts another. */
 export interface Chore {
-  update(look: Look): void;
+  update(look: ReadContext): void;
   stop(): void;
 }
 
 let lastFault = '';
 
 /** The look for one pass of the link. */
-export function lookWith(reader: Reader): Look {
-  return {reader, nowMs: Date.now(), settings: readSettings(reader).settings, brief: false};
+export function lookWith(reader: Reader): ReadContext {
+  return {reader, nowMs: Date.now(), settings: readSettings(reader).settings, statesOnly: false};
 }
 
 /** Runs a step that a full or read-only disk can fail, and that must not end the link. */

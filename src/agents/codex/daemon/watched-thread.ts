@@ -1,5 +1,5 @@
 import {randomUUID} from 'node:crypto';
-import type {Answer, Request} from '../../../core/request.ts';
+import type {Answer, AgentRequest} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {livenessOf} from '../../../system/process/process.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
@@ -158,7 +158,7 @@ export class WatchedThread {
   }
 
   /** Delivers an answer, once, if its request is still open. Of two clients that answer, the daemon heeds the first. */
-  async answer({id: requestId}: Request, answer: Answer): Promise<void> {
+  async answer({id: requestId}: AgentRequest, answer: Answer): Promise<void> {
     const [id, entry] = [...this.#requests].find(([, {handed}]) => handed?.request.id === requestId) ?? [];
     if (id === undefined || !entry?.handed || entry.isAnswered) return;
     if (answer.decision === 'allow' && this.#replaceIfOutdated(entry.handed)) return;

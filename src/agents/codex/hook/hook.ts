@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {rememberHome} from '../../shared/config-dirs.ts';
+import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {withLock} from '../../../store/lock.ts';
 import {recordDesktopEnv} from '../../../store/sidecar.ts';
 import {parentOutsideShells} from '../../../system/process/process.ts';
 import type {Hook, HookCall} from '../../agent.ts';
 import {withContext} from '../requests/describe.ts';
-import {homeOf} from '../config-dirs.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 import {hostAt, hostByPs} from '../state/process.ts';
 import {lockFileOf} from '../state/locks.ts';
 import {askOf, factsOf, type Payload, readPayload} from './payload.ts';
@@ -26,7 +26,7 @@ export const hook: Hook = async (call) => {
 /** Stores what a hook of that Codex process has said. */
 export function record(payload: Payload, call: HookCall, host: Host): void {
   const {session_id: threadId} = payload;
-  const home = homeOf(call.env);
+  const home = resolveConfigDir(call.env);
   const facts = factsOf(payload, call);
   const ask = host.mode === 'exec' ? undefined : askOf(payload, call);
   // The daemon keeps the environment of whichever terminal first started it.
@@ -46,7 +46,7 @@ export function record(payload: Payload, call: HookCall, host: Host): void {
   }
   factFiles.report(threadId, facts);
   if (ask) storeAsk(ask, payload.cwd);
-  if (facts.prompt) rememberHome('codex', home);
+  if (facts.prompt) rememberConfigDir('codex', home);
   if (facts.prompt && host.mode === 'terminal') recordDesktopEnv();
 
   // With no board and no sidecar, nobody else would remove their text.

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {listFolder} from '../../../system/files.ts';
 import {runPs} from '../../../system/process/age.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {argumentsOf} from '../state/process.ts';
 import {type Chore, tolerate} from '../daemon/tasks.ts';
 import {askFiles, factFiles, mirrorFiles} from '../state/records.ts';
@@ -31,7 +31,7 @@ export function watchApprovedCommands(): Chore {
     timer = undefined;
   }
 
-  function update({reader}: Look): void {
+  function update({reader}: ReadContext): void {
     const known = waiting;
     waiting = new Map();
     for (const [id, {rootId, request}] of askFiles.readAll(reader)) {

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import type {Question, Request} from '../../../core/request.ts';
+import type {Question, AgentRequest} from '../../../core/request.ts';
 import {cleanLine, digest, summarizePlan} from '../../../core/text.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {patchContext} from './patch-context.ts';
 
 /** What is asked, apart from who can answer it. */
-export type Description = Pick<Request, 'kind' | 'tool' | 'summary' | 'body' | 'fields' | 'context'>;
+export type Description = Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields' | 'context'>;
 
 /** The two tools that ask a person. The second lets the turn go on. */
 export const QUESTION_TOOLS = new Map<string, 'question' | 'later'>([
@@ -65,7 +65,7 @@ export function describePlan(plan: string): Description {
 }
 
 /** A request that, as it stands, only the terminal can answer. */
-export function requestOf(description: Description, id: string, openedAtMs: number): Request {
+export function requestOf(description: Description, id: string, openedAtMs: number): AgentRequest {
   return {
     ...description,
     offers: [],
@@ -81,7 +81,7 @@ export function requestOf(description: Description, id: string, openedAtMs: numb
 /** The id of the request for a call that Codex has named. It is the same whichever source saw the call. */
 export const requestIdOf = (threadId: string, callId: string): string => `${threadId}-${digest(callId)}`;
 
-function fieldsOf(input: Record<string, unknown>): Request['fields'] {
+function fieldsOf(input: Record<string, unknown>): AgentRequest['fields'] {
   return Object.entries(input)
     .filter(([, value]) => value !== null && value !== undefined)
     .map(([name, value]) => ({

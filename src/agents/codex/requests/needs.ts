@@ -1,5 +1,5 @@
-import type {Request} from '../../../core/request.ts';
-import type {Look} from '../../agent.ts';
+import type {AgentRequest} from '../../../core/request.ts';
+import type {ReadContext} from '../../agent.ts';
 import {describePlan, requestIdOf, requestOf} from './describe.ts';
 import {PERMISSIONS_LABEL} from './permissions.ts';
 import type {Ask} from '../state/records.ts';
@@ -13,7 +13,7 @@ export interface Need {
   sinceMs: number;
   episode: string;
   evidence: string;
-  request?: Request;
+  request?: AgentRequest;
 }
 
 /** The daemon says that a thread waits a moment before it hands over the request, and until a moment after its answer. */
@@ -69,7 +69,12 @@ function isOver(ask: Ask, thread: Thread, turn: Turn | undefined, promptedAtMs: 
 }
 
 /** What waits for a person in one thread, given its open asks. While the daemon is linked, its word decides. */
-export function needsOf(thread: Thread, turn: Turn | undefined, asks: Ask[], {nowMs, reader}: Look): Need[] {
+export function needsOf(
+  thread: Thread,
+  turn: Turn | undefined,
+  asks: Ask[],
+  {nowMs, reader}: ReadContext,
+): Need[] {
   function hasCome(atMs: number): boolean {
     if (atMs > nowMs) reader.wakeAt(atMs);
     return atMs <= nowMs;
@@ -109,7 +114,7 @@ export function planOf({id: threadId}: Thread, turn: Turn | undefined): Need[] {
   return [{...needFor(request), episode: request.id, evidence: "a plan at the rollout's end"}];
 }
 
-function needFor(request: Request) {
+function needFor(request: AgentRequest) {
   const state = request.kind === 'question' ? 'question' : 'approval';
   return {state, sinceMs: request.openedAtMs, request} as const;
 }
@@ -126,7 +131,7 @@ function needOf({kind, queueId, request}: Ask, thread: Thread): Need {
   };
 }
 
-function evidenceOf(kind: Ask['kind'], {tool}: Request): string {
+function evidenceOf(kind: Ask['kind'], {tool}: AgentRequest): string {
   if (kind !== 'approval') return 'a question that has no answer yet';
   return tool === PERMISSIONS_LABEL
     ? 'a request in the rollout that has no answer yet'

@@ -1,9 +1,9 @@
 // Compares a patch in Codex's own format with the files that it changes. The format has no line numbers.
 import {diffFiles, partOf} from '../../../approvals/model/diff.ts';
-import type {DiffPart, RequestContext, Warning} from '../../../core/request.ts';
+import type {DiffPart, RequestContext, RequestWarning} from '../../../core/request.ts';
 import {type FileContent, inspectFile} from '../../../system/inspect-file.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
-import {type Folders, locate, pathWarnings} from '../../shared/paths.ts';
+import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
 
 const MAX_FILES = 200;
 /** Finding a hunk in a file of nearly equal lines takes quadratic time, so the comparisons are counted. */
@@ -28,13 +28,13 @@ interface Hunk {
 /** Warnings for each file in a patch, and its diff. Without `files`, the patch is shown as it was written. */
 export function patchContext(patch: string, folders: Folders): RequestContext {
   const {patches, isUnderstood} = parsePatch(patch);
-  const warnings: Warning[] = [];
+  const warnings: RequestWarning[] = [];
   const targets: string[] = [];
   const budget = {comparisons: MAX_COMPARISONS};
   let bytesLeft = MAX_READ_BYTES;
 
   function read(written: string) {
-    const location = locate(written, folders);
+    const location = resolvePath(written, folders);
     const content = inspectFile(location.target, bytesLeft);
     if (content.kind === 'text') bytesLeft -= content.text.length;
     warnings.push(...pathWarnings(location, 'write'));

@@ -44,10 +44,10 @@ const lineSchema = z.lazy(() => {
 
 const inputSchema = z.lazy(() => z.record(z.string(), z.unknown()));
 
-export type Line = z.infer<typeof lineSchema>['payload'] & {type: string; atMs: number};
+export type RolloutLine = z.infer<typeof lineSchema>['payload'] & {type: string; atMs: number};
 
 /** A rollout line that bears on the state. Any other is passed over without being decoded. */
-export function parseLine(bytes: Buffer): Line | undefined {
+export function parseLine(bytes: Buffer): RolloutLine | undefined {
   if (!WANTED.test(bytes.toString('latin1', 0, 200))) return undefined;
   const line = parseJson(bytes.toString(), lineSchema);
   const atMs = Date.parse(line?.timestamp ?? '');
@@ -55,12 +55,12 @@ export function parseLine(bytes: Buffer): Line | undefined {
 }
 
 /** The arguments of a `function_call`. */
-export function inputOf(line: Line): Record<string, unknown> {
+export function inputOf(line: RolloutLine): Record<string, unknown> {
   return parseJson(line.arguments ?? '', inputSchema) ?? {};
 }
 
 /** What a call does, for the row. Current models wrap their calls in JavaScript, of which this names the first. */
-export function activityOf(line: Line): {tool: string; detail: string} {
+export function activityOf(line: RolloutLine): {tool: string; detail: string} {
   const source = (line.input ?? line.arguments ?? '').slice(0, 4000);
   const tool = (line.name === 'exec' && /tools\.(\w+)\(/.exec(source)?.[1]) || (line.name ?? '');
   if (tool === 'apply_patch') return {tool: 'Patch', detail: filesOf(source.replaceAll('\\n', '\n'))};

@@ -5,7 +5,7 @@ import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {describe, type Description, QUESTION_TOOLS, subjectOf} from '../requests/describe.ts';
 import {describePermissions, PERMISSIONS_TOOL} from '../requests/permissions.ts';
-import {activityOf, inputOf, type Line, parseLine} from './line.ts';
+import {activityOf, inputOf, type RolloutLine, parseLine} from './line.ts';
 
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
@@ -90,7 +90,7 @@ function newTurn(id: string, atMs: number, isWhole: boolean): RolloutTurn {
   return {id, isWhole, ...times, settled: [], questions: [], written: new Set()};
 }
 
-function advance(turn: RolloutTurn, line: Line): void {
+function advance(turn: RolloutTurn, line: RolloutLine): void {
   const {atMs, item} = line;
   switch (line.type) {
     case 'task_started':
@@ -125,7 +125,7 @@ function advance(turn: RolloutTurn, line: Line): void {
   }
 }
 
-function addCall(turn: RolloutTurn, line: Line): void {
+function addCall(turn: RolloutTurn, line: RolloutLine): void {
   const {atMs, call_id: callId, name} = line;
   const kind = QUESTION_TOOLS.get(name ?? '');
   turn.activity = activityOf(line);
@@ -135,7 +135,7 @@ function addCall(turn: RolloutTurn, line: Line): void {
     turn.questions.push({callId, kind: 'approval', atMs, description: describePermissions(inputOf(line))});
 }
 
-function addItem(turn: RolloutTurn, item: NonNullable<Line['item']>, atMs: number): void {
+function addItem(turn: RolloutTurn, item: NonNullable<RolloutLine['item']>, atMs: number): void {
   const command = item.command?.at(-1);
   settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
   // A turn of the model starts with a `turn_context` line, which sets `isReviewed`.
@@ -153,7 +153,7 @@ function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number
 
 function endingOf(
   {hasCompacted, review, shellCommand}: RolloutTurn,
-  {atMs, error, last_agent_message: message}: Line,
+  {atMs, error, last_agent_message: message}: RolloutLine,
 ): Ending {
   if (error) {
     const limited = error.codex_error_info === 'usage_limit_exceeded';
@@ -191,7 +191,7 @@ function loaderOf(isEnough: TailFold<Rollout>['isEnough']) {
 const loadWholeTurn = loaderOf(({turn}) => turn?.isWhole === true);
 const loadLastLines = loaderOf(({turn}) => turn?.isWhole === true || turn?.end !== undefined);
 
-/** What a rollout's last turn says. With `brief`, a turn that has ended is not read back to its start. */
-export function readRollout(file: string | null, reader: Reader, brief: boolean): Rollout {
-  return (file && reader.read(file, brief ? loadLastLines : loadWholeTurn)?.state) || {};
+/** What a rollout's last turn says. With `statesOnly`, a turn that has ended is not read back to its start. */
+export function readRollout(file: string | null, reader: Reader, statesOnly: boolean): Rollout {
+  return (file && reader.read(file, statesOnly ? loadLastLines : loadWholeTurn)?.state) || {};
 }

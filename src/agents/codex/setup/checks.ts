@@ -27,7 +27,7 @@ export async function check(home: string): Promise<Check[]> {
       : {finding: withoutDaemon(home, !!daemon), runsHooks: undefined};
   const standing = hookStanding(home, directReader);
   if (standing === 'missing') return [finding];
-  const folders = source(look).sessions.flatMap((session) => (session.home === home ? session.cwd : []));
+  const folders = source(look).sessions.flatMap((session) => (session.configDir === home ? session.cwd : []));
   const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(home, cwd, directReader));
   const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFileOf(home))];
   if (obstacles.length > 0) return [...obstacles, finding];

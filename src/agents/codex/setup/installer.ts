@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import type {HookEntry, Wiring} from '../../agent.ts';
-import {codexHomes, hooksFileOf} from '../config-dirs.ts';
+import type {HookEntry, Installer} from '../../agent.ts';
+import {listConfigDirs, hooksFileOf} from '../config-dirs.ts';
 import {TRUST_STEP} from './trust.ts';
 
 const EVENTS = [
@@ -18,10 +18,10 @@ const EVENTS = [
 // The hooks are synchronous because `codex exec` loses asynchronous ones, and 3 s is the most that all events allow.
 const entry = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {timeout: 3}});
 
-export const wiring: Wiring = {
+export const installer: Installer = {
   id: 'codex',
   name: 'Codex',
-  homes: () => codexHomes().filter((home) => fs.existsSync(home)),
+  findConfigDirs: () => listConfigDirs().filter((home) => fs.existsSync(home)),
   hooksFile: hooksFileOf,
   hooks: ({alerts: {events}}) => [
     ...EVENTS.map((event) => entry(event)),

@@ -1,9 +1,9 @@
-import type {Observation} from '../../../core/session.ts';
+import type {AgentSession} from '../../../core/session.ts';
 import type {Thread} from './threads.ts';
 import type {Turn} from './turn.ts';
 
-export type Verdict = Pick<Observation, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
-  Partial<Pick<Observation, 'detail' | 'tool' | 'limited' | 'turn' | 'waitingFor'>>;
+export type Verdict = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
+  Partial<Pick<AgentSession, 'detail' | 'tool' | 'limited' | 'turn' | 'waitingFor'>>;
 
 /** What a thread is doing, leaving aside what it asks and what its subagents do. */
 export function progressOf(thread: Thread, turn: Turn | undefined): Verdict {

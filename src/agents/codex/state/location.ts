@@ -1,30 +1,30 @@
 import path from 'node:path';
-import {type Place, placeOf} from '../../../core/terminal-location.ts';
-import type {Observation} from '../../../core/session.ts';
+import {type TerminalLocation, createLocation} from '../../../core/terminal-location.ts';
+import type {AgentSession} from '../../../core/session.ts';
 import type {Reader} from '../../../store/reader.ts';
-import type {Look} from '../../agent.ts';
-import {homeOf} from '../config-dirs.ts';
+import type {ReadContext} from '../../agent.ts';
+import {resolveConfigDir} from '../config-dirs.ts';
 import {listTerminals, type Terminal, terminalAt} from './terminals.ts';
 import type {Thread} from './threads.ts';
 
-type Location = Pick<Observation, 'cwd' | 'pid' | 'place' | 'placeChoices'>;
+type Location = Pick<AgentSession, 'cwd' | 'pid' | 'location' | 'locationChoices'>;
 
 /** Since when a thread of the daemon has had no terminal; null while it has one, or while that is not known. */
-export function lostTerminalAt({mirror}: Thread, {reader, nowMs}: Look): number | null {
+export function lostTerminalAt({mirror}: Thread, {reader, nowMs}: ReadContext): number | null {
   const isGone = mirror?.terminal && reader.liveness(mirror.terminal.process) === 'dead';
   return mirror?.terminalLostAtMs ?? (isGone ? nowMs : null);
 }
 
 /** Where a thread runs. A terminal is named only on proof: any other is a choice for the user. */
-export function locate(thread: Thread, knownCwd: string | undefined, look: Look): Location {
+export function locate(thread: Thread, knownCwd: string | undefined, look: ReadContext): Location {
   const {host, mirror, facts} = thread;
-  const nowhere = {cwd: knownCwd ?? '', pid: null, place: null, placeChoices: []};
+  const nowhere = {cwd: knownCwd ?? '', pid: null, location: null, locationChoices: []};
   if (host.mode !== 'daemon') {
     if (host.process && look.reader.liveness(host.process) === 'foreign') return nowhere;
     const pid = host.process?.pid ?? null;
     const found = facts.origin || pid === null ? undefined : terminalAt(pid);
-    const place = placeOf(facts.origin?.terminal ?? found?.env ?? {}, pid);
-    return {...nowhere, cwd: knownCwd ?? found?.cwd ?? '', pid, place};
+    const place = createLocation(facts.origin?.terminal ?? found?.env ?? {}, pid);
+    return {...nowhere, cwd: knownCwd ?? found?.cwd ?? '', pid, location: place};
   }
 
   const isLost = lostTerminalAt(thread, look) !== null;
@@ -33,14 +33,14 @@ export function locate(thread: Thread, knownCwd: string | undefined, look: Look)
       env,
       process: {pid},
     } = mirror.terminal;
-    return {...nowhere, pid, place: placeOf(env, pid)};
+    return {...nowhere, pid, location: createLocation(env, pid)};
   }
-  if (isLost) return {...nowhere, place: resumePlace(thread, nowhere.cwd)};
-  if (look.brief) return nowhere;
+  if (isLost) return {...nowhere, location: resumePlace(thread, nowhere.cwd)};
+  if (look.statesOnly) return nowhere;
   const terminals = readTerminals(thread.home, look.reader);
   const inFolder = terminals.filter(({cwd}) => cwd === knownCwd);
   const choices = inFolder.length > 0 ? inFolder : terminals;
-  return {...nowhere, placeChoices: choices.map(({env, process: {pid}}) => placeOf(env, pid))};
+  return {...nowhere, locationChoices: choices.map(({env, process: {pid}}) => createLocation(env, pid))};
 }
 
 function readTerminals(home: string, reader: Reader): Terminal[] {
@@ -52,8 +52,8 @@ function readTerminals(home: string, reader: Reader): Terminal[] {
 }
 
 /** Started in any other folder than the session's, Codex first asks which to use. */
-function resumePlace({id, home}: Thread, cwd: string): Place {
-  const env: Record<string, string> = home === homeOf({}) ? {} : {CODEX_HOME: home};
+function resumePlace({id, home}: Thread, cwd: string): TerminalLocation {
+  const env: Record<string, string> = home === resolveConfigDir({}) ? {} : {CODEX_HOME: home};
   return {
     env: {},
     pid: null,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Reader} from '../../../store/reader.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {argumentsOf, hostAt} from './process.ts';
 import type {Host} from './records.ts';
 
@@ -38,7 +38,7 @@ export function listLocks(homes: string[], reader: Reader): Map<string, Lock> {
 }
 
 /** The process that holds a lock. Only Linux tells. */
-export function holderOf({file, openedAtMs}: Lock, {reader, nowMs}: Look): Host | undefined {
+export function holderOf({file, openedAtMs}: Lock, {reader, nowMs}: ReadContext): Host | undefined {
   if (process.platform !== 'linux') return undefined;
   if (Math.abs(nowMs - openedAtMs) >= LOCKING_MS) return reader.read(file, loadHolder);
   reader.wakeAt(openedAtMs + LOCKING_MS);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import {mergeFacts} from '../../shared/merge-events.ts';
+import {mergeHookEvents} from '../../shared/merge-events.ts';
 import {requestSchema} from '../../../core/request.ts';
-import {defineFacts} from '../../shared/event-records.ts';
+import {defineHookEvents} from '../../shared/event-records.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {processRefSchema} from '../../../system/process/process.ts';
 
@@ -84,7 +84,7 @@ export type Ask = z.infer<typeof askSchema>;
 export type Mirror = z.infer<typeof mirrorSchema>;
 
 /** By thread: what the hooks have reported. */
-export const factFiles = defineFacts<Facts>('codex', factsSchema, mergeFacts);
+export const factFiles = defineHookEvents<Facts>('codex', factsSchema, mergeHookEvents);
 
 /** By request id: what a hook saw Codex about to ask. The file lasts only while that may be open. */
 export const askFiles = defineRecords('requests/codex', askSchema);

@@ -1,6 +1,6 @@
-import {BLANK_OBSERVATION, type Observation, type SessionEvent} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession, type SessionEvent} from '../../../core/session.ts';
 import {plural} from '../../../core/text.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {type Need, needsOf, planOf, sortAsks} from '../requests/needs.ts';
 import {locate} from './location.ts';
 import type {Facts} from './records.ts';
@@ -11,8 +11,8 @@ import type {Family, Thread} from './threads.ts';
 import {turnOf} from './turn.ts';
 
 /** All that one thread's sources add up to. */
-export function assess(thread: Thread, look: Look) {
-  const rollout = readRollout(thread.rollout, look.reader, look.brief && thread.asks.length === 0);
+export function assess(thread: Thread, look: ReadContext) {
+  const rollout = readRollout(thread.rollout, look.reader, look.statesOnly && thread.asks.length === 0);
   const turn = turnOf(thread, rollout);
   const asks = sortAsks(thread, turn, rollout);
   const progress = progressOf(thread, turn);
@@ -22,7 +22,7 @@ export function assess(thread: Thread, look: Look) {
 
 export interface Row {
   family: Family;
-  observation: Observation;
+  observation: AgentSession;
   /** No turn runs, its own or a subagent's. A question or a plan may have outlived the last one. */
   isResting: boolean;
   /** The ids of its stored asks that are over. */
@@ -30,21 +30,21 @@ export interface Row {
 }
 
 /** A session as a row. */
-export function observe(family: Family, look: Look): Row {
+export function observe(family: Family, look: ReadContext): Row {
   const {id, home, facts, mirror} = family;
   const own = assess(family, look);
   const subagents = family.subagents.map((thread) => assess(thread, look));
   const needs = [own, ...subagents].flatMap((thread) => thread.needs).toSorted(compareNeeds);
   const busy = subagents.filter(({progress}) => progress.state === 'working').length;
   const cwd = mirror?.cwd ?? facts.origin?.cwd ?? readHeader(family.rollout, look.reader)?.cwd;
-  const observation: Observation = {
-    ...BLANK_OBSERVATION,
+  const observation: AgentSession = {
+    ...AGENT_SESSION_DEFAULTS,
     ...verdictOf(own.progress, needs[0], busy),
     ...locate(family, cwd, look),
     id: `codex-${id}`,
     agent: 'codex',
     model: own.rollout.model ?? facts.origin?.model ?? mirror?.model ?? null,
-    home,
+    configDir: home,
     conversationId: id,
     promptedAtMs: facts.prompt?.atMs ?? own.rollout.promptedAtMs ?? null,
     context: own.rollout.context ?? null,

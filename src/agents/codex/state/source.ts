@@ -1,10 +1,10 @@
 import type {Note} from '../../../core/board.ts';
-import type {Observation} from '../../../core/session.ts';
-import {rememberedHomes, rememberHome} from '../../shared/config-dirs.ts';
+import type {AgentSession} from '../../../core/session.ts';
+import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
-import type {Look, Source} from '../../agent.ts';
+import type {ReadContext, Source} from '../../agent.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';
-import {codexHomes, homeOf} from '../config-dirs.ts';
+import {listConfigDirs, resolveConfigDir} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/hooks-off.ts';
 import {observe, type Row} from './session.ts';
 import {lostTerminalAt} from './location.ts';
@@ -29,10 +29,10 @@ export const source: Source = (look) => {
     .map(({observation}) => observation);
   const processes = new Map(rows.map((row) => [row.observation.id, processesOf(row)]));
   const sighting = {sessions, processes, unattended: families.length - attended.length, notes: [], cleanups};
-  if (look.brief) return sighting;
+  if (look.statesOnly) return sighting;
 
   const reportedPids = new Set(byProcess.keys());
-  for (const starting of codexHomes(look.reader).flatMap((folder) =>
+  for (const starting of listConfigDirs(look.reader).flatMap((folder) =>
     findStarting(folder, reportedPids, look),
   )) {
     sessions.push(starting.observation);
@@ -40,11 +40,14 @@ export const source: Source = (look) => {
   }
 
   // The sidecar may have been started without this environment's CODEX_HOME.
-  const home = homeOf(process.env);
-  const isNew = !rememberedHomes('codex', look.reader).includes(home);
-  if (isNew && sessions.some((session) => session.home === home))
-    cleanups.push(() => rememberHome('codex', home));
-  return {...sighting, notes: codexHomes(look.reader).flatMap((folder) => annotate(folder, sessions, look))};
+  const home = resolveConfigDir(process.env);
+  const isNew = !readRememberedConfigDirs('codex', look.reader).includes(home);
+  if (isNew && sessions.some((session) => session.configDir === home))
+    cleanups.push(() => rememberConfigDir('codex', home));
+  return {
+    ...sighting,
+    notes: listConfigDirs(look.reader).flatMap((folder) => annotate(folder, sessions, look)),
+  };
 };
 
 /**
@@ -57,14 +60,14 @@ function processesOf({family: {host, mirror}, observation: {state}}: Row): Proce
 }
 
 /** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */
-function isUnattended({host, rollout}: Family, {reader}: Look): boolean {
+function isUnattended({host, rollout}: Family, {reader}: ReadContext): boolean {
   if (host.mode === 'terminal' || host.mode === 'daemon') return false;
   const header = readHeader(rollout, reader);
   return header ? header.source === 'exec' : host.mode === 'exec';
 }
 
 /** Codex keeps a thread open for a while after `/quit` or `/new`. With nothing going on, it is no longer a session. */
-function isLeft(row: Row, siblings: Row[], look: Look): boolean {
+function isLeft(row: Row, siblings: Row[], look: ReadContext): boolean {
   const {family, observation} = row;
   if (!row.isResting) return false;
   const lostAtMs = lostTerminalAt(family, look);
@@ -84,7 +87,7 @@ function isLeft(row: Row, siblings: Row[], look: Look): boolean {
 }
 
 /** `/side` opens a thread beside the one that the user stays in. */
-function isSideChat({family}: Row, {reader}: Look): boolean {
+function isSideChat({family}: Row, {reader}: ReadContext): boolean {
   return readHeader(family.rollout, reader)?.thread_source === 'tui_side_chat';
 }
 
@@ -93,8 +96,8 @@ function enteredAt({family, observation}: Row): number {
 }
 
 /** Gives a home's sessions their titles, and says what the user still has to do for its hooks. */
-function annotate(home: string, all: Observation[], {reader}: Look): Note[] {
-  const sessions = all.filter((session) => session.home === home);
+function annotate(home: string, all: AgentSession[], {reader}: ReadContext): Note[] {
+  const sessions = all.filter((session) => session.configDir === home);
   const titles = sessions.length > 0 ? readTitles(home, reader) : undefined;
   for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
   const standing = hookStanding(home, reader);

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
-import type {Observation} from '../../../core/session.ts';
+import type {AgentSession} from '../../../core/session.ts';
 import {
   describeTerminalProcess,
   findPids,
   listOpenFiles,
-  type TerminalProcess,
+  type ForegroundProcess,
 } from '../../../system/process/info.ts';
 import {livenessOf, type ProcessRef} from '../../../system/process/process.ts';
-import type {Look} from '../../agent.ts';
+import type {ReadContext} from '../../agent.ts';
 import {isOverdue, runsSubcommand, startingRow, startingRowId} from '../../shared/starting.ts';
 
 /** The subcommands that can keep running in a terminal. None of them opens a session there. */
@@ -26,7 +26,7 @@ const RECHECK_MS = {min: 10_000, max: 120_000};
 const MIN_CHECK_INTERVAL_MS = process.platform === 'linux' ? 0 : RECHECK_MS.min;
 
 /** A Codex terminal. A live reader keeps the same object for the process's life, and it remembers what was found. */
-interface Candidate extends TerminalProcess {
+interface Candidate extends ForegroundProcess {
   hasStarted: boolean;
   checkedAtMs: number;
 }
@@ -38,8 +38,8 @@ interface Candidate extends TerminalProcess {
 export function findStarting(
   home: string,
   reportedPids: Set<number | null>,
-  look: Look,
-): {observation: Observation; process: ProcessRef}[] {
+  look: ReadContext,
+): {observation: AgentSession; process: ProcessRef}[] {
   const {reader} = look;
   const name = reader.list(path.join(home, 'tmp')).find((each) => each.startsWith('arg0'));
   const folder = name && path.join(home, 'tmp', name);
@@ -49,7 +49,7 @@ export function findStarting(
     candidate.hasStarted ||= reportedPids.has(ref.pid);
     if (candidate.hasStarted || configDirOf(candidate) !== home || !isOverdue(candidate, look)) return [];
     if (hasOpenedThread(candidate, look)) return [];
-    const identity = {id: startingRowId('codex', ref.pid), agent: 'codex', home};
+    const identity = {id: startingRowId('codex', ref.pid), agent: 'codex', configDir: home};
     return {observation: startingRow(identity, candidate), process: ref};
   });
 }
@@ -71,7 +71,7 @@ function opensSession([program = '', ...args]: string[]): boolean {
 }
 
 /** A terminal with a thread listens on a port for the daemon or, without the daemon, holds the thread's lock. */
-function hasOpenedThread(candidate: Candidate, {reader, nowMs}: Look): boolean {
+function hasOpenedThread(candidate: Candidate, {reader, nowMs}: ReadContext): boolean {
   const mayCheck = Math.abs(nowMs - candidate.checkedAtMs) >= MIN_CHECK_INTERVAL_MS;
   if (mayCheck) {
     const {paths, listensOnTcp} = listOpenFiles(candidate.ref.pid);
@@ -84,6 +84,6 @@ function hasOpenedThread(candidate: Candidate, {reader, nowMs}: Look): boolean {
   return candidate.hasStarted;
 }
 
-function configDirOf({env, cwd}: TerminalProcess): string {
+function configDirOf({env, cwd}: ForegroundProcess): string {
   return path.resolve(cwd, env.CODEX_HOME || `${env.HOME}/.codex`);
 }

@@ -1,7 +1,7 @@
-import {isAhead} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../shared/merge-events.ts';
 import {bootedAtMs} from '../../../system/process/age.ts';
-import type {Look} from '../../agent.ts';
-import {codexHomes} from '../config-dirs.ts';
+import type {ReadContext} from '../../agent.ts';
+import {listConfigDirs} from '../config-dirs.ts';
 import {holderOf, listLocks, type Lock} from './locks.ts';
 import {type Ask, askFiles, factFiles, type Facts, type Host, type Mirror, mirrorFiles} from './records.ts';
 import {findRollout, isHelperSource, readHeader} from '../rollout/file.ts';
@@ -36,7 +36,7 @@ interface Traces {
 }
 
 /** The open threads, and the removals of our files on those that have closed. */
-export function findFamilies(look: Look): {families: Family[]; cleanups: (() => void)[]} {
+export function findFamilies(look: ReadContext): {families: Family[]; cleanups: (() => void)[]} {
   const traces = gatherTraces(look);
   const families = new Map<string, Family>();
   const others: [string, Traces][] = [];
@@ -54,13 +54,13 @@ export function findFamilies(look: Look): {families: Family[]; cleanups: (() => 
   return {families: [...families.values()], cleanups};
 }
 
-function gatherTraces({reader}: Look): Map<string, Traces> {
+function gatherTraces({reader}: ReadContext): Map<string, Traces> {
   const facts = factFiles.readAll(reader);
   const mirrors = mirrorFiles.readAll(reader);
   const asks = new Map<string, Ask[]>();
   for (const ask of askFiles.readAll(reader).values())
     asks.set(ask.threadId, [...(asks.get(ask.threadId) ?? []), ask]);
-  const homes = [...codexHomes(reader), ...[...facts.values()].flatMap(({origin}) => origin?.home ?? [])];
+  const homes = [...listConfigDirs(reader), ...[...facts.values()].flatMap(({origin}) => origin?.home ?? [])];
   // Listed last, so that a thread that the others name never looks closed only because it is new.
   const locks = listLocks([...new Set(homes)], reader);
   const ids = new Set([...facts.keys(), ...mirrors.keys(), ...asks.keys(), ...locks.keys()]);
@@ -72,16 +72,16 @@ function gatherTraces({reader}: Look): Map<string, Traces> {
   );
 }
 
-function isLinked(mirror: Mirror | undefined, {reader}: Look): boolean {
+function isLinked(mirror: Mirror | undefined, {reader}: ReadContext): boolean {
   return !!mirror?.link && reader.liveness(mirror.link) === 'alive';
 }
 
 /** A time from before the clock was set back would put all that happens now into an earlier run. */
-function openedAt(lock: Lock | undefined, {nowMs}: Look): number {
-  return lock && !isAhead(lock.openedAtMs, nowMs) ? lock.openedAtMs : 0;
+function openedAt(lock: Lock | undefined, {nowMs}: ReadContext): number {
+  return lock && !isInFuture(lock.openedAtMs, nowMs) ? lock.openedAtMs : 0;
 }
 
-function openThread(id: string, traces: Traces, look: Look): Thread | undefined {
+function openThread(id: string, traces: Traces, look: ReadContext): Thread | undefined {
   const {lock, asks} = traces;
   const openedAtMs = openedAt(lock, look);
   const linked = isLinked(traces.mirror, look);
@@ -123,7 +123,7 @@ function openThread(id: string, traces: Traces, look: Look): Thread | undefined 
 }
 
 /** Undefined for a helper that belongs to no session. */
-function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: Look): string | undefined {
+function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: ReadContext): string | undefined {
   const known = facts ? id : (mirror?.rootId ?? asks[0]?.rootId);
   if (known !== undefined || !lock) return known;
   const header = readHeader(findRollout(lock.home, id, reader), reader);
@@ -132,13 +132,13 @@ function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: Look)
 }
 
 /** A subagent lives in its parent's process. */
-function subagentOf(parent: Thread, id: string, {lock, mirror, asks}: Traces, look: Look): Thread {
+function subagentOf(parent: Thread, id: string, {lock, mirror, asks}: Traces, look: ReadContext): Thread {
   const rollout = mirror?.rollout ?? findRollout(parent.home, id, look.reader);
   const openedAtMs = Math.max(openedAt(lock, look), parent.openedAtMs);
   return {...parent, id, openedAtMs, rollout, facts: {}, asks, mirror, isLinked: isLinked(mirror, look)};
 }
 
-function removals(id: string, {lock, facts, mirror, asks}: Traces, look: Look): (() => void)[] {
+function removals(id: string, {lock, facts, mirror, asks}: Traces, look: ReadContext): (() => void)[] {
   // Codex reports the end just before it lets go of the lock, which alone would make the thread look open.
   const holder = facts?.end && lock && holderOf(lock, look)?.process;
   const isClosing = isLinked(mirror, look) || (!!holder && look.reader.liveness(holder) === 'alive');

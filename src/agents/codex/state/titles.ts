@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {LIMITS} from '../../../core/size-limits.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {cleanLine} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
@@ -16,7 +16,7 @@ const fold: TailFold<Titles> = {
     const line = parseJson(bytes.toString(), lineSchema);
     return line ? titles.set(line.id, cleanLine(line.thread_name)) : titles;
   },
-  isEnough: (titles) => titles.size >= LIMITS.sessions,
+  isEnough: (titles) => titles.size >= SIZE_LIMITS.sessions,
 };
 
 const load = (file: string, previous: Tail<Titles> | undefined) => readTail(file, previous, fold);

@@ -1,5 +1,5 @@
 import {SECOND_MS} from '../../../core/time.ts';
-import type {Arrival, WindowName} from '../../../usage/model/limit-samples.ts';
+import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
 import {countOf} from '../../../usage/model/values.ts';
 
 interface RateWindow {
@@ -16,7 +16,7 @@ export interface RateLimits extends Record<string, unknown> {
 }
 
 /** The account's own windows. A `primary` may be the weekly one, so they are told apart by their length. */
-export function arrivalsOf(limits: RateLimits, readAtMs: number): Arrival[] {
+export function arrivalsOf(limits: RateLimits, readAtMs: number): IncomingSample[] {
   // Other ids are the separate limits of single models.
   if ((limits.limit_id ?? 'codex') !== 'codex') return [];
   return (['primary', 'secondary'] as const).flatMap((slot) => {

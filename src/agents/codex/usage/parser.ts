@@ -1,10 +1,10 @@
-import type {Meter} from '../../../usage/parser.ts';
-import {codexHomes} from '../config-dirs.ts';
+import type {UsageParser} from '../../../usage/parser.ts';
+import {listConfigDirs} from '../config-dirs.ts';
 import {parseRollout, SKIP} from './rollout.ts';
 
-export const meter: Meter = {
+export const usageParser: UsageParser = {
   agent: 'codex',
-  homes: codexHomes,
+  homes: listConfigDirs,
   folders: ['sessions', 'archived_sessions'],
   skip: SKIP,
   parse: parseRollout,

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
-import {flagByPace, NO_PACE, type Pace} from '../../../usage/model/cache-state.ts';
-import {FLAGS, keyOf, type Step} from '../../../usage/model/api-call.ts';
+import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
+import {FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
 import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
 import {scanLines} from '../../../system/scan-lines.ts';
-import type {Findings, Parser, Transcript} from '../../../usage/parser.ts';
+import type {ParserFindings, LineParser, UsageTranscript} from '../../../usage/parser.ts';
 import {arrivalsOf, type RateLimits} from './limits.ts';
 
 /** The conversation itself, and the events that only report on it. */
@@ -58,19 +58,22 @@ interface State {
   /** The rollout has a record for each response, so its running totals only repeat them. */
   hasRecords: boolean;
   total: string;
-  pace: Pace;
+  pace: CacheState;
 }
 
 /** Counts each response in one of Codex's rollouts, and passes on its limits. */
-export function parseRollout({file, siblings, state: saved}: Transcript, findings: Findings): Parser {
+export function parseRollout(
+  {file, siblings, state: saved}: UsageTranscript,
+  findings: ParserFindings,
+): LineParser {
   const state = (saved as State | undefined) ?? startState();
   // It stays the same when the rollout is archived or compressed.
   const name = path.basename(file, '.zst');
   let parentTotals: Set<number> | 'gone' | undefined;
 
   function count(identity: string, usage: Usage, model: string, atMs: number): void {
-    const step = stepOf(usage, keyOf(identity), atMs, state.isFast);
-    state.pace = flagByPace(state.pace, step, CACHE_MS);
+    const step = stepOf(usage, hashCallId(identity), atMs, state.isFast);
+    state.pace = flagCacheMiss(state.pace, step, CACHE_MS);
     state.ancestors = [];
     findings.step(
       {session: state.session || name, cwd: state.cwd, model: baseModel(model || 'unknown')},
@@ -98,10 +101,10 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
     const [parent] = state.ancestors;
     if (!parent) return own;
     parentTotals ??= keysOfTotals(parent, siblings) ?? 'gone';
-    if (parentTotals !== 'gone' && parentTotals.has(keyOf(identityIn(parent)))) return undefined;
+    if (parentTotals !== 'gone' && parentTotals.has(hashCallId(identityIn(parent)))) return undefined;
     const counted = findings.countedKeys();
-    if (counted.has(keyOf(own))) return own;
-    if (state.ancestors.some((thread) => counted.has(keyOf(identityIn(thread))))) return undefined;
+    if (counted.has(hashCallId(own))) return own;
+    if (state.ancestors.some((thread) => counted.has(hashCallId(identityIn(thread))))) return undefined;
     if (parentTotals !== 'gone') return own;
     state.keyedUnder = state.ancestors.at(-1) ?? parent;
     return identityIn(state.keyedUnder);
@@ -149,7 +152,7 @@ export function parseRollout({file, siblings, state: saved}: Transcript, finding
 
 function startState(): State {
   const blank = {thread: '', session: '', cwd: '', model: '', total: ''};
-  return {...blank, ancestors: [], isFast: false, hasRecords: false, pace: NO_PACE};
+  return {...blank, ancestors: [], isFast: false, hasRecords: false, pace: EMPTY_CACHE_STATE};
 }
 
 /** The key of every running total in that thread's rollout; undefined when it is gone. */
@@ -158,7 +161,7 @@ function keysOfTotals(thread: string, rollouts: string[]): Set<number> | undefin
   const keys = new Set<number>();
   const onLine = (bytes: Buffer) => {
     const line: Line | undefined = parseObject(bytes.toString());
-    keys.add(keyOf(`${thread} ${signatureOf(line?.payload?.info?.total_token_usage)}`));
+    keys.add(hashCallId(`${thread} ${signatureOf(line?.payload?.info?.total_token_usage)}`));
   };
   for (const file of files) scanLines(file, 0, {skip: SKIP, onLine});
   return files.length > 0 ? keys : undefined;
@@ -171,7 +174,7 @@ function signatureOf(usage: Usage | null | undefined): string {
 }
 
 /** Codex counts cached tokens inside the input, and reasoning inside the output. */
-function stepOf(usage: Usage, key: number, atMs: number, isFast: boolean): Step {
+function stepOf(usage: Usage, key: number, atMs: number, isFast: boolean): ApiCall {
   const [cacheRead, cacheWrite5m] = [
     countOf(usage.cached_input_tokens),
     countOf(usage.cache_write_input_tokens),

@@ -1,7 +1,7 @@
 import {type Run, run} from '../../../system/run.ts';
 import {numberIn} from '../../../system/cached-run.ts';
 import {hostPids, isHostedBy} from '../../terminal/process.ts';
-import type {Desktop, Window} from '../desktop.ts';
+import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
 import {AFPLAY} from '../backends/sounds.ts';
 
@@ -44,7 +44,7 @@ export const macos: Desktop = {
   ],
 };
 
-async function describe(application: string, ask: Run): Promise<Window | undefined> {
+async function describe(application: string, ask: Run): Promise<DesktopWindow | undefined> {
   const info = await ask('lsappinfo', ['info', '-only', 'bundleid,pid', application]);
   // Older releases print `"CFBundleIdentifier"="…"` and `"pid"=1`; newer ones `bundleID="…"` and `pid = 1`.
   const id = /(?:"CFBundleIdentifier"|bundleID)="([^"]+)"/.exec(info.stdout)?.[1];

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
-import type {Desktop, Window} from '../desktop.ts';
+import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {hostWindows, isHostWindow} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
@@ -35,7 +35,7 @@ export const sway: Desktop = {
   },
 };
 
-async function listNodes(ask: Run): Promise<(Window & {focused: boolean})[]> {
+async function listNodes(ask: Run): Promise<(DesktopWindow & {focused: boolean})[]> {
   const flatten = (node: Node): Node[] => [
     node,
     ...[...(node.nodes ?? []), ...(node.floating_nodes ?? [])].flatMap(flatten),

@@ -1,7 +1,7 @@
 import {run} from '../../../system/run.ts';
 import {numberIn} from '../../../system/cached-run.ts';
-import type {Seat} from '../../terminal/process.ts';
-import type {Desktop, Window} from '../desktop.ts';
+import type {TerminalProcess} from '../../terminal/process.ts';
+import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {hostWindows, isHostWindow, linesOf, linuxDesktop, packaged} from '../linux.ts';
 
 const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while you watch');
@@ -37,7 +37,7 @@ export const x11: Desktop = {
   },
 };
 
-function mayHold(window: Window, seat: Seat): boolean {
+function mayHold(window: DesktopWindow, seat: TerminalProcess): boolean {
   const canTell = window.pid !== null && seat.lineage.length > 0;
   return canTell ? isHostWindow(window, seat) : window.id === seat.env.WINDOWID;
 }

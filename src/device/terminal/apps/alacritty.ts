@@ -1,8 +1,8 @@
 import {backgroundCoats} from '../tint/targets.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 /** Alacritty, which shows no notifications. */
-export const alacritty: Terminal = {
+export const alacritty: TerminalApp = {
   name: 'Alacritty',
   matches: (env) => env.TERM === 'alacritty',
   // On macOS the system gives it tabs.
@@ -11,7 +11,7 @@ export const alacritty: Terminal = {
 };
 
 /** Alacritty where its terminfo is missing. Other terminals inherit this variable, so nothing is assumed about tabs. */
-export const likelyAlacritty: Terminal = {
+export const likelyAlacritty: TerminalApp = {
   ...alacritty,
   matches: (env) => env.ALACRITTY_WINDOW_ID !== undefined,
   tabless: false,

@@ -2,7 +2,7 @@ import {run} from '../../../system/run.ts';
 import {outputOf} from '../../../system/cached-run.ts';
 import {channelsOf, type Coat} from '../tint/targets.ts';
 import {scriptedTabs, tellApplication} from '../scripted-tabs.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 const BUNDLE_ID = 'com.apple.Terminal';
 
@@ -31,7 +31,7 @@ const SET_COLOR = withTab(
 );
 
 /** Terminal.app. It gets no escape sequences: the one that resets a colour is reported to make it quit. */
-export const appleTerminal: Terminal = {
+export const appleTerminal: TerminalApp = {
   name: 'Terminal',
   matches: (env) => env.TERM_PROGRAM === 'Apple_Terminal',
   coats: ({tty}) => [backgroundCoat(tty)],

@@ -2,14 +2,14 @@ import {backgroundCoats} from '../tint/targets.ts';
 import {learnedOf} from '../window-cache.ts';
 import {osc777} from '../notifications.ts';
 import {currentPane, scriptedTabs} from '../scripted-tabs.ts';
-import type {Seat} from '../process.ts';
-import type {Tabs, Terminal} from '../terminal.ts';
+import type {TerminalProcess} from '../process.ts';
+import type {Tabs, TerminalApp} from '../terminal.ts';
 
 const scripts = {
   bundleId: 'com.mitchellh.ghostty',
   current: 'id of focused terminal of selected tab of front window',
   select: 'focus (first terminal whose id is wanted)\nactivate\nreturn "found"',
-  idOf: (seat: Seat) => learnedOf(seat)?.tab,
+  idOf: (seat: TerminalProcess) => learnedOf(seat)?.tab,
 };
 
 const tabs: Tabs = {
@@ -19,7 +19,7 @@ const tabs: Tabs = {
 };
 
 /** Ghostty, whose tabs can be scripted on macOS alone. */
-export const ghostty: Terminal = {
+export const ghostty: TerminalApp = {
   name: 'Ghostty',
   matches: (env) => env.TERM === 'xterm-ghostty' || env.TERM_PROGRAM === 'ghostty',
   notification: osc777,

@@ -1,7 +1,7 @@
 import {channelsOf, escapeCoat, type Shade} from '../tint/targets.ts';
 import {osc9} from '../notifications.ts';
 import {scriptedTabs} from '../scripted-tabs.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 const SELECT = `repeat with aWindow in windows
   repeat with aTab in tabs of aWindow
@@ -18,7 +18,7 @@ const SELECT = `repeat with aWindow in windows
 end repeat`;
 
 /** iTerm2. `LC_TERMINAL` names it on the far side of SSH too. */
-export const iterm: Terminal = {
+export const iterm: TerminalApp = {
   name: 'iTerm2',
   matches: (env) => env.TERM_PROGRAM === 'iTerm.app' || env.LC_TERMINAL === 'iTerm2',
   notification: osc9,

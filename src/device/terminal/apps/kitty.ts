@@ -3,8 +3,8 @@ import {parseJson} from '../../../core/json.ts';
 import {run} from '../../../system/run.ts';
 import {backgroundCoats, type Coat} from '../tint/targets.ts';
 import {osc99} from '../notifications.ts';
-import type {Seat} from '../process.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalProcess} from '../process.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 // kitty calls a pane a window.
 const pane = z.object({id: z.number(), is_focused: z.boolean()});
@@ -12,7 +12,7 @@ const tab = z.object({is_focused: z.boolean(), windows: z.array(pane)});
 const listing = z.array(z.object({is_focused: z.boolean(), tabs: z.array(tab)}));
 
 /** kitty. Its tabs need remote control over a socket. */
-export const kitty: Terminal = {
+export const kitty: TerminalApp = {
   name: 'kitty',
   matches: (env) => env.TERM === 'xterm-kitty',
   notification: osc99,
@@ -37,12 +37,12 @@ export const kitty: Terminal = {
   },
 };
 
-function remoteOf({env}: Seat): {args: string[]; id: number} | undefined {
+function remoteOf({env}: TerminalProcess): {args: string[]; id: number} | undefined {
   const id = Number(env.KITTY_WINDOW_ID);
   return env.KITTY_LISTEN_ON && id > 0 ? {args: ['@', '--to', env.KITTY_LISTEN_ON], id} : undefined;
 }
 
-function tabCoats(seat: Seat): Coat[] {
+function tabCoats(seat: TerminalProcess): Coat[] {
   const remote = remoteOf(seat);
   if (!remote) return [];
   const stroke = (background: string, text: string) => {

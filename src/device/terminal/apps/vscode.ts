@@ -1,12 +1,12 @@
 import type {TerminalEnv} from '../../../core/terminal-location.ts';
 import {run} from '../../../system/run.ts';
 import {backgroundCoats} from '../tint/targets.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 const BUNDLE_IDS = ['com.microsoft.VSCode', 'com.microsoft.VSCodeInsiders', 'com.todesktop.230313mzl4w4u92'];
 
 /** VS Code and Cursor. Nothing outside them can select a terminal's tab. */
-export const vscode: Terminal = {
+export const vscode: TerminalApp = {
   name: 'the editor',
   matches: (env) => env.TERM_PROGRAM === 'vscode' || isExtension(env),
   embedded: true,

@@ -3,13 +3,13 @@ import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
 import {backgroundCoats} from '../tint/targets.ts';
 import {osc777} from '../notifications.ts';
-import type {Seat} from '../process.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalProcess} from '../process.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 const clients = z.array(z.object({focused_pane_id: z.nullish(z.number())}));
 
 /** WezTerm, through its `cli`, which selects a pane but raises no window. */
-export const wezterm: Terminal = {
+export const wezterm: TerminalApp = {
   name: 'WezTerm',
   matches: (env) => env.TERM_PROGRAM === 'WezTerm',
   notification: osc777,
@@ -27,6 +27,6 @@ export const wezterm: Terminal = {
   },
 };
 
-function cli({env: {WEZTERM_UNIX_SOCKET}}: Seat, args: string[], ask: Run) {
+function cli({env: {WEZTERM_UNIX_SOCKET}}: TerminalProcess, args: string[], ask: Run) {
   return ask('wezterm', ['cli', '--no-auto-start', ...args], {env: {WEZTERM_UNIX_SOCKET}});
 }

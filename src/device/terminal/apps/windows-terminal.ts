@@ -1,5 +1,5 @@
 import {type Coat, xColor} from '../tint/targets.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 import {osc} from '../tty.ts';
 
 /** Entries of the palette: one that is reserved and never drawn, and the two that hold the tab's own colours. */
@@ -8,7 +8,7 @@ const TAB_TEXT = 263;
 const TAB_BACKGROUND = 264;
 
 /** Windows Terminal. No tab can be selected by its session. */
-export const windowsTerminal: Terminal = {
+export const windowsTerminal: TerminalApp = {
   name: 'Windows Terminal',
   matches: (env) => env.WT_SESSION !== undefined,
   coats: ({tty}) => [tabCoat(tty)],

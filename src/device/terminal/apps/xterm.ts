@@ -1,8 +1,8 @@
 import {backgroundCoats} from '../tint/targets.ts';
-import type {Terminal} from '../terminal.ts';
+import type {TerminalApp} from '../terminal.ts';
 
 /** xterm, which shows no notifications. */
-export const xterm: Terminal = {
+export const xterm: TerminalApp = {
   name: 'xterm',
   matches: (env) => env.XTERM_VERSION !== undefined,
   tabless: true,

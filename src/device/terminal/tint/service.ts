@@ -2,9 +2,9 @@ import type {Board} from '../../../core/board.ts';
 import {needsYou, type Session} from '../../../core/session.ts';
 import type {Settings} from '../../../settings/model/schema.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
-import {askOnce} from '../../../system/cached-run.ts';
+import {createCachedRun} from '../../../system/cached-run.ts';
 import {channelsOf, type Shade} from './targets.ts';
-import {localSpot, type Spot} from '../process.ts';
+import {findLocalTerminal, type TerminalRef} from '../process.ts';
 import {paint, restore, type Surface, surfacesOf, type Tint, tints} from './tints.ts';
 import {logFault} from '../../../store/faults.ts';
 import {followLatest} from '../../../system/latest.ts';
@@ -15,7 +15,7 @@ const DONE_FADES_MS = 10 * MINUTE_MS;
 const STRENGTH = 0.2;
 
 interface Wish {
-  spot: Spot;
+  spot: TerminalRef;
   shade: Shade;
 }
 
@@ -72,7 +72,7 @@ function fadesInMs({state, sinceMs}: Session): number {
 }
 
 function wishOf(session: Session, {colors, theme}: Settings['tint']): Wish | undefined {
-  const spot = localSpot(session);
+  const spot = findLocalTerminal(session);
   const full = session.state === 'idle' || session.state === 'unknown' ? 'none' : colors[session.state];
   if (!spot || full === 'none' || (session.state === 'error' && !needsYou(session))) return undefined;
   const base = theme === 'light' ? 255 : 16;
@@ -82,7 +82,7 @@ function wishOf(session: Session, {colors, theme}: Settings['tint']): Wish | und
 
 /** A surface that sessions share, such as a tmux window, goes to the first: the board lists the most urgent first. */
 async function surfacesFor(wishes: Wish[]): Promise<Map<string, {surface: Surface; shade: Shade}>> {
-  const ask = askOnce();
+  const ask = createCachedRun();
   const wanted = new Map<string, {surface: Surface; shade: Shade}>();
   for (const {spot, shade} of wishes)
     for (const surface of await surfacesOf(spot, ask))

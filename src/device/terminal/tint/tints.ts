@@ -4,7 +4,7 @@ import {defineRecords} from '../../../store/records.ts';
 import {livenessOf, type ProcessRef, processRef, processRefSchema} from '../../../system/process/process.ts';
 import type {Run} from '../../../system/run.ts';
 import {applyStroke, type Coat, type Shade, strokeSchema} from './targets.ts';
-import {leaderOf, seatOf, type Spot} from '../process.ts';
+import {leaderOf, inspectTerminal, type TerminalRef} from '../process.ts';
 import {terminalOf} from '../terminals.ts';
 import {tmuxCoats} from '../tmux/tint.ts';
 import {paneOf} from '../tmux/tmux.ts';
@@ -23,8 +23,8 @@ export type Tint = z.infer<typeof tintSchema>;
 export const tints = defineRecords('tints', tintSchema);
 
 /** What can take a colour at this spot. Nothing does in a terminal that we do not know. */
-export async function surfacesOf(spot: Spot, ask: Run): Promise<Surface[]> {
-  const seat = await seatOf(spot, ask);
+export async function surfacesOf(spot: TerminalRef, ask: Run): Promise<Surface[]> {
+  const seat = await inspectTerminal(spot, ask);
   const pane = await paneOf(seat, ask);
   const {tty} = seat;
   const coats = pane ? tmuxCoats(pane) : tty && terminalOf(seat)?.coats?.({...seat, tty});

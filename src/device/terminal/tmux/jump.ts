@@ -1,9 +1,9 @@
-import {pickTerminalEnv, type Place} from '../../../core/terminal-location.ts';
+import {pickTerminalEnv, type TerminalLocation} from '../../../core/terminal-location.ts';
 import type {Session} from '../../../core/session.ts';
 import {shellQuote} from '../../../core/text.ts';
 import type {Run} from '../../../system/run.ts';
 import {outputOf} from '../../../system/cached-run.ts';
-import {seatOf} from '../process.ts';
+import {inspectTerminal} from '../process.ts';
 import {
   ATTACH_OPTION,
   type Client,
@@ -27,7 +27,7 @@ export async function askingClient(ask: Run): Promise<Client | undefined> {
   const named = clients.find(({tty}) => tty === process.env.BELLBOARD_TMUX_CLIENT);
   if (named) return named;
 
-  const pane = await paneOf(await seatOf({env, pid: process.pid}, ask), ask);
+  const pane = await paneOf(await inspectTerminal({env, pid: process.pid}, ask), ask);
   const candidates = env.TMUX_PANE ? clients.filter(({window}) => window === pane?.window) : clients;
   if (candidates.length < 2) return candidates[0];
   // The key that asked was the last one. tmux lists activity in whole seconds, but compares it more finely.
@@ -76,7 +76,7 @@ export async function moveClient(client: Client, pane: Pane): Promise<void> {
 /** Shows the window that runs a session's attach command, and opens it first if there is none. */
 export async function openAttached(
   {id, label}: Session,
-  attach: NonNullable<Place['attach']>,
+  attach: NonNullable<TerminalLocation['attach']>,
   client: Client,
   ask: Run,
 ): Promise<void> {

@@ -1,5 +1,5 @@
 import type {Board} from '../../../core/board.ts';
-import type {Request} from '../../../core/request.ts';
+import type {AgentRequest} from '../../../core/request.ts';
 
 /** The tmux option through which the sidecar tells the key binding how tall the popup should be. */
 export const POPUP_HEIGHT_OPTION = '@bellboard_popup_height';
@@ -19,7 +19,7 @@ export function popupHeight({sessions, notes, unattended}: Board): number {
   return CHROME_LINES + notes.length + Math.min(1, unattended) + rows + pane;
 }
 
-function linesToRead({body, fields, context}: Request): number {
+function linesToRead({body, fields, context}: AgentRequest): number {
   if (body.type !== 'command') return PANE_LINES.most;
   const texts = [
     ...body.command.split('\n', PANE_LINES.most),

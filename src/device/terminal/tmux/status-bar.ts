@@ -3,7 +3,7 @@ import {POPUP_HEIGHT_OPTION, popupHeight} from './popup.ts';
 import {formatSegment} from '../../../sessions/model/segment.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import {allSpots} from '../process.ts';
+import {listAllTerminals} from '../process.ts';
 import {knownServers, socketOf, tmux} from './tmux.ts';
 import {restoreSegment} from './segment.ts';
 import {followLatest} from '../../../system/latest.ts';
@@ -22,7 +22,7 @@ export const startStatusBar: StartService = () => {
   let isLit = false;
 
   const show = followLatest('status bar', async (board: Board | null) => {
-    const present = new Set(allSpots(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
+    const present = new Set(listAllTerminals(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
     isLit = formatSegment(board?.sessions ?? [], 'tmux') !== '';
     const commands = commandsFor(board);
     const summary = JSON.stringify(commands);

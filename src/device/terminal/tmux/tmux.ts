@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import {type TerminalEnv, tmuxPaneOf} from '../../../core/terminal-location.ts';
+import {type TerminalEnv, findTmuxPane} from '../../../core/terminal-location.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {type Run, run, type RunResult} from '../../../system/run.ts';
-import {oncePerLook} from '../../../system/cached-run.ts';
-import type {Seat} from '../process.ts';
+import {memoizePerProbe} from '../../../system/cached-run.ts';
+import type {TerminalProcess} from '../process.ts';
 import {terminalOf} from '../terminals.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
@@ -75,11 +75,11 @@ export function tmuxText(text: string): string {
 
 /** The server that an environment names. A popup has one, although it has no pane. */
 export function socketOf({TMUX}: TerminalEnv): string | undefined {
-  return tmuxPaneOf({TMUX, TMUX_PANE: '%0'})?.socket;
+  return findTmuxPane({TMUX, TMUX_PANE: '%0'})?.socket;
 }
 
 /** Every pane of a server; none when it does not answer. */
-export const listPanes = oncePerLook(async (socket: string, ask): Promise<Pane[]> => {
+export const listPanes = memoizePerProbe(async (socket: string, ask): Promise<Pane[]> => {
   const format = `#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid} #{${ATTACH_OPTION}} #S:#I.#P`;
   const rows = await list(socket, ['list-panes', '-a', '-F', format], ask);
   return rows.map(([id = '', window = '', session = '', pid, tty = '', server, attachedTo = '', ...name]) => {
@@ -89,7 +89,7 @@ export const listPanes = oncePerLook(async (socket: string, ask): Promise<Pane[]
 });
 
 /** A server's clients, the one that was used last first. */
-export const listClients = oncePerLook(async (socket: string, ask): Promise<Client[]> => {
+export const listClients = memoizePerProbe(async (socket: string, ask): Promise<Client[]> => {
   const format =
     '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id} #{pane_tty}';
   const rows = await list(socket, ['list-clients', '-F', format], ask);
@@ -108,8 +108,8 @@ export const listClients = oncePerLook(async (socket: string, ask): Promise<Clie
  * The pane that a seat is really in. Its variables alone prove nothing: an editor started from a pane
  * passes them on to its own terminals, and a restarted server gives out the same ids again.
  */
-export async function paneOf(seat: Seat, ask: Run): Promise<Pane | undefined> {
-  const named = tmuxPaneOf(seat.env);
+export async function paneOf(seat: TerminalProcess, ask: Run): Promise<Pane | undefined> {
+  const named = findTmuxPane(seat.env);
   const pane = named && (await listPanes(named.socket, ask)).find(({id}) => id === named.pane);
   if (!pane) return undefined;
   // On a terminal of its own, it is either wrapped inside the pane or in a window that the pane opened.

@@ -42,8 +42,8 @@ test('an ignored decision reads sent, and then unconfirmed with a reason, and ta
   const {claude} = await working();
   await allow(await claude.ask('Bash', {command: 'make'}, IGNORES));
   expect(rowAfter(0).requests).toMatchObject([{status: 'sent'}]);
-  const {state, requests, place} = rowAfter(CONFIRM_MS);
-  expect([state, place?.pid]).toEqual(['approval', claude.pid]);
+  const {state, requests, location} = rowAfter(CONFIRM_MS);
+  expect([state, location?.pid]).toEqual(['approval', claude.pid]);
   expect(requests).toMatchObject([{status: 'unconfirmed', whyNot: expect.stringContaining('terminal')}]);
   expect(sendAnswer('proj', requests[0], ALLOW, 'board')).toBe('refused');
   claude.setStatus('busy');

@@ -157,6 +157,6 @@ test('a scripted run is counted, and gets no row', async () => {
 });
 
 test("a background session is reached by attaching, not by its starter's pane", async () => {
-  const {place} = (await rowsOf('agents-view-question')).findLast(({title}) => title === 'bg-one');
-  expect(place).toMatchObject({env: {}, attach: {command: ['claude', 'attach', 'e25f914e']}});
+  const {location} = (await rowsOf('agents-view-question')).findLast(({title}) => title === 'bg-one');
+  expect(location).toMatchObject({env: {}, attach: {command: ['claude', 'attach', 'e25f914e']}});
 });

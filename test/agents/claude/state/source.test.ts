@@ -130,13 +130,13 @@ test.skipIf(process.platform === 'win32')('a pid that another process took over 
 test.runIf(process.platform === 'linux')('a pid from another namespace is never checked here', () => {
   const claude = fakeClaude(enterSandbox(), {pid: 5_000_000, file: {pidDomain: 'linux::pid:[1]'}});
   claude.setStatus('busy');
-  expect(rows()).toMatchObject([{state: 'working', pid: null, place: null}]);
+  expect(rows()).toMatchObject([{state: 'working', pid: null, location: null}]);
 });
 
 test("a session in the editor's panel is not in the terminal that started the editor", async () => {
   const env = {TERM: 'xterm-kitty', KITTY_WINDOW_ID: '1', CURSOR_TRACE_ID: 'c'};
   await fakeClaude(enterSandbox(), {env, file: {entrypoint: 'claude-vscode'}}).prompt();
-  expect(rows()[0].place.env).toEqual({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID: 'c'});
+  expect(rows()[0].location.env).toEqual({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID: 'c'});
 });
 
 test('scripts are counted and spare workers hidden, but every session with a person is shown', () => {

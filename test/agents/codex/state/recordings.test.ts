@@ -1,12 +1,12 @@
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {wiring} from '../../../../src/agents/codex/setup/installer.ts';
+import {installer} from '../../../../src/agents/codex/setup/installer.ts';
 import {settingsSchema} from '../../../../src/settings/model/schema.ts';
 import {sendAnswer} from '../../../../src/approvals/answers.ts';
 import {waitFor} from '../../../support/wait.ts';
 import {startFakeDaemon} from '../fake-daemon.ts';
 import {enterStage, readFixture, withoutRepeats} from '../stage.ts';
 
-const REGISTERED = wiring.hooks(settingsSchema.parse({}));
+const REGISTERED = installer.hooks(settingsSchema.parse({}));
 const isRegistered = ({hook_event_name: name, tool_name: tool}) =>
   REGISTERED.some(({event, matcher}) => event === name && (!matcher || matcher.split('|').includes(tool)));
 
@@ -135,7 +135,7 @@ describe.skipIf(process.platform === 'win32')('through the link to the daemon', 
     expect(played).toBe(states);
     expect(daemon.replies()).toEqual(expected);
     expect([...daemon.subscribed]).toEqual([]);
-    expect(stage.row()?.place ?? null).toBeNull();
+    expect(stage.row()?.location ?? null).toBeNull();
   });
 });
 
@@ -165,7 +165,7 @@ describe('by the rollout alone', () => {
     const seen = readFixture(`rollouts/${name}`).map((line) => {
       stage.append(line);
       const {state} = stage.row();
-      expect(stage.row({brief: true}).state).toBe(state);
+      expect(stage.row({statesOnly: true}).state).toBe(state);
       return state;
     });
     expect(withoutRepeats(seen).join(' ')).toBe(states);

@@ -158,13 +158,13 @@ test('any order or repetition of the same hooks gives the same row', () => {
 
 test("only a session in its own process has its hook's pane believed", () => {
   const env = {TMUX: '/tmp/tmux-1/default,1,0', TMUX_PANE: '%2'};
-  for (const [mode, place] of [
+  for (const [mode, location] of [
     ['terminal', {name: 'tmux %2'}],
     ['daemon', null],
   ] as const) {
     const stage = enterStage(mode);
     stage.hook('UserPromptSubmit', {}, {env});
-    expect(stage.row()).toMatchObject({place});
+    expect(stage.row()).toMatchObject({location});
   }
 });
 
