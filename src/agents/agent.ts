@@ -1,4 +1,5 @@
 import type {Note} from '../core/board.ts';
+import type {Check} from '../core/check.ts';
 import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import type {Reader} from '../store/reader.ts';
@@ -42,16 +43,6 @@ export type Source = (look: ReadContext) => SourceResult;
 /** A live connection that the sidecar holds for an agent, and mirrors as files for its source. */
 export interface AgentConnection {
   stop(): void | Promise<void>;
-}
-
-/** One finding of `doctor`. */
-export interface Check {
-  name: string;
-  level: 'ok' | 'warning' | 'fault';
-  text: string;
-  repair?: string;
-  /** The repair is a step that only the user can take after `setup`, so `setup` has not failed. */
-  isNextStep?: true;
 }
 
 /** One hook to register. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import type {Check, ReadContext} from '../agents/agent.ts';
+import type {Check} from '../core/check.ts';
+import type {ReadContext} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {RemoteHost} from './model/command.ts';
 import {asUnreachable, localize, type UnnumberedSession} from './model/localize.ts';

@@ -2,7 +2,7 @@ import {structuredPatch} from 'diff';
 import {messageOf, UserError} from '../core/errors.ts';
 import {reveal} from '../core/text.ts';
 import {applyChange, type Change, type Preview, previewChange} from './change.ts';
-import {gap, span} from '../tui/text/line.ts';
+import {gap, span} from '../core/terminal-text/line.ts';
 import {confirm, isInteractive, print, say, shorten} from '../system/prompts.ts';
 
 /** Says that one file is left as it is, and fails the command once it has seen to the others. */

@@ -2,11 +2,11 @@
 import os from 'node:os';
 import path from 'node:path';
 import {createInterface} from 'node:readline';
-import type {Check} from '../agents/agent.ts';
+import type {Check} from '../core/check.ts';
 import {reveal} from '../core/text.ts';
-import {widthOf, wrap} from '../tui/text/width.ts';
-import {gap, type ScreenLine, lineWidth, paint, span} from '../tui/text/line.ts';
-import {paletteOf, type Tone} from '../tui/theme.ts';
+import {widthOf, wrap} from '../core/terminal-text/width.ts';
+import {gap, type ScreenLine, lineWidth, paint, span} from '../core/terminal-text/line.ts';
+import {paletteOf, type Tone} from '../core/terminal-text/theme.ts';
 
 const MAX_WIDTH = 100;
 
@@ -20,7 +20,7 @@ export const shorten = (text: string): string => text.replaceAll(os.homedir() + 
 
 /** Prints one line. */
 export function print(line: ScreenLine = []): void {
-  console.log(paint(line, paletteOf(process.stdout.isTTY)));
+  console.log(paint(line, paletteOf(process.stdout.isTTY, process.env)));
 }
 
 /** Prints text after a lead-in. In a terminal it wraps under itself. */

@@ -1,13 +1,13 @@
 import {Box, Text} from 'ink';
 import {memo, type ReactElement} from 'react';
-import {type ScreenLine, paint} from './text/line.ts';
-import {paletteOf} from './theme.ts';
+import {type ScreenLine, paint} from '../core/terminal-text/line.ts';
+import {paletteOf} from '../core/terminal-text/theme.ts';
 
 const Row = memo(({text}: {text: string}) => <Text wrap="truncate">{text || ' '}</Text>);
 
 /** Draws lines that are already laid out. */
 export function Lines({lines}: {lines: ScreenLine[]}): ReactElement {
-  const palette = paletteOf(process.stdout.isTTY);
+  const palette = paletteOf(process.stdout.isTTY, process.env);
   return (
     <Box flexDirection="column">
       {lines.map((line, index) => (

@@ -3,7 +3,7 @@ import type {AgentRequest} from '../core/request.ts';
 import type {Session} from '../core/session.ts';
 import type {LogEntry} from '../store/log.ts';
 import type {Action} from './keys.ts';
-import type {Tone} from './theme.ts';
+import type {Tone} from '../core/terminal-text/theme.ts';
 import type {Effect} from './update/step.ts';
 
 /** The choices made so far for one question. `cursor` may rest one past its options, on the typed answer. */

@@ -1,7 +1,7 @@
 import type {Board} from '../core/board.ts';
 import {plural} from '../core/text.ts';
-import {paint, span} from './text/line.ts';
-import {paletteOf} from './theme.ts';
+import {paint, span} from '../core/terminal-text/line.ts';
+import {paletteOf} from '../core/terminal-text/theme.ts';
 import {layoutRows} from './view/rows.ts';
 
 const PIPE_WIDTH = 200;
@@ -15,5 +15,5 @@ export function plainTable({sessions, settings, notes, unattended}: Board): stri
     ...(unattended > 0 ? [[span(plural(unattended, 'unattended run'), 'faint')]] : []),
     ...notes.map(({level, text}) => [span(text, level === 'warning' ? 'attention' : 'faint')]),
   ];
-  return lines.map((line) => paint(line, paletteOf(isTTY))).join('\n');
+  return lines.map((line) => paint(line, paletteOf(isTTY, process.env))).join('\n');
 }

@@ -1,4 +1,4 @@
-import {paint} from '../../src/tui/text/line.ts';
+import {paint} from '../../src/core/terminal-text/line.ts';
 import {readingTimers} from '../../src/tui/update/guard.ts';
 import {initialModel, keyTimers, update} from '../../src/tui/update/update.ts';
 import {layoutFrame} from '../../src/tui/view/frame.ts';

@@ -6,7 +6,7 @@ import type {Note} from '../../core/board.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reader} from '../../store/reader.ts';
-import type {Check} from '../agent.ts';
+import type {Check} from '../../core/check.ts';
 
 /** The id of the board's note about hooks that are switched off. */
 export const HOOKS_OFF = 'hooks-off';

@@ -1,8 +1,8 @@
 import {UserError} from '../../core/errors.ts';
 import {plural} from '../../core/text.ts';
 import {readSettings} from '../../settings/read.ts';
-import {paint} from '../../tui/text/line.ts';
-import {paletteOf} from '../../tui/theme.ts';
+import {paint} from '../../core/terminal-text/line.ts';
+import {paletteOf} from '../../core/terminal-text/theme.ts';
 import {priceLines} from '../../tui/usage/price-lines.ts';
 import {readPrices, updatePrices} from '../../usage/prices.ts';
 import type {RunCommand} from '../../core/command.ts';
@@ -13,7 +13,7 @@ export const run: RunCommand = async ({args}) => {
   if (args.length === 0) {
     const {isTTY, columns} = process.stdout;
     const lines = priceLines(readPrices(settings), columns || 140);
-    return console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
+    return console.log(lines.map((line) => paint(line, paletteOf(isTTY, process.env))).join('\n'));
   }
   if (args.join(' ') !== 'update')
     throw new UserError(`prices takes only "update", but got "${args.join(' ')}".`);

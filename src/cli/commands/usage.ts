@@ -6,8 +6,8 @@ import {parsePeriodFlags} from '../../usage/model/period-flags.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../settings/read.ts';
-import {paint} from '../../tui/text/line.ts';
-import {paletteOf} from '../../tui/theme.ts';
+import {paint} from '../../core/terminal-text/line.ts';
+import {paletteOf} from '../../core/terminal-text/theme.ts';
 import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
 import {updateUsage, type Usage} from '../../usage/scan/update.ts';
@@ -32,7 +32,7 @@ export const run: RunCommand = async ({flags}) => {
   if (flags.json) return console.log(JSON.stringify(report));
   const {isTTY, columns} = process.stdout;
   const lines = reportLines(report, columns || WIDTH_IN_A_PIPE, Date.now());
-  console.log(lines.map((line) => paint(line, paletteOf(isTTY))).join('\n'));
+  console.log(lines.map((line) => paint(line, paletteOf(isTTY, process.env))).join('\n'));
 };
 
 async function updateWithProgress(settings: Settings, span: Period): Promise<Usage> {

@@ -8,7 +8,7 @@ import {reveal} from '../../core/text.ts';
 import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts';
 import {readSettingsData, writeSetting} from '../write.ts';
 import {readSettings, settingsFile} from '../read.ts';
-import {gap, span} from '../../tui/text/line.ts';
+import {gap, span} from '../../core/terminal-text/line.ts';
 import {removeStaleText} from '../../sessions/cleanup/after-command.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {applyAll, previewAll} from '../../setup/preview.ts';

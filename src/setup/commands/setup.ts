@@ -1,4 +1,4 @@
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {askTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';

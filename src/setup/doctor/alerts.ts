@@ -1,5 +1,5 @@
 // Whether an alert for a session that needs the user would be sent, and would have a channel that can deliver it.
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import type {ChannelInfo} from '../../core/alert.ts';
 import {type Conditions, whyQuiet} from '../../alerts/model/route.ts';
 import type {Board} from '../../core/board.ts';

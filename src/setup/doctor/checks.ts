@@ -1,4 +1,4 @@
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {WIRINGS} from '../../agents/wirings.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';

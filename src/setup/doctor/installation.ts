@@ -1,7 +1,8 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type {Check, Installer} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
+import type {Installer} from '../../agents/agent.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {isCopyOf, launcherFile} from '../../store/launcher.ts';

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import {isDeepStrictEqual} from 'node:util';
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {listSettings, valueUnder} from '../../settings/model/catalog.ts';
 import {readSettings} from '../../settings/read.ts';
 import {build} from '../../system/build.ts';

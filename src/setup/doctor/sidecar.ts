@@ -1,6 +1,6 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {pings} from '../../store/ping.ts';
 import {ensureSidecar, sidecarHealth, waitUntil} from '../../store/sidecar.ts';

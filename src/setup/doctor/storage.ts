@@ -2,7 +2,7 @@ import {randomBytes} from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';

@@ -1,4 +1,4 @@
-import type {Check} from '../../agents/agent.ts';
+import type {Check} from '../../core/check.ts';
 import {tmux} from '../../device/terminal/tmux/tmux.ts';
 import {filesWith} from '../backups.ts';
 import {peekTarget} from '../change.ts';

@@ -9,7 +9,7 @@ import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../sessions/user-flags.ts';
 import type {Model} from '../model.ts';
-import type {Tone} from '../theme.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
 import type {Effect} from '../update/step.ts';
 import type {BoardEvent} from '../update/update.ts';
 

@@ -1,8 +1,8 @@
 import {loadBundle} from '../../store/bundles.ts';
 import type {InkScreen} from '../main.tsx';
 import type {Size} from '../model.ts';
-import {type ScreenLine, paint} from '../text/line.ts';
-import {paletteOf} from '../theme.ts';
+import {type ScreenLine, paint} from '../../core/terminal-text/line.ts';
+import {paletteOf} from '../../core/terminal-text/theme.ts';
 import type {UsageViewProps} from '../usage/usage-view.tsx';
 import {keepHeapSmall} from './memory.ts';
 
@@ -68,7 +68,9 @@ export function openScreen(onInkReady: () => void) {
     /** Writes the content to the screen. Text that is there already costs nothing. */
     draw(content: Content): void {
       const painted =
-        'lines' in content ? content.lines.map((line) => paint(line, paletteOf(true))) : undefined;
+        'lines' in content
+          ? content.lines.map((line) => paint(line, paletteOf(true, process.env)))
+          : undefined;
       const text = painted?.join(`${ERASE_TO_END}\r\n`) ?? '';
       if (painted && text === drawn) return;
       drawn = text;

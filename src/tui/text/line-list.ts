@@ -1,4 +1,4 @@
-import type {ScreenLine} from './line.ts';
+import type {ScreenLine} from '../../core/terminal-text/line.ts';
 
 /** Lines that may be laid out only when `slice` asks for them. A plain array of lines is a `LineList` too. */
 export interface LineList {

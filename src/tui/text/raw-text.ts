@@ -1,8 +1,8 @@
 import {reveal} from '../../core/text.ts';
-import type {Tone} from '../theme.ts';
-import {maxWidthOf, widthOf} from './width.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
+import {maxWidthOf, widthOf} from '../../core/terminal-text/width.ts';
 import type {LineList} from './line-list.ts';
-import {gap, type ScreenLine, type Span, span} from './line.ts';
+import {gap, type ScreenLine, type Span, span} from '../../core/terminal-text/line.ts';
 
 export interface RawTextStyle {
   /** Stands before the first line. */

@@ -1,4 +1,4 @@
-import {fit, gap, type ScreenLine, lineWidth} from './line.ts';
+import {fit, gap, type ScreenLine, lineWidth} from '../../core/terminal-text/line.ts';
 
 export interface Column {
   align?: 'left' | 'right';

@@ -1,6 +1,6 @@
-import type {Tone} from '../theme.ts';
-import {wrap} from './width.ts';
-import {clip, gap, join, type ScreenLine, lineWidth, span} from './line.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
+import {wrap} from '../../core/terminal-text/width.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 
 /** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It takes colour only as it fills up. */
 export function progressBar(share: number, cells = 5): ScreenLine {

@@ -3,7 +3,7 @@ import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Key, Model, View} from '../model.ts';
-import type {Tone} from '../theme.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
 
 const MESSAGE_MS = 8 * SECOND_MS;
 

@@ -1,5 +1,5 @@
 import {listedSessions, type Model} from '../model.ts';
-import {graphemesOf} from '../text/width.ts';
+import {graphemesOf} from '../../core/terminal-text/width.ts';
 import {fieldOf} from '../view/footer.ts';
 import {answerWith} from './answering.ts';
 import {finishQuestion, withReply} from './choosing.ts';

@@ -1,7 +1,7 @@
 import type {Board} from '../../core/board.ts';
 import type {LogEntry} from '../../store/log.ts';
 import type {Key, Model, Size} from '../model.ts';
-import type {Tone} from '../theme.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';

@@ -1,7 +1,7 @@
 import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS} from '../../core/session.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
-import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../text/line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../core/terminal-text/line.ts';
 import {indent, keyHints, rule} from '../text/widgets.ts';
 import {INSET} from '../view/geometry.ts';
 import {type Browse, PAGES, SPANS} from './browse.ts';

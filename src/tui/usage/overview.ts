@@ -4,7 +4,7 @@ import {LARGE_CONTEXT} from '../../usage/model/daily-usage.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
 import {accountName, formatPercent, formatReset, type RateLimit} from '../../usage/model/summary.ts';
-import {type ScreenLine, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, progressBar, paragraph, toneOfShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';
 import {formatCost, formatStepCost, withBar} from './tables.ts';

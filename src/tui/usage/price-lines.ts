@@ -1,7 +1,7 @@
 import {cleanLine} from '../../core/text.ts';
 import {formatTokens} from '../../usage/model/format.ts';
 import type {Prices} from '../../usage/model/prices.ts';
-import {type ScreenLine, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {type Column, table} from '../text/table.ts';
 

@@ -1,5 +1,5 @@
 import type {UsageReport} from '../../usage/model/report.ts';
-import {type ScreenLine, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {overviewLines} from './overview.ts';
 import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';

@@ -1,7 +1,7 @@
 import {DAY_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import {type UsageReport, type Totals, totalsOf} from '../../usage/model/report.ts';
-import {gap, type ScreenLine, lineWidth, span} from '../text/line.ts';
+import {gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 
 const BAR_CELLS = {least: 8, most: 32};

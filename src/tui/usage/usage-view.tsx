@@ -6,7 +6,7 @@ import {formatDay, startOfDay} from '../../usage/model/days.ts';
 import {Lines} from '../lines.tsx';
 import type {Model} from '../model.ts';
 import {indent, paragraph} from '../text/widgets.ts';
-import {span} from '../text/line.ts';
+import {span} from '../../core/terminal-text/line.ts';
 import {INSET} from '../view/geometry.ts';
 import {browse, START} from './browse.ts';
 import {type Body, bodyOf, layoutUsage, reachOf} from './frame.ts';

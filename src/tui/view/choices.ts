@@ -3,7 +3,7 @@ import type {Question, AgentRequest} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
 import type {Reply} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
-import {gap, span} from '../text/line.ts';
+import {gap, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {rawText} from '../text/raw-text.ts';
 

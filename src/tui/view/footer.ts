@@ -1,7 +1,7 @@
 import {bindingsOf} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
-import {tailOf, widthOf} from '../text/width.ts';
-import {type ScreenLine, lineWidth, span} from '../text/line.ts';
+import {tailOf, widthOf} from '../../core/terminal-text/width.ts';
+import {type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {keyHints, paragraph} from '../text/widgets.ts';
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */

@@ -1,6 +1,6 @@
 import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {clip, gap, type ScreenLine, lineWidth, span} from '../text/line.ts';
+import {clip, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
 import {layoutFooter} from './footer.ts';
 import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';

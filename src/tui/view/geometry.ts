@@ -1,5 +1,5 @@
 import {clamp, listedSessions, type Model} from '../model.ts';
-import {type ScreenLine, span} from '../text/line.ts';
+import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 
 export const SMALLEST = {width: 24, height: 6};

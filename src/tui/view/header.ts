@@ -4,9 +4,9 @@ import {GLYPHS, needsYou, type Session, type SessionState} from '../../core/sess
 import {formatAge} from '../../core/time.ts';
 import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';
 import type {Model} from '../model.ts';
-import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../text/line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../core/terminal-text/line.ts';
 import {progressBar, toneOfShare} from '../text/widgets.ts';
-import {STATE_TONES} from '../theme.ts';
+import {STATE_TONES} from '../../core/terminal-text/theme.ts';
 import {formatUsd} from '../../usage/model/format.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */

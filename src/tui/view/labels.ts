@@ -1,4 +1,4 @@
-import {clipMiddle, graphemesOf, headOf, widthOf} from '../text/width.ts';
+import {clipMiddle, graphemesOf, headOf, widthOf} from '../../core/terminal-text/width.ts';
 
 interface Labelled {
   label: string;

@@ -3,7 +3,7 @@ import type {AgentRequest} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
 import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
-import {gap, join, type ScreenLine, span} from '../text/line.ts';
+import {gap, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
 import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from './geometry.ts';
 import {fingerprintOf, requestHeading, requestPreview} from './request.ts';

@@ -9,11 +9,11 @@ import {
 } from '../../core/request.ts';
 import type {RiskMatch} from '../../approvals/model/risks.ts';
 import {countLineBreaks, reveal} from '../../core/text.ts';
-import {widthOf} from '../text/width.ts';
+import {widthOf} from '../../core/terminal-text/width.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
-import {gap, span} from '../text/line.ts';
+import {gap, span} from '../../core/terminal-text/line.ts';
 import {rawText} from '../text/raw-text.ts';
-import type {Tone} from '../theme.ts';
+import type {Tone} from '../../core/terminal-text/theme.ts';
 
 const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'accent'};
 const SEPARATOR = [[span('┄┄┄', 'faint')]];

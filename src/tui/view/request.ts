@@ -4,7 +4,7 @@ import {isRemark, riskLabels, riskMatchesOf} from '../../approvals/model/flags.t
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';
-import {clip, gap, join, type ScreenLine, lineWidth, span} from '../text/line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {requestLines} from './request-body.ts';
 

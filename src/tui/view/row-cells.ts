@@ -2,9 +2,9 @@ import type {Board} from '../../core/board.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
 import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
-import {gap, join, type ScreenLine, span, type Span} from '../text/line.ts';
+import {gap, join, type ScreenLine, span, type Span} from '../../core/terminal-text/line.ts';
 import {progressBar} from '../text/widgets.ts';
-import {STATE_TONES} from '../theme.ts';
+import {STATE_TONES} from '../../core/terminal-text/theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
 const SHOUTS_FOR_MS = 10 * MINUTE_MS;

@@ -1,8 +1,8 @@
 import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import {GLYPHS, type Session} from '../../core/session.ts';
-import {widthOf} from '../text/width.ts';
-import {clip, type ScreenLine, lineWidth, span} from '../text/line.ts';
+import {widthOf} from '../../core/terminal-text/width.ts';
+import {clip, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 import {shortenLabels} from './labels.ts';
 import {

@@ -3,10 +3,10 @@ import {type Session, stateWord} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';
-import {clipMiddle, wrap} from '../text/width.ts';
-import {fit, join, type ScreenLine, span} from '../text/line.ts';
+import {clipMiddle, wrap} from '../../core/terminal-text/width.ts';
+import {fit, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
-import {STATE_TONES} from '../theme.ts';
+import {STATE_TONES} from '../../core/terminal-text/theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
 const NAME_WIDTH = 11;

@@ -8,7 +8,7 @@ import {formatLimits} from '../model/summary.ts';
 import {readSummaries} from '../../sessions/summaries.ts';
 import {log} from '../../store/log.ts';
 import {readSettings} from '../../settings/read.ts';
-import {widthOf} from '../../tui/text/width.ts';
+import {widthOf} from '../../core/terminal-text/width.ts';
 import {printLine} from '../../system/print.ts';
 import type {RunCommand} from '../../core/command.ts';
 

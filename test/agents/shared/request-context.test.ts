@@ -4,7 +4,7 @@ import path from 'node:path';
 import {beforeEach, describe, expect, test} from 'vitest';
 import {describeRequest} from '../../../src/agents/claude/requests/describe.ts';
 import {describe as describeCodex, withContext} from '../../../src/agents/codex/requests/describe.ts';
-import {paint} from '../../../src/tui/text/line.ts';
+import {paint} from '../../../src/core/terminal-text/line.ts';
 import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {aRequest} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {reveal} from '../../../src/core/text.ts';
 import {concatLines, countLines} from '../../../src/tui/text/line-list.ts';
-import {lineWidth, span} from '../../../src/tui/text/line.ts';
+import {lineWidth, span} from '../../../src/core/terminal-text/line.ts';
 import {rawText} from '../../../src/tui/text/raw-text.ts';
 
 const SEED = {seed: 12, numRuns: 200};

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
-import {widthOf, wrap} from '../../../src/tui/text/width.ts';
+import {widthOf, wrap} from '../../../src/core/terminal-text/width.ts';
 
 test('the quick measure agrees with the full one', () => {
   const characters = Array.from({length: 0x2800}, (_, code) => String.fromCharCode(code));

@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
 import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
 import {totalsOf} from '../../../src/usage/model/report.ts';
-import {lineWidth, paint} from '../../../src/tui/text/line.ts';
+import {lineWidth, paint} from '../../../src/core/terminal-text/line.ts';
 import {browse, PAGES, START} from '../../../src/tui/usage/browse.ts';
 import {bodyOf, layoutUsage, reachOf} from '../../../src/tui/usage/frame.ts';
 import {priceLines} from '../../../src/tui/usage/price-lines.ts';

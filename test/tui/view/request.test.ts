@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {diffFiles} from '../../../src/approvals/model/diff.ts';
-import {paint} from '../../../src/tui/text/line.ts';
+import {paint} from '../../../src/core/terminal-text/line.ts';
 import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {aRequest} from '../../support/builders.ts';
 import {asking, openBoard} from '../driver.ts';

@@ -4,7 +4,7 @@ import {SECOND_MS} from '../../../core/time.ts';
 import {statePath} from '../../../store/paths.ts';
 import {directReader} from '../../../store/reader.ts';
 import {livenessOf} from '../../../system/process/process.ts';
-import type {Check} from '../../agent.ts';
+import type {Check} from '../../../core/check.ts';
 import {toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {isUnattended} from '../state/headless.ts';
 import {keyOf, sessionFiles} from '../state/hook-events.ts';

@@ -1,7 +1,7 @@
 import {messageOf} from '../../../core/errors.ts';
 import {isObject} from '../../../core/json.ts';
 import {directReader} from '../../../store/reader.ts';
-import type {Check} from '../../agent.ts';
+import type {Check} from '../../../core/check.ts';
 import {readSettingsText, toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {type Daemon, findDaemon, isInUse} from '../daemon/find.ts';
 import {listHooks, listThreads, readThread} from '../daemon/protocol.ts';

@@ -2,7 +2,7 @@ import {renderUnicodeCompact} from 'uqr';
 import type {Settings} from '../../../../settings/model/schema.ts';
 import type {Account} from '../../account.ts';
 import {detailOf} from '../../compose.ts';
-import {paletteOf} from '../../../../tui/theme.ts';
+import {paletteOf} from '../../../../core/terminal-text/theme.ts';
 
 const CONTENTS = {
   terse: "the project's name and the kind of need, nothing else",
@@ -23,7 +23,7 @@ your phone, even locked.
 function qrCode(text: string): string {
   const code = renderUnicodeCompact(text, {border: 2});
   // Its blocks are the light squares, which a light theme would turn into a negative.
-  const hasColour = ['basic', 'rich'].includes(paletteOf(process.stdout.isTTY));
+  const hasColour = ['basic', 'rich'].includes(paletteOf(process.stdout.isTTY, process.env));
   return code.replace(/^.+$/gm, hasColour ? '  \u001B[97;40m$&\u001B[0m' : '  $&');
 }
 

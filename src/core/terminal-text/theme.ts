@@ -1,4 +1,4 @@
-import type {SessionState} from '../core/session.ts';
+import type {SessionState} from '../session.ts';
 
 /**
  * The only colour values, as SGR parameters. They come from the terminal's own palette, and no text gets a
@@ -38,7 +38,8 @@ export const STATE_TONES: Record<SessionState, Tone> = {
 export type Palette = 'none' | 'mono' | 'basic' | 'rich';
 
 /** What this output can show, and the user wants. */
-export function paletteOf(isTerminal: boolean, {NO_COLOR, TERM = '', COLORTERM} = process.env): Palette {
+export function paletteOf(isTerminal: boolean, env: NodeJS.ProcessEnv): Palette {
+  const {NO_COLOR, TERM = '', COLORTERM} = env;
   if (!isTerminal || TERM === 'dumb') return 'none';
   if (NO_COLOR) return 'mono';
   return COLORTERM || /256|kitty|foot|ghostty|alacritty/.test(TERM) ? 'rich' : 'basic';

@@ -1,4 +1,4 @@
-import {codeOfTone, type Palette, type Tone} from '../theme.ts';
+import {codeOfTone, type Palette, type Tone} from './theme.ts';
 import {headOf, widthOf} from './width.ts';
 
 /** Clean text in one style. */

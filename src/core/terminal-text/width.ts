@@ -1,4 +1,4 @@
-import {reveal} from '../../core/text.ts';
+import {reveal} from '../text.ts';
 
 /** Latin, Greek and Cyrillic letters and our own glyphs: each is one UTF-16 unit and one cell. */
 const NARROW = /^[ -~¡-¬®-˿Α-ΡΣ-ҁ‐-‧‹›←-⇿≈⏎─-◼✓✗]*$/;
