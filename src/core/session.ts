@@ -104,6 +104,14 @@ export interface Session extends AgentSession {
   costUsd: number | null;
 }
 
+/** A row before the board has given it a number and a label. */
+export type UnnumberedSession = Omit<Session, 'number' | 'label'>;
+
+/** Whether the session runs on this machine, and not on a host. */
+export function isLocal({host}: Pick<Session, 'host'>): boolean {
+  return host === null;
+}
+
 /** Whether a session waits for a person. An error stops counting once it was seen, or if the agent goes on by itself. */
 export function needsYou({
   state,

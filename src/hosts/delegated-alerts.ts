@@ -23,12 +23,12 @@ export function areAlertsDelegated(reader: Reader = directReader): boolean {
 }
 
 /** Claims this machine's alerts for a while, for the desk that this process streams to. */
-export function renewLease(): void {
+export function delegateAlerts(): void {
   leases.write(String(process.pid), {stream: processRef(), untilMs: Date.now() + LEASE_MS});
 }
 
 /** Gives the alerts back at once, and clears away the lapsed leases of streams that were killed. */
-export function releaseLease(): void {
+export function endDelegation(): void {
   for (const [pid, {untilMs}] of leases.readAll()) {
     if (pid === String(process.pid) || untilMs < Date.now()) leases.remove(pid);
   }

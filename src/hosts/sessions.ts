@@ -1,16 +1,15 @@
 import fs from 'node:fs';
+import type {UnnumberedSession} from '../core/session.ts';
 import type {Check} from '../core/check.ts';
 import type {ReadContext} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {RemoteHost} from './model/command.ts';
-import {asUnreachable, localize, type UnnumberedSession} from './model/localize.ts';
+import {asUnreachable, localize} from './model/localize.ts';
 import type {Settings} from '../settings/model/schema.ts';
 import {plural} from '../core/text.ts';
 import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 import {CLAIM, claims, HEARTBEAT_MS} from '../store/sidecar.ts';
-
-export type {UnnumberedSession as RemoteSession};
 
 /** Every host's note has an id that starts so. */
 export const HOST_NOTE = 'host:';

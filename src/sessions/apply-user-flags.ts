@@ -1,15 +1,15 @@
+import {type UnnumberedSession, isLocal} from '../core/session.ts';
 import type {ReadContext} from '../agents/agent.ts';
 import {concealRequest, type AgentRequest} from '../core/request.ts';
 import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
 import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from './user-flags.ts';
-import type {RemoteSession} from '../hosts/sessions.ts';
 
 /** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */
 export function applyUserFlags(
-  sessions: RemoteSession[],
+  sessions: UnnumberedSession[],
   look: ReadContext,
-): {sessions: RemoteSession[]; muted: boolean} {
+): {sessions: UnnumberedSession[]; muted: boolean} {
   const {reader, nowMs, settings} = look;
   const seen = seenFlags.readAll(reader);
   const mutes = muteFlags.readAll(reader);
@@ -23,10 +23,10 @@ export function applyUserFlags(
     return untilMs > nowMs;
   }
 
-  function markRequest(request: AgentRequest, {host}: RemoteSession): AgentRequest {
+  function markRequest(request: AgentRequest, session: UnnumberedSession): AgentRequest {
     const {changesAtMs, ...status} = decideStatus(request, {
       answeredAtMs: answerTimes.get(request.id),
-      isRemote: host !== null,
+      isRemote: !isLocal(session),
       approvalsEnabled: settings.approvals.enabled,
       nowMs,
     });
@@ -34,7 +34,7 @@ export function applyUserFlags(
     return settings.privacy === 'strict' ? concealRequest({...request, ...status}) : {...request, ...status};
   }
 
-  function mark(session: RemoteSession): RemoteSession {
+  function mark(session: UnnumberedSession): UnnumberedSession {
     const seenMark = seen.get(session.id);
     return {
       ...session,
@@ -53,7 +53,7 @@ export function applyUserFlags(
 }
 
 /** Titles are made from the conversation too. */
-function conceal({waitingFor, events}: RemoteSession): Partial<RemoteSession> {
+function conceal({waitingFor, events}: UnnumberedSession): Partial<UnnumberedSession> {
   return {
     detail: '',
     title: null,

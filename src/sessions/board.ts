@@ -2,7 +2,7 @@ import type {ReadContext} from '../agents/agent.ts';
 import type {Board, Note} from '../core/board.ts';
 import {labelsOf} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
-import {compareUrgency, needsYou, type Session} from '../core/session.ts';
+import {compareUrgency, needsYou, type Session, type UnnumberedSession, isLocal} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
@@ -12,7 +12,7 @@ import {CURRENT, presenceReports} from '../alerts/presence/records.ts';
 import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
-import {readHosts, type RemoteSession} from '../hosts/sessions.ts';
+import {readHosts} from '../hosts/sessions.ts';
 import {createJanitor} from './cleanup/user-flags.ts';
 import {readLocal} from './local.ts';
 import {applyUserFlags} from './apply-user-flags.ts';
@@ -82,13 +82,13 @@ function assemble(reader: Reader, statesOnly: boolean) {
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */
-function withinLimit(sessions: RemoteSession[]): RemoteSession[] {
+function withinLimit(sessions: UnnumberedSession[]): UnnumberedSession[] {
   if (sessions.length <= SIZE_LIMITS.sessions) return sessions;
-  const rank = (session: RemoteSession) => (session.host === null ? 0 : 2) + (needsYou(session) ? 0 : 1);
+  const rank = (session: UnnumberedSession) => (isLocal(session) ? 0 : 2) + (needsYou(session) ? 0 : 1);
   return sessions.toSorted((a, b) => rank(a) - rank(b)).slice(0, SIZE_LIMITS.sessions);
 }
 
-function identify(sessions: RemoteSession[], {reader, statesOnly}: ReadContext): Session[] {
+function identify(sessions: UnnumberedSession[], {reader, statesOnly}: ReadContext): Session[] {
   const numbers = statesOnly ? undefined : numbersOf(sessions, reader);
   const numbered = sessions.map((session, index) => ({
     ...session,

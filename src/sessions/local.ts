@@ -3,19 +3,18 @@ import type {ReadContext, SourceResult} from '../agents/agent.ts';
 import {SOURCES} from '../agents/sources.ts';
 import type {Note} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
-import type {AgentSession} from '../core/session.ts';
+import type {AgentSession, UnnumberedSession} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../settings/project.ts';
 import {findCheckout} from './git.ts';
-import type {RemoteSession} from '../hosts/sessions.ts';
 import {applySuspensions} from './suspended.ts';
 
-type Project = Pick<RemoteSession, 'project' | 'branch' | 'quiet'>;
+type Project = Pick<UnnumberedSession, 'project' | 'branch' | 'quiet'>;
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
 export function readLocal(
   look: ReadContext,
-): Omit<SourceResult, 'sessions' | 'processes'> & {sessions: RemoteSession[]} {
+): Omit<SourceResult, 'sessions' | 'processes'> & {sessions: UnnumberedSession[]} {
   const sightings = SOURCES.map((source): SourceResult => {
     try {
       return source(look);
@@ -29,7 +28,7 @@ export function readLocal(
   const current = applySuspensions(sightings, look);
   const projects = new Map<string, Project>();
 
-  function toRow(observation: AgentSession): RemoteSession {
+  function toRow(observation: AgentSession): UnnumberedSession {
     const project = projects.get(observation.cwd) ?? readProject(observation.cwd, look, notes);
     projects.set(observation.cwd, project);
     const {state, turn} = observation;

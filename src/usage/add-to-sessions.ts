@@ -1,5 +1,5 @@
 import type {ReadContext} from '../agents/agent.ts';
-import type {Session} from '../core/session.ts';
+import {type Session, isLocal} from '../core/session.ts';
 import {shareOfContext} from './model/context.ts';
 import {startOfDay} from './model/days.ts';
 import {baseModel, sizedModel} from './model/models.ts';
@@ -20,8 +20,8 @@ export function addUsage(
   const reported = new Set(contexts.keys(reader));
 
   function withUsage(session: Session): Session {
-    const {host, conversationId: id, context, model} = session;
-    if (host !== null || id === null) return session;
+    const {conversationId: id, context, model} = session;
+    if (!isLocal(session) || id === null) return session;
     const costUsd = summary?.sessionUsd[id] ?? null;
     if (!context || context.share !== null) return {...session, costUsd};
     const line = reported.has(id) ? contexts.read(id, reader) : undefined;

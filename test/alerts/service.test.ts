@@ -1,5 +1,5 @@
 import {describe, expect, test} from 'vitest';
-import {releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
+import {endDelegation, delegateAlerts} from '../../src/hosts/delegated-alerts.ts';
 import {health} from '../../src/store/health.ts';
 import {openBoards, CURRENT, intercepts, presenceReports} from '../../src/alerts/presence/records.ts';
 import {processRef} from '../../src/system/process/process.ts';
@@ -89,11 +89,11 @@ describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
 
   test("is silent under a desk's lease, and takes the open need back when that ends", async () => {
     const {alerts, sidecar, claude} = begin();
-    renewLease();
+    delegateAlerts();
     await claude.ask();
     await sidecar.waitForLog('a desk on another machine');
     expect(alerts.all()).toEqual([]);
-    releaseLease();
+    endDelegation();
     await alerts.waitFor('proj needs permission');
   });
 

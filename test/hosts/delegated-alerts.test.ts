@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {areAlertsDelegated, releaseLease, renewLease} from '../../src/hosts/delegated-alerts.ts';
+import {areAlertsDelegated, endDelegation, delegateAlerts} from '../../src/hosts/delegated-alerts.ts';
 import {directReader} from '../../src/store/reader.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
@@ -11,7 +11,7 @@ test('a lease lapses after 30 seconds, when the clock is set back, and with its 
   onTestFinished(() => void vi.useRealTimers());
   expect(areAlertsDelegated()).toBe(false);
 
-  renewLease();
+  delegateAlerts();
   const wakeAt = vi.fn();
   expect(areAlertsDelegated({...directReader, wakeAt})).toBe(true);
   expect(wakeAt).toHaveBeenCalledWith(nowMs + 30_000);
@@ -27,7 +27,7 @@ test("a release leaves another desk's lease, and clears away one that a containe
   const stream = {pid: 7, start: null, domain: 'pid:[1]'};
   for (const [name, untilMs] of Object.entries({lapsed: 1, held: Date.now() + 30_000}))
     sandbox.write(`${sandbox.state}/live/leases/${name}.json`, {version: 1, value: {stream, untilMs}});
-  renewLease();
-  releaseLease();
+  delegateAlerts();
+  endDelegation();
   expect(fs.readdirSync(`${sandbox.state}/live/leases`)).toEqual(['held.json']);
 });

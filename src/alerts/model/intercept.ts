@@ -1,11 +1,11 @@
 import type {AgentRequest} from '../../core/request.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import type {UserPresence} from './presence.ts';
 
 /** The requests that a hook on this machine may be holding, with the agent's own dialog hidden behind it. */
 export function holdable(sessions: Session[]): {session: Session; request: AgentRequest}[] {
   return sessions
-    .filter(({host}) => host === null)
+    .filter(isLocal)
     .flatMap((session) => session.requests.map((request) => ({session, request})))
     .filter(({request}) => request.subagent !== null && request.status === 'open');
 }

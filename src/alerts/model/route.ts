@@ -1,3 +1,4 @@
+import {isLocal} from '../../core/session.ts';
 import type {ChannelInfo} from '../../core/alert.ts';
 import type {Board, Presence} from '../../core/board.ts';
 import {formatClock, SECOND_MS} from '../../core/time.ts';
@@ -27,7 +28,7 @@ export function whyMuted({session, whySilent}: Cause, {muted, claimed}: Conditio
   if (muted) return 'everything is muted';
   if (session?.muted) return 'the session is muted';
   if (session?.quiet) return "the project's .bellboard.json asks for quiet";
-  if (claimed && session?.host === null) return 'a desk on another machine delivers these alerts';
+  if (claimed && session && isLocal(session)) return 'a desk on another machine delivers these alerts';
   return undefined;
 }
 

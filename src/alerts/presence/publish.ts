@@ -1,7 +1,7 @@
 import {newlySeen, seenProbeInterval} from '../model/seen.ts';
 import {overallPresence, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {learnWindow} from '../../device/desktop/presence.ts';
 import {markSeen} from '../../sessions/user-flags.ts';
@@ -31,14 +31,14 @@ export function publishPresence({sessions}: Board, where: UserPresence): void {
 
 /** When the user last typed a prompt on this machine. */
 export function lastPromptMs({sessions}: Board): number {
-  return Math.max(0, ...sessions.map(({host, promptedAtMs}) => (host === null && promptedAtMs) || 0));
+  return Math.max(0, ...sessions.filter(isLocal).map(({promptedAtMs}) => promptedAtMs ?? 0));
 }
 
 /** Learns the user's desktop, and each session's window, from what is in front when the user types a prompt. */
 export const startLearningWindows: StartService = () => {
   let known = new Map<string, number | null>();
   const isJustPrompted = ({id, host, promptedAtMs}: Session) =>
-    host === null && promptedAtMs !== known.get(id) && Date.now() - (promptedAtMs ?? 0) < FRESH_PROMPT_MS;
+    isLocal({host}) && promptedAtMs !== known.get(id) && Date.now() - (promptedAtMs ?? 0) < FRESH_PROMPT_MS;
   return {
     update({sessions}) {
       for (const session of sessions.filter(isJustPrompted))

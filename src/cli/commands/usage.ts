@@ -1,3 +1,4 @@
+import {isLocal} from '../../core/session.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatCsv} from '../../usage/model/csv.ts';
 import type {Period} from '../../usage/model/days.ts';
@@ -64,7 +65,7 @@ async function scanQuietly(settings: Settings): Promise<void> {
 async function workingHomes(): Promise<Set<string | null>> {
   const {readBoard} = await import('../../sessions/board.ts');
   const working = readBoard({statesOnly: true}).sessions.filter(
-    ({host, state}) => host === null && state === 'working',
+    (session) => isLocal(session) && session.state === 'working',
   );
   return new Set(working.map(({configDir: home}) => home));
 }

@@ -3,7 +3,7 @@ import {describeNeed, nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import type {Settings} from '../../settings/model/schema.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
 import {formatLimits} from '../../usage/model/summary.ts';
@@ -109,7 +109,7 @@ function withChoices(text: string, {body, offers}: AgentRequest): [string, Choic
 /** Only the session's own account, since naming several would give away their folders. */
 function limitsLine(session: Session | null, {usage}: Board): string {
   const own = (usage?.limits ?? []).filter(
-    ({account}) => session?.host === null && account === session.configDir,
+    ({account}) => session && isLocal(session) && account === session.configDir,
   );
   return formatLimits(own, Date.now());
 }

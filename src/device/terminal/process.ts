@@ -1,5 +1,5 @@
 import {pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import {openBoards} from '../../alerts/presence/records.ts';
 import {directReader} from '../../store/reader.ts';
 import {askTerminalEnv} from '../../system/process/ask-environ.ts';
@@ -28,7 +28,7 @@ const MAX_ANCESTORS = 64;
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
 export function findLocalTerminal({host, location: place}: Session): TerminalRef | null {
-  return host === null && place && !place.attach ? place : null;
+  return isLocal({host}) && place && !place.attach ? place : null;
 }
 
 /** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */

@@ -1,4 +1,5 @@
 import {serveStream} from '../server/serve.ts';
+import {watchBoard} from '../../sessions/board.ts';
 import {ensureSidecar} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import type {RunCommand} from '../../core/command.ts';
@@ -7,5 +8,5 @@ export const run: RunCommand = async () => {
   ensureSidecar();
   // Answers for Codex go through it, and so do the alerts once no desk claims them.
   const supervisor = superviseSidecar();
-  await serveStream(process.stdin, process.stdout).finally(() => supervisor.stop());
+  await serveStream(process.stdin, process.stdout, watchBoard).finally(() => supervisor.stop());
 };

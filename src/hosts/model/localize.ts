@@ -1,10 +1,7 @@
-import type {Session} from '../../core/session.ts';
+import type {UnnumberedSession} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {remoteAttachCommand, type RemoteHost} from './command.ts';
 import {fromSharedRequest, type SharedSession} from './shared-session.ts';
-
-/** A session as its own machine sees it. Numbers and labels are given here, and local marks apply on top. */
-export type UnnumberedSession = Omit<Session, 'number' | 'label'>;
 
 /** What every id from that host starts with here, and no other id does. */
 export function idPrefix(hostName: string): string {

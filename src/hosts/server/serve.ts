@@ -18,14 +18,17 @@ import {
 import type {SharedBoard} from '../model/shared-session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {releaseLease, renewLease} from '../delegated-alerts.ts';
+import {endDelegation, delegateAlerts} from '../delegated-alerts.ts';
 import {throttle} from '../../system/throttle.ts';
-import {watchBoard} from '../../sessions/board.ts';
 import {takeAnswer, takeMark} from './handle.ts';
 import {shareBoard} from './share.ts';
 
 /** Writes this machine's sessions to `output`, and obeys the lines of `input`, until either closes. */
-export async function serveStream(input: Readable, output: Writable): Promise<void> {
+export async function serveStream(
+  input: Readable,
+  output: Writable,
+  watchBoard: (onChange: (board: Board) => void) => {stop(): void},
+): Promise<void> {
   const agent = startingAgent(process.env);
   const whyNoAnswers = agent && `${agent} started this stream, so it takes no answers.`;
   let board: Board;
@@ -61,7 +64,7 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
       takeMark(board, order);
     } else if (!agent && Object.keys(board.settings.hosts).length === 0) {
       // A machine with hosts is a desk itself: two that list each other would each alert in the wrong place.
-      renewLease();
+      delegateAlerts();
     }
   }
 
@@ -80,7 +83,7 @@ export async function serveStream(input: Readable, output: Writable): Promise<vo
     clearInterval(heartbeat);
     feed.stop();
     reporter.cancel();
-    releaseLease();
+    endDelegation();
   }
 }
 

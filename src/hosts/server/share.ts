@@ -4,13 +4,13 @@ import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../model/s
 import {findTmuxPane} from '../../core/terminal-location.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
 import {concealRequest, type AgentRequest} from '../../core/request.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import {muteFlags} from '../../sessions/user-flags.ts';
 import {HOST_NOTE} from '../sessions.ts';
 
 /** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */
 export function ownSessions({sessions}: Board): Session[] {
-  return sessions.filter(({host}) => host === null);
+  return sessions.filter(isLocal);
 }
 
 /** What this machine shares of its board. With `whyNoAnswers`, no request is answerable. */

@@ -1,7 +1,7 @@
 import {type Key, useInput} from 'ink';
 import {type ReactElement, useEffect, useState} from 'react';
 import type {Board} from '../../core/board.ts';
-import {needsYou} from '../../core/session.ts';
+import {needsYou, isLocal} from '../../core/session.ts';
 import {formatDay, startOfDay} from '../../usage/model/days.ts';
 import {Lines} from '../lines.tsx';
 import type {Model} from '../model.ts';
@@ -39,9 +39,7 @@ export function UsageView({
   const {report, problem} =
     useReport(from ? `--from ${from} --to ${to}` : '--all', board.usage?.todayUsd) ?? {};
 
-  const live = new Map(
-    board.sessions.filter(({host}) => host === null).map((each) => [each.conversationId ?? '', each]),
-  );
+  const live = new Map(board.sessions.filter(isLocal).map((each) => [each.conversationId ?? '', each]));
   const labels = new Map([...live].map(([id, {label}]) => [id, label]));
   const body = report
     ? bodyOf(state.page, {...report, limits: board.usage?.limits ?? []}, width, labels)

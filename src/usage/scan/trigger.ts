@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type {Board} from '../../core/board.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, isLocal} from '../../core/session.ts';
 import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {startOfDay} from '../model/days.ts';
@@ -56,7 +56,7 @@ export function createScanTrigger(startScan = spawnScan): {update(board: Board):
 
   return {
     update({sessions, unattended, settings}) {
-      const local = sessions.filter(({host}) => host === null);
+      const local = sessions.filter(isLocal);
       const marks = local.map(
         ({conversationId, context, episode}) => `${conversationId} ${context?.tokens} ${episode}`,
       );
