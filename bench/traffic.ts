@@ -3,7 +3,7 @@ import {setImmediate as breathe} from 'node:timers/promises';
 import {hook} from '../src/agents/claude/hook/hook.ts';
 import {readBoard} from '../src/sessions/board.ts';
 import {sendAnswer} from '../src/approvals/answers.ts';
-import {markSeen} from '../src/sessions/user-flags.ts';
+import {markSeen} from '../src/store/user-flags.ts';
 import {readSettings} from '../src/settings/read.ts';
 import {fakeClaude} from '../test/support/fake-claude.ts';
 import {waitFor} from '../test/support/wait.ts';

@@ -1,8 +1,8 @@
 import type {Note} from '../core/board.ts';
 import type {Check} from '../core/check.ts';
 import type {AgentSession} from '../core/session.ts';
-import type {Settings} from '../settings/model/schema.ts';
-import type {Reader} from '../store/reader.ts';
+import type {Settings} from '../core/settings.ts';
+import type {ReadContext} from '../store/reader.ts';
 import type {ProcessRef} from '../system/process/process.ts';
 
 /** One run of our hook. */
@@ -17,15 +17,6 @@ export interface HookCall {
 
 /** Records a hook. Resolves to what the hook prints, which is a decision or nothing. */
 export type Hook = (call: HookCall) => Promise<string | undefined>;
-
-/** What a source gets for one pass of the feed. */
-export interface ReadContext {
-  reader: Reader;
-  nowMs: number;
-  settings: Settings;
-  /** Only states are wanted, so skip the reads that add nothing but titles, details and context. */
-  statesOnly: boolean;
-}
 
 export interface SourceResult {
   sessions: AgentSession[];

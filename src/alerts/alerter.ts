@@ -15,9 +15,8 @@ import type {Board} from '../core/board.ts';
 import {SECOND_MS} from '../core/time.ts';
 import type {Channel, ChannelDefinition} from '../core/channel.ts';
 import {describeChannels} from './channels.ts';
-import type {log} from '../store/log.ts';
-import {refreshTimeZone} from './time-zone.ts';
-import {attempt} from '../store/faults.ts';
+import {type log, logErrors} from '../store/log.ts';
+import {refreshTimeZone} from '../store/time-zone.ts';
 import {Prober} from './presence/prober.ts';
 import {DeliveryQueue} from './queue.ts';
 
@@ -84,7 +83,7 @@ export class Alerter {
   update(board: Board): void {
     this.#board = board;
     if (this.#phase === 'starting') this.#phase = 'running';
-    for (const [name, channel] of this.#channels) attempt(name, () => channel.update?.(board));
+    for (const [name, channel] of this.#channels) logErrors(name, () => channel.update?.(board));
     this.decide();
   }
 
@@ -100,7 +99,7 @@ export class Alerter {
 
   /** Asks the policy what to do now, and does it. `where` is given only right after a probe. */
   decide(where?: UserPresence): void {
-    if (this.#phase === 'running') attempt('alerts', () => this.#decide(where));
+    if (this.#phase === 'running') logErrors('alerts', () => this.#decide(where));
   }
 
   /** Resolves once everything in the queue has been tried, and the results are stored. */
@@ -170,7 +169,7 @@ export class Alerter {
   #save(state: AlertState): void {
     this.#state = state;
     if (isDeepStrictEqual(state, this.#savedState)) return;
-    attempt('alerts', () => {
+    logErrors('alerts', () => {
       this.#options.store.write(state);
       this.#savedState = state;
     });

@@ -1,5 +1,5 @@
 import type {ChannelInfo, ChannelName} from '../core/alert.ts';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import type {ChannelDefinition} from '../core/channel.ts';
 import {command} from './command-channel.ts';
 import {bannerChannel, soundChannel} from '../device/desktop/channels.ts';

@@ -1,9 +1,9 @@
 import {holdable, mayHold} from './model/intercept.ts';
 import type {UserPresence} from './model/presence.ts';
 import type {Session} from '../core/session.ts';
-import {lastJumps} from '../sessions/user-flags.ts';
-import {CURRENT, intercepts} from './presence/records.ts';
-import {attempt} from '../store/faults.ts';
+import {lastJumps} from '../store/user-flags.ts';
+import {intercepts} from '../approvals/intercepts.ts';
+import {logErrors} from '../store/log.ts';
 
 /** A hook lets go this long after the last renewal. */
 const LEASE_MS = 1000;
@@ -52,6 +52,6 @@ export class Holds {
   }
 
   #publish(): void {
-    attempt('holds', () => intercepts.write(CURRENT, {untilMs: this.#untilMs, verdicts: this.#verdicts}));
+    logErrors('holds', () => intercepts.write({untilMs: this.#untilMs, verdicts: this.#verdicts}));
   }
 }

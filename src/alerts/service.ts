@@ -1,9 +1,8 @@
 import {alertStateSchema} from './model/state.ts';
 import {CHANNELS} from './channels.ts';
 import {findUser} from './presence/find-user.ts';
-import {log} from '../store/log.ts';
+import {log, logErrors} from '../store/log.ts';
 import {defineRecords} from '../store/records.ts';
-import {attempt} from '../store/faults.ts';
 import type {Service, Sidecar} from '../core/service.ts';
 import {Alerter} from './alerter.ts';
 import {Holds} from './intercepts.ts';
@@ -25,7 +24,7 @@ export function startAlerts(): Service & Sidecar {
     findUser,
     isDelegated: () => signals.claimed,
     onDecision(board, where) {
-      if (where) attempt('presence', () => publishPresence(board, where));
+      if (where) logErrors('presence', () => publishPresence(board, where));
       return Math.min(holds.update(board.sessions, where), presenceInterval(board, signals.isBoardOpen));
     },
   });

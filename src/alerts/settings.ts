@@ -6,7 +6,7 @@ import {
   type ChannelName,
   type Level,
 } from '../core/alert.ts';
-import {field, secret, section} from '../core/setting-field.ts';
+import {field, secret, section} from '../core/settings.ts';
 
 const minutes = () => z.number().check(z.positive());
 

@@ -1,6 +1,5 @@
 import type {Session} from './session.ts';
-import type {Settings} from '../settings/model/schema.ts';
-import type {UsageSummary} from '../usage/model/summary.ts';
+import type {Settings} from './settings.ts';
 
 export type Presence = 'here' | 'nearby' | 'away';
 
@@ -11,6 +10,30 @@ export interface Note {
   level: 'info' | 'warning';
   /** One clean line, with the remedy. */
   text: string;
+}
+
+/** One window of one account's usage limit. */
+export interface RateLimit {
+  agent: string;
+  /** The agent's folder, as in a session's `home`. */
+  account: string;
+  window: '5h' | '7d';
+  percent: number;
+  /** `percent` is an estimate from the tokens used since the reading; show it with ≈. */
+  estimated: boolean;
+  readAtMs: number;
+  resetsAtMs: number | null;
+}
+
+/** What the board's header shows of usage. */
+export interface UsageSummary {
+  /** Null until the first scan ends, or when no model used today has a price. */
+  todayUsd: number | null;
+  /** `todayUsd` leaves out a model that has no price. */
+  isPartial?: boolean;
+  /** How far a long scan has come, from 0 to 1. */
+  scanned?: number;
+  limits: RateLimit[];
 }
 
 /** Everything that a view or an alert is made from, at one moment. */

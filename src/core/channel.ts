@@ -1,6 +1,6 @@
 import type {Alert, ChannelAbilities} from './alert.ts';
 import type {Board} from './board.ts';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from './settings.ts';
 
 /** A way to reach the person. */
 export interface Channel {

@@ -26,3 +26,8 @@ export function pickTexts<Name extends string>(
   for (const name of names) if (isObject(value) && typeof value[name] === 'string') texts[name] = value[name];
   return texts;
 }
+
+/** Whether two values have the same JSON text. The order of their keys counts. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}

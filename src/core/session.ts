@@ -160,3 +160,8 @@ export const AGENT_SESSION_DEFAULTS = {
   location: null,
   locationChoices: [],
 } satisfies Partial<AgentSession>;
+
+/** A session's name in a title or in the log. */
+export function nameOf({label, host}: Session): string {
+  return host && !label.includes(`@${host}`) ? `${label} @${host}` : label;
+}

@@ -16,3 +16,16 @@ export function formatClock(atMs: number): string {
   const date = new Date(atMs);
   return [date.getHours(), date.getMinutes()].map((part) => String(part).padStart(2, '0')).join(':');
 }
+
+/** Whether a time was stamped before the clock was set back. The slack covers a file written while it was being read. */
+export function isInFuture(atMs: number, nowMs: number): boolean {
+  return atMs > nowMs + 1000;
+}
+
+/** The local time of day, with the date too when that is not today: "14:20", or "Jan 03 14:20". */
+export function formatMoment(atMs: number, nowMs: number): string {
+  const day = new Date(atMs).toDateString();
+  return day === new Date(nowMs).toDateString()
+    ? formatClock(atMs)
+    : `${day.slice(4, 10)} ${formatClock(atMs)}`;
+}

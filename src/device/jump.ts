@@ -3,7 +3,7 @@ import type {TerminalLocation} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
-import {lastJumps, markSeen} from '../sessions/user-flags.ts';
+import {lastJumps, markSeen} from '../store/user-flags.ts';
 import type {Run} from '../system/run.ts';
 import {createCachedRun} from '../system/cached-run.ts';
 import {raiseSeat, type Reach} from './desktop/raise.ts';

@@ -1,7 +1,7 @@
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import {answers} from '../approvals/answers.ts';
 import {watchWith} from '../store/live-reader.ts';
-import {muteFlags, seenFlags} from '../sessions/user-flags.ts';
+import {muteFlags, seenFlags} from '../store/user-flags.ts';
 import {hostSnapshots} from './snapshots.ts';
 import type {Reader} from '../store/reader.ts';
 import type {StartService} from '../core/service.ts';

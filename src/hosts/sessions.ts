@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import type {UnnumberedSession} from '../core/session.ts';
 import type {Check} from '../core/check.ts';
-import type {ReadContext} from '../agents/agent.ts';
 import type {Note} from '../core/board.ts';
 import type {RemoteHost} from './model/command.ts';
 import {asUnreachable, localize} from './model/localize.ts';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import {plural} from '../core/text.ts';
 import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
-import {directReader, type Reader} from '../store/reader.ts';
+import {directReader, type Reader, type ReadContext} from '../store/reader.ts';
 import {CLAIM, claims, HEARTBEAT_MS} from '../store/sidecar.ts';
 
 /** Every host's note has an id that starts so. */

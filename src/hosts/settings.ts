@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {field} from '../core/setting-field.ts';
+import {field} from '../core/settings.ts';
 
 /** What a host may be called. It becomes an argument of `ssh`, so it never starts with a dash. */
 export const HOST_NAME = /^\w[\w.@-]{0,63}$/;

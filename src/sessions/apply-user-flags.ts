@@ -1,9 +1,9 @@
 import {type UnnumberedSession, isLocal} from '../core/session.ts';
-import type {ReadContext} from '../agents/agent.ts';
+import type {ReadContext} from '../store/reader.ts';
 import {concealRequest, type AgentRequest} from '../core/request.ts';
 import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
-import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from './user-flags.ts';
+import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from '../store/user-flags.ts';
 
 /** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */
 export function applyUserFlags(

@@ -1,4 +1,3 @@
-import type {ReadContext} from '../agents/agent.ts';
 import type {Board, Note} from '../core/board.ts';
 import {labelsOf} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
@@ -8,8 +7,8 @@ import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
-import {CURRENT, presenceReports} from '../alerts/presence/records.ts';
-import {createSinglePassReader, directReader, type Reader} from '../store/reader.ts';
+import {presenceReports} from '../store/open-boards.ts';
+import {createSinglePassReader, directReader, type Reader, type ReadContext} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts} from '../hosts/sessions.ts';
@@ -68,7 +67,7 @@ function assemble(reader: Reader, statesOnly: boolean) {
     ...(statesOnly ? [] : [...health.readAll(reader).values()]).filter(({ok}) => !ok).map(({text}) => text),
     ...(overLimit ? [overLimit] : []),
   ].map((text): Note => ({id: 'health', level: 'warning', text: cleanLine(text)}));
-  const report = statesOnly ? undefined : presenceReports.read(CURRENT, reader);
+  const report = statesOnly ? undefined : presenceReports.read(reader);
   const board: Board = {
     sessions: sessions.toSorted(compareUrgency),
     unattended: local.unattended + remote.unattended,

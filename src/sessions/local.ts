@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type {ReadContext, SourceResult} from '../agents/agent.ts';
+import type {ReadContext} from '../store/reader.ts';
+import type {SourceResult} from '../agents/agent.ts';
 import {SOURCES} from '../agents/sources.ts';
 import type {Note} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';

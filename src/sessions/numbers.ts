@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {startingRowId} from '../agents/shared/starting.ts';
 import type {AgentSession} from '../core/session.ts';
 import {withLock} from '../store/lock.ts';
-import {rowNumbers} from './user-flags.ts';
+import {rowNumbers} from '../store/user-flags.ts';
 import {statePath} from '../store/paths.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 

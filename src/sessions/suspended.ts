@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import type {ReadContext, SourceResult} from '../agents/agent.ts';
+import type {ReadContext} from '../store/reader.ts';
+import type {SourceResult} from '../agents/agent.ts';
 import type {AgentRequest} from '../core/request.ts';
 import type {AgentSession} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';

@@ -1,6 +1,6 @@
 import {WIRINGS} from '../agents/wirings.ts';
 import type {Installer} from '../agents/agent.ts';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import {readText} from '../system/files.ts';
 import type {Change} from './change.ts';
 import {hookCommand} from './hook-command.ts';

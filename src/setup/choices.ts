@@ -1,5 +1,5 @@
 import {UserError} from '../core/errors.ts';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import type {AgentHome} from './agent-changes.ts';
 import {type Change, peekTarget} from './change.ts';
 import {hasOurStatusLine, statusLineChange} from './status-line.ts';

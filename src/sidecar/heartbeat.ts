@@ -2,7 +2,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {refreshDesktop} from '../device/desktop/follow.ts';
 import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar.ts';
 import {claimStatus, takeClaim, touchClaim, watchClaim} from './pidfile.ts';
-import {attempt} from '../store/faults.ts';
+import {logErrors} from '../store/log.ts';
 
 /** Heartbeats with nothing to watch after which the sidecar leaves. */
 const IDLE_BEATS = 4;
@@ -20,7 +20,7 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
     if (found === 'held') void refreshDesktop();
     if (found !== 'held' && found !== 'missing') end();
     // A new sidecar is about to take over, unless it sees a heartbeat.
-    if (found === 'held' && sidecarHealth().status === 'unresponsive') attempt('sidecar', touchClaim);
+    if (found === 'held' && sidecarHealth().status === 'unresponsive') logErrors('sidecar', touchClaim);
     // Whoever is deleting the state folder gets a moment to finish.
     if (found === 'missing') recovery ??= setTimeout(recover, SECOND_MS);
   }
@@ -28,7 +28,7 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
   function recover(): void {
     recovery = undefined;
     if (!hasWork()) return end();
-    attempt('sidecar', takeClaim);
+    logErrors('sidecar', takeClaim);
     watcher?.close();
     watcher = watchClaim(check);
     if (!['held', 'missing'].includes(claimStatus())) end();
@@ -36,7 +36,7 @@ export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop()
 
   const heartbeat = setInterval(() => {
     check();
-    if (claimStatus() === 'held') attempt('sidecar', touchClaim);
+    if (claimStatus() === 'held') logErrors('sidecar', touchClaim);
     idleBeats = hasWork() ? 0 : idleBeats + 1;
     if (idleBeats >= IDLE_BEATS) end();
   }, HEARTBEAT_MS);

@@ -1,14 +1,14 @@
 import {statePath} from '../store/paths.ts';
 import {keepFailedWrites} from '../store/unsaved.ts';
 import {becomeOwnerOf} from '../system/owner.ts';
-import {attempt, logFault} from '../store/faults.ts';
+import {logErrors, logFault} from '../store/log.ts';
 import {runSidecar} from './run.ts';
 
 // A fault in one callback must not end the alerts of every session.
 process.on('uncaughtException', (error) => logFault('sidecar', error));
 
 // A sidecar that root started could not reach the user's desktop, and would run the user's alert command as root.
-attempt('sidecar', () => becomeOwnerOf(statePath()));
+logErrors('sidecar', () => becomeOwnerOf(statePath()));
 keepFailedWrites();
 
 const signalled = new Promise<void>((resolve) => {

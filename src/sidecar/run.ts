@@ -3,7 +3,7 @@ import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../sessions/board.ts';
 import {withDeadline} from '../system/deadline.ts';
 import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './pidfile.ts';
-import {attempt} from '../store/faults.ts';
+import {logErrors} from '../store/log.ts';
 import {onResumeFromPause} from './pause.ts';
 import {startServices} from './services.ts';
 import {holdClaim} from './heartbeat.ts';
@@ -16,7 +16,7 @@ export async function runSidecar(signalled: Promise<void>): Promise<void> {
   if (!(await becomeSidecarOnAnyDisk(becomeSidecar, takeClaim))) return;
   let isStopping = false;
   onResumeFromPause(() =>
-    attempt('sidecar', () => {
+    logErrors('sidecar', () => {
       const status = claimStatus();
       if (status === 'held') touchClaim();
       // What this process remembers is out of date, so it neither sends nor cleans up.

@@ -4,7 +4,7 @@ import {startLearningWindows} from '../alerts/presence/publish.ts';
 import {startAlerts} from '../alerts/service.ts';
 import {startBeacon} from '../device/beacon/service.ts';
 import {startStatusCache} from '../sessions/status-cache-service.ts';
-import {attempt, logFault} from '../store/faults.ts';
+import {logErrors, logFault} from '../store/log.ts';
 import {startHandover} from './handover.ts';
 import {startHooklessWatch} from './hookless.ts';
 import {startHosts} from '../hosts/service.ts';
@@ -44,12 +44,13 @@ const SERVICES: Record<string, StartService> = {
 export function startServices(): {update(board: Board): void; isBusy(): boolean; stop(): Promise<void>} {
   const running = new Map<string, Service>();
   const alerts = startAlerts();
-  for (const [name, start] of Object.entries(SERVICES)) attempt(name, () => running.set(name, start(alerts)));
+  for (const [name, start] of Object.entries(SERVICES))
+    logErrors(name, () => running.set(name, start(alerts)));
   running.set('alerts', alerts);
 
   return {
     update(board) {
-      for (const [name, service] of running) attempt(name, () => service.update(board));
+      for (const [name, service] of running) logErrors(name, () => service.update(board));
     },
     isBusy: () => [...running.values()].some((service) => service.isBusy?.()),
     async stop() {

@@ -7,7 +7,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {runningSidecar} from '../store/sidecar.ts';
 import {LOCK_BEAT_MS, lockFiles, statOwnFile} from '../store/sidecar-lock.ts';
 import {removeFile} from '../system/files.ts';
-import {logFault} from '../store/faults.ts';
+import {logFault} from '../store/log.ts';
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 const POLL_MS = 100;

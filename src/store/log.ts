@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {codeOf} from '../core/errors.ts';
+import {codeOf, messageOf} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {cleanLine} from '../core/text.ts';
-import {HOUR_MS} from '../core/time.ts';
+import {HOUR_MS, MINUTE_MS} from '../core/time.ts';
 import {makeFolder, readText} from '../system/files.ts';
 import {inheritOwner} from '../system/owner.ts';
 import {statePath} from './paths.ts';
@@ -72,5 +72,26 @@ function loadEntries(file: string): LogEntry[] {
     // A run as root may have left it.
     if (codeOf(error) === 'EACCES') return [];
     throw error;
+  }
+}
+
+const lastFaults = new Map<string, {text: string; atMs: number}>();
+
+/** Logs an error as `part: message`. The same message is logged at most every ten minutes, so that it cannot fill the log. */
+export function logFault(part: string, error: unknown): void {
+  const text = `${part}: ${messageOf(error)}`;
+  const last = lastFaults.get(part);
+  if (last?.text === text && performance.now() - last.atMs < 10 * MINUTE_MS) return;
+  lastFaults.set(part, {text, atMs: performance.now()});
+  log('fault', text);
+}
+
+/** Runs `work`. If it throws, the error is logged under `part`, and the result is undefined. `bestEffort` logs nothing. */
+export function logErrors<T>(part: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    logFault(part, error);
+    return undefined;
   }
 }

@@ -3,6 +3,7 @@ import {codeOf, isSystemError} from '../core/errors.ts';
 import {listFolder, unlessMissing} from '../system/files.ts';
 import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process/process.ts';
 import {logOnce} from './log.ts';
+import type {Settings} from '../core/settings.ts';
 
 /** Turns a file into a value. `previous` is what it last gave for that file: for tails, and for torn reads. */
 export type Load<T> = (file: string, previous: T | undefined) => T | undefined;
@@ -24,6 +25,15 @@ export interface Reader {
   wakeAt(atMs: number): void;
   /** A read in this pass failed for a temporary reason. What looks missing may exist, so nothing may be deleted. */
   hasFailedRead?: boolean;
+}
+
+/** What the code that reads the board gets for one pass. */
+export interface ReadContext {
+  reader: Reader;
+  nowMs: number;
+  settings: Settings;
+  /** Only states are wanted, so skip the reads that add nothing but titles, details and context. */
+  statesOnly: boolean;
 }
 
 /** The result of a failed read. A `lasting` one, such as EACCES, ends when someone fixes its cause. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {unescape} from 'node:querystring';
 import type * as z from 'zod/mini';
-import {isObject} from '../core/json.ts';
+import {isObject, isSameJson} from '../core/json.ts';
 import {publishFile, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
@@ -48,6 +48,10 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
       .map((name) => unescape(name.slice(0, -'.json'.length)));
   }
 
+  function write(key: string, value: T): void {
+    if (!isNewer(key)) saveRecord(fileOf(key), encode(value));
+  }
+
   return {
     fileOf,
     read,
@@ -69,8 +73,10 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
       }
       return all;
     },
-    write(key: string, value: T): void {
-      if (!isNewer(key)) saveRecord(fileOf(key), encode(value));
+    write,
+    /** Every write wakes the processes that watch the file, so use this for a value that is mostly the same. */
+    writeIfChanged(key: string, value: T): void {
+      if (!isSameJson(read(key), value)) write(key, value);
     },
     /** Writes unless the key exists; of several who try at once, exactly one gets true. */
     publish: (key: string, value: T): boolean =>
@@ -84,5 +90,18 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     remove(key: string): void {
       if (!isNewer(key)) saveRecord(fileOf(key), REMOVED);
     },
+  };
+}
+
+/** A record of which there is only one. It is stored like those of `defineRecords`, under `key`. */
+export function defineRecord<T>(folder: string, schema: z.ZodMiniType<T>, key = 'current') {
+  const records = defineRecords(folder, schema);
+  return {
+    file: () => records.fileOf(key),
+    read: (reader?: Reader) => records.read(key, reader),
+    peek: () => records.peek(key),
+    write: (value: T) => records.write(key, value),
+    writeIfChanged: (value: T) => records.writeIfChanged(key, value),
+    remove: () => records.remove(key),
   };
 }

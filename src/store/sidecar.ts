@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {messageOf} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {build} from '../system/build.ts';
 import {livenessOf, type ProcessRef, processRefSchema} from '../system/process/process.ts';
 import {distFolder} from './bundles.ts';
 import {isCopyOf, peekInstalled} from './launcher.ts';
-import {log} from './log.ts';
+import {logFault} from './log.ts';
 import {defineRecords} from './records.ts';
 import {sidecarEnv} from './sidecar-env.ts';
+
+const START_FAILED = 'The sidecar could not be started';
 
 export {recordDesktopEnv} from './sidecar-env.ts';
 
@@ -114,7 +115,7 @@ export function ensureSidecar(): void {
     if (health.status === 'running' && !shouldReplace(health.claim)) return;
     if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar();
   } catch (error) {
-    logFailedStart(error);
+    logFault(START_FAILED, error);
   }
 }
 
@@ -129,12 +130,8 @@ export function spawnSidecar(folder = distFolder()): void {
   process
     .getBuiltinModule('node:child_process')
     .spawn(program, args, {cwd: '/', env: sidecarEnv(), detached: true, stdio: 'ignore', windowsHide: true})
-    .on('error', logFailedStart)
+    .on('error', (error) => logFault(START_FAILED, error))
     .unref();
-}
-
-function logFailedStart(error: unknown): void {
-  log('fault', `The sidecar could not be started: ${messageOf(error)}`);
 }
 
 /**

@@ -1,12 +1,11 @@
-import type {ReadContext} from '../agents/agent.ts';
+import type {ReadContext} from '../store/reader.ts';
 import {type Session, isLocal} from '../core/session.ts';
 import {shareOfContext} from './model/context.ts';
 import {startOfDay} from './model/days.ts';
 import {baseModel, sizedModel} from './model/models.ts';
-import type {UsageSummary} from './model/summary.ts';
+import type {UsageSummary} from '../core/board.ts';
 import {contexts} from './contexts.ts';
 import {readLimits} from './limits/read.ts';
-import {CURRENT} from '../alerts/presence/records.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
@@ -16,7 +15,7 @@ export function addUsage(
 ): {sessions: Session[]; usage: UsageSummary | null} {
   if (look.statesOnly) return {sessions, usage: null};
   const {reader} = look;
-  const summary = scanSummaries.read(CURRENT, reader);
+  const summary = scanSummaries.read(reader);
   const reported = new Set(contexts.keys(reader));
 
   function withUsage(session: Session): Session {
@@ -37,7 +36,7 @@ export function addUsage(
 }
 
 function summarise(summary: ScanSummary | undefined, {reader, nowMs}: ReadContext): UsageSummary {
-  const progress = scanProgress.read(CURRENT, reader);
+  const progress = scanProgress.read(reader);
   const isScanning = progress && reader.liveness(progress.scanner) === 'alive';
   const today = summary?.today.fromMs === startOfDay(nowMs) ? summary.today : undefined;
   reader.wakeAt(startOfDay(nowMs, 1));

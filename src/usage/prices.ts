@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type {Settings} from '../settings/model/schema.ts';
+import type {Settings} from '../core/settings.ts';
 import {messageOf, UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {SECOND_MS} from '../core/time.ts';
@@ -8,12 +8,11 @@ import {importPrices} from './model/litellm.ts';
 import {baseModel} from './model/models.ts';
 import {BUILT_IN_PRICES, PRICES_DATE} from './model/price-list.ts';
 import {overridePrice, type Price, type Prices, priceSchema} from './model/prices.ts';
-import {CURRENT} from '../alerts/presence/records.ts';
-import {defineRecords} from '../store/records.ts';
+import {defineRecord} from '../store/records.ts';
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 
-const imported = defineRecords(
+const imported = defineRecord(
   'usage/prices',
   z.object({date: z.string(), prices: z.record(z.string(), priceSchema)}),
 );
@@ -22,7 +21,7 @@ const imported = defineRecords(
 export function readPrices(settings: Settings): Prices {
   const prices: Prices = new Map();
   const lists = [{name: 'built in', date: PRICES_DATE, prices: BUILT_IN_PRICES}];
-  const update = imported.read(CURRENT);
+  const update = imported.read();
   if (update) lists.splice(update.date < PRICES_DATE ? 0 : 1, 0, {name: 'LiteLLM', ...update});
   for (const list of lists) {
     for (const [model, price] of Object.entries(list.prices))
@@ -47,7 +46,7 @@ export async function updatePrices(url: string): Promise<{prices: Record<string,
   const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, BUILT_IN_PRICES);
   if (Object.keys(found.prices).length + found.doubted.length === 0)
     throw refuse("did not send LiteLLM's price file");
-  imported.write(CURRENT, {date: formatDay(Date.now()), prices: found.prices});
+  imported.write({date: formatDay(Date.now()), prices: found.prices});
   return found;
 }
 

@@ -1,15 +1,14 @@
 import {type Memory, memorySchema, usageNotices} from './model/notices.ts';
-import {CURRENT} from '../alerts/presence/records.ts';
-import {defineRecords} from '../store/records.ts';
+import {defineRecord} from '../store/records.ts';
 import {createScanTrigger} from './scan/trigger.ts';
 import type {StartService} from '../core/service.ts';
 
-const memories = defineRecords('usage/alerted', memorySchema);
+const memories = defineRecord('usage/alerted', memorySchema);
 
 /** Keeps the ledger current, and alerts on contexts and limits. */
 export const startUsage: StartService = (sidecar) => {
   const scans = createScanTrigger();
-  let memory: Memory = memories.read(CURRENT) ?? {full: [], limits: {}};
+  let memory: Memory = memories.read() ?? {full: [], limits: {}};
   let awaitsReset = false;
 
   return {
@@ -22,7 +21,7 @@ export const startUsage: StartService = (sidecar) => {
       awaitsReset =
         board.settings.usage.limitAlerts.comingBack &&
         Object.values(memory.limits).some(({percent}) => percent >= 100);
-      if (isChanged) memories.write(CURRENT, memory);
+      if (isChanged) memories.write(memory);
     },
     isBusy: () => awaitsReset,
     stop: () => scans.stop(),

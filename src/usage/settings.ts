@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {field, secret, section} from '../core/setting-field.ts';
+import {field, secret, section} from '../core/settings.ts';
 
 function ownPrice() {
   const dollars = z.number().check(z.nonnegative());

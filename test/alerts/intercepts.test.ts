@@ -1,7 +1,7 @@
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {Holds} from '../../src/alerts/intercepts.ts';
 import {Prober} from '../../src/alerts/presence/prober.ts';
-import {CURRENT, intercepts} from '../../src/alerts/presence/records.ts';
+import {intercepts} from '../../src/approvals/intercepts.ts';
 import {aRequest, aSession} from '../support/builders.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
@@ -22,7 +22,7 @@ function begin(lengthsMs) {
   });
   think();
   const isHeld = () => {
-    const lease = intercepts.read(CURRENT);
+    const lease = intercepts.read();
     return lease?.verdicts[request.id] === true && Date.now() < lease.untilMs;
   };
   return {keeper, sessions, think, isHeld};
@@ -59,5 +59,5 @@ test('stopping lets go at once, and renews nothing', async () => {
   await vi.advanceTimersByTimeAsync(50);
   keeper.stop();
   await vi.advanceTimersByTimeAsync(400);
-  expect(intercepts.read(CURRENT)).toMatchObject({untilMs: 0, verdicts: {}});
+  expect(intercepts.read()).toMatchObject({untilMs: 0, verdicts: {}});
 });

@@ -1,7 +1,8 @@
 import {describe, expect, test} from 'vitest';
 import {endDelegation, delegateAlerts} from '../../src/hosts/delegated-alerts.ts';
 import {health} from '../../src/store/health.ts';
-import {openBoards, CURRENT, intercepts, presenceReports} from '../../src/alerts/presence/records.ts';
+import {intercepts} from '../../src/approvals/intercepts.ts';
+import {openBoards, presenceReports} from '../../src/store/open-boards.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -101,9 +102,9 @@ describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
     const {sandbox, claude} = begin();
     openBoards.write('1', {process: processRef(), focused: false, env: {}});
     await claude.prompt();
-    await waitFor(() => presenceReports.read(CURRENT));
+    await waitFor(() => presenceReports.read());
     await sandbox.bellboard(['away']);
-    await waitFor(() => presenceReports.read(CURRENT).presence === 'away');
+    await waitFor(() => presenceReports.read().presence === 'away');
   });
 });
 
@@ -117,7 +118,7 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
     await alerts.titles();
     await claude.prompt();
     const asked = await claude.ask('Bash', {command: 'npm test'}, SUBAGENT);
-    await waitFor(() => intercepts.read(CURRENT)?.verdicts[asked.id]);
+    await waitFor(() => intercepts.read()?.verdicts[asked.id]);
     return {sandbox, sidecar, asked};
   }
 

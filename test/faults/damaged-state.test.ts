@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {readBoard} from '../../src/sessions/board.ts';
 import {answers} from '../../src/approvals/answers.ts';
-import {markSeen, muteFlags} from '../../src/sessions/user-flags.ts';
+import {markSeen, muteFlags} from '../../src/store/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {startStream} from '../support/stream.ts';

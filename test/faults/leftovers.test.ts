@@ -11,7 +11,7 @@ import {
   rememberConfigDir,
 } from '../../src/agents/shared/config-dirs.ts';
 import {removeLeftovers} from '../../src/store/leftovers.ts';
-import {rowNumbers} from '../../src/sessions/user-flags.ts';
+import {rowNumbers} from '../../src/store/user-flags.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';

@@ -6,7 +6,7 @@ import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {startHosts} from '../../src/hosts/service.ts';
 import {answers, sendAnswer} from '../../src/approvals/answers.ts';
 import {readLog} from '../../src/store/log.ts';
-import {markSeen, muteFlags} from '../../src/sessions/user-flags.ts';
+import {markSeen, muteFlags} from '../../src/store/user-flags.ts';
 import {hostSnapshots} from '../../src/hosts/snapshots.ts';
 import {CLAIM, claims} from '../../src/store/sidecar.ts';
 import {aRequest} from '../support/builders.ts';

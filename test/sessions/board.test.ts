@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {readLog} from '../../src/store/log.ts';
-import {EVERYTHING, markSeen, muteFlags, rowNumbers} from '../../src/sessions/user-flags.ts';
+import {EVERYTHING, markSeen, muteFlags, rowNumbers} from '../../src/store/user-flags.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {waitFor} from '../support/wait.ts';

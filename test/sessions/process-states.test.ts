@@ -3,7 +3,7 @@ import {expect, onTestFinished, test, vi} from 'vitest';
 import {startingRowId} from '../../src/agents/shared/starting.ts';
 import {readBoard, watchBoard} from '../../src/sessions/board.ts';
 import {numbersOf} from '../../src/sessions/numbers.ts';
-import {markSeen} from '../../src/sessions/user-flags.ts';
+import {markSeen} from '../../src/store/user-flags.ts';
 import {directReader} from '../../src/store/reader.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';

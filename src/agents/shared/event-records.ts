@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
-import {type HookEvent, isInFuture} from './merge-events.ts';
+import {isInFuture} from '../../core/time.ts';
+import type {HookEvent} from './merge-events.ts';
 import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
 

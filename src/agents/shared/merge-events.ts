@@ -3,11 +3,6 @@ export interface HookEvent {
   atMs: number;
 }
 
-/** Whether a time was stamped before the clock was set back. The slack covers a file written while it was being read. */
-export function isInFuture(atMs: number, nowMs: number): boolean {
-  return atMs > nowMs + 1000;
-}
-
 /** The later of two reports. Ties are settled by content, so that the order of delivery never matters. */
 export function pickLaterEvent<T extends HookEvent>(a: T, b: T): T {
   if (a.atMs !== b.atMs) return a.atMs > b.atMs ? a : b;

@@ -1,7 +1,7 @@
 import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
 import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../core/session.ts';
 import type {ForegroundProcess} from '../../system/process/info.ts';
-import type {ReadContext} from '../agent.ts';
+import type {ReadContext} from '../../store/reader.ts';
 
 /** An ordinary start takes less than this, and gets no `starting` row. */
 const ORDINARY_START_MS = 4000;

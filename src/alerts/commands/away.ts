@@ -1,7 +1,7 @@
-import {awayFlag, CURRENT} from '../presence/records.ts';
+import {awayFlag} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {
-  awayFlag.write(CURRENT, {atMs: Date.now()});
+  awayFlag.write({atMs: Date.now()});
   console.log('You are away until `bellboard back`.');
 };

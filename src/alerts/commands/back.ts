@@ -1,7 +1,7 @@
-import {awayFlag, CURRENT} from '../presence/records.ts';
+import {awayFlag} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {
-  awayFlag.remove(CURRENT);
+  awayFlag.remove();
   console.log('You are back: alerts go by your keyboard, mouse and focus again.');
 };

@@ -1,4 +1,4 @@
-import {formatMoment} from '../../core/moment.ts';
+import {formatMoment} from '../../core/time.ts';
 import {cleanLine} from '../../core/text.ts';
 import {readLog} from '../../store/log.ts';
 import type {RunCommand} from '../../core/command.ts';

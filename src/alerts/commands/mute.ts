@@ -1,8 +1,8 @@
 import {muteEnd} from '../model/duration.ts';
 import {findSession} from '../../sessions/model/find-session.ts';
-import {formatMoment} from '../../core/moment.ts';
+import {formatMoment} from '../../core/time.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {EVERYTHING, muteFlags} from '../../sessions/user-flags.ts';
+import {EVERYTHING, muteFlags} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({args, flags}) => {

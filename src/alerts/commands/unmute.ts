@@ -1,6 +1,6 @@
 import {findSession} from '../../sessions/model/find-session.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {muteFlags} from '../../sessions/user-flags.ts';
+import {muteFlags} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {

@@ -1,7 +1,7 @@
 import type {Level, Notice} from '../../core/alert.ts';
 import type {AgentRequest} from '../../core/request.ts';
-import {needsYou, type Session, type SessionEvent} from '../../core/session.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import {needsYou, type Session, type SessionEvent, nameOf} from '../../core/session.ts';
+import type {Settings} from '../../core/settings.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {
@@ -9,7 +9,6 @@ import {
   describeEvent,
   describeNeed,
   describeWait,
-  nameOf,
   STARTING,
   SUSPENDED,
   type Words,

@@ -1,10 +1,9 @@
 // Tells a new cause from one that was already announced, so that a state which flickers repeats no alert.
 import type {AgentRequest} from '../../core/request.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, nameOf} from '../../core/session.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
 import type {Cause} from './conditions.ts';
 import {copyEntry, type Entry} from './state.ts';
-import {nameOf} from './wording.ts';
 
 const MAX_ENTRIES_PER_KEY = 5;
 const MAX_CLOSED_REQUESTS = 20;

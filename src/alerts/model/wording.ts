@@ -7,11 +7,6 @@ export interface Words {
   body: string;
 }
 
-/** A session's name in a title or in the log. */
-export function nameOf({label, host}: Session): string {
-  return host && !label.includes(`@${host}`) ? `${label} @${host}` : label;
-}
-
 /** The command, the question or the error. `flags` are those of the session's first request. */
 export function describeNeed(session: Session, flags: string[] = []): Words {
   const [request, ...others] = session.requests;

@@ -1,7 +1,7 @@
 import {locate, type ProbeResult, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {awayFlag, CURRENT} from './records.ts';
+import {awayFlag} from '../../store/user-flags.ts';
 import {withDeadline} from '../../system/deadline.ts';
 import {probePresence} from '../../device/desktop/presence.ts';
 
@@ -22,7 +22,7 @@ export async function findUser({sessions, settings}: Board): Promise<UserPresenc
     sessions.map(({id}) => id),
     {
       nowMs: Date.now(),
-      awayByHand: awayFlag.read(CURRENT) !== undefined,
+      awayByHand: awayFlag.read() !== undefined,
       awayAfterMinutes: settings.alerts.awayAfterMinutes,
     },
   );

@@ -1,7 +1,7 @@
 import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {watchWith} from '../../store/live-reader.ts';
-import {lastJumps} from '../../sessions/user-flags.ts';
-import {awayFlag, openBoards, CURRENT} from './records.ts';
+import {lastJumps, awayFlag} from '../../store/user-flags.ts';
+import {openBoards} from '../../store/open-boards.ts';
 
 /** What other processes of ours say about the user. */
 export interface Signals {
@@ -19,7 +19,7 @@ export function watchSignals(onChange: (signals: Signals) => void): {stop(): voi
       (board) => reader.liveness(board.process) === 'alive',
     );
     // The reader gives the same object until its file is written again.
-    const moves = [awayFlag.read(CURRENT, reader), ...open, ...lastJumps.readAll(reader).values()];
+    const moves = [awayFlag.read(reader), ...open, ...lastJumps.readAll(reader).values()];
     const hasMoved = moves.length !== known.length || moves.some((move, index) => move !== known[index]);
     known = moves;
     onChange({isBoardOpen: open.length > 0, claimed: areAlertsDelegated(reader), hasMoved});

@@ -4,11 +4,11 @@ import type {Board} from '../../core/board.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {learnWindow} from '../../device/desktop/presence.ts';
-import {markSeen} from '../../sessions/user-flags.ts';
-import {CURRENT, presenceReports} from './records.ts';
+import {markSeen} from '../../store/user-flags.ts';
+import {presenceReports} from '../../store/open-boards.ts';
 import {processRef} from '../../system/process/process.ts';
 import {followClient} from '../../device/desktop/follow-client.ts';
-import {logFault} from '../../store/faults.ts';
+import {logFault} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';
 
 /** Any later, and the window in front may no longer be the one that the prompt was typed in. */
@@ -24,8 +24,7 @@ export function presenceInterval({sessions, settings}: Board, isBoardOpen: boole
 /** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */
 export function publishPresence({sessions}: Board, where: UserPresence): void {
   const report = {sidecar: processRef(), presence: overallPresence(where)};
-  if (JSON.stringify(presenceReports.read(CURRENT)) !== JSON.stringify(report))
-    presenceReports.write(CURRENT, report);
+  presenceReports.writeIfChanged(report);
   for (const session of newlySeen(sessions, where)) markSeen(session);
 }
 

@@ -1,6 +1,6 @@
 import {fieldsToShow, type AgentRequest, type RequestBody} from '../../core/request.ts';
 import {findRisks, type RiskMatch} from './risks.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
 
 // Every frame asks for these again.

@@ -1,5 +1,5 @@
 import {RISK_NAMES} from '../settings.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {countLineBreaks} from '../../core/text.ts';
 
 /** The rest of one simple command. It is bounded, so that a hostile command cannot make a pattern slow. */

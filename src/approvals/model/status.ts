@@ -1,6 +1,5 @@
-import {isInFuture} from '../../agents/shared/merge-events.ts';
 import type {AgentRequest} from '../../core/request.ts';
-import {SECOND_MS} from '../../core/time.ts';
+import {SECOND_MS, isInFuture} from '../../core/time.ts';
 
 /** How long an agent has to act on an answer. */
 export const CONFIRM_MS = 5 * SECOND_MS;

@@ -4,7 +4,7 @@ import {formatCsv} from '../../usage/model/csv.ts';
 import type {Period} from '../../usage/model/days.ts';
 import {buildReport} from '../../usage/model/report.ts';
 import {parsePeriodFlags} from '../../usage/model/period-flags.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../settings/read.ts';
 import {paint} from '../../core/terminal-text/line.ts';

@@ -3,9 +3,8 @@ import {startLink} from './connection.ts';
 import {snapshotLine} from './snapshot.ts';
 import {beaconReports, type BeaconStatus} from './status.ts';
 import {health, reportHealth} from '../../store/health.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
 import {processRef} from '../../system/process/process.ts';
-import {attempt} from '../../store/faults.ts';
+import {logErrors} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';
 
 /** Keeps the USB beacon drawn while the settings ask for it. */
@@ -18,21 +17,20 @@ export const startBeacon: StartService = () => {
     if (!running?.status) return;
     const {port, status} = running;
     const report = {sidecar: processRef(), port, status};
-    if (JSON.stringify(beaconReports.read(CURRENT)) !== JSON.stringify(report))
-      beaconReports.write(CURRENT, report);
+    beaconReports.writeIfChanged(report);
     reportHealth('beacon', status.link === 'connected', status.text);
   }
 
   function onStatus(status: BeaconStatus): void {
     if (!running || running.status?.text === status.text) return;
     running.status = status;
-    attempt('beacon', publish);
+    logErrors('beacon', publish);
   }
 
   function stop(): void {
     running?.link.stop();
     running = undefined;
-    beaconReports.remove(CURRENT);
+    beaconReports.remove();
     health.remove('beacon');
   }
 

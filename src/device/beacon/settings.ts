@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {field, section} from '../../core/setting-field.ts';
+import {field, section} from '../../core/settings.ts';
 
 export const beaconSettings = () =>
   section({

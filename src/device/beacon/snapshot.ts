@@ -1,9 +1,7 @@
-import {nameOf} from '../../alerts/model/wording.ts';
-import type {Board} from '../../core/board.ts';
-import {needsYou, type Session} from '../../core/session.ts';
+import type {Board, RateLimit} from '../../core/board.ts';
+import {needsYou, type Session, nameOf} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import type {RateLimit} from '../../usage/model/summary.ts';
 import {beaconLabels, toAscii} from './labels.ts';
 
 const MAX_ROWS = 6;

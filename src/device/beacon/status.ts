@@ -1,9 +1,8 @@
 import * as z from 'zod/mini';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {processRefSchema} from '../../system/process/process.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
-import {defineRecords} from '../../store/records.ts';
+import {defineRecord} from '../../store/records.ts';
 
 const statusSchema = z.object({
   link: z.enum(['connected', 'no device', 'silent']),
@@ -16,7 +15,7 @@ export type BeaconStatus = z.infer<typeof statusSchema>;
 const MARKERS = {connected: 'beacon', 'no device': 'beacon?', silent: 'beacon silent'};
 
 /** What the sidecar last found. It holds only while that process lives. */
-export const beaconReports = defineRecords(
+export const beaconReports = defineRecord(
   'live/beacon',
   z.object({sidecar: processRefSchema, port: z.string(), status: statusSchema}),
 );
@@ -26,7 +25,7 @@ export function readBeaconStatus(
   {beacon}: Settings,
   reader: Reader = directReader,
 ): BeaconStatus | undefined {
-  const report = beaconReports.read(CURRENT, reader);
+  const report = beaconReports.read(reader);
   return report?.port === beacon.port && reader.liveness(report.sidecar) !== 'dead'
     ? report.status
     : undefined;

@@ -1,5 +1,5 @@
 import type {ChannelAbilities} from '../../core/alert.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {detailOf} from './compose.ts';
 

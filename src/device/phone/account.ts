@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {UserError} from '../../core/errors.ts';
 import {parseJson} from '../../core/json.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {configPath} from '../../store/paths.ts';
 import {readText, removeFile, replaceFile} from '../../system/files.ts';
 

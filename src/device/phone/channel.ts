@@ -1,6 +1,6 @@
 import type {Alert} from '../../core/alert.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {health} from '../../store/health.ts';
 import type {Channel, ChannelContext, ChannelDefinition} from '../../core/channel.ts';
 import {phoneAbilities} from './abilities.ts';

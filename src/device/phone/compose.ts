@@ -1,10 +1,10 @@
 import type {Alert} from '../../core/alert.ts';
-import {describeNeed, nameOf} from '../../alerts/model/wording.ts';
+import {describeNeed} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';
-import {type Session, isLocal} from '../../core/session.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import {type Session, isLocal, nameOf} from '../../core/session.ts';
+import type {Settings} from '../../core/settings.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
 import {formatLimits} from '../../usage/model/summary.ts';
 import {requestText, withholdsLines} from './request-text.ts';

@@ -1,6 +1,6 @@
 import {pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
 import {type Session, isLocal} from '../../core/session.ts';
-import {openBoards} from '../../alerts/presence/records.ts';
+import {openBoards} from '../../store/open-boards.ts';
 import {directReader} from '../../store/reader.ts';
 import {askTerminalEnv} from '../../system/process/ask-environ.ts';
 import {readText} from '../../system/files.ts';

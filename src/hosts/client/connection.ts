@@ -8,10 +8,11 @@ import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {hostSnapshots} from '../snapshots.ts';
 import {throttle} from '../../system/throttle.ts';
 import {processRef} from '../../system/process/process.ts';
-import {attempt, logFault} from '../../store/faults.ts';
+import {logErrors, logFault} from '../../store/log.ts';
 import {AnswerCourier} from './answers.ts';
 import {connect, type Connection} from './transport.ts';
 import {markKeeper} from './user-flags.ts';
+import {backoffMs} from '../../core/backoff.ts';
 
 const NOTHING: SharedBoard = {sessions: [], unattended: 0, warnings: []};
 const MAX_RETRY_MS = MINUTE_MS;
@@ -76,7 +77,7 @@ export class Link {
   }
 
   #attempt<T>(work: () => T): T | undefined {
-    return attempt(`@${this.#host.name}`, work);
+    return logErrors(`@${this.#host.name}`, work);
   }
 
   #connect(): void {
@@ -90,7 +91,7 @@ export class Link {
     if (!this.#down && performance.now() - this.#upAtMs > STEADY_MS) this.#failures = 0;
     if (fault !== this.#down?.fault) logFault(`@${this.#host.name}`, fault);
     this.#goDown(fault);
-    const delayMs = Math.min(MAX_RETRY_MS, SECOND_MS * 2 ** this.#failures++);
+    const delayMs = backoffMs(++this.#failures, SECOND_MS, MAX_RETRY_MS);
     this.#retry = setTimeout(() => this.#connect(), delayMs);
   }
 

@@ -2,7 +2,7 @@ import {localId} from '../model/localize.ts';
 import type {ClientMessage} from '../model/protocol.ts';
 import type {SharedSession} from '../model/shared-session.ts';
 import {digest} from '../../core/text.ts';
-import {muteFlags, seenFlags} from '../../sessions/user-flags.ts';
+import {muteFlags, seenFlags} from '../../store/user-flags.ts';
 
 /** One mark as each of the two machines has it. Undefined where there is none. */
 interface Pair<T> {

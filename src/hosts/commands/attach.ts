@@ -7,7 +7,7 @@ import {inspectTerminal} from '../../device/terminal/process.ts';
 import {attachCommand} from '../../device/terminal/tmux/jump.ts';
 import {paneOf} from '../../device/terminal/tmux/tmux.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {markSeen} from '../../sessions/user-flags.ts';
+import {markSeen} from '../../store/user-flags.ts';
 import {run as runProgram} from '../../system/run.ts';
 import type {RunCommand} from '../../core/command.ts';
 

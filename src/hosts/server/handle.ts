@@ -1,7 +1,7 @@
 import type {Board} from '../../core/board.ts';
 import type {ClientMessage, RemoteOutcome} from '../model/protocol.ts';
 import {sendAnswer} from '../../approvals/answers.ts';
-import {markSeen, muteFlags} from '../../sessions/user-flags.ts';
+import {markSeen, muteFlags} from '../../store/user-flags.ts';
 import {ownSessions} from './share.ts';
 
 /** Passes an answer to the open request that it names. */

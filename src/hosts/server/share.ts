@@ -5,7 +5,7 @@ import {findTmuxPane} from '../../core/terminal-location.ts';
 import {flagsOf} from '../../approvals/model/flags.ts';
 import {concealRequest, type AgentRequest} from '../../core/request.ts';
 import {type Session, isLocal} from '../../core/session.ts';
-import {muteFlags} from '../../sessions/user-flags.ts';
+import {muteFlags} from '../../store/user-flags.ts';
 import {HOST_NOTE} from '../sessions.ts';
 
 /** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */

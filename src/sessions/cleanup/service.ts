@@ -6,7 +6,7 @@ import {removeLeftovers} from '../../store/leftovers.ts';
 import {statePath} from '../../store/paths.ts';
 import {reserveFolder} from '../../store/recovery.ts';
 import {replaceFile} from '../../system/files.ts';
-import {attempt} from '../../store/faults.ts';
+import {logErrors} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';
 
 const RESERVE_FILES = 16;
@@ -27,7 +27,7 @@ export const startHousekeeping: StartService = () => {
       for (const task of tasks) {
         if (Math.abs(Date.now() - task.ranAtMs) < task.everyMs) continue;
         task.ranAtMs = Date.now();
-        attempt('housekeeping', task.run);
+        logErrors('housekeeping', task.run);
       }
     },
     stop() {},

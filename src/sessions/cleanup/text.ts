@@ -1,10 +1,9 @@
-import type {ReadContext} from '../../agents/agent.ts';
 import {TEXT_CLEANUPS} from '../../agents/sources.ts';
 import type {Board} from '../../core/board.ts';
 import {concealShared} from '../../hosts/model/shared-session.ts';
 import {answers} from '../../approvals/answers.ts';
 import {hostSnapshots} from '../../hosts/snapshots.ts';
-import type {Reader} from '../../store/reader.ts';
+import type {Reader, ReadContext} from '../../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
 
 /** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */

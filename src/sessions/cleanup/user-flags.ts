@@ -1,6 +1,13 @@
 import type {Board} from '../../core/board.ts';
 import {answers} from '../../approvals/answers.ts';
-import {EVERYTHING, lastJumps, muteFlags, rowNumbers, chosenLocations, seenFlags} from '../user-flags.ts';
+import {
+  EVERYTHING,
+  lastJumps,
+  muteFlags,
+  rowNumbers,
+  chosenLocations,
+  seenFlags,
+} from '../../store/user-flags.ts';
 import type {Reader} from '../../store/reader.ts';
 import type {Records} from '../../store/records.ts';
 

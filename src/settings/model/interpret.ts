@@ -3,7 +3,8 @@ import {readLenientJson, salvageJson} from '../../core/json-text.ts';
 import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
 import {findFaults} from './problems.ts';
-import {SETTINGS_VERSION, type Settings, settingsSchema} from './schema.ts';
+import type {Settings} from '../../core/settings.ts';
+import {SETTINGS_VERSION, settingsSchema} from './schema.ts';
 
 export interface LoadedSettings {
   settings: Settings;

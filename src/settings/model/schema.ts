@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import {alertSettings} from '../../alerts/settings.ts';
 import {approvalSettings} from '../../approvals/settings.ts';
 import {beaconSettings} from '../../device/beacon/settings.ts';
-import {field} from '../../core/setting-field.ts';
+import {field} from '../../core/settings.ts';
 import {hostSettings} from '../../hosts/settings.ts';
 import {phoneSettings} from '../../device/phone/settings.ts';
 import {tintSettings} from '../../device/terminal/tint/settings.ts';
@@ -30,4 +30,6 @@ export const settingsSchema = z.lazy(() =>
   }),
 );
 
-export type Settings = z.output<typeof settingsSchema>;
+declare module '../../core/settings.ts' {
+  interface Settings extends z.output<typeof settingsSchema> {}
+}

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type {Check} from '../../core/check.ts';
 import type {Installer} from '../../agents/agent.ts';
 import {messageOf} from '../../core/errors.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {isCopyOf, launcherFile} from '../../store/launcher.ts';
 import {statePath} from '../../store/paths.ts';
 import {probePayload, probes} from '../../store/probe.ts';

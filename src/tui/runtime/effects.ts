@@ -1,13 +1,12 @@
 import path from 'node:path';
-import {nameOf} from '../../alerts/model/wording.ts';
 import type {TerminalLocation} from '../../core/terminal-location.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
 import {distFolder, loadBundle} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
-import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../sessions/user-flags.ts';
+import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
 import type {Model} from '../model.ts';
 import type {Tone} from '../../core/terminal-text/theme.ts';
 import type {Effect} from '../update/step.ts';

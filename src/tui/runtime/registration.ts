@@ -1,10 +1,11 @@
 import type {Board} from '../../core/board.ts';
 import {pickTerminalEnv} from '../../core/terminal-location.ts';
-import {openBoards} from '../../alerts/presence/records.ts';
+import {openBoards} from '../../store/open-boards.ts';
 import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
 import {superviseSidecar} from '../../store/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/process.ts';
 import {createScanTrigger} from '../../usage/scan/trigger.ts';
+import {bestEffort} from '../../core/errors.ts';
 
 /** What an open board tells the rest of bellboard. */
 export interface Attendance {
@@ -60,12 +61,4 @@ export function attend(): Attendance {
 function forgetKilledBoards(): void {
   for (const [key, board] of openBoards.readAll())
     if (livenessOf(board.process) === 'dead') openBoards.remove(key);
-}
-
-function bestEffort(work: () => void): void {
-  try {
-    work();
-  } catch {
-    // On a full or read-only disk the board still shows what it can read.
-  }
 }

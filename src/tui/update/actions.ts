@@ -1,5 +1,4 @@
-import {nameOf} from '../../alerts/model/wording.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, nameOf} from '../../core/session.ts';
 import type {Action} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {allow, always, askingQuestions, deny, explain} from './answering.ts';

@@ -1,6 +1,5 @@
-import {nameOf} from '../../alerts/model/wording.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
-import type {Session} from '../../core/session.ts';
+import {type Session, nameOf} from '../../core/session.ts';
 import {
   findOpenRequest,
   type Key,

@@ -1,6 +1,6 @@
 // Tells commands from text that was typed into the wrong window. A letter or digit with an effect outside the board
 // must stand alone, and keys that look like text lock the board. `guard.ts` checks that a request could be read.
-import {nameOf} from '../../alerts/model/wording.ts';
+import {nameOf} from '../../core/session.ts';
 import {type Action, actionOf} from '../keys.ts';
 import {findOpenRequest, type Key, type KeySequence, type Model, selectedRequest} from '../model.ts';
 import {visibleIdOf} from '../view/frame.ts';

@@ -1,5 +1,4 @@
-import {nameOf} from '../../alerts/model/wording.ts';
-import {GLYPHS, type SessionState, STATES} from '../../core/session.ts';
+import {GLYPHS, type SessionState, STATES, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
 import type {LogEntry} from '../../store/log.ts';

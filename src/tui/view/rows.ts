@@ -1,6 +1,5 @@
-import {nameOf} from '../../alerts/model/wording.ts';
 import type {Board} from '../../core/board.ts';
-import {GLYPHS, type Session} from '../../core/session.ts';
+import {GLYPHS, type Session, nameOf} from '../../core/session.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
 import {clip, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';

@@ -1,5 +1,4 @@
-import {nameOf} from '../../alerts/model/wording.ts';
-import {type Session, stateWord} from '../../core/session.ts';
+import {type Session, stateWord, nameOf} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
 import type {Model} from '../model.ts';

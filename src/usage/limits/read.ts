@@ -1,5 +1,5 @@
 import {expiryOf, WINDOWS} from '../model/limit-samples.ts';
-import type {RateLimit} from '../model/summary.ts';
+import type {RateLimit} from '../../core/board.ts';
 import {accounts} from './accounts.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 import type {ScanSummary} from '../scan/records.ts';

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import type {Notice} from '../../core/alert.ts';
-import {nameOf} from '../../alerts/model/wording.ts';
-import type {Board} from '../../core/board.ts';
+import {nameOf} from '../../core/session.ts';
+import type {Board, RateLimit} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
 import {formatTokens} from './format.ts';
 import {shareReset} from './limit-samples.ts';
-import {accountName, formatPercent, formatReset, type RateLimit} from './summary.ts';
+import {accountName, formatPercent, formatReset} from './summary.ts';
 
 const NEARLY_FULL = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */

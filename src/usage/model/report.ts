@@ -4,7 +4,7 @@ import {formatDay, type Period} from './days.ts';
 import {addWork, type Fit, pointsOf, type Work, workOf} from './estimate.ts';
 import type {Cost} from './prices.ts';
 import {sumOf} from './sum.ts';
-import type {RateLimit} from './summary.ts';
+import type {RateLimit} from '../../core/board.ts';
 
 /** A sum of steps. `usd` leaves out the `unpricedSteps`, and is null when those are all. */
 export interface Totals {

@@ -1,29 +1,6 @@
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
-
-/** One window of one account's usage limit. */
-export interface RateLimit {
-  agent: string;
-  /** The agent's folder, as in a session's `home`. */
-  account: string;
-  window: '5h' | '7d';
-  percent: number;
-  /** `percent` is an estimate from the tokens used since the reading; show it with ≈. */
-  estimated: boolean;
-  readAtMs: number;
-  resetsAtMs: number | null;
-}
-
-/** What the board's header shows of usage. */
-export interface UsageSummary {
-  /** Null until the first scan ends, or when no model used today has a price. */
-  todayUsd: number | null;
-  /** `todayUsd` leaves out a model that has no price. */
-  isPartial?: boolean;
-  /** How far a long scan has come, from 0 to 1. */
-  scanned?: number;
-  limits: RateLimit[];
-}
+import type {RateLimit} from '../../core/board.ts';
 
 /** Such as 58% or ≈61%. Only a limit that is used up reads 100%. */
 export function formatPercent({percent, estimated}: RateLimit): string {

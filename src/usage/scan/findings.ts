@@ -2,8 +2,7 @@ import * as z from 'zod/mini';
 import {DAY_MS} from '../../core/time.ts';
 import type {IncomingSample} from '../model/limit-samples.ts';
 import {accountKey, accounts, recordLimitSamples} from '../limits/accounts.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
-import {defineRecords} from '../../store/records.ts';
+import {defineRecord} from '../../store/records.ts';
 
 /** Older readings neither hold nor teach anything. */
 const USEFUL_MS = 30 * DAY_MS;
@@ -11,7 +10,7 @@ const USEFUL_MS = 30 * DAY_MS;
 const LEAST_COMPACTED_TOKENS = 20_000;
 
 /** By `sizedModel`: its latest automatic compaction. */
-export const compactions = defineRecords(
+export const compactions = defineRecord(
   'usage/compactions',
   z.record(z.string(), z.object({tokens: z.number(), atMs: z.number()})),
 );
@@ -22,7 +21,7 @@ type PlanArrival = IncomingSample & {plan: string | null};
 export class ScanFindings {
   readonly #nowMs: number;
   readonly #readings = new Map<string, {agent: string; arrivals: PlanArrival[]}>();
-  readonly #compactions = compactions.read(CURRENT) ?? {};
+  readonly #compactions = compactions.read() ?? {};
   #hasNewCompaction = false;
 
   constructor(nowMs: number) {
@@ -42,7 +41,7 @@ export class ScanFindings {
   }
 
   commit(): void {
-    if (this.#hasNewCompaction) compactions.write(CURRENT, this.#compactions);
+    if (this.#hasNewCompaction) compactions.write(this.#compactions);
     for (const [home, {agent, arrivals}] of this.#readings) {
       arrivals.sort((a, b) => a.readAtMs - b.readAtMs);
       const plan = currentPlan(home, arrivals);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {METERS} from '../../agents/meters.ts';
 import {messageOf} from '../../core/errors.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
 import {expiryOf} from '../model/limit-samples.ts';
 import {accountKey} from '../limits/accounts.ts';
@@ -10,6 +10,7 @@ import {log} from '../../store/log.ts';
 import {defineRecords} from '../../store/records.ts';
 import type {LimitEstimate} from '../limits/estimates.ts';
 import {updatePrices} from '../prices.ts';
+import {backoffMs} from '../../core/backoff.ts';
 
 const REFRESH_MS = 5 * MINUTE_MS;
 const LONGEST_PAUSE_MS = 6 * HOUR_MS;
@@ -61,8 +62,7 @@ async function attempt(
   const atMs = Date.now();
   const isOurs = withLock(`${attempts.fileOf(key)}.lock`, () => {
     const last = attempts.read(key) ?? {atMs: 0, failures: 0};
-    const pauseMs =
-      last.failures > 0 ? Math.min(LONGEST_PAUSE_MS, retryMs * 2 ** (last.failures - 1)) : everyMs;
+    const pauseMs = last.failures > 0 ? backoffMs(last.failures, retryMs, LONGEST_PAUSE_MS) : everyMs;
     if (Math.abs(atMs - last.atMs) < pauseMs) return false;
     attempts.write(key, {atMs, failures: last.failures + 1});
     return true;

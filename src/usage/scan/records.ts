@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {WINDOWS} from '../model/limit-samples.ts';
 import {processRefSchema} from '../../system/process/process.ts';
-import {defineRecords} from '../../store/records.ts';
+import {defineRecord} from '../../store/records.ts';
 
 const summarySchema = z.object({
   /** The local day of the scan. */
@@ -19,10 +19,10 @@ const summarySchema = z.object({
 export type ScanSummary = z.infer<typeof summarySchema>;
 
 /** What the last scan found, small enough for the feed, which never opens the ledger. */
-export const scanSummaries = defineRecords('usage/summary', summarySchema);
+export const scanSummaries = defineRecord('usage/summary', summarySchema);
 
 /** How far a long scan has come. It holds only while that process lives. */
-export const scanProgress = defineRecords(
+export const scanProgress = defineRecord(
   'usage/progress',
   z.object({scanner: processRefSchema, share: z.number()}),
 );

@@ -5,7 +5,6 @@ import {lastDays} from '../model/days.ts';
 import {type DailyUsage, costOfDailyUsage, groupDailyUsage} from '../model/daily-usage.ts';
 import {WIDE} from '../model/models.ts';
 import {contexts} from '../contexts.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
 import {type ScanSummary, scanSummaries} from './records.ts';
 import type {LimitEstimate} from '../limits/estimates.ts';
 import {compactions} from './findings.ts';
@@ -29,13 +28,12 @@ export function publishSummary(cells: DailyUsage[], outlooks: LimitEstimate[], n
     ),
   };
   // Every board redraws for a new file.
-  if (JSON.stringify(summary) !== JSON.stringify(scanSummaries.read(CURRENT)))
-    scanSummaries.write(CURRENT, summary);
+  scanSummaries.writeIfChanged(summary);
   return summary;
 }
 
 function compactionPoints(cells: DailyUsage[]): Record<string, number> {
-  const seen = compactions.read(CURRENT) ?? {};
+  const seen = compactions.read() ?? {};
   const points: Record<string, number> = {};
   for (const base of new Set(cells.map(({origin}) => origin.model))) {
     for (const model of [base, base + WIDE]) {

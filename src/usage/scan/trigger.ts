@@ -2,13 +2,13 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import type {Board} from '../../core/board.ts';
 import {type Session, isLocal} from '../../core/session.ts';
-import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {startOfDay} from '../model/days.ts';
 import {distFolder} from '../../store/bundles.ts';
-import {log} from '../../store/log.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
-import {defineRecords} from '../../store/records.ts';
+import {logFault} from '../../store/log.ts';
+import {defineRecord} from '../../store/records.ts';
+
+const START_FAILED = 'A usage scan could not be started';
 
 /** Lets the agent finish writing the reply that changed the board. */
 const SETTLE_MS = SECOND_MS;
@@ -17,7 +17,7 @@ const LEAST_GAP_MS = 15 * SECOND_MS;
 const BUSY_GAP_MS = MINUTE_MS;
 
 /** When any board or the sidecar last started a scan, so that they share them. */
-const scanStarts = defineRecords('usage/started', z.object({atMs: z.number()}));
+const scanStarts = defineRecord('usage/started', z.object({atMs: z.number()}));
 
 /** Keeps the ledger current for a process that follows the board, by short-lived children. A quiet board starts none. */
 export function createScanTrigger(startScan = spawnScan): {update(board: Board): void; stop(): void} {
@@ -35,18 +35,18 @@ export function createScanTrigger(startScan = spawnScan): {update(board: Board):
 
   function scanIfNeeded(): void {
     const nowMs = Date.now();
-    const sinceMs = nowMs - (scanStarts.read(CURRENT)?.atMs ?? 0);
+    const sinceMs = nowMs - (scanStarts.read()?.atMs ?? 0);
     // A start in the future means that the clock was set back.
     const idleMs = sinceMs < 0 ? Infinity : sinceMs;
     const isCovered = isDue ? nowMs - idleMs >= changedAtMs + SETTLE_MS : idleMs < BUSY_GAP_MS - SETTLE_MS;
     if (!isCovered && idleMs < LEAST_GAP_MS) return schedule(LEAST_GAP_MS - idleMs);
     try {
       if (!isCovered) {
-        scanStarts.write(CURRENT, {atMs: nowMs});
+        scanStarts.write({atMs: nowMs});
         startScan();
       }
     } catch (error) {
-      logFailedStart(error);
+      logFault(START_FAILED, error);
     }
     // What changed a moment ago may not be written yet.
     isDue = nowMs - changedAtMs < SETTLE_MS && changedAtMs > 0;
@@ -82,10 +82,6 @@ function spawnScan(): void {
   process
     .getBuiltinModule('node:child_process')
     .spawn(process.execPath, args, {cwd: '/', detached: true, stdio: 'ignore', windowsHide: true})
-    .on('error', logFailedStart)
+    .on('error', (error) => logFault(START_FAILED, error))
     .unref();
-}
-
-function logFailedStart(error: unknown): void {
-  log('fault', `A usage scan could not be started: ${messageOf(error)}`);
 }

@@ -1,15 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {UserError} from '../../core/errors.ts';
-import type {Settings} from '../../settings/model/schema.ts';
+import type {Settings} from '../../core/settings.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {type DailyUsage, sumDailyUsage} from '../model/daily-usage.ts';
 import {lastDays, type Period, startOfDay} from '../model/days.ts';
-import type {RateLimit} from '../model/summary.ts';
+import type {RateLimit} from '../../core/board.ts';
 import {readLimits} from '../limits/read.ts';
 import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
-import {CURRENT} from '../../alerts/presence/records.ts';
 import {scanProgress} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/process.ts';
@@ -65,7 +64,7 @@ export async function updateUsage(
       problems: [...problems, ...describeDamage()],
     };
   } finally {
-    scanProgress.remove(CURRENT);
+    scanProgress.remove();
     release();
   }
 }
@@ -75,7 +74,7 @@ async function waitForLock(file: string, onProgress: (share: number) => void): P
   for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += PROGRESS_MS / 5) {
     const release = tryLock(file);
     if (release) return release;
-    const theirs = scanProgress.read(CURRENT)?.share;
+    const theirs = scanProgress.read()?.share;
     if (theirs !== undefined && theirs !== share) {
       onProgress((share = theirs));
       waitedMs = 0;
@@ -95,7 +94,7 @@ function announcer(lockFile: string, onProgress: (share: number) => void): (shar
     announcedAtMs = performance.now();
     // A scanner in another pid namespace can tell only by the lock's age that we live.
     fs.utimesSync(lockFile, new Date(), new Date());
-    scanProgress.write(CURRENT, {scanner: processRef(), share});
+    scanProgress.write({scanner: processRef(), share});
     onProgress(share);
   };
 }

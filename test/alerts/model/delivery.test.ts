@@ -1,5 +1,5 @@
 import {beforeEach, describe, expect, test, vi} from 'vitest';
-import {recordTimeZone} from '../../../src/alerts/time-zone.ts';
+import {recordTimeZone} from '../../../src/store/time-zone.ts';
 import {APPROVALS, createDesk, MINUTE, SECOND, useFakeClock} from './desk.ts';
 
 const HOUR = 60 * MINUTE;

@@ -5,7 +5,7 @@ import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
-import {openBoards} from '../../../src/alerts/presence/records.ts';
+import {openBoards} from '../../../src/store/open-boards.ts';
 import {processRef} from '../../../src/system/process/process.ts';
 import {anAlert, standIn} from '../../device/desktop/support.ts';
 import {CLI} from '../../support/sandbox.ts';

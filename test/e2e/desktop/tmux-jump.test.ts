@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {knownServers} from '../../../src/device/terminal/tmux/tmux.ts';
 import {startStatusBar} from '../../../src/device/terminal/tmux/status-bar.ts';
-import {lastJumps, seenFlags} from '../../../src/sessions/user-flags.ts';
+import {lastJumps, seenFlags} from '../../../src/store/user-flags.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {CLI} from '../../support/sandbox.ts';

@@ -104,7 +104,7 @@ test("a compaction in a 1M window teaches nothing about the model's usual one", 
     },
   ]);
   await scanAll();
-  expect(scanSummaries.read('current').compactsAt).toEqual({
+  expect(scanSummaries.read().compactsAt).toEqual({
     'claude-opus-4-6': 167_000,
     'claude-opus-4-6[1m]': 900_000,
   });

@@ -1,6 +1,6 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
 import {risksOf} from '../../../approvals/model/risks.ts';
-import type {Settings} from '../../../settings/model/schema.ts';
+import type {Settings} from '../../../core/settings.ts';
 import {cleanLine, gistOf} from '../../../core/text.ts';
 import type {Facts, Task} from '../state/hook-events.ts';
 

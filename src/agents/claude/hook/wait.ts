@@ -2,7 +2,7 @@ import {type Answer, answerFits} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {watchWith} from '../../../store/live-reader.ts';
-import {CURRENT, intercepts} from '../../../alerts/presence/records.ts';
+import {intercepts} from '../../../approvals/intercepts.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar.ts';
@@ -69,7 +69,7 @@ export function waitForAnswer(
   }
 
   function mayStayHeld(reader: Reader, nowMs: number): boolean {
-    const {untilMs = 0, verdicts = {}} = intercepts.read(CURRENT, reader) ?? {};
+    const {untilMs = 0, verdicts = {}} = intercepts.read(reader) ?? {};
     const verdict = verdicts[request.id];
     const deadlineMs = verdict === undefined ? verdictDueAtMs : untilMs;
     reader.wakeAt(deadlineMs);

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {isInFuture} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../../core/time.ts';
 import {requestSchema} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {defineRecords} from '../../../store/records.ts';

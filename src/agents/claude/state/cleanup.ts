@@ -1,9 +1,8 @@
 import {concealRequest} from '../../../core/request.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {concealHookEvents} from '../../shared/event-records.ts';
-import {loadModifiedAt} from '../../../store/reader.ts';
+import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
-import type {ReadContext} from '../../agent.ts';
 import {type Facts, sessionFiles} from './hook-events.ts';
 import {readHookState} from '../requests/hook-heartbeat.ts';
 import {requestFiles, type StoredRequest} from '../requests/pending.ts';

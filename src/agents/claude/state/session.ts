@@ -9,7 +9,7 @@ import {AGENT_SESSION_DEFAULTS} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {terminalEnvOf} from '../../../system/process/environ.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {gatherEvidence, type Traces} from './inputs.ts';
 import type {Facts} from './hook-events.ts';
 import {resolveConfigDir} from '../config-dirs.ts';

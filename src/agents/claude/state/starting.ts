@@ -3,7 +3,7 @@ import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import {describeTerminalProcess, type ForegroundProcess} from '../../../system/process/info.ts';
 import type {ProcessRef} from '../../../system/process/process.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {isOverdue, runsSubcommand, startingRow} from '../../shared/starting.ts';
 import {keyOf} from './hook-events.ts';
 import {listKeyFiles} from './status-file.ts';

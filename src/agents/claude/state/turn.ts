@@ -1,4 +1,4 @@
-import {isInFuture} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../../core/time.ts';
 import type {Facts, Task} from './hook-events.ts';
 import type {Status, StatusFile} from './status-file.ts';
 import type {Transcript} from '../transcript/transcript.ts';

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {type Evidence, latest, PAIRING_MS, turnOf} from '../state/turn.ts';
 
 /** By session: when it was last rewound. The signs of that are gone with its next change of status. */

@@ -1,11 +1,9 @@
 import {type Answer, answerFits, type AgentRequest} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
-import {log} from '../../../store/log.ts';
-import {directReader} from '../../../store/reader.ts';
-import type {ReadContext} from '../../agent.ts';
+import {log, logErrors} from '../../../store/log.ts';
+import {directReader, type ReadContext} from '../../../store/reader.ts';
 import {assess} from '../state/session.ts';
-import {tolerate} from './tasks.ts';
 import type {Ask} from '../state/records.ts';
 import {findFamilies} from '../state/threads.ts';
 import type {Connection} from './connection.ts';
@@ -57,7 +55,7 @@ function deliver(
 /** A refusal says nothing against the connection. Without its answer, the request is open again. */
 function dropRefused(id: string, error: unknown): void {
   if (!(error instanceof Refusal)) throw error;
-  tolerate(() => answers.remove(id));
+  logErrors('Codex link', () => answers.remove(id));
   // Codex's own reason is left out, since it may quote the conversation.
   log('answer', 'Codex refused a reply, so its question is open again.');
 }

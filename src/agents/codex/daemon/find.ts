@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {processRef, type ProcessRef} from '../../../system/process/process.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {holderOf, listLocks} from '../state/locks.ts';
 import {factFiles} from '../state/records.ts';
 

@@ -4,15 +4,16 @@ import {concealRequest} from '../../../core/request.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {health, reportHealth} from '../../../store/health.ts';
-import {directReader, type Reader} from '../../../store/reader.ts';
+import {directReader, type Reader, type ReadContext} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/process.ts';
-import type {ReadContext} from '../../agent.ts';
-import {type Chore, tolerate} from './tasks.ts';
+import {logErrors} from '../../../store/log.ts';
+import type {Chore} from './tasks.ts';
 import {type Mirror, mirrorFiles} from '../state/records.ts';
 import {connect, type Connection} from './connection.ts';
 import {createAnswerForwarder} from './answers.ts';
 import type {Daemon} from './find.ts';
+import {backoffMs} from '../../../core/backoff.ts';
 
 const PART = 'codex-';
 const FIRST_RETRY_MS = 200;
@@ -51,15 +52,16 @@ export function follow(daemon: Daemon): Chore {
   function open(): void {
     const openedAtMs = performance.now();
     const connection = connect(daemon, {
-      onReady: () => tolerate(() => health.remove(part)),
-      onChange: (threadId) => tolerate(() => publish(connection, threadId, directReader)),
+      onReady: () => logErrors('Codex link', () => health.remove(part)),
+      onChange: (threadId) => logErrors('Codex link', () => publish(connection, threadId, directReader)),
       onEnd(error) {
         current = undefined;
-        tolerate(() => unlink(connection));
+        logErrors('Codex link', () => unlink(connection));
         if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
-        if (failures >= FAILURES_TO_REPORT) tolerate(() => reportHealth(part, false, faultText(error)));
-        retry = setTimeout(open, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LAST_RETRY_MS));
+        if (failures >= FAILURES_TO_REPORT)
+          logErrors('Codex link', () => reportHealth(part, false, faultText(error)));
+        retry = setTimeout(open, backoffMs(failures, FIRST_RETRY_MS, LAST_RETRY_MS));
       },
     });
     current = connection;
@@ -71,10 +73,11 @@ export function follow(daemon: Daemon): Chore {
     mirrorFiles.keys(reader);
     if (!current) return;
     const connection = current;
-    tolerate(() => forwardAnswers(connection, look));
+    logErrors('Codex link', () => forwardAnswers(connection, look));
     const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
     for (const [threadId, thread] of connection.threads) {
-      const {terminal, terminalLostAtMs} = tolerate(() => publish(connection, threadId, reader)) ?? {};
+      const {terminal, terminalLostAtMs} =
+        logErrors('Codex link', () => publish(connection, threadId, reader)) ?? {};
       const isLost = terminal ? reader.liveness(terminal.process) === 'dead' : !!terminalLostAtMs;
       if (isLost && isDue) {
         locatedAtMs = nowMs;
@@ -88,7 +91,7 @@ export function follow(daemon: Daemon): Chore {
     isStopped = true;
     clearTimeout(retry);
     current?.close();
-    tolerate(() => health.remove(part));
+    logErrors('Codex link', () => health.remove(part));
   }
 
   open();

@@ -4,11 +4,12 @@ import {watchApprovedCommands} from '../requests/approved.ts';
 import {findDaemon, isInUse} from './find.ts';
 import {follow, forgetFaults} from './follow.ts';
 import {listConfigDirs} from '../config-dirs.ts';
-import {type Chore, lookWith, tolerate} from './tasks.ts';
+import {logErrors} from '../../../store/log.ts';
+import {type Chore, lookWith} from './tasks.ts';
 
 /** Follows the daemon of every Codex home for as long as it runs. */
 export function startLink(): AgentConnection {
-  tolerate(forgetFaults);
+  logErrors('Codex link', forgetFaults);
   const followed = new Map<string, Chore>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {

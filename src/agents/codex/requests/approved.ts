@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import {listFolder} from '../../../system/files.ts';
 import {runPs} from '../../../system/process/age.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {argumentsOf} from '../state/process.ts';
-import {type Chore, tolerate} from '../daemon/tasks.ts';
+import {logErrors} from '../../../store/log.ts';
+import type {Chore} from '../daemon/tasks.ts';
 import {askFiles, factFiles, mirrorFiles} from '../state/records.ts';
 
 const isLinux = process.platform === 'linux';
@@ -22,7 +23,7 @@ export function watchApprovedCommands(): Chore {
   function poll(): void {
     for (const [id, {pid, command, earlier}] of waiting) {
       const fresh = childrenOf(pid).filter((child) => !earlier.includes(child.pid));
-      if (fresh.some(({args}) => runs(args, command))) tolerate(() => askFiles.remove(id));
+      if (fresh.some(({args}) => runs(args, command))) logErrors('Codex link', () => askFiles.remove(id));
     }
   }
 

@@ -1,5 +1,5 @@
 import type {AgentRequest} from '../../../core/request.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {describePlan, requestIdOf, requestOf} from './describe.ts';
 import {PERMISSIONS_LABEL} from './permissions.ts';
 import type {Ask} from '../state/records.ts';

@@ -1,7 +1,7 @@
 import {concealRequest, type AgentRequest} from '../../../core/request.ts';
 import {concealHookEvents} from '../../shared/event-records.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {askFiles, factFiles, mirrorFiles} from './records.ts';
 
 const conceal = <T extends {request: AgentRequest}>(stored: T): T => ({

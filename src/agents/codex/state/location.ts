@@ -1,8 +1,7 @@
 import path from 'node:path';
 import {type TerminalLocation, createLocation} from '../../../core/terminal-location.ts';
 import type {AgentSession} from '../../../core/session.ts';
-import type {Reader} from '../../../store/reader.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {Reader, ReadContext} from '../../../store/reader.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {listTerminals, type Terminal, terminalAt} from './terminals.ts';
 import type {Thread} from './threads.ts';

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type {Reader} from '../../../store/reader.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {Reader, ReadContext} from '../../../store/reader.ts';
 import {argumentsOf, hostAt} from './process.ts';
 import type {Host} from './records.ts';
 

@@ -1,6 +1,6 @@
 import {AGENT_SESSION_DEFAULTS, type AgentSession, type SessionEvent} from '../../../core/session.ts';
 import {plural} from '../../../core/text.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {type Need, needsOf, planOf, sortAsks} from '../requests/needs.ts';
 import {locate} from './location.ts';
 import type {Facts} from './records.ts';

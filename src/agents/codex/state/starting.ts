@@ -8,7 +8,7 @@ import {
   type ForegroundProcess,
 } from '../../../system/process/info.ts';
 import {livenessOf, type ProcessRef} from '../../../system/process/process.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {isOverdue, runsSubcommand, startingRow, startingRowId} from '../../shared/starting.ts';
 
 /** The subcommands that can keep running in a terminal. None of them opens a session there. */

@@ -1,6 +1,6 @@
-import {isInFuture} from '../../shared/merge-events.ts';
+import {isInFuture} from '../../../core/time.ts';
 import {bootedAtMs} from '../../../system/process/age.ts';
-import type {ReadContext} from '../../agent.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {listConfigDirs} from '../config-dirs.ts';
 import {holderOf, listLocks, type Lock} from './locks.ts';
 import {type Ask, askFiles, factFiles, type Facts, type Host, type Mirror, mirrorFiles} from './records.ts';

@@ -1,12 +1,12 @@
 import type {Board} from '../../../core/board.ts';
 import {needsYou, type Session} from '../../../core/session.ts';
-import type {Settings} from '../../../settings/model/schema.ts';
+import type {Settings} from '../../../core/settings.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {createCachedRun} from '../../../system/cached-run.ts';
 import {channelsOf, type Shade} from './targets.ts';
 import {findLocalTerminal, type TerminalRef} from '../process.ts';
 import {paint, restore, type Surface, surfacesOf, type Tint, tints} from './tints.ts';
-import {logFault} from '../../../store/faults.ts';
+import {logFault} from '../../../store/log.ts';
 import {followLatest} from '../../../system/latest.ts';
 import type {StartService} from '../../../core/service.ts';
 

@@ -1,5 +1,5 @@
 import {UserError} from '../../../../core/errors.ts';
-import type {Settings} from '../../../../settings/model/schema.ts';
+import type {Settings} from '../../../../core/settings.ts';
 import {type Account, accountOf, parseServer, saveLogin} from '../../account.ts';
 import {NtfyError} from '../../failure.ts';
 import {checkReadable, publish} from '../../ntfy.ts';

@@ -1,5 +1,5 @@
 import {renderUnicodeCompact} from 'uqr';
-import type {Settings} from '../../../../settings/model/schema.ts';
+import type {Settings} from '../../../../core/settings.ts';
 import type {Account} from '../../account.ts';
 import {detailOf} from '../../compose.ts';
 import {paletteOf} from '../../../../core/terminal-text/theme.ts';

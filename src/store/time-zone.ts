@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {defineRecords} from '../store/records.ts';
+import {defineRecords} from './records.ts';
 
 const KEY = 'time-zone';
 

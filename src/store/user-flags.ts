@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Session} from '../core/session.ts';
-import {defineRecords} from '../store/records.ts';
+import {defineRecords, defineRecord} from './records.ts';
 
 /** The key of the mute that covers every session. */
 export const EVERYTHING = 'everything';
@@ -24,3 +24,6 @@ export const lastJumps = defineRecords('marks/jump', z.object({atMs: z.number()}
 export function markSeen({id, episode}: Pick<Session, 'id' | 'episode'>, seen = true): void {
   seenFlags.write(id, {episode, seen});
 }
+
+/** When the user ran `bellboard away`. It lasts until `bellboard back`. */
+export const awayFlag = defineRecord('marks/away', z.object({atMs: z.number()}));

@@ -22,3 +22,6 @@ export function secret<T extends z.ZodMiniType>(setting: T): T {
   z.globalRegistry.add(setting, {...z.globalRegistry.get(setting), writeOnly: true});
   return setting;
 }
+
+/** The contents of `config.json`. `settings/model/schema.ts` adds the fields, so that `core` imports no feature. */
+export interface Settings {}

@@ -1,0 +1,11 @@
+import * as z from 'zod/mini';
+import {defineRecord} from '../store/records.ts';
+
+/**
+ * `verdicts` says, by request id, whether the hook may go on intercepting a subagent's request, which hides the agent's
+ * own dialog. The hook stops on `false`, when no verdict comes within a second, and when `untilMs` has passed.
+ */
+export const intercepts = defineRecord(
+  'live/holds',
+  z.object({untilMs: z.number(), verdicts: z.record(z.string(), z.boolean())}),
+);
