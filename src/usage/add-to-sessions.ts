@@ -1,38 +1,38 @@
 import type {ReadContext} from '../store/reader.ts';
 import {type Session, isLocal} from '../core/session.ts';
-import {shareOfContext} from './model/context.ts';
+import {estimateContextShare} from './model/context.ts';
 import {startOfDay} from './model/days.ts';
-import {baseModel, sizedModel} from './model/models.ts';
+import {baseModel, modelWithWindow} from './model/models.ts';
 import type {UsageSummary} from '../core/board.ts';
-import {contexts} from './contexts.ts';
+import {reportedContexts} from './contexts.ts';
 import {readLimits} from './limits/read.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
 export function addUsage(
   sessions: Session[],
-  look: ReadContext,
+  readContext: ReadContext,
 ): {sessions: Session[]; usage: UsageSummary | null} {
-  if (look.statesOnly) return {sessions, usage: null};
-  const {reader} = look;
+  if (readContext.statesOnly) return {sessions, usage: null};
+  const {reader} = readContext;
   const summary = scanSummaries.read(reader);
-  const reported = new Set(contexts.keys(reader));
+  const reported = new Set(reportedContexts.keys(reader));
 
   function withUsage(session: Session): Session {
     const {conversationId: id, context, model} = session;
     if (!isLocal(session) || id === null) return session;
     const costUsd = summary?.sessionUsd[id] ?? null;
     if (!context || context.share !== null) return {...session, costUsd};
-    const line = reported.has(id) ? contexts.read(id, reader) : undefined;
-    const share = shareOfContext(
+    const line = reported.has(id) ? reportedContexts.read(id, reader) : undefined;
+    const share = estimateContextShare(
       context.tokens,
       line?.model === baseModel(model ?? '') ? line : undefined,
-      summary?.compactsAt[sizedModel(model ?? '')],
+      summary?.compactsAt[modelWithWindow(model ?? '')],
     );
     return {...session, costUsd, context: {...context, share}};
   }
 
-  return {sessions: sessions.map(withUsage), usage: summarise(summary, look)};
+  return {sessions: sessions.map(withUsage), usage: summarise(summary, readContext)};
 }
 
 function summarise(summary: ScanSummary | undefined, {reader, nowMs}: ReadContext): UsageSummary {

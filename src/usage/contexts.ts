@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import {defineRecords} from '../store/records.ts';
 
 /** By conversation: what its status line last said. `apiMs` grows with each reply; `limits` is a digest. */
-export const contexts = defineRecords(
+export const reportedContexts = defineRecords(
   'usage/contexts',
   z.object({
     model: z.string(),

@@ -2,14 +2,14 @@ import type {IncomingSample} from './model/limit-samples.ts';
 import type {CallOrigin, ApiCall} from './model/api-call.ts';
 
 /** Takes what a transcript tells. */
-export interface ParserFindings {
-  step(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'>, step: ApiCall): void;
+export interface ParserOutput {
+  addCall(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'>, call: ApiCall): void;
   /** The keys of this agent's steps so far, also from transcripts that are gone. The first call is slow. */
   countedKeys(): Set<number>;
   /** `plan` is any text that changes when the account's limits do. */
-  reading(arrival: IncomingSample, plan: string | null): void;
+  addLimitSample(incoming: IncomingSample, plan: string | null): void;
   /** The agent compacted by itself at that many tokens. */
-  compaction(model: string, tokens: number, atMs: number): void;
+  addCompaction(model: string, tokens: number, atMs: number): void;
 }
 
 /** One transcript, about to be read from where the last scan left it. */
@@ -23,7 +23,7 @@ export interface UsageTranscript {
 
 export interface LineParser {
   /** Takes one line, whose bytes it must not keep. The last line of one scan may be the first of the next. */
-  take: (line: Buffer) => void;
+  parseLine: (line: Buffer) => void;
   /** What the next scan needs, as plain JSON. */
   state: unknown;
 }
@@ -32,16 +32,16 @@ export interface LineParser {
 export interface UsageParser {
   /** As in a session's `agent`. */
   agent: string;
-  homes(): string[];
+  listConfigDirs(): string[];
   /** The folders in a home that hold transcripts, at any depth. */
   folders: string[];
   /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
   skip: RegExp;
-  parse(transcript: UsageTranscript, findings: ParserFindings): LineParser;
+  parse(transcript: UsageTranscript, findings: ParserOutput): LineParser;
   /** The context at which a model, as `sizedModel` names it, is compacted, until a compaction shows otherwise. */
   usualCompaction?(model: string): number | undefined;
   /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
-  readAccount?(home: string): {plan: string; arrivals: IncomingSample[]} | undefined;
+  readAccount?(configDir: string): {plan: string; samples: IncomingSample[]} | undefined;
   /** Has the agent renew that cache. */
-  refreshAccount?(home: string): Promise<unknown>;
+  refreshAccount?(configDir: string): Promise<unknown>;
 }

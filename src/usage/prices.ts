@@ -35,7 +35,9 @@ export function readPrices(settings: Settings): Prices {
 }
 
 /** Takes in LiteLLM's price file. When that fails, the prices stay as they were. */
-export async function updatePrices(url: string): Promise<{prices: Record<string, Price>; doubted: string[]}> {
+export async function updatePrices(
+  url: string,
+): Promise<{prices: Record<string, Price>; rejected: string[]}> {
   const refuse = (problem: string) =>
     new UserError(
       `${new URL(url).host} ${problem}. The prices are unchanged; check the network and usage.pricesUrl.`,
@@ -44,7 +46,7 @@ export async function updatePrices(url: string): Promise<{prices: Record<string,
     throw refuse(`could not be read: ${messageOf((error as Error).cause ?? error)}`);
   });
   const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, BUILT_IN_PRICES);
-  if (Object.keys(found.prices).length + found.doubted.length === 0)
+  if (Object.keys(found.prices).length + found.rejected.length === 0)
     throw refuse("did not send LiteLLM's price file");
   imported.write({date: formatDay(Date.now()), prices: found.prices});
   return found;

@@ -1,5 +1,5 @@
 import {HOUR_MS, SECOND_MS} from '../../src/core/time.ts';
-import {addWork, learn, pointsOf, workOf} from '../../src/usage/model/estimate.ts';
+import {addToModel, fitLimitModel, estimatePoints, weighTokens} from '../../src/usage/model/estimate.ts';
 import {createDice} from './corpus/dice.ts';
 
 const PRICES = {'claude-opus-5-6': 4, 'claude-sonnet-5-6': 2, 'claude-fable-5-2': 8, 'claude-haiku-4-5': 1};
@@ -21,7 +21,7 @@ function simulateAccount(seed, {elsewhere = 0} = {}) {
   function workBetween(afterMs, untilMs) {
     const work = new Map();
     for (const step of steps)
-      if (step.atMs > afterMs && step.atMs <= untilMs) addWork(work, step.model, workOf(step));
+      if (step.atMs > afterMs && step.atMs <= untilMs) addToModel(work, step.model, weighTokens(step));
     return work;
   }
 
@@ -40,8 +40,8 @@ function simulateAccount(seed, {elsewhere = 0} = {}) {
 
       if (chance(elsewhere)) used += between(2, 10);
       const last = readings.at(-1);
-      const fit = learn(readings, workBetween, (name) => PRICES[name]);
-      const points = fit && pointsOf(workBetween(last.readAtMs, atMs), fit.weights);
+      const fit = fitLimitModel(readings, workBetween, (name) => PRICES[name]);
+      const points = fit && estimatePoints(workBetween(last.readAtMs, atMs), fit.weights);
       const percent = Math.min(100, Math.floor(used));
       if (points !== undefined) {
         estimated.push(Math.abs(last.percent + points - percent));

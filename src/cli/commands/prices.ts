@@ -17,7 +17,7 @@ export const run: RunCommand = async ({args}) => {
   }
   if (args.join(' ') !== 'update')
     throw new UserError(`prices takes only "update", but got "${args.join(' ')}".`);
-  const {prices, doubted} = await updatePrices(settings.usage.pricesUrl);
+  const {prices, rejected} = await updatePrices(settings.usage.pricesUrl);
   console.log(`Took the prices of ${plural(Object.keys(prices).length, 'model')} from LiteLLM.`);
-  if (doubted.length > 0) console.log(`Left out as more than five times off: ${doubted.join(', ')}.`);
+  if (rejected.length > 0) console.log(`Left out as more than five times off: ${rejected.join(', ')}.`);
 };

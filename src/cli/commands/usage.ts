@@ -11,7 +11,7 @@ import {paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
 import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
-import {updateUsage, type Usage} from '../../usage/scan/update.ts';
+import {updateUsage, type UsageResult} from '../../usage/scan/update.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 const WIDTH_IN_A_PIPE = 100;
@@ -20,26 +20,26 @@ export const run: RunCommand = async ({flags}) => {
   const {settings, problems} = readSettings();
   if (flags.scan) return scanQuietly(settings);
   if (flags.json && flags.csv) throw new UserError('Give either --json or --csv, not both.');
-  const span = parsePeriodFlags(flags, Date.now());
+  const period = parsePeriodFlags(flags, Date.now());
   // A price of the user's own that is being ignored would otherwise go unnoticed.
   for (const problem of problems) console.error(problem);
 
-  const usage = await updateWithProgress(settings, span);
+  const usage = await updateWithProgress(settings, period);
   if (flags.csv) {
     for (const problem of usage.problems) console.error(problem);
-    return console.log(formatCsv(usage.cells));
+    return console.log(formatCsv(usage.dailyUsage));
   }
-  const report = buildReport(usage, span);
+  const report = buildReport(usage, period);
   if (flags.json) return console.log(JSON.stringify(report));
   const {isTTY, columns} = process.stdout;
   const lines = reportLines(report, columns || WIDTH_IN_A_PIPE, Date.now());
   console.log(lines.map((line) => paint(line, paletteOf(isTTY, process.env))).join('\n'));
 };
 
-async function updateWithProgress(settings: Settings, span: Period): Promise<Usage> {
+async function updateWithProgress(settings: Settings, period: Period): Promise<UsageResult> {
   let isShown = false;
   try {
-    return await updateUsage(settings, span, (share) => {
+    return await updateUsage(settings, period, (share) => {
       isShown = process.stderr.isTTY;
       if (isShown) process.stderr.write(`\rReading transcripts: ${Math.floor(share * 100)}%`);
     });
@@ -52,8 +52,8 @@ async function updateWithProgress(settings: Settings, span: Period): Promise<Usa
 async function scanQuietly(settings: Settings): Promise<void> {
   try {
     await updatePricesDaily(settings);
-    const {outlooks} = await updateUsage(settings);
-    if (settings.usage.refreshLimits && (await refreshLimits(await workingHomes(), outlooks)))
+    const {estimates} = await updateUsage(settings);
+    if (settings.usage.refreshLimits && (await refreshLimits(await findWorkingConfigDirs(), estimates)))
       await updateUsage(settings);
     reportHealth('usage', true, 'The usage history is being kept.');
   } catch (error) {
@@ -62,10 +62,10 @@ async function scanQuietly(settings: Settings): Promise<void> {
   }
 }
 
-async function workingHomes(): Promise<Set<string | null>> {
+async function findWorkingConfigDirs(): Promise<Set<string | null>> {
   const {readBoard} = await import('../../sessions/board.ts');
   const working = readBoard({statesOnly: true}).sessions.filter(
     (session) => isLocal(session) && session.state === 'working',
   );
-  return new Set(working.map(({configDir: home}) => home));
+  return new Set(working.map(({configDir}) => configDir));
 }

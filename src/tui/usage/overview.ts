@@ -1,10 +1,10 @@
+import type {RateLimit} from '../../core/board.ts';
 import {plural} from '../../core/text.ts';
 import {formatAge} from '../../core/time.ts';
 import {LARGE_CONTEXT} from '../../usage/model/daily-usage.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
-import type {RateLimit} from '../../core/board.ts';
-import {accountName, formatPercent, formatReset} from '../../usage/model/summary.ts';
+import {formatAccount, formatPercent, formatReset} from '../../usage/model/summary.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, progressBar, paragraph, toneOfShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';
@@ -50,7 +50,7 @@ function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number
     plural(sessions.length, 'session'),
   ];
   const shares = weeklyShares.map(
-    (share) => `≈${Math.round(share.percent)}% of ${accountName(share)}'s weekly limit`,
+    (share) => `≈${Math.round(share.percent)}% of ${formatAccount(share)}'s weekly limit`,
   );
   return [
     ...paragraph(facts.filter(Boolean).join(' · '), width, 'strong'),
@@ -61,7 +61,7 @@ function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number
 function limitLines(limits: RateLimit[], width: number, nowMs: number): ScreenLine[] {
   if (limits.length === 0) return [];
   const rows = limits.map((limit) => [
-    [span(`${accountName(limit)} ${limit.window}`)],
+    [span(`${formatAccount(limit)} ${limit.window}`)],
     progressBar(limit.percent / 100, 10),
     [span(formatPercent(limit), toneOfShare(limit.percent / 100))],
     [span(limit.resetsAtMs === null ? '' : `resets ${formatReset(limit.resetsAtMs, nowMs)}`)],

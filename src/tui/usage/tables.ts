@@ -1,6 +1,6 @@
 import {DAY_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
-import {type UsageReport, type Totals, totalsOf} from '../../usage/model/report.ts';
+import {type UsageReport, type UsageTotals, sumTotals} from '../../usage/model/report.ts';
 import {gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 
@@ -9,7 +9,7 @@ const EIGHTHS = ' ▏▎▍▌▋▊▉';
 /** A longer span lists only the days that were used. */
 const CALENDAR_DAYS = 31;
 
-const FIGURES: (Column & {heading: string; text: (totals: Totals) => string})[] = [
+const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string})[] = [
   {heading: 'cost', text: formatCost},
   {heading: 'steps', dropOrder: 6, text: ({steps}) => String(steps)},
   {heading: 'a step', dropOrder: 5, text: formatStepCost},
@@ -22,16 +22,16 @@ const FIGURES: (Column & {heading: string; text: (totals: Totals) => string})[] 
 /** Totals under a title, each with its name. */
 export interface Listing {
   title: string;
-  rows: {name: ScreenLine; totals: Totals}[];
+  rows: {name: ScreenLine; totals: UsageTotals}[];
 }
 
 /** A cost, with a plus when steps without a price come on top. */
-export function formatCost({usd, unpricedSteps}: Totals): string {
+export function formatCost({usd, unpricedSteps}: UsageTotals): string {
   return usd === null ? 'no price' : `${formatUsd(usd)}${unpricedSteps > 0 ? '+' : ''}`;
 }
 
 /** The mean cost of the steps that have a price. */
-export function formatStepCost({usd, steps, unpricedSteps}: Totals): string {
+export function formatStepCost({usd, steps, unpricedSteps}: UsageTotals): string {
   if (!usd) return '';
   const each = usd / (steps - unpricedSteps);
   return each < 0.0005 ? '<$0.001' : `$${each.toFixed(3)}`;
@@ -69,7 +69,7 @@ export function layoutListings(listings: Listing[], width: number): ScreenLine[]
   });
 }
 
-function figuresOf(totals: Totals): ScreenLine[] {
+function figuresOf(totals: UsageTotals): ScreenLine[] {
   return totals.steps === 0 ? [[span('·', 'faint')]] : FIGURES.map(({text}) => [span(text(totals))]);
 }
 
@@ -87,7 +87,7 @@ export function listDays({from, to, days}: UsageReport): Listing {
       gap(1),
       span(date, used.has(date) ? 'plain' : 'faint'),
     ],
-    totals: used.get(date) ?? totalsOf([]),
+    totals: used.get(date) ?? sumTotals([]),
   }));
   return {title: 'By day', rows};
 }

@@ -2,7 +2,7 @@ import type {Board} from '../../core/board.ts';
 import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS, needsYou, type Session, type SessionState} from '../../core/session.ts';
 import {formatAge} from '../../core/time.ts';
-import {accountName, formatPercent, formatReset, isOld} from '../../usage/model/summary.ts';
+import {formatAccount, formatPercent, formatReset, isOldSample} from '../../usage/model/summary.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../core/terminal-text/line.ts';
 import {progressBar, toneOfShare} from '../text/widgets.ts';
@@ -69,11 +69,11 @@ function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): ScreenLine
     const {window, percent, resetsAtMs, readAtMs} = limit;
     const inFull = withMeter && index === 0;
     const parts = [
-      span(isNamed ? `${accountName(limit)} ${window}` : window, 'faint'),
+      span(isNamed ? `${formatAccount(limit)} ${window}` : window, 'faint'),
       inFull ? progressBar(percent / 100) : [],
       span(formatPercent(limit), toneOfShare(percent / 100)),
       span(inFull && resetsAtMs !== null ? `↻${formatReset(resetsAtMs, nowMs)}` : '', 'faint'),
-      span(isOld(limit, nowMs) ? `(${formatAge(nowMs - readAtMs)} ago)` : '', 'faint'),
+      span(isOldSample(limit, nowMs) ? `(${formatAge(nowMs - readAtMs)} ago)` : '', 'faint'),
     ];
     return join(parts, gap(1));
   });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {stripVTControlCharacters} from 'node:util';
-import {parseStatusInput, type StatusInput} from '../../agents/claude/usage/status-line.ts';
+import {parseStatusInput, type StatusLineInput} from '../../agents/claude/usage/status-line.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../sessions/model/segment.ts';
 import {formatTokens, formatUsd} from '../model/format.ts';
@@ -40,9 +40,9 @@ function append(text: string, others: string): string {
 }
 
 /** A fault of ours, such as a full disk, must not cost the user their line. */
-async function orLog<T>(work: () => Promise<T>): Promise<T | undefined> {
+async function orLog<T>(action: () => Promise<T>): Promise<T | undefined> {
   try {
-    return await work();
+    return await action();
   } catch (error) {
     log('fault', `statusline: ${messageOf(error)}`);
     return undefined;
@@ -58,17 +58,17 @@ function runOwnLine(command: string, input: Buffer): string {
   return String(stdout ?? '').replace(/[\r\n]+$/, '');
 }
 
-async function describe({model, tokens, share, usd, hasLimits, home}: StatusInput): Promise<string> {
+async function describe({model, tokens, share, usd, hasLimits, configDir}: StatusLineInput): Promise<string> {
   const nowMs = Date.now();
   const limits = hasLimits ? (await import('../limits/read.ts')).readLimits(nowMs, []) : [];
-  const own = limits.filter(({account}) => account === home);
+  const own = limits.filter(({account}) => account === configDir);
   const context = share !== null && `context ${Math.round(share * 100)}% (${formatTokens(tokens)})`;
   return [model, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]
     .filter(Boolean)
     .join(SEPARATOR);
 }
 
-async function describeOthers({conversationId}: StatusInput): Promise<string> {
+async function describeOthers({conversationId}: StatusLineInput): Promise<string> {
   const others = readSummaries().filter((session) => session.conversationId !== conversationId);
   const {settings} = readSettings();
   const marker =

@@ -12,29 +12,30 @@ import {listFolder, readText} from '../../system/files.ts';
 
 const FOLDER = 'usage/days';
 const VERSION = 1;
-const STEP_BYTES = 36;
-const STEP_LETTERS = 48;
+const CALL_BYTES = 36;
+const CALL_CHARACTERS = 48;
 const DAMAGED = '.damaged';
 
 /** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
-export interface PackedRun extends CallOrigin {
+export interface PackedGroup extends CallOrigin {
   steps: string;
 }
 
-const TEXTS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
+const STRING_FIELDS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
 
-function isPackedRun(run: unknown): run is PackedRun {
-  const given = run as PackedRun | null;
+function isPackedGroup(group: unknown): group is PackedGroup {
+  const given = group as PackedGroup | null;
   // After a part of a step, all that is appended would be read askew.
   return (
-    TEXTS.every((key) => typeof given?.[key] === 'string') && Number(given?.steps.length) % STEP_LETTERS === 0
+    STRING_FIELDS.every((key) => typeof given?.[key] === 'string') &&
+    Number(given?.steps.length) % CALL_CHARACTERS === 0
   );
 }
 
 /** By UTC date. Each is replaced whole, so a scan that is killed leaves every one intact. */
-const dayFiles = defineRecords(FOLDER, z.array(z.custom<PackedRun>(isPackedRun)), VERSION);
+const dayFiles = defineRecords(FOLDER, z.array(z.custom<PackedGroup>(isPackedGroup)), VERSION);
 
-const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
+const formatUtcDay = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 /** The UTC days, counted from 1970, that have a file; the oldest first. */
 export function listDays(): number[] {
@@ -43,29 +44,29 @@ export function listDays(): number[] {
 }
 
 /** The size of each day's file. A day only ever grows. */
-export function sizesOfDays(): Record<string, number> {
+export function readDaySizes(): Record<string, number> {
   return Object.fromEntries(dayFiles.keys().map((date) => [date, fs.statSync(dayFiles.fileOf(date)).size]));
 }
 
 /** A day's steps. */
-export function readDay(day: number): PackedRun[] {
-  return dayFiles.read(dateOf(day)) ?? salvage(day);
+export function readDay(day: number): PackedGroup[] {
+  return dayFiles.read(formatUtcDay(day)) ?? salvage(day);
 }
 
 /** Keeps a copy of a damaged file, and replaces it by the runs in it that are whole. */
-function salvage(day: number): PackedRun[] {
-  const file = dayFiles.fileOf(dateOf(day));
+function salvage(day: number): PackedGroup[] {
+  const file = dayFiles.fileOf(formatUtcDay(day));
   const text = readText(file);
   if (text === undefined) return [];
   if ((parseJson(text, z.object({version: z.number()}))?.version ?? 0) > VERSION)
     throw new UserError(`${file} was written by a newer bellboard. Upgrade to read and extend this history.`);
-  const runs = text
+  const groups = text
     .split(/(?=\{"agent":)/)
     .map((part) => parseObject(part.slice(0, part.lastIndexOf('"}') + 2)))
-    .filter(isPackedRun);
+    .filter(isPackedGroup);
   fs.copyFileSync(file, `${file}.${Date.now()}${DAMAGED}`);
-  writeDay(day, runs);
-  return runs;
+  writeDay(day, groups);
+  return groups;
 }
 
 /** A sentence for each day that was found damaged. */
@@ -80,33 +81,33 @@ export function describeDamage(): string[] {
 }
 
 /** Replaces a day's steps. */
-export function writeDay(day: number, runs: PackedRun[]): void {
-  dayFiles.write(dateOf(day), runs);
+export function writeDay(day: number, groups: PackedGroup[]): void {
+  dayFiles.write(formatUtcDay(day), groups);
 }
 
 /** Steps of that day as they are stored. */
-export function pack(steps: ApiCall[], day: number): string {
-  const view = new DataView(new ArrayBuffer(steps.length * STEP_BYTES));
-  for (const [index, step] of steps.entries()) {
-    const at = index * STEP_BYTES;
-    view.setFloat64(at, step.key);
-    view.setUint32(at + 8, step.atMs - day * DAY_MS);
-    view.setUint32(at + 12, step.input);
-    view.setUint32(at + 16, step.output);
-    view.setUint32(at + 20, step.cacheWrite5m);
-    view.setUint32(at + 24, step.cacheWrite1h);
-    view.setUint32(at + 28, step.cacheRead);
-    view.setUint16(at + 32, step.webSearches);
-    view.setUint16(at + 34, step.flags);
+export function packCalls(steps: ApiCall[], day: number): string {
+  const view = new DataView(new ArrayBuffer(steps.length * CALL_BYTES));
+  for (const [index, call] of steps.entries()) {
+    const at = index * CALL_BYTES;
+    view.setFloat64(at, call.key);
+    view.setUint32(at + 8, call.atMs - day * DAY_MS);
+    view.setUint32(at + 12, call.input);
+    view.setUint32(at + 16, call.output);
+    view.setUint32(at + 20, call.cacheWrite5m);
+    view.setUint32(at + 24, call.cacheWrite1h);
+    view.setUint32(at + 28, call.cacheRead);
+    view.setUint16(at + 32, call.webSearches);
+    view.setUint16(at + 34, call.flags);
   }
   return Buffer.from(view.buffer).toString('base64');
 }
 
-/** The inverse of `pack`. */
-export function unpack(packed: string, day: number): ApiCall[] {
-  const view = viewOf(packed);
+/** The inverse of `packCalls`. */
+export function unpackCalls(packed: string, day: number): ApiCall[] {
+  const view = decodeBase64(packed);
   const steps: ApiCall[] = [];
-  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES) {
+  for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES) {
     steps.push({
       key: view.getFloat64(at),
       atMs: day * DAY_MS + view.getUint32(at + 8),
@@ -123,14 +124,14 @@ export function unpack(packed: string, day: number): ApiCall[] {
 }
 
 /** Whether any of these packed steps has one of the keys. Much cheaper than unpacking them. */
-export function holdsAny(packed: string, keys: Map<number, unknown>): boolean {
-  const view = viewOf(packed);
-  for (let at = 0; at + STEP_BYTES <= view.byteLength; at += STEP_BYTES)
+export function containsAnyKey(packed: string, keys: Map<number, unknown>): boolean {
+  const view = decodeBase64(packed);
+  for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES)
     if (keys.has(view.getFloat64(at))) return true;
   return false;
 }
 
-function viewOf(packed: string): DataView {
+function decodeBase64(packed: string): DataView {
   const bytes = Buffer.from(packed, 'base64');
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -1,12 +1,20 @@
 import {DAY_MS} from '../../core/time.ts';
 import type {Period} from '../model/days.ts';
-import {absorbCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
-import {holdsAny, listDays, pack, type PackedRun, readDay, unpack, writeDay} from './day-files.ts';
+import {mergeCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
+import {
+  containsAnyKey,
+  listDays,
+  packCalls,
+  type PackedGroup,
+  readDay,
+  unpackCalls,
+  writeDay,
+} from './day-files.ts';
 
 /** As long as the agents keep a transcript that could be copied from, and a little more. */
 const RECENT_DAYS = 32;
 
-const dayOf = (atMs: number) => Math.floor(atMs / DAY_MS);
+const toUtcDay = (atMs: number) => Math.floor(atMs / DAY_MS);
 
 /**
  * Every step ever counted, once each. Adding a step again changes nothing, which is what makes any transcript safe
@@ -14,14 +22,14 @@ const dayOf = (atMs: number) => Math.floor(atMs / DAY_MS);
  */
 export class Ledger {
   /** Recent days stay in memory; older ones pass through it one at a time. */
-  readonly #recent = new Map<number, PackedRun[]>();
+  readonly #recent = new Map<number, PackedGroup[]>();
   readonly #firstRecentDay: number;
   readonly #pending = new Map<number, {origin: CallOrigin; step: ApiCall}>();
-  /** By agent, once `keysOf` was asked. */
+  /** By agent, once `listKeys` was asked. */
   readonly #keys = new Map<string, Set<number>>();
 
   constructor(nowMs: number) {
-    this.#firstRecentDay = dayOf(nowMs) - RECENT_DAYS;
+    this.#firstRecentDay = toUtcDay(nowMs) - RECENT_DAYS;
     // A damaged day is noticed here, in time for this scan to count it again.
     for (const day of listDays()) if (day >= this.#firstRecentDay) this.#read(day);
   }
@@ -31,22 +39,22 @@ export class Ledger {
     return this.#pending.size;
   }
 
-  add(origin: CallOrigin, step: ApiCall): void {
-    this.#keys.get(origin.agent)?.add(step.key);
-    const known = this.#pending.get(step.key);
-    if (known) absorbCopy(known.step, step);
-    else this.#pending.set(step.key, {origin, step});
+  add(origin: CallOrigin, call: ApiCall): void {
+    this.#keys.get(origin.agent)?.add(call.key);
+    const known = this.#pending.get(call.key);
+    if (known) mergeCopy(known.step, call);
+    else this.#pending.set(call.key, {origin, step: call});
   }
 
   /** The key of every step of that agent. The first call reads the whole history. */
-  keysOf(agent: string): Set<number> {
+  listKeys(agent: string): Set<number> {
     const known = this.#keys.get(agent);
     if (known) return known;
     const keys = new Set(this.#pending.keys());
     this.#keys.set(agent, keys);
     for (const day of listDays()) {
-      for (const run of this.#read(day))
-        if (run.agent === agent) for (const {key} of unpack(run.steps, day)) keys.add(key);
+      for (const group of this.#read(day))
+        if (group.agent === agent) for (const {key} of unpackCalls(group.steps, day)) keys.add(key);
     }
     return keys;
   }
@@ -54,66 +62,67 @@ export class Ledger {
   /** Writes the added steps to their days. */
   commit(): void {
     if (this.#pending.size === 0) return;
-    const touched = new Set([...this.#pending.values()].map(({step}) => dayOf(step.atMs)));
+    const touched = new Set([...this.#pending.values()].map(({step: call}) => toUtcDay(call.atMs)));
     // A reply's lines may lie on both sides of midnight, and a recent one may be copied under a new time.
     const mayHoldCopies = (day: number) =>
       day >= this.#firstRecentDay || [day - 1, day, day + 1].some((near) => touched.has(near));
     for (const day of listDays().filter(mayHoldCopies)) this.#absorbCopies(day);
-    for (const [day, runs] of this.#pendingRuns()) this.#append(day, runs);
+    for (const [day, groups] of this.#pendingRuns()) this.#append(day, groups);
     this.#pending.clear();
   }
 
   /** The runs of the days that overlap the span, of one home or all; their steps may reach outside it. */
-  *runs({fromMs, untilMs}: Period, home?: string): Generator<CallGroup> {
-    for (const day of listDays().filter((each) => each >= dayOf(fromMs) && each * DAY_MS < untilMs)) {
+  *readGroups({fromMs, untilMs}: Period, configDir?: string): Generator<CallGroup> {
+    for (const day of listDays().filter((each) => each >= toUtcDay(fromMs) && each * DAY_MS < untilMs)) {
       for (const {steps, ...origin} of this.#read(day)) {
-        if (home === undefined || origin.home === home) yield {origin, steps: unpack(steps, day)};
+        if (configDir === undefined || origin.home === configDir)
+          yield {origin, calls: unpackCalls(steps, day)};
       }
     }
   }
 
-  #read(day: number): PackedRun[] {
-    const runs = this.#recent.get(day) ?? readDay(day);
-    if (day >= this.#firstRecentDay) this.#recent.set(day, runs);
-    return runs;
+  #read(day: number): PackedGroup[] {
+    const groups = this.#recent.get(day) ?? readDay(day);
+    if (day >= this.#firstRecentDay) this.#recent.set(day, groups);
+    return groups;
   }
 
   #absorbCopies(day: number): void {
-    const runs = this.#read(day);
+    const groups = this.#read(day);
     let isChanged = false;
-    for (const run of runs) {
-      if (!holdsAny(run.steps, this.#pending)) continue;
-      const steps = unpack(run.steps, day);
-      const improved = steps.filter((step) => {
-        const copy = this.#pending.get(step.key);
-        return copy && this.#pending.delete(step.key) && absorbCopy(step, copy.step);
+    for (const group of groups) {
+      if (!containsAnyKey(group.steps, this.#pending)) continue;
+      const steps = unpackCalls(group.steps, day);
+      const improved = steps.filter((call) => {
+        const copy = this.#pending.get(call.key);
+        return copy && this.#pending.delete(call.key) && mergeCopy(call, copy.step);
       });
       if (improved.length === 0) continue;
-      run.steps = pack(steps, day);
+      group.steps = packCalls(steps, day);
       isChanged = true;
     }
-    if (isChanged) writeDay(day, runs);
+    if (isChanged) writeDay(day, groups);
   }
 
   #append(day: number, additions: CallGroup[]): void {
-    const runs = this.#read(day);
-    for (const {origin, steps} of additions) {
-      const known = runs.find((run) => isSameOrigin(run, origin));
-      if (known) known.steps += pack(steps, day);
-      else runs.push({...origin, steps: pack(steps, day)});
+    const groups = this.#read(day);
+    for (const {origin, calls: steps} of additions) {
+      const known = groups.find((group) => isSameOrigin(group, origin));
+      if (known) known.steps += packCalls(steps, day);
+      else groups.push({...origin, steps: packCalls(steps, day)});
     }
-    writeDay(day, runs);
+    writeDay(day, groups);
   }
 
   /** The pending steps by day, with neighbours of one origin joined. */
   #pendingRuns(): Map<number, CallGroup[]> {
     const days = new Map<number, CallGroup[]>();
-    for (const {origin, step} of this.#pending.values()) {
-      const runs = days.get(dayOf(step.atMs)) ?? [];
-      const last = runs.at(-1);
-      if (last && isSameOrigin(last.origin, origin)) last.steps.push(step);
-      else runs.push({origin, steps: [step]});
-      days.set(dayOf(step.atMs), runs);
+    for (const {origin, step: call} of this.#pending.values()) {
+      const groups = days.get(toUtcDay(call.atMs)) ?? [];
+      const last = groups.at(-1);
+      if (last && isSameOrigin(last.origin, origin)) last.calls.push(call);
+      else groups.push({origin, calls: [call]});
+      days.set(toUtcDay(call.atMs), groups);
     }
     return days;
   }

@@ -4,7 +4,7 @@ import {HOUR_MS} from '../../core/time.ts';
 import {
   type IncomingSample,
   limitSampleSchema,
-  shareReset,
+  haveSameReset,
   supersedes,
   WINDOWS,
 } from '../model/limit-samples.ts';
@@ -12,7 +12,7 @@ import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
 
 /** Enough for a few windows' worth of learning, and few enough that old weights fade. */
-const KEPT_READINGS = 240;
+const KEPT_SAMPLES = 240;
 
 const accountSchema = z.object({
   agent: z.string(),
@@ -22,7 +22,7 @@ const accountSchema = z.object({
 });
 
 /** The key of the account that is signed in to one of an agent's folders. */
-export const accountKey = (home: string): string => digest(home);
+export const accountKey = (configDir: string): string => digest(configDir);
 
 /** The freshest reading of each window. */
 export const accounts = defineRecords('usage/accounts', accountSchema);
@@ -33,38 +33,38 @@ export const pastSamples = defineRecords(
   z.partialRecord(z.enum(WINDOWS), z.array(limitSampleSchema)),
 );
 
-/** Takes in the arrivals that are fresher than what is known. Another `plan` than the known one starts again. */
+/** Takes in the samples that are fresher than what is known. Another `plan` than the known one starts again. */
 export function recordLimitSamples(
   agent: string,
-  home: string,
+  configDir: string,
   plan: string | null,
-  arrivals: IncomingSample[],
+  samples: IncomingSample[],
 ): void {
-  const key = accountKey(home);
+  const key = accountKey(configDir);
   withLock(`${accounts.fileOf(key)}.lock`, () => {
     const known = accounts.read(key);
     const isNewPlan = Boolean(plan && known?.plan && plan !== known.plan);
     const windows = isNewPlan ? {} : {...known?.windows};
     const past = isNewPlan ? {} : (pastSamples.read(key) ?? {});
-    let hasMoved = isNewPlan;
+    let hasNewSample = isNewPlan;
     let isChanged = isNewPlan || (plan !== null && plan !== known?.plan);
 
-    for (const arrival of arrivals) {
-      const {window, readAtMs, resetsAtMs} = arrival;
+    for (const incoming of samples) {
+      const {window, readAtMs, resetsAtMs} = incoming;
       const last = windows[window];
       // After the clock is set back, a reading from its future would beat every real one.
-      const isBelieved = last && last.readAtMs < Date.now() + HOUR_MS;
-      if (!supersedes(arrival, isBelieved ? last : undefined)) continue;
-      const reading = {percent: Math.min(100, Math.max(0, arrival.percent)), readAtMs, resetsAtMs};
-      if (!last || last.percent !== reading.percent || !shareReset(last, reading)) {
-        hasMoved = true;
-        past[window] = [...(past[window] ?? []), reading].slice(-KEPT_READINGS);
+      const isPlausible = last && last.readAtMs < Date.now() + HOUR_MS;
+      if (!supersedes(incoming, isPlausible ? last : undefined)) continue;
+      const sample = {percent: Math.min(100, Math.max(0, incoming.percent)), readAtMs, resetsAtMs};
+      if (!last || last.percent !== sample.percent || !haveSameReset(last, sample)) {
+        hasNewSample = true;
+        past[window] = [...(past[window] ?? []), sample].slice(-KEPT_SAMPLES);
       }
-      windows[window] = reading;
+      windows[window] = sample;
       isChanged = true;
     }
     if (!isChanged) return;
-    if (hasMoved) pastSamples.write(key, past);
-    accounts.write(key, {agent, home, plan: plan ?? known?.plan ?? null, windows});
+    if (hasNewSample) pastSamples.write(key, past);
+    accounts.write(key, {agent, home: configDir, plan: plan ?? known?.plan ?? null, windows});
   });
 }

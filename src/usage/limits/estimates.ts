@@ -1,5 +1,12 @@
 import {METERS} from '../../agents/meters.ts';
-import {addWork, type Fit, learn, pointsOf, type Work, workOf} from '../model/estimate.ts';
+import {
+  addToModel,
+  type LimitModel,
+  fitLimitModel,
+  estimatePoints,
+  type WeightedTokens,
+  weighTokens,
+} from '../model/estimate.ts';
 import type {Prices} from '../model/prices.ts';
 import {type LimitSample, type WindowName, WINDOWS} from '../model/limit-samples.ts';
 import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';
@@ -12,71 +19,79 @@ const MIDDLING_INPUT_PRICE = 3;
 
 /** Where one window of one account has gone since its last reading. */
 export interface LimitEstimate {
-  home: string;
+  configDir: string;
   window: WindowName;
-  reading: LimitSample;
-  fit: Fit | undefined;
+  sample: LimitSample;
+  limitModel: LimitModel | undefined;
   /** Undefined with too little evidence. */
   points: number | undefined;
 }
 
-interface Effort {
+interface WeightedCall {
   atMs: number;
   model: string;
-  work: number;
+  tokens: number;
 }
 
 /** Takes in the limits that the agents have cached for themselves. */
 export function readAgentAccounts(): void {
-  for (const meter of METERS) {
-    for (const home of meter.homes()) {
-      const found = meter.readAccount?.(home);
-      if (found) recordLimitSamples(meter.agent, home, found.plan, found.arrivals);
+  for (const parser of METERS) {
+    for (const configDir of parser.listConfigDirs()) {
+      const found = parser.readAccount?.(configDir);
+      if (found) recordLimitSamples(parser.agent, configDir, found.plan, found.samples);
     }
   }
 }
 
 /** Learns each account's weights from its readings, and applies them to the work since the last. */
 export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): LimitEstimate[] {
-  const priceOf = (model: string) => prices.get(model)?.input || MIDDLING_INPUT_PRICE;
-  return [...accounts.readAll()].flatMap(([key, {home, windows}]) => {
+  const getPrice = (model: string) => prices.get(model)?.input || MIDDLING_INPUT_PRICE;
+  return [...accounts.readAll()].flatMap(([key, {home: configDir, windows}]) => {
     const past = pastSamples.read(key) ?? {};
     const times = [...Object.values(past).flat(), ...Object.values(windows)].map(({readAtMs}) => readAtMs);
     const fromMs = Math.max(nowMs - LEARNING_MS, Math.min(nowMs, ...times));
-    const efforts = effortsOf(ledger, home, fromMs);
-    const workBetween = (afterMs: number, untilMs: number) => sumWork(efforts, afterMs, untilMs);
+    const calls = listWeightedCalls(ledger, configDir, fromMs);
+    const tokensBetween = (afterMs: number, untilMs: number) => sumBetween(calls, afterMs, untilMs);
 
     return WINDOWS.flatMap((window) => {
-      const reading = windows[window];
-      if (!reading) return [];
-      const readings = (past[window] ?? []).filter(({readAtMs}) => readAtMs >= fromMs);
-      const fit = learn(readings, workBetween, priceOf);
-      const work = workBetween(reading.readAtMs, Infinity);
-      return [{home, window, reading, fit, points: work.size === 0 ? 0 : fit && pointsOf(work, fit.weights)}];
+      const sample = windows[window];
+      if (!sample) return [];
+      const samples = (past[window] ?? []).filter(({readAtMs}) => readAtMs >= fromMs);
+      const limitModel = fitLimitModel(samples, tokensBetween, getPrice);
+      const tokens = tokensBetween(sample.readAtMs, Infinity);
+      return [
+        {
+          configDir,
+          window,
+          sample,
+          limitModel,
+          points: tokens.size === 0 ? 0 : limitModel && estimatePoints(tokens, limitModel.weights),
+        },
+      ];
     });
   });
 }
 
-function effortsOf(ledger: Ledger, home: string, fromMs: number): Effort[] {
-  const efforts: Effort[] = [];
-  for (const {origin, steps} of ledger.runs({fromMs, untilMs: Infinity}, home)) {
-    for (const step of steps) efforts.push({atMs: step.atMs, model: origin.model, work: workOf(step)});
+function listWeightedCalls(ledger: Ledger, configDir: string, fromMs: number): WeightedCall[] {
+  const calls: WeightedCall[] = [];
+  for (const {origin, calls: steps} of ledger.readGroups({fromMs, untilMs: Infinity}, configDir)) {
+    for (const call of steps) calls.push({atMs: call.atMs, model: origin.model, tokens: weighTokens(call)});
   }
-  return efforts.sort((a, b) => a.atMs - b.atMs);
+  return calls.sort((a, b) => a.atMs - b.atMs);
 }
 
-function sumWork(efforts: Effort[], afterMs: number, untilMs: number): Work {
-  const total: Work = new Map();
-  for (const {model, work} of efforts.slice(countUpTo(efforts, afterMs), countUpTo(efforts, untilMs)))
-    addWork(total, model, work);
+function sumBetween(calls: WeightedCall[], afterMs: number, untilMs: number): WeightedTokens {
+  const total: WeightedTokens = new Map();
+  for (const {model, tokens} of calls.slice(countUpTo(calls, afterMs), countUpTo(calls, untilMs)))
+    addToModel(total, model, tokens);
   return total;
 }
 
-function countUpTo(efforts: Effort[], atMs: number): number {
-  let [low, high] = [0, efforts.length];
+function countUpTo(calls: WeightedCall[], atMs: number): number {
+  let [low, high] = [0, calls.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((efforts[middle]?.atMs ?? 0) <= atMs) low = middle + 1;
+    if ((calls[middle]?.atMs ?? 0) <= atMs) low = middle + 1;
     else high = middle;
   }
   return low;

@@ -1,4 +1,4 @@
-import {expiryOf, WINDOWS} from '../model/limit-samples.ts';
+import {expiresAtMs, WINDOWS} from '../model/limit-samples.ts';
 import type {RateLimit} from '../../core/board.ts';
 import {accounts} from './accounts.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
@@ -11,19 +11,21 @@ export function readLimits(
   reader: Reader = directReader,
 ): RateLimit[] {
   const all = [...accounts.readAll(reader).values()].sort((a, b) => (a.home < b.home ? -1 : 1));
-  return all.flatMap(({agent, home, windows}) =>
+  return all.flatMap(({agent, home: configDir, windows}) =>
     WINDOWS.flatMap((window) => {
-      const reading = windows[window];
-      if (!reading || expiryOf(reading, window) <= nowMs) return [];
-      reader.wakeAt(expiryOf(reading, window));
+      const sample = windows[window];
+      if (!sample || expiresAtMs(sample, window) <= nowMs) return [];
+      reader.wakeAt(expiresAtMs(sample, window));
       const points = estimates.find(
         (estimate) =>
-          estimate.account === home && estimate.window === window && estimate.readAtMs === reading.readAtMs,
+          estimate.account === configDir &&
+          estimate.window === window &&
+          estimate.readAtMs === sample.readAtMs,
       )?.points;
       // Only a reading can say that a limit is used up.
-      const percent = Math.min(99, Math.round(reading.percent + (points ?? 0)));
-      const estimated = (points ?? 0) >= 0.5 && percent > reading.percent;
-      return [{agent, account: home, window, ...reading, estimated, ...(estimated && {percent})}];
+      const percent = Math.min(99, Math.round(sample.percent + (points ?? 0)));
+      const estimated = (points ?? 0) >= 0.5 && percent > sample.percent;
+      return [{agent, account: configDir, window, ...sample, estimated, ...(estimated && {percent})}];
     }),
   );
 }

@@ -8,7 +8,7 @@ export interface Tokens {
 }
 
 /** What else is known about a step. The values are stored, so they never change. */
-export const FLAGS = {
+export const CALL_FLAGS = {
   fast: 1,
   /** Served from a chosen region, at a surcharge. */
   regional: 2,
@@ -42,7 +42,7 @@ export interface CallOrigin {
 /** Steps of one origin. */
 export interface CallGroup {
   origin: CallOrigin;
-  steps: ApiCall[];
+  calls: ApiCall[];
 }
 
 /** All that the model was sent. */
@@ -64,12 +64,12 @@ export function hashCallId(identity: string): number {
 }
 
 /** Folds another copy of a step into the known one: the copy with the most tokens counts. True if that changed it. */
-export function absorbCopy(known: ApiCall, copy: ApiCall): boolean {
+export function mergeCopy(known: ApiCall, copy: ApiCall): boolean {
   const gain = countContextTokens(copy) + copy.output - countContextTokens(known) - known.output;
-  const finishes = (known.flags & ~copy.flags & FLAGS.unfinished) !== 0;
+  const finishes = (known.flags & ~copy.flags & CALL_FLAGS.unfinished) !== 0;
   if (gain < 0 || (gain === 0 && !finishes)) return false;
   // Only a reply's first line shows what came before it.
-  const history = known.flags & (FLAGS.afterBreak | FLAGS.afterCompaction);
+  const history = known.flags & (CALL_FLAGS.afterBreak | CALL_FLAGS.afterCompaction);
   Object.assign(known, copy, {atMs: known.atMs, flags: copy.flags | history});
   return true;
 }

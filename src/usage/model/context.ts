@@ -5,7 +5,7 @@ const TELLING_SHARE = 0.1;
  * How far a context is on its way to compaction, from 0 to 1: by what the status line last said of that
  * conversation, else by the model's `compactsAt`. Null when neither is known to hold.
  */
-export function shareOfContext(
+export function estimateContextShare(
   tokens: number,
   line: {tokens: number; share: number | null} | undefined,
   compactsAt: number | undefined,

@@ -17,37 +17,37 @@ export const limitSampleSchema = z.object({
 /** What the provider said of one window, and when. */
 export type LimitSample = z.infer<typeof limitSampleSchema>;
 
-/** A reading as it arrives. Without `isDated` it may be older than it says, like the one that an idle session repeats. */
+/** A reading as it arrives. Without `hasReliableTime` it may be older than it says, like the one that an idle session repeats. */
 export interface IncomingSample extends LimitSample {
   window: WindowName;
-  isDated: boolean;
+  hasReliableTime: boolean;
 }
 
 /** When the reading stops meaning anything. */
-export function expiryOf({readAtMs, resetsAtMs}: LimitSample, window: WindowName): number {
+export function expiresAtMs({readAtMs, resetsAtMs}: LimitSample, window: WindowName): number {
   return resetsAtMs ?? readAtMs + WINDOW_MS[window];
 }
 
 /** Whether both readings count towards the same reset. */
-export function shareReset(a: LimitSample, b: LimitSample): boolean {
+export function haveSameReset(a: LimitSample, b: LimitSample): boolean {
   return (
     a.resetsAtMs !== null && b.resetsAtMs !== null && Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS
   );
 }
 
-/** Whether the arrival is fresher than the known reading. */
-export function supersedes(arrival: IncomingSample, known: LimitSample | undefined): boolean {
-  if (expiryOf(arrival, arrival.window) <= arrival.readAtMs) return false;
+/** Whether the sample is fresher than the known reading. */
+export function supersedes(sample: IncomingSample, known: LimitSample | undefined): boolean {
+  if (expiresAtMs(sample, sample.window) <= sample.readAtMs) return false;
   if (!known) return true;
-  const isLater = arrival.readAtMs > known.readAtMs;
-  const isSurelyLater = isLater && arrival.isDated;
-  if (!shareReset(arrival, known)) {
+  const isLater = sample.readAtMs > known.readAtMs;
+  const isSurelyLater = isLater && sample.hasReliableTime;
+  if (!haveSameReset(sample, known)) {
     // Another reset: the next window, or another account signed in to the same folder.
-    return isSurelyLater || (isLater && expiryOf(arrival, arrival.window) > (known.resetsAtMs ?? 0));
+    return isSurelyLater || (isLater && expiresAtMs(sample, sample.window) > (known.resetsAtMs ?? 0));
   }
-  if (arrival.percent > known.percent) return isLater || !isEarlyReset(known, arrival);
+  if (sample.percent > known.percent) return isLater || !isEarlyReset(known, sample);
   // Use only grows within a window, so a slightly lower figure is from a request that started earlier.
-  return isSurelyLater && (arrival.percent === known.percent || isEarlyReset(arrival, known));
+  return isSurelyLater && (sample.percent === known.percent || isEarlyReset(sample, known));
 }
 
 /** Providers sometimes clear the counter before its time. */

@@ -1,4 +1,4 @@
-import {baseModel, familyOf} from './models.ts';
+import {baseModel, modelFamily} from './models.ts';
 import type {Price} from './prices.ts';
 
 /** The file has held wrong values, so a price that is further off than this is not believed. */
@@ -14,7 +14,7 @@ type Entry = Record<string, unknown> & {provider_specific_entry?: {fast?: unknow
 export function importPrices(
   file: Record<string, unknown>,
   known: Record<string, Price>,
-): {prices: Record<string, Price>; doubted: string[]} {
+): {prices: Record<string, Price>; rejected: string[]} {
   const listed = new Map<string, Price>();
   for (const [id, entry] of Object.entries(file) as [string, Entry | null][]) {
     const model = baseModel(id);
@@ -24,30 +24,34 @@ export function importPrices(
       !/^(?:claude|gpt|codex|o\d)[\w.-]{0,60}$/.test(model)
     )
       continue;
-    const price = priceOf(entry, known[model], kinOf(model, known)[0]);
+    const price = parsePrice(entry, known[model], listFamilyPrices(model, known)[0]);
     // The plain id speaks for the model, rather than one of its dated ids.
     if (price && (id === model || !listed.has(model))) listed.set(model, price);
   }
-  const doubted = [...listed]
+  const rejected = [...listed]
     .filter(([model, price]) => isFarOff(model, price, known))
     .map(([model]) => model);
-  for (const model of doubted) listed.delete(model);
-  return {prices: Object.fromEntries(listed), doubted};
+  for (const model of rejected) listed.delete(model);
+  return {prices: Object.fromEntries(listed), rejected};
 }
 
 function positive(value: unknown): number | undefined {
   return typeof value === 'number' && value > 0 && value < Infinity ? value : undefined;
 }
 
-/** What the entry leaves out stays as it is `known`; cache prices keep their ratio, for a new model that of its `kin`. */
-function priceOf(entry: Entry, known: Price | undefined, kin: Price | undefined): Price | undefined {
+/** What the entry leaves out stays as it is `known`; cache prices keep their ratio, for a new model that of its `sameFamily`. */
+function parsePrice(
+  entry: Entry,
+  known: Price | undefined,
+  sameFamily: Price | undefined,
+): Price | undefined {
   const perMillion = (key: string) => {
     return positive(Number(((positive(entry[key]) ?? 0) * 1e6).toPrecision(10)));
   };
   const [input, output] = [perMillion('input_cost_per_token'), perMillion('output_cost_per_token')];
   if (!input || !output) return undefined;
-  const like = known ?? kin;
-  const scaled = (kind: (typeof KINDS)[number]) => like && (like[kind] * input) / like.input;
+  const reference = known ?? sameFamily;
+  const scaled = (kind: (typeof KINDS)[number]) => reference && (reference[kind] * input) / reference.input;
   const factor = (key: string, base: number) => (perMillion(key) ?? base) / base;
 
   const cacheWrite5m = perMillion('cache_creation_input_token_cost') ?? scaled('cacheWrite5m') ?? input;
@@ -76,14 +80,14 @@ function isFarOff(model: string, price: Price, known: Record<string, Price>): bo
   const own = known[model];
   if (!hasNearFactors(price, own)) return true;
   if (own) return !isNear(price, own, KINDS);
-  const family = kinOf(model, known);
+  const family = listFamilyPrices(model, known);
   return family.length > 0 && !family.some((other) => isNear(price, other, ['input', 'output']));
 }
 
 /** The prices of the model's family, the newest first. */
-function kinOf(model: string, known: Record<string, Price>): Price[] {
+function listFamilyPrices(model: string, known: Record<string, Price>): Price[] {
   return Object.entries(known).flatMap(([other, price]) =>
-    familyOf(other) === familyOf(model) ? [price] : [],
+    modelFamily(other) === modelFamily(model) ? [price] : [],
   );
 }
 

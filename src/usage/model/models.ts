@@ -3,11 +3,11 @@ let last = {id: '', base: ''};
 
 /** A model's id without what clouds and agents add to it: provider, region, date, revision and window. */
 export function baseModel(id: string): string {
-  if (id !== last.id) last = {id, base: strip(id)};
+  if (id !== last.id) last = {id, base: stripAffixes(id)};
   return last.base;
 }
 
-function strip(id: string): string {
+function stripAffixes(id: string): string {
   return id
     .toLowerCase()
     .replace(/^(?:anthropic\/|openai\/|(?:[a-z-]+\.)?anthropic\.)/, '')
@@ -17,11 +17,11 @@ function strip(id: string): string {
 }
 
 /** What an id ends in when a window of a million tokens was chosen. */
-export const WIDE = '[1m]';
+export const WIDE_SUFFIX = '[1m]';
 
 /** The base model, with its choice of window: those differ in where they are compacted. */
-export function sizedModel(id: string): string {
-  return id.endsWith(WIDE) ? baseModel(id) + WIDE : baseModel(id);
+export function modelWithWindow(id: string): string {
+  return id.endsWith(WIDE_SUFFIX) ? baseModel(id) + WIDE_SUFFIX : baseModel(id);
 }
 
 /** Whether the id names one of Bedrock's regional endpoints, which cost more than the global one. */
@@ -30,6 +30,6 @@ export function isRegional(id: string): boolean {
 }
 
 /** A base model without its version, such as `claude-opus` or `gpt-sol`. */
-export function familyOf(model: string): string {
+export function modelFamily(model: string): string {
   return model.replace(/-[\d.]+/g, '');
 }

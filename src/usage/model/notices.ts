@@ -4,15 +4,15 @@ import {nameOf} from '../../core/session.ts';
 import type {Board, RateLimit} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
 import {formatTokens} from './format.ts';
-import {shareReset} from './limit-samples.ts';
-import {accountName, formatPercent, formatReset} from './summary.ts';
+import {haveSameReset} from './limit-samples.ts';
+import {formatAccount, formatPercent, formatReset} from './summary.ts';
 
 const NEARLY_FULL = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */
 const RELIEVED = 0.6;
 const WINDOW_NAMES = {'5h': '5-hour limit', '7d': 'weekly limit'};
 
-const limitMemory = z.object({
+const limitStateSchema = z.object({
   /** The account's name, which is that of its folder, and the window's. */
   name: z.string(),
   percent: z.number(),
@@ -21,31 +21,31 @@ const limitMemory = z.object({
 });
 
 /** What has been alerted, so that nothing is alerted twice, even by another sidecar. */
-export const memorySchema = z.object({
+export const noticeStateSchema = z.object({
   /** The sessions whose context is nearly full. */
   full: z.array(z.string()),
   /** By account and window: the highest figure since its reset. */
-  limits: z.record(z.string(), limitMemory),
+  limits: z.record(z.string(), limitStateSchema),
 });
 
-export type Memory = z.infer<typeof memorySchema>;
-type LimitMemory = z.infer<typeof limitMemory>;
+export type NoticeState = z.infer<typeof noticeStateSchema>;
+type LimitState = z.infer<typeof limitStateSchema>;
 
 /** The alerts that this board calls for, and what to remember afterwards. */
-export function usageNotices(
-  memory: Memory,
+export function planUsageNotices(
+  state: NoticeState,
   board: Board,
   nowMs: number,
-): {notices: Notice[]; memory: Memory} {
-  const context = contextNotices(memory.full, board);
-  const limits = limitNotices(memory.limits, board, nowMs);
+): {notices: Notice[]; state: NoticeState} {
+  const context = planContextNotices(state.full, board);
+  const limits = planLimitNotices(state.limits, board, nowMs);
   return {
     notices: [...context.notices, ...limits.notices],
-    memory: {full: context.full, limits: limits.seen},
+    state: {full: context.full, limits: limits.seen},
   };
 }
 
-function contextNotices(wereFull: string[], {sessions, settings}: Board) {
+function planContextNotices(wereFull: string[], {sessions, settings}: Board) {
   const notices: Notice[] = [];
   const full: string[] = [];
   for (const session of settings.usage.contextAlert ? sessions : []) {
@@ -65,11 +65,11 @@ function contextNotices(wereFull: string[], {sessions, settings}: Board) {
   return {notices, full: full.sort()};
 }
 
-function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs: number) {
+function planLimitNotices(before: NoticeState['limits'], {usage, settings}: Board, nowMs: number) {
   const {everyPercent, runningOut, comingBack} = settings.usage.limitAlerts;
   const notices: Notice[] = [];
-  const seen: Memory['limits'] = {};
-  function notify({name, readAtMs}: LimitMemory, news: string, more: string): void {
+  const seen: NoticeState['limits'] = {};
+  function notify({name, readAtMs}: LimitState, news: string, more: string): void {
     // Even a terse push shows the title, so only the body names the account.
     const title = `The ${name.slice(name.lastIndexOf(': the ') + ': the '.length)} ${news}`;
     const body = `${name} ${news}. ${more}`.trim();
@@ -79,13 +79,14 @@ function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs:
   for (const limit of everyPercent > 0 || runningOut || comingBack ? (usage?.limits ?? []) : []) {
     const {account, window, percent, readAtMs, resetsAtMs} = limit;
     const key = `${account} ${window}`;
-    const now = {name: `${accountName(limit)}: the ${WINDOW_NAMES[window]}`, percent, readAtMs, resetsAtMs};
+    const now = {name: `${formatAccount(limit)}: the ${WINDOW_NAMES[window]}`, percent, readAtMs, resetsAtMs};
     const last = before[key];
     // An estimate that a reading corrects downwards must not pass the same step again.
-    const holds = last && percent <= last.percent && percent >= last.percent / 2 && continues(last, limit);
-    seen[key] = holds ? last : now;
+    const keepsPeak =
+      last && percent <= last.percent && percent >= last.percent / 2 && isSameWindow(last, limit);
+    seen[key] = keepsPeak ? last : now;
     const resets = resetsAtMs === null ? '' : `It resets at ${formatReset(resetsAtMs, nowMs)}.`;
-    const from = last && continues(last, limit) ? last.percent : 0;
+    const from = last && isSameWindow(last, limit) ? last.percent : 0;
     if (runningOut && percent >= 100 && from < 100) notify(now, 'is used up', resets);
     else if (last && everyPercent > 0 && Math.floor(percent / everyPercent) > Math.floor(from / everyPercent))
       notify(now, `is at ${formatPercent(limit)}`, resets);
@@ -96,6 +97,6 @@ function limitNotices(before: Memory['limits'], {usage, settings}: Board, nowMs:
   return {notices, seen};
 }
 
-function continues(last: LimitMemory, limit: RateLimit): boolean {
-  return last.resetsAtMs === limit.resetsAtMs || shareReset(last, limit);
+function isSameWindow(last: LimitState, limit: RateLimit): boolean {
+  return last.resetsAtMs === limit.resetsAtMs || haveSameReset(last, limit);
 }

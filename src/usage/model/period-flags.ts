@@ -11,13 +11,13 @@ export function parsePeriodFlags(
   if ([days, from, all].filter((flag) => flag !== undefined).length > 1)
     throw new UserError('Give only one of --days, --from and --all.');
   const lastMs = to === undefined ? nowMs : parseDay(String(to), '--to');
-  const span = lastDays(days === undefined ? DEFAULT_DAYS : parseCount(String(days)), lastMs);
-  if (all) return {...span, fromMs: 0};
-  if (from === undefined) return span;
+  const period = lastDays(days === undefined ? DEFAULT_DAYS : parseCount(String(days)), lastMs);
+  if (all) return {...period, fromMs: 0};
+  if (from === undefined) return period;
   const fromMs = parseDay(String(from), '--from');
   if (fromMs > startOfDay(lastMs))
     throw new UserError(`--from is ${from}, after the last day, ${formatDay(lastMs)}. Give an earlier day.`);
-  return {...span, fromMs};
+  return {...period, fromMs};
 }
 
 function parseCount(text: string): number {

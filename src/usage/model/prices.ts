@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {countContextTokens, FLAGS, type ApiCall} from './api-call.ts';
+import {countContextTokens, CALL_FLAGS, type ApiCall} from './api-call.ts';
 
 const REGIONAL_FACTOR = 1.1;
 const WEB_SEARCH_USD = 0.01;
@@ -33,27 +33,27 @@ export interface Cost {
 }
 
 /** What turns one of the step's input or output tokens, at its listed price, into dollars. */
-export function rateOf(step: ApiCall, {fast = 1, long}: Price, side: 'input' | 'output'): number {
-  const speed = step.flags & FLAGS.fast ? fast : 1;
-  const region = step.flags & FLAGS.regional ? REGIONAL_FACTOR : 1;
-  const length = long && countContextTokens(step) > long.aboveTokens ? long[side] : 1;
+export function usdPerToken(call: ApiCall, {fast = 1, long}: Price, side: 'input' | 'output'): number {
+  const speed = call.flags & CALL_FLAGS.fast ? fast : 1;
+  const region = call.flags & CALL_FLAGS.regional ? REGIONAL_FACTOR : 1;
+  const length = long && countContextTokens(call) > long.aboveTokens ? long[side] : 1;
   return (speed * region * length) / 1e6;
 }
 
 /** What a step cost. */
-export function costOf(step: ApiCall, price: Price): Cost {
-  const rate = rateOf(step, price, 'input');
+export function priceCall(call: ApiCall, price: Price): Cost {
+  const rate = usdPerToken(call, price, 'input');
   return {
-    input: step.input * price.input * rate,
-    output: step.output * price.output * rateOf(step, price, 'output'),
-    cacheWrite: (step.cacheWrite5m * price.cacheWrite5m + step.cacheWrite1h * price.cacheWrite1h) * rate,
-    cacheRead: step.cacheRead * price.cacheRead * rate,
-    webSearch: step.webSearches * WEB_SEARCH_USD,
+    input: call.input * price.input * rate,
+    output: call.output * price.output * usdPerToken(call, price, 'output'),
+    cacheWrite: (call.cacheWrite5m * price.cacheWrite5m + call.cacheWrite1h * price.cacheWrite1h) * rate,
+    cacheRead: call.cacheRead * price.cacheRead * rate,
+    webSearch: call.webSearches * WEB_SEARCH_USD,
   };
 }
 
 /** The sum of a cost's parts. */
-export function usdOf(cost: Cost): number {
+export function totalUsd(cost: Cost): number {
   return cost.input + cost.output + cost.cacheWrite + cost.cacheRead + cost.webSearch;
 }
 

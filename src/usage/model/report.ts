@@ -1,13 +1,13 @@
 import {cleanLine} from '../../core/text.ts';
-import {CAUSES, type DailyUsage, costOfDailyUsage, groupDailyUsage, type Surcharge} from './daily-usage.ts';
+import {EXTRA_COST_CAUSES, type DailyUsage, sumUsd, groupDailyUsage, type ExtraCost} from './daily-usage.ts';
 import {formatDay, type Period} from './days.ts';
-import {addWork, type Fit, pointsOf, type Work, workOf} from './estimate.ts';
+import {addToModel, type LimitModel, estimatePoints, type WeightedTokens, weighTokens} from './estimate.ts';
 import type {Cost} from './prices.ts';
-import {sumOf} from './sum.ts';
+import {sumBy} from './sum.ts';
 import type {RateLimit} from '../../core/board.ts';
 
 /** A sum of steps. `usd` leaves out the `unpricedSteps`, and is null when those are all. */
-export interface Totals {
+export interface UsageTotals {
   steps: number;
   input: number;
   output: number;
@@ -24,13 +24,13 @@ export interface UsageReport {
   /** The first and the last local date. */
   from: string;
   to: string;
-  totals: Totals;
-  days: (Totals & {date: string})[];
-  models: (Totals & {model: string})[];
-  projects: (Totals & {project: string})[];
-  sessions: (Totals & {id: string; agent: string; project: string; lastDate: string})[];
+  totals: UsageTotals;
+  days: (UsageTotals & {date: string})[];
+  models: (UsageTotals & {model: string})[];
+  projects: (UsageTotals & {project: string})[];
+  sessions: (UsageTotals & {id: string; agent: string; project: string; lastDate: string})[];
   spentOn: Cost;
-  dearer: (Surcharge & {cause: (typeof CAUSES)[number]})[];
+  dearer: (ExtraCost & {cause: (typeof EXTRA_COST_CAUSES)[number]})[];
   /** The span's work as an estimated percentage of each account's weekly limit. */
   weeklyShares: {account: string; percent: number}[];
   limits: RateLimit[];
@@ -40,35 +40,38 @@ export interface UsageReport {
 }
 
 /** What a report is made from. */
-interface Standing {
-  cells: DailyUsage[];
+interface ReportInputs {
+  dailyUsage: DailyUsage[];
   limits: RateLimit[];
-  outlooks: {home: string; window: RateLimit['window']; fit: Fit | undefined}[];
+  estimates: {configDir: string; window: RateLimit['window']; limitModel: LimitModel | undefined}[];
   problems: string[];
 }
 
 /** The statistics of those days. A span from 0 starts with the first day that has any use. */
-export function buildReport({cells, limits, outlooks, problems}: Standing, span: Period): UsageReport {
-  const days = [...groupDailyUsage(cells, ({dayMs}) => String(dayMs))]
-    .map(([dayMs, own]) => ({date: formatDay(Number(dayMs)), ...totalsOf(own)}))
+export function buildReport(
+  {dailyUsage, limits, estimates, problems}: ReportInputs,
+  period: Period,
+): UsageReport {
+  const days = [...groupDailyUsage(dailyUsage, ({dayMs}) => String(dayMs))]
+    .map(([dayMs, own]) => ({date: formatDay(Number(dayMs)), ...sumTotals(own)}))
     .sort((a, b) => (a.date < b.date ? -1 : 1));
-  const to = formatDay(span.untilMs - 1);
-  const sessions = groupDailyUsage(cells, ({origin}) => origin.session);
+  const to = formatDay(period.untilMs - 1);
+  const sessions = groupDailyUsage(dailyUsage, ({origin}) => origin.session);
   // A subagent may start in another folder than its session did.
   const projectOf = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
-  const spentOn = (part: keyof Cost) => sumOf(cells, ({cost}) => cost?.[part] ?? 0);
+  const spentOn = (part: keyof Cost) => sumBy(dailyUsage, ({cost}) => cost?.[part] ?? 0);
 
   return {
     version: 1,
-    from: span.fromMs > 0 ? formatDay(span.fromMs) : (days[0]?.date ?? to),
+    from: period.fromMs > 0 ? formatDay(period.fromMs) : (days[0]?.date ?? to),
     to,
-    totals: totalsOf(cells),
+    totals: sumTotals(dailyUsage),
     days,
     models: rank(
-      groupDailyUsage(cells, ({origin}) => origin.model),
+      groupDailyUsage(dailyUsage, ({origin}) => origin.model),
       (model) => ({model}),
     ),
-    projects: rank(groupDailyUsage(cells, projectOf), (project) => ({project})),
+    projects: rank(groupDailyUsage(dailyUsage, projectOf), (project) => ({project})),
     sessions: rank(sessions, (id, own) => ({
       id,
       agent: own[0]?.origin.agent ?? '',
@@ -82,38 +85,38 @@ export function buildReport({cells, limits, outlooks, problems}: Standing, span:
       cacheRead: spentOn('cacheRead'),
       webSearch: spentOn('webSearch'),
     },
-    dearer: CAUSES.map((cause) => ({
+    dearer: EXTRA_COST_CAUSES.map((cause) => ({
       cause,
-      steps: sumOf(cells, ({dearer}) => dearer[cause].steps),
-      usd: sumOf(cells, ({dearer}) => dearer[cause].usd),
+      steps: sumBy(dailyUsage, ({extraCosts}) => extraCosts[cause].steps),
+      usd: sumBy(dailyUsage, ({extraCosts}) => extraCosts[cause].usd),
     })),
-    weeklyShares: outlooks.flatMap(({home: account, window, fit}) => {
-      if (window !== '7d' || !fit) return [];
-      const work: Work = new Map();
-      for (const cell of cells)
-        if (cell.origin.home === account) addWork(work, cell.origin.model, workOf(cell));
-      const percent = pointsOf(work, fit.weights);
+    weeklyShares: estimates.flatMap(({configDir: account, window, limitModel}) => {
+      if (window !== '7d' || !limitModel) return [];
+      const tokens: WeightedTokens = new Map();
+      for (const entry of dailyUsage)
+        if (entry.origin.home === account) addToModel(tokens, entry.origin.model, weighTokens(entry));
+      const percent = estimatePoints(tokens, limitModel.weights);
       return percent ? [{account, percent}] : [];
     }),
     limits,
-    unfinishedSteps: sumOf(cells, ({unfinished}) => unfinished),
+    unfinishedSteps: sumBy(dailyUsage, ({unfinishedCalls: unfinished}) => unfinished),
     problems: problems.map((problem) => cleanLine(problem, 500)),
   };
 }
 
 function rank<Names>(
   groups: Map<string, DailyUsage[]>,
-  describe: (name: string, cells: DailyUsage[]) => Names,
-): (Names & Totals)[] {
-  const rows = [...groups].map(([name, cells]) => ({
-    ...describe(cleanLine(name), cells),
-    ...totalsOf(cells),
+  describe: (name: string, dailyUsage: DailyUsage[]) => Names,
+): (Names & UsageTotals)[] {
+  const rows = [...groups].map(([name, dailyUsage]) => ({
+    ...describe(cleanLine(name), dailyUsage),
+    ...sumTotals(dailyUsage),
   }));
   return rows.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.steps - a.steps);
 }
 
 /** The sum of the cells. */
-export function totalsOf(cells: DailyUsage[]): Totals {
+export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
   const totals = {
     steps: 0,
     input: 0,
@@ -121,17 +124,17 @@ export function totalsOf(cells: DailyUsage[]): Totals {
     cacheWrite: 0,
     cacheRead: 0,
     webSearches: 0,
-    usd: costOfDailyUsage(cells),
+    usd: sumUsd(dailyUsage),
     unpricedSteps: 0,
   };
-  for (const cell of cells) {
-    totals.steps += cell.steps;
-    totals.input += cell.input;
-    totals.output += cell.output;
-    totals.cacheWrite += cell.cacheWrite5m + cell.cacheWrite1h;
-    totals.cacheRead += cell.cacheRead;
-    totals.webSearches += cell.webSearches;
-    if (!cell.cost) totals.unpricedSteps += cell.steps;
+  for (const entry of dailyUsage) {
+    totals.steps += entry.calls;
+    totals.input += entry.input;
+    totals.output += entry.output;
+    totals.cacheWrite += entry.cacheWrite5m + entry.cacheWrite1h;
+    totals.cacheRead += entry.cacheRead;
+    totals.webSearches += entry.webSearches;
+    if (!entry.cost) totals.unpricedSteps += entry.calls;
   }
   return totals;
 }

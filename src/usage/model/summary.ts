@@ -8,7 +8,7 @@ export function formatPercent({percent, estimated}: RateLimit): string {
 }
 
 /** A reading that is shown as it came, and long enough ago that its age should be shown too. */
-export function isOld({estimated, readAtMs}: RateLimit, nowMs: number): boolean {
+export function isOldSample({estimated, readAtMs}: RateLimit, nowMs: number): boolean {
   return !estimated && nowMs - readAtMs >= 15 * MINUTE_MS;
 }
 
@@ -19,7 +19,7 @@ export function formatReset(atMs: number, nowMs: number): string {
 }
 
 /** The name of the account's folder, such as `claude-work`. */
-export function accountName({account}: {account: string}): string {
+export function formatAccount({account}: {account: string}): string {
   return cleanLine(account.replace(/^.*[\\/]\.?/s, ''), 40);
 }
 
@@ -29,10 +29,10 @@ export function formatLimits(limits: RateLimit[], nowMs: number): string {
   const parts = limits.map((limit, index) => {
     const {account, window, percent, readAtMs, resetsAtMs} = limit;
     const words = [
-      isNamed && account !== limits[index - 1]?.account && accountName(limit),
+      isNamed && account !== limits[index - 1]?.account && formatAccount(limit),
       `${window} ${formatPercent(limit)}`,
       resetsAtMs !== null && (window === '5h' || percent >= 90) && `↻${formatReset(resetsAtMs, nowMs)}`,
-      isOld(limit, nowMs) && `(${formatAge(nowMs - readAtMs)} ago)`,
+      isOldSample(limit, nowMs) && `(${formatAge(nowMs - readAtMs)} ago)`,
     ];
     return words.filter(Boolean).join(' ');
   });

@@ -11,11 +11,11 @@ export function parseObject(line: string): object | undefined {
 }
 
 /** A token count from a transcript: 0 for anything that is none. */
-export function countOf(value: unknown): number {
+export function readCount(value: unknown): number {
   return typeof value === 'number' && value > 0 && value < 2 ** 32 ? Math.floor(value) : 0;
 }
 
 /** A text from a transcript: empty for anything that is none. */
-export function textOf(value: unknown): string {
+export function readString(value: unknown): string {
   return typeof value === 'string' ? value.slice(0, 4096) : '';
 }

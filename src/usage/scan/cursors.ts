@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {hashCallId} from '../model/api-call.ts';
 import {defineRecords} from '../../store/records.ts';
-import {sizesOfDays} from '../ledger/day-files.ts';
+import {readDaySizes} from '../ledger/day-files.ts';
 
 /** A scan rewrites only the shards whose transcripts grew. */
 const SHARDS = 16;
-const SEAL_BYTES = 256;
+const CHECKSUM_BYTES = 256;
 const SIZES = 'sizes';
 
 /** How far one transcript has been counted. */
@@ -44,11 +44,11 @@ export class Cursors {
 
   constructor() {
     const sizes = knownSizes.read(SIZES);
-    const isLedgerWhole = sizes && !hasShrunk(sizes, sizesOfDays());
-    if (isLedgerWhole) this.#sizes = sizes;
+    const isLedgerIntact = sizes && !hasShrunk(sizes, readDaySizes());
+    if (isLedgerIntact) this.#sizes = sizes;
     this.#shards = Array.from({length: SHARDS}, (_, index) => {
-      if (!isLedgerWhole) this.#changed.add(index);
-      return (isLedgerWhole && shardFiles.read(String(index))) || {};
+      if (!isLedgerIntact) this.#changed.add(index);
+      return (isLedgerIntact && shardFiles.read(String(index))) || {};
     });
   }
 
@@ -70,7 +70,7 @@ export class Cursors {
   save(): void {
     for (const index of this.#changed) shardFiles.write(String(index), this.#shards[index] ?? {});
     this.#changed.clear();
-    const sizes = sizesOfDays();
+    const sizes = readDaySizes();
     // Damage that came to light during this scan is left for the next one to notice.
     if (JSON.stringify(sizes) === JSON.stringify(this.#sizes) || hasShrunk(this.#sizes ?? {}, sizes)) return;
     knownSizes.write(SIZES, sizes);
@@ -79,8 +79,8 @@ export class Cursors {
 }
 
 /** The seal of a file at that offset. */
-export function sealOf(file: string, offset: number): number {
-  const bytes = Buffer.alloc(Math.min(offset, SEAL_BYTES));
+export function checksumBefore(file: string, offset: number): number {
+  const bytes = Buffer.alloc(Math.min(offset, CHECKSUM_BYTES));
   const fd = fs.openSync(file, 'r');
   try {
     fs.readSync(fd, bytes, 0, bytes.length, offset - bytes.length);

@@ -1,20 +1,20 @@
-import type {ParserFindings} from '../parser.ts';
+import type {ParserOutput} from '../parser.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {countContextTokens} from '../model/api-call.ts';
 import {log} from '../../store/log.ts';
 import {scanLines} from '../../system/scan-lines.ts';
-import {type Cursor, Cursors, sealOf} from './cursors.ts';
+import {type Cursor, Cursors, checksumBefore} from './cursors.ts';
 import type {Ledger} from '../ledger/ledger.ts';
 import {ScanFindings} from './findings.ts';
 import {findTranscripts, type TranscriptFile} from './transcripts.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
-const STEPS_PER_COMMIT = 20_000;
+const CALLS_PER_COMMIT = 20_000;
 /** A conversation that has been still for longer has had its transcript cleaned up, so it is not on the board. */
 const LIVE_MS = 30 * DAY_MS;
-const LAST_BELIEVABLE_MS = Date.UTC(2200, 0);
+const LATEST_PLAUSIBLE_MS = Date.UTC(2200, 0);
 
 export interface ScanResult {
   /** From this time on, the ledger holds every step of every conversation that may still be open. */
@@ -23,10 +23,14 @@ export interface ScanResult {
 }
 
 /** Adds to the ledger what the transcripts have gained. `onProgress` gets the share of the new bytes that is done. */
-export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) => void): ScanResult {
+export function scanTranscripts(
+  ledger: Ledger,
+  nowMs: number,
+  onProgress: (share: number) => void,
+): ScanResult {
   const {transcripts, problems} = findTranscripts();
   const cursors = new Cursors();
-  const sightings = new ScanFindings(nowMs);
+  const findings = new ScanFindings(nowMs);
   const known = cursors.all();
   const siblings = transcripts.map(({file}) => file);
   const present = new Set(siblings);
@@ -34,7 +38,7 @@ export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) 
 
   function commit(): void {
     ledger.commit();
-    sightings.commit();
+    findings.commit();
     cursors.save();
   }
 
@@ -44,15 +48,15 @@ export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) 
   });
   const totalBytes = changed.reduce((sum, {size}) => sum + size, 1);
   let doneBytes = 0;
-  for (const transcript of changed.sort((a, b) => a.bornAtMs - b.bornAtMs)) {
+  for (const transcript of changed.sort((a, b) => a.createdAtMs - b.createdAtMs)) {
     const {file, size} = transcript;
     try {
-      cursors.set(file, count(transcript, known.get(file), {ledger, sightings, siblings}));
+      cursors.set(file, scanTranscript(transcript, known.get(file), {ledger, sightings: findings, siblings}));
     } catch (error) {
       cursors.set(file, undefined);
       if (codeOf(error) !== 'ENOENT') problems.push(`${file} is not counted in full: ${messageOf(error)}`);
     }
-    if (ledger.pendingCount >= STEPS_PER_COMMIT) commit();
+    if (ledger.pendingCount >= CALLS_PER_COMMIT) commit();
     onProgress((doneBytes += size) / totalBytes);
   }
   commit();
@@ -65,35 +69,36 @@ export function scan(ledger: Ledger, nowMs: number, onProgress: (share: number) 
   return {liveSinceMs, problems};
 }
 
-function count(
-  {meter, home, file, size, changedAtMs}: TranscriptFile,
+function scanTranscript(
+  {parser, configDir, file, size, changedAtMs}: TranscriptFile,
   last: Cursor | undefined,
-  {ledger, sightings, siblings}: {ledger: Ledger; sightings: ScanFindings; siblings: string[]},
+  {ledger, sightings: findings, siblings}: {ledger: Ledger; sightings: ScanFindings; siblings: string[]},
 ): Cursor {
-  const hasOnlyGrown = last && last.offset > 0 && size > last.size && sealOf(file, last.offset) === last.seal;
+  const hasOnlyGrown =
+    last && last.offset > 0 && size > last.size && checksumBefore(file, last.offset) === last.seal;
   const from = hasOnlyGrown ? last : undefined;
   let firstAtMs = from?.firstAtMs ?? null;
 
-  const findings: ParserFindings = {
-    step({session, cwd, model}, step) {
-      const isBelievable = step.atMs > 0 && step.atMs < LAST_BELIEVABLE_MS;
-      if (!isBelievable || countContextTokens(step) + step.output === 0) return;
-      firstAtMs = Math.min(firstAtMs ?? Infinity, step.atMs);
-      ledger.add({agent: meter.agent, home, session, cwd, model}, step);
+  const output: ParserOutput = {
+    addCall({session, cwd, model}, call) {
+      const isPlausible = call.atMs > 0 && call.atMs < LATEST_PLAUSIBLE_MS;
+      if (!isPlausible || countContextTokens(call) + call.output === 0) return;
+      firstAtMs = Math.min(firstAtMs ?? Infinity, call.atMs);
+      ledger.add({agent: parser.agent, home: configDir, session, cwd, model}, call);
     },
-    countedKeys: () => ledger.keysOf(meter.agent),
-    reading: (arrival, plan) => sightings.addReading(meter.agent, home, arrival, plan),
-    compaction: (model, tokens, atMs) => sightings.addCompaction(model, tokens, atMs),
+    countedKeys: () => ledger.listKeys(parser.agent),
+    addLimitSample: (incoming, plan) => findings.addLimitSample(parser.agent, configDir, incoming, plan),
+    addCompaction: (model, tokens, atMs) => findings.addCompaction(model, tokens, atMs),
   };
-  const parser = meter.parse({file, siblings, state: from?.state}, findings);
+  const lineParser = parser.parse({file, siblings, state: from?.state}, output);
   const offset = scanLines(file, from?.offset ?? 0, {
-    skip: meter.skip,
-    onLine: parser.take,
+    skip: parser.skip,
+    onLine: lineParser.parseLine,
     onOverlong: () =>
       log(
         'fault',
         `${file} has a line of over ${SIZE_LIMITS.transcriptLineBytes / 2 ** 20} MiB, which is not counted.`,
       ),
   });
-  return {size, changedAtMs, offset, seal: sealOf(file, offset), firstAtMs, state: parser.state};
+  return {size, changedAtMs, offset, seal: checksumBefore(file, offset), firstAtMs, state: lineParser.state};
 }

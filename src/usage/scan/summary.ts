@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import {METERS} from '../../agents/meters.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {lastDays} from '../model/days.ts';
-import {type DailyUsage, costOfDailyUsage, groupDailyUsage} from '../model/daily-usage.ts';
-import {WIDE} from '../model/models.ts';
-import {contexts} from '../contexts.ts';
+import {type DailyUsage, sumUsd, groupDailyUsage} from '../model/daily-usage.ts';
+import {WIDE_SUFFIX} from '../model/models.ts';
+import {reportedContexts} from '../contexts.ts';
 import {type ScanSummary, scanSummaries} from './records.ts';
 import type {LimitEstimate} from '../limits/estimates.ts';
 import {compactions} from './findings.ts';
@@ -13,18 +13,22 @@ import {compactions} from './findings.ts';
 const CONTEXT_KEPT_MS = 2 * DAY_MS;
 
 /** Writes what the feed shows, from the cells of every conversation that may still be open. */
-export function publishSummary(cells: DailyUsage[], outlooks: LimitEstimate[], nowMs: number): ScanSummary {
+export function writeSummary(
+  dailyUsage: DailyUsage[],
+  estimates: LimitEstimate[],
+  nowMs: number,
+): ScanSummary {
   const {fromMs} = lastDays(1, nowMs);
-  const sessions = [...groupDailyUsage(cells, ({origin}) => origin.session)].filter(([, own]) =>
+  const sessions = [...groupDailyUsage(dailyUsage, ({origin}) => origin.session)].filter(([, own]) =>
     own.every(({cost}) => cost !== undefined),
   );
-  const today = cells.filter(({dayMs}) => dayMs === fromMs);
+  const today = dailyUsage.filter(({dayMs}) => dayMs === fromMs);
   const summary: ScanSummary = {
-    today: {fromMs, usd: costOfDailyUsage(today), isPartial: today.some(({cost}) => cost === undefined)},
-    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, costOfDailyUsage(own) ?? 0])),
-    compactsAt: compactionPoints(cells),
-    estimates: outlooks.flatMap(({home, window, reading: {readAtMs}, points}) =>
-      points ? [{account: home, window, readAtMs, points}] : [],
+    today: {fromMs, usd: sumUsd(today), isPartial: today.some(({cost}) => cost === undefined)},
+    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, sumUsd(own) ?? 0])),
+    compactsAt: findCompactionPoints(dailyUsage),
+    estimates: estimates.flatMap(({configDir, window, sample: {readAtMs}, points}) =>
+      points ? [{account: configDir, window, readAtMs, points}] : [],
     ),
   };
   // Every board redraws for a new file.
@@ -32,13 +36,13 @@ export function publishSummary(cells: DailyUsage[], outlooks: LimitEstimate[], n
   return summary;
 }
 
-function compactionPoints(cells: DailyUsage[]): Record<string, number> {
+function findCompactionPoints(dailyUsage: DailyUsage[]): Record<string, number> {
   const seen = compactions.read() ?? {};
   const points: Record<string, number> = {};
-  for (const base of new Set(cells.map(({origin}) => origin.model))) {
-    for (const model of [base, base + WIDE]) {
+  for (const base of new Set(dailyUsage.map(({origin}) => origin.model))) {
+    for (const model of [base, base + WIDE_SUFFIX]) {
       const tokens =
-        seen[model]?.tokens ?? METERS.map((meter) => meter.usualCompaction?.(model)).find(Boolean);
+        seen[model]?.tokens ?? METERS.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
       if (tokens) points[model] = tokens;
     }
   }
@@ -46,9 +50,9 @@ function compactionPoints(cells: DailyUsage[]): Record<string, number> {
 }
 
 /** Removes the status line's records of conversations that have long been still. */
-export function forgetOldContexts(nowMs: number): void {
-  for (const key of contexts.keys()) {
-    const writtenAtMs = fs.statSync(contexts.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? nowMs;
-    if (writtenAtMs < nowMs - CONTEXT_KEPT_MS) contexts.remove(key);
+export function removeOldContexts(nowMs: number): void {
+  for (const key of reportedContexts.keys()) {
+    const writtenAtMs = fs.statSync(reportedContexts.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? nowMs;
+    if (writtenAtMs < nowMs - CONTEXT_KEPT_MS) reportedContexts.remove(key);
   }
 }

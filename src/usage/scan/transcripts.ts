@@ -9,13 +9,13 @@ import {unlessMissing} from '../../system/files.ts';
 const MAX_DEPTH = 8;
 
 export interface TranscriptFile {
-  meter: UsageParser;
-  home: string;
+  parser: UsageParser;
+  configDir: string;
   file: string;
   size: number;
   changedAtMs: number;
   /** Read in this order, a conversation comes before its forks, and so keeps the steps that they copy. */
-  bornAtMs: number;
+  createdAtMs: number;
 }
 
 /** Every agent's transcripts, and a sentence for each place that could not be read. */
@@ -23,17 +23,24 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
   const transcripts: TranscriptFile[] = [];
   const problems: string[] = [];
 
-  function visit(meter: UsageParser, home: string, file: string, depth: number): void {
+  function visit(parser: UsageParser, configDir: string, file: string, depth: number): void {
     try {
       if (/\.jsonl(?:\.zst)?$/.test(file)) {
         const stats = fs.statSync(file, {throwIfNoEntry: false});
         if (!stats?.isFile()) return;
         const bornAtMs = Math.min(stats.birthtimeMs || Infinity, stats.mtimeMs);
-        transcripts.push({meter, home, file, size: stats.size, changedAtMs: stats.mtimeMs, bornAtMs});
+        transcripts.push({
+          parser,
+          configDir,
+          file,
+          size: stats.size,
+          changedAtMs: stats.mtimeMs,
+          createdAtMs: bornAtMs,
+        });
       } else if (depth < MAX_DEPTH) {
         for (const entry of unlessMissing(() => fs.readdirSync(file, {withFileTypes: true})) ?? []) {
           if (!entry.isFile() || entry.name.includes('.jsonl'))
-            visit(meter, home, file + path.sep + entry.name, depth + 1);
+            visit(parser, configDir, file + path.sep + entry.name, depth + 1);
         }
       }
     } catch (error) {
@@ -41,9 +48,9 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
     }
   }
 
-  for (const meter of METERS) {
-    for (const home of new Set(meter.homes())) {
-      for (const folder of meter.folders) visit(meter, home, path.join(home, folder), 0);
+  for (const parser of METERS) {
+    for (const configDir of new Set(parser.listConfigDirs())) {
+      for (const folder of parser.folders) visit(parser, configDir, path.join(configDir, folder), 0);
     }
   }
   return {transcripts, problems};

@@ -12,7 +12,7 @@ const START_FAILED = 'A usage scan could not be started';
 
 /** Lets the agent finish writing the reply that changed the board. */
 const SETTLE_MS = SECOND_MS;
-const LEAST_GAP_MS = 15 * SECOND_MS;
+const MIN_GAP_MS = 15 * SECOND_MS;
 /** Subagents and scripted runs use tokens while no row changes. */
 const BUSY_GAP_MS = MINUTE_MS;
 
@@ -39,7 +39,7 @@ export function createScanTrigger(startScan = spawnScan): {update(board: Board):
     // A start in the future means that the clock was set back.
     const idleMs = sinceMs < 0 ? Infinity : sinceMs;
     const isCovered = isDue ? nowMs - idleMs >= changedAtMs + SETTLE_MS : idleMs < BUSY_GAP_MS - SETTLE_MS;
-    if (!isCovered && idleMs < LEAST_GAP_MS) return schedule(LEAST_GAP_MS - idleMs);
+    if (!isCovered && idleMs < MIN_GAP_MS) return schedule(MIN_GAP_MS - idleMs);
     try {
       if (!isCovered) {
         scanStarts.write({atMs: nowMs});
@@ -50,17 +50,17 @@ export function createScanTrigger(startScan = spawnScan): {update(board: Board):
     }
     // What changed a moment ago may not be written yet.
     isDue = nowMs - changedAtMs < SETTLE_MS && changedAtMs > 0;
-    if (isDue) schedule(LEAST_GAP_MS);
+    if (isDue) schedule(MIN_GAP_MS);
     else if (isBusy) schedule(BUSY_GAP_MS);
   }
 
   return {
     update({sessions, unattended, settings}) {
       const local = sessions.filter(isLocal);
-      const marks = local.map(
+      const rows = local.map(
         ({conversationId, context, episode}) => `${conversationId} ${context?.tokens} ${episode}`,
       );
-      const current = JSON.stringify([marks.sort(), unattended, startOfDay(Date.now()), settings.usage]);
+      const current = JSON.stringify([rows.sort(), unattended, startOfDay(Date.now()), settings.usage]);
       isBusy = unattended > 0 || local.some(mayUseTokens);
       if (current === activity) return;
       activity = current;

@@ -16,18 +16,18 @@ import {describeDamage} from '../ledger/day-files.ts';
 import {Ledger} from '../ledger/ledger.ts';
 import {estimateLimits, type LimitEstimate, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
-import {scan} from './scan.ts';
-import {forgetOldContexts, publishSummary} from './summary.ts';
+import {scanTranscripts} from './scan.ts';
+import {removeOldContexts, writeSummary} from './summary.ts';
 
 const PROGRESS_MS = 250;
 /** How long another scanner may hold the lock without getting any further. */
-const PATIENCE_MS = 30 * SECOND_MS;
+const STALL_TIMEOUT_MS = 30 * SECOND_MS;
 
 /** The ledger, up to date. */
-export interface Usage {
+export interface UsageResult {
   /** What was used in the span that was asked for. */
-  cells: DailyUsage[];
-  outlooks: LimitEstimate[];
+  dailyUsage: DailyUsage[];
+  estimates: LimitEstimate[];
   limits: RateLimit[];
   problems: string[];
 }
@@ -35,32 +35,36 @@ export interface Usage {
 /** Scans the transcripts and publishes what the feed shows. While another process does so, it waits its turn. */
 export async function updateUsage(
   settings: Settings,
-  span: Period = lastDays(1, Date.now()),
+  period: Period = lastDays(1, Date.now()),
   onProgress: (share: number) => void = () => {},
-): Promise<Usage> {
+): Promise<UsageResult> {
   const lockFile = statePath('usage', 'scan.lock');
   const release = await waitForLock(lockFile, onProgress);
   try {
-    removeDrafts();
+    removeTempFiles();
     const nowMs = Date.now();
     const ledger = new Ledger(nowMs);
-    const {liveSinceMs, problems} = scan(ledger, nowMs, announcer(lockFile, onProgress));
+    const {liveSinceMs, problems} = scanTranscripts(
+      ledger,
+      nowMs,
+      createProgressReporter(lockFile, onProgress),
+    );
     readAgentAccounts();
-    forgetOldContexts(nowMs);
+    removeOldContexts(nowMs);
 
     const prices = readPrices(settings);
     const live = {fromMs: startOfDay(liveSinceMs), untilMs: Infinity};
-    const liveCells = sumDailyUsage(ledger.runs(live), live, prices);
-    const outlooks = estimateLimits(ledger, prices, nowMs);
-    const {estimates} = publishSummary(liveCells, outlooks, nowMs);
-    const cells =
-      span.fromMs < live.fromMs
-        ? sumDailyUsage(ledger.runs(span), span, prices)
-        : liveCells.filter(({dayMs}) => dayMs >= span.fromMs && dayMs < span.untilMs);
+    const liveUsage = sumDailyUsage(ledger.readGroups(live), live, prices);
+    const estimates = estimateLimits(ledger, prices, nowMs);
+    const summary = writeSummary(liveUsage, estimates, nowMs);
+    const dailyUsage =
+      period.fromMs < live.fromMs
+        ? sumDailyUsage(ledger.readGroups(period), period, prices)
+        : liveUsage.filter(({dayMs}) => dayMs >= period.fromMs && dayMs < period.untilMs);
     return {
-      cells,
-      outlooks,
-      limits: readLimits(nowMs, estimates),
+      dailyUsage,
+      estimates,
+      limits: readLimits(nowMs, summary.estimates),
       problems: [...problems, ...describeDamage()],
     };
   } finally {
@@ -71,7 +75,7 @@ export async function updateUsage(
 
 async function waitForLock(file: string, onProgress: (share: number) => void): Promise<() => void> {
   let share: number | undefined;
-  for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += PROGRESS_MS / 5) {
+  for (let waitedMs = 0; waitedMs < STALL_TIMEOUT_MS; waitedMs += PROGRESS_MS / 5) {
     const release = tryLock(file);
     if (release) return release;
     const theirs = scanProgress.read()?.share;
@@ -87,11 +91,14 @@ async function waitForLock(file: string, onProgress: (share: number) => void): P
 }
 
 /** Tells boards and other scanners how far a scan has come, once it has lasted long enough to be noticed. */
-function announcer(lockFile: string, onProgress: (share: number) => void): (share: number) => void {
-  let announcedAtMs = performance.now();
+function createProgressReporter(
+  lockFile: string,
+  onProgress: (share: number) => void,
+): (share: number) => void {
+  let reportedAtMs = performance.now();
   return (share) => {
-    if (performance.now() - announcedAtMs < PROGRESS_MS) return;
-    announcedAtMs = performance.now();
+    if (performance.now() - reportedAtMs < PROGRESS_MS) return;
+    reportedAtMs = performance.now();
     // A scanner in another pid namespace can tell only by the lock's age that we live.
     fs.utimesSync(lockFile, new Date(), new Date());
     scanProgress.write({scanner: processRef(), share});
@@ -100,7 +107,7 @@ function announcer(lockFile: string, onProgress: (share: number) => void): (shar
 }
 
 /** A scanner that was killed while it wrote leaves its draft. Only the lock's holder writes in these folders. */
-function removeDrafts(): void {
+function removeTempFiles(): void {
   for (const folder of [statePath('usage', 'days'), statePath('usage', 'cursors')]) {
     for (const name of listFolder(folder)) if (name.endsWith('.draft')) removeFile(path.join(folder, name));
   }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
 import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
-import {totalsOf} from '../../../src/usage/model/report.ts';
+import {sumTotals} from '../../../src/usage/model/report.ts';
 import {lineWidth, paint} from '../../../src/core/terminal-text/line.ts';
 import {browse, PAGES, START} from '../../../src/tui/usage/browse.ts';
 import {bodyOf, layoutUsage, reachOf} from '../../../src/tui/usage/frame.ts';
@@ -68,7 +68,7 @@ test('marks an estimate, and keeps the selected session in view', async () => {
 });
 
 test('charts every day of a short span, also on a narrow screen, and tells who needs you', async () => {
-  const day = (date, usd) => ({...totalsOf([]), date, steps: 1, usd});
+  const day = (date, usd) => ({...sumTotals([]), date, steps: 1, usd});
   const days = [day('2027-01-01', 8), day('2027-01-03', 2)];
   const lines = screenAfter(
     {...(await aReport()), from: '2027-01-01', to: '2027-01-03', days},

@@ -1,8 +1,8 @@
 import {describe, expect, test} from 'vitest';
 import {HOUR_MS} from '../../../src/core/time.ts';
-import {usageNotices} from '../../../src/usage/model/notices.ts';
-import {shareOfContext} from '../../../src/usage/model/context.ts';
-import {learn, pointsOf} from '../../../src/usage/model/estimate.ts';
+import {planUsageNotices} from '../../../src/usage/model/notices.ts';
+import {estimateContextShare} from '../../../src/usage/model/context.ts';
+import {fitLimitModel, estimatePoints} from '../../../src/usage/model/estimate.ts';
 import {supersedes} from '../../../src/usage/model/limit-samples.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {meanErrors} from '../../support/simulated-account.ts';
@@ -10,26 +10,26 @@ import {meanErrors} from '../../support/simulated-account.ts';
 test.each([
   ['a higher figure', true, {percent: 60}],
   ['the same figure, later', true, {}],
-  ['the same figure, repeated by an idle session', false, {isDated: false}],
+  ['the same figure, repeated by an idle session', false, {hasReliableTime: false}],
   ['a slightly lower figure', false, {percent: 54}],
-  ['a much lower figure of unknown age', false, {percent: 3, isDated: false}],
+  ['a much lower figure of unknown age', false, {percent: 3, hasReliableTime: false}],
   ['an early reset', true, {percent: 3}],
-  ['the next window', true, {percent: 3, resetsAtMs: 10 * HOUR_MS, isDated: false}],
+  ['the next window', true, {percent: 3, resetsAtMs: 10 * HOUR_MS, hasReliableTime: false}],
   ['the window before', false, {percent: 90, resetsAtMs: HOUR_MS}],
   ['an older, higher figure from before an early reset', false, {percent: 130, readAtMs: 1}],
   ['another account in the same folder', true, {percent: 40, resetsAtMs: 4 * HOUR_MS}],
 ])('%s beats a reading of 58: %s', (_, wins, change) => {
   const known = {percent: 58, readAtMs: HOUR_MS, resetsAtMs: 5 * HOUR_MS};
-  expect(supersedes({...known, window: '5h', isDated: true, readAtMs: 2 * HOUR_MS, ...change}, known)).toBe(
-    wins,
-  );
+  expect(
+    supersedes({...known, window: '5h', hasReliableTime: true, readAtMs: 2 * HOUR_MS, ...change}, known),
+  ).toBe(wins);
 });
 
 describe('the estimator', () => {
   const readings = (count) =>
     Array.from({length: count}, (_, index) => ({percent: 4 * index, readAtMs: index, resetsAtMs: 1e9}));
   const fitOf = (count) =>
-    learn(
+    fitLimitModel(
       readings(count),
       () => new Map([['claude-opus-5-5', 1000]]),
       () => 1,
@@ -41,8 +41,8 @@ describe('the estimator', () => {
 
   test('counts a new model like its family, and does not guess at a new family', () => {
     const {weights} = fitOf(4);
-    expect(pointsOf(new Map([['claude-opus-6', 500]]), weights)).toBeCloseTo(2);
-    expect(pointsOf(new Map([['claude-fable-6', 500]]), weights)).toBeUndefined();
+    expect(estimatePoints(new Map([['claude-opus-6', 500]]), weights)).toBeCloseTo(2);
+    expect(estimatePoints(new Map([['claude-fable-6', 500]]), weights)).toBeUndefined();
   });
 
   test.each([
@@ -55,19 +55,19 @@ describe('the estimator', () => {
 });
 
 test("a context's share comes from its status line, else from the model's compaction point", () => {
-  expect(shareOfContext(32_120, {tokens: 32_120, share: 0.08}, 200_000)).toBe(0.08);
-  expect(shareOfContext(400_000, {tokens: 360_000, share: 0.45}, 400_000)).toBe(0.5);
-  expect(shareOfContext(100_000, undefined, 400_000)).toBe(0.25);
-  expect(shareOfContext(300_000, undefined, 200_000)).toBeNull();
-  expect(shareOfContext(100_000, undefined, undefined)).toBeNull();
+  expect(estimateContextShare(32_120, {tokens: 32_120, share: 0.08}, 200_000)).toBe(0.08);
+  expect(estimateContextShare(400_000, {tokens: 360_000, share: 0.45}, 400_000)).toBe(0.5);
+  expect(estimateContextShare(100_000, undefined, 400_000)).toBe(0.25);
+  expect(estimateContextShare(300_000, undefined, 200_000)).toBeNull();
+  expect(estimateContextShare(100_000, undefined, undefined)).toBeNull();
 });
 
 describe('alerts', () => {
   function titlesOf(boards) {
-    let memory: any = {full: [], limits: {}};
+    let state: any = {full: [], limits: {}};
     return boards.flatMap((board) => {
-      const next = usageNotices(memory, board, 0);
-      memory = next.memory;
+      const next = planUsageNotices(state, board, 0);
+      state = next.state;
       return next.notices.map(({title}) => title);
     });
   }
@@ -98,7 +98,7 @@ describe('alerts', () => {
   });
 
   test("only the body names the account's folder, since a terse push shows the title", () => {
-    const {notices} = usageNotices({full: [], limits: {}}, withLimit({runningOut: true})(100, 0), 0);
+    const {notices} = planUsageNotices({full: [], limits: {}}, withLimit({runningOut: true})(100, 0), 0);
     expect(notices[0].title).not.toContain('claude');
     expect(notices[0].body).toMatch(/^claude: the 5-hour limit is used up\. It resets at /);
   });

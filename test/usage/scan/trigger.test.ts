@@ -45,14 +45,14 @@ test('between readings a limit is an estimate; with too little evidence it is th
   const [startMs, resetsAtMs] = [Date.now() - HOUR_MS, Date.now() + HOUR_MS];
   const play = (round) => {
     const readAtMs = startMs + round * MINUTE_MS;
-    const arrivals = ['5h', '7d'].map((window): any => ({
+    const samples = ['5h', '7d'].map((window): any => ({
       window,
       percent: 10 + 4 * round,
       readAtMs,
       resetsAtMs,
-      isDated: true,
+      hasReliableTime: true,
     }));
-    recordLimitSamples('claude', `${sandbox.home}/.claude`, null, arrivals);
+    recordLimitSamples('claude', `${sandbox.home}/.claude`, null, samples);
     appendLines(sandbox, '.claude/projects/p/s.jsonl', [aReply({input: 1e5}, {atMs: readAtMs + SECOND_MS})]);
     return scanAll();
   };
@@ -82,7 +82,7 @@ test.skipIf(process.platform === 'win32')(
       vi.setSystemTime(Date.now() + minutes * MINUTE_MS);
       const reading = {percent: 5, readAtMs: 0, resetsAtMs: Date.now() + HOUR_MS};
       await refreshLimits(new Set(working), [
-        {home, window: '5h', reading, points, fit: {weights: {}, error: 0.1}},
+        {configDir: home, window: '5h', sample: reading, points, limitModel: {weights: {}, error: 0.1}},
       ]);
       return sandbox.read('runs').split('\n').length - 1;
     };

@@ -29,36 +29,36 @@ const stateSchema = z.object({
 });
 
 /** The signed-in account's plan, and the figures that `/usage` last fetched for it. */
-export function readAccount(home: string): {plan: string; arrivals: IncomingSample[]} | undefined {
+export function readAccount(configDir: string): {plan: string; samples: IncomingSample[]} | undefined {
   // The default folder's file lies beside it, unless CLAUDE_CONFIG_DIR names that folder.
-  const folders = home === resolveConfigDir({}) ? [os.homedir(), home] : [home];
+  const folders = configDir === resolveConfigDir({}) ? [os.homedir(), configDir] : [configDir];
   const state = folders
     .map((folder) => parseJson(readText(path.join(folder, '.claude.json')) ?? '', stateSchema))
     .find(Boolean);
   if (!state) return undefined;
   const {oauthAccount: account, cachedUsageUtilization: cached} = state;
   const plan = digest(Object.values(account).join(' '));
-  if (cached?.accountUuid !== account.accountUuid) return {plan, arrivals: []};
+  if (cached?.accountUuid !== account.accountUuid) return {plan, samples: []};
 
   const {five_hour, seven_day, limits} = cached.utilization;
-  const arrivalOf = (window: WindowName, named: typeof five_hour, kind: string): IncomingSample[] => {
+  const toSamples = (window: WindowName, named: typeof five_hour, kind: string): IncomingSample[] => {
     const listed = limits?.find((limit) => limit?.kind === kind);
     const percent = named?.utilization ?? listed?.percent;
     const resetsAtMs = Date.parse((named ?? listed)?.resets_at ?? '') || null;
     return percent === undefined
       ? []
-      : [{window, percent, resetsAtMs, readAtMs: cached.fetchedAtMs, isDated: true}];
+      : [{window, percent, resetsAtMs, readAtMs: cached.fetchedAtMs, hasReliableTime: true}];
   };
   return {
     plan,
-    arrivals: [...arrivalOf('5h', five_hour, 'session'), ...arrivalOf('7d', seven_day, 'weekly_all')],
+    samples: [...toSamples('5h', five_hour, 'session'), ...toSamples('7d', seven_day, 'weekly_all')],
   };
 }
 
 /** Runs `/usage`, which sends nothing to a model. It leaves no session behind, and runs no hooks. */
-export function refreshAccount(home: string): Promise<unknown> {
+export function refreshAccount(configDir: string): Promise<unknown> {
   const args = ['-p', '/usage', '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
   // Naming the default folder would make it look for its sign-in elsewhere.
-  const env = {CLAUDE_CONFIG_DIR: home === resolveConfigDir({}) ? undefined : home};
+  const env = {CLAUDE_CONFIG_DIR: configDir === resolveConfigDir({}) ? undefined : configDir};
   return run('claude', args, {env, timeoutMs: 30 * SECOND_MS});
 }

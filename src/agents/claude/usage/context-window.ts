@@ -1,4 +1,4 @@
-import {WIDE} from '../../../usage/model/models.ts';
+import {WIDE_SUFFIX} from '../../../usage/model/models.ts';
 
 /** Claude Code compacts this many tokens before its window is full. */
 const RESERVED_TOKENS = 33_000;
@@ -12,7 +12,7 @@ export function usualCompaction(model: string): number | undefined {
   const version = Number(/^claude-[a-z]+-(\d+(?:-\d)?)(?:\[|$)/.exec(model)?.[1]?.replace('-', '.'));
   if (!version) return undefined;
   if (version >= 4.7) return RECENT_WINDOW - RESERVED_TOKENS;
-  return (model.endsWith(WIDE) ? WIDE_WINDOW : SMALL_WINDOW) - RESERVED_TOKENS;
+  return (model.endsWith(WIDE_SUFFIX) ? WIDE_WINDOW : SMALL_WINDOW) - RESERVED_TOKENS;
 }
 
 /** The share of the way to compaction, from the status line's figures. */

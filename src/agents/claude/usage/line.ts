@@ -1,7 +1,7 @@
 import {parseObject} from '../../../usage/model/values.ts';
 
 /** A reply's counters. */
-export interface Usage {
+export interface ReplyUsage {
   type?: unknown;
   model?: unknown;
   input_tokens?: unknown;
@@ -12,7 +12,7 @@ export interface Usage {
   server_tool_use?: {web_search_requests?: unknown} | null;
   speed?: unknown;
   inference_geo?: unknown;
-  iterations?: (Usage | null)[] | null;
+  iterations?: (ReplyUsage | null)[] | null;
 }
 
 /** What the ledger reads of a transcript's line. Nothing in it is validated. */
@@ -25,7 +25,7 @@ export interface UsageLine {
   sessionId?: unknown;
   requestSessionId?: unknown;
   requestedModel?: unknown;
-  message?: {id?: unknown; model?: unknown; stop_reason?: unknown; usage?: Usage | null} | null;
+  message?: {id?: unknown; model?: unknown; stop_reason?: unknown; usage?: ReplyUsage | null} | null;
   data?: {message?: UsageLine | null} | null;
   compactMetadata?: {trigger?: unknown; preTokens?: unknown} | null;
 }

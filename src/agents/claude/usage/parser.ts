@@ -9,7 +9,7 @@ import {usualCompaction} from './context-window.ts';
 export const usageParser: UsageParser = {
   agent: 'claude',
   // Some versions kept their transcripts in the second place.
-  homes: () => [...listConfigDirs(), path.join(os.homedir(), '.config', 'claude')],
+  listConfigDirs: () => [...listConfigDirs(), path.join(os.homedir(), '.config', 'claude')],
   folders: ['projects'],
   // Before any inner brace, so the key is the line's own.
   skip: /^\{[^{]*,"(?:type":"(?:user|attachment)"|attachment":)/,

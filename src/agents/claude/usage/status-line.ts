@@ -3,8 +3,8 @@ import {cleanLine, digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
 import type {IncomingSample} from '../../../usage/model/limit-samples.ts';
-import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
-import {contexts} from '../../../usage/contexts.ts';
+import {readCount, parseObject, readString} from '../../../usage/model/values.ts';
+import {reportedContexts} from '../../../usage/contexts.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {reportedShare} from './context-window.ts';
 
@@ -28,9 +28,9 @@ interface Input {
 }
 
 /** What a session tells its status line. */
-export interface StatusInput {
+export interface StatusLineInput {
   conversationId: string;
-  home: string;
+  configDir: string;
   /** For people. */
   model: string;
   tokens: number;
@@ -43,7 +43,7 @@ export interface StatusInput {
 }
 
 /** Reads the status line's standard input. Whatever is missing or odd in it reads as unknown. */
-export function parseStatusInput(text: string): StatusInput {
+export function parseStatusInput(text: string): StatusLineInput {
   const input: Input = parseObject(text) ?? {};
   const {
     used_percentage: percent,
@@ -51,15 +51,15 @@ export function parseStatusInput(text: string): StatusInput {
     context_window_size: size,
   } = input.context_window ?? {};
   const tokens =
-    countOf(usage?.input_tokens) +
-    countOf(usage?.cache_creation_input_tokens) +
-    countOf(usage?.cache_read_input_tokens);
+    readCount(usage?.input_tokens) +
+    readCount(usage?.cache_creation_input_tokens) +
+    readCount(usage?.cache_read_input_tokens);
   const status = {
-    conversationId: textOf(input.session_id),
-    home: resolveConfigDir(process.env),
-    model: cleanLine(textOf(input.model?.display_name), 40),
+    conversationId: readString(input.session_id),
+    configDir: resolveConfigDir(process.env),
+    model: cleanLine(readString(input.model?.display_name), 40),
     tokens,
-    share: typeof percent === 'number' ? reportedShare(percent, tokens, countOf(size)) : null,
+    share: typeof percent === 'number' ? reportedShare(percent, tokens, readCount(size)) : null,
     usd: Number(input.cost?.total_cost_usd) || 0,
     hasLimits: Boolean(input.rate_limits),
   };
@@ -68,27 +68,30 @@ export function parseStatusInput(text: string): StatusInput {
 
 async function record(
   input: Input,
-  {conversationId, home, tokens, share}: Omit<StatusInput, 'record'>,
+  {conversationId, configDir, tokens, share}: Omit<StatusLineInput, 'record'>,
 ): Promise<void> {
   if (!conversationId) return;
-  const model = baseModel(textOf(input.model?.id));
-  const apiMs = countOf(input.cost?.total_api_duration_ms);
+  const model = baseModel(readString(input.model?.id));
+  const apiMs = readCount(input.cost?.total_api_duration_ms);
   const reported = {model, tokens, share, apiMs, limits: digest(JSON.stringify(input.rate_limits ?? null))};
-  const last = contexts.read(conversationId);
+  const last = reportedContexts.read(conversationId);
   if (JSON.stringify(last) === JSON.stringify(reported)) return;
   // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
   if (input.rate_limits) {
     const {recordLimitSamples: recordReadings} = await import('../../../usage/limits/accounts.ts');
-    recordReadings('claude', home, null, arrivalsOf(input, hasReplied));
+    recordReadings('claude', configDir, null, parseLimitSamples(input, hasReplied));
   }
-  contexts.write(conversationId, reported);
+  reportedContexts.write(conversationId, reported);
 }
 
-function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: boolean): IncomingSample[] {
-  const writtenAtMs = isDated
+function parseLimitSamples(
+  {rate_limits: limits, transcript_path}: Input,
+  hasReliableTime: boolean,
+): IncomingSample[] {
+  const writtenAtMs = hasReliableTime
     ? undefined
-    : fs.statSync(textOf(transcript_path), {throwIfNoEntry: false})?.mtimeMs;
+    : fs.statSync(readString(transcript_path), {throwIfNoEntry: false})?.mtimeMs;
   const readAtMs = Math.min(Date.now(), writtenAtMs ?? Infinity);
   const given = [
     ['5h', limits?.five_hour],
@@ -96,7 +99,7 @@ function arrivalsOf({rate_limits: limits, transcript_path}: Input, isDated: bool
   ] as const;
   return given.flatMap(([window, limit]) => {
     const percent = limit?.used_percentage;
-    const resetsAtMs = countOf(limit?.resets_at) * SECOND_MS || null;
-    return typeof percent === 'number' ? [{window, percent, resetsAtMs, readAtMs, isDated}] : [];
+    const resetsAtMs = readCount(limit?.resets_at) * SECOND_MS || null;
+    return typeof percent === 'number' ? [{window, percent, resetsAtMs, readAtMs, hasReliableTime}] : [];
   });
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import {HOUR_MS, MINUTE_MS} from '../../../core/time.ts';
-import {baseModel, isRegional, WIDE} from '../../../usage/model/models.ts';
+import {baseModel, isRegional, WIDE_SUFFIX} from '../../../usage/model/models.ts';
 import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
-import {countContextTokens, FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
-import {countOf, textOf} from '../../../usage/model/values.ts';
-import type {ParserFindings, LineParser, UsageTranscript} from '../../../usage/parser.ts';
-import {createDecoder, type UsageLine, type Usage} from './line.ts';
+import {countContextTokens, CALL_FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
+import {readCount, readString} from '../../../usage/model/values.ts';
+import type {ParserOutput, LineParser, UsageTranscript} from '../../../usage/parser.ts';
+import {createDecoder, type UsageLine, type ReplyUsage} from './line.ts';
 
 interface State {
   /** Where the conversation began: later lines follow the agent's `cd`. */
@@ -15,82 +15,87 @@ interface State {
   pace: CacheState;
 }
 
-const MINTED_ID = /^msg_(?:[a-z]+_)?01\w{22}$/;
+const ANTHROPIC_ID = /^msg_(?:[a-z]+_)?01\w{22}$/;
 const SHORTEST_RANDOM_ID = 16;
 
 /** Counts each reply in one of Claude Code's transcripts. */
-export function parseTranscript(transcript: UsageTranscript, findings: ParserFindings): LineParser {
+export function parseTranscript(transcript: UsageTranscript, output: ParserOutput): LineParser {
   const state = (transcript.state as State | undefined) ?? {cwd: '', model: '', pace: EMPTY_CACHE_STATE};
   const decode = createDecoder();
 
-  function takeReply(line: UsageLine, reply: UsageLine): void {
+  function countReply(line: UsageLine, reply: UsageLine): void {
     const {id, model, usage, stop_reason} = reply.message ?? {};
-    const atMs = Date.parse(textOf(reply.timestamp ?? line.timestamp));
+    const atMs = Date.parse(readString(reply.timestamp ?? line.timestamp));
     if (!usage || typeof model !== 'string' || model === '<synthetic>') return;
-    state.cwd ||= textOf(line.cwd);
+    state.cwd ||= readString(line.cwd);
     const session =
-      textOf(line.requestSessionId ?? line.sessionId) || path.basename(transcript.file, '.jsonl');
-    const report = (name: string, step: ApiCall) =>
-      findings.step({session, cwd: state.cwd, model: baseModel(name)}, step);
+      readString(line.requestSessionId ?? line.sessionId) || path.basename(transcript.file, '.jsonl');
+    const report = (name: string, call: ApiCall) =>
+      output.addCall({session, cwd: state.cwd, model: baseModel(name)}, call);
 
-    const step = stepOf(usage, model, atMs);
-    const identity = identify(textOf(id ?? reply.uuid), session, step);
-    step.key = hashCallId(identity);
-    if (!stop_reason) step.flags |= FLAGS.unfinished;
+    const call = toApiCall(usage, model, atMs);
+    const identity = identify(readString(id ?? reply.uuid), session, call);
+    call.key = hashCallId(identity);
+    if (!stop_reason) call.flags |= CALL_FLAGS.unfinished;
     if (line === reply) {
-      state.pace = flagCacheMiss(state.pace, step, step.cacheWrite1h > 0 ? HOUR_MS : 5 * MINUTE_MS);
-      state.model = baseModel(model) + (textOf(line.requestedModel).endsWith(WIDE) ? WIDE : '');
+      state.pace = flagCacheMiss(state.pace, call, call.cacheWrite1h > 0 ? HOUR_MS : 5 * MINUTE_MS);
+      state.model =
+        baseModel(model) + (readString(line.requestedModel).endsWith(WIDE_SUFFIX) ? WIDE_SUFFIX : '');
     }
-    report(model, step);
+    report(model, call);
 
     // The other iterations are parts of the usage above; an advisor's comes on top, from a model of its own.
     const iterations = Array.isArray(usage.iterations) ? usage.iterations : [];
     for (const [index, advice] of iterations.entries()) {
       if (advice?.type !== 'advisor_message') continue;
-      const advisor = textOf(advice.model) || model;
-      report(advisor, {...stepOf(advice, advisor, atMs), key: hashCallId(`${identity} advice ${index}`)});
+      const advisor = readString(advice.model) || model;
+      report(advisor, {...toApiCall(advice, advisor, atMs), key: hashCallId(`${identity} advice ${index}`)});
     }
   }
 
-  function takeCompaction({compactMetadata, timestamp}: UsageLine): void {
+  function countCompaction({compactMetadata, timestamp}: UsageLine): void {
     state.pace = {...state.pace, compacted: true};
     if (compactMetadata?.trigger !== 'auto' || !state.model) return;
-    findings.compaction(state.model, countOf(compactMetadata.preTokens), Date.parse(textOf(timestamp)));
+    output.addCompaction(
+      state.model,
+      readCount(compactMetadata.preTokens),
+      Date.parse(readString(timestamp)),
+    );
   }
 
   return {
     state,
-    take(bytes) {
+    parseLine(bytes) {
       const line = decode(bytes) ?? {};
-      if (line.type === 'assistant') takeReply(line, line);
+      if (line.type === 'assistant') countReply(line, line);
       // Older versions echo a subagent's replies in its parent's transcript.
-      else if (line.type === 'progress' && line.data?.message) takeReply(line, line.data.message);
-      else if (line.subtype === 'compact_boundary') takeCompaction(line);
+      else if (line.type === 'progress' && line.data?.message) countReply(line, line.data.message);
+      else if (line.subtype === 'compact_boundary') countCompaction(line);
     },
   };
 }
 
 /** Forks and side questions copy a reply under other session and request ids, and gateways may reuse one message id. */
-function identify(id: string, session: string, step: ApiCall): string {
-  if (MINTED_ID.test(id)) return id;
-  return `${id} ${countContextTokens(step)} ${id.length < SHORTEST_RANDOM_ID ? session : ''}`;
+function identify(id: string, session: string, call: ApiCall): string {
+  if (ANTHROPIC_ID.test(id)) return id;
+  return `${id} ${countContextTokens(call)} ${id.length < SHORTEST_RANDOM_ID ? session : ''}`;
 }
 
-function stepOf(usage: Usage, model: string, atMs: number): ApiCall {
-  const cacheWrite1h = countOf(usage.cache_creation?.ephemeral_1h_input_tokens);
+function toApiCall(usage: ReplyUsage, model: string, atMs: number): ApiCall {
+  const cacheWrite1h = readCount(usage.cache_creation?.ephemeral_1h_input_tokens);
   const isSurcharged = usage.inference_geo === 'us' || isRegional(model);
   return {
     key: 0,
     atMs,
-    input: countOf(usage.input_tokens),
-    output: countOf(usage.output_tokens),
+    input: readCount(usage.input_tokens),
+    output: readCount(usage.output_tokens),
     cacheWrite5m: Math.max(
-      countOf(usage.cache_creation?.ephemeral_5m_input_tokens),
-      countOf(usage.cache_creation_input_tokens) - cacheWrite1h,
+      readCount(usage.cache_creation?.ephemeral_5m_input_tokens),
+      readCount(usage.cache_creation_input_tokens) - cacheWrite1h,
     ),
     cacheWrite1h,
-    cacheRead: countOf(usage.cache_read_input_tokens),
-    webSearches: countOf(usage.server_tool_use?.web_search_requests),
-    flags: (usage.speed === 'fast' ? FLAGS.fast : 0) | (isSurcharged ? FLAGS.regional : 0),
+    cacheRead: readCount(usage.cache_read_input_tokens),
+    webSearches: readCount(usage.server_tool_use?.web_search_requests),
+    flags: (usage.speed === 'fast' ? CALL_FLAGS.fast : 0) | (isSurcharged ? CALL_FLAGS.regional : 0),
   };
 }

@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../../../core/time.ts';
 import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
-import {countOf} from '../../../usage/model/values.ts';
+import {readCount} from '../../../usage/model/values.ts';
 
 interface RateWindow {
   used_percent?: unknown;
@@ -16,7 +16,7 @@ export interface RateLimits extends Record<string, unknown> {
 }
 
 /** The account's own windows. A `primary` may be the weekly one, so they are told apart by their length. */
-export function arrivalsOf(limits: RateLimits, readAtMs: number): IncomingSample[] {
+export function parseLimitSamples(limits: RateLimits, readAtMs: number): IncomingSample[] {
   // Other ids are the separate limits of single models.
   if ((limits.limit_id ?? 'codex') !== 'codex') return [];
   return (['primary', 'secondary'] as const).flatMap((slot) => {
@@ -24,15 +24,15 @@ export function arrivalsOf(limits: RateLimits, readAtMs: number): IncomingSample
       used_percent: limits[`${slot}_used_percent`],
       window_minutes: limits[`${slot}_window_minutes`],
     };
-    const window = windowOf(countOf(given.window_minutes));
+    const window = findWindow(readCount(given.window_minutes));
     if (!window || typeof given.used_percent !== 'number') return [];
-    const inMs = countOf(given.resets_in_seconds) * SECOND_MS;
-    const resetsAtMs = countOf(given.resets_at) * SECOND_MS || (inMs > 0 ? readAtMs + inMs : null);
-    return [{window, percent: given.used_percent, readAtMs, resetsAtMs, isDated: true}];
+    const inMs = readCount(given.resets_in_seconds) * SECOND_MS;
+    const resetsAtMs = readCount(given.resets_at) * SECOND_MS || (inMs > 0 ? readAtMs + inMs : null);
+    return [{window, percent: given.used_percent, readAtMs, resetsAtMs, hasReliableTime: true}];
   });
 }
 
-function windowOf(minutes: number): WindowName | undefined {
+function findWindow(minutes: number): WindowName | undefined {
   // Some versions are a minute short.
   if (Math.abs(minutes - 300) <= 1) return '5h';
   return Math.abs(minutes - 10_080) <= 1 ? '7d' : undefined;

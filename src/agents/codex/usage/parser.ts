@@ -4,7 +4,7 @@ import {parseRollout, SKIP} from './rollout.ts';
 
 export const usageParser: UsageParser = {
   agent: 'codex',
-  homes: listConfigDirs,
+  listConfigDirs,
   folders: ['sessions', 'archived_sessions'],
   skip: SKIP,
   parse: parseRollout,

@@ -2,11 +2,11 @@ import path from 'node:path';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
 import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
-import {FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
-import {countOf, parseObject, textOf} from '../../../usage/model/values.ts';
+import {CALL_FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
+import {readCount, parseObject, readString} from '../../../usage/model/values.ts';
 import {scanLines} from '../../../system/scan-lines.ts';
-import type {ParserFindings, LineParser, UsageTranscript} from '../../../usage/parser.ts';
-import {arrivalsOf, type RateLimits} from './limits.ts';
+import type {ParserOutput, LineParser, UsageTranscript} from '../../../usage/parser.ts';
+import {parseLimitSamples, type RateLimits} from './limits.ts';
 
 /** The conversation itself, and the events that only report on it. */
 export const SKIP =
@@ -38,7 +38,7 @@ interface Payload {
   rate_limits?: RateLimits | null;
 }
 
-interface Line {
+interface RolloutLine {
   type?: unknown;
   timestamp?: unknown;
   payload?: Payload | null;
@@ -64,30 +64,30 @@ interface State {
 /** Counts each response in one of Codex's rollouts, and passes on its limits. */
 export function parseRollout(
   {file, siblings, state: saved}: UsageTranscript,
-  findings: ParserFindings,
+  output: ParserOutput,
 ): LineParser {
-  const state = (saved as State | undefined) ?? startState();
+  const state = (saved as State | undefined) ?? initialState();
   // It stays the same when the rollout is archived or compressed.
   const name = path.basename(file, '.zst');
   let parentTotals: Set<number> | 'gone' | undefined;
 
   function count(identity: string, usage: Usage, model: string, atMs: number): void {
-    const step = stepOf(usage, hashCallId(identity), atMs, state.isFast);
-    state.pace = flagCacheMiss(state.pace, step, CACHE_MS);
+    const call = toApiCall(usage, hashCallId(identity), atMs, state.isFast);
+    state.pace = flagCacheMiss(state.pace, call, CACHE_MS);
     state.ancestors = [];
-    findings.step(
+    output.addCall(
       {session: state.session || name, cwd: state.cwd, model: baseModel(model || 'unknown')},
-      step,
+      call,
     );
   }
 
-  function takeRecord({thread_id, response_id, usage, model}: Payload, atMs: number): void {
+  function countRecord({thread_id, response_id, usage, model}: Payload, atMs: number): void {
     state.hasRecords = true;
     const isCopy = state.thread && (thread_id ?? state.thread) !== state.thread;
     if (!usage || isCopy) return;
     // A gateway may give every response the same id, or none.
-    const identity = `${state.thread} ${textOf(response_id)} ${signatureOf(usage)}`;
-    count(identity, usage, textOf(model) || state.model, atMs);
+    const identity = `${state.thread} ${readString(response_id)} ${formatCounts(usage)}`;
+    count(identity, usage, readString(model) || state.model, atMs);
   }
 
   /**
@@ -100,9 +100,9 @@ export function parseRollout(
     const own = identityIn(state.keyedUnder ?? (state.thread || name));
     const [parent] = state.ancestors;
     if (!parent) return own;
-    parentTotals ??= keysOfTotals(parent, siblings) ?? 'gone';
+    parentTotals ??= readTotalKeys(parent, siblings) ?? 'gone';
     if (parentTotals !== 'gone' && parentTotals.has(hashCallId(identityIn(parent)))) return undefined;
-    const counted = findings.countedKeys();
+    const counted = output.countedKeys();
     if (counted.has(hashCallId(own))) return own;
     if (state.ancestors.some((thread) => counted.has(hashCallId(identityIn(thread))))) return undefined;
     if (parentTotals !== 'gone') return own;
@@ -110,19 +110,19 @@ export function parseRollout(
     return identityIn(state.keyedUnder);
   }
 
-  function takeHeading(payload: Payload): void {
-    const parent = textOf(payload.source?.subagent?.thread_spawn?.parent_thread_id);
-    const ancestor = textOf(payload.forked_from_id) || parent;
+  function readSessionMeta(payload: Payload): void {
+    const parent = readString(payload.source?.subagent?.thread_spawn?.parent_thread_id);
+    const ancestor = readString(payload.forked_from_id) || parent;
     // A fork copies its parent's heading too, after its own.
     if (ancestor && (!state.thread || state.ancestors.length > 0)) state.ancestors.push(ancestor);
     if (state.thread) return;
-    state.thread = textOf(payload.id);
-    state.session = textOf(payload.session_id) || parent || state.thread;
-    state.cwd = textOf(payload.cwd);
+    state.thread = readString(payload.id);
+    state.session = readString(payload.session_id) || parent || state.thread;
+    state.cwd = readString(payload.cwd);
   }
 
-  function takeTotals({info, rate_limits: limits}: Payload, atMs: number): void {
-    const total = signatureOf(info?.total_token_usage);
+  function countTotals({info, rate_limits: limits}: Payload, atMs: number): void {
+    const total = formatCounts(info?.total_token_usage);
     const hasMoved = total !== '' && total !== state.total;
     if (hasMoved) state.total = total;
     const usage = hasMoved && !state.hasRecords && info?.last_token_usage;
@@ -130,64 +130,64 @@ export function parseRollout(
     if (usage && identity) count(identity, usage, state.model, atMs);
     if (!limits || state.ancestors.length > 0) return;
     // Without new tokens, the figures may be those that the thread remembers from its last response.
-    for (const arrival of arrivalsOf(limits, atMs))
-      findings.reading({...arrival, isDated: hasMoved}, textOf(limits.plan_type) || null);
+    for (const sample of parseLimitSamples(limits, atMs))
+      output.addLimitSample({...sample, hasReliableTime: hasMoved}, readString(limits.plan_type) || null);
   }
 
-  function take(bytes: Buffer): void {
-    const {type, timestamp, payload}: Line = parseObject(bytes.toString()) ?? {};
+  function parseLine(bytes: Buffer): void {
+    const {type, timestamp, payload}: RolloutLine = parseObject(bytes.toString()) ?? {};
     if (!payload) return;
-    const atMs = Date.parse(textOf(timestamp));
-    if (type === 'token_usage_record') takeRecord(payload, atMs);
-    else if (payload.type === 'token_count') takeTotals(payload, atMs);
-    else if (type === 'turn_context') state.model = textOf(payload.model) || state.model;
+    const atMs = Date.parse(readString(timestamp));
+    if (type === 'token_usage_record') countRecord(payload, atMs);
+    else if (payload.type === 'token_count') countTotals(payload, atMs);
+    else if (type === 'turn_context') state.model = readString(payload.model) || state.model;
     else if (type === 'compacted') state.pace = {...state.pace, compacted: state.ancestors.length === 0};
     else if (payload.type === 'thread_settings_applied')
-      state.isFast = ['priority', 'fast'].includes(textOf(payload.thread_settings?.service_tier));
-    else if (type === 'session_meta') takeHeading(payload);
+      state.isFast = ['priority', 'fast'].includes(readString(payload.thread_settings?.service_tier));
+    else if (type === 'session_meta') readSessionMeta(payload);
   }
 
-  return {state, take};
+  return {state, parseLine};
 }
 
-function startState(): State {
+function initialState(): State {
   const blank = {thread: '', session: '', cwd: '', model: '', total: ''};
   return {...blank, ancestors: [], isFast: false, hasRecords: false, pace: EMPTY_CACHE_STATE};
 }
 
 /** The key of every running total in that thread's rollout; undefined when it is gone. */
-function keysOfTotals(thread: string, rollouts: string[]): Set<number> | undefined {
+function readTotalKeys(thread: string, rollouts: string[]): Set<number> | undefined {
   const files = rollouts.filter((file) => path.basename(file).includes(thread));
   const keys = new Set<number>();
   const onLine = (bytes: Buffer) => {
-    const line: Line | undefined = parseObject(bytes.toString());
-    keys.add(hashCallId(`${thread} ${signatureOf(line?.payload?.info?.total_token_usage)}`));
+    const line: RolloutLine | undefined = parseObject(bytes.toString());
+    keys.add(hashCallId(`${thread} ${formatCounts(line?.payload?.info?.total_token_usage)}`));
   };
   for (const file of files) scanLines(file, 0, {skip: SKIP, onLine});
   return files.length > 0 ? keys : undefined;
 }
 
-function signatureOf(usage: Usage | null | undefined): string {
+function formatCounts(usage: Usage | null | undefined): string {
   return usage
-    ? [usage.input_tokens, usage.cached_input_tokens, usage.output_tokens].map(countOf).join(' ')
+    ? [usage.input_tokens, usage.cached_input_tokens, usage.output_tokens].map(readCount).join(' ')
     : '';
 }
 
 /** Codex counts cached tokens inside the input, and reasoning inside the output. */
-function stepOf(usage: Usage, key: number, atMs: number, isFast: boolean): ApiCall {
+function toApiCall(usage: Usage, key: number, atMs: number, isFast: boolean): ApiCall {
   const [cacheRead, cacheWrite5m] = [
-    countOf(usage.cached_input_tokens),
-    countOf(usage.cache_write_input_tokens),
+    readCount(usage.cached_input_tokens),
+    readCount(usage.cache_write_input_tokens),
   ];
   return {
     key,
     atMs,
-    input: Math.max(0, countOf(usage.input_tokens) - cacheRead - cacheWrite5m),
-    output: countOf(usage.output_tokens),
+    input: Math.max(0, readCount(usage.input_tokens) - cacheRead - cacheWrite5m),
+    output: readCount(usage.output_tokens),
     cacheWrite5m,
     cacheWrite1h: 0,
     cacheRead,
     webSearches: 0,
-    flags: isFast ? FLAGS.fast : 0,
+    flags: isFast ? CALL_FLAGS.fast : 0,
   };
 }
