@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import {isBuiltin} from 'node:module';
 import path from 'node:path';
-import {build} from 'esbuild';
+import {build, transform} from 'esbuild';
 
 const root = path.join(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
@@ -68,6 +68,24 @@ const withoutDbusExtras = {
   },
 };
 
+/**
+ * The settings import the registry of alert channels only for its names. Here they get those names as a plain list,
+ * which keeps the channels' code out of every bundle that merely reads the settings.
+ */
+const registry = await transform(fs.readFileSync(path.join(root, 'src/alerts/channels.ts')), {loader: 'ts'});
+const {CHANNEL_NAMES} = await import(`data:text/javascript,${encodeURIComponent(registry.code)}`);
+const channelNamesOnly = {
+  name: 'channel-names-only',
+  setup(builder) {
+    builder.onResolve({filter: /^\.\/channels\.ts$/}, ({path: name, importer}) =>
+      importer === path.join(root, 'src/alerts/settings.ts') ? {path: name, namespace: 'names'} : undefined,
+    );
+    builder.onLoad({filter: /./, namespace: 'names'}, () => ({
+      contents: `export const CHANNEL_NAMES = ${JSON.stringify(CHANNEL_NAMES)};`,
+    }));
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -82,7 +100,7 @@ const shared = {
   supported: {'dynamic-import': false},
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
-  plugins: [droppableJsonEditing, builtinsByRequire, withoutDbusExtras],
+  plugins: [droppableJsonEditing, builtinsByRequire, withoutDbusExtras, channelNamesOnly],
   define: {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',

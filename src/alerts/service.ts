@@ -1,5 +1,5 @@
 import {alertStateSchema} from './model/state.ts';
-import {CHANNELS} from './channels.ts';
+import {loadChannels} from './channels.ts';
 import {findUser} from './presence/find-user.ts';
 import {log, logErrors} from '../store/log.ts';
 import {defineRecords} from '../store/records.ts';
@@ -13,12 +13,12 @@ const STATE_KEY = 'ledger';
 const states = defineRecords('alerts', alertStateSchema);
 
 /** Connects the alert loop to the real channels, files and probes, and to the other work that needs a probe. */
-export function startAlerts(): Service & Sidecar {
+export async function startAlerts(): Promise<Service & Sidecar> {
   let signals: Signals;
   let promptedAtMs = Infinity;
   const holds = new Holds();
   const alerter = new Alerter({
-    channels: CHANNELS,
+    channels: await loadChannels(),
     store: {read: () => states.read(STATE_KEY), write: (state) => states.write(STATE_KEY, state)},
     log,
     findUser,

@@ -1,12 +1,7 @@
 import * as z from 'zod/mini';
-import {
-  CHANNEL_GROUPS,
-  CHANNEL_NAMES,
-  type ChannelGroup,
-  type ChannelName,
-  type Level,
-} from '../core/alert.ts';
+import {CHANNEL_GROUPS, type Level} from '../core/alert.ts';
 import {field, secret, section} from '../core/settings.ts';
+import {CHANNEL_NAMES} from './channels.ts';
 
 const minutes = () => z.number().check(z.positive());
 
@@ -15,7 +10,7 @@ function hours() {
   return z.string().check(z.regex(new RegExp(`^${clock}-${clock}$`), 'Use a range such as "22:00-07:00".'));
 }
 
-function row(presence: string, {need, done, notice}: Record<Level, (ChannelName | ChannelGroup)[]>) {
+function row(presence: string, {need, done, notice}: Record<Level, string[]>) {
   const channels = z.array(z.enum([...CHANNEL_NAMES, ...CHANNEL_GROUPS]));
   return section({
     need: field(channels, need, `Channels for a session that needs you, when you are ${presence}.`),

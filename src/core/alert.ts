@@ -4,13 +4,9 @@ import type {Session} from './session.ts';
 /** `need`: a session cannot go on without a person. `done`: a turn finished. `notice`: worth knowing. */
 export type Level = 'need' | 'done' | 'notice';
 
-/** The channels that the settings can name. The compiler checks that `device/channels.ts` registers each one. */
-export const CHANNEL_NAMES = ['banner', 'sound', 'ntfy', 'imessage', 'command'] as const;
-
 /** Names that stand for several channels in the settings. */
 export const CHANNEL_GROUPS = ['phone'] as const;
 
-export type ChannelName = (typeof CHANNEL_NAMES)[number];
 export type ChannelGroup = (typeof CHANNEL_GROUPS)[number];
 
 /** What a channel can do under the current settings. The alert policy knows a channel only by these. */
@@ -57,5 +53,25 @@ export interface Alert {
   request?: AgentRequest;
 }
 
+/** What a waiting session asks for, in the words that follow its name in an alert's title. */
+export function describePrompt(isQuestion: boolean, request: AgentRequest | undefined): string {
+  if (request?.status === 'unconfirmed') return 'has not acted on your answer';
+  if (isQuestion) return 'has a question';
+  return request?.kind === 'plan' ? 'has a plan for you' : 'needs permission';
+}
+
 /** A one-off alert from a service, such as a nearly full context. It is stored, so it holds no conversation text. */
 export type Notice = Pick<Alert, 'key' | 'title' | 'body' | 'session'>;
+
+/** What the desktop and the terminals tell about the user. If they cannot tell, the user counts as not looking. */
+export interface ProbeResult {
+  /** Null when nothing could tell. */
+  idleMs: number | null;
+  locked: boolean;
+  /** There is no desktop, and no terminal is attached to any session or board. */
+  detached: boolean;
+  /** The ids of the sessions whose very pane or tab has the focus. */
+  watched: Set<string>;
+  /** A board has the focus. */
+  atBoard: boolean;
+}

@@ -25,7 +25,7 @@ export async function runSidecar(signalled: Promise<void>): Promise<void> {
   );
   await followDesktop();
 
-  const services = startServices();
+  const services = await startServices();
   let hasSessions = false;
   const feed = watchBoard((board) => {
     hasSessions = board.sessions.length > 0;

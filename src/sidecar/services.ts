@@ -41,9 +41,13 @@ const SERVICES: Record<string, StartService> = {
 };
 
 /** Starts every service, and gives them as one. */
-export function startServices(): {update(board: Board): void; isBusy(): boolean; stop(): Promise<void>} {
+export async function startServices(): Promise<{
+  update(board: Board): void;
+  isBusy(): boolean;
+  stop(): Promise<void>;
+}> {
   const running = new Map<string, Service>();
-  const alerts = startAlerts();
+  const alerts = await startAlerts();
   for (const [name, start] of Object.entries(SERVICES))
     logErrors(name, () => running.set(name, start(alerts)));
   running.set('alerts', alerts);

@@ -1,10 +1,12 @@
 import {onTestFinished} from 'vitest';
 import {locate} from '../../src/alerts/model/presence.ts';
-import {CHANNELS} from '../../src/alerts/channels.ts';
+import {loadChannels} from '../../src/alerts/channels.ts';
 import {Alerter} from '../../src/alerts/alerter.ts';
 import {answers} from '../../src/approvals/answers.ts';
 import {log} from '../../src/store/log.ts';
 import {aBoard, aSession} from './builders.ts';
+
+const CHANNELS = await loadChannels();
 
 export const APPROVALS = {approvals: true, detail: 'requests'};
 

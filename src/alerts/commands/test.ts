@@ -6,7 +6,7 @@ import type {UserPresence} from '../model/presence.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
 import {cleanLine} from '../../core/text.ts';
-import {CHANNELS, describeChannels} from '../channels.ts';
+import {describeChannels, loadChannels} from '../channels.ts';
 import {findUser} from '../presence/find-user.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {health} from '../../store/health.ts';
@@ -20,9 +20,10 @@ export const run: RunCommand = async ({args, flags}) => {
   // With no desktop, a banner falls back to a session's terminal, and the made-up ones sit in this one.
   const sessions = samples.flatMap(({cause}) => cause.session ?? []);
   const context = {getBoard: () => ({...board, sessions}), onButtonPress() {}};
-  const opened = new Map(Object.entries(CHANNELS).map(([name, channel]) => [name, channel.open(context)]));
+  const definitions = await loadChannels();
+  const opened = new Map(Object.entries(definitions).map(([name, channel]) => [name, channel.open(context)]));
   // The phone has a test of its own.
-  const tested = describeChannels(CHANNELS, board.settings).filter(({group}) => group !== 'phone');
+  const tested = describeChannels(definitions, board.settings).filter(({group}) => group !== 'phone');
   const conditions = {...board, nowMs: Date.now(), claimed: areAlertsDelegated(), channels: tested};
   const where = flags.force ? undefined : await findUser(board);
   const fallbacks = new Set<string>();

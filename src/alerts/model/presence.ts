@@ -1,18 +1,6 @@
+import type {ProbeResult} from '../../core/alert.ts';
 import type {Presence} from '../../core/board.ts';
 import {MINUTE_MS} from '../../core/time.ts';
-
-/** What the probes found. What they could not find out never counts as looking. */
-export interface ProbeResult {
-  /** Null when nothing could tell. */
-  idleMs: number | null;
-  locked: boolean;
-  /** There is no desktop, and no terminal is attached to any session or board. */
-  detached: boolean;
-  /** The ids of the sessions whose very pane or tab has the focus. */
-  watched: Set<string>;
-  /** A board has the focus. */
-  atBoard: boolean;
-}
 
 /** Where the user is, at one moment. */
 export interface UserPresence {

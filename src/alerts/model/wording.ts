@@ -1,3 +1,4 @@
+import {describePrompt} from '../../core/alert.ts';
 import type {Session, SessionEvent} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 
@@ -13,8 +14,7 @@ export function describeNeed(session: Session, flags: string[] = []): Words {
   if (session.state === 'error')
     return {what: session.limited ? 'hit a usage limit' : 'stopped with an error', body: session.detail};
 
-  const asks = request?.kind === 'plan' ? 'has a plan for you' : 'needs permission';
-  const what = session.state === 'question' ? 'has a question' : asks;
+  const what = describePrompt(session.state === 'question', request);
   if (!request) return {what, body: join(': ', session.tool, session.detail)};
   const asked = join(': ', request.kind === 'permission' && request.tool, request.summary);
   const notes = join(
@@ -24,8 +24,7 @@ export function describeNeed(session: Session, flags: string[] = []): Words {
   );
   // Flags go first, since a banner may show only its start.
   const body = withNote(flags.length > 0 ? `! ${flags.join(', ')} · ${asked}` : asked, notes);
-  if (request.status !== 'unconfirmed') return {what, body};
-  return {what: 'has not acted on your answer', body: join(' ', 'Answer in its terminal.', body)};
+  return {what, body: join(' ', request.status === 'unconfirmed' && 'Answer in its terminal.', body)};
 }
 
 /** For an agent whose process runs, and has not reported a state. */

@@ -1,4 +1,5 @@
-import {locate, type ProbeResult, type UserPresence} from '../model/presence.ts';
+import type {ProbeResult} from '../../core/alert.ts';
+import {locate, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {awayFlag} from '../../store/user-flags.ts';

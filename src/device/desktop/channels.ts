@@ -4,7 +4,7 @@ import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {log} from '../../store/log.ts';
-import type {Channel} from '../../core/channel.ts';
+import type {Channel, ChannelDefinition} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
 import {isRemote, type AttachedTerminal} from '../terminal/attached.ts';
@@ -37,6 +37,29 @@ const SOUND: Route = {
   remedy: 'Install or repair one of these, then try `bellboard test`.',
   backends: () => currentDesktop()?.sounds ?? [],
   inTerminal: ringBell,
+};
+
+export const banner: ChannelDefinition = {
+  isEnabled: () => true,
+  abilities: ({privacy}) => ({
+    remote: false,
+    canWithdraw: true,
+    canCarryButtons: false,
+    showsText: privacy !== 'strict',
+  }),
+  open: ({getBoard}) => bannerChannel(() => getBoard().sessions),
+};
+
+export const sound: ChannelDefinition = {
+  isEnabled: () => true,
+  abilities: () => ({
+    remote: false,
+    canWithdraw: false,
+    canCarryButtons: false,
+    showsText: false,
+    playsSound: true,
+  }),
+  open: ({getBoard}) => soundChannel(() => getBoard().sessions),
 };
 
 /** Banners by the desktop's best backend that works, or else in the terminals of these sessions. It reports its own health. */

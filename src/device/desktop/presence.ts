@@ -1,4 +1,4 @@
-import type {ProbeResult} from '../../alerts/model/presence.ts';
+import type {ProbeResult} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Run} from '../../system/run.ts';

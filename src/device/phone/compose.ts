@@ -1,5 +1,4 @@
-import type {Alert} from '../../core/alert.ts';
-import {describeNeed} from '../../alerts/model/wording.ts';
+import {type Alert, describePrompt} from '../../core/alert.ts';
 import type {Board} from '../../core/board.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';
@@ -67,8 +66,7 @@ export function composePush(alert: Alert, request: AgentRequest | undefined, boa
 /** The alert's title is that of the first request in a queue, and a later one may be of another kind. */
 function titleOf({title, session}: Alert, request: AgentRequest | undefined): string {
   if (!session || !request) return title;
-  const state = request.kind === 'question' ? 'question' : 'approval';
-  return `${nameOf(session)} ${describeNeed({...session, state, requests: [request]}).what}`;
+  return `${nameOf(session)} ${describePrompt(request.kind === 'question', request)}`;
 }
 
 /** A title names the session by its label, which may hold a branch, a folder or a host. */

@@ -7,7 +7,7 @@ import {messageOf} from '../../core/errors.ts';
 import {formatMoment} from '../../core/time.ts';
 import type {Settings} from '../../core/settings.ts';
 import {plural} from '../../core/text.ts';
-import {CHANNELS, describeChannels} from '../../alerts/channels.ts';
+import {describeChannels, loadChannels} from '../../alerts/channels.ts';
 import {checkBanners} from '../../device/desktop/checkup.ts';
 import {accountOf} from '../../device/phone/account.ts';
 import {NtfyError} from '../../device/phone/failure.ts';
@@ -27,7 +27,7 @@ const warn = (text: string, repair: string): Check => ({name, level: 'warning', 
 /** A working installation can be in any of these states, so none of them makes `setup` fail. */
 export async function checkAlerts(board: Board): Promise<Check[]> {
   const {settings, muted} = board;
-  const channels = describeChannels(CHANNELS, settings);
+  const channels = describeChannels(await loadChannels(), settings);
   const conditions: Conditions = {
     settings,
     muted,

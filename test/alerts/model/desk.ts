@@ -1,11 +1,13 @@
 import {expect, onTestFinished, vi} from 'vitest';
 import {alertStateSchema} from '../../../src/alerts/model/state.ts';
 import {locate} from '../../../src/alerts/model/presence.ts';
-import {CHANNELS} from '../../../src/alerts/channels.ts';
+import {loadChannels} from '../../../src/alerts/channels.ts';
 import {Alerter} from '../../../src/alerts/alerter.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {aBoard, aRequest, aSession} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
+
+const CHANNELS = await loadChannels();
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

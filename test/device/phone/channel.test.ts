@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {CHANNELS} from '../../../src/alerts/channels.ts';
+import {loadChannels} from '../../../src/alerts/channels.ts';
 import {decideTap} from '../../../src/device/phone/tap.ts';
 import {sendAnswer} from '../../../src/approvals/answers.ts';
 import {health} from '../../../src/store/health.ts';
@@ -11,6 +11,8 @@ import {answerTo, APPROVALS, asking, startPhoneLoop} from '../../support/phone-l
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
 import {startFakeNtfy} from './fake-ntfy.ts';
+
+const CHANNELS = await loadChannels();
 
 const HOUR = 3_600_000;
 
