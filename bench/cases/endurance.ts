@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
-import {V8_FLAGS} from '../../src/store/sidecar.ts';
+import {V8_FLAGS} from '../../src/store/sidecar/lifecycle.ts';
 import {readText} from '../../src/system/files.ts';
 import {stateFiles} from '../../test/faults/support.ts';
 import {CLI, ROOT} from '../../test/support/sandbox.ts';

@@ -3,7 +3,7 @@ import type {Result} from './model/events.ts';
 import {messageOf} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import type {Channel} from '../core/channel.ts';
-import {withDeadline} from '../system/deadline.ts';
+import {withDeadline} from '../system/timing.ts';
 
 /** Longer than any channel's own timeout, so that a slow delivery is not repeated while it still runs. */
 const DEADLINE_MS = 35 * SECOND_MS;

@@ -1,7 +1,6 @@
 import {codeOf, UserError} from '../core/errors.ts';
-import {loadBundle} from '../store/bundles.ts';
+import {loadBundle, build} from '../store/bundles.ts';
 import {copyIsBehind} from '../store/launcher.ts';
-import {build} from '../system/build.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
 import type {RunCommand} from '../core/command.ts';

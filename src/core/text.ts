@@ -68,3 +68,18 @@ export function shellQuote(word: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/**
+ * Gives a function that takes each chunk of a stream and returns the lines that the chunk completes. A line over
+ * `maxLength` is dropped, and `onTooLong` is called without waiting for that line to end.
+ */
+export function createLineSplitter(maxLength: number, onTooLong = () => {}): (chunk: string) => string[] {
+  let unfinished = '';
+  return (chunk) => {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    if (lines.some(({length}) => length > maxLength)) onTooLong();
+    unfinished = (lines.pop() ?? '').slice(0, maxLength + 1);
+    return lines.filter(({length}) => length <= maxLength);
+  };
+}

@@ -5,7 +5,7 @@ import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {log} from '../store/log.ts';
 import {answerProbe} from '../store/probe.ts';
 import {readSettings} from '../settings/read.ts';
-import {ensureSidecar} from '../store/sidecar.ts';
+import {ensureSidecar} from '../store/sidecar/lifecycle.ts';
 
 const CHUNK_BYTES = 64 * 1024;
 

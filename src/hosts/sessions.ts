@@ -8,7 +8,7 @@ import type {Settings} from '../core/settings.ts';
 import {plural} from '../core/text.ts';
 import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
 import {directReader, type Reader, type ReadContext} from '../store/reader.ts';
-import {CLAIM, claims, HEARTBEAT_MS} from '../store/sidecar.ts';
+import {pidfile, HEARTBEAT_MS} from '../store/sidecar/lifecycle.ts';
 
 /** Every host's note has an id that starts so. */
 export const HOST_NOTE = 'host:';
@@ -70,7 +70,7 @@ const loadTime = (file: string) => fs.statSync(file).mtimeMs;
 /** A mirror holds only while its sidecar is there to say that the link was lost. */
 function sidecarFault(mirror: HostSnapshot, reader: Reader): string | undefined {
   if (reader.liveness(mirror.sidecar) === 'dead') return 'The sidecar, which holds the link, is not running.';
-  const beatAtMs = reader.read(claims.fileOf(CLAIM), loadTime) ?? Infinity;
+  const beatAtMs = reader.read(pidfile.file(), loadTime) ?? Infinity;
   const lapsesAtMs = Math.max(beatAtMs, mirror.atMs) + 2 * HEARTBEAT_MS;
   if (Date.now() >= lapsesAtMs) return 'The sidecar, which holds the link, does not respond.';
   reader.wakeAt(lapsesAtMs);

@@ -1,10 +1,11 @@
 import * as z from 'zod/mini';
 import type {SessionSummary} from './model/segment.ts';
 import {PROCESS_STATES, STATES} from '../core/session.ts';
-import {defineRecords} from '../store/records.ts';
-import {CLAIM, runningSidecar, shouldReplace} from '../store/sidecar.ts';
+import {defineRecord} from '../store/records.ts';
+import {runningSidecar, shouldReplace} from '../store/sidecar/lifecycle.ts';
+import {isSameJson} from '../core/json.ts';
 
-const briefs = defineRecords(
+const statusCache = defineRecord(
   'live/briefs',
   z.lazy(() =>
     z.object({
@@ -23,6 +24,7 @@ const briefs = defineRecords(
       ),
     }),
   ),
+  'claim',
 );
 
 /** For the sidecar: keeps the sessions' states on file, so that a status bar need not work them out every few seconds. */
@@ -42,15 +44,15 @@ export function writeStatusCache(all: SessionSummary[]): void {
       }),
     ),
   };
-  if (JSON.stringify(record) === JSON.stringify(briefs.read(CLAIM))) return;
+  if (isSameJson(record, statusCache.read())) return;
   // Should the write fail, no record is better than an old one.
-  briefs.remove(CLAIM);
-  briefs.write(CLAIM, record);
+  statusCache.remove();
+  statusCache.write(record);
 }
 
 /** The sessions as the running sidecar sees them, or undefined when there is none to trust. */
 export function readStatusCache(): SessionSummary[] | undefined {
-  const [sidecar, record] = [runningSidecar(), briefs.peek(CLAIM)];
+  const [sidecar, record] = [runningSidecar(), statusCache.peek()];
   return !shouldReplace(sidecar) && record?.sidecarPid === sidecar?.process.pid
     ? record?.sessions
     : undefined;

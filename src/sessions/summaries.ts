@@ -1,7 +1,7 @@
 import type {SessionSummary} from './model/segment.ts';
 import {readStatusCache} from './status-cache.ts';
 import {loadBundle} from '../store/bundles.ts';
-import {ensureSidecar} from '../store/sidecar.ts';
+import {ensureSidecar} from '../store/sidecar/lifecycle.ts';
 
 /** The sessions for a status bar: as the sidecar has them on file, else worked out afresh. */
 export function readSummaries(): SessionSummary[] {

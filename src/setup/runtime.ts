@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {messageOf} from '../core/errors.ts';
-import {distFolder} from '../store/bundles.ts';
+import {distFolder, build} from '../store/bundles.ts';
 import {copyFolderOf, launcherFile, runsFromCopy} from '../store/launcher.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
 import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
-import {ensureSidecar, runningSidecar} from '../store/sidecar.ts';
-import {build} from '../system/build.ts';
+import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, replaceFile} from '../system/files.ts';
 import {type Installed, readInstalled, writeInstalled} from './installed.ts';
 import {cmdLauncher, shLauncher} from './launcher-script.ts';

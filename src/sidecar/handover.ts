@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {installedFile, isCopyOf, peekInstalled} from '../store/launcher.ts';
 import {watchWith} from '../store/live-reader.ts';
-import {CLAIM, claims, runningSidecar, spawnSidecar} from '../store/sidecar.ts';
-import {build} from '../system/build.ts';
+import {pidfile, runningSidecar, spawnSidecar} from '../store/sidecar/lifecycle.ts';
+import {build} from '../store/bundles.ts';
 import type {StartService} from '../core/service.ts';
 
 const loadFolder = (file: string) => peekInstalled(file)?.folder;
@@ -15,7 +15,7 @@ export const startHandover: StartService = () => {
     if (!folder || isCopyOf(folder, build) || !fs.existsSync(path.join(folder, 'sidecar.cjs'))) return;
     const claim = runningSidecar();
     if (claim?.process.pid !== process.pid || claim.dismissed) return;
-    claims.write(CLAIM, {...claim, dismissed: true});
+    pidfile.write({...claim, dismissed: true});
     spawnSidecar(folder);
   });
   return {update() {}, stop: () => watcher.stop()};

@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../core/time.ts';
 import {refreshDesktop} from '../device/desktop/follow.ts';
-import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar.ts';
+import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar/lifecycle.ts';
 import {claimStatus, takeClaim, touchClaim, watchClaim} from './pidfile.ts';
 import {logErrors} from '../store/log.ts';
 

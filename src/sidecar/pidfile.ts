@@ -3,27 +3,25 @@ import path from 'node:path';
 import {codeOf} from '../core/errors.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
+import {waitUntil} from '../system/timing.ts';
 import {
-  CLAIM,
-  type Claim,
-  claims,
+  type Pidfile,
+  pidfile,
   isTakeoverPending,
   runningSidecar,
   shouldReplace,
   sidecarHealth,
-  TAKEOVER,
   TAKEOVER_DELAY_MS,
-  takeovers,
+  lastTakeover,
   waitForExit,
-  waitUntil,
-} from '../store/sidecar.ts';
-import {build} from '../system/build.ts';
+} from '../store/sidecar/lifecycle.ts';
+import {build} from '../store/bundles.ts';
 import {processRef} from '../system/process/process.ts';
 import {holdLock, runsUnclaimed} from './unclaimed.ts';
 
 const self = processRef();
 
-function isMine({process: {pid, start, domain}}: Claim): boolean {
+function isMine({process: {pid, start, domain}}: Pidfile): boolean {
   return pid === self.pid && start === self.start && domain === self.domain;
 }
 
@@ -50,19 +48,19 @@ export async function becomeSidecar(): Promise<boolean> {
 }
 
 /** Every heartbeat is old when the machine has just woken, so the running sidecar gets time to beat again. */
-async function staysUnresponsive({dismissed: wasDismissed}: Claim): Promise<boolean> {
+async function staysUnresponsive({dismissed: wasDismissed}: Pidfile): Promise<boolean> {
   if (isTakeoverPending()) return false;
   // The running sidecar watches this folder, so the write also wakes it.
-  takeovers.write(TAKEOVER, {atMs: Date.now()});
+  lastTakeover.write({atMs: Date.now()});
   await waitUntil(() => sidecarHealth().status !== 'unresponsive', TAKEOVER_DELAY_MS);
-  takeovers.remove(TAKEOVER);
+  lastTakeover.remove();
   // `uninstall` may have run meanwhile.
-  const isDismissed = claims.peek(CLAIM)?.dismissed === true;
+  const isDismissed = pidfile.peek()?.dismissed === true;
   return (wasDismissed || !isDismissed) && shouldReplace(runningSidecar());
 }
 
 /** Takes the claim, unless a sidecar as new as this one runs. The sidecar that it displaces then exits by itself. */
-export function takeClaim(): {displaced: Claim | undefined} | undefined {
+export function takeClaim(): {displaced: Pidfile | undefined} | undefined {
   return withClaimLock(() => {
     const displaced = runningSidecar();
     if (!shouldReplace(displaced)) return undefined;
@@ -72,11 +70,11 @@ export function takeClaim(): {displaced: Claim | undefined} | undefined {
 }
 
 function withClaimLock<T>(work: () => T): T {
-  return withLock(`${claims.fileOf(CLAIM)}.lock`, work);
+  return withLock(`${pidfile.file()}.lock`, work);
 }
 
 function writeClaim({isWaiting}: {isWaiting: boolean}): void {
-  claims.write(CLAIM, {process: self, ...build, dismissed: false, isWaiting});
+  pidfile.write({process: self, ...build, dismissed: false, isWaiting});
 }
 
 /**
@@ -87,7 +85,7 @@ function writeClaim({isWaiting}: {isWaiting: boolean}): void {
  */
 export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced' | 'missing' {
   if (runsUnclaimed()) return 'held';
-  const claim = claims.read(CLAIM);
+  const claim = pidfile.read();
   if (!claim) return 'missing';
   if (!isMine(claim)) return claim.isWaiting ? 'handing-over' : 'replaced';
   return claim.dismissed ? 'dismissed' : 'held';
@@ -98,7 +96,7 @@ export function touchClaim(): void {
   if (runsUnclaimed()) return;
   const now = new Date();
   try {
-    fs.utimesSync(claims.fileOf(CLAIM), now, now);
+    fs.utimesSync(pidfile.file(), now, now);
   } catch (error) {
     // On a disk that has turned read-only the claim goes stale. Without the lock, a second sidecar would then start.
     if (codeOf(error) !== 'EROFS') throw error;
@@ -109,13 +107,13 @@ export function touchClaim(): void {
 /** Gives the claim up, so that the next hook starts a sidecar. */
 export function releaseClaim(): void {
   const status = claimStatus();
-  if (status === 'held' || status === 'dismissed') claims.remove(CLAIM);
+  if (status === 'held' || status === 'dismissed') pidfile.remove();
 }
 
 /** Calls back when the claim or the recorded desktop may have changed. Without events, the heartbeat finds out. */
 export function watchClaim(onChange: () => void): fs.FSWatcher | undefined {
   try {
-    return fs.watch(path.dirname(claims.fileOf(CLAIM)), onChange).on('error', onChange);
+    return fs.watch(path.dirname(pidfile.file()), onChange).on('error', onChange);
   } catch {
     return undefined;
   }

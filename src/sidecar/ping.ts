@@ -1,5 +1,5 @@
 import {watchWith} from '../store/live-reader.ts';
-import {pings} from '../store/ping.ts';
+import {pings} from '../store/sidecar/ping.ts';
 import {logErrors} from '../store/log.ts';
 import type {StartService} from '../core/service.ts';
 

@@ -1,7 +1,7 @@
 import {SECOND_MS} from '../core/time.ts';
 import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../sessions/board.ts';
-import {withDeadline} from '../system/deadline.ts';
+import {withDeadline} from '../system/timing.ts';
 import {becomeSidecar, claimStatus, releaseClaim, takeClaim, touchClaim} from './pidfile.ts';
 import {logErrors} from '../store/log.ts';
 import {onResumeFromPause} from './pause.ts';

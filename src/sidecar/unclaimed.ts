@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import {setTimeout as pause} from 'node:timers/promises';
 import {isSystemError} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
-import {runningSidecar} from '../store/sidecar.ts';
-import {LOCK_BEAT_MS, lockFiles, statOwnFile} from '../store/sidecar-lock.ts';
+import {runningSidecar} from '../store/sidecar/lifecycle.ts';
+import {LOCK_BEAT_MS, lockFiles, statOwnFile} from '../store/sidecar/fallback-lock.ts';
 import {removeFile} from '../system/files.ts';
 import {logFault} from '../store/log.ts';
 

@@ -1,9 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
-import {build} from '../system/build.ts';
 import {replaceFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
+
+declare const BUILD: {version: string; builtAtMs: number} | undefined;
+
+/** Set by the bundler. Unit tests run the source, which has no build. */
+export const build = typeof BUILD === 'undefined' ? {version: '0.0.0', builtAtMs: 0} : BUILD;
 
 /** The folder of the running build: `bellboard.cjs`, `hook.cjs`, `sidecar.cjs` and `bundles/`. */
 export function distFolder(): string {

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {build} from '../system/build.ts';
-import {distFolder} from './bundles.ts';
+import {distFolder, build} from './bundles.ts';
 import {dataPath} from './paths.ts';
 
 /** The script that runs the installed copy. Its path outlives upgrades of bellboard and of Node. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {parseJson} from '../core/json.ts';
 import {publishFile, readText, removeFile} from '../system/files.ts';
-import {pauseSync} from '../system/pause.ts';
+import {pauseSync} from '../system/timing.ts';
 import {livenessOf, processRef, processRefSchema} from '../system/process/process.ts';
 import {withRecovery} from './recovery.ts';
 

@@ -1,11 +1,10 @@
 import type {Readable} from 'node:stream';
+import {createLineSplitter} from '../core/text.ts';
 
 /** Calls `onLine` with each finished line. One past `maxLength` is dropped, where `readline` would buffer for ever. */
 export function readLines(stream: Readable, maxLength: number, onLine: (line: string) => void): void {
-  let unfinished = '';
+  const split = createLineSplitter(maxLength);
   stream.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = (unfinished + chunk).split(/[\r\n]/);
-    unfinished = (lines.pop() ?? '').slice(0, maxLength + 1);
-    for (const line of lines) if (line !== '' && line.length <= maxLength) onLine(line);
+    for (const line of split(chunk.replaceAll('\r', '\n'))) if (line !== '') onLine(line);
   });
 }

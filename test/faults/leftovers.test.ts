@@ -10,7 +10,7 @@ import {
   readRememberedConfigDirs,
   rememberConfigDir,
 } from '../../src/agents/shared/config-dirs.ts';
-import {removeLeftovers} from '../../src/store/leftovers.ts';
+import {removeLeftovers} from '../../src/store/cleanup.ts';
 import {rowNumbers} from '../../src/store/user-flags.ts';
 import {processRef} from '../../src/system/process/process.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

@@ -8,7 +8,7 @@ import {answers, sendAnswer} from '../../src/approvals/answers.ts';
 import {readLog} from '../../src/store/log.ts';
 import {markSeen, muteFlags} from '../../src/store/user-flags.ts';
 import {hostSnapshots} from '../../src/hosts/snapshots.ts';
-import {CLAIM, claims} from '../../src/store/sidecar.ts';
+import {pidfile} from '../../src/store/sidecar/lifecycle.ts';
 import {aRequest} from '../support/builders.ts';
 import {aSharedSession, createFakeHost} from '../support/fake-host.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -201,7 +201,7 @@ test('rows are unreachable once a frozen sidecar has missed two heartbeats', asy
   const {remote, sandbox} = await startDesk();
   remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
-  const claimFile = sandbox.write(claims.fileOf(CLAIM), '');
+  const claimFile = sandbox.write(pidfile.file(), '');
   onTestFinished(() => void vi.useRealTimers());
   vi.setSystemTime(Date.now() + MINUTE_MS);
   expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);

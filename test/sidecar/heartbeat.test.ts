@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {takeClaim} from '../../src/sidecar/pidfile.ts';
 import {holdClaim} from '../../src/sidecar/heartbeat.ts';
-import {runningSidecar} from '../../src/store/sidecar.ts';
+import {runningSidecar} from '../../src/store/sidecar/lifecycle.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
 function begin() {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
-import {stopSidecar} from '../../src/store/sidecar.ts';
+import {stopSidecar} from '../../src/store/sidecar/lifecycle.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';

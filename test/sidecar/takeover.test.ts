@@ -2,14 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
 import {
-  CLAIM,
-  claims,
+  pidfile,
   HEARTBEAT_TIMEOUT_MS,
   sidecarHealth,
   stopSidecar,
   TAKEOVER_DELAY_MS,
-} from '../../src/store/sidecar.ts';
-import {build} from '../../src/system/build.ts';
+} from '../../src/store/sidecar/lifecycle.ts';
+import {build} from '../../src/store/bundles.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -85,7 +84,7 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
   test('that died in another pid namespace is replaced by a stream', async () => {
     const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
     const inContainer = {pid: 7, start: '1', domain: 'pid:[1]'};
-    claims.write(CLAIM, {process: inContainer, ...build, builtAtMs: Date.now(), dismissed: false});
+    pidfile.write({process: inContainer, ...build, builtAtMs: Date.now(), dismissed: false});
     await fakeClaude(sandbox).fail();
     const stream = sandbox.bellboard(['stream'], {stdin: 'pipe'});
     await new Promise((resolve) => stream.stdout.once('data', resolve));

@@ -3,7 +3,7 @@ import {locate, type UserPresence} from '../model/presence.ts';
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {awayFlag} from '../../store/user-flags.ts';
-import {withDeadline} from '../../system/deadline.ts';
+import {withDeadline} from '../../system/timing.ts';
 import {probePresence} from '../../device/desktop/presence.ts';
 
 const PROBE_DEADLINE_MS = 4 * SECOND_MS;

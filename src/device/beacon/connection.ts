@@ -1,7 +1,7 @@
 import {messageOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {BeaconStatus} from './status.ts';
-import {throttle} from '../../system/throttle.ts';
+import {throttle} from '../../system/timing.ts';
 import {connect, type Connection} from './serial.ts';
 import {findPorts, plugOf} from './ports.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Alert} from '../../core/alert.ts';
-import type {DesktopEnv} from '../../store/sidecar-env.ts';
+import type {DesktopEnv} from '../../store/sidecar/env.ts';
 
 export const handleSchema = z.object({
   id: z.string(),

@@ -4,8 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import type {MessageBus} from '@homebridge/dbus-native';
 import {SECOND_MS} from '../../core/time.ts';
-import type {DesktopEnv} from '../../store/sidecar-env.ts';
-import {withDeadline} from '../../system/deadline.ts';
+import type {DesktopEnv} from '../../store/sidecar/env.ts';
+import {withDeadline} from '../../system/timing.ts';
 import {directReader} from '../../store/reader.ts';
 import {readText} from '../../system/files.ts';
 

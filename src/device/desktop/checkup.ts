@@ -1,7 +1,7 @@
 import {messageOf} from '../../core/errors.ts';
 import {health} from '../../store/health.ts';
-import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar-env.ts';
-import {runningSidecar} from '../../store/sidecar.ts';
+import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar/env.ts';
+import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {bannerChannel} from './channels.ts';
 import {chooseDesktop} from './choose.ts';
 import {currentDesktop} from './desktops.ts';

@@ -3,8 +3,8 @@ import net from 'node:net';
 import path from 'node:path';
 import {SECOND_MS} from '../../core/time.ts';
 import {directReader} from '../../store/reader.ts';
-import {type DesktopEnv, type DesktopReports, hasDesktop, uniqueDesktops} from '../../store/sidecar-env.ts';
-import {withDeadline} from '../../system/deadline.ts';
+import {type DesktopEnv, type DesktopReports, hasDesktop, uniqueDesktops} from '../../store/sidecar/env.ts';
+import {withDeadline} from '../../system/timing.ts';
 import {readText} from '../../system/files.ts';
 import {hasNotificationServer} from './backends/freedesktop.ts';
 

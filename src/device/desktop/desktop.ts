@@ -1,4 +1,4 @@
-import type {DesktopEnv} from '../../store/sidecar-env.ts';
+import type {DesktopEnv} from '../../store/sidecar/env.ts';
 import type {Run} from '../../system/run.ts';
 import type {TerminalProcess} from '../terminal/process.ts';
 import type {Backend, BannerBackend} from './backend.ts';

@@ -1,4 +1,4 @@
-import type {DesktopEnv} from '../../store/sidecar-env.ts';
+import type {DesktopEnv} from '../../store/sidecar/env.ts';
 import type {Desktop} from './desktop.ts';
 import {gnome} from './platforms/gnome.ts';
 import {hyprland} from './platforms/hyprland.ts';

@@ -3,7 +3,7 @@ import {createCachedRun} from '../../system/cached-run.ts';
 import {refreshDesktop} from './follow.ts';
 import {findLocalTerminal} from '../terminal/process.ts';
 import {isRemote, listAttachedTerminals} from '../terminal/attached.ts';
-import {DESKTOP_VARIABLES, recordRecentDesktop} from '../../store/sidecar-env.ts';
+import {DESKTOP_VARIABLES, recordRecentDesktop} from '../../store/sidecar/env.ts';
 import {askEnviron} from '../../system/process/ask-environ.ts';
 
 /**

@@ -7,7 +7,7 @@ import {
   ownDesktopEnv,
   readDesktopReports,
   saveDesktopInUse,
-} from '../../store/sidecar-env.ts';
+} from '../../store/sidecar/env.ts';
 import {chooseDesktop} from './choose.ts';
 
 /** How long a desktop is trusted to be there while nothing is reported and no alert is sent. */

@@ -1,4 +1,4 @@
-import type {DesktopEnv} from '../../store/sidecar-env.ts';
+import type {DesktopEnv} from '../../store/sidecar/env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
 import {hostPids, isHostedBy, type TerminalProcess} from '../terminal/process.ts';
 import type {Desktop, Tool, DesktopWindow} from './desktop.ts';

@@ -6,7 +6,7 @@ import {concealShared, type SharedBoard, type SharedSession} from '../model/shar
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {hostSnapshots} from '../snapshots.ts';
-import {throttle} from '../../system/throttle.ts';
+import {throttle} from '../../system/timing.ts';
 import {processRef} from '../../system/process/process.ts';
 import {logErrors, logFault} from '../../store/log.ts';
 import {AnswerCourier} from './answers.ts';

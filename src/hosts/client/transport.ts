@@ -11,7 +11,7 @@ import {
 } from '../model/protocol.ts';
 import {reportReader} from '../model/message-reader.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {sidecarEnv} from '../../store/sidecar-env.ts';
+import {sidecarEnv} from '../../store/sidecar/env.ts';
 
 /** Time for a login through a jump host, and for Node to start there. */
 const FIRST_LINE_MS = 30 * SECOND_MS;

@@ -7,7 +7,8 @@ import {probe} from '../client/probe.ts';
 import {writeSetting} from '../../settings/write.ts';
 import {hostSnapshots} from '../snapshots.ts';
 import {readSettings} from '../../settings/read.ts';
-import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
+import {recordDesktopEnv} from '../../store/sidecar/env.ts';
+import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 /** They choose where a command connects to, or as whom, and the sidecar does not have them. */

@@ -1,7 +1,7 @@
 import {serveStream} from '../server/serve.ts';
 import {watchBoard} from '../../sessions/board.ts';
-import {ensureSidecar} from '../../store/sidecar.ts';
-import {superviseSidecar} from '../../store/supervise.ts';
+import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
+import {superviseSidecar} from '../../store/sidecar/supervise.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async () => {

@@ -19,7 +19,7 @@ import type {SharedBoard} from '../model/shared-session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {endDelegation, delegateAlerts} from '../delegated-alerts.ts';
-import {throttle} from '../../system/throttle.ts';
+import {throttle} from '../../system/timing.ts';
 import {takeAnswer, takeMark} from './handle.ts';
 import {shareBoard} from './share.ts';
 

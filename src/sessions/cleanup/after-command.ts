@@ -2,7 +2,7 @@ import {messageOf} from '../../core/errors.ts';
 import {loadBundle} from '../../store/bundles.ts';
 import {logOnce} from '../../store/log.ts';
 import {directReader} from '../../store/reader.ts';
-import {runningSidecar, shouldReplace} from '../../store/sidecar.ts';
+import {runningSidecar, shouldReplace} from '../../store/sidecar/lifecycle.ts';
 import {findAbandonedWrites, hasStoredText} from '../../store/stored-text.ts';
 
 /**

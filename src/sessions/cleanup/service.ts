@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {DAY_MS, MINUTE_MS} from '../../core/time.ts';
 import {forgetMissingConfigDirs} from '../../agents/shared/config-dirs.ts';
-import {removeLeftovers} from '../../store/leftovers.ts';
+import {removeLeftovers} from '../../store/cleanup.ts';
 import {statePath} from '../../store/paths.ts';
 import {reserveFolder} from '../../store/recovery.ts';
 import {replaceFile} from '../../system/files.ts';

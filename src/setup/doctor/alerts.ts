@@ -16,7 +16,7 @@ import {outletsFor} from '../../device/terminal/notify.ts';
 import {health} from '../../store/health.ts';
 import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {EVERYTHING, muteFlags} from '../../store/user-flags.ts';
-import {runningSidecar} from '../../store/sidecar.ts';
+import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {run} from '../../system/run.ts';
 
 const name = 'Alerts';

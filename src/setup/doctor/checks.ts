@@ -6,7 +6,7 @@ import {missingTools} from '../../device/desktop/checkup.ts';
 import {health} from '../../store/health.ts';
 import {peekInstalled} from '../../store/launcher.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
-import {runningSidecar} from '../../store/sidecar.ts';
+import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {findAgentHomes} from '../agent-changes.ts';
 import {checkAlerts} from './alerts.ts';
 import {checkSidecar} from './sidecar.ts';

@@ -8,7 +8,7 @@ import type {Settings} from '../../core/settings.ts';
 import {isCopyOf, launcherFile} from '../../store/launcher.ts';
 import {statePath} from '../../store/paths.ts';
 import {probePayload, probes} from '../../store/probe.ts';
-import {build} from '../../system/build.ts';
+import {build} from '../../store/bundles.ts';
 import {run} from '../../system/run.ts';
 import {type AgentHome, hooksChange} from '../agent-changes.ts';
 import {filesWith} from '../backups.ts';

@@ -3,7 +3,7 @@ import {isDeepStrictEqual} from 'node:util';
 import type {Check} from '../../core/check.ts';
 import {listSettings, valueUnder} from '../../settings/model/catalog.ts';
 import {readSettings} from '../../settings/read.ts';
-import {build} from '../../system/build.ts';
+import {build} from '../../store/bundles.ts';
 
 /** A text for a bug report: versions, findings and changed settings, without secrets, names or addresses. */
 export function formatReport(checks: Check[]): string {

@@ -2,9 +2,10 @@ import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import type {Check} from '../../core/check.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {pings} from '../../store/ping.ts';
-import {ensureSidecar, sidecarHealth, waitUntil} from '../../store/sidecar.ts';
-import {isUnclaimedSidecarRunning} from '../../store/sidecar-lock.ts';
+import {pings} from '../../store/sidecar/ping.ts';
+import {waitUntil} from '../../system/timing.ts';
+import {ensureSidecar, sidecarHealth} from '../../store/sidecar/lifecycle.ts';
+import {isUnclaimedSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
 import {isSuspended} from '../../system/process/process.ts';
 
 const name = 'Sidecar';

@@ -1,8 +1,9 @@
 import type {Board} from '../../core/board.ts';
 import {pickTerminalEnv} from '../../core/terminal-location.ts';
 import {openBoards} from '../../store/open-boards.ts';
-import {ensureSidecar, recordDesktopEnv} from '../../store/sidecar.ts';
-import {superviseSidecar} from '../../store/supervise.ts';
+import {recordDesktopEnv} from '../../store/sidecar/env.ts';
+import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
+import {superviseSidecar} from '../../store/sidecar/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/process.ts';
 import {createScanTrigger} from '../../usage/scan/trigger.ts';
 import {bestEffort} from '../../core/errors.ts';

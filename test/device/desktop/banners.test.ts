@@ -5,7 +5,7 @@ import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {withdrawAllBanners} from '../../../src/device/desktop/handles.ts';
 import {health} from '../../../src/store/health.ts';
 import {readLog} from '../../../src/store/log.ts';
-import {recordDesktopEnv} from '../../../src/store/sidecar-env.ts';
+import {recordDesktopEnv} from '../../../src/store/sidecar/env.ts';
 import {aSession} from '../../support/builders.ts';
 import {waitFor} from '../../support/wait.ts';
 import {fakeBus} from './fake-bus.ts';

@@ -10,7 +10,7 @@ import {
   DESKTOP_VARIABLES,
   ownDesktopEnv,
   recordDesktopEnv,
-} from '../../../src/store/sidecar-env.ts';
+} from '../../../src/store/sidecar/env.ts';
 import {fakeBus} from './fake-bus.ts';
 import {anAlert, enterPlatform} from './support.ts';
 

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readText} from '../../../system/files.ts';
-import {pauseSync} from '../../../system/pause.ts';
+import {pauseSync} from '../../../system/timing.ts';
 import {localDomain, type ProcessRef} from '../../../system/process/process.ts';
 
 const text = z.catch(z.optional(z.string()), undefined);

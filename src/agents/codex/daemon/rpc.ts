@@ -3,7 +3,7 @@ import net from 'node:net';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {SIZE_LIMITS} from '../../../core/size-limits.ts';
-import {build} from '../../../system/build.ts';
+import {build} from '../../../store/bundles.ts';
 
 const TIMEOUT_MS = 10_000;
 

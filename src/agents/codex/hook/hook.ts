@@ -3,7 +3,7 @@ import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {withLock} from '../../../store/lock.ts';
-import {recordDesktopEnv} from '../../../store/sidecar.ts';
+import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {parentOutsideShells} from '../../../system/process/process.ts';
 import type {Hook, HookCall} from '../../agent.ts';
 import {withContext} from '../requests/describe.ts';

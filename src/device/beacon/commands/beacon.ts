@@ -7,7 +7,8 @@ import {loadSerialPort, plugOf} from '../ports.ts';
 import {readBeaconStatus} from '../status.ts';
 import {writeSetting} from '../../../settings/write.ts';
 import {readSettings} from '../../../settings/read.ts';
-import {ensureSidecar, recordDesktopEnv} from '../../../store/sidecar.ts';
+import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
+import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
 import {oneOf} from '../../../core/subcommands.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;

@@ -1,7 +1,7 @@
 import type {Alert} from '../../../core/alert.ts';
 import {messageOf} from '../../../core/errors.ts';
 import {cleanLine} from '../../../core/text.ts';
-import type {DesktopEnv} from '../../../store/sidecar-env.ts';
+import type {DesktopEnv} from '../../../store/sidecar/env.ts';
 import {run} from '../../../system/run.ts';
 import {outputOf} from '../../../system/cached-run.ts';
 import type {BannerBackend, NotificationHandle} from '../backend.ts';

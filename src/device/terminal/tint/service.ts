@@ -7,7 +7,7 @@ import {channelsOf, type Shade} from './targets.ts';
 import {findLocalTerminal, type TerminalRef} from '../process.ts';
 import {paint, restore, type Surface, surfacesOf, type Tint, tints} from './tints.ts';
 import {logFault} from '../../../store/log.ts';
-import {followLatest} from '../../../system/latest.ts';
+import {followLatest} from '../../../store/follow-latest.ts';
 import type {StartService} from '../../../core/service.ts';
 
 const DONE_FADES_MS = 10 * MINUTE_MS;

@@ -6,7 +6,7 @@ import {SECOND_MS} from '../../../core/time.ts';
 import {listAllTerminals} from '../process.ts';
 import {knownServers, socketOf, tmux} from './tmux.ts';
 import {restoreSegment} from './segment.ts';
-import {followLatest} from '../../../system/latest.ts';
+import {followLatest} from '../../../store/follow-latest.ts';
 import type {StartService} from '../../../core/service.ts';
 
 const SEGMENT_OPTION = '@bellboard';

@@ -4,7 +4,7 @@ import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
 import {CONFIRM_MS} from '../../../../src/approvals/model/status.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
-import {runningSidecar} from '../../../../src/store/sidecar.ts';
+import {runningSidecar} from '../../../../src/store/sidecar/lifecycle.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {ROOT} from '../../../support/sandbox.ts';
 import {enterSandbox} from '../../../support/scratch.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {isObject} from '../core/json.ts';
-import {defineRecords} from './records.ts';
-import {recordTimeZone} from './time-zone.ts';
+import {isObject} from '../../core/json.ts';
+import {defineRecords} from '../records.ts';
+import {recordTimeZone} from '../time-zone.ts';
 
 /** They may be relative, and the sidecar has another working folder. */
 const FOLDER_VARIABLES = ['BELLBOARD_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'];

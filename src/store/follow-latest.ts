@@ -1,4 +1,4 @@
-import {logFault} from '../store/log.ts';
+import {logFault} from './log.ts';
 
 /** Runs slow work for one value at a time, and skips to the newest. A call resolves once the work has caught up. */
 export function followLatest<T>(

@@ -1,18 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {SECOND_MS} from '../core/time.ts';
-import {build} from '../system/build.ts';
-import {livenessOf, type ProcessRef, processRefSchema} from '../system/process/process.ts';
-import {distFolder} from './bundles.ts';
-import {isCopyOf, peekInstalled} from './launcher.ts';
-import {logFault} from './log.ts';
-import {defineRecords} from './records.ts';
-import {sidecarEnv} from './sidecar-env.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {livenessOf, type ProcessRef, processRefSchema} from '../../system/process/process.ts';
+import {distFolder, build} from '../bundles.ts';
+import {isCopyOf, peekInstalled} from '../launcher.ts';
+import {logFault} from '../log.ts';
+import {defineRecord} from '../records.ts';
+import {sidecarEnv} from './env.ts';
+import {waitUntil} from '../../system/timing.ts';
 
 const START_FAILED = 'The sidecar could not be started';
-
-export {recordDesktopEnv} from './sidecar-env.ts';
 
 /** How often the sidecar sets the modification time of its claim. That time is its heartbeat. */
 export const HEARTBEAT_MS = 15 * SECOND_MS;
@@ -29,7 +27,7 @@ export const TAKEOVER_DELAY_MS = 5 * SECOND_MS;
  */
 export const V8_FLAGS = ['--max-semi-space-size=1', '--optimize-for-size', '--no-opt'];
 
-const claimSchema = z.lazy(() =>
+const pidfileSchema = z.lazy(() =>
   z.object({
     process: processRefSchema,
     version: z.string(),
@@ -41,33 +39,28 @@ const claimSchema = z.lazy(() =>
   }),
 );
 
-export type Claim = z.infer<typeof claimSchema>;
-
-/** The one key of `claims`. */
-export const CLAIM = 'claim';
+export type Pidfile = z.infer<typeof pidfileSchema>;
 
 /** Names the one sidecar. Any other that finds itself running leaves, so none is ever sent a signal. */
-export const claims = defineRecords('sidecar', claimSchema);
-
-/** The one key of `takeovers`. */
-export const TAKEOVER = 'takeover';
+export const pidfile = defineRecord('sidecar', pidfileSchema, 'claim');
 
 /** When a new sidecar last began to wait for an unresponsive one. */
-export const takeovers = defineRecords(
+export const lastTakeover = defineRecord(
   'sidecar',
   z.lazy(() => z.object({atMs: z.number()})),
+  'takeover',
 );
 
 /** `unresponsive`: it has stopped beating, because it is frozen or because it died in another pid namespace. */
 export type SidecarHealth =
   | {status: 'not-running'}
-  | {status: 'running' | 'unresponsive'; claim: Claim; heartbeatAtMs: number};
+  | {status: 'running' | 'unresponsive'; claim: Pidfile; heartbeatAtMs: number};
 
 /** Judges the sidecar by its heartbeat. A process that exists may still be doing nothing. */
 export function sidecarHealth(): SidecarHealth {
-  const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = claims.peek(CLAIM) ?? {};
+  const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = pidfile.peek() ?? {};
   if (!sidecar?.pid) return {status: 'not-running'};
-  const heartbeatAtMs = fs.statSync(claims.fileOf(CLAIM), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  const heartbeatAtMs = fs.statSync(pidfile.file(), {throwIfNoEntry: false})?.mtimeMs ?? 0;
   const isBeating = isWithin(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS);
   // Off Linux, checking the start would cost every hook a `ps`. A pid is not reused between two heartbeats.
   const checked = isBeating && sidecar.domain === null ? {...sidecar, start: null} : sidecar;
@@ -80,14 +73,14 @@ export function sidecarHealth(): SidecarHealth {
 }
 
 /** The claim of the sidecar, if one runs and its heartbeat is recent. */
-export function runningSidecar(): Claim | undefined {
+export function runningSidecar(): Pidfile | undefined {
   const health = sidecarHealth();
   return health.status === 'running' ? health.claim : undefined;
 }
 
 /** Whether a new sidecar is already waiting for the unresponsive one, so that no third one is needed. */
 export function isTakeoverPending(): boolean {
-  return isWithin(takeovers.peek(TAKEOVER)?.atMs ?? 0, TAKEOVER_DELAY_MS);
+  return isWithin(lastTakeover.peek()?.atMs ?? 0, TAKEOVER_DELAY_MS);
 }
 
 /** The time may lie in the future, after the clock was set back. */
@@ -96,7 +89,7 @@ function isWithin(atMs: number, rangeMs: number): boolean {
 }
 
 /** Whether a sidecar of this build should take over from the one that runs. The installed copy's build wins. */
-export function shouldReplace(running: Claim | undefined): boolean {
+export function shouldReplace(running: Pidfile | undefined): boolean {
   if (!running || running.dismissed) return true;
   if (running.builtAtMs === build.builtAtMs) return false;
   const folder = peekInstalled()?.folder;
@@ -142,24 +135,14 @@ export async function stopSidecar(): Promise<boolean> {
   const health = sidecarHealth();
   if (health.status === 'not-running') return true;
   const {claim} = health;
-  claims.write(CLAIM, {...claim, dismissed: true});
+  pidfile.write({...claim, dismissed: true});
   if (health.status === 'unresponsive') return true;
   // A process in another pid namespace cannot be seen, but it removes its claim last of all.
-  if (livenessOf(claim.process) === 'foreign') return waitUntil(() => !claims.peek(CLAIM)?.dismissed);
+  if (livenessOf(claim.process) === 'foreign') return waitUntil(() => !pidfile.peek()?.dismissed);
   return waitForExit(claim.process);
 }
 
 /** Gives a sidecar that is leaving the time that it may take. False when it is still there. */
 export function waitForExit(sidecar: ProcessRef): Promise<boolean> {
   return waitUntil(() => livenessOf(sidecar) !== 'alive');
-}
-
-/** Polls a condition. False when the time runs out first. */
-export async function waitUntil(condition: () => boolean, timeoutMs = 8 * SECOND_MS): Promise<boolean> {
-  const deadline = performance.now() + timeoutMs;
-  while (!condition()) {
-    if (performance.now() > deadline) return false;
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  return true;
 }

@@ -1,12 +1,5 @@
-import {watchWith} from './live-reader.ts';
-import {
-  CLAIM,
-  claims,
-  ensureSidecar,
-  HEARTBEAT_TIMEOUT_MS,
-  sidecarHealth,
-  TAKEOVER_DELAY_MS,
-} from './sidecar.ts';
+import {watchWith} from '../live-reader.ts';
+import {pidfile, ensureSidecar, HEARTBEAT_TIMEOUT_MS, sidecarHealth, TAKEOVER_DELAY_MS} from './lifecycle.ts';
 
 /** A start can fail, for example on a full disk. */
 const RETRY_MS = 2 * TAKEOVER_DELAY_MS;
@@ -17,7 +10,7 @@ const RETRY_MS = 2 * TAKEOVER_DELAY_MS;
  */
 export function superviseSidecar(): {stop(): void} {
   return watchWith((reader) => {
-    const claim = claims.read(CLAIM, reader);
+    const claim = pidfile.read(reader);
     if (!claim || claim.dismissed) return;
     // Asking the reader makes this function run again when the process dies.
     reader.liveness(claim.process);

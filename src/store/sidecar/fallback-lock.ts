@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
-import {digest} from '../core/text.ts';
-import {SECOND_MS} from '../core/time.ts';
-import {removeFile} from '../system/files.ts';
-import {statePath} from './paths.ts';
+import {digest} from '../../core/text.ts';
+import {SECOND_MS} from '../../core/time.ts';
+import {removeFile} from '../../system/files.ts';
+import {statePath} from '../paths.ts';
 
 export const LOCK_BEAT_MS = SECOND_MS;
 

@@ -1,0 +1,56 @@
+import {SECOND_MS} from '../core/time.ts';
+/**
+ * Runs `work` at once when asked, and then rests for as many milliseconds as it returned.
+ * All that is asked during a rest shares one run at its end.
+ */
+export function throttle(work: () => number): {ask(): void; cancel(): void} {
+  let rest: NodeJS.Timeout | undefined;
+  let isAsked = false;
+
+  function ask(): void {
+    isAsked = rest !== undefined;
+    if (isAsked) return;
+    const restMs = work();
+    if (restMs > 0) rest = setTimeout(wake, restMs);
+  }
+
+  function wake(): void {
+    rest = undefined;
+    if (isAsked) ask();
+  }
+
+  function cancel(): void {
+    clearTimeout(rest);
+    rest = undefined;
+  }
+
+  return {ask, cancel};
+}
+
+/** Blocks this thread, for synchronous code that waits a few milliseconds for another process. */
+export function pauseSync(durationMs: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, durationMs);
+}
+
+/** Settles as `work` does, or rejects when that takes too long. The work itself goes on. */
+export async function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error('it did not answer in time')), timeoutMs);
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Polls a condition. False when the time runs out first. */
+export async function waitUntil(condition: () => boolean, timeoutMs = 8 * SECOND_MS): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  while (!condition()) {
+    if (performance.now() > deadline) return false;
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  return true;
+}
