@@ -1,11 +1,10 @@
 import type {ReadContext} from '../store/reader.ts';
 import {type Session, isLocal} from '../core/session.ts';
-import {estimateContextShare} from './model/context.ts';
-import {startOfDay} from './model/days.ts';
+import {estimateContextShare, reportedContexts} from './contexts.ts';
+import {startOfDay} from './model/period.ts';
 import {baseModel, modelWithWindow} from './model/models.ts';
 import type {UsageSummary} from '../core/board.ts';
-import {reportedContexts} from './contexts.ts';
-import {readLimits} from './limits/read.ts';
+import {readLimits} from './limits/accounts.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
 /** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */

@@ -3,7 +3,7 @@ import type {Settings} from '../core/settings.ts';
 import {messageOf, UserError} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {SECOND_MS} from '../core/time.ts';
-import {formatDay} from './model/days.ts';
+import {formatDay} from './model/period.ts';
 import {importPrices} from './model/litellm.ts';
 import {baseModel} from './model/models.ts';
 import {BUILT_IN_PRICES, PRICES_DATE} from './model/price-list.ts';

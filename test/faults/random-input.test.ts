@@ -9,7 +9,7 @@ import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/command-table.ts';
 import {UserError} from '../../src/core/errors.ts';
 import {explainEnding} from '../../src/hosts/model/explain.ts';
-import {parsePeriodFlags} from '../../src/usage/model/period-flags.ts';
+import {parsePeriodFlags} from '../../src/usage/model/period.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/sessions/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/device/terminal/tmux/config.ts';

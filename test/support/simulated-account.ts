@@ -1,5 +1,5 @@
 import {HOUR_MS, SECOND_MS} from '../../src/core/time.ts';
-import {addToModel, fitLimitModel, estimatePoints, weighTokens} from '../../src/usage/model/estimate.ts';
+import {addToModel, fitLimitModel, estimatePoints, weighTokens} from '../../src/usage/model/limit-model.ts';
 import {createDice} from './corpus/dice.ts';
 
 const PRICES = {'claude-opus-5-6': 4, 'claude-sonnet-5-6': 2, 'claude-fable-5-2': 8, 'claude-haiku-4-5': 1};

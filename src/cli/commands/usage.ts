@@ -1,9 +1,7 @@
 import {isLocal} from '../../core/session.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
-import {formatCsv} from '../../usage/model/csv.ts';
-import type {Period} from '../../usage/model/days.ts';
-import {buildReport} from '../../usage/model/report.ts';
-import {parsePeriodFlags} from '../../usage/model/period-flags.ts';
+import {buildReport, formatCsv} from '../../usage/model/report.ts';
+import {parsePeriodFlags, type Period} from '../../usage/model/period.ts';
 import type {Settings} from '../../core/settings.ts';
 import {reportHealth} from '../../store/health.ts';
 import {readSettings} from '../../settings/read.ts';

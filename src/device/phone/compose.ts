@@ -5,7 +5,7 @@ import {riskLabels} from '../../approvals/model/flags.ts';
 import {type Session, isLocal, nameOf} from '../../core/session.ts';
 import type {Settings} from '../../core/settings.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
-import {formatLimits} from '../../usage/model/summary.ts';
+import {formatLimits} from '../../usage/model/format.ts';
 import {requestText, withholdsLines} from './request-text.ts';
 
 /** With title and buttons, the whole message then stays under what Firebase passes on uncut. */

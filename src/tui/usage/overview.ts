@@ -2,9 +2,14 @@ import type {RateLimit} from '../../core/board.ts';
 import {plural} from '../../core/text.ts';
 import {formatAge} from '../../core/time.ts';
 import {LARGE_CONTEXT} from '../../usage/model/daily-usage.ts';
-import {formatTokens, formatUsd} from '../../usage/model/format.ts';
+import {
+  formatAccount,
+  formatPercent,
+  formatReset,
+  formatTokens,
+  formatUsd,
+} from '../../usage/model/format.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
-import {formatAccount, formatPercent, formatReset} from '../../usage/model/summary.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, progressBar, paragraph, toneOfShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';

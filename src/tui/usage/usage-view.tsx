@@ -2,7 +2,7 @@ import {type Key, useInput} from 'ink';
 import {type ReactElement, useEffect, useState} from 'react';
 import type {Board} from '../../core/board.ts';
 import {needsYou, isLocal} from '../../core/session.ts';
-import {formatDay, startOfDay} from '../../usage/model/days.ts';
+import {formatDay, startOfDay} from '../../usage/model/period.ts';
 import {Lines} from '../lines.tsx';
 import type {Model} from '../model.ts';
 import {indent, paragraph} from '../text/widgets.ts';

@@ -3,7 +3,7 @@ import {useEffect, useRef, useState} from 'react';
 import {cleanLine} from '../../core/text.ts';
 import {HOUR_MS} from '../../core/time.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
-import {parseObject} from '../../usage/model/values.ts';
+import {parseObject} from '../../usage/parser.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {run} from '../../system/run.ts';
 

@@ -2,12 +2,11 @@ import type {Board} from '../../core/board.ts';
 import {needText} from '../../sessions/model/segment.ts';
 import {GLYPHS, needsYou, type Session, type SessionState} from '../../core/session.ts';
 import {formatAge} from '../../core/time.ts';
-import {formatAccount, formatPercent, formatReset, isOldSample} from '../../usage/model/summary.ts';
+import {formatAccount, formatPercent, formatReset, formatUsd, isOldSample} from '../../usage/model/format.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../core/terminal-text/line.ts';
 import {progressBar, toneOfShare} from '../text/widgets.ts';
 import {STATE_TONES} from '../../core/terminal-text/theme.ts';
-import {formatUsd} from '../../usage/model/format.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
 export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): ScreenLine {

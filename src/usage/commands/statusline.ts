@@ -3,8 +3,7 @@ import {stripVTControlCharacters} from 'node:util';
 import {parseStatusInput, type StatusLineInput} from '../../agents/claude/usage/status-line.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../sessions/model/segment.ts';
-import {formatTokens, formatUsd} from '../model/format.ts';
-import {formatLimits} from '../model/summary.ts';
+import {formatLimits, formatTokens, formatUsd} from '../model/format.ts';
 import {readSummaries} from '../../sessions/summaries.ts';
 import {log} from '../../store/log.ts';
 import {readSettings} from '../../settings/read.ts';
@@ -60,7 +59,7 @@ function runOwnLine(command: string, input: Buffer): string {
 
 async function describe({model, tokens, share, usd, hasLimits, configDir}: StatusLineInput): Promise<string> {
   const nowMs = Date.now();
-  const limits = hasLimits ? (await import('../limits/read.ts')).readLimits(nowMs, []) : [];
+  const limits = hasLimits ? (await import('../limits/accounts.ts')).readLimits(nowMs, []) : [];
   const own = limits.filter(({account}) => account === configDir);
   const context = share !== null && `context ${Math.round(share * 100)}% (${formatTokens(tokens)})`;
   return [model, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]

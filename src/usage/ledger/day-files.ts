@@ -5,7 +5,7 @@ import {UserError} from '../../core/errors.ts';
 import {parseJson} from '../../core/json.ts';
 import {DAY_MS} from '../../core/time.ts';
 import type {CallOrigin, ApiCall} from '../model/api-call.ts';
-import {parseObject} from '../model/values.ts';
+import {parseObject} from '../parser.ts';
 import {statePath} from '../../store/paths.ts';
 import {defineRecords} from '../../store/records.ts';
 import {listFolder, readText} from '../../system/files.ts';

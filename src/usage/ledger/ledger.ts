@@ -1,5 +1,5 @@
 import {DAY_MS} from '../../core/time.ts';
-import type {Period} from '../model/days.ts';
+import type {Period} from '../model/period.ts';
 import {mergeCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
 import {
   containsAnyKey,

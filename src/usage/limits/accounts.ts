@@ -2,14 +2,18 @@ import * as z from 'zod/mini';
 import {digest} from '../../core/text.ts';
 import {HOUR_MS} from '../../core/time.ts';
 import {
+  expiresAtMs,
+  haveSameReset,
   type IncomingSample,
   limitSampleSchema,
-  haveSameReset,
   supersedes,
   WINDOWS,
 } from '../model/limit-samples.ts';
 import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
+import type {RateLimit} from '../../core/board.ts';
+import {directReader, type Reader} from '../../store/reader.ts';
+import type {ScanSummary} from '../scan/records.ts';
 
 /** Enough for a few windows' worth of learning, and few enough that old weights fade. */
 const KEPT_SAMPLES = 240;
@@ -67,4 +71,30 @@ export function recordLimitSamples(
     if (hasNewSample) pastSamples.write(key, past);
     accounts.write(key, {agent, home: configDir, plan: plan ?? known?.plan ?? null, windows});
   });
+}
+
+/** Every account's windows that have not reset since they were read, each moved on by its estimate. */
+export function readLimits(
+  nowMs: number,
+  estimates: ScanSummary['estimates'],
+  reader: Reader = directReader,
+): RateLimit[] {
+  const all = [...accounts.readAll(reader).values()].sort((a, b) => (a.home < b.home ? -1 : 1));
+  return all.flatMap(({agent, home: configDir, windows}) =>
+    WINDOWS.flatMap((window) => {
+      const sample = windows[window];
+      if (!sample || expiresAtMs(sample, window) <= nowMs) return [];
+      reader.wakeAt(expiresAtMs(sample, window));
+      const points = estimates.find(
+        (estimate) =>
+          estimate.account === configDir &&
+          estimate.window === window &&
+          estimate.readAtMs === sample.readAtMs,
+      )?.points;
+      // Only a reading can say that a limit is used up.
+      const percent = Math.min(99, Math.round(sample.percent + (points ?? 0)));
+      const estimated = (points ?? 0) >= 0.5 && percent > sample.percent;
+      return [{agent, account: configDir, window, ...sample, estimated, ...(estimated && {percent})}];
+    }),
+  );
 }

@@ -6,7 +6,7 @@ import {
   estimatePoints,
   type WeightedTokens,
   weighTokens,
-} from '../model/estimate.ts';
+} from '../model/limit-model.ts';
 import type {Prices} from '../model/prices.ts';
 import {type LimitSample, type WindowName, WINDOWS} from '../model/limit-samples.ts';
 import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';

@@ -1,5 +1,4 @@
-import {type Period, startOfDay} from './days.ts';
-import {sumBy} from './sum.ts';
+import {type Period, startOfDay} from './period.ts';
 import {type Cost, priceCall, type Price, type Prices, usdPerToken, totalUsd} from './prices.ts';
 import {countContextTokens, CALL_FLAGS, type CallOrigin, type CallGroup, type ApiCall} from './api-call.ts';
 
@@ -135,4 +134,9 @@ export function groupDailyUsage(
 export function sumUsd(dailyUsage: DailyUsage[]): number | null {
   if (dailyUsage.length > 0 && dailyUsage.every(({cost}) => !cost)) return null;
   return sumBy(dailyUsage, ({cost}) => (cost ? totalUsd(cost) : 0));
+}
+
+/** The sum of a value over the items. */
+export function sumBy<T>(items: T[], getValue: (item: T) => number): number {
+  return items.reduce((total, item) => total + getValue(item), 0);
 }

@@ -3,9 +3,8 @@ import type {Notice} from '../../core/alert.ts';
 import {nameOf} from '../../core/session.ts';
 import type {Board, RateLimit} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
-import {formatTokens} from './format.ts';
+import {formatAccount, formatPercent, formatReset, formatTokens} from './format.ts';
 import {haveSameReset} from './limit-samples.ts';
-import {formatAccount, formatPercent, formatReset} from './summary.ts';
 
 const NEARLY_FULL = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */

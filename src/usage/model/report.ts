@@ -1,9 +1,21 @@
 import {cleanLine} from '../../core/text.ts';
-import {EXTRA_COST_CAUSES, type DailyUsage, sumUsd, groupDailyUsage, type ExtraCost} from './daily-usage.ts';
-import {formatDay, type Period} from './days.ts';
-import {addToModel, type LimitModel, estimatePoints, type WeightedTokens, weighTokens} from './estimate.ts';
+import {
+  type DailyUsage,
+  EXTRA_COST_CAUSES,
+  type ExtraCost,
+  groupDailyUsage,
+  sumBy,
+  sumUsd,
+} from './daily-usage.ts';
+import {formatDay, type Period} from './period.ts';
+import {
+  addToModel,
+  type LimitModel,
+  estimatePoints,
+  type WeightedTokens,
+  weighTokens,
+} from './limit-model.ts';
 import type {Cost} from './prices.ts';
-import {sumBy} from './sum.ts';
 import type {RateLimit} from '../../core/board.ts';
 
 /** A sum of steps. `usd` leaves out the `unpricedSteps`, and is null when those are all. */
@@ -137,4 +149,24 @@ export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
     if (!entry.cost) totals.unpricedSteps += entry.calls;
   }
   return totals;
+}
+
+const HEADINGS = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';
+
+/** One row for each day, session and model. A model without a price has an empty `usd`. */
+export function formatCsv(dailyUsage: DailyUsage[]): string {
+  const groups = groupDailyUsage(dailyUsage, ({dayMs, origin: {agent, cwd, session, model}}) =>
+    [formatDay(dayMs), ...[agent, cwd, session, model].map(textCell)].join(','),
+  );
+  const rows = [...groups].map(([names, own]) => {
+    const {steps, input, output, cacheWrite, cacheRead, webSearches, usd} = sumTotals(own);
+    return [names, steps, input, output, cacheWrite, cacheRead, webSearches, usd?.toFixed(6) ?? ''].join(',');
+  });
+  return [HEADINGS, ...rows.sort()].join('\n');
+}
+
+/** A spreadsheet would run a cell that starts like a formula, quoted or not. Some split at semicolons. */
+function textCell(text: string): string {
+  const inert = cleanLine(text).replace(/(^|; *)(?=[=+\-@])/g, "$1'");
+  return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

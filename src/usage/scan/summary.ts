@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {METERS} from '../../agents/meters.ts';
 import {DAY_MS} from '../../core/time.ts';
-import {lastDays} from '../model/days.ts';
+import {lastDays} from '../model/period.ts';
 import {type DailyUsage, sumUsd, groupDailyUsage} from '../model/daily-usage.ts';
 import {WIDE_SUFFIX} from '../model/models.ts';
 import {reportedContexts} from '../contexts.ts';

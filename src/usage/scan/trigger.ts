@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type {Board} from '../../core/board.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import {startOfDay} from '../model/days.ts';
+import {startOfDay} from '../model/period.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {logFault} from '../../store/log.ts';
 import {defineRecord} from '../../store/records.ts';

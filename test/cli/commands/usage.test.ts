@@ -6,7 +6,7 @@ import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {importPrices} from '../../../src/usage/model/litellm.ts';
 import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
 import {priceSchema} from '../../../src/usage/model/prices.ts';
-import {parsePeriodFlags} from '../../../src/usage/model/period-flags.ts';
+import {parsePeriodFlags} from '../../../src/usage/model/period.ts';
 import {updatePricesDaily} from '../../../src/usage/scan/jobs.ts';
 import {readPrices, updatePrices} from '../../../src/usage/prices.ts';
 import {mangled} from '../../support/mangle.ts';

@@ -1,8 +1,8 @@
 import {describe, expect, test} from 'vitest';
 import {HOUR_MS} from '../../../src/core/time.ts';
 import {planUsageNotices} from '../../../src/usage/model/notices.ts';
-import {estimateContextShare} from '../../../src/usage/model/context.ts';
-import {fitLimitModel, estimatePoints} from '../../../src/usage/model/estimate.ts';
+import {estimateContextShare} from '../../../src/usage/contexts.ts';
+import {fitLimitModel, estimatePoints} from '../../../src/usage/model/limit-model.ts';
 import {supersedes} from '../../../src/usage/model/limit-samples.ts';
 import {aBoard, aSession} from '../../support/builders.ts';
 import {meanErrors} from '../../support/simulated-account.ts';

@@ -1,4 +1,4 @@
-import {parseObject} from '../../../usage/model/values.ts';
+import {parseObject} from '../../../usage/parser.ts';
 
 /** A reply's counters. */
 export interface ReplyUsage {

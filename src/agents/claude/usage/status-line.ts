@@ -3,7 +3,7 @@ import {cleanLine, digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
 import type {IncomingSample} from '../../../usage/model/limit-samples.ts';
-import {readCount, parseObject, readString} from '../../../usage/model/values.ts';
+import {readCount, parseObject, readString} from '../../../usage/parser.ts';
 import {reportedContexts} from '../../../usage/contexts.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {reportedShare} from './context-window.ts';

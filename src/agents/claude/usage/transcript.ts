@@ -1,10 +1,22 @@
 import path from 'node:path';
 import {HOUR_MS, MINUTE_MS} from '../../../core/time.ts';
 import {baseModel, isRegional, WIDE_SUFFIX} from '../../../usage/model/models.ts';
-import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
-import {countContextTokens, CALL_FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
-import {readCount, readString} from '../../../usage/model/values.ts';
-import type {ParserOutput, LineParser, UsageTranscript} from '../../../usage/parser.ts';
+import {
+  type ApiCall,
+  type CacheState,
+  CALL_FLAGS,
+  countContextTokens,
+  EMPTY_CACHE_STATE,
+  flagCacheMiss,
+  hashCallId,
+} from '../../../usage/model/api-call.ts';
+import {
+  type LineParser,
+  type ParserOutput,
+  readCount,
+  readString,
+  type UsageTranscript,
+} from '../../../usage/parser.ts';
 import {createDecoder, type UsageLine, type ReplyUsage} from './line.ts';
 
 interface State {

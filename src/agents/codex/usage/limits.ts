@@ -1,6 +1,6 @@
 import {SECOND_MS} from '../../../core/time.ts';
 import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
-import {readCount} from '../../../usage/model/values.ts';
+import {readCount} from '../../../usage/parser.ts';
 
 interface RateWindow {
   used_percent?: unknown;

@@ -1,11 +1,23 @@
 import path from 'node:path';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
-import {flagCacheMiss, EMPTY_CACHE_STATE, type CacheState} from '../../../usage/model/cache-state.ts';
-import {CALL_FLAGS, hashCallId, type ApiCall} from '../../../usage/model/api-call.ts';
-import {readCount, parseObject, readString} from '../../../usage/model/values.ts';
+import {
+  type ApiCall,
+  type CacheState,
+  CALL_FLAGS,
+  EMPTY_CACHE_STATE,
+  flagCacheMiss,
+  hashCallId,
+} from '../../../usage/model/api-call.ts';
+import {
+  type LineParser,
+  parseObject,
+  type ParserOutput,
+  readCount,
+  readString,
+  type UsageTranscript,
+} from '../../../usage/parser.ts';
 import {scanLines} from '../../../system/scan-lines.ts';
-import type {ParserOutput, LineParser, UsageTranscript} from '../../../usage/parser.ts';
 import {parseLimitSamples, type RateLimits} from './limits.ts';
 
 /** The conversation itself, and the events that only report on it. */

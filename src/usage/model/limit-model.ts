@@ -1,7 +1,7 @@
 import {modelFamily} from './models.ts';
 import {type LimitSample, haveSameReset} from './limit-samples.ts';
 import type {Tokens} from './api-call.ts';
-import {sumBy} from './sum.ts';
+import {sumBy} from './daily-usage.ts';
 
 /** Readings are whole points, so a shorter stretch is mostly rounding. */
 const MIN_INTERVAL_POINTS = 2;
