@@ -1,27 +1,56 @@
-// Bundles each command, the hook and the sidecar on its own, so that none pays for another's code at start.
+// Builds three small entry points and the bundles that they load, so that a run pays only for the code that it needs.
+//
+// A source file is a bundle when it is a command (`commands/NAME.ts`) or when it has a line `// @bundle NAME`. An
+// `import()` of such a file becomes a call of `loadBundle`, which runs `dist/bundles/NAME.cjs` anew. A bundle has its
+// own copy of everything that it imports, so bundles share no variables and no classes.
 import fs from 'node:fs';
 import {isBuiltin} from 'node:module';
 import path from 'node:path';
 import {build, transform} from 'esbuild';
 
 const root = path.join(import.meta.dirname, '..');
+const src = path.join(root, 'src');
 const dist = path.join(root, 'dist');
 const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
-/** Ink awaits at the top level, which CommonJS cannot do, so its bundles export a promise of their exports. */
-const awaitingBundles = {tui: 'src/tui/main.tsx'};
+/** Ink awaits at the top level, which CommonJS cannot do, so this bundle exports a promise of its exports. */
+const INK_BUNDLE = 'tui';
 
-const bundles = {
-  cleanup: 'src/sessions/cleanup/after-command.ts',
-  feed: 'src/sessions/board.ts',
-  sidecar: 'src/sidecar/main.ts',
-  jump: 'src/device/jump.ts',
-};
-for (const file of fs.readdirSync(path.join(root, 'src'), {recursive: true})) {
-  const {dir, name, ext} = path.parse(file);
-  if (path.basename(dir) === 'commands' && ext === '.ts' && name !== 'specs')
-    bundles[`command-${name}`] = path.join('src', file);
+/** The source file of each bundle, by the bundle's name. */
+function findBundles() {
+  const found = new Map();
+  for (const entry of fs.readdirSync(src, {recursive: true}).filter((name) => /\.tsx?$/.test(name))) {
+    const file = path.join(src, entry);
+    const {dir, name: stem} = path.parse(file);
+    const isCommand = path.basename(dir) === 'commands' && stem !== 'specs';
+    const name = isCommand
+      ? `command-${stem}`
+      : /^\/\/ @bundle (\S+)/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
+    if (found.has(name)) throw new Error(`${file} and ${found.get(name)} are both the bundle "${name}".`);
+    if (name) found.set(name, file);
+  }
+  return found;
 }
+
+const bundles = findBundles();
+const bundleNames = new Map([...bundles].map(([name, file]) => [file, name]));
+
+/** Rewrites the source, because esbuild's own `import()` would add wrappers that every hook pays for. */
+const importsAsLoadBundle = {
+  name: 'imports-as-load-bundle',
+  setup(builder) {
+    builder.onLoad({filter: /\.tsx?$/}, ({path: file}) => {
+      const source = fs.readFileSync(file, 'utf8');
+      const edited = source.replace(/(?<!typeof )\bimport\(\s*'(\.[^']+)',?\s*\)/g, (call, target) => {
+        const name = bundleNames.get(path.resolve(path.dirname(file), target));
+        return name ? `(async () => loadBundle('${name}'))()` : call;
+      });
+      if (edited === source) return undefined;
+      const loaderFile = JSON.stringify(path.join(src, 'store/bundles.ts'));
+      return {contents: `${edited}import {loadBundle} from ${loaderFile};`, loader: 'default'};
+    });
+  },
+};
 
 /** Only editing settings needs these, and they build their tables on load, which every hook would pay for. */
 const droppableJsonEditing = {
@@ -100,7 +129,13 @@ const shared = {
   supported: {'dynamic-import': false},
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
-  plugins: [droppableJsonEditing, builtinsByRequire, withoutDbusExtras, channelNamesOnly],
+  plugins: [
+    importsAsLoadBundle,
+    droppableJsonEditing,
+    builtinsByRequire,
+    withoutDbusExtras,
+    channelNamesOnly,
+  ],
   define: {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',
@@ -116,12 +151,13 @@ const withoutDevtools = {
   },
 };
 
-function buildAwaiting([name, entry]) {
+function buildInkBundle() {
+  const entry = JSON.stringify(bundles.get(INK_BUNDLE));
   return build({
     ...shared,
     format: 'esm',
-    stdin: {contents: `import * as all from './${entry}'; BUNDLE_EXPORTS = all;`, resolveDir: root},
-    outfile: path.join(dist, 'bundles', `${name}.cjs`),
+    stdin: {contents: `import * as all from ${entry}; BUNDLE_EXPORTS = all;`, resolveDir: root},
+    outfile: path.join(dist, 'bundles', `${INK_BUNDLE}.cjs`),
     banner: {js: 'module.exports=(async()=>{"use strict";let BUNDLE_EXPORTS;'},
     footer: {js: 'return BUNDLE_EXPORTS})()'},
     // Yoga would fetch its own inlined WebAssembly, which loads all of Node's HTTP stack.
@@ -135,50 +171,15 @@ function buildAwaiting([name, entry]) {
   });
 }
 
-/**
- * Each agent's `hook.ts` gets a bundle, and so does whatever it loads with `import()`: even code that never runs
- * costs a hook time.
- */
-function buildHook(agent) {
-  const outfile = (...parts) => path.join(dist, 'bundles', `${['hook', agent, ...parts].join('-')}.cjs`);
-  const apart = {
-    name: 'lazy-imports-apart',
-    setup(builder) {
-      builder.onResolve({filter: /^\.\//}, async ({path: file, kind, resolveDir}) => {
-        if (kind !== 'dynamic-import') return undefined;
-        const {name} = path.parse(file);
-        await build({...shared, entryPoints: [path.join(resolveDir, file)], outfile: outfile(name)});
-        return {path: `hook-${agent}-${name}`, namespace: 'bundle'};
-      });
-      builder.onLoad({filter: /./, namespace: 'bundle'}, ({path: name}) => ({
-        contents: `import {loadBundle} from './src/store/bundles.ts'; module.exports = loadBundle('${name}');`,
-        resolveDir: root,
-      }));
-    },
-  };
-  const contents = `import {hook} from './src/agents/${agent}/hook/hook.ts';
-    import {runHook} from './src/hook/main.ts';
-    runHook('${agent}', hook);`;
-  return build({
-    ...shared,
-    stdin: {contents, resolveDir: root},
-    outfile: outfile(),
-    plugins: [...shared.plugins, apart],
-  });
-}
-
-const agents = fs
-  .readdirSync(path.join(root, 'src/agents'))
-  .filter((name) => !name.includes('.') && name !== 'shared');
+const otherBundles = Object.fromEntries([...bundles].filter(([name]) => name !== INK_BUNDLE));
 
 fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([
-  build({...shared, entryPoints: bundles, outdir: path.join(dist, 'bundles')}),
-  ...agents.map(buildHook),
-  ...Object.entries(awaitingBundles).map(buildAwaiting),
+  build({...shared, entryPoints: otherBundles, outdir: path.join(dist, 'bundles')}),
+  buildInkBundle(),
   build({
     ...shared,
-    entryPoints: {bellboard: 'src/cli/main.ts', hook: 'src/hook/entry.ts', sidecar: 'src/sidecar/entry.ts'},
+    entryPoints: {bellboard: 'src/cli/main.ts', hook: 'src/hook/main.ts', sidecar: 'src/sidecar/entry.ts'},
     outdir: dist,
     banner: {js: '#!/usr/bin/env node'},
   }),

@@ -1,18 +1,21 @@
-import type {CommandSpec} from '../core/command.ts';
 import {alertsCommands} from '../alerts/commands/specs.ts';
-import {boardCommands} from '../sessions/commands/specs.ts';
-import {devicesCommands} from '../device/specs.ts';
+import type {CommandSpec} from '../core/command.ts';
+import {beaconCommand} from '../device/beacon/commands/specs.ts';
+import {phoneCommand} from '../device/phone/commands/specs.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';
-import {usageCommands} from '../usage/commands/specs.ts';
-import {wiringCommands} from '../setup/commands/specs.ts';
+import {jumpCommand, segmentCommand} from '../sessions/commands/specs.ts';
+import {configCommand} from '../settings/commands/specs.ts';
+import {setupCommands} from '../setup/commands/specs.ts';
+import {statuslineCommand} from '../usage/commands/specs.ts';
+import {boardCommands, completionsCommand, usageCommands} from './commands/specs.ts';
 
 /** Every command, under the headings of the help. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
-  Board: boardCommands,
-  Setup: wiringCommands,
-  Alerts: alertsCommands,
-  Devices: devicesCommands,
-  Usage: usageCommands,
+  Board: [...boardCommands, segmentCommand],
+  Setup: [...setupCommands, configCommand, completionsCommand],
+  Alerts: [jumpCommand, ...alertsCommands],
+  Devices: [phoneCommand, beaconCommand],
+  Usage: [...usageCommands, statuslineCommand],
   'Other machines': hostsCommands,
 };
 

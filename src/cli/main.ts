@@ -3,7 +3,6 @@ import {loadBundle, build} from '../store/bundles.ts';
 import {copyIsBehind} from '../store/launcher.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
-import type {RunCommand} from '../core/command.ts';
 import {COMMANDS, DEFAULT_COMMAND} from './command-table.ts';
 
 /** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */
@@ -17,8 +16,10 @@ function cleansUpByItself(command: string): boolean {
 
 async function main(argv: string[]): Promise<void> {
   const [first = ''] = argv;
-  if (!cleansUpByItself(first || DEFAULT_COMMAND))
-    loadBundle<typeof import('../sessions/cleanup/after-command.ts')>('cleanup').removeStaleText();
+  if (!cleansUpByItself(first || DEFAULT_COMMAND)) {
+    const {removeStaleText} = await import('../sessions/cleanup/after-command.ts');
+    await removeStaleText();
+  }
   if (first === '--version' || first === '-v') return console.log(build.version);
   if (first === '--help' || first === '-h' || first === 'help') return console.log(overview());
 
@@ -28,9 +29,12 @@ async function main(argv: string[]): Promise<void> {
   const invocation = parseInvocation(spec, named ? argv.slice(1) : argv);
   if (invocation.flags.help) return console.log(commandHelp(spec));
   if (invocation.flags['no-color']) process.env.NO_COLOR = '1';
-  if (!LEAVE_THE_COPY.has(spec.name) && copyIsBehind())
-    loadBundle<{refreshCopy(): void}>('command-setup').refreshCopy();
-  await loadBundle<{run: RunCommand}>(`command-${spec.name}`).run(invocation);
+  if (!LEAVE_THE_COPY.has(spec.name) && copyIsBehind()) {
+    const {refreshCopy} = await import('../setup/runtime.ts');
+    refreshCopy();
+  }
+  const {run} = await spec.load();
+  await run(invocation);
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {

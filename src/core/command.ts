@@ -8,8 +8,8 @@ export interface FlagSpec {
 
 /** One command, as data: it drives parsing, the help, the docs and the shell completions. */
 export interface CommandSpec {
-  /** Its code is `commands/NAME.ts`, which exports `run`. */
   name: string;
+  load(): Promise<{run: RunCommand}>;
   summary: string;
   /** What follows the name, flags aside, such as "[SESSION]". A command without it takes no arguments. */
   args?: string;
@@ -27,5 +27,5 @@ export interface Invocation {
   flags: Record<string, string | boolean | undefined>;
 }
 
-/** Throws `UserError` for what the user can mend; sets `process.exitCode` for any other failure. */
+/** Throws `UserError` for what the user can fix; sets `process.exitCode` for any other failure. */
 export type RunCommand = (invocation: Invocation) => void | Promise<void>;

@@ -1,21 +1,48 @@
-import {UserError} from './errors.ts';
 import type {Invocation, RunCommand} from './command.ts';
+import {UserError} from './errors.ts';
 
 interface Subcommand {
-  /** The flags that it takes. */
+  /** The names of the arguments that must follow the subcommand's word. */
+  args?: string[];
+  /** The flags that the subcommand accepts. */
   flags?: string[];
-  run(flags: Invocation['flags']): void | Promise<void>;
+  /** The subcommand accepts `-- WORDS` after its arguments. */
+  takesRest?: true;
+  run(invocation: Invocation, ...args: string[]): void | Promise<void>;
 }
 
-/** A command that takes exactly one word. A stray argument is never repeated, since it may be a password. */
-export function oneOf(command: string, subcommands: Record<string, Subcommand>): RunCommand {
-  const refuse = (problem: string) => new UserError(`${problem} See \`bellboard ${command} --help\`.`);
-  return ({args: [word, ...others], flags}) => {
+interface Options {
+  /** What runs when no word is given. */
+  byDefault?: RunCommand;
+  /** The message for an unknown word (`expected` is then undefined), or for the wrong number of arguments. */
+  explain?(invocation: Invocation, expected: string[] | undefined): string;
+}
+
+/** Makes a command whose first argument chooses a subcommand. */
+export function withSubcommands(
+  command: string,
+  subcommands: Record<string, Subcommand>,
+  {byDefault, explain}: Options = {},
+): RunCommand {
+  const withHint = (problem: string) => `${problem} See \`bellboard ${command} --help\`.`;
+  return (invocation) => {
+    const [word, ...words] = invocation.args;
+    if (word === undefined && byDefault) return byDefault(invocation);
     const subcommand = Object.entries(subcommands).find(([name]) => name === word)?.[1];
-    if (!subcommand) throw refuse(`${command} needs one of: ${Object.keys(subcommands).join(', ')}.`);
-    if (others.length > 0) throw refuse(`${command} ${word} takes no further argument.`);
-    const stray = Object.keys(flags).find((flag) => flag !== 'no-color' && !subcommand.flags?.includes(flag));
-    if (stray) throw refuse(`${command} ${word} has no flag --${stray}.`);
-    return subcommand.run(flags);
+    const args = subcommand?.takesRest
+      ? invocation.args.slice(1, invocation.args.length - invocation.rest.length)
+      : words;
+    const expected = subcommand && (subcommand.args ?? []);
+    if (!subcommand || args.length !== expected?.length) {
+      // A stray argument is not repeated, because it may be a password.
+      const problem = subcommand
+        ? `${command} ${word} takes no further argument.`
+        : `${command} needs one of: ${Object.keys(subcommands).join(', ')}.`;
+      throw new UserError(explain?.(invocation, expected) ?? withHint(problem));
+    }
+    const accepted = ['no-color', ...(subcommand.flags ?? [])];
+    const stray = Object.keys(invocation.flags).find((flag) => !accepted.includes(flag));
+    if (stray) throw new UserError(withHint(`${command} ${word} has no flag --${stray}.`));
+    return subcommand.run(invocation, ...args);
   };
 }

@@ -1,3 +1,4 @@
+// @bundle jump
 import {messageOf} from '../core/errors.ts';
 import type {TerminalLocation} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';

@@ -1,53 +1,10 @@
-import fs from 'node:fs';
-import type {Hook} from '../agents/agent.ts';
-import {messageOf} from '../core/errors.ts';
-import {SIZE_LIMITS} from '../core/size-limits.ts';
-import {log} from '../store/log.ts';
-import {answerProbe} from '../store/probe.ts';
-import {readSettings} from '../settings/read.ts';
-import {ensureSidecar} from '../store/sidecar/lifecycle.ts';
+// The agents run this as `hook.cjs AGENT`. It does not use the registry, which would load every agent's code.
+const HOOKS = new Map<string | undefined, () => Promise<unknown>>([
+  ['claude', () => import('../agents/claude/hook/main.ts')],
+  ['codex', () => import('../agents/codex/hook/main.ts')],
+]);
 
-const CHUNK_BYTES = 64 * 1024;
-
-/** Reads no further than the limit, however much is sent. */
-function readInput(): Buffer {
-  const chunks: Buffer[] = [];
-  for (let total = 0; total <= SIZE_LIMITS.hookPayloadBytes;) {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const count = fs.readSync(0, chunk);
-    if (count === 0) return Buffer.concat(chunks);
-    chunks.push(chunk.subarray(0, count));
-    total += count;
-  }
-  throw new Error('its payload is over the limit of 16 MiB');
-}
-
-function readPayload(): unknown {
-  const input = readInput();
-  try {
-    return JSON.parse(input.toString());
-  } catch {
-    // The parser's own message quotes the text, which may be a prompt.
-    throw new Error('its payload is not JSON');
-  }
-}
-
-async function handle(hook: Hook): Promise<void> {
-  // In this order, a pause between the two readings cannot date the hook before the reply that it follows.
-  const ageMs = Math.round(process.uptime() * 1000);
-  const atMs = Date.now() - ageMs;
-  const payload = readPayload();
-  if (answerProbe(payload)) return;
-  const deciding = hook({payload, atMs, env: process.env, settings: readSettings().settings});
-  // By now the event is on file, and a hook that waits must not keep its own alert waiting.
-  ensureSidecar();
-  const decision = await deciding;
-  if (decision) await new Promise((flushed) => process.stdout.write(decision, flushed));
-}
-
-/** Runs an agent's hook on standard input, and exits. The build makes a bundle that calls this for each agent. */
-export function runHook(agent: string, hook: Hook): void {
-  void handle(hook)
-    .catch((error: unknown) => log('fault', `A ${agent} hook was dropped: ${messageOf(error)}`))
-    .finally(() => process.exit(0));
-}
+// Whatever goes wrong, the agent must see a silent success: it shows any output, and exit 2 would block its tool call.
+const exitSilently = () => process.exit(0);
+process.on('uncaughtException', exitSilently);
+HOOKS.get(process.argv[2])?.().catch(exitSilently);

@@ -1,3 +1,4 @@
+// @bundle sessions
 import type {Board, Note} from '../core/board.ts';
 import {labelsOf} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
@@ -23,10 +24,7 @@ export function readBoard({statesOnly = false} = {}): Board {
   return assemble(directReader, statesOnly).board;
 }
 
-/**
- * The brief board, once. It also removes the stored text that must go, for when no sidecar does that.
- * @public Its callers reach it through `loadBundle`.
- */
+/** The brief board, once. It also removes the stored text that must go, for when no sidecar does that. */
 export function readBoardAndCleanUp(): Board {
   const reader = createSinglePassReader();
   // Listed first, so that the answer to a request that opens meanwhile is not among them.

@@ -1,3 +1,4 @@
+// @bundle runtime
 import fs from 'node:fs';
 import path from 'node:path';
 import {messageOf} from '../core/errors.ts';

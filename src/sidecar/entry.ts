@@ -1,3 +1,2 @@
-import {loadBundle} from '../store/bundles.ts';
-
-loadBundle('sidecar');
+// Loading the sidecar as a bundle lets it use V8's cached code.
+void import('./main.ts');

@@ -1,3 +1,4 @@
+// @bundle sidecar
 import {statePath} from '../store/paths.ts';
 import {keepFailedWrites} from '../store/unsaved.ts';
 import {becomeOwnerOf} from '../system/owner.ts';

@@ -15,10 +15,11 @@ export function distFolder(): string {
 }
 
 /**
- * Runs one of our bundles and gives its exports. Compiling costs more than all that a short command does,
- * so V8's code is kept between runs.
+ * Runs one of our bundles and returns its exports. V8's compiled code is cached, because compiling costs more than all
+ * that a short command does.
+ * @public The build calls this in place of each `import()` of a bundle. Source code does not call it.
  */
-export function loadBundle<Exports>(name: string): Exports {
+export function loadBundle(name: string): unknown {
   const filename = path.join(distFolder(), 'bundles', `${name}.cjs`);
   const cacheFile = statePath('cache', `${name}.${process.version}`);
   const stamp = Buffer.from(`${build.builtAtMs}\n`);
@@ -38,7 +39,7 @@ export function loadBundle<Exports>(name: string): Exports {
   }
   const module = {exports: {}};
   (script.runInThisContext() as (...args: unknown[]) => void)(module, module.exports, require, distFolder());
-  return module.exports as Exports;
+  return module.exports;
 }
 
 function readCache(file: string, stamp: Buffer): Buffer | undefined {

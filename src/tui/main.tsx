@@ -1,3 +1,4 @@
+// @bundle tui
 import {PassThrough} from 'node:stream';
 import {Box, type Instance, render} from 'ink';
 import type {ReactElement} from 'react';

@@ -9,21 +9,28 @@ import {hostSnapshots} from '../snapshots.ts';
 import {readSettings} from '../../settings/read.ts';
 import {recordDesktopEnv} from '../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
-import type {RunCommand} from '../../core/command.ts';
+import {withSubcommands} from '../../core/subcommands.ts';
 
 /** They choose where a command connects to, or as whom, and the sidecar does not have them. */
 const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];
 
-export const run: RunCommand = async ({args, rest}) => {
-  const [action = 'list', name, ...extra] = args.slice(0, args.length - rest.length);
-  const command = rest.length > 0 ? rest : undefined;
-  if (action === 'list' && !name && !command) return list();
-  if (action === 'add' && name && extra.length === 0) return add({name, command});
-  if (action === 'remove' && name && extra.length === 0 && !command) return remove(name.replace(/^@/, ''));
-  throw new UserError(
-    `"hosts ${args.join(' ')}" is none of \`hosts list\`, \`hosts add NAME [-- COMMAND…]\` and \`hosts remove NAME\`.`,
-  );
-};
+export const run = withSubcommands(
+  'hosts',
+  {
+    list: {run: list},
+    add: {
+      args: ['NAME'],
+      takesRest: true,
+      run: ({rest}, name) => add({name, command: rest.length > 0 ? rest : undefined}),
+    },
+    remove: {args: ['NAME'], run: (_, name) => remove(name.replace(/^@/, ''))},
+  },
+  {
+    byDefault: list,
+    explain: ({args}) =>
+      `"hosts ${args.join(' ')}" is none of \`hosts list\`, \`hosts add NAME [-- COMMAND…]\` and \`hosts remove NAME\`.`,
+  },
+);
 
 function list(): void {
   const {settings} = readSettings();

@@ -3,6 +3,7 @@ import type {CommandSpec} from '../../core/command.ts';
 export const hostsCommands: CommandSpec[] = [
   {
     name: 'hosts',
+    load: () => import('./hosts.ts'),
     summary: 'Bring the sessions of other machines onto this board.',
     args: 'list | add NAME [-- COMMAND…] | remove NAME',
     words: ['add', 'list', 'remove'],
@@ -15,11 +16,13 @@ export const hostsCommands: CommandSpec[] = [
   },
   {
     name: 'stream',
+    load: () => import('./stream.ts'),
     summary: "Write this machine's sessions as JSON lines, and take answers, until the input closes.",
     examples: ['stream', 'stream </dev/null'],
   },
   {
     name: 'attach',
+    load: () => import('./attach.ts'),
     summary: "Open a session's tmux pane in this terminal, as a jump from another machine does.",
     args: 'SESSION',
     examples: ['attach 3'],

@@ -4,8 +4,8 @@ import {readSummaries} from '../summaries.ts';
 import {printLine} from '../../system/print.ts';
 import type {RunCommand} from '../../core/command.ts';
 
-export const run: RunCommand = ({flags: {format: name = 'plain', all}}) => {
+export const run: RunCommand = async ({flags: {format: name = 'plain', all}}) => {
   const format = SEGMENT_FORMATS.find((known) => known === name);
   if (!format) throw new UserError(`--format is "${name}". Use one of ${SEGMENT_FORMATS.join(', ')}.`);
-  printLine(formatSegment(readSummaries(), format, all === true));
+  printLine(formatSegment(await readSummaries(), format, all === true));
 };

@@ -11,25 +11,29 @@ import {readSettings, settingsFile} from '../read.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {removeStaleText} from '../../sessions/cleanup/after-command.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {withSubcommands} from '../../core/subcommands.ts';
 import {applyAll, previewAll} from '../../setup/preview.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 
-const ACTIONS: Record<string, {takes: string[]; act(...args: string[]): void}> = {
-  get: {takes: ['KEY'], act: get},
-  set: {takes: ['KEY', 'VALUE'], act: set},
-  unset: {takes: ['KEY'], act: unset},
-  schema: {takes: [], act: () => console.log(settingsJsonSchema())},
-};
+const runSubcommand = withSubcommands(
+  'config',
+  {
+    get: {args: ['KEY'], run: (_, name) => get(name)},
+    set: {args: ['KEY', 'VALUE'], run: (_, name, value) => set(name, value)},
+    unset: {args: ['KEY'], run: (_, name) => unset(name)},
+    schema: {run: () => console.log(settingsJsonSchema())},
+  },
+  {
+    byDefault: () => list(listSettings()),
+    explain: ({args: [word]}, expected) =>
+      expected
+        ? `Use \`bellboard config ${[word, ...expected].join(' ')}\`, and quote a value with spaces.`
+        : `config has no action "${word}". Use get, set, unset or schema.`,
+  },
+);
 
-export const run: RunCommand = ({args: [word, ...args]}) => {
-  const action = word !== undefined && Object.hasOwn(ACTIONS, word) ? ACTIONS[word] : undefined;
-  if (word === undefined) list(listSettings());
-  else if (!action) throw new UserError(`config has no action "${word}". Use get, set, unset or schema.`);
-  else if (args.length === action.takes.length) action.act(...args);
-  else
-    throw new UserError(
-      `Use \`bellboard config ${[word, ...action.takes].join(' ')}\`, and quote a value with spaces.`,
-    );
+export const run: RunCommand = async (invocation) => {
+  await runSubcommand(invocation);
   for (const problem of readSettings().problems) console.error(`bellboard: ${problem}`);
 };
 
@@ -75,7 +79,7 @@ function get(name: string): void {
   console.log(typeof value === 'string' ? value : JSON.stringify(value));
 }
 
-function set(name: string, typed: string): void {
+async function set(name: string, typed: string): Promise<void> {
   const {key, found} = resolveKnown(name);
   const [setting] = found.filter((candidate) => startsWith(key, candidate.key));
   if (!setting)
@@ -83,16 +87,16 @@ function set(name: string, typed: string): void {
   const parsed = parseValue(typed);
   // Such as a phone number, or a topic of digits.
   const value = typeof setting.fallback === 'string' && typeof parsed !== 'string' ? typed : parsed;
-  change(key, value);
+  await change(key, value);
   announce('ok', `${name} is ${setting.isSecret ? 'set' : JSON.stringify(value)}. ${setting.description}`);
 }
 
-function unset(name: string): void {
+async function unset(name: string): Promise<void> {
   const {key, found} = resolve(name);
   // A mistyped key that is in the file can be removed too.
   if (found.length === 0 && valueUnder(readSettingsData(), key) === undefined)
     throw new UserError(describeUnknown(name));
-  change(key, undefined);
+  await change(key, undefined);
   announce('ok', `${name} is unset.`);
 }
 
@@ -104,10 +108,10 @@ function parseValue(typed: string): unknown {
   }
 }
 
-function change(key: string[], value: unknown): void {
+async function change(key: string[], value: unknown): Promise<void> {
   const before = readSettings().settings;
   writeSetting(key, value);
-  if (readSettings().settings.privacy === 'strict') removeStaleText({always: true});
+  if (readSettings().settings.privacy === 'strict') await removeStaleText({always: true});
   syncHooks(before, readSettings().settings);
 }
 

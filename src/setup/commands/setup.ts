@@ -19,8 +19,6 @@ import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '.
 import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
 import {chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
 
-export {refreshCopy} from '../runtime.ts';
-
 export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];
   const isGuided = isInteractive() && !flags.yes && !isDryRun;

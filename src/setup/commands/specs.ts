@@ -1,8 +1,9 @@
 import type {CommandSpec} from '../../core/command.ts';
 
-export const wiringCommands: CommandSpec[] = [
+export const setupCommands: CommandSpec[] = [
   {
     name: 'setup',
+    load: () => import('./setup.ts'),
     summary: 'Connect bellboard to your agents, in one guided pass.',
     flags: {
       yes: {help: 'Ask nothing: install the hooks, and only the extras that a flag names.'},
@@ -14,6 +15,7 @@ export const wiringCommands: CommandSpec[] = [
   },
   {
     name: 'uninstall',
+    load: () => import('./uninstall.ts'),
     summary: 'Take back all that setup did.',
     flags: {
       yes: {help: 'Do not ask first.'},
@@ -22,24 +24,11 @@ export const wiringCommands: CommandSpec[] = [
   },
   {
     name: 'doctor',
+    load: () => import('./doctor.ts'),
     summary: 'Check the installation, and name the repair for each fault.',
     flags: {
       json: {help: 'Print the findings as JSON.'},
       report: {help: 'Print a text for a bug report, without secrets or names.'},
     },
-  },
-  {
-    name: 'config',
-    summary: 'List, read or change the settings.',
-    args: '[get KEY | set KEY VALUE | unset KEY | schema]',
-    words: ['get', 'set', 'unset', 'schema'],
-    examples: ['config', 'config set privacy strict', 'config unset privacy'],
-  },
-  {
-    name: 'completions',
-    summary: 'Print the completions for a shell.',
-    args: 'SHELL',
-    words: ['bash', 'zsh', 'fish'],
-    examples: ['completions fish > ~/.config/fish/completions/bellboard.fish'],
   },
 ];

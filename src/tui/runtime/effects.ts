@@ -4,7 +4,7 @@ import {type Session, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
-import {distFolder, loadBundle} from '../../store/bundles.ts';
+import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
 import type {Model} from '../model.ts';
@@ -78,7 +78,7 @@ async function jump(session: Session, shell: Shell): Promise<void> {
     return say(shell, `With real sessions, you would now be in the terminal of ${nameOf(session)}.`);
   }
   // A bundle of its own: it would double what has to be read before the first frame.
-  const {jumpTo} = loadBundle<typeof import('../../device/jump.ts')>('jump');
+  const {jumpTo} = await import('../../device/jump.ts');
   const {reached, message, attach} = await jumpTo(session);
   if (attach) {
     const exitCode = await shell.lend(() => runHere(attach));

@@ -1,4 +1,3 @@
-import {loadBundle} from '../../store/bundles.ts';
 import type {InkScreen} from '../main.tsx';
 import type {Size} from '../model.ts';
 import {type ScreenLine, paint} from '../../core/terminal-text/line.ts';
@@ -32,7 +31,7 @@ export function openScreen(onInkReady: () => void) {
 
   let inkTimer: NodeJS.Timeout | undefined = setTimeout(() => {
     inkTimer = undefined;
-    void loadBundle<Promise<typeof import('../main.tsx')>>('tui').then(({mount}) => {
+    void import('../main.tsx').then(({mount}) => {
       mountInk = mount;
       keepHeapSmall();
       onInkReady();

@@ -68,7 +68,7 @@ async function describe({model, tokens, share, usd, hasLimits, configDir}: Statu
 }
 
 async function describeOthers({conversationId}: StatusLineInput): Promise<string> {
-  const others = readSummaries().filter((session) => session.conversationId !== conversationId);
+  const others = (await readSummaries()).filter((session) => session.conversationId !== conversationId);
   const {settings} = readSettings();
   const marker =
     settings.beacon.enabled && (await import('../../device/beacon/status.ts')).beaconMarker(settings);

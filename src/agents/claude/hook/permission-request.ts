@@ -1,3 +1,4 @@
+// @bundle hook-claude-permission-request
 import {randomUUID} from 'node:crypto';
 import path from 'node:path';
 import {concealRequest, type AgentRequest} from '../../../core/request.ts';

@@ -9,7 +9,7 @@ import {writeSetting} from '../../../settings/write.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
-import {oneOf} from '../../../core/subcommands.ts';
+import {withSubcommands} from '../../../core/subcommands.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
 
@@ -41,10 +41,10 @@ async function printStatus(): Promise<boolean> {
   return status?.link === 'connected';
 }
 
-export const run = oneOf('beacon', {
+export const run = withSubcommands('beacon', {
   on: {
     flags: ['port'],
-    async run({port}) {
+    async run({flags: {port}}) {
       const chosen = typeof port === 'string' && port ? checkPort(port) : undefined;
       await loadSerialPort();
       writeSetting(['beacon', 'port'], chosen);

@@ -6,7 +6,7 @@ import {readSettings} from '../../../settings/read.ts';
 import {pair} from './phone/pair.ts';
 import {test} from './phone/test.ts';
 import type {Invocation} from '../../../core/command.ts';
-import {oneOf} from '../../../core/subcommands.ts';
+import {withSubcommands} from '../../../core/subcommands.ts';
 
 async function off({rotate}: Invocation['flags']): Promise<void> {
   const {imessage} = readSettings().settings.phone;
@@ -22,8 +22,11 @@ async function off({rotate}: Invocation['flags']): Promise<void> {
   console.log(`${imessage ? 'Pushes and iMessages' : 'Pushes'} are off. ${kept}`);
 }
 
-export const run = oneOf('phone', {
-  pair: {flags: ['server', 'user', 'token', 'allow-http', 'approvals', 'yes', 'rotate'], run: pair},
-  test: {flags: ['buttons'], run: test},
-  off: {flags: ['rotate'], run: off},
+export const run = withSubcommands('phone', {
+  pair: {
+    flags: ['server', 'user', 'token', 'allow-http', 'approvals', 'yes', 'rotate'],
+    run: ({flags}) => pair(flags),
+  },
+  test: {flags: ['buttons'], run: ({flags}) => test(flags)},
+  off: {flags: ['rotate'], run: ({flags}) => off(flags)},
 });
