@@ -39,7 +39,7 @@ const bundleNames = new Map([...bundles].map(([name, file]) => [file, name]));
 const importsAsLoadBundle = {
   name: 'imports-as-load-bundle',
   setup(builder) {
-    builder.onLoad({filter: /\.tsx?$/}, ({path: file}) => {
+    builder.onLoad({filter: /\.tsx?$/, namespace: 'file'}, ({path: file}) => {
       const source = fs.readFileSync(file, 'utf8');
       const edited = source.replace(/(?<!typeof )\bimport\(\s*'(\.[^']+)',?\s*\)/g, (call, target) => {
         const name = bundleNames.get(path.resolve(path.dirname(file), target));
