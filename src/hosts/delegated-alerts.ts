@@ -4,32 +4,35 @@ import {processRef, processRefSchema} from '../system/process/process.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 
-/** How long one claim on this machine's alerts holds. */
-const LEASE_MS = 30 * SECOND_MS;
+/** How long one `claim` message delegates this machine's alerts. */
+const DELEGATION_MS = 30 * SECOND_MS;
 
-/** By the pid of a `bellboard stream`: the desk at its other end delivers this machine's alerts until then. */
-const leases = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
+/**
+ * By the pid of a `bellboard stream`: that stream's client delivers this machine's alerts until `untilMs`. The folder
+ * keeps its stored name, `delegations`.
+ */
+const delegations = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
 
-/** True while a desk on another machine delivers this machine's alerts. */
+/** True while a client on another machine delivers this machine's alerts. */
 export function areAlertsDelegated(reader: Reader = directReader): boolean {
   const nowMs = Date.now();
-  const held = [...leases.readAll(reader).values()].filter(
+  const active = [...delegations.readAll(reader).values()].filter(
     // An expiry too far ahead means that the clock was set back.
     ({stream, untilMs}) =>
-      untilMs > nowMs && untilMs <= nowMs + LEASE_MS && reader.liveness(stream) !== 'dead',
+      untilMs > nowMs && untilMs <= nowMs + DELEGATION_MS && reader.liveness(stream) !== 'dead',
   );
-  for (const {untilMs} of held) reader.wakeAt(untilMs);
-  return held.length > 0;
+  for (const {untilMs} of active) reader.wakeAt(untilMs);
+  return active.length > 0;
 }
 
-/** Claims this machine's alerts for a while, for the desk that this process streams to. */
+/** Delegates this machine's alerts to the client that this process streams to, or renews that delegation. */
 export function delegateAlerts(): void {
-  leases.write(String(process.pid), {stream: processRef(), untilMs: Date.now() + LEASE_MS});
+  delegations.write(String(process.pid), {stream: processRef(), untilMs: Date.now() + DELEGATION_MS});
 }
 
-/** Gives the alerts back at once, and clears away the lapsed leases of streams that were killed. */
+/** Takes the alerts back at once, and removes the expired delegations of streams that were killed. */
 export function endDelegation(): void {
-  for (const [pid, {untilMs}] of leases.readAll()) {
-    if (pid === String(process.pid) || untilMs < Date.now()) leases.remove(pid);
+  for (const [pid, {untilMs}] of delegations.readAll()) {
+    if (pid === String(process.pid) || untilMs < Date.now()) delegations.remove(pid);
   }
 }

@@ -5,33 +5,34 @@ import {muteFlags, seenFlags} from '../store/user-flags.ts';
 import {hostSnapshots} from './snapshots.ts';
 import type {Reader} from '../store/reader.ts';
 import type {StartService} from '../core/service.ts';
-import {Link} from './client/connection.ts';
+import {HostConnection} from './client/connection.ts';
 
-/** Holds one link for each host in the settings. */
+/** Keeps one connection for each host in the settings. */
 export const startHosts: StartService = () => {
-  /** By all that a link was made from, so that a change of any of it makes a new one. */
-  const links = new Map<string, Link>();
+  /** The key holds every setting that a connection depends on, so that changing any of them reconnects. */
+  const connections = new Map<string, HostConnection>();
   let settings: Settings | undefined;
   let watch: {stop(): void} | undefined;
 
   function deliver(reader: Reader): void {
     for (const records of [answers, muteFlags, seenFlags]) records.keys(reader);
-    for (const link of links.values()) link.deliver();
+    for (const connection of connections.values()) connection.deliver();
   }
 
   function follow(next: Settings): void {
     const isStrict = next.privacy === 'strict';
     const hosts = Object.entries(next.hosts).map(([name, {command}]) => ({name, command}));
     const wanted = new Map(hosts.map((host) => [JSON.stringify([host, isStrict]), host]));
-    for (const [key, link] of links) {
+    for (const [key, connection] of connections) {
       if (wanted.has(key)) continue;
-      link.stop();
-      links.delete(key);
+      connection.stop();
+      connections.delete(key);
     }
-    for (const [key, host] of wanted) if (!links.has(key)) links.set(key, new Link(host, isStrict));
+    for (const [key, host] of wanted)
+      if (!connections.has(key)) connections.set(key, new HostConnection(host, isStrict));
 
     watch?.stop();
-    watch = links.size > 0 ? watchWith(deliver) : undefined;
+    watch = connections.size > 0 ? watchWith(deliver) : undefined;
     for (const name of hostSnapshots.keys()) if (!Object.hasOwn(next.hosts, name)) hostSnapshots.remove(name);
   }
 
@@ -41,10 +42,10 @@ export const startHosts: StartService = () => {
       settings = board.settings;
       follow(settings);
     },
-    isBusy: () => links.size > 0,
+    isBusy: () => connections.size > 0,
     stop() {
       watch?.stop();
-      for (const link of links.values()) link.stop();
+      for (const connection of connections.values()) connection.stop();
     },
   };
 };

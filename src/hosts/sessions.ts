@@ -10,39 +10,37 @@ import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
 import {directReader, type Reader, type ReadContext} from '../store/reader.ts';
 import {pidfile, HEARTBEAT_MS} from '../store/sidecar/lifecycle.ts';
 
-/** Every host's note has an id that starts so. */
-export const HOST_NOTE = 'host:';
+export const HOST_NOTE_PREFIX = 'host:';
 
-/** A host as this machine knows it now. */
-interface HostView {
-  /** Why it is unreachable; null while it is not. */
+interface HostState {
+  /** Why the host is unreachable, or null if it is connected. */
   fault: string | null;
   sessions: UnnumberedSession[];
   unattended: number;
   warnings: string[];
 }
 
-/** A live reader gives the same mirror until its file changes, so one host's change costs nothing for the others. */
+/** A live reader returns the same snapshot until its file changes, so only a host that changed is converted again. */
 const localized = new WeakMap<HostSnapshot, UnnumberedSession[]>();
 
-/** The sessions of other machines, from the sidecar's mirrors. */
+/** The sessions of other machines, from the snapshots that the sidecar stores. */
 export function readHosts({reader, settings}: ReadContext): {
   sessions: UnnumberedSession[];
   unattended: number;
   notes: Note[];
 } {
-  const views = Object.entries(settings.hosts).map(([name, {command}]) => ({
+  const states = Object.entries(settings.hosts).map(([name, {command}]) => ({
     name,
     ...readHost({name, command}, reader),
   }));
   return {
-    sessions: views.flatMap(({sessions}) => sessions),
-    unattended: views.reduce((sum, {unattended}) => sum + unattended, 0),
-    notes: views.flatMap((view) => notesOn(view.name, view)),
+    sessions: states.flatMap(({sessions}) => sessions),
+    unattended: states.reduce((sum, {unattended}) => sum + unattended, 0),
+    notes: states.flatMap((state) => toNotes(state.name, state)),
   };
 }
 
-/** How each link fares, for `hosts list` and `doctor`. */
+/** The state of each connection, for `hosts list` and `doctor`. */
 export function checkHosts({hosts}: Settings): Check[] {
   return Object.entries(hosts).map(([name, {command}]) => {
     const {fault, sessions} = readHost({name, command}, directReader);
@@ -52,32 +50,33 @@ export function checkHosts({hosts}: Settings): Check[] {
   });
 }
 
-function readHost(host: RemoteHost, reader: Reader): HostView {
-  const mirror = hostSnapshots.read(host.name, reader);
-  if (!mirror) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
+function readHost(host: RemoteHost, reader: Reader): HostState {
+  const snapshot = hostSnapshots.read(host.name, reader);
+  if (!snapshot) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
 
   const sessions =
-    localized.get(mirror) ?? mirror.sessions.map((session) => localize(host, session, mirror.offsetMs));
-  localized.set(mirror, sessions);
-  const fault = sidecarFault(mirror, reader) ?? mirror.fault;
-  if (fault === null) return {fault, sessions, unattended: mirror.unattended, warnings: mirror.warnings};
-  const unreachable = sessions.map((session) => asUnreachable(session, mirror.atMs));
+    localized.get(snapshot) ?? snapshot.sessions.map((session) => localize(host, session, snapshot.offsetMs));
+  localized.set(snapshot, sessions);
+  const fault = findSidecarFault(snapshot, reader) ?? snapshot.fault;
+  if (fault === null) return {fault, sessions, unattended: snapshot.unattended, warnings: snapshot.warnings};
+  const unreachable = sessions.map((session) => asUnreachable(session, snapshot.atMs));
   return {fault, sessions: unreachable, unattended: 0, warnings: []};
 }
 
 const loadTime = (file: string) => fs.statSync(file).mtimeMs;
 
-/** A mirror holds only while its sidecar is there to say that the link was lost. */
-function sidecarFault(mirror: HostSnapshot, reader: Reader): string | undefined {
-  if (reader.liveness(mirror.sidecar) === 'dead') return 'The sidecar, which holds the link, is not running.';
+/** A snapshot is current only while its sidecar runs, since nothing else would record a lost connection. */
+function findSidecarFault(snapshot: HostSnapshot, reader: Reader): string | undefined {
+  if (reader.liveness(snapshot.sidecar) === 'dead')
+    return 'The sidecar, which holds the link, is not running.';
   const beatAtMs = reader.read(pidfile.file(), loadTime) ?? Infinity;
-  const lapsesAtMs = Math.max(beatAtMs, mirror.atMs) + 2 * HEARTBEAT_MS;
-  if (Date.now() >= lapsesAtMs) return 'The sidecar, which holds the link, does not respond.';
-  reader.wakeAt(lapsesAtMs);
+  const expiresAtMs = Math.max(beatAtMs, snapshot.atMs) + 2 * HEARTBEAT_MS;
+  if (Date.now() >= expiresAtMs) return 'The sidecar, which holds the link, does not respond.';
+  reader.wakeAt(expiresAtMs);
   return undefined;
 }
 
-function notesOn(name: string, {fault, warnings}: HostView): Note[] {
+function toNotes(name: string, {fault, warnings}: HostState): Note[] {
   const texts = fault ? [`@${name} is unreachable. ${fault}`] : warnings.map((text) => `@${name}: ${text}`);
-  return texts.map((text, index) => ({id: `${HOST_NOTE}${name}:${index}`, level: 'warning', text}));
+  return texts.map((text, index) => ({id: `${HOST_NOTE_PREFIX}${name}:${index}`, level: 'warning', text}));
 }

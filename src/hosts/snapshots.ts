@@ -3,15 +3,15 @@ import {sharedSessionSchema, warningsSchema} from './model/shared-session.ts';
 import {processRefSchema} from '../system/process/process.ts';
 import {defineRecords} from '../store/records.ts';
 
-const mirrorSchema = z.lazy(() =>
+const snapshotSchema = z.lazy(() =>
   z.object({
-    /** It holds only while this process lives. */
+    /** The snapshot is current only while this process lives. */
     sidecar: processRefSchema,
-    /** Why there is no link; null while there is one. */
+    /** Why the host is not connected, or null if it is. */
     fault: z.nullable(z.string()),
-    /** When it was written, or when the link was lost. */
+    /** When the snapshot was written, or when the connection was lost. */
     atMs: z.number(),
-    /** Our clock less the host's. */
+    /** This machine's clock minus the host's. */
     offsetMs: z.number(),
     sessions: z.array(sharedSessionSchema),
     unattended: z.number(),
@@ -19,7 +19,7 @@ const mirrorSchema = z.lazy(() =>
   }),
 );
 
-export type HostSnapshot = z.infer<typeof mirrorSchema>;
+export type HostSnapshot = z.infer<typeof snapshotSchema>;
 
-/** By host: what the sidecar last heard from it. */
-export const hostSnapshots = defineRecords('live/hosts', mirrorSchema);
+/** By host name: the last state that the sidecar received. */
+export const hostSnapshots = defineRecords('live/hosts', snapshotSchema);

@@ -159,7 +159,7 @@ describe('alerts come', () => {
     await fakeClaude(sandbox).prompt();
 
     const session = aSharedSession({state: 'approval', sinceMs: Date.now(), requests: [aRequest()]});
-    (await host.accept()).report('snapshot', {sessions: [session]});
+    (await host.accept()).send('snapshot', {sessions: [session]});
     await waitFor(() => alerts.all().some(({title}) => title.includes('@box')));
     await onDisk('rm "$DISK/filler"');
     await waitFor(() => filesWith(sandbox, 'npm test').length > 0);

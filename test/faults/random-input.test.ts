@@ -8,7 +8,7 @@ import {hookStanding} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/command-table.ts';
 import {UserError} from '../../src/core/errors.ts';
-import {explainEnding} from '../../src/hosts/model/explain.ts';
+import {explainExit} from '../../src/hosts/model/explain.ts';
 import {parsePeriodFlags} from '../../src/usage/model/period.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
 import {findCheckout} from '../../src/sessions/git.ts';
@@ -153,6 +153,6 @@ test("any server's address is refused, or has one spelling", () => {
 
 test('whatever ssh says is explained in one clean line', () => {
   check(textOf('Permission denied', 'command not found', 'Host key verification failed'), (stderr) => {
-    expect(explainEnding({name: 'box'}, {exitCode: 255, stderr})).not.toMatch(CONTROL);
+    expect(explainExit({name: 'box'}, {exitCode: 255, stderr})).not.toMatch(CONTROL);
   });
 });

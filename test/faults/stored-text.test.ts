@@ -126,9 +126,9 @@ describe('text that outlived its session', () => {
     });
     await fakeClaude(sandbox).prompt();
     const connection = await host.accept();
-    connection.report('snapshot', {sessions: [{...remoteSession(), title: 'Fix the tests'}]});
+    connection.send('snapshot', {sessions: [{...remoteSession(), title: 'Fix the tests'}]});
     await waitFor(() => filesWith(sandbox, MARKER).length > 0);
-    connection.link.destroy();
+    connection.socket.destroy();
     await waitFor(() => filesWith(sandbox, MARKER).length === 0);
   });
 });

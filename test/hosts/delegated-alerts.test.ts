@@ -4,7 +4,7 @@ import {areAlertsDelegated, endDelegation, delegateAlerts} from '../../src/hosts
 import {directReader} from '../../src/store/reader.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
-test('a lease lapses after 30 seconds, when the clock is set back, and with its stream', () => {
+test('a delegation expires after 30 seconds, when the clock is set back, and with its stream', () => {
   enterSandbox();
   const nowMs = Date.now();
   vi.setSystemTime(nowMs);
@@ -22,7 +22,7 @@ test('a lease lapses after 30 seconds, when the clock is set back, and with its 
   }
 });
 
-test("a release leaves another desk's lease, and clears away one that a container left behind", () => {
+test("ending a delegation leaves another client's, and clears away one that a container left behind", () => {
   const sandbox = enterSandbox();
   const stream = {pid: 7, start: null, domain: 'pid:[1]'};
   for (const [name, untilMs] of Object.entries({lapsed: 1, held: Date.now() + 30_000}))

@@ -38,7 +38,7 @@ test("a host's sessions come and go as rows, with ages by our clock", async () =
   const {remote} = await startDesk();
   const atMs = Date.now() - 3 * HOUR_MS;
   const session = aSharedSession({sinceMs: atMs - 5 * MINUTE_MS, pid: process.pid, terminal: 'tmux %3'});
-  remote.report('snapshot', {atMs, sessions: [session], unattended: 2, warnings: ['No hooks.']});
+  remote.send('snapshot', {atMs, sessions: [session], unattended: 2, warnings: ['No hooks.']});
 
   const row = await rowWhere(({host}) => host === 'box');
   expect(row).toMatchObject({state: 'working', project: 'billing-api', number: 1, pid: null});
@@ -49,42 +49,42 @@ test("a host's sessions come and go as rows, with ages by our clock", async () =
   expect(readBoard().unattended).toBe(2);
   await noteWith('@box: No hooks.');
 
-  remote.report('heartbeat', {atMs: Date.now() + HOUR_MS});
+  remote.send('heartbeat', {atMs: Date.now() + HOUR_MS});
   await rowWhere(({sinceMs}) => sinceMs < session.sinceMs);
-  remote.report('change', {removed: ['claude-1']});
+  remote.send('change', {removed: ['claude-1']});
   await waitFor(() => readBoard().sessions.length === 0);
-  await remote.waitForOrder('claim', 1);
+  await remote.waitForMessage('claim', 1);
 });
 
 test('an answer goes once, and only to its own host, although another uses the same ids', async () => {
   const {remote, hosts} = await startDesk({names: ['box', 'other']});
   const other = await hosts[1].accept();
-  remote.report('snapshot', {sessions: [asking()]});
+  remote.send('snapshot', {sessions: [asking()]});
   const row = await rowWhere(({host}) => host === 'box');
   const copied = asking({id: row.id, requests: [aRequest({id: row.requests[0].id})]});
-  other.report('snapshot', {sessions: [asking(), copied]});
-  other.report('answer', {request: row.requests[0].id, answer: {decision: 'allow'}});
+  other.send('snapshot', {sessions: [asking(), copied]});
+  other.send('answer', {request: row.requests[0].id, answer: {decision: 'allow'}});
   await rowWhere(({host}) => host === 'other');
   const ids = readBoard().sessions.flatMap(({id, requests}) => [id, requests[0].id]);
   expect(new Set([...ids, 'claude-1', 'r1']).size).toBe(8);
 
   expect([allow(row), allow(row)]).toEqual(['sent', 'lost']);
-  expect(await remote.waitForOrder('answer')).toMatchObject({request: 'r1', answer: {decision: 'allow'}});
+  expect(await remote.waitForMessage('answer')).toMatchObject({request: 'r1', answer: {decision: 'allow'}});
   await rowWhere(({requests}) => requests[0].status === 'sent');
-  remote.report('result', {request: 'r1', outcome: 'refused'});
+  remote.send('result', {request: 'r1', outcome: 'refused'});
   await waitFor(() => answers.keys().length === 0);
   expect(readLog().at(-1)?.text).toBe('An answer for @box was refused there.');
-  expect([remote.ordered('answer').length, other.ordered('answer').length]).toEqual([1, 0]);
+  expect([remote.received('answer').length, other.received('answer').length]).toEqual([1, 0]);
 });
 
 test('an answer that a host never acts on becomes unconfirmed, whatever the host says of it', async () => {
   const {remote} = await startDesk();
   const requests = [aRequest(), aRequest({id: 'answered-there', status: 'sent'})];
-  remote.report('snapshot', {sessions: [asking({requests})]});
+  remote.send('snapshot', {sessions: [asking({requests})]});
   allow(await rowWhere(({host}) => host === 'box'));
-  await remote.waitForOrder('answer');
-  remote.report('result', {request: 'r1', outcome: 'sent'});
-  remote.report('change', {
+  await remote.waitForMessage('answer');
+  remote.send('result', {request: 'r1', outcome: 'sent'});
+  remote.send('change', {
     sessions: [asking({title: 'Later', requests: requests.with(0, aRequest({status: 'sent'}))})],
   });
   await rowWhere(({title}) => title === 'Later');
@@ -95,9 +95,9 @@ test('an answer that a host never acts on becomes unconfirmed, whatever the host
 
 test('a lost link reads as unreachable, comes back as the same row, and queues no answer', async () => {
   const {remote, hosts} = await startDesk();
-  remote.report('snapshot', {sessions: [asking()]});
+  remote.send('snapshot', {sessions: [asking()]});
   const row = await rowWhere(({state}) => state === 'approval');
-  remote.link.destroy();
+  remote.socket.destroy();
   expect(await rowWhere(({unreachable}) => unreachable)).toMatchObject({
     id: row.id,
     state: 'unknown',
@@ -108,7 +108,7 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
 
   const again = await hosts[0].accept();
   allow(row);
-  again.report('snapshot', {sessions: [asking()]});
+  again.send('snapshot', {sessions: [asking()]});
   const back = await rowWhere(({state}) => state === 'approval');
   expect(back).toMatchObject({
     id: row.id,
@@ -117,7 +117,7 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
     requests: [{status: 'open'}],
   });
   sendAnswer(back.label, back.requests[0], {decision: 'deny'}, 'board');
-  expect((await again.waitForOrder('answer')).answer).toEqual({decision: 'deny'});
+  expect((await again.waitForMessage('answer')).answer).toEqual({decision: 'deny'});
 });
 
 test('silence loses the link, also when it was slept through, and each failure doubles the wait', async () => {
@@ -127,7 +127,7 @@ test('silence loses the link, also when it was slept through, and each failure d
   const timers = vi.spyOn(globalThis, 'setTimeout');
   const waitForTimer = (wantedMs) =>
     waitFor(() => timers.mock.calls.findLast(([, delayMs]) => delayMs === wantedMs));
-  remote.report('snapshot', {sessions: [aSharedSession({state: 'done'})]});
+  remote.send('snapshot', {sessions: [aSharedSession({state: 'done'})]});
   await rowWhere(({state}) => state === 'done');
 
   vi.setSystemTime(Date.now() + 15_000);
@@ -135,7 +135,7 @@ test('silence loses the link, also when it was slept through, and each failure d
   for (const delayMs of [1000, 2000, 4000]) {
     await waitForTimer(delayMs);
     vi.advanceTimersByTime(delayMs);
-    (await hosts[0].accept()).link.destroy();
+    (await hosts[0].accept()).socket.destroy();
   }
   await waitForTimer(8000);
   timers.mockRestore();
@@ -144,62 +144,68 @@ test('silence loses the link, also when it was slept through, and each failure d
 test('marks are the same on both machines, whichever sets them', async () => {
   const {remote} = await startDesk();
   const done = (fields) => ({sessions: [aSharedSession({state: 'done', unseen: true, ...fields})]});
-  remote.report('snapshot', done({}));
+  remote.send('snapshot', done({}));
   const row = await rowWhere(({unseen}) => unseen);
 
   markSeen(row);
-  expect(await remote.waitForOrder('seen')).toMatchObject({session: 'claude-1', episode: 'e1', seen: true});
-  remote.report('change', done({unseen: false, detail: 'confirmed'}));
+  expect(await remote.waitForMessage('seen')).toMatchObject({session: 'claude-1', episode: 'e1', seen: true});
+  remote.send('change', done({unseen: false, detail: 'confirmed'}));
   await rowWhere(({detail}) => detail === 'confirmed');
-  remote.report('change', done({mute: {untilMs: null}}));
+  remote.send('change', done({mute: {untilMs: null}}));
   await rowWhere(({unseen, muted}) => unseen && muted);
 
   muteFlags.remove(row.id);
-  await remote.waitForOrder('unmute');
-  remote.report('change', done({detail: 'unmuted'}));
+  await remote.waitForMessage('unmute');
+  remote.send('change', done({detail: 'unmuted'}));
   await rowWhere(({detail, muted}) => detail === 'unmuted' && !muted);
   const untilMs = Date.now() + HOUR_MS;
   muteFlags.write(row.id, {untilMs});
-  expect((await remote.waitForOrder('mute')).untilMs).toBe(untilMs - hostSnapshots.read('box')!.offsetMs);
-  expect(['seen', 'mute', 'unmute'].map((type) => remote.ordered(type).length)).toEqual([1, 1, 1]);
+  expect((await remote.waitForMessage('mute')).untilMs).toBe(untilMs - hostSnapshots.read('box')!.offsetMs);
+  expect(['seen', 'mute', 'unmute'].map((type) => remote.received(type).length)).toEqual([1, 1, 1]);
 });
 
 test('a mute that is taken back at once stays off, and one that a link lost is sent again', async () => {
   const {remote, hosts} = await startDesk();
   const sessions = [aSharedSession()];
-  remote.report('snapshot', {sessions});
+  remote.send('snapshot', {sessions});
   const {id} = await rowWhere(({host}) => host);
   muteFlags.write(id, {untilMs: null});
-  await remote.waitForOrder('mute');
+  await remote.waitForMessage('mute');
   muteFlags.remove(id);
-  await remote.waitForOrder('unmute');
+  await remote.waitForMessage('unmute');
 
   muteFlags.write(id, {untilMs: null});
-  await remote.waitForOrder('mute', 1);
-  remote.link.destroy();
+  await remote.waitForMessage('mute', 1);
+  remote.socket.destroy();
   const again = await hosts[0].accept();
-  again.report('snapshot', {sessions});
-  expect(await again.waitForOrder('mute')).toMatchObject({session: 'claude-1', untilMs: null});
+  again.send('snapshot', {sessions});
+  expect(await again.waitForMessage('mute')).toMatchObject({session: 'claude-1', untilMs: null});
 });
 
-test('a mirror that is damaged, or that a former sidecar overwrote, is written again', async () => {
+test('a snapshot that is damaged, or that a former sidecar overwrote, is written again', async () => {
   const {remote} = await startDesk();
-  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
-  await remote.waitForOrder('claim');
-  const mirror = await waitFor(() => hostSnapshots.read('box')?.fault === null && hostSnapshots.read('box'));
-  const former = {...mirror, sidecar: {...mirror.sidecar, pid: process.ppid}, fault: 'The link was closed.'};
+  remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  await remote.waitForMessage('claim');
+  const snapshot = await waitFor(
+    () => hostSnapshots.read('box')?.fault === null && hostSnapshots.read('box'),
+  );
+  const former = {
+    ...snapshot,
+    sidecar: {...snapshot.sidecar, pid: process.ppid},
+    fault: 'The link was closed.',
+  };
 
   for (const content of ['{', JSON.stringify({version: 1, value: former})]) {
     fs.writeFileSync(hostSnapshots.fileOf('box'), content);
     fs.utimesSync(hostSnapshots.fileOf('box'), 1, 1);
-    remote.report('heartbeat');
+    remote.send('heartbeat');
     expect(await rowWhere(({state}) => state === 'idle')).toMatchObject({unreachable: false});
   }
 });
 
 test('rows are unreachable once a frozen sidecar has missed two heartbeats', async () => {
   const {remote, sandbox} = await startDesk();
-  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
   const claimFile = sandbox.write(pidfile.file(), '');
   onTestFinished(() => void vi.useRealTimers());
@@ -212,22 +218,22 @@ test('rows are unreachable once a frozen sidecar has missed two heartbeats', asy
 test('strict privacy here stores none of the text that a host sends', async () => {
   const {remote} = await startDesk({settings: {privacy: 'strict'}});
   const secret = {detail: 'secret', title: 'secret', requests: [aRequest({command: 'secret'})]};
-  remote.report('snapshot', {sessions: [asking(secret)]});
+  remote.send('snapshot', {sessions: [asking(secret)]});
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
   expect(fs.readFileSync(hostSnapshots.fileOf('box'), 'utf8')).not.toContain('secret');
 });
 
 test('with approvals off here, no request of a host is answerable', async () => {
   const {remote} = await startDesk({settings: {approvals: {enabled: false}}});
-  remote.report('snapshot', {sessions: [asking()]});
+  remote.send('snapshot', {sessions: [asking()]});
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
 });
 
 test('sessions that add up past the limit end the link', async () => {
   const {remote} = await startDesk();
   const many = (prefix) => Array.from({length: 600}, (_, index) => aSharedSession({id: `${prefix}${index}`}));
-  remote.report('snapshot', {sessions: many('a')});
-  remote.report('change', {sessions: many('b')});
+  remote.send('snapshot', {sessions: many('a')});
+  remote.send('change', {sessions: many('b')});
   await noteWith('more than the limit of 1000 sessions');
 });
 
@@ -235,7 +241,7 @@ test("a host's folder is never read here", async () => {
   const {remote, sandbox} = await startDesk();
   const cwd = path.dirname(sandbox.write('here/.bellboard.json', {label: 'local', quiet: true}));
   sandbox.write('here/.git/HEAD', 'ref: refs/heads/local\n');
-  remote.report('snapshot', {sessions: [aSharedSession({cwd})]});
+  remote.send('snapshot', {sessions: [aSharedSession({cwd})]});
   expect(await rowWhere(({host}) => host)).toMatchObject({
     project: 'billing-api',
     branch: null,
@@ -243,12 +249,12 @@ test("a host's folder is never read here", async () => {
   });
 });
 
-test('a deleted mirror comes back, one of a dead sidecar is unreachable, and a removed host leaves', async () => {
+test('a deleted snapshot comes back, one of a dead sidecar is unreachable, and a removed host leaves', async () => {
   const {remote, sandbox, service} = await startDesk();
-  remote.report('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
+  remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
   hostSnapshots.remove('box');
-  remote.report('heartbeat');
+  remote.send('heartbeat');
   await rowWhere(({state}) => state === 'idle');
 
   const ended = sandbox.run(process.execPath, ['-e', '0']);
@@ -260,6 +266,6 @@ test('a deleted mirror comes back, one of a dead sidecar is unreachable, and a r
   expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
 
   sandbox.configure({});
-  await waitFor(() => remote.link.closed && hostSnapshots.keys().length === 0);
+  await waitFor(() => remote.socket.closed && hostSnapshots.keys().length === 0);
   expect(service.isBusy?.()).toBe(false);
 });

@@ -5,18 +5,18 @@ import {toSharedRequest} from '../../src/hosts/model/shared-session.ts';
 import {aSession} from './builders.ts';
 import {waitFor} from './wait.ts';
 
-const RELAY = `const link = require('net').connect(Number(process.argv[1]), '127.0.0.1');
-  link.setNoDelay().on('error', () => {}).on('close', () => process.exit());
-  process.stdin.pipe(link).pipe(process.stdout);`;
+const RELAY = `const socket = require('net').connect(Number(process.argv[1]), '127.0.0.1');
+  socket.setNoDelay().on('error', () => {}).on('close', () => process.exit());
+  process.stdin.pipe(socket).pipe(process.stdout);`;
 
-/** A session as a stream carries it. It has the local-only fields too, which a desk must drop. */
+/** A session as a stream carries it. It has the local-only fields too, which a client must drop. */
 export const aSharedSession = ({mute = null, terminal = null, ...fields}: any = {}) => {
   const session = aSession(fields);
   return {mute, terminal, ...session, requests: session.requests.map(toSharedRequest)};
 };
 
 /** A line of a stream, with plain defaults. */
-export function aReport(type, fields = {}) {
+export function aServerMessage(type, fields = {}) {
   const board = {sessions: [], removed: [], unattended: 0, warnings: []};
   return `${JSON.stringify({version: 1, type, atMs: Date.now(), ...board, ...fields})}\n`;
 }
@@ -25,23 +25,23 @@ export function aReport(type, fields = {}) {
 export async function createFakeHost(sandbox) {
   const waiting: any[] = [];
 
-  const server = net.createServer({noDelay: true}, (link) => {
-    const orders: any[] = [];
-    sandbox.onDispose(() => link.destroy());
+  const server = net.createServer({noDelay: true}, (socket) => {
+    const messages: any[] = [];
+    sandbox.onDispose(() => socket.destroy());
     readline
-      .createInterface(link)
-      .on('line', (line) => orders.push(JSON.parse(line)))
+      .createInterface(socket)
+      .on('line', (line) => messages.push(JSON.parse(line)))
       .on('error', () => {});
-    const ordered = (type) => orders.filter((order) => order.type === type);
+    const received = (type) => messages.filter((message) => message.type === type);
     waiting.push({
-      link: link.on('error', () => {}),
-      /** What the desk has sent of that type. */
-      ordered,
-      report: (type, fields?) => link.write(aReport(type, fields)),
-      waitForOrder: (type, index = 0) =>
+      socket: socket.on('error', () => {}),
+      /** What the client has sent of that type. */
+      received,
+      send: (type, fields?) => socket.write(aServerMessage(type, fields)),
+      waitForMessage: (type, index = 0) =>
         waitFor(
-          () => ordered(type)[index],
-          () => JSON.stringify(orders),
+          () => received(type)[index],
+          () => JSON.stringify(messages),
         ),
     });
   });

@@ -1,5 +1,5 @@
 import readline from 'node:readline';
-import {applyChange} from '../../src/hosts/model/changes.ts';
+import {applyBoardChange} from '../../src/hosts/model/protocol.ts';
 import {waitFor} from './wait.ts';
 
 /** Runs `bellboard stream`: a long-lived feed in a process of its own, which also takes answers. */
@@ -13,7 +13,7 @@ export function startStream(sandbox, env = {}) {
   const sessions = (): any[] =>
     reports
       .filter((report) => report.sessions)
-      .reduce((board, report) => applyChange(board, {removed: [], ...report}), {sessions: []}).sessions;
+      .reduce((board, report) => applyBoardChange(board, {removed: [], ...report}), {sessions: []}).sessions;
   return {
     child,
     reports,

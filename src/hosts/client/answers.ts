@@ -11,8 +11,8 @@ const FAILURES = {
   late: 'arrived too late, and decided nothing',
 };
 
-/** Carries the answers that this machine's surfaces publish for one host's requests. */
-export class AnswerCourier {
+/** Forwards the answers that are given on this machine to one host. */
+export class HostAnswerForwarder {
   readonly #hostName: string;
   /** By local request id: whether the host has said what became of the answer. */
   readonly #forwarded = new Map<string, boolean>();
@@ -34,7 +34,7 @@ export class AnswerCourier {
     }
   }
 
-  /** Takes the host's word on an answer. One that decided nothing is removed, so that the row does not say "sent". */
+  /** Records the host's result. An answer that decided nothing is removed, so that the row does not say "sent". */
   settle(request: string, outcome: RemoteOutcome): void {
     const id = this.#idOf(request);
     if (this.#forwarded.get(id) !== false) return;
@@ -42,7 +42,7 @@ export class AnswerCourier {
     if (outcome !== 'sent') this.#drop(id, FAILURES[outcome]);
   }
 
-  /** Drops every answer, since none may wait for a link to come back. */
+  /** Drops every answer, since an answer must not wait for a reconnection. */
   discard(): void {
     for (const id of this.#published()) {
       if (this.#forwarded.get(id)) answers.remove(id);

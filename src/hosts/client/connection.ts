@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {applyChange} from '../model/changes.ts';
+import {applyBoardChange} from '../model/protocol.ts';
 import type {RemoteHost} from '../model/command.ts';
 import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type ServerMessage, SILENCE_MS} from '../model/protocol.ts';
 import {concealShared, type SharedBoard, type SharedSession} from '../model/shared-session.ts';
@@ -9,71 +9,71 @@ import {hostSnapshots} from '../snapshots.ts';
 import {throttle} from '../../system/timing.ts';
 import {processRef} from '../../system/process/process.ts';
 import {logErrors, logFault} from '../../store/log.ts';
-import {AnswerCourier} from './answers.ts';
-import {connect, type Connection} from './transport.ts';
-import {markKeeper} from './user-flags.ts';
+import {HostAnswerForwarder} from './answers.ts';
+import {openTransport, type Transport} from './transport.ts';
+import {createFlagSync} from './user-flags.ts';
 import {backoffMs} from '../../core/backoff.ts';
 
-const NOTHING: SharedBoard = {sessions: [], unattended: 0, warnings: []};
+const EMPTY_BOARD: SharedBoard = {sessions: [], unattended: 0, warnings: []};
 const MAX_RETRY_MS = MINUTE_MS;
-/** A link that held this long starts its backoff anew. */
+/** After a connection has lasted this long, the backoff starts again. */
 const STEADY_MS = 30 * SECOND_MS;
-/** Every board reads each mirror that is written, so a large one is written less often. */
-const MIRROR_BYTES_PER_MS = 4096;
+/** Every open board reads each snapshot that is written, so a large snapshot is written less often. */
+const SNAPSHOT_BYTES_PER_MS = 4096;
 
-/** Keeps one host connected, mirrors what it says, and passes on answers and marks. */
-export class Link {
+/** Keeps one host connected, stores its snapshot, and forwards answers and user flags to it. */
+export class HostConnection {
   readonly #host: RemoteHost;
   readonly #isStrict: boolean;
-  readonly #courier: AnswerCourier;
-  readonly #keepMarks: ReturnType<typeof markKeeper>;
-  readonly #publisher = throttle(() => this.#publish());
-  #connection: Connection | undefined;
+  readonly #answers: HostAnswerForwarder;
+  readonly #syncFlags: ReturnType<typeof createFlagSync>;
+  readonly #writer = throttle(() => this.#writeSnapshot());
+  #transport: Transport | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   #board: SharedBoard;
   #bytes = 0;
-  /** Null while the link is up. */
+  /** Null while connected. */
   #down: {fault: string; atMs: number} | null;
   #upAtMs = 0;
   #offsetMs: number;
   /** By the host's clock. */
-  #heardAtMs = 0;
-  /** When the mirror that was last found to be ours was written. It saves reading that at every heartbeat. */
-  #checkedMirrorMs = 0;
+  #receivedAtMs = 0;
+  /** The modification time of the last snapshot that proved to be ours, so that not every heartbeat reads the file. */
+  #checkedSnapshotMs = 0;
 
   /** With `isStrict`, no conversation text is stored. */
   constructor(host: RemoteHost, isStrict: boolean) {
     this.#host = host;
     this.#isStrict = isStrict;
-    this.#courier = new AnswerCourier(host.name);
-    this.#keepMarks = markKeeper(host.name, (order) => this.#connection?.send(order));
-    // Rows that an earlier sidecar knew keep their numbers and marks meanwhile.
+    this.#answers = new HostAnswerForwarder(host.name);
+    this.#syncFlags = createFlagSync(host.name, (message) => this.#transport?.send(message));
+    // Until the connection is up, the rows that an earlier sidecar stored keep their numbers and flags.
     const earlier = hostSnapshots.read(host.name);
-    this.#board = earlier ?? NOTHING;
+    this.#board = earlier ?? EMPTY_BOARD;
     this.#offsetMs = earlier?.offsetMs ?? 0;
     this.#down = {fault: 'Connecting…', atMs: earlier?.fault ? earlier.atMs : Date.now()};
-    this.#publisher.ask();
+    this.#writer.ask();
     this.#connect();
   }
 
-  /** Passes on the answers and marks that were published on this machine. */
+  /** Forwards the answers and user flags that were set on this machine. */
   deliver(): void {
     this.#attempt(() => {
-      if (this.#down) return this.#courier.discard();
-      const expiresAtMs = this.#heardAtMs + SILENCE_MS;
-      this.#courier.forward(this.#board.sessions, (request, answer) =>
-        this.#connection?.send({type: 'answer', request, answer, expiresAtMs}),
+      if (this.#down) return this.#answers.discard();
+      const expiresAtMs = this.#receivedAtMs + SILENCE_MS;
+      this.#answers.forward(this.#board.sessions, (request, answer) =>
+        this.#transport?.send({type: 'answer', request, answer, expiresAtMs}),
       );
-      this.#keepMarks(this.#board.sessions, this.#offsetMs);
+      this.#syncFlags(this.#board.sessions, this.#offsetMs);
     });
   }
 
   stop(): void {
     clearTimeout(this.#retry);
-    this.#connection?.close();
+    this.#transport?.close();
     this.#goDown('The link was closed.');
-    this.#publisher.cancel();
+    this.#writer.cancel();
   }
 
   #attempt<T>(work: () => T): T | undefined {
@@ -81,8 +81,8 @@ export class Link {
   }
 
   #connect(): void {
-    this.#connection = connect(this.#host, {
-      onReport: (report) => this.#hear(report),
+    this.#transport = openTransport(this.#host, {
+      onMessage: (message) => this.#receive(message),
       onLost: (fault) => this.#reconnect(fault),
     });
   }
@@ -96,40 +96,43 @@ export class Link {
   }
 
   #goDown(fault: string): void {
-    this.#connection = undefined;
+    this.#transport = undefined;
     this.#down = {fault, atMs: this.#down?.atMs ?? Date.now()};
     // A request's input is kept only while it is known to be open.
-    this.#board = {...NOTHING, sessions: this.#board.sessions.map((session) => ({...session, requests: []}))};
-    this.#publisher.cancel();
-    this.#publisher.ask();
+    this.#board = {
+      ...EMPTY_BOARD,
+      sessions: this.#board.sessions.map((session) => ({...session, requests: []})),
+    };
+    this.#writer.cancel();
+    this.#writer.ask();
     this.deliver();
   }
 
-  #hear(report: ServerMessage): void {
-    this.#heardAtMs = report.atMs;
-    switch (report.type) {
+  #receive(message: ServerMessage): void {
+    this.#receivedAtMs = message.atMs;
+    switch (message.type) {
       case 'snapshot':
-        // It must be sure that no answer is left from before, so a failure here ends the link.
-        this.#courier.discard();
-        this.#take(applyChange(NOTHING, {...report, removed: []}));
+        // No answer may be left from an earlier connection, so an error here ends this connection.
+        this.#answers.discard();
+        this.#setBoard(applyBoardChange(EMPTY_BOARD, {...message, removed: []}));
         this.#down = null;
         this.#upAtMs = performance.now();
-        this.#setClock(report.atMs);
-        this.#attempt(() => this.#keepMarks(this.#board.sessions, this.#offsetMs, {isNewLink: true}));
-        this.#publisher.ask();
-        return this.#claim();
+        this.#setClock(message.atMs);
+        this.#attempt(() => this.#syncFlags(this.#board.sessions, this.#offsetMs, {isNewConnection: true}));
+        this.#writer.ask();
+        return this.#claimAlerts();
       case 'change':
-        this.#take(applyChange(this.#board, report));
-        return this.#publisher.ask();
+        this.#setBoard(applyBoardChange(this.#board, message));
+        return this.#writer.ask();
       case 'heartbeat':
-        if (this.#setClock(report.atMs) || !this.#isMirrored()) this.#publisher.ask();
-        return this.#claim();
+        if (this.#setClock(message.atMs) || !this.#hasSnapshot()) this.#writer.ask();
+        return this.#claimAlerts();
       case 'result':
-        this.#attempt(() => this.#courier.settle(report.request, report.outcome));
+        this.#attempt(() => this.#answers.settle(message.request, message.outcome));
     }
   }
 
-  #take(board: SharedBoard): void {
+  #setBoard(board: SharedBoard): void {
     const bytes = JSON.stringify(board).length;
     if (board.sessions.length > SIZE_LIMITS.sessions || bytes > MAX_STREAM_BYTES)
       throw new Error(
@@ -139,7 +142,7 @@ export class Link {
     this.#bytes = bytes;
   }
 
-  /** True when the offset changed. It moves in whole seconds, so that a link's jitter changes no row. */
+  /** Returns whether the offset changed. It moves in whole seconds, so that network jitter changes no row. */
   #setClock(hostNowMs: number): boolean {
     const measuredMs = Date.now() - hostNowMs;
     if (Math.abs(measuredMs - this.#offsetMs) <= SECOND_MS) return false;
@@ -147,33 +150,33 @@ export class Link {
     return true;
   }
 
-  /** Without its mirror the host raises no alerts here, so it must keep its own. */
-  #claim(): void {
-    if (this.#isMirrored()) this.#connection?.send({type: 'claim'});
+  /** Without a stored snapshot this machine cannot alert for the host, so the host must keep its own alerts. */
+  #claimAlerts(): void {
+    if (this.#hasSnapshot()) this.#transport?.send({type: 'claim'});
   }
 
-  /** The file may be gone or damaged, or a sidecar that was frozen and replaced may have had the last word. */
-  #isMirrored(): boolean {
+  /** The file may be missing or damaged, or a sidecar that was frozen and replaced may have overwritten it. */
+  #hasSnapshot(): boolean {
     const {name} = this.#host;
     const writtenAtMs = this.#attempt(
       () => fs.statSync(hostSnapshots.fileOf(name), {throwIfNoEntry: false})?.mtimeMs,
     );
     if (writtenAtMs === undefined) return false;
-    if (writtenAtMs !== this.#checkedMirrorMs && hostSnapshots.read(name)?.sidecar.pid !== process.pid)
+    if (writtenAtMs !== this.#checkedSnapshotMs && hostSnapshots.read(name)?.sidecar.pid !== process.pid)
       return false;
-    this.#checkedMirrorMs = writtenAtMs;
+    this.#checkedSnapshotMs = writtenAtMs;
     return true;
   }
 
-  /** Without a link, nothing tells when a request closes. An unreachable row shows no text but its title. */
+  /** While disconnected, nothing says when a request closes, so no text is kept but the title, which the row shows. */
   #toStored(session: SharedSession): SharedSession {
     if (this.#isStrict) return concealShared(session);
     return this.#down ? {...concealShared(session), title: session.title} : session;
   }
 
-  #publish(): number {
+  #writeSnapshot(): number {
     const {name} = this.#host;
-    // Marks go first, or a session that is muted there could ring here.
+    // Flags are copied first, or a session that is muted on the host could raise an alert here.
     if (!this.#down) this.deliver();
     try {
       hostSnapshots.write(name, {
@@ -187,9 +190,9 @@ export class Link {
       });
     } catch (error) {
       logFault(`@${name}`, error);
-      // On a full disk, the old mirror would go on showing states that no longer hold.
+      // On a full disk, the old snapshot would go on showing outdated states.
       this.#attempt(() => hostSnapshots.remove(name));
     }
-    return Math.ceil(this.#bytes / MIRROR_BYTES_PER_MS);
+    return Math.ceil(this.#bytes / SNAPSHOT_BYTES_PER_MS);
   }
 }

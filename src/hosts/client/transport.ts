@@ -1,7 +1,7 @@
 import {spawn} from 'node:child_process';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {type RemoteHost, streamCommand} from '../model/command.ts';
-import {explainEnding} from '../model/explain.ts';
+import {explainExit} from '../model/explain.ts';
 import {
   encodeLine,
   MAX_STREAM_BYTES,
@@ -9,7 +9,7 @@ import {
   type ServerMessage,
   SILENCE_MS,
 } from '../model/protocol.ts';
-import {reportReader} from '../model/message-reader.ts';
+import {createMessageReader} from '../model/message-reader.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {sidecarEnv} from '../../store/sidecar/env.ts';
 
@@ -18,36 +18,39 @@ const FIRST_LINE_MS = 30 * SECOND_MS;
 const SILENCE_CHECK_MS = 1500;
 const KEPT_STDERR = 4096;
 
-export interface Connection {
-  send(order: ClientMessage): void;
-  /** Ends it without a call of `onLost`. */
+export interface Transport {
+  send(message: ClientMessage): void;
+  /** Closes the transport without calling `onLost`. */
   close(): void;
 }
 
-export interface Listener {
-  /** The first report is a snapshot. What this throws ends the connection, and is the reason. */
-  onReport(report: ServerMessage): void;
+export interface TransportListener {
+  /** The first message is a snapshot. An error thrown here ends the connection, and becomes the reason. */
+  onMessage(message: ServerMessage): void;
   /** Called at most once, with the reason and the remedy. */
   onLost(fault: string): void;
 }
 
-/** Runs the host's stream until it ends, falls silent or misbehaves. */
-export function connect(host: RemoteHost, listener: Listener): Connection {
+/**
+ * Runs the host's stream until it ends, falls silent or breaks the protocol. This uses `spawn` because loading execa
+ * would add about 14 MB to the sidecar for as long as it runs.
+ */
+export function openTransport(host: RemoteHost, listener: TransportListener): Transport {
   const [program = '', ...args] = streamCommand(host);
   // With no terminal and no askpass, nothing can prompt: not even a ProxyJump, which ignores BatchMode.
   const child = spawn(program, args, {
     detached: process.platform !== 'win32',
-    // As the sidecar has them, so that a command which passes `hosts add` means the same there.
+    // The sidecar's folder and environment, so that a command that passes `hosts add` also works in the sidecar.
     cwd: '/',
     env: {...sidecarEnv(), SSH_ASKPASS_REQUIRE: 'never'},
     windowsHide: true,
   });
-  const reader = reportReader();
+  const reader = createMessageReader();
   let stderr = '';
   let isOpen = true;
   let silence = {sinceMs: Date.now(), limitMs: FIRST_LINE_MS, what: 'It sent no stream'};
 
-  // It goes by the clock: a timeout would stand still while the machine sleeps, and old states would pass for new.
+  // This compares clock times, because a timeout stands still while the machine sleeps and old states would look new.
   const watchdog = setInterval(() => {
     const {sinceMs, limitMs, what} = silence;
     if (Math.abs(Date.now() - sinceMs) >= limitMs) lose(`${what} for ${limitMs / SECOND_MS} seconds.`);
@@ -58,7 +61,7 @@ export function connect(host: RemoteHost, listener: Listener): Connection {
     isOpen = false;
     clearInterval(watchdog);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
-    // Not a gentler signal: on that, ssh may still deliver an answer that it has buffered.
+    // This must be SIGKILL. After a gentler signal, ssh may still deliver an answer that it has buffered.
     if (child.pid !== undefined) killWithHelpers(child.pid);
   }
 
@@ -68,43 +71,43 @@ export function connect(host: RemoteHost, listener: Listener): Connection {
     listener.onLost(fault);
   }
 
-  function guarded(take: (piece: string) => void): (piece: string) => void {
-    return (piece) => {
+  function guarded(take: (chunk: string) => void): (chunk: string) => void {
+    return (chunk) => {
       try {
-        if (isOpen) take(piece);
+        if (isOpen) take(chunk);
       } catch (error) {
         lose(messageOf(error));
       }
     };
   }
 
-  function takeOutput(piece: string): void {
-    for (const report of reader.read(piece, performance.now())) {
+  function takeOutput(chunk: string): void {
+    for (const message of reader.read(chunk, performance.now())) {
       if (!isOpen) return;
       silence = {sinceMs: Date.now(), limitMs: SILENCE_MS, what: 'It was silent'};
-      listener.onReport(report);
+      listener.onMessage(message);
     }
   }
 
-  function takeErrors(piece: string): void {
-    reader.count(piece, performance.now());
-    stderr = (stderr + piece).slice(-KEPT_STDERR);
+  function takeErrors(chunk: string): void {
+    reader.count(chunk, performance.now());
+    stderr = (stderr + chunk).slice(-KEPT_STDERR);
   }
 
   child.on('error', (error) => {
     const isMissing = codeOf(error) === 'ENOENT';
     lose(isMissing ? `${program} is not on this machine's PATH.` : `${program} failed: ${error.message}.`);
   });
-  child.on('close', (exitCode) => lose(explainEnding(host, {exitCode, stderr})));
+  child.on('close', (exitCode) => lose(explainExit(host, {exitCode, stderr})));
   child.stdout.setEncoding('utf8').on('data', guarded(takeOutput));
   child.stderr.setEncoding('utf8').on('data', guarded(takeErrors));
-  // The command's end follows, and says more.
+  // The `close` event follows, and gives a better reason.
   child.stdin.on('error', () => {});
 
   return {
-    send(order) {
+    send(message) {
       if (child.stdin.writableLength > MAX_STREAM_BYTES) return lose('It reads nothing that is sent to it.');
-      if (isOpen) child.stdin.write(encodeLine(order));
+      if (isOpen) child.stdin.write(encodeLine(message));
     },
     close,
   };

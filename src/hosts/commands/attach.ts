@@ -20,7 +20,7 @@ export const run: RunCommand = async ({args}) => {
   process.exitCode = attachHere(attach);
 };
 
-async function attachToPane({location: place}: Session): Promise<TerminalLocation['attach']> {
-  const pane = place && (await paneOf(await inspectTerminal(place, runProgram), runProgram));
+async function attachToPane({location}: Session): Promise<TerminalLocation['attach']> {
+  const pane = location && (await paneOf(await inspectTerminal(location, runProgram), runProgram));
   return pane ? {command: attachCommand(pane), env: {}} : null;
 }

@@ -3,7 +3,7 @@ import type {RemoteHost} from '../model/command.ts';
 import {HOST_NAME} from '../settings.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {checkHosts} from '../sessions.ts';
-import {probe} from '../client/probe.ts';
+import {probeHost} from '../client/probe.ts';
 import {writeSetting} from '../../settings/write.ts';
 import {hostSnapshots} from '../snapshots.ts';
 import {readSettings} from '../../settings/read.ts';
@@ -11,7 +11,7 @@ import {recordDesktopEnv} from '../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
 import {withSubcommands} from '../../core/subcommands.ts';
 
-/** They choose where a command connects to, or as whom, and the sidecar does not have them. */
+/** These variables choose where a command connects to, or as whom, and the sidecar does not have them. */
 const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];
 
 export const run = withSubcommands(
@@ -61,7 +61,7 @@ async function add(host: RemoteHost): Promise<void> {
         `The link runs without your ${variable}. If it needs that: \`-- env ${variable}=… COMMAND…\`.`,
       );
   }
-  const {sessions, warnings} = await probe(host);
+  const {sessions, warnings} = await probeHost(host);
   writeSetting(['hosts', name], {command});
   recordDesktopEnv();
   ensureSidecar();

@@ -6,7 +6,7 @@ import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async () => {
   ensureSidecar();
-  // Answers for Codex go through it, and so do the alerts once no desk claims them.
+  // The sidecar delivers answers to Codex, and delivers the alerts while they are not delegated to a client.
   const supervisor = superviseSidecar();
   await serveStream(process.stdin, process.stdout, watchBoard).finally(() => supervisor.stop());
 };

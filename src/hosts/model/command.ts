@@ -4,15 +4,15 @@ export interface RemoteHost {
   command?: string[];
 }
 
-// They come first, so they win over the user's SSH config, which is written for logins.
+// These options come first, so they override the user's SSH config, which is written for logins.
 const SSH_ALWAYS = ['ClearAllForwardings=yes', 'RemoteCommand=none'];
 const SSH_IN_BACKGROUND = [
   'BatchMode=yes',
   'RequestTTY=no',
   'ConnectTimeout=15',
-  // A shared connection is used, but none is started: ending ours would end the user's own sessions.
+  // SSH may use a shared connection but must not start one, since closing that would end the user's own sessions.
   'ControlMaster=no',
-  // The link stays open for weeks, and must not lend the other machine our keys or our display meanwhile.
+  // The connection stays open for weeks, and must not give the host our keys or our display for that long.
   'ForwardAgent=no',
   'ForwardX11=no',
   'PermitLocalCommand=no',
@@ -44,7 +44,7 @@ export function streamCommand(host: RemoteHost): string[] {
   return withSshOptions([...bellboardOn(host), 'stream'], SSH_IN_BACKGROUND);
 }
 
-/** The command that opens a session's terminal. Null for an id that a shell or a program could take for more. */
+/** The command that opens a session's terminal. Null for an id that could be read as shell syntax or as an option. */
 export function remoteAttachCommand(host: RemoteHost, sessionId: string): string[] | null {
   if (!/^\w[\w.-]*$/.test(sessionId)) return null;
   const words = [...bellboardOn(host), 'attach', sessionId];

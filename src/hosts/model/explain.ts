@@ -2,17 +2,13 @@ import {cleanLine} from '../../core/text.ts';
 import {type RemoteHost, streamCommand} from './command.ts';
 import {STREAM_VERSION} from './protocol.ts';
 
-/** How the command that carries a stream ended. */
-export interface Ending {
-  exitCode: number | null;
-  /** The end of its standard error. */
-  stderr: string;
-}
-
-/** Why a link ended, with the remedy where there is one. */
-export function explainEnding(host: RemoteHost, {exitCode, stderr}: Ending): string {
+/** Why a connection ended, with the remedy where there is one. */
+export function explainExit(
+  host: RemoteHost,
+  {exitCode, stderr}: {exitCode: number | null; stderr: string},
+): string {
   const lines = stderr.split('\n').map((text) => cleanLine(text, 160));
-  const said = lines.findLast(Boolean)?.replace(/\.$/, '');
+  const lastLine = lines.findLast(Boolean)?.replace(/\.$/, '');
   const login = `\`${(host.command?.slice(0, 6) ?? ['ssh', host.name]).join(' ')}\``;
 
   if (/HOST IDENTIFICATION HAS CHANGED/.test(stderr))
@@ -25,7 +21,7 @@ export function explainEnding(host: RemoteHost, {exitCode, stderr}: Ending): str
     return `bellboard is there, but Node is not on the PATH that commands get there. Name both: ${withProgram(host, '/path/to/node /path/to/bellboard')}.`;
   if (exitCode === 127 || /bellboard.*(?:not found|not recognized)/.test(stderr))
     return `bellboard is not on the PATH that commands get there. Install it, or name it: ${withProgram(host, '/path/to/bellboard')}.`;
-  if (said) return `The link ended: ${said}.`;
+  if (lastLine) return `The link ended: ${lastLine}.`;
   return exitCode ? `${streamCommand(host)[0]} ended with exit code ${exitCode}.` : 'The link was closed.';
 }
 

@@ -3,17 +3,17 @@ import {digest} from '../../core/text.ts';
 import {remoteAttachCommand, type RemoteHost} from './command.ts';
 import {fromSharedRequest, type SharedSession} from './shared-session.ts';
 
-/** What every id from that host starts with here, and no other id does. */
+/** The prefix of every local id for this host. No other id starts with it. */
 export function idPrefix(hostName: string): string {
   return `host-${digest(hostName)}-`;
 }
 
-/** What a host's session or request is called here. The host chooses no part that could match another's. */
+/** The local id of a host's session or request. Both parts are digests, so a host cannot forge another host's id. */
 export function localId(hostName: string, remoteId: string): string {
   return idPrefix(hostName) + digest(remoteId);
 }
 
-/** A host's session as a row of this machine. `offsetMs` is our clock less the host's. */
+/** A host's session as a row on this machine. `offsetMs` is this machine's clock minus the host's. */
 export function localize(host: RemoteHost, shared: SharedSession, offsetMs: number): UnnumberedSession {
   const {mute: _mute, terminal, ...session} = shared;
   const command = terminal === null ? null : remoteAttachCommand(host, session.id);
@@ -23,7 +23,7 @@ export function localize(host: RemoteHost, shared: SharedSession, offsetMs: numb
     episode: digest(session.episode),
     host: host.name,
     unreachable: false,
-    // The link keeps a mark here for each of the host's mutes, so that unmuting here can remove it.
+    // The connection copies each of the host's mutes to a local flag, so that unmuting here can remove it.
     muted: false,
     sinceMs: session.sinceMs + offsetMs,
     promptedAtMs: session.promptedAtMs === null ? null : session.promptedAtMs + offsetMs,
@@ -42,7 +42,7 @@ export function localize(host: RemoteHost, shared: SharedSession, offsetMs: numb
   };
 }
 
-/** The row of a session whose host cannot be heard: it keeps its name, and claims nothing about its state. */
+/** The row of a session whose host is unreachable. It keeps its name, and its state is unknown. */
 export function asUnreachable(session: UnnumberedSession, sinceMs: number): UnnumberedSession {
   return {
     ...session,

@@ -1,12 +1,12 @@
-import {allowance} from './token-bucket.ts';
+import {SECOND_MS} from '../../core/time.ts';
 import {explainVersion} from './explain.ts';
-import {lineSplitter} from './lines.ts';
 import {
   MAX_STREAM_BYTES,
-  openLine,
-  readReport,
+  createStreamSplitter,
+  parseEnvelope,
+  parseServerMessage,
   type ServerMessage,
-  STREAM_PACE,
+  STREAM_RATE,
   STREAM_VERSION,
 } from './protocol.ts';
 
@@ -14,45 +14,58 @@ const MAX_LINES_AT_ONCE = 2000;
 const GARBAGE = 'It sent a line that is no part of a bellboard stream.';
 const FLOOD = 'It sent far more than a bellboard stream does.';
 
-/** Reads what an untrusted host writes. Each method throws, with the reason, when the link must end. */
-export interface ReportReader {
-  /** The reports that this piece of the stream completes. The first of all is a snapshot. */
-  read(piece: string, nowMs: number): ServerMessage[];
-  /** Counts other output against the host's allowance. */
-  count(piece: string, nowMs: number): void;
+/** Reads what an untrusted host writes. Each method throws, with the reason, when the connection must end. */
+export interface MessageReader {
+  /** The messages that this chunk completes. A stream's first message is a snapshot. */
+  read(chunk: string, nowMs: number): ServerMessage[];
+  /** Counts other output, such as standard error, against the host's rate limit. */
+  count(chunk: string, nowMs: number): void;
 }
 
-/** A reader for one connection. */
-export function reportReader(): ReportReader {
-  const split = lineSplitter();
-  const allowsBytes = allowance(2 * STREAM_PACE.bytesPerSecond, 3 * MAX_STREAM_BYTES);
-  const allowsLines = allowance(2 * STREAM_PACE.linesPerSecond, MAX_LINES_AT_ONCE);
+export function createMessageReader(): MessageReader {
+  const split = createStreamSplitter();
+  const allowsBytes = createTokenBucket(2 * STREAM_RATE.bytesPerSecond, 3 * MAX_STREAM_BYTES);
+  const allowsLines = createTokenBucket(2 * STREAM_RATE.linesPerSecond, MAX_LINES_AT_ONCE);
   let hasStarted = false;
 
-  function count(piece: string, nowMs: number): void {
-    if (!allowsBytes(piece.length, nowMs)) throw new Error(FLOOD);
+  function count(chunk: string, nowMs: number): void {
+    if (!allowsBytes(chunk.length, nowMs)) throw new Error(FLOOD);
   }
 
   function readLine(line: string): ServerMessage[] {
     // A shell's start-up files may print first, and need not end their last line.
-    const opened = openLine(hasStarted ? line : line.slice(line.indexOf('{')));
-    if (!opened && !hasStarted) return [];
-    if (opened && opened.version !== STREAM_VERSION) throw new Error(explainVersion(opened.version));
-    const report = opened && readReport(opened);
-    if (report === null) return [];
-    // To skip a bad line would be to miss a change, and to show a state that no longer holds.
-    if (!report || hasStarted === (report.type === 'snapshot')) throw new Error(GARBAGE);
+    const envelope = parseEnvelope(hasStarted ? line : line.slice(line.indexOf('{')));
+    if (!envelope && !hasStarted) return [];
+    if (envelope && envelope.version !== STREAM_VERSION) throw new Error(explainVersion(envelope.version));
+    const message = envelope && parseServerMessage(envelope);
+    if (message === null) return [];
+    // Skipping a bad line could miss a change, and the board would then show an outdated state.
+    if (!message || hasStarted === (message.type === 'snapshot')) throw new Error(GARBAGE);
     hasStarted = true;
-    return [report];
+    return [message];
   }
 
   return {
     count,
-    read(piece, nowMs) {
-      count(piece, nowMs);
-      const lines = split(piece);
+    read(chunk, nowMs) {
+      count(chunk, nowMs);
+      const lines = split(chunk);
       if (!allowsLines(lines.length, nowMs)) throw new Error(FLOOD);
       return lines.flatMap(readLine);
     },
+  };
+}
+
+/**
+ * Returns a function that spends an amount and says whether the limit allowed that: `perSecond` on average, and up to
+ * `burst` at once.
+ */
+function createTokenBucket(perSecond: number, burst: number): (amount: number, nowMs: number) => boolean {
+  let left = burst;
+  let lastMs = -Infinity;
+  return (amount, nowMs) => {
+    left = Math.min(burst, left + ((nowMs - lastMs) / SECOND_MS) * perSecond) - amount;
+    lastMs = nowMs;
+    return left >= 0;
   };
 }

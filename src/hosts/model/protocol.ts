@@ -1,24 +1,26 @@
 import * as z from 'zod/mini';
+import {UserError} from '../../core/errors.ts';
 import {parseJson} from '../../core/json.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {answerSchema} from '../../core/request.ts';
+import {createLineSplitter} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {sharedSessionSchema, time, token, warningsSchema} from './shared-session.ts';
+import {type SharedBoard, sharedSessionSchema, time, token, warningsSchema} from './shared-session.ts';
 
 /** Goes up only when a reader would misread the stream. New fields and new types of line leave it as it is. */
 export const STREAM_VERSION = 1;
 
 export const STREAM_HEARTBEAT_MS = 5 * SECOND_MS;
 
-/** After so long without a line, the link counts as lost. */
+/** After this long without a line, the connection counts as lost. */
 export const SILENCE_MS = 3 * STREAM_HEARTBEAT_MS;
 
-/** The most that one line may hold, and all of one machine's sessions together. */
+/** The size limit for one line, and for all of one machine's sessions together. */
 export const MAX_STREAM_BYTES = 4 * 1024 * 1024;
 export const MAX_STREAM_SIZE = '4 MiB';
 
-/** What `stream` keeps to on average. A desk allows twice as much. */
-export const STREAM_PACE = {linesPerSecond: 100, bytesPerSecond: 1024 * 1024};
+/** The average rate that `stream` stays below. A client allows twice as much. */
+export const STREAM_RATE = {linesPerSecond: 100, bytesPerSecond: 1024 * 1024};
 
 const board = {
   sessions: z.array(sharedSessionSchema).check(z.maxLength(SIZE_LIMITS.sessions)),
@@ -26,7 +28,7 @@ const board = {
   warnings: warningsSchema,
 };
 
-const REPORTS = {
+const SERVER_MESSAGES = {
   snapshot: z.object({type: z.literal('snapshot'), atMs: time(), ...board}),
   change: z.object({type: z.literal('change'), atMs: time(), ...board, removed: z.array(token())}),
   heartbeat: z.object({type: z.literal('heartbeat'), atMs: time()}),
@@ -39,10 +41,10 @@ const REPORTS = {
 };
 
 /** A line that `stream` writes. `atMs` is its machine's clock at that moment. */
-export type ServerMessage = z.infer<(typeof REPORTS)[keyof typeof REPORTS]>;
+export type ServerMessage = z.infer<(typeof SERVER_MESSAGES)[keyof typeof SERVER_MESSAGES]>;
 
 /** What became of an answer. */
-export type RemoteOutcome = z.infer<typeof REPORTS.result>['outcome'];
+export type RemoteOutcome = z.infer<typeof SERVER_MESSAGES.result>['outcome'];
 
 /** A line that `stream` reads. All times are by its machine's clock. */
 export const clientMessageSchema = z.discriminatedUnion('type', [
@@ -62,20 +64,50 @@ export type ClientMessage = z.infer<typeof clientMessageSchema>;
 
 const envelopeSchema = z.looseObject({version: z.int(), type: z.string()});
 
-/** A line of either direction, as far as every version has it. Undefined for anything else. */
-export function openLine(text: string): z.infer<typeof envelopeSchema> | undefined {
+/** Parses the fields that a line has in every version and in both directions. Undefined if they are missing. */
+export function parseEnvelope(text: string): z.infer<typeof envelopeSchema> | undefined {
   return parseJson(text, envelopeSchema);
 }
 
-/** The cleaned report in an opened line. Null for a type that a later release added; undefined when malformed. */
-export function readReport(opened: {type: string}): ServerMessage | null | undefined {
-  if (!Object.hasOwn(REPORTS, opened.type)) return null;
-  const schema = REPORTS[opened.type as ServerMessage['type']];
-  // Parsing alone would describe every fault, and one line can hold millions.
-  return z.validate(schema, opened) ? schema.parse(opened) : undefined;
+/** The cleaned message. Null for a type that a later release added, and undefined for a malformed message. */
+export function parseServerMessage(envelope: {type: string}): ServerMessage | null | undefined {
+  if (!Object.hasOwn(SERVER_MESSAGES, envelope.type)) return null;
+  const schema = SERVER_MESSAGES[envelope.type as ServerMessage['type']];
+  // `parse` would describe every error, and one line can hold millions of them.
+  return z.validate(schema, envelope) ? schema.parse(envelope) : undefined;
 }
 
 /** One line of either direction, with its line break. */
 export function encodeLine(message: ServerMessage | ClientMessage): string {
   return `${JSON.stringify({version: STREAM_VERSION, ...message})}\n`;
+}
+
+/** Splits a stream's chunks into lines, and throws as soon as a line exceeds the limit. */
+export function createStreamSplitter(): (chunk: string) => string[] {
+  return createLineSplitter(MAX_STREAM_BYTES, () => {
+    throw new UserError(`A line of the stream is longer than the limit of ${MAX_STREAM_SIZE}.`);
+  });
+}
+
+type BoardChange = Omit<Extract<ServerMessage, {type: 'change'}>, 'type' | 'atMs'>;
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** The change that turns `before` into `after`, or undefined if they are equal. */
+export function diffBoards(before: SharedBoard, after: SharedBoard): BoardChange | undefined {
+  const known = new Map(before.sessions.map((session) => [session.id, session]));
+  const sessions = after.sessions.filter((session) => !same(session, known.get(session.id)));
+  for (const {id} of after.sessions) known.delete(id);
+  const isEqual =
+    sessions.length + known.size === 0 &&
+    before.unattended === after.unattended &&
+    same(before.warnings, after.warnings);
+  return isEqual ? undefined : {...after, sessions, removed: [...known.keys()]};
+}
+
+/** The board after a change. Of two sessions with one id, the later counts. */
+export function applyBoardChange(before: SharedBoard, change: BoardChange): SharedBoard {
+  const sessions = new Map([...before.sessions, ...change.sessions].map((session) => [session.id, session]));
+  for (const id of change.removed) sessions.delete(id);
+  return {sessions: [...sessions.values()], unattended: change.unattended, warnings: change.warnings};
 }

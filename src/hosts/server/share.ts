@@ -6,9 +6,9 @@ import {flagsOf} from '../../approvals/model/flags.ts';
 import {concealRequest, type AgentRequest} from '../../core/request.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {muteFlags} from '../../store/user-flags.ts';
-import {HOST_NOTE} from '../sessions.ts';
+import {HOST_NOTE_PREFIX} from '../sessions.ts';
 
-/** A board's own sessions. Its hosts' are not passed on, so two machines may list each other. */
+/** Sessions of this machine's own hosts are not passed on, so two machines may list each other. */
 export function ownSessions({sessions}: Board): Session[] {
   return sessions.filter(isLocal);
 }
@@ -41,10 +41,12 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
       terminal: attachableTerminal(session),
     }),
   );
-  const warnings = board.notes.filter(({id, level}) => level === 'warning' && !id.startsWith(HOST_NOTE));
+  const warnings = board.notes.filter(
+    ({id, level}) => level === 'warning' && !id.startsWith(HOST_NOTE_PREFIX),
+  );
   return {sessions, unattended: board.unattended, warnings: warnings.map(({text}) => text)};
 }
 
-function attachableTerminal({location: place}: Session): string | null {
-  return place && (place.attach || findTmuxPane(place.env)) ? (place.name ?? '') : null;
+function attachableTerminal({location}: Session): string | null {
+  return location && (location.attach || findTmuxPane(location.env)) ? (location.name ?? '') : null;
 }

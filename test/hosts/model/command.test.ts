@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {remoteAttachCommand, streamCommand} from '../../../src/hosts/model/command.ts';
-import {explainEnding} from '../../../src/hosts/model/explain.ts';
+import {explainExit} from '../../../src/hosts/model/explain.ts';
 
 const hostWith = (command) => ({name: 'box', command: command?.split(' ')});
 const withoutOptions = (words) => words.join(' ').replace(/ -o \S+/g, '');
@@ -50,5 +50,5 @@ test.each([
   [1, 'first\n\u001B[31mNo such container: api\n', 'The link ended: No such container: api.'],
   [3, '', 'ssh ended with exit code 3.'],
 ])('exit %i with %j is explained', (exitCode, stderr, explanation) => {
-  expect(explainEnding({name: 'box'}, {exitCode, stderr})).toContain(explanation);
+  expect(explainExit({name: 'box'}, {exitCode, stderr})).toContain(explanation);
 });

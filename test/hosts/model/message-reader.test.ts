@@ -1,31 +1,38 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {applyChange, changeBetween} from '../../../src/hosts/model/changes.ts';
+import {applyBoardChange, diffBoards} from '../../../src/hosts/model/protocol.ts';
 import {localize} from '../../../src/hosts/model/localize.ts';
-import {reportReader} from '../../../src/hosts/model/message-reader.ts';
+import {createMessageReader} from '../../../src/hosts/model/message-reader.ts';
 import {toSharedRequest} from '../../../src/hosts/model/shared-session.ts';
 import {aRequest} from '../../support/builders.ts';
-import {aReport, aSharedSession} from '../../support/fake-host.ts';
+import {aServerMessage, aSharedSession} from '../../support/fake-host.ts';
 
 const SEEDED = {seed: 8, numRuns: 200};
 
 function started() {
-  const reader = reportReader();
-  reader.read(aReport('snapshot'), 0);
+  const reader = createMessageReader();
+  reader.read(aServerMessage('snapshot'), 0);
   return reader;
 }
 
 const readSession = (fields): any =>
-  (reportReader().read(aReport('snapshot', {sessions: [{...aSharedSession(), ...fields}]}), 0)[0] as any)
-    .sessions[0];
+  (
+    createMessageReader().read(
+      aServerMessage('snapshot', {sessions: [{...aSharedSession(), ...fields}]}),
+      0,
+    )[0] as any
+  ).sessions[0];
 
 test('a stream reads the same however it is cut into pieces', () => {
-  const text = aReport('snapshot', {sessions: [aSharedSession()]}) + aReport('heartbeat') + aReport('change');
-  const whole = reportReader().read(text, 0);
+  const text =
+    aServerMessage('snapshot', {sessions: [aSharedSession()]}) +
+    aServerMessage('heartbeat') +
+    aServerMessage('change');
+  const whole = createMessageReader().read(text, 0);
   expect(whole.map(({type}) => type)).toEqual(['snapshot', 'heartbeat', 'change']);
   fc.assert(
     fc.property(fc.array(fc.nat(text.length)), (cuts) => {
-      const reader = reportReader();
+      const reader = createMessageReader();
       const edges = [0, ...cuts.toSorted((a, b) => a - b)];
       expect(edges.flatMap((edge, index) => reader.read(text.slice(edge, edges[index + 1]), 0))).toEqual(
         whole,
@@ -36,35 +43,42 @@ test('a stream reads the same however it is cut into pieces', () => {
 });
 
 test('what a login shell prints first is passed over, and so are CRLF and later types of line', () => {
-  const text = `Welcome!\n\u001B]0;title\u0007${aReport('snapshot')}${aReport('novelty')}${aReport('heartbeat')}`;
-  const reports = reportReader().read(text.replaceAll('\n', '\r\n'), 0);
+  const text = `Welcome!\n\u001B]0;title\u0007${aServerMessage('snapshot')}${aServerMessage('novelty')}${aServerMessage('heartbeat')}`;
+  const reports = createMessageReader().read(text.replaceAll('\n', '\r\n'), 0);
   expect(reports.map(({type}) => type)).toEqual(['snapshot', 'heartbeat']);
 });
 
 test.each([
   ['text', 'hello\n'],
-  ['a second snapshot', aReport('snapshot')],
-  ['an unknown state', aReport('change', {sessions: [aSharedSession({state: 'asleep'})]})],
-  ['a time that no date can hold', aReport('change', {sessions: [aSharedSession({sinceMs: 1e300})]})],
+  ['a second snapshot', aServerMessage('snapshot')],
+  ['an unknown state', aServerMessage('change', {sessions: [aSharedSession({state: 'asleep'})]})],
+  ['a time that no date can hold', aServerMessage('change', {sessions: [aSharedSession({sinceMs: 1e300})]})],
   [
     'a path as a request id',
-    aReport('change', {sessions: [aSharedSession({requests: [aRequest({id: '../x'})]})]}),
+    aServerMessage('change', {sessions: [aSharedSession({requests: [aRequest({id: '../x'})]})]}),
   ],
-  ['a million faults', aReport('change', {sessions: Array.from({length: 1e6}, () => 0)})],
-  ['too many sessions', aReport('change', {sessions: Array.from({length: 1001}, () => aSharedSession())})],
+  ['a million faults', aServerMessage('change', {sessions: Array.from({length: 1e6}, () => 0)})],
+  [
+    'too many sessions',
+    aServerMessage('change', {sessions: Array.from({length: 1001}, () => aSharedSession())}),
+  ],
 ])('%s ends the link', (_name, line) => {
   expect(() => started().read(line, 0)).toThrow('no part of a bellboard stream');
 });
 
 test('a change before the snapshot ends the link', () => {
-  expect(() => reportReader().read(aReport('change'), 0)).toThrow('no part of a bellboard stream');
+  expect(() => createMessageReader().read(aServerMessage('change'), 0)).toThrow(
+    'no part of a bellboard stream',
+  );
 });
 
 test('another version names the machine to upgrade', () => {
-  expect(() => reportReader().read(aReport('snapshot', {version: 2}), 0)).toThrow(
+  expect(() => createMessageReader().read(aServerMessage('snapshot', {version: 2}), 0)).toThrow(
     'Its stream has version 2, and ours 1. Upgrade bellboard on this machine.',
   );
-  expect(() => reportReader().read(aReport('snapshot', {version: 0}), 0)).toThrow('Upgrade bellboard there.');
+  expect(() => createMessageReader().read(aServerMessage('snapshot', {version: 0}), 0)).toThrow(
+    'Upgrade bellboard there.',
+  );
 });
 
 test('a line past the limit is refused before it ends', () => {
@@ -74,9 +88,9 @@ test('a line past the limit is refused before it ends', () => {
 });
 
 test('a flood of good lines ends the link, and the fastest honest stream does not', () => {
-  expect(() => started().read(aReport('heartbeat').repeat(2001), 0)).toThrow('far more');
+  expect(() => started().read(aServerMessage('heartbeat').repeat(2001), 0)).toThrow('far more');
   const reader = started();
-  const line = aReport('heartbeat', {padding: 'x'.repeat(10_000)});
+  const line = aServerMessage('heartbeat', {padding: 'x'.repeat(10_000)});
   for (let nowMs = 0; nowMs < 30_000; nowMs += 10) expect(reader.read(line, nowMs)).toHaveLength(1);
 });
 
@@ -131,9 +145,9 @@ test('the change between two boards turns the first into the second', () => {
   });
   fc.assert(
     fc.property(board, board, (before: any, after: any) => {
-      const change = changeBetween(before, after);
-      expect(sorted(change ? applyChange(before, change) : before)).toEqual(sorted(after));
-      expect(changeBetween(after, after)).toBeUndefined();
+      const change = diffBoards(before, after);
+      expect(sorted(change ? applyBoardChange(before, change) : before)).toEqual(sorted(after));
+      expect(diffBoards(after, after)).toBeUndefined();
     }),
     SEEDED,
   );
