@@ -1,11 +1,12 @@
 // A need's way to a real notification server, and what the sidecar costs at rest once it has been to work.
 import {setTimeout as pause} from 'node:timers/promises';
-import {processRef, readStat} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {startX11} from '../../test/e2e/support/x11.ts';
 import {fakeClaude} from '../../test/support/fake-claude.ts';
 import {sidecarOf} from '../../test/support/sidecar.ts';
 import {createTmux} from '../../test/support/tmux.ts';
 import {waitFor} from '../../test/support/wait.ts';
+import {readStat} from '../../src/system/process/linux.ts';
 import {type Case, inSandbox, medianOf} from '../kit.ts';
 import {usageOf} from '../process.ts';
 

@@ -3,7 +3,7 @@ import type {Check} from '../core/check.ts';
 import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../core/settings.ts';
 import type {ReadContext} from '../store/reader.ts';
-import type {ProcessRef} from '../system/process/process.ts';
+import type {ProcessRef} from '../system/process/index.ts';
 
 /** One run of our hook. */
 export interface HookCall {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {processRef, processRefSchema} from '../system/process/process.ts';
+import {processRef, processRefSchema} from '../system/process/index.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {sharedSessionSchema, warningsSchema} from './model/shared-session.ts';
-import {processRefSchema} from '../system/process/process.ts';
+import {processRefSchema} from '../system/process/index.ts';
 import {defineRecords} from '../store/records.ts';
 
 const snapshotSchema = z.lazy(() =>

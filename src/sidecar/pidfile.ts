@@ -16,7 +16,7 @@ import {
   waitForExit,
 } from '../store/sidecar/lifecycle.ts';
 import {build} from '../store/bundles.ts';
-import {processRef} from '../system/process/process.ts';
+import {processRef} from '../system/process/index.ts';
 import {holdLock, runsUnclaimed} from './unclaimed.ts';
 
 const self = processRef();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {listFolder} from '../system/files.ts';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
-import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/process.ts';
+import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/index.ts';
 import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
 import {unsavedListeners} from './unsaved.ts';
 

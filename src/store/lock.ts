@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {parseJson} from '../core/json.ts';
 import {publishFile, readText, removeFile} from '../system/files.ts';
 import {pauseSync} from '../system/timing.ts';
-import {livenessOf, processRef, processRefSchema} from '../system/process/process.ts';
+import {livenessOf, processRef, processRefSchema} from '../system/process/index.ts';
 import {withRecovery} from './recovery.ts';
 
 const RETRY_MS = 3;

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {processRefSchema} from '../system/process/process.ts';
+import {processRefSchema} from '../system/process/index.ts';
 import {defineRecords, defineRecord} from './records.ts';
 
 /**

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {codeOf, isSystemError} from '../core/errors.ts';
 import {listFolder, unlessMissing} from '../system/files.ts';
-import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process/process.ts';
+import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system/process/index.ts';
 import {logOnce} from './log.ts';
 import type {Settings} from '../core/settings.ts';
 

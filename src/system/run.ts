@@ -1,3 +1,5 @@
+import {killGroup} from './process/common.ts';
+
 export interface RunOptions {
   input?: string;
   /** Added to this process's environment. */
@@ -49,12 +51,4 @@ export async function run(program: string, args: string[], options: RunOptions =
     : `failed: ${result.stderr || `exit ${result.exitCode}`}`;
   const reason = `${program} ${missing ? 'is not installed' : failure}`.split('\n', 1)[0] ?? '';
   return {ok: !result.failed, stdout: result.stdout ?? '', reason: result.failed ? reason : '', missing};
-}
-
-function killGroup(leaderPid: number): void {
-  try {
-    process.kill(-leaderPid, 'SIGKILL');
-  } catch {
-    // Nothing was left of it.
-  }
 }

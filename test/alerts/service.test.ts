@@ -3,7 +3,7 @@ import {endDelegation, delegateAlerts} from '../../src/hosts/delegated-alerts.ts
 import {health} from '../../src/store/health.ts';
 import {intercepts} from '../../src/approvals/intercepts.ts';
 import {openBoards, presenceReports} from '../../src/store/open-boards.ts';
-import {processRef} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {recordAlerts, sidecarOf} from '../support/sidecar.ts';

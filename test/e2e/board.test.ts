@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {POPUP_HEIGHT_OPTION} from '../../src/device/terminal/tmux/popup.ts';
-import {livenessOf} from '../../src/system/process/process.ts';
+import {livenessOf} from '../../src/system/process/index.ts';
 import {startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI} from '../support/sandbox.ts';

@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {readBoard} from '../../src/sessions/board.ts';
 import {sendAnswer} from '../../src/approvals/answers.ts';
 import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
-import {livenessOf} from '../../src/system/process/process.ts';
+import {livenessOf} from '../../src/system/process/index.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';

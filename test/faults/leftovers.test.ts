@@ -12,7 +12,7 @@ import {
 } from '../../src/agents/shared/config-dirs.ts';
 import {removeLeftovers} from '../../src/store/cleanup.ts';
 import {rowNumbers} from '../../src/store/user-flags.ts';
-import {processRef} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {recordAlerts} from '../support/sidecar.ts';

@@ -5,7 +5,7 @@ import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
 import {mirrorFiles} from '../../src/agents/codex/state/records.ts';
 import {answers} from '../../src/approvals/answers.ts';
 import {hostSnapshots} from '../../src/hosts/snapshots.ts';
-import {processRef} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {enterStage, THREAD} from '../agents/codex/stage.ts';
 import {aRequest} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';

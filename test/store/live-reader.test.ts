@@ -3,7 +3,7 @@ import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {watchWith} from '../../src/store/live-reader.ts';
 import {readText} from '../../src/system/files.ts';
-import {processRef} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {waitFor} from '../support/wait.ts';
 

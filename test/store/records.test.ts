@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {tryLock, withLock} from '../../src/store/lock.ts';
 import {log, readLog} from '../../src/store/log.ts';
 import {defineRecords} from '../../src/store/records.ts';
-import {processRef} from '../../src/system/process/process.ts';
+import {processRef} from '../../src/system/process/index.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
 const notes = defineRecords('notes', z.string());

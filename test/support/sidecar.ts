@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {livenessOf, processRef} from '../../src/system/process/process.ts';
+import {livenessOf, processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from './fake-claude.ts';
 import {waitFor} from './wait.ts';
 

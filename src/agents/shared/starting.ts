@@ -1,6 +1,6 @@
 import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
 import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../core/session.ts';
-import type {ForegroundProcess} from '../../system/process/info.ts';
+import type {ForegroundProcess} from '../../system/process/index.ts';
 import type {ReadContext} from '../../store/reader.ts';
 
 /** An ordinary start takes less than this, and gets no `starting` row. */

@@ -6,7 +6,7 @@ import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {learnWindow} from '../../device/desktop/presence.ts';
 import {markSeen} from '../../store/user-flags.ts';
 import {presenceReports} from '../../store/open-boards.ts';
-import {processRef} from '../../system/process/process.ts';
+import {processRef} from '../../system/process/index.ts';
 import {followClient} from '../../device/desktop/follow-client.ts';
 import {logFault} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';

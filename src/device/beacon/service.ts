@@ -3,7 +3,7 @@ import {startLink} from './connection.ts';
 import {snapshotLine} from './snapshot.ts';
 import {beaconReports, type BeaconStatus} from './status.ts';
 import {health, reportHealth} from '../../store/health.ts';
-import {processRef} from '../../system/process/process.ts';
+import {processRef} from '../../system/process/index.ts';
 import {logErrors} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type {Settings} from '../../core/settings.ts';
-import {processRefSchema} from '../../system/process/process.ts';
+import {processRefSchema} from '../../system/process/index.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 import {defineRecord} from '../../store/records.ts';
 

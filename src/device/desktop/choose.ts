@@ -2,10 +2,9 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import {SECOND_MS} from '../../core/time.ts';
-import {directReader} from '../../store/reader.ts';
 import {type DesktopEnv, type DesktopReports, hasDesktop, uniqueDesktops} from '../../store/sidecar/env.ts';
 import {withDeadline} from '../../system/timing.ts';
-import {readText} from '../../system/files.ts';
+import {hasAbstractSocket} from '../../system/process/index.ts';
 import {hasNotificationServer} from './backends/freedesktop.ts';
 
 /** An alert waits for these checks. */
@@ -81,8 +80,7 @@ async function isDisplayUp(env: DesktopEnv): Promise<boolean> {
   if (number === undefined) return true;
   const socket = `/tmp/.X11-unix/X${number}`;
   // Node 20 cannot connect to an abstract socket, but the kernel lists them.
-  const hasAbstractSocket = () => directReader.read('/proc/net/unix', readText)?.includes(` @${socket}\n`);
-  return exists(XAUTHORITY) && ((await isListening(socket)) || hasAbstractSocket() === true);
+  return exists(XAUTHORITY) && ((await isListening(socket)) || hasAbstractSocket(socket));
 }
 
 function isListening(socketFile: string): Promise<boolean> {

@@ -1,7 +1,7 @@
-import os from 'node:os';
 import * as z from 'zod/mini';
 import {DAY_MS} from '../../core/time.ts';
 import {defineRecords} from '../../store/records.ts';
+import {bootedAtMs} from '../../system/process/index.ts';
 import {type Backend, handleSchema, type NotificationHandle} from './backend.ts';
 import {dbusBanner} from './backends/freedesktop.ts';
 import {terminalNotifier} from './backends/macos.ts';
@@ -18,7 +18,7 @@ const banners = defineRecords('banners', bannerSchema);
 /** The handle that this backend last gave for that key. No banner outlasts a reboot. */
 export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
   const shown = banners.read(key);
-  const bootMs = Date.now() - os.uptime() * 1000;
+  const bootMs = bootedAtMs();
   return shown?.way === backend.name && shown.atMs > bootMs ? shown.receipt : undefined;
 }
 

@@ -1,10 +1,15 @@
 import {pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {openBoards} from '../../store/open-boards.ts';
-import {directReader} from '../../store/reader.ts';
-import {askTerminalEnv} from '../../system/process/ask-environ.ts';
-import {readText} from '../../system/files.ts';
-import {isSuspended, livenessOf, processRef, readStat} from '../../system/process/process.ts';
+import {
+  fetchTerminalEnv,
+  isSuspended,
+  listAncestors,
+  listChildTtys,
+  livenessOf,
+  type ProcessNode,
+  processRef,
+} from '../../system/process/index.ts';
 import type {Run} from '../../system/run.ts';
 import {memoizePerProbe} from '../../system/cached-run.ts';
 
@@ -13,18 +18,10 @@ export interface TerminalProcess extends TerminalRef {
   /** Such as /dev/pts/3. */
   tty: string | null;
   /** The process and its ancestors, the nearest first. Empty when they are not known, as on Windows. */
-  lineage: Process[];
-}
-
-interface Process {
-  pid: number;
-  parent: number;
-  tty: string | null;
+  lineage: ProcessNode[];
 }
 
 export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'>;
-
-const MAX_ANCESTORS = 64;
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
 export function findLocalTerminal({host, location: place}: Session): TerminalRef | null {
@@ -51,19 +48,13 @@ export function listAllTerminals(sessions: Session[]): TerminalRef[] {
 
 /** Looks up the terminal device and the ancestors of a process. */
 export async function inspectTerminal({env, pid}: TerminalRef, ask: Run): Promise<TerminalProcess> {
-  const lineage: Process[] = [];
-  for (let next = pid ?? 0; next > 0 && lineage.length < MAX_ANCESTORS;) {
-    const found = process.platform === 'linux' ? readLinuxProcess(next) : await askPs(next, ask);
-    if (!found) break;
-    lineage.push(found);
-    next = found.parent;
-  }
+  const lineage = await listAncestors(pid ?? 0, ask);
   return {env, pid, tty: lineage[0]?.tty ?? null, lineage};
 }
 
 /** The seat of a process that no hook has described, such as a tmux client. */
 export const inspectTerminalProcess = memoizePerProbe(async (pid: number, ask): Promise<TerminalProcess> => {
-  return inspectTerminal({pid, env: await askTerminalEnv(pid, ask)}, ask);
+  return inspectTerminal({pid, env: await fetchTerminalEnv(pid, ask)}, ask);
 });
 
 /** Whether that process draws the seat's terminal. One whose terminal merely started it is an ancestor too. */
@@ -80,7 +71,7 @@ export function hostPids(seat: TerminalProcess): number[] {
 }
 
 /** The user's oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
-export function leaderOf({lineage, tty}: TerminalProcess): Process | undefined {
+export function leaderOf({lineage, tty}: TerminalProcess): ProcessNode | undefined {
   // On macOS the very oldest is `login`, which is root's, and so cannot be watched.
   return lineage.findLast(
     (ancestor) => ancestor.tty === tty && livenessOf(processRef(ancestor.pid)) === 'alive',
@@ -90,30 +81,6 @@ export function leaderOf({lineage, tty}: TerminalProcess): Process | undefined {
 /** Whether the seat's application has no other terminal open. Only Linux can tell. */
 export function isOnlyTerminal(seat: TerminalProcess): boolean {
   const application = leaderOf(seat)?.parent;
-  if (process.platform !== 'linux' || !application) return false;
-  const threads = `/proc/${application}/task`;
-  const children = directReader.list(threads).flatMap((thread) => {
-    return directReader.read(`${threads}/${thread}/children`, readText)?.match(/\d+/g) ?? [];
-  });
-  const inherited = readLinuxProcess(application)?.tty;
-  const ttys = children
-    .map((pid) => readLinuxProcess(Number(pid))?.tty)
-    .filter((tty) => tty && tty !== inherited);
+  const ttys = application ? listChildTtys(application) : [];
   return ttys.length > 0 && ttys.every((tty) => tty === seat.tty);
-}
-
-function readLinuxProcess(pid: number): Process | undefined {
-  const stat = readStat(pid);
-  if (!stat) return undefined;
-  const device = Number(stat[4]);
-  const isPseudoTerminal = ((device >> 8) & 0xfff) === 136;
-  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
-  return {pid, parent: Number(stat[1]), tty: isPseudoTerminal ? `/dev/pts/${minor}` : null};
-}
-
-async function askPs(pid: number, ask: Run): Promise<Process | undefined> {
-  if (process.platform === 'win32') return undefined;
-  const {stdout} = await ask('ps', ['-axo', 'pid=,ppid=,tty=']);
-  const [, parent, tty] = new RegExp(`^ *${pid} +(\\d+) +(\\S+)`, 'm').exec(stdout) ?? [];
-  return tty ? {pid, parent: Number(parent), tty: tty.startsWith('?') ? null : `/dev/${tty}`} : undefined;
 }

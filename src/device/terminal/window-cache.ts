@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {defineRecords} from '../../store/records.ts';
-import {livenessOf, processRef, processRefSchema} from '../../system/process/process.ts';
+import {livenessOf, processRef, processRefSchema} from '../../system/process/index.ts';
 import type {TerminalProcess} from './process.ts';
 
 const learnedSchema = z.object({process: processRefSchema, window: z.string(), tab: z.optional(z.string())});

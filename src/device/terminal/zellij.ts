@@ -1,4 +1,5 @@
 import {type Run, run} from '../../system/run.ts';
+import {findTerminalCommands} from '../../system/process/index.ts';
 import {type TerminalProcess, inspectTerminalProcess} from './process.ts';
 
 /** A pane of a zellij session. Tab names are never used: two tabs may share one. */
@@ -36,9 +37,8 @@ export async function zellijClientOf(
   ask: Run,
 ): Promise<TerminalProcess | undefined> {
   if (pane.focused.length === 0) return undefined;
-  const {stdout} = await ask('ps', ['-axww', '-o', 'pid=,tty=,args=']);
-  const clients = [...stdout.matchAll(/^ *(\d+) +[^?\s]+ +(?:\S*\/)?zellij(?: (.*))?$/gm)]
-    .map(([, pid, args = '']) => ({pid: Number(pid), words: args.split(/[ =]/)}))
+  const clients = (await findTerminalCommands('zellij', ask))
+    .map(({pid, args}) => ({pid, words: args.slice(1).flatMap((arg) => arg.split('='))}))
     .filter(({words}) => !words.includes('action'));
   const named = clients.filter(({words}) => words.includes(pane.session));
   const seats = await Promise.all(

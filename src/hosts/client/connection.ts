@@ -1,13 +1,18 @@
 import fs from 'node:fs';
-import {applyBoardChange} from '../model/protocol.ts';
+import {
+  applyBoardChange,
+  MAX_STREAM_BYTES,
+  MAX_STREAM_SIZE,
+  type ServerMessage,
+  SILENCE_MS,
+} from '../model/protocol.ts';
 import type {RemoteHost} from '../model/command.ts';
-import {MAX_STREAM_BYTES, MAX_STREAM_SIZE, type ServerMessage, SILENCE_MS} from '../model/protocol.ts';
 import {concealShared, type SharedBoard, type SharedSession} from '../model/shared-session.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {hostSnapshots} from '../snapshots.ts';
 import {throttle} from '../../system/timing.ts';
-import {processRef} from '../../system/process/process.ts';
+import {processRef} from '../../system/process/index.ts';
 import {logErrors, logFault} from '../../store/log.ts';
 import {HostAnswerForwarder} from './answers.ts';
 import {openTransport, type Transport} from './transport.ts';

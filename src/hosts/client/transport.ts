@@ -1,5 +1,6 @@
 import {spawn} from 'node:child_process';
 import {codeOf, messageOf} from '../../core/errors.ts';
+import {killGroup} from '../../system/process/index.ts';
 import {type RemoteHost, streamCommand} from '../model/command.ts';
 import {explainExit} from '../model/explain.ts';
 import {
@@ -62,7 +63,8 @@ export function openTransport(host: RemoteHost, listener: TransportListener): Tr
     clearInterval(watchdog);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     // This must be SIGKILL. After a gentler signal, ssh may still deliver an answer that it has buffered.
-    if (child.pid !== undefined) killWithHelpers(child.pid);
+    // The command leads a process group of its own, which also holds a ProxyCommand.
+    if (child.pid !== undefined) killGroup(child.pid);
   }
 
   function lose(fault: string): void {
@@ -111,13 +113,4 @@ export function openTransport(host: RemoteHost, listener: TransportListener): Tr
     },
     close,
   };
-}
-
-/** The command leads a process group of its own, which also holds a ProxyCommand. */
-function killWithHelpers(pid: number): void {
-  try {
-    process.kill(process.platform === 'win32' ? pid : -pid, 'SIGKILL');
-  } catch {
-    // All of them have ended.
-  }
 }

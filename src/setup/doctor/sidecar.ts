@@ -6,7 +6,7 @@ import {pings} from '../../store/sidecar/ping.ts';
 import {waitUntil} from '../../system/timing.ts';
 import {ensureSidecar, sidecarHealth} from '../../store/sidecar/lifecycle.ts';
 import {isUnclaimedSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
-import {isSuspended} from '../../system/process/process.ts';
+import {isSuspended} from '../../system/process/index.ts';
 
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;

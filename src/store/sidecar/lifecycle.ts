@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../../core/time.ts';
-import {livenessOf, type ProcessRef, processRefSchema} from '../../system/process/process.ts';
+import {livenessOf, type ProcessRef, processRefSchema} from '../../system/process/index.ts';
 import {distFolder, build} from '../bundles.ts';
 import {isCopyOf, peekInstalled} from '../launcher.ts';
 import {logFault} from '../log.ts';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import {HOUR_MS} from '../../core/time.ts';
 
 import {makeFolder, replaceFile} from '../../system/files.ts';
-import {processRef} from '../../system/process/process.ts';
+import {processRef} from '../../system/process/index.ts';
 import type {Stage} from './sandbox.ts';
 
 const MODEL = 'claude-opus-5-6';

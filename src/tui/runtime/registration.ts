@@ -4,7 +4,7 @@ import {openBoards} from '../../store/open-boards.ts';
 import {recordDesktopEnv} from '../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
 import {superviseSidecar} from '../../store/sidecar/supervise.ts';
-import {livenessOf, processRef} from '../../system/process/process.ts';
+import {livenessOf, processRef} from '../../system/process/index.ts';
 import {createScanTrigger} from '../../usage/scan/trigger.ts';
 import {bestEffort} from '../../core/errors.ts';
 

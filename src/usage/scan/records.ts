@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {WINDOWS} from '../model/limit-samples.ts';
-import {processRefSchema} from '../../system/process/process.ts';
+import {processRefSchema} from '../../system/process/index.ts';
 import {defineRecord} from '../../store/records.ts';
 
 const summarySchema = z.object({

@@ -11,7 +11,7 @@ import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
 import {scanProgress} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
-import {processRef} from '../../system/process/process.ts';
+import {processRef} from '../../system/process/index.ts';
 import {describeDamage} from '../ledger/day-files.ts';
 import {Ledger} from '../ledger/ledger.ts';
 import {estimateLimits, type LimitEstimate, readAgentAccounts} from '../limits/estimates.ts';

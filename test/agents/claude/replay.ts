@@ -6,7 +6,7 @@ import {source} from '../../../src/agents/claude/state/source.ts';
 import {installer} from '../../../src/agents/claude/setup/installer.ts';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {directReader} from '../../../src/store/reader.ts';
-import {processRef} from '../../../src/system/process/process.ts';
+import {processRef} from '../../../src/system/process/index.ts';
 
 export const RECORDINGS = path.join(import.meta.dirname, '../../fixtures/claude');
 

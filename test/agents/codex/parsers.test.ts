@@ -3,10 +3,9 @@ import {once} from 'node:events';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, onTestFinished, test} from 'vitest';
-import {parseChildren, runs} from '../../../src/agents/codex/requests/approved.ts';
+import {runs} from '../../../src/agents/codex/requests/approved.ts';
 import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/request.ts';
-import {findWithLsof} from '../../../src/agents/codex/daemon/listener.ts';
-import {hostByPs, modeOf} from '../../../src/agents/codex/state/process.ts';
+import {hostByCommandLine, modeOf} from '../../../src/agents/codex/state/process.ts';
 import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
@@ -28,11 +27,11 @@ test.skipIf(process.platform === 'win32').for([
   ['/opt/@openai/codex-darwin-arm64/bin/codex-aarch64-apple-darwin exec', 'exec'],
   ['codex exec tidy /src/codex', 'exec'],
   ['codex', 'terminal'],
-])('by `ps`, `%s` runs as %s', async ([argv0, mode]) => {
+])('by its command line, `%s` runs as %s', async ([argv0, mode]) => {
   const child = spawn('/bin/sh', [], {argv0});
   onTestFinished(() => void child.kill());
   await once(child, 'spawn');
-  expect(hostByPs(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
+  expect(hostByCommandLine(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
 });
 
 test('a payload needs sound ids, and a reshaped field reads as missing', () => {
@@ -76,24 +75,6 @@ test.each([
   [[], 'npm test', false],
 ])('whether %j runs `%s`: %s', (args, command, expected) => {
   expect(runs(args, command)).toBe(expected);
-});
-
-test('without /proc, the children of Codex and their commands are read from `ps`', () => {
-  const output =
-    '  501     1 codex\n  502   501 /bin/zsh -lc make  all\\012make test\n  503   501 sleep 9\n  504     1 sleep 9\n';
-  expect(parseChildren(output, 501)).toEqual([
-    {pid: 502, args: ['/bin/zsh', '-lc', 'make  all\nmake test']},
-    {pid: 503, args: ['sleep', '9']},
-  ]);
-});
-
-test("lsof's field output names the listener, and only a silent failure means that there is none", async () => {
-  const answering = (result) => async () => ({ok: false, missing: false, stdout: '', reason: '', ...result});
-  expect(await findWithLsof(1, answering({stdout: `p${process.pid}\nf12`}))).toMatchObject({
-    process: {pid: process.pid},
-  });
-  expect(await findWithLsof(1, answering({reason: 'lsof failed: exit 1'}))).toBe('gone');
-  expect(await findWithLsof(1, answering({reason: 'lsof is not installed'}))).toBe('unknown');
 });
 
 test('random values in a rollout, or a torn one, leave a row with clean text', () => {

@@ -7,7 +7,7 @@ import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
 import {mirrorFiles} from '../../../src/agents/codex/state/records.ts';
 import {source} from '../../../src/agents/codex/state/source.ts';
 import {directReader} from '../../../src/store/reader.ts';
-import {processRef} from '../../../src/system/process/process.ts';
+import {processRef} from '../../../src/system/process/index.ts';
 import {ROOT} from '../../support/sandbox.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import {shellQuote} from '../../../src/core/text.ts';
-import {isSuspended, processRef} from '../../../src/system/process/process.ts';
+import {isSuspended, processRef} from '../../../src/system/process/index.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {CLI, createSandbox} from '../../support/sandbox.ts';
 import {useSandbox} from '../../support/scratch.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {vi} from 'vitest';
 import {createLocation} from '../../../src/core/terminal-location.ts';
-import {terminalEnvOf} from '../../../src/system/process/environ.ts';
+import {readTerminalEnv} from '../../../src/system/process/index.ts';
 import {aSession} from '../../support/builders.ts';
 import {createTmux} from '../../support/tmux.ts';
 import {waitFor} from '../../support/wait.ts';
@@ -11,7 +11,7 @@ export const SLEEP = ['sleep', '3600'];
 /** The session of a process that runs `sleep` or `cat`, with the variables that it really has. */
 export async function sessionOf(pid, fields = {}) {
   await waitFor(() => /^(sleep|cat)$/m.test(fs.readFileSync(`/proc/${pid}/comm`, 'utf8')));
-  return aSession({id: `claude-${pid}`, location: createLocation(terminalEnvOf(pid), pid), ...fields});
+  return aSession({id: `claude-${pid}`, location: createLocation(readTerminalEnv(pid), pid), ...fields});
 }
 
 /** Gives this process the variables that a desktop has added to the sandbox. */

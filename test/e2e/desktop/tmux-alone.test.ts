@@ -6,7 +6,7 @@ import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
 import {openBoards} from '../../../src/store/open-boards.ts';
-import {processRef} from '../../../src/system/process/process.ts';
+import {processRef} from '../../../src/system/process/index.ts';
 import {anAlert, standIn} from '../../device/desktop/support.ts';
 import {CLI} from '../../support/sandbox.ts';
 import {enterSandbox} from '../../support/scratch.ts';

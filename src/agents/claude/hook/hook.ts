@@ -1,7 +1,7 @@
 import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
-import {parentOutsideShells, processRef} from '../../../system/process/process.ts';
+import {parentOutsideShells, processRef} from '../../../system/process/index.ts';
 import type {Hook} from '../../agent.ts';
 import {keyOf, sessionFiles} from '../state/hook-events.ts';
 import {isUnattended} from '../state/headless.ts';

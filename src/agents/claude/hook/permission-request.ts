@@ -7,7 +7,7 @@ import {cleanLine} from '../../../core/text.ts';
 import {withLock} from '../../../store/lock.ts';
 import {directReader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
-import {type ProcessRef, processRef} from '../../../system/process/process.ts';
+import {type ProcessRef, processRef} from '../../../system/process/index.ts';
 import type {HookCall} from '../../agent.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {isUnattended} from '../state/headless.ts';

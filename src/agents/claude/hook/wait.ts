@@ -7,7 +7,7 @@ import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar/lifecycle.ts';
 import {superviseSidecar} from '../../../store/sidecar/supervise.ts';
-import type {ProcessRef} from '../../../system/process/process.ts';
+import type {ProcessRef} from '../../../system/process/index.ts';
 import {gatherEvidence} from '../state/inputs.ts';
 import {sessionFiles} from '../state/hook-events.ts';
 import {readEditedPlan} from '../requests/plan.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {SECOND_MS} from '../../../core/time.ts';
 import {loadModifiedAt, type Reader} from '../../../store/reader.ts';
-import type {ProcessRef} from '../../../system/process/process.ts';
+import type {ProcessRef} from '../../../system/process/index.ts';
 import {requestFiles, type StoredRequest} from './pending.ts';
 
 const HEARTBEAT_MS = 2 * SECOND_MS;

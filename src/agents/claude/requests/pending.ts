@@ -3,7 +3,7 @@ import {isInFuture} from '../../../core/time.ts';
 import {requestSchema} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {defineRecords} from '../../../store/records.ts';
-import {processRefSchema} from '../../../system/process/process.ts';
+import {processRefSchema} from '../../../system/process/index.ts';
 import type {Transcript} from '../transcript/transcript.ts';
 import {type Evidence, latest, PAIRING_MS} from '../state/turn.ts';
 

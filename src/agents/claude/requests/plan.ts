@@ -1,9 +1,8 @@
-import {execFileSync} from 'node:child_process';
-import fs from 'node:fs';
 import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import type {RequestContext} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
+import {readCommandLine} from '../../../system/process/index.ts';
 import type {Grant} from './offers.ts';
 import type {PermissionSettings} from './permission-settings.ts';
 import type {ToolInput} from '../transcript/tools.ts';
@@ -29,7 +28,7 @@ export function planGrants(pid: number, settings: PermissionSettings[]): Grant[]
   const hasBypass =
     settings.some(({permissions}) => permissions?.defaultMode === 'bypassPermissions') ||
     /\s--(?:(?:allow-)?dangerously-skip-permissions|permission-mode[= ]bypassPermissions)(?:\s|$)/.test(
-      commandLineOf(pid),
+      readCommandLine(pid),
     );
   return [
     grant('acceptEdits', 'Accept edits: change files without asking, for this session'),
@@ -38,21 +37,6 @@ export function planGrants(pid: number, settings: PermissionSettings[]): Grant[]
       ? [grant('bypassPermissions', 'Bypass permissions: run everything without asking, for this session')]
       : []),
   ];
-}
-
-function commandLineOf(pid: number): string {
-  try {
-    if (process.platform === 'win32') return '';
-    if (process.platform === 'linux')
-      return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
-    return execFileSync('ps', ['-o', 'args=', '-p', String(pid)], {
-      encoding: 'utf8',
-      timeout: 1000,
-      stdio: 'pipe',
-    });
-  } catch {
-    return '';
-  }
 }
 
 const loadNothing = () => true;

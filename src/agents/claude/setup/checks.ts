@@ -3,7 +3,7 @@ import {plural} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {statePath} from '../../../store/paths.ts';
 import {directReader} from '../../../store/reader.ts';
-import {livenessOf} from '../../../system/process/process.ts';
+import {livenessOf} from '../../../system/process/index.ts';
 import type {Check} from '../../../core/check.ts';
 import {toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {isUnattended} from '../state/headless.ts';

@@ -1,7 +1,6 @@
 import {defineRecords} from '../../../store/records.ts';
 import type {Reader} from '../../../store/reader.ts';
-import {listContainedProcesses} from '../../../system/process/info.ts';
-import {type ProcessRef, processRefSchema} from '../../../system/process/process.ts';
+import {listContainedProcesses, type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
 
 /** By session in a container: its process, by the pid that it has outside. */
 const outerProcesses = defineRecords('live/containers', processRefSchema);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {pickLaterEvent, mergeHookEvents} from '../../shared/merge-events.ts';
 import {defineHookEvents} from '../../shared/event-records.ts';
-import {type ProcessRef, processRefSchema} from '../../../system/process/process.ts';
+import {type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
 
 const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
   z.optional(z.object({atMs: z.number(), ...shape}));

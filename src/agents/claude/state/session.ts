@@ -4,11 +4,9 @@ import {
   createLocation,
   findTmuxPane,
 } from '../../../core/terminal-location.ts';
-import type {AgentSession, SessionEvent} from '../../../core/session.ts';
-import {AGENT_SESSION_DEFAULTS} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession, type SessionEvent} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {terminalEnvOf} from '../../../system/process/environ.ts';
-import type {ProcessRef} from '../../../system/process/process.ts';
+import {type ProcessRef, readTerminalEnv} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {gatherEvidence, type Traces} from './inputs.ts';
 import type {Facts} from './hook-events.ts';
@@ -82,7 +80,7 @@ function eventsOf(facts: Facts): SessionEvent[] {
 }
 
 /** A process's environment never changes, and the status file is the same object until it does. */
-const terminals = new WeakMap<object, ReturnType<typeof terminalEnvOf>>();
+const terminals = new WeakMap<object, ReturnType<typeof readTerminalEnv>>();
 
 function locate({file, facts, home, process: {pid}}: Subject): TerminalLocation {
   // A background session inherits the variables of whichever terminal started it, and has none of its own.
@@ -95,7 +93,7 @@ function locate({file, facts, home, process: {pid}}: Subject): TerminalLocation 
       attach: {command: ['claude', 'attach', file.jobId], env},
     };
   }
-  if (file && !facts.origin && !terminals.has(file)) terminals.set(file, terminalEnvOf(pid));
+  if (file && !facts.origin && !terminals.has(file)) terminals.set(file, readTerminalEnv(pid));
   const terminal = facts.origin?.terminal ?? (file && terminals.get(file)) ?? {};
   // The editor's panel is no terminal, but has the variables of the one that started the editor.
   if ((file?.entrypoint ?? facts.origin?.entrypoint) === 'claude-vscode') {

@@ -1,8 +1,11 @@
 import path from 'node:path';
 import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
 import type {AgentSession} from '../../../core/session.ts';
-import {describeTerminalProcess, type ForegroundProcess} from '../../../system/process/info.ts';
-import type {ProcessRef} from '../../../system/process/process.ts';
+import {
+  describeTerminalProcess,
+  type ForegroundProcess,
+  type ProcessRef,
+} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {isOverdue, runsSubcommand, startingRow} from '../../shared/starting.ts';
 import {keyOf} from './hook-events.ts';

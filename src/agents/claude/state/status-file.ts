@@ -4,7 +4,7 @@ import {parseJson} from '../../../core/json.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readText} from '../../../system/files.ts';
 import {pauseSync} from '../../../system/timing.ts';
-import {localDomain, type ProcessRef} from '../../../system/process/process.ts';
+import {localDomain, type ProcessRef} from '../../../system/process/index.ts';
 
 const text = z.catch(z.optional(z.string()), undefined);
 const time = z.catch(z.optional(z.number()), undefined);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {processRef, type ProcessRef} from '../../../system/process/process.ts';
+import {processRef, type ProcessRef} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {holderOf, listLocks} from '../state/locks.ts';
 import {factFiles} from '../state/records.ts';

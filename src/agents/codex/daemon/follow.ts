@@ -6,7 +6,7 @@ import {SECOND_MS} from '../../../core/time.ts';
 import {health, reportHealth} from '../../../store/health.ts';
 import {directReader, type Reader, type ReadContext} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
-import {livenessOf, processRef} from '../../../system/process/process.ts';
+import {livenessOf, processRef} from '../../../system/process/index.ts';
 import {logErrors} from '../../../store/log.ts';
 import type {Chore} from './tasks.ts';
 import {type Mirror, mirrorFiles} from '../state/records.ts';

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import type {Answer, AgentRequest} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {livenessOf} from '../../../system/process/process.ts';
+import {livenessOf} from '../../../system/process/index.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {withContext} from '../requests/describe.ts';
 import {askFiles, type Mirror, mirrorFiles} from '../state/records.ts';

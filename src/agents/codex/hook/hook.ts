@@ -4,11 +4,11 @@ import {cleanLine} from '../../../core/text.ts';
 import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {withLock} from '../../../store/lock.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
-import {parentOutsideShells} from '../../../system/process/process.ts';
+import {parentOutsideShells} from '../../../system/process/index.ts';
 import type {Hook, HookCall} from '../../agent.ts';
 import {withContext} from '../requests/describe.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
-import {hostAt, hostByPs} from '../state/process.ts';
+import {hostAt, hostByCommandLine} from '../state/process.ts';
 import {lockFileOf} from '../state/locks.ts';
 import {askOf, factsOf, type Payload, readPayload} from './payload.ts';
 import {type Ask, askFiles, factFiles, type Host} from '../state/records.ts';
@@ -85,5 +85,5 @@ function findHost(threadId: string): Host {
   const pid = parentOutsideShells();
   if (process.platform === 'linux') return hostAt(pid);
   const known = factFiles.peek(threadId)?.origin?.host;
-  return known?.process?.pid === pid ? known : hostByPs(pid);
+  return known?.process?.pid === pid ? known : hostByCommandLine(pid);
 }

@@ -1,8 +1,5 @@
-import fs from 'node:fs';
-import {listFolder} from '../../../system/files.ts';
-import {runPs} from '../../../system/process/age.ts';
+import {listChildren} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {argumentsOf} from '../state/process.ts';
 import {logErrors} from '../../../store/log.ts';
 import type {Chore} from '../daemon/tasks.ts';
 import {askFiles, factFiles, mirrorFiles} from '../state/records.ts';
@@ -22,7 +19,7 @@ export function watchApprovedCommands(): Chore {
 
   function poll(): void {
     for (const [id, {pid, command, earlier}] of waiting) {
-      const fresh = childrenOf(pid).filter((child) => !earlier.includes(child.pid));
+      const fresh = listChildren(pid).filter((child) => !earlier.includes(child.pid));
       if (fresh.some(({args}) => runs(args, command))) logErrors('Codex link', () => askFiles.remove(id));
     }
   }
@@ -44,7 +41,7 @@ export function watchApprovedCommands(): Chore {
         known.get(id) ?? {
           pid: host.pid,
           command: request.body.command,
-          earlier: childrenOf(host.pid).map(({pid}) => pid),
+          earlier: listChildren(host.pid).map(({pid}) => pid),
         },
       );
     }
@@ -63,39 +60,4 @@ export function runs([program = '', ...args]: string[], command: string): boolea
   // A script has its interpreter and its whole path in front.
   const forms = [[program, ...args], ...(args[0]?.includes('/') ? [args] : [])];
   return forms.some((form) => words(command).endsWith(words(form.join(' ').replace(/^\/\S*\//, ''))));
-}
-
-interface Child {
-  pid: number;
-  args: string[];
-}
-
-function childrenOf(parent: number): Child[] {
-  if (!isLinux) return parseChildren(runPs(['-axww', '-o', 'pid=,ppid=,args=']), parent);
-  return childrenInProc(parent).map((pid) => ({pid, args: argumentsOf(pid)}));
-}
-
-/** Reads the output of `ps -o pid=,ppid=,args=`, which joins arguments with spaces. macOS writes a newline as `\012`. */
-export function parseChildren(output: string, parent: number): Child[] {
-  return [...output.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)].flatMap(([, pid, ppid, line = '']) => {
-    if (Number(ppid) !== parent) return [];
-    const text = line.replaceAll('\\012', '\n').replaceAll('\\011', '\t');
-    const shellCall = /^(\S*sh) (-l?c) (.*)$/s.exec(text);
-    return {pid: Number(pid), args: shellCall?.slice(1) ?? text.split(' ')};
-  });
-}
-
-function childrenInProc(pid: number): number[] {
-  return listFolder(`/proc/${pid}/task`).flatMap((task) => {
-    try {
-      return fs
-        .readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')
-        .split(' ')
-        .filter(Boolean)
-        .map(Number);
-    } catch {
-      // That thread has just ended.
-      return [];
-    }
-  });
 }

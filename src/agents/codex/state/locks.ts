@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Reader, ReadContext} from '../../../store/reader.ts';
-import {argumentsOf, hostAt} from './process.ts';
+import {listLockOwners, readArguments} from '../../../system/process/index.ts';
+import {hostAt} from './process.ts';
 import type {Host} from './records.ts';
 
 /** Codex locks one file for each thread that it has open, whether or not it runs our hooks. */
@@ -45,12 +46,7 @@ export function holderOf({file, openedAtMs}: Lock, {reader, nowMs}: ReadContext)
 }
 
 function loadHolder(file: string): Host | undefined {
-  // Some file systems give another device number here than in `stat`, so the program's name settles a clash of inodes.
-  const line = new RegExp(
-    `^\\d+: FLOCK +\\w+ +WRITE +(\\d+) \\w+:\\w+:${fs.statSync(file, {bigint: true}).ino} `,
-    'gm',
-  );
-  const pids = [...fs.readFileSync('/proc/locks', 'utf8').matchAll(line)].map(([, pid]) => Number(pid));
-  const holder = pids.find((pid) => /codex[^/]*$/.test(argumentsOf(pid)[0] ?? ''));
+  // The program's name settles a clash of inodes between file systems.
+  const holder = listLockOwners(file).find((pid) => /codex[^/]*$/.test(readArguments(pid)[0] ?? ''));
   return holder === undefined ? undefined : hostAt(holder);
 }

@@ -1,5 +1,4 @@
-import fs from 'node:fs';
-import {processRef} from '../../../system/process/process.ts';
+import {processRef, readArguments, readCommandLine} from '../../../system/process/index.ts';
 import type {Host} from './records.ts';
 
 const TAKES_VALUE =
@@ -14,28 +13,14 @@ export function modeOf([program, ...args]: string[]): Host['mode'] {
   return args.some((arg) => /^--managed-daemon$|\b(?:unix|ws):\/\//.test(arg)) ? 'daemon' : 'other';
 }
 
-/** A process's program and arguments; none when it is gone. Linux only. */
-export function argumentsOf(pid: number): string[] {
-  try {
-    return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean);
-  } catch {
-    return [];
-  }
-}
-
 /** The Codex process with this pid. Linux only. */
 export function hostAt(pid: number): Host {
-  return {process: processRef(pid), mode: modeOf(argumentsOf(pid))};
+  return {process: processRef(pid), mode: modeOf(readArguments(pid))};
 }
 
 /** The same, where there is no `/proc`. */
-export function hostByPs(pid: number): Host {
-  const {spawnSync} = process.getBuiltinModule('node:child_process');
-  const {stdout} = spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
-    encoding: 'utf8',
-    timeout: 1000,
-  });
+export function hostByCommandLine(pid: number): Host {
   // `ps` joins the arguments with spaces, which the program's own path may hold too.
-  const args = stdout.replace(/^(?:.*?\/)??codex[^\s/]*(?=\s|$)/, 'codex').trim();
+  const args = readCommandLine(pid).replace(/^(?:.*?\/)??codex[^\s/]*(?=\s|$)/, 'codex');
   return {process: processRef(pid), mode: modeOf(args.split(' '))};
 }

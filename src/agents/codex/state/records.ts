@@ -3,7 +3,7 @@ import {mergeHookEvents} from '../../shared/merge-events.ts';
 import {requestSchema} from '../../../core/request.ts';
 import {defineHookEvents} from '../../shared/event-records.ts';
 import {defineRecords} from '../../../store/records.ts';
-import {processRefSchema} from '../../../system/process/process.ts';
+import {processRefSchema} from '../../../system/process/index.ts';
 
 // Every schema of this agent is lazy, so that a machine without Codex does not pay for building it.
 

@@ -1,7 +1,7 @@
 import type {Note} from '../../../core/board.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
-import type {ProcessRef} from '../../../system/process/process.ts';
+import type {ProcessRef} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import type {Source} from '../../agent.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';

@@ -4,10 +4,11 @@ import type {AgentSession} from '../../../core/session.ts';
 import {
   describeTerminalProcess,
   findPids,
-  listOpenFiles,
   type ForegroundProcess,
-} from '../../../system/process/info.ts';
-import {livenessOf, type ProcessRef} from '../../../system/process/process.ts';
+  listOpenFiles,
+  livenessOf,
+  type ProcessRef,
+} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {isOverdue, runsSubcommand, startingRow, startingRowId} from '../../shared/starting.ts';
 

@@ -1,9 +1,14 @@
-import fs from 'node:fs';
 import type {TerminalEnv} from '../../../core/terminal-location.ts';
-import {terminalEnvOf} from '../../../system/process/environ.ts';
-import {listFolder} from '../../../system/files.ts';
-import {processRef, type ProcessRef} from '../../../system/process/process.ts';
-import {argumentsOf, modeOf} from './process.ts';
+import {
+  hasNamePrefix,
+  listPids,
+  processRef,
+  type ProcessRef,
+  readArguments,
+  readInteractiveCwd,
+  readTerminalEnv,
+} from '../../../system/process/index.ts';
+import {modeOf} from './process.ts';
 
 /** A Codex process that sits in a terminal. */
 export interface Terminal {
@@ -15,23 +20,14 @@ export interface Terminal {
 
 /** The Codex terminal with this pid, if it is one and is this user's. Linux only. */
 export function terminalAt(pid: number): Terminal | undefined {
-  try {
-    if (!fs.readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('codex')) return undefined;
-    const args = argumentsOf(pid);
-    const hasTty = /^\/dev\/(?:pts\/|tty)/.test(fs.readlinkSync(`/proc/${pid}/fd/0`));
-    if (!hasTty || modeOf(args) !== 'terminal') return undefined;
-    return {
-      process: processRef(pid),
-      env: terminalEnvOf(pid),
-      cwd: fs.readlinkSync(`/proc/${pid}/cwd`),
-      args,
-    };
-  } catch {
-    return undefined;
-  }
+  if (!hasNamePrefix(pid, 'codex')) return undefined;
+  const args = readArguments(pid);
+  const cwd = readInteractiveCwd(pid);
+  if (cwd === undefined || modeOf(args) !== 'terminal') return undefined;
+  return {process: processRef(pid), env: readTerminalEnv(pid), cwd, args};
 }
 
 /** Every Codex terminal of this user. None off Linux. */
 export function listTerminals(): Terminal[] {
-  return listFolder('/proc').flatMap((name) => (/^\d+$/.test(name) && terminalAt(Number(name))) || []);
+  return listPids().flatMap((pid) => terminalAt(pid) ?? []);
 }

@@ -1,5 +1,5 @@
 import {isInFuture} from '../../../core/time.ts';
-import {bootedAtMs} from '../../../system/process/age.ts';
+import {bootedAtMs} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {listConfigDirs} from '../config-dirs.ts';
 import {holderOf, listLocks, type Lock} from './locks.ts';

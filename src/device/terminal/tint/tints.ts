@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {digest} from '../../../core/text.ts';
 import {defineRecords} from '../../../store/records.ts';
-import {livenessOf, type ProcessRef, processRef, processRefSchema} from '../../../system/process/process.ts';
+import {livenessOf, type ProcessRef, processRef, processRefSchema} from '../../../system/process/index.ts';
 import type {Run} from '../../../system/run.ts';
 import {applyStroke, type Coat, type Shade, strokeSchema} from './targets.ts';
 import {leaderOf, inspectTerminal, type TerminalRef} from '../process.ts';

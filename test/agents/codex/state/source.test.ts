@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {startLink} from '../../../../src/agents/codex/daemon/service.ts';
 import {askFiles, factFiles} from '../../../../src/agents/codex/state/records.ts';
-import {processRef} from '../../../../src/system/process/process.ts';
+import {processRef} from '../../../../src/system/process/index.ts';
 import {HOOK} from '../../../support/sandbox.ts';
 import {waitFor} from '../../../support/wait.ts';
 import {enterStage, readFixture, THREAD} from '../stage.ts';

@@ -1,6 +1,14 @@
 import {expect, test} from 'vitest';
-import {parsePsEnviron} from '../../../src/system/process/environ.ts';
-import {parseLsof, parsePids, parseTerminalProcess} from '../../../src/system/process/info.ts';
+import {
+  findPortListener,
+  parseChildren,
+  parseForegroundProcess,
+  parseLsof,
+  parsePids,
+  parseVariables,
+  readCommandLine,
+} from '../../../src/system/process/darwin.ts';
+import {useSandbox} from '../../support/scratch.ts';
 
 // These outputs are written from the manual pages of macOS's `ps` and `lsof`, not recorded on a Mac.
 
@@ -20,20 +28,20 @@ test.for([
   ],
 ])('`%s` is split into its program and arguments', ([command, args]) => {
   const output = `ttys003   4242    01:05 S+   ${String(command)}\n`;
-  expect(parseTerminalProcess(output, 100_000, (file) => file === args[0])).toEqual({
+  expect(parseForegroundProcess(output, 100_000, (file) => file === args[0])).toEqual({
     args,
     startedAtMs: 35_000,
   });
 });
 
 test('a process without a terminal, or one that is gone, is not described', () => {
-  expect(parseTerminalProcess('??        4242    01:05 Ss   codex app-server\n', 0)).toBeUndefined();
-  expect(parseTerminalProcess('', 0)).toBeUndefined();
+  expect(parseForegroundProcess('??        4242    01:05 Ss   codex app-server\n', 0)).toBeUndefined();
+  expect(parseForegroundProcess('', 0)).toBeUndefined();
 });
 
 test('a variable may hold spaces, and may come last', () => {
   const output = 'codex TERM=xterm CODEX_HOME=/Users/me/my codex HOME=/Users/me\n';
-  expect(parsePsEnviron(output, ['HOME', 'CODEX_HOME', 'TMUX'])).toEqual({
+  expect(parseVariables(output, ['HOME', 'CODEX_HOME', 'TMUX'])).toEqual({
     HOME: '/Users/me',
     CODEX_HOME: '/Users/me/my codex',
   });
@@ -45,4 +53,24 @@ test('lsof gives the working folder, the open files, and whether a port is open'
   expect(parseLsof(files)).toMatchObject({cwd: '/Users/me/my project', listensOnTcp: false});
   expect(parseLsof(files).paths).toContain('/dev/ttys003');
   expect(parseLsof(`${files}f10\nn127.0.0.1:50123\nTST=LISTEN\nTQR=0\n`).listensOnTcp).toBe(true);
+});
+
+test('the children of a process and their commands are read from `ps`', () => {
+  const output =
+    '  501     1 codex\n  502   501 /bin/zsh -lc make  all\\012make test\n  503   501 sleep 9\n  504     1 sleep 9\n';
+  expect(parseChildren(output, 501)).toEqual([
+    {pid: 502, args: ['/bin/zsh', '-lc', 'make  all\nmake test']},
+    {pid: 503, args: ['sleep', '9']},
+  ]);
+});
+
+test("lsof's field output names the listener, and only a silent failure means that there is none", async () => {
+  const answering = (result) => async () => ({ok: false, missing: false, stdout: '', reason: '', ...result});
+  expect(await findPortListener(1, answering({stdout: `p${process.pid}\nf12`}))).toBe(process.pid);
+  expect(await findPortListener(1, answering({reason: 'lsof failed: exit 1'}))).toBe('gone');
+  expect(await findPortListener(1, answering({reason: 'lsof is not installed'}))).toBe('unknown');
+});
+
+test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command line", () => {
+  expect(readCommandLine(useSandbox().run('sleep', ['3600']).pid)).toBe('sleep 3600');
 });

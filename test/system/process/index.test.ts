@@ -1,5 +1,5 @@
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {parseProcessList} from '../../../src/system/process/age.ts';
+import {parseProcessList} from '../../../src/system/process/darwin.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
 
@@ -12,7 +12,7 @@ async function loadAs(platform) {
     vi.useRealTimers();
   });
   vi.resetModules();
-  return import('../../../src/system/process/process.ts');
+  return import('../../../src/system/process/index.ts');
 }
 
 const PLATFORMS = {linux: ['linux', 'darwin'], darwin: ['darwin']}[process.platform as string] ?? [];
