@@ -1,14 +1,11 @@
-import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {type Answer, answerFits, answerSchema, type AgentRequest} from '../core/request.ts';
 import {log} from '../store/log.ts';
-import type {Reader} from '../store/reader.ts';
+import {type Reader, loadModifiedAt} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 
-/** By request id. The request's holder delivers it; the feed removes it once the request has closed. */
+/** By request id. The waiting hook or the sidecar delivers the answer, and a cleanup removes it after the request closes. */
 export const answers = defineRecords('answers', z.object({answer: answerSchema, from: z.string()}));
-
-const loadModifiedAt = (file: string) => fs.statSync(file).mtimeMs;
 
 /** When each answer on file was given, by request id. */
 export function readAnswerTimes(reader: Reader): Map<string, number | undefined> {
@@ -27,7 +24,7 @@ export function sendAnswer(
 ): AnswerOutcome {
   if (request.status === 'sent') return 'lost';
   if (request.status !== 'open' || !answerFits(request, answer)) return 'refused';
-  if (!answers.publish(request.id, {answer, from})) return 'lost';
+  if (!answers.createExclusive(request.id, {answer, from})) return 'lost';
   const decision = answer.decision === 'allow' && answer.offers?.length ? 'always' : answer.decision;
   log('answer', `${decision} for ${request.tool}, from ${from}`, label);
   return 'sent';

@@ -1,4 +1,4 @@
-/** A fault that the user can mend. Its message gives place, value and remedy, and is shown without a stack. */
+/** An error that the user can fix. Its message gives place, value and remedy, and is shown without a stack. */
 export class UserError extends Error {
   override name = 'UserError';
 }

@@ -6,7 +6,7 @@ import {cleanLine} from './text.ts';
 /** Keys and indexes that lead from the root to a value. */
 export type JsonPath = (string | number)[];
 
-const SYNTAX_FAULTS: Record<string, string> = {
+const SYNTAX_ERRORS: Record<string, string> = {
   InvalidCommentToken: 'the agent allows no comments in this file',
   PropertyNameExpected: 'a key in double quotes should be here; look for a comma too many before it',
   ValueExpected: 'a value should be here; look for a comma too many before it',
@@ -24,9 +24,9 @@ const SYNTAX_FAULTS: Record<string, string> = {
 /** Blanks the byte order mark, which the parser rejects, so that offsets still fit the text. */
 const withoutBom = (text: string) => text.replace(/^\uFEFF/, ' ');
 
-function faultAt(file: string, text: string, offset: number, fault: string): UserError {
+function errorAt(file: string, text: string, offset: number, reason: string): UserError {
   const lines = text.slice(0, offset).split('\n');
-  return new UserError(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${fault}.`);
+  return new UserError(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${reason}.`);
 }
 
 /** Throws, naming line and column, unless `text` is blank or one JSON object. `lenient` allows comments and trailing commas. */
@@ -41,8 +41,8 @@ export function checkJsonObject(file: string, text: string, lenient = false): vo
   }
   const [first] = errors;
   if (first) {
-    const fault = SYNTAX_FAULTS[printParseErrorCode(first.error)] ?? 'this is no JSON';
-    throw faultAt(file, text, first.offset, fault);
+    const reason = SYNTAX_ERRORS[printParseErrorCode(first.error)] ?? 'this is no JSON';
+    throw errorAt(file, text, first.offset, reason);
   }
   if (root && root.type !== 'object') throw new UserError(`${file}: it must hold one object, such as {}.`);
 }
@@ -56,13 +56,13 @@ function checkKeysAreUnique(file: string, text: string): void {
     onObjectProperty(key, offset) {
       const keys = openObjects.at(-1);
       if (keys?.has(key))
-        throw faultAt(file, text, offset, `"${cleanLine(key, 40)}" is there twice; join the two`);
+        throw errorAt(file, text, offset, `"${cleanLine(key, 40)}" is there twice; join the two`);
       keys?.add(key);
     },
   });
 }
 
-/** The object in a file that people edit, which may have comments and trailing commas. Throws for a fault in it, with its place. */
+/** The object in a file that people edit, which may have comments and trailing commas. Throws for a syntax error, with line and column. */
 export function readLenientJson(file: string, text: string): Record<string, unknown> {
   checkJsonObject(file, text, true);
   checkKeysAreUnique(file, text);
@@ -82,10 +82,10 @@ export function salvageJson(text: string): Record<string, unknown> {
 
 /** The value at `path`. Of two equal keys the last counts, as it does for `JSON.parse`. */
 export function nodeAt(text: string, path: JsonPath): Node | undefined {
-  return path.reduce(childOf, parseTree(withoutBom(text)));
+  return path.reduce(findChild, parseTree(withoutBom(text)));
 }
 
-function childOf(node: Node | undefined, step: string | number): Node | undefined {
+function findChild(node: Node | undefined, step: string | number): Node | undefined {
   if (typeof step === 'number') return node?.type === 'array' ? node.children?.[step] : undefined;
   if (node?.type !== 'object') return undefined;
   return node.children?.findLast((property) => property.children?.[0]?.value === step)?.children?.[1];

@@ -47,7 +47,7 @@ export interface AgentSession {
   /** While the agent's process is starting or suspended, the state is `unknown`. */
   process: (typeof PROCESS_STATES)[number];
   sinceMs: number;
-  /** Names this stay in the state: a new need or a newly finished turn has a new episode, and nothing else does. */
+  /** The id of this period in the state. Only a new need or a newly finished turn starts a new episode. */
   episode: string;
   /** What the state rests on, in words, such as "status file and Stop hook". */
   evidence: string;
@@ -83,11 +83,11 @@ export interface AgentSession {
   locationChoices: TerminalLocation[];
 }
 
-/** A row of the board: an observation, with what bellboard itself knows about it. */
+/** A row of the board: an `AgentSession`, with what bellboard itself knows about it. */
 export interface Session extends AgentSession {
   /** Null for this machine. */
   host: string | null;
-  /** The link to its host is down, so the state is `unknown`. */
+  /** The connection to its host is down, so the state is `unknown`. */
   unreachable: boolean;
   number: number;
   /** The folder's name, or the label from the project's `.bellboard.json`. */
@@ -96,7 +96,7 @@ export interface Session extends AgentSession {
   /** Distinct among the rows. */
   label: string;
   unseen: boolean;
-  /** By its own mark; the board's mute is separate. */
+  /** This session itself is muted. `Board.muted` is separate. */
   muted: boolean;
   /** The project's `.bellboard.json` asks for no alerts. */
   quiet: boolean;

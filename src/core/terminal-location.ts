@@ -48,7 +48,7 @@ export function findTmuxPane({TMUX, TMUX_PANE}: TerminalEnv): {socket: string; p
   return socket && TMUX_PANE && /^%\d+$/.test(TMUX_PANE) ? {socket, pane: TMUX_PANE} : null;
 }
 
-/** The place of a process with this environment. */
+/** The location of a process with this environment. */
 export function createLocation(env: TerminalEnv, pid: number | null): TerminalLocation {
   const pane = findTmuxPane(env)?.pane;
   return {env, pid, name: pane ? `tmux ${pane}` : (env.TERM_PROGRAM ?? null), attach: null};

@@ -27,7 +27,7 @@ export function countLineBreaks(text: string, end = text.length): number {
 }
 
 /** The first line of a Markdown message that says something: a heading such as "## Summary" does not. */
-export function gistOf(message: string): string {
+export function summarizeMessage(message: string): string {
   return firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);
 }
 

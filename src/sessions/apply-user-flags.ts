@@ -5,15 +5,14 @@ import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
 import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from '../store/user-flags.ts';
 
-/** Applies what the user did and chose: seen and mute marks, picked terminals, answers on their way, and privacy. */
+/** Applies what the user did and chose: seen and mute flags, picked terminals, answers on their way, and privacy. */
 export function applyUserFlags(
   sessions: UnnumberedSession[],
-  look: ReadContext,
+  {reader, nowMs, settings}: ReadContext,
 ): {sessions: UnnumberedSession[]; muted: boolean} {
-  const {reader, nowMs, settings} = look;
   const seen = seenFlags.readAll(reader);
   const mutes = muteFlags.readAll(reader);
-  const picks = chosenLocations.readAll(reader);
+  const chosen = chosenLocations.readAll(reader);
   const answerTimes = readAnswerTimes(reader);
 
   function isMuted(key: string): boolean {
@@ -23,7 +22,7 @@ export function applyUserFlags(
     return untilMs > nowMs;
   }
 
-  function markRequest(request: AgentRequest, session: UnnumberedSession): AgentRequest {
+  function applyToRequest(request: AgentRequest, session: UnnumberedSession): AgentRequest {
     const {changesAtMs, ...status} = decideStatus(request, {
       answeredAtMs: answerTimes.get(request.id),
       isRemote: !isLocal(session),
@@ -34,26 +33,26 @@ export function applyUserFlags(
     return settings.privacy === 'strict' ? concealRequest({...request, ...status}) : {...request, ...status};
   }
 
-  function mark(session: UnnumberedSession): UnnumberedSession {
-    const seenMark = seen.get(session.id);
+  function applyToSession(session: UnnumberedSession): UnnumberedSession {
+    const seenFlag = seen.get(session.id);
     return {
       ...session,
-      ...(settings.privacy === 'strict' && conceal(session)),
-      unseen: seenMark?.episode === session.episode ? !seenMark.seen : session.unseen,
+      ...(settings.privacy === 'strict' && concealSession(session)),
+      unseen: seenFlag?.episode === session.episode ? !seenFlag.seen : session.unseen,
       muted: session.muted || isMuted(session.id),
       location:
         session.location ??
-        session.locationChoices.find(({pid}) => pid === picks.get(session.id)?.pid) ??
+        session.locationChoices.find(({pid}) => pid === chosen.get(session.id)?.pid) ??
         null,
-      requests: session.requests.map((request) => markRequest(request, session)),
+      requests: session.requests.map((request) => applyToRequest(request, session)),
     };
   }
 
-  return {sessions: sessions.map(mark), muted: isMuted(EVERYTHING)};
+  return {sessions: sessions.map(applyToSession), muted: isMuted(EVERYTHING)};
 }
 
 /** Titles are made from the conversation too. */
-function conceal({waitingFor, events}: UnnumberedSession): Partial<UnnumberedSession> {
+function concealSession({waitingFor, events}: UnnumberedSession): Partial<UnnumberedSession> {
   return {
     detail: '',
     title: null,

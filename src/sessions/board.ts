@@ -1,6 +1,6 @@
 // @bundle sessions
 import type {Board, Note} from '../core/board.ts';
-import {labelsOf} from './model/labels.ts';
+import {assignLabels} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session, type UnnumberedSession, isLocal} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
@@ -13,48 +13,48 @@ import {createSinglePassReader, directReader, type Reader, type ReadContext} fro
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts} from '../hosts/sessions.ts';
-import {createJanitor} from './cleanup/user-flags.ts';
+import {createOrphanFinder} from './cleanup/user-flags.ts';
 import {readLocal} from './local.ts';
 import {applyUserFlags} from './apply-user-flags.ts';
-import {numbersOf} from './numbers.ts';
+import {assignNumbers} from './numbers.ts';
 import {addUsage} from '../usage/add-to-sessions.ts';
 
-/** The board, once. With `statesOnly`, only states and counts are sure to be filled in. */
+/** Reads the board once. With `statesOnly`, only states and counts are sure to be filled in. */
 export function readBoard({statesOnly = false} = {}): Board {
-  return assemble(directReader, statesOnly).board;
+  return assembleBoard(directReader, statesOnly).board;
 }
 
-/** The brief board, once. It also removes the stored text that must go, for when no sidecar does that. */
+/** Reads the board once with `statesOnly`, and removes stale conversation text. It is for when no sidecar does that. */
 export function readBoardAndCleanUp(): Board {
   const reader = createSinglePassReader();
   // Listed first, so that the answer to a request that opens meanwhile is not among them.
   const answerIds = answers.keys(reader);
-  const {board, look, cleanups} = assemble(reader, true);
-  runCleanups([...cleanups, ...findTextCleanups(look), ...findOrphanedAnswers(answerIds, board)], reader);
+  const {board, context, cleanups} = assembleBoard(reader, true);
+  runCleanups([...cleanups, ...findTextCleanups(context), ...findOrphanedAnswers(answerIds, board)], reader);
   return board;
 }
 
 /** Calls `onChange` at once, and then whenever the board may have changed. */
 export function watchBoard(onChange: (board: Board) => void): {stop(): void} {
-  const janitor = createJanitor();
+  const findOrphans = createOrphanFinder();
   let wasOverLimit = false;
   return watchWith((reader) => {
-    const {board, look, cleanups, overLimit} = assemble(reader, false);
+    const {board, context, cleanups, overLimit} = assembleBoard(reader, false);
     if (overLimit && !wasOverLimit) log('fault', overLimit);
     wasOverLimit = overLimit !== undefined;
     onChange(board);
-    runCleanups([...cleanups, ...findTextCleanups(look), ...janitor(board, reader)], reader);
+    runCleanups([...cleanups, ...findTextCleanups(context), ...findOrphans(board, reader)], reader);
   });
 }
 
-function assemble(reader: Reader, statesOnly: boolean) {
+function assembleBoard(reader: Reader, statesOnly: boolean) {
   const {settings, problems} = readSettings(reader);
-  const look: ReadContext = {reader, nowMs: Date.now(), settings, statesOnly};
-  const local = readLocal(look);
-  const remote = readHosts(look);
+  const context: ReadContext = {reader, nowMs: Date.now(), settings, statesOnly};
+  const local = readLocal(context);
+  const remote = readHosts(context);
   const found = [...local.sessions, ...remote.sessions];
-  const marked = applyUserFlags(withinLimit(found), look);
-  const {sessions, usage} = addUsage(identify(marked.sessions, look), look);
+  const flagged = applyUserFlags(keepWithinLimit(found), context);
+  const {sessions, usage} = addUsage(addNumbersAndLabels(flagged.sessions, context), context);
 
   const overLimit =
     found.length > SIZE_LIMITS.sessions
@@ -70,28 +70,28 @@ function assemble(reader: Reader, statesOnly: boolean) {
     sessions: sessions.toSorted(compareUrgency),
     unattended: local.unattended + remote.unattended,
     notes: [...local.notes, ...remote.notes, ...warnings],
-    muted: marked.muted,
+    muted: flagged.muted,
     presence: report && reader.liveness(report.sidecar) === 'alive' ? report.presence : null,
     usage,
     settings,
   };
-  return {board, look, cleanups: local.cleanups, overLimit};
+  return {board, context, cleanups: local.cleanups, overLimit};
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */
-function withinLimit(sessions: UnnumberedSession[]): UnnumberedSession[] {
+function keepWithinLimit(sessions: UnnumberedSession[]): UnnumberedSession[] {
   if (sessions.length <= SIZE_LIMITS.sessions) return sessions;
   const rank = (session: UnnumberedSession) => (isLocal(session) ? 0 : 2) + (needsYou(session) ? 0 : 1);
   return sessions.toSorted((a, b) => rank(a) - rank(b)).slice(0, SIZE_LIMITS.sessions);
 }
 
-function identify(sessions: UnnumberedSession[], {reader, statesOnly}: ReadContext): Session[] {
-  const numbers = statesOnly ? undefined : numbersOf(sessions, reader);
+function addNumbersAndLabels(sessions: UnnumberedSession[], {reader, statesOnly}: ReadContext): Session[] {
+  const numbers = statesOnly ? undefined : assignNumbers(sessions, reader);
   const numbered = sessions.map((session, index) => ({
     ...session,
     number: numbers?.get(session.id) ?? index + 1,
     label: '',
   }));
-  const labels = labelsOf(numbered);
+  const labels = assignLabels(numbered);
   return numbered.map((session, index) => Object.assign(session, {label: labels[index] ?? session.project}));
 }

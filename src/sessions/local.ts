@@ -14,35 +14,35 @@ type Project = Pick<UnnumberedSession, 'project' | 'branch' | 'quiet'>;
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
 export function readLocal(
-  look: ReadContext,
+  context: ReadContext,
 ): Omit<SourceResult, 'sessions' | 'processes'> & {sessions: UnnumberedSession[]} {
-  const sightings = SOURCES.map((source): SourceResult => {
+  const results = SOURCES.map((source): SourceResult => {
     try {
-      return source(look);
+      return source(context);
     } catch (error) {
       const text = cleanLine(`Some sessions could not be read: ${messageOf(error)}`);
       const notes: Note[] = [{id: 'source', level: 'warning', text}];
       return {sessions: [], processes: new Map(), unattended: 0, notes, cleanups: []};
     }
   });
-  const notes = sightings.flatMap((sighting) => sighting.notes);
-  const current = applySuspensions(sightings, look);
+  const notes = results.flatMap((result) => result.notes);
+  const current = applySuspensions(results, context);
   const projects = new Map<string, Project>();
 
-  function toRow(observation: AgentSession): UnnumberedSession {
-    const project = projects.get(observation.cwd) ?? readProject(observation.cwd, look, notes);
-    projects.set(observation.cwd, project);
-    const {state, turn} = observation;
+  function toSession(session: AgentSession): UnnumberedSession {
+    const project = projects.get(session.cwd) ?? readProject(session.cwd, context, notes);
+    projects.set(session.cwd, project);
+    const {state, turn} = session;
     const unseen =
       state === 'error' || ((state === 'done' || state === 'background') && turn?.prompted !== false);
-    return {...observation, ...project, host: null, unreachable: false, unseen, muted: false, costUsd: null};
+    return {...session, ...project, host: null, unreachable: false, unseen, muted: false, costUsd: null};
   }
 
   return {
-    sessions: current.sessions.map(toRow),
-    unattended: sightings.reduce((sum, {unattended}) => sum + unattended, 0),
+    sessions: current.sessions.map(toSession),
+    unattended: results.reduce((sum, {unattended}) => sum + unattended, 0),
     notes,
-    cleanups: [...sightings, current].flatMap(({cleanups}) => cleanups),
+    cleanups: [...results, current].flatMap(({cleanups}) => cleanups),
   };
 }
 

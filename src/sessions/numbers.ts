@@ -6,42 +6,42 @@ import {rowNumbers} from '../store/user-flags.ts';
 import {statePath} from '../store/paths.ts';
 import {directReader, type Reader} from '../store/reader.ts';
 
-/** Another feed may have met a new session before this one, so a claim this young is respected even without its session. */
-const FRESH_CLAIM_MS = 5000;
+/** Another process may find a new session first, so a number that was reserved this recently is not reused. */
+const FRESH_RESERVATION_MS = 5000;
 
 type Numbered = Pick<AgentSession, 'id' | 'agent' | 'pid' | 'locationChoices'>;
 
 /** A number for each session, which stays with it and is the same on every board: the lowest that was free. */
-export function numbersOf(sessions: Numbered[], reader: Reader): Map<string, number> {
+export function assignNumbers(sessions: Numbered[], reader: Reader): Map<string, number> {
   const ids = sessions.map(({id}) => id);
-  const numbers = claimed(ids, reader);
+  const numbers = readReserved(ids, reader);
   if (numbers.size === ids.length) return numbers;
   try {
     return withLock(
       statePath('marks', 'number.lock'),
-      () => fill(ids, inherit(sessions, claimed(ids, directReader)), claim),
+      () => fillNumbers(ids, inheritNumbers(sessions, readReserved(ids, directReader)), reserve),
       500,
     );
   } catch {
-    // With a full or read-only disk, the numbers hold for this view only.
+    // With a full or read-only disk, the numbers hold for this process only.
   }
-  return fill(ids, numbers, () => true);
+  return fillNumbers(ids, numbers, () => true);
 }
 
-function claimed(ids: string[], reader: Reader): Map<string, number> {
+function readReserved(ids: string[], reader: Reader): Map<string, number> {
   const live = new Set(ids);
-  const claims = [...rowNumbers.readAll(reader)].filter(([, {session}]) => live.has(session));
-  return new Map(claims.map(([number, {session}]) => [session, Number(number)]));
+  const reserved = [...rowNumbers.readAll(reader)].filter(([, {session}]) => live.has(session));
+  return new Map(reserved.map(([number, {session}]) => [session, Number(number)]));
 }
 
 /** A session takes over the number that its terminal had as a `starting` row. */
-function inherit(sessions: Numbered[], numbers: Map<string, number>): Map<string, number> {
-  for (const {id, agent, pid, locationChoices: placeChoices} of sessions) {
+function inheritNumbers(sessions: Numbered[], numbers: Map<string, number>): Map<string, number> {
+  for (const {id, agent, pid, locationChoices} of sessions) {
     if (numbers.has(id)) continue;
     // For a moment after a session opens, its terminal may be known only as one of several.
-    const pids = [pid, ...placeChoices.map((place) => place.pid)].filter((each) => each !== null);
+    const pids = [pid, ...locationChoices.map((choice) => choice.pid)].filter((each) => each !== null);
     const formerIds = pids.map((each) => startingRowId(agent, each)).filter((each) => !numbers.has(each));
-    const [number] = formerIds.length > 0 ? claimed(formerIds, directReader).values() : [];
+    const [number] = formerIds.length > 0 ? readReserved(formerIds, directReader).values() : [];
     if (number === undefined) continue;
     rowNumbers.write(String(number), {session: id});
     numbers.set(id, number);
@@ -49,7 +49,11 @@ function inherit(sessions: Numbered[], numbers: Map<string, number>): Map<string
   return numbers;
 }
 
-function fill(ids: string[], numbers: Map<string, number>, take: (number: number, id: string) => boolean) {
+function fillNumbers(
+  ids: string[],
+  numbers: Map<string, number>,
+  take: (number: number, id: string) => boolean,
+) {
   const taken = new Set(numbers.values());
   let number = 1;
   for (const id of ids.filter((each) => !numbers.has(each))) {
@@ -59,10 +63,10 @@ function fill(ids: string[], numbers: Map<string, number>, take: (number: number
   return numbers;
 }
 
-function claim(number: number, session: string): boolean {
+function reserve(number: number, session: string): boolean {
   const key = String(number);
-  const claimedAtMs = fs.statSync(rowNumbers.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? 0;
-  if (Math.abs(Date.now() - claimedAtMs) < FRESH_CLAIM_MS) return false;
+  const reservedAtMs = fs.statSync(rowNumbers.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? 0;
+  if (Math.abs(Date.now() - reservedAtMs) < FRESH_RESERVATION_MS) return false;
   rowNumbers.write(key, {session});
   return rowNumbers.read(key)?.session === session;
 }

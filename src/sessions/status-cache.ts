@@ -4,7 +4,9 @@ import {PROCESS_STATES, STATES} from '../core/session.ts';
 import {defineRecord} from '../store/records.ts';
 import {runningSidecar, shouldReplace} from '../store/sidecar/lifecycle.ts';
 import {isSameJson} from '../core/json.ts';
+import type {StartService} from '../core/service.ts';
 
+// `briefs` and `claim` are the names under which earlier releases stored this record.
 const statusCache = defineRecord(
   'live/briefs',
   z.lazy(() =>
@@ -57,3 +59,9 @@ export function readStatusCache(): SessionSummary[] | undefined {
     ? record?.sessions
     : undefined;
 }
+
+/** The service that keeps the cache up to date. */
+export const startStatusCache: StartService = () => ({
+  update: ({sessions}) => writeStatusCache(sessions),
+  stop() {},
+});

@@ -4,8 +4,9 @@ import type {SourceResult} from '../agents/agent.ts';
 import type {AgentRequest} from '../core/request.ts';
 import type {AgentSession} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';
+import type {Cleanup} from '../store/stored-text.ts';
 
-/** By session: when a feed first found it suspended. The system does not say when a process stopped. */
+/** By session: when it was first found suspended. The system does not say when a process stopped. */
 const suspensions = defineRecords(
   'live/suspended',
   z.lazy(() => z.object({sinceMs: z.number()})),
@@ -18,12 +19,12 @@ const WHY_NOT = 'The agent is suspended. Run `fg` in its terminal first.';
  * nothing is announced again, or becomes unseen, when the agent goes on.
  */
 export function applySuspensions(
-  sightings: SourceResult[],
+  results: SourceResult[],
   {reader, nowMs}: ReadContext,
 ): Pick<SourceResult, 'sessions' | 'cleanups'> {
   const stale = suspensions.readAll(reader);
-  const cleanups: (() => void)[] = [];
-  const sessions = sightings.flatMap(({sessions: own, processes}) =>
+  const cleanups: Cleanup[] = [];
+  const sessions = results.flatMap(({sessions: own, processes}) =>
     own.map((session) => {
       if (!processes.get(session.id)?.some((ref) => reader.isSuspended(ref))) return session;
       const known = stale.get(session.id);

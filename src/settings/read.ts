@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {messageOf} from '../core/errors.ts';
+import {messageOf, bestEffort} from '../core/errors.ts';
 import {salvageJson} from '../core/json-text.ts';
 import {isObject} from '../core/json.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
@@ -12,7 +12,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {build} from '../store/bundles.ts';
 import {replaceFile} from '../system/files.ts';
 import {pauseSync} from '../system/timing.ts';
-import {followLinks, readUserFile} from '../system/user-file.ts';
+import {resolveRealPath, readUserFile} from '../system/user-file.ts';
 import {configPath, statePath} from '../store/paths.ts';
 import {directReader, isTransientError, type Reader} from '../store/reader.ts';
 
@@ -68,7 +68,7 @@ function readAfterSave(file: string): string | undefined {
     // Most people have no settings folder, and their hooks must not pay for following links.
     if (!fs.existsSync(path.dirname(file))) return text;
     // Renaming a file away changes its folder's time. Emptying it changes its own.
-    const changed = text === undefined ? path.dirname(followLinks(file)) : file;
+    const changed = text === undefined ? path.dirname(resolveRealPath(file)) : file;
     const changedAtMs = fs.statSync(changed, {throwIfNoEntry: false})?.mtimeMs ?? 0;
     if (Math.abs(Date.now() - changedAtMs) >= SAVE_GRACE_MS) return text;
     pauseSync(SAVE_POLL_MS);
@@ -76,32 +76,31 @@ function readAfterSave(file: string): string | undefined {
 }
 
 /**
- * Every hook reads the settings, and building their schema costs more than its own work. So the cache vouches that this
- * text is faultless, and holds the defaults to lay it over. It holds nothing of the text, which has secrets.
+ * Every hook reads the settings, and building their schema costs more than its own work. So the cache holds the defaults,
+ * and a checksum that proves that this text was found valid. It holds none of the text, which has secrets.
  */
 function interpretOnce(file: string, text: string): LoadedSettings {
   const cacheFile = statePath('cache', 'settings');
-  // The seal covers the defaults too, so a damaged cache counts as a stale one.
-  const sealOf = (defaults: string) => digest([build.builtAtMs, text, defaults].join('\n'));
-  const laidOver = (defaults: string) => ({
+  // The checksum covers the defaults too, so a damaged cache counts as a stale one.
+  const computeChecksum = (defaults: string) => digest([build.builtAtMs, text, defaults].join('\n'));
+  const applyTo = (defaults: string) => ({
     settings: overlay(JSON.parse(defaults), salvageJson(text)) as Settings,
     problems: [],
   });
   try {
-    const [seal, defaults = ''] = fs.readFileSync(cacheFile, 'utf8').split('\n');
-    if (seal === sealOf(defaults)) return laidOver(defaults);
+    const [checksum, defaults = ''] = fs.readFileSync(cacheFile, 'utf8').split('\n');
+    if (checksum === computeChecksum(defaults)) return applyTo(defaults);
   } catch {
-    // There is none yet.
+    // There is no cache yet.
   }
   const loaded = interpretSettings(file, text);
-  try {
+  // A full or read-only disk costs only speed.
+  bestEffort(() => {
     const defaults = JSON.stringify(settingsSchema.parse({}));
     const {isDeepStrictEqual} = process.getBuiltinModule('node:util');
-    if (fs.existsSync(statePath()) && isDeepStrictEqual(laidOver(defaults), loaded))
-      replaceFile(cacheFile, `${sealOf(defaults)}\n${defaults}`);
-  } catch {
-    // A full or read-only disk costs only speed.
-  }
+    if (fs.existsSync(statePath()) && isDeepStrictEqual(applyTo(defaults), loaded))
+      replaceFile(cacheFile, `${computeChecksum(defaults)}\n${defaults}`);
+  });
   return loaded;
 }
 

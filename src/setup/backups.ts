@@ -6,7 +6,7 @@ import {parseJson} from '../core/json.ts';
 import {digest} from '../core/text.ts';
 import {dataPath} from '../store/paths.ts';
 import {listFolder, readText, replaceFile} from '../system/files.ts';
-import {followLinks} from '../system/user-file.ts';
+import {resolveRealPath} from '../system/user-file.ts';
 
 const PARTS = ['hooks', 'statusLine', 'tmux'] as const;
 
@@ -16,7 +16,7 @@ export type Part = (typeof PARTS)[number];
 const noteSchema = z.object({version: z.literal(1), file: z.string(), parts: z.array(z.enum(PARTS))});
 
 // Several folders of an agent may link to one file.
-const folderOf = (file: string) => dataPath('backups', digest(followLinks(file)));
+const folderOf = (file: string) => dataPath('backups', digest(resolveRealPath(file)));
 const copyOf = (file: string) => path.join(folderOf(file), 'original');
 const noteIn = (folder: string) => path.join(folder, 'origin.json');
 const readNote = (folder: string) => parseJson(readText(noteIn(folder)) ?? '', noteSchema);

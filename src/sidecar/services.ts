@@ -3,12 +3,12 @@ import type {Board} from '../core/board.ts';
 import {startLearningWindows} from '../alerts/presence/publish.ts';
 import {startAlerts} from '../alerts/service.ts';
 import {startBeacon} from '../device/beacon/service.ts';
-import {startStatusCache} from '../sessions/status-cache-service.ts';
+import {startStatusCache} from '../sessions/status-cache.ts';
 import {logErrors, logFault} from '../store/log.ts';
 import {startHandover} from './handover.ts';
 import {startHooklessWatch} from './hookless.ts';
 import {startHosts} from '../hosts/service.ts';
-import {startHousekeeping} from '../sessions/cleanup/service.ts';
+import {startCleanup} from '../sessions/cleanup/service.ts';
 import {startPings} from './ping.ts';
 import type {Service, StartService} from '../core/service.ts';
 import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
@@ -34,7 +34,7 @@ const SERVICES: Record<string, StartService> = {
   segment: startStatusCache,
   tint: startTint,
   'status bar': startStatusBar,
-  housekeeping: startHousekeeping,
+  housekeeping: startCleanup,
   pings: startPings,
   handover: startHandover,
   'sessions without hooks': startHooklessWatch,

@@ -12,21 +12,21 @@ const ABANDONED_MS = HOUR_MS;
 const CACHE_KEPT_MS = 30 * DAY_MS;
 
 /** Clears the state folder of what killed processes, power cuts, runs as root and earlier versions of Node have left in it. */
-export function removeLeftovers(folder = statePath()): void {
+export function cleanUpStateFolder(folder = statePath()): void {
   for (const entry of unlessMissing(() => fs.readdirSync(folder, {withFileTypes: true})) ?? []) {
     const file = path.join(folder, entry.name);
     if (file.endsWith(MOVED_ASIDE) || moveAsideRootFile(file)) continue;
     // Usage history that root owns stays where it is, and cannot be entered.
     if (!isUsable(file)) continue;
-    if (entry.isDirectory()) removeLeftovers(file);
-    else unlessMissing(() => removeIfLeftOver(file));
+    if (entry.isDirectory()) cleanUpStateFolder(file);
+    else unlessMissing(() => removeIfStale(file));
   }
 }
 
-function removeIfLeftOver(file: string): void {
+function removeIfStale(file: string): void {
   const ageMs = Date.now() - fs.statSync(file).mtimeMs;
   if (ageMs < ABANDONED_MS) return;
-  // Taking a lock succeeds only when its holder is dead, and releasing it removes the file.
+  // Taking a lock succeeds only when its owner is dead, and releasing it removes the file.
   if (/\.(lock|takeover)$/.test(file)) tryLock(file)?.();
   else if (file.endsWith('.draft') || isUseless(file, ageMs)) removeFile(file);
 }

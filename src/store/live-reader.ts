@@ -37,7 +37,7 @@ interface WatchedProcess {
 }
 
 /**
- * Runs `pass` now, and again whenever a file, folder or process that its last run looked at has changed.
+ * Runs `pass` now, and again whenever a file, folder or process that its last run read has changed.
  * Changes that come together share one run.
  */
 export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
@@ -70,11 +70,11 @@ class LiveReader implements Reader {
   }
 
   read<T>(file: string, load: Load<T>): T | undefined {
-    return this.#recall(file, load, (previous) => load(file, previous as T)) as T;
+    return this.#readCached(file, load, (previous) => load(file, previous as T)) as T;
   }
 
   list(folder: string): string[] {
-    return (this.#recall(folder, LISTING, () => listFolder(folder)) as string[] | undefined) ?? [];
+    return (this.#readCached(folder, LISTING, () => listFolder(folder)) as string[] | undefined) ?? [];
   }
 
   liveness(ref: ProcessRef): Liveness {
@@ -126,7 +126,7 @@ class LiveReader implements Reader {
     return watched;
   }
 
-  #recall(file: string, key: unknown, load: (previous: unknown) => unknown): unknown {
+  #readCached(file: string, key: unknown, load: (previous: unknown) => unknown): unknown {
     let entry = this.#entries.get(file);
     if (!entry) {
       entry = {
@@ -141,7 +141,7 @@ class LiveReader implements Reader {
     let loaded = entry.values.get(key);
     if (!loaded?.isCurrent) {
       this.#folders.add(entry.folder);
-      entry.stamp = stampOf(file);
+      entry.stamp = readStamp(file);
       loaded = loadFile(file, load, loaded?.value);
       entry.values.set(key, loaded);
     }
@@ -199,7 +199,7 @@ class LiveReader implements Reader {
     if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && this.#folders.isComplete) return;
     for (const [file, entry] of this.#entries) {
       // The watcher that missed this may be on a folder that was since replaced.
-      if (stampOf(file) !== entry.stamp) this.#folders.reset(entry.folder);
+      if (readStamp(file) !== entry.stamp) this.#folders.reset(entry.folder);
     }
   }
 }
@@ -211,7 +211,7 @@ function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded
   return {value: result.kind === 'transient' ? previous : undefined, isCurrent: true, failure: result, load};
 }
 
-function stampOf(file: string): string {
+function readStamp(file: string): string {
   try {
     const stats = fs.statSync(file, {throwIfNoEntry: false});
     return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';

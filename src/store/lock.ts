@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {parseJson} from '../core/json.ts';
-import {publishFile, readText, removeFile} from '../system/files.ts';
+import {createExclusive, readText, removeFile} from '../system/files.ts';
 import {pauseSync} from '../system/timing.ts';
 import {livenessOf, processRef, processRefSchema} from '../system/process/index.ts';
 import {withRecovery} from './recovery.ts';
@@ -9,7 +9,7 @@ const RETRY_MS = 3;
 
 /**
  * Takes the lock at `file` unless a live process holds it, and gives the function that releases it.
- * A dead holder's lock is taken over.
+ * A dead owner's lock is taken over.
  */
 export function tryLock(file: string): (() => void) | undefined {
   return withRecovery(file, () => takeLock(file));
@@ -20,30 +20,30 @@ function takeLock(file: string): (() => void) | undefined {
   const release = () => {
     if (readText(file) === self) removeFile(file);
   };
-  if (publishFile(file, self)) return release;
+  if (createExclusive(file, self)) return release;
 
   const held = readText(file);
   if (held === undefined || isHeld(file, held)) return undefined;
-  // Two who both found the holder dead must not remove each other's new lock, so removal has a lock of its own.
+  // Two processes that both found the owner dead must not remove each other's new lock, so removal has a lock of its own.
   const endTakeover = tryLock(`${file}.takeover`);
   if (!endTakeover) return undefined;
   try {
     if (readText(file) === held) removeFile(file);
-    return publishFile(file, self) ? release : undefined;
+    return createExclusive(file, self) ? release : undefined;
   } finally {
     endTakeover();
   }
 }
 
 function isHeld(file: string, content: string): boolean {
-  const holder = parseJson(content, processRefSchema);
-  const liveness = holder ? livenessOf(holder) : 'dead';
+  const owner = parseJson(content, processRefSchema);
+  const liveness = owner ? livenessOf(owner) : 'dead';
   if (liveness !== 'foreign') return liveness === 'alive';
-  // Nothing here can see a holder in another pid namespace, so only its age can free the lock.
+  // Nothing here can see a owner in another pid namespace, so only its age can free the lock.
   return Date.now() - (fs.statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0) < 5000;
 }
 
-/** Runs short, synchronous work under the lock at `file`. Throws when a live holder keeps it past the deadline. */
+/** Runs short, synchronous work under the lock at `file`. Throws when a live owner keeps it past the deadline. */
 export function withLock<T>(file: string, work: () => T, timeoutMs = 20_000): T {
   for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += RETRY_MS) {
     const release = tryLock(file);

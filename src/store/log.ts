@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {codeOf, messageOf} from '../core/errors.ts';
+import {codeOf, messageOf, bestEffort} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
 import {cleanLine} from '../core/text.ts';
 import {HOUR_MS, MINUTE_MS} from '../core/time.ts';
@@ -30,7 +30,8 @@ const logFiles = () => [statePath('log.old.jsonl'), statePath('log.jsonl')] as c
 export function log(kind: LogEntry['kind'], text: string, session: string | null = null): void {
   const [older, current] = logFiles();
   const entry: LogEntry = {atMs: Date.now(), kind, session, text: cleanLine(text, MAX_TEXT_LENGTH)};
-  try {
+  // A failure here cannot be reported anywhere.
+  bestEffort(() => {
     makeFolder(statePath());
     const {size = 0, uid} = fs.statSync(current, {throwIfNoEntry: false}) ?? {};
     if (size > MAX_BYTES) fs.renameSync(current, older);
@@ -38,9 +39,7 @@ export function log(kind: LogEntry['kind'], text: string, session: string | null
     else if (uid === 0 && process.getuid?.()) fs.renameSync(current, older);
     fs.appendFileSync(current, `${JSON.stringify(entry)}\n`, {mode: 0o600});
     inheritOwner(current);
-  } catch {
-    // There is nowhere left to report it.
-  }
+  });
 }
 
 const logged = new Set<string>();
@@ -48,16 +47,15 @@ const logged = new Set<string>();
 /** Logs a text unless the log has it from the last hour, so that a lasting fault cannot push everything else out. */
 export function logOnce(kind: LogEntry['kind'], text: string): void {
   if (logged.has(text)) return;
-  try {
+  // If the log cannot be read, the next call tries again.
+  bestEffort(() => {
     // A reader must not create the state folder.
     if (!fs.existsSync(statePath())) return;
     const line = cleanLine(text, MAX_TEXT_LENGTH);
     const isLogged = (entry: LogEntry) => entry.text === line && Date.now() - entry.atMs < HOUR_MS;
     if (!readLog().some(isLogged)) log(kind, text);
     logged.add(text);
-  } catch {
-    // The log cannot be read either. The next call tries again.
-  }
+  });
 }
 
 /** The whole log, the oldest first. */

@@ -16,7 +16,7 @@ export const openBoards = defineRecords(
   }),
 );
 
-/** What the sidecar last found, for the board's header. It holds only while that process lives. */
+/** The user's presence as the sidecar last found it, for the board's header. It is valid while that sidecar runs. */
 export const presenceReports = defineRecord(
   'live/presence',
   z.object({sidecar: processRefSchema, presence: z.enum(['here', 'nearby', 'away'])}),

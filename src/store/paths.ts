@@ -22,7 +22,7 @@ export function configPath(...parts: string[]): string {
   return path.join(ownFolder('config', 'XDG_CONFIG_HOME', '.config'), ...parts);
 }
 
-/** A path in the folder of sessions, marks, logs and usage history. */
+/** A path in the folder of sessions, user flags, logs and usage history. */
 export function statePath(...parts: string[]): string {
   return path.join(ownFolder('state', 'XDG_STATE_HOME', '.local/state'), ...parts);
 }

@@ -5,11 +5,11 @@ import {isSuspended, type Liveness, livenessOf, type ProcessRef} from '../system
 import {logOnce} from './log.ts';
 import type {Settings} from '../core/settings.ts';
 
-/** Turns a file into a value. `previous` is what it last gave for that file: for tails, and for torn reads. */
+/** Turns a file into a value. `previous` is the last result for that file, for growing or half-written files. */
 export type Load<T> = (file: string, previous: T | undefined) => T | undefined;
 
 /**
- * How the feed's sources look at the world. A live reader remembers each result until that file, folder or
+ * How the board's sources read files and processes. A live reader remembers each result until that file, folder or
  * process changes, and then has the sources run again. So a source is a plain function, and watches nothing itself.
  */
 export interface Reader {

@@ -3,14 +3,14 @@ import path from 'node:path';
 import {unescape} from 'node:querystring';
 import type * as z from 'zod/mini';
 import {isObject, isSameJson} from '../core/json.ts';
-import {publishFile, readText, removeFile} from '../system/files.ts';
+import {createExclusive, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
 import {withRecovery} from './recovery.ts';
 import {REMOVED, saveRecord, unsavedRecords} from './unsaved.ts';
 
-/** A file's envelope, or nothing when it is missing or damaged. */
-function open(file: string): Record<string, unknown> {
+/** A file's `{version, value}`, or `{}` when the file is missing or damaged. */
+function readEnvelope(file: string): Record<string, unknown> {
   // Asking first is far cheaper than the error for a missing file.
   const text = unsavedRecords.get(file) ?? (fs.existsSync(file) && withRecovery(file, () => readText(file)));
   try {
@@ -28,13 +28,13 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
  * A damaged file reads as missing. A file of a newer version also does, and is never replaced or removed.
  */
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
-  const fileIn = (base: string, key: string) => `${base}${path.sep}${encodeURIComponent(key)}.json`;
-  const fileOf = (key: string) => fileIn(statePath(folder), key);
+  const joinKey = (base: string, key: string) => `${base}${path.sep}${encodeURIComponent(key)}.json`;
+  const fileOf = (key: string) => joinKey(statePath(folder), key);
   const encode = (value: T) => JSON.stringify({version, value});
-  const isNewer = (key: string) => Number(open(fileOf(key)).version) > version;
+  const isNewer = (key: string) => Number(readEnvelope(fileOf(key)).version) > version;
 
   function load(file: string): T | undefined {
-    const stored = open(file);
+    const stored = readEnvelope(file);
     return stored.version === version ? schema.safeParse(stored.value).data : undefined;
   }
 
@@ -57,18 +57,18 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     read,
     keys,
     /**
-     * An object as it was stored, unchecked. For hooks and status bars, which cannot afford to build the schema: make
-     * that one `z.lazy`.
+     * An object as it was stored, unchecked. For hooks and status bars, which cannot afford to build the schema: wrap
+     * the schema in `z.lazy`.
      */
     peek(key: string): Partial<T> | undefined {
-      const stored = open(fileOf(key));
+      const stored = readEnvelope(fileOf(key));
       return stored.version === version && isObject(stored.value) ? (stored.value as Partial<T>) : undefined;
     },
     readAll(reader: Reader = directReader): Map<string, T> {
       const all = new Map<string, T>();
       const base = statePath(folder);
       for (const key of keys(reader)) {
-        const value = reader.read(fileIn(base, key), load);
+        const value = reader.read(joinKey(base, key), load);
         if (value !== undefined) all.set(key, value);
       }
       return all;
@@ -78,9 +78,9 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     writeIfChanged(key: string, value: T): void {
       if (!isSameJson(read(key), value)) write(key, value);
     },
-    /** Writes unless the key exists; of several who try at once, exactly one gets true. */
-    publish: (key: string, value: T): boolean =>
-      withRecovery(fileOf(key), () => publishFile(fileOf(key), encode(value))),
+    /** Writes unless the key exists. Of several processes that try at once, exactly one gets true. */
+    createExclusive: (key: string, value: T): boolean =>
+      withRecovery(fileOf(key), () => createExclusive(fileOf(key), encode(value))),
     /** Removes a file that does not fit the schema. Throws when it cannot be read, since it may be sound. */
     removeIfDamaged(key: string): void {
       // A file that does not exist now may be written a moment later, and must not be removed then.

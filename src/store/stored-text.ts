@@ -6,6 +6,7 @@ import {removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, loadModifiedAt, type Reader} from './reader.ts';
 import type {Records} from './records.ts';
+import {isSameJson} from '../core/json.ts';
 
 /** A record that can hold conversation text must live in one of these folders, or in a folder directly below. */
 const TEXT_FOLDERS = ['sessions', 'requests', 'answers', 'live/codex', 'live/hosts'];
@@ -53,14 +54,14 @@ export function findTextToRemove<T>(
   reader: Reader,
   conceal: (value: T) => T | undefined,
 ): Cleanup[] {
-  function changeOf(value: T | undefined): T | undefined {
+  function concealIfNeeded(value: T | undefined): T | undefined {
     const concealed = value && conceal(value);
-    return concealed && JSON.stringify(concealed) !== JSON.stringify(value) ? concealed : undefined;
+    return concealed && !isSameJson(concealed, value) ? concealed : undefined;
   }
 
   function rewrite(key: string): void {
     // It may have been changed or removed since the pass read it.
-    const concealed = changeOf(records.read(key));
+    const concealed = concealIfNeeded(records.read(key));
     try {
       if (concealed) records.write(key, concealed);
     } catch {
@@ -73,7 +74,7 @@ export function findTextToRemove<T>(
   return records.keys(reader).flatMap((key) => {
     const value = values.get(key);
     if (value === undefined) return () => records.removeIfDamaged(key);
-    return changeOf(value) ? () => rewrite(key) : [];
+    return concealIfNeeded(value) ? () => rewrite(key) : [];
   });
 }
 

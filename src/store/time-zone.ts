@@ -1,13 +1,12 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../core/time.ts';
-import {defineRecords} from './records.ts';
-
-const KEY = 'time-zone';
+import {defineRecord} from './records.ts';
 
 /** The TZ variable of the user's latest prompt or board. It is empty if that was not set, which is usual. */
-const zones = defineRecords(
+const timeZone = defineRecord(
   'sidecar',
   z.lazy(() => z.object({name: z.string()})),
+  'time-zone',
 );
 
 let refreshedAtMs = -Infinity;
@@ -15,7 +14,7 @@ let refreshedAtMs = -Infinity;
 /** Reports this process's TZ variable to the sidecar. */
 export function recordTimeZone(): void {
   const name = process.env.TZ ?? '';
-  if (zones.peek(KEY)?.name !== name) zones.write(KEY, {name});
+  if (timeZone.peek()?.name !== name) timeZone.write({name});
 }
 
 /**
@@ -25,7 +24,7 @@ export function recordTimeZone(): void {
 export function refreshTimeZone(): void {
   if (Math.abs(Date.now() - refreshedAtMs) < SECOND_MS) return;
   refreshedAtMs = Date.now();
-  const name = zones.read(KEY)?.name ?? process.env.TZ;
+  const name = timeZone.read()?.name ?? process.env.TZ;
   if (name) process.env.TZ = name;
   else delete process.env.TZ;
 }

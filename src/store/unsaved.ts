@@ -1,6 +1,6 @@
 // Records that this process could not write. It goes on with them in memory, and saves them as soon as it can.
 import path from 'node:path';
-import {messageOf} from '../core/errors.ts';
+import {messageOf, bestEffort} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {removeFile, replaceFile} from '../system/files.ts';
 import {logOnce} from './log.ts';
@@ -45,7 +45,8 @@ export function saveRecord(file: string, text: string): void {
     if (unsavedRecords.get(file) === text) return;
     unsavedRecords.set(file, text);
     for (const listener of unsavedListeners) listener(file);
-    if (folder === 'live') removeOutdated(file);
+    // Other processes would take the old file for the present state. On a read-only disk the file stays.
+    if (folder === 'live') bestEffort(() => removeFile(file));
   }
 }
 
@@ -56,13 +57,4 @@ function dropUnsaved(file: string): void {
 function saveAll(): void {
   retry = undefined;
   for (const [file, text] of unsavedRecords) saveRecord(file, text);
-}
-
-/** Other processes would take the old file for the present state. */
-function removeOutdated(file: string): void {
-  try {
-    removeFile(file);
-  } catch {
-    // The disk is read-only.
-  }
 }

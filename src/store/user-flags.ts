@@ -2,6 +2,8 @@ import * as z from 'zod/mini';
 import type {Session} from '../core/session.ts';
 import {defineRecords, defineRecord} from './records.ts';
 
+// The `marks` folder keeps its name from earlier releases.
+
 /** The key of the mute that covers every session. */
 export const EVERYTHING = 'everything';
 
@@ -11,10 +13,10 @@ export const seenFlags = defineRecords('marks/seen', z.object({episode: z.string
 /** By session, or `EVERYTHING`. Without an expiry it lasts until it is removed. */
 export const muteFlags = defineRecords('marks/mute', z.object({untilMs: z.nullable(z.number())}));
 
-/** By number: the session that claimed it. */
+/** By number: the session that has it. */
 export const rowNumbers = defineRecords('marks/number', z.object({session: z.string()}));
 
-/** By session: the terminal process that the user picked from its `placeChoices`. */
+/** By session: the terminal process that the user picked from its `locationChoices`. */
 export const chosenLocations = defineRecords('marks/place', z.object({pid: z.number()}));
 
 /** By session: when the user last jumped to it. */

@@ -1,24 +1,26 @@
 import {type Run, run, type RunResult} from './run.ts';
 
-/** Runs programs for one look at the desk: the same question, asked for many sessions, starts one process. */
+/** A `run` for one probe of the desktop. It starts each distinct command once, however many sessions need its output. */
 export function createCachedRun(): Run {
-  const answers = new Map<string, Promise<RunResult>>();
+  const results = new Map<string, Promise<RunResult>>();
   return (program, args, options) => {
     const key = JSON.stringify([program, args, options]);
-    const answer = answers.get(key) ?? run(program, args, options);
-    answers.set(key, answer);
-    return answer;
+    const result = results.get(key) ?? run(program, args, options);
+    results.set(key, result);
+    return result;
   };
 }
 
-/** Wraps a question so that, for one key, it is worked out once for each result of `createCachedRun`. */
-export function memoizePerProbe<Key, T>(question: (key: Key, ask: Run) => T): (key: Key, ask: Run) => T {
-  const looks = new WeakMap<Run, Map<Key, T>>();
-  return (key, ask) => {
-    const answers = looks.get(ask) ?? new Map<Key, T>();
-    const answer = answers.get(key) ?? question(key, ask);
-    looks.set(ask, answers.set(key, answer));
-    return answer;
+/** Caches the result of `compute` by key, for as long as the caller passes the same `cachedRun`. */
+export function memoizePerProbe<Key, T>(
+  compute: (key: Key, cachedRun: Run) => T,
+): (key: Key, cachedRun: Run) => T {
+  const resultsByRun = new WeakMap<Run, Map<Key, T>>();
+  return (key, cachedRun) => {
+    const results = resultsByRun.get(cachedRun) ?? new Map<Key, T>();
+    const result = results.get(key) ?? compute(key, cachedRun);
+    resultsByRun.set(cachedRun, results.set(key, result));
+    return result;
   };
 }
 

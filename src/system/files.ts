@@ -39,27 +39,27 @@ export function removeFile(file: string): void {
 
 /** Replaces a file in one step, so that no reader sees a part of it. */
 export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
-  moveIntoPlace(file, content, mode, (draft) => {
+  moveIntoPlace(file, content, mode, (tempFile) => {
     try {
-      fs.renameSync(draft, file);
+      fs.renameSync(tempFile, file);
     } catch (error) {
-      removeFile(draft);
+      removeFile(tempFile);
       throw error;
     }
   });
 }
 
-/** Publishes a complete file unless it exists. Of several who try at once, exactly one gets true. */
-export function publishFile(file: string, content: string): boolean {
-  return moveIntoPlace(file, content, 0o600, (draft) => {
+/** Creates a complete file unless it exists. Of several processes that try at once, exactly one gets true. */
+export function createExclusive(file: string, content: string): boolean {
+  return moveIntoPlace(file, content, 0o600, (tempFile) => {
     try {
-      fs.linkSync(draft, file);
+      fs.linkSync(tempFile, file);
       return true;
     } catch (error) {
       if (codeOf(error) === 'EEXIST') return false;
       throw error;
     } finally {
-      removeFile(draft);
+      removeFile(tempFile);
     }
   });
 }
@@ -68,26 +68,27 @@ function moveIntoPlace<T>(
   file: string,
   content: string | Uint8Array,
   mode: number,
-  move: (draft: string) => T,
+  move: (tempFile: string) => T,
 ): T {
   try {
-    return move(writeDraft(file, content, mode));
+    return move(writeTempFile(file, content, mode));
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
     // A cleanup in another pid namespace cannot see this process, and may have removed its temporary file.
-    return move(writeDraft(file, content, mode));
+    return move(writeTempFile(file, content, mode));
   }
 }
 
-function writeDraft(file: string, content: string | Uint8Array, mode: number): string {
-  const draft = `${file}.${process.pid}.draft`;
+function writeTempFile(file: string, content: string | Uint8Array, mode: number): string {
+  // Cleanups find temporary files by the `.draft` ending.
+  const tempFile = `${file}.${process.pid}.draft`;
   makeFolder(path.dirname(file));
   try {
-    fs.writeFileSync(draft, content, {mode});
-    inheritOwner(draft);
+    fs.writeFileSync(tempFile, content, {mode});
+    inheritOwner(tempFile);
   } catch (error) {
-    removeFile(draft);
+    removeFile(tempFile);
     throw error;
   }
-  return draft;
+  return tempFile;
 }

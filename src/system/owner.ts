@@ -1,3 +1,4 @@
+import {bestEffort} from '../core/errors.ts';
 // Under `sudo -E`, this process is root but works in a user's home. What it leaves there must belong to that user.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -12,12 +13,11 @@ function findOtherOwner(folder: string): {uid: number; gid: number} | undefined 
 
 /** Gives a file or folder that root has just made to the owner of the folder that it is in. */
 export function inheritOwner(file: string): void {
-  try {
+  // Some file systems have no owners, and some containers may not change them.
+  bestEffort(() => {
     const owner = findOtherOwner(path.dirname(file));
     if (owner) fs.lchownSync(file, owner.uid, owner.gid);
-  } catch {
-    // Some file systems have no owners, and some containers may not change them.
-  }
+  });
 }
 
 /** Makes this process run as the owner of that folder, if it is root and the owner is not. */

@@ -15,7 +15,7 @@ export interface TailFold<State> {
   start(): State;
   /** Gives the state after one more line. It gets bytes, so that it can pass over most lines without decoding them. */
   step(state: State, line: Buffer): State;
-  /** On a first look, whether the lines so far say enough; otherwise the look reaches further back. */
+  /** On the first read, whether the lines so far say enough. If not, the read starts further back. */
   isEnough(state: State): boolean;
 }
 
@@ -53,7 +53,7 @@ function readRange(fd: number, from: number, to: number): Buffer {
   return bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, from));
 }
 
-/** A last line without its newline is still being written, and waits for the next look. */
+/** A last line without its newline is still being written, and waits for the next read. */
 function foldLines<State>(bytes: Buffer, from: {offset: number; state: State}, fold: TailFold<State>) {
   let {state} = from;
   let start = 0;

@@ -1,7 +1,7 @@
 import {SECOND_MS} from '../core/time.ts';
 /**
- * Runs `work` at once when asked, and then rests for as many milliseconds as it returned.
- * All that is asked during a rest shares one run at its end.
+ * Runs `work` at once when `ask` is called, and then pauses for as many milliseconds as `work` returned.
+ * All calls during a pause share one run at its end.
  */
 export function throttle(work: () => number): {ask(): void; cancel(): void} {
   let rest: NodeJS.Timeout | undefined;

@@ -33,7 +33,7 @@ export function editUserFile(
     const after = edit(before);
     if (after === before) return;
     const isUntouched = () => readUserFile(file, maxBytes) === before;
-    if (commit(followLinks(file), after, isUntouched)) return;
+    if (commit(resolveRealPath(file), after, isUntouched)) return;
   }
   throw new UserError(`${file}: another program keeps changing it.`);
 }
@@ -47,15 +47,15 @@ export function checkWritable(file: string): void {
 }
 
 /** The file that a path leads to, whether that exists yet or not. */
-export function followLinks(file: string): string {
+export function resolveRealPath(file: string): string {
   const real = unlessMissing(() => fs.realpathSync(file));
   if (real) return real;
   const folder = path.dirname(file);
   if (folder === file) return file;
-  const place = path.join(followLinks(folder), path.basename(file));
+  const resolved = path.join(resolveRealPath(folder), path.basename(file));
   // A link whose target does not exist yet.
-  const target = unlessMissing(() => fs.readlinkSync(place));
-  return target ? followLinks(path.resolve(path.dirname(place), target)) : place;
+  const target = unlessMissing(() => fs.readlinkSync(resolved));
+  return target ? resolveRealPath(path.resolve(path.dirname(resolved), target)) : resolved;
 }
 
 function commit(file: string, text: string | undefined, isUntouched: () => boolean): boolean {
@@ -66,23 +66,23 @@ function commit(file: string, text: string | undefined, isUntouched: () => boole
     return true;
   }
   const stats = unlessMissing(() => fs.statSync(file));
-  const draft = `${file}.${process.pid}.draft`;
+  const tempFile = `${file}.${process.pid}.draft`;
   makeFolder(path.dirname(file));
   try {
-    fs.writeFileSync(draft, text, {mode: 0o600, flush: true});
-    if (stats) fs.chmodSync(draft, stats.mode);
-    else inheritOwner(draft);
-    if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
+    fs.writeFileSync(tempFile, text, {mode: 0o600, flush: true});
+    if (stats) fs.chmodSync(tempFile, stats.mode);
+    else inheritOwner(tempFile);
+    if (stats && process.getuid?.() === 0) fs.chownSync(tempFile, stats.uid, stats.gid);
     if (!isUntouched()) return false;
-    if ((stats?.nlink ?? 1) > 1 || !tryRename(draft, file)) overwrite(file, text);
+    if ((stats?.nlink ?? 1) > 1 || !tryRename(tempFile, file)) overwrite(file, text);
     return true;
   } finally {
-    removeFile(draft);
+    removeFile(tempFile);
   }
 }
 
 /**
- * For a file that a rename would cut off from its other names. A write in place can stop half way, so a copy of the old
+ * For a file that a rename would cut off from its other names. A write in resolved can stop half way, so a copy of the old
  * content lies beside the file until the write has succeeded or been undone.
  */
 function overwrite(file: string, text: string): void {
@@ -111,9 +111,9 @@ function writeInPlace(file: string, bytes: Buffer): void {
   fs.truncateSync(file, bytes.length);
 }
 
-function tryRename(draft: string, file: string): boolean {
+function tryRename(tempFile: string, file: string): boolean {
   try {
-    fs.renameSync(draft, file);
+    fs.renameSync(tempFile, file);
     return true;
   } catch (error) {
     // A file that is mounted into a container cannot be replaced.

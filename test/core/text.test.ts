@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {cleanLine, gistOf, reveal} from '../../src/core/text.ts';
+import {cleanLine, summarizeMessage, reveal} from '../../src/core/text.ts';
 
 const hostile = fc.string({
   unit: fc.oneof(
@@ -26,8 +26,8 @@ test('revealed text hides no character', () => {
 });
 
 test('the gist of a message passes over headings and fences, unless there is nothing else', () => {
-  expect(gistOf('## Summary\n\nRefunds work again.\nDetails.')).toBe('Refunds work again.');
-  expect(gistOf('```sh\r\nnpm test\r\n```')).toBe('npm test');
-  expect(gistOf('#42 is merged.')).toBe('#42 is merged.');
-  expect(gistOf('# Done')).toBe('# Done');
+  expect(summarizeMessage('## Summary\n\nRefunds work again.\nDetails.')).toBe('Refunds work again.');
+  expect(summarizeMessage('```sh\r\nnpm test\r\n```')).toBe('npm test');
+  expect(summarizeMessage('#42 is merged.')).toBe('#42 is merged.');
+  expect(summarizeMessage('# Done')).toBe('# Done');
 });

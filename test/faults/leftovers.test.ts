@@ -10,7 +10,7 @@ import {
   readRememberedConfigDirs,
   rememberConfigDir,
 } from '../../src/agents/shared/config-dirs.ts';
-import {removeLeftovers} from '../../src/store/cleanup.ts';
+import {cleanUpStateFolder} from '../../src/store/cleanup.ts';
 import {rowNumbers} from '../../src/store/user-flags.ts';
 import {processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
@@ -45,7 +45,7 @@ test('what killed processes and power cuts left is removed, and nothing that is 
     leave('usage/days/damaged.json', '{"ver', 400),
     leave('cache/status.v20.0.0', 'code', 1),
   ];
-  removeLeftovers();
+  cleanUpStateFolder();
   expect(new Set(stateFiles(sandbox))).toEqual(new Set(kept));
 });
 

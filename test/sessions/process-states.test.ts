@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {startingRowId} from '../../src/agents/shared/starting.ts';
 import {readBoard, watchBoard} from '../../src/sessions/board.ts';
-import {numbersOf} from '../../src/sessions/numbers.ts';
+import {assignNumbers} from '../../src/sessions/numbers.ts';
 import {markSeen} from '../../src/store/user-flags.ts';
 import {directReader} from '../../src/store/reader.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
@@ -76,11 +76,11 @@ test('a session takes over the number of its starting row, though a lower one is
   enterSandbox();
   const row = (id, pid, locationChoices = []) => ({id, agent: 'codex', pid, locationChoices});
   const rows = [row('gone', 1), row(startingRowId('codex', 20), 20), row(startingRowId('codex', 30), 30)];
-  numbersOf(rows, directReader);
+  assignNumbers(rows, directReader);
   onTestFinished(() => void vi.useRealTimers());
   vi.setSystemTime(Date.now() + 60_000);
 
   const unplaced = row('second', null, [{pid: 20}, {pid: 30}]);
-  expect(numbersOf([rows[1], unplaced], directReader).get('second')).toBe(3);
-  expect(numbersOf([row('first', 20), unplaced], directReader).get('first')).toBe(2);
+  expect(assignNumbers([rows[1], unplaced], directReader).get('second')).toBe(3);
+  expect(assignNumbers([row('first', 20), unplaced], directReader).get('first')).toBe(2);
 });

@@ -1,6 +1,6 @@
 import type {Alert, ChannelInfo} from '../../core/alert.ts';
 import {LONGEST_BACKOFF_MS} from '../../core/backoff.ts';
-import {flagsOf} from '../../approvals/model/flags.ts';
+import {listFlags} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import {type Cause, listCauses, noticeCause} from './conditions.ts';
 import {alertOf, describeContent, pickRequest} from './content.ts';
@@ -97,7 +97,7 @@ function listAllCauses(state: AlertState, situation: Situation, sessions: Map<st
   });
   const {settings} = situation;
   return [
-    ...listCauses(situation.sessions, settings.alerts.events, (request) => flagsOf(request, settings)),
+    ...listCauses(situation.sessions, settings.alerts.events, (request) => listFlags(request, settings)),
     ...notices,
   ];
 }

@@ -3,15 +3,15 @@ import type {DiffPart} from '../../core/request.ts';
 import {countLineBreaks} from '../../core/text.ts';
 
 /** Past these limits a comparison gets slow, so all the old text is shown as removed, and all the new as added. */
-interface Effort {
+interface DiffLimits {
   maxLength: number;
   maxLines: number;
   maxChangedLines: number;
 }
 
 /** The board compares pieces of text while it draws. Whole files are compared once, when their request opens. */
-const WHILE_DRAWING: Effort = {maxLength: 200_000, maxLines: 2000, maxChangedLines: 400};
-const ONCE: Effort = {maxLength: 8_000_000, maxLines: 40_000, maxChangedLines: 1500};
+const WHILE_DRAWING: DiffLimits = {maxLength: 200_000, maxLines: 2000, maxChangedLines: 400};
+const ONCE: DiffLimits = {maxLength: 8_000_000, maxLines: 40_000, maxChangedLines: 1500};
 /** How many unchanged lines are shown on each side of a change. */
 const SURROUNDING_LINES = 3;
 
@@ -25,7 +25,7 @@ export function diffTexts(before: string, after: string): DiffPart[] {
 /** Two versions of a whole file compared, with line numbers and a few unchanged lines around each change. */
 export function diffFiles(before: string, after: string): DiffPart[] {
   if (before === after) return [{sign: '…', line: null, text: 'The content does not change.'}];
-  const [from, to] = [lineEndingOf(before), lineEndingOf(after)];
+  const [from, to] = [detectLineEnding(before), detectLineEnding(after)];
   if (from === 'mixed' || to === 'mixed' || (from !== 'CRLF' && to !== 'CRLF'))
     return diffExactly(before, after);
   // Otherwise every line would end in a spelled-out carriage return, and might count as changed.
@@ -37,7 +37,7 @@ export function diffFiles(before: string, after: string): DiffPart[] {
   ];
 }
 
-function lineEndingOf(text: string): 'LF' | 'CRLF' | 'mixed' | 'none' {
+function detectLineEnding(text: string): 'LF' | 'CRLF' | 'mixed' | 'none' {
   if (!text.includes('\r\n')) return text.includes('\n') ? 'LF' : 'none';
   return /(?<!\r)\n/.test(text) ? 'mixed' : 'CRLF';
 }
@@ -46,9 +46,9 @@ function diffExactly(before: string, after: string): DiffPart[] {
   const head = commonLinesAtStart(before, after);
   const tail = commonLinesAtEnd(before.slice(head), after.slice(head));
   const parts = [
-    ...partOf(' ', before.slice(0, head)),
+    ...toDiffParts(' ', before.slice(0, head)),
     ...compare(before.slice(head, before.length - tail), after.slice(head, after.length - tail), ONCE),
-    ...partOf(' ', before.slice(before.length - tail)),
+    ...toDiffParts(' ', before.slice(before.length - tail)),
   ];
   let [oldLine, newLine] = [1, 1];
   return parts.flatMap(({sign, text}, index) => {
@@ -60,17 +60,17 @@ function diffExactly(before: string, after: string): DiffPart[] {
 }
 
 /** Text that is all removed, all added or all unchanged, as a diff. */
-export function partOf(sign: DiffPart['sign'], text: string, line: number | null = null): DiffPart[] {
+export function toDiffParts(sign: DiffPart['sign'], text: string, line: number | null = null): DiffPart[] {
   return text === '' ? [] : [{sign, line, text: text.endsWith('\n') ? text.slice(0, -1) : text}];
 }
 
-function compare(before: string, after: string, effort: Effort): DiffPart[] {
+function compare(before: string, after: string, limits: DiffLimits): DiffPart[] {
   const isSmall =
-    before.length + after.length <= effort.maxLength &&
-    countLineBreaks(before) + countLineBreaks(after) <= effort.maxLines;
-  const changes = isSmall ? diffLines(before, after, {maxEditLength: effort.maxChangedLines}) : undefined;
-  if (!changes) return [...partOf('-', before), ...partOf('+', after)];
-  return changes.flatMap(({value, added, removed}) => partOf(added ? '+' : removed ? '-' : ' ', value));
+    before.length + after.length <= limits.maxLength &&
+    countLineBreaks(before) + countLineBreaks(after) <= limits.maxLines;
+  const changes = isSmall ? diffLines(before, after, {maxEditLength: limits.maxChangedLines}) : undefined;
+  if (!changes) return [...toDiffParts('-', before), ...toDiffParts('+', after)];
+  return changes.flatMap(({value, added, removed}) => toDiffParts(added ? '+' : removed ? '-' : ' ', value));
 }
 
 /** The length of the whole lines with which both texts start. */

@@ -7,7 +7,7 @@ import {cleanLine, reveal} from '../../core/text.ts';
 const found = new WeakMap<RequestBody, {settings: object; matches: RiskMatch[]}>();
 
 /** Where a request's command raises risk flags. */
-export function riskMatchesOf({body}: AgentRequest, {approvals}: Settings): RiskMatch[] {
+export function findRiskMatches({body}: AgentRequest, {approvals}: Settings): RiskMatch[] {
   if (body.type !== 'command') return [];
   const known = found.get(body);
   if (known?.settings === approvals.risks) return known.matches;
@@ -17,8 +17,8 @@ export function riskMatchesOf({body}: AgentRequest, {approvals}: Settings): Risk
 }
 
 /** The names of a request's risk flags and warnings. Whatever shows only its summary must mark it if there are any. */
-export function flagsOf(request: AgentRequest, settings: Settings): string[] {
-  const risks = riskMatchesOf(request, settings).map(({name}) => name);
+export function listFlags(request: AgentRequest, settings: Settings): string[] {
+  const risks = findRiskMatches(request, settings).map(({name}) => name);
   const warnings = request.context?.warnings.map(({flag}) => flag) ?? [];
   return [...new Set([...risks, ...warnings])].map((flag) => cleanLine(flag, 40));
 }
@@ -26,7 +26,7 @@ export function flagsOf(request: AgentRequest, settings: Settings): string[] {
 /** The name of each risk flag. In a command of several lines it also says where, as in "force-push (line 12)". */
 export function riskLabels(request: AgentRequest, settings: Settings): string[] {
   const {body} = request;
-  const matches = riskMatchesOf(request, settings);
+  const matches = findRiskMatches(request, settings);
   return [...new Set(matches.map(({name}) => name))].map((flag) => {
     if (body.type !== 'command' || !body.command.includes('\n')) return cleanLine(flag, 40);
     const lines = [...new Set(matches.filter(({name}) => name === flag).map(({line}) => line))];
@@ -46,7 +46,7 @@ export function isShortPlainCommand(request: AgentRequest, settings: Settings): 
     body.command === summary &&
     reveal(summary) === summary &&
     fieldsToShow(request).every((field) => isRemark(body, field)) &&
-    flagsOf(request, settings).length === 0
+    listFlags(request, settings).length === 0
   );
 }
 

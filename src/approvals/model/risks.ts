@@ -85,7 +85,7 @@ export function findRisks(command: string, {off, extra}: RiskSettings): RiskMatc
 }
 
 /** The names of the risk flags that a shell command raises. */
-export function risksOf(command: string, settings: RiskSettings): string[] {
+export function listRisks(command: string, settings: RiskSettings): string[] {
   return [...new Set(findRisks(command, settings).map(({name}) => name))];
 }
 

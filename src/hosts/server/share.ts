@@ -2,7 +2,7 @@ import type {Board} from '../../core/board.ts';
 import {MAX_STREAM_BYTES} from '../model/protocol.ts';
 import {type SharedBoard, sharedSessionSchema, toSharedRequest} from '../model/shared-session.ts';
 import {findTmuxPane} from '../../core/terminal-location.ts';
-import {flagsOf} from '../../approvals/model/flags.ts';
+import {listFlags} from '../../approvals/model/flags.ts';
 import {concealRequest, type AgentRequest} from '../../core/request.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {muteFlags} from '../../store/user-flags.ts';
@@ -23,7 +23,7 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
     if (bytes > roomBytes) {
       const whyNot = 'It is too large to send to another machine.';
       // Without its body and context, a flagged request would look harmless there.
-      const warnings = flagsOf(request, board.settings).map((flag) => ({flag, text: flag}));
+      const warnings = listFlags(request, board.settings).map((flag) => ({flag, text: flag}));
       return {...concealRequest(request), summary: request.summary, context: {warnings}, whyNot};
     }
     roomBytes -= bytes;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {DAY_MS, MINUTE_MS} from '../../core/time.ts';
 import {forgetMissingConfigDirs} from '../../agents/shared/config-dirs.ts';
-import {removeLeftovers} from '../../store/cleanup.ts';
+import {cleanUpStateFolder} from '../../store/cleanup.ts';
 import {statePath} from '../../store/paths.ts';
 import {reserveFolder} from '../../store/recovery.ts';
 import {replaceFile} from '../../system/files.ts';
@@ -16,9 +16,9 @@ const RESERVE_FILE_BYTES = 16 * 1024;
  * Cleans the state folder up at the start and then daily, and keeps the reserve of disk space filled. It needs no timer:
  * nothing is left behind or used up while nothing happens.
  */
-export const startHousekeeping: StartService = () => {
+export const startCleanup: StartService = () => {
   const tasks = [
-    {run: removeLeftovers, everyMs: DAY_MS, ranAtMs: 0},
+    {run: cleanUpStateFolder, everyMs: DAY_MS, ranAtMs: 0},
     {run: forgetMissingConfigDirs, everyMs: DAY_MS, ranAtMs: 0},
     {run: fillReserve, everyMs: MINUTE_MS, ranAtMs: 0},
   ];

@@ -5,18 +5,19 @@ import {answers} from '../../approvals/answers.ts';
 import {hostSnapshots} from '../../hosts/snapshots.ts';
 import type {Reader, ReadContext} from '../../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
+import {bestEffort} from '../../core/errors.ts';
 
 /** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */
-export function findTextCleanups(look: ReadContext): Cleanup[] {
-  const {reader, settings} = look;
+export function findTextCleanups(context: ReadContext): Cleanup[] {
+  const {reader, settings} = context;
   const isStrict = settings.privacy === 'strict';
   return [
-    ...TEXT_CLEANUPS.flatMap((find) => find(look)),
+    ...TEXT_CLEANUPS.flatMap((find) => find(context)),
     ...findAbandonedWrites(reader),
     // Only the sidecar would hear that a host's session has ended. The rows stay, as unreachable.
-    ...findTextToRemove(hostSnapshots, reader, (mirror) =>
-      isStrict || reader.liveness(mirror.sidecar) === 'dead'
-        ? {...mirror, sessions: mirror.sessions.map(concealShared)}
+    ...findTextToRemove(hostSnapshots, reader, (snapshot) =>
+      isStrict || reader.liveness(snapshot.sidecar) === 'dead'
+        ? {...snapshot, sessions: snapshot.sessions.map(concealShared)}
         : undefined,
     ),
     ...(isStrict ? answers.keys(reader).map((id) => () => removeIfItHasText(id)) : []),
@@ -38,11 +39,6 @@ export function findOrphanedAnswers(ids: string[], {sessions}: Board): Cleanup[]
 /** Runs the cleanups of one pass, unless a failed read may have made a live session look ended. */
 export function runCleanups(cleanups: Cleanup[], reader: Reader): void {
   if (reader.hasFailedRead) return;
-  for (const cleanup of cleanups) {
-    try {
-      cleanup();
-    } catch {
-      // A read-only disk keeps some stale files, which every pass ignores.
-    }
-  }
+  // A read-only disk keeps some stale files, which every pass ignores.
+  for (const cleanup of cleanups) bestEffort(cleanup);
 }

@@ -5,14 +5,15 @@ import {cleanLine} from '../../core/text.ts';
 /** The session that a person means by its number, id, label or project, or by a part of its label. */
 export function findSession(sessions: Session[], name: string): Session {
   const wanted = name.toLowerCase();
-  const ways: ((session: Session) => boolean)[] = [
+  const matchers: ((session: Session) => boolean)[] = [
     ({number, id}) => String(number) === name || id === name,
     ({label, host}) => [label, `${label}@${host}`].some((known) => known.toLowerCase() === wanted),
     ({project}) => project.toLowerCase() === wanted,
     // A number whose session has ended must not be taken for a part of another's label.
     ({label}) => /\D/.test(name) && label.toLowerCase().includes(wanted),
   ];
-  const [found, ...others] = ways.map((way) => sessions.filter(way)).find(({length}) => length > 0) ?? [];
+  const [found, ...others] =
+    matchers.map((matches) => sessions.filter(matches)).find(({length}) => length > 0) ?? [];
   if (!found)
     throw new UserError(`There is no session "${cleanLine(name)}". \`bellboard status\` lists them.`);
   if (others.length === 0) return found;

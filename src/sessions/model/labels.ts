@@ -3,7 +3,7 @@ import {cleanLine} from '../../core/text.ts';
 
 type Row = Pick<Session, 'project' | 'branch' | 'cwd' | 'host' | 'number'>;
 
-/** Ever longer ways to name a row. */
+/** The ways to name a row, from the shortest to the longest. */
 const NAMINGS: ((row: Row) => string)[] = [
   ({project, branch}) => (branch ? `${project} · ${branch}` : project),
   (row) => withParents(row, 1),
@@ -19,21 +19,21 @@ function withParents({project, cwd}: Row, count: number): string {
 }
 
 /** A label for each row, distinct on its host: the project, with the branch, parent folder or number where names clash. */
-export function labelsOf(rows: Row[]): string[] {
+export function assignLabels(rows: Row[]): string[] {
   const labels = new Map(rows.map((row) => [row, row.project]));
   for (const naming of NAMINGS) {
-    for (const group of clashes(labels)) {
+    for (const group of findClashes(labels)) {
       if (new Set(group.map(naming)).size > 1) for (const row of group) labels.set(row, naming(row));
     }
   }
   // A project can be named like another's numbered label, so this may take more than one round.
-  for (let groups = clashes(labels); groups.length > 0; groups = clashes(labels)) {
+  for (let groups = findClashes(labels); groups.length > 0; groups = findClashes(labels)) {
     for (const row of groups.flat()) labels.set(row, `${labels.get(row)} #${row.number}`);
   }
   return [...labels.values()];
 }
 
-function clashes(labels: Map<Row, string>): Row[][] {
+function findClashes(labels: Map<Row, string>): Row[][] {
   const groups = new Map<string, Row[]>();
   for (const [row, label] of labels) {
     const key = `${row.host}\n${label}`;

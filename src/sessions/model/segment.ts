@@ -15,10 +15,10 @@ const isFree = ({state}: SessionSummary) => state === 'done' || state === 'idle'
 
 /** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
 const LIGHTS = [
-  {name: 'need', state: 'approval', holds: needsYou, colour: 'red', emoji: '🔴'},
-  {name: 'busy', state: 'working', holds: isBusy, colour: 'yellow', emoji: '🟡'},
-  {name: 'free', state: 'idle', holds: isFree, colour: 'green', emoji: '🟢'},
-  {name: 'unreachable', state: 'unknown', holds: isUnreachable, colour: 'default', emoji: '⚪'},
+  {name: 'need', state: 'approval', matches: needsYou, colour: 'red', emoji: '🔴'},
+  {name: 'busy', state: 'working', matches: isBusy, colour: 'yellow', emoji: '🟡'},
+  {name: 'free', state: 'idle', matches: isFree, colour: 'green', emoji: '🟢'},
+  {name: 'unreachable', state: 'unknown', matches: isUnreachable, colour: 'default', emoji: '⚪'},
 ] satisfies {state: SessionState; [key: string]: unknown}[];
 
 /** Without these the line would be empty, which says that nothing needs the user. */
@@ -40,14 +40,14 @@ export function formatSegment(
   const isDesktopBar = format === 'waybar' || format === 'xbar';
   const lights = LIGHTS.filter(({name}) => all || isDesktopBar || ALWAYS_LIT.includes(name));
   const lit = lights.flatMap((light) => {
-    const count = sessions.filter(light.holds).length;
+    const count = sessions.filter(light.matches).length;
     const words = light.name === 'need' ? needText(count) : `${count} ${light.name}`;
     return count > 0
       ? [{...light, text: `${isDesktopBar ? light.emoji : GLYPHS[light.state]} ${words}`}]
       : [];
   });
   const text = lit.map((light) => light.text).join('  ');
-  const listed = () => sessions.slice(0, MAX_LISTED).map(listing);
+  const listed = () => sessions.slice(0, MAX_LISTED).map(formatListItem);
 
   switch (format) {
     case 'plain':
@@ -70,7 +70,7 @@ export function formatSegment(
   }
 }
 
-function listing(session: SessionSummary): string {
+function formatListItem(session: SessionSummary): string {
   const {state, label, host} = session;
   return cleanLine(`${GLYPHS[state]} ${label}${host ? ` @${host}` : ''}: ${stateWord(session)}`);
 }

@@ -4,10 +4,10 @@ import type {Session} from '../../core/session.ts';
 
 /** What `status --json` prints. Fields may be added; none changes its meaning within a version. */
 export function toStatusJson({sessions, unattended, muted, presence, notes}: Board) {
-  return {version: 1, sessions: sessions.map(statusOfSession), unattended, muted, presence, notes};
+  return {version: 1, sessions: sessions.map(toSessionJson), unattended, muted, presence, notes};
 }
 
-function statusOfSession(session: Session) {
+function toSessionJson(session: Session) {
   const requests = session.requests.map((request) => ({
     ...pick(request, ['id', 'kind', 'tool', 'summary', 'status', 'whyNot', 'subagent']),
     ...statusFlags(request),

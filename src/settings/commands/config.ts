@@ -2,7 +2,7 @@ import {isDeepStrictEqual} from 'node:util';
 import {UserError} from '../../core/errors.ts';
 import {listSettings, type Setting, startsWith, valueUnder} from '../model/catalog.ts';
 import {describeUnknown} from '../model/problems.ts';
-import {settingsJsonSchema} from '../model/json-schema.ts';
+import {settingsJsonSchema} from '../model/schema.ts';
 import type {Settings} from '../../core/settings.ts';
 import {reveal} from '../../core/text.ts';
 import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts';

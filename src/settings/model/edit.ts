@@ -3,7 +3,7 @@ import {UserError} from '../../core/errors.ts';
 import {endOf, indentUnitOf, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../../core/json-text.ts';
 import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
-import {findFaults} from './problems.ts';
+import {findSettingErrors} from './problems.ts';
 import {newerVersionProblem} from './interpret.ts';
 
 /** The text of a settings file with one key set, or removed for undefined. Every comment stays. */
@@ -20,8 +20,10 @@ export function withSetting(file: string, text: string, key: string[], value: un
   }
   const edited = withKey(text, key, value);
   const result = readLenientJson(file, edited);
-  const fault = findFaults(result).find((found) => startsWith(found.key, key) || startsWith(key, found.key));
-  if (fault) throw new UserError(fault.describe());
+  const error = findSettingErrors(result).find(
+    (found) => startsWith(found.key, key) || startsWith(key, found.key),
+  );
+  if (error) throw new UserError(error.describe());
   // Such as "__proto__", which no object keeps.
   if (valueUnder(result, key) === undefined) throw new UserError(`"${key.at(-1)}" cannot be used as a name.`);
   return edited;
@@ -39,7 +41,7 @@ function withKey(text: string, key: string[], value: unknown): string {
   return bom + applyEdits(body, edits);
 }
 
-/** The library's own removal takes the neighbours' comments along. */
+/** The library's own removal also removes the comments of neighbouring keys. */
 function withoutKey(text: string, key: string[]): string {
   const property = nodeAt(text, key)?.parent;
   const siblings = property?.parent?.children;

@@ -2,7 +2,7 @@ import {messageOf} from '../../core/errors.ts';
 import {readLenientJson, salvageJson} from '../../core/json-text.ts';
 import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
-import {findFaults} from './problems.ts';
+import {findSettingErrors} from './problems.ts';
 import type {Settings} from '../../core/settings.ts';
 import {SETTINGS_VERSION, settingsSchema} from './schema.ts';
 
@@ -13,13 +13,13 @@ export interface LoadedSettings {
 }
 
 /** A setting whose default would be a risk to someone who meant to change it, and the value that is safe instead. */
-interface Caution {
+interface SafeFallback {
   key: string[];
   apply(settings: Settings): void;
   effect: string;
 }
 
-const CAUTIONS: Caution[] = [
+const SAFE_FALLBACKS: SafeFallback[] = [
   {key: ['privacy'], apply: (settings) => (settings.privacy = 'strict'), effect: 'privacy is strict'},
   {
     key: ['approvals', 'enabled'],
@@ -41,40 +41,40 @@ export function interpretSettings(file: string, text: string): LoadedSettings {
   try {
     const data = readLenientJson(file, text);
     const tooNew = newerVersionProblem(file, data);
-    return tooNew ? damagedSettings(tooNew, text) : mend(file, data);
+    return tooNew ? damagedSettings(tooNew, text) : repair(file, data);
   } catch (error) {
     return damagedSettings(messageOf(error), text);
   }
 }
 
-/** For a file that cannot be trusted as a whole: what can still be read of it, with every caution. */
+/** For a file that cannot be trusted as a whole: what can still be read of it, with every safe fallback. */
 export function damagedSettings(problem: string, text = ''): LoadedSettings {
-  const {settings} = mend('', salvageJson(text));
-  return {settings, problems: [problem + applyCautions(settings, CAUTIONS)]};
+  const {settings} = repair('', salvageJson(text));
+  return {settings, problems: [problem + applyFallbacks(settings, SAFE_FALLBACKS)]};
 }
 
-function mend(file: string, data: Record<string, unknown>): LoadedSettings {
+function repair(file: string, data: Record<string, unknown>): LoadedSettings {
   const clean = settingsSchema.safeParse(data).data;
   if (clean) return {settings: clean, problems: []};
 
-  const faults = findFaults(data);
-  const texts = faults.slice(0, MAX_PROBLEMS).map((fault) => fault.describe());
-  for (const {key} of faults) {
+  const errors = findSettingErrors(data);
+  const texts = errors.slice(0, MAX_PROBLEMS).map((error) => error.describe());
+  for (const {key} of errors) {
     const parent = valueUnder(data, key.slice(0, -1));
     if (isObject(parent)) delete parent[key.at(-1) ?? ''];
   }
   const settings = settingsSchema.safeParse(data).data ?? settingsSchema.parse({});
-  const effects = faults.map(({meant}) => {
-    const cautions = CAUTIONS.filter(({key}) => meant && startsWith(key, meant));
-    return applyCautions(settings, cautions);
+  const effects = errors.map(({meant}) => {
+    const fallbacks = SAFE_FALLBACKS.filter(({key}) => meant && startsWith(key, meant));
+    return applyFallbacks(settings, fallbacks);
   });
   return {settings, problems: [...new Set(texts.map((text, index) => `${file}: ${text}${effects[index]}`))]};
 }
 
-/** Gives the sentence that tells the user so. */
-function applyCautions(settings: Settings, cautions: Caution[]): string {
-  for (const caution of cautions) caution.apply(settings);
-  return cautions.length > 0
-    ? ` Until that is mended, ${cautions.map(({effect}) => effect).join(' and ')}.`
+/** Applies the fallbacks to `settings`, and gives the sentence that tells the user about them. */
+function applyFallbacks(settings: Settings, fallbacks: SafeFallback[]): string {
+  for (const fallback of fallbacks) fallback.apply(settings);
+  return fallbacks.length > 0
+    ? ` Until that is mended, ${fallbacks.map(({effect}) => effect).join(' and ')}.`
     : '';
 }

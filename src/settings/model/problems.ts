@@ -4,12 +4,12 @@ import {listSettings, nearestName, startsWith, valueUnder} from './catalog.ts';
 import {settingsSchema} from './schema.ts';
 
 /** Something in the settings that cannot be used. */
-export interface Fault {
+export interface SettingError {
   /** What to leave out, so that all else still counts. */
   key: string[];
   /** The setting or section that the user was trying to set, if that is known. */
   meant: string[] | undefined;
-  /** Key, value and remedy. Worked out on demand, as a file may hold thousands of faults. */
+  /** Key, value and remedy. Worked out on demand, as a file may hold thousands of errors. */
   describe(): string;
 }
 
@@ -61,11 +61,11 @@ export function describeUnknown(name: string): string {
   return `"${cleanLine(name, 80)}" is not a setting. ${remedy}`;
 }
 
-/** Every fault in the content of a settings file. */
-export function findFaults(data: unknown): Fault[] {
+/** Every error in the content of a settings file. */
+export function findSettingErrors(data: unknown): SettingError[] {
   const settings = listSettings();
   let guesses = 0;
-  return (settingsSchema.safeParse(data).error?.issues ?? []).flatMap((issue): Fault[] => {
+  return (settingsSchema.safeParse(data).error?.issues ?? []).flatMap((issue): SettingError[] => {
     const path = issue.path.map(String);
     const setting = settings.find(({key}) => startsWith(path, key));
     if (!setting && issue.code === 'unrecognized_keys') {

@@ -33,3 +33,13 @@ export const settingsSchema = z.lazy(() =>
 declare module '../../core/settings.ts' {
   interface Settings extends z.output<typeof settingsSchema> {}
 }
+
+/** The JSON Schema of `config.json`, for editors. */
+export function settingsJsonSchema(): string {
+  const schema = z.toJSONSchema(settingsSchema, {io: 'input', target: 'draft-7'});
+  return JSON.stringify(
+    {...schema, title: 'bellboard settings', allowComments: true, allowTrailingCommas: true},
+    null,
+    2,
+  );
+}

@@ -8,7 +8,7 @@ import {findRemovals, warningsFor} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar/lifecycle.ts';
-import {stopUnclaimedSidecar} from '../../store/sidecar/fallback-lock.ts';
+import {stopFallbackSidecar} from '../../store/sidecar/fallback-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../../core/command.ts';
@@ -41,7 +41,7 @@ export const run: RunCommand = async ({flags}) => {
   dropBackups();
   const isRealFolder = fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory();
   if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
-  await stopUnclaimedSidecar();
+  await stopFallbackSidecar();
   if (!(await stopSidecar())) announce('warning', 'The sidecar did not stop in time.');
   await restoreTints();
   if (!(await withdrawAllBanners()))

@@ -5,7 +5,7 @@ import {SECOND_MS} from '../../core/time.ts';
 import {pings} from '../../store/sidecar/ping.ts';
 import {waitUntil} from '../../system/timing.ts';
 import {ensureSidecar, sidecarHealth} from '../../store/sidecar/lifecycle.ts';
-import {isUnclaimedSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
+import {isFallbackSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
 import {isSuspended} from '../../system/process/index.ts';
 
 const name = 'Sidecar';
@@ -13,18 +13,18 @@ const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
 
 /** Whether a sidecar works right now. With `mayStart`, a missing one is started, which shows that it can be. */
 export async function checkSidecar(mayStart: boolean): Promise<Check> {
-  if (sidecarHealth().status === 'not-running' && !isUnclaimedSidecarRunning()) {
+  if (sidecarHealth().status === 'not-running' && !isFallbackSidecarRunning()) {
     if (process.env.BELLBOARD_NO_SIDECAR) {
       const repair = 'Unset BELLBOARD_NO_SIDECAR.';
       return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
     }
     if (!mayStart) return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
     ensureSidecar();
-    const hasStarted = () => sidecarHealth().status !== 'not-running' || isUnclaimedSidecarRunning();
+    const hasStarted = () => sidecarHealth().status !== 'not-running' || isFallbackSidecarRunning();
     await waitUntil(hasStarted, ANSWER_TIMEOUT_MS);
   }
   // `checkStorage` reports the disk.
-  if (isUnclaimedSidecarRunning()) return {name, level: 'ok', text: 'It runs, but cannot save its records.'};
+  if (isFallbackSidecarRunning()) return {name, level: 'ok', text: 'It runs, but cannot save its records.'};
 
   const answers = await ping();
   const health = sidecarHealth();

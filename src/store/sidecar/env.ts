@@ -1,10 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {isObject} from '../../core/json.ts';
-import {defineRecords} from '../records.ts';
+import {isObject, isSameJson} from '../../core/json.ts';
+import {defineRecord} from '../records.ts';
 import {recordTimeZone} from '../time-zone.ts';
+import {bestEffort} from '../../core/errors.ts';
 
-/** They may be relative, and the sidecar has another working folder. */
+/** These paths may be relative, and the sidecar has another working folder. */
 const FOLDER_VARIABLES = ['BELLBOARD_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
 
 /** What the sidecar keeps from whoever starts it: who the user is, and where their files are. */
@@ -69,18 +70,12 @@ export interface DesktopReports {
 }
 
 const MAX_RECENT = 5;
-const LATEST = 'desktop-env';
-const IN_USE = 'desktop-in-use';
-const RECENT = 'recent-desktops';
 
 const envSchema = z.lazy(() => z.record(z.string(), z.optional(z.string())));
-const envRecords = defineRecords('sidecar', envSchema);
-const recentRecords = defineRecords(
-  'sidecar',
-  z.lazy(() => z.object({desktops: z.array(envSchema)})),
-);
-
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+const latestDesktop = defineRecord('sidecar', envSchema, 'desktop-env');
+const desktopInUse = defineRecord('sidecar', envSchema, 'desktop-in-use');
+const recentSchema = z.lazy(() => z.object({desktops: z.array(envSchema)}));
+const recentDesktops = defineRecord('sidecar', recentSchema, 'recent-desktops');
 
 function pick(names: string[], convert = (value: string) => value): Record<string, string> {
   return Object.fromEntries(
@@ -94,7 +89,7 @@ function pick(names: string[], convert = (value: string) => value): Record<strin
 /** The whole environment of a new sidecar. It is an allowlist, since an agent's environment holds API keys. */
 export function sidecarEnv(): Record<string, string> {
   const folders = pick(FOLDER_VARIABLES, (folder) => path.resolve(folder));
-  // The launcher renames it, since loading certificates would slow every hook.
+  // The launcher renames NODE_EXTRA_CA_CERTS, since loading certificates would slow every hook.
   const certificates = process.env.NODE_EXTRA_CA_CERTS || process.env.BELLBOARD_EXTRA_CA_CERTS;
   return {
     ...pick([...USER_VARIABLES, ...DESKTOP_VARIABLES]),
@@ -117,28 +112,27 @@ export function hasDesktop({SSH_CONNECTION, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO
 /** Reports the allowlisted part of this environment (display, D-Bus, PATH, SSH agent) to the sidecar. Never throws. */
 export function recordDesktopEnv(): void {
   const env = ownDesktopEnv();
-  try {
+  // If this fails, the sidecar goes on with the desktop that it knows.
+  bestEffort(() => {
     recordTimeZone();
-    if (isSame(envRecords.peek(LATEST), env)) return;
+    if (isSameJson(latestDesktop.peek(), env)) return;
     recordRecentDesktop(env);
-    envRecords.write(LATEST, env);
-  } catch {
-    // The sidecar goes on with the desktop that it knows.
-  }
+    latestDesktop.write(env);
+  });
 }
 
 /** Puts a desktop first among the recent ones, where a later report from SSH does not replace it. */
 export function recordRecentDesktop(env: DesktopEnv): void {
   if (!hasDesktop(env)) return;
   // A hook cannot afford to build the schema. The sidecar checks the record when it reads it.
-  const stored = recentRecords.peek(RECENT)?.desktops;
+  const stored = recentDesktops.peek()?.desktops;
   const known = Array.isArray(stored) ? stored.filter(isObject) : [];
-  if (isSame(known[0], env)) return;
+  if (isSameJson(known[0], env)) return;
   const desktops = uniqueDesktops([env, ...known]).slice(0, MAX_RECENT);
-  recentRecords.write(RECENT, {desktops});
+  recentDesktops.write({desktops});
 }
 
-/** The first of each login. Its shells may differ in PATH and in their SSH agent. */
+/** Keeps the first desktop of each login. The shells of one login may differ in PATH and in their SSH agent. */
 export function uniqueDesktops(desktops: DesktopEnv[]): DesktopEnv[] {
   const logins = desktops.map((env) => JSON.stringify({...env, PATH: undefined, SSH_AUTH_SOCK: undefined}));
   return desktops.filter((_, index) => logins.indexOf(logins[index] ?? '') === index);
@@ -146,18 +140,17 @@ export function uniqueDesktops(desktops: DesktopEnv[]): DesktopEnv[] {
 
 /** Reads the reports. `startEnv` is what the sidecar was started with, and comes after all of them. */
 export function readDesktopReports(startEnv: DesktopEnv): DesktopReports {
-  const latest = envRecords.read(LATEST) ?? startEnv;
-  const recent = [...(recentRecords.read(RECENT)?.desktops ?? []), latest, startEnv].filter(hasDesktop);
-  return {latest, recent, inUse: envRecords.read(IN_USE)};
+  const latest = latestDesktop.read() ?? startEnv;
+  const recent = [...(recentDesktops.read()?.desktops ?? []), latest, startEnv].filter(hasDesktop);
+  return {latest, recent, inUse: desktopInUse.read()};
 }
 
 /** Saves the desktop that works, for the next sidecar and for `doctor`. Never throws. */
 export function saveDesktopInUse(env: DesktopEnv): void {
-  try {
-    if (!isSame(envRecords.peek(IN_USE), env)) envRecords.write(IN_USE, env);
-  } catch {
-    // The running sidecar remembers it too.
-  }
+  // If this fails, the running sidecar still has the desktop in memory.
+  bestEffort(() => {
+    if (!isSameJson(desktopInUse.peek(), env)) desktopInUse.write(env);
+  });
 }
 
 /** Makes these desktop variables this process's own. */

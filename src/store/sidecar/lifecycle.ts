@@ -12,7 +12,7 @@ import {waitUntil} from '../../system/timing.ts';
 
 const START_FAILED = 'The sidecar could not be started';
 
-/** How often the sidecar sets the modification time of its claim. That time is its heartbeat. */
+/** How often the sidecar sets the modification time of its pidfile. That time is its heartbeat. */
 export const HEARTBEAT_MS = 15 * SECOND_MS;
 
 /** A sidecar whose heartbeat is older than this is unresponsive. */
@@ -32,7 +32,7 @@ const pidfileSchema = z.lazy(() =>
     process: processRefSchema,
     version: z.string(),
     builtAtMs: z.number(),
-    /** It was asked to leave. */
+    /** A stop was requested. The stored field keeps its name from earlier releases. */
     dismissed: z.boolean(),
     /** It has not started its work yet, because it is waiting for the previous sidecar to clean up and exit. */
     isWaiting: z.optional(z.boolean()),
@@ -41,7 +41,7 @@ const pidfileSchema = z.lazy(() =>
 
 export type Pidfile = z.infer<typeof pidfileSchema>;
 
-/** Names the one sidecar. Any other that finds itself running leaves, so none is ever sent a signal. */
+/** Names the one sidecar that may run. Any other exits by itself, so none is sent a signal. It is stored as `claim`. */
 export const pidfile = defineRecord('sidecar', pidfileSchema, 'claim');
 
 /** When a new sidecar last began to wait for an unresponsive one. */
@@ -61,7 +61,7 @@ export function sidecarHealth(): SidecarHealth {
   const {process: sidecar, version = '', builtAtMs = 0, dismissed = false} = pidfile.peek() ?? {};
   if (!sidecar?.pid) return {status: 'not-running'};
   const heartbeatAtMs = fs.statSync(pidfile.file(), {throwIfNoEntry: false})?.mtimeMs ?? 0;
-  const isBeating = isWithin(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS);
+  const isBeating = isRecent(heartbeatAtMs, HEARTBEAT_TIMEOUT_MS);
   // Off Linux, checking the start would cost every hook a `ps`. A pid is not reused between two heartbeats.
   const checked = isBeating && sidecar.domain === null ? {...sidecar, start: null} : sidecar;
   if (livenessOf(checked) === 'dead') return {status: 'not-running'};
@@ -72,7 +72,7 @@ export function sidecarHealth(): SidecarHealth {
   };
 }
 
-/** The claim of the sidecar, if one runs and its heartbeat is recent. */
+/** The pidfile of the sidecar, if one runs and its heartbeat is recent. */
 export function runningSidecar(): Pidfile | undefined {
   const health = sidecarHealth();
   return health.status === 'running' ? health.claim : undefined;
@@ -80,11 +80,11 @@ export function runningSidecar(): Pidfile | undefined {
 
 /** Whether a new sidecar is already waiting for the unresponsive one, so that no third one is needed. */
 export function isTakeoverPending(): boolean {
-  return isWithin(lastTakeover.peek()?.atMs ?? 0, TAKEOVER_DELAY_MS);
+  return isRecent(lastTakeover.peek()?.atMs ?? 0, TAKEOVER_DELAY_MS);
 }
 
 /** The time may lie in the future, after the clock was set back. */
-function isWithin(atMs: number, rangeMs: number): boolean {
+function isRecent(atMs: number, rangeMs: number): boolean {
   return Math.abs(Date.now() - atMs) < rangeMs;
 }
 
@@ -137,12 +137,12 @@ export async function stopSidecar(): Promise<boolean> {
   const {claim} = health;
   pidfile.write({...claim, dismissed: true});
   if (health.status === 'unresponsive') return true;
-  // A process in another pid namespace cannot be seen, but it removes its claim last of all.
+  // A process in another pid namespace cannot be seen, but it removes its pidfile last of all.
   if (livenessOf(claim.process) === 'foreign') return waitUntil(() => !pidfile.peek()?.dismissed);
   return waitForExit(claim.process);
 }
 
-/** Gives a sidecar that is leaving the time that it may take. False when it is still there. */
+/** Waits for a sidecar that is stopping. False when it still runs at the deadline. */
 export function waitForExit(sidecar: ProcessRef): Promise<boolean> {
   return waitUntil(() => livenessOf(sidecar) !== 'alive');
 }

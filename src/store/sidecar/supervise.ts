@@ -6,14 +6,14 @@ const RETRY_MS = 2 * TAKEOVER_DELAY_MS;
 
 /**
  * For a process that stays, such as a board, a stream or a waiting hook: starts a new sidecar whenever the running one
- * is killed or stops beating. One that was dismissed or had nothing to watch is not started again.
+ * is killed or stops beating. One that was asked to stop or had nothing to watch is not started again.
  */
 export function superviseSidecar(): {stop(): void} {
   return watchWith((reader) => {
-    const claim = pidfile.read(reader);
-    if (!claim || claim.dismissed) return;
+    const current = pidfile.read(reader);
+    if (!current || current.dismissed) return;
     // Asking the reader makes this function run again when the process dies.
-    reader.liveness(claim.process);
+    reader.liveness(current.process);
 
     const health = sidecarHealth();
     if (health.status === 'running') return reader.wakeAt(health.heartbeatAtMs + HEARTBEAT_TIMEOUT_MS);

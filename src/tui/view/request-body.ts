@@ -1,4 +1,4 @@
-import {diffTexts, partOf} from '../../approvals/model/diff.ts';
+import {diffTexts, toDiffParts} from '../../approvals/model/diff.ts';
 import {isRemark} from '../../approvals/model/flags.ts';
 import {
   type DiffPart,
@@ -57,7 +57,7 @@ function bodyLines(body: RequestBody, width: number, risks: RiskMatch[]): LineLi
     case 'file':
       return body.content === ''
         ? [...fileLines(body.path, [], width), [[span('(empty)', 'faint')]]]
-        : fileLines(body.path, partOf('+', body.content, 1), width);
+        : fileLines(body.path, toDiffParts('+', body.content, 1), width);
     case 'patch':
       return [rawText(body.patch, width, {tone: patchTone})];
     case 'plan':

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import type {AgentRequest, RequestBody} from '../../core/request.ts';
-import {isRemark, riskLabels, riskMatchesOf} from '../../approvals/model/flags.ts';
+import {isRemark, riskLabels, findRiskMatches} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import type {LineList} from '../text/line-list.ts';
@@ -81,7 +81,7 @@ let laidOut: {key: string; lines: LineList} | undefined;
 
 /** A request's lines. The last result is remembered, since every frame asks for it again. */
 export function requestText(request: AgentRequest, {settings}: Board, width: number): LineList {
-  const risks = riskMatchesOf(request, settings);
+  const risks = findRiskMatches(request, settings);
   const key = `${fingerprintOf(request)}:${width}:${JSON.stringify(risks)}`;
   if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks)};
   return laidOut.lines;
@@ -102,7 +102,7 @@ export function requestPreview(
   if (body.type === 'command') {
     const fields = request.fields.filter((field) => !isRemark(body, field));
     const essential = {...request, fields, context: context && {...context, notes: []}};
-    const binding = requestLines(essential, width, riskMatchesOf(request, board.settings));
+    const binding = requestLines(essential, width, findRiskMatches(request, board.settings));
     if (binding.slice(height, height + 1).length === 0) return {lines: lines.slice(0, height), whole: true};
   }
   const more = clip([span('… there is more: space opens it', 'attention')], width);

@@ -1,5 +1,5 @@
 import type {Board} from '../../core/board.ts';
-import {flagsOf} from '../../approvals/model/flags.ts';
+import {listFlags} from '../../approvals/model/flags.ts';
 import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type ScreenLine, span, type Span} from '../../core/terminal-text/line.ts';
@@ -63,7 +63,7 @@ export function detailCell(session: Session, settings: Board['settings']): Scree
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
     span(continuesText(session)),
     span(tool || '', 'faint'),
-    span(request && flagsOf(request, settings).length > 0 ? '!' : '', 'danger', true),
+    span(request && listFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
     span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),
   ];
   return join(parts, gap(1));

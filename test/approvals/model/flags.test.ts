@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {listCauses} from '../../../src/alerts/model/conditions.ts';
-import {flagsOf, isShortPlainCommand, riskMatchesOf} from '../../../src/approvals/model/flags.ts';
+import {listFlags, isShortPlainCommand, findRiskMatches} from '../../../src/approvals/model/flags.ts';
 import {answerFits} from '../../../src/core/request.ts';
 import {composePush} from '../../../src/device/phone/compose.ts';
 import {shareBoard} from '../../../src/hosts/server/share.ts';
@@ -38,7 +38,7 @@ test.each([
 
 test('a match is placed in the command as it was written', () => {
   const command = 'echo   a \\\n  b\ngit\tpush \\\n   --force; rm -r x\napp --prod';
-  const found = riskMatchesOf(aRequest({command}), settings);
+  const found = findRiskMatches(aRequest({command}), settings);
   expect(found.map(({start, end, line}) => [command.slice(start, end), line])).toEqual([
     ['git\tpush \\\n   --force', 3],
     ['rm -r', 4],
@@ -47,7 +47,7 @@ test('a match is placed in the command as it was written', () => {
 });
 
 test('a command too long to search is flagged as such', () => {
-  expect(flagsOf(aRequest({command: `${'x '.repeat(200_000)}; rm -rf /`}), settings)).toEqual(['too-long']);
+  expect(listFlags(aRequest({command: `${'x '.repeat(200_000)}; rm -rf /`}), settings)).toEqual(['too-long']);
 });
 
 test('an answer cannot take two modes', () => {
@@ -60,7 +60,7 @@ test('an answer cannot take two modes', () => {
 
 test('a banner starts with the flags', () => {
   const sessions = [overwriting('old'), aRequest({command: 'rm -r x', context: ELSEWHERE})].map(waitingWith);
-  const causes = listCauses(sessions, settings.alerts.events, (request) => flagsOf(request, settings));
+  const causes = listCauses(sessions, settings.alerts.events, (request) => listFlags(request, settings));
   expect(causes.map(({body}) => body)).toEqual([
     '! overwrite · Write: a',
     '! recursive-delete, other-folder · Bash: rm -r x',

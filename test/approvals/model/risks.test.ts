@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {risksOf} from '../../../src/approvals/model/risks.ts';
+import {listRisks} from '../../../src/approvals/model/risks.ts';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
 
 const settings = (risks = {}) => settingsSchema.parse({approvals: {risks}}).approvals.risks;
@@ -42,7 +42,8 @@ const RISKY = {
 };
 
 test.each(Object.entries(RISKY))('%s is flagged, and nothing else with it', (name, commands) => {
-  for (const command of commands) expect([command, ...risksOf(command, settings())]).toEqual([command, name]);
+  for (const command of commands)
+    expect([command, ...listRisks(command, settings())]).toEqual([command, name]);
 });
 
 test.each([
@@ -65,12 +66,12 @@ test.each([
   'curl x | shasum',
   'curl x | jq .',
 ])('%s raises no flag', (command) => {
-  expect(risksOf(command, settings())).toEqual([]);
+  expect(listRisks(command, settings())).toEqual([]);
 });
 
 test('flags can be switched off and added', () => {
   const own = settings({off: ['force-push'], extra: {teardown: 'terraform destroy'}});
-  expect(risksOf('git push -f && terraform destroy', own)).toEqual(['teardown']);
+  expect(listRisks('git push -f && terraform destroy', own)).toEqual(['teardown']);
 });
 
 test('a misspelt name and a broken pattern are refused', () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {labelsOf} from '../../../src/sessions/model/labels.ts';
+import {assignLabels} from '../../../src/sessions/model/labels.ts';
 
 const labels = (...places) =>
-  labelsOf(
+  assignLabels(
     places.map(([cwd, branch = null], index) => ({
       cwd,
       branch,

@@ -1,7 +1,7 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
-import {risksOf} from '../../../approvals/model/risks.ts';
+import {listRisks} from '../../../approvals/model/risks.ts';
 import type {Settings} from '../../../core/settings.ts';
-import {cleanLine, gistOf} from '../../../core/text.ts';
+import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {Facts, Task} from '../state/hook-events.ts';
 
 const TEXT_FIELDS = [
@@ -82,7 +82,7 @@ function eventFacts(
   settings: Settings,
   keep: (line: string) => string,
 ): Facts {
-  const message = keep(gistOf(payload.last_assistant_message ?? ''));
+  const message = keep(summarizeMessage(payload.last_assistant_message ?? ''));
   const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
   const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
   const {events} = settings.alerts;
@@ -110,7 +110,7 @@ function eventFacts(
         ? {commandFailed: {atMs, text: keep(cleanLine(command))}}
         : {};
     case 'PreToolUse': {
-      const risks = events.riskyCommand ? risksOf(command, settings.approvals.risks) : [];
+      const risks = events.riskyCommand ? listRisks(command, settings.approvals.risks) : [];
       const line = [risks.join(', '), keep(command)].filter(Boolean).join(': ');
       return risks.length > 0 ? {riskyCommand: {atMs, text: cleanLine(line)}} : {};
     }

@@ -1,4 +1,4 @@
-import {cleanLine, gistOf} from '../../../core/text.ts';
+import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {addToBranches, type Branch} from './branches.ts';
@@ -140,7 +140,7 @@ function addInput(
 }
 
 function addReply(known: Transcript, line: TranscriptLine, blocks: Block[], atMs: number): Transcript {
-  const text = gistOf(blocks.findLast(({type}) => type === 'text')?.text ?? '');
+  const text = summarizeMessage(blocks.findLast(({type}) => type === 'text')?.text ?? '');
   const ending = {atMs, text, failed: false, limited: false, hasAgents: false};
   if (line.isApiErrorMessage) {
     const resetsAt = line.quotaLimits?.resetsAt;

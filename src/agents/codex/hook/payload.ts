@@ -1,7 +1,7 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
 import {concealRequest} from '../../../core/request.ts';
-import {risksOf} from '../../../approvals/model/risks.ts';
-import {cleanLine, gistOf} from '../../../core/text.ts';
+import {listRisks} from '../../../approvals/model/risks.ts';
+import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {HookCall} from '../../agent.ts';
 import {describe, QUESTION_TOOLS, requestIdOf, requestOf, subjectOf} from '../requests/describe.ts';
 import type {Ask, Facts} from '../state/records.ts';
@@ -43,7 +43,7 @@ export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
   const keep = (line: string) => (settings.privacy === 'strict' ? '' : line);
   if (payload.tool_name === 'Bash' && payload.hook_event_name === 'PreToolUse') {
     const command = commandOf(payload);
-    const risks = settings.alerts.events.riskyCommand ? risksOf(command, settings.approvals.risks) : [];
+    const risks = settings.alerts.events.riskyCommand ? listRisks(command, settings.approvals.risks) : [];
     const line = [risks.join(', '), keep(command)].filter(Boolean).join(': ');
     return risks.length > 0 ? {riskyCommand: {atMs, text: cleanLine(line)}} : {};
   }
@@ -54,7 +54,7 @@ export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
     case 'UserPromptSubmit':
       return {prompt: turn};
     case 'Stop':
-      return {stop: {...turn, text: keep(gistOf(payload.last_assistant_message ?? ''))}};
+      return {stop: {...turn, text: keep(summarizeMessage(payload.last_assistant_message ?? ''))}};
     case 'Interrupt':
       return {interrupt: turn};
     case 'PreCompact':

@@ -1,5 +1,5 @@
 // Compares a patch in Codex's own format with the files that it changes. The format has no line numbers.
-import {diffFiles, partOf} from '../../../approvals/model/diff.ts';
+import {diffFiles, toDiffParts} from '../../../approvals/model/diff.ts';
 import type {DiffPart, RequestContext, RequestWarning} from '../../../core/request.ts';
 import {type FileContent, inspectFile} from '../../../system/inspect-file.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
@@ -56,7 +56,7 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
     if (action === 'Add') {
       warnings.push(...lossWarnings('overwrite', targetName, content));
       const text = lines.map((line) => `${line.slice(1)}\n`).join('');
-      const diff = content.kind === 'text' ? diffFiles(content.text, text) : partOf('+', text, 1);
+      const diff = content.kind === 'text' ? diffFiles(content.text, text) : toDiffParts('+', text, 1);
       return [{title: `${content.kind === 'missing' ? 'Add' : 'Overwrite'} ${name}`, diff}];
     }
     // Codex keeps the line endings of a file that it updates.
@@ -91,7 +91,7 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
 }
 
 function removed(content: FileContent): DiffPart[] {
-  return content.kind === 'text' ? partOf('-', content.text, 1) : [];
+  return content.kind === 'text' ? toDiffParts('-', content.text, 1) : [];
 }
 
 /** `isUnderstood` is false if the patch has any line that the diffs would not account for. */

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {cleanLine, firstLine, gistOf} from '../../../core/text.ts';
+import {cleanLine, firstLine, summarizeMessage} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {describe, type Description, QUESTION_TOOLS, subjectOf} from '../requests/describe.ts';
@@ -167,7 +167,8 @@ function endingOf(
   return {
     atMs,
     state: hasCompacted && !message ? 'idle' : 'done',
-    text: shellCommand === undefined ? gistOf(message ?? review ?? '') : cleanLine(`!${shellCommand}`),
+    text:
+      shellCommand === undefined ? summarizeMessage(message ?? review ?? '') : cleanLine(`!${shellCommand}`),
     limited: false,
   };
 }

@@ -8,7 +8,7 @@ import {shellQuote} from '../../../core/text.ts';
 import {tmuxText} from './tmux.ts';
 import {launcherFile} from '../../../store/launcher.ts';
 import {run} from '../../../system/run.ts';
-import {followLinks} from '../../../system/user-file.ts';
+import {resolveRealPath} from '../../../system/user-file.ts';
 import {filesWith} from '../../../setup/backups.ts';
 import {type Change, peekTarget} from '../../../setup/change.ts';
 import {hasSegmentLines, SEGMENT_LINES} from './segment.ts';
@@ -74,7 +74,7 @@ export function listConfigFiles(loaded: string[] = []): string[] {
 /** The configuration files that have our block. */
 export function findFilesWithBlock(): string[] {
   const files = [...listConfigFiles(), ...filesWith('tmux')].filter((file) => hasTmuxBlock(peekTarget(file)));
-  return [...new Map(files.map((file) => [followLinks(file), file])).values()];
+  return [...new Map(files.map((file) => [resolveRealPath(file), file])).values()];
 }
 
 /** Where the block belongs: in the file that has it, or else in the last file that tmux reads, so that it runs last. */

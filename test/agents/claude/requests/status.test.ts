@@ -27,7 +27,7 @@ function rowAfter(delayMs) {
 const statusesLater = () => rowAfter(CONFIRM_MS).requests.map(({summary, status}) => `${summary}: ${status}`);
 
 async function allow({id, decision}) {
-  answers.publish(id, {answer: ALLOW, from: 'test'});
+  answers.createExclusive(id, {answer: ALLOW, from: 'test'});
   expect(await decision).toMatchObject({behavior: 'allow'});
 }
 
@@ -56,7 +56,7 @@ test.skipIf(process.platform === 'win32')(
     const {claude} = await working();
     const {id, waiting} = await claude.ask();
     waiting.kill('SIGSTOP');
-    answers.publish(id, {answer: ALLOW, from: 'test'});
+    answers.createExclusive(id, {answer: ALLOW, from: 'test'});
     expect(statusesLater()).toEqual(['npm test: unconfirmed']);
   },
 );

@@ -180,7 +180,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     ['the answer does not fit', {}, {decision: 'allow', offers: [3]}],
   ])('delivers nothing when %s', async (_, settings, answer: any) => {
     const {daemon, ask, pass} = await linkedStage(settings);
-    answers.publish((await ask()).id, {answer, from: 'test'});
+    answers.createExclusive((await ask()).id, {answer, from: 'test'});
     await pass();
     expect(daemon.replies()).toEqual([]);
   });
