@@ -18,9 +18,11 @@ export interface Hint {
   rank: number;
   /** Its word, while the key is of use. */
   label: (scene: Scene) => string | false | undefined;
+  /** The keys as the footer writes them, where that differs from the help. */
+  shown?: string;
 }
 
-const hint = (rank: number, label: Hint['label']): Hint => ({rank, label});
+const hint = (rank: number, label: Hint['label'], shown?: string): Hint => ({rank, label, shown});
 
 const isOpen = (request: AgentRequest | undefined): request is AgentRequest => request?.status === 'open';
 
@@ -86,4 +88,12 @@ export const HINTS = {
   mute: hint(7, ({session}) => session && (session.muted ? 'unmute' : 'mute')),
   filter: hint(8, ({session}) => session && 'filter'),
   usage: hint(9, () => 'usage'),
+  // These are one list, because the footer orders the usage view's keys differently from the help.
+  usageView: [
+    hint(3, () => 'page', 'tab'),
+    hint(3, () => 'span', '1-4'),
+    hint(3, ({scrolls}) => scrolls && 'scroll', 'j k'),
+    hint(3, () => 'earlier, later', '[ ]'),
+    hint(3, () => 'days', '+ -'),
+  ],
 };

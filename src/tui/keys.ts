@@ -8,7 +8,7 @@ interface Binding {
   /** The action of each key. */
   keys: Record<string, string>;
   views: View['name'][];
-  hint?: Hint;
+  hint?: Hint | Hint[];
 }
 
 const ROW: View['name'][] = ['list', 'open'];
@@ -17,12 +17,10 @@ const CHOOSING: View['name'][] = ['always', 'question', 'picker'];
 const TYPING: View['name'][] = ['filter', 'message', 'reply'];
 const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
 
-const digits = <Action extends string>(action: Action) =>
-  Object.fromEntries('123456789'.split('').map((digit) => [digit, action]));
+const UP_AND_DOWN = {j: 'down', k: 'up', down: 'down', up: 'up'} as const;
 
-/** The usage view keeps its own page and cursor, so these keys are passed on to it. */
-const usageKeys = (names: string) =>
-  Object.fromEntries(names.split(' ').map((name) => [name, 'browseUsage' as const]));
+const digits = <Name extends string>(action: Name, keys = '123456789') =>
+  Object.fromEntries(keys.split('').map((digit) => [digit, action]));
 
 /** The one table behind input, the footer, the help and the docs. */
 export const KEY_GROUPS = [
@@ -122,7 +120,7 @@ export const KEY_GROUPS = [
       {
         shown: 'j k',
         help: 'Down and up, as do the arrows',
-        keys: {j: 'down', k: 'up', down: 'down', up: 'up'},
+        keys: UP_AND_DOWN,
         views: NOT_TYPING,
         hint: HINTS.move,
       },
@@ -187,20 +185,40 @@ export const KEY_GROUPS = [
       {
         shown: 'tab ← →',
         help: 'The next page or the one before, as do h and l',
-        keys: usageKeys('tab shift-tab left right h l'),
+        keys: {
+          tab: 'nextUsagePage',
+          right: 'nextUsagePage',
+          l: 'nextUsagePage',
+          'shift-tab': 'previousUsagePage',
+          left: 'previousUsagePage',
+          h: 'previousUsagePage',
+        },
+        views: ['usage'],
+        hint: HINTS.usageView,
+      },
+      {
+        shown: '1-4',
+        help: 'Today, 7 days, 30 days or all',
+        keys: digits('choosePeriod', '1234'),
         views: ['usage'],
       },
-      {shown: '1-4', help: 'Today, 7 days, 30 days or all', keys: usageKeys('1 2 3 4'), views: ['usage']},
       {
         shown: '[ ] + -',
         help: 'Earlier, later, a day more, a day less',
-        keys: usageKeys('[ ] + -'),
+        keys: {'[': 'earlier', ']': 'later', '+': 'addDay', '-': 'removeDay'},
         views: ['usage'],
       },
       {
         shown: 'j k g G',
         help: 'Move or scroll, as do the arrows, pgup, pgdn and space',
-        keys: usageKeys('j k g G up down pageup pagedown space'),
+        keys: {
+          ...UP_AND_DOWN,
+          g: 'first',
+          G: 'last',
+          pageup: 'pageUp',
+          pagedown: 'pageDown',
+          space: 'pageDown',
+        },
         views: ['usage'],
       },
       {shown: 'u q', help: 'Back to the list', keys: {u: 'back', q: 'back'}, views: ['usage']},

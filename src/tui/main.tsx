@@ -1,44 +1,32 @@
 // @bundle tui
+// The entry of the bundle that loads after the first frame.
 import {PassThrough} from 'node:stream';
-import {Box, type Instance, render} from 'ink';
-import type {ReactElement} from 'react';
+import {type Instance, render} from 'ink';
+import type {ScreenLine} from '../core/terminal-text/line.ts';
 import {Lines} from './lines.tsx';
-import type {Content} from './runtime/screen.ts';
-import {UsageView} from './usage/usage-view.tsx';
+
+export {usageLayout} from './usage/frame.ts';
+export {loadReport} from './usage/load-report.ts';
 
 /** Ink, drawing on the terminal that the board has taken over. */
 export interface InkScreen {
-  show(content: Content): void;
-  /** Hands a key to a view that takes its own keys. */
-  press(sequence: string): void;
+  show(lines: ScreenLine[]): void;
   unmount(): void;
 }
 
-function Screen({content}: {content: Content}): ReactElement {
-  if ('lines' in content) return <Lines lines={content.lines} />;
-  return (
-    <Box height={content.usage.height} overflow="hidden" flexDirection="column">
-      <UsageView {...content.usage} />
-    </Box>
-  );
-}
-
-/** Starts Ink. The board keeps the real input, since it reads keys from before Ink has loaded. */
+/** Starts Ink. Ink gets no input, because the board reads keys itself from before Ink has loaded. */
 export function mount(): InkScreen {
   // Node 20 lacks this, and Ink uses it.
   Object.assign(Promise, {
     withResolvers: (Promise as {withResolvers?: unknown}).withResolvers ?? withResolvers,
   });
-  const keys = Object.assign(new PassThrough(), {isTTY: true, setRawMode() {}});
   let instance: Instance | undefined;
-  let takesKeys = false;
 
   return {
-    show(content) {
-      takesKeys = 'usage' in content;
-      if (instance) return instance.rerender(<Screen content={content} />);
-      instance = render(<Screen content={content} />, {
-        stdin: keys as unknown as NodeJS.ReadStream,
+    show(lines) {
+      if (instance) return instance.rerender(<Lines lines={lines} />);
+      instance = render(<Lines lines={lines} />, {
+        stdin: new PassThrough() as unknown as NodeJS.ReadStream,
         interactive: true,
         incrementalRendering: true,
         exitOnCtrlC: false,
@@ -48,9 +36,6 @@ export function mount(): InkScreen {
       });
       // Left unhandled, a view's error ends the process, which restores the terminal and prints it.
       void instance.waitUntilExit().then(() => {});
-    },
-    press(sequence) {
-      if (takesKeys) keys.write(sequence);
     },
     unmount: () => instance?.unmount(),
   };

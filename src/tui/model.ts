@@ -1,7 +1,10 @@
 import type {Board} from '../core/board.ts';
 import type {AgentRequest} from '../core/request.ts';
-import type {Session} from '../core/session.ts';
+import {isLocal, type Session} from '../core/session.ts';
+import type {ScreenLine} from '../core/terminal-text/line.ts';
 import type {LogEntry} from '../store/log.ts';
+import {formatDay, startOfDay} from '../usage/model/period.ts';
+import type {UsageReport} from '../usage/model/report.ts';
 import type {Action} from './keys.ts';
 import type {Tone} from '../core/terminal-text/theme.ts';
 import type {Effect} from './update/step.ts';
@@ -13,10 +16,48 @@ export interface Reply {
   text: string;
 }
 
+export const USAGE_PAGES = ['overview', 'days', 'models', 'projects', 'sessions'] as const;
+
+/** The periods on the number keys of the usage view. */
+export const USAGE_PERIODS = [
+  {name: 'today', days: 1},
+  {name: '7 days', days: 7},
+  {name: '30 days', days: 30},
+  {name: 'all', days: Infinity},
+];
+
+export interface UsageView {
+  name: 'usage';
+  page: (typeof USAGE_PAGES)[number];
+  days: number;
+  /** How many days before today the period ends. */
+  daysBack: number;
+}
+
+export interface ReportQuery {
+  /** The flags of `bellboard usage` that select the period. */
+  flags: string;
+  /** Today's cost at the time of the query. A change means that the report is out of date. */
+  todayUsd: number | null | undefined;
+}
+
+/** A usage report, or why there is none. */
+export interface LoadedReport extends ReportQuery {
+  report?: UsageReport;
+  problem?: string;
+}
+
+/** The pure functions that lay out the usage view. They come in an event, so that the first frame need not load them. */
+export interface UsageLayout {
+  /** All lines above the footer. */
+  layoutUsage(model: Model, view: UsageView): ScreenLine[];
+  /** How many rows fit on the screen, the largest `Model.scroll`, and whether there are more rows than fit. */
+  measureUsage(model: Model, view: UsageView): {pageRows: number; maxScroll: number; scrolls: boolean};
+}
+
 export type View =
   | {name: 'list' | 'filter' | 'open' | 'closed' | 'help'}
-  // `sessionId` is the live session under the usage view's own cursor.
-  | {name: 'usage'; sessionId: string | null}
+  | UsageView
   | {name: 'log'; entries: LogEntry[]}
   | {name: 'picker'; cursor: number}
   | {name: 'message'; text: string}
@@ -47,8 +88,6 @@ export interface Key {
   name: string;
   /** What it adds to a text field. */
   text: string;
-  /** What the terminal sent. */
-  raw: string;
   /** It arrived in one piece with other keys, as pasted text does. */
   burst: boolean;
 }
@@ -96,7 +135,7 @@ export interface Model {
   requestId: string | null;
   /** The first row on screen. */
   top: number;
-  /** The first line of a page on screen. */
+  /** The first line of a page on screen. On the usage view's page of sessions, it is the selected row. */
   scroll: number;
   shownLines: ShownLines | null;
   message: {text: string; tone: Tone; untilMs: number} | null;
@@ -120,6 +159,10 @@ export interface Model {
   answeredIds: string[];
   /** The last key sent an answer, so the next open request takes the selection. */
   isAdvancing: boolean;
+  /** Null until the usage view's code has loaded. */
+  usageLayout: UsageLayout | null;
+  loadedReport: LoadedReport | null;
+  isLoadingReport: boolean;
 }
 
 /** The sessions that pass the filter, which ignores case unless it has a capital. */
@@ -157,6 +200,31 @@ export function findOpenRequest(model: Model): {session: Session; request: Agent
     if (request) return {session, request};
   }
   return undefined;
+}
+
+/** The first and last day of the usage view's period, and the flags that select it. All of history has no first day. */
+export function reportDates(
+  {days, daysBack}: UsageView,
+  nowMs: number,
+): {from?: string; to: string; flags: string} {
+  const to = formatDay(startOfDay(nowMs, -daysBack));
+  if (days === Infinity) return {to, flags: '--all'};
+  const from = formatDay(startOfDay(nowMs, 1 - daysBack - days));
+  return {from, to, flags: `--from ${from} --to ${to}`};
+}
+
+/** The result for the period that the usage view shows, once it has loaded. */
+export function currentReport({view, loadedReport, nowMs}: Model): LoadedReport | undefined {
+  return view.name === 'usage' && loadedReport?.flags === reportDates(view, nowMs).flags
+    ? loadedReport
+    : undefined;
+}
+
+/** The live session under the usage view's cursor. */
+export function selectedUsageSession(model: Model): Session | undefined {
+  if (model.view.name !== 'usage' || model.view.page !== 'sessions') return undefined;
+  const id = currentReport(model)?.report?.sessions[model.scroll]?.id;
+  return model.board.sessions.findLast((session) => isLocal(session) && session.conversationId === id);
 }
 
 /** True for the views that show the rows; all others fill the screen with one page. */

@@ -20,11 +20,11 @@ function setUp() {
   return {sandbox, tmux, answered};
 }
 
-/** Ink has drawn once its view has: only Ink can show that one. */
+/** The usage view loads together with Ink. */
 async function waitForInk(pane) {
   await pane.press('u');
   await pane.waitForNoText('? keys');
-  await pane.waitForText(/\S/);
+  await pane.waitForText('Usage');
   await pane.press('Escape');
   await pane.waitForText('? keys');
 }

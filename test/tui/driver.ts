@@ -1,7 +1,9 @@
 import {paint} from '../../src/core/terminal-text/line.ts';
 import {readingTimers} from '../../src/tui/update/guard.ts';
 import {initialModel, keyTimers, update} from '../../src/tui/update/update.ts';
+import {usageLayout} from '../../src/tui/usage/frame.ts';
 import {layoutFrame} from '../../src/tui/view/frame.ts';
+import {sumTotals} from '../../src/usage/model/report.ts';
 import {aBoard, aRequest, aSession} from '../support/builders.ts';
 
 const KEY_NAMES = {' ': 'space', '⏎': 'enter', '⌫': 'backspace', '⇥': 'tab'};
@@ -27,6 +29,14 @@ export function aQuestion(...questions) {
     ...question,
   }));
   return aRequest({kind: 'question', tool: 'AskUserQuestion', body: {type: 'questions', questions: filled}});
+}
+
+/** A usage report of one day, in which each of these conversations cost a dollar. */
+export function aReportOf(...conversationIds) {
+  const [date, totals] = ['2027-01-01', {...sumTotals([]), steps: 1, usd: 1}];
+  const sessions = conversationIds.map((id) => ({...totals, id, project: '/w/billing', lastDate: date}));
+  const lists = {models: [], projects: [], weeklyShares: [], dearer: [], problems: []};
+  return {...lists, from: date, to: date, totals, spentOn: {}, days: [{...totals, date}], sessions};
 }
 
 /** The board's pure part on a clock of its own, which runs the timers that the model asks for. */
@@ -70,10 +80,10 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
 
   function hit(name, burst = false) {
     const text = name === 'space' ? ' ' : name.length === 1 ? name : '';
-    send({kind: 'key', key: {name, text, raw: text, burst}});
+    send({kind: 'key', key: {name, text, burst}});
   }
 
-  startTimers();
+  send({kind: 'usageLayout', usageLayout});
   const lines = (palette: any = 'none') => layoutFrame(model).map((line) => paint(line, palette));
   return {
     effects,
@@ -97,13 +107,19 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
       }
     },
     receive: (next) => send({kind: 'board', beacon: '', board: aBoard({sessions: next, ...fields})}),
+    /** Answers the latest request for a usage report. */
+    receiveReport(result) {
+      const {query} = effects.findLast(({kind}) => kind === 'loadReport');
+      send({kind: 'report', loaded: {...query, ...result}});
+    },
+    view: (): any => model.view,
     lines,
     timerCount: () => dueTimes.size,
     now: () => nowMs,
     screen: () => lines().join('\n'),
     selected: () => model.selectedId,
     /** The effects that reach beyond the board. */
-    actions: () => effects.filter(({kind}) => !['seen', 'readLog', 'usageKey'].includes(kind)),
+    actions: () => effects.filter(({kind}) => !['seen', 'readLog', 'loadReport'].includes(kind)),
     answers: () =>
       effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
   };

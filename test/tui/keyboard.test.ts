@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
 import {aRequest} from '../support/builders.ts';
-import {aQuestion, asking, openBoard, sessionsOf} from './driver.ts';
+import {aQuestion, aReportOf, asking, openBoard, sessionsOf} from './driver.ts';
 
 const TYPING = 'You are typing into bellboard';
 const LONG = Array.from({length: 40}, (_, index) => `echo ${index}`).join('\n');
@@ -27,7 +27,7 @@ const ROWS = {
 function boardWith(row, options = {}) {
   // A request in the second row would take the selection from a first row that has none.
   const second = ROWS[row].requests ? waitingWith(aRequest({id: 'r2'})) : {};
-  const board = openBoard(sessionsOf(ROWS[row], second, {}), options);
+  const board = openBoard(sessionsOf({...ROWS[row], conversationId: 'c1'}, second, {}), options);
   board.wait(2000);
   return board;
 }
@@ -107,7 +107,12 @@ describe('typed text', () => {
       (text, gaps, row, opening, mode) => {
         const board = boardWith(row, {mode, width: 60, height: 16});
         board.press(...opening);
-        board.send({kind: 'usageSelection', sessionId: 's1'});
+        if (opening[0] === 'u') {
+          // Enter would now jump to the session under the cursor.
+          board.receiveReport({report: aReportOf('c1')});
+          board.press('left');
+          expect(board.screen()).toContain('⏎ jump');
+        }
         board.wait(2000);
         board.effects.length = 0;
         for (const character of text) {

@@ -11,6 +11,7 @@ import type {Model} from '../model.ts';
 import type {Tone} from '../../core/terminal-text/theme.ts';
 import type {Effect} from '../update/step.ts';
 import type {BoardEvent} from '../update/update.ts';
+import {loadInkBundle} from './screen.ts';
 
 const MUTE_MS = 30 * MINUTE_MS;
 const LOG_ENTRIES = 300;
@@ -21,7 +22,6 @@ export interface Shell {
   dispatch(event: BoardEvent): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
   lend<T>(work: () => Promise<T>): Promise<T | undefined>;
-  pressInUsage(raw: string): void;
   quit: () => void;
 }
 
@@ -43,8 +43,10 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
       const key = effect.sessionId ?? EVERYTHING;
       return effect.muted ? muteFlags.write(key, {untilMs: Date.now() + MUTE_MS}) : muteFlags.remove(key);
     }
-    case 'usageKey':
-      return shell.pressInUsage(effect.raw);
+    case 'loadReport': {
+      const {loadReport} = await loadInkBundle();
+      return shell.dispatch({kind: 'report', loaded: await loadReport(effect.query)});
+    }
     case 'readLog':
       return shell.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
     case 'setup':

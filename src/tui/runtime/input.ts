@@ -20,8 +20,7 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
   function deliver(): void {
     const keys = arrived;
     arrived = [];
-    for (const key of keys)
-      listener.onKey({name: nameOf(key), text: textOf(key), raw: key.sequence ?? '', burst: keys.length > 1});
+    for (const key of keys) listener.onKey({name: nameOf(key), text: textOf(key), burst: keys.length > 1});
   }
 
   // Not imported, which would load it before the first frame.

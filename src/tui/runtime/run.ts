@@ -12,7 +12,7 @@ import {layoutFrame} from '../view/frame.ts';
 import {attend} from './registration.ts';
 import {perform, type Shell} from './effects.ts';
 import {readInput} from './input.ts';
-import {type Content, openScreen, screenSize} from './screen.ts';
+import {openScreen, screenSize} from './screen.ts';
 import {createTimers} from './timers.ts';
 
 /** Runs the board on this terminal until the user quits, which ends the process. */
@@ -37,8 +37,8 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   });
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
-  const screen = openScreen(() => dispatch({kind: 'tick'}));
-  const shell: Shell = {mode, dispatch, lend, pressInUsage: screen.pressInInk, quit: () => process.exit(0)};
+  const screen = openScreen((usageLayout) => dispatch({kind: 'usageLayout', usageLayout}));
+  const shell: Shell = {mode, dispatch, lend, quit: () => process.exit(0)};
   const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
   const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
 
@@ -62,17 +62,11 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   function draw(): void {
     isDrawDue = false;
     if (!screen.isOpen()) return;
-    screen.draw(contentOf(model));
+    screen.draw(layoutFrame(model));
     clearTimeout(tickTimer);
     tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
     // Reading time counts from the frame that shows a request.
     runReadingTimers(readingTimers(model));
-  }
-
-  function contentOf({view, size, board, message}: Model): Content {
-    if (view.name !== 'usage') return {lines: layoutFrame(model)};
-    const onSelect = (sessionId: string | null) => dispatch({kind: 'usageSelection', sessionId});
-    return {usage: {...size, board, message, sessionId: view.sessionId, onSelect}};
   }
 
   async function lend<T>(work: () => Promise<T>): Promise<T | undefined> {

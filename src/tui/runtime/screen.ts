@@ -1,9 +1,7 @@
 import type {InkScreen} from '../main.tsx';
-import type {Size} from '../model.ts';
+import type {Size, UsageLayout} from '../model.ts';
 import {type ScreenLine, paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
-import type {UsageViewProps} from '../usage/usage-view.tsx';
-import {keepHeapSmall} from './memory.ts';
 
 /** The alternate screen, no cursor, no wrapping at the edge, marked pastes, and focus reports. */
 const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l\u001B[?2004h\u001B[?1004h';
@@ -14,7 +12,24 @@ const ERASE_TO_END = '\u001B[K';
 /** Loading Ink blocks for longer than all before it, so it waits for the first pause in the typing. */
 const INK_AFTER_MS = 150;
 
-export type Content = {lines: ScreenLine[]} | {usage: UsageViewProps};
+const SMALL_HEAP = '--semi-space-growth-factor=1 --optimize-for-size';
+/** Optimizing for size also sets the last of these flags. */
+const USUAL_HEAP = '--semi-space-growth-factor=2 --no-optimize-for-size --max-semi-space-size=0';
+
+let inkBundle: Promise<typeof import('../main.tsx')> | undefined;
+
+/** The code that the first frame does without: Ink and the usage view. */
+export function loadInkBundle(): NonNullable<typeof inkBundle> {
+  return (inkBundle ??= import('../main.tsx'));
+}
+
+/** Ink's frames make much short-lived garbage, for which V8 would grow the process by half and keep it so. */
+function keepHeapSmall(): void {
+  const v8 = process.getBuiltinModule('node:v8');
+  v8.setFlagsFromString(SMALL_HEAP);
+  // Code caches are saved at exit, and a later start takes only those that were made under its own flags.
+  process.prependListener('exit', () => v8.setFlagsFromString(USUAL_HEAP));
+}
 
 /** The terminal's size. Some report none. */
 export function screenSize(): Size {
@@ -22,7 +37,7 @@ export function screenSize(): Size {
 }
 
 /** Takes over the terminal. The first frames are painted directly; Ink then draws the same lines. */
-export function openScreen(onInkReady: () => void) {
+export function openScreen(onInkReady: (usageLayout: UsageLayout) => void) {
   const {stdin, stdout} = process;
   let mountInk: (() => InkScreen) | undefined;
   let ink: InkScreen | undefined;
@@ -31,10 +46,10 @@ export function openScreen(onInkReady: () => void) {
 
   let inkTimer: NodeJS.Timeout | undefined = setTimeout(() => {
     inkTimer = undefined;
-    void import('../main.tsx').then(({mount}) => {
+    void loadInkBundle().then(({mount, usageLayout}) => {
       mountInk = mount;
       keepHeapSmall();
-      onInkReady();
+      onInkReady(usageLayout);
     });
   }, INK_AFTER_MS);
 
@@ -62,22 +77,16 @@ export function openScreen(onInkReady: () => void) {
     isOpen: () => isOpen,
     /** Puts off loading Ink, since more keys may follow. */
     noteKey: () => void inkTimer?.refresh(),
-    /** Passes a key on to the view that Ink runs. */
-    pressInInk: (raw: string) => ink?.press(raw),
-    /** Writes the content to the screen. Text that is there already costs nothing. */
-    draw(content: Content): void {
-      const painted =
-        'lines' in content
-          ? content.lines.map((line) => paint(line, paletteOf(true, process.env)))
-          : undefined;
-      const text = painted?.join(`${ERASE_TO_END}\r\n`) ?? '';
-      if (painted && text === drawn) return;
+    /** Writes the lines to the screen, unless it shows them already. */
+    draw(lines: ScreenLine[]): void {
+      const palette = paletteOf(true, process.env);
+      const text = lines.map((line) => paint(line, palette)).join(`${ERASE_TO_END}\r\n`);
+      if (text === drawn) return;
       drawn = text;
       // Ink draws from the cursor downwards, and clears nothing that it did not draw itself.
-      if (!ink && painted) stdout.write(`${HOME}${text}${ERASE_TO_END}${HOME}`);
-      if (!ink && !painted) stdout.write(`${HOME}\u001B[J`);
+      if (!ink) stdout.write(`${HOME}${text}${ERASE_TO_END}${HOME}`);
       ink ??= mountInk?.();
-      ink?.show(content);
+      ink?.show(lines);
     },
   };
 }

@@ -1,11 +1,12 @@
 import {type Session, nameOf} from '../../core/session.ts';
 import type {Action} from '../keys.ts';
-import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {allow, always, askingQuestions, deny, explain} from './answering.ts';
 import {confirm, pick, previousQuestion, tick, write} from './choosing.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
 import {type Handler, refuse, saying, showing, type Step, step} from './step.ts';
 import {edit, erase, eraseWord, submit} from './typing.ts';
+import {choosePeriod, openUsage, resizePeriod, shiftPeriod, switchUsagePage} from './usage.ts';
 
 function onSession(handle: (model: Model, session: Session) => Step): Handler {
   return (model) => {
@@ -23,8 +24,8 @@ function jump(model: Model, session: Session): Step {
   return step(selected, {kind: 'jump', session});
 }
 
-function jumpFromUsage(model: Model, sessionId: string | null): Step {
-  const session = model.board.sessions.find(({id}) => id === sessionId);
+function jumpFromUsage(model: Model): Step {
+  const session = selectedUsageSession(model);
   return session ? jump(toList(model), session) : step(model);
 }
 
@@ -59,8 +60,7 @@ export const ACTIONS: Record<Action, Handler> = {
   previousRequest: nextRequest(-1),
   nextRequest: nextRequest(1),
 
-  jump: (model, key) =>
-    model.view.name === 'usage' ? jumpFromUsage(model, model.view.sessionId) : onSession(jump)(model, key),
+  jump: (model, key) => (model.view.name === 'usage' ? jumpFromUsage(model) : onSession(jump)(model, key)),
   jumpToNumber(model, key) {
     const session = model.board.sessions.find(({number}) => String(number) === key.name);
     return session ? jump(model, session) : refuse(model, `No session has the number ${key.name}.`);
@@ -91,9 +91,16 @@ export const ACTIONS: Record<Action, Handler> = {
   eraseWord,
   eraseAll: (model) => edit(model, () => ''),
 
+  nextUsagePage: switchUsagePage(1),
+  previousUsagePage: switchUsagePage(-1),
+  choosePeriod,
+  earlier: shiftPeriod(-1),
+  later: shiftPeriod(1),
+  addDay: resizePeriod(1),
+  removeDay: resizePeriod(-1),
+
   setup: (model) => step(model, {kind: 'setup'}),
-  usage: (model) => step(showing(model, {name: 'usage', sessionId: null})),
-  browseUsage: (model, {raw}) => step(model, {kind: 'usageKey', raw}),
+  usage: openUsage,
   log: (model) =>
     model.view.name === 'log'
       ? back(model)

@@ -18,10 +18,13 @@ export function move(by: number): Handler {
 
 /** Moves by a screenful. */
 export function turnPage(direction: 1 | -1): Handler {
-  return (model) =>
-    showsRows(model)
-      ? step(selectBy(model, direction * listHeights(model).rows))
-      : step({...model, scroll: model.scroll + direction * Math.max(1, pageHeight(model) - 1)});
+  return (model) => {
+    if (showsRows(model)) return step(selectBy(model, direction * listHeights(model).rows));
+    const {view, usageLayout} = model;
+    const lines =
+      view.name === 'usage' ? (usageLayout?.measureUsage(model, view).pageRows ?? 0) : pageHeight(model) - 1;
+    return step({...model, scroll: model.scroll + direction * Math.max(1, lines)});
+  };
 }
 
 function selectBy(model: Model, by: number): Model {

@@ -85,7 +85,10 @@ function withView(model: Model, before: Model): Model {
 }
 
 function withScroll(model: Model, before: Model): Model {
-  if (model.view.name === 'usage') return model;
+  if (model.view.name === 'usage') {
+    const maxScroll = model.scroll > 0 ? model.usageLayout?.measureUsage(model, model.view).maxScroll : 0;
+    return {...model, scroll: clamp(model.scroll, 0, maxScroll ?? 0)};
+  }
   if (showsRows(model)) {
     const sessions = listedSessions(model);
     const index = sessions.findIndex(({id}) => id === model.selectedId);

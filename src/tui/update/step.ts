@@ -2,7 +2,7 @@ import type {Answer, AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Key, Model, View} from '../model.ts';
+import type {Key, Model, ReportQuery, View} from '../model.ts';
 import type {Tone} from '../../core/terminal-text/theme.ts';
 
 const MESSAGE_MS = 8 * SECOND_MS;
@@ -14,7 +14,7 @@ export type Effect =
   | {kind: 'place'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}
   | {kind: 'mute'; sessionId: string | null; muted: boolean}
-  | {kind: 'usageKey'; raw: string}
+  | {kind: 'loadReport'; query: ReportQuery}
   | {kind: 'readLog' | 'setup' | 'suspend' | 'quit'};
 
 /** The next model, and what to do on the way. */

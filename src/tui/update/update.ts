@@ -1,11 +1,12 @@
 import type {Board} from '../../core/board.ts';
 import type {LogEntry} from '../../store/log.ts';
-import type {Key, Model, Size} from '../model.ts';
+import type {Key, LoadedReport, Model, Size, UsageLayout} from '../model.ts';
 import type {Tone} from '../../core/terminal-text/theme.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
 import {saying, type Step, step, type Timer} from './step.ts';
+import {receiveReport, requestReport} from './usage.ts';
 
 export type BoardEvent =
   | {kind: 'key'; key: Key}
@@ -14,7 +15,8 @@ export type BoardEvent =
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; tone: Tone}
-  | {kind: 'usageSelection'; sessionId: string | null}
+  | {kind: 'usageLayout'; usageLayout: UsageLayout}
+  | {kind: 'report'; loaded: LoadedReport}
   | {kind: 'elapsed'; timerId: string}
   // `returned`: the user could not see the board until now, as after Ctrl-Z.
   | {kind: 'tick' | 'returned'};
@@ -45,6 +47,9 @@ export function initialModel(
     returnCount: 0,
     answeredIds: [],
     isAdvancing: false,
+    usageLayout: null,
+    loadedReport: null,
+    isLoadingReport: false,
   };
   return reconcile(model, model);
 }
@@ -52,7 +57,8 @@ export function initialModel(
 /** All that the board does, as a pure function. */
 export function update(before: Model, event: BoardEvent, nowMs: number): Step {
   const {model, effects} = handle({...before, nowMs}, event);
-  return {model: reconcile(model, before, event.kind === 'key' ? event.key : undefined), effects};
+  const next = requestReport(reconcile(model, before, event.kind === 'key' ? event.key : undefined));
+  return step(next.model, ...effects, ...next.effects);
 }
 
 /** The waits that count from the last key. */
@@ -79,10 +85,10 @@ function handle(model: Model, event: BoardEvent): Step {
       );
     case 'message':
       return step(saying(model, event.text, event.tone));
-    case 'usageSelection':
-      return step(
-        model.view.name === 'usage' ? {...model, view: {name: 'usage', sessionId: event.sessionId}} : model,
-      );
+    case 'usageLayout':
+      return step({...model, usageLayout: event.usageLayout});
+    case 'report':
+      return step(receiveReport(model, event.loaded));
     case 'elapsed':
       if (event.timerId === pauseTimer(model)?.id) return endSequence(model);
       if (event.timerId === orderTimer(model)?.id) return step(releaseOrder(model));

@@ -1,5 +1,5 @@
 import {bindingsOf} from '../keys.ts';
-import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {tailOf, widthOf} from '../../core/terminal-text/width.ts';
 import {type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {keyHints, paragraph} from '../text/widgets.ts';
@@ -12,6 +12,8 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Scr
   const input = field
     ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]]
     : [];
+  // The usage view keeps no line free, so a message takes the place of the keys.
+  if (message && model.view.name === 'usage') return paragraph(message.text, width, message.tone).slice(0, 2);
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
   const room = (visible ? 2 : Math.floor(size.height / 2)) - input.length;
   const lines = [...(message ? paragraph(message.text, width, message.tone).slice(0, room) : []), ...input];
@@ -20,11 +22,14 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Scr
 
 /** The keys that work now, as many as fit. */
 function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
-  const scene = {model, scrolls, session: selectedSession(model), request: selectedRequest(model)};
-  let hints = bindingsOf(model.view.name).flatMap(({shown, hint}) => {
-    const label = hint?.label(scene);
-    return hint && label ? [{shown, label, rank: hint.rank}] : [];
-  });
+  const session = model.view.name === 'usage' ? selectedUsageSession(model) : selectedSession(model);
+  const context = {model, scrolls, session, request: selectedRequest(model)};
+  let hints = bindingsOf(model.view.name).flatMap((binding) =>
+    [binding.hint ?? []].flat().flatMap((hint) => {
+      const label = hint.label(context);
+      return label ? [{shown: hint.shown ?? binding.shown, label, rank: hint.rank}] : [];
+    }),
+  );
   for (;;) {
     const line = keyHints(hints.map(({shown, label}) => [shown, label]));
     if (lineWidth(line) <= width) return line;

@@ -21,11 +21,22 @@ export function layoutFrame(model: Model): ScreenLine[] {
 }
 
 function layoutScreen(model: Model): ScreenLine[] {
-  const width = innerWidth(model);
+  const {lines, scrolls} = layoutAboveFooter(model);
+  const footer = layoutFooter(model, scrolls, innerWidth(model));
+  const above = Array.from({length: model.size.height - footer.length}, (_, index) => lines[index] ?? []);
+  return [...above, ...footer];
+}
+
+function layoutAboveFooter(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
+  const {view, usageLayout} = model;
+  if (view.name === 'usage') {
+    return {
+      lines: usageLayout?.layoutUsage(model, view) ?? [],
+      scrolls: usageLayout?.measureUsage(model, view).scrolls ?? false,
+    };
+  }
   const {lines, scrolls} = showsRows(model) ? {lines: layoutList(model), scrolls: false} : layoutPage(model);
-  const footer = layoutFooter(model, scrolls, width);
-  const body = Array.from({length: model.size.height - 1 - footer.length}, (_, index) => lines[index] ?? []);
-  return [layoutHeader(model, width), ...body, ...footer];
+  return {lines: [layoutHeader(model, innerWidth(model)), ...lines], scrolls};
 }
 
 function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {

@@ -3,12 +3,13 @@ import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
 import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
 import {sumTotals} from '../../../src/usage/model/report.ts';
-import {lineWidth, paint} from '../../../src/core/terminal-text/line.ts';
-import {browse, PAGES, START} from '../../../src/tui/usage/browse.ts';
-import {bodyOf, layoutUsage, reachOf} from '../../../src/tui/usage/frame.ts';
+import {widthOf} from '../../../src/core/terminal-text/width.ts';
+import {paint} from '../../../src/core/terminal-text/line.ts';
+import {USAGE_PAGES} from '../../../src/tui/model.ts';
 import {priceLines} from '../../../src/tui/usage/price-lines.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, scanAll} from '../../support/usage.ts';
+import {aReportOf, openBoard, sessionsOf} from '../driver.ts';
 
 async function aReport() {
   const replies = Array.from({length: 40}, (_, index) =>
@@ -29,27 +30,26 @@ async function aReport() {
   return {...(await scanAll()), limits: [limit]} as any;
 }
 
+/** The usage view after those keys. `width` is the width inside the margins. */
 function screenAfter(report, keys, width = 78, height = 24) {
-  const bodyFor = ({page}) => bodyOf(page, report, width, new Map([['s0', 'billing']]));
-  const state = keys.reduce((current, key) => {
-    const {lastRow, pageRows} = reachOf(current, bodyFor(current), height);
-    return browse(current, key, lastRow, pageRows);
-  }, START);
-  return layoutUsage(state, bodyFor(state), {
-    width,
-    height,
-    dates: '2027-01-01 to 2027-01-07',
-    canJump: false,
-    needCount: 1,
-  });
+  const sessions = sessionsOf({label: 'billing', conversationId: 's0', state: 'approval'});
+  const usage = {todayUsd: 1, isPartial: false, limits: report.limits};
+  const board = openBoard(sessions, {width: width + 2, height, usage});
+  for (const key of ['u', ...keys]) {
+    board.press(key);
+    board.receiveReport({report});
+  }
+  return board.lines().map((line) => line.slice(1));
 }
 
 test('fills the screen exactly, at any size and after any keys', async () => {
   const report = await aReport();
-  const keys = fc.array(fc.constantFrom('tab', 'left', 'j', 'k', 'G', ' ', '4', '[', '+'), {maxLength: 6});
+  const keys = fc.array(fc.constantFrom('tab', 'left', 'j', 'k', 'G', 'space', '4', '[', '+'), {
+    maxLength: 6,
+  });
   const fits = (pressed, width, height) => {
     const lines = screenAfter(report, pressed, width, height);
-    return lines.length === height && lines.every((line) => lineWidth(line) <= width);
+    return lines.length === height && lines.every((line) => widthOf(line) <= width);
   };
   fc.assert(fc.property(keys, fc.integer({min: 22, max: 200}), fc.integer({min: 6, max: 60}), fits), {
     seed: 1,
@@ -59,12 +59,9 @@ test('fills the screen exactly, at any size and after any keys', async () => {
 
 test('marks an estimate, and keeps the selected session in view', async () => {
   const report = await aReport();
-  const textAfter = (...keys) =>
-    screenAfter(report, keys)
-      .map((line) => paint(line, 'none'))
-      .join('\n');
+  const textAfter = (...keys) => screenAfter(report, keys).join('\n');
   expect(textAfter()).toMatch(/claude 5h +▰+▱+ +≈61%/);
-  expect(textAfter(...PAGES.slice(1).map(() => 'tab'), 'G')).toContain('› billing live');
+  expect(textAfter(...USAGE_PAGES.slice(1).map(() => 'tab'), 'G')).toContain('› billing live');
 });
 
 test('charts every day of a short span, also on a narrow screen, and tells who needs you', async () => {
@@ -76,7 +73,7 @@ test('charts every day of a short span, also on a narrow screen, and tells who n
     38,
     8,
   );
-  expect(lines.slice(2, -1).map((line) => paint(line, 'none'))).toEqual([
+  expect(lines.slice(2, -1)).toEqual([
     '  By day           cost',
     '  Sun 2027-01-03  $2.00  ███▎',
     '  Sat 2027-01-02      ·',
@@ -92,7 +89,48 @@ test('a narrow price list keeps the names', () => {
 });
 
 test('reaches any span, and never the future', () => {
-  const after = (...keys) => keys.reduce((state, key) => browse(state, key, 0, 1), START);
+  function after(...keys) {
+    const board = openBoard([]);
+    board.press('u', ...keys);
+    return board.view();
+  }
   expect(after('1', '+', '+', '[', '[')).toMatchObject({days: 3, daysBack: 6});
   expect(after('1', '-', ']')).toMatchObject({days: 1, daysBack: 0});
+});
+
+test("loads one report at a time, and again when today's cost changes", () => {
+  const usage = {todayUsd: 1, isPartial: false, limits: []};
+  const board = openBoard([], {usage});
+  const requested = () => board.effects.map(({query}) => query.flags === '--all');
+  board.press('u', '3', '4');
+  expect(requested()).toEqual([false]);
+
+  board.receiveReport({problem: 'A report for the period that was left.'});
+  expect(requested()).toEqual([false, true]);
+  expect(board.screen()).toContain('Reading transcripts');
+
+  board.receiveReport({problem: 'The disk is full.'});
+  board.wait(60_000);
+  expect(requested()).toEqual([false, true]);
+  expect(board.screen()).toContain('The disk is full.');
+
+  usage.todayUsd = 2;
+  board.receive([]);
+  expect(requested()).toEqual([false, true, true]);
+});
+
+test('the footer gives up the least needed keys first, and Enter jumps to a live session', () => {
+  const board = openBoard(sessionsOf({}, {conversationId: 'c1'}));
+  const footer = () => board.lines().at(-1);
+  board.press('u');
+  board.receiveReport({report: aReportOf('ended', 'c1')});
+  board.press('left', 'enter');
+  expect(board.actions()).toEqual([]);
+  expect(footer()).toBe(' tab page   1-4 span   [ ] earlier, later   + - days   esc back');
+
+  board.press('j');
+  board.send({kind: 'resize', size: {width: 60, height: 6}});
+  expect(footer()).toBe(' ⏎ jump   tab page   1-4 span   j k scroll   esc back');
+  board.press('enter');
+  expect(board.actions()).toMatchObject([{kind: 'jump', session: {id: 's2'}}]);
 });
