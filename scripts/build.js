@@ -115,6 +115,28 @@ const channelNamesOnly = {
   },
 };
 
+/**
+ * esbuild keeps every export of a module that is put in a list, so each hook would hold every agent's installer and
+ * usage parser. This expands the registry's `AGENTS.map((agent) => agent.info)` to `[claude.info, codex.info]`, which
+ * means the same, and lets esbuild drop the parts that a bundle does not use.
+ */
+const onlyUsedAgentParts = {
+  name: 'only-used-agent-parts',
+  setup(builder) {
+    builder.onLoad({filter: /src[\\/]agents[\\/]registry\.ts$/}, ({path: file}) => {
+      const source = fs.readFileSync(file, 'utf8');
+      const names = /AGENTS: Agent\[\] = \[([^\]]+)\]/.exec(source)[1].match(/\w+/g);
+      const expand = (_, part) => `[${names.map((name) => `${name}.${part}`).join(', ')}]`;
+      return {contents: source.replace(/AGENTS\.map\(\(agent\) => agent\.(\w+)\)/g, expand), loader: 'ts'};
+    });
+    builder.onResolve({filter: /^\.\//}, ({path: file, importer, resolveDir}) =>
+      /src[\\/]agents[\\/][^\\/]+[\\/]agent\.ts$/.test(importer)
+        ? {path: path.join(resolveDir, file), sideEffects: false}
+        : undefined,
+    );
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -134,6 +156,7 @@ const shared = {
     droppableJsonEditing,
     builtinsByRequire,
     withoutDbusExtras,
+    onlyUsedAgentParts,
     channelNamesOnly,
   ],
   define: {

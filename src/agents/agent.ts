@@ -4,6 +4,22 @@ import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../core/settings.ts';
 import type {ReadContext} from '../store/reader.ts';
 import type {ProcessRef} from '../system/process/index.ts';
+import type {AgentInfo} from '../core/agent-info.ts';
+import type {Cleanup} from '../store/stored-text.ts';
+import type {UsageParser} from '../usage/parser.ts';
+
+/** What each agent's `agent.ts` exports. */
+export interface Agent {
+  info: AgentInfo;
+  source: Source;
+  /** Finds the conversation text that must be removed from the agent's records. */
+  findTextCleanups: (context: ReadContext) => Cleanup[];
+  installer: Installer;
+  /** Imports the bundle of the agent's hook, which handles the event on standard input and exits. */
+  loadHook: () => Promise<unknown>;
+  usageParser: UsageParser | undefined;
+  startConnection: (() => AgentConnection) | undefined;
+}
 
 /** One run of our hook. */
 export interface HookCall {

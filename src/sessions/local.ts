@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type {ReadContext} from '../store/reader.ts';
 import type {SourceResult} from '../agents/agent.ts';
-import {SOURCES} from '../agents/sources.ts';
+import {SOURCES} from '../agents/registry.ts';
 import type {Note} from '../core/board.ts';
 import {messageOf} from '../core/errors.ts';
 import type {AgentSession, UnnumberedSession} from '../core/session.ts';

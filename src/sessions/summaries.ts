@@ -1,6 +1,7 @@
 import type {SessionSummary} from './model/segment.ts';
 import {readStatusCache} from './status-cache.ts';
 import {ensureSidecar} from '../store/sidecar/lifecycle.ts';
+import {AGENT_INFOS} from '../agents/registry.ts';
 
 /** The sessions for a status bar: from the sidecar's cache, or else from reading the board. */
 export async function readSummaries(): Promise<SessionSummary[]> {
@@ -10,6 +11,6 @@ export async function readSummaries(): Promise<SessionSummary[]> {
   const {readBoardAndCleanUp} = await import('./board.ts');
   const {sessions} = readBoardAndCleanUp();
   // With no sessions the sidecar would exit again, and a status bar would start one every few seconds.
-  if (sessions.length > 0) ensureSidecar();
+  if (sessions.length > 0) ensureSidecar(AGENT_INFOS);
   return sessions;
 }

@@ -1,9 +1,9 @@
-import {WIRINGS} from '../agents/wirings.ts';
+import {INSTALLERS} from '../agents/registry.ts';
 import type {Installer} from '../agents/agent.ts';
 import type {Settings} from '../core/settings.ts';
 import {readText} from '../system/files.ts';
 import type {Change} from './change.ts';
-import {hookCommand} from './hook-command.ts';
+import {hookCommand, hasHookCommand} from './hook-command.ts';
 import {withHooks} from './hooks.ts';
 
 /** One folder of one agent. */
@@ -14,7 +14,7 @@ export interface AgentHome {
 
 /** Every folder of every agent on this machine. */
 export function findAgentHomes(): AgentHome[] {
-  return WIRINGS.flatMap((wiring) => wiring.findConfigDirs().map((home) => ({wiring, home})));
+  return INSTALLERS.flatMap((wiring) => wiring.findConfigDirs().map((home) => ({wiring, home})));
 }
 
 /** Registers the hooks that these settings call for, and no others. */
@@ -33,5 +33,5 @@ export function hooksChange({wiring, home}: AgentHome, settings: Settings): Chan
 
 /** Whether setup has been through this folder. Its file need not parse. */
 export function isWired({wiring, home}: AgentHome): boolean {
-  return readText(wiring.hooksFile(home))?.includes(JSON.stringify(hookCommand(wiring))) ?? false;
+  return hasHookCommand(readText(wiring.hooksFile(home)) ?? '', wiring);
 }

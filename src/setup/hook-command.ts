@@ -6,15 +6,11 @@ import type {Installer} from '../agents/agent.ts';
 import {shellQuote} from '../core/text.ts';
 import {launcherFile} from '../store/launcher.ts';
 import {isWithin} from '../system/folder-watch.ts';
+import {findOurHooks, SHELL_WORD, unquoteShellWord} from '../agents/shared/our-hook.ts';
 
-const WORD = String.raw`(?:[\w@%+:,./-]|'[^']*'|\\')+`;
-const SH_HOOK = new RegExp(String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 hook \S+$`);
-const CMD_HOOK = /^cmd \/d \/c if exist ("[^"]+"|\S+) \1 hook \S+$/;
 const STATUS_LINE = new RegExp(
-  String.raw`^test ! -r (${WORD}) \|\| exec /bin/sh \1 statusline(?: -- (${WORD}); eval \2)?$`,
+  String.raw`^test ! -r (${SHELL_WORD}) \|\| exec /bin/sh \1 statusline(?: -- (${SHELL_WORD}); eval \2)?$`,
 );
-
-const unquote = (word: string) => word.replace(/'([^']*)'|\\(')/g, '$1$2');
 
 /** Valid in sh, bash, zsh and fish. `exec` lets the agent's signals reach us, and a missing launcher is a silent success. */
 function throughLauncher(args: string): string {
@@ -35,11 +31,9 @@ export function hookCommand(wiring: Installer): string {
   return `cmd /d /c if exist ${file} ${file} hook ${wiring.id}`;
 }
 
-/** The launcher that a hook command of bellboard runs; undefined for anyone else's command. */
-export function launcherIn(command: string): string | undefined {
-  const word = SH_HOOK.exec(command)?.[1];
-  const file = word ? unquote(word) : CMD_HOOK.exec(command)?.[1]?.replaceAll('"', '');
-  return file && /[/\\]bellboard(?:\.cmd)?$/.test(file) ? file : undefined;
+/** Whether the text of a JSON file has this installation's hook command for that agent. The file need not parse. */
+export function hasHookCommand(text: string, installer: Installer): boolean {
+  return findOurHooks(text, installer.id).includes(hookCommand(installer));
 }
 
 /** False for the launcher of another machine that shares the agent's settings file. Ours may have been deleted. */
@@ -57,11 +51,11 @@ export function statusLineCommand(previous: string | undefined): string {
 /** What a command made by `statusLineCommand` carries; undefined for anyone else's command. */
 export function parseStatusLine(command: string): {previous: string | undefined} | undefined {
   const match = STATUS_LINE.exec(command);
-  return match ? {previous: match[2] && unquote(match[2])} : undefined;
+  return match ? {previous: match[2] && unquoteShellWord(match[2])} : undefined;
 }
 
 /** Whether a command is the status line of bellboard on this machine. */
 export function isLocalStatusLine(command: string): boolean {
   const launcher = STATUS_LINE.exec(command)?.[1];
-  return launcher !== undefined && isOnThisMachine(unquote(launcher));
+  return launcher !== undefined && isOnThisMachine(unquoteShellWord(launcher));
 }

@@ -4,8 +4,9 @@ import * as z from 'zod/mini';
 import type {HookEntry} from '../agents/agent.ts';
 import {UserError} from '../core/errors.ts';
 import {checkJsonObject, type JsonPath, nodeAt, valueAt} from '../core/json-text.ts';
-import {isOnThisMachine, launcherIn} from './hook-command.ts';
+import {isOnThisMachine} from './hook-command.ts';
 import {removeAt, setAt} from './edit-json.ts';
+import {findHookLauncher} from '../agents/shared/our-hook.ts';
 
 const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.unknown())});
 const handlerSchema = z.looseObject({command: z.string()});
@@ -28,7 +29,7 @@ function listHandlers(text: string): Registered[] {
         matcher: matcher || undefined,
         path: ['hooks', event, groupIndex, 'hooks', index],
         handler,
-        launcher: launcherIn(handlerSchema.safeParse(handler).data?.command ?? ''),
+        launcher: findHookLauncher(handlerSchema.safeParse(handler).data?.command ?? ''),
       }));
     }),
   );
@@ -60,7 +61,7 @@ export function withHooks(
   // A launcher that is not here belongs to another machine that shares this file, and is silent on this one.
   const ours = new Set(
     listHandlers(text).filter(
-      ({launcher}) => launcher && (launcher === launcherIn(command) || fs.existsSync(launcher)),
+      ({launcher}) => launcher && (launcher === findHookLauncher(command) || fs.existsSync(launcher)),
     ),
   );
   let edited = text;
@@ -93,7 +94,7 @@ export function withoutHooks(file: string, text: string, original: string): stri
 
 /** The events for which `text` has a hook that runs this very command. */
 export function hookedEvents(text: string, command: string): string[] {
-  const launcher = launcherIn(command);
+  const launcher = findHookLauncher(command);
   return listHandlers(text).flatMap((found) => (found.launcher === launcher ? [found.event] : []));
 }
 

@@ -1,8 +1,8 @@
-import {WIRINGS} from '../agents/wirings.ts';
+import {INSTALLERS} from '../agents/registry.ts';
 import {findAgentHomes} from './agent-changes.ts';
 import {filesWith} from './backups.ts';
 import type {Change, Preview} from './change.ts';
-import {hookCommand} from './hook-command.ts';
+import {hasHookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {withoutStatusLine} from './status-line.ts';
 import {listConfigFiles, withoutTmuxBlock} from '../device/terminal/tmux/config.ts';
@@ -38,8 +38,8 @@ export function findRemovals(): Change[] {
 
 /** What an agent's user must know when a removal moves someone else's hooks up. */
 export function warningsFor({before, after}: Preview): string[] {
-  return WIRINGS.flatMap((wiring) => {
-    const hadOurs = before.includes(JSON.stringify(hookCommand(wiring)));
+  return INSTALLERS.flatMap((wiring) => {
+    const hadOurs = hasHookCommand(before, wiring);
     return hadOurs && movesOtherHooks(before, after) ? (wiring.warningWhenHooksMove ?? []) : [];
   });
 }

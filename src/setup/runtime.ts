@@ -11,6 +11,7 @@ import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, replaceFile} from '../system/files.ts';
 import {type Installed, readInstalled, writeInstalled} from './installed.ts';
 import {cmdLauncher, shLauncher} from './launcher-script.ts';
+import {AGENT_INFOS} from '../agents/registry.ts';
 
 const remove = (folder: string) => fs.rmSync(folder, {recursive: true, force: true});
 
@@ -44,7 +45,7 @@ export function installCopy(env = folderVariables()): void {
     for (const copy of copies) if (copy !== folder && copy !== previous) remove(copy);
   });
   // A sidecar of another build is replaced now, and not only by the next hook.
-  if (runningSidecar()) ensureSidecar();
+  if (runningSidecar()) ensureSidecar(AGENT_INFOS);
 }
 
 /** Makes this build the installed copy, for the folders that setup saw. Never throws. */

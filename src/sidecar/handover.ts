@@ -5,6 +5,7 @@ import {watchWith} from '../store/live-reader.ts';
 import {pidfile, runningSidecar, spawnSidecar} from '../store/sidecar/lifecycle.ts';
 import {build} from '../store/bundles.ts';
 import type {StartService} from '../core/service.ts';
+import {AGENT_INFOS} from '../agents/registry.ts';
 
 const loadFolder = (file: string) => peekInstalled(file)?.folder;
 
@@ -16,7 +17,7 @@ export const startHandover: StartService = () => {
     const claim = runningSidecar();
     if (claim?.process.pid !== process.pid || claim.dismissed) return;
     pidfile.write({...claim, dismissed: true});
-    spawnSidecar(folder);
+    spawnSidecar(AGENT_INFOS, folder);
   });
   return {update() {}, stop: () => watcher.stop()};
 };

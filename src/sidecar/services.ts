@@ -1,4 +1,4 @@
-import {LINKS} from '../agents/links.ts';
+import {CONNECTION_STARTERS} from '../agents/registry.ts';
 import type {Board} from '../core/board.ts';
 import {startLearningWindows} from '../alerts/presence/publish.ts';
 import {startAlerts} from '../alerts/service.ts';
@@ -16,7 +16,7 @@ import {startTint} from '../device/terminal/tint/service.ts';
 import {startUsage} from '../usage/service.ts';
 
 const startLinks: StartService = () => {
-  const links = LINKS.map((start) => start());
+  const links = CONNECTION_STARTERS.map((start) => start());
   return {
     update() {},
     async stop() {

@@ -7,9 +7,12 @@ import {statePath} from './paths.ts';
 import {directReader, loadModifiedAt, type Reader} from './reader.ts';
 import type {Records} from './records.ts';
 import {isSameJson} from '../core/json.ts';
+import type {AgentInfo} from '../core/agent-info.ts';
 
 /** A record that can hold conversation text must live in one of these folders, or in a folder directly below. */
-const TEXT_FOLDERS = ['sessions', 'requests', 'answers', 'live/codex', 'live/hosts'];
+function listTextFolders(agents: AgentInfo[]): string[] {
+  return ['sessions', 'requests', 'answers', ...agents.map(({id}) => `live/${id}`), 'live/hosts'];
+}
 
 /** Far longer than a write takes. By then the writer's pid may belong to another process. */
 const TEMPORARY_FILE_KEPT_MS = MINUTE_MS;
@@ -17,24 +20,24 @@ const TEMPORARY_FILE_KEPT_MS = MINUTE_MS;
 /** Removes or rewrites one file. */
 export type Cleanup = () => void;
 
-function listTextFiles(reader: Reader): string[] {
+function listTextFiles(agents: AgentInfo[], reader: Reader): string[] {
   const listFiles = (folder: string): string[] =>
     reader.list(folder).flatMap((name) => {
       const file = `${folder}${path.sep}${name}`;
       // Every file of ours has an extension, and no folder has.
       return name.includes('.') ? file : listFiles(file);
     });
-  return TEXT_FOLDERS.flatMap((folder) => listFiles(statePath(folder)));
+  return listTextFolders(agents).flatMap((folder) => listFiles(statePath(folder)));
 }
 
 /** Whether any file may hold conversation text. It only lists folders. */
-export function hasStoredText(): boolean {
-  return listTextFiles(directReader).some((file) => /\.(json|draft)$/.test(file));
+export function hasStoredText(agents: AgentInfo[]): boolean {
+  return listTextFiles(agents, directReader).some((file) => /\.(json|draft)$/.test(file));
 }
 
 /** Cleanups for the temporary files of writers that were killed. */
-export function findAbandonedWrites(reader: Reader): Cleanup[] {
-  return listTextFiles(reader).flatMap((file) => {
+export function findAbandonedWrites(agents: AgentInfo[], reader: Reader): Cleanup[] {
+  return listTextFiles(agents, reader).flatMap((file) => {
     const pid = file.endsWith('.draft') && Number(file.split('.').at(-2));
     if (!pid) return [];
     const dueAtMs = (reader.read(file, loadModifiedAt) ?? 0) + TEMPORARY_FILE_KEPT_MS;
@@ -79,8 +82,11 @@ export function findTextToRemove<T>(
 }
 
 /** Deletes all conversation text, that of running sessions too. Gives the paths that could not be deleted. */
-export function removeAllStoredText(): string[] {
-  const files = [...listTextFiles(directReader), ...TEXT_FOLDERS.map((folder) => statePath(folder))];
+export function removeAllStoredText(agents: AgentInfo[]): string[] {
+  const files = [
+    ...listTextFiles(agents, directReader),
+    ...listTextFolders(agents).map((folder) => statePath(folder)),
+  ];
   // Each file goes by itself first, because `rmSync` stops at the first one that it may not delete.
   const kept = files.filter((file) => {
     try {

@@ -65,7 +65,11 @@ test("any project's settings give a clean label or none", () => {
 
 test("no text in Codex's configuration that does not name our hook makes it trusted", () => {
   const sandbox = useSandbox();
-  sandbox.write('hooks.json', {hooks: {Stop: [{hooks: [{command: 'bellboard hook codex'}]}]}});
+  sandbox.write('hooks.json', {
+    hooks: {
+      Stop: [{hooks: [{command: 'test ! -r /data/bellboard || exec /bin/sh /data/bellboard hook codex'}]}],
+    },
+  });
   check(textOf('[hooks.state."', '"]', '\ntrusted_hash = "x"\n', '\\'), (text) => {
     sandbox.write('config.toml', text);
     expect(hookStanding(sandbox.home, directReader)).toBe('untrusted');

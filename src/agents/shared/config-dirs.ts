@@ -1,13 +1,34 @@
 import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import * as z from 'zod/mini';
 import {digest} from '../../core/text.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 import {defineRecords} from '../../store/records.ts';
+import type {AgentInfo} from '../../core/agent-info.ts';
 
 const homes = defineRecords(
   'homes',
   z.lazy(() => z.object({agent: z.string(), folder: z.string()})),
 );
+
+/** The functions that find one agent's config folders. */
+export function defineConfigDirs({id, configDirVariable, defaultConfigDir}: AgentInfo) {
+  /** The folder that the agent uses under this environment. */
+  const resolveConfigDir = (env: NodeJS.ProcessEnv): string =>
+    path.resolve(env[configDirVariable] || path.join(os.homedir(), defaultConfigDir));
+
+  /** Every folder that may hold sessions: this environment's, the default one, and the remembered ones. */
+  const listConfigDirs = (reader: Reader = directReader): string[] => [
+    ...new Set([
+      resolveConfigDir(process.env),
+      resolveConfigDir({}),
+      ...readRememberedConfigDirs(id, reader),
+    ]),
+  ];
+
+  return {resolveConfigDir, listConfigDirs};
+}
 
 /** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */
 export function rememberConfigDir(agent: string, folder: string): void {

@@ -1,8 +1,13 @@
-import type * as z from 'zod/mini';
+import * as z from 'zod/mini';
 import {isInFuture} from '../../core/time.ts';
 import type {HookEvent} from './merge-events.ts';
 import {withLock} from '../../store/lock.ts';
 import {defineRecords} from '../../store/records.ts';
+
+/** The schema of one kind of hook event: the time at which its hook started, and these fields. */
+export function hookEventSchema<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  return z.optional(z.object({atMs: z.number(), ...shape}));
+}
 
 /**
  * One agent's session files, written only by hooks. `merge` must give the same result for any order and any

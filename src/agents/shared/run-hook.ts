@@ -6,6 +6,7 @@ import {log} from '../../store/log.ts';
 import {answerProbe} from '../../store/probe.ts';
 import {readSettings} from '../../settings/read.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
+import {AGENT_INFOS} from '../registry.ts';
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -40,7 +41,7 @@ async function handle(hook: Hook): Promise<void> {
   if (answerProbe(payload)) return;
   const deciding = hook({payload, atMs, env: process.env, settings: readSettings().settings});
   // By now the event is on file, and a hook that waits must not keep its own alert waiting.
-  ensureSidecar();
+  ensureSidecar(AGENT_INFOS);
   const decision = await deciding;
   if (decision) await new Promise((flushed) => process.stdout.write(decision, flushed));
 }

@@ -13,6 +13,7 @@ import {
 import {createMessageReader} from '../model/message-reader.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {sidecarEnv} from '../../store/sidecar/env.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** Time for a login through a jump host, and for Node to start there. */
 const FIRST_LINE_MS = 30 * SECOND_MS;
@@ -43,7 +44,7 @@ export function openTransport(host: RemoteHost, listener: TransportListener): Tr
     detached: process.platform !== 'win32',
     // The sidecar's folder and environment, so that a command that passes `hosts add` also works in the sidecar.
     cwd: '/',
-    env: {...sidecarEnv(), SSH_ASKPASS_REQUIRE: 'never'},
+    env: {...sidecarEnv(AGENT_INFOS), SSH_ASKPASS_REQUIRE: 'never'},
     windowsHide: true,
   });
   const reader = createMessageReader();

@@ -10,6 +10,7 @@ import {readSettings} from '../../settings/read.ts';
 import {recordDesktopEnv} from '../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
 import {withSubcommands} from '../../core/subcommands.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** These variables choose where a command connects to, or as whom, and the sidecar does not have them. */
 const ROUTING_VARIABLES = ['KUBECONFIG', 'DOCKER_HOST', 'DOCKER_CONTEXT', 'AWS_PROFILE', 'KRB5CCNAME'];
@@ -36,7 +37,7 @@ function list(): void {
   const {settings} = readSettings();
   const commands = Object.values(settings.hosts).map(({command}) => command);
   if (commands.length === 0) return console.log('No hosts. Add one with `bellboard hosts add NAME`.');
-  ensureSidecar();
+  ensureSidecar(AGENT_INFOS);
   const checks = checkHosts(settings);
   const width = Math.max(...checks.map(({name}) => name.length));
   for (const [index, {name, text}] of checks.entries()) {
@@ -64,7 +65,7 @@ async function add(host: RemoteHost): Promise<void> {
   const {sessions, warnings} = await probeHost(host);
   writeSetting(['hosts', name], {command});
   recordDesktopEnv();
-  ensureSidecar();
+  ensureSidecar(AGENT_INFOS);
   console.log(`Added ${name}, which has ${plural(sessions.length, 'session')} now.`);
   for (const warning of warnings) console.log(`@${name}: ${warning}`);
 }

@@ -1,5 +1,5 @@
 import type {Readable, Writable} from 'node:stream';
-import {startingAgent} from '../../agents/started-by.ts';
+import {findStartingAgent} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {
@@ -30,7 +30,7 @@ export async function serveStream(
   output: Writable,
   watchBoard: (onChange: (board: Board) => void) => {stop(): void},
 ): Promise<void> {
-  const agent = startingAgent(process.env);
+  const agent = findStartingAgent(process.env);
   const whyNoAnswers = agent && `${agent} started this stream, so it takes no answers.`;
   let board: Board;
   let shared: SharedBoard | undefined;

@@ -4,6 +4,7 @@ import {logOnce} from '../../store/log.ts';
 import {directReader} from '../../store/reader.ts';
 import {runningSidecar, shouldReplace} from '../../store/sidecar/lifecycle.ts';
 import {findAbandonedWrites, hasStoredText} from '../../store/stored-text.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /**
  * Removes the conversation text that outlived its session or that strict privacy forbids. A running sidecar does so by
@@ -11,8 +12,12 @@ import {findAbandonedWrites, hasStoredText} from '../../store/stored-text.ts';
  */
 export async function removeStaleText({always = false} = {}): Promise<void> {
   try {
-    if (!hasStoredText()) return;
-    if (always || shouldReplace(runningSidecar()) || findAbandonedWrites(directReader).length > 0)
+    if (!hasStoredText(AGENT_INFOS)) return;
+    if (
+      always ||
+      shouldReplace(runningSidecar()) ||
+      findAbandonedWrites(AGENT_INFOS, directReader).length > 0
+    )
       (await import('../board.ts')).readBoardAndCleanUp();
   } catch (error) {
     logOnce('fault', `Stored conversation text could not be removed: ${messageOf(error)}`);

@@ -1,4 +1,4 @@
-import {TEXT_CLEANUPS} from '../../agents/sources.ts';
+import {TEXT_CLEANUPS, AGENT_INFOS} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {concealShared} from '../../hosts/model/shared-session.ts';
 import {answers} from '../../approvals/answers.ts';
@@ -13,7 +13,7 @@ export function findTextCleanups(context: ReadContext): Cleanup[] {
   const isStrict = settings.privacy === 'strict';
   return [
     ...TEXT_CLEANUPS.flatMap((find) => find(context)),
-    ...findAbandonedWrites(reader),
+    ...findAbandonedWrites(AGENT_INFOS, reader),
     // Only the sidecar would hear that a host's session has ended. The rows stay, as unreachable.
     ...findTextToRemove(hostSnapshots, reader, (snapshot) =>
       isStrict || reader.liveness(snapshot.sidecar) === 'dead'

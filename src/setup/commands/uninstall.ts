@@ -14,6 +14,7 @@ import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {applyAll, confirmPlan, previewAll, printStep} from '../preview.ts';
 import {announce, print, say} from '../../system/prompts.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 export const run: RunCommand = async ({flags}) => {
   const previews = previewAll(findRemovals());
@@ -48,7 +49,7 @@ export const run: RunCommand = async ({flags}) => {
     announce('warning', 'A banner could not be taken down. Dismiss it by hand.');
   const pushWarning = await clearAllPushes();
   if (pushWarning) announce('warning', pushWarning);
-  for (const kept of removeAllStoredText())
+  for (const kept of removeAllStoredText(AGENT_INFOS))
     announce('warning', `${kept} could not be deleted, and may hold conversation text. Delete it yourself.`);
   if (flags.purge)
     for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});

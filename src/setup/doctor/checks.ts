@@ -1,5 +1,5 @@
 import type {Check} from '../../core/check.ts';
-import {WIRINGS} from '../../agents/wirings.ts';
+import {INSTALLERS} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {missingTools} from '../../device/desktop/checkup.ts';
@@ -72,7 +72,7 @@ function noAgent(): Check {
   return {
     name: 'Agents',
     level: 'warning',
-    text: `No folder of ${WIRINGS.map(({name}) => name).join(' or ')} was found.`,
+    text: `No folder of ${INSTALLERS.map(({name}) => name).join(' or ')} was found.`,
     repair: 'Start your agent once, and run `bellboard setup`.',
   };
 }

@@ -7,6 +7,7 @@ import {waitUntil} from '../../system/timing.ts';
 import {ensureSidecar, sidecarHealth} from '../../store/sidecar/lifecycle.ts';
 import {isFallbackSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
 import {isSuspended} from '../../system/process/index.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
@@ -19,7 +20,7 @@ export async function checkSidecar(mayStart: boolean): Promise<Check> {
       return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
     }
     if (!mayStart) return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
-    ensureSidecar();
+    ensureSidecar(AGENT_INFOS);
     const hasStarted = () => sidecarHealth().status !== 'not-running' || isFallbackSidecarRunning();
     await waitUntil(hasStarted, ANSWER_TIMEOUT_MS);
   }

@@ -4,9 +4,7 @@ import {isObject, isSameJson} from '../../core/json.ts';
 import {defineRecord} from '../records.ts';
 import {recordTimeZone} from '../time-zone.ts';
 import {bestEffort} from '../../core/errors.ts';
-
-/** These paths may be relative, and the sidecar has another working folder. */
-const FOLDER_VARIABLES = ['BELLBOARD_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
+import type {AgentInfo} from '../../core/agent-info.ts';
 
 /** What the sidecar keeps from whoever starts it: who the user is, and where their files are. */
 const USER_VARIABLES = [
@@ -87,8 +85,10 @@ function pick(names: string[], convert = (value: string) => value): Record<strin
 }
 
 /** The whole environment of a new sidecar. It is an allowlist, since an agent's environment holds API keys. */
-export function sidecarEnv(): Record<string, string> {
-  const folders = pick(FOLDER_VARIABLES, (folder) => path.resolve(folder));
+export function sidecarEnv(agents: AgentInfo[]): Record<string, string> {
+  // These may be relative, and the sidecar has another working folder.
+  const folderVariables = ['BELLBOARD_HOME', ...agents.map((agent) => agent.configDirVariable)];
+  const folders = pick(folderVariables, (folder) => path.resolve(folder));
   // The launcher renames NODE_EXTRA_CA_CERTS, since loading certificates would slow every hook.
   const certificates = process.env.NODE_EXTRA_CA_CERTS || process.env.BELLBOARD_EXTRA_CA_CERTS;
   return {

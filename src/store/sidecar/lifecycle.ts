@@ -9,6 +9,7 @@ import {logFault} from '../log.ts';
 import {defineRecord} from '../records.ts';
 import {sidecarEnv} from './env.ts';
 import {waitUntil} from '../../system/timing.ts';
+import type {AgentInfo} from '../../core/agent-info.ts';
 
 const START_FAILED = 'The sidecar could not be started';
 
@@ -101,19 +102,19 @@ export function shouldReplace(running: Pidfile | undefined): boolean {
  * Starts a sidecar when it is missing, unresponsive or older, unless BELLBOARD_NO_SIDECAR is set. It is cheap when one
  * runs, and never throws.
  */
-export function ensureSidecar(): void {
+export function ensureSidecar(agents: AgentInfo[]): void {
   try {
     if (process.env.BELLBOARD_NO_SIDECAR) return;
     const health = sidecarHealth();
     if (health.status === 'running' && !shouldReplace(health.claim)) return;
-    if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar();
+    if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar(agents);
   } catch (error) {
     logFault(START_FAILED, error);
   }
 }
 
 /** Starts the sidecar of the build in that folder. */
-export function spawnSidecar(folder = distFolder()): void {
+export function spawnSidecar(agents: AgentInfo[], folder = distFolder()): void {
   const words = [...V8_FLAGS, path.join(folder, 'sidecar.cjs')];
   // The shell exits at once, which orphans the sidecar: an agent kills its hook together with all descendants.
   const [program, args]: [string, string[]] =
@@ -122,7 +123,13 @@ export function spawnSidecar(folder = distFolder()): void {
       : ['/bin/sh', ['-c', '"$0" "$@" &', process.execPath, ...words]];
   process
     .getBuiltinModule('node:child_process')
-    .spawn(program, args, {cwd: '/', env: sidecarEnv(), detached: true, stdio: 'ignore', windowsHide: true})
+    .spawn(program, args, {
+      cwd: '/',
+      env: sidecarEnv(agents),
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    })
     .on('error', (error) => logFault(START_FAILED, error))
     .unref();
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import type {Readable, Writable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {distFolder} from '../../store/bundles.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 type Child = ChildProcessByStdio<Writable, Readable, null>;
 
@@ -24,8 +25,9 @@ export interface Stage {
 /** Moves this process, and all that it starts, into a scratch home that is removed when it exits. */
 export function enterStage(): Stage {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bellboard-demo-')));
+  const prefixes = [...AGENT_INFOS.map((agent) => agent.variablePrefix), 'XDG', 'TMUX', 'TERM_PROGRAM'];
   for (const name of Object.keys(process.env))
-    if (/^(?:CLAUDE|CODEX|XDG|TMUX|TERM_PROGRAM)/.test(name)) delete process.env[name];
+    if (prefixes.some((prefix) => name.startsWith(prefix))) delete process.env[name];
   Object.assign(process.env, {
     HOME: home,
     USERPROFILE: home,

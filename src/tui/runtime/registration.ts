@@ -7,6 +7,7 @@ import {superviseSidecar} from '../../store/sidecar/supervise.ts';
 import {livenessOf, processRef} from '../../system/process/index.ts';
 import {createScanTrigger} from '../../usage/scan/trigger.ts';
 import {bestEffort} from '../../core/errors.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** What an open board tells the rest of bellboard. */
 export interface Attendance {
@@ -28,13 +29,13 @@ export function attend(): Attendance {
     bestEffort(() =>
       openBoards.write(key, {process: processRef(), focused, isHidden, env: pickTerminalEnv(process.env)}),
     );
-    ensureSidecar();
+    ensureSidecar(AGENT_INFOS);
   }
 
   bestEffort(recordDesktopEnv);
   bestEffort(forgetKilledBoards);
   record();
-  superviseSidecar();
+  superviseSidecar(AGENT_INFOS);
   // First in line, since restoring a terminal that is gone cuts the exit short.
   process.prependListener('exit', () => bestEffort(() => openBoards.remove(key)));
   return {

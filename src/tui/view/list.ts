@@ -9,6 +9,7 @@ import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from '
 import {fingerprintOf, requestHeading, requestPreview} from './request.ts';
 import {layoutRows} from './rows.ts';
 import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
+import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** The notes, the rows, and the details of the selected session. */
 export function layoutList(model: Model): ScreenLine[] {
@@ -91,11 +92,12 @@ function tally(model: Model, rows: number): ScreenLine {
 
 function welcome(model: Model): ScreenLine[] {
   const width = textWidth(model);
+  const commands = AGENT_INFOS.map(({command}) => command).join(' or ');
   const needsSetup = model.board.notes.some(({id}) => id === 'setup');
   return [
     ...paragraph('No sessions yet.', width, 'strong'),
     [],
-    ...paragraph('Start claude or codex in any terminal, and it appears here.', width),
+    ...paragraph(`Start ${commands} in any terminal, and it appears here.`, width),
     ...(needsSetup ? paragraph('Press s to set up answers and alerts.', width) : []),
     ...paragraph('To look around first, run: bellboard demo', width, 'faint'),
   ];

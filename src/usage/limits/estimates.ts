@@ -1,4 +1,4 @@
-import {METERS} from '../../agents/meters.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {
   addToModel,
   type LimitModel,
@@ -35,7 +35,7 @@ interface WeightedCall {
 
 /** Takes in the limits that the agents have cached for themselves. */
 export function readAgentAccounts(): void {
-  for (const parser of METERS) {
+  for (const parser of USAGE_PARSERS) {
     for (const configDir of parser.listConfigDirs()) {
       const found = parser.readAccount?.(configDir);
       if (found) recordLimitSamples(parser.agent, configDir, found.plan, found.samples);

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {METERS} from '../../agents/meters.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
@@ -30,7 +30,7 @@ export async function refreshLimits(
   workingConfigDirs: Set<string | null>,
   estimates: LimitEstimate[],
 ): Promise<boolean> {
-  const refreshes = METERS.flatMap((parser) =>
+  const refreshes = USAGE_PARSERS.flatMap((parser) =>
     parser.listConfigDirs().map(async (configDir) => {
       const own = estimates.filter((estimate) => estimate.configDir === configDir);
       const isInDoubt = own.length === 0 || own.some(mayBeOff);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {METERS} from '../../agents/meters.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {lastDays} from '../model/period.ts';
 import {type DailyUsage, sumUsd, groupDailyUsage} from '../model/daily-usage.ts';
@@ -42,7 +42,7 @@ function findCompactionPoints(dailyUsage: DailyUsage[]): Record<string, number> 
   for (const base of new Set(dailyUsage.map(({origin}) => origin.model))) {
     for (const model of [base, base + WIDE_SUFFIX]) {
       const tokens =
-        seen[model]?.tokens ?? METERS.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
+        seen[model]?.tokens ?? USAGE_PARSERS.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
       if (tokens) points[model] = tokens;
     }
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {UsageParser} from '../parser.ts';
-import {METERS} from '../../agents/meters.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {messageOf} from '../../core/errors.ts';
 import {unlessMissing} from '../../system/files.ts';
 
@@ -48,7 +48,7 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
     }
   }
 
-  for (const parser of METERS) {
+  for (const parser of USAGE_PARSERS) {
     for (const configDir of new Set(parser.listConfigDirs())) {
       for (const folder of parser.folders) visit(parser, configDir, path.join(configDir, folder), 0);
     }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {record} from '../../../src/agents/codex/hook/hook.ts';
-import {startLink} from '../../../src/agents/codex/daemon/service.ts';
+import {startConnection} from '../../../src/agents/codex/daemon/service.ts';
 import {lookWith} from '../../../src/agents/codex/daemon/tasks.ts';
 import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
 import {mirrorFiles} from '../../../src/agents/codex/state/records.ts';
@@ -50,7 +50,7 @@ export function enterStage(mode = 'terminal') {
     append: (line) => fs.appendFileSync(rollout, `${JSON.stringify(line)}\n`),
     /** Starts the link, and waits until it mirrors that thread. */
     async link(threadId = THREAD) {
-      const link = startLink();
+      const link = startConnection();
       sandbox.onDispose(() => link.stop());
       await waitFor(() => mirrorFiles.read(threadId)?.link);
       return link;

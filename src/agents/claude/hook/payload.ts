@@ -1,8 +1,8 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
-import {listRisks} from '../../../approvals/model/risks.ts';
 import type {Settings} from '../../../core/settings.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {Facts, Task} from '../state/hook-events.ts';
+import {detectRiskyCommand, keepUnlessStrict} from '../../shared/payload.ts';
 
 const TEXT_FIELDS = [
   'hook_event_name',
@@ -62,27 +62,21 @@ export const isTaskNotice = (prompt: string): boolean => prompt.startsWith('<tas
 
 /** The facts in one hook's payload. This is the allowlist: what is not picked here is never stored. */
 export function factsOf(payload: Payload, atMs: number, settings: Settings): Facts {
-  const keep = (line: string) => (settings.privacy === 'strict' ? '' : line);
   const {hook_event_name: event, model, session_title: title} = payload;
   // The end of the old conversation and the start of the new one arrive in either order.
   if (event === 'SessionEnd')
     return payload.reason === 'clear' || payload.reason === 'resume' ? {} : {end: {atMs}};
-  if (payload.agent_id) return eventFacts(payload, atMs, settings, keep);
+  if (payload.agent_id) return eventFacts(payload, atMs, settings);
   return {
     conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
     ...(model && {model: {atMs, text: cleanLine(model)}}),
-    ...(title && {title: {atMs, text: keep(cleanLine(title))}}),
-    ...eventFacts(payload, atMs, settings, keep),
+    ...(title && {title: {atMs, text: keepUnlessStrict(cleanLine(title), settings)}}),
+    ...eventFacts(payload, atMs, settings),
   };
 }
 
-function eventFacts(
-  payload: Payload,
-  atMs: number,
-  settings: Settings,
-  keep: (line: string) => string,
-): Facts {
-  const message = keep(summarizeMessage(payload.last_assistant_message ?? ''));
+function eventFacts(payload: Payload, atMs: number, settings: Settings): Facts {
+  const message = keepUnlessStrict(summarizeMessage(payload.last_assistant_message ?? ''), settings);
   const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
   const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
   const {events} = settings.alerts;
@@ -92,7 +86,7 @@ function eventFacts(
     case 'UserPromptSubmit':
       return {prompt: turn, ...(!isTaskNotice(payload.prompt ?? '') && {userPrompt: {atMs}})};
     case 'Stop':
-      return {stop: {...turn, text: message, tasks: tasksOf(payload, atMs, keep)}};
+      return {stop: {...turn, text: message, tasks: tasksOf(payload, atMs, settings)}};
     case 'StopFailure':
       return {
         failure: {...turn, text: message || cleanLine(payload.error ?? ''), limited: isLimit(payload.error)},
@@ -107,25 +101,27 @@ function eventFacts(
     }
     case 'PostToolUseFailure':
       return events.failedCommand && !payload.is_interrupt
-        ? {commandFailed: {atMs, text: keep(cleanLine(command))}}
+        ? {commandFailed: {atMs, text: keepUnlessStrict(cleanLine(command), settings)}}
         : {};
-    case 'PreToolUse': {
-      const risks = events.riskyCommand ? listRisks(command, settings.approvals.risks) : [];
-      const line = [risks.join(', '), keep(command)].filter(Boolean).join(': ');
-      return risks.length > 0 ? {riskyCommand: {atMs, text: cleanLine(line)}} : {};
-    }
+    case 'PreToolUse':
+      return detectRiskyCommand(command, atMs, settings);
     default:
       return {};
   }
 }
 
-function tasksOf(payload: Payload, firstAtMs: number, keep: (line: string) => string): Task[] {
+function tasksOf(payload: Payload, firstAtMs: number, settings: Settings): Task[] {
   // A teammate stays listed as running while it idles, so it says nothing about work in progress.
   const tasks = payload.background_tasks.filter(({type}) => !type?.includes('teammate'));
   return [
     ...tasks.map(({id = '', type, command, description}): Task => {
       const kind = command === undefined && type !== 'shell' ? 'agent' : 'shell';
-      return {id, kind, text: keep(cleanLine(command ?? description ?? '', 120)), firstAtMs};
+      return {
+        id,
+        kind,
+        text: keepUnlessStrict(cleanLine(command ?? description ?? '', 120), settings),
+        firstAtMs,
+      };
     }),
     ...payload.session_crons.map(({id = ''}): Task => ({
       id,

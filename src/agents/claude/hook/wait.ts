@@ -22,6 +22,7 @@ import {readStatusFile} from '../state/status-file.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 import {readTranscript} from '../transcript/transcript.ts';
 import {PAIRING_MS} from '../state/turn.ts';
+import {AGENT_INFOS} from '../../registry.ts';
 
 /** How long a subagent's hook waits for the sidecar to say whether it may be held. */
 const VERDICT_DELAY_MS = 1000;
@@ -77,7 +78,7 @@ export function waitForAnswer(
   }
 
   // An open need must be alerted even if the sidecar is killed while no board is open.
-  superviseSidecar();
+  superviseSidecar(AGENT_INFOS);
   let watch: {stop(): void} | undefined;
   return new Promise<WaitResult>((resolve) => {
     // Claude Code ends the hook this way on "No", on Esc and when its pane closes.

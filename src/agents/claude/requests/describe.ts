@@ -8,6 +8,7 @@ import {type Grant, grantsOf} from './offers.ts';
 import {askRuleNotes, readPermissionSettings} from './permission-settings.ts';
 import {PLAN_CONTEXT, planGrants} from './plan.ts';
 import {summarize, type ToolInput} from '../transcript/tools.ts';
+import {toRequestFields} from '../../shared/payload.ts';
 
 const text = z.string();
 const question = z.object({
@@ -77,12 +78,11 @@ export function describeCall(
   project: string,
 ): Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
   const {body, shown} = READERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
-  const fields = Object.entries(input)
-    .filter(([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false))
-    .map(([name, value]) => ({
-      name,
-      value: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
-    }));
+  const fields = toRequestFields(
+    Object.entries(input).filter(
+      ([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false),
+    ),
+  );
   const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, project);
   return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type {HookEntry, Installer} from '../../agent.ts';
 import {checkHome} from './checks.ts';
 import {listConfigDirs, settingsFileOf} from '../config-dirs.ts';
+import {info} from '../info.ts';
 
 // Only documented names: an unknown one blocks Claude Code's start with a dialog.
 const OBSERVED_EVENTS = [
@@ -21,8 +22,8 @@ const WAIT_SECONDS = 20 * 24 * 3600;
 const observe = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {async: true}});
 
 export const installer: Installer = {
-  id: 'claude',
-  name: 'Claude Code',
+  id: info.id,
+  name: info.name,
   findConfigDirs: () => listConfigDirs().filter((home) => fs.existsSync(home)),
   usesBashOnWindows: true,
   hooksFile: settingsFileOf,

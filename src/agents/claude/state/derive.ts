@@ -1,4 +1,4 @@
-import type {AgentSession, SessionState} from '../../../core/session.ts';
+import type {SessionState} from '../../../core/session.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
 import type {Task} from './hook-events.ts';
 import type {StoredRequest} from '../requests/pending.ts';
@@ -14,6 +14,7 @@ import {
   type Turn,
   turnOf,
 } from './turn.ts';
+import type {DerivedState} from '../../shared/session.ts';
 
 /** Claude Code writes its history and its transcript this long after the event, at most. */
 const WRITE_DELAY_MS = 500;
@@ -21,11 +22,8 @@ const WRITE_DELAY_MS = 500;
 /** Claude Code goes on about a minute after a limit resets. If it has not by this time, the error is a need again. */
 const CONTINUE_GRACE_MS = 5 * MINUTE_MS;
 
-export type Verdict = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
-  Partial<Pick<AgentSession, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;
-
 /** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
-export function deriveState(evidence: Evidence, requests: StoredRequest[]): Verdict {
+export function deriveState(evidence: Evidence, requests: StoredRequest[]): DerivedState {
   const turn = turnOf(evidence);
   const [request] = requests;
   if (request) return asked(request, evidence.status);
@@ -46,11 +44,11 @@ export function recheckTimes({status, file, facts, transcript}: Evidence): numbe
   ];
 }
 
-function verdict(state: SessionState, sinceMs: number, evidence: string): Verdict {
+function verdict(state: SessionState, sinceMs: number, evidence: string): DerivedState {
   return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
 }
 
-function asked({request, needSinceMs}: StoredRequest, status: Status | undefined): Verdict {
+function asked({request, needSinceMs}: StoredRequest, status: Status | undefined): DerivedState {
   // The status file may tell of the dialog before the hook does, and both must name the same episode.
   // A subagent's request comes first, as its dialog waits for our hook.
   const isPaired = status?.phase === 'waiting' && request.subagent === null;
@@ -64,7 +62,7 @@ function asked({request, needSinceMs}: StoredRequest, status: Status | undefined
   };
 }
 
-function byStatus(status: Status, evidence: Evidence, turn: Turn): Verdict {
+function byStatus(status: Status, evidence: Evidence, turn: Turn): DerivedState {
   const {file, facts, transcript, nowMs} = evidence;
   const {ending} = turn;
   // A change away from `idle` cannot be the end of a turn.
@@ -120,7 +118,7 @@ function isLocalCommand(status: Status, ending: Ending, {runsLocalCommand, nowMs
   return runsLocalCommand === true || nowMs - status.atMs < WRITE_DELAY_MS;
 }
 
-function withoutStatus(evidence: Evidence, turn: Turn): Verdict {
+function withoutStatus(evidence: Evidence, turn: Turn): DerivedState {
   const {facts, transcript} = evidence;
   const source = facts.origin ? 'hooks and transcript' : 'transcript';
   const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs));
@@ -157,7 +155,7 @@ function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): nu
   return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
 }
 
-function dialog(state: SessionState, sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+function dialog(state: SessionState, sinceMs: number, source: string, {transcript}: Evidence): DerivedState {
   // The transcript tells of an answer before the status file does, and the row keeps its words meanwhile.
   const answered = ({settledAtMs}: Call) => transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
   const call =
@@ -167,14 +165,14 @@ function dialog(state: SessionState, sinceMs: number, source: string, {transcrip
   return {...verdict(state, sinceMs, source), detail: call?.summary || fallback, tool};
 }
 
-function working(sinceMs: number, source: string, {transcript}: Evidence): Verdict {
+function working(sinceMs: number, source: string, {transcript}: Evidence): DerivedState {
   const running = transcript.calls.findLast(({isFinished}) => !isFinished);
   const isCurrent = transcript.replyAtMs >= transcript.promptAtMs && transcript.ending === null;
   const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
   return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
 }
 
-function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAtMs}: Turn): Verdict {
+function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAtMs}: Turn): DerivedState {
   const {transcript} = evidence;
   if (ending.failed) return failed(ending, source, evidence);
   // An old dev server must not hide every later `done`.
@@ -191,7 +189,7 @@ function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAt
   };
 }
 
-function failed({atMs, text, limited}: Ending, source: string, evidence: Evidence): Verdict {
+function failed({atMs, text, limited}: Ending, source: string, evidence: Evidence): DerivedState {
   const {transcript, nowMs} = evidence;
   // The hook can come before the lines that say whether Claude Code waits out the limit, and so whether to alert.
   const isUnwritten =

@@ -1,10 +1,7 @@
 import * as z from 'zod/mini';
 import {pickLaterEvent, mergeHookEvents} from '../../shared/merge-events.ts';
-import {defineHookEvents} from '../../shared/event-records.ts';
+import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
 import {type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
-
-const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.optional(z.object({atMs: z.number(), ...shape}));
 
 /** What hooks have reported about one Claude Code process: the latest of each kind. */
 const factsSchema = z.lazy(() => {
@@ -17,31 +14,31 @@ const factsSchema = z.lazy(() => {
   const task = z.object({id: text, kind: z.enum(['shell', 'agent', 'timer']), text, firstAtMs: z.number()});
 
   return z.object({
-    origin: fact({
+    origin: hookEventSchema({
       process: processRefSchema,
       home: text,
       cwd: text,
       entrypoint: text,
       terminal: z.record(text, text),
     }),
-    conversation: fact({id: text, transcript: text}),
-    model: fact({text}),
-    title: fact({text}),
+    conversation: hookEventSchema({id: text, transcript: text}),
+    model: hookEventSchema({text}),
+    title: hookEventSchema({text}),
     /** A conversation began: at launch, or by /clear or /resume. */
-    start: fact({}),
+    start: hookEventSchema({}),
     /** Any prompt, those that finished tasks send included. */
-    prompt: fact(turn),
-    userPrompt: fact({}),
-    stop: fact({...turn, text, tasks: z.array(task)}),
-    failure: fact({...turn, text, limited: z.boolean()}),
-    compactStart: fact({manual: z.boolean()}),
-    compactEnd: fact({}),
+    prompt: hookEventSchema(turn),
+    userPrompt: hookEventSchema({}),
+    stop: hookEventSchema({...turn, text, tasks: z.array(task)}),
+    failure: hookEventSchema({...turn, text, limited: z.boolean()}),
+    compactStart: hookEventSchema({manual: z.boolean()}),
+    compactEnd: hookEventSchema({}),
     /** Notice of a dialog. It comes six seconds late, so it serves only where the status file is missing. */
-    dialog: fact({state: z.enum(['approval', 'question', 'closed'])}),
-    commandFailed: fact({text}),
-    riskyCommand: fact({text}),
+    dialog: hookEventSchema({state: z.enum(['approval', 'question', 'closed'])}),
+    commandFailed: hookEventSchema({text}),
+    riskyCommand: hookEventSchema({text}),
     /** The tombstone: hooks that finish after it must not bring the row back. */
-    end: fact({}),
+    end: hookEventSchema({}),
   });
 });
 

@@ -4,12 +4,11 @@ import {
   createLocation,
   findTmuxPane,
 } from '../../../core/terminal-location.ts';
-import {AGENT_SESSION_DEFAULTS, type AgentSession, type SessionEvent} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {type ProcessRef, readTerminalEnv} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {gatherEvidence, type Traces} from './inputs.ts';
-import type {Facts} from './hook-events.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {addLocalCommands} from '../transcript/local-commands.ts';
 import {sortRequests} from '../requests/open.ts';
@@ -17,6 +16,7 @@ import {requestFiles, type StoredRequest} from '../requests/pending.ts';
 import {deriveState, recheckTimes} from './derive.ts';
 import {isTimerTick} from './timers.ts';
 import {type Evidence, turnOf} from './turn.ts';
+import {toSessionEvents} from '../../shared/session.ts';
 
 /** One live Claude Code process, with all our files on it. */
 export interface Subject extends Traces {
@@ -39,6 +39,7 @@ export function observe(
   for (const atMs of recheckTimes(evidence)) if (atMs > look.nowMs) look.reader.wakeAt(atMs);
 
   const {transcript} = evidence;
+  const {compactStart, compactEnd, commandFailed, riskyCommand} = facts;
   const cwd = file?.cwd ?? facts.origin?.cwd ?? '';
   const observation: AgentSession = {
     ...AGENT_SESSION_DEFAULTS,
@@ -59,7 +60,7 @@ export function observe(
     promptedAtMs: turnOf(evidence).userPromptAtMs || null,
     context: transcript.contextTokens === null ? null : {tokens: transcript.contextTokens, share: null},
     requests: open.map(({request}) => request),
-    events: eventsOf(facts),
+    events: toSessionEvents({compactStart, compactEnd, commandFailed, riskyCommand}),
     location: isForeign || look.statesOnly ? null : locate(subject),
   };
   return {observation, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
@@ -70,13 +71,6 @@ function titleOf({file, facts, transcript}: Evidence): string | null {
   const listed = file?.nameSource === 'derived' ? undefined : cleanLine(file?.name ?? '');
   const chosen = file?.nameSource === 'user' ? listed : transcript.customTitle;
   return chosen || listed || facts.title?.text || transcript.aiTitle || null;
-}
-
-function eventsOf(facts: Facts): SessionEvent[] {
-  return (['compactStart', 'compactEnd', 'commandFailed', 'riskyCommand'] as const).flatMap((kind) => {
-    const fact = facts[kind];
-    return fact ? {kind, atMs: fact.atMs, text: 'text' in fact ? fact.text : ''} : [];
-  });
 }
 
 /** A process's environment never changes, and the status file is the same object until it does. */

@@ -19,6 +19,8 @@ import {findStarting} from './starting.ts';
 import {listKeyFiles, listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
 import {addTeammateRequests} from '../requests/teammates.ts';
 import {latest} from './turn.ts';
+import {findOurHooks} from '../../shared/our-hook.ts';
+import {createSetupNote} from '../../shared/session.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
 export const source: Source = (look) => {
@@ -130,10 +132,10 @@ function isLongGone({file, facts}: Subject, nowMs: number): boolean {
 }
 
 const hasOurHooks = (file: string) =>
-  /"command"\s*:\s*".*bellboard/.test(readUserFile(file, SIZE_LIMITS.agentSettingsBytes) ?? '');
+  findOurHooks(readUserFile(file, SIZE_LIMITS.agentSettingsBytes) ?? '', 'claude').length > 0;
 
 function setupNotes(homes: string[], reader: Reader): Note[] {
   const isWired = (home: string) => reader.read(settingsFileOf(home), hasOurHooks);
   const text = 'Watching only: `bellboard setup` adds approvals and alerts.';
-  return homes.every(isWired) ? [] : [{id: 'setup', level: 'info', text}];
+  return homes.every(isWired) ? [] : [createSetupNote(text)];
 }

@@ -8,7 +8,7 @@ import {logErrors} from '../../../store/log.ts';
 import {type Chore, lookWith} from './tasks.ts';
 
 /** Follows the daemon of every Codex home for as long as it runs. */
-export function startLink(): AgentConnection {
+export function startConnection(): AgentConnection {
   logErrors('Codex link', forgetFaults);
   const followed = new Map<string, Chore>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import type {HookEntry, Installer} from '../../agent.ts';
 import {listConfigDirs, hooksFileOf} from '../config-dirs.ts';
 import {TRUST_STEP} from './trust.ts';
+import {info} from '../info.ts';
+import {check} from './checks.ts';
 
 const EVENTS = [
   'SessionStart',
@@ -19,8 +21,8 @@ const EVENTS = [
 const entry = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {timeout: 3}});
 
 export const installer: Installer = {
-  id: 'codex',
-  name: 'Codex',
+  id: info.id,
+  name: info.name,
   findConfigDirs: () => listConfigDirs().filter((home) => fs.existsSync(home)),
   hooksFile: hooksFileOf,
   hooks: ({alerts: {events}}) => [
@@ -31,5 +33,5 @@ export const installer: Installer = {
   stepAfterSetup: `Codex skips new hooks: ${TRUST_STEP}`,
   warningWhenHooksMove:
     'Codex trusts hooks by their position, and your other hooks moved up: type /hooks in Codex to trust them again.',
-  check: async (home) => (await import('./checks.ts')).check(home),
+  check,
 };

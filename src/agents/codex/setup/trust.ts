@@ -5,6 +5,7 @@ import {parseJson} from '../../../core/json.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {loadConfig} from './config-file.ts';
 import {hooksFileOf} from '../config-dirs.ts';
+import {isOurHook} from '../../shared/our-hook.ts';
 
 export const TRUST_STEP = 'type /hooks in Codex and trust them, or accept when it next starts.';
 
@@ -14,8 +15,7 @@ const hooksSchema = z.lazy(() => {
 });
 
 /** Whether a registered command is our hook. */
-export const isOurCommand = (command: string | undefined): boolean =>
-  /bellboard.* hook codex\b/.test(command ?? '');
+export const isOurCommand = (command: string | undefined): boolean => isOurHook(command ?? '', 'codex');
 
 /** Our hooks, each by the keys under which Codex may record its trust: file, event, group and handler. */
 function loadOurKeys(file: string): string[][] {

@@ -10,6 +10,7 @@ import {readSettings} from '../../../settings/read.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
 import {withSubcommands} from '../../../core/subcommands.ts';
+import {AGENT_INFOS} from '../../../agents/registry.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
 
@@ -29,7 +30,7 @@ async function printStatus(): Promise<boolean> {
     return false;
   }
   recordDesktopEnv();
-  ensureSidecar();
+  ensureSidecar(AGENT_INFOS);
   const deadline = performance.now() + (process.env.BELLBOARD_NO_SIDECAR ? 0 : SIDECAR_WAIT_MS);
   while (!readBeaconStatus(settings) && performance.now() < deadline) await pause(25);
   const status = readBeaconStatus(settings);

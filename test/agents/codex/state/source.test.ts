@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {startLink} from '../../../../src/agents/codex/daemon/service.ts';
+import {startConnection} from '../../../../src/agents/codex/daemon/service.ts';
 import {askFiles, factFiles} from '../../../../src/agents/codex/state/records.ts';
 import {processRef} from '../../../../src/system/process/index.ts';
 import {HOOK} from '../../../support/sandbox.ts';
@@ -237,7 +237,9 @@ test('a name from /rename wins over the generated one, as text only', () => {
 
 test('the board names the trust step for each position that Codex has not trusted', () => {
   const {sandbox, look} = enterStage();
-  const groups = ['their-hook', 'sh /data/bellboard hook codex'].map((command) => ({hooks: [{command}]}));
+  const groups = ['their-hook', 'test ! -r /data/bellboard || exec /bin/sh /data/bellboard hook codex'].map(
+    (command) => ({hooks: [{command}]}),
+  );
   const file = sandbox.write(
     '.codex/hooks.json',
     `\uFEFF${JSON.stringify({hooks: {UserPromptSubmit: groups}})}`,
@@ -257,7 +259,7 @@ test.runIf(process.platform === 'linux')(
     const stage = enterStage();
     stage.hook('PermissionRequest', bash('cd / && sleep 100'));
     stage.hook('PermissionRequest', bash('sleep 200'));
-    const link = startLink();
+    const link = startConnection();
     const child = spawn('sleep', ['100']);
     stage.sandbox.onDispose(() => [link.stop(), child.kill()]);
     await waitFor(() => stage.row().requests.length === 1);

@@ -1,0 +1,10 @@
+// Claude Code as an `Agent`.
+export {info} from './info.ts';
+export {source} from './state/source.ts';
+export {findTextCleanups} from './state/cleanup.ts';
+export {installer} from './setup/installer.ts';
+export {usageParser} from './usage/parser.ts';
+export const loadHook = () => import('./hook/main.ts');
+
+// The waiting hook delivers answers, so the sidecar needs no connection.
+export const startConnection = undefined;
