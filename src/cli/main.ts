@@ -1,5 +1,5 @@
 import {codeOf, UserError} from '../core/errors.ts';
-import {loadBundle, build} from '../store/bundles.ts';
+import {build} from '../store/bundles.ts';
 import {copyIsBehind} from '../store/launcher.ts';
 import {commandHelp, overview} from './help.ts';
 import {parseInvocation} from './parse.ts';
