@@ -1,4 +1,12 @@
-import {type Node, parse, type ParseError, parseTree, printParseErrorCode, visit} from 'jsonc-parser';
+import {
+  createScanner,
+  type Node,
+  parse,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
 import {UserError} from './errors.ts';
 import {isObject} from './json.ts';
 import {cleanLine} from './text.ts';
@@ -101,6 +109,32 @@ export function sourceAt(text: string, path: JsonPath): string | undefined {
 export function valueAt(text: string, path: JsonPath): unknown {
   const source = sourceAt(text, path);
   return source && JSON.parse(source);
+}
+
+/** Removes a property or a list item, with its comma. Unlike the library's own removal, it keeps every comment. */
+export function removeMember(text: string, member: Node): string {
+  const siblings = member.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const comma = findCommaAfter(text, member) ?? (previous && findCommaAfter(text, previous));
+  const sliceWithoutComma = (start: number, end: number) =>
+    comma !== undefined && comma >= start && comma < end
+      ? text.slice(start, comma) + text.slice(comma + 1, end)
+      : text.slice(start, end);
+  const head = sliceWithoutComma(0, member.offset);
+  const tail = sliceWithoutComma(endOf(member), text.length);
+
+  const endsLine = /^[ \t]*\r?\n/.test(tail);
+  if (endsLine) return head.replace(/(?:\r?\n)?[ \t]*$/, '') + tail;
+  // Joining two lines could turn code into a comment, or give a comment to the wrong member.
+  const touchesComment = /^\s*\//.test(tail) || (previous && head.slice(endOf(previous)).includes('/'));
+  return previous && !touchesComment ? head.trimEnd() + tail : head + tail.trimStart();
+}
+
+function findCommaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
 /** The offset just after a node. */

@@ -6,7 +6,7 @@ interface Subcommand {
   args?: string[];
   /** The flags that the subcommand accepts. */
   flags?: string[];
-  /** The subcommand accepts `-- WORDS` after its arguments. */
+  /** The subcommand accepts `-- WORDS` after its arguments. If no subcommand does, those words are arguments. */
   takesRest?: true;
   run(invocation: Invocation, ...args: string[]): void | Promise<void>;
 }
@@ -25,15 +25,14 @@ export function withSubcommands(
   {byDefault, explain}: Options = {},
 ): RunCommand {
   const withHint = (problem: string) => `${problem} See \`bellboard ${command} --help\`.`;
+  const hasRest = Object.values(subcommands).some(({takesRest}) => takesRest);
   return (invocation) => {
-    const [word, ...words] = invocation.args;
-    if (word === undefined && byDefault) return byDefault(invocation);
+    if (invocation.args.length === 0 && byDefault) return byDefault(invocation);
+    const restCount = hasRest ? invocation.rest.length : 0;
+    const [word, ...args] = invocation.args.slice(0, invocation.args.length - restCount);
     const subcommand = Object.entries(subcommands).find(([name]) => name === word)?.[1];
-    const args = subcommand?.takesRest
-      ? invocation.args.slice(1, invocation.args.length - invocation.rest.length)
-      : words;
     const expected = subcommand && (subcommand.args ?? []);
-    if (!subcommand || args.length !== expected?.length) {
+    if (!subcommand || args.length !== expected?.length || (restCount > 0 && !subcommand.takesRest)) {
       // A stray argument is not repeated, because it may be a password.
       const problem = subcommand
         ? `${command} ${word} takes no further argument.`

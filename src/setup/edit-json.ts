@@ -1,6 +1,14 @@
 // Edits of strict JSON as text. Each leaves every other byte alone, and `removeAt` undoes an addition exactly.
 import type {Node} from 'jsonc-parser';
-import {endOf, indentUnitOf, type JsonPath, lineBreakOf, nodeAt, sourceAt} from '../core/json-text.ts';
+import {
+  endOf,
+  indentUnitOf,
+  type JsonPath,
+  lineBreakOf,
+  nodeAt,
+  removeMember,
+  sourceAt,
+} from '../core/json-text.ts';
 
 const splice = (text: string, start: number, end: number, insert: string) =>
   text.slice(0, start) + insert + text.slice(end);
@@ -44,23 +52,19 @@ export function replaceSource(text: string, path: JsonPath, source: string): str
 }
 
 /**
- * Removes the value at `path`. An object or list that this empties goes too, unless `original`, the text before our
- * first edit, had it: then it stays, written as it was.
+ * Removes the value at `path`. An object or list that becomes empty is removed too, unless it is in `original` (the
+ * text before our first edit). In that case it is written as it was there.
  */
 export function removeAt(text: string, path: JsonPath, original: string): string {
   const node = nodeAt(text, path);
   if (!node) return text;
   if (!node.parent) return splice(text, node.offset, text.length, '');
   const member = node.parent.type === 'property' ? node.parent : node;
-  const siblings = member.parent?.children ?? [];
-  const index = siblings.indexOf(member);
-  const [before, after] = [siblings[index - 1], siblings[index + 1]];
-  if (before) return splice(text, endOf(before), endOf(member), '');
-  if (after) return splice(text, member.offset, after.offset, '');
+  if (member.parent?.children?.length !== 1) return removeMember(text, member);
 
   const parent = path.slice(0, -1);
-  const was = sourceAt(original, parent);
-  if (was === undefined) return removeAt(text, parent, original);
+  const originalParent = sourceAt(original, parent);
+  if (originalParent === undefined) return removeAt(text, parent, original);
   const empty = member === node ? '[]' : '{}';
-  return replaceSource(text, parent, was.replace(/\s/g, '') === empty ? was : empty);
+  return replaceSource(text, parent, originalParent.replace(/\s/g, '') === empty ? originalParent : empty);
 }

@@ -1,6 +1,13 @@
-import {applyEdits, createScanner, modify, stripComments} from 'jsonc-parser';
+import {applyEdits, modify, stripComments} from 'jsonc-parser';
 import {UserError} from '../../core/errors.ts';
-import {endOf, indentUnitOf, lineBreakOf, nodeAt, readLenientJson, sourceAt} from '../../core/json-text.ts';
+import {
+  indentUnitOf,
+  lineBreakOf,
+  nodeAt,
+  readLenientJson,
+  removeMember,
+  sourceAt,
+} from '../../core/json-text.ts';
 import {isObject} from '../../core/json.ts';
 import {startsWith, valueUnder} from './catalog.ts';
 import {findSettingErrors} from './problems.ts';
@@ -41,26 +48,11 @@ function withKey(text: string, key: string[], value: unknown): string {
   return bom + applyEdits(body, edits);
 }
 
-/** The library's own removal also removes the comments of neighbouring keys. */
 function withoutKey(text: string, key: string[]): string {
   const property = nodeAt(text, key)?.parent;
-  const siblings = property?.parent?.children;
-  if (!property || !siblings) return text;
-  const before = siblings[siblings.indexOf(property) - 1];
-  const comma = commaAfter(text, endOf(property)) ?? (before && commaAfter(text, endOf(before)));
-  const rest = comma === undefined ? text : text.slice(0, comma) + text.slice(comma + 1);
-  const start = property.offset - (comma !== undefined && comma < property.offset ? 1 : 0);
-  const [head, tail] = [rest.slice(0, start), rest.slice(start + property.length)];
-  const edited = (/^[ \t]*\r?\n/.test(tail) ? head.replace(/(?:\r?\n)?[ \t]*$/, '') : head) + tail;
-
+  if (!property) return text;
+  const edited = removeMember(text, property);
   const section = key.slice(0, -1);
   const emptied = section.length > 0 && /^\{\s*\}$/.test(sourceAt(edited, section) ?? '');
   return emptied ? withoutKey(edited, section) : edited;
-}
-
-function commaAfter(text: string, offset: number): number | undefined {
-  const scanner = createScanner(text, true);
-  scanner.setPosition(offset);
-  scanner.scan();
-  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
