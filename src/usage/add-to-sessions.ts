@@ -7,7 +7,7 @@ import type {UsageSummary} from '../core/board.ts';
 import {readLimits} from './limits/accounts.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
-/** Gives this machine's sessions their cost and their share of the way to compaction, and sums up for the header. */
+/** Adds the cost and the context's share to each local session, and builds the header's summary. */
 export function addUsage(
   sessions: Session[],
   readContext: ReadContext,
@@ -15,17 +15,17 @@ export function addUsage(
   if (readContext.statesOnly) return {sessions, usage: null};
   const {reader} = readContext;
   const summary = scanSummaries.read(reader);
-  const reported = new Set(reportedContexts.keys(reader));
+  const reportedIds = new Set(reportedContexts.keys(reader));
 
   function withUsage(session: Session): Session {
     const {conversationId: id, context, model} = session;
     if (!isLocal(session) || id === null) return session;
     const costUsd = summary?.sessionUsd[id] ?? null;
     if (!context || context.share !== null) return {...session, costUsd};
-    const line = reported.has(id) ? reportedContexts.read(id, reader) : undefined;
+    const reported = reportedIds.has(id) ? reportedContexts.read(id, reader) : undefined;
     const share = estimateContextShare(
       context.tokens,
-      line?.model === baseModel(model ?? '') ? line : undefined,
+      reported?.model === baseModel(model ?? '') ? reported : undefined,
       summary?.compactsAt[modelWithWindow(model ?? '')],
     );
     return {...session, costUsd, context: {...context, share}};

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {defineRecords} from '../store/records.ts';
 
-/** By conversation: what its status line last said. `apiMs` grows with each reply; `limits` is a digest. */
+/** By conversation: the status line's last figures. `apiMs` grows with each reply; `limits` is a digest. */
 export const reportedContexts = defineRecords(
   'usage/contexts',
   z.object({
@@ -14,21 +14,22 @@ export const reportedContexts = defineRecords(
 );
 
 /** The status line gives whole percents, so a smaller share says little about where compaction comes. */
-const TELLING_SHARE = 0.1;
+const MIN_USEFUL_SHARE = 0.1;
 
 /**
- * How far a context is on its way to compaction, from 0 to 1: by what the status line last said of that
- * conversation, else by the model's `compactsAt`. Null when neither is known to hold.
+ * How close a context is to compaction, from 0 to 1, or null if unknown. It prefers the status line's last
+ * figures for the conversation to the model's `compactsAt`.
  */
 export function estimateContextShare(
   tokens: number,
-  line: {tokens: number; share: number | null} | undefined,
+  reported: {tokens: number; share: number | null} | undefined,
   compactsAt: number | undefined,
 ): number | null {
-  if (line?.share) {
-    if (line.tokens === tokens) return line.share;
-    if (line.share >= TELLING_SHARE || !compactsAt) return Math.min(1, (tokens * line.share) / line.tokens);
+  if (reported?.share) {
+    if (reported.tokens === tokens) return reported.share;
+    if (reported.share >= MIN_USEFUL_SHARE || !compactsAt)
+      return Math.min(1, (tokens * reported.share) / reported.tokens);
   }
-  // Well past the model's point, this conversation evidently has a larger window.
+  // A context well past `compactsAt` must have a larger window than we know of.
   return compactsAt && tokens < compactsAt * 1.05 ? Math.min(1, tokens / compactsAt) : null;
 }

@@ -1,48 +1,50 @@
 import type {IncomingSample} from './model/limit-samples.ts';
 import type {CallOrigin, ApiCall} from './model/api-call.ts';
+import type {PriceList} from './model/prices.ts';
 
-/** Takes what a transcript tells. */
+/** Where a parser reports what it finds in a transcript. */
 export interface ParserOutput {
   addCall(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'>, call: ApiCall): void;
-  /** The keys of this agent's steps so far, also from transcripts that are gone. The first call is slow. */
+  /** The keys of all this agent's calls so far, even from deleted transcripts. Slow the first time. */
   countedKeys(): Set<number>;
   /** `plan` is any text that changes when the account's limits do. */
-  addLimitSample(incoming: IncomingSample, plan: string | null): void;
-  /** The agent compacted by itself at that many tokens. */
+  addLimitSample(sample: IncomingSample, plan: string | null): void;
+  /** Reports an automatic compaction of a context of `tokens`. */
   addCompaction(model: string, tokens: number, atMs: number): void;
 }
 
-/** One transcript, about to be read from where the last scan left it. */
+/** A transcript to parse, from the offset where the last scan stopped. */
 export interface UsageTranscript {
   file: string;
-  /** Every transcript in the same agent folder. */
+  /** The paths of all the transcripts that this scan found. */
   siblings: string[];
-  /** The parser's `state` at that place; undefined at the start. */
+  /** The `LineParser.state` at that offset; undefined at the start of the file. */
   state: unknown;
 }
 
 export interface LineParser {
-  /** Takes one line, whose bytes it must not keep. The last line of one scan may be the first of the next. */
+  /** The buffer is reused, so do not keep `line`. The last line of one scan may come again as the first of the next. */
   parseLine: (line: Buffer) => void;
   /** What the next scan needs, as plain JSON. */
   state: unknown;
 }
 
-/** What the ledger needs to know about an agent. */
+/** Everything that usage needs to know about one agent. */
 export interface UsageParser {
   /** As in a session's `agent`. */
   agent: string;
   listConfigDirs(): string[];
-  /** The folders in a home that hold transcripts, at any depth. */
+  /** The folders in a config folder that hold transcripts, at any depth. */
   folders: string[];
   /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
   skip: RegExp;
-  parse(transcript: UsageTranscript, findings: ParserOutput): LineParser;
-  /** The context at which a model, as `sizedModel` names it, is compacted, until a compaction shows otherwise. */
+  priceList: PriceList;
+  parse(transcript: UsageTranscript, output: ParserOutput): LineParser;
+  /** The default context size at which a model, as `modelWithWindow` names it, is compacted. */
   usualCompaction?(model: string): number | undefined;
   /** For an agent that caches its limits outside its transcripts; undefined without a subscription. */
   readAccount?(configDir: string): {plan: string; samples: IncomingSample[]} | undefined;
-  /** Has the agent renew that cache. */
+  /** Makes the agent refresh the cache that `readAccount` reads. */
   refreshAccount?(configDir: string): Promise<unknown>;
 }
 
@@ -58,12 +60,12 @@ export function parseObject(line: string): object | undefined {
   }
 }
 
-/** A token count from a transcript: 0 for anything that is none. */
+/** Returns 0 for a value that is not a valid count. */
 export function readCount(value: unknown): number {
   return typeof value === 'number' && value > 0 && value < 2 ** 32 ? Math.floor(value) : 0;
 }
 
-/** A text from a transcript: empty for anything that is none. */
+/** Returns '' for a value that is not a string, and cuts a very long one. */
 export function readString(value: unknown): string {
   return typeof value === 'string' ? value.slice(0, 4096) : '';
 }

@@ -6,7 +6,7 @@ import {SECOND_MS} from '../core/time.ts';
 import {formatDay} from './model/period.ts';
 import {importPrices} from './model/litellm.ts';
 import {baseModel} from './model/models.ts';
-import {BUILT_IN_PRICES, PRICES_DATE} from './model/price-list.ts';
+import type {UsageParser} from './parser.ts';
 import {overridePrice, type Price, type Prices, priceSchema} from './model/prices.ts';
 import {defineRecord} from '../store/records.ts';
 
@@ -18,12 +18,16 @@ const imported = defineRecord(
 );
 
 /** The prices in force: the user's own, else the newer of the imported and the built-in ones. */
-export function readPrices(settings: Settings): Prices {
+export function readPrices(parsers: UsageParser[], settings: Settings): Prices {
   const prices: Prices = new Map();
-  const lists = [{name: 'built in', date: PRICES_DATE, prices: BUILT_IN_PRICES}];
+  const lists = parsers.map(({priceList}) => ({
+    name: 'built in',
+    date: priceList.checkedOn,
+    prices: priceList.prices,
+  }));
   const update = imported.read();
-  if (update) lists.splice(update.date < PRICES_DATE ? 0 : 1, 0, {name: 'LiteLLM', ...update});
-  for (const list of lists) {
+  if (update) lists.push({name: 'LiteLLM', ...update});
+  for (const list of lists.sort((a, b) => Number(a.date > b.date) - Number(a.date < b.date))) {
     for (const [model, price] of Object.entries(list.prices))
       prices.set(model, {...price, source: `${list.name}, ${list.date}`});
   }
@@ -34,20 +38,22 @@ export function readPrices(settings: Settings): Prices {
   return prices;
 }
 
-/** Takes in LiteLLM's price file. When that fails, the prices stay as they were. */
+/** Downloads and stores LiteLLM's prices. If that fails, the prices stay as they were. */
 export async function updatePrices(
+  parsers: UsageParser[],
   url: string,
 ): Promise<{prices: Record<string, Price>; rejected: string[]}> {
-  const refuse = (problem: string) =>
+  const updateError = (problem: string) =>
     new UserError(
       `${new URL(url).host} ${problem}. The prices are unchanged; check the network and usage.pricesUrl.`,
     );
   const text = await download(url).catch((error: unknown) => {
-    throw refuse(`could not be read: ${messageOf((error as Error).cause ?? error)}`);
+    throw updateError(`could not be read: ${messageOf((error as Error).cause ?? error)}`);
   });
-  const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, BUILT_IN_PRICES);
+  const lists = parsers.map(({priceList}) => priceList);
+  const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, lists);
   if (Object.keys(found.prices).length + found.rejected.length === 0)
-    throw refuse("did not send LiteLLM's price file");
+    throw updateError("did not send LiteLLM's price file");
   imported.write({date: formatDay(Date.now()), prices: found.prices});
   return found;
 }

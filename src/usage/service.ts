@@ -2,6 +2,7 @@ import {type NoticeState, noticeStateSchema, planUsageNotices} from './model/not
 import {defineRecord} from '../store/records.ts';
 import {createScanTrigger} from './scan/trigger.ts';
 import type {StartService} from '../core/service.ts';
+import {isSameJson} from '../core/json.ts';
 
 const noticeStates = defineRecord('usage/alerted', noticeStateSchema);
 
@@ -16,7 +17,7 @@ export const startUsage: StartService = (sidecar) => {
       scans.update(board);
       const next = planUsageNotices(state, board, Date.now());
       for (const notice of next.notices) sidecar.notify(notice);
-      const isChanged = JSON.stringify(next.state) !== JSON.stringify(state);
+      const isChanged = !isSameJson(next.state, state);
       state = next.state;
       awaitsReset =
         board.settings.usage.limitAlerts.comingBack &&

@@ -3,6 +3,7 @@ import {settingsSchema} from '../../src/settings/model/schema.ts';
 import {buildReport} from '../../src/usage/model/report.ts';
 import {updateUsage} from '../../src/usage/scan/update.ts';
 import {usageOf} from './corpus/transcript.ts';
+import {USAGE_PARSERS} from '../../src/agents/registry.ts';
 
 let serial = 0;
 
@@ -41,8 +42,8 @@ export function appendLines(sandbox, name, records) {
 
 /** Scans in this process, which must have entered a sandbox, and gives the report of the whole history. */
 export async function scanAll(settings = {}) {
-  const span = {fromMs: 0, untilMs: Date.now() + 86_400_000};
-  return buildReport(await updateUsage(settingsSchema.parse(settings), span), span);
+  const period = {fromMs: 0, untilMs: Date.now() + 86_400_000};
+  return buildReport(await updateUsage(USAGE_PARSERS, settingsSchema.parse(settings), period), period);
 }
 
 /** What Claude Code gives its status line. `limits` is `[percent, resetsAtMs]` for the five-hour window. */

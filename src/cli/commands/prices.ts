@@ -6,6 +6,7 @@ import {priceLines} from '../../tui/usage/price-lines.ts';
 import {readPrices, updatePrices} from '../../usage/prices.ts';
 import {withSubcommands} from '../../core/subcommands.ts';
 import type {Settings} from '../../core/settings.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 
 export const run = withSubcommands(
   'prices',
@@ -24,12 +25,12 @@ function readSettingsAndWarn(): Settings {
 
 function list(): void {
   const {isTTY, columns} = process.stdout;
-  const lines = priceLines(readPrices(readSettingsAndWarn()), columns || 140);
+  const lines = priceLines(readPrices(USAGE_PARSERS, readSettingsAndWarn()), columns || 140);
   console.log(lines.map((line) => paint(line, paletteOf(isTTY, process.env))).join('\n'));
 }
 
 async function update(): Promise<void> {
-  const {prices, rejected} = await updatePrices(readSettingsAndWarn().usage.pricesUrl);
+  const {prices, rejected} = await updatePrices(USAGE_PARSERS, readSettingsAndWarn().usage.pricesUrl);
   console.log(`Took the prices of ${plural(Object.keys(prices).length, 'model')} from LiteLLM.`);
   if (rejected.length > 0) console.log(`Left out as more than five times off: ${rejected.join(', ')}.`);
 }

@@ -11,6 +11,7 @@ import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
 import {updateUsage, type UsageResult} from '../../usage/scan/update.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {USAGE_PARSERS} from '../../agents/registry.ts';
 
 const WIDTH_IN_A_PIPE = 100;
 
@@ -37,7 +38,7 @@ export const run: RunCommand = async ({flags}) => {
 async function updateWithProgress(settings: Settings, period: Period): Promise<UsageResult> {
   let isShown = false;
   try {
-    return await updateUsage(settings, period, (share) => {
+    return await updateUsage(USAGE_PARSERS, settings, period, (share) => {
       isShown = process.stderr.isTTY;
       if (isShown) process.stderr.write(`\rReading transcripts: ${Math.floor(share * 100)}%`);
     });
@@ -46,13 +47,16 @@ async function updateWithProgress(settings: Settings, period: Period): Promise<U
   }
 }
 
-/** Nobody sees this process's output, so a fault goes where the board and `doctor` show it. */
+/** Nobody sees this process's output, so an error is reported where the board and `doctor` show it. */
 async function scanQuietly(settings: Settings): Promise<void> {
   try {
-    await updatePricesDaily(settings);
-    const {estimates} = await updateUsage(settings);
-    if (settings.usage.refreshLimits && (await refreshLimits(await findWorkingConfigDirs(), estimates)))
-      await updateUsage(settings);
+    await updatePricesDaily(USAGE_PARSERS, settings);
+    const {estimates} = await updateUsage(USAGE_PARSERS, settings);
+    if (
+      settings.usage.refreshLimits &&
+      (await refreshLimits(USAGE_PARSERS, await findWorkingConfigDirs(), estimates))
+    )
+      await updateUsage(USAGE_PARSERS, settings);
     reportHealth('usage', true, 'The usage history is being kept.');
   } catch (error) {
     reportHealth('usage', false, `Usage is not being counted: ${messageOf(error)}`);

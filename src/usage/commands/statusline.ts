@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import {stripVTControlCharacters} from 'node:util';
 import {parseStatusInput, type StatusLineInput} from '../../agents/claude/usage/status-line.ts';
-import {messageOf, UserError} from '../../core/errors.ts';
+import {UserError} from '../../core/errors.ts';
 import {formatSegment} from '../../sessions/model/segment.ts';
 import {formatLimits, formatTokens, formatUsd} from '../model/format.ts';
 import {readSummaries} from '../../sessions/summaries.ts';
-import {log} from '../../store/log.ts';
+import {logFault} from '../../store/log.ts';
 import {readSettings} from '../../settings/read.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
 import {printLine} from '../../system/print.ts';
@@ -24,10 +24,10 @@ export const run: RunCommand = async ({rest}) => {
     );
   const input = fs.readFileSync(0);
   const status = parseStatusInput(input.toString());
-  await orLog(() => status.record());
+  await logAsyncErrors(() => status.record());
   const command = rest.join(' ');
-  const line = command ? runOwnLine(command, input) : await orLog(() => describe(status));
-  const others = await orLog(() => describeOthers(status));
+  const line = command ? runOwnLine(command, input) : await logAsyncErrors(() => describe(status));
+  const others = await logAsyncErrors(() => describeOthers(status));
   printLine(line && others ? append(line, others) : line || others || '');
 };
 
@@ -38,12 +38,12 @@ function append(text: string, others: string): string {
   return text + (widthOf(lastLine + SEPARATOR + others) <= room ? SEPARATOR : '\n') + others;
 }
 
-/** A fault of ours, such as a full disk, must not cost the user their line. */
-async function orLog<T>(action: () => Promise<T>): Promise<T | undefined> {
+/** Like `logErrors`, for async code. An error here, such as a full disk, must not suppress the user's own line. */
+async function logAsyncErrors<T>(action: () => Promise<T>): Promise<T | undefined> {
   try {
     return await action();
   } catch (error) {
-    log('fault', `statusline: ${messageOf(error)}`);
+    logFault('statusline', error);
     return undefined;
   }
 }

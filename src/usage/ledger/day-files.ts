@@ -16,7 +16,10 @@ const CALL_BYTES = 36;
 const CALL_CHARACTERS = 48;
 const DAMAGED = '.damaged';
 
-/** Steps of one origin, 36 bytes each, in Base64. Two such texts joined are one. */
+/**
+ * The calls of one origin, as they are stored. `steps` holds them in Base64, 36 bytes each, so appending text
+ * appends calls.
+ */
 export interface PackedGroup extends CallOrigin {
   steps: string;
 }
@@ -25,7 +28,7 @@ const STRING_FIELDS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as c
 
 function isPackedGroup(group: unknown): group is PackedGroup {
   const given = group as PackedGroup | null;
-  // After a part of a step, all that is appended would be read askew.
+  // After an incomplete call, every appended call would be read at the wrong offset.
   return (
     STRING_FIELDS.every((key) => typeof given?.[key] === 'string') &&
     Number(given?.steps.length) % CALL_CHARACTERS === 0
@@ -48,12 +51,11 @@ export function readDaySizes(): Record<string, number> {
   return Object.fromEntries(dayFiles.keys().map((date) => [date, fs.statSync(dayFiles.fileOf(date)).size]));
 }
 
-/** A day's steps. */
 export function readDay(day: number): PackedGroup[] {
   return dayFiles.read(formatUtcDay(day)) ?? salvage(day);
 }
 
-/** Keeps a copy of a damaged file, and replaces it by the runs in it that are whole. */
+/** Keeps a copy of a damaged file, and rewrites the file with the groups that are intact. */
 function salvage(day: number): PackedGroup[] {
   const file = dayFiles.fileOf(formatUtcDay(day));
   const text = readText(file);
@@ -80,15 +82,14 @@ export function describeDamage(): string[] {
     );
 }
 
-/** Replaces a day's steps. */
 export function writeDay(day: number, groups: PackedGroup[]): void {
   dayFiles.write(formatUtcDay(day), groups);
 }
 
-/** Steps of that day as they are stored. */
-export function packCalls(steps: ApiCall[], day: number): string {
-  const view = new DataView(new ArrayBuffer(steps.length * CALL_BYTES));
-  for (const [index, call] of steps.entries()) {
+/** Encodes calls for `PackedGroup.steps`. Times are stored relative to the start of `day`. */
+export function packCalls(calls: ApiCall[], day: number): string {
+  const view = new DataView(new ArrayBuffer(calls.length * CALL_BYTES));
+  for (const [index, call] of calls.entries()) {
     const at = index * CALL_BYTES;
     view.setFloat64(at, call.key);
     view.setUint32(at + 8, call.atMs - day * DAY_MS);
@@ -103,12 +104,11 @@ export function packCalls(steps: ApiCall[], day: number): string {
   return Buffer.from(view.buffer).toString('base64');
 }
 
-/** The inverse of `packCalls`. */
 export function unpackCalls(packed: string, day: number): ApiCall[] {
   const view = decodeBase64(packed);
-  const steps: ApiCall[] = [];
+  const calls: ApiCall[] = [];
   for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES) {
-    steps.push({
+    calls.push({
       key: view.getFloat64(at),
       atMs: day * DAY_MS + view.getUint32(at + 8),
       input: view.getUint32(at + 12),
@@ -120,10 +120,10 @@ export function unpackCalls(packed: string, day: number): ApiCall[] {
       flags: view.getUint16(at + 34),
     });
   }
-  return steps;
+  return calls;
 }
 
-/** Whether any of these packed steps has one of the keys. Much cheaper than unpacking them. */
+/** Whether any packed call has one of `keys`. Much cheaper than `unpackCalls`. */
 export function containsAnyKey(packed: string, keys: Map<number, unknown>): boolean {
   const view = decodeBase64(packed);
   for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES)

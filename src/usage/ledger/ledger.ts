@@ -11,21 +11,21 @@ import {
   writeDay,
 } from './day-files.ts';
 
-/** As long as the agents keep a transcript that could be copied from, and a little more. */
+/** A little longer than the agents keep a transcript, from which a fork could copy calls. */
 const RECENT_DAYS = 32;
 
 const toUtcDay = (atMs: number) => Math.floor(atMs / DAY_MS);
 
 /**
- * Every step ever counted, once each. Adding a step again changes nothing, which is what makes any transcript safe
- * to read twice. Only the holder of the scan's lock may commit.
+ * Every call ever counted, once each. Adding a call again changes nothing, which is what makes any transcript safe
+ * to read twice. Only the owner of the scan's lock may commit.
  */
 export class Ledger {
-  /** Recent days stay in memory; older ones pass through it one at a time. */
+  /** Only recent days are cached. Older ones are read one at a time. */
   readonly #recent = new Map<number, PackedGroup[]>();
   readonly #firstRecentDay: number;
-  readonly #pending = new Map<number, {origin: CallOrigin; step: ApiCall}>();
-  /** By agent, once `listKeys` was asked. */
+  readonly #pending = new Map<number, {origin: CallOrigin; call: ApiCall}>();
+  /** By agent: the cached result of `listKeys`. */
   readonly #keys = new Map<string, Set<number>>();
 
   constructor(nowMs: number) {
@@ -34,7 +34,6 @@ export class Ledger {
     for (const day of listDays()) if (day >= this.#firstRecentDay) this.#read(day);
   }
 
-  /** How many steps wait for `commit`. */
   get pendingCount(): number {
     return this.#pending.size;
   }
@@ -42,11 +41,11 @@ export class Ledger {
   add(origin: CallOrigin, call: ApiCall): void {
     this.#keys.get(origin.agent)?.add(call.key);
     const known = this.#pending.get(call.key);
-    if (known) mergeCopy(known.step, call);
-    else this.#pending.set(call.key, {origin, step: call});
+    if (known) mergeCopy(known.call, call);
+    else this.#pending.set(call.key, {origin, call});
   }
 
-  /** The key of every step of that agent. The first call reads the whole history. */
+  /** The key of every call of `agent`. The first use reads the whole history. */
   listKeys(agent: string): Set<number> {
     const known = this.#keys.get(agent);
     if (known) return known;
@@ -59,19 +58,22 @@ export class Ledger {
     return keys;
   }
 
-  /** Writes the added steps to their days. */
+  /** Writes the added calls to their days. */
   commit(): void {
     if (this.#pending.size === 0) return;
-    const touched = new Set([...this.#pending.values()].map(({step: call}) => toUtcDay(call.atMs)));
+    const touched = new Set([...this.#pending.values()].map(({call}) => toUtcDay(call.atMs)));
     // A reply's lines may lie on both sides of midnight, and a recent one may be copied under a new time.
     const mayHoldCopies = (day: number) =>
       day >= this.#firstRecentDay || [day - 1, day, day + 1].some((near) => touched.has(near));
-    for (const day of listDays().filter(mayHoldCopies)) this.#absorbCopies(day);
-    for (const [day, groups] of this.#pendingRuns()) this.#append(day, groups);
+    for (const day of listDays().filter(mayHoldCopies)) this.#mergeCopies(day);
+    for (const [day, groups] of this.#groupPending()) this.#append(day, groups);
     this.#pending.clear();
   }
 
-  /** The runs of the days that overlap the span, of one home or all; their steps may reach outside it. */
+  /**
+   * The groups of the days that overlap the period, for one config folder or all. Their calls may lie outside the
+   * period.
+   */
   *readGroups({fromMs, untilMs}: Period, configDir?: string): Generator<CallGroup> {
     for (const day of listDays().filter((each) => each >= toUtcDay(fromMs) && each * DAY_MS < untilMs)) {
       for (const {steps, ...origin} of this.#read(day)) {
@@ -87,18 +89,18 @@ export class Ledger {
     return groups;
   }
 
-  #absorbCopies(day: number): void {
+  #mergeCopies(day: number): void {
     const groups = this.#read(day);
     let isChanged = false;
     for (const group of groups) {
       if (!containsAnyKey(group.steps, this.#pending)) continue;
-      const steps = unpackCalls(group.steps, day);
-      const improved = steps.filter((call) => {
+      const calls = unpackCalls(group.steps, day);
+      const improved = calls.filter((call) => {
         const copy = this.#pending.get(call.key);
-        return copy && this.#pending.delete(call.key) && mergeCopy(call, copy.step);
+        return copy && this.#pending.delete(call.key) && mergeCopy(call, copy.call);
       });
       if (improved.length === 0) continue;
-      group.steps = packCalls(steps, day);
+      group.steps = packCalls(calls, day);
       isChanged = true;
     }
     if (isChanged) writeDay(day, groups);
@@ -106,18 +108,18 @@ export class Ledger {
 
   #append(day: number, additions: CallGroup[]): void {
     const groups = this.#read(day);
-    for (const {origin, calls: steps} of additions) {
+    for (const {origin, calls} of additions) {
       const known = groups.find((group) => isSameOrigin(group, origin));
-      if (known) known.steps += packCalls(steps, day);
-      else groups.push({...origin, steps: packCalls(steps, day)});
+      if (known) known.steps += packCalls(calls, day);
+      else groups.push({...origin, steps: packCalls(calls, day)});
     }
     writeDay(day, groups);
   }
 
-  /** The pending steps by day, with neighbours of one origin joined. */
-  #pendingRuns(): Map<number, CallGroup[]> {
+  /** The pending calls by day. Consecutive calls of one origin form one group. */
+  #groupPending(): Map<number, CallGroup[]> {
     const days = new Map<number, CallGroup[]>();
-    for (const {origin, step: call} of this.#pending.values()) {
+    for (const {origin, call} of this.#pending.values()) {
       const groups = days.get(toUtcDay(call.atMs)) ?? [];
       const last = groups.at(-1);
       if (last && isSameOrigin(last.origin, origin)) last.calls.push(call);

@@ -15,7 +15,7 @@ import type {RateLimit} from '../../core/board.ts';
 import {directReader, type Reader} from '../../store/reader.ts';
 import type {ScanSummary} from '../scan/records.ts';
 
-/** Enough for a few windows' worth of learning, and few enough that old weights fade. */
+/** Enough samples to cover a few windows, and few enough that the weights follow changes. */
 const KEPT_SAMPLES = 240;
 
 const accountSchema = z.object({
@@ -25,19 +25,19 @@ const accountSchema = z.object({
   windows: z.partialRecord(z.enum(WINDOWS), limitSampleSchema),
 });
 
-/** The key of the account that is signed in to one of an agent's folders. */
+/** Each config folder of an agent has one account signed in. */
 export const accountKey = (configDir: string): string => digest(configDir);
 
-/** The freshest reading of each window. */
+/** By `accountKey`: the latest sample of each window. `home` is the stored name of the config folder. */
 export const accounts = defineRecords('usage/accounts', accountSchema);
 
-/** The readings at which each window changed, the oldest first. */
+/** The samples at which each window's figure changed, the oldest first. The folder keeps its released name. */
 export const pastSamples = defineRecords(
   'usage/readings',
   z.partialRecord(z.enum(WINDOWS), z.array(limitSampleSchema)),
 );
 
-/** Takes in the samples that are fresher than what is known. Another `plan` than the known one starts again. */
+/** Stores the samples that supersede the known ones. A change of `plan` discards all earlier samples. */
 export function recordLimitSamples(
   agent: string,
   configDir: string,
@@ -56,7 +56,7 @@ export function recordLimitSamples(
     for (const incoming of samples) {
       const {window, readAtMs, resetsAtMs} = incoming;
       const last = windows[window];
-      // After the clock is set back, a reading from its future would beat every real one.
+      // After the clock is set back, a sample dated in the future would supersede every new one.
       const isPlausible = last && last.readAtMs < Date.now() + HOUR_MS;
       if (!supersedes(incoming, isPlausible ? last : undefined)) continue;
       const sample = {percent: Math.min(100, Math.max(0, incoming.percent)), readAtMs, resetsAtMs};
@@ -73,7 +73,7 @@ export function recordLimitSamples(
   });
 }
 
-/** Every account's windows that have not reset since they were read, each moved on by its estimate. */
+/** Every account's limits that have not reset since their last sample, with the estimated use since then added. */
 export function readLimits(
   nowMs: number,
   estimates: ScanSummary['estimates'],
@@ -91,7 +91,7 @@ export function readLimits(
           estimate.window === window &&
           estimate.readAtMs === sample.readAtMs,
       )?.points;
-      // Only a reading can say that a limit is used up.
+      // Only a sample can say that a limit is used up.
       const percent = Math.min(99, Math.round(sample.percent + (points ?? 0)));
       const estimated = (points ?? 0) >= 0.5 && percent > sample.percent;
       return [{agent, account: configDir, window, ...sample, estimated, ...(estimated && {percent})}];

@@ -1,4 +1,3 @@
-import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {
   addToModel,
   type LimitModel,
@@ -12,18 +11,19 @@ import {type LimitSample, type WindowName, WINDOWS} from '../model/limit-samples
 import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';
 import {DAY_MS} from '../../core/time.ts';
 import type {Ledger} from '../ledger/ledger.ts';
+import type {UsageParser} from '../parser.ts';
 
-const LEARNING_MS = 30 * DAY_MS;
+const FITTING_PERIOD_MS = 30 * DAY_MS;
 /** For the first guess at the weight of a model without a price. */
-const MIDDLING_INPUT_PRICE = 3;
+const DEFAULT_INPUT_PRICE = 3;
 
-/** Where one window of one account has gone since its last reading. */
+/** How far one limit of one account has risen since its last sample. */
 export interface LimitEstimate {
   configDir: string;
   window: WindowName;
   sample: LimitSample;
   limitModel: LimitModel | undefined;
-  /** Undefined with too little evidence. */
+  /** The rise in percentage points. Undefined with too little evidence. */
   points: number | undefined;
 }
 
@@ -33,9 +33,9 @@ interface WeightedCall {
   tokens: number;
 }
 
-/** Takes in the limits that the agents have cached for themselves. */
-export function readAgentAccounts(): void {
-  for (const parser of USAGE_PARSERS) {
+/** Stores the limit samples that the agents keep in their own caches. */
+export function readAgentAccounts(parsers: UsageParser[]): void {
+  for (const parser of parsers) {
     for (const configDir of parser.listConfigDirs()) {
       const found = parser.readAccount?.(configDir);
       if (found) recordLimitSamples(parser.agent, configDir, found.plan, found.samples);
@@ -43,13 +43,13 @@ export function readAgentAccounts(): void {
   }
 }
 
-/** Learns each account's weights from its readings, and applies them to the work since the last. */
+/** Fits each account's weights to its samples, and applies them to the tokens used since the last sample. */
 export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): LimitEstimate[] {
-  const getPrice = (model: string) => prices.get(model)?.input || MIDDLING_INPUT_PRICE;
+  const getPrice = (model: string) => prices.get(model)?.input || DEFAULT_INPUT_PRICE;
   return [...accounts.readAll()].flatMap(([key, {home: configDir, windows}]) => {
     const past = pastSamples.read(key) ?? {};
     const times = [...Object.values(past).flat(), ...Object.values(windows)].map(({readAtMs}) => readAtMs);
-    const fromMs = Math.max(nowMs - LEARNING_MS, Math.min(nowMs, ...times));
+    const fromMs = Math.max(nowMs - FITTING_PERIOD_MS, Math.min(nowMs, ...times));
     const calls = listWeightedCalls(ledger, configDir, fromMs);
     const tokensBetween = (afterMs: number, untilMs: number) => sumBetween(calls, afterMs, untilMs);
 
@@ -59,25 +59,19 @@ export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): L
       const samples = (past[window] ?? []).filter(({readAtMs}) => readAtMs >= fromMs);
       const limitModel = fitLimitModel(samples, tokensBetween, getPrice);
       const tokens = tokensBetween(sample.readAtMs, Infinity);
-      return [
-        {
-          configDir,
-          window,
-          sample,
-          limitModel,
-          points: tokens.size === 0 ? 0 : limitModel && estimatePoints(tokens, limitModel.weights),
-        },
-      ];
+      const points = tokens.size === 0 ? 0 : limitModel && estimatePoints(tokens, limitModel.weights);
+      return [{configDir, window, sample, limitModel, points}];
     });
   });
 }
 
 function listWeightedCalls(ledger: Ledger, configDir: string, fromMs: number): WeightedCall[] {
-  const calls: WeightedCall[] = [];
-  for (const {origin, calls: steps} of ledger.readGroups({fromMs, untilMs: Infinity}, configDir)) {
-    for (const call of steps) calls.push({atMs: call.atMs, model: origin.model, tokens: weighTokens(call)});
+  const weighted: WeightedCall[] = [];
+  for (const {origin, calls} of ledger.readGroups({fromMs, untilMs: Infinity}, configDir)) {
+    for (const call of calls)
+      weighted.push({atMs: call.atMs, model: origin.model, tokens: weighTokens(call)});
   }
-  return calls.sort((a, b) => a.atMs - b.atMs);
+  return weighted.sort((a, b) => a.atMs - b.atMs);
 }
 
 function sumBetween(calls: WeightedCall[], afterMs: number, untilMs: number): WeightedTokens {

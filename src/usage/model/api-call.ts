@@ -7,31 +7,31 @@ export interface Tokens {
   cacheRead: number;
 }
 
-/** What else is known about a step. The values are stored, so they never change. */
+/** The bits of `ApiCall.flags`. They are stored, so their values must never change. */
 export const CALL_FLAGS = {
   fast: 1,
   /** Served from a chosen region, at a surcharge. */
   regional: 2,
   /** The record was written before the reply ended, so its output is a lower bound. */
   unfinished: 4,
-  /** The first step after a break that outlasted the cache. */
+  /** The first call after a break that outlasted the cache. */
   afterBreak: 8,
   afterCompaction: 16,
 };
 
 /** One request to a model. */
 export interface ApiCall extends Tokens {
-  /** The same for every copy of this step, in whichever file. */
+  /** The same for every copy of this call, in whichever file. */
   key: number;
   atMs: number;
   webSearches: number;
   flags: number;
 }
 
-/** Who took a step. */
+/** Where an API call came from. These fields are stored under these names. */
 export interface CallOrigin {
   agent: string;
-  /** The agent's folder, which stands for the account. */
+  /** The agent's config folder, which identifies the account. */
   home: string;
   /** The conversation; for a subagent, its parent's. */
   session: string;
@@ -39,18 +39,17 @@ export interface CallOrigin {
   model: string;
 }
 
-/** Steps of one origin. */
 export interface CallGroup {
   origin: CallOrigin;
   calls: ApiCall[];
 }
 
-/** All that the model was sent. */
+/** The size of the prompt, whether its tokens were cached or not. */
 export function countContextTokens(tokens: Tokens): number {
   return tokens.input + tokens.cacheWrite5m + tokens.cacheWrite1h + tokens.cacheRead;
 }
 
-/** A step's key: 53 bits of what identifies it. Keys are stored, so this never changes. */
+/** A 53-bit hash for `ApiCall.key`. Keys are stored, so this function must never change. */
 export function hashCallId(identity: string): number {
   let [low, high] = [0x2f6b9d13, 0x7c4a51e9];
   for (let index = 0; index < identity.length; index++) {
@@ -63,18 +62,18 @@ export function hashCallId(identity: string): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-/** Folds another copy of a step into the known one: the copy with the most tokens counts. True if that changed it. */
+/** Updates `known` from `copy` if the copy has more tokens or is finished. Returns whether `known` changed. */
 export function mergeCopy(known: ApiCall, copy: ApiCall): boolean {
   const gain = countContextTokens(copy) + copy.output - countContextTokens(known) - known.output;
   const finishes = (known.flags & ~copy.flags & CALL_FLAGS.unfinished) !== 0;
   if (gain < 0 || (gain === 0 && !finishes)) return false;
-  // Only a reply's first line shows what came before it.
+  // Only a reply's first line has these flags, so keep them.
   const history = known.flags & (CALL_FLAGS.afterBreak | CALL_FLAGS.afterCompaction);
   Object.assign(known, copy, {atMs: known.atMs, flags: copy.flags | history});
   return true;
 }
 
-/** Tells, for the steps of one conversation in order, which came after a compaction or after the cache ran out. */
+/** What a conversation's last call left in the prompt cache. It is stored with the scan's cursors. */
 export interface CacheState {
   atMs: number;
   context: number;
@@ -82,10 +81,9 @@ export interface CacheState {
   compacted: boolean;
 }
 
-/** A conversation before its first step. */
 export const EMPTY_CACHE_STATE: CacheState = {atMs: 0, context: 0, cacheMs: 0, compacted: false};
 
-/** Flags the step by what came before it, and gives the pace after it. */
+/** Flags `call` if it follows a compaction or an expired cache, and returns the state after it. */
 export function flagCacheMiss(cacheState: CacheState, call: ApiCall, cacheMs: number): CacheState {
   const lostCache =
     call.atMs - cacheState.atMs > cacheState.cacheMs && call.cacheRead < cacheState.context / 2;

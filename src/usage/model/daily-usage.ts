@@ -9,19 +9,19 @@ const SAME_TIER = {input: 1, output: 1};
 
 export const EXTRA_COST_CAUSES = ['largeContext', 'break', 'compaction'] as const;
 
-/** How many steps something made dearer, and by how much. */
+/** How many calls one cause made more expensive, and by how much. `steps` is named as in `usage --json`. */
 export interface ExtraCost {
   steps: number;
   usd: number;
 }
 
-/** The sum of one origin's steps within one local day: what every report is made from. */
+/** The sum of one origin's calls within one local day. Every report is built from these. */
 export interface DailyUsage {
   origin: CallOrigin;
   /** The day's start. */
   dayMs: number;
   calls: number;
-  /** Steps whose output is only a lower bound. */
+  /** Calls whose output is only a lower bound. */
   unfinishedCalls: number;
   input: number;
   output: number;
@@ -34,14 +34,14 @@ export interface DailyUsage {
   extraCosts: Record<(typeof EXTRA_COST_CAUSES)[number], ExtraCost>;
 }
 
-/** Sums and prices the steps that fall within the span. */
+/** Sums and prices the calls that fall within the period. */
 export function sumDailyUsage(groups: Iterable<CallGroup>, period: Period, prices: Prices): DailyUsage[] {
   const dailyUsage: DailyUsage[] = [];
   let [dayMs, nextDayMs] = [0, 0];
-  for (const {origin, calls: steps} of groups) {
+  for (const {origin, calls} of groups) {
     const price = prices.get(origin.model);
     let entry: DailyUsage | undefined;
-    for (const call of steps) {
+    for (const call of calls) {
       if (call.atMs < period.fromMs || call.atMs >= period.untilMs) continue;
       if (call.atMs < dayMs || call.atMs >= nextDayMs)
         [dayMs, nextDayMs] = [startOfDay(call.atMs), startOfDay(call.atMs, 1)];
@@ -91,7 +91,7 @@ function addCost(total: Cost, extraCosts: DailyUsage['extraCosts'], call: ApiCal
 
   const context = countContextTokens(call);
   if (call.flags & (CALL_FLAGS.afterBreak | CALL_FLAGS.afterCompaction)) {
-    // With the cache intact, what was sent afresh would have been read from it.
+    // Without the cache miss, the uncached tokens would have been billed as cache reads.
     const asRead = (context - call.cacheRead) * price.cacheRead * usdPerToken(call, price, 'input');
     addExtraCost(
       call.flags & CALL_FLAGS.afterBreak ? extraCosts.break : extraCosts.compaction,
@@ -102,7 +102,7 @@ function addCost(total: Cost, extraCosts: DailyUsage['extraCosts'], call: ApiCal
   }
 }
 
-/** Reading the tokens past `LARGE_CONTEXT`, and the higher tier if those are what brought it on. */
+/** The cost of reading the tokens past `LARGE_CONTEXT`, plus the higher price tier if they caused it. */
 function priceLargeContext(call: ApiCall, cost: Cost, {long}: Price): number {
   const context = countContextTokens(call);
   const tier = long && long.aboveTokens >= LARGE_CONTEXT && context > long.aboveTokens ? long : SAME_TIER;
@@ -117,7 +117,6 @@ function addExtraCost(extraCost: ExtraCost, usd: number): void {
   extraCost.usd += Math.max(0, usd);
 }
 
-/** The cells by name, each group in its order. */
 export function groupDailyUsage(
   dailyUsage: DailyUsage[],
   getName: (entry: DailyUsage) => string,
@@ -130,13 +129,12 @@ export function groupDailyUsage(
   return groups;
 }
 
-/** The cost of those that have a price. Null when none of them has: tokens without a price are never $0. */
+/** The cost of the entries that have a price. Null when none has one, so that an unknown cost never shows as $0. */
 export function sumUsd(dailyUsage: DailyUsage[]): number | null {
   if (dailyUsage.length > 0 && dailyUsage.every(({cost}) => !cost)) return null;
   return sumBy(dailyUsage, ({cost}) => (cost ? totalUsd(cost) : 0));
 }
 
-/** The sum of a value over the items. */
 export function sumBy<T>(items: T[], getValue: (item: T) => number): number {
   return items.reduce((total, item) => total + getValue(item), 0);
 }

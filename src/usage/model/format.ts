@@ -21,7 +21,7 @@ export function formatPercent({percent, estimated}: RateLimit): string {
   return `${estimated ? '≈' : ''}${percent < 100 ? Math.min(99, Math.round(percent)) : 100}%`;
 }
 
-/** A reading that is shown as it came, and long enough ago that its age should be shown too. */
+/** Whether the limit is an actual sample, not an estimate, and old enough that its age should be shown. */
 export function isOldSample({estimated, readAtMs}: RateLimit, nowMs: number): boolean {
   return !estimated && nowMs - readAtMs >= 15 * MINUTE_MS;
 }

@@ -3,23 +3,23 @@ import {type LimitSample, haveSameReset} from './limit-samples.ts';
 import type {Tokens} from './api-call.ts';
 import {sumBy} from './daily-usage.ts';
 
-/** Readings are whole points, so a shorter stretch is mostly rounding. */
+/** Samples are whole percentage points, so a smaller rise is mostly rounding. */
 const MIN_INTERVAL_POINTS = 2;
 const MIN_INTERVALS = 3;
-/** The pull towards weights in the ratio of the prices, as so many points of evidence. */
+/** How strongly the weights are pulled towards the ratio of the prices, in points of evidence. */
 const PRIOR_POINTS = 1;
 const ROUNDS = 60;
-/** A stretch that rose this much more than its work explains had use elsewhere, such as on another machine. */
+/** An interval that rose this many times more than its tokens explain had use elsewhere, such as on another machine. */
 const OUTLIER_FACTOR = 1.6;
 
-/** Work by base model. */
+/** By base model: the sum of `weighTokens`. */
 export type WeightedTokens = Map<string, number>;
 
-/** What was learnt about one window of one account. */
+/** How tokens translate into percentage points of one limit of one account. */
 export interface LimitModel {
-  /** By base model: points of the limit for each unit of work. */
+  /** By base model: percentage points for each weighted token. */
   weights: Record<string, number>;
-  /** The mean error on the readings that it was learnt from, as a share of their rise. */
+  /** The mean error on the samples that were fitted, as a share of their rise. */
   error: number;
 }
 
@@ -28,14 +28,14 @@ interface Interval {
   tokens: WeightedTokens;
 }
 
-/** How hard a step presses on a limit, but for the weight of its model. */
+/** Combines the kinds of token into one number, by how much each kind counts towards a limit. */
 export function weighTokens({input, output, cacheWrite5m, cacheWrite1h, cacheRead}: Tokens): number {
   return input + 1.25 * (cacheWrite5m + cacheWrite1h) + 0.025 * cacheRead + 5 * output;
 }
 
 /**
- * Learns each model's weight from a window's readings, the oldest first; undefined with too little evidence.
- * `getPrice` gives the ratios that hold until the readings say otherwise.
+ * Fits each model's weight to `samples`, which are in time order. Undefined with too little evidence.
+ * `getPrice` gives the first guess at the ratios between the weights.
  */
 export function fitLimitModel(
   samples: LimitSample[],
@@ -55,7 +55,7 @@ export function fitLimitModel(
   return {weights, error: missed / sumBy(intervals, ({points}) => points)};
 }
 
-/** The points that this work takes. Undefined when much of it is by a family of models that was never measured. */
+/** The percentage points that `tokens` use. Undefined when over a tenth are from a model family with no weight. */
 export function estimatePoints(tokens: WeightedTokens, weights: LimitModel['weights']): number | undefined {
   const unknown = sumBy([...tokens], ([model, amount]) =>
     findWeight(model, weights) === undefined ? amount : 0,
@@ -82,7 +82,7 @@ function splitIntoIntervals(
   const intervals: Interval[] = [];
   let start: LimitSample | undefined;
   for (const sample of samples) {
-    // At 100 the counter stands still while work goes on.
+    // At 100% the figure stops rising although tokens are still used.
     if (start && haveSameReset(start, sample) && sample.percent >= start.percent && sample.percent < 100) {
       const points = sample.percent - start.percent;
       if (points < MIN_INTERVAL_POINTS) continue;
@@ -100,7 +100,7 @@ function withoutOutliers(intervals: Interval[], weights: LimitModel['weights']):
   return intervals.filter((_, index) => (ratios[index] ?? 0) <= median * OUTLIER_FACTOR);
 }
 
-/** Expectation-maximisation: each round shares every stretch's points among its models, and weights never go negative. */
+/** Expectation-maximisation: each round divides every interval's points among its models. No weight can go negative. */
 function solve(intervals: Interval[], getPrice: (model: string) => number): LimitModel['weights'] {
   const totals: WeightedTokens = new Map();
   for (const {tokens} of intervals) for (const [model, amount] of tokens) addToModel(totals, model, amount);
@@ -123,7 +123,6 @@ function solve(intervals: Interval[], getPrice: (model: string) => number): Limi
   return weights;
 }
 
-/** Adds to a model's work. */
 export function addToModel(tokens: WeightedTokens, model: string, amount: number): void {
   tokens.set(model, (tokens.get(model) ?? 0) + amount);
 }

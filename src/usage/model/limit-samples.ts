@@ -5,7 +5,7 @@ export const WINDOWS = ['5h', '7d'] as const;
 export type WindowName = (typeof WINDOWS)[number];
 
 const WINDOW_MS = {'5h': 5 * HOUR_MS, '7d': 7 * DAY_MS};
-/** Reports of one reset differ by rounding, or by the time that a relative one took to arrive. */
+/** Two reports of one reset time can differ by rounding, or by the delay of a time given as "in N seconds". */
 const RESET_SLACK_MS = 10 * MINUTE_MS;
 
 export const limitSampleSchema = z.object({
@@ -14,35 +14,33 @@ export const limitSampleSchema = z.object({
   resetsAtMs: z.nullable(z.number()),
 });
 
-/** What the provider said of one window, and when. */
+/** How much of one limit was used at one time, as the provider reported it. */
 export type LimitSample = z.infer<typeof limitSampleSchema>;
 
-/** A reading as it arrives. Without `hasReliableTime` it may be older than it says, like the one that an idle session repeats. */
+/** A new sample. Unless `hasReliableTime`, it may be older than `readAtMs`, as when an idle session repeats it. */
 export interface IncomingSample extends LimitSample {
   window: WindowName;
   hasReliableTime: boolean;
 }
 
-/** When the reading stops meaning anything. */
 export function expiresAtMs({readAtMs, resetsAtMs}: LimitSample, window: WindowName): number {
   return resetsAtMs ?? readAtMs + WINDOW_MS[window];
 }
 
-/** Whether both readings count towards the same reset. */
 export function haveSameReset(a: LimitSample, b: LimitSample): boolean {
   return (
     a.resetsAtMs !== null && b.resetsAtMs !== null && Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS
   );
 }
 
-/** Whether the sample is fresher than the known reading. */
+/** Whether `sample` is more recent than `known`, judging by both its time and its figure. */
 export function supersedes(sample: IncomingSample, known: LimitSample | undefined): boolean {
   if (expiresAtMs(sample, sample.window) <= sample.readAtMs) return false;
   if (!known) return true;
   const isLater = sample.readAtMs > known.readAtMs;
   const isSurelyLater = isLater && sample.hasReliableTime;
   if (!haveSameReset(sample, known)) {
-    // Another reset: the next window, or another account signed in to the same folder.
+    // This is the next window, or another account has signed in to the same config folder.
     return isSurelyLater || (isLater && expiresAtMs(sample, sample.window) > (known.resetsAtMs ?? 0));
   }
   if (sample.percent > known.percent) return isLater || !isEarlyReset(known, sample);

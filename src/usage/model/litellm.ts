@@ -1,31 +1,26 @@
 import {baseModel, modelFamily} from './models.ts';
-import type {Price} from './prices.ts';
+import type {Price, PriceList} from './prices.ts';
 
-/** The file has held wrong values, so a price that is further off than this is not believed. */
+/** LiteLLM's file has held wrong values, so a price that differs from ours by a larger factor is rejected. */
 const MAX_FACTOR = 5;
-/** What fast mode or a long context mostly multiplies a price by. */
+/** The usual price factor of fast mode or a long context. */
 const USUAL_FACTOR = 2;
-const PROVIDERS = new Set<unknown>(['anthropic', 'openai']);
 const KINDS = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
 
 type Entry = Record<string, unknown> & {provider_specific_entry?: {fast?: unknown} | null};
 
-/** The prices in LiteLLM's file, by base model, and the models left out as too far from the `known` prices. */
+/** The prices in LiteLLM's file, by base model, and the models left out as too far from the prices in `lists`. */
 export function importPrices(
   file: Record<string, unknown>,
-  known: Record<string, Price>,
+  lists: PriceList[],
 ): {prices: Record<string, Price>; rejected: string[]} {
+  const known = Object.fromEntries(lists.flatMap(({prices}) => Object.entries(prices)));
   const listed = new Map<string, Price>();
   for (const [id, entry] of Object.entries(file) as [string, Entry | null][]) {
     const model = baseModel(id);
-    if (
-      !entry ||
-      !PROVIDERS.has(entry.litellm_provider) ||
-      !/^(?:claude|gpt|codex|o\d)[\w.-]{0,60}$/.test(model)
-    )
-      continue;
+    if (!entry || !isWanted(model, entry, lists)) continue;
     const price = parsePrice(entry, known[model], listFamilyPrices(model, known)[0]);
-    // The plain id speaks for the model, rather than one of its dated ids.
+    // Prefer the entry with the plain id to one with a dated id.
     if (price && (id === model || !listed.has(model))) listed.set(model, price);
   }
   const rejected = [...listed]
@@ -35,11 +30,20 @@ export function importPrices(
   return {prices: Object.fromEntries(listed), rejected};
 }
 
+function isWanted(model: string, entry: Entry, lists: PriceList[]): boolean {
+  const hasProvider = lists.some(({litellmProvider}) => litellmProvider === entry.litellm_provider);
+  const prefix = lists.map(({modelPrefixes}) => modelPrefixes.exec(model)?.[0]).find(Boolean);
+  return hasProvider && prefix !== undefined && /^[\w.-]{0,60}$/.test(model.slice(prefix.length));
+}
+
 function positive(value: unknown): number | undefined {
   return typeof value === 'number' && value > 0 && value < Infinity ? value : undefined;
 }
 
-/** What the entry leaves out stays as it is `known`; cache prices keep their ratio, for a new model that of its `sameFamily`. */
+/**
+ * A price that `entry` lacks comes from `known`. Cache prices keep their ratio to the input price in `known` or
+ * `sameFamily`.
+ */
 function parsePrice(
   entry: Entry,
   known: Price | undefined,
@@ -75,7 +79,7 @@ function parsePrice(
   };
 }
 
-/** A known model is held to its own price, and a new one to the nearest in its family. */
+/** Compares a known model with its own price, and a new model with the prices of its family. */
 function isFarOff(model: string, price: Price, known: Record<string, Price>): boolean {
   const own = known[model];
   if (!hasNearFactors(price, own)) return true;

@@ -1,4 +1,4 @@
-/** A scan asks about the same id thousands of times in a row. */
+/** A cache of one entry, because a scan passes the same id thousands of times in a row. */
 let last = {id: '', base: ''};
 
 /** A model's id without what clouds and agents add to it: provider, region, date, revision and window. */
@@ -19,7 +19,7 @@ function stripAffixes(id: string): string {
 /** What an id ends in when a window of a million tokens was chosen. */
 export const WIDE_SUFFIX = '[1m]';
 
-/** The base model, with its choice of window: those differ in where they are compacted. */
+/** The base model, plus `WIDE_SUFFIX` if `id` has it. The two variants are compacted at different sizes. */
 export function modelWithWindow(id: string): string {
   return id.endsWith(WIDE_SUFFIX) ? baseModel(id) + WIDE_SUFFIX : baseModel(id);
 }

@@ -6,13 +6,13 @@ import {digest} from '../../core/text.ts';
 import {formatAccount, formatPercent, formatReset, formatTokens} from './format.ts';
 import {haveSameReset} from './limit-samples.ts';
 
-const NEARLY_FULL = 0.9;
+const NEARLY_FULL_SHARE = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */
-const RELIEVED = 0.6;
+const REARM_SHARE = 0.6;
 const WINDOW_NAMES = {'5h': '5-hour limit', '7d': 'weekly limit'};
 
 const limitStateSchema = z.object({
-  /** The account's name, which is that of its folder, and the window's. */
+  /** The account and the window, such as "claude-work: the weekly limit". */
   name: z.string(),
   percent: z.number(),
   readAtMs: z.number(),
@@ -30,7 +30,7 @@ export const noticeStateSchema = z.object({
 export type NoticeState = z.infer<typeof noticeStateSchema>;
 type LimitState = z.infer<typeof limitStateSchema>;
 
-/** The alerts that this board calls for, and what to remember afterwards. */
+/** The notices to send for `board`, and the state to pass in next time. */
 export function planUsageNotices(
   state: NoticeState,
   board: Board,
@@ -50,8 +50,8 @@ function planContextNotices(wereFull: string[], {sessions, settings}: Board) {
   for (const session of settings.usage.contextAlert ? sessions : []) {
     const {id, context} = session;
     if (wereFull.includes(id)) {
-      if ((context?.share ?? 1) >= RELIEVED) full.push(id);
-    } else if (context?.share && context.share >= NEARLY_FULL) {
+      if ((context?.share ?? 1) >= REARM_SHARE) full.push(id);
+    } else if (context?.share && context.share >= NEARLY_FULL_SHARE) {
       full.push(id);
       notices.push({
         key: `context-${digest(`${id} ${context.tokens}`)}`,
@@ -68,11 +68,11 @@ function planLimitNotices(before: NoticeState['limits'], {usage, settings}: Boar
   const {everyPercent, runningOut, comingBack} = settings.usage.limitAlerts;
   const notices: Notice[] = [];
   const seen: NoticeState['limits'] = {};
-  function notify({name, readAtMs}: LimitState, news: string, more: string): void {
+  function notify({name, readAtMs}: LimitState, event: string, detail: string): void {
     // Even a terse push shows the title, so only the body names the account.
-    const title = `The ${name.slice(name.lastIndexOf(': the ') + ': the '.length)} ${news}`;
-    const body = `${name} ${news}. ${more}`.trim();
-    notices.push({key: `limit-${digest(`${name} ${news} ${readAtMs}`)}`, title, body, session: null});
+    const title = `The ${name.slice(name.lastIndexOf(': the ') + ': the '.length)} ${event}`;
+    const body = `${name} ${event}. ${detail}`.trim();
+    notices.push({key: `limit-${digest(`${name} ${event} ${readAtMs}`)}`, title, body, session: null});
   }
 
   for (const limit of everyPercent > 0 || runningOut || comingBack ? (usage?.limits ?? []) : []) {
@@ -80,7 +80,7 @@ function planLimitNotices(before: NoticeState['limits'], {usage, settings}: Boar
     const key = `${account} ${window}`;
     const now = {name: `${formatAccount(limit)}: the ${WINDOW_NAMES[window]}`, percent, readAtMs, resetsAtMs};
     const last = before[key];
-    // An estimate that a reading corrects downwards must not pass the same step again.
+    // When a sample corrects an estimate downwards, the same threshold must not alert again.
     const keepsPeak =
       last && percent <= last.percent && percent >= last.percent / 2 && isSameWindow(last, limit);
     seen[key] = keepsPeak ? last : now;

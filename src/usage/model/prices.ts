@@ -20,10 +20,20 @@ export const priceSchema = z.object({
 
 export type Price = z.infer<typeof priceSchema>;
 
+/** The built-in prices of one agent's models, and how to find those models in LiteLLM's price file. */
+export interface PriceList {
+  litellmProvider: string;
+  modelPrefixes: RegExp;
+  /** The date on which `prices` were last checked. */
+  checkedOn: string;
+  /** By base model. */
+  prices: Record<string, Price>;
+}
+
 /** By base model: the price in force, and where it is from. */
 export type Prices = Map<string, Price & {source: string}>;
 
-/** Dollars by what they went on. */
+/** Dollars by what they were spent on. */
 export interface Cost {
   input: number;
   output: number;
@@ -32,7 +42,7 @@ export interface Cost {
   webSearch: number;
 }
 
-/** What turns one of the step's input or output tokens, at its listed price, into dollars. */
+/** The factor that turns tokens times their listed price into dollars, with the call's surcharges. */
 export function usdPerToken(call: ApiCall, {fast = 1, long}: Price, side: 'input' | 'output'): number {
   const speed = call.flags & CALL_FLAGS.fast ? fast : 1;
   const region = call.flags & CALL_FLAGS.regional ? REGIONAL_FACTOR : 1;
@@ -40,7 +50,6 @@ export function usdPerToken(call: ApiCall, {fast = 1, long}: Price, side: 'input
   return (speed * region * length) / 1e6;
 }
 
-/** What a step cost. */
 export function priceCall(call: ApiCall, price: Price): Cost {
   const rate = usdPerToken(call, price, 'input');
   return {
@@ -52,7 +61,6 @@ export function priceCall(call: ApiCall, price: Price): Cost {
   };
 }
 
-/** The sum of a cost's parts. */
 export function totalUsd(cost: Cost): number {
   return cost.input + cost.output + cost.cacheWrite + cost.cacheRead + cost.webSearch;
 }

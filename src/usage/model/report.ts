@@ -18,7 +18,10 @@ import {
 import type {Cost} from './prices.ts';
 import type {RateLimit} from '../../core/board.ts';
 
-/** A sum of steps. `usd` leaves out the `unpricedSteps`, and is null when those are all. */
+/**
+ * A sum of API calls, which the JSON output names steps. `usd` leaves out `unpricedSteps`, and is null if no
+ * call has a price.
+ */
 export interface UsageTotals {
   steps: number;
   input: number;
@@ -30,7 +33,7 @@ export interface UsageTotals {
   unpricedSteps: number;
 }
 
-/** What `usage --json` prints. Its texts are clean lines; lists by cost have the dearest first. */
+/** What `usage --json` prints, so its field names are fixed. Lists by cost start with the most expensive. */
 export interface UsageReport {
   version: 1;
   /** The first and the last local date. */
@@ -43,15 +46,14 @@ export interface UsageReport {
   sessions: (UsageTotals & {id: string; agent: string; project: string; lastDate: string})[];
   spentOn: Cost;
   dearer: (ExtraCost & {cause: (typeof EXTRA_COST_CAUSES)[number]})[];
-  /** The span's work as an estimated percentage of each account's weekly limit. */
+  /** The period's tokens as an estimated percentage of each account's weekly limit. */
   weeklyShares: {account: string; percent: number}[];
   limits: RateLimit[];
-  /** Steps that were recorded before their reply ended, which makes `output` a lower bound. */
+  /** Calls that were recorded before their reply ended, which makes `output` a lower bound. */
   unfinishedSteps: number;
   problems: string[];
 }
 
-/** What a report is made from. */
 interface ReportInputs {
   dailyUsage: DailyUsage[];
   limits: RateLimit[];
@@ -59,7 +61,7 @@ interface ReportInputs {
   problems: string[];
 }
 
-/** The statistics of those days. A span from 0 starts with the first day that has any use. */
+/** A period that starts at 0 is reported from the first day that has any use. */
 export function buildReport(
   {dailyUsage, limits, estimates, problems}: ReportInputs,
   period: Period,
@@ -70,7 +72,7 @@ export function buildReport(
   const to = formatDay(period.untilMs - 1);
   const sessions = groupDailyUsage(dailyUsage, ({origin}) => origin.session);
   // A subagent may start in another folder than its session did.
-  const projectOf = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
+  const getProject = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
   const spentOn = (part: keyof Cost) => sumBy(dailyUsage, ({cost}) => cost?.[part] ?? 0);
 
   return {
@@ -83,7 +85,7 @@ export function buildReport(
       groupDailyUsage(dailyUsage, ({origin}) => origin.model),
       (model) => ({model}),
     ),
-    projects: rank(groupDailyUsage(dailyUsage, projectOf), (project) => ({project})),
+    projects: rank(groupDailyUsage(dailyUsage, getProject), (project) => ({project})),
     sessions: rank(sessions, (id, own) => ({
       id,
       agent: own[0]?.origin.agent ?? '',
@@ -111,7 +113,7 @@ export function buildReport(
       return percent ? [{account, percent}] : [];
     }),
     limits,
-    unfinishedSteps: sumBy(dailyUsage, ({unfinishedCalls: unfinished}) => unfinished),
+    unfinishedSteps: sumBy(dailyUsage, ({unfinishedCalls}) => unfinishedCalls),
     problems: problems.map((problem) => cleanLine(problem, 500)),
   };
 }
@@ -127,7 +129,6 @@ function rank<Names>(
   return rows.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.steps - a.steps);
 }
 
-/** The sum of the cells. */
 export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
   const totals = {
     steps: 0,
@@ -151,22 +152,22 @@ export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
   return totals;
 }
 
-const HEADINGS = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';
+const CSV_HEADER = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';
 
 /** One row for each day, session and model. A model without a price has an empty `usd`. */
 export function formatCsv(dailyUsage: DailyUsage[]): string {
   const groups = groupDailyUsage(dailyUsage, ({dayMs, origin: {agent, cwd, session, model}}) =>
-    [formatDay(dayMs), ...[agent, cwd, session, model].map(textCell)].join(','),
+    [formatDay(dayMs), ...[agent, cwd, session, model].map(escapeCsvField)].join(','),
   );
   const rows = [...groups].map(([names, own]) => {
     const {steps, input, output, cacheWrite, cacheRead, webSearches, usd} = sumTotals(own);
     return [names, steps, input, output, cacheWrite, cacheRead, webSearches, usd?.toFixed(6) ?? ''].join(',');
   });
-  return [HEADINGS, ...rows.sort()].join('\n');
+  return [CSV_HEADER, ...rows.sort()].join('\n');
 }
 
 /** A spreadsheet would run a cell that starts like a formula, quoted or not. Some split at semicolons. */
-function textCell(text: string): string {
+function escapeCsvField(text: string): string {
   const inert = cleanLine(text).replace(/(^|; *)(?=[=+\-@])/g, "$1'");
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

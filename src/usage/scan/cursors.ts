@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {hashCallId} from '../model/api-call.ts';
-import {defineRecords} from '../../store/records.ts';
+import {defineRecord, defineRecords} from '../../store/records.ts';
 import {readDaySizes} from '../ledger/day-files.ts';
+import {isSameJson} from '../../core/json.ts';
 
 /** A scan rewrites only the shards whose transcripts grew. */
 const SHARDS = 16;
 const CHECKSUM_BYTES = 256;
-const SIZES = 'sizes';
 
 /** How far one transcript has been counted. */
 export interface Cursor {
   size: number;
   changedAtMs: number;
   offset: number;
-  /** Of the bytes before the offset, which tells a transcript that grew from one that was rewritten. */
+  /** A checksum of the bytes before `offset`, which reveals a rewritten transcript. The field is stored under this name. */
   seal: number;
-  /** The time of its earliest step. */
+  /** The time of its earliest call. */
   firstAtMs: number | null;
   state: unknown;
 }
@@ -28,7 +28,7 @@ const isShard = (shard: unknown) => shard instanceof Object && Object.values(sha
 
 const shardFiles = defineRecords('usage/cursors', z.custom<Shard>(isShard));
 /** The sizes of the ledger's days when the cursors were saved. */
-const knownSizes = defineRecords('usage/cursors', z.record(z.string(), z.number()));
+const knownSizes = defineRecord('usage/cursors', z.record(z.string(), z.number()), 'sizes');
 
 type Sizes = Record<string, number>;
 
@@ -36,14 +36,17 @@ type Sizes = Record<string, number>;
 const hasShrunk = (before: Sizes, now: Sizes) =>
   Object.entries(before).some(([date, size]) => (now[date] ?? 0) < size);
 
-/** The cursor of each transcript. They only save work: without them, all is read again and nothing counts twice. */
+/**
+ * Every transcript's cursor. Cursors only save time: if they are lost, transcripts are read again and no call
+ * counts twice.
+ */
 export class Cursors {
   readonly #shards: Shard[];
   readonly #changed = new Set<number>();
   #sizes: Sizes | undefined;
 
   constructor() {
-    const sizes = knownSizes.read(SIZES);
+    const sizes = knownSizes.read();
     const isLedgerIntact = sizes && !hasShrunk(sizes, readDaySizes());
     if (isLedgerIntact) this.#sizes = sizes;
     this.#shards = Array.from({length: SHARDS}, (_, index) => {
@@ -66,19 +69,18 @@ export class Cursors {
     this.#changed.add(index);
   }
 
-  /** Call it only once the ledger holds all that the cursors have passed. */
+  /** Commit the ledger first, or a crash would lose the calls that the cursors have passed. */
   save(): void {
     for (const index of this.#changed) shardFiles.write(String(index), this.#shards[index] ?? {});
     this.#changed.clear();
     const sizes = readDaySizes();
-    // Damage that came to light during this scan is left for the next one to notice.
-    if (JSON.stringify(sizes) === JSON.stringify(this.#sizes) || hasShrunk(this.#sizes ?? {}, sizes)) return;
-    knownSizes.write(SIZES, sizes);
+    // If a day shrank during this scan, keep the old sizes, so that the next scan notices and reads everything again.
+    if (isSameJson(sizes, this.#sizes) || hasShrunk(this.#sizes ?? {}, sizes)) return;
+    knownSizes.write(sizes);
     this.#sizes = sizes;
   }
 }
 
-/** The seal of a file at that offset. */
 export function checksumBefore(file: string, offset: number): number {
   const bytes = Buffer.alloc(Math.min(offset, CHECKSUM_BYTES));
   const fd = fs.openSync(file, 'r');

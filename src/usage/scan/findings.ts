@@ -4,12 +4,12 @@ import type {IncomingSample} from '../model/limit-samples.ts';
 import {accountKey, accounts, recordLimitSamples} from '../limits/accounts.ts';
 import {defineRecord} from '../../store/records.ts';
 
-/** Older readings neither hold nor teach anything. */
+/** An older sample has expired, and is too old for fitting weights. */
 const MAX_SAMPLE_AGE_MS = 30 * DAY_MS;
-/** A smaller context is not compacted for its size. */
+/** A compaction of a smaller context was not caused by its size. */
 const MIN_COMPACTED_TOKENS = 20_000;
 
-/** By `sizedModel`: its latest automatic compaction. */
+/** By `modelWithWindow`: its latest automatic compaction. */
 export const compactions = defineRecord(
   'usage/compactions',
   z.record(z.string(), z.object({tokens: z.number(), atMs: z.number()})),
@@ -17,10 +17,10 @@ export const compactions = defineRecord(
 
 type SampleWithPlan = IncomingSample & {plan: string | null};
 
-/** Collects what transcripts tell besides steps. Files are read in any order, so it is applied in order of time. */
+/** Collects a scan's limit samples and compactions. Files are read in any order, so `commit` applies them in time order. */
 export class ScanFindings {
   readonly #nowMs: number;
-  readonly #readings = new Map<string, {agent: string; samples: SampleWithPlan[]}>();
+  readonly #samples = new Map<string, {agent: string; samples: SampleWithPlan[]}>();
   readonly #compactions = compactions.read() ?? {};
   #hasNewCompaction = false;
 
@@ -28,10 +28,10 @@ export class ScanFindings {
     this.#nowMs = nowMs;
   }
 
-  addLimitSample(agent: string, configDir: string, incoming: IncomingSample, plan: string | null): void {
-    if (!(incoming.readAtMs > this.#nowMs - MAX_SAMPLE_AGE_MS)) return;
-    if (!this.#readings.has(configDir)) this.#readings.set(configDir, {agent, samples: []});
-    this.#readings.get(configDir)?.samples.push({...incoming, plan});
+  addLimitSample(agent: string, configDir: string, sample: IncomingSample, plan: string | null): void {
+    if (!(sample.readAtMs > this.#nowMs - MAX_SAMPLE_AGE_MS)) return;
+    if (!this.#samples.has(configDir)) this.#samples.set(configDir, {agent, samples: []});
+    this.#samples.get(configDir)?.samples.push({...sample, plan});
   }
 
   addCompaction(model: string, tokens: number, atMs: number): void {
@@ -42,20 +42,18 @@ export class ScanFindings {
 
   commit(): void {
     if (this.#hasNewCompaction) compactions.write(this.#compactions);
-    for (const [configDir, {agent, samples}] of this.#readings) {
+    for (const [configDir, {agent, samples}] of this.#samples) {
       samples.sort((a, b) => a.readAtMs - b.readAtMs);
-      const plan = currentPlan(configDir, samples);
-      const lastOfOldPlan = samples.findLastIndex(
-        (incoming) => incoming.plan !== null && incoming.plan !== plan,
-      );
+      const plan = findCurrentPlan(configDir, samples);
+      const lastOfOldPlan = samples.findLastIndex((sample) => sample.plan !== null && sample.plan !== plan);
       recordLimitSamples(agent, configDir, plan, samples.slice(lastOfOldPlan + 1));
     }
-    this.#readings.clear();
+    this.#samples.clear();
   }
 }
 
-/** An old transcript that is read late must not bring its plan back. */
-function currentPlan(configDir: string, samples: SampleWithPlan[]): string | null {
+/** Only a sample newer than the stored ones can change the plan, since an old transcript may be read late. */
+function findCurrentPlan(configDir: string, samples: SampleWithPlan[]): string | null {
   const known = accounts.read(accountKey(configDir));
   const knownAtMs = Math.max(0, ...Object.values(known?.windows ?? {}).map(({readAtMs}) => readAtMs));
   const latest = samples.findLast(({plan, readAtMs}) => plan !== null && readAtMs > knownAtMs);

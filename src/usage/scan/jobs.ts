@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
@@ -11,26 +10,30 @@ import {defineRecords} from '../../store/records.ts';
 import type {LimitEstimate} from '../limits/estimates.ts';
 import {updatePrices} from '../prices.ts';
 import {backoffMs} from '../../core/backoff.ts';
+import type {UsageParser} from '../parser.ts';
 
 const REFRESH_MS = 5 * MINUTE_MS;
 const MAX_PAUSE_MS = 6 * HOUR_MS;
-/** Even weights that fit their readings well are not trusted further than this. */
+/** The smallest relative error to assume, however well the weights fit their samples. */
 const MIN_ERROR = 0.1;
 
-/** By chore: when it was last tried, and how many times in a row it has failed. */
+/** By job: when it was last tried, and how many times in a row it has failed. */
 const attempts = defineRecords('usage/attempts', z.object({atMs: z.number(), failures: z.number()}));
 
-/** Updates the prices when the user chose that, and a day has passed. True if it did. */
-export async function updatePricesDaily({usage}: Settings): Promise<boolean> {
-  return usage.dailyPrices && runIfDue('prices', DAY_MS, HOUR_MS, () => updatePrices(usage.pricesUrl));
+/** Updates the prices once a day, if `usage.dailyPrices` is on. Returns whether it did. */
+export async function updatePricesDaily(parsers: UsageParser[], {usage}: Settings): Promise<boolean> {
+  return (
+    usage.dailyPrices && runIfDue('prices', DAY_MS, HOUR_MS, () => updatePrices(parsers, usage.pricesUrl))
+  );
 }
 
-/** Has the agent fetch its limits for each of these folders whose estimate may be a point off. True if any did. */
+/** Makes the agent fetch the limits of each working account whose estimate may be a point off. Returns whether any did. */
 export async function refreshLimits(
+  parsers: UsageParser[],
   workingConfigDirs: Set<string | null>,
   estimates: LimitEstimate[],
 ): Promise<boolean> {
-  const refreshes = USAGE_PARSERS.flatMap((parser) =>
+  const refreshes = parsers.flatMap((parser) =>
     parser.listConfigDirs().map(async (configDir) => {
       const own = estimates.filter((estimate) => estimate.configDir === configDir);
       const isInDoubt = own.length === 0 || own.some(mayBeOff);
@@ -39,9 +42,8 @@ export async function refreshLimits(
       return runIfDue(`limits-${accountKey(configDir)}`, REFRESH_MS, 2 * REFRESH_MS, async () => {
         const startedAtMs = Date.now();
         await parser.refreshAccount?.(configDir);
-        if (
-          !parser.readAccount?.(configDir)?.samples.some(({readAtMs}) => readAtMs > startedAtMs - REFRESH_MS)
-        )
+        const samples = parser.readAccount?.(configDir)?.samples ?? [];
+        if (!samples.some(({readAtMs}) => readAtMs > startedAtMs - REFRESH_MS))
           throw new Error(`${parser.agent} fetched no new limits for ${configDir}.`);
       });
     }),
@@ -54,7 +56,10 @@ function mayBeOff({window, sample, limitModel, points}: LimitEstimate): boolean 
   return points * Math.max(MIN_ERROR, limitModel?.error ?? 0) >= 1;
 }
 
-/** Does a chore if it is due. Each failure doubles the pause, and a try counts as failed until it has succeeded. */
+/**
+ * Runs `job` if it is due, and backs off after failures. An attempt is stored as failed until it succeeds, in
+ * case of a crash.
+ */
 async function runIfDue(
   key: string,
   everyMs: number,

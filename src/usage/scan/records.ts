@@ -8,9 +8,9 @@ const summarySchema = z.object({
   today: z.object({fromMs: z.number(), usd: z.nullable(z.number()), isPartial: z.boolean()}),
   /** By conversation. One that used a model without a price is left out. */
   sessionUsd: z.record(z.string(), z.number()),
-  /** By `sizedModel`: the context at which it is compacted. */
+  /** By `modelWithWindow`: the context at which it is compacted. */
   compactsAt: z.record(z.string(), z.number()),
-  /** The points that each window has gained since the reading of that time. */
+  /** The percentage points that each window has gained since the sample at `readAtMs`. */
   estimates: z.array(
     z.object({account: z.string(), window: z.enum(WINDOWS), readAtMs: z.number(), points: z.number()}),
   ),
@@ -18,10 +18,10 @@ const summarySchema = z.object({
 
 export type ScanSummary = z.infer<typeof summarySchema>;
 
-/** What the last scan found, small enough for the feed, which never opens the ledger. */
+/** The last scan's results for the board, which never opens the ledger. */
 export const scanSummaries = defineRecord('usage/summary', summarySchema);
 
-/** How far a long scan has come. It holds only while that process lives. */
+/** How far a long scan has come. Valid only while `scanner` is alive. */
 export const scanProgress = defineRecord(
   'usage/progress',
   z.object({scanner: processRefSchema, share: z.number()}),

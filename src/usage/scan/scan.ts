@@ -1,4 +1,4 @@
-import type {ParserOutput} from '../parser.ts';
+import {type ParserOutput, type UsageParser} from '../parser.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {DAY_MS} from '../../core/time.ts';
@@ -12,23 +12,24 @@ import {findTranscripts, type TranscriptFile} from './transcripts.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
 const CALLS_PER_COMMIT = 20_000;
-/** A conversation that has been still for longer has had its transcript cleaned up, so it is not on the board. */
+/** The agents delete a transcript that is idle for longer, so its conversation cannot be on the board. */
 const LIVE_MS = 30 * DAY_MS;
 const LATEST_PLAUSIBLE_MS = Date.UTC(2200, 0);
 
 export interface ScanResult {
-  /** From this time on, the ledger holds every step of every conversation that may still be open. */
+  /** From this time on, the ledger holds every call of every conversation that may still be open. */
   liveSinceMs: number;
   problems: string[];
 }
 
-/** Adds to the ledger what the transcripts have gained. `onProgress` gets the share of the new bytes that is done. */
+/** Adds the transcripts' new calls to `ledger`. `onProgress` gets the share of the bytes that is done. */
 export function scanTranscripts(
+  parsers: UsageParser[],
   ledger: Ledger,
   nowMs: number,
   onProgress: (share: number) => void,
 ): ScanResult {
-  const {transcripts, problems} = findTranscripts();
+  const {transcripts, problems} = findTranscripts(parsers);
   const cursors = new Cursors();
   const findings = new ScanFindings(nowMs);
   const known = cursors.all();
@@ -51,7 +52,7 @@ export function scanTranscripts(
   for (const transcript of changed.sort((a, b) => a.createdAtMs - b.createdAtMs)) {
     const {file, size} = transcript;
     try {
-      cursors.set(file, scanTranscript(transcript, known.get(file), {ledger, sightings: findings, siblings}));
+      cursors.set(file, scanTranscript(transcript, known.get(file), {ledger, findings, siblings}));
     } catch (error) {
       cursors.set(file, undefined);
       if (codeOf(error) !== 'ENOENT') problems.push(`${file} is not counted in full: ${messageOf(error)}`);
@@ -72,7 +73,7 @@ export function scanTranscripts(
 function scanTranscript(
   {parser, configDir, file, size, changedAtMs}: TranscriptFile,
   last: Cursor | undefined,
-  {ledger, sightings: findings, siblings}: {ledger: Ledger; sightings: ScanFindings; siblings: string[]},
+  {ledger, findings, siblings}: {ledger: Ledger; findings: ScanFindings; siblings: string[]},
 ): Cursor {
   const hasOnlyGrown =
     last && last.offset > 0 && size > last.size && checksumBefore(file, last.offset) === last.seal;
@@ -87,7 +88,7 @@ function scanTranscript(
       ledger.add({agent: parser.agent, home: configDir, session, cwd, model}, call);
     },
     countedKeys: () => ledger.listKeys(parser.agent),
-    addLimitSample: (incoming, plan) => findings.addLimitSample(parser.agent, configDir, incoming, plan),
+    addLimitSample: (sample, plan) => findings.addLimitSample(parser.agent, configDir, sample, plan),
     addCompaction: (model, tokens, atMs) => findings.addCompaction(model, tokens, atMs),
   };
   const lineParser = parser.parse({file, siblings, state: from?.state}, output);

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {lastDays} from '../model/period.ts';
 import {type DailyUsage, sumUsd, groupDailyUsage} from '../model/daily-usage.ts';
@@ -8,12 +7,14 @@ import {reportedContexts} from '../contexts.ts';
 import {type ScanSummary, scanSummaries} from './records.ts';
 import type {LimitEstimate} from '../limits/estimates.ts';
 import {compactions} from './findings.ts';
+import type {UsageParser} from '../parser.ts';
 
 /** A status line that still runs writes its record again. */
 const CONTEXT_KEPT_MS = 2 * DAY_MS;
 
-/** Writes what the feed shows, from the cells of every conversation that may still be open. */
+/** Writes the summary for the board. `dailyUsage` must cover every conversation that may still be open. */
 export function writeSummary(
+  parsers: UsageParser[],
   dailyUsage: DailyUsage[],
   estimates: LimitEstimate[],
   nowMs: number,
@@ -26,30 +27,29 @@ export function writeSummary(
   const summary: ScanSummary = {
     today: {fromMs, usd: sumUsd(today), isPartial: today.some(({cost}) => cost === undefined)},
     sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, sumUsd(own) ?? 0])),
-    compactsAt: findCompactionPoints(dailyUsage),
+    compactsAt: findCompactionPoints(parsers, dailyUsage),
     estimates: estimates.flatMap(({configDir, window, sample: {readAtMs}, points}) =>
       points ? [{account: configDir, window, readAtMs, points}] : [],
     ),
   };
-  // Every board redraws for a new file.
   scanSummaries.writeIfChanged(summary);
   return summary;
 }
 
-function findCompactionPoints(dailyUsage: DailyUsage[]): Record<string, number> {
+function findCompactionPoints(parsers: UsageParser[], dailyUsage: DailyUsage[]): Record<string, number> {
   const seen = compactions.read() ?? {};
   const points: Record<string, number> = {};
   for (const base of new Set(dailyUsage.map(({origin}) => origin.model))) {
     for (const model of [base, base + WIDE_SUFFIX]) {
       const tokens =
-        seen[model]?.tokens ?? USAGE_PARSERS.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
+        seen[model]?.tokens ?? parsers.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
       if (tokens) points[model] = tokens;
     }
   }
   return points;
 }
 
-/** Removes the status line's records of conversations that have long been still. */
+/** Removes the status line's records of conversations that have long been idle. */
 export function removeOldContexts(nowMs: number): void {
   for (const key of reportedContexts.keys()) {
     const writtenAtMs = fs.statSync(reportedContexts.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? nowMs;

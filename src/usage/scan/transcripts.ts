@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {UsageParser} from '../parser.ts';
-import {USAGE_PARSERS} from '../../agents/registry.ts';
 import {messageOf} from '../../core/errors.ts';
 import {unlessMissing} from '../../system/files.ts';
 
-/** Deeper than any agent nests, and it ends a loop of links. */
+/** Deeper than any agent nests its transcripts. The limit also ends a loop of symbolic links. */
 const MAX_DEPTH = 8;
 
 export interface TranscriptFile {
@@ -14,12 +13,12 @@ export interface TranscriptFile {
   file: string;
   size: number;
   changedAtMs: number;
-  /** Read in this order, a conversation comes before its forks, and so keeps the steps that they copy. */
+  /** Transcripts are read in this order, so that a copied call is credited to the original conversation, not to a fork. */
   createdAtMs: number;
 }
 
 /** Every agent's transcripts, and a sentence for each place that could not be read. */
-export function findTranscripts(): {transcripts: TranscriptFile[]; problems: string[]} {
+export function findTranscripts(parsers: UsageParser[]): {transcripts: TranscriptFile[]; problems: string[]} {
   const transcripts: TranscriptFile[] = [];
   const problems: string[] = [];
 
@@ -28,14 +27,14 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
       if (/\.jsonl(?:\.zst)?$/.test(file)) {
         const stats = fs.statSync(file, {throwIfNoEntry: false});
         if (!stats?.isFile()) return;
-        const bornAtMs = Math.min(stats.birthtimeMs || Infinity, stats.mtimeMs);
+        const createdAtMs = Math.min(stats.birthtimeMs || Infinity, stats.mtimeMs);
         transcripts.push({
           parser,
           configDir,
           file,
           size: stats.size,
           changedAtMs: stats.mtimeMs,
-          createdAtMs: bornAtMs,
+          createdAtMs,
         });
       } else if (depth < MAX_DEPTH) {
         for (const entry of unlessMissing(() => fs.readdirSync(file, {withFileTypes: true})) ?? []) {
@@ -48,7 +47,7 @@ export function findTranscripts(): {transcripts: TranscriptFile[]; problems: str
     }
   }
 
-  for (const parser of USAGE_PARSERS) {
+  for (const parser of parsers) {
     for (const configDir of new Set(parser.listConfigDirs())) {
       for (const folder of parser.folders) visit(parser, configDir, path.join(configDir, folder), 0);
     }

@@ -16,14 +16,14 @@ const MIN_GAP_MS = 15 * SECOND_MS;
 /** Subagents and scripted runs use tokens while no row changes. */
 const BUSY_GAP_MS = MINUTE_MS;
 
-/** When any board or the sidecar last started a scan, so that they share them. */
+/** When any board or the sidecar last started a scan, so that one scan serves them all. */
 const scanStarts = defineRecord('usage/started', z.object({atMs: z.number()}));
 
-/** Keeps the ledger current for a process that follows the board, by short-lived children. A quiet board starts none. */
+/** Starts a scan in a child process when the board shows activity. While nothing happens, it starts none. */
 export function createScanTrigger(startScan = spawnScan): {update(board: Board): void; stop(): void} {
   let activity: string | undefined;
   let isBusy = false;
-  /** A scan that starts after this time has seen all that the board has hinted at. */
+  /** When the board last showed activity. A scan that starts later covers that activity. */
   let changedAtMs = 0;
   let timer: NodeJS.Timeout | undefined;
   let isDue = false;

@@ -18,22 +18,23 @@ import {estimateLimits, type LimitEstimate, readAgentAccounts} from '../limits/e
 import {readPrices} from '../prices.ts';
 import {scanTranscripts} from './scan.ts';
 import {removeOldContexts, writeSummary} from './summary.ts';
+import type {UsageParser} from '../parser.ts';
 
 const PROGRESS_MS = 250;
 /** How long another scanner may hold the lock without getting any further. */
 const STALL_TIMEOUT_MS = 30 * SECOND_MS;
 
-/** The ledger, up to date. */
 export interface UsageResult {
-  /** What was used in the span that was asked for. */
+  /** The use within the requested period. */
   dailyUsage: DailyUsage[];
   estimates: LimitEstimate[];
   limits: RateLimit[];
   problems: string[];
 }
 
-/** Scans the transcripts and publishes what the feed shows. While another process does so, it waits its turn. */
+/** Scans the transcripts and writes the board's summary. If another scan is running, it waits for that one first. */
 export async function updateUsage(
+  parsers: UsageParser[],
   settings: Settings,
   period: Period = lastDays(1, Date.now()),
   onProgress: (share: number) => void = () => {},
@@ -44,19 +45,16 @@ export async function updateUsage(
     removeTempFiles();
     const nowMs = Date.now();
     const ledger = new Ledger(nowMs);
-    const {liveSinceMs, problems} = scanTranscripts(
-      ledger,
-      nowMs,
-      createProgressReporter(lockFile, onProgress),
-    );
-    readAgentAccounts();
+    const reportProgress = createProgressReporter(lockFile, onProgress);
+    const {liveSinceMs, problems} = scanTranscripts(parsers, ledger, nowMs, reportProgress);
+    readAgentAccounts(parsers);
     removeOldContexts(nowMs);
 
-    const prices = readPrices(settings);
+    const prices = readPrices(parsers, settings);
     const live = {fromMs: startOfDay(liveSinceMs), untilMs: Infinity};
     const liveUsage = sumDailyUsage(ledger.readGroups(live), live, prices);
     const estimates = estimateLimits(ledger, prices, nowMs);
-    const summary = writeSummary(liveUsage, estimates, nowMs);
+    const summary = writeSummary(parsers, liveUsage, estimates, nowMs);
     const dailyUsage =
       period.fromMs < live.fromMs
         ? sumDailyUsage(ledger.readGroups(period), period, prices)
@@ -99,14 +97,17 @@ function createProgressReporter(
   return (share) => {
     if (performance.now() - reportedAtMs < PROGRESS_MS) return;
     reportedAtMs = performance.now();
-    // A scanner in another pid namespace can tell only by the lock's age that we live.
+    // A scanner in another pid namespace can tell only by the lock's age that this process is alive.
     fs.utimesSync(lockFile, new Date(), new Date());
     scanProgress.write({scanner: processRef(), share});
     onProgress(share);
   };
 }
 
-/** A scanner that was killed while it wrote leaves its draft. Only the lock's holder writes in these folders. */
+/**
+ * A scanner that is killed while writing leaves a temporary file. Only the owner of the scan's lock writes in
+ * these folders.
+ */
 function removeTempFiles(): void {
   for (const folder of [statePath('usage', 'days'), statePath('usage', 'cursors')]) {
     for (const name of listFolder(folder)) if (name.endsWith('.draft')) removeFile(path.join(folder, name));

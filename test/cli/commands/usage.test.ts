@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
 import {settingsSchema} from '../../../src/settings/model/schema.ts';
 import {importPrices} from '../../../src/usage/model/litellm.ts';
-import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
 import {priceSchema} from '../../../src/usage/model/prices.ts';
 import {parsePeriodFlags} from '../../../src/usage/model/period.ts';
 import {updatePricesDaily} from '../../../src/usage/scan/jobs.ts';
@@ -12,6 +11,7 @@ import {readPrices, updatePrices} from '../../../src/usage/prices.ts';
 import {mangled} from '../../support/mangle.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply} from '../../support/usage.ts';
+import {USAGE_PARSERS} from '../../../src/agents/registry.ts';
 
 const TRANSCRIPT = '.claude/projects/p/s1.jsonl';
 
@@ -97,16 +97,21 @@ describe('prices', () => {
     [200, '<html>Sign in to this network</html>', "did not send LiteLLM's price file"],
   ])('a failed update changes nothing (%d)', async (status, body, message) => {
     const sandbox = enterSandbox();
-    await updatePrices((await serve(sandbox, 200, JSON.stringify(FILE))).url);
-    await expect(updatePrices((await serve(sandbox, status, body)).url)).rejects.toThrow(message);
-    expect(readPrices(settingsSchema.parse({})).has('claude-haiku-6')).toBe(true);
+    await updatePrices(USAGE_PARSERS, (await serve(sandbox, 200, JSON.stringify(FILE))).url);
+    await expect(updatePrices(USAGE_PARSERS, (await serve(sandbox, status, body)).url)).rejects.toThrow(
+      message,
+    );
+    expect(readPrices(USAGE_PARSERS, settingsSchema.parse({})).has('claude-haiku-6')).toBe(true);
   });
 
   test('the daily update runs only when chosen, and once', async () => {
     const served = await serve(enterSandbox(), 200, JSON.stringify(FILE));
     const counts = [];
     for (const dailyPrices of [false, true, true]) {
-      await updatePricesDaily(settingsSchema.parse({usage: {pricesUrl: served.url, dailyPrices}}));
+      await updatePricesDaily(
+        USAGE_PARSERS,
+        settingsSchema.parse({usage: {pricesUrl: served.url, dailyPrices}}),
+      );
       counts.push(served.count);
     }
     expect(counts).toEqual([0, 1, 1]);
@@ -114,9 +119,12 @@ describe('prices', () => {
 
   test('no price file, however odd, gives a bad price', () => {
     const isSound = (file) =>
-      Object.values(importPrices({...file}, BUILT_IN_PRICES).prices).every(
-        (price) => priceSchema.safeParse(price).success,
-      );
+      Object.values(
+        importPrices(
+          {...file},
+          USAGE_PARSERS.map(({priceList}) => priceList),
+        ).prices,
+      ).every((price) => priceSchema.safeParse(price).success);
     fc.assert(fc.property(mangled(FILE), isSound), {seed: 3, numRuns: 300});
   });
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {DAY_MS, HOUR_MS} from '../../../src/core/time.ts';
-import {BUILT_IN_PRICES} from '../../../src/usage/model/price-list.ts';
+import {PRICE_LIST} from '../../../src/agents/claude/usage/prices.ts';
 import {sumTotals} from '../../../src/usage/model/report.ts';
 import {widthOf} from '../../../src/core/terminal-text/width.ts';
 import {paint} from '../../../src/core/terminal-text/line.ts';
@@ -83,7 +83,7 @@ test('charts every day of a short span, also on a narrow screen, and tells who n
 });
 
 test('a narrow price list keeps the names', () => {
-  const price = {...BUILT_IN_PRICES['claude-haiku-5-5'], source: 'built in, 2027-01-02'};
+  const price = {...PRICE_LIST.prices['claude-haiku-5-5'], source: 'built in, 2027-01-02'};
   const [, row] = priceLines(new Map([['claude-haiku-5-5', price]]), 40);
   expect(paint(row, 'none')).toBe('claude-haiku-5-5  0.1  0.5  0.01');
 });

@@ -11,6 +11,7 @@ import {ROOT} from '../../support/sandbox.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, aStatusInput, scanAll} from '../../support/usage.ts';
 import {waitFor} from '../../support/wait.ts';
+import {USAGE_PARSERS} from '../../../src/agents/registry.ts';
 
 function useFakeClock(toFake?) {
   vi.useFakeTimers({now: new Date(2027, 0, 2, 9), toFake});
@@ -81,7 +82,7 @@ test.skipIf(process.platform === 'win32')(
     const runsAfter = async (minutes, {points = 20, working = [home]} = {}) => {
       vi.setSystemTime(Date.now() + minutes * MINUTE_MS);
       const reading = {percent: 5, readAtMs: 0, resetsAtMs: Date.now() + HOUR_MS};
-      await refreshLimits(new Set(working), [
+      await refreshLimits(USAGE_PARSERS, new Set(working), [
         {configDir: home, window: '5h', sample: reading, points, limitModel: {weights: {}, error: 0.1}},
       ]);
       return sandbox.read('runs').split('\n').length - 1;

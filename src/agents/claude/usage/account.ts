@@ -58,7 +58,7 @@ export function readAccount(configDir: string): {plan: string; samples: Incoming
 /** Runs `/usage`, which sends nothing to a model. It leaves no session behind, and runs no hooks. */
 export function refreshAccount(configDir: string): Promise<unknown> {
   const args = ['-p', '/usage', '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
-  // Naming the default folder would make it look for its sign-in elsewhere.
+  // With CLAUDE_CONFIG_DIR set, even to the default folder, Claude Code looks for its sign-in in another file.
   const env = {CLAUDE_CONFIG_DIR: configDir === resolveConfigDir({}) ? undefined : configDir};
   return run('claude', args, {env, timeoutMs: 30 * SECOND_MS});
 }

@@ -7,7 +7,7 @@ const SMALL_WINDOW = 200_000;
 const RECENT_WINDOW = 400_000;
 const WIDE_WINDOW = 1_000_000;
 
-/** The context at which a model, as `sizedModel` names it, is compacted. */
+/** The context at which a model, as `modelWithWindow` names it, is compacted. */
 export function usualCompaction(model: string): number | undefined {
   const version = Number(/^claude-[a-z]+-(\d+(?:-\d)?)(?:\[|$)/.exec(model)?.[1]?.replace('-', '.'));
   if (!version) return undefined;
@@ -17,7 +17,7 @@ export function usualCompaction(model: string): number | undefined {
 
 /** The share of the way to compaction, from the status line's figures. */
 export function reportedShare(percent: number, tokens: number, windowTokens: number): number {
-  // Its own figure ends at 83% in a small window, so that would never be seen to fill up.
+  // In a small window, Claude Code compacts when its own figure is 83%, so that figure would never look full.
   const share = windowTokens === SMALL_WINDOW ? tokens / (SMALL_WINDOW - RESERVED_TOKENS) : percent / 100;
   return Math.min(1, Math.max(0, share));
 }

@@ -5,14 +5,16 @@ import {listConfigDirs} from '../config-dirs.ts';
 import {readAccount, refreshAccount} from './account.ts';
 import {parseTranscript} from './transcript.ts';
 import {usualCompaction} from './context-window.ts';
+import {PRICE_LIST} from './prices.ts';
 
 export const usageParser: UsageParser = {
   agent: 'claude',
   // Some versions kept their transcripts in the second place.
   listConfigDirs: () => [...listConfigDirs(), path.join(os.homedir(), '.config', 'claude')],
   folders: ['projects'],
-  // Before any inner brace, so the key is the line's own.
+  // The key must come before any inner brace, so that a nested object cannot match.
   skip: /^\{[^{]*,"(?:type":"(?:user|attachment)"|attachment":)/,
+  priceList: PRICE_LIST,
   parse: parseTranscript,
   usualCompaction,
   readAccount,

@@ -7,6 +7,7 @@ import {readCount, parseObject, readString} from '../../../usage/parser.ts';
 import {reportedContexts} from '../../../usage/contexts.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {reportedShare} from './context-window.ts';
+import {isSameJson} from '../../../core/json.ts';
 
 type RateWindow = {used_percentage?: unknown; resets_at?: unknown} | null;
 
@@ -31,14 +32,14 @@ interface Input {
 export interface StatusLineInput {
   conversationId: string;
   configDir: string;
-  /** For people. */
+  /** The display name. */
   model: string;
   tokens: number;
   share: number | null;
   usd: number;
   /** The session is on a subscription, whose limits apply to it. */
   hasLimits: boolean;
-  /** Stores the context and the limits, if they are news. */
+  /** Stores the context and the limits, if they changed. */
   record(): Promise<void>;
 }
 
@@ -75,12 +76,12 @@ async function record(
   const apiMs = readCount(input.cost?.total_api_duration_ms);
   const reported = {model, tokens, share, apiMs, limits: digest(JSON.stringify(input.rate_limits ?? null))};
   const last = reportedContexts.read(conversationId);
-  if (JSON.stringify(last) === JSON.stringify(reported)) return;
-  // An idle session repeats the limits of its last reply, so they are dated only when we see a reply arrive.
+  if (isSameJson(last, reported)) return;
+  // An idle session repeats the limits of its last reply, so their time is reliable only just after a new reply.
   const hasReplied = last !== undefined && last.apiMs !== apiMs;
   if (input.rate_limits) {
-    const {recordLimitSamples: recordReadings} = await import('../../../usage/limits/accounts.ts');
-    recordReadings('claude', configDir, null, parseLimitSamples(input, hasReplied));
+    const {recordLimitSamples} = await import('../../../usage/limits/accounts.ts');
+    recordLimitSamples('claude', configDir, null, parseLimitSamples(input, hasReplied));
   }
   reportedContexts.write(conversationId, reported);
 }

@@ -20,10 +20,11 @@ import {
 import {createDecoder, type UsageLine, type ReplyUsage} from './line.ts';
 
 interface State {
-  /** Where the conversation began: later lines follow the agent's `cd`. */
+  /** The folder where the conversation began. In later lines, `cwd` follows the agent's `cd`. */
   cwd: string;
-  /** As `sizedModel` names it. */
+  /** As `modelWithWindow` names it. */
   model: string;
+  /** The cursors store the cache state under this name. */
   pace: CacheState;
 }
 

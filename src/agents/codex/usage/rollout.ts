@@ -20,11 +20,11 @@ import {
 import {scanLines} from '../../../system/scan-lines.ts';
 import {parseLimitSamples, type RateLimits} from './limits.ts';
 
-/** The conversation itself, and the events that only report on it. */
+/** Matches the conversation's content, and the events that hold neither tokens nor settings. */
 export const SKIP =
   /^\{[^{]*"type":"(?:response_item"|event_msg","payload":\{"type":"(?!token_count|thread_settings)\w+")/;
 
-/** OpenAI promises no more than this of its cache. */
+/** How long OpenAI promises to keep a prompt in its cache. */
 const CACHE_MS = 5 * MINUTE_MS;
 
 interface Usage {
@@ -70,6 +70,7 @@ interface State {
   /** The rollout has a record for each response, so its running totals only repeat them. */
   hasRecords: boolean;
   total: string;
+  /** The cursors store the cache state under this name. */
   pace: CacheState;
 }
 
@@ -79,7 +80,7 @@ export function parseRollout(
   output: ParserOutput,
 ): LineParser {
   const state = (saved as State | undefined) ?? initialState();
-  // It stays the same when the rollout is archived or compressed.
+  // The name stays the same when the rollout is archived or compressed.
   const name = path.basename(file, '.zst');
   let parentTotals: Set<number> | 'gone' | undefined;
 
@@ -125,7 +126,7 @@ export function parseRollout(
   function readSessionMeta(payload: Payload): void {
     const parent = readString(payload.source?.subagent?.thread_spawn?.parent_thread_id);
     const ancestor = readString(payload.forked_from_id) || parent;
-    // A fork copies its parent's heading too, after its own.
+    // A fork also holds a copy of its parent's `session_meta`, after its own.
     if (ancestor && (!state.thread || state.ancestors.length > 0)) state.ancestors.push(ancestor);
     if (state.thread) return;
     state.thread = readString(payload.id);
