@@ -1,32 +1,32 @@
 import {isDeepStrictEqual} from 'node:util';
 import type {Notice} from '../core/alert.ts';
+import type {Board} from '../core/board.ts';
+import type {Channel, ChannelDefinition} from '../core/channel.ts';
+import {SECOND_MS} from '../core/time.ts';
+import {type log, logErrors} from '../store/log.ts';
+import {refreshTimeZone} from '../store/time-zone.ts';
+import {describeChannels} from './channels.ts';
 import {
   addNotice,
+  type AttemptResult,
   hasPendingWork,
   recordButtonPress,
   recordResults,
-  type Result,
   resumeState,
 } from './model/events.ts';
-import {decide, type Effect} from './model/policy.ts';
-import {type AlertState, EMPTY_STATE} from './model/state.ts';
+import {type AlertEffect, decide} from './model/policy.ts';
 import type {UserPresence} from './model/presence.ts';
-import type {Board} from '../core/board.ts';
-import {SECOND_MS} from '../core/time.ts';
-import type {Channel, ChannelDefinition} from '../core/channel.ts';
-import {describeChannels} from './channels.ts';
-import {type log, logErrors} from '../store/log.ts';
-import {refreshTimeZone} from '../store/time-zone.ts';
-import {Prober} from './presence/prober.ts';
+import {type AlertState, EMPTY_STATE} from './model/state.ts';
+import {Prober} from './prober.ts';
 import {DeliveryQueue} from './queue.ts';
 
-/** Timers stand still while the machine sleeps, so a far wake-up is approached in steps. */
+/** Timers stand still while the machine sleeps, so a long wait is split into short ones. */
 const LONGEST_TIMER_MS = 15 * SECOND_MS;
 /** While more jobs than this wait, their results are stored in batches, since each batch rewrites the whole state. */
 const LARGE_BACKLOG = 10;
 const BATCH_MS = 200;
 
-/** All that the loop uses of the world outside. */
+/** Everything that the loop needs from outside. */
 export interface AlerterOptions {
   channels: Record<string, ChannelDefinition>;
   store: {read(): AlertState | undefined; write(state: AlertState): void};
@@ -36,7 +36,7 @@ export interface AlerterOptions {
   /** Whether another machine sends the alerts of this machine's sessions. */
   isDelegated(): boolean;
   /** Called before each decision, for other work that shares the probes. Returns how often that work needs one. */
-  onDecision(board: Board, where: UserPresence | undefined): number;
+  onDecision(board: Board, user: UserPresence | undefined): number;
 }
 
 /**
@@ -50,16 +50,16 @@ export class Alerter {
     this.#onResult(attemptId, result),
   );
   readonly #prober = new Prober(async () => {
-    const where = await this.#options.findUser(this.#board);
-    this.decide(where);
+    const user = await this.#options.findUser(this.#board);
+    this.decide(user);
   });
-  /** Nothing reads it before the first `update`. */
+  /** It is not read before the first `update`. */
   #board!: Board;
   #phase: 'starting' | 'running' | 'stopped' = 'starting';
   #state: AlertState;
   #savedState: AlertState | undefined;
   /** By attempt id: the results that the state does not have yet. */
-  readonly #results = new Map<number, Result>();
+  readonly #results = new Map<number, AttemptResult>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(options: AlerterOptions) {
@@ -94,49 +94,49 @@ export class Alerter {
 
   /** Makes the next probe come soon, if one is wanted at all. */
   noteUserMoved(): void {
-    this.#prober.outdate();
+    this.#prober.noteUserMoved();
   }
 
-  /** Asks the policy what to do now, and does it. `where` is given only right after a probe. */
-  decide(where?: UserPresence): void {
-    if (this.#phase === 'running') logErrors('alerts', () => this.#decide(where));
+  /** Asks the policy what to do now, and does it. `user` is given only right after a probe. */
+  decide(user?: UserPresence): void {
+    if (this.#phase === 'running') logErrors('alerts', () => this.#decide(user));
   }
 
   /** Resolves once everything in the queue has been tried, and the results are stored. */
   async stop(): Promise<void> {
     this.#phase = 'stopped';
     clearTimeout(this.#timer);
-    this.#prober.want(Infinity);
+    this.#prober.schedule(Infinity);
     this.#recordResults();
     await this.#queue.drain();
     for (const channel of this.#channels.values()) channel.stop?.();
   }
 
-  #decide(where: UserPresence | undefined): void {
+  #decide(user: UserPresence | undefined): void {
     this.#recordResults();
     const {settings} = this.#board;
-    const otherProbeMs = this.#options.onDecision(this.#board, where);
+    const otherProbeMs = this.#options.onDecision(this.#board, user);
     if (settings.alerts.quietHours) refreshTimeZone();
     const {state, effects, wakeAtMs, probeAfterMs} = decide(this.#state, {
       ...this.#board,
       nowMs: Date.now(),
-      claimed: this.#options.isDelegated(),
+      alertsDelegated: this.#options.isDelegated(),
       channels: describeChannels(this.#options.channels, settings),
-      where,
+      user,
     });
     this.#save(state);
     this.#wakeAt(wakeAtMs);
     for (const effect of effects) this.#perform(effect);
-    this.#prober.want(Math.min(probeAfterMs, otherProbeMs));
+    this.#prober.schedule(Math.min(probeAfterMs, otherProbeMs));
   }
 
-  #perform(effect: Effect): void {
+  #perform(effect: AlertEffect): void {
     if (effect.type === 'silence') this.#options.log('silence', effect.text, effect.session);
     else if (effect.type === 'send') this.#queue.send(effect.channel, effect.alert, effect.attemptId);
     else this.#queue.withdraw(effect.channel, effect.key, effect.attemptId);
   }
 
-  #onResult(attemptId: number, result: Result): void {
+  #onResult(attemptId: number, result: AttemptResult): void {
     this.#results.set(attemptId, result);
     if (this.#phase !== 'running') this.#recordResults();
     else if (this.#queue.backlog <= LARGE_BACKLOG) this.#wakeAt(0);
@@ -151,7 +151,7 @@ export class Alerter {
     for (const {kind, text, session} of lines) this.#options.log(kind, text, session);
   }
 
-  /** Stores a change from outside the policy, and has the policy look at it once the caller is done. */
+  /** Stores a change from outside the policy, and runs the policy once the caller is done. */
   #change(state: AlertState): void {
     this.#save(state);
     if (this.#phase === 'running') this.#wakeAt(0);

@@ -1,9 +1,9 @@
 import type {Alert} from '../core/alert.ts';
+import type {ChannelDefinition} from '../core/channel.ts';
 import {bestEffort} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {health, reportHealth} from '../store/health.ts';
 import {run} from '../system/run.ts';
-import type {ChannelDefinition} from '../core/channel.ts';
 
 const HEALTH_PART = 'channel-command';
 
@@ -17,15 +17,15 @@ export const command: ChannelDefinition = {
     showsText: privacy !== 'strict',
   }),
   open({getBoard}) {
-    let known: string | null | undefined;
+    let lastCommand: string | null | undefined;
     return {
       send: (alert) => runCommand(getBoard().settings.alerts.command, alert),
       async withdraw() {},
       update({settings}) {
         const current = settings.alerts.command;
-        // How an earlier command fared says nothing about this one.
-        if (known === undefined ? !current : current !== known) health.remove(HEALTH_PART);
-        known = current;
+        // The health of an earlier command says nothing about the current command.
+        if (lastCommand === undefined ? !current : current !== lastCommand) health.remove(HEALTH_PART);
+        lastCommand = current;
       },
     };
   },
@@ -34,7 +34,7 @@ export const command: ChannelDefinition = {
 async function runCommand(commandLine: string | null, alert: Alert): Promise<string> {
   if (!commandLine) throw new Error('"alerts.command" is not set.');
   const [shell, flag] = process.platform === 'win32' ? ['powershell.exe', '-Command'] : ['/bin/sh', '-c'];
-  const input = `${JSON.stringify(payloadOf(alert))}\n`;
+  const input = `${JSON.stringify(toPayload(alert))}\n`;
   const {ok, reason} = await run(shell, [flag, commandLine], {
     input,
     timeoutMs: 10 * SECOND_MS,
@@ -46,7 +46,7 @@ async function runCommand(commandLine: string | null, alert: Alert): Promise<str
   return shell;
 }
 
-function payloadOf({key, level, title, body, reminder, session}: Alert) {
+function toPayload({key, level, title, body, reminder, session}: Alert) {
   const alert = {version: 1, key, level, title, body, reminder};
   if (!session) return {...alert, session};
   const {id, agent, host, number, state, label, project, cwd} = session;

@@ -1,47 +1,50 @@
-import {holdable, mayHold} from './model/intercept.ts';
-import type {UserPresence} from './model/presence.ts';
-import type {Session} from '../core/session.ts';
-import {lastJumps} from '../store/user-flags.ts';
 import {intercepts} from '../approvals/intercepts.ts';
+import {isSameJson} from '../core/json.ts';
+import type {Session} from '../core/session.ts';
 import {logErrors} from '../store/log.ts';
+import {lastJumps} from '../store/user-flags.ts';
+import {listInterceptable, mayKeepIntercepting, type UserPresence} from './model/presence.ts';
 
-/** A hook lets go this long after the last renewal. */
+/** A hook stops intercepting this long after the last renewal. */
 const LEASE_MS = 1000;
-/** A probe's answer renews the lease at once and again after this long, so that the next probe may be somewhat late. */
+/** Each probe renews the lease twice, at once and after this long, so that the next probe may be a little late. */
 const RENEW_MS = 250;
 const PROBE_MS = 500;
 
-/** Tells the waiting hooks whether to go on holding their subagents' requests. A probe that hangs lets them go. */
-export class Holds {
-  #verdicts: Record<string, boolean> = {};
+/** Tells the waiting hooks whether to keep intercepting their subagents' requests. If a probe hangs, the hooks stop. */
+export class Interceptor {
+  /** By request id. It is stored as `verdicts`. */
+  #allowed: Record<string, boolean> = {};
   #untilMs = 0;
   #renewal: NodeJS.Timeout | undefined;
 
-  /** Gives how often it needs a probe. `where` comes only right after one. */
-  update(sessions: Session[], where: UserPresence | undefined): number {
-    const verdicts: Record<string, boolean> = {};
-    let isOwed = false;
-    for (const {session, request} of holdable(sessions)) {
-      const known = this.#verdicts[request.id];
-      const canJudge = where && known !== false;
-      const verdict = canJudge ? mayHold(session, request, where, lastJumps.read(session.id)?.atMs) : known;
-      if (verdict === undefined) isOwed = true;
-      else verdicts[request.id] = verdict;
+  /** Returns how often a probe is needed. `user` is given only right after a probe. */
+  update(sessions: Session[], user: UserPresence | undefined): number {
+    const allowed: Record<string, boolean> = {};
+    let needsProbe = false;
+    for (const {session, request} of listInterceptable(sessions)) {
+      const known = this.#allowed[request.id];
+      const canDecide = user && known !== false;
+      const mayIntercept = canDecide
+        ? mayKeepIntercepting(session, request, user, lastJumps.read(session.id)?.atMs)
+        : known;
+      if (mayIntercept === undefined) needsProbe = true;
+      else allowed[request.id] = mayIntercept;
     }
-    const isHolding = Object.values(verdicts).includes(true);
-    const hasChanged = JSON.stringify(verdicts) !== JSON.stringify(this.#verdicts);
-    this.#verdicts = verdicts;
-    if (where || !isHolding) clearTimeout(this.#renewal);
-    if (!isHolding) this.#untilMs = 0;
-    if (where && isHolding) {
+    const isIntercepting = Object.values(allowed).includes(true);
+    const hasChanged = !isSameJson(allowed, this.#allowed);
+    this.#allowed = allowed;
+    if (user || !isIntercepting) clearTimeout(this.#renewal);
+    if (!isIntercepting) this.#untilMs = 0;
+    if (user && isIntercepting) {
       this.#renew();
       this.#renewal = setTimeout(() => this.#renew(), RENEW_MS);
     } else if (hasChanged) this.#publish();
-    if (isOwed) return 0;
-    return isHolding ? PROBE_MS : Infinity;
+    if (needsProbe) return 0;
+    return isIntercepting ? PROBE_MS : Infinity;
   }
 
-  /** Lets every request go. */
+  /** Ends every intercept. */
   stop(): void {
     this.update([], undefined);
   }
@@ -52,6 +55,6 @@ export class Holds {
   }
 
   #publish(): void {
-    logErrors('holds', () => intercepts.write({untilMs: this.#untilMs, verdicts: this.#verdicts}));
+    logErrors('holds', () => intercepts.write({untilMs: this.#untilMs, verdicts: this.#allowed}));
   }
 }

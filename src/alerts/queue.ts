@@ -1,9 +1,9 @@
 import type {Alert} from '../core/alert.ts';
-import type {Result} from './model/events.ts';
+import type {Channel} from '../core/channel.ts';
 import {messageOf} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
-import type {Channel} from '../core/channel.ts';
 import {withDeadline} from '../system/timing.ts';
+import type {AttemptResult} from './model/events.ts';
 
 /** Longer than any channel's own timeout, so that a slow delivery is not repeated while it still runs. */
 const DEADLINE_MS = 35 * SECOND_MS;
@@ -22,10 +22,10 @@ interface Job {
  */
 export class DeliveryQueue {
   readonly #channels: Map<string, Channel>;
-  readonly #onResult: (attemptId: number, result: Result) => void;
+  readonly #onResult: (attemptId: number, result: AttemptResult) => void;
   readonly #workers = new Map<string, {jobs: Map<string, Job>; done: Promise<void>}>();
 
-  constructor(channels: Map<string, Channel>, onResult: (attemptId: number, result: Result) => void) {
+  constructor(channels: Map<string, Channel>, onResult: (attemptId: number, result: AttemptResult) => void) {
     this.#channels = channels;
     this.#onResult = onResult;
   }
@@ -80,7 +80,7 @@ export class DeliveryQueue {
   }
 
   async #attempt(attemptIds: number[], work: () => Promise<string | void> | undefined): Promise<void> {
-    let result: Result;
+    let result: AttemptResult;
     try {
       result = {
         type: 'confirmed',
@@ -92,7 +92,7 @@ export class DeliveryQueue {
     this.#report(attemptIds, result);
   }
 
-  #report(attemptIds: number[], result: Result): void {
+  #report(attemptIds: number[], result: AttemptResult): void {
     for (const attemptId of attemptIds) this.#onResult(attemptId, result);
   }
 }

@@ -1,37 +1,42 @@
-import {alertStateSchema} from './model/state.ts';
-import {loadChannels} from './channels.ts';
-import {findUser} from './presence/find-user.ts';
-import {log, logErrors} from '../store/log.ts';
-import {defineRecords} from '../store/records.ts';
 import type {Service, Sidecar} from '../core/service.ts';
+import {log, logErrors} from '../store/log.ts';
+import {defineRecord} from '../store/records.ts';
 import {Alerter} from './alerter.ts';
-import {Holds} from './intercepts.ts';
-import {lastPromptMs, presenceInterval, publishPresence} from './presence/publish.ts';
-import {type Signals, watchSignals} from './presence/inputs.ts';
+import {loadChannels} from './channels.ts';
+import {Interceptor} from './intercepts.ts';
+import {alertStateSchema} from './model/state.ts';
+import {
+  findUser,
+  lastPromptMs,
+  type PresenceInputs,
+  presenceInterval,
+  publishPresence,
+  watchPresenceInputs,
+} from './presence.ts';
 
-const STATE_KEY = 'ledger';
-const states = defineRecords('alerts', alertStateSchema);
+/** The stored file keeps its older name, `ledger`. */
+const alertState = defineRecord('alerts', alertStateSchema, 'ledger');
 
 /** Connects the alert loop to the real channels, files and probes, and to the other work that needs a probe. */
 export async function startAlerts(): Promise<Service & Sidecar> {
-  let signals: Signals;
+  let inputs: PresenceInputs;
   let promptedAtMs = Infinity;
-  const holds = new Holds();
+  const interceptor = new Interceptor();
   const alerter = new Alerter({
     channels: await loadChannels(),
-    store: {read: () => states.read(STATE_KEY), write: (state) => states.write(STATE_KEY, state)},
+    store: alertState,
     log,
     findUser,
-    isDelegated: () => signals.claimed,
-    onDecision(board, where) {
-      if (where) logErrors('presence', () => publishPresence(board, where));
-      return Math.min(holds.update(board.sessions, where), presenceInterval(board, signals.isBoardOpen));
+    isDelegated: () => inputs.alertsDelegated,
+    onDecision(board, user) {
+      if (user) logErrors('presence', () => publishPresence(board, user));
+      return Math.min(interceptor.update(board.sessions, user), presenceInterval(board, inputs.isBoardOpen));
     },
   });
 
-  const watcher = watchSignals((current) => {
-    signals = current;
-    if (signals.hasMoved) alerter.noteUserMoved();
+  const watcher = watchPresenceInputs((current) => {
+    inputs = current;
+    if (inputs.hasMoved) alerter.noteUserMoved();
     alerter.decide();
   });
 
@@ -42,10 +47,10 @@ export async function startAlerts(): Promise<Service & Sidecar> {
       alerter.update(board);
     },
     notify: (notice) => alerter.notify(notice),
-    isBusy: () => signals.isBoardOpen || alerter.isBusy,
+    isBusy: () => inputs.isBoardOpen || alerter.isBusy,
     stop() {
       watcher.stop();
-      holds.stop();
+      interceptor.stop();
       return alerter.stop();
     },
   };

@@ -10,7 +10,7 @@ function hours() {
   return z.string().check(z.regex(new RegExp(`^${clock}-${clock}$`), 'Use a range such as "22:00-07:00".'));
 }
 
-function row(presence: string, {need, done, notice}: Record<Level, string[]>) {
+function routeRow(presence: string, {need, done, notice}: Record<Level, string[]>) {
   const channels = z.array(z.enum([...CHANNEL_NAMES, ...CHANNEL_GROUPS]));
   return section({
     need: field(channels, need, `Channels for a session that needs you, when you are ${presence}.`),
@@ -21,13 +21,13 @@ function row(presence: string, {need, done, notice}: Record<Level, string[]>) {
 
 export const alertSettings = () =>
   section({
-    here: row('here', {need: [], done: [], notice: []}),
-    nearby: row('nearby', {
+    here: routeRow('here', {need: [], done: [], notice: []}),
+    nearby: routeRow('nearby', {
       need: ['banner', 'sound', 'command'],
       done: ['banner', 'command'],
       notice: ['banner', 'command'],
     }),
-    away: row('away', {
+    away: routeRow('away', {
       need: ['banner', 'sound', 'phone', 'command'],
       done: ['banner', 'sound', 'phone', 'command'],
       notice: ['banner', 'sound', 'command'],

@@ -28,7 +28,7 @@ export interface ChannelAbilities {
   revision?: string;
 }
 
-/** One channel, as the policy is told of it. A channel that is not enabled can still withdraw its alerts. */
+/** What the policy knows about one channel. A channel that is not enabled can still withdraw its alerts. */
 export interface ChannelInfo extends ChannelAbilities {
   name: string;
   isEnabled: boolean;
@@ -47,9 +47,9 @@ export interface Alert {
   body: string;
   /** 0 the first time, then counting up with each reminder. */
   reminder: number;
-  /** Null for what concerns no single session. */
+  /** Null for an alert that is about no single session. */
   session: Session | null;
-  /** The one of the session's requests that this channel should show. */
+  /** Which of the session's requests this channel should show. */
   request?: AgentRequest;
 }
 
@@ -70,7 +70,7 @@ export interface ProbeResult {
   locked: boolean;
   /** There is no desktop, and no terminal is attached to any session or board. */
   detached: boolean;
-  /** The ids of the sessions whose very pane or tab has the focus. */
+  /** The ids of the sessions whose own pane or tab has the focus. */
   watched: Set<string>;
   /** A board has the focus. */
   atBoard: boolean;

@@ -2,7 +2,7 @@ import type {Alert, ChannelAbilities} from './alert.ts';
 import type {Board} from './board.ts';
 import type {Settings} from './settings.ts';
 
-/** A way to reach the person. */
+/** Delivers alerts to the user, for example as banners or as pushes. */
 export interface Channel {
   /**
    * Resolves to the name of what delivered the alert, such as "dunst over D-Bus" or "tmux message", for the log.
@@ -10,7 +10,7 @@ export interface Channel {
    */
   send(alert: Alert): Promise<string>;
   /**
-   * Takes back the alert with this key, where that is possible, even if another process sent it. An unknown key does
+   * Withdraws the alert with this key, where that is possible, even if another process sent it. An unknown key does
    * nothing. Rejects when the alert may still be showing.
    */
   withdraw(key: string): Promise<void>;

@@ -7,7 +7,7 @@ export interface Sidecar {
   notify(notice: Notice): void;
 }
 
-/** One job of the sidecar. A fault in one is logged, and stops no other. */
+/** One job of the sidecar. An error in one service is logged, and does not stop the others. */
 export interface Service {
   /** Called with every new board, the first one included. Settings are in it, and may have changed. */
   update(board: Board): void;

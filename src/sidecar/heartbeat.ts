@@ -1,42 +1,42 @@
 import {SECOND_MS} from '../core/time.ts';
 import {refreshDesktop} from '../device/desktop/follow.ts';
-import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar/lifecycle.ts';
-import {claimStatus, takeClaim, touchClaim, watchClaim} from './pidfile.ts';
 import {logErrors} from '../store/log.ts';
+import {HEARTBEAT_MS, sidecarHealth} from '../store/sidecar/lifecycle.ts';
+import {pidfileStatus, takePidfile, touchPidfile, watchPidfile} from './pidfile.ts';
 
-/** Heartbeats with nothing to watch after which the sidecar leaves. */
+/** The sidecar exits after this many heartbeats with nothing to watch. */
 const IDLE_BEATS = 4;
 
-/** Keeps the claim alive. `ended` resolves when the sidecar is displaced, dismissed, or has nothing to watch. */
-export function holdClaim(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
+/** Keeps the pidfile's time fresh. `ended` resolves when the sidecar is replaced, asked to stop, or has nothing to watch. */
+export function startHeartbeat(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
   let end = () => {};
   const ended = new Promise<void>((resolve) => (end = resolve));
   let idleBeats = 0;
-  let watcher = watchClaim(check);
+  let watcher = watchPidfile(check);
   let recovery: NodeJS.Timeout | undefined;
 
   function check(): void {
-    const found = claimStatus();
-    if (found === 'held') void refreshDesktop();
-    if (found !== 'held' && found !== 'missing') end();
+    const status = pidfileStatus();
+    if (status === 'held') void refreshDesktop();
+    if (status !== 'held' && status !== 'missing') end();
     // A new sidecar is about to take over, unless it sees a heartbeat.
-    if (found === 'held' && sidecarHealth().status === 'unresponsive') logErrors('sidecar', touchClaim);
+    if (status === 'held' && sidecarHealth().status === 'unresponsive') logErrors('sidecar', touchPidfile);
     // Whoever is deleting the state folder gets a moment to finish.
-    if (found === 'missing') recovery ??= setTimeout(recover, SECOND_MS);
+    if (status === 'missing') recovery ??= setTimeout(recover, SECOND_MS);
   }
 
   function recover(): void {
     recovery = undefined;
     if (!hasWork()) return end();
-    logErrors('sidecar', takeClaim);
+    logErrors('sidecar', takePidfile);
     watcher?.close();
-    watcher = watchClaim(check);
-    if (!['held', 'missing'].includes(claimStatus())) end();
+    watcher = watchPidfile(check);
+    if (!['held', 'missing'].includes(pidfileStatus())) end();
   }
 
   const heartbeat = setInterval(() => {
     check();
-    if (claimStatus() === 'held') logErrors('sidecar', touchClaim);
+    if (pidfileStatus() === 'held') logErrors('sidecar', touchPidfile);
     idleBeats = hasWork() ? 0 : idleBeats + 1;
     if (idleBeats >= IDLE_BEATS) end();
   }, HEARTBEAT_MS);

@@ -1,23 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {AGENT_INFOS} from '../agents/registry.ts';
 import {codeOf} from '../core/errors.ts';
+import type {StartService} from '../core/service.ts';
+import {build} from '../store/bundles.ts';
+import {installedFile, isCopyOf, peekInstalled} from '../store/launcher.ts';
+import {watchWith} from '../store/live-reader.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
-import {waitUntil} from '../system/timing.ts';
 import {
+  isTakeoverPending,
+  lastTakeover,
   type Pidfile,
   pidfile,
-  isTakeoverPending,
   runningSidecar,
   shouldReplace,
   sidecarHealth,
+  spawnSidecar,
   TAKEOVER_DELAY_MS,
-  lastTakeover,
   waitForExit,
 } from '../store/sidecar/lifecycle.ts';
-import {build} from '../store/bundles.ts';
 import {processRef} from '../system/process/index.ts';
-import {holdLock, runsUnclaimed} from './unclaimed.ts';
+import {waitUntil} from '../system/timing.ts';
+import {holdFallbackLock, runsWithoutPidfile} from './fallback-lock.ts';
 
 const self = processRef();
 
@@ -25,11 +30,11 @@ function isMine({process: {pid, start, domain}}: Pidfile): boolean {
   return pid === self.pid && start === self.start && domain === self.domain;
 }
 
-/** Makes this process the one sidecar. False when another one is to stay. */
+/** Makes this process the only sidecar. Resolves to false when another sidecar should keep running. */
 export async function becomeSidecar(): Promise<boolean> {
   const before = sidecarHealth();
   if (before.status === 'unresponsive' && !(await staysUnresponsive(before.claim))) return false;
-  const taken = takeClaim();
+  const taken = takePidfile();
   if (!taken) return false;
   if (before.status === 'unresponsive')
     log(
@@ -39,82 +44,98 @@ export async function becomeSidecar(): Promise<boolean> {
   if (!taken.displaced) return true;
   // The two must not share a serial port or a connection, nor both decide an alert.
   await waitForExit(taken.displaced.process);
-  return withClaimLock(() => {
-    const status = claimStatus();
-    if (status === 'held') writeClaim({isWaiting: false});
-    if (status === 'dismissed') releaseClaim();
+  return withPidfileLock(() => {
+    const status = pidfileStatus();
+    if (status === 'held') writePidfile({isWaiting: false});
+    if (status === 'stop-requested') releasePidfile();
     return status === 'held' || status === 'missing';
   });
 }
 
 /** Every heartbeat is old when the machine has just woken, so the running sidecar gets time to beat again. */
-async function staysUnresponsive({dismissed: wasDismissed}: Pidfile): Promise<boolean> {
+async function staysUnresponsive({dismissed: wasStopRequested}: Pidfile): Promise<boolean> {
   if (isTakeoverPending()) return false;
   // The running sidecar watches this folder, so the write also wakes it.
   lastTakeover.write({atMs: Date.now()});
   await waitUntil(() => sidecarHealth().status !== 'unresponsive', TAKEOVER_DELAY_MS);
   lastTakeover.remove();
   // `uninstall` may have run meanwhile.
-  const isDismissed = pidfile.peek()?.dismissed === true;
-  return (wasDismissed || !isDismissed) && shouldReplace(runningSidecar());
+  const isStopRequested = pidfile.peek()?.dismissed === true;
+  return (wasStopRequested || !isStopRequested) && shouldReplace(runningSidecar());
 }
 
-/** Takes the claim, unless a sidecar as new as this one runs. The sidecar that it displaces then exits by itself. */
-export function takeClaim(): {displaced: Pidfile | undefined} | undefined {
-  return withClaimLock(() => {
+/** Takes the pidfile, unless a sidecar as new as this one runs. The `displaced` sidecar then exits by itself. */
+export function takePidfile(): {displaced: Pidfile | undefined} | undefined {
+  return withPidfileLock(() => {
     const displaced = runningSidecar();
     if (!shouldReplace(displaced)) return undefined;
-    writeClaim({isWaiting: displaced !== undefined});
-    return claimStatus() === 'held' ? {displaced} : undefined;
+    writePidfile({isWaiting: displaced !== undefined});
+    return pidfileStatus() === 'held' ? {displaced} : undefined;
   });
 }
 
-function withClaimLock<T>(work: () => T): T {
+function withPidfileLock<T>(work: () => T): T {
   return withLock(`${pidfile.file()}.lock`, work);
 }
 
-function writeClaim({isWaiting}: {isWaiting: boolean}): void {
+function writePidfile({isWaiting}: {isWaiting: boolean}): void {
   pidfile.write({process: self, ...build, dismissed: false, isWaiting});
 }
 
 /**
- * What the claim says about this sidecar.
- * - `handing-over`: another sidecar has the claim, and waits for this one to clean up.
+ * What the pidfile says about this sidecar.
+ * - `stop-requested`: it names this sidecar, and its stored field `dismissed` is set.
+ * - `handing-over`: another sidecar has the pidfile, and waits for this one to clean up.
  * - `replaced`: another sidecar is already at work.
- * - `missing`: the claim was deleted or damaged, and nobody has taken it since.
+ * - `missing`: the pidfile was deleted or damaged, and nobody has taken it since.
  */
-export function claimStatus(): 'held' | 'dismissed' | 'handing-over' | 'replaced' | 'missing' {
-  if (runsUnclaimed()) return 'held';
-  const claim = pidfile.read();
-  if (!claim) return 'missing';
-  if (!isMine(claim)) return claim.isWaiting ? 'handing-over' : 'replaced';
-  return claim.dismissed ? 'dismissed' : 'held';
+export function pidfileStatus(): 'held' | 'stop-requested' | 'handing-over' | 'replaced' | 'missing' {
+  if (runsWithoutPidfile()) return 'held';
+  const stored = pidfile.read();
+  if (!stored) return 'missing';
+  if (!isMine(stored)) return stored.isWaiting ? 'handing-over' : 'replaced';
+  return stored.dismissed ? 'stop-requested' : 'held';
 }
 
-/** Shows that this sidecar still works. */
-export function touchClaim(): void {
-  if (runsUnclaimed()) return;
+/** Makes one heartbeat, which shows that this sidecar still works. */
+export function touchPidfile(): void {
+  if (runsWithoutPidfile()) return;
   const now = new Date();
   try {
     fs.utimesSync(pidfile.file(), now, now);
   } catch (error) {
-    // On a disk that has turned read-only the claim goes stale. Without the lock, a second sidecar would then start.
+    // On a disk that has turned read-only the pidfile goes stale. Without the lock, a second sidecar would then start.
     if (codeOf(error) !== 'EROFS') throw error;
-    if (!holdLock(takeClaim, error)) process.exit(0);
+    if (!holdFallbackLock(takePidfile, error)) process.exit(0);
   }
 }
 
-/** Gives the claim up, so that the next hook starts a sidecar. */
-export function releaseClaim(): void {
-  const status = claimStatus();
-  if (status === 'held' || status === 'dismissed') pidfile.remove();
+/** Removes this sidecar's pidfile, so that the next hook starts a sidecar. */
+export function releasePidfile(): void {
+  const status = pidfileStatus();
+  if (status === 'held' || status === 'stop-requested') pidfile.remove();
 }
 
-/** Calls back when the claim or the recorded desktop may have changed. Without events, the heartbeat finds out. */
-export function watchClaim(onChange: () => void): fs.FSWatcher | undefined {
+/** Calls back when the pidfile or the recorded desktop may have changed. Without events, the heartbeat finds out. */
+export function watchPidfile(onChange: () => void): fs.FSWatcher | undefined {
   try {
     return fs.watch(path.dirname(pidfile.file()), onChange).on('error', onChange);
   } catch {
     return undefined;
   }
 }
+
+const loadFolder = (file: string) => peekInstalled(file)?.folder;
+
+/** Hands over to the installed sidecar when that is another build, as after an upgrade or a rollback. */
+export const startHandover: StartService = () => {
+  const watcher = watchWith((reader) => {
+    const folder = reader.read(installedFile(), loadFolder);
+    if (!folder || isCopyOf(folder, build) || !fs.existsSync(path.join(folder, 'sidecar.cjs'))) return;
+    const running = runningSidecar();
+    if (running?.process.pid !== process.pid || running.dismissed) return;
+    pidfile.write({...running, dismissed: true});
+    spawnSidecar(AGENT_INFOS, folder);
+  });
+  return {update() {}, stop: () => watcher.stop()};
+};

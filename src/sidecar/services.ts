@@ -1,32 +1,41 @@
 import {CONNECTION_STARTERS} from '../agents/registry.ts';
-import type {Board} from '../core/board.ts';
-import {startLearningWindows} from '../alerts/presence/publish.ts';
+import {startHooksOffWatch} from '../agents/shared/hooks-off.ts';
+import {startLearningWindows} from '../alerts/presence.ts';
 import {startAlerts} from '../alerts/service.ts';
+import type {Board} from '../core/board.ts';
+import type {Service, StartService} from '../core/service.ts';
 import {startBeacon} from '../device/beacon/service.ts';
-import {startStatusCache} from '../sessions/status-cache.ts';
-import {logErrors, logFault} from '../store/log.ts';
-import {startHandover} from './handover.ts';
-import {startHooklessWatch} from './hookless.ts';
+import {startTint} from '../device/terminal/tint/service.ts';
+import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
 import {startHosts} from '../hosts/service.ts';
 import {startCleanup} from '../sessions/cleanup/service.ts';
-import {startPings} from './ping.ts';
-import type {Service, StartService} from '../core/service.ts';
-import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
-import {startTint} from '../device/terminal/tint/service.ts';
+import {startStatusCache} from '../sessions/status-cache.ts';
+import {watchWith} from '../store/live-reader.ts';
+import {logErrors, logFault} from '../store/log.ts';
+import {pings} from '../store/sidecar/ping.ts';
 import {startUsage} from '../usage/service.ts';
+import {startHandover} from './pidfile.ts';
 
-const startLinks: StartService = () => {
-  const links = CONNECTION_STARTERS.map((start) => start());
+const startAgentConnections: StartService = () => {
+  const connections = CONNECTION_STARTERS.map((start) => start());
   return {
     update() {},
     async stop() {
-      await Promise.all(links.map(async (link) => link.stop()));
+      await Promise.all(connections.map(async (connection) => connection.stop()));
     },
   };
 };
 
+/** Answers the pings of `doctor`. */
+const startPings: StartService = () => {
+  const watcher = watchWith((reader) => {
+    for (const token of pings.keys(reader)) logErrors('ping', () => pings.remove(token));
+  });
+  return {update() {}, stop: () => watcher.stop()};
+};
+
 const SERVICES: Record<string, StartService> = {
-  'agent links': startLinks,
+  'agent links': startAgentConnections,
   windows: startLearningWindows,
   beacon: startBeacon,
   hosts: startHosts,
@@ -37,15 +46,11 @@ const SERVICES: Record<string, StartService> = {
   housekeeping: startCleanup,
   pings: startPings,
   handover: startHandover,
-  'sessions without hooks': startHooklessWatch,
+  'sessions without hooks': startHooksOffWatch,
 };
 
-/** Starts every service, and gives them as one. */
-export async function startServices(): Promise<{
-  update(board: Board): void;
-  isBusy(): boolean;
-  stop(): Promise<void>;
-}> {
+/** Starts every service, and returns one service that forwards to all of them. */
+export async function startServices() {
   const running = new Map<string, Service>();
   const alerts = await startAlerts();
   for (const [name, start] of Object.entries(SERVICES))
@@ -53,7 +58,7 @@ export async function startServices(): Promise<{
   running.set('alerts', alerts);
 
   return {
-    update(board) {
+    update(board: Board): void {
       for (const [name, service] of running) logErrors(name, () => service.update(board));
     },
     isBusy: () => [...running.values()].some((service) => service.isBusy?.()),

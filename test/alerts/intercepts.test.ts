@@ -1,6 +1,6 @@
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {Holds} from '../../src/alerts/intercepts.ts';
-import {Prober} from '../../src/alerts/presence/prober.ts';
+import {Interceptor} from '../../src/alerts/intercepts.ts';
+import {Prober} from '../../src/alerts/prober.ts';
 import {intercepts} from '../../src/approvals/intercepts.ts';
 import {aRequest, aSession} from '../support/builders.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -14,50 +14,50 @@ function begin(lengthsMs) {
   onTestFinished(() => void vi.useRealTimers());
   const request = aRequest({subagent: 'Explore', openedAtMs: Date.now()});
   const sessions = [aSession({requests: [request]})];
-  const keeper = new Holds();
-  const think = (where?) => prober.want(keeper.update(sessions, where));
+  const interceptor = new Interceptor();
+  const decide = (user?) => prober.schedule(interceptor.update(sessions, user));
   const prober = new Prober(async () => {
     await new Promise((resolve) => setTimeout(resolve, lengthsMs.shift() ?? 4000));
-    think(AT_BOARD);
+    decide(AT_BOARD);
   });
-  think();
-  const isHeld = () => {
+  decide();
+  const isIntercepted = () => {
     const lease = intercepts.read();
     return lease?.verdicts[request.id] === true && Date.now() < lease.untilMs;
   };
-  return {keeper, sessions, think, isHeld};
+  return {interceptor, sessions, decide, isIntercepted};
 }
 
 test('a request is let go within a second of the start of a probe that hangs', async () => {
-  const {isHeld} = begin([50]);
+  const {isIntercepted} = begin([50]);
   await vi.advanceTimersByTimeAsync(500);
-  expect(isHeld()).toBe(true);
+  expect(isIntercepted()).toBe(true);
   await vi.advanceTimersByTimeAsync(1000);
-  expect(isHeld()).toBe(false);
+  expect(isIntercepted()).toBe(false);
 });
 
-test('a change on the board does not prolong a hold while the probe hangs', async () => {
-  const {sessions, think, isHeld} = begin([50]);
+test('a change on the board does not prolong an intercept while the probe hangs', async () => {
+  const {sessions, decide, isIntercepted} = begin([50]);
   sessions[0].requests.push(aRequest({id: 'other', subagent: 'Plan', openedAtMs: Date.now()}));
   await vi.advanceTimersByTimeAsync(1200);
   sessions[0].requests.pop();
-  think();
+  decide();
   await vi.advanceTimersByTimeAsync(300);
-  expect(isHeld()).toBe(false);
+  expect(isIntercepted()).toBe(false);
 });
 
-test('slow probes keep a request held without a gap', async () => {
-  const {isHeld} = begin([50, 750, 900, 50, 750]);
+test('slow probes keep a request intercepted without a gap', async () => {
+  const {isIntercepted} = begin([50, 750, 900, 50, 750]);
   for (let elapsedMs = 0; elapsedMs < 3500; elapsedMs += 50) {
     await vi.advanceTimersByTimeAsync(50);
-    expect(isHeld()).toBe(true);
+    expect(isIntercepted()).toBe(true);
   }
 });
 
 test('stopping lets go at once, and renews nothing', async () => {
-  const {keeper} = begin([50]);
+  const {interceptor} = begin([50]);
   await vi.advanceTimersByTimeAsync(50);
-  keeper.stop();
+  interceptor.stop();
   await vi.advanceTimersByTimeAsync(400);
   expect(intercepts.read()).toMatchObject({untilMs: 0, verdicts: {}});
 });

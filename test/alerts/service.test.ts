@@ -88,7 +88,7 @@ describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
     await waitFor(() => !health.read('channel-command'));
   });
 
-  test("is silent under a desk's lease, and takes the open need back when that ends", async () => {
+  test('is silent while its alerts are delegated, and sends the open need when that ends', async () => {
     const {alerts, sidecar, claude} = begin();
     delegateAlerts();
     await claude.ask();
@@ -112,7 +112,7 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
   const SUBAGENT = {agent_id: 'a1', agent_type: 'Explore'};
 
   /** The first alert has the sidecar up and warm, as a hook gives it only a second. */
-  async function hold() {
+  async function intercept() {
     const {sandbox, alerts, sidecar, claude} = begin();
     await sandbox.bellboard(['away']);
     await alerts.titles();
@@ -123,13 +123,13 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
   }
 
   test('is let go when the user is back', async () => {
-    const {sandbox, asked} = await hold();
+    const {sandbox, asked} = await intercept();
     await sandbox.bellboard(['back']);
     expect(await asked.decision).toBeUndefined();
   });
 
   test('is let go when the sidecar stops working', async () => {
-    const {sidecar, asked} = await hold();
+    const {sidecar, asked} = await intercept();
     process.kill(sidecar.pid(), 'SIGSTOP');
     expect(await asked.decision).toBeUndefined();
   });

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
-import {connect} from '../../src/device/beacon/serial.ts';
-import {startLink} from '../../src/device/beacon/connection.ts';
-import {plugOf} from '../../src/device/beacon/ports.ts';
+import {openPort} from '../../src/device/beacon/serial.ts';
+import {connectBeacon} from '../../src/device/beacon/connection.ts';
+import {readDeviceId} from '../../src/device/beacon/ports.ts';
 import {snapshotLine} from '../../src/device/beacon/snapshot.ts';
 import {aBoard, aSession} from '../support/builders.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
@@ -66,14 +66,15 @@ test('a board that was found is written to only after its heartbeat, also under 
   const sandbox = useSandbox();
   const stranger = await plugBeacon(sandbox, {name: 'ttyACM0', beating: false});
   const first = await plugBeacon(sandbox, {name: 'ttyACM1', beating: false});
-  const findPorts = async () => [0, 1, 2].map((n) => path.join(sandbox.root, `ttyACM${n}`)).filter(plugOf);
+  const findPorts = async () =>
+    [0, 1, 2].map((n) => path.join(sandbox.root, `ttyACM${n}`)).filter(readDeviceId);
   const snapshot = () => snapshotLine(aBoard({sessions: [aSession()]}), 0);
   let status;
-  const link = startLink(
-    {chosen: '', snapshot, onStatus: (next) => (status = next)},
-    {connect, findPorts, plugOf},
+  const beacon = connectBeacon(
+    {chosenPort: '', snapshot, onStatus: (next) => (status = next)},
+    {openPort, findPorts, readDeviceId},
   );
-  onTestFinished(() => link.stop());
+  onTestFinished(() => beacon.stop());
 
   await waitFor(() => status?.text.includes('Listening'));
   expect(first.bytes).toBe(0);
@@ -88,9 +89,9 @@ test('a board that was found is written to only after its heartbeat, also under 
 
 test('a port that takes nothing keeps only the newest line, and cannot be opened twice', async () => {
   const board = await plugBeacon(useSandbox());
-  const connection = await connect(board.port, () => {});
+  const connection = await openPort(board.port, () => {});
   onTestFinished(() => connection.close());
-  await expect(connect(board.port, () => {})).rejects.toThrow('is in use');
+  await expect(openPort(board.port, () => {})).rejects.toThrow('is in use');
 
   board.wedge();
   // More than a pseudo-terminal holds; the firmware skips empty lines.

@@ -119,7 +119,7 @@ describe('alerts come', () => {
     );
     const hasLock = () => fs.readdirSync(sandbox.env.TMPDIR).some((name) => name.includes('sidecar'));
     await waitFor(hasLock);
-    await waitFor(() => Date.now() - fs.statSync(sidecar.claimFile).mtimeMs > 25_000);
+    await waitFor(() => Date.now() - fs.statSync(sidecar.pidfile).mtimeMs > 25_000);
 
     const claude = fakeClaude(sandbox, {project: 'late'});
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});

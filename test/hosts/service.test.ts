@@ -207,11 +207,11 @@ test('rows are unreachable once a frozen sidecar has missed two heartbeats', asy
   const {remote, sandbox} = await startDesk();
   remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
-  const claimFile = sandbox.write(pidfile.file(), '');
+  const pidfile = sandbox.write(pidfile.file(), '');
   onTestFinished(() => void vi.useRealTimers());
   vi.setSystemTime(Date.now() + MINUTE_MS);
   expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
-  fs.utimesSync(claimFile, new Date(), new Date());
+  fs.utimesSync(pidfile, new Date(), new Date());
   expect(readBoard().sessions).toMatchObject([{state: 'idle'}]);
 });
 

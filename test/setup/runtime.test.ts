@@ -43,7 +43,7 @@ describe.skipIf(process.platform === 'win32')('the installed copy', () => {
     expect(installed()).toBe(builtAtMsIn(cli));
     await waitFor(() => !isAlive(newerPid));
     const olderPid = await sidecar.waitForPid(newerPid);
-    expect(JSON.parse(sandbox.read(sidecar.claimFile)).value.builtAtMs).toBe(builtAtMsIn(cli));
+    expect(JSON.parse(sandbox.read(sidecar.pidfile)).value.builtAtMs).toBe(builtAtMsIn(cli));
     // This runs a hook of the checkout, which was built later than the installed copy.
     expect(await alerts.titles()).toEqual(['proj needs permission']);
     expect(sidecar.pid()).toBe(olderPid);

@@ -1,25 +1,25 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {takeClaim} from '../../src/sidecar/pidfile.ts';
-import {holdClaim} from '../../src/sidecar/heartbeat.ts';
+import {takePidfile} from '../../src/sidecar/pidfile.ts';
+import {startHeartbeat} from '../../src/sidecar/heartbeat.ts';
 import {runningSidecar} from '../../src/store/sidecar/lifecycle.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
 function begin() {
   const sandbox = enterSandbox();
   vi.useFakeTimers({now: Date.now()});
-  takeClaim();
+  takePidfile();
   const life = {sandbox, hasWork: true, hasEnded: false};
-  const tenure = holdClaim(() => life.hasWork);
-  void tenure.ended.then(() => (life.hasEnded = true));
+  const heartbeat = startHeartbeat(() => life.hasWork);
+  void heartbeat.ended.then(() => (life.hasEnded = true));
   onTestFinished(() => {
-    tenure.stop();
+    heartbeat.stop();
     vi.useRealTimers();
   });
   return life;
 }
 
-test('it stays, with a fresh claim, while there is work, and leaves a minute after', async () => {
+test('it stays, with a fresh pidfile, while there is work, and leaves a minute after', async () => {
   const life = begin();
   await vi.advanceTimersByTimeAsync(3600_000);
   expect(runningSidecar()?.process.pid).toBe(process.pid);

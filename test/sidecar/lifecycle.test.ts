@@ -14,18 +14,18 @@ function begin() {
   const alerts = recordAlerts(sandbox);
   const ledger = path.join(sandbox.state, 'alerts/ledger.json');
 
-  function editClaim(fields) {
-    const stored = JSON.parse(sandbox.read(sidecar.claimFile));
-    const draft = sandbox.write(`${sidecar.claimFile}.edit`, {
+  function editPidfile(fields) {
+    const stored = JSON.parse(sandbox.read(sidecar.pidfile));
+    const draft = sandbox.write(`${sidecar.pidfile}.edit`, {
       ...stored,
       value: {...stored.value, ...fields},
     });
-    fs.renameSync(draft, sidecar.claimFile);
+    fs.renameSync(draft, sidecar.pidfile);
   }
 
   const waitForRecord = () =>
     waitFor(() => fs.existsSync(ledger) && sandbox.read(ledger).includes('"confirmed"'));
-  return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), editClaim, waitForRecord};
+  return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), editPidfile, waitForRecord};
 }
 
 describe.skipIf(process.platform === 'win32')('the sidecar', () => {
@@ -92,15 +92,15 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
   });
 
   test('makes way for a newer build, and for no older one', async () => {
-    const {sidecar, claude, alerts, editClaim, waitForRecord} = begin();
+    const {sidecar, claude, alerts, editPidfile, waitForRecord} = begin();
     await claude.ask();
     await waitForRecord();
     const pid = sidecar.pid();
-    editClaim({builtAtMs: Date.now()});
+    editPidfile({builtAtMs: Date.now()});
     await alerts.titles();
     expect(sidecar.pid()).toBe(pid);
 
-    editClaim({builtAtMs: 1});
+    editPidfile({builtAtMs: 1});
     await claude.hook('Notification', {notification_type: 'permission_prompt'});
     await waitFor(() => !isAlive(pid));
     expect(await alerts.titles()).toEqual(['proj needs permission']);

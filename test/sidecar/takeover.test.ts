@@ -22,7 +22,7 @@ function begin() {
   /** Dates the heartbeat back, so that it runs out in a second and a test need not wait for that. */
   function ageHeartbeat(ageMs = HEARTBEAT_TIMEOUT_MS - 1000) {
     const beatAt = new Date(Date.now() - ageMs);
-    fs.utimesSync(sidecar.claimFile, beatAt, beatAt);
+    fs.utimesSync(sidecar.pidfile, beatAt, beatAt);
   }
   return {sandbox, sidecar, ageHeartbeat, alerts: recordAlerts(sandbox)};
 }
@@ -63,7 +63,7 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
     expect(sidecar.pid()).toBe(successor);
   });
 
-  test('that thaws after its successor was uninstalled repeats no alert, and does not take the claim back', async () => {
+  test('that thaws after its successor was uninstalled repeats no alert, and does not take the pidfile back', async () => {
     const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
     await alerts.titles();
     const frozen = sidecar.pid();

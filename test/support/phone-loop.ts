@@ -1,5 +1,5 @@
 import {onTestFinished} from 'vitest';
-import {locate} from '../../src/alerts/model/presence.ts';
+import {interpretProbe} from '../../src/alerts/model/presence.ts';
 import {loadChannels} from '../../src/alerts/channels.ts';
 import {Alerter} from '../../src/alerts/alerter.ts';
 import {answers} from '../../src/approvals/answers.ts';
@@ -29,7 +29,7 @@ export function startPhoneLoop(phone) {
       async findUser({sessions}) {
         const probed = {idleMs: 0, locked: true, detached: false, watched: new Set<string>(), atBoard: false};
         const ids = sessions.map(({id}) => id);
-        return locate(probed, ids, {nowMs: Date.now(), awayByHand: false, awayAfterMinutes: 5});
+        return interpretProbe(probed, ids, {nowMs: Date.now(), awayByHand: false, awayAfterMinutes: 5});
       },
       isDelegated: () => false,
       onDecision: () => Infinity,

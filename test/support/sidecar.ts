@@ -14,11 +14,11 @@ const readLines = (file) =>
 
 /** Looks in on the sandbox's sidecar, and ends it with the sandbox. */
 export function sidecarOf(sandbox) {
-  const claimFile = path.join(sandbox.state, 'sidecar/claim.json');
+  const pidfile = path.join(sandbox.state, 'sidecar/claim.json');
 
   function pid() {
     try {
-      return JSON.parse(fs.readFileSync(claimFile, 'utf8')).value.process.pid;
+      return JSON.parse(fs.readFileSync(pidfile, 'utf8')).value.process.pid;
     } catch {
       return undefined;
     }
@@ -33,7 +33,7 @@ export function sidecarOf(sandbox) {
       .map(({text}) => text)
       .join('\n');
   return {
-    claimFile,
+    pidfile,
     pid,
     log,
     describe,
@@ -55,7 +55,7 @@ export function recordAlerts(sandbox, alerts = {}) {
     file,
     all,
     waitFor: waitForTitle,
-    /** Every title so far. It first raises one more alert and waits for that, behind which none can still be queued. */
+    /** Every title so far. It first sends one more alert and waits for that, behind which none can still be queued. */
     async titles() {
       const project = `sentinel-${all().length}`;
       await fakeClaude(sandbox, {project}).fail();

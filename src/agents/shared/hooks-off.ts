@@ -3,10 +3,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {Note} from '../../core/board.ts';
+import type {Check} from '../../core/check.ts';
+import type {StartService} from '../../core/service.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {cleanLine} from '../../core/text.ts';
+import {HOUR_MS} from '../../core/time.ts';
 import type {Reader} from '../../store/reader.ts';
-import type {Check} from '../../core/check.ts';
 
 /** The id of the board's note about hooks that are switched off. */
 export const HOOKS_OFF = 'hooks-off';
@@ -78,3 +80,21 @@ export function readSettingsText(file: string): string {
   const isReadable = stats?.isFile() && stats.size <= SIZE_LIMITS.agentSettingsBytes;
   return isReadable ? fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '') : '';
 }
+
+/**
+ * A session whose hooks are switched off cannot start a sidecar. So a sidecar that has seen such a session keeps running
+ * for a few days without any session, and is there to alert for the next one.
+ */
+export const startHooksOffWatch: StartService = () => {
+  const stayMs = 72 * HOUR_MS;
+  let hasHooksOff = false;
+  let stayUntilMs = 0;
+  return {
+    update({notes}) {
+      if (hasHooksOff) stayUntilMs = Date.now() + stayMs;
+      hasHooksOff = notes.some(({id}) => id === HOOKS_OFF);
+    },
+    isBusy: () => hasHooksOff || Date.now() < stayUntilMs,
+    stop() {},
+  };
+};

@@ -1,5 +1,5 @@
-import {awayFlag} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {awayFlag} from '../../store/user-flags.ts';
 
 export const run: RunCommand = () => {
   awayFlag.write({atMs: Date.now()});

@@ -1,7 +1,7 @@
-import {formatMoment} from '../../core/time.ts';
-import {cleanLine} from '../../core/text.ts';
-import {readLog} from '../../store/log.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {cleanLine} from '../../core/text.ts';
+import {formatMoment} from '../../core/time.ts';
+import {readLog} from '../../store/log.ts';
 
 const RECENT = 50;
 

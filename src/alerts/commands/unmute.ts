@@ -1,7 +1,7 @@
-import {findSession} from '../../sessions/model/find-session.ts';
-import {readBoard} from '../../sessions/board.ts';
-import {muteFlags} from '../../store/user-flags.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {readBoard} from '../../sessions/board.ts';
+import {findSession} from '../../sessions/model/find-session.ts';
+import {muteFlags} from '../../store/user-flags.ts';
 
 export const run: RunCommand = ({flags}) => {
   if (typeof flags.session !== 'string') {

@@ -1,20 +1,20 @@
 import type {Level, Notice} from '../../core/alert.ts';
 import type {AgentRequest} from '../../core/request.ts';
-import {needsYou, type Session, type SessionEvent, nameOf} from '../../core/session.ts';
+import {nameOf, needsYou, type Session, type SessionEvent} from '../../core/session.ts';
 import type {Settings} from '../../core/settings.ts';
 import {cleanLine, digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {
+  type AlertWording,
   describeDone,
   describeEvent,
   describeNeed,
   describeWait,
   STARTING,
   SUSPENDED,
-  type Words,
 } from './wording.ts';
 
-export const CAUSE_KINDS = [
+export const CONDITION_KINDS = [
   'prompt',
   'error',
   'limit',
@@ -27,27 +27,27 @@ export const CAUSE_KINDS = [
   'notice',
 ] as const;
 
-/** Something that may deserve an alert, for as long as it is listed. */
-export interface Cause extends Words {
+/** Something that may deserve an alert, such as a waiting prompt. It lasts while `listConditions` returns it. */
+export interface AlertCondition extends AlertWording {
   /** The alert's key. */
   key: string;
-  /** Tells this cause from an earlier one with the same key. */
+  /** Tells this condition from an earlier one with the same key. */
   episode: string;
-  kind: (typeof CAUSE_KINDS)[number];
+  kind: (typeof CONDITION_KINDS)[number];
   level: Level;
   title: string;
   session: Session | null;
   /** When it is first worth an alert. */
   atMs: number;
-  /** How long it is news. A need stays so until it ends. */
+  /** How long after `atMs` an alert is still worth sending. For a need there is no limit. */
   lifeMs: number;
-  /** How long it must last first, since the feed can show a state for a moment while its sources catch up. */
+  /** How long it must last before the first alert, since the board can show a state for a moment while its sources catch up. */
   settleMs: number;
-  /** The user has been to the session since. */
+  /** The user has visited the session since the condition began. */
   seen: boolean;
   /** The requests that wait for the user, those whose answer the agent ignored first. */
   requests: AgentRequest[];
-  /** Why this cause gets no alert, wherever the user is. */
+  /** Why this condition gets no alert, wherever the user is. */
   whySilent?: string;
 }
 
@@ -59,29 +59,28 @@ const STARTING_MS = 10 * SECOND_MS;
 const SUSPENDED_MS = 30 * SECOND_MS;
 
 /** The risk flags and warnings of a request. */
-type FlagsOf = (request: AgentRequest) => string[];
+type ListFlags = (request: AgentRequest) => string[];
 
-/** All that the sessions give cause for. */
-export function listCauses(
+/** Every condition that holds for these sessions now. */
+export function listConditions(
   sessions: Session[],
   events: Settings['alerts']['events'],
-  flagsOf: FlagsOf,
-): Cause[] {
+  listFlags: ListFlags,
+): AlertCondition[] {
   const reachable = sessions.filter(({unreachable}) => !unreachable);
   const isLimited = ({state, limited, continuesAtMs}: Session) =>
     state === 'error' && limited && continuesAtMs === null;
   return [
     ...reachable
       .filter((session) => !isLimited(session))
-      .flatMap((session) => stateCause(session, flagsOf) ?? []),
-    ...limitCauses(reachable.filter(isLimited)),
-    ...reachable.flatMap((session) => eventCauses(session, events)),
+      .flatMap((session) => findStateCondition(session, listFlags) ?? []),
+    ...listLimitConditions(reachable.filter(isLimited)),
+    ...reachable.flatMap((session) => listEventConditions(session, events)),
   ];
 }
 
-/** The cause that a service's notice is. */
-export function noticeCause({key, title, body, session}: Notice, atMs: number): Cause {
-  const words = {title: cleanLine(title), what: cleanLine(title), body: cleanLine(body)};
+export function createNoticeCondition({key, title, body, session}: Notice, atMs: number): AlertCondition {
+  const wording = {title: cleanLine(title), what: cleanLine(title), body: cleanLine(body)};
   const timing = {atMs, lifeMs: NEWS_MS, settleMs: 0};
   return {
     key,
@@ -91,12 +90,17 @@ export function noticeCause({key, title, body, session}: Notice, atMs: number): 
     session,
     seen: false,
     requests: [],
-    ...words,
+    ...wording,
     ...timing,
   };
 }
 
-function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, body}: Words): Cause {
+function createCondition(
+  session: Session,
+  level: Level,
+  kind: AlertCondition['kind'],
+  {what, body}: AlertWording,
+): AlertCondition {
   return {
     key: `${level === 'need' ? level : kind}-${session.id}`,
     episode: session.episode,
@@ -115,65 +119,69 @@ function causeOf(session: Session, level: Level, kind: Cause['kind'], {what, bod
   };
 }
 
-function stateCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
+function findStateCondition(session: Session, listFlags: ListFlags): AlertCondition | undefined {
   const {state, unseen, sinceMs, continuesAtMs, turn} = session;
   if (session.process === 'starting')
-    return {...causeOf(session, 'need', 'starting', STARTING), settleMs: STARTING_MS};
+    return {...createCondition(session, 'need', 'starting', STARTING), settleMs: STARTING_MS};
   if (session.process === 'suspended')
-    return {...causeOf(session, 'notice', 'suspended', SUSPENDED), settleMs: SUSPENDED_MS, lifeMs: Infinity};
+    return {
+      ...createCondition(session, 'notice', 'suspended', SUSPENDED),
+      settleMs: SUSPENDED_MS,
+      lifeMs: Infinity,
+    };
   if (state === 'error') {
     const whySilent = continuesAtMs === null ? undefined : 'the agent will go on by itself';
-    return {...causeOf(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
+    return {...createCondition(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
   }
-  if (needsYou(session)) return promptCause(session, flagsOf);
+  if (needsYou(session)) return findPromptCondition(session, listFlags);
 
   const whySilent = turn?.prompted === false ? 'nobody prompted the turn' : undefined;
   if (state === 'done')
     return {
-      ...causeOf(session, 'done', 'done', describeDone(session)),
-      // A turn that nobody prompted is never unseen, although nobody has looked at it.
+      ...createCondition(session, 'done', 'done', describeDone(session)),
+      // `unseen` is always false for a turn that nobody prompted, so it does not prove a visit.
       seen: !unseen && !whySilent,
       settleMs: 250,
       whySilent,
     };
   if (state === 'background')
     return {
-      ...causeOf(session, 'notice', 'wait', describeWait(session)),
+      ...createCondition(session, 'notice', 'wait', describeWait(session)),
       atMs: sinceMs + LONG_WAIT_MS,
       whySilent,
     };
   return undefined;
 }
 
-function promptCause(session: Session, flagsOf: FlagsOf): Cause | undefined {
+function findPromptCondition(session: Session, listFlags: ListFlags): AlertCondition | undefined {
   const requests = [
     ...session.requests.filter(({status}) => status === 'unconfirmed'),
     ...session.requests.filter(({status}) => status !== 'unconfirmed' && status !== 'sent'),
   ];
   if (session.requests.length > 0 && requests.length === 0) return undefined;
-  const cause = causeOf(
+  const condition = createCondition(
     session,
     'need',
     'prompt',
-    describeNeed({...session, requests}, requests.slice(0, 1).flatMap(flagsOf)),
+    describeNeed({...session, requests}, requests.slice(0, 1).flatMap(listFlags)),
   );
   // The request, which says what is asked, can come a moment after the state.
-  return requests.length > 0 ? {...cause, requests} : {...cause, settleMs: 150};
+  return requests.length > 0 ? {...condition, requests} : {...condition, settleMs: 150};
 }
 
-/** One cause for each account, which its newest audible session stands for. */
-function limitCauses(stopped: Session[]): Cause[] {
-  const accountOf = ({host, agent, configDir: home}: Session) => digest(JSON.stringify([host, agent, home]));
-  const isHushed = ({muted, quiet}: Session) => Number(muted || quiet);
-  const accounts = new Map<string, {speaker: Session; count: number}>();
-  for (const session of stopped.toSorted((a, b) => isHushed(a) - isHushed(b) || b.sinceMs - a.sinceMs)) {
-    const {speaker = session, count = 0} = accounts.get(accountOf(session)) ?? {};
-    accounts.set(accountOf(session), {speaker, count: count + 1});
+/** One condition for each account, worded for its newest session that is not silenced. */
+function listLimitConditions(stopped: Session[]): AlertCondition[] {
+  const accountKey = ({host, agent, configDir}: Session) => digest(JSON.stringify([host, agent, configDir]));
+  const isSilenced = ({muted, quiet}: Session) => Number(muted || quiet);
+  const accounts = new Map<string, {newest: Session; count: number}>();
+  for (const session of stopped.toSorted((a, b) => isSilenced(a) - isSilenced(b) || b.sinceMs - a.sinceMs)) {
+    const {newest = session, count = 0} = accounts.get(accountKey(session)) ?? {};
+    accounts.set(accountKey(session), {newest, count: count + 1});
   }
-  return [...accounts].map(([account, {speaker, count}]) => {
-    const cause = causeOf(speaker, 'need', 'limit', describeNeed(speaker));
-    const title = count > 1 ? `A usage limit stopped ${count} sessions` : cause.title;
-    return {...cause, key: `limit-${account}`, episode: '', title, seen: !speaker.unseen};
+  return [...accounts].map(([account, {newest, count}]) => {
+    const condition = createCondition(newest, 'need', 'limit', describeNeed(newest));
+    const title = count > 1 ? `A usage limit stopped ${count} sessions` : condition.title;
+    return {...condition, key: `limit-${account}`, episode: '', title, seen: !newest.unseen};
   });
 }
 
@@ -185,13 +193,18 @@ const EVENT_SETTINGS = {
 } as const;
 
 /** The newest event for each setting that is on, so that a compaction's end replaces its start. */
-function eventCauses(session: Session, enabled: Settings['alerts']['events']): Cause[] {
+function listEventConditions(session: Session, enabled: Settings['alerts']['events']): AlertCondition[] {
   const newest = new Map<string, SessionEvent>();
   for (const event of session.events.toSorted((a, b) => a.atMs - b.atMs)) {
     if (enabled[EVENT_SETTINGS[event.kind]]) newest.set(EVENT_SETTINGS[event.kind], event);
   }
   return [...newest].map(([setting, event]) => ({
-    ...causeOf(session, 'notice', event.kind === 'riskyCommand' ? 'risk' : 'event', describeEvent(event)),
+    ...createCondition(
+      session,
+      'notice',
+      event.kind === 'riskyCommand' ? 'risk' : 'event',
+      describeEvent(event),
+    ),
     key: `${setting}-${session.id}`,
     episode: `${event.kind}-${event.atMs}`,
     atMs: event.atMs,

@@ -5,8 +5,8 @@ import {DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 const UNITS: Record<string, number> = {s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS};
 const PART = /(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) ?/g;
 
-/** When a mute ends that starts now and lasts "45m", "1h30m", "20" (minutes) or "today". */
-export function muteEnd(duration: string, nowMs: number): number {
+/** The end of a mute that starts now and lasts "45m", "1h30m", "20" (minutes) or "today". */
+export function parseMuteEnd(duration: string, nowMs: number): number {
   const text = duration.trim().toLowerCase().replace(/^\d+$/, '$&m');
   if (text === 'today') return new Date(nowMs).setHours(24, 0, 0, 0);
   const parts = [...text.matchAll(PART)].map(

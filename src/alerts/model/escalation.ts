@@ -2,70 +2,70 @@
 import type {ChannelInfo} from '../../core/alert.ts';
 import {LONGEST_BACKOFF_MS} from '../../core/backoff.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import type {Cause} from './conditions.ts';
+import type {AlertCondition} from './conditions.ts';
 import {describeContent, hasRequestChanged, pickRequest} from './content.ts';
-import {remoteChannels, type Route, routeOf, whyMuted, whyQuiet} from './route.ts';
-import type {Delivery} from './state.ts';
-import type {Step} from './step.ts';
+import type {AlertPlan} from './plan.ts';
+import {chooseRoute, remoteChannels, type Route, whyMuted, whyQuiet} from './route.ts';
+import type {AlertDelivery} from './state.ts';
 
 /** How often to probe while a need is suppressed because the user is looking at its terminal. */
 const FAST_PROBE_MS = SECOND_MS;
 /** How often to probe while only the user's leaving would change anything. A board reports its own focus. */
 const SLOW_PROBE_MS = 15 * SECOND_MS;
 
-/** Decides what to do now about a cause that is listed. */
-export function advance(step: Step, cause: Cause): void {
-  const {entry, moment} = step;
-  const {nowMs} = moment;
-  if (cause.seen) {
+/** Decides what to do now about a condition that is listed. */
+export function advance(plan: AlertPlan, condition: AlertCondition): void {
+  const {entry, input} = plan;
+  const {nowMs} = input;
+  if (condition.seen) {
     const why = 'you have seen it';
     const isNews = !entry.isOver && !entry.silence;
-    step.withdrawAll(why);
-    if (isNews) step.suppress(why);
+    plan.withdrawAll(why);
+    if (isNews) plan.suppress(why);
     entry.isOver = true;
   }
-  if (!entry.isOver && nowMs >= Math.max(cause.atMs, entry.resumedAtMs ?? 0) + cause.lifeMs) {
+  if (!entry.isOver && nowMs >= Math.max(condition.atMs, entry.resumedAtMs ?? 0) + condition.lifeMs) {
     const deliveries = Object.values(entry.deliveries);
     if (!entry.silence && deliveries.every(({status}) => status === 'waiting'))
-      step.suppress(deliveries.length > 0 ? 'no channel delivered it in time' : 'it happened too long ago');
+      plan.suppress(deliveries.length > 0 ? 'no channel delivered it in time' : 'it happened too long ago');
     entry.isOver = true;
   }
   if (entry.isOver) return;
 
-  const settledAtMs = (entry.reopenedAtMs ?? entry.openedAtMs) + cause.settleMs;
-  const readyAtMs = Math.max(settledAtMs, cause.kind === 'wait' ? cause.atMs : 0);
+  const settledAtMs = (entry.reopenedAtMs ?? entry.openedAtMs) + condition.settleMs;
+  const readyAtMs = Math.max(settledAtMs, condition.kind === 'wait' ? condition.atMs : 0);
   const isSettling = entry.firstFiredAtMs === null || entry.reopenedAtMs !== null;
-  if (isSettling && nowMs < readyAtMs) return step.wakeAt(readyAtMs);
+  if (isSettling && nowMs < readyAtMs) return plan.wakeAt(readyAtMs);
 
   // A need is announced afresh when the mute ends. Anything else is dropped.
-  const muted = whyMuted(cause, moment);
+  const muted = whyMuted(condition, input);
   if (muted) {
-    entry.isOver = cause.level !== 'need';
-    return step.restart(muted);
+    entry.isOver = condition.level !== 'need';
+    return plan.restart(muted);
   }
 
-  const isDue = entry.firstFiredAtMs === null || nextReminderAtMs(step, cause) <= nowMs;
-  const quiet = whyQuiet(moment);
+  const isDue = entry.firstFiredAtMs === null || nextReminderAtMs(plan, condition) <= nowMs;
+  const quiet = whyQuiet(input);
   if (quiet) {
-    if (isDue) step.suppress(quiet);
-    entry.isOver = isDue && cause.level !== 'need';
-    return step.wakeAt((Math.floor(nowMs / MINUTE_MS) + 1) * MINUTE_MS);
+    if (isDue) plan.suppress(quiet);
+    entry.isOver = isDue && condition.level !== 'need';
+    return plan.wakeAt((Math.floor(nowMs / MINUTE_MS) + 1) * MINUTE_MS);
   }
 
-  if (isDue) fire(step, cause);
-  if (entry.firstFiredAtMs !== null && (!isDue || moment.where)) {
-    correct(step, cause);
-    retry(step, cause);
-    escalate(step, cause);
+  if (isDue) fire(plan, condition);
+  if (entry.firstFiredAtMs !== null && (!isDue || input.user)) {
+    correct(plan, condition);
+    retry(plan, condition);
+    escalate(plan, condition);
   }
-  if (nextReminderAtMs(step, cause) > nowMs) step.wakeAt(nextReminderAtMs(step, cause));
+  if (nextReminderAtMs(plan, condition) > nowMs) plan.wakeAt(nextReminderAtMs(plan, condition));
 }
 
-function nextReminderAtMs({entry, moment}: Step, {kind}: Cause): number {
+function nextReminderAtMs({entry, input}: AlertPlan, {kind}: AlertCondition): number {
   const {firstFiredAtMs, lastFiredAtMs, reopenedAtMs} = entry;
   if (firstFiredAtMs === null || lastFiredAtMs === null || (kind !== 'prompt' && kind !== 'error'))
     return Infinity;
-  const delaysMs = moment.settings.alerts.remindAfterMinutes.map((minutes) => minutes * MINUTE_MS);
+  const delaysMs = input.settings.alerts.remindAfterMinutes.map((minutes) => minutes * MINUTE_MS);
   const times = delaysMs.map((delayMs) => firstFiredAtMs + delayMs);
   // A prompt that comes back has lost its alerts, so it gets a reminder even if the regular ones are used up.
   if (kind === 'prompt' && reopenedAtMs !== null && reopenedAtMs > lastFiredAtMs)
@@ -74,117 +74,124 @@ function nextReminderAtMs({entry, moment}: Step, {kind}: Cause): number {
 }
 
 /** Sends the first alert or a reminder, unless the user's presence suppresses it. */
-function fire(step: Step, cause: Cause): void {
-  const {entry, moment} = step;
-  const route = findRoute(step, cause, entry.watchMs ?? 0);
+function fire(plan: AlertPlan, condition: AlertCondition): void {
+  const {entry, input} = plan;
+  const route = findRoute(plan, condition, entry.watchMs ?? 0);
   if (!route) return;
   const {presence, channels, why} = route;
-  const isNeed = cause.level === 'need';
+  const isNeed = condition.level === 'need';
   if (channels.length === 0) {
-    step.suppress(why);
-    // A focused window does not prove that the user is there, so these wait to see whether the user has left.
-    const waits = isNeed || (presence === 'here' && (cause.kind === 'done' || cause.kind === 'suspended'));
+    plan.suppress(why);
+    // A focused window does not prove that the user is there, so these conditions wait to see whether the user has left.
+    const waits =
+      isNeed || (presence === 'here' && (condition.kind === 'done' || condition.kind === 'suspended'));
     entry.isOver = !waits;
     if (entry.isOver) return;
-    entry.watchMs = isNeed && presence === 'here' && !moment.where?.atBoard ? FAST_PROBE_MS : SLOW_PROBE_MS;
-    return step.probeAfter(entry.watchMs);
+    entry.watchMs = isNeed && presence === 'here' && !input.user?.atBoard ? FAST_PROBE_MS : SLOW_PROBE_MS;
+    return plan.probeAfter(entry.watchMs);
   }
   // A user who watched the turn finish and then turned to another window already knows.
-  if (cause.kind === 'done' && entry.silence && presence !== 'away') {
+  if (condition.kind === 'done' && entry.silence && presence !== 'away') {
     entry.isOver = true;
     return;
   }
 
   const isReminder = entry.firstFiredAtMs !== null;
-  for (const channel of [...channels, ...(isIgnored(step) ? remoteChannels(cause, moment) : [])])
-    step.send({channel, mode: 'new', why: isReminder ? `it is unanswered and ${why}` : why});
+  for (const channel of [...channels, ...(isIgnored(plan) ? remoteChannels(condition, input) : [])])
+    plan.send({channel, mode: 'new', why: isReminder ? `it is unanswered and ${why}` : why});
   if (isReminder) entry.reminders++;
-  entry.firstFiredAtMs ??= moment.nowMs;
-  entry.unansweredSinceMs ??= moment.nowMs;
-  Object.assign(entry, {lastFiredAtMs: moment.nowMs, silence: null, watchMs: null});
+  entry.firstFiredAtMs ??= input.nowMs;
+  entry.unansweredSinceMs ??= input.nowMs;
+  Object.assign(entry, {lastFiredAtMs: input.nowMs, silence: null, watchMs: null});
 }
 
 /** Replaces a need's alerts that are out of date, because of a new request, new settings or dead buttons. */
-function correct(step: Step, cause: Cause): void {
-  if (cause.level !== 'need') return;
-  for (const channel of step.moment.channels.filter(({canWithdraw}) => canWithdraw)) {
-    const delivery = step.entry.deliveries[channel.name];
-    if (!delivery || step.isSending(channel)) continue;
-    const wanted = describeContent(cause, step.entry, channel);
+function correct(plan: AlertPlan, condition: AlertCondition): void {
+  if (condition.level !== 'need') return;
+  for (const channel of plan.input.channels.filter(({canWithdraw}) => canWithdraw)) {
+    const delivery = plan.entry.deliveries[channel.name];
+    if (!delivery || plan.isSending(channel)) continue;
+    const wanted = describeContent(condition, plan.entry, channel);
     // The request leaves the board a moment before the state changes.
     const isClosing = delivery.requestId !== null && wanted.requestId === null;
-    const isChanged = cause.kind === 'prompt' && hasRequestChanged(delivery, wanted, channel);
+    const isChanged = condition.kind === 'prompt' && hasRequestChanged(delivery, wanted, channel);
     const isStale = delivery.isShowing && delivery.revision !== wanted.revision && !isClosing;
     if (delivery.isShowing && delivery.hasText && !channel.showsText)
-      step.send({channel, mode: 'update', why: 'it must no longer show text'});
-    else if (isChanged) showNextRequest(step, cause, channel, delivery);
-    else if (isStale) step.send({channel, mode: 'update', why: 'the earlier alert was out of date'});
+      plan.send({channel, mode: 'update', why: 'it must no longer show text'});
+    else if (isChanged) showNextRequest(plan, condition, channel, delivery);
+    else if (isStale) plan.send({channel, mode: 'update', why: 'the earlier alert was out of date'});
   }
 }
 
-function showNextRequest(step: Step, cause: Cause, channel: ChannelInfo, shown: Delivery): void {
-  const {entry, moment} = step;
-  const route = findRoute(step, cause, 0);
+function showNextRequest(
+  plan: AlertPlan,
+  condition: AlertCondition,
+  channel: ChannelInfo,
+  shown: AlertDelivery,
+): void {
+  const {entry, input} = plan;
+  const route = findRoute(plan, condition, 0);
   if (!route) return;
   const isRouted = route.channels.includes(channel);
-  if (!channel.remote && isRouted) return step.send({channel, mode: 'update', why: null});
-  if (isRouted || (channel.remote && cause.requests.some(({id}) => id === shown.requestId)))
-    return step.send({channel, mode: 'new', why: 'another request waits'});
+  if (!channel.remote && isRouted) return plan.send({channel, mode: 'update', why: null});
+  if (isRouted || (channel.remote && condition.requests.some(({id}) => id === shown.requestId)))
+    return plan.send({channel, mode: 'new', why: 'another request waits'});
 
   // The user is answering at the computer, and sees the next request there.
   if (route.channels.length === 0 && entry.answeredOn === null) {
-    step.restart(route.why);
-    return step.wakeAt(moment.nowMs);
+    plan.restart(route.why);
+    return plan.wakeAt(input.nowMs);
   }
-  step.forget(channel.name);
-  if (channel.remote) Object.assign(entry, {unansweredSinceMs: moment.nowMs, answeredOn: null});
+  plan.forget(channel.name);
+  if (channel.remote) Object.assign(entry, {unansweredSinceMs: input.nowMs, answeredOn: null});
 }
 
 /** Repeats the attempts that failed. A local channel waits while the user's presence does not call for it. */
-function retry(step: Step, cause: Cause): void {
-  const {entry, moment} = step;
-  for (const channel of moment.channels) {
+function retry(plan: AlertPlan, condition: AlertCondition): void {
+  const {entry, input} = plan;
+  for (const channel of input.channels) {
     const delivery = entry.deliveries[channel.name];
-    if (delivery?.status !== 'waiting' || step.isSending(channel)) continue;
-    delivery.retryAtMs = Math.min(delivery.retryAtMs, moment.nowMs + LONGEST_BACKOFF_MS);
-    if (moment.nowMs < delivery.retryAtMs) step.wakeAt(delivery.retryAtMs);
-    else if (channel.remote || (delivery.isUpdate && delivery.isShowing)) step.send({channel, mode: 'retry'});
+    if (delivery?.status !== 'waiting' || plan.isSending(channel)) continue;
+    delivery.retryAtMs = Math.min(delivery.retryAtMs, input.nowMs + LONGEST_BACKOFF_MS);
+    if (input.nowMs < delivery.retryAtMs) plan.wakeAt(delivery.retryAtMs);
+    else if (channel.remote || (delivery.isUpdate && delivery.isShowing)) plan.send({channel, mode: 'retry'});
     else {
-      const route = findRoute(step, cause, entry.watchMs ?? 0);
-      if (route?.channels.includes(channel)) step.send({channel, mode: 'retry'});
-      else if (route) step.probeAfter((entry.watchMs ??= SLOW_PROBE_MS));
+      const route = findRoute(plan, condition, entry.watchMs ?? 0);
+      if (route?.channels.includes(channel)) plan.send({channel, mode: 'retry'});
+      else if (route) plan.probeAfter((entry.watchMs ??= SLOW_PROBE_MS));
     }
   }
 }
 
 /** Sends the alert to the remote channels that have not had it, once the user is away or has ignored it. */
-function escalate(step: Step, cause: Cause): void {
-  const {entry, moment} = step;
-  if (cause.level === 'notice' || entry.firstFiredAtMs === null) return;
-  for (const channel of remoteChannels(cause, moment)) {
-    if (entry.deliveries[channel.name] || step.isSending(channel)) continue;
+function escalate(plan: AlertPlan, condition: AlertCondition): void {
+  const {entry, input} = plan;
+  if (condition.level === 'notice' || entry.firstFiredAtMs === null) return;
+  for (const channel of remoteChannels(condition, input)) {
+    if (entry.deliveries[channel.name] || plan.isSending(channel)) continue;
     if (entry.answeredOn === channel.name) {
-      if (pickRequest(cause, entry, channel)) step.send({channel, mode: 'new', why: 'you pressed a button'});
+      if (pickRequest(condition, entry, channel))
+        plan.send({channel, mode: 'new', why: 'you pressed a button'});
       continue;
     }
-    const route = findRoute(step, cause, SLOW_PROBE_MS);
-    if (route?.presence === 'away') step.send({channel, mode: 'new', why: route.why});
-    else if (route?.presence === 'nearby' && isIgnored(step))
-      step.send({channel, mode: 'new', why: 'it went unanswered'});
-    else step.probeAfter(SLOW_PROBE_MS);
+    const route = findRoute(plan, condition, SLOW_PROBE_MS);
+    if (route?.presence === 'away') plan.send({channel, mode: 'new', why: route.why});
+    else if (route?.presence === 'nearby' && isIgnored(plan))
+      plan.send({channel, mode: 'new', why: 'it went unanswered'});
+    else plan.probeAfter(SLOW_PROBE_MS);
   }
 }
 
-function isIgnored({entry: {unansweredSinceMs}, moment: {nowMs, settings}}: Step): boolean {
+function isIgnored({entry: {unansweredSinceMs}, input: {nowMs, settings}}: AlertPlan): boolean {
   const waitMs = settings.alerts.phoneAfterMinutes * MINUTE_MS;
   return unansweredSinceMs !== null && nowMs - unansweredSinceMs >= waitMs;
 }
 
-/** The route by the probe that was just made. Without one that covered this session, it asks for a probe. */
-function findRoute(step: Step, cause: Cause, probeAfterMs: number): Route | undefined {
-  const {where} = step.moment;
-  if (where && (!cause.session || where.watching.has(cause.session.id)))
-    return routeOf(cause, where, step.moment);
-  step.probeAfter(probeAfterMs);
+/** The route according to the probe that was just made. If no probe covered this session, it asks for one. */
+function findRoute(plan: AlertPlan, condition: AlertCondition, probeAfterMs: number): Route | undefined {
+  const {user} = plan.input;
+  if (user && (!condition.session || user.watching.has(condition.session.id)))
+    return chooseRoute(condition, user, plan.input);
+  plan.probeAfter(probeAfterMs);
   return undefined;
 }

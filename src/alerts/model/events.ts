@@ -1,13 +1,13 @@
-// How the policy's state follows what happens between two decisions. Each function returns a new state.
+// Records what happens between two decisions of the policy. Each function returns a new state.
 import type {Notice} from '../../core/alert.ts';
 import {backoffMs} from '../../core/backoff.ts';
-import {noticeCause} from './conditions.ts';
+import {createNoticeCondition} from './conditions.ts';
 import {createEntry} from './history.ts';
 import {
   addWithdrawal,
+  type AlertDelivery,
   type AlertState,
   copyState,
-  type Delivery,
   listDeliveries,
   type Withdrawal,
 } from './state.ts';
@@ -16,7 +16,7 @@ import {
 const MAX_WITHDRAWAL_FAILURES = 125;
 
 /** How an attempt ended. `cancelled`: the alert was withdrawn before the channel was given it. */
-export type Result =
+export type AttemptResult =
   | {type: 'confirmed'; deliveredBy: string}
   | {type: 'failed'; reason: string}
   | {type: 'cancelled'};
@@ -30,14 +30,14 @@ export interface LogLine {
 /** Records the results of `send` and `withdraw` effects, by attempt id. Of failures in a row, the first is logged. */
 export function recordResults(
   previous: AlertState,
-  results: Map<number, Result>,
+  results: Map<number, AttemptResult>,
   nowMs: number,
 ): {state: AlertState; lines: LogLine[]} {
   const state = copyState(previous);
   const lines: LogLine[] = [];
 
   /** Undefined when the attempt has no result. The result of an attempt that a later one replaced matches nothing. */
-  function settle(attempt: Delivery | Withdrawal): Result | undefined {
+  function applyResult(attempt: AlertDelivery | Withdrawal): AttemptResult | undefined {
     const result = attempt.status === 'running' ? results.get(attempt.attemptId) : undefined;
     if (result) attempt.status = result.type === 'confirmed' ? 'confirmed' : 'waiting';
     if (result?.type === 'failed') attempt.retryAtMs = nowMs + backoffMs(++attempt.failures);
@@ -45,7 +45,7 @@ export function recordResults(
   }
 
   for (const withdrawal of state.withdrawals) {
-    const result = settle(withdrawal);
+    const result = applyResult(withdrawal);
     if (result?.type !== 'failed' || withdrawal.failures > 1) continue;
     const text = `${withdrawal.channel} could not withdraw an alert: ${result.reason}`;
     lines.push({kind: 'fault', text, session: null});
@@ -55,7 +55,7 @@ export function recordResults(
   );
 
   for (const {entry, channel, delivery} of listDeliveries(state)) {
-    const result = settle(delivery);
+    const result = applyResult(delivery);
     const about = `${entry.what}: ${channel}`;
     if (result?.type === 'failed' && delivery.failures === 1)
       lines.push({kind: 'fault', text: `${about} failed: ${result.reason}`, session: entry.name});
@@ -98,7 +98,7 @@ export function addNotice(state: AlertState, notice: Notice, nowMs: number): Ale
   if (state.entries[key]) return state;
   return {
     ...state,
-    entries: {...state.entries, [key]: [createEntry(noticeCause(notice, nowMs), nowMs)]},
+    entries: {...state.entries, [key]: [createEntry(createNoticeCondition(notice, nowMs), nowMs)]},
     notices: [...state.notices, {key, title, body, sessionId: session?.id ?? null, atMs: nowMs}],
   };
 }

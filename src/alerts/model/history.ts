@@ -1,9 +1,9 @@
-// Tells a new cause from one that was already announced, so that a state which flickers repeats no alert.
+// Tells a new condition from one that was already announced, so that a state which flickers repeats no alert.
 import type {AgentRequest} from '../../core/request.ts';
-import {type Session, nameOf} from '../../core/session.ts';
+import {nameOf, type Session} from '../../core/session.ts';
 import {DAY_MS, HOUR_MS, MINUTE_MS} from '../../core/time.ts';
-import type {Cause} from './conditions.ts';
-import {copyEntry, type Entry} from './state.ts';
+import type {AlertCondition} from './conditions.ts';
+import {type AlertEntry, copyEntry} from './state.ts';
 
 const MAX_ENTRIES_PER_KEY = 5;
 const MAX_CLOSED_REQUESTS = 20;
@@ -12,8 +12,8 @@ const MISSING_SESSION_MS = 10 * MINUTE_MS;
 /** Longer than the longest usage window. */
 const SESSIONLESS_NOTICE_MS = 8 * DAY_MS;
 
-/** The entry of a cause that nothing was done about yet. */
-export function createEntry({kind, episode, session, what}: Cause, nowMs: number): Entry {
+/** The entry for a new condition. */
+export function createEntry({kind, episode, session, what}: AlertCondition, nowMs: number): AlertEntry {
   return {
     kind,
     episode,
@@ -44,18 +44,18 @@ function requestTags(requests: AgentRequest[]): string[] {
   return requests.map(({id, status}) => (status === 'unconfirmed' ? `${id} unconfirmed` : id));
 }
 
-/** The entry, open or closed, that already stands for this cause. Undefined when the cause is new. */
-export function findEntry(history: Entry[], cause: Cause): Entry | undefined {
-  const entries = history.filter(({kind}) => kind === cause.kind);
-  if (cause.kind === 'prompt') return findPromptEntry(entries, cause);
-  if (cause.kind === 'limit') return entries.find((entry) => isSameLimit(entry, cause));
+/** The entry, open or closed, that already stands for this condition. Undefined when the condition is new. */
+export function findEntry(history: AlertEntry[], condition: AlertCondition): AlertEntry | undefined {
+  const entries = history.filter(({kind}) => kind === condition.kind);
+  if (condition.kind === 'prompt') return findPromptEntry(entries, condition);
+  if (condition.kind === 'limit') return entries.find((entry) => isSameLimit(entry, condition));
   // A suspended row keeps its episode, so only the time tells a second Ctrl-Z from the first.
-  if (cause.kind === 'suspended')
-    return entries.find(({closedAtMs}) => cause.atMs < (closedAtMs ?? Infinity));
-  return entries.find(({episode}) => episode === cause.episode);
+  if (condition.kind === 'suspended')
+    return entries.find(({closedAtMs}) => condition.atMs < (closedAtMs ?? Infinity));
+  return entries.find(({episode}) => episode === condition.episode);
 }
 
-function findPromptEntry(entries: Entry[], {episode, requests}: Cause): Entry | undefined {
+function findPromptEntry(entries: AlertEntry[], {episode, requests}: AlertCondition): AlertEntry | undefined {
   const tags = requestTags(requests);
   const newTags = tags.filter((tag) => !entries.some((entry) => entry.requestTags.includes(tag)));
   if (newTags.some((tag) => tag.endsWith(' unconfirmed'))) return undefined;
@@ -71,16 +71,16 @@ function findPromptEntry(entries: Entry[], {episode, requests}: Cause): Entry | 
 }
 
 /** A session stays in `error` until its next turn, so the errors of an old and a new limit can be listed together. */
-function isSameLimit({openedAtMs, closedAtMs}: Entry, {atMs, session}: Cause): boolean {
+function isSameLimit({openedAtMs, closedAtMs}: AlertEntry, {atMs, session}: AlertCondition): boolean {
   if (closedAtMs !== null && atMs >= closedAtMs) return false;
   const promptedAtMs = session?.promptedAtMs ?? 0;
   const hasWorkedSince = promptedAtMs > openedAtMs && atMs - promptedAtMs > MINUTE_MS;
   return !hasWorkedSince && atMs < openedAtMs + HOUR_MS;
 }
 
-/** Brings an entry up to date with its cause, and reopens it if it was closed. */
-export function refreshEntry(entry: Entry, cause: Cause, nowMs: number): void {
-  const {episode, session, what, requests} = cause;
+/** Brings an entry up to date with its condition, and reopens it if it was closed. */
+export function refreshEntry(entry: AlertEntry, condition: AlertCondition, nowMs: number): void {
+  const {episode, session, what, requests} = condition;
   Object.assign(entry, {episode, what, sessionId: session?.id ?? null, name: session && nameOf(session)});
   const tags = requestTags(requests);
   const closedTags = entry.requestTags.filter((tag) => !tags.includes(tag));
@@ -94,23 +94,27 @@ export function refreshEntry(entry: Entry, cause: Cause, nowMs: number): void {
   for (const field of ['reopenedAtMs', 'firstFiredAtMs', 'lastFiredAtMs', 'unansweredSinceMs'] as const) {
     if ((entry[field] ?? 0) > nowMs) entry[field] = nowMs;
   }
-  if (cause.kind !== 'limit') entry.openedAtMs = Math.min(entry.openedAtMs, nowMs);
+  if (condition.kind !== 'limit') entry.openedAtMs = Math.min(entry.openedAtMs, nowMs);
 }
 
-/** Notes which requests have an answer on its way. If such a request comes back, its answer was lost: it is news. */
-export function markSentRequests(entry: Entry, {requests}: Session): void {
+/** Notes which requests have an answer on its way. If such a request comes back, its answer was lost, so it gets a new alert. */
+export function markSentRequests(entry: AlertEntry, {requests}: Session): void {
   const isSent = (tag: string) => requests.some(({id, status}) => id === tag && status === 'sent');
   entry.requestTags = entry.requestTags.map((tag) => (isSent(tag) ? `${tag} sent` : tag));
 }
 
-/** Whether an entry stays open although its cause is not listed. A lost link to a host proves no answer. */
-export function outlivesCause(entry: Entry, session: Session | undefined, nowMs: number): boolean {
+/** Whether an entry stays open although its condition is not listed. A lost connection to a host does not prove an answer. */
+export function outlivesCondition(entry: AlertEntry, session: Session | undefined, nowMs: number): boolean {
   if (entry.sessionId === null) return nowMs - entry.openedAtMs < SESSIONLESS_NOTICE_MS;
   return session !== undefined && (session.unreachable || entry.kind === 'notice');
 }
 
 /** The entries that are worth keeping: the open one, and the latest closed ones for as long as their session lives. */
-export function pruneHistory(history: Entry[], sessions: Map<string, Session>, nowMs: number): Entry[] {
+export function pruneHistory(
+  history: AlertEntry[],
+  sessions: Map<string, Session>,
+  nowMs: number,
+): AlertEntry[] {
   return history
     .map((entry) => {
       const isMissing = entry.sessionId !== null && !sessions.has(entry.sessionId);

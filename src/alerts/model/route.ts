@@ -1,17 +1,17 @@
-import {isLocal} from '../../core/session.ts';
 import type {ChannelInfo} from '../../core/alert.ts';
 import type {Board, Presence} from '../../core/board.ts';
+import {isLocal} from '../../core/session.ts';
 import {formatClock, SECOND_MS} from '../../core/time.ts';
-import type {Cause} from './conditions.ts';
+import type {AlertCondition} from './conditions.ts';
 import {presenceFor, type UserPresence} from './presence.ts';
 
 const SHORT_TURN_MS = 30 * SECOND_MS;
 
-/** What holds for every alert at one moment. */
-export interface Conditions extends Pick<Board, 'muted' | 'settings'> {
+/** The inputs that are the same for every alert in one decision. */
+export interface RoutingContext extends Pick<Board, 'muted' | 'settings'> {
   nowMs: number;
-  /** A desk on another machine delivers the alerts of this machine's sessions. */
-  claimed: boolean;
+  /** Another machine sends the alerts of this machine's sessions. */
+  alertsDelegated: boolean;
   channels: ChannelInfo[];
 }
 
@@ -22,8 +22,11 @@ export interface Route {
   why: string;
 }
 
-/** Why the user wants no word of this cause here at all, wherever they are. */
-export function whyMuted({session, whySilent}: Cause, {muted, claimed}: Conditions): string | undefined {
+/** Why this machine sends no alert for the condition, wherever the user is. */
+export function whyMuted(
+  {session, whySilent}: AlertCondition,
+  {muted, alertsDelegated: claimed}: RoutingContext,
+): string | undefined {
   if (whySilent) return whySilent;
   if (muted) return 'everything is muted';
   if (session?.muted) return 'the session is muted';
@@ -33,7 +36,7 @@ export function whyMuted({session, whySilent}: Cause, {muted, claimed}: Conditio
 }
 
 /** The reason for silence during the quiet hours. They may span midnight. */
-export function whyQuiet({settings, nowMs}: Conditions): string | undefined {
+export function whyQuiet({settings, nowMs}: RoutingContext): string | undefined {
   const [from, to] = (settings.alerts.quietHours?.split('-') ?? []).map((clock) => clock.padStart(5, '0'));
   if (from === undefined || to === undefined) return undefined;
   const [hasBegun, hasEnded] = [formatClock(nowMs) >= from, formatClock(nowMs) >= to];
@@ -41,34 +44,36 @@ export function whyQuiet({settings, nowMs}: Conditions): string | undefined {
   return isQuiet ? `the quiet hours are ${settings.alerts.quietHours}` : undefined;
 }
 
-/** Looks the cause up in the table, and applies the rules against spam. */
-export function routeOf(cause: Cause, where: UserPresence, conditions: Conditions): Route {
-  const {presence, why} = presenceFor(where, cause.session?.id);
-  if (presence === 'here' && cause.kind === 'risk')
+/** Looks the condition up in the routing table of the settings, and applies the rules against spam. */
+export function chooseRoute(condition: AlertCondition, user: UserPresence, context: RoutingContext): Route {
+  const {presence, why} = presenceFor(user, condition.session?.id);
+  if (presence === 'here' && condition.kind === 'risk')
     return {
       presence,
-      channels: cellOf(cause, 'nearby', conditions),
+      channels: listRoutedChannels(condition, 'nearby', context),
       why: 'a risky command is announced wherever you are',
     };
 
-  const channels = cellOf(cause, presence, conditions).filter(({playsSound}) => !playsSound || !where.locked);
+  const channels = listRoutedChannels(condition, presence, context).filter(
+    ({playsSound}) => !playsSound || !user.locked,
+  );
   if (channels.length === 0)
     return {presence, channels, why: presence === 'here' ? why : `${why}, and no channel is set for that`};
-  const durationMs = cause.session?.turn?.durationMs ?? Infinity;
-  if (cause.level === 'done' && presence !== 'away' && durationMs < SHORT_TURN_MS)
+  const durationMs = condition.session?.turn?.durationMs ?? Infinity;
+  if (condition.level === 'done' && presence !== 'away' && durationMs < SHORT_TURN_MS)
     return {presence, channels: [], why: 'the turn took under 30 seconds'};
   return {presence, channels, why};
 }
 
 /** The channels that an alert is escalated to when the user has left the computer, or ignores it. */
-export function remoteChannels(cause: Cause, conditions: Conditions): ChannelInfo[] {
-  return cellOf(cause, 'away', conditions).filter(({remote}) => remote);
+export function remoteChannels(condition: AlertCondition, context: RoutingContext): ChannelInfo[] {
+  return listRoutedChannels(condition, 'away', context).filter(({remote}) => remote);
 }
 
-function cellOf(
-  {level, session}: Cause,
+function listRoutedChannels(
+  {level, session}: AlertCondition,
   presence: Presence,
-  {settings, channels}: Conditions,
+  {settings, channels}: RoutingContext,
 ): ChannelInfo[] {
   const names: string[] = settings.alerts[presence][level];
   const turnMs = level === 'done' ? (session?.turn?.durationMs ?? 0) : Infinity;

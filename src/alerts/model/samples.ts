@@ -1,7 +1,7 @@
-import type {TerminalLocation} from '../../core/terminal-location.ts';
 import {AGENT_SESSION_DEFAULTS, type Session, type SessionEvent} from '../../core/session.ts';
+import type {TerminalLocation} from '../../core/terminal-location.ts';
 import {MINUTE_MS} from '../../core/time.ts';
-import {type Cause, listCauses} from './conditions.ts';
+import {type AlertCondition, listConditions} from './conditions.ts';
 
 const event = (kind: SessionEvent['kind'], text: string) => ({events: [{kind, text, atMs: 0}]});
 
@@ -23,8 +23,8 @@ const SAMPLES: Record<string, Partial<Session>> = {
 /** The kinds of alert that can be tried. */
 export const SAMPLE_KINDS = Object.keys(SAMPLES);
 
-/** What a made-up session gives cause for, in the words of a real alert. Undefined for an unknown kind. */
-export function sampleCause(kind: string, place: TerminalLocation): Cause | undefined {
+/** The condition of a made-up session, worded like a real alert. Undefined for an unknown kind. */
+export function createSampleCondition(kind: string, terminal: TerminalLocation): AlertCondition | undefined {
   const name = 'bellboard test';
   const session: Session = {
     ...AGENT_SESSION_DEFAULTS,
@@ -45,8 +45,8 @@ export function sampleCause(kind: string, place: TerminalLocation): Cause | unde
     muted: false,
     quiet: false,
     costUsd: null,
-    location: place,
+    location: terminal,
     ...SAMPLES[kind],
   };
-  return listCauses([session], {compaction: true, failedCommand: true, riskyCommand: true}, () => [])[0];
+  return listConditions([session], {compaction: true, failedCommand: true, riskyCommand: true}, () => [])[0];
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {CAUSE_KINDS} from './conditions.ts';
+import {CONDITION_KINDS} from './conditions.ts';
 
 const time = () => z.nullable(z.number());
 
@@ -32,20 +32,20 @@ const deliverySchema = z.object({
   revision: z.string(),
 });
 
-/** What was done about one cause. */
+/** What was done about one condition. */
 const entrySchema = z.object({
-  kind: z.enum(CAUSE_KINDS),
+  kind: z.enum(CONDITION_KINDS),
   episode: z.string(),
   /** The requests that it has covered, as `requestTags` names them. */
   requestTags: z.array(z.string()),
   sessionId: z.nullable(z.string()),
-  /** The session's name and the kind of cause, for the log. */
+  /** The session's name and the kind of condition, for the log. */
   name: z.nullable(z.string()),
   what: z.string(),
   openedAtMs: z.number(),
-  /** When the cause stopped being listed. Null while it is open. */
+  /** When the condition stopped being listed. Null while it is open. */
   closedAtMs: time(),
-  /** When the cause came back after being closed. */
+  /** When the condition came back after being closed. */
   reopenedAtMs: time(),
   /** When its session left the board. */
   missingSinceMs: time(),
@@ -83,7 +83,7 @@ const noticeSchema = z.object({
 
 /** Everything that the policy remembers. It is stored for the next sidecar, and holds no conversation text. */
 export const alertStateSchema = z.object({
-  /** By the cause's key, the newest first. Only the first can be open. */
+  /** By the condition's key, the newest first. Only the first can be open. */
   entries: z.record(z.string(), z.array(entrySchema)),
   /** The withdrawals that no channel has confirmed yet. */
   withdrawals: z.array(withdrawalSchema),
@@ -93,28 +93,28 @@ export const alertStateSchema = z.object({
 });
 
 export type AlertState = z.infer<typeof alertStateSchema>;
-export type Entry = z.infer<typeof entrySchema>;
-export type Delivery = z.infer<typeof deliverySchema>;
+export type AlertEntry = z.infer<typeof entrySchema>;
+export type AlertDelivery = z.infer<typeof deliverySchema>;
 export type Withdrawal = z.infer<typeof withdrawalSchema>;
 
 export const EMPTY_STATE: AlertState = {entries: {}, withdrawals: [], notices: [], lastAttemptId: 0};
 
 /** A copy of the entry whose fields and deliveries can be assigned to. */
-export function copyEntry(entry: Entry): Entry {
+export function copyEntry(entry: AlertEntry): AlertEntry {
   const deliveries = Object.entries(entry.deliveries).map(([name, delivery]) => [name, {...delivery}]);
   return {...entry, deliveries: Object.fromEntries(deliveries)};
 }
 
 /**
- * The same for the whole state. The policy changes only such a copy, so it stays pure. Most entries are closed and
- * have nothing left to deliver; those are shared with the original, and must be copied before they are changed.
+ * The policy changes only a copy of the state, so it stays pure. Closed entries that have nothing left to deliver
+ * are shared with the original, so call `copyEntry` before changing one.
  */
 export function copyState(state: AlertState): AlertState {
-  const isSettled = ({closedAtMs, deliveries}: Entry) =>
+  const isFinished = ({closedAtMs, deliveries}: AlertEntry) =>
     closedAtMs !== null && Object.values(deliveries).every(({status}) => status === 'confirmed');
   const entries = Object.entries(state.entries).map(([key, history]) => [
     key,
-    history.map((entry) => (isSettled(entry) ? entry : copyEntry(entry))),
+    history.map((entry) => (isFinished(entry) ? entry : copyEntry(entry))),
   ]);
   return {
     ...state,
@@ -124,7 +124,9 @@ export function copyState(state: AlertState): AlertState {
 }
 
 /** Every delivery in the state, with its channel and its entry. */
-export function listDeliveries({entries}: AlertState): {entry: Entry; channel: string; delivery: Delivery}[] {
+export function listDeliveries({
+  entries,
+}: AlertState): {entry: AlertEntry; channel: string; delivery: AlertDelivery}[] {
   return Object.values(entries)
     .flat()
     .flatMap((entry) =>

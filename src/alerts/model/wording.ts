@@ -3,13 +3,13 @@ import type {Session, SessionEvent} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 
 /** What an alert says. `what` follows the session's name in the title, and holds no conversation text. */
-export interface Words {
+export interface AlertWording {
   what: string;
   body: string;
 }
 
 /** The command, the question or the error. `flags` are those of the session's first request. */
-export function describeNeed(session: Session, flags: string[] = []): Words {
+export function describeNeed(session: Session, flags: string[] = []): AlertWording {
   const [request, ...others] = session.requests;
   if (session.state === 'error')
     return {what: session.limited ? 'hit a usage limit' : 'stopped with an error', body: session.detail};
@@ -28,25 +28,25 @@ export function describeNeed(session: Session, flags: string[] = []): Words {
 }
 
 /** For an agent whose process runs, and has not reported a state. */
-export const STARTING: Words = {
+export const STARTING: AlertWording = {
   what: 'has not started',
   body: 'It may be waiting at a dialog in its terminal, such as whether to trust the folder.',
 };
 
 /** For an agent that was stopped, as by Ctrl-Z. */
-export const SUSPENDED: Words = {
+export const SUSPENDED: AlertWording = {
   what: 'is suspended',
   body: 'It does nothing until you run `fg` in its terminal.',
 };
 
 /** The first line of the last message, with the number of files written. */
-export function describeDone({detail, turn}: Session): Words {
+export function describeDone({detail, turn}: Session): AlertWording {
   const written = turn?.filesWritten ? `${plural(turn.filesWritten, 'file')} written` : '';
   return {what: 'finished', body: withNote(detail, written)};
 }
 
 /** What a session in `background` waits for. */
-export function describeWait({waitingFor}: Session): Words {
+export function describeWait({waitingFor}: Session): AlertWording {
   const task = waitingFor ? `\`${waitingFor}\`` : 'a background task';
   return {what: 'is still waiting', body: `Replied; still waiting for ${task}`};
 }
@@ -59,7 +59,7 @@ const EVENTS: Record<SessionEvent['kind'], string> = {
 };
 
 /** One of the events that the user can switch on. */
-export function describeEvent({kind, text}: SessionEvent): Words {
+export function describeEvent({kind, text}: SessionEvent): AlertWording {
   return {what: EVENTS[kind], body: text};
 }
 

@@ -1,30 +1,33 @@
 import {messageOf} from '../../core/errors.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {BeaconStatus} from './status.ts';
 import {throttle} from '../../system/timing.ts';
-import {connect, type Connection} from './serial.ts';
-import {findPorts, plugOf} from './ports.ts';
+import {findPorts, readDeviceId} from './ports.ts';
+import {openPort, type SerialConnection} from './serial.ts';
+import type {BeaconStatus} from './status.ts';
 
-/** The board advances no age by itself, so it needs a snapshot every second. */
+/** The beacon advances no age by itself, so it needs a snapshot every second. */
 const TICK_MS = 950;
 const SEARCH_MS = 2 * SECOND_MS;
-/** A repaint takes about this long, and the board buffers only a few lines. */
+/** A repaint takes about this long, and the beacon buffers only a few lines. */
 const REPAINT_MS = 65;
 
-export interface LinkOptions {
+export interface BeaconOptions {
   /** The port that the user chose, or empty. */
-  chosen: string;
+  chosenPort: string;
   snapshot: () => string;
-  /** Called after every look, changed or not. */
+  /** Called after every check, changed or not. */
   onStatus: (status: BeaconStatus) => void;
 }
 
 /** Finds the beacon, keeps it drawn, and finds it again. It writes only to the chosen port, or after a heartbeat. */
-export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {connect, findPorts, plugOf}) {
-  let beacon: Connection | undefined;
-  const listening = new Map<string, Connection>();
-  /** By port: the plug of a board that sent no heartbeat. It is someone else's, and is left alone until replugged. */
-  const strangers = new Map<string, string | undefined>();
+export function connectBeacon(
+  {chosenPort, snapshot, onStatus}: BeaconOptions,
+  system = {openPort, findPorts, readDeviceId},
+) {
+  let beacon: SerialConnection | undefined;
+  const listening = new Map<string, SerialConnection>();
+  /** By port: the id of a device that sent no heartbeat. It is no beacon, and is left alone until it is plugged in again. */
+  const otherDevices = new Map<string, string | undefined>();
   let problem: string | undefined;
   let searchedAtMs = -Infinity;
   let isSearching = false;
@@ -43,11 +46,11 @@ export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {c
     painter.ask();
   }
 
-  function adopt(connection: Connection): void {
+  function adopt(connection: SerialConnection): void {
     listening.delete(connection.port);
     stopListening();
     beacon = connection;
-    // An empty line ends whatever half of one the board still holds.
+    // The first newline ends any partial line that the beacon still holds.
     connection.write('\n{"t":"hello","v":1,"host":"bellboard"}');
     redraw();
   }
@@ -58,14 +61,15 @@ export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {c
   }
 
   async function search(): Promise<void> {
-    const ports = chosen && system.plugOf(chosen) ? [chosen] : await system.findPorts();
-    for (const port of strangers.keys()) {
-      if (!ports.includes(port) || strangers.get(port) !== system.plugOf(port)) strangers.delete(port);
+    const ports = chosenPort && system.readDeviceId(chosenPort) ? [chosenPort] : await system.findPorts();
+    for (const port of otherDevices.keys()) {
+      if (!ports.includes(port) || otherDevices.get(port) !== system.readDeviceId(port))
+        otherDevices.delete(port);
     }
     let fault: string | undefined;
-    for (const port of ports.filter((name) => !listening.has(name) && !strangers.has(name))) {
+    for (const port of ports.filter((name) => !listening.has(name) && !otherDevices.has(name))) {
       try {
-        const connection = await system.connect(port, look);
+        const connection = await system.openPort(port, check);
         if (isStopped || beacon) connection.close();
         else listening.set(port, connection);
       } catch (error) {
@@ -86,26 +90,26 @@ export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {c
       const firmware = beacon.firmware ? `firmware ${beacon.firmware}` : 'no heartbeat yet';
       return {link: 'connected', text: `The beacon is connected on ${beacon.port} (${firmware}).`};
     }
-    const [[candidate], [stranger]] = [listening.keys(), strangers.keys()];
-    let reason = chosen
-      ? `Nothing is plugged in at ${chosen}.`
+    const [[candidate], [otherDevice]] = [listening.keys(), otherDevices.keys()];
+    let reason = chosenPort
+      ? `Nothing is plugged in at ${chosenPort}.`
       : 'Plug it in, or run `bellboard beacon on --port PATH`.';
-    if (stranger)
-      reason = `${stranger} sent no heartbeat. If it is one, run \`bellboard beacon on --port ${stranger}\`.`;
+    if (otherDevice)
+      reason = `${otherDevice} sent no heartbeat. If it is one, run \`bellboard beacon on --port ${otherDevice}\`.`;
     if (candidate) reason = `Listening for a heartbeat on ${candidate}.`;
     return {link: 'no device', text: `No beacon is connected. ${problem ?? reason}`};
   }
 
-  function look(): void {
+  function check(): void {
     if (isStopped) return;
     if (beacon?.isOpen === false) beacon = undefined;
     for (const [port, connection] of listening) {
       if (!connection.isOpen) listening.delete(port);
-      else if (port === chosen || connection.firmware !== undefined) adopt(connection);
+      else if (port === chosenPort || connection.firmware !== undefined) adopt(connection);
       else if (connection.isSilent()) {
         connection.close();
         listening.delete(port);
-        strangers.set(port, system.plugOf(port));
+        otherDevices.set(port, system.readDeviceId(port));
       }
     }
     if (!beacon && !isSearching && performance.now() - searchedAtMs >= SEARCH_MS) startSearch();
@@ -119,15 +123,15 @@ export function startLink({chosen, snapshot, onStatus}: LinkOptions, system = {c
       .then(() => {
         isSearching = false;
         searchedAtMs = performance.now();
-        look();
+        check();
       });
   }
 
   const ticker = setInterval(() => {
-    look();
+    check();
     if (beacon) redraw();
   }, TICK_MS);
-  look();
+  check();
 
   return {
     /** Draws the snapshot now, if it has changed. */

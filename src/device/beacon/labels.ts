@@ -3,7 +3,7 @@ import type {Session} from '../../core/session.ts';
 const LABEL_BYTES = 16;
 const KEPT_AT_END = 5;
 
-/** The board's font draws bytes, so accents are dropped and any other run of characters becomes one `?`. */
+/** The beacon's font draws bytes, so accents are dropped and any other run of characters becomes one `?`. */
 export function toAscii(text: string): string {
   return text
     .normalize('NFKD')
@@ -24,7 +24,7 @@ export function beaconLabels(sessions: Pick<Session, 'label' | 'number'>[]): str
   const plain = sessions.map(({label}) => shorten(toAscii(label), LABEL_BYTES));
   return sessions.map(({label, number}, index) => {
     const own = plain[index] ?? '';
-    // One that only looks numbered could clash with one that is.
+    // A label that already ends like "#3" could clash with a label that gets a number here.
     const isClear = /\w/.test(own) && !/#\d+$/.test(own) && plain.indexOf(own) === plain.lastIndexOf(own);
     const suffix = `#${number}`;
     return isClear ? own : shorten(toAscii(label), LABEL_BYTES - suffix.length) + suffix;

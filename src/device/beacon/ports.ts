@@ -5,7 +5,7 @@ import {listFolder, readText} from '../../system/files.ts';
 /** The Arduino Nano ESP32 and the RP2040. Other projects use them too, so only a heartbeat proves a beacon. */
 const USB_IDS = new Set(['2341:0070', '2e8a:0003']);
 
-const isKnownBoard = (vendor = '', product = '') =>
+const hasKnownId = (vendor = '', product = '') =>
   USB_IDS.has(`${vendor.trim()}:${product.trim()}`.toLowerCase());
 
 /** The optional `serialport` module, loaded on first use. */
@@ -19,21 +19,21 @@ export async function loadSerialPort() {
   }
 }
 
-/** The ports of such boards, from sysfs. `SerialPort.list()` would start udevadm for every search. */
+/** The ports of devices with one of the `USB_IDS`, from sysfs. `SerialPort.list()` would start udevadm for every search. */
 export function findLinuxPorts(ttyClass = '/sys/class/tty'): string[] {
   // Not `path.join`: the `..` must be taken after the link before it.
-  const idOf = (name: string, id: string) => readText(`${ttyClass}/${name}/device/../${id}`);
+  const readId = (name: string, id: string) => readText(`${ttyClass}/${name}/device/../${id}`);
   return listFolder(ttyClass)
     .filter(
-      (name) => name.startsWith('ttyACM') && isKnownBoard(idOf(name, 'idVendor'), idOf(name, 'idProduct')),
+      (name) => name.startsWith('ttyACM') && hasKnownId(readId(name, 'idVendor'), readId(name, 'idProduct')),
     )
     .map((name) => `/dev/${name}`);
 }
 
-/** The ports of such boards in `SerialPort.list()`. On macOS that names the dial-in device, which waits for a carrier. */
+/** The same ports, from `SerialPort.list()`. On macOS that names the dial-in device, which waits for a carrier. */
 export function pickListedPorts(listed: {path: string; vendorId?: string; productId?: string}[]): string[] {
   return listed
-    .filter(({vendorId, productId}) => isKnownBoard(vendorId, productId))
+    .filter(({vendorId, productId}) => hasKnownId(vendorId, productId))
     .map(({path}) => path.replace('/dev/tty.', '/dev/cu.'));
 }
 
@@ -44,8 +44,8 @@ export async function findPorts(): Promise<string[]> {
     : pickListedPorts(await (await loadSerialPort()).list());
 }
 
-/** Changes when the device is plugged in anew; undefined when there is no such device. Windows has no file to ask. */
-export function plugOf(port: string): string | undefined {
+/** An id that changes when the device is plugged in again, or undefined without a device. Windows has no device file. */
+export function readDeviceId(port: string): string | undefined {
   if (process.platform === 'win32') return port;
   const stats = fs.statSync(port, {throwIfNoEntry: false});
   return stats?.isCharacterDevice() ? `${stats.rdev} ${stats.ino} ${stats.ctimeMs}` : undefined;

@@ -12,7 +12,7 @@ const SILENT_MS = 15 * SECOND_MS;
 const heartbeatSchema = z.object({t: z.literal('hb'), fw: z.catch(z.string(), 'unknown')});
 
 /** One open port. */
-export interface Connection {
+export interface SerialConnection {
   readonly port: string;
   /** Undefined until a heartbeat has come. */
   readonly firmware: string | undefined;
@@ -24,10 +24,10 @@ export interface Connection {
   close(): void;
 }
 
-/** Opens a port and listens. `onChange` hears of each heartbeat, and of the end. Rejects with `UserError`. */
-export async function connect(port: string, onChange: () => void): Promise<Connection> {
+/** Opens a port and listens. `onChange` is called for each heartbeat, and when the port closes. Rejects with `UserError`. */
+export async function openPort(port: string, onChange: () => void): Promise<SerialConnection> {
   const SerialPort = await loadSerialPort();
-  // Opening raises DTR, which the board needs. Nothing touches it after that: toggling it can start the bootloader.
+  // Opening raises DTR, which the beacon needs. Nothing touches it after that: toggling it can start the bootloader.
   const serial = new SerialPort({path: port, baudRate: 115_200, autoOpen: false});
   const failure = await new Promise((resolve) => serial.open(resolve));
   if (failure) throw new UserError(explainOpenFailure(port, cleanLine(messageOf(failure))));

@@ -1,23 +1,24 @@
 import type {Board} from '../../core/board.ts';
-import {startLink} from './connection.ts';
+import type {StartService} from '../../core/service.ts';
+import {health, reportHealth} from '../../store/health.ts';
+import {logErrors} from '../../store/log.ts';
+import {processRef} from '../../system/process/index.ts';
+import {connectBeacon} from './connection.ts';
 import {snapshotLine} from './snapshot.ts';
 import {beaconReports, type BeaconStatus} from './status.ts';
-import {health, reportHealth} from '../../store/health.ts';
-import {processRef} from '../../system/process/index.ts';
-import {logErrors} from '../../store/log.ts';
-import type {StartService} from '../../core/service.ts';
 
 /** Keeps the USB beacon drawn while the settings ask for it. */
 export const startBeacon: StartService = () => {
   let board: Board;
-  let running: {port: string; link: ReturnType<typeof startLink>; status?: BeaconStatus} | undefined;
+  let running:
+    | {port: string; connection: ReturnType<typeof connectBeacon>; status?: BeaconStatus}
+    | undefined;
 
-  /** It compares with what is stored, so that a deleted state folder is filled again. */
+  /** Runs for every board, so that a deleted state folder is filled again. */
   function publish(): void {
     if (!running?.status) return;
     const {port, status} = running;
-    const report = {sidecar: processRef(), port, status};
-    beaconReports.writeIfChanged(report);
+    beaconReports.writeIfChanged({sidecar: processRef(), port, status});
     reportHealth('beacon', status.link === 'connected', status.text);
   }
 
@@ -28,7 +29,7 @@ export const startBeacon: StartService = () => {
   }
 
   function stop(): void {
-    running?.link.stop();
+    running?.connection.stop();
     running = undefined;
     beaconReports.remove();
     health.remove('beacon');
@@ -42,9 +43,13 @@ export const startBeacon: StartService = () => {
       if (!enabled) return;
       running ??= {
         port,
-        link: startLink({chosen: port, snapshot: () => snapshotLine(board, Date.now()), onStatus}),
+        connection: connectBeacon({
+          chosenPort: port,
+          snapshot: () => snapshotLine(board, Date.now()),
+          onStatus,
+        }),
       };
-      running.link.draw();
+      running.connection.draw();
       publish();
     },
     // With no sidecar, the screen would say "no host" where it should say "no sessions".

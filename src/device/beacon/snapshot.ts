@@ -1,5 +1,5 @@
 import type {Board, RateLimit} from '../../core/board.ts';
-import {needsYou, type Session, nameOf} from '../../core/session.ts';
+import {nameOf, needsYou, type Session} from '../../core/session.ts';
 import {digest} from '../../core/text.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {beaconLabels, toAscii} from './labels.ts';
@@ -10,24 +10,24 @@ const HELD_MS = 10 * MINUTE_MS;
 const BACKGROUND_WARNING_MS = 5 * MINUTE_MS;
 const LIMIT_FRESH_MS = 5 * MINUTE_MS;
 
-/** The firmware's names. The first three are the rungs of one wait. */
-type Look = 'need' | 'held' | 'wait' | 'err' | 'look' | 'work' | 'idle' | 'start';
+/** The firmware's names for a row's state. A waiting session goes through the first three as it ages. */
+type RowState = 'need' | 'held' | 'wait' | 'err' | 'look' | 'work' | 'idle' | 'start';
 
 /** These go first, in this order, so that no busy session pushes a waiting one off the screen. */
-const URGENT: Look[] = ['need', 'held', 'err', 'wait'];
+const URGENT: RowState[] = ['need', 'held', 'err', 'wait'];
 
 interface Row {
   session: Session;
-  look: Look;
+  state: RowState;
   ageMs: number;
 }
 
-function rowOf(session: Session, isMuted: boolean, nowMs: number): Row {
+function toRow(session: Session, isMuted: boolean, nowMs: number): Row {
   const ageMs = nowMs - session.sinceMs;
-  const row = (look: Look) => ({session, look, ageMs});
+  const row = (state: RowState) => ({session, state, ageMs});
   function waiting(waitedMs: number): Row {
-    const rung = waitedMs < FLASH_MS && !isMuted ? 'need' : 'held';
-    return {session, look: waitedMs < HELD_MS ? rung : 'wait', ageMs: waitedMs};
+    const state = waitedMs < FLASH_MS && !isMuted ? 'need' : 'held';
+    return {session, state: waitedMs < HELD_MS ? state : 'wait', ageMs: waitedMs};
   }
   switch (session.state) {
     case 'approval':
@@ -50,7 +50,7 @@ function rowOf(session: Session, isMuted: boolean, nowMs: number): Row {
   }
 }
 
-const rank = ({look}: Row) => (URGENT.includes(look) ? URGENT.indexOf(look) : URGENT.length);
+const rank = ({state}: Row) => (URGENT.includes(state) ? URGENT.indexOf(state) : URGENT.length);
 
 /** The firmware clamps nothing, and reads a fraction in a whole-number field as missing. */
 const whole = (value: number, max: number) => Math.min(max, Math.max(0, Math.floor(value)));
@@ -73,7 +73,7 @@ function fullest(limits: RateLimit[], window: RateLimit['window'], nowMs: number
 /** The line that draws this board on the beacon: printable ASCII, within the firmware's 1024 bytes. */
 export function snapshotLine({sessions, muted, usage}: Board, nowMs: number): string {
   const rows = sessions
-    .map((session) => rowOf(session, muted || session.muted || session.quiet, nowMs))
+    .map((session) => toRow(session, muted || session.muted || session.quiet, nowMs))
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MAX_ROWS);
   const labels = beaconLabels(rows.map(({session}) => ({label: nameOf(session), number: session.number})));
@@ -86,10 +86,10 @@ export function snapshotLine({sessions, muted, usage}: Board, nowMs: number): st
     sel: rows.length > 0 ? 0 : -1,
     cost: usd === undefined ? undefined : whole(Math.round(usd * 100), 999_999) / 100,
     rl: h5 === undefined && d7 === undefined ? undefined : {h5, d7},
-    s: rows.map(({session: {id, context, model}, look, ageMs}, index) => ({
+    s: rows.map(({session: {id, context, model}, state, ageMs}, index) => ({
       id: digest(id).slice(-8),
       l: labels[index],
-      st: look,
+      st: state,
       age: whole(ageMs / SECOND_MS, 3_599_999),
       ctx: typeof context?.share === 'number' ? whole(Math.round(context.share * 100), 100) : undefined,
       m: model ? shortModel(model) : undefined,

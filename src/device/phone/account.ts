@@ -6,12 +6,12 @@ import {configPath} from '../../store/paths.ts';
 import {readText, removeFile, replaceFile} from '../../system/files.ts';
 
 /** An ntfy server, with the login that was given for it. */
-export interface Account {
+export interface NtfyAccount {
   /** Without a slash at its end. */
   server: string;
   /** The value of the Authorization header. */
   authorization?: string;
-  /** When the login was saved. Pairing again with one that was refused makes it worth another try. */
+  /** When the login was saved. A refused login is tried again once this changes. */
   savedAtMs?: number;
 }
 
@@ -27,7 +27,7 @@ const loginSchema = z.object({
 // People share their settings file, so the login has a file of its own.
 const loginFile = () => configPath('ntfy-login.json');
 
-/** The address in its one spelling. A refusal never repeats it, since it may hold a password. */
+/** Normalizes a server's address. An error never repeats the address, since it may hold a password. */
 export function parseServer(address: string): string {
   const url = URL.parse(address);
   if (!url || !['https:', 'http:'].includes(url.protocol)) {
@@ -41,11 +41,11 @@ export function parseServer(address: string): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-/** The account that these settings name. It has a login only when that was given for this very server. */
-export function accountOf({
+/** The account that these settings name. It has a login only when that was given for the same server. */
+export function readAccount({
   server: address,
   allowHttp,
-}: Pick<Settings['phone'], 'server' | 'allowHttp'>): Account {
+}: Pick<Settings['phone'], 'server' | 'allowHttp'>): NtfyAccount {
   const server = parseServer(address);
   const {protocol, hostname} = new URL(server);
   if (protocol === 'http:' && !LOOPBACK.test(hostname) && !allowHttp) {
@@ -60,13 +60,12 @@ export function accountOf({
 }
 
 /** Keeps the account's login, in place of any other, in a file that only the user can read. */
-export function saveLogin(account: Account): void {
+export function saveLogin(account: NtfyAccount): void {
   if (account.authorization)
     replaceFile(loginFile(), JSON.stringify({version: 1, ...account, savedAtMs: Date.now()}));
   else forgetLogin();
 }
 
-/** Removes the saved login. */
 export function forgetLogin(): void {
   removeFile(loginFile());
 }

@@ -1,9 +1,8 @@
 import {backoffMs} from '../../core/backoff.ts';
 import {HOUR_MS, SECOND_MS} from '../../core/time.ts';
-import type {Account} from './account.ts';
-import type {NtfyError} from './failure.ts';
-import {type Action, storedMessages, subscribe} from './ntfy.ts';
-import {randomName, randomTopic} from './random.ts';
+import type {NtfyAccount} from './account.ts';
+import type {NtfyError} from './errors.ts';
+import {type NtfyAction, randomName, randomTopic, storedMessages, subscribe} from './ntfy.ts';
 
 /** As long as the server keeps a push. */
 const TOKEN_LIFE_MS = 12 * HOUR_MS;
@@ -13,7 +12,7 @@ const STORING_MS = 3 * SECOND_MS;
 
 /** The buttons of one push. */
 export interface ButtonSet {
-  actions: Action[];
+  actions: NtfyAction[];
   /** After this, none of them does anything. */
   revoke: () => void;
 }
@@ -22,13 +21,13 @@ export type Buttons = ReturnType<typeof createButtons>;
 
 /**
  * Makes buttons, and listens for taps while any is live. A button posts nothing but its own random token, which is
- * kept in memory only. `onLink` hears when the stream opens or is no longer needed (undefined), and why it broke.
+ * kept in memory only. `onStreamStatus` gets the error when the stream breaks, and no error when it opens or is stopped.
  */
-export function createButtons(account: Account, onLink: (error?: NtfyError) => void) {
+export function createButtons(account: NtfyAccount, onStreamStatus: (error?: NtfyError) => void) {
   const taps = new Map<string, () => void>();
   let stream: {topic: string; stop(): void} | undefined;
 
-  /** Each stream has a new topic, so that reading it from its start replays only what concerns us. */
+  /** Each stream has a new topic, so that reading it from its start replays only taps on its own buttons. */
   function listen() {
     const topic = randomTopic('reply');
     const controller = new AbortController();
@@ -36,13 +35,13 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
     let failures = 0;
 
     async function catchUp() {
-      // The stream tells of any fault.
+      // The stream reports any error.
       for (const message of await storedMessages(account, topic).catch(() => [])) taps.get(message)?.();
     }
 
     function onOpen() {
       if (controller.signal.aborted) return;
-      onLink();
+      onStreamStatus();
       after(STORING_MS, () => void catchUp());
     }
 
@@ -59,8 +58,9 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
         if (event === 'message') taps.get(message)?.();
       }).catch((error: NtfyError) => {
         if (controller.signal.aborted) return;
-        onLink(error);
-        if (error.holdMs !== Infinity) after(Math.max(error.holdMs, backoffMs(++failures)), connect);
+        onStreamStatus(error);
+        if (error.retryAfterMs !== Infinity)
+          after(Math.max(error.retryAfterMs, backoffMs(++failures)), connect);
       });
     }
 
@@ -70,21 +70,21 @@ export function createButtons(account: Account, onLink: (error?: NtfyError) => v
       stop() {
         clearTimeout(timer);
         controller.abort();
-        onLink();
+        onStreamStatus();
       },
     };
   }
 
   return {
-    /** The first tap on any of them revokes all. `late` says that it came after the deadline. */
+    /** The first tap on any of these buttons revokes all of them. `isLate` says that the tap came after the deadline. */
     offer<Choice extends {label: string}>(
       choices: Choice[],
-      onTap: (choice: Choice, late: boolean) => void,
+      onTap: (choice: Choice, isLate: boolean) => void,
     ): ButtonSet {
       stream ??= listen();
       const url = `${account.server}/${stream.topic}`;
       const deadlineMs = Date.now() + TOKEN_LIFE_MS;
-      const actions = choices.map((choice): Action => {
+      const actions = choices.map((choice): NtfyAction => {
         const token = randomName();
         taps.set(token, () => {
           revoke();

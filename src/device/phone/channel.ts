@@ -1,21 +1,19 @@
 import type {Alert} from '../../core/alert.ts';
+import type {Channel, ChannelContext, ChannelDefinition} from '../../core/channel.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {health} from '../../store/health.ts';
-import type {Channel, ChannelContext, ChannelDefinition} from '../../core/channel.ts';
-import {phoneAbilities} from './abilities.ts';
-import {type Account, accountOf} from './account.ts';
+import {type NtfyAccount, readAccount} from './account.ts';
 import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';
-import {type Choice, composePush, detailOf} from './compose.ts';
-import {NtfyError} from './failure.ts';
+import {allowedDetail, type ButtonChoice, composePush, phoneAbilities} from './compose.ts';
+import {NtfyError} from './errors.ts';
 import {forgetFaults, reportPushes, reportReplies} from './health.ts';
-import {publish} from './ntfy.ts';
+import {publish, randomName} from './ntfy.ts';
 import {BUTTONS_ENDED, clearPush, forgetPush, listPushes, rememberPush, type ShownPush} from './pushes.ts';
-import {randomName} from './random.ts';
 import {decideTap} from './tap.ts';
 
 /** Where pushes go, or why they cannot. */
-type Target = {account: Account; topic: string} | {problem: string};
+type NtfyTarget = {account: NtfyAccount; topic: string} | {problem: string};
 
 /** Pushes to the phone through an ntfy server. */
 export const ntfy: ChannelDefinition = {
@@ -31,18 +29,18 @@ export const ntfy: ChannelDefinition = {
       ...phoneAbilities(settings),
       canWithdraw: true,
       canCarryButtons,
-      revision: JSON.stringify([...address, loginAtMs, detailOf(settings)]),
+      revision: JSON.stringify([...address, loginAtMs, allowedDetail(settings)]),
     };
   },
   open: (context) => new NtfyChannel(context),
 };
 
-function findTarget({phone}: Settings): Target {
+function findTarget({phone}: Settings): NtfyTarget {
   if (!phone.enabled) return {problem: 'Pushes are switched off.'};
   if (!phone.server || !phone.topic)
     return {problem: 'phone.server or phone.topic is not set. Run `bellboard phone pair`.'};
   try {
-    return {account: accountOf(phone), topic: phone.topic};
+    return {account: readAccount(phone), topic: phone.topic};
   } catch (error) {
     return {problem: messageOf(error)};
   }
@@ -51,7 +49,7 @@ function findTarget({phone}: Settings): Target {
 /** Shows one push for each alert key. It makes each call once; the policy decides when to send and to try again. */
 class NtfyChannel implements Channel {
   readonly #context: ChannelContext;
-  #target: Target | undefined;
+  #target: NtfyTarget | undefined;
   #buttons: Buttons | undefined;
   /** By sequence id: what only this process knows about a push. */
   readonly #live = new Map<string, {title: string; buttons?: ButtonSet; outcome?: string}>();
@@ -69,7 +67,7 @@ class NtfyChannel implements Channel {
   }
 
   async send(alert: Alert): Promise<string> {
-    // A new login changes no setting, so no board may have told of it.
+    // A new login changes no setting, so `update` may not have been called for it.
     const target = this.#followSettings();
     if ('problem' in target) throw new UserError(target.problem);
     const {account, topic} = target;
@@ -98,7 +96,7 @@ class NtfyChannel implements Channel {
         hasButtons: choices.length > 0,
         atMs: Date.now(),
       };
-      const onTap = (choice: Choice, isLate: boolean) => this.#onTap(push, alert, choice, isLate);
+      const onTap = (choice: ButtonChoice, isLate: boolean) => this.#onTap(push, alert, choice, isLate);
       const buttons = push.hasButtons ? this.#buttons?.offer(choices, onTap) : undefined;
       this.#live.set(sequenceId, {title: text.title, buttons});
       rememberPush(push);
@@ -129,7 +127,7 @@ class NtfyChannel implements Channel {
   }
 
   /** Starts afresh when the server, the topic or the login has changed. */
-  #followSettings(): Target {
+  #followSettings(): NtfyTarget {
     const {settings} = this.#context.getBoard();
     const target = findTarget(settings);
     if (JSON.stringify(target) === JSON.stringify(this.#target)) return target;
@@ -141,7 +139,7 @@ class NtfyChannel implements Channel {
     return target;
   }
 
-  #onTap(push: ShownPush, alert: Alert, choice: Choice, isLate: boolean): void {
+  #onTap(push: ShownPush, alert: Alert, choice: ButtonChoice, isLate: boolean): void {
     const {outcome, answeredId} = decideTap(this.#context.getBoard(), alert, choice, isLate);
     const live = this.#live.get(push.sequenceId);
     if (live) live.outcome = outcome;
@@ -153,7 +151,7 @@ class NtfyChannel implements Channel {
   async #clear(push: ShownPush, defaultOutcome: string | undefined): Promise<void> {
     const {title, outcome = defaultOutcome} = this.#live.get(push.sequenceId) ?? {};
     // The earlier title may name a branch or a folder, which a terse push must not.
-    const isTerse = detailOf(this.#context.getBoard().settings) === 'terse';
+    const isTerse = allowedDetail(this.#context.getBoard().settings) === 'terse';
     const last = outcome ? {title: isTerse ? undefined : title, message: outcome} : undefined;
     await this.#call(push.server, () => clearPush(push, last));
     this.#live.delete(push.sequenceId);
@@ -165,9 +163,9 @@ class NtfyChannel implements Channel {
     forgetPush(push);
   }
 
-  /** Makes calls to a server, unless it has asked for a pause, and records how they went if it is the one in use. */
+  /** Makes calls to a server, unless it has asked for a pause, and records how they went if that server is in use. */
   async #call(server: string, work: () => Promise<void>): Promise<void> {
-    const login = `${server} ${accountOf({server, allowHttp: true}).savedAtMs}`;
+    const login = `${server} ${readAccount({server, allowHttp: true}).savedAtMs}`;
     const isInUse = () => this.#target && 'account' in this.#target && this.#target.account.server === server;
     const pause = this.#pauses.get(login);
     try {
@@ -182,9 +180,9 @@ class NtfyChannel implements Channel {
   }
 
   #pauseAfter(error: NtfyError, login: string): void {
-    if (error.holdMs > 0) this.#pauses.set(login, {error, untilMs: Date.now() + error.holdMs});
+    if (error.retryAfterMs > 0) this.#pauses.set(login, {error, untilMs: Date.now() + error.retryAfterMs});
     clearTimeout(this.#pauseTimer);
     // A rate limit ends by itself, so the warning about it must end too.
-    if (error.status === 429) this.#pauseTimer = setTimeout(forgetFaults, error.holdMs).unref();
+    if (error.status === 429) this.#pauseTimer = setTimeout(forgetFaults, error.retryAfterMs).unref();
   }
 }

@@ -1,12 +1,13 @@
-import {type Alert, describePrompt} from '../../core/alert.ts';
-import type {Board} from '../../core/board.ts';
-import type {Answer, AgentRequest} from '../../core/request.ts';
 import {riskLabels} from '../../approvals/model/flags.ts';
-import {type Session, isLocal, nameOf} from '../../core/session.ts';
+import {type Alert, type ChannelAbilities, describePrompt} from '../../core/alert.ts';
+import type {Board} from '../../core/board.ts';
+import type {AgentRequest, Answer} from '../../core/request.ts';
+import {isLocal, nameOf, type Session} from '../../core/session.ts';
 import type {Settings} from '../../core/settings.ts';
 import {cleanLine, reveal} from '../../core/text.ts';
+import {MINUTE_MS} from '../../core/time.ts';
 import {formatLimits} from '../../usage/model/format.ts';
-import {requestText, withholdsLines} from './request-text.ts';
+import {formatPushRequest, withholdsLines} from './request-text.ts';
 
 /** With title and buttons, the whole message then stays under what Firebase passes on uncut. */
 const MAX_TEXT_BYTES = 1800;
@@ -17,7 +18,7 @@ const PRIORITY = {need: 4, done: 3, notice: 3};
 const TERSE = {need: 'Waiting for you.', done: 'Ready for you.', notice: 'See the board.'};
 
 /** A button, and the answer that it gives. */
-export interface Choice {
+export interface ButtonChoice {
   label: string;
   answer: Answer;
 }
@@ -27,13 +28,13 @@ export interface Push {
   title: string;
   message: string;
   priority: number;
-  choices: Choice[];
+  choices: ButtonChoice[];
 }
 
-const DENY: Choice = {label: 'Deny', answer: {decision: 'deny'}};
+const DENY: ButtonChoice = {label: 'Deny', answer: {decision: 'deny'}};
 
 /** How much a push may say. */
-export function detailOf({privacy, phone}: Settings): Settings['phone']['detail'] {
+export function allowedDetail({privacy, phone}: Settings): Settings['phone']['detail'] {
   return privacy === 'strict' ? 'terse' : phone.detail;
 }
 
@@ -45,7 +46,7 @@ export function takesTaps(request: AgentRequest, {privacy, phone, approvals}: Se
 /** The push for an alert, which may be about one of its session's requests. */
 export function composePush(alert: Alert, request: AgentRequest | undefined, board: Board): Push {
   const {settings} = board;
-  const detail = detailOf(settings);
+  const detail = allowedDetail(settings);
   const hasButtons = request !== undefined && takesTaps(request, settings);
   let text = (detail === 'full' && alert.body) || TERSE[alert.level];
   let choices = hasButtons ? [DENY] : [];
@@ -53,7 +54,7 @@ export function composePush(alert: Alert, request: AgentRequest | undefined, boa
     text = warnedText(request, settings);
     if (hasButtons && fits(text) && !withholdsLines(request)) [text, choices] = withChoices(text, request);
   }
-  const title = titleOf(alert, request);
+  const title = composeTitle(alert, request);
   const limits = settings.phone.limits ? limitsLine(alert.session, board) : '';
   return {
     title: headerText(detail === 'terse' ? terseTitle(title, alert.session) : title, 80),
@@ -64,7 +65,7 @@ export function composePush(alert: Alert, request: AgentRequest | undefined, boa
 }
 
 /** The alert's title is that of the first request in a queue, and a later one may be of another kind. */
-function titleOf({title, session}: Alert, request: AgentRequest | undefined): string {
+function composeTitle({title, session}: Alert, request: AgentRequest | undefined): string {
   if (!session || !request) return title;
   return `${nameOf(session)} ${describePrompt(request.kind === 'question', request)}`;
 }
@@ -79,24 +80,24 @@ function terseTitle(title: string, session: Session | null): string {
 /** Warnings go first, since a notification shows only its first lines until it is opened. */
 function warnedText(request: AgentRequest, settings: Settings): string {
   const risks = riskLabels(request, settings);
-  const text = requestText(request);
+  const text = formatPushRequest(request);
   const isLong = text.length > 300 || text.split('\n').length > 6;
   const warnings = isLong ? [...risks, 'long: open it and read to the end'] : risks;
   return [...warnings.map((warning) => `! ${warning}`), text].join('\n');
 }
 
 /** The buttons for a request that is shown whole, and the text with what they need explained. */
-function withChoices(text: string, {body, offers}: AgentRequest): [string, Choice[]] {
+function withChoices(text: string, {body, offers}: AgentRequest): [string, ButtonChoice[]] {
   if (body.type === 'questions') {
     const [question, another] = body.questions;
     if (!question?.options.length || another || question.multiple) return [text, [DENY]];
-    const choices = question.options.slice(0, MAX_BUTTONS).map(({label}, index): Choice => ({
+    const choices = question.options.slice(0, MAX_BUTTONS).map(({label}, index): ButtonChoice => ({
       label: headerText(`${index + 1}. ${label}`, 24),
       answer: {decision: 'reply', replies: [[label]]},
     }));
     return [text, choices];
   }
-  const choices: Choice[] = [{label: 'Allow', answer: {decision: 'allow'}}, DENY];
+  const choices: ButtonChoice[] = [{label: 'Allow', answer: {decision: 'allow'}}, DENY];
   const rules = offers.filter(({kind}) => kind === 'rule');
   const explained = `${text}\n\nAlways: ${reveal(rules.map((rule) => rule.text).join('; '))}`;
   if (rules.length === 0 || !fits(explained)) return [text, choices];
@@ -104,7 +105,7 @@ function withChoices(text: string, {body, offers}: AgentRequest): [string, Choic
   return [explained, [...choices, {label: 'Always', answer}]];
 }
 
-/** Only the session's own account, since naming several would give away their folders. */
+/** Shows only the session's own account, since naming several would give away their folders. */
 function limitsLine(session: Session | null, {usage}: Board): string {
   const own = (usage?.limits ?? []).filter(
     ({account}) => session && isLocal(session) && account === session.configDir,
@@ -127,4 +128,16 @@ function shorten(text: string): string {
   let kept = Array.from(text.slice(0, MAX_TEXT_BYTES));
   while (!fits(kept.join('') + CUT)) kept = kept.slice(0, Math.floor(kept.length * 0.9));
   return kept.join('') + CUT;
+}
+
+/** What all channels to the phone have in common. */
+export function phoneAbilities(
+  settings: Settings,
+): Omit<ChannelAbilities, 'canWithdraw' | 'canCarryButtons'> {
+  return {
+    group: 'phone',
+    remote: true,
+    showsText: allowedDetail(settings) !== 'terse',
+    minTurnMs: 5 * MINUTE_MS,
+  };
 }

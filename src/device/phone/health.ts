@@ -9,13 +9,13 @@ export function reportPushes(error?: {message: string}): void {
   bestEffort(() => reportHealth('phone', !error, text));
 }
 
-/** Records why taps cannot arrive, or with no error, that nothing stands in their way. */
+/** Records why taps cannot arrive. Without an error, it removes that record. */
 export function reportReplies(error?: {message: string}): void {
   if (!error) return bestEffort(() => health.remove('phone-replies'));
   bestEffort(() => reportHealth('phone-replies', false, `Taps on the phone cannot arrive: ${error.message}`));
 }
 
-/** Drops the faults of an earlier sidecar or server, which nothing would otherwise take back. */
+/** Removes the faults of an earlier sidecar or server, which nothing else would remove. */
 export function forgetFaults(): void {
   for (const part of ['phone', 'phone-replies']) {
     if (!health.read(part)?.ok) bestEffort(() => health.remove(part));

@@ -1,11 +1,10 @@
+import type {ChannelDefinition} from '../../core/channel.ts';
 import {bestEffort, messageOf, UserError} from '../../core/errors.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {run} from '../../system/run.ts';
-import type {ChannelDefinition} from '../../core/channel.ts';
-import {phoneAbilities} from './abilities.ts';
-import {composePush} from './compose.ts';
+import {composePush, phoneAbilities} from './compose.ts';
 
-// Recipient and text come by the environment: neither is read as script, nor by other users, as arguments would be.
+// The recipient and the text are passed in the environment, so they are never run as script, and other users cannot read them.
 // Unlike `system attribute`, `do shell script` reads UTF-8.
 const SCRIPT = [
   String.raw`set theAddress to do shell script "printf %s \"$BELLBOARD_TO\""`,

@@ -1,8 +1,8 @@
 import {
+  type AgentRequest,
   type DiffPart,
   fieldsToShow,
   type Question,
-  type AgentRequest,
   type RequestBody,
 } from '../../core/request.ts';
 import {reveal} from '../../core/text.ts';
@@ -19,7 +19,7 @@ export function withholdsLines({context}: AgentRequest): boolean {
 }
 
 /** Everything that a request asks, after its warnings, with invisible characters spelled out. */
-export function requestText(request: AgentRequest): string {
+export function formatPushRequest(request: AgentRequest): string {
   const {tool, subagent, body, context} = request;
   const asker = subagent ? `${tool} (subagent ${subagent})` : tool;
   const content = contentText(request);
@@ -43,7 +43,7 @@ function contentText(request: AgentRequest): string {
 }
 
 function diffText({sign, line, text}: DiffPart): string {
-  if (line === null) return marked(sign, text);
+  if (line === null) return prefixLines(sign, text);
   const lines = text.slice(0, MAX_LENGTH).split('\n');
   return lines.map((each, index) => `${line + index} ${sign} ${each}`).join('\n');
 }
@@ -55,12 +55,12 @@ function bodyText(body: RequestBody): string {
     case 'edit':
       return [
         body.path,
-        ...body.edits.flatMap(({before, after}) => [marked('-', before), marked('+', after)]),
+        ...body.edits.flatMap(({before, after}) => [prefixLines('-', before), prefixLines('+', after)]),
       ].join('\n');
     case 'patch':
       return `\n${body.patch}`;
     case 'file':
-      return `${body.path}\n${marked('+', body.content)}`;
+      return `${body.path}\n${prefixLines('+', body.content)}`;
     case 'plan':
       return `\n${body.plan}`;
     case 'questions':
@@ -71,7 +71,7 @@ function bodyText(body: RequestBody): string {
   }
 }
 
-function marked(sign: string, text: string): string {
+function prefixLines(sign: string, text: string): string {
   return `${sign} ${text.slice(0, MAX_LENGTH).replaceAll('\n', `\n${sign} `)}`;
 }
 

@@ -1,9 +1,9 @@
+import {sendAnswer} from '../../approvals/answers.ts';
 import type {Alert} from '../../core/alert.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
-import {sendAnswer} from '../../approvals/answers.ts';
 import {log} from '../../store/log.ts';
-import {type Choice, takesTaps} from './compose.ts';
+import {type ButtonChoice, takesTaps} from './compose.ts';
 
 /**
  * Sends a tapped button's answer, if the alert's request still waits for one. `outcome` tells the user what happened.
@@ -12,7 +12,7 @@ import {type Choice, takesTaps} from './compose.ts';
 export function decideTap(
   board: Board,
   alert: Alert,
-  choice: Choice,
+  choice: ButtonChoice,
   isLate: boolean,
 ): {outcome: string; answeredId: string | null} {
   const session = board.sessions.find(({id}) => id === alert.session?.id);

@@ -1,7 +1,7 @@
 // Whether an alert for a session that needs the user would be sent, and would have a channel that can deliver it.
 import type {Check} from '../../core/check.ts';
 import type {ChannelInfo} from '../../core/alert.ts';
-import {type Conditions, whyQuiet} from '../../alerts/model/route.ts';
+import {type RoutingContext, whyQuiet} from '../../alerts/model/route.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {formatMoment} from '../../core/time.ts';
@@ -9,8 +9,8 @@ import type {Settings} from '../../core/settings.ts';
 import {plural} from '../../core/text.ts';
 import {describeChannels, loadChannels} from '../../alerts/channels.ts';
 import {checkBanners} from '../../device/desktop/checkup.ts';
-import {accountOf} from '../../device/phone/account.ts';
-import {NtfyError} from '../../device/phone/failure.ts';
+import {readAccount} from '../../device/phone/account.ts';
+import {NtfyError} from '../../device/phone/errors.ts';
 import {checkReadable} from '../../device/phone/ntfy.ts';
 import {outletsFor} from '../../device/terminal/notify.ts';
 import {health} from '../../store/health.ts';
@@ -28,20 +28,20 @@ const warn = (text: string, repair: string): Check => ({name, level: 'warning', 
 export async function checkAlerts(board: Board): Promise<Check[]> {
   const {settings, muted} = board;
   const channels = describeChannels(await loadChannels(), settings);
-  const conditions: Conditions = {
+  const conditions: RoutingContext = {
     settings,
     muted,
     channels,
     nowMs: Date.now(),
-    claimed: areAlertsDelegated(),
+    alertsDelegated: areAlertsDelegated(),
   };
-  const delivery: Check[] = conditions.claimed
+  const delivery: Check[] = conditions.alertsDelegated
     ? [{name, level: 'ok', text: 'Another machine watches this one, and delivers its alerts.'}]
     : await checkDelivery(board, channels);
   return [...checkSilence(board, conditions), ...delivery].map((check) => ({...check, isNextStep: true}));
 }
 
-function checkSilence({muted, sessions, settings}: Board, conditions: Conditions): Check[] {
+function checkSilence({muted, sessions, settings}: Board, conditions: RoutingContext): Check[] {
   const checks: Check[] = [];
   const untilMs = muteFlags.read(EVERYTHING)?.untilMs;
   const until = untilMs ? ` until ${formatMoment(untilMs, conditions.nowMs)}` : '';
@@ -161,7 +161,7 @@ async function findServerProblem(phone: Settings['phone']): Promise<string | und
   if (!phone.server || !phone.topic)
     return 'It is switched on, but not paired. `bellboard phone pair` pairs it.';
   try {
-    await checkReadable(accountOf(phone), phone.topic);
+    await checkReadable(readAccount(phone), phone.topic);
     return undefined;
   } catch (error) {
     // A login may be allowed to publish and not to read.

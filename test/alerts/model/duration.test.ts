@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {muteEnd} from '../../../src/alerts/model/duration.ts';
+import {parseMuteEnd} from '../../../src/alerts/model/duration.ts';
 
 const NOON = new Date(2030, 0, 15, 12).getTime();
 
@@ -15,18 +15,18 @@ test.each([
   ['1d', 1440],
   ['today', 720],
 ])('%s lasts %d minutes from noon', (text, minutes) => {
-  expect(muteEnd(text, NOON) - NOON).toBe(minutes * 60_000);
+  expect(parseMuteEnd(text, NOON) - NOON).toBe(minutes * 60_000);
 });
 
 test.each(['', '0', '-5m', 'soon', '1h30', '5ms', '2 months', '999d', '1e3'])('"%s" is refused', (text) => {
-  expect(() => muteEnd(text, NOON)).toThrow(`"${text}" is no duration`);
+  expect(() => parseMuteEnd(text, NOON)).toThrow(`"${text}" is no duration`);
 });
 
 test('any text gives a time to come, or an error with a remedy', () => {
   const text = fc.string({unit: fc.constantFrom(...'0159.-smhd é'.split(''), 'min', 'today')});
   const isHandled = (duration) => {
     try {
-      return muteEnd(duration, NOON) > NOON;
+      return parseMuteEnd(duration, NOON) > NOON;
     } catch (error) {
       return error.name === 'UserError';
     }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {APPROVALS, createDesk, MINUTE, SECOND, useFakeClock, USERS} from './desk.ts';
+import {APPROVALS, MINUTE, SECOND, startSimulation, useFakeClock, USERS} from './simulation.ts';
 
 /** Long enough for the longest back-off, the deadline of a channel that hangs, and one slow probe. */
 const SETTLED_MS = 90 * SECOND;
@@ -30,9 +30,9 @@ const topicOf = (session) =>
 
 /** Plays moves on the real alert loop, and keeps its own account of what the user has been told. */
 function createWorld() {
-  const desk = createDesk({alerts: {command: 'notify'}, phone: {...APPROVALS, imessage: '+15555550100'}});
+  const sim = startSimulation({alerts: {command: 'notify'}, phone: {...APPROVALS, imessage: '+15555550100'}});
   const world = {
-    desk,
+    sim,
     user: 'nearby',
     isMuted: false,
     isStrict: false,
@@ -47,70 +47,70 @@ function createWorld() {
   };
 
   function setStatus(sessionId, from, to) {
-    const requests = desk.sessions.get(sessionId)?.requests ?? [];
+    const requests = sim.sessions.get(sessionId)?.requests ?? [];
     const request = requests.find(({status}) => status === from);
     if (!request) return;
     const rest = requests.flatMap((each) => (each !== request ? each : to ? {...each, status: to} : []));
-    if (rest.length === 0) desk.work(sessionId);
-    else desk.change(sessionId, {requests: rest});
+    if (rest.length === 0) sim.work(sessionId);
+    else sim.change(sessionId, {requests: rest});
     // A user who is answering a queue is told again about what is left of it.
     world.rung.clear();
   }
 
   const moves = {
-    ask: desk.ask,
-    finish: (sessionId) => desk.finish(sessionId, 6 * MINUTE),
-    work: desk.work,
-    end: desk.end,
-    jump: desk.jump,
-    restart: () => desk.restart(),
-    fail: (sessionId) => desk.put(sessionId, {state: 'error', unseen: true, detail: 'API Error'}),
+    ask: sim.ask,
+    finish: (sessionId) => sim.finish(sessionId, 6 * MINUTE),
+    work: sim.work,
+    end: sim.end,
+    jump: sim.jump,
+    restart: () => sim.restart(),
+    fail: (sessionId) => sim.put(sessionId, {state: 'error', unseen: true, detail: 'API Error'}),
     async flicker(sessionId) {
-      const session = desk.sessions.get(sessionId);
+      const session = sim.sessions.get(sessionId);
       if (!session) return;
       world.flickered.add(session.episode);
-      desk.work(sessionId);
-      await desk.pass(400);
-      desk.put(sessionId, session);
+      sim.work(sessionId);
+      await sim.pass(400);
+      sim.put(sessionId, session);
     },
     queue(sessionId) {
-      const {state, requests} = desk.sessions.get(sessionId) ?? {};
+      const {state, requests} = sim.sessions.get(sessionId) ?? {};
       if (state !== 'approval') return;
-      desk.change(sessionId, {requests: [...requests, desk.request()]});
+      sim.change(sessionId, {requests: [...requests, sim.request()]});
       world.rung.clear();
     },
     answer: (sessionId) => setStatus(sessionId, 'open', 'sent'),
     async ignore(sessionId) {
       setStatus(sessionId, 'open', 'sent');
-      await desk.pass(SECOND);
+      await sim.pass(SECOND);
       checkEffects(world);
       setStatus(sessionId, 'sent', 'unconfirmed');
     },
     confirm: (sessionId) => setStatus(sessionId, 'sent', null),
     tap(sessionId) {
       const request = world.showing.get(`ntfy need-${sessionId}`)?.alert.request;
-      const first = desk.sessions.get(sessionId)?.requests.find(({status}) => status === 'open');
+      const first = sim.sessions.get(sessionId)?.requests.find(({status}) => status === 'open');
       if (!first || first.id !== request?.id) return;
-      desk.tap(`need-${sessionId}`, first.id);
+      sim.tap(`need-${sessionId}`, first.id);
       setStatus(sessionId, 'open', 'sent');
     },
-    be: (name) => desk.be((world.user = name)),
-    mode: ([channel, mode]) => (desk.modes[channel] = mode),
-    repair: () => (desk.modes = {}),
+    be: (name) => sim.be((world.user = name)),
+    mode: ([channel, mode]) => (sim.modes[channel] = mode),
+    repair: () => (sim.modes = {}),
     mute() {
-      desk.set({muted: (world.isMuted = true)});
+      sim.set({muted: (world.isMuted = true)});
       world.rung.clear();
     },
-    unmute: () => desk.set({muted: (world.isMuted = false)}),
-    strict: () => ((world.isStrict = true), desk.configure({privacy: 'strict'})),
-    normal: () => ((world.isStrict = false), desk.configure({privacy: 'normal'})),
+    unmute: () => sim.set({muted: (world.isMuted = false)}),
+    strict: () => ((world.isStrict = true), sim.configure({privacy: 'strict'})),
+    normal: () => ((world.isStrict = false), sim.configure({privacy: 'normal'})),
   };
   return {world, moves};
 }
 
 /** No alert is for a row that has moved on, and none rings twice except as a reminder. */
 function checkEffects(world) {
-  for (const effect of world.desk.effects.splice(0)) {
+  for (const effect of world.sim.effects.splice(0)) {
     const {type, channel, key, alert} = effect;
     if (type === 'withdraw') world.showing.delete(`${channel} ${key}`);
     if (type !== 'send') continue;
@@ -128,10 +128,10 @@ function checkEffects(world) {
 
 /** Every open need has been announced on each channel that works, and nothing stale is showing there. */
 function checkSettled(world, counts) {
-  const {desk, user, showing} = world;
-  const works = (channel) => !desk.modes[channel];
+  const {sim, user, showing} = world;
+  const works = (channel) => !sim.modes[channel];
   const isAway = ['idle', 'locked', 'detached'].includes(user);
-  const needs = [...desk.sessions.values()].filter((session) => isNeed(session) && !world.isMuted);
+  const needs = [...sim.sessions.values()].filter((session) => isNeed(session) && !world.isMuted);
 
   for (const channel of ['banner', 'ntfy'].filter(works)) {
     for (const [, {alert, isStrict}] of [...showing].filter(([slot]) => slot.startsWith(`${channel} `))) {
@@ -168,9 +168,9 @@ test('every need that stays open is announced, and none twice except as a remind
     ];
     for (const [[verb, argument], durationMs] of [...steps, ...ending] as any) {
       await moves[verb](argument);
-      await world.desk.pass(durationMs);
+      await world.sim.pass(durationMs);
       checkEffects(world);
-      const isAnyHanging = Object.values(world.desk.modes).includes('hangs');
+      const isAnyHanging = Object.values(world.sim.modes).includes('hangs');
       if (durationMs >= SETTLED_MS && !(isAnyHanging && durationMs < 3 * MINUTE)) checkSettled(world, counts);
     }
   });

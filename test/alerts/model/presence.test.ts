@@ -1,16 +1,21 @@
 import {expect, test} from 'vitest';
-import {holdable, mayHold} from '../../../src/alerts/model/intercept.ts';
-import {newlySeen, seenProbeInterval} from '../../../src/alerts/model/seen.ts';
-import {locate, overallPresence} from '../../../src/alerts/model/presence.ts';
+import {
+  interpretProbe,
+  listInterceptable,
+  mayKeepIntercepting,
+  newlySeen,
+  overallPresence,
+  seenProbeInterval,
+} from '../../../src/alerts/model/presence.ts';
 import {aRequest, aSession} from '../../support/builders.ts';
-import {MINUTE, SECOND} from './desk.ts';
+import {MINUTE, SECOND} from './simulation.ts';
 
 const NOW = 100 * MINUTE;
 const watched = new Set(['a']);
 
-function where({awayByHand = false, ...probed}: any) {
+function user({awayByHand = false, ...probed}: any) {
   const blank = {idleMs: 0, locked: false, detached: false, watched: new Set(), atBoard: false};
-  return locate({...blank, ...probed}, ['a', 'b'], {nowMs: NOW, awayByHand, awayAfterMinutes: 5});
+  return interpretProbe({...blank, ...probed}, ['a', 'b'], {nowMs: NOW, awayByHand, awayAfterMinutes: 5});
 }
 
 test.each([
@@ -24,7 +29,7 @@ test.each([
   [{detached: true}, 'away'],
   [{awayByHand: true, watched}, 'away'],
 ])('the probes %j mean %s', (probed, presence) => {
-  expect(overallPresence(where(probed))).toBe(presence);
+  expect(overallPresence(user(probed))).toBe(presence);
 });
 
 test.each([
@@ -35,7 +40,7 @@ test.each([
   ['is away', {watched, awayByHand: true}, false],
 ])('for a user who %s, a result is seen: %s', (_, probed, isSeen) => {
   const session = aSession({id: 'a', state: 'done', unseen: true, sinceMs: NOW - SECOND});
-  expect(newlySeen([session], where(probed))).toHaveLength(Number(isSeen));
+  expect(newlySeen([session], user(probed))).toHaveLength(Number(isSeen));
 });
 
 test('an unseen row is probed for ever more rarely, and then no more', () => {
@@ -59,14 +64,14 @@ test.each([
   ['is looking at its terminal', {watched}, undefined, false],
   ['said "away", and left its window in front', {awayByHand: true, watched, idleMs: MINUTE}, undefined, true],
   ['said "away", but types in its window', {awayByHand: true, watched}, undefined, false],
-])("a subagent's request, for a user who %s", (_, probed, jumpedAtMs, isHeld) => {
+])("a subagent's request, for a user who %s", (_, probed, jumpedAtMs, isIntercepted) => {
   const request = aRequest({subagent: 'Explore', openedAtMs: NOW - SECOND});
-  expect(mayHold(aSession({id: 'a'}), request, where(probed), jumpedAtMs)).toBe(isHeld);
+  expect(mayKeepIntercepting(aSession({id: 'a'}), request, user(probed), jumpedAtMs)).toBe(isIntercepted);
 });
 
 test("only this machine's subagents with a waiting hook are held", () => {
   const held = aRequest({subagent: 'Explore'});
   const requests = [aRequest(), held, {...held, status: 'terminal-only'}];
-  const found = holdable([aSession({requests}), aSession({requests, host: 'devbox'})]);
+  const found = listInterceptable([aSession({requests}), aSession({requests, host: 'devbox'})]);
   expect(found.map(({request}) => request)).toEqual([held]);
 });

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {listCauses} from '../../../src/alerts/model/conditions.ts';
-import {listFlags, isShortPlainCommand, findRiskMatches} from '../../../src/approvals/model/flags.ts';
+import {listConditions} from '../../../src/alerts/model/conditions.ts';
+import {findRiskMatches, isShortPlainCommand, listFlags} from '../../../src/approvals/model/flags.ts';
 import {answerFits} from '../../../src/core/request.ts';
 import {composePush} from '../../../src/device/phone/compose.ts';
 import {shareBoard} from '../../../src/hosts/server/share.ts';
@@ -60,8 +60,10 @@ test('an answer cannot take two modes', () => {
 
 test('a banner starts with the flags', () => {
   const sessions = [overwriting('old'), aRequest({command: 'rm -r x', context: ELSEWHERE})].map(waitingWith);
-  const causes = listCauses(sessions, settings.alerts.events, (request) => listFlags(request, settings));
-  expect(causes.map(({body}) => body)).toEqual([
+  const conditions = listConditions(sessions, settings.alerts.events, (request) =>
+    listFlags(request, settings),
+  );
+  expect(conditions.map(({body}) => body)).toEqual([
     '! overwrite · Write: a',
     '! recursive-delete, other-folder · Bash: rm -r x',
   ]);

@@ -1,29 +1,34 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test, vi} from 'vitest';
-import {startLink} from '../../../src/device/beacon/connection.ts';
+import {connectBeacon} from '../../../src/device/beacon/connection.ts';
 import {explainOpenFailure, findLinuxPorts, pickListedPorts} from '../../../src/device/beacon/ports.ts';
 import {useSandbox} from '../../support/scratch.ts';
 
-function setUp(chosen, fields = {}) {
+function setUp(chosenPort, fields = {}) {
   vi.useFakeTimers({toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'performance']});
   const seen = {written: [], opened: 0, status: undefined as any, plug: 'first', snapshot: 'A'};
-  async function connect(port) {
+  async function openPort(port) {
     const openedAtMs = performance.now();
     seen.opened++;
     const isSilent = () => performance.now() - openedAtMs >= 15_000;
     return {port, isOpen: true, isSilent, write: (line) => seen.written.push(line), close() {}};
   }
-  const system: any = {connect, findPorts: async () => ['/dev/ttyACM0'], plugOf: () => seen.plug, ...fields};
-  const link = startLink(
-    {chosen, snapshot: () => seen.snapshot, onStatus: (status) => (seen.status = status)},
+  const system: any = {
+    openPort,
+    findPorts: async () => ['/dev/ttyACM0'],
+    readDeviceId: () => seen.plug,
+    ...fields,
+  };
+  const beacon = connectBeacon(
+    {chosenPort, snapshot: () => seen.snapshot, onStatus: (status) => (seen.status = status)},
     system,
   );
   onTestFinished(() => {
-    link.stop();
+    beacon.stop();
     vi.useRealTimers();
   });
-  return {link, seen};
+  return {beacon, seen};
 }
 
 test("someone else's board is never written to, and is left alone until it is plugged in again", async () => {
@@ -37,11 +42,11 @@ test("someone else's board is never written to, and is left alone until it is pl
 });
 
 test('a burst of changes is merged, and a silent board is still drawn every second', async () => {
-  const {link, seen} = setUp('/dev/ttyACM0');
+  const {beacon, seen} = setUp('/dev/ttyACM0');
   await vi.advanceTimersByTimeAsync(100);
   for (const line of ['B', 'C', 'D']) {
     seen.snapshot = line;
-    link.draw();
+    beacon.draw();
   }
   await vi.advanceTimersByTimeAsync(100);
   expect(seen.written).toEqual([expect.stringMatching(/^\n{"t":"hello"/), 'A', 'B', 'D']);
@@ -52,7 +57,7 @@ test('a burst of changes is merged, and a silent board is still drawn every seco
 
 test('a port that may not be opened is reported with the remedy', async () => {
   const problem = explainOpenFailure('/dev/ttyACM0', 'Error: Permission denied, cannot open /dev/ttyACM0');
-  const {seen} = setUp('', {connect: () => Promise.reject(new Error(problem))});
+  const {seen} = setUp('', {openPort: () => Promise.reject(new Error(problem))});
   await vi.advanceTimersByTimeAsync(10);
   expect(seen.status).toEqual({link: 'no device', text: expect.stringMatching(/No permission.*dialout/)});
 });

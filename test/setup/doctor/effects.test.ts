@@ -4,7 +4,7 @@ import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {checkHome} from '../../../src/agents/claude/setup/checks.ts';
 import {HOOKS_OFF} from '../../../src/agents/shared/hooks-off.ts';
 import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
-import {startHooklessWatch} from '../../../src/sidecar/hookless.ts';
+import {startHooksOffWatch} from '../../../src/agents/shared/hooks-off.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {anotherBuild, CLAUDE_SETTINGS, CODEX_HOOKS, doctorProblems} from '../../support/install.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -39,7 +39,7 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
     const sandbox = await setUp({sidecar: true});
     const process = {pid: 7, start: '1', domain: 'pid:[1]'};
     const claim = {version: 1, value: {process, version: '0.1.0', builtAtMs: 1, dismissed: false}};
-    fs.utimesSync(sandbox.write(sidecarOf(sandbox).claimFile, claim), 0, 0);
+    fs.utimesSync(sandbox.write(sidecarOf(sandbox).pidfile, claim), 0, 0);
     expect(await doctorProblems(sandbox)).toContain('fault Sidecar: Process 7 does not respond');
   });
 
@@ -84,7 +84,7 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
 
 test('the sidecar stays for three days after the last session that could not have started it', () => {
   const advance = useFakeClock();
-  const service: any = startHooklessWatch({notify() {}});
+  const service: any = startHooksOffWatch({notify() {}});
   service.update({notes: []});
   expect(service.isBusy()).toBe(false);
   service.update({notes: [{id: HOOKS_OFF}]});

@@ -1,28 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
+import {AGENT_INFOS} from '../../../agents/registry.ts';
 import {UserError} from '../../../core/errors.ts';
+import {withSubcommands} from '../../../core/subcommands.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import {loadSerialPort, plugOf} from '../ports.ts';
-import {readBeaconStatus} from '../status.ts';
-import {writeSetting} from '../../../settings/write.ts';
 import {readSettings} from '../../../settings/read.ts';
+import {writeSetting} from '../../../settings/write.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
-import {withSubcommands} from '../../../core/subcommands.ts';
-import {AGENT_INFOS} from '../../../agents/registry.ts';
+import {loadSerialPort, readDeviceId} from '../ports.ts';
+import {readBeaconStatus} from '../status.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
 
 function checkPort(port: string): string {
   if (process.platform === 'win32') return port;
-  if (fs.existsSync(port) && !plugOf(port)) {
+  if (fs.existsSync(port) && !readDeviceId(port)) {
     throw new UserError(`--port is ${port}, which is no serial port. Use one such as /dev/ttyACM0.`);
   }
   return path.resolve(port);
 }
 
-/** Prints what the sidecar found, and gives whether the beacon is connected. */
+/** Prints what the sidecar found, and returns whether the beacon is connected. */
 async function printStatus(): Promise<boolean> {
   const {settings} = readSettings();
   if (!settings.beacon.enabled) {

@@ -1,12 +1,12 @@
-import {forgetLogin} from '../account.ts';
-import {clearAllPushes} from '../pushes.ts';
-import {writeSetting} from '../../../settings/write.ts';
-import {health} from '../../../store/health.ts';
-import {readSettings} from '../../../settings/read.ts';
-import {pair} from './phone/pair.ts';
-import {test} from './phone/test.ts';
 import type {Invocation} from '../../../core/command.ts';
 import {withSubcommands} from '../../../core/subcommands.ts';
+import {readSettings} from '../../../settings/read.ts';
+import {writeSetting} from '../../../settings/write.ts';
+import {health} from '../../../store/health.ts';
+import {forgetLogin} from '../account.ts';
+import {clearAllPushes} from '../pushes.ts';
+import {pair} from './phone/pair.ts';
+import {test} from './phone/test.ts';
 
 async function off({rotate}: Invocation['flags']): Promise<void> {
   const {imessage} = readSettings().settings.phone;

@@ -1,16 +1,17 @@
+import {createInterface} from 'node:readline';
+import {renderUnicodeCompact} from 'uqr';
+import type {Invocation} from '../../../../core/command.ts';
 import {UserError} from '../../../../core/errors.ts';
 import type {Settings} from '../../../../core/settings.ts';
-import {type Account, accountOf, parseServer, saveLogin} from '../../account.ts';
-import {NtfyError} from '../../failure.ts';
-import {checkReadable, publish} from '../../ntfy.ts';
-import {clearAllPushes} from '../../pushes.ts';
-import {randomTopic} from '../../random.ts';
-import {writeSetting} from '../../../../settings/write.ts';
+import {paletteOf} from '../../../../core/terminal-text/theme.ts';
 import {readSettings} from '../../../../settings/read.ts';
-import type {Invocation} from '../../../../core/command.ts';
+import {writeSetting} from '../../../../settings/write.ts';
 import {confirm, isInteractive} from '../../../../system/prompts.ts';
-import {askLogin} from './login.ts';
-import {approvalWarning, pairingSteps} from './steps.ts';
+import {type NtfyAccount, parseServer, readAccount, saveLogin} from '../../account.ts';
+import {allowedDetail} from '../../compose.ts';
+import {NtfyError} from '../../errors.ts';
+import {checkReadable, publish, randomTopic} from '../../ntfy.ts';
+import {clearAllPushes} from '../../pushes.ts';
 import {sendTestPush} from './test.ts';
 
 const PUBLIC_SERVER = 'https://ntfy.sh';
@@ -23,7 +24,7 @@ export async function pair(flags: Flags): Promise<void> {
   // A server that cannot be read from the settings must not be taken for the public one.
   if (problems[0]) throw new UserError(`${problems[0]} Nothing was paired.`);
   const phone = wantedSettings(settings.phone, flags);
-  const saved = accountOf(phone);
+  const saved = readAccount(phone);
   if (phone.approvals) await acceptApprovals(settings, saved, flags);
   const account = {...saved, authorization: (await askLogin(flags)) ?? saved.authorization};
 
@@ -58,7 +59,7 @@ function wantedSettings(known: Settings['phone'], flags: Flags): Settings['phone
 
 async function acceptApprovals(
   {privacy, approvals}: Settings,
-  account: Account,
+  account: NtfyAccount,
   {yes}: Flags,
 ): Promise<void> {
   if (privacy === 'strict' || !approvals.enabled) {
@@ -73,8 +74,8 @@ async function acceptApprovals(
   if (!(await confirm('Turn approvals on?', false))) throw new UserError('Nothing was changed.');
 }
 
-/** A button carries no login, so anyone must be able to post a reply, and we to read it. */
-async function checkReplies(account: Account): Promise<void> {
+/** A button carries no login, so anyone must be able to post a reply, and the account must be able to read it. */
+async function checkReplies(account: NtfyAccount): Promise<void> {
   const topic = randomTopic('reply');
   try {
     await checkReadable(account, topic);
@@ -88,11 +89,75 @@ async function checkReplies(account: Account): Promise<void> {
 }
 
 /** A sidecar may read between two writes, so pushes are off until the rest is in place. */
-function save(known: Settings['phone'], wanted: Settings['phone'], account: Account): void {
+function save(known: Settings['phone'], wanted: Settings['phone'], account: NtfyAccount): void {
   const keys = ['server', 'allowHttp', 'topic', 'detail', 'approvals'] as const;
   const changed = keys.filter((key) => wanted[key] !== known[key]);
   if (changed.includes('server')) writeSetting(['phone', 'enabled'], undefined);
   saveLogin(account);
   for (const key of changed) writeSetting(['phone', key], wanted[key] || undefined);
   writeSetting(['phone', 'enabled'], true);
+}
+
+/** One line of standard input. In a terminal it is asked for, and what is typed is not shown. */
+async function readSecret(question: string): Promise<string> {
+  const terminal = process.stdin.isTTY;
+  const lines = createInterface({input: process.stdin, terminal});
+  if (terminal) process.stderr.write(question);
+  const first = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  if (terminal) process.stderr.write('\n');
+  return first.done ? '' : first.value;
+}
+
+/** The Authorization header for `--user` or `--token`. No argument holds the secret: other users can read those. */
+async function askLogin({user, token}: Flags): Promise<string | undefined> {
+  if (user === undefined && !token) return undefined;
+  if (user !== undefined && token) throw new UserError('Give either --user or --token, not both.');
+  if (String(user).includes(':'))
+    throw new UserError('--user takes only the name. The password is asked for.');
+  const secret = await readSecret(token ? 'Access token: ' : `Password for ${user}: `);
+  if (!token && secret) return `Basic ${Buffer.from(`${user}:${secret}`).toString('base64')}`;
+  if (/^[!-~]+$/.test(secret.trim())) return `Bearer ${secret.trim()}`;
+  throw new UserError(`No ${token ? 'token' : 'password'} was given. Type it when asked, or pipe it in.`);
+}
+
+const CONTENTS = {
+  terse: "the project's name and the kind of need, nothing else",
+  requests: "the session's name and its whole request",
+  full: "the session's name, and its request, error or last message",
+};
+
+/** What the user accepts by turning approvals on. */
+function approvalWarning({server}: NtfyAccount): string {
+  return `With approvals on, commands, file changes and questions go through
+${new URL(server).host}, which can read them, and may pass through Google or Apple.
+Whoever can read the topic can approve: the server's operator, anyone who learns
+its name on an open server, an agent that reads your settings, and whoever holds
+your phone, even locked.
+`;
+}
+
+function qrCode(text: string): string {
+  const code = renderUnicodeCompact(text, {border: 2});
+  // The block characters draw the light squares, so a light theme would invert the code.
+  const hasColour = ['basic', 'rich'].includes(paletteOf(process.stdout.isTTY, process.env));
+  return code.replace(/^.+$/gm, hasColour ? '  \u001B[97;40m$&\u001B[0m' : '  $&');
+}
+
+/** The QR code and the steps for each kind of phone. */
+function pairingSteps(settings: Settings, {server, authorization}: NtfyAccount): string {
+  const {topic, approvals} = settings.phone;
+  const link = `${server.replace(/^https?/, 'ntfy')}/${topic}?display=bellboard`;
+  return [
+    `Paired. A push holds ${CONTENTS[allowedDetail(settings)]}.`,
+    approvals
+      ? 'Approvals are on: try them with `bellboard phone test --buttons`.'
+      : 'Approvals are off: --approvals turns them on.',
+    'A test push was sent; `bellboard phone test` sends another.',
+    '',
+    `Android: install ntfy, and scan this code with the camera.${authorization ? ' Log in when asked.' : ''}`,
+    qrCode(server.startsWith('http:') ? `${link}&secure=false` : link),
+    `iOS: install ntfy, tap +, and enter the server ${server}`,
+    `and the topic ${topic} (keep it secret).`,
+  ].join('\n');
 }

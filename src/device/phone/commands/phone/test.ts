@@ -1,22 +1,21 @@
+import type {Invocation} from '../../../../core/command.ts';
 import {UserError} from '../../../../core/errors.ts';
 import {plural} from '../../../../core/text.ts';
 import {MINUTE_MS} from '../../../../core/time.ts';
-import {type Account, accountOf} from '../../account.ts';
+import {readSettings} from '../../../../settings/read.ts';
+import {health} from '../../../../store/health.ts';
+import {type NtfyAccount, readAccount} from '../../account.ts';
 import {type ButtonSet, createButtons} from '../../buttons.ts';
 import {reportPushes} from '../../health.ts';
 import {sendIMessage} from '../../imessage.ts';
-import {clear, messagesLeft, publish} from '../../ntfy.ts';
+import {clear, messagesLeft, publish, randomName} from '../../ntfy.ts';
 import {rememberPush} from '../../pushes.ts';
-import {randomName} from '../../random.ts';
-import {health} from '../../../../store/health.ts';
-import {readSettings} from '../../../../settings/read.ts';
-import type {Invocation} from '../../../../core/command.ts';
 
 const TITLE = 'bellboard test';
 const TAP_WAIT_MS = 2 * MINUTE_MS;
 
 /** Sends a push that says nothing about any session. */
-export async function sendTestPush(account: Account, topic: string): Promise<void> {
+export async function sendTestPush(account: NtfyAccount, topic: string): Promise<void> {
   const sequenceId = randomName();
   await publish(account, {topic, sequence_id: sequenceId, title: TITLE, message: 'Pushes reach this phone.'});
   rememberPush({
@@ -30,7 +29,7 @@ export async function sendTestPush(account: Account, topic: string): Promise<voi
   reportPushes();
 }
 
-async function tryButtons(account: Account, topic: string): Promise<void> {
+async function tryButtons(account: NtfyAccount, topic: string): Promise<void> {
   const address = {topic, sequence_id: randomName(), title: TITLE};
   let offered: ButtonSet | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -58,19 +57,19 @@ async function tryButtons(account: Account, topic: string): Promise<void> {
   } finally {
     clearTimeout(timer);
     offered?.revoke();
-    // Its buttons are dead now, also if no tap came.
+    // The push's buttons no longer work, even if no tap came.
     await sent.then(() => clear(account, topic, address.sequence_id)).catch(() => {});
   }
 }
 
-/** Tries each way to the phone that is set up. */
+/** Tries each channel to the phone that is set up. */
 export async function test({buttons}: Invocation['flags']): Promise<void> {
   const {phone} = readSettings().settings;
   const isPaired = phone.enabled && phone.server !== '' && phone.topic !== '';
   if (!isPaired && (buttons || !phone.imessage))
     throw new UserError('No phone is paired. Run `bellboard phone pair`.');
   if (isPaired) {
-    const account = accountOf(phone);
+    const account = readAccount(phone);
     if (buttons) return tryButtons(account, phone.topic);
     await sendTestPush(account, phone.topic);
     const left = await messagesLeft(account);

@@ -1,7 +1,7 @@
 /** A jump takes several steps, and between them the user seems to be looking at nothing. */
 const MOVE_MS = 300;
 
-/** Runs one probe at a time, and none that nobody wants. */
+/** Schedules the presence probes: one at a time, and only when asked for. */
 export class Prober {
   readonly #probe: () => Promise<void>;
   #intervalMs = Infinity;
@@ -10,13 +10,13 @@ export class Prober {
   #movedMs = Infinity;
   #timer: NodeJS.Timeout | undefined;
 
-  /** `probe` must not reject, and says through `want` whether another is to follow. */
+  /** `probe` must not reject. It calls `schedule` if another probe should follow. */
   constructor(probe: () => Promise<void>) {
     this.#probe = probe;
   }
 
   /** Asks for the next probe this long after the last one began. Infinity asks for none. */
-  want(intervalMs: number): void {
+  schedule(intervalMs: number): void {
     this.#intervalMs = intervalMs;
     clearTimeout(this.#timer);
     if (this.#isRunning || intervalMs === Infinity) return;
@@ -25,8 +25,8 @@ export class Prober {
     else this.#timer = setTimeout(() => void this.#run(), delayMs);
   }
 
-  /** Tells that the user has moved, so that a probe which is wanted at all is wanted soon. */
-  outdate(): void {
+  /** Brings the next probe forward, if one is scheduled at all. */
+  noteUserMoved(): void {
     this.#movedMs = Math.min(this.#movedMs, performance.now());
   }
 
@@ -37,6 +37,6 @@ export class Prober {
     this.#lastMs = performance.now();
     await this.#probe();
     this.#isRunning = false;
-    this.want(this.#intervalMs);
+    this.schedule(this.#intervalMs);
   }
 }

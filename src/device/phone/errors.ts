@@ -11,30 +11,31 @@ const FAILED_LOGINS = 42_909;
 export class NtfyError extends UserError {
   /** Null when the server gave no answer, so that it may yet have acted. */
   readonly status: number | null;
-  /** How long the server must be left alone. */
-  readonly holdMs: number;
-  /** ntfy itself objects to this one call, and would again. */
+  /** How long to wait before the next call to the server. */
+  readonly retryAfterMs: number;
+  /** ntfy itself rejected this call, and would reject it again. */
   readonly isFinal: boolean;
 
-  constructor(message: string, status: number | null, {holdMs = 0, isFinal = false} = {}) {
+  constructor(message: string, status: number | null, {holdMs: retryAfterMs = 0, isFinal = false} = {}) {
     super(message);
     this.status = status;
-    this.holdMs = holdMs;
+    this.retryAfterMs = retryAfterMs;
     this.isFinal = isFinal;
   }
 }
 
 /** The error for a server that was not reached. */
-export function unreached(host: string, error: unknown): NtfyError {
+export function unreachableError(host: string, error: unknown): NtfyError {
   const code = codeOf(error);
   const reason = typeof code === 'string' ? code : cleanLine(messageOf(error), 80);
   return new NtfyError(`${host} cannot be reached (${reason}). Check the network and the server.`, null);
 }
 
 /** The error for an answer other than success. */
-export function refusal(host: string, status: number, body: string, nowMs: number): NtfyError {
+export function responseError(host: string, status: number, body: string, nowMs: number): NtfyError {
   const code = parseJson(body, z.object({code: z.number()}))?.code;
-  const refuse = (text: string, holdMs: number) => new NtfyError(`${host} ${text}`, status, {holdMs});
+  const refuse = (text: string, retryAfterMs: number) =>
+    new NtfyError(`${host} ${text}`, status, {holdMs: retryAfterMs});
   const logIn = 'Run `bellboard phone pair` with --user NAME or --token';
   // Thirty failed logins lock the right password out too.
   if (status === 401) return refuse(`refused the login. ${logIn}.`, Infinity);
@@ -42,14 +43,14 @@ export function refusal(host: string, status: number, body: string, nowMs: numbe
     return refuse(`denies access to the topic. ${logIn}, or grant it access.`, 5 * MINUTE_MS);
   if (code === FAILED_LOGINS) return refuse('saw too many failed logins. Wait a few minutes.', 5 * MINUTE_MS);
   if (code === DAILY_QUOTA) {
-    const holdMs = DAY_MS - (nowMs % DAY_MS);
+    const retryAfterMs = DAY_MS - (nowMs % DAY_MS);
     return refuse(
-      `takes no more messages today. Its quota starts again at ${formatClock(nowMs + holdMs)}.`,
-      holdMs,
+      `takes no more messages today. Its quota starts again at ${formatClock(nowMs + retryAfterMs)}.`,
+      retryAfterMs,
     );
   }
   if (status === 429) return refuse('asks for fewer requests. Wait a few seconds.', 5 * SECOND_MS);
   const text = `${host} answered with error ${code ?? status}. Check that it is a working ntfy server.`;
-  // A hotel's login page redirects, and a proxy says 404 while its server restarts. Both pass.
+  // Other errors can be temporary: a hotel's login page redirects, and a proxy says 404 while its server restarts.
   return new NtfyError(text, status, {isFinal: code !== undefined && status < 500});
 }

@@ -1,21 +1,23 @@
 import type {ChannelInfo} from '../../core/alert.ts';
-import type {Conditions} from './route.ts';
-import type {Entry} from './state.ts';
+import type {Session} from '../../core/session.ts';
 import type {UserPresence} from './presence.ts';
+import type {RoutingContext} from './route.ts';
+import type {AlertEntry} from './state.ts';
 
-/** One moment, as the policy is told of it. */
-export interface Moment extends Conditions {
-  /** Only right after a probe. Without it, whatever depends on presence asks for one and waits. */
-  where: UserPresence | undefined;
+/** Everything that the policy is told for one decision. */
+export interface PolicyInput extends RoutingContext {
+  sessions: Session[];
+  /** Given only right after a probe. Without it, whatever depends on presence asks for a probe and waits. */
+  user: UserPresence | undefined;
 }
 
 /** `new` rings, `update` corrects an alert that is showing, and `retry` repeats an attempt that failed. */
 export type Send = {channel: ChannelInfo} & ({mode: 'new' | 'update'; why: string | null} | {mode: 'retry'});
 
 /** Collects what to do about one entry in one decision, and changes the entry to match. */
-export class Step {
-  readonly entry: Entry;
-  readonly moment: Moment;
+export class AlertPlan {
+  readonly entry: AlertEntry;
+  readonly input: PolicyInput;
   readonly sends: Send[] = [];
   readonly withdrawals: {channel: string; alertKey: string}[] = [];
   /** Lines for the log that explain a silence. */
@@ -25,9 +27,9 @@ export class Step {
   /** How long after the last probe another is wanted; 0 when a decision waits for it. */
   probeAfterMs = Infinity;
 
-  constructor(entry: Entry, moment: Moment) {
+  constructor(entry: AlertEntry, input: PolicyInput) {
     this.entry = entry;
-    this.moment = moment;
+    this.input = input;
   }
 
   wakeAt(atMs: number): void {
@@ -38,7 +40,7 @@ export class Step {
     this.probeAfterMs = Math.min(this.probeAfterMs, intervalMs);
   }
 
-  /** Each channel gets at most one alert in a step: the last one that was asked for. */
+  /** Each channel gets at most one alert in a plan: the last one that was asked for. */
   send(send: Send): void {
     this.#dropSend(send.channel.name);
     this.sends.push(send);
@@ -55,7 +57,7 @@ export class Step {
     if (!delivery?.isShowing) return;
     delivery.isShowing = false;
     // On any channel, a withdrawal also cancels an alert that is still in the queue.
-    const canWithdraw = this.moment.channels.find((channel) => channel.name === name)?.canWithdraw;
+    const canWithdraw = this.input.channels.find((channel) => channel.name === name)?.canWithdraw;
     if (canWithdraw || delivery.status === 'running')
       this.withdrawals.push({channel: name, alertKey: delivery.alertKey});
   }
@@ -69,7 +71,7 @@ export class Step {
   /** Withdraws the alert from every channel. `why` is logged if anything had been delivered. */
   withdrawAll(why: string | undefined): void {
     const {deliveries, what} = this.entry;
-    const delivered = this.moment.channels.filter(
+    const delivered = this.input.channels.filter(
       ({name}) => deliveries[name]?.isShowing && deliveries[name].status !== 'waiting',
     );
     if (why && delivered.length > 0) {
@@ -80,7 +82,7 @@ export class Step {
     for (const name of Object.keys(deliveries)) this.withdraw(name);
   }
 
-  /** Withdraws the alert everywhere, and treats its cause as one that was never announced. */
+  /** Withdraws the alert everywhere, and treats its condition as one that was never announced. */
   restart(why: string): void {
     this.withdrawAll(why);
     this.suppress(why);

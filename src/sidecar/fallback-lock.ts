@@ -1,28 +1,28 @@
-// On a full or read-only disk the sidecar cannot write its claim, and must alert all the same. An empty file, which
+// On a full or read-only disk the sidecar cannot write its pidfile, and must alert all the same. An empty file, which
 // needs no space, then keeps a second sidecar from starting.
 import fs from 'node:fs';
 import {setTimeout as pause} from 'node:timers/promises';
 import {isSystemError} from '../core/errors.ts';
 import {SECOND_MS} from '../core/time.ts';
-import {runningSidecar} from '../store/sidecar/lifecycle.ts';
-import {LOCK_BEAT_MS, lockFiles, statOwnFile} from '../store/sidecar/fallback-lock.ts';
-import {removeFile} from '../system/files.ts';
 import {logFault} from '../store/log.ts';
+import {LOCK_BEAT_MS, lockFiles, statOwnFile} from '../store/sidecar/fallback-lock.ts';
+import {runningSidecar} from '../store/sidecar/lifecycle.ts';
+import {removeFile} from '../system/files.ts';
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 const POLL_MS = 100;
 
 let isHoldingLock = false;
 
-/** Whether this process is the one sidecar although the claim does not name it. */
-export function runsUnclaimed(): boolean {
+/** Whether this process is the only sidecar although the pidfile does not name it. */
+export function runsWithoutPidfile(): boolean {
   return isHoldingLock && !runningSidecar();
 }
 
-/** Runs `becomeSidecar`. When that cannot write, this process becomes the sidecar anyway, and retries `takeClaim`. */
+/** Runs `becomeSidecar`. When that cannot write, this process becomes the sidecar anyway, and retries `takePidfile`. */
 export async function becomeSidecarOnAnyDisk(
   becomeSidecar: () => Promise<boolean>,
-  takeClaim: () => unknown,
+  takePidfile: () => unknown,
 ): Promise<boolean> {
   for (const file of lockFiles()) if (await isHeldByAnother(file)) return false;
   try {
@@ -30,21 +30,21 @@ export async function becomeSidecarOnAnyDisk(
   } catch (error) {
     if (!isSystemError(error) || runningSidecar()) throw error;
     logFault('sidecar', error);
-    return holdLock(takeClaim, error);
+    return holdFallbackLock(takePidfile, error);
   }
 }
 
-/** Holds a lock file until `takeClaim` works. False when another sidecar has it. Throws `cause` when none can be made. */
-export function holdLock(takeClaim: () => unknown, cause: unknown): boolean {
+/** Holds a lock file until `takePidfile` works. False when another sidecar has it. Throws `cause` when none can be made. */
+export function holdFallbackLock(takePidfile: () => unknown, cause: unknown): boolean {
   if (isHoldingLock) return true;
   for (const file of lockFiles()) {
-    if (tryLockFile(file, takeClaim)) return true;
+    if (tryLockFile(file, takePidfile)) return true;
     if (statOwnFile(file)) return false;
   }
   throw cause;
 }
 
-/** Waits for the holder's next heartbeat. When none comes, it removes the file. */
+/** Waits for the next heartbeat of the lock's owner, and removes the file if none comes. */
 async function isHeldByAnother(file: string): Promise<boolean> {
   const first = statOwnFile(file);
   if (!first) return false;
@@ -60,7 +60,7 @@ async function isHeldByAnother(file: string): Promise<boolean> {
   return false;
 }
 
-function tryLockFile(file: string, takeClaim: () => unknown): boolean {
+function tryLockFile(file: string, takePidfile: () => unknown): boolean {
   let fd: number;
   try {
     fd = fs.openSync(file, 'wx', 0o600);
@@ -78,11 +78,11 @@ function tryLockFile(file: string, takeClaim: () => unknown): boolean {
   }
 
   const heartbeat = setInterval(() => {
-    // `uninstall` has run, or another sidecar took this one for dead and is at work now.
+    // `uninstall` has run, or another sidecar found no heartbeat and has taken over.
     if (fs.fstatSync(fd).nlink === 0) process.exit(0);
     fs.futimesSync(fd, new Date(), new Date());
     try {
-      takeClaim();
+      takePidfile();
     } catch {
       // The disk is still full.
       return;

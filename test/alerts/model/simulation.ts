@@ -1,8 +1,8 @@
 import {expect, onTestFinished, vi} from 'vitest';
-import {alertStateSchema} from '../../../src/alerts/model/state.ts';
-import {locate} from '../../../src/alerts/model/presence.ts';
-import {loadChannels} from '../../../src/alerts/channels.ts';
 import {Alerter} from '../../../src/alerts/alerter.ts';
+import {loadChannels} from '../../../src/alerts/channels.ts';
+import {interpretProbe} from '../../../src/alerts/model/presence.ts';
+import {alertStateSchema} from '../../../src/alerts/model/state.ts';
 import {readLog} from '../../../src/store/log.ts';
 import {aBoard, aRequest, aSession} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -31,7 +31,7 @@ function freeze(value) {
   return Object.freeze(value);
 }
 
-/** Call before `createDesk`, once for each test. */
+/** Call before `startSimulation`, once for each test. */
 export function useFakeClock() {
   enterSandbox();
   vi.useFakeTimers();
@@ -46,14 +46,14 @@ export function useFakeClock() {
  * The sidecar's real alert loop, queue and channel registry, under a fake clock that starts at local noon. Only the
  * probes, the stored file and what each channel does with an alert are made up. A channel works, fails or hangs.
  */
-export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
+export function startSimulation({alerts = {}, hasPhone = true, phone = {}} = {}) {
   vi.clearAllTimers();
   vi.setSystemTime(new Date(2030, 0, 15, 12));
   let settings: any = {
     alerts,
     phone: {enabled: hasPhone, server: 'https://ntfy.invalid', topic: 't', ...phone},
   };
-  const conditions = {settings: aBoard({settings}).settings, muted: false, claimed: false};
+  const context = {settings: aBoard({settings}).settings, muted: false, alertsDelegated: false};
   const sessions = new Map();
   const contexts = {};
   const lines = [];
@@ -65,16 +65,16 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
   function start() {
     const life = {isDead: false};
     const act = (channel, effect) => async () => {
-      const mode = life.isDead ? 'hangs' : desk.modes[channel];
+      const mode = life.isDead ? 'hangs' : sim.modes[channel];
       if (mode === 'hangs') return new Promise(() => {});
-      desk.attempts++;
+      sim.attempts++;
       if (mode === 'fails') throw new Error('it is broken');
-      desk.effects.push({...effect, channel, atMs: Date.now()});
+      sim.effects.push({...effect, channel, atMs: Date.now()});
       return `fake ${channel}`;
     };
-    const open = (name) => (context) => {
-      contexts[name] = context;
-      const {canWithdraw} = CHANNELS[name].abilities(conditions.settings);
+    const open = (name) => (channelContext) => {
+      contexts[name] = channelContext;
+      const {canWithdraw} = CHANNELS[name].abilities(context.settings);
       return {
         send: (alert) => act(name, {type: 'send', alert, isStrict: settings.privacy === 'strict'})(),
         withdraw: async (key) => canWithdraw && act(name, {type: 'withdraw', key})(),
@@ -90,7 +90,7 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
       },
       log: (_kind, text) => life.isDead || lines.push(text),
       async findUser() {
-        desk.probes++;
+        sim.probes++;
         const probed = {
           idleMs: 0,
           locked: false,
@@ -99,9 +99,9 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
           atBoard: false,
         };
         const options = {nowMs: Date.now(), awayByHand: false, awayAfterMinutes: 5};
-        return locate({...probed, ...user}, [...sessions.keys()], options);
+        return interpretProbe({...probed, ...user}, [...sessions.keys()], options);
       },
-      isDelegated: () => conditions.claimed,
+      isDelegated: () => context.alertsDelegated,
       onDecision: () => Infinity,
     });
     sidecar = {alerter, life};
@@ -109,7 +109,7 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
   }
 
   function publish() {
-    sidecar.alerter.update({...conditions, sessions: [...sessions.values()]});
+    sidecar.alerter.update({...context, sessions: [...sessions.values()]});
   }
 
   function put(id, fields) {
@@ -117,7 +117,7 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
     publish();
   }
 
-  const desk: any = {
+  const sim: any = {
     get nowMs() {
       return Date.now();
     },
@@ -131,7 +131,7 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
     state: () => JSON.parse(stored),
     put,
     request: (fields = {}) => aRequest({id: `request-${++ids}`, ...fields}),
-    ask: (id = 'a', fields = {}) => put(id, {state: 'approval', requests: [desk.request()], ...fields}),
+    ask: (id = 'a', fields = {}) => put(id, {state: 'approval', requests: [sim.request()], ...fields}),
     finish: (id = 'a', durationMs = MINUTE, fields = {}) =>
       put(id, {
         state: 'done',
@@ -148,12 +148,12 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
       publish();
     },
     set(fields) {
-      Object.assign(conditions, fields);
+      Object.assign(context, fields);
       publish();
     },
     configure(fields) {
       settings = {...settings, ...fields, phone: {...settings.phone, ...fields.phone}};
-      desk.set({settings: aBoard({settings}).settings});
+      sim.set({settings: aBoard({settings}).settings});
     },
     /** Nothing tells the policy: it has to probe. */
     be: (name) => void (user = USERS[name]),
@@ -175,16 +175,16 @@ export function createDesk({alerts = {}, hasPhone = true, phone = {}} = {}) {
     pass: (durationMs = SECOND) => vi.advanceTimersByTimeAsync(durationMs),
     /** Lets time pass, and gives what the channels did since the last call, such as "banner" or "-banner". */
     async after(durationMs = SECOND) {
-      await desk.pass(durationMs);
-      const fresh = desk.effects.filter((effect) => !effect.told);
+      await sim.pass(durationMs);
+      const fresh = sim.effects.filter((effect) => !effect.told);
       for (const effect of fresh) effect.told = true;
       return fresh.map(({type, channel}) => (type === 'send' ? channel : `-${channel}`));
     },
     sent: (name) =>
-      desk.effects.filter(({type, channel}) => type === 'send' && channel === name).map(({alert}) => alert),
-    banners: () => desk.sent('banner'),
+      sim.effects.filter(({type, channel}) => type === 'send' && channel === name).map(({alert}) => alert),
+    banners: () => sim.sent('banner'),
     log: () => lines,
   };
   start();
-  return desk;
+  return sim;
 }

@@ -1,0 +1,107 @@
+// Finds out where the user is, and tells the other processes.
+import type {ProbeResult} from '../core/alert.ts';
+import type {Board} from '../core/board.ts';
+import type {StartService} from '../core/service.ts';
+import {isLocal, type Session} from '../core/session.ts';
+import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
+import {followClient} from '../device/desktop/follow-client.ts';
+import {learnWindow, probePresence} from '../device/desktop/presence.ts';
+import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
+import {watchWith} from '../store/live-reader.ts';
+import {logFault} from '../store/log.ts';
+import {openBoards, presenceReports} from '../store/open-boards.ts';
+import {awayFlag, lastJumps, markSeen} from '../store/user-flags.ts';
+import {processRef} from '../system/process/index.ts';
+import {withDeadline} from '../system/timing.ts';
+import {
+  interpretProbe,
+  newlySeen,
+  overallPresence,
+  seenProbeInterval,
+  type UserPresence,
+} from './model/presence.ts';
+
+const PROBE_DEADLINE_MS = 4 * SECOND_MS;
+const NOTHING_KNOWN: ProbeResult = {
+  idleMs: null,
+  locked: false,
+  detached: false,
+  watched: new Set(),
+  atBoard: false,
+};
+
+/** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
+export async function findUser({sessions, settings}: Board): Promise<UserPresence> {
+  const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
+  const {awayAfterMinutes} = settings.alerts;
+  const ids = sessions.map(({id}) => id);
+  return interpretProbe(probed, ids, {
+    nowMs: Date.now(),
+    awayByHand: awayFlag.read() !== undefined,
+    awayAfterMinutes,
+  });
+}
+
+/** What bellboard's other processes report about the user. */
+export interface PresenceInputs {
+  isBoardOpen: boolean;
+  alertsDelegated: boolean;
+  /** Since the last call a board opened, closed or changed focus, or the user jumped or said where they are. */
+  hasMoved: boolean;
+}
+
+/** Calls back at once, and then whenever the inputs may have changed. */
+export function watchPresenceInputs(onChange: (inputs: PresenceInputs) => void): {stop(): void} {
+  let known: unknown[] = [];
+  return watchWith((reader) => {
+    const open = [...openBoards.readAll(reader).values()].filter(
+      (board) => reader.liveness(board.process) === 'alive',
+    );
+    // The reader gives the same object until its file is written again.
+    const moves = [awayFlag.read(reader), ...open, ...lastJumps.readAll(reader).values()];
+    const hasMoved = moves.length !== known.length || moves.some((move, index) => move !== known[index]);
+    known = moves;
+    onChange({isBoardOpen: open.length > 0, alertsDelegated: areAlertsDelegated(reader), hasMoved});
+  });
+}
+
+/** After this long, the window in front may no longer be the window that the prompt was typed in. */
+const FRESH_PROMPT_MS = 3 * SECOND_MS;
+
+/** How often the board's header and the seen flags need a probe. */
+export function presenceInterval({sessions, settings}: Board, isBoardOpen: boolean): number {
+  // Everything else that changes the header starts a probe by itself: a board's focus, a prompt, a jump, an alert.
+  const headerMs = isBoardOpen ? settings.alerts.awayAfterMinutes * MINUTE_MS : Infinity;
+  return Math.min(headerMs, seenProbeInterval(sessions, Date.now()));
+}
+
+/** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */
+export function publishPresence({sessions}: Board, user: UserPresence): void {
+  presenceReports.writeIfChanged({sidecar: processRef(), presence: overallPresence(user)});
+  for (const session of newlySeen(sessions, user)) markSeen(session);
+}
+
+/** When the user last typed a prompt on this machine. */
+export function lastPromptMs({sessions}: Board): number {
+  return Math.max(0, ...sessions.filter(isLocal).map(({promptedAtMs}) => promptedAtMs ?? 0));
+}
+
+/** Learns the user's desktop, and each session's window, from what is in front when the user types a prompt. */
+export const startLearningWindows: StartService = () => {
+  let known = new Map<string, number | null>();
+  const isJustPrompted = ({id, host, promptedAtMs}: Session) =>
+    isLocal({host}) && promptedAtMs !== known.get(id) && Date.now() - (promptedAtMs ?? 0) < FRESH_PROMPT_MS;
+  return {
+    update({sessions}) {
+      for (const session of sessions.filter(isJustPrompted))
+        learnFromPrompt(session).catch((error: unknown) => logFault('presence', error));
+      known = new Map(sessions.map(({id, promptedAtMs}) => [id, promptedAtMs]));
+    },
+    stop() {},
+  };
+};
+
+async function learnFromPrompt(session: Session): Promise<void> {
+  await followClient(session);
+  await learnWindow(session);
+}
