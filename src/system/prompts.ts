@@ -6,7 +6,7 @@ import type {Check} from '../core/check.ts';
 import {reveal} from '../core/text.ts';
 import {widthOf, wrap} from '../core/terminal-text/width.ts';
 import {gap, type ScreenLine, lineWidth, paint, span} from '../core/terminal-text/line.ts';
-import {paletteOf, type Tone} from '../core/terminal-text/theme.ts';
+import {paletteOf, type ColorRole} from '../core/terminal-text/theme.ts';
 
 const MAX_WIDTH = 100;
 
@@ -24,12 +24,12 @@ export function print(line: ScreenLine = []): void {
 }
 
 /** Prints text after a lead-in. In a terminal it wraps under itself. */
-export function say(text: string, tone: Tone = 'plain', lead: ScreenLine = []): void {
+export function say(text: string, role: ColorRole = 'plain', lead: ScreenLine = []): void {
   const room = Math.min(process.stdout.columns, MAX_WIDTH) - lineWidth(lead) - 1;
   const clean = reveal(shorten(text));
   const pieces = room >= 20 ? wrap(clean, room) : [clean];
   for (const [index, piece] of pieces.entries())
-    print([...(index === 0 ? lead : [gap(lineWidth(lead))]), span(piece, tone)]);
+    print([...(index === 0 ? lead : [gap(lineWidth(lead))]), span(piece, role)]);
 }
 
 /** Prints a sentence after the mark for its level. */

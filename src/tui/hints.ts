@@ -4,7 +4,7 @@ import {cleanLine} from '../core/text.ts';
 import {findOpenRequest, type Model} from './model.ts';
 
 /** What a hint in the footer depends on. */
-interface Scene {
+interface HintContext {
   model: Model;
   session: Session | undefined;
   request: AgentRequest | undefined;
@@ -17,7 +17,7 @@ export interface Hint {
   /** A narrow footer gives up the highest numbers first. */
   rank: number;
   /** Its word, while the key is of use. */
-  label: (scene: Scene) => string | false | undefined;
+  label: (context: HintContext) => string | false | undefined;
   /** The keys as the footer writes them, where that differs from the help. */
   shown?: string;
 }
@@ -26,7 +26,7 @@ const hint = (rank: number, label: Hint['label'], shown?: string): Hint => ({ran
 
 const isOpen = (request: AgentRequest | undefined): request is AgentRequest => request?.status === 'open';
 
-function allowHint({model, request}: Scene): string | false {
+function allowHint({model, request}: HintContext): string | false {
   if (!isOpen(request)) return findOpenRequest(model) !== undefined && 'next request';
   if (request.kind === 'question') return 'answer';
   if (!model.visible?.whole) return model.view.name === 'list' ? 'read' : 'next page';
@@ -35,14 +35,14 @@ function allowHint({model, request}: Scene): string | false {
   return mode ? `approve in ${cleanLine(mode, 12)} mode` : 'approve';
 }
 
-function isMultiple({model: {view}, request}: Scene): boolean {
+function isMultiple({model: {view}, request}: HintContext): boolean {
   if (view.name !== 'question') return view.name === 'always';
   return request?.body.type === 'questions' && request.body.questions[view.index]?.multiple === true;
 }
 
-function confirmHint(scene: Scene): string {
-  if (scene.model.view.name === 'always') return 'confirm';
-  return isMultiple(scene) ? 'done' : 'choose';
+function confirmHint(context: HintContext): string {
+  if (context.model.view.name === 'always') return 'confirm';
+  return isMultiple(context) ? 'done' : 'choose';
 }
 
 /** The hints that the key table refers to. */
@@ -51,7 +51,7 @@ export const HINTS = {
   deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),
   confirm: hint(0, confirmHint),
   submit: hint(0, ({model: {view}}) => view.name !== 'closed' && (view.name === 'filter' ? 'keep' : 'send')),
-  tick: hint(1, (scene) => isMultiple(scene) && 'tick'),
+  tick: hint(1, (context) => isMultiple(context) && 'tick'),
   write: hint(3, () => 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),
   back: hint(1, ({model}) => (model.view.name === 'list' ? model.filter !== '' && 'clear filter' : 'back')),

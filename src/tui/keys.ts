@@ -258,14 +258,14 @@ export const KEY_GROUPS = [
 
 type ActionOf<B> = B extends {keys: Record<string, infer Name>} ? Name : never;
 
-export type Action = ActionOf<(typeof KEY_GROUPS)[number]['bindings'][number]>;
+export type KeyAction = ActionOf<(typeof KEY_GROUPS)[number]['bindings'][number]>;
 
 /** The bindings that work in a view. */
-export function bindingsOf(view: View['name']): Binding[] {
+export function listBindings(view: View['name']): Binding[] {
   return KEY_GROUPS.flatMap(({bindings}): Binding[] => bindings).filter(({views}) => views.includes(view));
 }
 
 /** What a key does in a view. */
-export function actionOf(view: View['name'], key: string): Action | undefined {
-  return bindingsOf(view).find(({keys}) => Object.hasOwn(keys, key))?.keys[key] as Action | undefined;
+export function findAction(view: View['name'], key: string): KeyAction | undefined {
+  return listBindings(view).find(({keys}) => Object.hasOwn(keys, key))?.keys[key] as KeyAction | undefined;
 }

@@ -5,12 +5,12 @@ import type {ScreenLine} from '../core/terminal-text/line.ts';
 import type {LogEntry} from '../store/log.ts';
 import {formatDay, startOfDay} from '../usage/model/period.ts';
 import type {UsageReport} from '../usage/model/report.ts';
-import type {Action} from './keys.ts';
-import type {Tone} from '../core/terminal-text/theme.ts';
-import type {Effect} from './update/step.ts';
+import type {KeyAction} from './keys.ts';
+import type {ColorRole} from '../core/terminal-text/theme.ts';
+import type {BoardEffect} from './update/transition.ts';
 
 /** The choices made so far for one question. `cursor` may rest one past its options, on the typed answer. */
-export interface Reply {
+export interface QuestionReply {
   cursor: number;
   picked: number[];
   text: string;
@@ -63,7 +63,7 @@ export type View =
   | {name: 'message'; text: string}
   | {name: 'always'; cursor: number; picked: number[]}
   // `reply` is a question whose answer is being typed.
-  | {name: 'question' | 'reply'; index: number; replies: Reply[]};
+  | {name: 'question' | 'reply'; index: number; replies: QuestionReply[]};
 
 /** What the screen shows of the selected request. */
 export interface VisibleRequest {
@@ -83,18 +83,18 @@ export interface ShownLines {
   isComplete: boolean;
 }
 
-export interface Key {
+export interface KeyPress {
   /** The character, or a name such as `enter` or `ctrl-c`. */
   name: string;
   /** What it adds to a text field. */
   text: string;
-  /** It arrived in one piece with other keys, as pasted text does. */
+  /** It arrived in one part with other keys, as pasted text does. */
   burst: boolean;
 }
 
 /** An action that is on screen, and is performed if no further key comes. */
 export interface PendingAction extends Pick<Model, 'view' | 'scroll' | 'selectedId' | 'message'> {
-  effects: Effect[];
+  effects: BoardEffect[];
   /** The request that was on screen at the key press, if the action is for that request. */
   visibleId: string | null;
 }
@@ -105,10 +105,10 @@ export interface KeySequence {
   start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll'>;
   startVisibleId: string | null;
   /** Takes back the marks that these keys set, should they turn out to be text. */
-  undo: Effect[];
+  undo: BoardEffect[];
   /** The kind of characters so far. */
   typed: 'nothing' | 'harmless' | 'other';
-  lastAction: Action | undefined;
+  lastAction: KeyAction | undefined;
   pending: PendingAction | null;
   /** The keys looked like text, so further keys are ignored. */
   isLocked: boolean;
@@ -138,7 +138,7 @@ export interface Model {
   /** The first line of a page on screen. On the usage view's page of sessions, it is the selected row. */
   scroll: number;
   shownLines: ShownLines | null;
-  message: {text: string; tone: Tone; untilMs: number} | null;
+  message: {text: string; role: ColorRole; untilMs: number} | null;
   sequence: KeySequence | null;
   keyCount: number;
   touchedAtMs: number;

@@ -1,6 +1,6 @@
 import {readBoard} from '../sessions/board.ts';
 import type {Model} from './model.ts';
-import {plainTable} from './plain.ts';
+import {plainTable} from './plain-table.ts';
 import {runBoard} from './runtime/run.ts';
 
 /** True when there is a terminal to draw on and to take keys from. */

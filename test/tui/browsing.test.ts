@@ -119,7 +119,7 @@ test('with several possible terminals, the user picks one and it is remembered',
   expect(board.screen()).toContain('2 tmux %20');
   board.press('2');
   expect(board.effects).toMatchObject([
-    {kind: 'place', pid: 20},
+    {kind: 'chooseLocation', pid: 20},
     {kind: 'jump', session: {location: {pid: 20}}},
   ]);
 });

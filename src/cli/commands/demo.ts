@@ -1,11 +1,11 @@
 import {UserError} from '../../core/errors.ts';
 import {play} from '../../tui/demo/script.ts';
-import {enterStage} from '../../tui/demo/sandbox.ts';
+import {enterDemoSandbox} from '../../tui/demo/sandbox.ts';
 import {hasScreen, showBoard} from '../../tui/show.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {
   if (!hasScreen()) throw new UserError('The demo is interactive. Run it in a terminal, with no pipe.');
-  play(enterStage());
+  play(enterDemoSandbox());
   showBoard('demo');
 };

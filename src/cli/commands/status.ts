@@ -1,6 +1,6 @@
 import {toStatusJson} from '../../sessions/model/status-json.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {plainTable} from '../../tui/plain.ts';
+import {plainTable} from '../../tui/plain-table.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = ({flags}) => {

@@ -1,10 +1,10 @@
-import {codeOfTone, type Palette, type Tone} from './theme.ts';
+import {roleCode, type Palette, type ColorRole} from './theme.ts';
 import {headOf, widthOf} from './width.ts';
 
 /** Clean text in one style. */
 export interface Span {
   text: string;
-  tone: Tone;
+  role: ColorRole;
   bold: boolean;
 }
 
@@ -12,8 +12,8 @@ export interface Span {
 export type ScreenLine = Span[];
 
 /** A piece of a line. */
-export function span(text: string, tone: Tone = 'plain', bold = false): Span {
-  return {text, tone, bold};
+export function span(text: string, role: ColorRole = 'plain', bold = false): Span {
+  return {text, role, bold};
 }
 
 /** That many spaces. */
@@ -60,8 +60,8 @@ export function spread(left: ScreenLine, right: ScreenLine, width: number): Scre
 
 /** The line as a terminal takes it. */
 export function paint(line: ScreenLine, palette: Palette): string {
-  const pieces = line.map(({text, tone, bold}) => {
-    const codes = [codeOfTone(tone, palette), bold ? codeOfTone('strong', palette) : ''].filter(Boolean);
+  const pieces = line.map(({text, role, bold}) => {
+    const codes = [roleCode(role, palette), bold ? roleCode('strong', palette) : ''].filter(Boolean);
     if (codes.length === 0 || text === '') return text;
     return `${codes.map((code) => `\u001B[${code}m`).join('')}${text}\u001B[0m`;
   });

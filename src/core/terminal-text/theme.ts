@@ -4,7 +4,7 @@ import type {SessionState} from '../session.ts';
  * The only colour values, as SGR parameters. They come from the terminal's own palette, and no text gets a
  * background, so that light and dark themes both read well.
  */
-const TONES = {
+const ROLES = {
   plain: '',
   strong: '1',
   faint: '2',
@@ -19,10 +19,10 @@ const TONES = {
 /** The palette's yellow vanishes on many light themes; this amber reads on both. */
 const AMBER = '38;5;172';
 
-export type Tone = keyof typeof TONES;
+export type ColorRole = keyof typeof ROLES;
 
 /** The colour of each state's glyph and word. */
-export const STATE_TONES: Record<SessionState, Tone> = {
+export const STATE_ROLES: Record<SessionState, ColorRole> = {
   approval: 'attention',
   question: 'asking',
   error: 'danger',
@@ -45,9 +45,9 @@ export function paletteOf(isTerminal: boolean, env: NodeJS.ProcessEnv): Palette 
   return COLORTERM || /256|kitty|foot|ghostty|alacritty/.test(TERM) ? 'rich' : 'basic';
 }
 
-/** The SGR parameters of a tone; empty when it leaves the text as it is. */
-export function codeOfTone(tone: Tone, palette: Palette): string {
-  const isColour = TONES[tone].length > 1;
+/** The SGR parameters of a role; empty when it leaves the text as it is. */
+export function roleCode(role: ColorRole, palette: Palette): string {
+  const isColour = ROLES[role].length > 1;
   if (palette === 'none' || (palette === 'mono' && isColour)) return '';
-  return tone === 'attention' && palette === 'rich' ? AMBER : TONES[tone];
+  return role === 'attention' && palette === 'rich' ? AMBER : ROLES[role];
 }

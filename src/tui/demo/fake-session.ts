@@ -6,26 +6,29 @@ import {HOUR_MS} from '../../core/time.ts';
 
 import {makeFolder, replaceFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
-import type {Stage} from './sandbox.ts';
+import type {DemoSandbox} from './sandbox.ts';
 
 const MODEL = 'claude-opus-5-6';
 
-export interface Role {
+export interface FakeSessionOptions {
   project: string;
   branch: string;
   title: string;
   contextTokens: number;
 }
 
-export type Actor = ReturnType<typeof createActor>;
+export type FakeSession = ReturnType<typeof createFakeSession>;
 
 /** A made-up Claude Code session: a process, the files that Claude Code writes, and its calls of our real hook. */
-export function createActor(stage: Stage, {project, branch, title, contextTokens}: Role) {
-  const pid = stage.startStandIn();
+export function createFakeSession(
+  sandbox: DemoSandbox,
+  {project, branch, title, contextTokens}: FakeSessionOptions,
+) {
+  const pid = sandbox.startIdleProcess();
   const {start, domain} = processRef(pid);
   const [sessionId, startedAt] = [randomUUID(), Date.now() - HOUR_MS];
-  const cwd = path.join(stage.home, 'src', project);
-  const folder = path.join(stage.home, '.claude');
+  const cwd = path.join(sandbox.home, 'src', project);
+  const folder = path.join(sandbox.home, '.claude');
   const transcript = path.join(folder, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
   let dialogs = 0;
   let running = '';
@@ -80,7 +83,7 @@ export function createActor(stage: Stage, {project, branch, title, contextTokens
       cwd,
       ...fields,
     };
-    return stage.runOurs(['hook.cjs', 'claude'], payload, {CLAUDE_PID: String(pid)});
+    return sandbox.runEntry(['hook.cjs', 'claude'], payload, {CLAUDE_PID: String(pid)});
   }
 
   return {

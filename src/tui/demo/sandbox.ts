@@ -10,12 +10,12 @@ import {AGENT_INFOS} from '../../agents/registry.ts';
 type Child = ChildProcessByStdio<Writable, Readable, null>;
 
 /** A scratch home, and the processes that play in it. */
-export interface Stage {
+export interface DemoSandbox {
   home: string;
   /** Starts a process that does nothing, and gives its pid. */
-  startStandIn(): number;
+  startIdleProcess(): number;
   /** Runs one of our entry files on that input, and gives what it prints. */
-  runOurs(
+  runEntry(
     command: [entry: string, ...args: string[]],
     input: object,
     env?: Record<string, string>,
@@ -23,7 +23,7 @@ export interface Stage {
 }
 
 /** Moves this process, and all that it starts, into a scratch home that is removed when it exits. */
-export function enterStage(): Stage {
+export function enterDemoSandbox(): DemoSandbox {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bellboard-demo-')));
   const prefixes = [...AGENT_INFOS.map((agent) => agent.variablePrefix), 'XDG', 'TMUX', 'TERM_PROGRAM'];
   for (const name of Object.keys(process.env))
@@ -51,8 +51,8 @@ export function enterStage(): Stage {
   return {
     home,
     // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
-    startStandIn: () => start('sort', []).pid ?? 0,
-    runOurs([entry, ...args], input, env) {
+    startIdleProcess: () => start('sort', []).pid ?? 0,
+    runEntry([entry, ...args], input, env) {
       const child = start(process.execPath, [path.join(distFolder(), entry), ...args], env);
       child.stdin.end(JSON.stringify(input));
       return text(child.stdout);

@@ -8,8 +8,8 @@ import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
 import type {Model} from '../model.ts';
-import type {Tone} from '../../core/terminal-text/theme.ts';
-import type {Effect} from '../update/step.ts';
+import type {ColorRole} from '../../core/terminal-text/theme.ts';
+import type {BoardEffect} from '../update/transition.ts';
 import type {BoardEvent} from '../update/update.ts';
 import {loadInkBundle} from './screen.ts';
 
@@ -17,25 +17,25 @@ const MUTE_MS = 30 * MINUTE_MS;
 const LOG_ENTRIES = 300;
 
 /** What effects need of the running board. */
-export interface Shell {
+export interface Runtime {
   mode: Model['mode'];
   dispatch(event: BoardEvent): void;
   /** Gives the terminal to `work`, and takes it back afterwards. */
-  lend<T>(work: () => Promise<T>): Promise<T | undefined>;
+  suspendTerminal<T>(work: () => Promise<T>): Promise<T | undefined>;
   quit: () => void;
 }
 
 /** Does what the board asked for. */
-export async function perform(effect: Effect, shell: Shell): Promise<void> {
+export async function perform(effect: BoardEffect, runtime: Runtime): Promise<void> {
   switch (effect.kind) {
     case 'answer': {
       const {session, request, answer} = effect;
-      const outcome = sendAnswer(nameOf(session), request, answer, shell.mode);
-      return say(shell, outcomeText(outcome, effect), outcome === 'sent' ? 'good' : 'attention');
+      const outcome = sendAnswer(nameOf(session), request, answer, runtime.mode);
+      return showMessage(runtime, outcomeText(outcome, effect), outcome === 'sent' ? 'good' : 'attention');
     }
     case 'jump':
-      return jump(effect.session, shell);
-    case 'place':
+      return jump(effect.session, runtime);
+    case 'chooseLocation':
       return chosenLocations.write(effect.session.id, {pid: effect.pid});
     case 'seen':
       return markSeen(effect.session, effect.seen);
@@ -45,27 +45,30 @@ export async function perform(effect: Effect, shell: Shell): Promise<void> {
     }
     case 'loadReport': {
       const {loadReport} = await loadInkBundle();
-      return shell.dispatch({kind: 'report', loaded: await loadReport(effect.query)});
+      return runtime.dispatch({kind: 'report', loaded: await loadReport(effect.query)});
     }
     case 'readLog':
-      return shell.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
+      return runtime.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
     case 'setup':
-      return shell.mode === 'demo'
-        ? say(shell, 'To set up, quit the demo and run: bellboard setup')
-        : setUp(shell);
+      return runtime.mode === 'demo'
+        ? showMessage(runtime, 'To set up, quit the demo and run: bellboard setup')
+        : setUp(runtime);
     case 'suspend':
-      return suspend(shell);
+      return suspend(runtime);
     case 'quit':
-      return shell.quit();
+      return runtime.quit();
   }
 }
 
-function say(shell: Shell, text: string, tone: Tone = 'plain'): void {
-  shell.dispatch({kind: 'message', text, tone});
+function showMessage(runtime: Runtime, text: string, role: ColorRole = 'plain'): void {
+  runtime.dispatch({kind: 'message', text, role});
 }
 
 /** It names the request, since the session's next one may be on screen while this still is. */
-function outcomeText(outcome: AnswerOutcome, {session, request, answer}: Effect & {kind: 'answer'}): string {
+function outcomeText(
+  outcome: AnswerOutcome,
+  {session, request, answer}: BoardEffect & {kind: 'answer'},
+): string {
   const what = answer.decision === 'reply' ? 'your answer' : answer.decision;
   if (outcome === 'sent')
     return `Sent to ${nameOf(session)}: ${what} (${cleanLine(request.summary || request.tool, 30)}).`;
@@ -74,22 +77,29 @@ function outcomeText(outcome: AnswerOutcome, {session, request, answer}: Effect 
     : 'This request cannot take that answer.';
 }
 
-async function jump(session: Session, shell: Shell): Promise<void> {
-  if (shell.mode === 'demo') {
+async function jump(session: Session, runtime: Runtime): Promise<void> {
+  if (runtime.mode === 'demo') {
     markSeen(session);
-    return say(shell, `With real sessions, you would now be in the terminal of ${nameOf(session)}.`);
+    return showMessage(
+      runtime,
+      `With real sessions, you would now be in the terminal of ${nameOf(session)}.`,
+    );
   }
   // A bundle of its own: it would double what has to be read before the first frame.
   const {jumpTo} = await import('../../device/jump.ts');
   const {reached, message, attach} = await jumpTo(session);
   if (attach) {
-    const exitCode = await shell.lend(() => runHere(attach));
+    const exitCode = await runtime.suspendTerminal(() => runHere(attach));
     if (exitCode)
-      return say(shell, `${attach.command.join(' ')} failed with exit code ${exitCode}.`, 'attention');
+      return showMessage(
+        runtime,
+        `${attach.command.join(' ')} failed with exit code ${exitCode}.`,
+        'attention',
+      );
   } else {
-    say(shell, message, reached === 'none' ? 'attention' : 'plain');
+    showMessage(runtime, message, reached === 'none' ? 'attention' : 'plain');
   }
-  if (shell.mode === 'popup' && (attach || reached !== 'none')) shell.quit();
+  if (runtime.mode === 'popup' && (attach || reached !== 'none')) runtime.quit();
 }
 
 async function runHere(attach: NonNullable<TerminalLocation['attach']>): Promise<number> {
@@ -97,8 +107,8 @@ async function runHere(attach: NonNullable<TerminalLocation['attach']>): Promise
   return attachHere(attach);
 }
 
-function setUp(shell: Shell): Promise<void> {
-  return shell.lend(async () => {
+function setUp(runtime: Runtime): Promise<void> {
+  return runtime.suspendTerminal(async () => {
     await runHere({command: [process.execPath, path.join(distFolder(), 'bellboard.cjs'), 'setup'], env: {}});
     process.stdout.write('\nPress any key to return to the board.');
     await new Promise((resolve) =>
@@ -110,9 +120,9 @@ function setUp(shell: Shell): Promise<void> {
   });
 }
 
-async function suspend(shell: Shell): Promise<void> {
+async function suspend(runtime: Runtime): Promise<void> {
   // Nothing could wake a popup again, and Windows has no job control.
-  if (shell.mode === 'popup' || process.platform === 'win32') return;
+  if (runtime.mode === 'popup' || process.platform === 'win32') return;
   // The whole job stops, a wrapper such as npx included, and this call returns once it goes on.
-  await shell.lend(async () => process.kill(0, 'SIGTSTP'));
+  await runtime.suspendTerminal(async () => process.kill(0, 'SIGTSTP'));
 }

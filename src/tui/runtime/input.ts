@@ -1,5 +1,5 @@
 import type readline from 'node:readline';
-import type {Key} from '../model.ts';
+import type {KeyPress} from '../model.ts';
 
 /** How long a lone ESC may be the start of a sequence. Node's half second would make Esc feel stuck. */
 const ESCAPE_MS = 25;
@@ -7,7 +7,7 @@ const MAX_PASTE_LENGTH = 100_000;
 const FOCUS_REPORTS: Record<string, boolean> = {'\u001B[I': true, '\u001B[O': false};
 
 export interface InputListener {
-  onKey(key: Key): void;
+  onKey(key: KeyPress): void;
   onPaste(text: string): void;
   onFocus(focused: boolean): void;
 }
@@ -20,7 +20,7 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
   function deliver(): void {
     const keys = arrived;
     arrived = [];
-    for (const key of keys) listener.onKey({name: nameOf(key), text: textOf(key), burst: keys.length > 1});
+    for (const key of keys) listener.onKey({name: keyName(key), text: keyText(key), burst: keys.length > 1});
   }
 
   // Not imported, which would load it before the first frame.
@@ -35,26 +35,26 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
       if (focused !== undefined) listener.onFocus(focused);
       // Keys of one read are gathered first, since only together do they show that they were not typed.
       else if (arrived.push(key) === 1) queueMicrotask(deliver);
-    } else if (key.name === 'paste-end' || nameOf(key) === 'ctrl-c') {
+    } else if (key.name === 'paste-end' || keyName(key) === 'ctrl-c') {
       // Ctrl-C is the way out of a paste whose end mark was lost.
       listener.onPaste(pasted);
       pasted = undefined;
     } else if (pasted.length < MAX_PASTE_LENGTH) {
-      pasted += /^\s$/.test(key.sequence ?? '') ? ' ' : textOf(key);
+      pasted += /^\s$/.test(key.sequence ?? '') ? ' ' : keyText(key);
     }
   });
 }
 
-function textOf({sequence = ''}: readline.Key): string {
+function keyText({sequence = ''}: readline.Key): string {
   return /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/.test(sequence)
     ? ''
     : sequence;
 }
 
-function nameOf(key: readline.Key): string {
+function keyName(key: readline.Key): string {
   const {name = '', ctrl, meta, shift} = key;
   if (name === 'return') return 'enter';
   if (name === 'space' && !ctrl && !meta) return name;
   if (name === 'escape') return name;
-  return textOf(key) || `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
+  return keyText(key) || `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
 }

@@ -10,7 +10,7 @@ import {bestEffort} from '../../core/errors.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** What an open board tells the rest of bellboard. */
-export interface Attendance {
+export interface Registration {
   onBoard(board: Board): void;
   onFocus(focused: boolean): void;
   /** The board has left its terminal to the shell or to another program, or has taken it back. */
@@ -19,7 +19,7 @@ export interface Attendance {
 }
 
 /** Keeps this board on record for the sidecar, the sidecar running, and the usage figures current. */
-export function attend(): Attendance {
+export function registerBoard(): Registration {
   const key = String(process.pid);
   const scans = createScanTrigger();
   let focused = false;

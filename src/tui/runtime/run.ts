@@ -6,11 +6,11 @@ import {watchBoard} from '../../sessions/board.ts';
 import {beaconMarker} from '../../device/beacon/status.ts';
 import type {Model} from '../model.ts';
 import {readingTimers} from '../update/guard.ts';
-import {type Effect, isAnswer} from '../update/step.ts';
+import {type BoardEffect, isAnswer} from '../update/transition.ts';
 import {type BoardEvent, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
-import {attend} from './registration.ts';
-import {perform, type Shell} from './effects.ts';
+import {registerBoard} from './registration.ts';
+import {perform, type Runtime} from './effects.ts';
 import {readInput} from './input.ts';
 import {openScreen, screenSize} from './screen.ts';
 import {createTimers} from './timers.ts';
@@ -38,7 +38,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
   const screen = openScreen((usageLayout) => dispatch({kind: 'usageLayout', usageLayout}));
-  const shell: Shell = {mode, dispatch, lend, quit: () => process.exit(0)};
+  const runtime: Runtime = {mode, dispatch, suspendTerminal, quit: () => process.exit(0)};
   const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
   const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
 
@@ -53,9 +53,9 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     isDrawDue = true;
   }
 
-  function run(effect: Effect): void {
-    perform(effect, shell).catch((error: unknown) => {
-      dispatch({kind: 'message', text: `That failed: ${messageOf(error)}`, tone: 'danger'});
+  function run(effect: BoardEffect): void {
+    perform(effect, runtime).catch((error: unknown) => {
+      dispatch({kind: 'message', text: `That failed: ${messageOf(error)}`, role: 'danger'});
     });
   }
 
@@ -69,48 +69,48 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
     runReadingTimers(readingTimers(model));
   }
 
-  async function lend<T>(work: () => Promise<T>): Promise<T | undefined> {
+  async function suspendTerminal<T>(work: () => Promise<T>): Promise<T | undefined> {
     if (!screen.isOpen()) return undefined;
-    attendance?.onHidden(true);
+    registration?.onHidden(true);
     screen.leave();
     try {
       return await work();
     } finally {
       screen.enter();
-      attendance?.onHidden(false);
+      registration?.onHidden(false);
       dispatch({kind: 'returned'});
       dispatch({kind: 'resize', size: screenSize()});
     }
   }
 
   draw();
-  const attendance = mode === 'demo' ? undefined : attend();
-  attendance?.onBoard(first);
+  const registration = mode === 'demo' ? undefined : registerBoard();
+  registration?.onBoard(first);
   readInput(process.stdin, {
     onKey(key) {
       if (!screen.isOpen()) return;
       screen.noteKey();
       dispatch({kind: 'key', key});
-      attendance?.onKey(model.board);
+      registration?.onKey(model.board);
     },
     onPaste: (text) => dispatch({kind: 'paste', text}),
     onFocus(focused) {
-      attendance?.onFocus(focused);
+      registration?.onFocus(focused);
       // Until now the board may have been behind another window.
       if (focused) dispatch({kind: 'returned'});
     },
   });
   process.stdout.on('resize', () => dispatch({kind: 'resize', size: screenSize()}));
   // A terminal that is gone ends the input, or fails the next write.
-  process.stdin.on('end', shell.quit).on('error', shell.quit);
-  process.stdout.on('error', shell.quit);
-  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, shell.quit);
+  process.stdin.on('end', runtime.quit).on('error', runtime.quit);
+  process.stdout.on('error', runtime.quit);
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, runtime.quit);
   process.on('SIGCONT', () => dispatch({kind: 'returned'}));
   // While a program borrows the terminal, Ctrl-C is meant for that program.
-  process.on('SIGINT', () => screen.isOpen() && shell.quit());
+  process.on('SIGINT', () => screen.isOpen() && runtime.quit());
   return (board) => {
     dispatch({kind: 'board', board, beacon: beaconMarker(board.settings)});
-    attendance?.onBoard(board);
+    registration?.onBoard(board);
   };
 }
 

@@ -1,4 +1,4 @@
-import type {Timer} from '../update/step.ts';
+import type {Timer} from '../update/transition.ts';
 
 /** Returns a function that makes the running timers match a list: it starts new ones and stops those not listed. */
 export function createTimers(onElapsed: (id: string) => void): (timers: Timer[]) => void {

@@ -1,5 +1,5 @@
 import {reveal} from '../../core/text.ts';
-import type {Tone} from '../../core/terminal-text/theme.ts';
+import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {maxWidthOf, widthOf} from '../../core/terminal-text/width.ts';
 import type {LineList} from './line-list.ts';
 import {gap, type ScreenLine, type Span, span} from '../../core/terminal-text/line.ts';
@@ -9,8 +9,8 @@ export interface RawTextStyle {
   first?: Span;
   /** Stands before each later line, so that a real line break differs from a wrapped line. As wide as `first`. */
   next?: Span;
-  /** One tone, or a function that picks each line's tone from its first few characters. */
-  tone?: Tone | ((lineStart: string) => Tone);
+  /** One role, or a function that picks each line's role from its first few characters. */
+  role?: ColorRole | ((lineStart: string) => ColorRole);
   /** Numbers the lines, in a column of that many digits. */
   numbers?: {from: number; digits: number};
   /** Ranges of the text to highlight, in order of `start`. */
@@ -38,7 +38,7 @@ const STRIDE = 256;
  * are sliced get laid out. Reaching them, or asking for `length`, takes one quick pass that finds where lines break.
  */
 export function rawText(text: string, width: number, style: RawTextStyle = {}): LineList {
-  const {first = gap(0), numbers, tone = 'plain', highlights = []} = style;
+  const {first = gap(0), numbers, role = 'plain', highlights = []} = style;
   const blank = gap(widthOf(first.text));
   const room = width - blank.text.length - (numbers ? numbers.digits + 1 : 0);
   const checkpoints: Position[] = [];
@@ -55,11 +55,11 @@ export function rawText(text: string, width: number, style: RawTextStyle = {}): 
   function layOut({offset, lineIndex, lineOffset}: Position): ScreenLine {
     const startsLine = offset === lineOffset;
     const number = startsLine && numbers ? String(numbers.from + lineIndex) : '';
-    const lineTone = typeof tone === 'string' ? tone : tone(text.slice(lineOffset, lineOffset + 8));
+    const lineRole = typeof role === 'string' ? role : role(text.slice(lineOffset, lineOffset + 8));
     return [
       ...(numbers ? [span(`${number.padStart(numbers.digits)} `, 'faint')] : []),
       offset === 0 ? first : (startsLine && style.next) || blank,
-      ...spansOf(text, offset, endOfScreenLine(text, offset, room), lineTone, highlights),
+      ...styleRange(text, offset, endOfScreenLine(text, offset, room), lineRole, highlights),
     ];
   }
 
@@ -127,25 +127,25 @@ function breakBefore(text: string, start: number, end: number): number {
   return base > start ? base : end;
 }
 
-function spansOf(
+function styleRange(
   text: string,
   start: number,
   end: number,
-  tone: Tone,
+  role: ColorRole,
   highlights: NonNullable<RawTextStyle['highlights']>,
 ): Span[] {
   const spans: Span[] = [];
   let offset = start;
-  function addUpTo(to: number, ownTone: Tone, bold: boolean): void {
+  function addUpTo(to: number, ownRole: ColorRole, bold: boolean): void {
     if (to <= offset) return;
     const parts = reveal(text.slice(offset, to)).split(SPELLED_OUT);
-    spans.push(...parts.map((part, index) => span(part, index % 2 === 0 ? ownTone : 'attention', bold)));
+    spans.push(...parts.map((part, index) => span(part, index % 2 === 0 ? ownRole : 'attention', bold)));
     offset = to;
   }
   for (const range of highlights) {
-    addUpTo(Math.min(range.start, end), tone, false);
+    addUpTo(Math.min(range.start, end), role, false);
     addUpTo(Math.min(range.end, end), 'danger', true);
   }
-  addUpTo(end, tone, false);
+  addUpTo(end, role, false);
   return spans;
 }

@@ -2,7 +2,7 @@ import type {Answer, AgentRequest} from '../../core/request.ts';
 import {type Session, nameOf} from '../../core/session.ts';
 import {
   findOpenRequest,
-  type Key,
+  type KeyPress,
   type Model,
   selectedRequest,
   selectedSession,
@@ -11,60 +11,75 @@ import {
 import {whyNot} from '../view/request.ts';
 import {whyUnread} from './guard.ts';
 import {mustShowEveryLine, nextPageStart} from './paging.ts';
-import {type Handler, refuse, saying, showing, type Step, step} from './step.ts';
+import {
+  type ActionHandler,
+  refuseKey,
+  withMessage,
+  withView,
+  type Transition,
+  transition,
+} from './transition.ts';
 
 /** A handler for the selected request, which runs only while that request can be answered. */
 export function onRequest(
-  handle: (model: Model, key: Key, request: AgentRequest, session: Session) => Step,
-): Handler {
+  handle: (model: Model, key: KeyPress, request: AgentRequest, session: Session) => Transition,
+): ActionHandler {
   return (model, key) => {
     const [session, request] = [selectedSession(model), selectedRequest(model)];
     if (!session || !request) {
       const isAsking = session?.state === 'approval' || session?.state === 'question';
-      if (isAsking) return refuse(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
-      return refuse(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
+      if (isAsking) return refuseKey(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
+      return refuseKey(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
     }
     if (request.status === 'sent')
-      return refuse(
+      return refuseKey(
         model,
         model.answeredIds.includes(request.id) ? 'This is already answered.' : 'Another answer came first.',
       );
-    return request.status === 'open' ? handle(model, key, request, session) : refuse(model, whyNot(request));
+    return request.status === 'open'
+      ? handle(model, key, request, session)
+      : refuseKey(model, whyNot(request));
   };
 }
 
 /** The only way from a key to an answer. To deny it is enough to have seen a part; all else needs the whole. */
-export function answerWith(answer: Answer): Handler {
+export function answerWith(answer: Answer): ActionHandler {
   return onRequest((model, _key, request, session) => {
     const isCut = answer.decision !== 'deny' && model.visible?.whole === false;
     const reason = isCut ? 'There is more below. Read to the end first: G goes there.' : whyUnread(model);
-    if (reason) return refuse(model, reason);
-    return step(showing(model, {name: 'list'}), {kind: 'answer', session, request, answer});
+    if (reason) return refuseKey(model, reason);
+    return transition(withView(model, {name: 'list'}), {kind: 'answer', session, request, answer});
   });
 }
 
-function openToRead(model: Model): Step {
-  return refuse(showing(model, {name: 'open'}), 'It did not fit, so it was opened. Read it, then answer.');
+function openToRead(model: Model): Transition {
+  return refuseKey(
+    withView(model, {name: 'open'}),
+    'It did not fit, so it was opened. Read it, then answer.',
+  );
 }
 
 /** The model with a request's first question on screen. */
 export function askingQuestions(model: Model, count: number): Model {
   const replies = Array.from({length: count}, () => ({cursor: 0, picked: [], text: ''}));
-  return showing(model, {name: 'question', index: 0, replies});
+  return withView(model, {name: 'question', index: 0, replies});
 }
 
 const allowSelected = onRequest((model, key, request) => {
-  if (request.body.type === 'questions') return step(askingQuestions(model, request.body.questions.length));
+  if (request.body.type === 'questions')
+    return transition(askingQuestions(model, request.body.questions.length));
   if (model.visible?.whole) return answerWith({decision: 'allow'})(model, key);
   if (showsRows(model)) return openToRead(model);
   const scroll = nextPageStart(model, request);
   const hasSkipped = mustShowEveryLine(request) && scroll < model.scroll;
   const paged = {...model, scroll};
-  return hasSkipped ? refuse(paged, 'Every line must be shown before you can allow this.') : step(paged);
+  return hasSkipped
+    ? refuseKey(paged, 'Every line must be shown before you can allow this.')
+    : transition(paged);
 });
 
 /** Allows what is on screen, or brings more of it there. With nothing to answer here, it selects the next request. */
-export const allow: Handler = (model, key) => {
+export const allow: ActionHandler = (model, key) => {
   const request = selectedRequest(model);
   if (request?.status === 'open') return allowSelected(model, key);
   const next = findOpenRequest(model);
@@ -77,11 +92,13 @@ export const allow: Handler = (model, key) => {
     };
   }
   const selected = {
-    ...showing(model, {name: 'list'}),
+    ...withView(model, {name: 'list'}),
     selectedId: next.session.id,
     requestId: next.request.id,
   };
-  return step(saying(selected, `Nothing to answer there. Selected the request of ${nameOf(next.session)}.`));
+  return transition(
+    withMessage(selected, `Nothing to answer there. Selected the request of ${nameOf(next.session)}.`),
+  );
 };
 
 /** Denies what is on screen, or else brings it there. */
@@ -91,22 +108,22 @@ export const deny = onRequest((model, key) =>
 
 /** Starts a denial with a message. It is guarded like an answer, since the keys after it become that message. */
 export const explain = onRequest((model, _key, {takesMessage}) => {
-  if (!takesMessage) return refuse(model, 'This agent takes no message with a denial. n denies.');
+  if (!takesMessage) return refuseKey(model, 'This agent takes no message with a denial. n denies.');
   if (!model.visible) return openToRead(model);
   const reason = whyUnread(model);
-  return reason ? refuse(model, reason) : step({...model, view: {name: 'message', text: ''}});
+  return reason ? refuseKey(model, reason) : transition({...model, view: {name: 'message', text: ''}});
 });
 
 /** Shows what "always" would grant. A change of mode reaches far past this request, so it starts unticked. */
 export const always = onRequest((model, _key, {offers}) => {
   if (offers.length === 0)
-    return refuse(model, 'The agent offers no rule for this request. y allows it once.');
+    return refuseKey(model, 'The agent offers no rule for this request. y allows it once.');
   if (!model.visible?.whole)
     return showsRows(model)
       ? openToRead(model)
-      : refuse(model, 'Read the rest first: y shows the next page.');
+      : refuseKey(model, 'Read the rest first: y shows the next page.');
   const reason = whyUnread(model);
-  if (reason) return refuse(model, reason);
+  if (reason) return refuseKey(model, reason);
   const picked = offers.flatMap(({kind}, index) => (kind === 'mode' && offers.length > 1 ? [] : [index]));
-  return step(showing(model, {name: 'always', cursor: 0, picked}));
+  return transition(withView(model, {name: 'always', cursor: 0, picked}));
 });

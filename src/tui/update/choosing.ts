@@ -1,10 +1,10 @@
-import {type Model, type Reply, selectedRequest, selectedSession} from '../model.ts';
+import {type Model, type QuestionReply, selectedRequest, selectedSession} from '../model.ts';
 import {answerWith, onRequest} from './answering.ts';
 import {whyUnread} from './guard.ts';
-import {type Handler, refuse, showing, step} from './step.ts';
+import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
 
 /** Where the cursor is in the current menu, and how many choices that has. */
-export function menuOf(model: Model): {cursor: number; count: number} | undefined {
+export function findMenuCursor(model: Model): {cursor: number; count: number} | undefined {
   const {view} = model;
   if (view.name === 'picker')
     return {cursor: view.cursor, count: selectedSession(model)?.locationChoices.length ?? 0};
@@ -19,7 +19,7 @@ export function withCursor(model: Model, cursor: number): Model {
 }
 
 /** The model with a change to the current question's reply. */
-export function withReply(model: Model, change: Partial<Reply>): Model {
+export function withReply(model: Model, change: Partial<QuestionReply>): Model {
   const {view} = model;
   if (!('replies' in view)) return model;
   const replies = view.replies.map((reply, index) => (index === view.index ? {...reply, ...change} : reply));
@@ -47,7 +47,7 @@ function toggled(picked: number[], index: number): number[] {
 }
 
 /** Ticks or unticks the choice under the cursor, where several can be taken. */
-export const tick: Handler = (model) => {
+export const tick: ActionHandler = (model) => {
   const {view} = model;
   if (view.name === 'always') {
     // A session has one mode, so ticking a mode unticks any other.
@@ -55,44 +55,49 @@ export const tick: Handler = (model) => {
     const kept = view.picked.filter(
       (index) => index === view.cursor || !isMode(index) || !isMode(view.cursor),
     );
-    return step({...model, view: {...view, picked: toggled(kept, view.cursor)}});
+    return transition({...model, view: {...view, picked: toggled(kept, view.cursor)}});
   }
   const current = currentQuestion(model);
-  if (current?.isOnText) return refuse(model, 'Press > to type an answer.');
-  if (!current?.question.multiple) return step(model);
-  return step(withReply(model, {picked: toggled(current.reply.picked, current.reply.cursor)}));
+  if (current?.isOnText) return refuseKey(model, 'Press > to type an answer.');
+  if (!current?.question.multiple) return transition(model);
+  return transition(withReply(model, {picked: toggled(current.reply.picked, current.reply.cursor)}));
 };
 
 /** Opens the field for an answer of the user's own. */
-export const write: Handler = (model) => {
+export const write: ActionHandler = (model) => {
   const current = currentQuestion(model);
-  if (!current) return step(model);
+  if (!current) return transition(model);
   const moved = withCursor(model, current.question.options.length);
-  return step('replies' in moved.view ? {...moved, view: {...moved.view, name: 'reply'}} : moved);
+  return transition('replies' in moved.view ? {...moved, view: {...moved.view, name: 'reply'}} : moved);
 };
 
 /** Takes or ticks a choice by its number. */
-export const pick: Handler = (model, key) => {
+export const pick: ActionHandler = (model, key) => {
   const cursor = Number(key.name) - 1;
-  if (cursor >= (menuOf(model)?.count ?? 0)) return refuse(model, `There is no choice ${key.name}.`);
+  if (cursor >= (findMenuCursor(model)?.count ?? 0))
+    return refuseKey(model, `There is no choice ${key.name}.`);
   if (cursor === currentQuestion(model)?.question.options.length) return write(model, key);
   const isTicked = model.view.name === 'always' || currentQuestion(model)?.question.multiple;
-  return (isTicked ? tick : confirm)(withCursor(model, cursor), key);
+  return (isTicked ? tick : confirmChoice)(withCursor(model, cursor), key);
 };
 
 /** Takes what is chosen. */
-export const confirm: Handler = (model, key) => {
+export const confirmChoice: ActionHandler = (model, key) => {
   const {view} = model;
   if (view.name === 'picker') {
     const session = selectedSession(model);
-    const place = session?.locationChoices[view.cursor];
-    if (!session || !place?.pid) return step(model);
-    const jump = {kind: 'jump', session: {...session, location: place}} as const;
-    return step(showing(model, {name: 'list'}), {kind: 'place', session, pid: place.pid}, jump);
+    const chosen = session?.locationChoices[view.cursor];
+    if (!session || !chosen?.pid) return transition(model);
+    const jump = {kind: 'jump', session: {...session, location: chosen}} as const;
+    return transition(
+      withView(model, {name: 'list'}),
+      {kind: 'chooseLocation', session, pid: chosen.pid},
+      jump,
+    );
   }
   if (view.name === 'always') {
     if (view.picked.length === 0)
-      return refuse(model, 'Tick at least one with space, or go back and allow it once.');
+      return refuseKey(model, 'Tick at least one with space, or go back and allow it once.');
     return answerWith({decision: 'allow', offers: view.picked})(model, key);
   }
   const current = currentQuestion(model);
@@ -103,7 +108,7 @@ export const confirm: Handler = (model, key) => {
 /** Goes on to the next question; after the last, sends all the replies. */
 export const finishQuestion = onRequest((model, key) => {
   const current = currentQuestion(model);
-  if (!current) return step(model);
+  if (!current) return transition(model);
   const {view, questions} = current;
   const replies = view.replies.map(({cursor, picked, text}, index) => {
     const {options = [], multiple = false} = questions[index] ?? {};
@@ -111,16 +116,21 @@ export const finishQuestion = onRequest((model, key) => {
     return chosen.map((choice) => options[choice]?.label ?? text.trim()).filter(Boolean);
   });
   if (replies[view.index]?.length === 0)
-    return refuse(model, view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.');
+    return refuseKey(
+      model,
+      view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.',
+    );
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
   const reason = whyUnread(model);
   return reason
-    ? refuse(model, reason)
-    : step(showing(model, {...view, name: 'question', index: view.index + 1}));
+    ? refuseKey(model, reason)
+    : transition(withView(model, {...view, name: 'question', index: view.index + 1}));
 });
 
 /** Returns to the question before this one. */
-export const previousQuestion: Handler = (model) => {
+export const previousQuestion: ActionHandler = (model) => {
   const {view} = model;
-  return step('replies' in view && view.index > 0 ? showing(model, {...view, index: view.index - 1}) : model);
+  return transition(
+    'replies' in view && view.index > 0 ? withView(model, {...view, index: view.index - 1}) : model,
+  );
 };

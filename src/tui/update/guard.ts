@@ -1,10 +1,10 @@
 // A request takes an answer only once it could be read: it has been on screen for long enough.
 import {SECOND_MS} from '../../core/time.ts';
 import {type Model, selectedRequest} from '../model.ts';
-import {visibleIdOf, visibleRequestOf} from '../view/frame.ts';
+import {selectedVisibleId, findVisibleRequest} from '../view/frame.ts';
 import {commandsInRows} from '../view/list.ts';
-import {fingerprintOf} from '../view/request.ts';
-import type {Timer} from './step.ts';
+import {fingerprint} from '../view/request.ts';
+import type {Timer} from './transition.ts';
 
 /** How long a request must have been on screen before a key answers it. */
 export const READING_MS = 400;
@@ -18,7 +18,7 @@ const REPLACES_WITHIN_MS = 2 * SECOND_MS;
 /** Records which requests are on screen now. `isByKey` says that the user brought them there. */
 export function trackVisible(model: Model, before: Model, isByKey: boolean): Model {
   const closedAtMs = hasClosedElsewhere(model, before) ? model.nowMs : model.closedAtMs;
-  const visible = visibleRequestOf(model);
+  const visible = findVisibleRequest(model);
   const isReplacement =
     visible?.id === before.visible?.id
       ? model.isReplacement
@@ -33,7 +33,7 @@ function hasClosedElsewhere(model: Model, before: Model): boolean {
   if (model.board === before.board || was?.status !== 'open' || model.answeredIds.includes(was.id))
     return false;
   const is = model.board.sessions.flatMap(({requests}) => requests).find(({id}) => id === was.id);
-  return !is || is.status === 'sent' || fingerprintOf(is) !== fingerprintOf(was);
+  return !is || is.status === 'sent' || fingerprint(is) !== fingerprint(was);
 }
 
 /** The reading times that have not run out yet. */
@@ -51,8 +51,8 @@ function allTimers(model: Model): Timer[] {
   ];
 }
 
-function timerId({returnCount}: Model, place: 'selected' | 'row', visibleId: string | null): string {
-  return `${place}:${returnCount}:${visibleId}`;
+function timerId({returnCount}: Model, kind: 'selected' | 'row', visibleId: string | null): string {
+  return `${kind}:${returnCount}:${visibleId}`;
 }
 
 /** Why the selected request cannot have been read yet, or undefined when it can take an answer. */
@@ -62,7 +62,7 @@ export function whyUnread(model: Model): string | undefined {
   if (elapsedTimers.includes(timerId(model, 'selected', visible.id))) return undefined;
   if (isReplacement)
     return 'That request closed, and this one has only just appeared. Read it, then press the key again.';
-  return elapsedTimers.includes(timerId(model, 'row', visibleIdOf(model)))
+  return elapsedTimers.includes(timerId(model, 'row', selectedVisibleId(model)))
     ? undefined
     : 'This has only just appeared. Read it, then press the key again.';
 }

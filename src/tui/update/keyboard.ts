@@ -1,11 +1,20 @@
 // Tells commands from text that was typed into the wrong window. A letter or digit with an effect outside the board
 // must stand alone, and keys that look like text lock the board. `guard.ts` checks that a request could be read.
 import {nameOf} from '../../core/session.ts';
-import {type Action, actionOf} from '../keys.ts';
-import {findOpenRequest, type Key, type KeySequence, type Model, selectedRequest} from '../model.ts';
-import {visibleIdOf} from '../view/frame.ts';
+import {type KeyAction, findAction} from '../keys.ts';
+import {findOpenRequest, type KeyPress, type KeySequence, type Model, selectedRequest} from '../model.ts';
+import {selectedVisibleId} from '../view/frame.ts';
 import {ACTIONS} from './actions.ts';
-import {type Effect, isAnswer, refuse, saying, showing, type Step, step, type Timer} from './step.ts';
+import {
+  type BoardEffect,
+  isAnswer,
+  refuseKey,
+  withMessage,
+  withView,
+  type Transition,
+  transition,
+  type Timer,
+} from './transition.ts';
 import {edit} from './typing.ts';
 
 /** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
@@ -25,10 +34,18 @@ const HARMLESS = /^[jkgGxU ]$/;
 const TAB_OR_ARROW = /^(?:tab|shift-tab|up|down|left|right)$/;
 
 /** A movement can be the first half of these actions, because they act on what is selected. */
-const SELECTION_ACTIONS = new Set<Action>(['deny', 'explain', 'always', 'jump', 'mute', 'confirm', 'write']);
+const SELECTION_ACTIONS = new Set<KeyAction>([
+  'deny',
+  'explain',
+  'always',
+  'jump',
+  'mute',
+  'confirm',
+  'write',
+]);
 
 /** The actions that have an effect outside the board, or are a step towards one. */
-const GUARDED_ACTIONS = new Set<Action>([
+const GUARDED_ACTIONS = new Set<KeyAction>([
   ...SELECTION_ACTIONS,
   'allow',
   'pick',
@@ -38,18 +55,19 @@ const GUARDED_ACTIONS = new Set<Action>([
 ]);
 
 /** Handles one key press, in any view. */
-export function pressKey(model: Model, key: Key): Step {
-  const action = actionOf(model.view.name, key.name);
+export function pressKey(model: Model, key: KeyPress): Transition {
+  const action = findAction(model.view.name, key.name);
   const sequence = model.sequence ?? startSequence(model);
   if (action === 'interrupt' || action === 'suspend') return ACTIONS[action]({...model, sequence: null}, key);
-  if (sequence.isLocked) return key.name === 'escape' ? step({...model, sequence: null}) : lock(model, key);
+  if (sequence.isLocked)
+    return key.name === 'escape' ? transition({...model, sequence: null}) : lock(model, key);
   if (sequence.pending) return interruptPending(model, sequence, key);
   if (hasTextField(model)) return pressInField(model, action, key);
 
-  const next = action ? ACTIONS[action](model, key) : step(model);
+  const next = action ? ACTIONS[action](model, key) : transition(model);
   if (looksLikeText(model, sequence, key, next)) return lock(model, key);
   const continued = continueSequence(
-    {...sequence, undo: [...undoMarks(next), ...sequence.undo]},
+    {...sequence, undo: [...undoSeenFlags(next), ...sequence.undo]},
     key,
     action,
   );
@@ -58,18 +76,21 @@ export function pressKey(model: Model, key: Key): Step {
 
   const {view, scroll, selectedId, message} = next.model;
   const isForRequest = hasTextField(next.model) || next.effects.some(isAnswer);
-  const visibleId = isForRequest ? visibleIdOf(model) : null;
+  const visibleId = isForRequest ? selectedVisibleId(model) : null;
   const pending = {effects: next.effects, view, scroll, selectedId, message, visibleId};
-  return step(
-    saying({...model, sequence: {...continued, pending}}, `${label}… Another key cancels.`, 'accent'),
+  return transition(
+    withMessage({...model, sequence: {...continued, pending}}, `${label}… Another key cancels.`, 'accent'),
   );
 }
 
 /** Pasted text goes into a text field. Anywhere else it locks the board, since Enter often follows it. */
-export function paste(model: Model, text: string): Step {
+export function paste(model: Model, text: string): Transition {
   if (hasTextField(model)) return edit(model, (typed) => typed + text);
   const locked = lock(model);
-  return step(saying(locked.model, 'Pasted text does nothing here.', 'attention'), ...locked.effects);
+  return transition(
+    withMessage(locked.model, 'Pasted text does nothing here.', 'attention'),
+    ...locked.effects,
+  );
 }
 
 /** The wait for the pause that ends the current sequence. Each key starts a new one. */
@@ -81,9 +102,9 @@ export function pauseTimer({sequence, keyCount}: Model): Timer | undefined {
 }
 
 /** Unlocks the board, or performs the pending action. */
-export function endSequence(model: Model): Step {
+export function endSequence(model: Model): Transition {
   const pending = model.sequence?.pending;
-  if (!pending) return step({...model, sequence: null});
+  if (!pending) return transition({...model, sequence: null});
   const {view, scroll, selectedId, message, effects} = pending;
   const shown = view.name === model.view.name ? model : {...model, view, scroll};
   return noteAnswer({model: {...shown, selectedId, message, sequence: null}, effects});
@@ -93,10 +114,10 @@ export function endSequence(model: Model): Step {
 export function dropStaleAction(model: Model): Model {
   const {sequence} = model;
   if (!sequence?.pending?.visibleId) return model;
-  if (sequence.pending.visibleId === visibleIdOf(model) && selectedRequest(model)?.status === 'open')
+  if (sequence.pending.visibleId === selectedVisibleId(model) && selectedRequest(model)?.status === 'open')
     return model;
   const text = 'That request was answered elsewhere, or has changed, so nothing was sent.';
-  return saying({...model, sequence: {...sequence, pending: null}}, text, 'attention');
+  return withMessage({...model, sequence: {...sequence, pending: null}}, text, 'attention');
 }
 
 function startSequence(model: Model): KeySequence {
@@ -104,7 +125,7 @@ function startSequence(model: Model): KeySequence {
   const start = {view, selectedId, requestId, scroll};
   return {
     start,
-    startVisibleId: visibleIdOf(model),
+    startVisibleId: selectedVisibleId(model),
     undo: [],
     typed: 'nothing',
     lastAction: undefined,
@@ -114,22 +135,26 @@ function startSequence(model: Model): KeySequence {
 }
 
 /** The effects that take back a step's changes to what is seen. */
-function undoMarks({effects}: Step): Effect[] {
+function undoSeenFlags({effects}: Transition): BoardEffect[] {
   return effects.flatMap((effect) =>
     effect.kind === 'seen' && effect.seen === effect.session.unseen ? [{...effect, seen: !effect.seen}] : [],
   );
 }
 
 /** The sequence with one more key. Keys such as Tab, Esc and the arrows are not part of text, so they end it. */
-function continueSequence(sequence: KeySequence, key: Key, action: Action | undefined): KeySequence | null {
+function continueSequence(
+  sequence: KeySequence,
+  key: KeyPress,
+  action: KeyAction | undefined,
+): KeySequence | null {
   if (!isTextKey(key)) return action && !key.name.startsWith('ctrl-') ? null : sequence;
   const isHarmless = HARMLESS.test(key.text) && sequence.typed !== 'other';
   return {...sequence, typed: isHarmless ? 'harmless' : 'other', lastAction: action};
 }
 
 /** Decides whether a key, which would lead to the step `next`, is part of a text. */
-function looksLikeText(model: Model, sequence: KeySequence, key: Key, next: Step): boolean {
-  const action = actionOf(model.view.name, key.name);
+function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next: Transition): boolean {
+  const action = findAction(model.view.name, key.name);
   if (!action) return key.text !== '' && !HARMLESS.test(key.text);
   if (key.burst && next.effects.some(isAnswer)) return true;
   if (sequence.typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
@@ -146,28 +171,29 @@ function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, u
 }
 
 /** Locks the board, and undoes what the first letters of the text did to the view, the selection and the marks. */
-function lock(model: Model, key?: Key): Step {
+function lock(model: Model, key?: KeyPress): Transition {
   const sequence = model.sequence ?? startSequence(model);
   const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
   const lastAction = key?.name === 'y' && sequence.lastAction === 'allow' ? sequence.lastAction : undefined;
   const locked = {...restored, sequence: {...sequence, lastAction, pending: null, undo: [], isLocked: true}};
-  return step(saying(locked, TYPING, 'attention'), ...sequence.undo);
+  return transition(withMessage(locked, TYPING, 'attention'), ...sequence.undo);
 }
 
 function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model {
-  const restored = {...(start.view.name === model.view.name ? model : showing(model, start.view)), ...start};
+  const restored = {...(start.view.name === model.view.name ? model : withView(model, start.view)), ...start};
   // The text may have opened these menus before a hesitation, and a later Enter would confirm them.
   const isMenu = start.view.name === 'always' || start.view.name === 'picker';
-  const isStale = ['open', 'question'].includes(start.view.name) && visibleIdOf(restored) !== startVisibleId;
-  return isMenu || isStale ? showing(restored, {name: 'list'}) : restored;
+  const isStale =
+    ['open', 'question'].includes(start.view.name) && selectedVisibleId(restored) !== startVisibleId;
+  return isMenu || isStale ? withView(restored, {name: 'list'}) : restored;
 }
 
 /** Tab or an arrow performs the pending action early. Any other key cancels it. */
-function interruptPending(model: Model, sequence: KeySequence, key: Key): Step {
+function interruptPending(model: Model, sequence: KeySequence, key: KeyPress): Transition {
   if (isTextKey(key)) return lock(model, key);
   if (!TAB_OR_ARROW.test(key.name)) {
     const cancelled = key.name === 'escape' ? null : {...sequence, pending: null};
-    return refuse({...model, sequence: cancelled}, 'Cancelled.');
+    return refuseKey({...model, sequence: cancelled}, 'Cancelled.');
   }
   const done = endSequence(model);
   // The selection moves to the next request by itself, so Tab would skip that request.
@@ -177,7 +203,7 @@ function interruptPending(model: Model, sequence: KeySequence, key: Key): Step {
 }
 
 /** Records the answer that a step sends, if any, so that the selection moves on to the next request. */
-function noteAnswer({model, effects}: Step): Step {
+function noteAnswer({model, effects}: Transition): Transition {
   const answer = effects.find(isAnswer);
   if (!answer) return {model, effects};
   const answeredIds = [answer.request.id, ...model.answeredIds].slice(0, MAX_ANSWERED_IDS);
@@ -185,7 +211,7 @@ function noteAnswer({model, effects}: Step): Step {
 }
 
 /** In a field, text is meant. Keys that follow the field's Enter without a pause still count as text. */
-function pressInField(model: Model, action: Action | undefined, key: Key): Step {
+function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress): Transition {
   const next = action ? ACTIONS[action](model, key) : edit(model, (text) => text + key.text);
   if (key.burst && next.effects.some(isAnswer)) return lock(model);
   const sequence: KeySequence | null =
@@ -194,13 +220,13 @@ function pressInField(model: Model, action: Action | undefined, key: Key): Step 
 }
 
 /** What the board shows while a step is pending. Undefined for a step that is safe to take at once. */
-function describeAction({model, effects}: Step): string | undefined {
+function describeAction({model, effects}: Transition): string | undefined {
   // Whatever is typed after this field has opened would be sent.
   if (model.view.name === 'reply' || model.view.name === 'message') return 'Opening the text field';
   return effects.map(describeEffect).find(Boolean);
 }
 
-function describeEffect(effect: Effect): string | undefined {
+function describeEffect(effect: BoardEffect): string | undefined {
   if (effect.kind === 'answer')
     return {allow: 'Allowing', deny: 'Denying', reply: 'Answering'}[effect.answer.decision];
   if (effect.kind === 'jump') return `Jumping to ${nameOf(effect.session)}`;
@@ -214,6 +240,6 @@ function hasTextField({view}: Model): boolean {
   return ['filter', 'message', 'reply', 'closed'].includes(view.name);
 }
 
-function isTextKey({name, text}: Key): boolean {
+function isTextKey({name, text}: KeyPress): boolean {
   return text !== '' || name === 'enter' || name === 'backspace';
 }

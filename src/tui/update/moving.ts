@@ -1,29 +1,29 @@
 import {needsYou, type Session} from '../../core/session.ts';
 import {clamp, listedSessions, type Model, selectedSession, showsRows} from '../model.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
-import {menuOf, withCursor} from './choosing.ts';
-import {type Handler, refuse, showing, step} from './step.ts';
+import {findMenuCursor, withCursor} from './choosing.ts';
+import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
 
 /** Moves the selection, the menu's cursor or the page, whichever the view has. */
-export function move(by: number): Handler {
+export function move(by: number): ActionHandler {
   return (model) => {
-    if (showsRows(model)) return step(selectBy(model, by));
-    const menu = menuOf(model);
+    if (showsRows(model)) return transition(selectBy(model, by));
+    const menu = findMenuCursor(model);
     const cursor = menu && clamp(menu.cursor + by, 0, menu.count - 1);
     // At either end of a menu the key goes on to scroll, so that a long text above it can be read.
-    if (cursor !== undefined && cursor !== menu?.cursor) return step(withCursor(model, cursor));
-    return step({...model, scroll: model.scroll + by});
+    if (cursor !== undefined && cursor !== menu?.cursor) return transition(withCursor(model, cursor));
+    return transition({...model, scroll: model.scroll + by});
   };
 }
 
 /** Moves by a screenful. */
-export function turnPage(direction: 1 | -1): Handler {
+export function turnPage(direction: 1 | -1): ActionHandler {
   return (model) => {
-    if (showsRows(model)) return step(selectBy(model, direction * listHeights(model).rows));
+    if (showsRows(model)) return transition(selectBy(model, direction * listHeights(model).rows));
     const {view, usageLayout} = model;
     const lines =
       view.name === 'usage' ? (usageLayout?.measureUsage(model, view).pageRows ?? 0) : pageHeight(model) - 1;
-    return step({...model, scroll: model.scroll + direction * Math.max(1, lines)});
+    return transition({...model, scroll: model.scroll + direction * Math.max(1, lines)});
   };
 }
 
@@ -34,7 +34,7 @@ function selectBy(model: Model, by: number): Model {
 }
 
 /** Goes round the sessions that need the user or have unseen news. From any other row, a need comes first. */
-export function nextNeed(direction: 1 | -1): Handler {
+export function nextNeed(direction: 1 | -1): ActionHandler {
   const isWaiting = (session: Session) => needsYou(session) || session.unseen;
   return (model) => {
     const listed = listedSessions(model);
@@ -43,17 +43,19 @@ export function nextNeed(direction: 1 | -1): Handler {
     const [current, others] = [sessions[index], [...sessions.slice(index + 1), ...sessions.slice(0, index)]];
     const next =
       (current && isWaiting(current) ? undefined : others.find(needsYou)) ?? others.find(isWaiting);
-    return next ? step({...model, selectedId: next.id}) : refuse(model, 'No other session needs you.');
+    return next
+      ? transition({...model, selectedId: next.id})
+      : refuseKey(model, 'No other session needs you.');
   };
 }
 
 /** Selects another of the session's open requests. */
-export function nextRequest(direction: 1 | -1): Handler {
+export function nextRequest(direction: 1 | -1): ActionHandler {
   return (model) => {
     const requests = selectedSession(model)?.requests ?? [];
-    if (requests.length < 2) return step(model);
+    if (requests.length < 2) return transition(model);
     const index = requests.findIndex(({id}) => id === model.requestId);
     const requestId = requests.at((index + direction) % requests.length)?.id ?? null;
-    return step({...showing(model, model.view), requestId});
+    return transition({...withView(model, model.view), requestId});
   };
 }

@@ -2,19 +2,19 @@
 import type {AgentRequest} from '../../core/request.ts';
 import {type Model, selectedRequest, type ShownLines} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {visibleIdOf} from '../view/frame.ts';
+import {selectedVisibleId} from '../view/frame.ts';
 import {isTooSmall, pageHeight} from '../view/geometry.ts';
-import {pageOf} from '../view/page.ts';
+import {layoutWholePage} from '../view/page.ts';
 
 /** Adds the lines that the page shows now to those that it has shown. */
 export function trackShownLines(model: Model): Model {
-  const [request, visibleId] = [selectedRequest(model), visibleIdOf(model)];
+  const [request, visibleId] = [selectedRequest(model), selectedVisibleId(model)];
   const isPage = ['open', 'message', 'always'].includes(model.view.name);
   if (!request || !visibleId || !isPage || isTooSmall(model)) return model;
   const known = model.shownLines?.visibleId === visibleId ? model.shownLines : undefined;
   if (known?.isComplete) return model;
 
-  const {lines, textStart} = pageOf(model);
+  const {lines, textStart} = layoutWholePage(model);
   // Lines break elsewhere at another width, and move with the heading, so the earlier numbers no longer apply.
   const layout = `${model.size.width}:${textStart}`;
   const end = model.scroll + pageHeight(model);

@@ -3,7 +3,7 @@ import {MINUTE_MS} from '../../core/time.ts';
 import {
   clamp,
   findOpenRequest,
-  type Key,
+  type KeyPress,
   listedSessions,
   type Model,
   selectedRequest,
@@ -13,21 +13,21 @@ import {
 } from '../model.ts';
 import {countLines} from '../text/line-list.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
-import {pageOf} from '../view/page.ts';
-import {fingerprintOf} from '../view/request.ts';
-import {menuOf} from './choosing.ts';
+import {layoutWholePage} from '../view/page.ts';
+import {fingerprint} from '../view/request.ts';
+import {findMenuCursor} from './choosing.ts';
 import {trackVisible} from './guard.ts';
 import {dropStaleAction} from './keyboard.ts';
 import {trackShownLines} from './paging.ts';
-import {saying, showing} from './step.ts';
+import {withMessage, withView} from './transition.ts';
 
 /** The views that belong to one session or one request, and end with it. */
 const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
 
 /** Brings selection, view and scrolling into line with whatever changed since `before`, and records what is visible. */
-export function reconcile(model: Model, before: Model, key?: Key): Model {
+export function reconcile(model: Model, before: Model, key?: KeyPress): Model {
   const selected = withNextRequest(withRequest(withSession(model, before), before));
-  const scrolled = withScroll(withView(selected, before), before);
+  const scrolled = withScroll(closeStaleView(selected, before), before);
   // Keys that arrive together share one frame, so the pages between them are never drawn.
   const shown = dropStaleAction(key?.burst ? scrolled : trackShownLines(scrolled));
   const hasExpired = (shown.message?.untilMs ?? Infinity) <= shown.nowMs;
@@ -38,11 +38,11 @@ function withSession(model: Model, before: Model): Model {
   const sessions = showsRows(model) ? listedSessions(model) : model.board.sessions;
   const selected = sessions.find(({id}) => id === model.selectedId);
   if (!selected) {
-    const place =
+    const index =
       model.filter === before.filter
         ? listedSessions(before).findIndex(({id}) => id === before.selectedId)
         : 0;
-    return {...model, selectedId: sessions[clamp(place, 0, sessions.length - 1)]?.id ?? null};
+    return {...model, selectedId: sessions[clamp(index, 0, sessions.length - 1)]?.id ?? null};
   }
   // On a board that nobody is using, a new need takes the selection, so that one key answers it.
   const isUnused = model.view.name === 'list' && model.nowMs - model.touchedAtMs > MINUTE_MS;
@@ -71,17 +71,17 @@ function withNextRequest(model: Model): Model {
 }
 
 /** Another request never takes the place of the one that is being read or answered. */
-function withView(model: Model, before: Model): Model {
+function closeStaleView(model: Model, before: Model): Model {
   if (model.board === before.board || !BOUND_VIEWS.includes(model.view.name)) return model;
   const [was, is] = [before, model]
     .map((at) => selectedRequest(at))
-    .map((request) => request && fingerprintOf(request));
+    .map((request) => request && fingerprint(request));
   if (model.selectedId === before.selectedId && (was === is || model.view.name === 'picker')) return model;
 
   // Keys meant for the text must not fall through to the board.
-  if (model.view.name === 'message' || model.view.name === 'reply') return showing(model, {name: 'closed'});
-  const list = showing(model, {name: 'list'});
-  return was ? saying(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
+  if (model.view.name === 'message' || model.view.name === 'reply') return withView(model, {name: 'closed'});
+  const list = withView(model, {name: 'list'});
+  return was ? withMessage(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
 }
 
 function withScroll(model: Model, before: Model): Model {
@@ -95,10 +95,11 @@ function withScroll(model: Model, before: Model): Model {
     const {rows} = listHeights(model);
     return {...model, top: clamp(clamp(model.top, index - rows + 1, index), 0, sessions.length - rows)};
   }
-  const {lines, focus} = pageOf(model);
+  const {lines, focus} = layoutWholePage(model);
   const height = pageHeight(model);
   const isNewOffer = model.view.name === 'always' && before.view.name !== 'always';
-  const hasMoved = model.view.name === before.view.name && menuOf(model)?.cursor !== menuOf(before)?.cursor;
+  const hasMoved =
+    model.view.name === before.view.name && findMenuCursor(model)?.cursor !== findMenuCursor(before)?.cursor;
   const followed =
     focus && hasMoved ? Math.min(focus.start, Math.max(model.scroll, focus.end - height)) : model.scroll;
   const wanted = isNewOffer ? (focus?.start ?? 0) - 1 : followed;

@@ -2,7 +2,7 @@
 import type {Board} from '../../core/board.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import type {Model} from '../model.ts';
-import type {Timer} from './step.ts';
+import type {Timer} from './transition.ts';
 
 const HOLD_MS = 3 * SECOND_MS;
 
@@ -13,9 +13,9 @@ export function holdOrder(model: Model): Model {
 /** Takes a new board. While the order is held, the rows keep their places and new ones go last. */
 export function receiveBoard(model: Model, board: Board): Model {
   if (!model.sortedSessions) return {...model, board};
-  const places = new Map(model.board.sessions.map(({id}, index) => [id, index]));
-  const placeOf = ({id}: {id: string}) => places.get(id) ?? places.size;
-  const sessions = board.sessions.toSorted((a, b) => placeOf(a) - placeOf(b));
+  const indexes = new Map(model.board.sessions.map(({id}, index) => [id, index]));
+  const findIndex = ({id}: {id: string}) => indexes.get(id) ?? indexes.size;
+  const sessions = board.sessions.toSorted((a, b) => findIndex(a) - findIndex(b));
   return {...model, board: {...board, sessions}, sortedSessions: board.sessions};
 }
 

@@ -1,42 +1,42 @@
 import {listedSessions, type Model} from '../model.ts';
 import {graphemesOf} from '../../core/terminal-text/width.ts';
-import {fieldOf} from '../view/footer.ts';
+import {findTextField} from '../view/footer.ts';
 import {answerWith} from './answering.ts';
 import {finishQuestion, withReply} from './choosing.ts';
-import {type Handler, refuse, showing, type Step, step} from './step.ts';
+import {type ActionHandler, refuseKey, withView, type Transition, transition} from './transition.ts';
 
 const MAX_LENGTH = 10_000;
 
 /** Changes the text of the current field, if there is one. */
-export function edit(model: Model, change: (text: string) => string): Step {
-  const field = fieldOf(model);
-  if (!field) return step(model);
+export function edit(model: Model, change: (text: string) => string): Transition {
+  const field = findTextField(model);
+  if (!field) return transition(model);
   const text = change(field.text);
   if (text.length > MAX_LENGTH)
-    return refuse(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
-  if (model.view.name === 'filter') return step({...model, filter: text});
-  return step(
+    return refuseKey(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
+  if (model.view.name === 'filter') return transition({...model, filter: text});
+  return transition(
     model.view.name === 'message' ? {...model, view: {name: 'message', text}} : withReply(model, {text}),
   );
 }
 
 /** Takes back the last character. */
-export const erase: Handler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));
+export const erase: ActionHandler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));
 
 /** Takes back the last word. */
-export const eraseWord: Handler = (model) =>
+export const eraseWord: ActionHandler = (model) =>
   edit(model, (text) => text.slice(0, text.trimEnd().lastIndexOf(' ') + 1));
 
 /** Ends the typing: keeps the filter, or sends the text. */
-export const submit: Handler = (model, key) => {
+export const submit: ActionHandler = (model, key) => {
   const {view} = model;
   if (view.name === 'reply') return finishQuestion(model, key);
   // A slash command that was meant for an agent, such as "/compact", must not leave every row hidden.
   if (view.name === 'filter' && model.filter !== '' && listedSessions(model).length === 0) {
-    const list = showing({...model, filter: ''}, {name: 'list'});
-    return refuse(list, `No session matches /${model.filter}, so the filter was cleared.`);
+    const list = withView({...model, filter: ''}, {name: 'list'});
+    return refuseKey(list, `No session matches /${model.filter}, so the filter was cleared.`);
   }
-  if (view.name !== 'message') return step(showing(model, {name: 'list'}));
-  if (view.text.trim() === '') return refuse(model, 'Type a message first, or go back with esc.');
+  if (view.name !== 'message') return transition(withView(model, {name: 'list'}));
+  if (view.text.trim() === '') return refuseKey(model, 'Type a message first, or go back with esc.');
   return answerWith({decision: 'deny', message: view.text.trim()})(model, key);
 };

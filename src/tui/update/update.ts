@@ -1,20 +1,20 @@
 import type {Board} from '../../core/board.ts';
 import type {LogEntry} from '../../store/log.ts';
-import type {Key, LoadedReport, Model, Size, UsageLayout} from '../model.ts';
-import type {Tone} from '../../core/terminal-text/theme.ts';
+import type {KeyPress, LoadedReport, Model, Size, UsageLayout} from '../model.ts';
+import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
-import {saying, type Step, step, type Timer} from './step.ts';
+import {withMessage, type Transition, transition, type Timer} from './transition.ts';
 import {receiveReport, requestReport} from './usage.ts';
 
 export type BoardEvent =
-  | {kind: 'key'; key: Key}
+  | {kind: 'key'; key: KeyPress}
   | {kind: 'paste'; text: string}
   | {kind: 'board'; board: Board; beacon: string}
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
-  | {kind: 'message'; text: string; tone: Tone}
+  | {kind: 'message'; text: string; role: ColorRole}
   | {kind: 'usageLayout'; usageLayout: UsageLayout}
   | {kind: 'report'; loaded: LoadedReport}
   | {kind: 'elapsed'; timerId: string}
@@ -55,10 +55,10 @@ export function initialModel(
 }
 
 /** All that the board does, as a pure function. */
-export function update(before: Model, event: BoardEvent, nowMs: number): Step {
+export function update(before: Model, event: BoardEvent, nowMs: number): Transition {
   const {model, effects} = handle({...before, nowMs}, event);
   const next = requestReport(reconcile(model, before, event.kind === 'key' ? event.key : undefined));
-  return step(next.model, ...effects, ...next.effects);
+  return transition(next.model, ...effects, ...next.effects);
 }
 
 /** The waits that count from the last key. */
@@ -66,7 +66,7 @@ export function keyTimers(model: Model): Timer[] {
   return [pauseTimer(model), orderTimer(model)].filter((timer) => timer !== undefined);
 }
 
-function handle(model: Model, event: BoardEvent): Step {
+function handle(model: Model, event: BoardEvent): Transition {
   switch (event.kind) {
     case 'key':
       return pressKey(noteInput(model), event.key);
@@ -78,25 +78,25 @@ function handle(model: Model, event: BoardEvent): Step {
         effects: model.view.name === 'log' ? [{kind: 'readLog'}] : [],
       };
     case 'resize':
-      return step({...model, size: event.size});
+      return transition({...model, size: event.size});
     case 'log':
-      return step(
+      return transition(
         model.view.name === 'log' ? {...model, view: {name: 'log', entries: event.entries}} : model,
       );
     case 'message':
-      return step(saying(model, event.text, event.tone));
+      return transition(withMessage(model, event.text, event.role));
     case 'usageLayout':
-      return step({...model, usageLayout: event.usageLayout});
+      return transition({...model, usageLayout: event.usageLayout});
     case 'report':
-      return step(receiveReport(model, event.loaded));
+      return transition(receiveReport(model, event.loaded));
     case 'elapsed':
       if (event.timerId === pauseTimer(model)?.id) return endSequence(model);
-      if (event.timerId === orderTimer(model)?.id) return step(releaseOrder(model));
-      return step({...model, elapsedTimers: [...model.elapsedTimers, event.timerId]});
+      if (event.timerId === orderTimer(model)?.id) return transition(releaseOrder(model));
+      return transition({...model, elapsedTimers: [...model.elapsedTimers, event.timerId]});
     case 'returned':
-      return step({...model, returnCount: model.returnCount + 1});
+      return transition({...model, returnCount: model.returnCount + 1});
     case 'tick':
-      return step(model);
+      return transition(model);
   }
 }
 

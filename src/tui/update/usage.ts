@@ -7,21 +7,23 @@ import {
   USAGE_PERIODS,
   type UsageView,
 } from '../model.ts';
-import {type Handler, showing, type Step, step} from './step.ts';
+import {type ActionHandler, withView, type Transition, transition} from './transition.ts';
 
-export const openUsage: Handler = (model) =>
-  step(showing(model, {name: 'usage', page: 'overview', days: 7, daysBack: 0}));
+export const openUsage: ActionHandler = (model) =>
+  transition(withView(model, {name: 'usage', page: 'overview', days: 7, daysBack: 0}));
 
 /** A handler that changes the usage view and scrolls to the top. It does nothing if `change` returns undefined. */
-function changeView(change: (view: UsageView, keyName: string) => Partial<UsageView> | undefined): Handler {
+function changeView(
+  change: (view: UsageView, keyName: string) => Partial<UsageView> | undefined,
+): ActionHandler {
   return (model, key) => {
-    if (model.view.name !== 'usage') return step(model);
+    if (model.view.name !== 'usage') return transition(model);
     const changed = change(model.view, key.name);
-    return step(changed ? showing(model, {...model.view, ...changed}) : model);
+    return transition(changed ? withView(model, {...model.view, ...changed}) : model);
   };
 }
 
-export function switchUsagePage(direction: 1 | -1): Handler {
+export function switchUsagePage(direction: 1 | -1): ActionHandler {
   return changeView(({page}) => ({
     page: USAGE_PAGES.at((USAGE_PAGES.indexOf(page) + direction) % USAGE_PAGES.length) ?? page,
   }));
@@ -34,13 +36,13 @@ export const choosePeriod = changeView((_view, keyName) => {
 });
 
 /** Moves the period by its own length, but never past today. */
-export function shiftPeriod(direction: 1 | -1): Handler {
+export function shiftPeriod(direction: 1 | -1): ActionHandler {
   return changeView(({days, daysBack}) =>
     days === Infinity ? undefined : {daysBack: Math.max(0, daysBack - direction * days)},
   );
 }
 
-export function resizePeriod(byDays: number): Handler {
+export function resizePeriod(byDays: number): ActionHandler {
   return changeView(({days}) => (days === Infinity ? undefined : {days: Math.max(1, days + byDays)}));
 }
 
@@ -48,13 +50,14 @@ export function resizePeriod(byDays: number): Handler {
  * Asks for the report when the period or today's cost has changed. Only one report loads at a time, so the periods that a
  * held key passes through are skipped.
  */
-export function requestReport(model: Model): Step {
+export function requestReport(model: Model): Transition {
   const {view, loadedReport} = model;
-  if (view.name !== 'usage') return step(loadedReport ? {...model, loadedReport: null} : model);
-  if (!model.usageLayout || model.isLoadingReport) return step(model);
+  if (view.name !== 'usage') return transition(loadedReport ? {...model, loadedReport: null} : model);
+  if (!model.usageLayout || model.isLoadingReport) return transition(model);
   const query = {flags: reportDates(view, model.nowMs).flags, todayUsd: model.board.usage?.todayUsd};
-  if (loadedReport?.flags === query.flags && loadedReport.todayUsd === query.todayUsd) return step(model);
-  return step({...model, isLoadingReport: true}, {kind: 'loadReport', query});
+  if (loadedReport?.flags === query.flags && loadedReport.todayUsd === query.todayUsd)
+    return transition(model);
+  return transition({...model, isLoadingReport: true}, {kind: 'loadReport', query});
 }
 
 /** Keeps a report, unless the user has left its period while it loaded. */

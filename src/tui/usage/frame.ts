@@ -14,8 +14,15 @@ import {
   type UsageView,
 } from '../model.ts';
 import {overviewLines} from './overview.ts';
-import {spanText} from './report-lines.ts';
-import {layoutListings, type Listing, listDays, listModels, listProjects, listSessions} from './tables.ts';
+import {formatDates} from './report-lines.ts';
+import {
+  layoutListings,
+  type Listing,
+  listByDay,
+  listByModel,
+  listByProject,
+  listBySession,
+} from './tables.ts';
 
 /** The title, the names of the pages, the count of rows below, and the footer. */
 const FIXED_LINES = 4;
@@ -50,11 +57,11 @@ function listPage(
   report: UsageReport,
   {board}: Model,
 ): Listing {
-  if (page === 'days') return listDays(report);
-  if (page === 'models') return listModels(report);
-  if (page === 'projects') return listProjects(report, MAX_ROWS);
+  if (page === 'days') return listByDay(report);
+  if (page === 'models') return listByModel(report);
+  if (page === 'projects') return listByProject(report, MAX_ROWS);
   const live = board.sessions.filter(isLocal);
-  return listSessions(
+  return listBySession(
     report,
     MAX_ROWS,
     new Map(live.map(({conversationId, label}) => [conversationId ?? '', label])),
@@ -101,7 +108,7 @@ function layoutUsage(model: Model, view: UsageView): ScreenLine[] {
 function titleLine(model: Model, view: UsageView): ScreenLine {
   const width = innerWidth(model);
   const {from, to} = reportDates(view, model.nowMs);
-  const dates = spanText({from: from ?? currentReport(model)?.report?.from ?? to, to});
+  const dates = formatDates({from: from ?? currentReport(model)?.report?.from ?? to, to});
   const current = USAGE_PERIODS.find(({days}) => days === view.days && view.daysBack === 0)?.name;
   const room = width - dates.length - 'Usage    '.length;
   const names = USAGE_PERIODS.map(({name}) => name);

@@ -11,9 +11,9 @@ import {
 } from '../../usage/model/format.ts';
 import type {UsageReport} from '../../usage/model/report.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
-import {indent, progressBar, paragraph, toneOfShare} from '../text/widgets.ts';
+import {indent, progressBar, paragraph, roleForShare} from '../text/widgets.ts';
 import {table} from '../text/table.ts';
-import {formatCost, formatStepCost, withBar} from './tables.ts';
+import {formatCost, formatCostPerCall, withBar} from './tables.ts';
 
 const CAUSES = {
   largeContext: {
@@ -38,8 +38,8 @@ export function overviewLines(report: UsageReport, width: number, nowMs: number)
     totalLines(report, width),
     limitLines(report.limits, width, nowMs),
     spentLines(report, width),
-    dearerLines(report, width),
-    caveatsOf(report).flatMap((text) => paragraph(text, width, 'attention')),
+    extraCostLines(report, width),
+    listCaveats(report).flatMap((text) => paragraph(text, width, 'attention')),
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -48,17 +48,17 @@ export function overviewLines(report: UsageReport, width: number, nowMs: number)
 
 function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number): ScreenLine[] {
   if (totals.steps === 0) return paragraph('Nothing was used on these days.', width);
-  const facts = [
+  const parts = [
     totals.usd === null ? 'No price' : `${formatCost(totals)} at API prices`,
     plural(totals.steps, 'step'),
-    totals.usd && `${formatStepCost(totals)} a step`,
+    totals.usd && `${formatCostPerCall(totals)} a step`,
     plural(sessions.length, 'session'),
   ];
   const shares = weeklyShares.map(
     (share) => `≈${Math.round(share.percent)}% of ${formatAccount(share)}'s weekly limit`,
   );
   return [
-    ...paragraph(facts.filter(Boolean).join(' · '), width, 'strong'),
+    ...paragraph(parts.filter(Boolean).join(' · '), width, 'strong'),
     ...shares.flatMap((share) => paragraph(share, width)),
   ];
 }
@@ -68,7 +68,7 @@ function limitLines(limits: RateLimit[], width: number, nowMs: number): ScreenLi
   const rows = limits.map((limit) => [
     [span(`${formatAccount(limit)} ${limit.window}`)],
     progressBar(limit.percent / 100, 10),
-    [span(formatPercent(limit), toneOfShare(limit.percent / 100))],
+    [span(formatPercent(limit), roleForShare(limit.percent / 100))],
     [span(limit.resetsAtMs === null ? '' : `resets ${formatReset(limit.resetsAtMs, nowMs)}`)],
     [span(`read ${formatAge(nowMs - limit.readAtMs)} ago`, 'faint')],
   ]);
@@ -100,7 +100,7 @@ function spentLines({totals, spentOn}: UsageReport, width: number): ScreenLine[]
   ];
 }
 
-function dearerLines({dearer}: UsageReport, width: number): ScreenLine[] {
+function extraCostLines({dearer}: UsageReport, width: number): ScreenLine[] {
   const lines = dearer
     .filter(({usd}) => usd > 0)
     .toSorted((a, b) => b.usd - a.usd)
@@ -111,7 +111,7 @@ function dearerLines({dearer}: UsageReport, width: number): ScreenLine[] {
   return lines.length > 0 ? [heading('What made it dearer'), ...lines] : [];
 }
 
-function caveatsOf({models, totals, unfinishedSteps, problems}: UsageReport): string[] {
+function listCaveats({models, totals, unfinishedSteps, problems}: UsageReport): string[] {
   const unpriced = models.filter(({usd}) => usd === null).map(({model}) => model);
   const caveats = [
     unpriced.length > 0 &&

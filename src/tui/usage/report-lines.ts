@@ -2,24 +2,24 @@ import type {UsageReport} from '../../usage/model/report.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {overviewLines} from './overview.ts';
-import {layoutListings, listDays, listModels, listProjects, listSessions} from './tables.ts';
+import {layoutListings, listByDay, listByModel, listByProject, listBySession} from './tables.ts';
 
 const LISTED = 10;
 
 /** The dates that a report covers. */
-export function spanText({from, to}: Pick<UsageReport, 'from' | 'to'>): string {
+export function formatDates({from, to}: Pick<UsageReport, 'from' | 'to'>): string {
   return from === to ? to : `${from} to ${to}`;
 }
 
 /** The whole report as one page, with only the dearest projects and sessions. */
 export function reportLines(report: UsageReport, width: number, nowMs: number): ScreenLine[] {
-  const overview = [[span(spanText(report), 'faint')], ...overviewLines(report, width, nowMs)];
+  const overview = [[span(formatDates(report), 'faint')], ...overviewLines(report, width, nowMs)];
   if (report.days.length === 0) return overview;
   const listings = [
-    listDays(report),
-    listModels(report),
-    listProjects(report, LISTED),
-    listSessions(report, LISTED),
+    listByDay(report),
+    listByModel(report),
+    listByProject(report, LISTED),
+    listBySession(report, LISTED),
   ];
   const tables = layoutListings(listings, width).flatMap((lines) => [[], ...lines]);
   const rest = `These are the ${LISTED} dearest of ${report.sessions.length} sessions. --json and --csv have every session and project.`;

@@ -12,7 +12,7 @@ const CALENDAR_DAYS = 31;
 const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string})[] = [
   {heading: 'cost', text: formatCost},
   {heading: 'steps', dropOrder: 6, text: ({steps}) => String(steps)},
-  {heading: 'a step', dropOrder: 5, text: formatStepCost},
+  {heading: 'a step', dropOrder: 5, text: formatCostPerCall},
   {heading: 'input', dropOrder: 1, text: ({input}) => formatTokens(input)},
   {heading: 'output', dropOrder: 4, text: ({output}) => formatTokens(output)},
   {heading: 'cache write', dropOrder: 2, text: ({cacheWrite}) => formatTokens(cacheWrite)},
@@ -31,7 +31,7 @@ export function formatCost({usd, unpricedSteps}: UsageTotals): string {
 }
 
 /** The mean cost of the steps that have a price. */
-export function formatStepCost({usd, steps, unpricedSteps}: UsageTotals): string {
+export function formatCostPerCall({usd, steps, unpricedSteps}: UsageTotals): string {
   if (!usd) return '';
   const each = usd / (steps - unpricedSteps);
   return each < 0.0005 ? '<$0.001' : `$${each.toFixed(3)}`;
@@ -49,7 +49,7 @@ export function withBar(line: ScreenLine, share: number, width: number): ScreenL
 export function layoutListings(listings: Listing[], width: number): ScreenLine[][] {
   const tables = listings.map(({title, rows}) => [
     [[span(title, 'accent', true)], ...FIGURES.map(({heading}) => [span(heading, 'faint')])],
-    ...rows.map(({name, totals}) => [name, ...figuresOf(totals)]),
+    ...rows.map(({name, totals}) => [name, ...formatFigures(totals)]),
   ]);
   const columns: Column[] = [
     {minWidth: 24},
@@ -64,17 +64,17 @@ export function layoutListings(listings: Listing[], width: number): ScreenLine[]
   return listings.map(({rows}, index) => {
     const [heading = [], ...lines] = (tables[index] ?? []).map((cells) => tableRow(columns, widths, cells));
     const costs = rows.map(({totals}) => totals.usd ?? 0);
-    const dearest = costs.reduce((most, usd) => Math.max(most, usd), 0) || 1;
-    return [heading, ...lines.map((line, row) => withBar(line, (costs[row] ?? 0) / dearest, width))];
+    const highestCost = costs.reduce((most, usd) => Math.max(most, usd), 0) || 1;
+    return [heading, ...lines.map((line, row) => withBar(line, (costs[row] ?? 0) / highestCost, width))];
   });
 }
 
-function figuresOf(totals: UsageTotals): ScreenLine[] {
+function formatFigures(totals: UsageTotals): ScreenLine[] {
   return totals.steps === 0 ? [[span('·', 'faint')]] : FIGURES.map(({text}) => [span(text(totals))]);
 }
 
 /** By day, the oldest first. */
-export function listDays({from, to, days}: UsageReport): Listing {
+export function listByDay({from, to, days}: UsageReport): Listing {
   // Dates alone parse as UTC, where all days are equally long.
   const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
   const dateAt = (index: number) => new Date(Date.parse(from) + index * DAY_MS).toISOString().slice(0, 10);
@@ -93,12 +93,12 @@ export function listDays({from, to, days}: UsageReport): Listing {
 }
 
 /** By model, the dearest first. */
-export function listModels({models}: UsageReport): Listing {
+export function listByModel({models}: UsageReport): Listing {
   return {title: 'By model', rows: models.map((totals) => ({name: [span(totals.model)], totals}))};
 }
 
 /** The dearest projects. Folders of the same name get their parent too. */
-export function listProjects(report: UsageReport, most: number): Listing {
+export function listByProject(report: UsageReport, most: number): Listing {
   const projects = report.projects.slice(0, most);
   const names = projects.map(({project}) => tailOfPath(project, 1));
   const rows = projects.map((totals) => {
@@ -110,7 +110,7 @@ export function listProjects(report: UsageReport, most: number): Listing {
 }
 
 /** The dearest sessions. `labels` names the live ones, by conversation. */
-export function listSessions(
+export function listBySession(
   {sessions}: UsageReport,
   most: number,
   labels = new Map<string, string>(),

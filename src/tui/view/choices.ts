@@ -1,7 +1,7 @@
 import type {TerminalLocation} from '../../core/terminal-location.ts';
 import type {Question, AgentRequest} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
-import type {Reply} from '../model.ts';
+import type {QuestionReply} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
@@ -32,8 +32,8 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
       isCurrent,
     );
     const start = isCurrent ? concatLines(parts).length : 0;
-    parts.push(rawText(label, width, {first, tone: isCurrent ? 'accent' : 'plain'}));
-    if (description) parts.push(rawText(description, width, {first: gap(first.text.length), tone: 'faint'}));
+    parts.push(rawText(label, width, {first, role: isCurrent ? 'accent' : 'plain'}));
+    if (description) parts.push(rawText(description, width, {first: gap(first.text.length), role: 'faint'}));
     if (isCurrent) focus = {start, end: concatLines(parts).length};
   }
   return {lines: concatLines(parts), focus};
@@ -43,7 +43,7 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
 export function offersMenu(
   requestText: LineList,
   {kind, offers}: AgentRequest,
-  state: Omit<Reply, 'text'>,
+  state: Omit<QuestionReply, 'text'>,
   width: number,
 ): Menu {
   const prompt = kind === 'plan' ? 'Approve this plan, and continue in:' : 'Allow this, and from now on:';
@@ -53,12 +53,17 @@ export function offersMenu(
 }
 
 /** One question, with its options and room for an answer of the user's own. */
-export function questionMenu(questions: Question[], index: number, reply: Reply, width: number): Menu {
+export function questionMenu(
+  questions: Question[],
+  index: number,
+  reply: QuestionReply,
+  width: number,
+): Menu {
   const {text = '', header = '', options = [], multiple = false} = questions[index] ?? {};
-  const facts = [questions.length > 1 && `Question ${index + 1} of ${questions.length}`, cleanLine(header)];
+  const details = [questions.length > 1 && `Question ${index + 1} of ${questions.length}`, cleanLine(header)];
   const lead = [
-    paragraph(facts.filter(Boolean).join(' · '), width, 'asking'),
-    rawText(text, width, {tone: 'strong'}),
+    paragraph(details.filter(Boolean).join(' · '), width, 'asking'),
+    rawText(text, width, {role: 'strong'}),
     [[]],
   ];
   const choices = [
@@ -69,8 +74,8 @@ export function questionMenu(questions: Question[], index: number, reply: Reply,
 }
 
 /** The terminals that a session may be in. */
-export function placesMenu(places: TerminalLocation[], cursor: number, width: number): Menu {
+export function locationsMenu(locations: TerminalLocation[], cursor: number, width: number): Menu {
   const lead = [paragraph('Which terminal is this session in? Your choice is remembered.', width), [[]]];
-  const choices = places.map(({name, pid}) => ({label: `${name ?? 'terminal'}, pid ${pid}`}));
+  const choices = locations.map(({name, pid}) => ({label: `${name ?? 'terminal'}, pid ${pid}`}));
   return menu(lead, choices, cursor, width);
 }

@@ -1,4 +1,4 @@
-import {bindingsOf} from '../keys.ts';
+import {listBindings} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {tailOf, widthOf} from '../../core/terminal-text/width.ts';
 import {type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
@@ -7,16 +7,16 @@ import {keyHints, paragraph} from '../text/widgets.ts';
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
 export function layoutFooter(model: Model, scrolls: boolean, width: number): ScreenLine[] {
   const {message, visible, size} = model;
-  const field = fieldOf(model);
+  const field = findTextField(model);
   const typed = field && tailOf(field.text, width - widthOf(field.prompt) - 1);
   const input = field
     ? [[span(field.prompt, 'accent', true), span(`${typed}`), span('_', 'accent', true)]]
     : [];
   // The usage view keeps no line free, so a message takes the place of the keys.
-  if (message && model.view.name === 'usage') return paragraph(message.text, width, message.tone).slice(0, 2);
+  if (message && model.view.name === 'usage') return paragraph(message.text, width, message.role).slice(0, 2);
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
   const room = (visible ? 2 : Math.floor(size.height / 2)) - input.length;
-  const lines = [...(message ? paragraph(message.text, width, message.tone).slice(0, room) : []), ...input];
+  const lines = [...(message ? paragraph(message.text, width, message.role).slice(0, room) : []), ...input];
   return lines.length > 1 && visible ? lines : [...lines, hintLine(model, scrolls, width)];
 }
 
@@ -24,7 +24,7 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Scr
 function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
   const session = model.view.name === 'usage' ? selectedUsageSession(model) : selectedSession(model);
   const context = {model, scrolls, session, request: selectedRequest(model)};
-  let hints = bindingsOf(model.view.name).flatMap((binding) =>
+  let hints = listBindings(model.view.name).flatMap((binding) =>
     [binding.hint ?? []].flat().flatMap((hint) => {
       const label = hint.label(context);
       return label ? [{shown: hint.shown ?? binding.shown, label, rank: hint.rank}] : [];
@@ -39,7 +39,7 @@ function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
 }
 
 /** The text field of the current view, if it has one. */
-export function fieldOf(model: Model): {prompt: string; text: string} | undefined {
+export function findTextField(model: Model): {prompt: string; text: string} | undefined {
   const {view, filter} = model;
   if (view.name === 'filter') return {prompt: '/', text: filter};
   if (view.name === 'reply') return {prompt: 'Answer: ', text: view.replies[view.index]?.text ?? ''};

@@ -6,7 +6,7 @@ import {layoutFooter} from './footer.ts';
 import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
 import {layoutHeader} from './header.ts';
 import {layoutList, layoutPane, requestVisibleId} from './list.ts';
-import {pageOf} from './page.ts';
+import {layoutWholePage} from './page.ts';
 
 /** Counting every line of a request of megabytes would delay its first page. */
 const MAX_COUNTED_BELOW = 10_000;
@@ -40,7 +40,7 @@ function layoutAboveFooter(model: Model): {lines: ScreenLine[]; scrolls: boolean
 }
 
 function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
-  const {title, lines} = pageOf(model);
+  const {title, lines} = layoutWholePage(model);
   const shown = lines.slice(model.scroll, model.scroll + pageHeight(model));
   const end = model.scroll + shown.length;
   const counted = countLines(lines, end + MAX_COUNTED_BELOW + 1);
@@ -59,7 +59,7 @@ function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
 }
 
 /** Names the selected request, and the step of answering it that the view shows. */
-export function visibleIdOf(model: Model): string | null {
+export function selectedVisibleId(model: Model): string | null {
   const [{view}, request] = [model, selectedRequest(model)];
   if (!request) return null;
   const id = requestVisibleId(model.selectedId, request);
@@ -68,9 +68,9 @@ export function visibleIdOf(model: Model): string | null {
 }
 
 /** What the frame shows of the selected request. Only that can be answered. */
-export function visibleRequestOf(model: Model): VisibleRequest | null {
+export function findVisibleRequest(model: Model): VisibleRequest | null {
   const {view, shownLines} = model;
-  const id = visibleIdOf(model);
+  const id = selectedVisibleId(model);
   if (!id || isTooSmall(model)) return null;
   if (showsRows(model)) {
     const {shows} = layoutPane(model);
@@ -78,7 +78,7 @@ export function visibleRequestOf(model: Model): VisibleRequest | null {
   }
   const whole = shownLines?.visibleId === id && shownLines.isComplete;
   if (view.name === 'open' || view.name === 'message') {
-    const showsOnlyHeading = model.scroll + pageHeight(model) <= (pageOf(model).textStart ?? 0);
+    const showsOnlyHeading = model.scroll + pageHeight(model) <= (layoutWholePage(model).textStart ?? 0);
     return showsOnlyHeading ? null : {id, whole};
   }
   if (view.name === 'always') return {id, whole};

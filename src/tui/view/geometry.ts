@@ -39,14 +39,14 @@ export function pageHeight({size}: Model): number {
 /** The board's notes about itself, in full. */
 export function noteLines({mode, board}: Model, width: number): ScreenLine[] {
   return [...(mode === 'demo' ? [DEMO_NOTE] : []), ...board.notes].flatMap(({id, level, text}) => {
-    const [mark, tone] = level === 'warning' ? (['! ', 'attention'] as const) : (['i ', 'faint'] as const);
-    const lines = paragraph(id === 'setup' ? `${text} Press s.` : text, width - 2, tone);
-    return lines.map((line, index) => [span(index === 0 ? mark : '  ', tone, true), ...line]);
+    const [mark, role] = level === 'warning' ? (['! ', 'attention'] as const) : (['i ', 'faint'] as const);
+    const lines = paragraph(id === 'setup' ? `${text} Press s.` : text, width - 2, role);
+    return lines.map((line, index) => [span(index === 0 ? mark : '  ', role, true), ...line]);
   });
 }
 
 /** What stands between the header and the rows: the notes, and some air where there is room. */
-export function leadLines(model: Model): ScreenLine[] {
+export function linesAboveRows(model: Model): ScreenLine[] {
   const notes = noteLines(model, innerWidth(model));
   const room = Math.floor(model.size.height / 4);
   const shown =
@@ -55,19 +55,19 @@ export function leadLines(model: Model): ScreenLine[] {
 }
 
 /** How the list's height is shared. It does not depend on the selection, so moving never shifts the rows. */
-export function listHeights(model: Model): {rows: number; hasTally: boolean; pane: number} {
+export function listHeights(model: Model): {rows: number; hasCountsLine: boolean; pane: number} {
   const count = listedSessions(model).length;
-  const free = model.size.height - FIXED_LINES - leadLines(model).length;
+  const free = model.size.height - FIXED_LINES - linesAboveRows(model).length;
   const leastPane = free < 7 ? 0 : clamp(Math.floor(free * 0.35), 4, 14);
   const forRows = free - (model.mode === 'popup' ? Math.min(5, leastPane) : leastPane);
   // With nothing to tell, the tally is a line of air.
-  const hasTally =
+  const hasCountsLine =
     (model.mode !== 'popup' && count < forRows && free > 10) ||
     count > forRows ||
     model.board.unattended > 0 ||
     model.filter !== '';
-  const rows = Math.min(count, forRows - Number(hasTally));
-  const left = free - rows - Number(hasTally);
+  const rows = Math.min(count, forRows - Number(hasCountsLine));
+  const left = free - rows - Number(hasCountsLine);
   // The rule takes one line, and is not worth it alone.
-  return {rows, hasTally, pane: left >= 3 ? left - 1 : 0};
+  return {rows, hasCountsLine, pane: left >= 3 ? left - 1 : 0};
 }

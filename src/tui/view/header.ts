@@ -5,27 +5,27 @@ import {formatAge} from '../../core/time.ts';
 import {formatAccount, formatPercent, formatReset, formatUsd, isOldSample} from '../../usage/model/format.ts';
 import type {Model} from '../model.ts';
 import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../core/terminal-text/line.ts';
-import {progressBar, toneOfShare} from '../text/widgets.ts';
-import {STATE_TONES} from '../../core/terminal-text/theme.ts';
+import {progressBar, roleForShare} from '../text/widgets.ts';
+import {STATE_ROLES} from '../../core/terminal-text/theme.ts';
 
 /** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
 export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): ScreenLine {
   const name = [span('bellboard', 'strong'), span(mode === 'demo' ? ' demo' : '', 'asking', true)];
-  const [counts, briefCounts] = [countsOf(board.sessions, true), countsOf(board.sessions, false)];
+  const [counts, briefCounts] = [stateCounts(board.sessions, true), stateCounts(board.sessions, false)];
   const mute = [span(board.muted ? 'muted' : '', 'attention', true)];
-  const marks = [
+  const indicators = [
     mute,
     [span(board.presence ?? '', board.presence === 'here' ? 'faint' : 'attention')],
     [span(beacon, beacon === 'beacon' ? 'faint' : 'attention')],
   ];
-  const [fullLimits, briefLimits] = [limitsOf(board, nowMs, true), limitsOf(board, nowMs, false)];
-  const cost = costOf(board);
+  const [fullLimits, briefLimits] = [limitParts(board, nowMs, true), limitParts(board, nowMs, false)];
+  const cost = todayCost(board);
 
   const terse = [name, ...counts.slice(0, 1), ...briefCounts.slice(1)];
   const lefts = [[name, ...counts], terse];
   const rights = [[...fullLimits, cost], [...briefLimits, cost], briefLimits.slice(0, 1)];
   const variants = [
-    ...rights.flatMap((right) => lefts.map((left) => [left, [...marks, ...right]])),
+    ...rights.flatMap((right) => lefts.map((left) => [left, [...indicators, ...right]])),
     ...[...lefts, terse.slice(1), briefCounts].map((left) => [left, [mute]]),
   ];
   for (const sides of variants) {
@@ -35,7 +35,7 @@ export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number)
   return clip(join([mute, ...briefCounts], gap(2)), width);
 }
 
-function countsOf(sessions: Session[], withWords: boolean): ScreenLine[] {
+function stateCounts(sessions: Session[], withWords: boolean): ScreenLine[] {
   const counted: [SessionState, (session: Session) => boolean][] = [
     ['approval', needsYou],
     ['done', ({state, unseen}) => state === 'done' && unseen],
@@ -46,11 +46,11 @@ function countsOf(sessions: Session[], withWords: boolean): ScreenLine[] {
     const count = sessions.filter(holds).length;
     const words = state === 'approval' ? needText(count) : `${count} ${state}`;
     const text = `${GLYPHS[state]} ${withWords ? words : count}`;
-    return count > 0 ? [[span(text, STATE_TONES[state], state === 'approval')]] : [];
+    return count > 0 ? [[span(text, STATE_ROLES[state], state === 'approval')]] : [];
   });
 }
 
-function costOf({usage}: Board): ScreenLine {
+function todayCost({usage}: Board): ScreenLine {
   if (usage?.scanned !== undefined)
     return [span(`reading usage ${Math.floor(usage.scanned * 100)}%`, 'faint')];
   const usd = usage?.todayUsd ?? null;
@@ -60,17 +60,17 @@ function costOf({usage}: Board): ScreenLine {
 }
 
 /** Of each window, the account that is nearest to its limit. The usage view lists them all. */
-function limitsOf({usage}: Board, nowMs: number, withMeter: boolean): ScreenLine[] {
+function limitParts({usage}: Board, nowMs: number, withProgressBar: boolean): ScreenLine[] {
   const all = (usage?.limits ?? []).toSorted((a, b) => b.percent - a.percent);
   const isNamed = all.some(({account}) => account !== all[0]?.account);
   const tightest = ['5h', '7d'].flatMap((window) => all.find((limit) => limit.window === window) ?? []);
   return tightest.map((limit, index) => {
     const {window, percent, resetsAtMs, readAtMs} = limit;
-    const inFull = withMeter && index === 0;
+    const inFull = withProgressBar && index === 0;
     const parts = [
       span(isNamed ? `${formatAccount(limit)} ${window}` : window, 'faint'),
       inFull ? progressBar(percent / 100) : [],
-      span(formatPercent(limit), toneOfShare(percent / 100)),
+      span(formatPercent(limit), roleForShare(percent / 100)),
       span(inFull && resetsAtMs !== null ? `↻${formatReset(resetsAtMs, nowMs)}` : '', 'faint'),
       span(isOldSample(limit, nowMs) ? `(${formatAge(nowMs - readAtMs)} ago)` : '', 'faint'),
     ];

@@ -5,8 +5,8 @@ import {plural} from '../../core/text.ts';
 import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
 import {gap, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
-import {innerWidth, INSET, isTooSmall, leadLines, listHeights, textWidth} from './geometry.ts';
-import {fingerprintOf, requestHeading, requestPreview} from './request.ts';
+import {innerWidth, INSET, isTooSmall, linesAboveRows, listHeights, textWidth} from './geometry.ts';
+import {fingerprint, requestHeading, requestPreview} from './request.ts';
 import {layoutRows} from './rows.ts';
 import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
@@ -18,9 +18,9 @@ export function layoutList(model: Model): ScreenLine[] {
   const heights = listHeights(model);
   const session = selectedSession(model);
   return [
-    ...leadLines(model),
+    ...linesAboveRows(model),
     ...rowLines(model),
-    ...(heights.hasTally ? [tally(model, heights.rows)] : []),
+    ...(heights.hasCountsLine ? [countsLine(model, heights.rows)] : []),
     ...(board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
     ...(session && heights.pane > 0 ? [rule(sessionTitle(session, model), width)] : []),
     ...indent(layoutPane(model).lines, INSET),
@@ -41,7 +41,7 @@ function rowLines(model: Model): ScreenLine[] {
 
 /** Differs for every request, and changes with its text. */
 export function requestVisibleId(sessionId: string | null, request: AgentRequest): string {
-  return `${sessionId}:${fingerprintOf(request)}`;
+  return `${sessionId}:${fingerprint(request)}`;
 }
 
 /** The ids of the short commands, with no flag or warning, that their rows show whole. */
@@ -74,7 +74,7 @@ export function layoutPane(model: Model): {lines: ScreenLine[]; shows: 'nothing'
 }
 
 /** One quiet line for what has no row on screen. */
-function tally(model: Model, rows: number): ScreenLine {
+function countsLine(model: Model, rows: number): ScreenLine {
   const {board, filter, top} = model;
   const sessions = listedSessions(model);
   const below = sessions.length - top - rows;

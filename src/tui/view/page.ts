@@ -7,11 +7,11 @@ import {type Model, selectedRequest, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
 import {fit, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph} from '../text/widgets.ts';
-import {STATE_TONES, type Tone} from '../../core/terminal-text/theme.ts';
-import {type Menu, offersMenu, placesMenu, questionMenu} from './choices.ts';
+import {STATE_ROLES, type ColorRole} from '../../core/terminal-text/theme.ts';
+import {type Menu, offersMenu, locationsMenu, questionMenu} from './choices.ts';
 import {noteLines, textWidth} from './geometry.ts';
-import {requestHeading, requestText} from './request.ts';
-import {sessionFacts, sessionSummary, sessionTitle} from './session.ts';
+import {requestHeading, cachedRequestLines} from './request.ts';
+import {sessionDetails, sessionSummary, sessionTitle} from './session.ts';
 
 const MEANINGS: Record<SessionState, string> = {
   approval: 'A permission or a plan waits for you',
@@ -25,7 +25,7 @@ const MEANINGS: Record<SessionState, string> = {
   unknown: 'Alive, with no evidence',
 };
 
-const LOG_TONES: Record<LogEntry['kind'], Tone> = {
+const LOG_ROLES: Record<LogEntry['kind'], ColorRole> = {
   alert: 'attention',
   silence: 'faint',
   answer: 'good',
@@ -40,7 +40,7 @@ export interface Page extends Menu {
 }
 
 /** The whole page of the current view. */
-export function pageOf(model: Model): Page {
+export function layoutWholePage(model: Model): Page {
   const {view} = model;
   const width = textWidth(model);
   if (view.name === 'help') {
@@ -63,15 +63,15 @@ export function pageOf(model: Model): Page {
   }
   const name = session.title ? [span(nameOf(session), 'accent', true), span(' · ', 'faint')] : [];
   const title = [...name, ...sessionTitle(session, model)];
-  if (view.name === 'picker') return {title, ...placesMenu(session.locationChoices, view.cursor, width)};
+  if (view.name === 'picker') return {title, ...locationsMenu(session.locationChoices, view.cursor, width)};
   if (!request)
-    return {title, lines: [...sessionSummary(session, width), [], ...sessionFacts(session, model, width)]};
+    return {title, lines: [...sessionSummary(session, width), [], ...sessionDetails(session, model, width)]};
 
   const reply = 'replies' in view && view.replies[view.index];
   if (reply && request.body.type === 'questions')
     return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
   const heading = requestHeading(session, request, model.board, width);
-  const lines = concatLines([heading, requestText(request, model.board, width)]);
+  const lines = concatLines([heading, cachedRequestLines(request, model.board, width)]);
   return view.name === 'always'
     ? {title, ...offersMenu(lines, request, view, width)}
     : {title, lines, textStart: heading.length};
@@ -97,7 +97,7 @@ function helpLines(width: number): ScreenLine[] {
     ]),
     [span('States', 'accent', true)],
     ...STATES.flatMap((state) =>
-      entry([span(`${GLYPHS[state]} ${state}`, STATE_TONES[state])], MEANINGS[state]),
+      entry([span(`${GLYPHS[state]} ${state}`, STATE_ROLES[state])], MEANINGS[state]),
     ),
   ];
 }
@@ -109,7 +109,7 @@ function logLines(entries: LogEntry[], model: Model): ScreenLine[] {
   return entries.flatMap(({atMs, kind, session, text}) => {
     const ageMs = model.nowMs - atMs;
     const time = ageMs < DAY_MS ? formatClock(atMs) : formatAge(ageMs);
-    const lead = [span(time.padEnd(7), 'faint'), span(kind.padEnd(9), LOG_TONES[kind])];
+    const lead = [span(time.padEnd(7), 'faint'), span(kind.padEnd(9), LOG_ROLES[kind])];
     return hanging(lead, cleanLine(session ? `${session}: ${text}` : text, 800), width);
   });
 }

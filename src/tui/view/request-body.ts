@@ -13,16 +13,16 @@ import {widthOf} from '../../core/terminal-text/width.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {rawText} from '../text/raw-text.ts';
-import type {Tone} from '../../core/terminal-text/theme.ts';
+import type {ColorRole} from '../../core/terminal-text/theme.ts';
 
-const DIFF_TONES: Record<string, Tone> = {'+': 'good', '-': 'danger', '@': 'accent'};
+const DIFF_ROLES: Record<string, ColorRole> = {'+': 'good', '-': 'danger', '@': 'accent'};
 const SEPARATOR = [[span('┄┄┄', 'faint')]];
 
 /** All that a request holds, with nothing cut: its warnings, its body, its other fields and its notes. */
 export function requestLines(request: AgentRequest, width: number, risks: RiskMatch[] = []): LineList {
   const {body, context} = request;
   const warnings = (context?.warnings ?? []).map(({text}) =>
-    rawText(text, width, {first: span('! ', 'attention', true), tone: 'attention'}),
+    rawText(text, width, {first: span('! ', 'attention', true), role: 'attention'}),
   );
   const content =
     context?.files?.flatMap(({title, diff}) => fileLines(title, diff, width)) ??
@@ -32,15 +32,19 @@ export function requestLines(request: AgentRequest, width: number, risks: RiskMa
     (a, b) => Number(isRemark(body, a)) - Number(isRemark(body, b)),
   );
   const rest = sorted.flatMap((field) => fieldLines(field, width, isRemark(body, field) ? 'faint' : 'plain'));
-  const notes = (context?.notes ?? []).map((note) => rawText(note, width, {tone: 'accent'}));
+  const notes = (context?.notes ?? []).map((note) => rawText(note, width, {role: 'accent'}));
   return concatLines([...warnings, ...content, ...rest, ...notes]);
 }
 
-function fieldLines({name, value}: AgentRequest['fields'][number], width: number, tone: Tone): LineList[] {
+function fieldLines(
+  {name, value}: AgentRequest['fields'][number],
+  width: number,
+  role: ColorRole,
+): LineList[] {
   const label = `${reveal(name.slice(0, width)).replaceAll('\n', '‹U+000A›')}: `;
   return name.length < width && widthOf(label) <= width / 2
-    ? [rawText(value, width, {first: span(label, 'faint'), tone})]
-    : [rawText(`${name}:`, width, {tone: 'faint'}), rawText(value, width, {first: gap(2), tone})];
+    ? [rawText(value, width, {first: span(label, 'faint'), role})]
+    : [rawText(`${name}:`, width, {role: 'faint'}), rawText(value, width, {first: gap(2), role})];
 }
 
 function bodyLines(body: RequestBody, width: number, risks: RiskMatch[]): LineList[] {
@@ -59,9 +63,9 @@ function bodyLines(body: RequestBody, width: number, risks: RiskMatch[]): LineLi
         ? [...fileLines(body.path, [], width), [[span('(empty)', 'faint')]]]
         : fileLines(body.path, toDiffParts('+', body.content, 1), width);
     case 'patch':
-      return [rawText(body.patch, width, {tone: patchTone})];
+      return [rawText(body.patch, width, {role: patchRole})];
     case 'plan':
-      return [rawText(body.plan, width, {tone: (line) => (/^#+ /.test(line) ? 'strong' : 'plain')})];
+      return [rawText(body.plan, width, {role: (line) => (/^#+ /.test(line) ? 'strong' : 'plain')})];
     case 'questions':
       return body.questions.flatMap((question) => questionLines(question, width));
     case 'input':
@@ -76,7 +80,7 @@ function commandLines(command: string, width: number, risks: RiskMatch[]): LineL
   return rawText(command, width, {
     first: span('$ ', 'faint'),
     next: span('> ', 'faint'),
-    tone: 'strong',
+    role: 'strong',
     numbers: isNumbered ? {from: 1, digits: digitsFor(1, command)} : undefined,
     highlights: risks.toSorted((a, b) => a.start - b.start),
   });
@@ -87,8 +91,8 @@ function digitsFor(firstLine: number, text: string): number {
   return String(firstLine + (text.length > 1_000_000 ? text.length : countLineBreaks(text))).length;
 }
 
-function patchTone(line: string): Tone {
-  return /^(?:\*\*\*|\+\+\+|---) /.test(line) ? 'strong' : (DIFF_TONES[line.charAt(0)] ?? 'plain');
+function patchRole(line: string): ColorRole {
+  return /^(?:\*\*\*|\+\+\+|---) /.test(line) ? 'strong' : (DIFF_ROLES[line.charAt(0)] ?? 'plain');
 }
 
 function fileLines(title: string, diff: DiffPart[], width: number): LineList[] {
@@ -98,18 +102,18 @@ function fileLines(title: string, diff: DiffPart[], width: number): LineList[] {
   );
   const parts = diff.map(({sign, line, text}) => {
     if (sign === '…')
-      return text === '' ? SEPARATOR : rawText(text, width, {first: span('┄┄┄ ', 'faint'), tone: 'faint'});
-    const tone = DIFF_TONES[sign] ?? 'plain';
-    const gutter = span(`${sign} `, tone);
+      return text === '' ? SEPARATOR : rawText(text, width, {first: span('┄┄┄ ', 'faint'), role: 'faint'});
+    const role = DIFF_ROLES[sign] ?? 'plain';
+    const gutter = span(`${sign} `, role);
     const numbers = line === null ? undefined : {from: line, digits};
-    return rawText(text, width, {first: gutter, next: gutter, tone, numbers});
+    return rawText(text, width, {first: gutter, next: gutter, role, numbers});
   });
-  return [rawText(title, width, {tone: 'strong'}), ...parts];
+  return [rawText(title, width, {role: 'strong'}), ...parts];
 }
 
 function questionLines({text, options}: Question, width: number): LineList[] {
   return [
-    rawText(text, width, {tone: 'strong'}),
+    rawText(text, width, {role: 'strong'}),
     ...options.map(({label}) => rawText(label, width, {first: span('  · ', 'faint')})),
   ];
 }

@@ -23,11 +23,11 @@ const VERBS: Record<RequestBody['type'], string> = {
 const digests = new WeakMap<object, string>();
 
 /** Differs whenever anything that a person would read differs. */
-export function fingerprintOf({id, tool, body, fields, offers, context}: AgentRequest): string {
-  return [id, tool, ...[body, fields, offers, context ?? {}].map(digestOf)].join(':');
+export function fingerprint({id, tool, body, fields, offers, context}: AgentRequest): string {
+  return [id, tool, ...[body, fields, offers, context ?? {}].map(cachedDigest)].join(':');
 }
 
-function digestOf(part: object): string {
+function cachedDigest(part: object): string {
   const known = digests.get(part) ?? digest(JSON.stringify(part, hashIfLong));
   digests.set(part, known);
   return known;
@@ -48,14 +48,14 @@ export function requestHeading(
 ): ScreenLine[] {
   const {requests, agent} = session;
   const asker = request.kind === 'permission' ? request.tool : agent.charAt(0).toUpperCase() + agent.slice(1);
-  const facts = [
+  const details = [
     request.subagent && `subagent ${cleanLine(request.subagent)}`,
     requests.length > 1 && `${requests.indexOf(request) + 1} of ${requests.length}`,
   ];
   const title = [
     span(cleanLine(asker), request.kind === 'question' ? 'asking' : 'attention', true),
     span(` ${VERBS[request.body.type]}`),
-    ...facts.flatMap((fact) => (fact ? [span(` · ${fact}`, 'faint')] : [])),
+    ...details.flatMap((detail) => (detail ? [span(` · ${detail}`, 'faint')] : [])),
   ];
   const risks = riskLabels(request, board.settings).map((label) => `! ${label}`);
   const flags = join(
@@ -80,9 +80,9 @@ export function whyNot(request: AgentRequest): string {
 let laidOut: {key: string; lines: LineList} | undefined;
 
 /** A request's lines. The last result is remembered, since every frame asks for it again. */
-export function requestText(request: AgentRequest, {settings}: Board, width: number): LineList {
+export function cachedRequestLines(request: AgentRequest, {settings}: Board, width: number): LineList {
   const risks = findRiskMatches(request, settings);
-  const key = `${fingerprintOf(request)}:${width}:${JSON.stringify(risks)}`;
+  const key = `${fingerprint(request)}:${width}:${JSON.stringify(risks)}`;
   if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks)};
   return laidOut.lines;
 }
@@ -94,7 +94,7 @@ export function requestPreview(
   width: number,
   height: number,
 ): {lines: ScreenLine[]; whole: boolean} {
-  const lines = requestText(request, board, width).slice(0, height + 1);
+  const lines = cachedRequestLines(request, board, width).slice(0, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 
   // A command's description and notes change nothing about what runs, so they may be cut off.
@@ -102,8 +102,9 @@ export function requestPreview(
   if (body.type === 'command') {
     const fields = request.fields.filter((field) => !isRemark(body, field));
     const essential = {...request, fields, context: context && {...context, notes: []}};
-    const binding = requestLines(essential, width, findRiskMatches(request, board.settings));
-    if (binding.slice(height, height + 1).length === 0) return {lines: lines.slice(0, height), whole: true};
+    const essentialLines = requestLines(essential, width, findRiskMatches(request, board.settings));
+    if (essentialLines.slice(height, height + 1).length === 0)
+      return {lines: lines.slice(0, height), whole: true};
   }
   const more = clip([span('… there is more: space opens it', 'attention')], width);
   return {lines: height > 1 ? [...lines.slice(0, height - 1), more] : lines.slice(0, height), whole: false};

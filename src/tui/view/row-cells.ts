@@ -4,21 +4,21 @@ import {needsYou, type Session, stateWord} from '../../core/session.ts';
 import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
 import {gap, join, type ScreenLine, span, type Span} from '../../core/terminal-text/line.ts';
 import {progressBar} from '../text/widgets.ts';
-import {STATE_TONES} from '../../core/terminal-text/theme.ts';
+import {STATE_ROLES} from '../../core/terminal-text/theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
-const SHOUTS_FOR_MS = 10 * MINUTE_MS;
+const URGENT_FOR_MS = 10 * MINUTE_MS;
 
 /** A need that was ignored for long stays, but stops shouting. */
-export function shouts(session: Session, nowMs: number): boolean {
-  const isFresh = nowMs - session.sinceMs < SHOUTS_FOR_MS;
+export function isUrgent(session: Session, nowMs: number): boolean {
+  const isFresh = nowMs - session.sinceMs < URGENT_FOR_MS;
   return needsYou(session) && isFresh && !session.muted && !session.quiet;
 }
 
 /** Text in the colour of a session's state. A result that was seen has none left. */
-export function inStateTone(text: string, session: Session, nowMs: number): Span {
+export function inStateColor(text: string, session: Session, nowMs: number): Span {
   const {state, unseen} = session;
-  return span(text, state === 'done' && !unseen ? 'faint' : STATE_TONES[state], shouts(session, nowMs));
+  return span(text, state === 'done' && !unseen ? 'faint' : STATE_ROLES[state], isUrgent(session, nowMs));
 }
 
 /** The mark of something that the user has not seen. An open request needs none. */

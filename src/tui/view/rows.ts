@@ -9,8 +9,8 @@ import {
   contextCell,
   costCell,
   detailCell,
-  inStateTone,
-  shouts,
+  inStateColor,
+  isUrgent,
   stateText,
   unseenMark,
 } from './row-cells.ts';
@@ -38,7 +38,7 @@ const COLUMNS: (Column & {
   width?: number;
   cell: (session: Session, nowMs: number) => ScreenLine;
 })[] = [
-  {dropOrder: 6, cell: (session, nowMs) => [inStateTone(stateText(session).padEnd(8), session, nowMs)]},
+  {dropOrder: 6, cell: (session, nowMs) => [inStateColor(stateText(session).padEnd(8), session, nowMs)]},
   {dropOrder: 7, align: 'right', width: 3, cell: ageCell},
   {dropOrder: 4, align: 'right', fromWidth: 76, cell: contextCell},
   {dropOrder: 3, align: 'right', fromWidth: 116, cell: costCell},
@@ -50,10 +50,10 @@ const COLUMNS: (Column & {
 export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine[] {
   const {nowMs, selectedId, window: {top, height} = {top: 0, height: Infinity}} = options;
   const digits = String(Math.max(0, ...sessions.map(({number}) => number))).length;
-  const tagsOf = taggerFor(sessions);
+  const formatTags = createTagger(sessions);
   const {columns, widths} = planColumns(
     sessions,
-    tagsOf,
+    formatTags,
     options,
     options.width - digits - (selectedId === undefined ? 3 : 5),
   );
@@ -64,28 +64,30 @@ export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine
     const isSelected = session.id === selectedId;
     const [label = '', host = ''] = (names[top + index] ?? '').split(/(?= @\S+$)/);
     const name = [
-      span(label, isSelected ? 'accent' : 'plain', isSelected || shouts(session, nowMs)),
+      span(label, isSelected ? 'accent' : 'plain', isSelected || isUrgent(session, nowMs)),
       span(host, 'faint'),
-      inStateTone(stateWidth === 0 ? unseenMark(session) : '', session, nowMs),
+      inStateColor(stateWidth === 0 ? unseenMark(session) : '', session, nowMs),
     ];
     const cells = [
-      withTags(name, session, tagsOf(session), nameWidth),
+      withTags(name, session, formatTags(session), nameWidth),
       ...COLUMNS.map(({cell}) => cell(session, nowMs)),
       detailCell(session, options.settings),
     ];
     return [
       span(selectedId === undefined ? '' : isSelected ? '› ' : '  ', 'accent', true),
       span(`${String(session.number).padStart(digits)} `, isSelected ? 'plain' : 'faint'),
-      inStateTone(`${GLYPHS[session.state]} `, session, nowMs),
+      inStateColor(`${GLYPHS[session.state]} `, session, nowMs),
       ...tableRow(columns, widths, cells),
     ];
   });
 }
 
-function planColumns(sessions: Session[], tagsOf: Tagger, options: RowOptions, width: number) {
+function planColumns(sessions: Session[], formatTags: Tagger, options: RowOptions, width: number) {
   const widest = (measure: (session: Session) => number) => Math.max(0, ...sessions.map(measure));
-  const bareWidth = widest((session) => widthOf(nameOf(session) + tagsOf(session)));
-  const fullWidth = widest((session) => widthOf(nameOf(session) + branchOf(session) + tagsOf(session)));
+  const bareWidth = widest((session) => widthOf(nameOf(session) + formatTags(session)));
+  const fullWidth = widest((session) =>
+    widthOf(nameOf(session) + branchSuffix(session) + formatTags(session)),
+  );
   const columns: Column[] = [
     {minWidth: Math.min(bareWidth, LABEL_WIDTH)},
     ...COLUMNS,
@@ -124,7 +126,7 @@ function fitNames(sessions: Session[], width: number, withMark: boolean): string
 function withTags(name: ScreenLine, session: Session, tags: string, width: number): ScreenLine {
   const room = width - lineWidth(name);
   const branchRoom = room - widthOf(tags);
-  const branch = [span(branchOf(session), 'faint')];
+  const branch = [span(branchSuffix(session), 'faint')];
   const showsBranch = branchRoom >= Math.min(12, lineWidth(branch));
   return [
     ...name,
@@ -133,14 +135,14 @@ function withTags(name: ScreenLine, session: Session, tags: string, width: numbe
   ];
 }
 
-function branchOf({branch, label}: Session): string {
+function branchSuffix({branch, label}: Session): string {
   return branch && branch !== 'main' && branch !== 'master' && !label.includes(branch) ? ` · ${branch}` : '';
 }
 
 type Tagger = (session: Session) => string;
 
 /** The commonest agent goes unnamed, so a list with only one names none. */
-function taggerFor(sessions: Session[]): Tagger {
+function createTagger(sessions: Session[]): Tagger {
   const count = (name: string) => sessions.filter(({agent}) => agent === name).length;
   const agents = [...new Set(sessions.map(({agent}) => agent))].sort();
   const [commonest] = agents.sort((a, b) => count(b) - count(a));

@@ -5,29 +5,29 @@ import type {Model} from '../model.ts';
 import {clipMiddle, wrap} from '../../core/terminal-text/width.ts';
 import {fit, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
-import {STATE_TONES} from '../../core/terminal-text/theme.ts';
+import {STATE_ROLES} from '../../core/terminal-text/theme.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
 const NAME_WIDTH = 11;
 
-type Fact = [name: string, value: string | false | null | undefined];
+type Detail = [name: string, value: string | false | null | undefined];
 
-function folderOf({cwd, host}: Session, home: string): string {
+function formatFolder({cwd, host}: Session, home: string): string {
   const isAtHome = !host && (cwd === home || cwd.startsWith(`${home}/`));
   return cleanLine(isAtHome ? `~${cwd.slice(home.length)}` : [host, cwd].filter(Boolean).join(':'));
 }
 
 /** Which session this is, for the rule above its details. */
 export function sessionTitle(session: Session, {home}: Model): ScreenLine {
-  const {title, label, model, costUsd, location: place} = session;
-  const facts = [
-    clipMiddle(folderOf(session, home), 40),
+  const {title, label, model, costUsd, location} = session;
+  const details = [
+    clipMiddle(formatFolder(session, home), 40),
     model,
     costUsd !== null && formatUsd(costUsd),
-    place?.name,
+    location?.name,
   ];
   return join(
-    [span(clipMiddle(title ?? label, 48), 'strong'), ...facts.map((fact) => span(fact || '', 'faint'))],
+    [span(clipMiddle(title ?? label, 48), 'strong'), ...details.map((detail) => span(detail || '', 'faint'))],
     span(' · ', 'faint'),
   );
 }
@@ -40,7 +40,7 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
     turn?.durationMs && `took ${formatAge(turn.durationMs)}`,
     turn?.filesWritten && `wrote ${plural(turn.filesWritten, 'file')}`,
   ];
-  const facts: Fact[] = [
+  const details: Detail[] = [
     ['waits for', waitingFor],
     [
       'continues',
@@ -50,39 +50,39 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
     ['evidence', `${evidence}; ${stateWord(session)} since ${formatClock(session.sinceMs)}`],
   ];
   return [
-    ...(said ? paragraph(said, width, state === 'error' ? STATE_TONES.error : 'plain') : []),
-    ...factLines(facts, width),
+    ...(said ? paragraph(said, width, state === 'error' ? STATE_ROLES.error : 'plain') : []),
+    ...detailLines(details, width),
   ];
 }
 
 /** All else that is known about a session. */
-export function sessionFacts(session: Session, {home}: Model, width: number): ScreenLine[] {
-  const {context, costUsd, location: place, pid} = session;
+export function sessionDetails(session: Session, {home}: Model, width: number): ScreenLine[] {
+  const {context, costUsd, location, pid} = session;
   const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';
-  const facts: Fact[] = [
+  const details: Detail[] = [
     ['label', nameOf(session)],
     ['title', session.title],
-    ['folder', folderOf(session, home)],
+    ['folder', formatFolder(session, home)],
     ['branch', session.branch],
     ['agent', [session.agent, session.model, pid && `pid ${pid}`].filter(Boolean).join(', ')],
     ['context', context && `${formatTokens(context.tokens)} tokens${share}`],
     ['cost', costUsd !== null && formatUsd(costUsd)],
-    ['terminal', place?.name],
+    ['terminal', location?.name],
     ['alerts', session.quiet ? "muted by the project's .bellboard.json" : session.muted && 'muted'],
   ];
-  return factLines(facts, width);
+  return detailLines(details, width);
 }
 
-function factLines(facts: Fact[], width: number): ScreenLine[] {
-  return facts.flatMap(([name, value]) =>
-    (value ? wrap(value, width - NAME_WIDTH) : []).map((piece, index) => [
+function detailLines(details: Detail[], width: number): ScreenLine[] {
+  return details.flatMap(([name, value]) =>
+    (value ? wrap(value, width - NAME_WIDTH) : []).map((text, index) => [
       ...fit([span(index === 0 ? name : '', 'faint')], NAME_WIDTH),
-      span(piece, name === 'evidence' ? 'faint' : 'plain'),
+      span(text, name === 'evidence' ? 'faint' : 'plain'),
     ]),
   );
 }
 
 /** The evidence alone, to follow a request where there is room. */
 export function evidenceLines({evidence}: Session, width: number): ScreenLine[] {
-  return factLines([['evidence', evidence]], width);
+  return detailLines([['evidence', evidence]], width);
 }

@@ -59,8 +59,8 @@ test('any slice holds the same lines as the whole, whatever was sliced before', 
 
 test('only the lines that are asked for are laid out', () => {
   let laidOut = 0;
-  const tone = () => (laidOut++, 'plain' as const);
-  const list = rawText(`${'x\n'.repeat(4_000_000)}last`, 80, {tone});
+  const role = () => (laidOut++, 'plain' as const);
+  const list = rawText(`${'x\n'.repeat(4_000_000)}last`, 80, {role});
   expect(list.length).toBe(4_000_001);
   expect(list.slice(3_999_999, 4_000_020).map(textOf)).toEqual(['x', 'last']);
   expect(laidOut).toBe(2);
