@@ -33,13 +33,13 @@ function isMine({process: {pid, start, domain}}: Pidfile): boolean {
 /** Makes this process the only sidecar. Resolves to false when another sidecar should keep running. */
 export async function becomeSidecar(): Promise<boolean> {
   const before = sidecarHealth();
-  if (before.status === 'unresponsive' && !(await staysUnresponsive(before.claim))) return false;
+  if (before.status === 'unresponsive' && !(await staysUnresponsive(before.record))) return false;
   const taken = takePidfile();
   if (!taken) return false;
   if (before.status === 'unresponsive')
     log(
       'fault',
-      `The sidecar with process id ${before.claim.process.pid} stopped responding, and was replaced.`,
+      `The sidecar with process id ${before.record.process.pid} stopped responding, and was replaced.`,
     );
   if (!taken.displaced) return true;
   // The two must not share a serial port or a connection, nor both decide an alert.

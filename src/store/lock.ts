@@ -39,7 +39,7 @@ function isHeld(file: string, content: string): boolean {
   const owner = parseJson(content, processRefSchema);
   const liveness = owner ? livenessOf(owner) : 'dead';
   if (liveness !== 'foreign') return liveness === 'alive';
-  // Nothing here can see a owner in another pid namespace, so only its age can free the lock.
+  // Nothing here can see an owner in another pid namespace, so only its age can free the lock.
   return Date.now() - (fs.statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0) < 5000;
 }
 

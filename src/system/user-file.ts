@@ -82,7 +82,7 @@ function commit(file: string, text: string | undefined, isUntouched: () => boole
 }
 
 /**
- * For a file that a rename would cut off from its other names. A write in resolved can stop half way, so a copy of the old
+ * For a file that a rename would cut off from its other names. A write in place can stop half way, so a copy of the old
  * content lies beside the file until the write has succeeded or been undone.
  */
 function overwrite(file: string, text: string): void {

@@ -106,7 +106,7 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
     process.kill(pid, 'SIGCONT');
 
     expect((await second).exitCode).toBe(0);
-    expect(sidecarHealth()).toMatchObject({status: 'running', claim: {process: {pid}}});
+    expect(sidecarHealth()).toMatchObject({status: 'running', record: {process: {pid}}});
   });
 
   test('that is ended by a signal is started again by a waiting hook', async () => {

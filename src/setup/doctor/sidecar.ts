@@ -33,7 +33,7 @@ export async function checkSidecar(mayStart: boolean): Promise<Check> {
     const repair = 'Fix any other fault that is listed here. `bellboard log` may have the cause.';
     return {name, level: 'fault', text: 'It could not be started, so there are no alerts.', repair};
   }
-  const {version, process: sidecar} = health.claim;
+  const {version, process: sidecar} = health.record;
   if (answers) return {name, level: 'ok', text: `Version ${version} runs as process ${sidecar.pid}.`};
   return {
     name,
@@ -46,7 +46,7 @@ export async function checkSidecar(mayStart: boolean): Promise<Check> {
 /** A recent heartbeat proves nothing about a sidecar that froze a moment ago. */
 async function ping(): Promise<boolean> {
   const before = sidecarHealth();
-  if (before.status !== 'running' || isSuspended(before.claim.process)) return false;
+  if (before.status !== 'running' || isSuspended(before.record.process)) return false;
   const token = randomUUID();
   const isSent = trySending(token);
   const isAnswered = () => isSent && !fs.existsSync(pings.fileOf(token));

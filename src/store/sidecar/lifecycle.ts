@@ -55,7 +55,7 @@ export const lastTakeover = defineRecord(
 /** `unresponsive`: it has stopped beating, because it is frozen or because it died in another pid namespace. */
 export type SidecarHealth =
   | {status: 'not-running'}
-  | {status: 'running' | 'unresponsive'; claim: Pidfile; heartbeatAtMs: number};
+  | {status: 'running' | 'unresponsive'; record: Pidfile; heartbeatAtMs: number};
 
 /** Judges the sidecar by its heartbeat. A process that exists may still be doing nothing. */
 export function sidecarHealth(): SidecarHealth {
@@ -68,7 +68,7 @@ export function sidecarHealth(): SidecarHealth {
   if (livenessOf(checked) === 'dead') return {status: 'not-running'};
   return {
     status: isBeating ? 'running' : 'unresponsive',
-    claim: {process: sidecar, version, builtAtMs, dismissed},
+    record: {process: sidecar, version, builtAtMs, dismissed},
     heartbeatAtMs,
   };
 }
@@ -76,7 +76,7 @@ export function sidecarHealth(): SidecarHealth {
 /** The pidfile of the sidecar, if one runs and its heartbeat is recent. */
 export function runningSidecar(): Pidfile | undefined {
   const health = sidecarHealth();
-  return health.status === 'running' ? health.claim : undefined;
+  return health.status === 'running' ? health.record : undefined;
 }
 
 /** Whether a new sidecar is already waiting for the unresponsive one, so that no third one is needed. */
@@ -106,7 +106,7 @@ export function ensureSidecar(agents: AgentInfo[]): void {
   try {
     if (process.env.BELLBOARD_NO_SIDECAR) return;
     const health = sidecarHealth();
-    if (health.status === 'running' && !shouldReplace(health.claim)) return;
+    if (health.status === 'running' && !shouldReplace(health.record)) return;
     if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar(agents);
   } catch (error) {
     logFault(START_FAILED, error);
@@ -141,12 +141,12 @@ export function spawnSidecar(agents: AgentInfo[], folder = distFolder()): void {
 export async function stopSidecar(): Promise<boolean> {
   const health = sidecarHealth();
   if (health.status === 'not-running') return true;
-  const {claim} = health;
-  pidfile.write({...claim, dismissed: true});
+  const {record} = health;
+  pidfile.write({...record, dismissed: true});
   if (health.status === 'unresponsive') return true;
   // A process in another pid namespace cannot be seen, but it removes its pidfile last of all.
-  if (livenessOf(claim.process) === 'foreign') return waitUntil(() => !pidfile.peek()?.dismissed);
-  return waitForExit(claim.process);
+  if (livenessOf(record.process) === 'foreign') return waitUntil(() => !pidfile.peek()?.dismissed);
+  return waitForExit(record.process);
 }
 
 /** Waits for a sidecar that is stopping. False when it still runs at the deadline. */
