@@ -15,7 +15,7 @@ interface Options {
   /** What runs when no word is given. */
   byDefault?: RunCommand;
   /** The message for an unknown word (`expected` is then undefined), or for the wrong number of arguments. */
-  explain?(invocation: Invocation, expected: string[] | undefined): string;
+  explain?: (invocation: Invocation, expected: string[] | undefined) => string;
 }
 
 /** Makes a command whose first argument chooses a subcommand. */
