@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {describeCall} from '../../src/agents/claude/requests/describe.ts';
 import {grantsOf} from '../../src/agents/claude/requests/offers.ts';
-import {hookStanding} from '../../src/agents/codex/setup/trust.ts';
+import {readHookTrust} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/command-table.ts';
 import {UserError} from '../../src/core/errors.ts';
@@ -72,7 +72,7 @@ test("no text in Codex's configuration that does not name our hook makes it trus
   });
   check(textOf('[hooks.state."', '"]', '\ntrusted_hash = "x"\n', '\\'), (text) => {
     sandbox.write('config.toml', text);
-    expect(hookStanding(sandbox.home, directReader)).toBe('untrusted');
+    expect(readHookTrust(sandbox.home, directReader)).toBe('untrusted');
   });
 });
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
 import {requestFiles} from '../../src/agents/claude/requests/pending.ts';
-import {mirrorFiles} from '../../src/agents/codex/state/records.ts';
+import {snapshotFiles} from '../../src/agents/codex/state/records.ts';
 import {answers} from '../../src/approvals/answers.ts';
 import {hostSnapshots} from '../../src/hosts/snapshots.ts';
 import {processRef} from '../../src/system/process/index.ts';
@@ -41,7 +41,7 @@ async function storeTextEverywhere() {
     {turn_id: 't2', tool_name: 'Bash', tool_input: {command: MARKER}},
     {host: other},
   );
-  mirrorFiles.write(THREAD, {
+  snapshotFiles.write(THREAD, {
     home: path.join(sandbox.home, '.codex'),
     daemon: other,
     link: other,

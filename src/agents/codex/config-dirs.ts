@@ -4,4 +4,4 @@ import {info} from './info.ts';
 
 export const {resolveConfigDir, listConfigDirs} = defineConfigDirs(info);
 
-export const hooksFileOf = (home: string): string => path.join(home, 'hooks.json');
+export const hooksFilePath = (configDir: string): string => path.join(configDir, 'hooks.json');

@@ -3,9 +3,9 @@ import {once} from 'node:events';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, onTestFinished, test} from 'vitest';
-import {runs} from '../../../src/agents/codex/requests/approved.ts';
-import {readHanded, unwrapShell} from '../../../src/agents/codex/daemon/request.ts';
-import {hostByCommandLine, modeOf} from '../../../src/agents/codex/state/process.ts';
+import {runsCommand} from '../../../src/agents/codex/requests/approved.ts';
+import {readDaemonRequest, unwrapShell} from '../../../src/agents/codex/daemon/request.ts';
+import {readCodexProcessWithPs, parseMode} from '../../../src/agents/codex/state/process.ts';
 import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
@@ -19,7 +19,7 @@ test.each([
   ['codex app-server --listen unix:// --managed-daemon', 'daemon'],
   ['codex app-server --analytics-default-enabled', 'other'],
 ])('`%s` runs as %s', (command, mode) => {
-  expect(modeOf(command.split(' '))).toBe(mode);
+  expect(parseMode(command.split(' '))).toBe(mode);
 });
 
 test.skipIf(process.platform === 'win32').for([
@@ -31,7 +31,7 @@ test.skipIf(process.platform === 'win32').for([
   const child = spawn('/bin/sh', [], {argv0});
   onTestFinished(() => void child.kill());
   await once(child, 'spawn');
-  expect(hostByCommandLine(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
+  expect(readCodexProcessWithPs(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
 });
 
 test('a payload needs sound ids, and a reshaped field reads as missing', () => {
@@ -74,7 +74,7 @@ test.each([
   [['cargo', 'test'], 'npm test', false],
   [[], 'npm test', false],
 ])('whether %j runs `%s`: %s', (args, command, expected) => {
-  expect(runs(args, command)).toBe(expected);
+  expect(runsCommand(args, command)).toBe(expected);
 });
 
 test('random values in a rollout, or a torn one, leave a row with clean text', () => {
@@ -107,7 +107,7 @@ test('random parameters from the daemon give a sound request or none', () => {
     fc.dictionary(names, values),
     (method, fields) => {
       const params = {threadId: 'a', turnId: 'b', itemId: 'c', ...fields};
-      const handed = readHanded({method: `item/${method}`, params}, [], '/');
+      const handed = readDaemonRequest({method: `item/${method}`, params}, [], '/');
       return !handed || requestSchema.safeParse(handed.request).success;
     },
   );

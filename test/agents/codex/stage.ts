@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {record} from '../../../src/agents/codex/hook/hook.ts';
+import {recordHook} from '../../../src/agents/codex/hook/hook.ts';
 import {startConnection} from '../../../src/agents/codex/daemon/service.ts';
-import {lookWith} from '../../../src/agents/codex/daemon/tasks.ts';
+import {createReadContext} from '../../../src/agents/codex/daemon/tasks.ts';
 import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
-import {mirrorFiles} from '../../../src/agents/codex/state/records.ts';
+import {snapshotFiles} from '../../../src/agents/codex/state/records.ts';
 import {source} from '../../../src/agents/codex/state/source.ts';
 import {directReader} from '../../../src/store/reader.ts';
 import {processRef} from '../../../src/system/process/index.ts';
@@ -27,33 +27,33 @@ export const withoutRepeats = (values) => values.filter((value, index) => value 
 export function enterStage(mode = 'terminal') {
   const sandbox = enterSandbox();
   const rollout = sandbox.write(`.codex/rollout-${THREAD}.jsonl`, '');
-  const look = (fields = {}) => source({...lookWith(directReader), ...fields});
+  const readSource = (fields = {}) => source({...createReadContext(directReader), ...fields});
   let lastAtMs = 0;
 
   /** Delivers a hook's payload, later than every one before it. */
   function deliver(payload, {env = {}, atMs = Math.max(Date.now(), lastAtMs + 1), host = processRef()} = {}) {
-    const {settings} = lookWith(directReader);
+    const {settings} = createReadContext(directReader);
     lastAtMs = atMs;
-    record(readPayload(payload), {payload, atMs, env, settings}, {process: host, mode} as any);
+    recordHook(readPayload(payload), {payload, atMs, env, settings}, {process: host, mode} as any);
   }
 
   return {
     sandbox,
     rollout,
-    look,
+    readSource,
     deliver,
-    row: (fields = {}): any => look(fields).sessions[0],
+    row: (fields = {}): any => readSource(fields).sessions[0],
     hook(event, fields = {}, options = {}) {
       const session = {session_id: THREAD, cwd: '/home/dev/proj', transcript_path: rollout, turn_id: 't1'};
       deliver({...session, hook_event_name: event, ...fields}, options);
     },
     append: (line) => fs.appendFileSync(rollout, `${JSON.stringify(line)}\n`),
-    /** Starts the link, and waits until it mirrors that thread. */
-    async link(threadId = THREAD) {
-      const link = startConnection();
-      sandbox.onDispose(() => link.stop());
-      await waitFor(() => mirrorFiles.read(threadId)?.link);
-      return link;
+    /** Connects to the daemon, and waits for that thread's snapshot. */
+    async connect(threadId = THREAD) {
+      const connection = startConnection();
+      sandbox.onDispose(() => connection.stop());
+      await waitFor(() => snapshotFiles.read(threadId)?.link);
+      return connection;
     },
     /** The text of every file that bellboard has written. */
     stored: () =>

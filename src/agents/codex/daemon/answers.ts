@@ -3,27 +3,27 @@ import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {log, logErrors} from '../../../store/log.ts';
 import {directReader, type ReadContext} from '../../../store/reader.ts';
-import {assess} from '../state/session.ts';
-import type {Ask} from '../state/records.ts';
-import {findFamilies} from '../state/threads.ts';
-import type {Connection} from './connection.ts';
-import {Refusal} from './rpc.ts';
+import {inspectThread} from '../state/session.ts';
+import type {PendingRequest} from '../state/records.ts';
+import {findThreadTrees} from '../state/threads.ts';
+import type {DaemonConnection} from './connection.ts';
+import {RpcRefusal} from './rpc.ts';
 import type {WatchedThread} from './watched-thread.ts';
 
 /**
- * Gives the function that takes new answers to a daemon's threads. It tries each answer once, whichever connection
- * it is given, so that an answer that ends one connection cannot end the next.
+ * Returns a function that forwards new answers to a daemon's threads. Each answer is tried only once, even across
+ * connections, so that an answer that breaks one connection cannot break the next.
  */
-export function createAnswerForwarder(): (connection: Connection, look: ReadContext) => void {
+export function createAnswerForwarder(): (connection: DaemonConnection, context: ReadContext) => void {
   const tried = new Set<string>();
 
-  return ({threads, guard}, look) => {
-    const waiting = answers.readAll(look.reader);
+  return ({threads, guard}, context) => {
+    const waiting = answers.readAll(context.reader);
     for (const id of tried) if (!waiting.has(id)) tried.delete(id);
-    if (!approvalsAreOn(look.settings)) return;
+    if (!approvalsAreOn(context.settings)) return;
     for (const [id, {answer}] of waiting) {
       for (const [threadId, thread] of threads) {
-        const delivery = !tried.has(id) && deliver(threadId, thread, id, answer, look);
+        const delivery = !tried.has(id) && deliver(threadId, thread, id, answer, context);
         if (!delivery) continue;
         tried.add(id);
         guard(delivery.catch((error: unknown) => dropRefused(id, error)));
@@ -38,30 +38,30 @@ function deliver(
   thread: WatchedThread,
   id: string,
   answer: Answer,
-  look: ReadContext,
+  context: ReadContext,
 ): Promise<void> | undefined {
   const snapshot = thread.snapshot();
-  const request = snapshot?.requests.find((handed) => handed.request.id === id)?.request;
+  const request = snapshot?.requests.find((entry) => entry.request.id === id)?.request;
   if (request?.status === 'open' && answerFits(request, answer)) return thread.answer(request, answer);
   if (!snapshot || !id.startsWith(threadId) || snapshot.repliedIds?.includes(id)) return undefined;
 
-  const direct = {...look, reader: directReader};
-  const family = findFamilies(direct).families.find((candidate) => candidate.id === threadId);
-  const ask = family && assess(family, direct).asks.open.find((open) => open.request.id === id);
-  if (ask?.kind !== 'later' || !answerFits(ask.request, answer)) return undefined;
-  return thread.reply(id, replyText(ask, answer), ask.turnId);
+  const direct = {...context, reader: directReader};
+  const tree = findThreadTrees(direct).trees.find((candidate) => candidate.id === threadId);
+  const pending = tree && inspectThread(tree, direct).requests.open.find((open) => open.request.id === id);
+  if (pending?.kind !== 'later' || !answerFits(pending.request, answer)) return undefined;
+  return thread.reply(id, replyText(pending, answer), pending.turnId);
 }
 
-/** A refusal says nothing against the connection. Without its answer, the request is open again. */
+/** A refused reply does not end the connection. Removing the answer opens the request again. */
 function dropRefused(id: string, error: unknown): void {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RpcRefusal)) throw error;
   logErrors('Codex link', () => answers.remove(id));
   // Codex's own reason is left out, since it may quote the conversation.
   log('answer', 'Codex refused a reply, so its question is open again.');
 }
 
-/** The message by which Codex's own terminal answers a question that let the turn go on. */
-function replyText({callId, request}: Ask, answer: Answer): string {
+/** The message that Codex's own terminal sends to answer an async question. */
+function replyText({callId, request}: PendingRequest, answer: Answer): string {
   const replies = questionsOf(request).map(({text}, index) => ({
     answer:
       answer.decision === 'reply'

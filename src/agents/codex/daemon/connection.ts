@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import type {Daemon} from './find.ts';
 import {listThreads, statusSchema} from './protocol.ts';
-import {expectShape, type Message, openRpc, type Rpc} from './rpc.ts';
+import {expectShape, type RpcMessage, openRpc, type Rpc} from './rpc.ts';
 import {WatchedThread} from './watched-thread.ts';
 
 /** A connection to one daemon, with the threads that it has open. */
-export interface Connection {
+export interface DaemonConnection {
   threads: Map<string, WatchedThread>;
-  /** Ends the connection if that work fails, since what we hold may then be stale. */
+  /** Ends the connection if `work` fails, since our state may then be outdated. */
   guard: (work: Promise<void>) => void;
   close(): void;
 }
@@ -20,7 +20,7 @@ export interface ConnectionEvents {
   onEnd(error?: unknown): void;
 }
 
-/** A client has opened the thread. Only the news of its goal tells that one has resumed a thread that was open. */
+/** Notifications that a client has opened a thread. Resuming a thread that is open sends only a goal notification. */
 const OPENED = new Set<unknown>(['thread/started', 'thread/goal/cleared', 'thread/goal/updated']);
 
 const noticeSchema = z.lazy(() =>
@@ -33,7 +33,7 @@ const noticeSchema = z.lazy(() =>
 );
 
 /** Starts following a daemon's threads. */
-export function connect({socket}: Daemon, events: ConnectionEvents): Connection {
+export function connect({socket}: Daemon, events: ConnectionEvents): DaemonConnection {
   const threads = new Map<string, WatchedThread>();
   let rpc: Rpc | undefined;
   let hasEnded = false;
@@ -47,8 +47,8 @@ export function connect({socket}: Daemon, events: ConnectionEvents): Connection 
 
   const guard = (work: Promise<void>) => void work.catch(end);
 
-  function watch(threadId: string, link: Rpc): WatchedThread {
-    const thread = threads.get(threadId) ?? new WatchedThread(threadId, link, () => changed(threadId));
+  function watch(threadId: string, openedRpc: Rpc): WatchedThread {
+    const thread = threads.get(threadId) ?? new WatchedThread(threadId, openedRpc, () => changed(threadId));
     threads.set(threadId, thread);
     return thread;
   }
@@ -62,7 +62,7 @@ export function connect({socket}: Daemon, events: ConnectionEvents): Connection 
     guard(thread.locate());
   }
 
-  async function receive(message: Message): Promise<void> {
+  async function receive(message: RpcMessage): Promise<void> {
     const {method, id, params} = message;
     const notice = noticeSchema.safeParse(params).data;
     const threadId = notice?.threadId ?? notice?.thread?.id;
@@ -86,13 +86,13 @@ export function connect({socket}: Daemon, events: ConnectionEvents): Connection 
   }
 
   async function start(): Promise<void> {
-    const link = await openRpc(socket, {
+    const openedRpc = await openRpc(socket, {
       onMessage: (message) => guard(receive(message)),
       onClose: () => rpc && end(),
     });
-    rpc = link;
-    if (hasEnded) return link.close();
-    const found = (await listThreads(link)).map((threadId) => watch(threadId, link));
+    rpc = openedRpc;
+    if (hasEnded) return openedRpc.close();
+    const found = (await listThreads(openedRpc)).map((threadId) => watch(threadId, openedRpc));
     for (const thread of found) review(thread);
     await Promise.all(found.map((thread) => thread.refresh()));
     if (!hasEnded) events.onReady();

@@ -4,15 +4,15 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {processRef, type ProcessRef} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {holderOf, listLocks} from '../state/locks.ts';
-import {factFiles} from '../state/records.ts';
+import {findLockOwner, listLocks} from '../state/locks.ts';
+import {eventFiles} from '../state/records.ts';
 
-/** The background server that one home's terminals share. */
+/** The background server that all terminals of one config folder share. */
 export interface Daemon {
-  home: string;
+  configDir: string;
   process: ProcessRef;
   startedAtMs: number;
-  /** With links resolved: the path under the home may be too long for a socket's address. */
+  /** The real path, because the path inside the config folder may be too long for a socket address. */
   socket: string;
 }
 
@@ -35,25 +35,28 @@ function loadProcess(file: string): Pick<Daemon, 'process' | 'startedAtMs'> | un
 
 const loadSocket = (file: string) => fs.realpathSync(file);
 
-/** The daemon of a home, while it runs. */
-export function findDaemon(home: string, {reader}: ReadContext): Daemon | undefined {
-  const stated = reader.read(path.join(home, 'app-server-daemon', 'daemon.pid'), loadProcess);
+/** The daemon of a config folder, if it is running. */
+export function findDaemon(configDir: string, {reader}: ReadContext): Daemon | undefined {
+  const stated = reader.read(path.join(configDir, 'app-server-daemon', 'daemon.pid'), loadProcess);
   if (!stated || reader.liveness(stated.process) !== 'alive') return undefined;
-  const socket = reader.read(path.join(home, 'app-server-control', 'app-server-control.sock'), loadSocket);
-  return socket === undefined ? undefined : {home, socket, ...stated};
+  const socket = reader.read(
+    path.join(configDir, 'app-server-control', 'app-server-control.sock'),
+    loadSocket,
+  );
+  return socket === undefined ? undefined : {configDir, socket, ...stated};
 }
 
 /**
- * Whether a client has opened a thread in it. Until then nobody may connect: the daemon takes the name of its first
- * client as the originator of every thread, and sends that to the API.
+ * Whether a client has opened a thread in the daemon. We must not connect before that: the daemon takes the name of its
+ * first client as the originator of every thread, and sends that name to the API.
  */
-export function isInUse({home, process: {pid}, startedAtMs}: Daemon, look: ReadContext): boolean {
-  const isItsOwn = (host: {process: ProcessRef | null} | undefined) => host?.process?.pid === pid;
-  const newLocks = [...listLocks([home], look.reader).values()].filter(
+export function isInUse({configDir, process: {pid}, startedAtMs}: Daemon, context: ReadContext): boolean {
+  const isItsOwn = (codex: {process: ProcessRef | null} | undefined) => codex?.process?.pid === pid;
+  const newLocks = [...listLocks([configDir], context.reader).values()].filter(
     ({openedAtMs}) => openedAtMs >= startedAtMs,
   );
   return (
-    newLocks.some((lock) => process.platform !== 'linux' || isItsOwn(holderOf(lock, look))) ||
-    [...factFiles.readAll(look.reader).values()].some(({origin}) => isItsOwn(origin?.host))
+    newLocks.some((lock) => process.platform !== 'linux' || isItsOwn(findLockOwner(lock, context))) ||
+    [...eventFiles.readAll(context.reader).values()].some(({origin}) => isItsOwn(origin?.host))
   );
 }

@@ -8,9 +8,9 @@ import {directReader, type Reader, type ReadContext} from '../../../store/reader
 import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/index.ts';
 import {logErrors} from '../../../store/log.ts';
-import type {Chore} from './tasks.ts';
-import {type Mirror, mirrorFiles} from '../state/records.ts';
-import {connect, type Connection} from './connection.ts';
+import type {Task} from './tasks.ts';
+import {type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
+import {connect, type DaemonConnection} from './connection.ts';
 import {createAnswerForwarder} from './answers.ts';
 import type {Daemon} from './find.ts';
 import {backoffMs} from '../../../core/backoff.ts';
@@ -18,45 +18,51 @@ import {backoffMs} from '../../../core/backoff.ts';
 const PART = 'codex-';
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 60 * SECOND_MS;
-/** A daemon that is starting or stopping fails once or twice, which is no fault. */
+/** A daemon that is starting or stopping fails once or twice, which is not worth a report. */
 const FAILURES_TO_REPORT = 3;
-/** In case no notification tells that a thread which has lost its terminal has a new one. */
+/** How often to search for a lost terminal, in case no notification announces a new one. */
 const RELOCATE_MS = 10 * SECOND_MS;
 
-/** Keeps a connection to one daemon until stopped: mirrors its threads as files, and takes answers to them. */
-export function follow(daemon: Daemon): Chore {
-  const part = `${PART}${digest(daemon.home)}`;
+/** Stays connected to one daemon until stopped, stores a snapshot of each thread, and forwards answers. */
+export function followDaemon(daemon: Daemon): Task {
+  const part = `${PART}${digest(daemon.configDir)}`;
   const self = processRef();
   const forwardAnswers = createAnswerForwarder();
-  let current: Connection | undefined;
+  let current: DaemonConnection | undefined;
   let retry: NodeJS.Timeout | undefined;
   let failures = 0;
   let locatedAtMs = 0;
   let isStopped = false;
 
-  function publish(connection: Connection, threadId: string, reader: Reader): Mirror | undefined {
+  function writeSnapshot(
+    connection: DaemonConnection,
+    threadId: string,
+    reader: Reader,
+  ): ThreadSnapshot | undefined {
     const thread = connection.threads.get(threadId);
-    if (!thread) mirrorFiles.remove(threadId);
-    const snapshot = thread?.snapshot();
-    if (!snapshot) return undefined;
-    const mirror = {...snapshot, home: daemon.home, daemon: daemon.process, link: self};
+    if (!thread) snapshotFiles.remove(threadId);
+    const state = thread?.snapshot();
+    if (!state) return undefined;
+    const snapshot = {...state, home: daemon.configDir, daemon: daemon.process, link: self};
     if (readSettings(reader).settings.privacy === 'strict')
-      mirror.requests = mirror.requests.map(({episode, request}) => ({
+      snapshot.requests = snapshot.requests.map(({episode, request}) => ({
         episode,
         request: concealRequest(request),
       }));
-    if (!isDeepStrictEqual(mirrorFiles.read(threadId, reader), mirror)) mirrorFiles.write(threadId, mirror);
-    return mirror;
+    if (!isDeepStrictEqual(snapshotFiles.read(threadId, reader), snapshot))
+      snapshotFiles.write(threadId, snapshot);
+    return snapshot;
   }
 
   function open(): void {
     const openedAtMs = performance.now();
     const connection = connect(daemon, {
       onReady: () => logErrors('Codex link', () => health.remove(part)),
-      onChange: (threadId) => logErrors('Codex link', () => publish(connection, threadId, directReader)),
+      onChange: (threadId) =>
+        logErrors('Codex link', () => writeSnapshot(connection, threadId, directReader)),
       onEnd(error) {
         current = undefined;
-        logErrors('Codex link', () => unlink(connection));
+        logErrors('Codex link', () => markDisconnected(connection));
         if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
         if (failures >= FAILURES_TO_REPORT)
@@ -67,17 +73,17 @@ export function follow(daemon: Daemon): Chore {
     current = connection;
   }
 
-  function update(look: ReadContext): void {
-    const {reader, nowMs} = look;
-    // Listed so that a new thread's first file starts a pass, in which its terminal comes to be watched.
-    mirrorFiles.keys(reader);
+  function update(context: ReadContext): void {
+    const {reader, nowMs} = context;
+    // Listing the snapshots makes a new thread's first file start a tick, which then watches that thread's terminal.
+    snapshotFiles.keys(reader);
     if (!current) return;
     const connection = current;
-    logErrors('Codex link', () => forwardAnswers(connection, look));
+    logErrors('Codex link', () => forwardAnswers(connection, context));
     const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
     for (const [threadId, thread] of connection.threads) {
       const {terminal, terminalLostAtMs} =
-        logErrors('Codex link', () => publish(connection, threadId, reader)) ?? {};
+        logErrors('Codex link', () => writeSnapshot(connection, threadId, reader)) ?? {};
       const isLost = terminal ? reader.liveness(terminal.process) === 'dead' : !!terminalLostAtMs;
       if (isLost && isDue) {
         locatedAtMs = nowMs;
@@ -98,16 +104,16 @@ export function follow(daemon: Daemon): Chore {
   return {update, stop};
 }
 
-/** Removes what a sidecar that was killed said of daemons that may be gone by now. */
-export function forgetFaults(): void {
+/** Removes the faults that a killed sidecar left behind, since their daemons may be gone by now. */
+export function clearDaemonFaults(): void {
   for (const part of health.keys()) if (part.startsWith(PART)) health.remove(part);
 }
 
-/** The files stay, since a thread's terminal is still its terminal. */
-function unlink({threads}: Connection): void {
+/** The snapshots are kept, because the terminal that each one names is still valid. */
+function markDisconnected({threads}: DaemonConnection): void {
   for (const threadId of threads.keys()) {
-    const mirror = mirrorFiles.read(threadId);
-    if (mirror) mirrorFiles.write(threadId, {...mirror, link: null, requests: []});
+    const snapshot = snapshotFiles.read(threadId);
+    if (snapshot) snapshotFiles.write(threadId, {...snapshot, link: null, requests: []});
   }
 }
 

@@ -23,7 +23,7 @@ const threadSchema = z.lazy(() =>
   }),
 );
 
-export type Status = z.infer<typeof statusSchema>;
+export type ThreadStatus = z.infer<typeof statusSchema>;
 export type ThreadInfo = z.infer<typeof threadSchema>;
 
 /** The ids of the threads that the daemon has open. */
@@ -38,7 +38,7 @@ export async function readThread(rpc: Rpc, threadId: string): Promise<ThreadInfo
 }
 
 /** Each terminal serves the daemon some tools on a port of its own, which ties a thread to its process. */
-export async function terminalPortOf(rpc: Rpc, threadId: string): Promise<number | undefined> {
+export async function readTerminalPort(rpc: Rpc, threadId: string): Promise<number | undefined> {
   const schema = z.object({data: z.array(z.object({httpOrigin: z.nullish(z.string())}))});
   const params = {threadId, serverName: 'codex_tui', detail: 'toolsAndAuthOnly'};
   const result = await rpc.call('mcpServerStatus/list', params).catch(() => undefined);

@@ -3,32 +3,38 @@ import * as z from 'zod/mini';
 import {isObject} from '../../../core/json.ts';
 import type {Answer, Offer, AgentRequest} from '../../../core/request.ts';
 import {shellQuote} from '../../../core/text.ts';
-import {describe, requestIdOf, requestOf, subjectOf, withContext} from '../requests/describe.ts';
 import {
+  describe,
+  toRequestId,
+  createRequest,
+  digestSubject,
+  withContext,
   describePermissions,
   encodePermissions,
   PERMISSIONS_OFFER,
   PERMISSIONS_TOOL,
-} from '../requests/permissions.ts';
-import type {Ask} from '../state/records.ts';
-import type {Message} from './rpc.ts';
+} from '../requests/describe.ts';
+import type {PendingRequest} from '../state/records.ts';
+import type {RpcMessage} from './rpc.ts';
 
-/** A request that the daemon has handed to us as well as to the terminal. */
-export interface Handed {
+/** A request that the daemon has sent both to us and to the terminal. */
+export interface DaemonRequest {
   request: AgentRequest;
   turnId: string;
-  /** The id of the hook's report of it, so that it stays one need when the link comes or goes. */
+  /**
+   * The id of the hook's record of this request, so that the need stays the same when the sidecar connects or leaves.
+   */
   episode: string;
-  /** The result that carries an answer that fits. */
+  /** Converts a valid answer to the JSON-RPC result. */
   encode(answer: Answer): object;
 }
 
-type Reading = Pick<Handed, 'encode'> & {
+type RequestDetails = Pick<DaemonRequest, 'encode'> & {
   tool: string;
   input: Record<string, unknown>;
   offers?: Offer[];
   whyNot?: string;
-  /** For a request that no hook reports: its id by the rollout. */
+  /** For a request that no hook reports: the id that it has when read from the rollout. */
   episode?: string;
 };
 
@@ -42,58 +48,67 @@ const paramsSchema = z.lazy(() =>
 );
 type Params = z.infer<typeof paramsSchema>;
 
-/** Parameters that grant nothing. Every other one, known or not, is shown to whoever allows. */
+/** Parameters that grant nothing. All others, known or not, are shown to the user. */
 const ROUTING =
   /^(?:threadId|turnId|itemId|approvalId|startedAtMs|kind|commandActions|availableDecisions|proposed\w+)$/;
 
-const READERS = new Map<string | undefined, (params: Params, asks: Ask[]) => Reading | undefined>([
+const READERS = new Map<
+  string | undefined,
+  (params: Params, pendingRequests: PendingRequest[]) => RequestDetails | undefined
+>([
   ['item/commandExecution/requestApproval', readCommand],
   ['item/fileChange/requestApproval', readPatch],
   ['item/tool/requestUserInput', readQuestions],
   ['item/permissions/requestApproval', readPermissions],
 ]);
 
-/** A request of a kind that we know. `asks` are the hooks' reports for its thread, and `cwd` is that thread's. */
-export function readHanded({method, params: raw}: Message, asks: Ask[], cwd: string): Handed | undefined {
+/** Undefined for an unknown kind of request. `pendingRequests` and `cwd` belong to the request's thread. */
+export function readDaemonRequest(
+  {method, params: raw}: RpcMessage,
+  pendingRequests: PendingRequest[],
+  cwd: string,
+): DaemonRequest | undefined {
   const params = paramsSchema.safeParse(raw).data;
-  const reading = params && READERS.get(method)?.(params, asks);
-  if (!params || !reading) return undefined;
-  const {tool, input, offers = [], whyNot = null, encode} = reading;
-  const isTelling = ([name, value]: [string, unknown]) =>
+  const details = params && READERS.get(method)?.(params, pendingRequests);
+  if (!params || !details) return undefined;
+  const {tool, input, offers = [], whyNot = null, encode} = details;
+  const isShown = ([name, value]: [string, unknown]) =>
     !ROUTING.test(name) &&
     !(name === 'cwd' && value === cwd) &&
     !(name === 'environmentId' && value === 'local');
-  const shown = Object.fromEntries(Object.entries(input).filter(isTelling));
+  const shown = Object.fromEntries(Object.entries(input).filter(isShown));
   const description = tool === PERMISSIONS_TOOL ? describePermissions(shown) : describe(tool, shown);
-  const isBlind = whyNot !== null && description.body.type === 'input';
+  const isBodyUnknown = whyNot !== null && description.body.type === 'input';
   const request: AgentRequest = {
-    ...requestOf(withContext(description, cwd), randomUUID(), params.startedAtMs ?? Date.now()),
-    ...(isBlind && {body: {type: 'hidden'}}),
+    ...createRequest(withContext(description, cwd), randomUUID(), params.startedAtMs ?? Date.now()),
+    ...(isBodyUnknown && {body: {type: 'hidden'}}),
     offers,
     status: whyNot === null ? 'open' : 'terminal-only',
     whyNot,
   };
-  const subject = typeof input.command === 'string' ? subjectOf(input.command) : undefined;
-  const report = asks.findLast(
-    (ask) => ask.kind !== 'draft' && (ask.callId ? ask.callId === params.itemId : ask.subject === subject),
+  const subject = typeof input.command === 'string' ? digestSubject(input.command) : undefined;
+  const reported = pendingRequests.findLast(
+    (pending) =>
+      pending.kind !== 'draft' &&
+      (pending.callId ? pending.callId === params.itemId : pending.subject === subject),
   );
   return {
     request,
     turnId: params.turnId,
-    episode: reading.episode ?? report?.queueId ?? report?.request.id ?? request.id,
+    episode: details.episode ?? reported?.queueId ?? reported?.request.id ?? request.id,
     encode,
   };
 }
 
 /** `decline` lets the turn go on, where `cancel` would interrupt it. */
-function decide(always: unknown): Handed['encode'] {
+function encodeDecision(always: unknown): DaemonRequest['encode'] {
   return (answer) => {
     if (answer.decision !== 'allow') return {decision: 'decline'};
     return {decision: answer.offers?.length ? always : 'accept'};
   };
 }
 
-function readCommand(params: Params): Reading | undefined {
+function readCommand(params: Params): RequestDetails | undefined {
   const rule = z.object({
     acceptWithExecpolicyAmendment: z.object({execpolicy_amendment: z.array(z.string())}),
   });
@@ -115,13 +130,14 @@ function readCommand(params: Params): Reading | undefined {
       ? [{kind: 'rule', text: `Run commands that start with ${prefix}, in every Codex session`}]
       : [],
     whyNot: isPlain ? undefined : 'Codex takes this kind of approval only in its terminal.',
-    encode: decide(always),
+    encode: encodeDecision(always),
   };
 }
 
-function readPatch(params: Params, asks: Ask[]): Reading {
+function readPatch(params: Params, pendingRequests: PendingRequest[]): RequestDetails {
   // The daemon does not say what a patch changes, but our hook saw the same call.
-  const body = asks.find(({kind, callId}) => kind === 'draft' && callId === params.itemId)?.request.body;
+  const body = pendingRequests.find(({kind, callId}) => kind === 'draft' && callId === params.itemId)?.request
+    .body;
   const patch = body?.type === 'patch' ? body.patch : undefined;
   return {
     tool: patch === undefined ? 'Patch' : 'apply_patch',
@@ -131,30 +147,30 @@ function readPatch(params: Params, asks: Ask[]): Reading {
       patch === undefined
         ? "bellboard's hook did not see this patch, so read it in the terminal."
         : undefined,
-    encode: decide('acceptForSession'),
+    encode: encodeDecision('acceptForSession'),
   };
 }
 
-function readPermissions(params: Params): Reading | undefined {
+function readPermissions(params: Params): RequestDetails | undefined {
   const {permissions, threadId, itemId} = params;
   if (!isObject(permissions)) return undefined;
   return {
     tool: PERMISSIONS_TOOL,
     input: params,
     offers: [PERMISSIONS_OFFER],
-    episode: requestIdOf(threadId, itemId),
+    episode: toRequestId(threadId, itemId),
     encode: (answer) => encodePermissions(permissions, answer),
   };
 }
 
-function readQuestions(params: Params): Reading | undefined {
+function readQuestions(params: Params): RequestDetails | undefined {
   const schema = z.array(z.object({id: z.string(), question: z.string(), isSecret: z.optional(z.boolean())}));
   const questions = schema.safeParse(params.questions).data;
   if (!questions) return undefined;
   return {
     tool: 'request_user_input',
     input: params,
-    // An answer passes through a file.
+    // Answers are stored in files, where a secret must not go.
     whyNot: questions.some(({isSecret}) => isSecret)
       ? 'It asks for a secret, so answer in the terminal.'
       : undefined,

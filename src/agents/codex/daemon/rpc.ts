@@ -17,21 +17,21 @@ const messageSchema = z.lazy(() =>
   }),
 );
 
-export type Message = z.infer<typeof messageSchema>;
+export type RpcMessage = z.infer<typeof messageSchema>;
 
-/** The daemon answered a call with an error, which says nothing against the connection. */
-export class Refusal extends Error {}
+/** The daemon answered a call with an error. The connection itself still works. */
+export class RpcRefusal extends Error {}
 
-/** There is no way to send an error on purpose: the daemon would take it for the user's refusal of a command. */
+/** This has no method to send an error, because the daemon would take an error as the user's denial of a command. */
 export interface Rpc {
   call(method: string, params: object): Promise<unknown>;
   reply(id: string | number, result: object): void;
   close(): void;
 }
 
-export interface Listener {
+export interface RpcListener {
   /** A notification or a request from the daemon. */
-  onMessage(message: Message): void;
+  onMessage(message: RpcMessage): void;
   onClose(): void;
 }
 
@@ -42,8 +42,8 @@ export function expectShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: s
   return parsed.data;
 }
 
-/** Connects to the daemon's socket, which carries JSON-RPC in WebSocket frames, and introduces us. */
-export async function openRpc(socket: string, listener: Listener): Promise<Rpc> {
+/** Connects to the daemon's socket, which carries JSON-RPC in WebSocket frames, and does the handshake. */
+export async function openRpc(socket: string, listener: RpcListener): Promise<Rpc> {
   const {WebSocket} = await import('ws');
   const ws = new WebSocket('ws://localhost/', {
     createConnection: () => net.connect(socket),
@@ -51,7 +51,7 @@ export async function openRpc(socket: string, listener: Listener): Promise<Rpc> 
     maxPayload: SIZE_LIMITS.transcriptLineBytes,
     perMessageDeflate: false,
   });
-  const calls = new Map<Message['id'], (outcome: Message | Error) => void>();
+  const calls = new Map<RpcMessage['id'], (outcome: RpcMessage | Error) => void>();
   const send = (message: object) => ws.send(JSON.stringify(message));
   let lastId = 0;
 
@@ -72,11 +72,11 @@ export async function openRpc(socket: string, listener: Listener): Promise<Rpc> 
     const id = `bellboard-${++lastId}`;
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => settle(new Error(`it did not answer ${method}`)), TIMEOUT_MS);
-      function settle(outcome: Message | Error): void {
+      function settle(outcome: RpcMessage | Error): void {
         clearTimeout(timer);
         calls.delete(id);
         if (outcome instanceof Error) reject(outcome);
-        else if (outcome.error) reject(new Refusal(`it refused ${method}: ${outcome.error.message}`));
+        else if (outcome.error) reject(new RpcRefusal(`it refused ${method}: ${outcome.error.message}`));
         else resolve(outcome.result);
       }
       calls.set(id, settle);

@@ -2,30 +2,30 @@ import {watchWith} from '../../../store/live-reader.ts';
 import type {AgentConnection} from '../../agent.ts';
 import {watchApprovedCommands} from '../requests/approved.ts';
 import {findDaemon, isInUse} from './find.ts';
-import {follow, forgetFaults} from './follow.ts';
+import {followDaemon, clearDaemonFaults} from './follow.ts';
 import {listConfigDirs} from '../config-dirs.ts';
 import {logErrors} from '../../../store/log.ts';
-import {type Chore, lookWith} from './tasks.ts';
+import {type Task, createReadContext} from './tasks.ts';
 
-/** Follows the daemon of every Codex home for as long as it runs. */
+/** Follows the daemon of every Codex config folder while that daemon runs. */
 export function startConnection(): AgentConnection {
-  logErrors('Codex link', forgetFaults);
-  const followed = new Map<string, Chore>();
+  logErrors('Codex link', clearDaemonFaults);
+  const followed = new Map<string, Task>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {
-    const look = lookWith(reader);
-    const daemons = listConfigDirs(reader).flatMap((home) => findDaemon(home, look) ?? []);
-    // Two spellings of one home share a daemon.
+    const context = createReadContext(reader);
+    const daemons = listConfigDirs(reader).flatMap((configDir) => findDaemon(configDir, context) ?? []);
+    // Two paths to the same config folder share one daemon.
     const running = new Map(daemons.map((daemon) => [`${daemon.process.pid} ${daemon.socket}`, daemon]));
-    for (const [key, link] of followed) {
+    for (const [key, task] of followed) {
       if (running.has(key)) continue;
       followed.delete(key);
-      link.stop();
+      task.stop();
     }
     for (const [key, daemon] of running) {
-      if (!followed.has(key) && isInUse(daemon, look)) followed.set(key, follow(daemon));
+      if (!followed.has(key) && isInUse(daemon, context)) followed.set(key, followDaemon(daemon));
     }
-    for (const chore of [approved, ...followed.values()]) chore?.update(look);
+    for (const task of [approved, ...followed.values()]) task?.update(context);
   });
   return {
     stop() {

@@ -1,41 +1,45 @@
 import {randomUUID} from 'node:crypto';
 import type {Answer, AgentRequest} from '../../../core/request.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {livenessOf} from '../../../system/process/index.ts';
+import {livenessOf, fetchTerminalEnv, findPortListener, processRef} from '../../../system/process/index.ts';
+import {run} from '../../../system/run.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {withContext} from '../requests/describe.ts';
-import {askFiles, type Mirror, mirrorFiles} from '../state/records.ts';
+import {requestFiles, type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
 import {isHelperSource} from '../rollout/file.ts';
-import {type Handed, readHanded} from './request.ts';
-import {findListener} from './listener.ts';
-import {readThread, type Status, terminalPortOf, type ThreadInfo} from './protocol.ts';
-import {type Message, Refusal, type Rpc} from './rpc.ts';
+import {listTerminals} from '../state/process.ts';
+import {type DaemonRequest, readDaemonRequest} from './request.ts';
+import {readThread, type ThreadStatus, readTerminalPort, type ThreadInfo} from './protocol.ts';
+import {type RpcMessage, RpcRefusal, type Rpc} from './rpc.ts';
 
-type RpcId = NonNullable<Message['id']>;
-type State = Pick<Mirror, 'status' | 'statusAtMs' | 'waiting' | 'waitingAtMs'>;
-export type Snapshot = Omit<Mirror, 'home' | 'daemon' | 'link'>;
+type RpcId = NonNullable<RpcMessage['id']>;
+type State = Pick<ThreadSnapshot, 'status' | 'statusAtMs' | 'waiting' | 'waitingAtMs'>;
+type DaemonThread = Omit<ThreadSnapshot, 'home' | 'daemon' | 'link'>;
 
 /** More questions than a thread ever has open at once. */
 const REPLIES_KEPT = 20;
 
 const ignoreRefusal = (error: unknown) => {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RpcRefusal)) throw error;
 };
 
-/** One thread that the daemon has open. What it learns by itself, it reports through `onChange`. */
+/** One thread that the daemon has open. Changes that this class finds by its own calls are reported to `onChange`. */
 export class WatchedThread {
   readonly #id: string;
   readonly #rpc: Rpc;
   readonly #onChange: () => void;
   readonly #foundAtMs = Date.now();
-  readonly #requests = new Map<RpcId, {message: Message; handed?: Handed | null; isAnswered?: true}>();
+  readonly #requests = new Map<
+    RpcId,
+    {message: RpcMessage; parsed?: DaemonRequest | null; isAnswered?: true}
+  >();
   #info: ThreadInfo | undefined;
   #state: State | undefined;
-  #terminal: Mirror['terminal'];
+  #terminal: ThreadSnapshot['terminal'];
   #terminalLostAtMs: number | null;
   #repliedIds: string[];
   #port: number | undefined;
-  /** A queue of requests is one need, named by its first. */
+  /** A queue of requests is one need, so all of them share the first request's episode. */
   #episode: string | undefined;
   #isSubscribed = false;
   #work: Promise<void> = Promise.resolve();
@@ -44,14 +48,14 @@ export class WatchedThread {
     this.#id = id;
     this.#rpc = rpc;
     this.#onChange = onChange;
-    // What an earlier connection found holds until this one has looked.
-    const known = mirrorFiles.read(id);
+    // The terminal that an earlier connection found stays valid until `locate` runs.
+    const known = snapshotFiles.read(id);
     this.#terminal = known?.terminal ?? null;
     this.#terminalLostAtMs = known?.terminalLostAtMs ?? null;
     this.#repliedIds = known?.repliedIds ?? [];
   }
 
-  setStatus({type, activeFlags = []}: Status): void {
+  setStatus({type, activeFlags = []}: ThreadStatus): void {
     if (type === 'notLoaded') return;
     const isAsking = activeFlags.includes('waitingOnUserInput') ? 'question' : null;
     const waiting = activeFlags.includes('waitingOnApproval') ? 'approval' : isAsking;
@@ -67,16 +71,16 @@ export class WatchedThread {
   }
 
   /** Each subscription replays the requests that are open. */
-  addRequest(id: RpcId, message: Message): void {
+  addRequest(id: RpcId, message: RpcMessage): void {
     if (!this.#requests.has(id)) this.#requests.set(id, {message});
   }
 
   removeRequest(id: RpcId): void {
-    // The status that ends the wait comes next, and until then this must not look like a request that we never got.
+    // The status that ends the wait arrives next. Until then, the wait must not look like a request that we missed.
     if (this.#requests.delete(id) && this.#state?.waiting) this.#state.waitingAtMs = Date.now();
   }
 
-  /** Asks the daemon for what is missing, one call after another so that none overtakes the last. */
+  /** Fetches what is missing from the daemon. The calls are queued, so that they finish in order. */
   refresh(): Promise<void> {
     this.#work = this.#work.then(() => this.#catchUp().catch(ignoreRefusal));
     return this.#work;
@@ -112,7 +116,7 @@ export class WatchedThread {
   async locate(): Promise<void> {
     await this.#work;
     if (!this.#isShown() || this.#info?.sessionId !== this.#id) return;
-    const port = await terminalPortOf(this.#rpc, this.#id);
+    const port = await readTerminalPort(this.#rpc, this.#id);
     const isThere = this.#terminal !== null && livenessOf(this.#terminal.process) === 'alive';
     if (isThere && (port === undefined || port === this.#port)) return;
     const found = port === undefined ? 'unknown' : await findListener(port, this.#id);
@@ -123,18 +127,19 @@ export class WatchedThread {
     this.#onChange();
   }
 
-  /** What there is to mirror, once the daemon has said which thread this is. */
-  snapshot(): Snapshot | undefined {
+  /** The state to store. Undefined for a hidden thread, and until the daemon has described the thread. */
+  snapshot(): DaemonThread | undefined {
     if (!this.#info || !this.#state || !this.#isShown()) return undefined;
     const {sessionId: rootId, cwd, path, model, agentRole} = this.#info;
     const subagent = rootId === this.#id ? null : cleanLine(agentRole ?? 'default', 80);
     const requests = [...this.#requests.values()].flatMap((entry) => {
-      if (entry.handed === undefined) entry.handed = readHanded(entry.message, this.#asks(), cwd) ?? null;
-      if (!entry.handed) return [];
-      this.#episode ??= entry.handed.episode;
+      if (entry.parsed === undefined)
+        entry.parsed = readDaemonRequest(entry.message, this.#pendingRequests(), cwd) ?? null;
+      if (!entry.parsed) return [];
+      this.#episode ??= entry.parsed.episode;
       return {
         episode: this.#episode,
-        request: {...entry.handed.request, subagent, takesMessage: subagent === null},
+        request: {...entry.parsed.request, subagent, takesMessage: subagent === null},
       };
     });
     if (requests.length === 0) this.#episode = undefined;
@@ -152,51 +157,68 @@ export class WatchedThread {
     };
   }
 
-  #asks() {
-    const asks = [...askFiles.readAll().values()].filter(({threadId}) => threadId === this.#id);
-    return asks.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
+  #pendingRequests() {
+    const pendingRequests = [...requestFiles.readAll().values()].filter(
+      ({threadId}) => threadId === this.#id,
+    );
+    return pendingRequests.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
   }
 
-  /** Delivers an answer, once, if its request is still open. Of two clients that answer, the daemon heeds the first. */
+  /** Delivers an answer once, if its request is still open. If two clients answer, the daemon uses the first answer. */
   async answer({id: requestId}: AgentRequest, answer: Answer): Promise<void> {
-    const [id, entry] = [...this.#requests].find(([, {handed}]) => handed?.request.id === requestId) ?? [];
-    if (id === undefined || !entry?.handed || entry.isAnswered) return;
-    if (answer.decision === 'allow' && this.#replaceIfOutdated(entry.handed)) return;
+    const [id, entry] = [...this.#requests].find(([, {parsed}]) => parsed?.request.id === requestId) ?? [];
+    if (id === undefined || !entry?.parsed || entry.isAnswered) return;
+    if (answer.decision === 'allow' && this.#replaceIfOutdated(entry.parsed)) return;
     entry.isAnswered = true;
-    // A refusal has no room for words, so they go ahead as a message that the model reads next.
+    // A denial cannot carry text, so the text is sent first, as a message that the model reads next.
     if (answer.decision === 'deny' && answer.message)
-      await this.#say(answer.message, entry.handed.turnId).catch(ignoreRefusal);
-    this.#rpc.reply(id, entry.handed.encode(answer));
+      await this.#sendMessage(answer.message, entry.parsed.turnId).catch(ignoreRefusal);
+    this.#rpc.reply(id, entry.parsed.encode(answer));
   }
 
-  /** If the request's files have changed, this shows it anew, under an id that no earlier answer names. */
-  #replaceIfOutdated(handed: Handed): boolean {
-    const {request} = handed;
+  /**
+   * If the request's files have changed, this shows the request again under a new id, so that no old answer applies.
+   */
+  #replaceIfOutdated(parsed: DaemonRequest): boolean {
+    const {request} = parsed;
     const {context} = this.#info ? withContext(request, this.#info.cwd) : request;
     if (!isOutdated(request.context, context)) return false;
-    handed.request = {...request, id: randomUUID(), context: withChangedWarning(context)};
+    parsed.request = {...request, id: randomUUID(), context: withChangedWarning(context)};
     this.#onChange();
     return true;
   }
 
-  /** Replies to a question that let the turn go on. `turnId` is the turn that asked. */
+  /** Replies to an async question. `turnId` is the turn that asked it. */
   async reply(requestId: string, text: string, turnId: string): Promise<void> {
     const isRunning = this.#state?.status === 'active';
     try {
-      await this.#say(text, isRunning ? turnId : undefined);
+      await this.#sendMessage(text, isRunning ? turnId : undefined);
     } catch (error) {
       // The turn may have ended while the reply was on its way.
-      if (!isRunning || !(error instanceof Refusal)) throw error;
-      await this.#say(text);
+      if (!isRunning || !(error instanceof RpcRefusal)) throw error;
+      await this.#sendMessage(text);
     }
     this.#repliedIds = [...this.#repliedIds, requestId].slice(-REPLIES_KEPT);
     this.#onChange();
   }
 
-  /** Sends the user's words into the turn that runs, or without one, starts a turn with them. */
-  async #say(text: string, turnId?: string): Promise<void> {
+  /** Sends the user's text to the running turn `turnId`. Without `turnId`, this starts a new turn. */
+  async #sendMessage(text: string, turnId?: string): Promise<void> {
     const params = {threadId: this.#id, input: [{type: 'text', text}]};
     if (turnId) await this.#rpc.call('turn/steer', {...params, expectedTurnId: turnId});
     else await this.#rpc.call('turn/start', params);
   }
+}
+
+/** `gone`: nothing listens there. `unknown`: something does, or might, that cannot be named. */
+type ListenerResult = NonNullable<ThreadSnapshot['terminal']> | 'gone' | 'unknown';
+
+/** The terminal that listens on a loopback port. The port is looked up, never connected to. */
+export async function findListener(port: number, threadId: string): Promise<ListenerResult> {
+  const pid = await findPortListener(port, () => listTerminals().map((each) => each.process.pid), run);
+  if (typeof pid === 'number') return {process: processRef(pid), env: await fetchTerminalEnv(pid, run)};
+  if (pid === 'unknown') return 'unknown';
+  // A thread that is resumed while it still runs goes on naming its first terminal's port.
+  const resumed = listTerminals().find(({args}) => args.includes('resume') && args.includes(threadId));
+  return resumed ? {process: resumed.process, env: resumed.env} : 'gone';
 }

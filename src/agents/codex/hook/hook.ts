@@ -8,82 +8,91 @@ import {parentOutsideShells} from '../../../system/process/index.ts';
 import type {Hook, HookCall} from '../../agent.ts';
 import {withContext} from '../requests/describe.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
-import {hostAt, hostByCommandLine} from '../state/process.ts';
-import {lockFileOf} from '../state/locks.ts';
-import {askOf, factsOf, type Payload, readPayload} from './payload.ts';
-import {type Ask, askFiles, factFiles, type Host} from '../state/records.ts';
+import {readCodexProcess, readCodexProcessWithPs} from '../state/process.ts';
+import {lockFilePath} from '../state/locks.ts';
+import {toPendingRequest, toHookEvents, type Payload, readPayload} from './payload.ts';
+import {type PendingRequest, requestFiles, eventFiles, type CodexProcess} from '../state/records.ts';
 
-/** Requests that come this close together were not asked one after the other's answer. */
+/** Requests that are this close in time were made in parallel. */
 const PARALLEL_MS = 500;
 
-/** Only records. Codex holds its own dialog back for as long as a hook runs, so this never waits or decides. */
+/** Codex delays its own dialog while a hook runs, so this hook only records, and never waits or decides. */
 export const hook: Hook = async (call) => {
   const payload = readPayload(call.payload);
-  if (payload) record(payload, call, findHost(payload.session_id));
+  if (payload) recordHook(payload, call, findCodexProcess(payload.session_id));
   return undefined;
 };
 
-/** Stores what a hook of that Codex process has said. */
-export function record(payload: Payload, call: HookCall, host: Host): void {
+/** Stores one hook call of the process `codex`. */
+export function recordHook(payload: Payload, call: HookCall, codex: CodexProcess): void {
   const {session_id: threadId} = payload;
-  const home = resolveConfigDir(call.env);
-  const facts = factsOf(payload, call);
-  const ask = host.mode === 'exec' ? undefined : askOf(payload, call);
+  const configDir = resolveConfigDir(call.env);
+  const events = toHookEvents(payload, call);
+  const pending = codex.mode === 'exec' ? undefined : toPendingRequest(payload, call);
   // The daemon keeps the environment of whichever terminal first started it.
-  const hasOwnEnv = host.mode !== 'daemon';
-  if (!payload.agent_id && !facts.end) {
-    facts.origin = {
+  const hasOwnEnv = codex.mode !== 'daemon';
+  if (!payload.agent_id && !events.end) {
+    events.origin = {
       atMs: call.atMs,
-      home,
+      home: configDir,
       cwd: payload.cwd,
       // The hooks of a `/review` name its reviewer's rollout.
       rollout: payload.transcript_path?.includes(threadId) ? payload.transcript_path : null,
       model: payload.model ? cleanLine(payload.model, 80) : null,
-      locked: fs.existsSync(lockFileOf(home, threadId)),
-      host,
+      locked: fs.existsSync(lockFilePath(configDir, threadId)),
+      host: codex,
       terminal: hasOwnEnv ? pickTerminalEnv(call.env) : {},
     };
   }
-  factFiles.report(threadId, facts);
-  if (ask) storeAsk(ask, payload.cwd);
-  if (facts.prompt) rememberConfigDir('codex', home);
-  if (facts.prompt && host.mode === 'terminal') recordDesktopEnv();
+  eventFiles.report(threadId, events);
+  if (pending) storeRequest(pending, payload.cwd);
+  if (events.prompt) rememberConfigDir('codex', configDir);
+  if (events.prompt && codex.mode === 'terminal') recordDesktopEnv();
 
-  // With no board and no sidecar, nobody else would remove their text.
-  if (facts.end) removeAsks(({rootId}) => rootId === threadId);
-  else if (facts.stop ?? facts.interrupt)
-    removeAsks((old) => old.threadId === threadId && old.kind !== 'later');
+  // With no board and no sidecar running, nothing else would remove the requests' text.
+  if (events.end) removeRequests(({rootId}) => rootId === threadId);
+  else if (events.stop ?? events.interrupt)
+    removeRequests((old) => old.threadId === threadId && old.kind !== 'later');
 }
 
-function storeAsk(ask: Ask, cwd: string): void {
-  if (ask.kind !== 'approval') return askFiles.write(ask.request.id, ask);
+function storeRequest(pending: PendingRequest, cwd: string): void {
+  if (pending.kind !== 'approval') return requestFiles.write(pending.request.id, pending);
   // The hooks of parallel calls run at once.
-  withLock(`${askFiles.fileOf(ask.threadId)}.lock`, () => {
-    const others = [...askFiles.readAll().values()]
-      .filter(({threadId, turnId}) => threadId === ask.threadId && turnId === ask.turnId)
+  withLock(`${requestFiles.fileOf(pending.threadId)}.lock`, () => {
+    const others = [...requestFiles.readAll().values()]
+      .filter(({threadId, turnId}) => threadId === pending.threadId && turnId === pending.turnId)
       .toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
-    // A patch's approval takes the id of the call that drafted it, by which the rollout will close it.
-    const draft = others.findLast(({kind, subject}) => kind === 'draft' && subject === ask.subject);
+    // A patch's approval takes the call id of its PreToolUse record, because the rollout closes the request by that id.
+    const pendingPatch = others.findLast(
+      ({kind, subject}) => kind === 'draft' && subject === pending.subject,
+    );
     const parallel = others.find(
       ({kind, request}) =>
-        kind === 'approval' && Math.abs(request.openedAtMs - ask.request.openedAtMs) < PARALLEL_MS,
+        kind === 'approval' && Math.abs(request.openedAtMs - pending.request.openedAtMs) < PARALLEL_MS,
     );
-    const queueId = parallel?.queueId ?? ask.request.id;
+    const queueId = parallel?.queueId ?? pending.request.id;
     // A command, or a patch inside one, may run in a folder that no hook names, so its paths cannot be looked up.
-    const request = draft ? {...ask.request, ...withContext(ask.request, cwd)} : ask.request;
-    askFiles.write(ask.request.id, {...ask, request, callId: draft?.callId ?? null, queueId});
+    const request = pendingPatch
+      ? {...pending.request, ...withContext(pending.request, cwd)}
+      : pending.request;
+    requestFiles.write(pending.request.id, {
+      ...pending,
+      request,
+      callId: pendingPatch?.callId ?? null,
+      queueId,
+    });
   });
 }
 
-function removeAsks(isOver: (ask: Ask) => boolean): void {
-  for (const [id, ask] of askFiles.readAll()) if (isOver(ask)) askFiles.remove(id);
+function removeRequests(isOver: (pending: PendingRequest) => boolean): void {
+  for (const [id, pending] of requestFiles.readAll()) if (isOver(pending)) requestFiles.remove(id);
 }
 
-function findHost(threadId: string): Host {
+function findCodexProcess(threadId: string): CodexProcess {
   // Windows runs hooks through a shell that is gone a moment later.
   if (process.platform === 'win32') return {process: null, mode: 'other'};
   const pid = parentOutsideShells();
-  if (process.platform === 'linux') return hostAt(pid);
-  const known = factFiles.peek(threadId)?.origin?.host;
-  return known?.process?.pid === pid ? known : hostByCommandLine(pid);
+  if (process.platform === 'linux') return readCodexProcess(pid);
+  const known = eventFiles.peek(threadId)?.origin?.host;
+  return known?.process?.pid === pid ? known : readCodexProcessWithPs(pid);
 }

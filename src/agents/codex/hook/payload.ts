@@ -1,10 +1,10 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
 import {concealRequest} from '../../../core/request.ts';
-import {listRisks} from '../../../approvals/model/risks.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {HookCall} from '../../agent.ts';
-import {describe, QUESTION_TOOLS, requestIdOf, requestOf, subjectOf} from '../requests/describe.ts';
-import type {Ask, Facts} from '../state/records.ts';
+import {detectRiskyCommand, keepUnlessStrict} from '../../shared/payload.ts';
+import {describe, QUESTION_TOOLS, toRequestId, createRequest, digestSubject} from '../requests/describe.ts';
+import type {PendingRequest, HookEvents} from '../state/records.ts';
 
 const TEXT_FIELDS = [
   'hook_event_name',
@@ -36,17 +36,12 @@ export function readPayload(input: unknown) {
 
 export type Payload = NonNullable<ReturnType<typeof readPayload>>;
 
-const commandOf = ({tool_input: {command}}: Payload) => (typeof command === 'string' ? command : '');
+const readCommand = ({tool_input: {command}}: Payload) => (typeof command === 'string' ? command : '');
 
-/** The facts in one hook's payload. With `askOf` this is the allowlist: nothing else is ever stored. */
-export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
-  const keep = (line: string) => (settings.privacy === 'strict' ? '' : line);
-  if (payload.tool_name === 'Bash' && payload.hook_event_name === 'PreToolUse') {
-    const command = commandOf(payload);
-    const risks = settings.alerts.events.riskyCommand ? listRisks(command, settings.approvals.risks) : [];
-    const line = [risks.join(', '), keep(command)].filter(Boolean).join(': ');
-    return risks.length > 0 ? {riskyCommand: {atMs, text: cleanLine(line)}} : {};
-  }
+/** The events in one hook's payload. This and `toPendingRequest` are the allowlist of what is stored. */
+export function toHookEvents(payload: Payload, {atMs, settings}: HookCall): HookEvents {
+  if (payload.tool_name === 'Bash' && payload.hook_event_name === 'PreToolUse')
+    return detectRiskyCommand(readCommand(payload), atMs, settings);
   // A subagent's hooks carry its parent's session, and say nothing of the parent's turn.
   if (payload.agent_id) return {};
   const turn = {atMs, turnId: payload.turn_id ?? ''};
@@ -54,7 +49,12 @@ export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
     case 'UserPromptSubmit':
       return {prompt: turn};
     case 'Stop':
-      return {stop: {...turn, text: keep(summarizeMessage(payload.last_assistant_message ?? ''))}};
+      return {
+        stop: {
+          ...turn,
+          text: keepUnlessStrict(summarizeMessage(payload.last_assistant_message ?? ''), settings),
+        },
+      };
     case 'Interrupt':
       return {interrupt: turn};
     case 'PreCompact':
@@ -68,17 +68,17 @@ export function factsOf(payload: Payload, {atMs, settings}: HookCall): Facts {
   }
 }
 
-/** What this hook sees Codex about to ask, if anything. */
-export function askOf(payload: Payload, {atMs, settings}: HookCall): Ask | undefined {
+/** The request that Codex is about to make, if this payload shows one. */
+export function toPendingRequest(payload: Payload, {atMs, settings}: HookCall): PendingRequest | undefined {
   const tool = payload.tool_name ?? '';
-  const kind = kindOf(payload.hook_event_name, tool);
+  const kind = toRequestKind(payload.hook_event_name, tool);
   if (!kind) return undefined;
   const threadId = payload.agent_id ?? payload.session_id;
   const callId = payload.tool_use_id ?? null;
-  const subject = subjectOf(commandOf(payload));
-  const requestId = requestIdOf(threadId, callId ?? `${subject} ${atMs}`);
+  const subject = digestSubject(readCommand(payload));
+  const requestId = toRequestId(threadId, callId ?? `${subject} ${atMs}`);
   const request = {
-    ...requestOf(describe(tool, payload.tool_input), requestId, atMs),
+    ...createRequest(describe(tool, payload.tool_input), requestId, atMs),
     subagent: payload.agent_id ? cleanLine(payload.agent_type ?? 'default', 80) : null,
   };
   return {
@@ -92,7 +92,7 @@ export function askOf(payload: Payload, {atMs, settings}: HookCall): Ask | undef
   };
 }
 
-function kindOf(event: string, tool: string): Ask['kind'] | undefined {
+function toRequestKind(event: string, tool: string): PendingRequest['kind'] | undefined {
   if (event === 'PermissionRequest') return 'approval';
   if (event !== 'PreToolUse') return undefined;
   return tool === 'apply_patch' ? 'draft' : QUESTION_TOOLS.get(tool);

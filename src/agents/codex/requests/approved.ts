@@ -1,8 +1,8 @@
 import {listChildren} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {logErrors} from '../../../store/log.ts';
-import type {Chore} from '../daemon/tasks.ts';
-import {askFiles, factFiles, mirrorFiles} from '../state/records.ts';
+import type {Task} from '../daemon/tasks.ts';
+import {requestFiles, eventFiles, snapshotFiles} from '../state/records.ts';
 
 const isLinux = process.platform === 'linux';
 /** Off Linux each poll runs `ps`. */
@@ -13,14 +13,15 @@ const POLL_MS = isLinux ? 250 : 2000;
  * command waits, this looks for it among that Codex's new child processes, and closes the request when it runs.
  * Not on Windows.
  */
-export function watchApprovedCommands(): Chore {
+export function watchApprovedCommands(): Task {
   let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
   let timer: NodeJS.Timeout | undefined;
 
   function poll(): void {
     for (const [id, {pid, command, earlier}] of waiting) {
       const fresh = listChildren(pid).filter((child) => !earlier.includes(child.pid));
-      if (fresh.some(({args}) => runs(args, command))) logErrors('Codex link', () => askFiles.remove(id));
+      if (fresh.some(({args}) => runsCommand(args, command)))
+        logErrors('Codex link', () => requestFiles.remove(id));
     }
   }
 
@@ -32,16 +33,16 @@ export function watchApprovedCommands(): Chore {
   function update({reader}: ReadContext): void {
     const known = waiting;
     waiting = new Map();
-    for (const [id, {rootId, request}] of askFiles.readAll(reader)) {
-      const host = factFiles.read(rootId, reader)?.origin?.host.process;
-      if (request.body.type !== 'command' || !host || reader.liveness(host) !== 'alive') continue;
-      if (mirrorFiles.read(rootId, reader)?.link) continue;
+    for (const [id, {rootId, request}] of requestFiles.readAll(reader)) {
+      const codex = eventFiles.read(rootId, reader)?.origin?.host.process;
+      if (request.body.type !== 'command' || !codex || reader.liveness(codex) !== 'alive') continue;
+      if (snapshotFiles.read(rootId, reader)?.link) continue;
       waiting.set(
         id,
         known.get(id) ?? {
-          pid: host.pid,
+          pid: codex.pid,
           command: request.body.command,
-          earlier: listChildren(host.pid).map(({pid}) => pid),
+          earlier: listChildren(codex.pid).map(({pid}) => pid),
         },
       );
     }
@@ -52,8 +53,11 @@ export function watchApprovedCommands(): Chore {
   return {update, stop};
 }
 
-/** Whether a process runs that command: as a shell that has it whole, or as its last part, which the shell became. */
-export function runs([program = '', ...args]: string[], command: string): boolean {
+/**
+ * Whether a process runs `command`: as a shell with the whole command, or as the last program, which replaces the
+ * shell.
+ */
+export function runsCommand([program = '', ...args]: string[], command: string): boolean {
   const words = (text: string) => ` ${text.replace(/["']/g, '').trim().split(/\s+/).join(' ')}`;
   const isShell = args.at(-2)?.endsWith('c') === true && program.endsWith('sh');
   if (isShell) return args.at(-1) === command;

@@ -1,14 +1,13 @@
 import type {AgentRequest} from '../../../core/request.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {describePlan, requestIdOf, requestOf} from './describe.ts';
-import {PERMISSIONS_LABEL} from './permissions.ts';
-import type {Ask} from '../state/records.ts';
+import {describePlan, toRequestId, createRequest, PERMISSIONS_LABEL} from './describe.ts';
+import type {PendingRequest} from '../state/records.ts';
 import type {Rollout} from '../rollout/rollout.ts';
 import type {Thread} from '../state/threads.ts';
 import type {Turn} from '../state/turn.ts';
 
-/** Something that waits for a person. Only the daemon may know of one without knowing what it is. */
-export interface Need {
+/** Something that waits for a person. `request` is missing when the daemon reports a wait without sending a request. */
+export interface ThreadNeed {
   state: 'approval' | 'question';
   sinceMs: number;
   episode: string;
@@ -16,131 +15,155 @@ export interface Need {
   request?: AgentRequest;
 }
 
-/** The daemon says that a thread waits a moment before it hands over the request, and until a moment after its answer. */
-const HANDOVER_MS = 250;
+/** The daemon reports a wait shortly before it sends the request, and until shortly after the answer. */
+const REQUEST_DELAY_MS = 250;
 /**
- * Codex usually refuses the blocking question outside Plan mode, and settles a request for permissions by itself when
- * that tool is off. It writes so within this time.
+ * Codex usually refuses a blocking question outside Plan mode, and answers a request for permissions itself when that
+ * tool is off. The rollout shows the refusal within this time.
  */
 const REFUSAL_MS = 1000;
 
-/** What the thread may be asking, by its hooks and its rollout, and the ids of the stored asks that are over. */
-export function sortAsks(
+/** The open requests from the thread's hooks and rollout, and the ids of the stored requests that have closed. */
+export function partitionRequests(
   thread: Thread,
   turn: Turn | undefined,
   rollout: Rollout,
-): {open: Ask[]; over: string[]} {
-  const promptedAtMs = Math.max(rollout.promptedAtMs ?? 0, thread.facts.prompt?.atMs ?? 0);
-  const isOpen = (ask: Ask) => !isOver(ask, thread, turn, promptedAtMs);
-  // A stored ask and its line in the rollout share an id.
-  const all = new Map([...thread.asks, ...writtenAsks(thread, turn)].map((ask) => [ask.request.id, ask]));
+): {open: PendingRequest[]; closedIds: string[]} {
+  const promptedAtMs = Math.max(rollout.promptedAtMs ?? 0, thread.events.prompt?.atMs ?? 0);
+  const isOpen = (pending: PendingRequest) => !isClosed(pending, thread, turn, promptedAtMs);
+  // A stored request and its line in the rollout share an id.
+  const all = new Map(
+    [...thread.pendingRequests, ...listRolloutRequests(thread, turn)].map((pending) => [
+      pending.request.id,
+      pending,
+    ]),
+  );
   return {
     open: [...all.values()].filter(isOpen),
-    over: thread.asks.filter((ask) => !isOpen(ask)).map(({request}) => request.id),
+    closedIds: thread.pendingRequests.filter((pending) => !isOpen(pending)).map(({request}) => request.id),
   };
 }
 
-function writtenAsks({id: threadId}: Thread, turn: Turn | undefined): Ask[] {
+function listRolloutRequests({id: threadId}: Thread, turn: Turn | undefined): PendingRequest[] {
   if (!turn?.record) return [];
   return turn.record.questions.map(({callId, kind, atMs, description}) => {
-    const request = requestOf(description, requestIdOf(threadId, callId), atMs);
+    const request = createRequest(description, toRequestId(threadId, callId), atMs);
     return {kind, threadId, rootId: threadId, turnId: turn.id, callId, subject: '', request};
   });
 }
 
-function isOver(ask: Ask, thread: Thread, turn: Turn | undefined, promptedAtMs: number): boolean {
-  const {openedAtMs} = ask.request;
-  if (openedAtMs < thread.openedAtMs || thread.isStranded) return true;
-  // Its answer, like any other word from the user, comes as a message.
-  if (ask.kind === 'later' && promptedAtMs > openedAtMs) return true;
+function isClosed(
+  pending: PendingRequest,
+  thread: Thread,
+  turn: Turn | undefined,
+  promptedAtMs: number,
+): boolean {
+  const {openedAtMs} = pending.request;
+  if (openedAtMs < thread.openedAtMs || thread.isOrphaned) return true;
+  // An async question is answered by a message, so any later prompt closes it.
+  if (pending.kind === 'later' && promptedAtMs > openedAtMs) return true;
   // Codex writes that message only at the model's next step, which a long command delays.
-  if (thread.mirror?.repliedIds?.includes(ask.request.id)) return true;
-  if (turn?.id !== ask.turnId) return (turn?.startedAtMs ?? 0) > openedAtMs;
-  if (ask.kind === 'later') return turn.end !== undefined && turn.end.state !== 'done';
+  if (thread.snapshot?.repliedIds?.includes(pending.request.id)) return true;
+  if (turn?.id !== pending.turnId) return (turn?.startedAtMs ?? 0) > openedAtMs;
+  if (pending.kind === 'later') return turn.end !== undefined && turn.end.state !== 'done';
 
-  const {mirror} = thread;
-  const isAnswered = thread.isLinked && mirror?.waiting === null && mirror.waitingAtMs > openedAtMs;
-  if (turn.end || (ask.kind === 'approval' && (isAnswered || turn.record?.isReviewed))) return true;
+  const {snapshot} = thread;
+  const isAnswered = thread.isConnected && snapshot?.waiting === null && snapshot.waitingAtMs > openedAtMs;
+  if (turn.end || (pending.kind === 'approval' && (isAnswered || turn.record?.isReviewed))) return true;
   if (!turn.record) return false;
   const {settled, stepEndedAtMs} = turn.record;
   const isItsOwn = ({name, atMs}: (typeof settled)[number]) =>
-    name === ask.callId || (name === ask.subject && atMs > openedAtMs);
+    name === pending.callId || (name === pending.subject && atMs > openedAtMs);
   return stepEndedAtMs > openedAtMs || settled.some(isItsOwn);
 }
 
-/** What waits for a person in one thread, given its open asks. While the daemon is linked, its word decides. */
-export function needsOf(
+/** What waits for a person in one thread, given its open requests. While connected, the daemon's state decides. */
+export function findNeeds(
   thread: Thread,
   turn: Turn | undefined,
-  asks: Ask[],
+  pendingRequests: PendingRequest[],
   {nowMs, reader}: ReadContext,
-): Need[] {
+): ThreadNeed[] {
   function hasCome(atMs: number): boolean {
     if (atMs > nowMs) reader.wakeAt(atMs);
     return atMs <= nowMs;
   }
 
-  const later = asks.filter(({kind}) => kind === 'later').map((ask) => needOf(ask, thread));
-  const blocking = asks.filter(({kind}) => kind === 'approval' || kind === 'question');
-  const {mirror} = thread;
-  if (!thread.isLinked || !mirror) {
-    const mayBeRefused = ({kind, request}: Ask) =>
+  const asyncQuestions = pendingRequests
+    .filter(({kind}) => kind === 'later')
+    .map((pending) => toNeed(pending, thread));
+  const blocking = pendingRequests.filter(({kind}) => kind === 'approval' || kind === 'question');
+  const {snapshot} = thread;
+  if (!thread.isConnected || !snapshot) {
+    const mayBeRefused = ({kind, request}: PendingRequest) =>
       (request.tool === PERMISSIONS_LABEL || (kind === 'question' && turn?.record?.isPlanning === false)) &&
       !hasCome(request.openedAtMs + REFUSAL_MS);
-    return [...blocking.filter((ask) => !mayBeRefused(ask)).map((ask) => needOf(ask, thread)), ...later];
+    return [
+      ...blocking.filter((pending) => !mayBeRefused(pending)).map((pending) => toNeed(pending, thread)),
+      ...asyncQuestions,
+    ];
   }
 
-  const {requests, waiting, waitingAtMs, foundAtMs} = mirror;
+  const {requests, waiting, waitingAtMs, foundAtMs} = snapshot;
   const evidence = "Codex's daemon";
-  const handed = requests.map(({episode, request}) => ({...needFor(request), episode, evidence}));
-  if (handed.length > 0 || !waiting) return [...handed, ...later];
-  const isOverdue = hasCome(waitingAtMs + HANDOVER_MS);
-  // What was on the board before the link came stays there, or it would end and be alerted anew.
+  const fromDaemon = requests.map(({episode, request}) => ({...describeWait(request), episode, evidence}));
+  if (fromDaemon.length > 0 || !waiting) return [...fromDaemon, ...asyncQuestions];
+  const isOverdue = hasCome(waitingAtMs + REQUEST_DELAY_MS);
+  // A request that was shown before the sidecar connected stays, or its need would end and alert again.
   const shown = blocking.filter(({request}) => isOverdue || request.openedAtMs < foundAtMs);
-  if (shown.length > 0 || !isOverdue) return [...shown.map((ask) => needOf(ask, thread)), ...later];
-  return [{state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence}, ...later];
+  if (shown.length > 0 || !isOverdue)
+    return [...shown.map((pending) => toNeed(pending, thread)), ...asyncQuestions];
+  return [
+    {state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence},
+    ...asyncQuestions,
+  ];
 }
 
 /**
- * The plan of a finished turn. "Implement this plan?" is the terminal's own dialog, of which no source says a word,
- * so the plan waits until the next turn.
+ * The plan of a finished turn. No source reports the terminal's own "Implement this plan?" dialog, so the plan counts
+ * as waiting until the next turn.
  */
-export function planOf({id: threadId}: Thread, turn: Turn | undefined): Need[] {
+export function findPlanNeed({id: threadId}: Thread, turn: Turn | undefined): ThreadNeed[] {
   if (!turn?.end || turn.record?.plan === undefined) return [];
   const request = {
-    ...requestOf(describePlan(turn.record.plan), requestIdOf(threadId, turn.id), turn.end.atMs),
+    ...createRequest(describePlan(turn.record.plan), toRequestId(threadId, turn.id), turn.end.atMs),
     whyNot: 'Codex takes the answer to a plan only in its terminal.',
   };
-  return [{...needFor(request), episode: request.id, evidence: "a plan at the rollout's end"}];
+  return [{...describeWait(request), episode: request.id, evidence: "a plan at the rollout's end"}];
 }
 
-function needFor(request: AgentRequest) {
+function describeWait(request: AgentRequest) {
   const state = request.kind === 'question' ? 'question' : 'approval';
   return {state, sinceMs: request.openedAtMs, request} as const;
 }
 
-function needOf({kind, queueId, request}: Ask, thread: Thread): Need {
-  // The reply to such a question is a message, which the daemon takes for any thread that a person can write to.
-  const isRoot = thread.isLinked && thread.mirror?.rootId === thread.id;
+function toNeed({kind, queueId, request}: PendingRequest, thread: Thread): ThreadNeed {
+  // The reply to an async question is a message, which the daemon accepts only for a session's main thread.
+  const isRoot = thread.isConnected && thread.snapshot?.rootId === thread.id;
   const answerable = kind === 'later' && isRoot && request.body.type === 'questions';
   const whyNot = answerable ? null : (request.whyNot ?? whyOnlyTerminal(thread));
   return {
-    ...needFor({...request, status: answerable ? 'open' : 'terminal-only', takesMessage: answerable, whyNot}),
+    ...describeWait({
+      ...request,
+      status: answerable ? 'open' : 'terminal-only',
+      takesMessage: answerable,
+      whyNot,
+    }),
     episode: queueId ?? request.id,
-    evidence: evidenceOf(kind, request),
+    evidence: describeEvidence(kind, request),
   };
 }
 
-function evidenceOf(kind: Ask['kind'], {tool}: AgentRequest): string {
+function describeEvidence(kind: PendingRequest['kind'], {tool}: AgentRequest): string {
   if (kind !== 'approval') return 'a question that has no answer yet';
   return tool === PERMISSIONS_LABEL
     ? 'a request in the rollout that has no answer yet'
     : 'PermissionRequest hook';
 }
 
-function whyOnlyTerminal({host, isLinked}: Thread): string {
-  if (isLinked) return "Codex's daemon did not hand this request over, so only the terminal can answer.";
-  return host.mode === 'daemon'
+function whyOnlyTerminal({codex, isConnected}: Thread): string {
+  if (isConnected) return "Codex's daemon did not hand this request over, so only the terminal can answer.";
+  return codex.mode === 'daemon'
     ? "bellboard is not connected to Codex's daemon: `bellboard doctor` says why."
     : "This session runs without Codex's daemon, so only its terminal can answer.";
 }

@@ -34,12 +34,12 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
   let bytesLeft = MAX_READ_BYTES;
 
   function read(written: string) {
-    const location = resolvePath(written, folders);
-    const content = inspectFile(location.target, bytesLeft);
+    const resolved = resolvePath(written, folders);
+    const content = inspectFile(resolved.target, bytesLeft);
     if (content.kind === 'text') bytesLeft -= content.text.length;
-    warnings.push(...pathWarnings(location, 'write'));
-    targets.push(location.target);
-    return {...location, content};
+    warnings.push(...pathWarnings(resolved, 'write'));
+    targets.push(resolved.target);
+    return {...resolved, content};
   }
 
   function compare({
@@ -61,7 +61,7 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
     }
     // Codex keeps the line endings of a file that it updates.
     const old = content.kind === 'text' ? content.text.replaceAll('\r\n', '\n') : undefined;
-    const changed = old === undefined ? undefined : applyHunks(old, hunksOf(lines), budget);
+    const changed = old === undefined ? undefined : applyHunks(old, parseHunks(lines), budget);
     const diff = old === undefined || changed === undefined ? undefined : diffFiles(old, changed);
     if (!diff) warnings.push(notComparedWarning(name, content));
     if (moveTo === undefined) return [{title: `Update ${name}`, diff}];
@@ -122,7 +122,7 @@ function parsePatch(patch: string): {patches: FilePatch[]; isUnderstood: boolean
   return {patches, isUnderstood: isUnderstood && patches.length > 0};
 }
 
-function hunksOf(lines: string[]): Hunk[] {
+function parseHunks(lines: string[]): Hunk[] {
   let hunk: Hunk = {before: [], after: []};
   const hunks = [hunk];
   for (const line of lines) {

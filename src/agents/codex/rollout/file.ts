@@ -21,16 +21,16 @@ const headerSchema = z.lazy(() =>
   }),
 );
 
-export type Header = z.infer<typeof headerSchema>['payload'];
+export type RolloutHeader = z.infer<typeof headerSchema>['payload'];
 
 /** A thread's rollout, once it has one. It is filed under the local date on which its id was made. */
-export function findRollout(home: string, threadId: string, reader: Reader): string | null {
+export function findRollout(configDir: string, threadId: string, reader: Reader): string | null {
   const madeAtMs = Number.parseInt(threadId.replace('-', '').slice(0, 12), 16);
   // Codex may run in another time zone than we do.
   for (const shiftMs of [0, -DAY_MS, DAY_MS]) {
     const date = new Date(madeAtMs + shiftMs);
     const parts = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
-    const folder = path.join(home, 'sessions', ...parts.map((part) => String(part).padStart(2, '0')));
+    const folder = path.join(configDir, 'sessions', ...parts.map((part) => String(part).padStart(2, '0')));
     const name = reader.list(folder).find((candidate) => candidate.endsWith(`${threadId}.jsonl`));
     if (name) return path.join(folder, name);
   }
@@ -38,11 +38,11 @@ export function findRollout(home: string, threadId: string, reader: Reader): str
 }
 
 /** What a rollout's first line says of its thread. */
-export function readHeader(file: string | null, reader: Reader): Header | undefined {
+export function readHeader(file: string | null, reader: Reader): RolloutHeader | undefined {
   return file === null ? undefined : reader.read(file, loadHeader);
 }
 
-function loadHeader(file: string, previous: Header | undefined): Header | undefined {
+function loadHeader(file: string, previous: RolloutHeader | undefined): RolloutHeader | undefined {
   if (previous) return previous;
   const fd = fs.openSync(file, 'r');
   try {

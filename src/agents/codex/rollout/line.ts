@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {cleanLine} from '../../../core/text.ts';
-import {filesOf} from '../requests/describe.ts';
+import {listPatchedFiles} from '../requests/describe.ts';
 
 const WANTED =
   /"type":"(?:task_started|task_complete|turn_aborted|turn_context|item_completed|token_count|(?:function|custom_tool)_call(?:_output)?)"/;
@@ -46,8 +46,8 @@ const inputSchema = z.lazy(() => z.record(z.string(), z.unknown()));
 
 export type RolloutLine = z.infer<typeof lineSchema>['payload'] & {type: string; atMs: number};
 
-/** A rollout line that bears on the state. Any other is passed over without being decoded. */
-export function parseLine(bytes: Buffer): RolloutLine | undefined {
+/** A rollout line that affects the state. Other lines are skipped without being decoded. */
+export function parseRolloutLine(bytes: Buffer): RolloutLine | undefined {
   if (!WANTED.test(bytes.toString('latin1', 0, 200))) return undefined;
   const line = parseJson(bytes.toString(), lineSchema);
   const atMs = Date.parse(line?.timestamp ?? '');
@@ -55,15 +55,16 @@ export function parseLine(bytes: Buffer): RolloutLine | undefined {
 }
 
 /** The arguments of a `function_call`. */
-export function inputOf(line: RolloutLine): Record<string, unknown> {
+export function parseArguments(line: RolloutLine): Record<string, unknown> {
   return parseJson(line.arguments ?? '', inputSchema) ?? {};
 }
 
 /** What a call does, for the row. Current models wrap their calls in JavaScript, of which this names the first. */
-export function activityOf(line: RolloutLine): {tool: string; detail: string} {
+export function describeActivity(line: RolloutLine): {tool: string; detail: string} {
   const source = (line.input ?? line.arguments ?? '').slice(0, 4000);
   const tool = (line.name === 'exec' && /tools\.(\w+)\(/.exec(source)?.[1]) || (line.name ?? '');
-  if (tool === 'apply_patch') return {tool: 'Patch', detail: filesOf(source.replaceAll('\\n', '\n'))};
+  if (tool === 'apply_patch')
+    return {tool: 'Patch', detail: listPatchedFiles(source.replaceAll('\\n', '\n'))};
   const command = /\b(?:cmd|command)"?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*)/.exec(source)?.[2];
   if (command === undefined) return {tool: cleanLine(tool, 80), detail: ''};
   return {

@@ -3,9 +3,15 @@ import {parseJson} from '../../../core/json.ts';
 import {cleanLine, firstLine, summarizeMessage} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import {describe, type Description, QUESTION_TOOLS, subjectOf} from '../requests/describe.ts';
-import {describePermissions, PERMISSIONS_TOOL} from '../requests/permissions.ts';
-import {activityOf, inputOf, type RolloutLine, parseLine} from './line.ts';
+import {
+  describe,
+  type Description,
+  QUESTION_TOOLS,
+  digestSubject,
+  describePermissions,
+  PERMISSIONS_TOOL,
+} from '../requests/describe.ts';
+import {describeActivity, parseArguments, type RolloutLine, parseRolloutLine} from './line.ts';
 
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
@@ -13,7 +19,7 @@ const MAX_SETTLED = 100;
 
 const apiErrorSchema = z.lazy(() => z.object({error: z.object({message: z.string()})}));
 
-export interface Ending {
+export interface TurnEnd {
   atMs: number;
   /** `idle` after an interrupt or a manual compaction. */
   state: 'done' | 'error' | 'idle';
@@ -29,7 +35,7 @@ export interface RolloutTurn {
   /** Its first line was read, so nothing below is missing. */
   isWhole: boolean;
   startedAtMs: number;
-  end?: Ending;
+  end?: TurnEnd;
   isPlanning?: boolean;
   /** Approvals go to Codex's own reviewer, not to a person. */
   isReviewed?: boolean;
@@ -65,7 +71,7 @@ export interface Rollout {
 }
 
 function step(rollout: Rollout, bytes: Buffer): Rollout {
-  const line = parseLine(bytes);
+  const line = parseRolloutLine(bytes);
   if (!line) return rollout;
   const {turn_id: id, atMs, info, model} = line;
   const isWhole = line.type === 'task_started';
@@ -73,8 +79,8 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
   if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole);
   if (model) rollout.model = cleanLine(model, 80);
   if (info) {
-    const {last_token_usage: usage, model_context_window: window} = info;
-    const share = window ? Math.min(1, usage.total_tokens / (window * COMPACTS_AT)) : null;
+    const {last_token_usage: usage, model_context_window: windowTokens} = info;
+    const share = windowTokens ? Math.min(1, usage.total_tokens / (windowTokens * COMPACTS_AT)) : null;
     rollout.context = {tokens: usage.total_tokens, share};
   }
   if (line.item?.type === 'UserMessage') rollout.promptedAtMs = atMs;
@@ -121,23 +127,28 @@ function advance(turn: RolloutTurn, line: RolloutLine): void {
       turn.end = {atMs, state: 'idle', text: '', limited: false};
       break;
     case 'task_complete':
-      turn.end = endingOf(turn, line);
+      turn.end = toTurnEnd(turn, line);
   }
 }
 
 function addCall(turn: RolloutTurn, line: RolloutLine): void {
   const {atMs, call_id: callId, name} = line;
   const kind = QUESTION_TOOLS.get(name ?? '');
-  turn.activity = activityOf(line);
+  turn.activity = describeActivity(line);
   if (kind && name && callId)
-    turn.questions.push({callId, kind, atMs, description: describe(name, inputOf(line))});
+    turn.questions.push({callId, kind, atMs, description: describe(name, parseArguments(line))});
   if (name === PERMISSIONS_TOOL && callId)
-    turn.questions.push({callId, kind: 'approval', atMs, description: describePermissions(inputOf(line))});
+    turn.questions.push({
+      callId,
+      kind: 'approval',
+      atMs,
+      description: describePermissions(parseArguments(line)),
+    });
 }
 
 function addItem(turn: RolloutTurn, item: NonNullable<RolloutLine['item']>, atMs: number): void {
   const command = item.command?.at(-1);
-  settle(turn, command === undefined ? item.id : subjectOf(command), atMs);
+  settle(turn, command === undefined ? item.id : digestSubject(command), atMs);
   // A turn of the model starts with a `turn_context` line, which sets `isReviewed`.
   if (item.source === 'user_shell' && turn.isWhole && turn.isReviewed === undefined)
     turn.shellCommand = command;
@@ -151,10 +162,10 @@ function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number
   if (name) turn.settled = [...turn.settled.slice(1 - MAX_SETTLED), {name, atMs}];
 }
 
-function endingOf(
+function toTurnEnd(
   {hasCompacted, review, shellCommand}: RolloutTurn,
   {atMs, error, last_agent_message: message}: RolloutLine,
-): Ending {
+): TurnEnd {
   if (error) {
     const limited = error.codex_error_info === 'usage_limit_exceeded';
     return {
@@ -178,19 +189,19 @@ function errorText(message: string): string {
   return firstLine(parseJson(message, apiErrorSchema)?.error.message ?? message);
 }
 
-/** Codex puts two links between the news and the time of the reset, which a row has no room for. */
+/** Codex puts two URLs before the time of the reset, and a row has no room for them. */
 function limitText(message: string): string {
   const reset = /try again (?:at|in) .*/i.exec(message)?.[0];
   return reset ? cleanLine(`Usage limit reached: ${reset}`) : firstLine(message);
 }
 
-function loaderOf(isEnough: TailFold<Rollout>['isEnough']) {
+function createLoader(isEnough: TailFold<Rollout>['isEnough']) {
   return (file: string, previous: Tail<Rollout> | undefined) =>
     readTail(file, previous, {start: () => ({}), step, isEnough});
 }
 
-const loadWholeTurn = loaderOf(({turn}) => turn?.isWhole === true);
-const loadLastLines = loaderOf(({turn}) => turn?.isWhole === true || turn?.end !== undefined);
+const loadWholeTurn = createLoader(({turn}) => turn?.isWhole === true);
+const loadLastLines = createLoader(({turn}) => turn?.isWhole === true || turn?.end !== undefined);
 
 /** What a rollout's last turn says. With `statesOnly`, a turn that has ended is not read back to its start. */
 export function readRollout(file: string | null, reader: Reader, statesOnly: boolean): Rollout {

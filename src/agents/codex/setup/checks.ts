@@ -6,34 +6,36 @@ import {readSettingsText, toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {type Daemon, findDaemon, isInUse} from '../daemon/find.ts';
 import {listHooks, listThreads, readThread} from '../daemon/protocol.ts';
 import {openRpc} from '../daemon/rpc.ts';
-import {hooksFileOf} from '../config-dirs.ts';
-import {findHooksOff} from './hooks-off.ts';
-import {lookWith} from '../daemon/tasks.ts';
+import {hooksFilePath} from '../config-dirs.ts';
+import {findHooksOff} from './config-file.ts';
+import {createReadContext} from '../daemon/tasks.ts';
 import {source} from '../state/source.ts';
-import {findFamilies} from '../state/threads.ts';
-import {hookStanding, isOurCommand, TRUST_STEP} from './trust.ts';
+import {findThreadTrees} from '../state/threads.ts';
+import {readHookTrust, isOurCommand, TRUST_STEP} from './trust.ts';
 
 const DAEMON = 'Codex daemon';
 const HOOKS = 'Codex hooks';
 const TRUST = 'Codex trust';
 
 /** Whether Codex will run our hooks, and whether its daemon can take answers. */
-export async function check(home: string): Promise<Check[]> {
-  const look = lookWith(directReader);
-  const daemon = findDaemon(home, look);
-  const {finding, runsHooks} =
-    daemon && isInUse(daemon, look)
-      ? await askDaemon(daemon)
-      : {finding: withoutDaemon(home, !!daemon), runsHooks: undefined};
-  const standing = hookStanding(home, directReader);
-  if (standing === 'missing') return [finding];
-  const folders = source(look).sessions.flatMap((session) => (session.configDir === home ? session.cwd : []));
-  const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(home, cwd, directReader));
-  const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFileOf(home))];
-  if (obstacles.length > 0) return [...obstacles, finding];
+export async function check(configDir: string): Promise<Check[]> {
+  const context = createReadContext(directReader);
+  const daemon = findDaemon(configDir, context);
+  const {finding: daemonCheck, runsHooks} =
+    daemon && isInUse(daemon, context)
+      ? await checkDaemon(daemon)
+      : {finding: withoutDaemon(configDir, !!daemon), runsHooks: undefined};
+  const trustStatus = readHookTrust(configDir, directReader);
+  if (trustStatus === 'missing') return [daemonCheck];
+  const folders = source(context).sessions.flatMap((session) =>
+    session.configDir === configDir ? session.cwd : [],
+  );
+  const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(configDir, cwd, directReader));
+  const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFilePath(configDir))];
+  if (obstacles.length > 0) return [...obstacles, daemonCheck];
   // The daemon also knows of a hook that was changed or switched off after it was trusted.
   const trust: Check =
-    (runsHooks ?? standing === 'trusted')
+    (runsHooks ?? trustStatus === 'trusted')
       ? {name: TRUST, level: 'ok', text: 'The hooks are trusted.'}
       : {
           name: TRUST,
@@ -42,7 +44,7 @@ export async function check(home: string): Promise<Check[]> {
           text: 'Codex skips the hooks until you trust them, so alerts can be missed.',
           repair: `To finish, ${TRUST_STEP}`,
         };
-  return [trust, finding];
+  return [trust, daemonCheck];
 }
 
 /** Codex ignores the whole file when it has a top-level key that Codex does not know, such as `$schema`. */
@@ -58,9 +60,9 @@ function checkHooksFile(file: string): Check[] {
     }));
 }
 
-function withoutDaemon(home: string, isRunning: boolean): Check {
-  const {families} = findFamilies(lookWith(directReader));
-  if (families.some((family) => family.home === home && family.isStranded)) {
+function withoutDaemon(configDir: string, isRunning: boolean): Check {
+  const {trees} = findThreadTrees(createReadContext(directReader));
+  if (trees.some((tree) => tree.configDir === configDir && tree.isOrphaned)) {
     const text = 'It stopped while sessions were using it, so their requests cannot be answered.';
     return {name: DAEMON, level: 'warning', text, repair: 'Start Codex again with `codex resume`.'};
   }
@@ -68,13 +70,13 @@ function withoutDaemon(home: string, isRunning: boolean): Check {
   return {name: DAEMON, level: 'ok', text: `${state} Sessions outside it are answered in their terminal.`};
 }
 
-async function askDaemon({socket, home}: Daemon): Promise<{finding: Check; runsHooks?: boolean}> {
+async function checkDaemon({socket, configDir}: Daemon): Promise<{finding: Check; runsHooks?: boolean}> {
   try {
     const rpc = await openRpc(socket, {onMessage() {}, onClose() {}});
     try {
       const [threadId] = await listThreads(rpc);
       if (threadId) await readThread(rpc, threadId);
-      const hooks = await listHooks(rpc, home).catch(() => undefined);
+      const hooks = await listHooks(rpc, configDir).catch(() => undefined);
       const ours = hooks?.filter(({command}) => isOurCommand(command ?? undefined));
       return {
         finding: {name: DAEMON, level: 'ok', text: 'It is running, and can take answers.'},

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type {HookEntry, Installer} from '../../agent.ts';
-import {listConfigDirs, hooksFileOf} from '../config-dirs.ts';
+import {listConfigDirs, hooksFilePath} from '../config-dirs.ts';
 import {TRUST_STEP} from './trust.ts';
 import {info} from '../info.ts';
 import {check} from './checks.ts';
@@ -23,8 +23,8 @@ const entry = (event: string, matcher?: string): HookEntry => ({event, matcher, 
 export const installer: Installer = {
   id: info.id,
   name: info.name,
-  findConfigDirs: () => listConfigDirs().filter((home) => fs.existsSync(home)),
-  hooksFile: hooksFileOf,
+  findConfigDirs: () => listConfigDirs().filter((configDir) => fs.existsSync(configDir)),
+  hooksFile: hooksFilePath,
   hooks: ({alerts: {events}}) => [
     ...EVENTS.map((event) => entry(event)),
     entry('PreToolUse', 'apply_patch|request_user_input|request_user_input_async'),

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {loadConfig} from './config-file.ts';
-import {hooksFileOf} from '../config-dirs.ts';
+import {hooksFilePath} from '../config-dirs.ts';
 import {isOurHook} from '../../shared/our-hook.ts';
 
 export const TRUST_STEP = 'type /hooks in Codex and trust them, or accept when it next starts.';
@@ -20,8 +20,8 @@ export const isOurCommand = (command: string | undefined): boolean => isOurHook(
 /** Our hooks, each by the keys under which Codex may record its trust: file, event, group and handler. */
 function loadOurKeys(file: string): string[][] {
   const {hooks = {}} = parseJson(fs.readFileSync(file, 'utf8').trim(), hooksSchema) ?? {};
-  const spellings = [file, hooksFileOf(fs.realpathSync(path.dirname(file)))];
-  const places = Object.entries(hooks).flatMap(([event, groups]) => {
+  const spellings = [file, hooksFilePath(fs.realpathSync(path.dirname(file)))];
+  const positions = Object.entries(hooks).flatMap(([event, groups]) => {
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     return groups.flatMap((group, position) =>
       group.hooks.flatMap(({command}, index) =>
@@ -29,13 +29,13 @@ function loadOurKeys(file: string): string[][] {
       ),
     );
   });
-  return places.map((place) => spellings.map((spelling) => `${spelling}:${place}`));
+  return positions.map((suffix) => spellings.map((spelling) => `${spelling}:${suffix}`));
 }
 
-/** Whether Codex has our hooks and the user's consent to run them. It skips untrusted hooks without a word. */
-export function hookStanding(home: string, reader: Reader): 'missing' | 'untrusted' | 'trusted' {
-  const ours = reader.read(hooksFileOf(home), loadOurKeys) ?? [];
+/** Whether Codex has our hooks and the user's consent to run them. Codex skips untrusted hooks silently. */
+export function readHookTrust(configDir: string, reader: Reader): 'missing' | 'untrusted' | 'trusted' {
+  const ours = reader.read(hooksFilePath(configDir), loadOurKeys) ?? [];
   if (ours.length === 0) return 'missing';
-  const trusted = reader.read(path.join(home, 'config.toml'), loadConfig)?.trustedHooks ?? [];
+  const trusted = reader.read(path.join(configDir, 'config.toml'), loadConfig)?.trustedHooks ?? [];
   return ours.every((keys) => keys.some((key) => trusted.includes(key))) ? 'trusted' : 'untrusted';
 }

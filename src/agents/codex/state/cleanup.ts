@@ -2,7 +2,7 @@ import {concealRequest, type AgentRequest} from '../../../core/request.ts';
 import {concealHookEvents} from '../../shared/event-records.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {askFiles, factFiles, mirrorFiles} from './records.ts';
+import {requestFiles, eventFiles, snapshotFiles} from './records.ts';
 
 const conceal = <T extends {request: AgentRequest}>(stored: T): T => ({
   ...stored,
@@ -13,11 +13,11 @@ const conceal = <T extends {request: AgentRequest}>(stored: T): T => ({
 export function findTextCleanups({reader, settings}: ReadContext): Cleanup[] {
   const isStrict = settings.privacy === 'strict';
   return [
-    ...findTextToRemove(factFiles, reader, (facts) => (isStrict ? concealHookEvents(facts) : undefined)),
-    ...findTextToRemove(askFiles, reader, (ask) => (isStrict ? conceal(ask) : undefined)),
-    ...findTextToRemove(mirrorFiles, reader, (mirror) => {
-      if (!mirror.link || reader.liveness(mirror.link) === 'dead') return {...mirror, requests: []};
-      return isStrict ? {...mirror, requests: mirror.requests.map(conceal)} : undefined;
+    ...findTextToRemove(eventFiles, reader, (events) => (isStrict ? concealHookEvents(events) : undefined)),
+    ...findTextToRemove(requestFiles, reader, (pending) => (isStrict ? conceal(pending) : undefined)),
+    ...findTextToRemove(snapshotFiles, reader, (snapshot) => {
+      if (!snapshot.link || reader.liveness(snapshot.link) === 'dead') return {...snapshot, requests: []};
+      return isStrict ? {...snapshot, requests: snapshot.requests.map(conceal)} : undefined;
     }),
   ];
 }

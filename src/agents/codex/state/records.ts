@@ -1,18 +1,16 @@
 import * as z from 'zod/mini';
 import {mergeHookEvents} from '../../shared/merge-events.ts';
 import {requestSchema} from '../../../core/request.ts';
-import {defineHookEvents} from '../../shared/event-records.ts';
+import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {processRefSchema} from '../../../system/process/index.ts';
 
-// Every schema of this agent is lazy, so that a machine without Codex does not pay for building it.
+// Every schema of this agent is lazy, so that a machine without Codex does not pay for building it. Some stored fields
+// keep older names: `home` is the config folder, and `host` is the Codex process.
 
-const fact = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.optional(z.object({atMs: z.number(), ...shape}));
-
-const factsSchema = z.lazy(() =>
+const eventsSchema = z.lazy(() =>
   z.object({
-    origin: fact({
+    origin: hookEventSchema({
       home: z.string(),
       cwd: z.string(),
       rollout: z.nullable(z.string()),
@@ -25,27 +23,27 @@ const factsSchema = z.lazy(() =>
       }),
       terminal: z.record(z.string(), z.string()),
     }),
-    prompt: fact({turnId: z.string()}),
-    stop: fact({turnId: z.string(), text: z.string()}),
-    interrupt: fact({turnId: z.string()}),
-    compactStart: fact({turnId: z.string(), manual: z.boolean()}),
-    compactEnd: fact({}),
-    riskyCommand: fact({text: z.string()}),
-    end: fact({}),
+    prompt: hookEventSchema({turnId: z.string()}),
+    stop: hookEventSchema({turnId: z.string(), text: z.string()}),
+    interrupt: hookEventSchema({turnId: z.string()}),
+    compactStart: hookEventSchema({turnId: z.string(), manual: z.boolean()}),
+    compactEnd: hookEventSchema({}),
+    riskyCommand: hookEventSchema({text: z.string()}),
+    end: hookEventSchema({}),
   }),
 );
 
-const askSchema = z.lazy(() =>
+const pendingRequestSchema = z.lazy(() =>
   z.object({
-    /** A `draft` is a patch that may yet need approval. A `later` question does not stop the turn. */
+    /** A `draft` is a patch that may still need approval. A `later` is an async question, which lets the turn go on. */
     kind: z.enum(['approval', 'draft', 'question', 'later']),
     threadId: z.string(),
-    /** The session that it belongs to, which for a subagent is another thread. */
+    /** The id of the session's main thread. It differs from `threadId` for a subagent. */
     rootId: z.string(),
     turnId: z.string(),
     /** Codex does not say which call a PermissionRequest is for. */
     callId: z.nullable(z.string()),
-    /** A digest of the command or patch, by which the other sources name it. */
+    /** A digest of the command or patch, which identifies the request in the other sources. */
     subject: z.string(),
     /** Approvals that are asked together are one need, named by the request that was stored first. */
     queueId: z.optional(z.string()),
@@ -53,11 +51,11 @@ const askSchema = z.lazy(() =>
   }),
 );
 
-const mirrorSchema = z.lazy(() =>
+const snapshotSchema = z.lazy(() =>
   z.object({
     home: z.string(),
     daemon: processRefSchema,
-    /** The sidecar, while it is connected. Without it only `terminal` still holds. */
+    /** The sidecar's process, while it is connected. When this is null, only `terminal` is still valid. */
     link: z.nullable(processRefSchema),
     rootId: z.string(),
     cwd: z.string(),
@@ -70,7 +68,7 @@ const mirrorSchema = z.lazy(() =>
     /** When `waiting` last changed, or a request was answered. */
     waitingAtMs: z.number(),
     requests: z.array(z.object({episode: z.string(), request: requestSchema})),
-    /** The `later` questions whose replies the daemon has accepted. */
+    /** The async questions whose replies the daemon has accepted. */
     repliedIds: z.optional(z.array(z.string())),
     terminal: z.nullable(z.object({process: processRefSchema, env: z.record(z.string(), z.string())})),
     /** Since when the terminal that the daemon names has been gone. */
@@ -78,16 +76,16 @@ const mirrorSchema = z.lazy(() =>
   }),
 );
 
-export type Facts = z.infer<typeof factsSchema>;
-export type Host = NonNullable<Facts['origin']>['host'];
-export type Ask = z.infer<typeof askSchema>;
-export type Mirror = z.infer<typeof mirrorSchema>;
+export type HookEvents = z.infer<typeof eventsSchema>;
+export type CodexProcess = NonNullable<HookEvents['origin']>['host'];
+export type PendingRequest = z.infer<typeof pendingRequestSchema>;
+export type ThreadSnapshot = z.infer<typeof snapshotSchema>;
 
-/** By thread: what the hooks have reported. */
-export const factFiles = defineHookEvents<Facts>('codex', factsSchema, mergeHookEvents);
+/** By thread id: the latest hook event of each kind. */
+export const eventFiles = defineHookEvents<HookEvents>('codex', eventsSchema, mergeHookEvents);
 
-/** By request id: what a hook saw Codex about to ask. The file lasts only while that may be open. */
-export const askFiles = defineRecords('requests/codex', askSchema);
+/** By request id: a request that a hook reported. The file is removed when the request has closed. */
+export const requestFiles = defineRecords('requests/codex', pendingRequestSchema);
 
-/** By thread: what the daemon has told the sidecar. */
-export const mirrorFiles = defineRecords('live/codex', mirrorSchema);
+/** By thread id: the last state that the sidecar received from the daemon. */
+export const snapshotFiles = defineRecords('live/codex', snapshotSchema);

@@ -1,72 +1,89 @@
-import {AGENT_SESSION_DEFAULTS, type AgentSession, type SessionEvent} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
 import {plural} from '../../../core/text.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {type Need, needsOf, planOf, sortAsks} from '../requests/needs.ts';
+import {type DerivedState, toSessionEvents} from '../../shared/session.ts';
+import {type ThreadNeed, findNeeds, findPlanNeed, partitionRequests} from '../requests/needs.ts';
 import {locate} from './location.ts';
-import type {Facts} from './records.ts';
 import {readHeader} from '../rollout/file.ts';
-import {readRollout, type Rollout} from '../rollout/rollout.ts';
-import {progressOf, type Verdict} from './derive.ts';
-import type {Family, Thread} from './threads.ts';
-import {turnOf} from './turn.ts';
+import {readRollout} from '../rollout/rollout.ts';
+import type {ThreadTree, Thread} from './threads.ts';
+import {deriveState, findLatestTurn} from './turn.ts';
 
-/** All that one thread's sources add up to. */
-export function assess(thread: Thread, look: ReadContext) {
-  const rollout = readRollout(thread.rollout, look.reader, look.statesOnly && thread.asks.length === 0);
-  const turn = turnOf(thread, rollout);
-  const asks = sortAsks(thread, turn, rollout);
-  const progress = progressOf(thread, turn);
-  const plan = progress.state === 'done' ? planOf(thread, turn) : [];
-  return {rollout, asks, progress, needs: [...needsOf(thread, turn, asks.open, look), ...plan]};
+/** Combines one thread's hook events, rollout and snapshot. */
+export function inspectThread(thread: Thread, context: ReadContext) {
+  const rollout = readRollout(
+    thread.rollout,
+    context.reader,
+    context.statesOnly && thread.pendingRequests.length === 0,
+  );
+  const turn = findLatestTurn(thread, rollout);
+  const requests = partitionRequests(thread, turn, rollout);
+  const progress = deriveState(thread, turn);
+  const plan = progress.state === 'done' ? findPlanNeed(thread, turn) : [];
+  return {rollout, requests, progress, needs: [...findNeeds(thread, turn, requests.open, context), ...plan]};
 }
 
-export interface Row {
-  family: Family;
-  observation: AgentSession;
-  /** No turn runs, its own or a subagent's. A question or a plan may have outlived the last one. */
+export interface SessionRow {
+  tree: ThreadTree;
+  session: AgentSession;
+  /** Neither the thread nor a subagent is running a turn. A question or a plan may remain from the last turn. */
   isResting: boolean;
-  /** The ids of its stored asks that are over. */
-  over: string[];
+  /** The ids of the stored requests that have closed. */
+  closedIds: string[];
 }
 
-/** A session as a row. */
-export function observe(family: Family, look: ReadContext): Row {
-  const {id, home, facts, mirror} = family;
-  const own = assess(family, look);
-  const subagents = family.subagents.map((thread) => assess(thread, look));
+export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
+  const {id, configDir, events, snapshot} = tree;
+  const {compactStart, compactEnd, riskyCommand} = events;
+  const own = inspectThread(tree, context);
+  const subagents = tree.subagents.map((thread) => inspectThread(thread, context));
   const needs = [own, ...subagents].flatMap((thread) => thread.needs).toSorted(compareNeeds);
   const busy = subagents.filter(({progress}) => progress.state === 'working').length;
-  const cwd = mirror?.cwd ?? facts.origin?.cwd ?? readHeader(family.rollout, look.reader)?.cwd;
-  const observation: AgentSession = {
+  const cwd = snapshot?.cwd ?? events.origin?.cwd ?? readHeader(tree.rollout, context.reader)?.cwd;
+  const session: AgentSession = {
     ...AGENT_SESSION_DEFAULTS,
-    ...verdictOf(own.progress, needs[0], busy),
-    ...locate(family, cwd, look),
+    ...combineStates(own.progress, needs[0], busy),
+    ...locate(tree, cwd, context),
     id: `codex-${id}`,
     agent: 'codex',
-    model: own.rollout.model ?? facts.origin?.model ?? mirror?.model ?? null,
-    configDir: home,
+    model: own.rollout.model ?? events.origin?.model ?? snapshot?.model ?? null,
+    configDir,
     conversationId: id,
-    promptedAtMs: facts.prompt?.atMs ?? own.rollout.promptedAtMs ?? null,
+    promptedAtMs: events.prompt?.atMs ?? own.rollout.promptedAtMs ?? null,
     context: own.rollout.context ?? null,
     requests: needs.flatMap(({request}) => request ?? []),
-    events: eventsOf(facts, own.rollout),
+    events: toSessionEvents({
+      compactStart,
+      compactEnd,
+      riskyCommand,
+      commandFailed: own.rollout.failedCommand,
+    }),
   };
   const runs = ['working', 'compacting'].includes(own.progress.state) || busy > 0;
   const isResting =
     !runs && needs.every(({state, request}) => state === 'question' || request?.kind === 'plan');
-  return {family, observation, isResting, over: [own, ...subagents].flatMap(({asks}) => asks.over)};
+  return {
+    tree,
+    session,
+    isResting,
+    closedIds: [own, ...subagents].flatMap(({requests}) => requests.closedIds),
+  };
 }
 
 /** An approval stops the turn, so it comes before an older question that may not. */
-function compareNeeds(a: Need, b: Need): number {
+function compareNeeds(a: ThreadNeed, b: ThreadNeed): number {
   return Number(a.state === 'question') - Number(b.state === 'question') || a.sinceMs - b.sinceMs;
 }
 
-function verdictOf(progress: Verdict, need: Need | undefined, busySubagents: number): Verdict {
+function combineStates(
+  progress: DerivedState,
+  need: ThreadNeed | undefined,
+  busySubagents: number,
+): DerivedState {
   if (need) {
-    const {request, ...verdict} = need;
+    const {request, ...derived} = need;
     return {
-      ...verdict,
+      ...derived,
       detail: request?.summary ?? '',
       tool: request?.kind === 'permission' ? request.tool : null,
     };
@@ -74,12 +91,4 @@ function verdictOf(progress: Verdict, need: Need | undefined, busySubagents: num
   if (progress.state !== 'done' || busySubagents === 0) return progress;
   const waitingFor = plural(busySubagents, 'subagent');
   return {...progress, state: 'background', episode: `background-${progress.episode}`, waitingFor};
-}
-
-function eventsOf({compactStart, compactEnd, riskyCommand}: Facts, {failedCommand}: Rollout): SessionEvent[] {
-  const events = {compactStart, compactEnd, riskyCommand, commandFailed: failedCommand};
-  return (['compactStart', 'compactEnd', 'riskyCommand', 'commandFailed'] as const).flatMap((kind) => {
-    const event = events[kind];
-    return event ? {kind, atMs: event.atMs, text: 'text' in event ? event.text : ''} : [];
-  });
 }

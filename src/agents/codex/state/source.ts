@@ -1,112 +1,137 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
 import type {Note} from '../../../core/board.ts';
 import type {AgentSession} from '../../../core/session.ts';
-import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
 import type {ProcessRef} from '../../../system/process/index.ts';
-import type {ReadContext} from '../../../store/reader.ts';
+import type {ReadContext, Reader} from '../../../store/reader.ts';
+import {parseJson} from '../../../core/json.ts';
+import {SIZE_LIMITS} from '../../../core/size-limits.ts';
+import {cleanLine} from '../../../core/text.ts';
+import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
+import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
 import type {Source} from '../../agent.ts';
+import {createSetupNote} from '../../shared/session.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';
 import {listConfigDirs, resolveConfigDir} from '../config-dirs.ts';
-import {findHooksOff} from '../setup/hooks-off.ts';
-import {observe, type Row} from './session.ts';
-import {lostTerminalAt} from './location.ts';
-import {askFiles} from './records.ts';
+import {findHooksOff} from '../setup/config-file.ts';
 import {readHeader} from '../rollout/file.ts';
+import {readHookTrust, TRUST_STEP} from '../setup/trust.ts';
+import {toRow, type SessionRow} from './session.ts';
+import {lostTerminalAt} from './location.ts';
+import {requestFiles} from './records.ts';
 import {findStarting} from './starting.ts';
-import {type Family, findFamilies} from './threads.ts';
-import {readTitles} from './titles.ts';
-import {hookStanding, TRUST_STEP} from '../setup/trust.ts';
+import {type ThreadTree, findThreadTrees} from './threads.ts';
 
-/** Lists Codex's sessions from its lock files and rollouts, our hooks' reports and the sidecar's mirror. */
-export const source: Source = (look) => {
-  const {families, cleanups} = findFamilies(look);
-  const attended = families.filter((family) => !isUnattended(family, look));
-  const rows = attended.map((family) => observe(family, look));
-  for (const id of rows.flatMap(({over}) => over)) cleanups.push(() => askFiles.remove(id));
-  const byProcess = new Map<number | null, Row[]>();
-  for (const row of rows)
-    byProcess.set(row.observation.pid, [...(byProcess.get(row.observation.pid) ?? []), row]);
+/** Lists Codex's sessions from its lock files and rollouts, our hook events and the sidecar's snapshots. */
+export const source: Source = (context) => {
+  const {trees, cleanups} = findThreadTrees(context);
+  const attended = trees.filter((tree) => !isUnattended(tree, context));
+  const rows = attended.map((tree) => toRow(tree, context));
+  for (const id of rows.flatMap(({closedIds}) => closedIds)) cleanups.push(() => requestFiles.remove(id));
+  const byProcess = new Map<number | null, SessionRow[]>();
+  for (const row of rows) byProcess.set(row.session.pid, [...(byProcess.get(row.session.pid) ?? []), row]);
   const sessions = [...byProcess.values()]
-    .flatMap((siblings) => siblings.filter((row) => !isLeft(row, siblings, look)))
-    .map(({observation}) => observation);
-  const processes = new Map(rows.map((row) => [row.observation.id, processesOf(row)]));
-  const sighting = {sessions, processes, unattended: families.length - attended.length, notes: [], cleanups};
-  if (look.statesOnly) return sighting;
+    .flatMap((siblings) => siblings.filter((row) => !wasLeft(row, siblings, context)))
+    .map(({session}) => session);
+  const processes = new Map(rows.map((row) => [row.session.id, listSuspendableProcesses(row)]));
+  const result = {sessions, processes, unattended: trees.length - attended.length, notes: [], cleanups};
+  if (context.statesOnly) return result;
 
   const reportedPids = new Set(byProcess.keys());
-  for (const starting of listConfigDirs(look.reader).flatMap((folder) =>
-    findStarting(folder, reportedPids, look),
+  for (const starting of listConfigDirs(context.reader).flatMap((folder) =>
+    findStarting(folder, reportedPids, context),
   )) {
-    sessions.push(starting.observation);
-    processes.set(starting.observation.id, [starting.process]);
+    sessions.push(starting.session);
+    processes.set(starting.session.id, [starting.process]);
   }
 
   // The sidecar may have been started without this environment's CODEX_HOME.
-  const home = resolveConfigDir(process.env);
-  const isNew = !readRememberedConfigDirs('codex', look.reader).includes(home);
-  if (isNew && sessions.some((session) => session.configDir === home))
-    cleanups.push(() => rememberConfigDir('codex', home));
+  const configDir = resolveConfigDir(process.env);
+  const isNew = !readRememberedConfigDirs('codex', context.reader).includes(configDir);
+  if (isNew && sessions.some((session) => session.configDir === configDir))
+    cleanups.push(() => rememberConfigDir('codex', configDir));
   return {
-    ...sighting,
-    notes: listConfigDirs(look.reader).flatMap((folder) => annotate(folder, sessions, look)),
+    ...result,
+    notes: listConfigDirs(context.reader).flatMap((folder) => annotate(folder, sessions, context)),
   };
 };
 
 /**
- * The processes whose suspension the row shows. The daemon works on while its terminal is suspended, and still takes
- * answers, so that terminal must not hide a request or a result.
+ * The processes whose suspension the row shows. The daemon keeps working and taking answers while its terminal is
+ * suspended, so a suspended terminal must not hide a request or a result.
  */
-function processesOf({family: {host, mirror}, observation: {state}}: Row): ProcessRef[] {
+function listSuspendableProcesses({tree: {codex, snapshot}, session: {state}}: SessionRow): ProcessRef[] {
   const hasNews = state === 'approval' || state === 'question' || state === 'error' || state === 'done';
-  return [host.process, hasNews ? undefined : mirror?.terminal?.process].flatMap((ref) => ref ?? []);
+  return [codex.process, hasNews ? undefined : snapshot?.terminal?.process].flatMap((ref) => ref ?? []);
 }
 
 /** A person can resume a script's thread, and a prompt can look like a subcommand, so neither sign counts alone. */
-function isUnattended({host, rollout}: Family, {reader}: ReadContext): boolean {
-  if (host.mode === 'terminal' || host.mode === 'daemon') return false;
+function isUnattended({codex, rollout}: ThreadTree, {reader}: ReadContext): boolean {
+  if (codex.mode === 'terminal' || codex.mode === 'daemon') return false;
   const header = readHeader(rollout, reader);
-  return header ? header.source === 'exec' : host.mode === 'exec';
+  return header ? header.source === 'exec' : codex.mode === 'exec';
 }
 
 /** Codex keeps a thread open for a while after `/quit` or `/new`. With nothing going on, it is no longer a session. */
-function isLeft(row: Row, siblings: Row[], look: ReadContext): boolean {
-  const {family, observation} = row;
+function wasLeft(row: SessionRow, siblings: SessionRow[], context: ReadContext): boolean {
+  const {tree, session} = row;
   if (!row.isResting) return false;
-  const lostAtMs = lostTerminalAt(family, look);
-  if (lostAtMs !== null && (observation.state === 'idle' || lostAtMs >= observation.sinceMs)) return true;
+  const lostAtMs = lostTerminalAt(tree, context);
+  if (lostAtMs !== null && (session.state === 'idle' || lostAtMs >= session.sinceMs)) return true;
   // Until its first prompt, only the daemon or its own terminal can say where a thread works.
-  if (observation.cwd === '') return true;
+  if (session.cwd === '') return true;
   // An editor shows several threads of one process side by side.
-  if (observation.pid === null || family.host.mode === 'other' || siblings.length === 1) return false;
-  if (observation.state === 'idle' && isSideChat(row, look)) return true;
+  if (session.pid === null || tree.codex.mode === 'other' || siblings.length === 1) return false;
+  if (session.state === 'idle' && isSideChat(row, context)) return true;
   // A subagent looks like this until it has written its first line.
-  const isBlank = !family.rollout && !family.mirror;
-  // A turn that ended after the user had moved on is still news.
-  const lastAtMs = observation.state === 'idle' ? enteredAt(row) : observation.sinceMs;
+  const isBlank = !tree.rollout && !tree.snapshot;
+  // A turn that ended after the user switched to another thread is still shown.
+  const lastAtMs = session.state === 'idle' ? enteredAt(row) : session.sinceMs;
   return siblings
-    .filter((other) => other !== row && !isSideChat(other, look))
+    .filter((other) => other !== row && !isSideChat(other, context))
     .some((other) => enteredAt(other) > lastAtMs || (isBlank && !other.isResting));
 }
 
 /** `/side` opens a thread beside the one that the user stays in. */
-function isSideChat({family}: Row, {reader}: ReadContext): boolean {
-  return readHeader(family.rollout, reader)?.thread_source === 'tui_side_chat';
+function isSideChat({tree}: SessionRow, {reader}: ReadContext): boolean {
+  return readHeader(tree.rollout, reader)?.thread_source === 'tui_side_chat';
 }
 
-function enteredAt({family, observation}: Row): number {
-  return Math.max(family.openedAtMs, observation.promptedAtMs ?? 0);
+function enteredAt({tree, session}: SessionRow): number {
+  return Math.max(tree.openedAtMs, session.promptedAtMs ?? 0);
 }
 
-/** Gives a home's sessions their titles, and says what the user still has to do for its hooks. */
-function annotate(home: string, all: AgentSession[], {reader}: ReadContext): Note[] {
-  const sessions = all.filter((session) => session.configDir === home);
-  const titles = sessions.length > 0 ? readTitles(home, reader) : undefined;
+/** Sets the titles of one config folder's sessions, and returns notes on what the user must do to enable the hooks. */
+function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext): Note[] {
+  const sessions = all.filter((session) => session.configDir === configDir);
+  const titles = sessions.length > 0 ? readTitles(configDir, reader) : undefined;
   for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
-  const standing = hookStanding(home, reader);
-  const folders = standing === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
-  const hooksOff = toHooksOffNotes(folders.map((cwd) => findHooksOff(home, cwd, reader)));
+  const trustStatus = readHookTrust(configDir, reader);
+  const folders = trustStatus === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
+  const hooksOff = toHooksOffNotes(folders.map((cwd) => findHooksOff(configDir, cwd, reader)));
   if (hooksOff.length > 0) return hooksOff;
-  if (standing === 'untrusted')
+  if (trustStatus === 'untrusted')
     return [{id: 'codex-trust', level: 'warning', text: `Codex skips bellboard's hooks: ${TRUST_STEP}`}];
   const text = 'Codex is not set up: `bellboard setup` adds its hooks.';
-  return standing === 'missing' && sessions.length > 0 ? [{id: 'setup', level: 'info', text}] : [];
+  return trustStatus === 'missing' && sessions.length > 0 ? [createSetupNote(text)] : [];
+}
+
+type Titles = Map<string, string>;
+
+const titleSchema = z.lazy(() => z.object({id: z.string(), thread_name: z.string()}));
+
+const titleFold: TailFold<Titles> = {
+  start: () => new Map(),
+  step(titles, bytes) {
+    const line = parseJson(bytes.toString(), titleSchema);
+    return line ? titles.set(line.id, cleanLine(line.thread_name)) : titles;
+  },
+  isEnough: (titles) => titles.size >= SIZE_LIMITS.sessions,
+};
+
+const loadTitles = (file: string, previous: Tail<Titles> | undefined) => readTail(file, previous, titleFold);
+
+/** By id of a recent thread: the name that Codex generated or that `/rename` gave. */
+function readTitles(configDir: string, reader: Reader): Titles | undefined {
+  return reader.read(path.join(configDir, 'session_index.jsonl'), loadTitles)?.state;
 }

@@ -19,8 +19,8 @@ const SUBCOMMANDS =
   );
 
 /**
- * No file need change when a terminal joins a thread that is already open, so a `starting` row is checked again: at
- * first soon, and more rarely as it ages, since each check is a whole pass of the feed.
+ * No file may change when a terminal joins a thread that is already open, so a `starting` row is checked again. The
+ * checks get rarer as the row ages, since each one reads the whole board.
  */
 const RECHECK_MS = {min: 10_000, max: 120_000};
 /** Off Linux each check runs `lsof`. */
@@ -37,21 +37,22 @@ interface Candidate extends ForegroundProcess {
  * folder in `tmp/arg0*` as it starts, so processes are listed only when that changes.
  */
 export function findStarting(
-  home: string,
+  configDir: string,
   reportedPids: Set<number | null>,
-  look: ReadContext,
-): {observation: AgentSession; process: ProcessRef}[] {
-  const {reader} = look;
-  const name = reader.list(path.join(home, 'tmp')).find((each) => each.startsWith('arg0'));
-  const folder = name && path.join(home, 'tmp', name);
+  context: ReadContext,
+): {session: AgentSession; process: ProcessRef}[] {
+  const {reader} = context;
+  const name = reader.list(path.join(configDir, 'tmp')).find((each) => each.startsWith('arg0'));
+  const folder = name && path.join(configDir, 'tmp', name);
   if (!folder || reader.list(folder).length === 0) return [];
   return (reader.read(folder, listCandidates) ?? []).flatMap((candidate) => {
     const {ref} = candidate;
     candidate.hasStarted ||= reportedPids.has(ref.pid);
-    if (candidate.hasStarted || configDirOf(candidate) !== home || !isOverdue(candidate, look)) return [];
-    if (hasOpenedThread(candidate, look)) return [];
-    const identity = {id: startingRowId('codex', ref.pid), agent: 'codex', configDir: home};
-    return {observation: startingRow(identity, candidate), process: ref};
+    if (candidate.hasStarted || configDirOf(candidate) !== configDir || !isOverdue(candidate, context))
+      return [];
+    if (hasOpenedThread(candidate, context)) return [];
+    const identity = {id: startingRowId('codex', ref.pid), agent: 'codex', configDir};
+    return {session: startingRow(identity, candidate), process: ref};
   });
 }
 

@@ -2,151 +2,191 @@ import {isInFuture} from '../../../core/time.ts';
 import {bootedAtMs} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {listConfigDirs} from '../config-dirs.ts';
-import {holderOf, listLocks, type Lock} from './locks.ts';
-import {type Ask, askFiles, factFiles, type Facts, type Host, type Mirror, mirrorFiles} from './records.ts';
+import {findLockOwner, listLocks, type ThreadLock} from './locks.ts';
+import {
+  type PendingRequest,
+  requestFiles,
+  eventFiles,
+  type HookEvents,
+  type CodexProcess,
+  type ThreadSnapshot,
+  snapshotFiles,
+} from './records.ts';
 import {findRollout, isHelperSource, readHeader} from '../rollout/file.ts';
 
-/** One conversation that Codex has open, with all that we hold on it. */
+/** One conversation that Codex has open, with everything that we have stored about it. */
 export interface Thread {
   id: string;
-  home: string;
-  host: Host;
-  /** When Codex opened it, or 0. Whatever is older belongs to an earlier run. */
+  configDir: string;
+  codex: CodexProcess;
+  /** When Codex opened the thread, or 0. Older records belong to an earlier run. */
   openedAtMs: number;
   rollout: string | null;
-  facts: Facts;
-  asks: Ask[];
-  mirror: Mirror | undefined;
-  /** The sidecar is connected, so the mirror is current. */
-  isLinked: boolean;
+  events: HookEvents;
+  pendingRequests: PendingRequest[];
+  snapshot: ThreadSnapshot | undefined;
+  /** The sidecar is connected to the daemon, so `snapshot` is current. */
+  isConnected: boolean;
   /** The daemon has died, and its terminal is still there. */
-  isStranded: boolean;
+  isOrphaned: boolean;
 }
 
 /** A thread that a person or a script started, with the subagents that work for it. */
-export interface Family extends Thread {
+export interface ThreadTree extends Thread {
   subagents: Thread[];
 }
 
-interface Traces {
-  lock: Lock | undefined;
-  facts: Facts | undefined;
-  mirror: Mirror | undefined;
-  asks: Ask[];
+interface ThreadRecords {
+  lock: ThreadLock | undefined;
+  events: HookEvents | undefined;
+  snapshot: ThreadSnapshot | undefined;
+  pendingRequests: PendingRequest[];
 }
 
-/** The open threads, and the removals of our files on those that have closed. */
-export function findFamilies(look: ReadContext): {families: Family[]; cleanups: (() => void)[]} {
-  const traces = gatherTraces(look);
-  const families = new Map<string, Family>();
-  const others: [string, Traces][] = [];
+/** The open threads, and cleanups for the records of closed threads. */
+export function findThreadTrees(context: ReadContext): {trees: ThreadTree[]; cleanups: (() => void)[]} {
+  const records = readThreadRecords(context);
+  const trees = new Map<string, ThreadTree>();
+  const others: [string, ThreadRecords][] = [];
   const cleanups: (() => void)[] = [];
-  for (const [id, own] of traces) {
-    const thread = openThread(id, own, look);
-    if (thread && rootOf(id, own, look) === id) families.set(id, {...thread, subagents: []});
+  for (const [id, own] of records) {
+    const thread = openThread(id, own, context);
+    if (thread && findRootId(id, own, context) === id) trees.set(id, {...thread, subagents: []});
     else others.push([id, own]);
   }
   for (const [id, own] of others) {
-    const family = families.get(rootOf(id, own, look) ?? '');
-    if (family) family.subagents.push(subagentOf(family, id, own, look));
-    else cleanups.push(...removals(id, own, look));
+    const tree = trees.get(findRootId(id, own, context) ?? '');
+    if (tree) tree.subagents.push(toSubagent(tree, id, own, context));
+    else cleanups.push(...findCleanups(id, own, context));
   }
-  return {families: [...families.values()], cleanups};
+  return {trees: [...trees.values()], cleanups};
 }
 
-function gatherTraces({reader}: ReadContext): Map<string, Traces> {
-  const facts = factFiles.readAll(reader);
-  const mirrors = mirrorFiles.readAll(reader);
-  const asks = new Map<string, Ask[]>();
-  for (const ask of askFiles.readAll(reader).values())
-    asks.set(ask.threadId, [...(asks.get(ask.threadId) ?? []), ask]);
-  const homes = [...listConfigDirs(reader), ...[...facts.values()].flatMap(({origin}) => origin?.home ?? [])];
-  // Listed last, so that a thread that the others name never looks closed only because it is new.
-  const locks = listLocks([...new Set(homes)], reader);
-  const ids = new Set([...facts.keys(), ...mirrors.keys(), ...asks.keys(), ...locks.keys()]);
+function readThreadRecords({reader}: ReadContext): Map<string, ThreadRecords> {
+  const events = eventFiles.readAll(reader);
+  const snapshots = snapshotFiles.readAll(reader);
+  const pendingRequests = new Map<string, PendingRequest[]>();
+  for (const pending of requestFiles.readAll(reader).values())
+    pendingRequests.set(pending.threadId, [...(pendingRequests.get(pending.threadId) ?? []), pending]);
+  const configDirs = [
+    ...listConfigDirs(reader),
+    ...[...events.values()].flatMap(({origin}) => origin?.home ?? []),
+  ];
+  // The locks are listed last, so that a thread that has just opened never has records without a lock.
+  const locks = listLocks([...new Set(configDirs)], reader);
+  const ids = new Set([...events.keys(), ...snapshots.keys(), ...pendingRequests.keys(), ...locks.keys()]);
   return new Map(
     [...ids].map((id) => [
       id,
-      {lock: locks.get(id), facts: facts.get(id), mirror: mirrors.get(id), asks: asks.get(id) ?? []},
+      {
+        lock: locks.get(id),
+        events: events.get(id),
+        snapshot: snapshots.get(id),
+        pendingRequests: pendingRequests.get(id) ?? [],
+      },
     ]),
   );
 }
 
-function isLinked(mirror: Mirror | undefined, {reader}: ReadContext): boolean {
-  return !!mirror?.link && reader.liveness(mirror.link) === 'alive';
+function isSnapshotCurrent(snapshot: ThreadSnapshot | undefined, {reader}: ReadContext): boolean {
+  return !!snapshot?.link && reader.liveness(snapshot.link) === 'alive';
 }
 
 /** A time from before the clock was set back would put all that happens now into an earlier run. */
-function openedAt(lock: Lock | undefined, {nowMs}: ReadContext): number {
+function openedAt(lock: ThreadLock | undefined, {nowMs}: ReadContext): number {
   return lock && !isInFuture(lock.openedAtMs, nowMs) ? lock.openedAtMs : 0;
 }
 
-function openThread(id: string, traces: Traces, look: ReadContext): Thread | undefined {
-  const {lock, asks} = traces;
-  const openedAtMs = openedAt(lock, look);
-  const linked = isLinked(traces.mirror, look);
-  const endedAtMs = traces.facts?.end?.atMs ?? 0;
-  const reportedAtMs = traces.facts?.origin?.atMs ?? 0;
-  // A thread that is resumed keeps its id, and our files from before say nothing of this run.
-  const facts = (reportedAtMs >= openedAtMs && reportedAtMs > endedAtMs && traces.facts) || {};
-  const mirror = linked || (traces.mirror?.foundAtMs ?? 0) >= openedAtMs ? traces.mirror : undefined;
-  const {origin} = facts;
-  if (endedAtMs > Math.max(openedAtMs, reportedAtMs, mirror?.foundAtMs ?? 0)) return undefined;
+function openThread(id: string, records: ThreadRecords, context: ReadContext): Thread | undefined {
+  const {lock, pendingRequests} = records;
+  const openedAtMs = openedAt(lock, context);
+  const isConnected = isSnapshotCurrent(records.snapshot, context);
+  const endedAtMs = records.events?.end?.atMs ?? 0;
+  const reportedAtMs = records.events?.origin?.atMs ?? 0;
+  // A resumed thread keeps its id, so records from before `openedAtMs` are ignored.
+  const events = (reportedAtMs >= openedAtMs && reportedAtMs > endedAtMs && records.events) || {};
+  const snapshot =
+    isConnected || (records.snapshot?.foundAtMs ?? 0) >= openedAtMs ? records.snapshot : undefined;
+  const {origin} = events;
+  if (endedAtMs > Math.max(openedAtMs, reportedAtMs, snapshot?.foundAtMs ?? 0)) return undefined;
 
-  const home = mirror?.home ?? origin?.home ?? lock?.home;
-  const host: Host | undefined = mirror
-    ? {process: mirror.daemon, mode: 'daemon'}
-    : (origin?.host ?? (lock && holderOf(lock, look)));
-  if (home === undefined || !host) return undefined;
+  const configDir = snapshot?.home ?? origin?.home ?? lock?.configDir;
+  const codex: CodexProcess | undefined = snapshot
+    ? {process: snapshot.daemon, mode: 'daemon'}
+    : (origin?.host ?? (lock && findLockOwner(lock, context)));
+  if (configDir === undefined || !codex) return undefined;
 
-  const liveness = host.process && look.reader.liveness(host.process);
-  const terminal = mirror?.terminal?.process;
-  const isStranded = liveness === 'dead' && !!terminal && look.reader.liveness(terminal) === 'alive';
-  const isHeld = linked || lock !== undefined || origin?.locked === false;
-  // Nothing here can tell whether a container's process lives, but none has outlived this machine's last start.
+  const liveness = codex.process && context.reader.liveness(codex.process);
+  const terminal = snapshot?.terminal?.process;
+  const isOrphaned = liveness === 'dead' && !!terminal && context.reader.liveness(terminal) === 'alive';
+  const isHeld = isConnected || lock !== undefined || origin?.locked === false;
+  // We cannot tell whether a process in a container is alive, but it cannot have survived a reboot.
   const runs = liveness === 'alive' || (liveness !== 'dead' && reportedAtMs > bootedAtMs());
-  if (!isStranded && !(isHeld && runs)) return undefined;
+  if (!isOrphaned && !(isHeld && runs)) return undefined;
 
-  const rollout = mirror?.rollout ?? origin?.rollout ?? findRollout(home, id, look.reader);
+  const rollout = snapshot?.rollout ?? origin?.rollout ?? findRollout(configDir, id, context.reader);
   return {
     id,
-    home,
-    host,
+    configDir,
+    codex,
     openedAtMs,
     rollout,
-    facts,
-    asks,
-    mirror,
-    isLinked: linked && !isStranded,
-    isStranded,
+    events,
+    pendingRequests,
+    snapshot,
+    isConnected: isConnected && !isOrphaned,
+    isOrphaned,
   };
 }
 
 /** Undefined for a helper that belongs to no session. */
-function rootOf(id: string, {facts, mirror, asks, lock}: Traces, {reader}: ReadContext): string | undefined {
-  const known = facts ? id : (mirror?.rootId ?? asks[0]?.rootId);
+function findRootId(
+  id: string,
+  {events, snapshot, pendingRequests, lock}: ThreadRecords,
+  {reader}: ReadContext,
+): string | undefined {
+  const known = events ? id : (snapshot?.rootId ?? pendingRequests[0]?.rootId);
   if (known !== undefined || !lock) return known;
-  const header = readHeader(findRollout(lock.home, id, reader), reader);
+  const header = readHeader(findRollout(lock.configDir, id, reader), reader);
   if (!isHelperSource(header?.source)) return id;
   return header?.session_id === id ? undefined : header?.session_id;
 }
 
 /** A subagent lives in its parent's process. */
-function subagentOf(parent: Thread, id: string, {lock, mirror, asks}: Traces, look: ReadContext): Thread {
-  const rollout = mirror?.rollout ?? findRollout(parent.home, id, look.reader);
-  const openedAtMs = Math.max(openedAt(lock, look), parent.openedAtMs);
-  return {...parent, id, openedAtMs, rollout, facts: {}, asks, mirror, isLinked: isLinked(mirror, look)};
+function toSubagent(
+  parent: Thread,
+  id: string,
+  {lock, snapshot, pendingRequests}: ThreadRecords,
+  context: ReadContext,
+): Thread {
+  const rollout = snapshot?.rollout ?? findRollout(parent.configDir, id, context.reader);
+  const openedAtMs = Math.max(openedAt(lock, context), parent.openedAtMs);
+  return {
+    ...parent,
+    id,
+    openedAtMs,
+    rollout,
+    events: {},
+    pendingRequests,
+    snapshot,
+    isConnected: isSnapshotCurrent(snapshot, context),
+  };
 }
 
-function removals(id: string, {lock, facts, mirror, asks}: Traces, look: ReadContext): (() => void)[] {
-  // Codex reports the end just before it lets go of the lock, which alone would make the thread look open.
-  const holder = facts?.end && lock && holderOf(lock, look)?.process;
-  const isClosing = isLinked(mirror, look) || (!!holder && look.reader.liveness(holder) === 'alive');
+function findCleanups(
+  id: string,
+  {lock, events, snapshot, pendingRequests}: ThreadRecords,
+  context: ReadContext,
+): (() => void)[] {
+  // Codex reports the end just before it releases the lock. Without `end`, the locked thread would look open.
+  const owner = events?.end && lock && findLockOwner(lock, context)?.process;
+  const isClosing =
+    isSnapshotCurrent(snapshot, context) || (!!owner && context.reader.liveness(owner) === 'alive');
   if (isClosing) return [];
-  const requestIds = asks.map(({request}) => request.id);
+  const requestIds = pendingRequests.map(({request}) => request.id);
   return [
-    ...(facts ? [() => factFiles.remove(id)] : []),
-    ...(mirror ? [() => mirrorFiles.remove(id)] : []),
-    ...requestIds.map((requestId) => () => askFiles.remove(requestId)),
+    ...(events ? [() => eventFiles.remove(id)] : []),
+    ...(snapshot ? [() => snapshotFiles.remove(id)] : []),
+    ...requestIds.map((requestId) => () => requestFiles.remove(requestId)),
   ];
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {check} from '../../../../src/agents/codex/setup/checks.ts';
-import {mirrorFiles} from '../../../../src/agents/codex/state/records.ts';
+import {snapshotFiles} from '../../../../src/agents/codex/state/records.ts';
 import {CONFIRM_MS} from '../../../../src/approvals/model/status.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
@@ -20,7 +20,7 @@ async function linkedStage(settings = {}) {
   const daemon = await startFakeDaemon(stage.sandbox);
   daemon.addThread(THREAD);
   stage.hook('UserPromptSubmit');
-  const link = await stage.link();
+  const link = await stage.connect();
   const setFlags = (...activeFlags) =>
     daemon.notify('thread/status/changed', {threadId: THREAD, status: {type: 'active', activeFlags}});
 
@@ -36,8 +36,8 @@ async function linkedStage(settings = {}) {
 
   /** Waits until the link has been through a pass that saw every file as it is now. */
   async function pass() {
-    fs.rmSync(mirrorFiles.fileOf(THREAD));
-    await waitFor(() => mirrorFiles.read(THREAD));
+    fs.rmSync(snapshotFiles.fileOf(THREAD));
+    await waitFor(() => snapshotFiles.read(THREAD));
     await daemon.settle();
   }
 
@@ -72,7 +72,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     const stage = enterStage('daemon');
     const daemon = await startFakeDaemon(stage.sandbox);
     daemon.addThread(THREAD);
-    const linked = stage.link();
+    const linked = stage.connect();
     expect(await check(`${stage.sandbox.home}/.codex`)).toMatchObject([{level: 'ok'}]);
     expect(daemon.received).toEqual([]);
     stage.hook('SessionStart');
@@ -113,7 +113,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     await waitFor(() => linked.stage.row().state === 'working');
     expect(requestsLater()).toEqual([]);
     await linked.link.stop();
-    await linked.stage.link();
+    await linked.stage.connect();
     await linked.pass();
     expect(callsOf(linked.daemon, 'turn/steer')).toHaveLength(1);
   });
@@ -137,7 +137,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     const {daemon, pass} = linked;
     daemon.methods['turn/steer'] = () => daemon.disconnect() as any;
     await answerLaterQuestion(linked);
-    await waitFor(() => callsOf(daemon, 'initialize').length === 2 && mirrorFiles.read(THREAD)?.link);
+    await waitFor(() => callsOf(daemon, 'initialize').length === 2 && snapshotFiles.read(THREAD)?.link);
     await pass();
     expect(callsOf(daemon, 'turn/steer')).toHaveLength(1);
     expect(requestsLater()).toMatchObject([{status: 'unconfirmed'}]);
@@ -190,7 +190,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     await ask();
     expect(stage.stored()).toContain('secret-plan');
     stage.sandbox.configure({privacy: 'strict'});
-    await waitFor(() => !JSON.stringify(mirrorFiles.read(THREAD)).includes('secret-plan'));
+    await waitFor(() => !JSON.stringify(snapshotFiles.read(THREAD)).includes('secret-plan'));
     expect(stage.stored()).not.toContain('secret-plan');
     expect(stage.row().state).toBe('approval');
   });
@@ -232,7 +232,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     const {episode} = stage.row();
     await link.stop();
     expect(stage.row()).toMatchObject({state: 'approval', episode, requests: [{status: 'terminal-only'}]});
-    await stage.link();
+    await stage.connect();
     await waitFor(() => stage.row().requests[0]?.status === 'open');
     expect(stage.row().episode).toBe(episode);
   });
@@ -244,9 +244,9 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     stage.hook('PermissionRequest', make, {atMs: Date.now() - 1});
     const {episode} = stage.row();
     setFlags('waitingOnApproval');
-    await stage.link();
+    await stage.connect();
     await daemon.settle();
-    const nowMs = mirrorFiles.read(THREAD)?.waitingAtMs;
+    const nowMs = snapshotFiles.read(THREAD)?.waitingAtMs;
     expect(stage.row({nowMs})).toMatchObject({state: 'approval', episode});
   });
 

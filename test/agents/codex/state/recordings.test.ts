@@ -22,7 +22,9 @@ async function play(stage, lines, perform) {
     vi.setSystemTime(startMs + line.t_ms + index);
     if (line.hook && isRegistered(line.hook)) stage.deliver(line.hook, {env: {TMUX_PANE: line.tmuxPane}});
     await perform(line, lines.slice(index + 1));
-    const {sessions, unattended} = stage.look({nowMs: startMs + (lines[index + 1]?.t_ms ?? 1e6) + index});
+    const {sessions, unattended} = stage.readSource({
+      nowMs: startMs + (lines[index + 1]?.t_ms ?? 1e6) + index,
+    });
     states.push(
       [...sessions.map(({state}) => state), ...(unattended ? ['unattended'] : [])].join('+') || 'none',
     );
@@ -104,7 +106,7 @@ describe.skipIf(process.platform === 'win32')('through the link to the daemon', 
     const [{session_id: threadId}] = hooks;
     daemon.addThread(threadId);
     stage.deliver({...hooks[0], hook_event_name: 'SessionStart'});
-    await stage.link(threadId);
+    await stage.connect(threadId);
     for (const {agent_id: id} of hooks) if (id) daemon.addThread(id, {sessionId: threadId});
     const asked = new Map();
     const expected: any[] = [];

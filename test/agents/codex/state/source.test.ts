@@ -4,7 +4,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {startConnection} from '../../../../src/agents/codex/daemon/service.ts';
-import {askFiles, factFiles} from '../../../../src/agents/codex/state/records.ts';
+import {requestFiles, eventFiles} from '../../../../src/agents/codex/state/records.ts';
 import {processRef} from '../../../../src/system/process/index.ts';
 import {HOOK} from '../../../support/sandbox.ts';
 import {waitFor} from '../../../support/wait.ts';
@@ -29,7 +29,7 @@ test("a command's request closes on its line in the rollout, and its text goes w
     hook('PermissionRequest', bash('sleep 3; touch a')),
   );
   expect(states.slice(0, 2)).toEqual(['approval', 'working']);
-  for (const cleanup of stage.look().cleanups) cleanup();
+  for (const cleanup of stage.readSource().cleanups) cleanup();
   expect(stage.stored()).not.toContain('touch a');
 });
 
@@ -78,7 +78,7 @@ test('a plan waits with its text, and leaves the board when a fresh thread imple
   });
   const atMs = Date.parse(lines.at(-1).timestamp);
   stage.hook('UserPromptSubmit', {session_id: 'new'}, {atMs});
-  expect(stage.look().sessions).toMatchObject([{id: 'codex-new'}]);
+  expect(stage.readSource().sessions).toMatchObject([{id: 'codex-new'}]);
 });
 
 test("a review ends with its conclusion, and its hook does not swap the session's rollout for the reviewer's", () => {
@@ -87,7 +87,7 @@ test("a review ends with its conclusion, and its hook does not swap the session'
   readFixture('rollouts/review').forEach(stage.append);
   expect(stage.row()).toMatchObject({state: 'done', detail: 'Finished.'});
   stage.hook('UserPromptSubmit', {transcript_path: '/sessions/rollout-reviewer.jsonl'});
-  expect(factFiles.read(THREAD)?.origin?.rollout).toBeNull();
+  expect(eventFiles.read(THREAD)?.origin?.rollout).toBeNull();
 });
 
 test('parallel requests stay one need as the queue moves, and a later one is another', () => {
@@ -98,7 +98,7 @@ test('parallel requests stay one need as the queue moves, and a later one is ano
   stage.hook('PermissionRequest', bash('three'), {atMs: atMs + 5000});
   const episodes = stage.row().requests.map(({id}) => {
     const {episode} = stage.row();
-    askFiles.remove(id);
+    requestFiles.remove(id);
     return episode;
   });
   expect(episodes.map((episode) => episodes.indexOf(episode))).toEqual([0, 0, 2]);
@@ -173,16 +173,16 @@ test('a session goes when its process dies or Codex lets go of its lock, and its
   const lock = stage.sandbox.write(`.codex/thread-writer-locks/${THREAD}.lock`, '');
   fs.utimesSync(lock, 1, 1);
   stage.hook('PermissionRequest', bash('make'));
-  expect(stage.look().sessions).toHaveLength(1);
+  expect(stage.readSource().sessions).toHaveLength(1);
   fs.rmSync(lock);
   stage.hook(
     'PermissionRequest',
     {...bash('make'), session_id: 'dead'},
     {host: {...processRef(), pid: 2 ** 22 + 1}},
   );
-  const {sessions, cleanups} = stage.look();
+  const {sessions, cleanups} = stage.readSource();
   for (const cleanup of cleanups) cleanup();
-  expect([sessions, factFiles.keys(), askFiles.keys()]).toEqual([[], [], []]);
+  expect([sessions, eventFiles.keys(), requestFiles.keys()]).toEqual([[], [], []]);
 });
 
 test('a session that was opened before the clock was set back still shows its requests', () => {
@@ -204,7 +204,7 @@ test('after /new, the old thread leaves the board with its unanswered question',
   stage.hook('Stop');
   expect(stage.row().state).toBe('question');
   stage.hook('UserPromptSubmit', {session_id: 'new'});
-  expect(stage.look().sessions).toMatchObject([{id: 'codex-new', state: 'working'}]);
+  expect(stage.readSource().sessions).toMatchObject([{id: 'codex-new', state: 'working'}]);
 });
 
 test("a side chat does not take its session's place, and has a row only while it has news", () => {
@@ -217,7 +217,7 @@ test("a side chat does not take its session's place, and has a row only while it
     session_id: 'side',
     transcript_path: stage.sandbox.write('.codex/rollout-side.jsonl', `${JSON.stringify(header)}\n`),
   };
-  const states = () => Object.fromEntries(stage.look().sessions.map(({id, state}) => [id, state]));
+  const states = () => Object.fromEntries(stage.readSource().sessions.map(({id, state}) => [id, state]));
   stage.hook('Stop');
   stage.hook('UserPromptSubmit', side);
   expect(states()).toEqual({[`codex-${THREAD}`]: 'done', 'codex-side': 'working'});
@@ -236,7 +236,7 @@ test('a name from /rename wins over the generated one, as text only', () => {
 });
 
 test('the board names the trust step for each position that Codex has not trusted', () => {
-  const {sandbox, look} = enterStage();
+  const {sandbox, readSource} = enterStage();
   const groups = ['their-hook', 'test ! -r /data/bellboard || exec /bin/sh /data/bellboard hook codex'].map(
     (command) => ({hooks: [{command}]}),
   );
@@ -247,7 +247,7 @@ test('the board names the trust step for each position that Codex has not truste
   function notesWhenTrusting(position) {
     const key = JSON.stringify(`${file}:user_prompt_submit:${position}:0`);
     sandbox.write('.codex/config.toml', `[hooks.state.${key}]\r\ntrusted_hash = "sha256:1"\r\n`);
-    return look().notes;
+    return readSource().notes;
   }
   expect(notesWhenTrusting(0)).toMatchObject([{text: expect.stringContaining('/hooks')}]);
   expect(notesWhenTrusting(1)).toEqual([]);
