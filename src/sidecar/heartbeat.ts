@@ -8,7 +8,7 @@ import {pidfileStatus, takePidfile, touchPidfile, watchPidfile} from './pidfile.
 const IDLE_BEATS = 4;
 
 /** Keeps the pidfile's time fresh. `ended` resolves when the sidecar is replaced, asked to stop, or has nothing to watch. */
-export function startHeartbeat(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
+export function startSidecarHeartbeat(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
   let end = () => {};
   const ended = new Promise<void>((resolve) => (end = resolve));
   let idleBeats = 0;

@@ -9,7 +9,7 @@ import {keepFailedWrites} from '../store/unsaved.ts';
 import {becomeOwnerOf} from '../system/owner.ts';
 import {withDeadline} from '../system/timing.ts';
 import {becomeSidecarOnAnyDisk} from './fallback-lock.ts';
-import {startHeartbeat} from './heartbeat.ts';
+import {startSidecarHeartbeat} from './heartbeat.ts';
 import {becomeSidecar, pidfileStatus, releasePidfile, takePidfile, touchPidfile} from './pidfile.ts';
 import {startServices} from './services.ts';
 
@@ -37,7 +37,7 @@ async function runSidecar(signalled: Promise<void>): Promise<void> {
     hasSessions = board.sessions.length > 0;
     services.update(board);
   });
-  const heartbeat = startHeartbeat(() => hasSessions || services.isBusy());
+  const heartbeat = startSidecarHeartbeat(() => hasSessions || services.isBusy());
   const wasSignalled = await Promise.race([signalled.then(() => true), heartbeat.ended]);
   // The tints and the status bar now belong to the other sidecar, and cleaning up would remove them.
   if (pidfileStatus() === 'replaced') return;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {takePidfile} from '../../src/sidecar/pidfile.ts';
-import {startHeartbeat} from '../../src/sidecar/heartbeat.ts';
+import {startSidecarHeartbeat} from '../../src/sidecar/heartbeat.ts';
 import {runningSidecar} from '../../src/store/sidecar/lifecycle.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
@@ -10,7 +10,7 @@ function begin() {
   vi.useFakeTimers({now: Date.now()});
   takePidfile();
   const life = {sandbox, hasWork: true, hasEnded: false};
-  const heartbeat = startHeartbeat(() => life.hasWork);
+  const heartbeat = startSidecarHeartbeat(() => life.hasWork);
   void heartbeat.ended.then(() => (life.hasEnded = true));
   onTestFinished(() => {
     heartbeat.stop();

@@ -15,10 +15,13 @@ import {createSampleCondition, SAMPLE_KINDS} from '../model/samples.ts';
 import {findUser} from '../presence.ts';
 
 export const run: RunCommand = async ({args, flags}) => {
-  const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({kind, cause: findSample(kind)}));
+  const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({
+    kind,
+    condition: findSample(kind),
+  }));
   const board = readBoard();
   // With no desktop, a banner falls back to a session's terminal, so the sample sessions are placed in this terminal.
-  const sessions = samples.flatMap(({cause: condition}) => condition.session ?? []);
+  const sessions = samples.flatMap(({condition}) => condition.session ?? []);
   const channelContext = {getBoard: () => ({...board, sessions}), onButtonPress() {}};
   const definitions = await loadChannels();
   const opened = new Map(
@@ -30,7 +33,7 @@ export const run: RunCommand = async ({args, flags}) => {
   const user = flags.force ? undefined : await findUser(board);
   const fallbacks = new Set<string>();
 
-  for (const {kind, cause: condition} of samples) {
+  for (const {kind, condition} of samples) {
     const {channels, why} = chooseChannels(condition, user, context);
     const delivered = [];
     for (const {name} of channels) {

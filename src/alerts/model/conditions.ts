@@ -41,7 +41,7 @@ export interface AlertCondition extends AlertWording {
   atMs: number;
   /** How long after `atMs` an alert is still worth sending. For a need there is no limit. */
   lifeMs: number;
-  /** How long it must last before the first alert, since the board can show a state for a moment while its sources catch up. */
+  /** How long it must last before the first alert. A state can show for a moment while its sources catch up. */
   settleMs: number;
   /** The user has visited the session since the condition began. */
   seen: boolean;

@@ -34,6 +34,9 @@ export interface PolicyDecision {
   probeAfterMs: number;
 }
 
+/** The plan for one entry. `condition` is missing if the condition has ended. */
+type PlannedEntry = {plan: AlertPlan; condition?: AlertCondition};
+
 /** The whole alert policy: given what was done so far and the current input, it says what to do and when to decide again. */
 export function decide(previous: AlertState, input: PolicyInput): PolicyDecision {
   const {nowMs} = input;
@@ -42,7 +45,7 @@ export function decide(previous: AlertState, input: PolicyInput): PolicyDecision
   const conditions = new Map(
     listAllConditions(state, input, sessions).map((condition) => [condition.key, condition]),
   );
-  const plans: {step: AlertPlan; cause?: AlertCondition}[] = [];
+  const plans: PlannedEntry[] = [];
 
   for (const key of new Set([...Object.keys(state.entries), ...conditions.keys()])) {
     let history = state.entries[key] ?? [];
@@ -57,24 +60,24 @@ export function decide(previous: AlertState, input: PolicyInput): PolicyDecision
       const plan = new AlertPlan(open, input);
       if (condition || !outlivesCondition(open, session, nowMs)) close(plan, condition, session);
       else withdrawButtons(plan);
-      plans.push({step: plan});
+      plans.push({plan});
     }
     if (condition && current) {
       const plan = new AlertPlan(current, input);
       refreshEntry(current, condition, nowMs);
       history = [current, ...history.filter((entry) => entry !== known)];
       advance(plan, condition);
-      plans.push({step: plan, cause: condition});
+      plans.push({plan, condition});
     }
     state.entries[key] = pruneHistory(history, sessions, nowMs);
     if (state.entries[key].length === 0) delete state.entries[key];
   }
   state.notices = state.notices.filter(({key}) => state.entries[key]?.[0]?.isOver === false);
 
-  for (const {step: plan} of plans) withdrawDisallowed(plan);
+  for (const {plan} of plans) withdrawDisallowed(plan);
   const sends = startSends(state, plans);
   const withdrawals = startWithdrawals(state, plans, nowMs);
-  const silences = plans.flatMap(({step: plan}) =>
+  const silences = plans.flatMap(({plan}) =>
     plan.silences.map((text): AlertEffect => ({type: 'silence', text, session: plan.entry.name})),
   );
   const retryTimes = state.withdrawals.map(({status, retryAtMs}) =>
@@ -83,8 +86,8 @@ export function decide(previous: AlertState, input: PolicyInput): PolicyDecision
   return {
     state,
     effects: [...silences, ...withdrawals, ...sends],
-    wakeAtMs: Math.min(...plans.map(({step: plan}) => plan.wakeAtMs), ...retryTimes),
-    probeAfterMs: Math.min(...plans.map(({step: plan}) => plan.probeAfterMs)),
+    wakeAtMs: Math.min(...plans.map(({plan}) => plan.wakeAtMs), ...retryTimes),
+    probeAfterMs: Math.min(...plans.map(({plan}) => plan.probeAfterMs)),
   };
 }
 
@@ -145,15 +148,13 @@ function withdrawDisallowed(plan: AlertPlan): void {
 }
 
 /** Records each send as running, and gives its effect. Alerts that come together play one sound, the most urgent. */
-function startSends(state: AlertState, plans: {step: AlertPlan; cause?: AlertCondition}[]): AlertEffect[] {
+function startSends(state: AlertState, plans: PlannedEntry[]): AlertEffect[] {
   const sends = plans
-    .flatMap(({step: plan, cause: condition}) =>
-      condition ? plan.sends.map((send) => ({step: plan, cause: condition, send})) : [],
-    )
-    .toSorted((a, b) => Number(b.cause.level === 'need') - Number(a.cause.level === 'need'));
+    .flatMap(({plan, condition}) => (condition ? plan.sends.map((send) => ({plan, condition, send})) : []))
+    .toSorted((a, b) => Number(b.condition.level === 'need') - Number(a.condition.level === 'need'));
   const soundAttempts = new Map<string, number>();
 
-  return sends.flatMap(({step: plan, cause: condition, send}): AlertEffect[] => {
+  return sends.flatMap(({plan, condition, send}): AlertEffect[] => {
     const {entry} = plan;
     const {channel} = send;
     const sharedAttemptId = soundAttempts.get(channel.name);
@@ -216,8 +217,8 @@ function showingUnder({entries}: AlertState, channel: string, alertKey: string):
 }
 
 /** Records each withdrawal that is due as running, and gives its effect. */
-function startWithdrawals(state: AlertState, plans: {step: AlertPlan}[], nowMs: number): AlertEffect[] {
-  for (const {channel, alertKey} of plans.flatMap(({step: plan}) => plan.withdrawals)) {
+function startWithdrawals(state: AlertState, plans: PlannedEntry[], nowMs: number): AlertEffect[] {
+  for (const {channel, alertKey} of plans.flatMap(({plan}) => plan.withdrawals)) {
     // The shared alert stays until the last of its finished turns has ended.
     if (alertKey !== SHARED_DONE_KEY || showingUnder(state, channel, alertKey).length === 0)
       addWithdrawal(state, channel, alertKey);

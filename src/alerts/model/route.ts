@@ -25,13 +25,14 @@ export interface Route {
 /** Why this machine sends no alert for the condition, wherever the user is. */
 export function whyMuted(
   {session, whySilent}: AlertCondition,
-  {muted, alertsDelegated: claimed}: RoutingContext,
+  {muted, alertsDelegated}: RoutingContext,
 ): string | undefined {
   if (whySilent) return whySilent;
   if (muted) return 'everything is muted';
   if (session?.muted) return 'the session is muted';
   if (session?.quiet) return "the project's .bellboard.json asks for quiet";
-  if (claimed && session && isLocal(session)) return 'a desk on another machine delivers these alerts';
+  if (alertsDelegated && session && isLocal(session))
+    return 'a desk on another machine delivers these alerts';
   return undefined;
 }
 

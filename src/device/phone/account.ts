@@ -42,7 +42,7 @@ export function parseServer(address: string): string {
 }
 
 /** The account that these settings name. It has a login only when that was given for the same server. */
-export function readAccount({
+export function readNtfyAccount({
   server: address,
   allowHttp,
 }: Pick<Settings['phone'], 'server' | 'allowHttp'>): NtfyAccount {

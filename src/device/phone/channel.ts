@@ -3,11 +3,11 @@ import type {Channel, ChannelContext, ChannelDefinition} from '../../core/channe
 import {messageOf, UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {health} from '../../store/health.ts';
-import {type NtfyAccount, readAccount} from './account.ts';
+import {type NtfyAccount, readNtfyAccount} from './account.ts';
 import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';
 import {allowedDetail, type ButtonChoice, composePush, phoneAbilities} from './compose.ts';
 import {NtfyError} from './errors.ts';
-import {forgetFaults, reportPushes, reportReplies} from './health.ts';
+import {forgetPhoneFaults, reportPushes, reportReplies} from './health.ts';
 import {publish, randomName} from './ntfy.ts';
 import {BUTTONS_ENDED, clearPush, forgetPush, listPushes, rememberPush, type ShownPush} from './pushes.ts';
 import {decideTap} from './tap.ts';
@@ -40,7 +40,7 @@ function findTarget({phone}: Settings): NtfyTarget {
   if (!phone.server || !phone.topic)
     return {problem: 'phone.server or phone.topic is not set. Run `bellboard phone pair`.'};
   try {
-    return {account: readAccount(phone), topic: phone.topic};
+    return {account: readNtfyAccount(phone), topic: phone.topic};
   } catch (error) {
     return {problem: messageOf(error)};
   }
@@ -134,7 +134,7 @@ class NtfyChannel implements Channel {
     this.stop();
     this.#target = target;
     this.#buttons = 'account' in target ? createButtons(target.account, reportReplies) : undefined;
-    if ('account' in target) forgetFaults();
+    if ('account' in target) forgetPhoneFaults();
     else if (settings.phone.enabled) reportPushes({message: target.problem});
     return target;
   }
@@ -165,7 +165,7 @@ class NtfyChannel implements Channel {
 
   /** Makes calls to a server, unless it has asked for a pause, and records how they went if that server is in use. */
   async #call(server: string, work: () => Promise<void>): Promise<void> {
-    const login = `${server} ${readAccount({server, allowHttp: true}).savedAtMs}`;
+    const login = `${server} ${readNtfyAccount({server, allowHttp: true}).savedAtMs}`;
     const isInUse = () => this.#target && 'account' in this.#target && this.#target.account.server === server;
     const pause = this.#pauses.get(login);
     try {
@@ -183,6 +183,6 @@ class NtfyChannel implements Channel {
     if (error.retryAfterMs > 0) this.#pauses.set(login, {error, untilMs: Date.now() + error.retryAfterMs});
     clearTimeout(this.#pauseTimer);
     // A rate limit ends by itself, so the warning about it must end too.
-    if (error.status === 429) this.#pauseTimer = setTimeout(forgetFaults, error.retryAfterMs).unref();
+    if (error.status === 429) this.#pauseTimer = setTimeout(forgetPhoneFaults, error.retryAfterMs).unref();
   }
 }

@@ -16,7 +16,7 @@ export class NtfyError extends UserError {
   /** ntfy itself rejected this call, and would reject it again. */
   readonly isFinal: boolean;
 
-  constructor(message: string, status: number | null, {holdMs: retryAfterMs = 0, isFinal = false} = {}) {
+  constructor(message: string, status: number | null, {retryAfterMs = 0, isFinal = false} = {}) {
     super(message);
     this.status = status;
     this.retryAfterMs = retryAfterMs;
@@ -35,7 +35,7 @@ export function unreachableError(host: string, error: unknown): NtfyError {
 export function responseError(host: string, status: number, body: string, nowMs: number): NtfyError {
   const code = parseJson(body, z.object({code: z.number()}))?.code;
   const refuse = (text: string, retryAfterMs: number) =>
-    new NtfyError(`${host} ${text}`, status, {holdMs: retryAfterMs});
+    new NtfyError(`${host} ${text}`, status, {retryAfterMs});
   const logIn = 'Run `bellboard phone pair` with --user NAME or --token';
   // Thirty failed logins lock the right password out too.
   if (status === 401) return refuse(`refused the login. ${logIn}.`, Infinity);

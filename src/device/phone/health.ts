@@ -16,7 +16,7 @@ export function reportReplies(error?: {message: string}): void {
 }
 
 /** Removes the faults of an earlier sidecar or server, which nothing else would remove. */
-export function forgetFaults(): void {
+export function forgetPhoneFaults(): void {
   for (const part of ['phone', 'phone-replies']) {
     if (!health.read(part)?.ok) bestEffort(() => health.remove(part));
   }

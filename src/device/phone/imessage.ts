@@ -4,7 +4,7 @@ import {health, reportHealth} from '../../store/health.ts';
 import {run} from '../../system/run.ts';
 import {composePush, phoneAbilities} from './compose.ts';
 
-// The recipient and the text are passed in the environment, so they are never run as script, and other users cannot read them.
+// The recipient and the text go in the environment, so they never run as script, and other users cannot read them.
 // Unlike `system attribute`, `do shell script` reads UTF-8.
 const SCRIPT = [
   String.raw`set theAddress to do shell script "printf %s \"$BELLBOARD_TO\""`,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import {messageOf} from '../../core/errors.ts';
 import {DAY_MS} from '../../core/time.ts';
 import {defineRecords} from '../../store/records.ts';
-import {readAccount} from './account.ts';
+import {readNtfyAccount} from './account.ts';
 import {clear, publish} from './ntfy.ts';
 
 /** What a push with buttons says last, unless a tap gave it another outcome. */
@@ -50,7 +50,7 @@ export function listPushes(): ShownPush[] {
 export async function clearPush(push: ShownPush, outcome?: {title?: string; message: string}): Promise<void> {
   const {server, topic, sequenceId} = push;
   // The push itself was allowed to go to this address.
-  const account = readAccount({server, allowHttp: true});
+  const account = readNtfyAccount({server, allowHttp: true});
   if (push.hasButtons && outcome) {
     const {title = 'bellboard', message} = outcome;
     await publish(account, {topic, sequence_id: sequenceId, title, message, priority: QUIET_PRIORITY});

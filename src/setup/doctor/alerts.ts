@@ -9,7 +9,7 @@ import type {Settings} from '../../core/settings.ts';
 import {plural} from '../../core/text.ts';
 import {describeChannels, loadChannels} from '../../alerts/channels.ts';
 import {checkBanners} from '../../device/desktop/checkup.ts';
-import {readAccount} from '../../device/phone/account.ts';
+import {readNtfyAccount} from '../../device/phone/account.ts';
 import {NtfyError} from '../../device/phone/errors.ts';
 import {checkReadable} from '../../device/phone/ntfy.ts';
 import {outletsFor} from '../../device/terminal/notify.ts';
@@ -28,26 +28,26 @@ const warn = (text: string, repair: string): Check => ({name, level: 'warning', 
 export async function checkAlerts(board: Board): Promise<Check[]> {
   const {settings, muted} = board;
   const channels = describeChannels(await loadChannels(), settings);
-  const conditions: RoutingContext = {
+  const context: RoutingContext = {
     settings,
     muted,
     channels,
     nowMs: Date.now(),
     alertsDelegated: areAlertsDelegated(),
   };
-  const delivery: Check[] = conditions.alertsDelegated
+  const delivery: Check[] = context.alertsDelegated
     ? [{name, level: 'ok', text: 'Another machine watches this one, and delivers its alerts.'}]
     : await checkDelivery(board, channels);
-  return [...checkSilence(board, conditions), ...delivery].map((check) => ({...check, isNextStep: true}));
+  return [...checkSilence(board, context), ...delivery].map((check) => ({...check, isNextStep: true}));
 }
 
-function checkSilence({muted, sessions, settings}: Board, conditions: RoutingContext): Check[] {
+function checkSilence({muted, sessions, settings}: Board, context: RoutingContext): Check[] {
   const checks: Check[] = [];
   const untilMs = muteFlags.read(EVERYTHING)?.untilMs;
-  const until = untilMs ? ` until ${formatMoment(untilMs, conditions.nowMs)}` : '';
+  const until = untilMs ? ` until ${formatMoment(untilMs, context.nowMs)}` : '';
   if (muted)
     checks.push(warn(`Everything is muted${until}, so no alert is sent.`, 'Run `bellboard unmute`.'));
-  if (whyQuiet(conditions)) {
+  if (whyQuiet(context)) {
     const text = `It is within your quiet hours (${settings.alerts.quietHours}), so no alert is sent now.`;
     checks.push(warn(text, 'To end them, run `bellboard config unset alerts.quietHours`.'));
   }
@@ -161,7 +161,7 @@ async function findServerProblem(phone: Settings['phone']): Promise<string | und
   if (!phone.server || !phone.topic)
     return 'It is switched on, but not paired. `bellboard phone pair` pairs it.';
   try {
-    await checkReadable(readAccount(phone), phone.topic);
+    await checkReadable(readNtfyAccount(phone), phone.topic);
     return undefined;
   } catch (error) {
     // A login may be allowed to publish and not to read.

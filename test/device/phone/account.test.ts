@@ -1,8 +1,8 @@
 import {expect, test} from 'vitest';
-import {readAccount, parseServer, saveLogin} from '../../../src/device/phone/account.ts';
+import {readNtfyAccount, parseServer, saveLogin} from '../../../src/device/phone/account.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 
-const account = (server, allowHttp = false) => readAccount({server, allowHttp});
+const account = (server, allowHttp = false) => readNtfyAccount({server, allowHttp});
 
 test('a login belongs to the one server that it was given for', () => {
   enterSandbox();

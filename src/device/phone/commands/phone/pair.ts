@@ -7,7 +7,7 @@ import {paletteOf} from '../../../../core/terminal-text/theme.ts';
 import {readSettings} from '../../../../settings/read.ts';
 import {writeSetting} from '../../../../settings/write.ts';
 import {confirm, isInteractive} from '../../../../system/prompts.ts';
-import {type NtfyAccount, parseServer, readAccount, saveLogin} from '../../account.ts';
+import {type NtfyAccount, parseServer, readNtfyAccount, saveLogin} from '../../account.ts';
 import {allowedDetail} from '../../compose.ts';
 import {NtfyError} from '../../errors.ts';
 import {checkReadable, publish, randomTopic} from '../../ntfy.ts';
@@ -24,7 +24,7 @@ export async function pair(flags: Flags): Promise<void> {
   // A server that cannot be read from the settings must not be taken for the public one.
   if (problems[0]) throw new UserError(`${problems[0]} Nothing was paired.`);
   const phone = wantedSettings(settings.phone, flags);
-  const saved = readAccount(phone);
+  const saved = readNtfyAccount(phone);
   if (phone.approvals) await acceptApprovals(settings, saved, flags);
   const account = {...saved, authorization: (await askLogin(flags)) ?? saved.authorization};
 

@@ -4,7 +4,7 @@ import {plural} from '../../../../core/text.ts';
 import {MINUTE_MS} from '../../../../core/time.ts';
 import {readSettings} from '../../../../settings/read.ts';
 import {health} from '../../../../store/health.ts';
-import {type NtfyAccount, readAccount} from '../../account.ts';
+import {type NtfyAccount, readNtfyAccount} from '../../account.ts';
 import {type ButtonSet, createButtons} from '../../buttons.ts';
 import {reportPushes} from '../../health.ts';
 import {sendIMessage} from '../../imessage.ts';
@@ -69,7 +69,7 @@ export async function test({buttons}: Invocation['flags']): Promise<void> {
   if (!isPaired && (buttons || !phone.imessage))
     throw new UserError('No phone is paired. Run `bellboard phone pair`.');
   if (isPaired) {
-    const account = readAccount(phone);
+    const account = readNtfyAccount(phone);
     if (buttons) return tryButtons(account, phone.topic);
     await sendTestPush(account, phone.topic);
     const left = await messagesLeft(account);
