@@ -4,8 +4,8 @@ import type {Board} from '../core/board.ts';
 import type {StartService} from '../core/service.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
-import {followClient} from '../device/desktop/follow-client.ts';
-import {learnWindow, probePresence} from '../device/desktop/presence.ts';
+import {followClient} from '../device/desktop/follow.ts';
+import {cacheFrontWindow, probePresence} from '../device/desktop/presence.ts';
 import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {logFault} from '../store/log.ts';
@@ -103,5 +103,5 @@ export const startLearningWindows: StartService = () => {
 
 async function learnFromPrompt(session: Session): Promise<void> {
   await followClient(session);
-  await learnWindow(session);
+  await cacheFrontWindow(session);
 }

@@ -7,27 +7,27 @@ import {log} from '../store/log.ts';
 import {lastJumps, markSeen} from '../store/user-flags.ts';
 import type {Run} from '../system/run.ts';
 import {createCachedRun} from '../system/cached-run.ts';
-import {raiseSeat, type Reach} from './desktop/raise.ts';
+import {raiseTerminal, type RaiseResult} from './desktop/raise.ts';
 import {
   findLocalTerminal,
   type TerminalProcess,
   inspectTerminal,
-  inspectTerminalProcess,
+  inspectTerminalByPid,
 } from './terminal/process.ts';
-import {terminalOf} from './terminal/terminals.ts';
+import {findTerminalApp} from './terminal/apps/registry.ts';
 import {
-  askingClient,
-  attachCommand,
-  lastUsedClient,
+  findOriginClient,
+  tmuxAttachCommand,
+  findLastUsedClient,
   moveClient,
-  nearestClient,
+  findNearestClient,
   openAttached,
   selectPane,
   showPane,
 } from './terminal/tmux/jump.ts';
-import {type Client, type Pane, paneOf} from './terminal/tmux/tmux.ts';
+import {type TmuxClient, type TmuxPane, findPane} from './terminal/tmux/tmux.ts';
 import {MAX_NESTING} from './terminal/attached.ts';
-import {selectZellijPane, zellijClientOf, type ZellijPane, zellijPaneOf} from './terminal/zellij.ts';
+import {selectZellijPane, findZellijClient, type ZellijPane, findZellijPane} from './terminal/zellij.ts';
 
 export interface JumpResult {
   /** `window`: the right window is in front, but the tab or pane may be another. */
@@ -38,12 +38,12 @@ export interface JumpResult {
   attach?: TerminalLocation['attach'];
 }
 
-type Outcome = Reach & {attach?: TerminalLocation['attach']};
+type JumpOutcome = RaiseResult & {attach?: TerminalLocation['attach']};
 
-interface Trip {
+interface JumpContext {
   session: Session;
-  asker: Client | undefined;
-  ask: Run;
+  originClient: TmuxClient | undefined;
+  cachedRun: Run;
   depth: number;
 }
 
@@ -52,7 +52,7 @@ interface Trip {
  * In tmux that user is at the client whose tty `BELLBOARD_TMUX_CLIENT` names, or else the one that shows this process.
  */
 export async function jumpTo(session: Session): Promise<JumpResult> {
-  const outcome = await travel(session).catch((error): Outcome => ({
+  const outcome = await jump(session).catch((error): JumpOutcome => ({
     reached: 'none',
     why: `${messageOf(error)}.`,
   }));
@@ -61,72 +61,83 @@ export async function jumpTo(session: Session): Promise<JumpResult> {
   return {reached, message: describe(outcome, session.label), ...(attach && {attach})};
 }
 
-async function travel(session: Session): Promise<Outcome> {
-  const ask = createCachedRun();
-  const asker = await askingClient(ask);
-  const trip = {session, asker, ask, depth: 0};
-  if (session.location?.attach) return reachAttached(session.location.attach, trip);
-  const spot = findLocalTerminal(session);
-  if (!spot) return {reached: 'none', why: 'Its terminal is not known.'};
-  return reach(await inspectTerminal(spot, ask), trip);
+async function jump(session: Session): Promise<JumpOutcome> {
+  const cachedRun = createCachedRun();
+  const originClient = await findOriginClient(cachedRun);
+  const context = {session, originClient, cachedRun, depth: 0};
+  if (session.location?.attach) return jumpByAttaching(session.location.attach, context);
+  const ref = findLocalTerminal(session);
+  if (!ref) return {reached: 'none', why: 'Its terminal is not known.'};
+  return jumpToTerminal(await inspectTerminal(ref, cachedRun), context);
 }
 
 /** A session with no terminal gets one where the user asked. A click or a hotkey has none, and borrows a tmux client. */
-async function reachAttached(attach: NonNullable<TerminalLocation['attach']>, trip: Trip): Promise<Outcome> {
-  const {session, asker, ask} = trip;
-  const client = asker ?? (process.stdout.isTTY ? undefined : await lastUsedClient(ask));
-  if (!client) return handBack(attach);
-  await openAttached(session, attach, client, ask);
-  if (asker) return {reached: 'pane'};
-  return withinOuter(await reach(await inspectTerminalProcess(client.pid, ask), trip), 'tmux');
+async function jumpByAttaching(
+  attach: NonNullable<TerminalLocation['attach']>,
+  context: JumpContext,
+): Promise<JumpOutcome> {
+  const {session, originClient, cachedRun} = context;
+  const client = originClient ?? (process.stdout.isTTY ? undefined : await findLastUsedClient(cachedRun));
+  if (!client) return returnAttachCommand(attach);
+  await openAttached(session, attach, client, cachedRun);
+  if (originClient) return {reached: 'pane'};
+  return afterPaneSelected(
+    await jumpToTerminal(await inspectTerminalByPid(client.pid, cachedRun), context),
+    'tmux',
+  );
 }
 
-/** Works outwards from a seat: its multiplexer's pane, that multiplexer's terminal, and the window around it. */
-async function reach(seat: TerminalProcess, trip: Trip): Promise<Outcome> {
-  if (trip.depth > MAX_NESTING) return {reached: 'none', why: 'Its multiplexer is attached inside itself.'};
-  const next = {...trip, depth: trip.depth + 1};
-  const pane = await paneOf(seat, trip.ask);
-  if (pane) return reachTmux(pane, next);
-  const zellijPane = await zellijPaneOf(seat, trip.ask);
-  if (zellijPane) return reachZellij(zellijPane, seat, next);
-  if (seat.env.TMUX_PANE && seat.env.TERM_PROGRAM === 'tmux' && !terminalOf(seat))
+/** Works outwards from a process: its multiplexer's pane, that multiplexer's terminal, and the window around it. */
+async function jumpToTerminal(terminal: TerminalProcess, context: JumpContext): Promise<JumpOutcome> {
+  if (context.depth > MAX_NESTING)
+    return {reached: 'none', why: 'Its multiplexer is attached inside itself.'};
+  const next = {...context, depth: context.depth + 1};
+  const pane = await findPane(terminal, context.cachedRun);
+  if (pane) return jumpToTmuxPane(pane, next);
+  const zellijPane = await findZellijPane(terminal, context.cachedRun);
+  if (zellijPane) return jumpToZellijPane(zellijPane, terminal, next);
+  if (terminal.env.TMUX_PANE && terminal.env.TERM_PROGRAM === 'tmux' && !findTerminalApp(terminal))
     return {
       reached: 'none',
-      why: `It is no longer in tmux pane ${seat.env.TMUX_PANE}, or that server does not answer.`,
+      why: `It is no longer in tmux pane ${terminal.env.TMUX_PANE}, or that server does not answer.`,
     };
-  return raiseSeat(seat, trip.session.cwd, trip.ask);
+  return raiseTerminal(terminal, context.session.cwd, context.cachedRun);
 }
 
-async function reachTmux(pane: Pane, trip: Trip): Promise<Outcome> {
-  const {asker, ask} = trip;
-  if (asker?.socket === pane.socket) {
-    await showPane(pane, asker, ask);
+async function jumpToTmuxPane(pane: TmuxPane, context: JumpContext): Promise<JumpOutcome> {
+  const {originClient, cachedRun} = context;
+  if (originClient?.socket === pane.socket) {
+    await showPane(pane, originClient, cachedRun);
     return {reached: 'pane'};
   }
 
-  const client = await nearestClient(pane, ask);
-  const outer = client && (await reach(await inspectTerminalProcess(client.pid, ask), trip));
-  if (asker && (outer?.reached ?? 'none') === 'none') {
-    await moveClient(asker, pane);
+  const client = await findNearestClient(pane, cachedRun);
+  const outer = client && (await jumpToTerminal(await inspectTerminalByPid(client.pid, cachedRun), context));
+  if (originClient && (outer?.reached ?? 'none') === 'none') {
+    await moveClient(originClient, pane);
     return {reached: 'pane'};
   }
   if (!client || !outer) {
     await selectPane(pane);
-    return handBack({command: attachCommand(pane), env: {}});
+    return returnAttachCommand({command: tmuxAttachCommand(pane), env: {}});
   }
-  await showPane(pane, client, ask);
-  return withinOuter(outer, `tmux ${pane.name}`);
+  await showPane(pane, client, cachedRun);
+  return afterPaneSelected(outer, `tmux ${pane.name}`);
 }
 
-async function reachZellij(pane: ZellijPane, inside: TerminalProcess, trip: Trip): Promise<Outcome> {
+async function jumpToZellijPane(
+  pane: ZellijPane,
+  inside: TerminalProcess,
+  context: JumpContext,
+): Promise<JumpOutcome> {
   if (pane.focused.length === 0)
-    return handBack({command: ['zellij', 'attach', '--', pane.session], env: {}});
+    return returnAttachCommand({command: ['zellij', 'attach', '--', pane.session], env: {}});
   const isSelected = await selectZellijPane(pane);
-  const client = await zellijClientOf(pane, inside, trip.ask);
-  const outer: Outcome = client
-    ? await reach(client, trip)
+  const client = await findZellijClient(pane, inside, context.cachedRun);
+  const outer: JumpOutcome = client
+    ? await jumpToTerminal(client, context)
     : {reached: 'none', why: 'Its window was not found.'};
-  if (isSelected) return withinOuter(outer, `zellij ${pane.session}`);
+  if (isSelected) return afterPaneSelected(outer, `zellij ${pane.session}`);
   return {
     reached: outer.reached === 'none' ? 'none' : 'window',
     why: 'Selecting its pane needs zellij 0.44.1 or later.',
@@ -134,18 +145,18 @@ async function reachZellij(pane: ZellijPane, inside: TerminalProcess, trip: Trip
 }
 
 /** The outcome once a multiplexer's pane is selected, given how far the jump to its terminal got. */
-function withinOuter(outer: Outcome, name: string): Outcome {
+function afterPaneSelected(outer: JumpOutcome, name: string): JumpOutcome {
   if (outer.reached !== 'none' || outer.attach) return outer;
   return {reached: 'pane', note: `It is selected in ${name}, whose window could not be raised.`};
 }
 
-function handBack(attach: NonNullable<TerminalLocation['attach']>): Outcome {
+function returnAttachCommand(attach: NonNullable<TerminalLocation['attach']>): JumpOutcome {
   const variables = Object.entries(attach.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
   const command = [...variables, ...attach.command.map(shellQuote)].join(' ');
   return {reached: 'none', why: `No terminal shows it. Open it with: ${command}`, attach};
 }
 
-function describe(outcome: Outcome, label: string): string {
+function describe(outcome: JumpOutcome, label: string): string {
   if (outcome.reached === 'pane') return `Jumped to ${label}.${outcome.note ? ` ${outcome.note}` : ''}`;
   return outcome.reached === 'window' ? `Raised the window of ${label}. ${outcome.why}` : outcome.why;
 }

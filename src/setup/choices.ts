@@ -3,15 +3,9 @@ import type {Settings} from '../core/settings.ts';
 import type {AgentHome} from './agent-changes.ts';
 import {type Change, peekTarget} from './change.ts';
 import {hasOurStatusLine, statusLineChange} from './status-line.ts';
-import {listUserKeys} from '../device/terminal/tmux/server.ts';
-import {
-  bindsUnconditionally,
-  findFreeKeys,
-  hasTmuxBlock,
-  readChoices,
-  type TmuxChoices,
-  whyNoTmux,
-} from '../device/terminal/tmux/config.ts';
+import {listUserKeys, whyNoTmux} from '../device/terminal/tmux/server.ts';
+import {bindsUnconditionally, findFreeKeys, hasTmuxBlock, readChoices} from './tmux-config.ts';
+import {type TmuxChoices} from '../device/terminal/tmux/block.ts';
 import {confirm, print, say} from '../system/prompts.ts';
 
 /** How an extra is decided. */

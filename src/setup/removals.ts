@@ -5,7 +5,7 @@ import type {Change, Preview} from './change.ts';
 import {hasHookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {withoutStatusLine} from './status-line.ts';
-import {listConfigFiles, withoutTmuxBlock} from '../device/terminal/tmux/config.ts';
+import {listConfigFiles, withoutTmuxBlock} from './tmux-config.ts';
 
 /** A file without our name holds nothing of ours, so that it is broken is no reason to stop. */
 const onlyIfOurs =

@@ -24,19 +24,14 @@ export function memoizePerProbe<Key, T>(
   };
 }
 
-/** The number that the pattern's first group finds in a program's output; null when it failed or said none. */
-export function numberIn({ok, stdout}: RunResult, pattern = /^(\d+)/): number | null {
+/** The number that the pattern's first group finds in a program's output; null when the program failed or printed none. */
+export function parseNumber({ok, stdout}: RunResult, pattern = /^(\d+)/): number | null {
   const digits = ok ? pattern.exec(stdout)?.[1] : undefined;
   return digits === undefined ? null : Number(digits);
 }
 
 /** The output of a program that has to succeed. Throws its reason otherwise. */
-export function outputOf({ok, stdout, reason}: RunResult): string {
+export function requireOutput({ok, stdout, reason}: RunResult): string {
   if (!ok) throw new Error(reason);
   return stdout;
-}
-
-/** The arguments of `osascript` for a constant script. Values reach it as `argv`, and never as source. */
-export function appleScript(body: string, ...values: string[]): string[] {
-  return ['-e', `on run argv\n${body}\nend run`, '--', ...values];
 }

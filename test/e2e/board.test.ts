@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {POPUP_HEIGHT_OPTION} from '../../src/device/terminal/tmux/popup.ts';
 import {livenessOf} from '../../src/system/process/index.ts';
+import {OPTIONS} from '../../src/device/terminal/tmux/tmux.ts';
 import {startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI} from '../support/sandbox.ts';
@@ -140,7 +140,7 @@ test('the popup opens at the size of its content or of a smaller terminal, close
   const attach = ['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach', '-t', 'here'];
   const terminal = await createTmux(sandbox).open(attach, {width: 120});
   await terminal.waitForText('over here');
-  await waitFor(async () => (await server.tmux('show', '-gqv', POPUP_HEIGHT_OPTION)) === '11');
+  await waitFor(async () => (await server.tmux('show', '-gqv', OPTIONS.popupHeight)) === '11');
 
   await terminal.press('M-z');
   const screen = await terminal.waitForText('? keys');

@@ -1,29 +1,29 @@
 import type {Alert} from '../../core/alert.ts';
-import {messageOf} from '../../core/errors.ts';
+import {bestEffort, messageOf} from '../../core/errors.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {health, reportHealth} from '../../store/health.ts';
 import {log} from '../../store/log.ts';
 import type {Channel, ChannelDefinition} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
-import {notifyTerminal, outletsFor, ringBell} from '../terminal/notify.ts';
-import {isRemote, type AttachedTerminal} from '../terminal/attached.ts';
+import {notifyTerminal, findAlertTerminals, ringBell} from '../terminal/notify.ts';
+import {isOverSsh, type AttachedTerminal} from '../terminal/attached.ts';
 import type {Backend} from './backend.ts';
-import {currentDesktop} from './desktops.ts';
+import {currentDesktop} from './platforms/registry.ts';
 import {refreshDesktop} from './follow.ts';
 import {readHandle, saveHandle, withdrawBanner, withdrawOldBanners} from './handles.ts';
 
 /** What differs between banners and sounds. */
-interface Route {
+interface Medium {
   part: string;
   noun: string;
   remedy: string;
   backends(): Backend[];
   /** Gives the names of what got through to the terminal. */
-  inTerminal(view: AttachedTerminal, alert: Alert): string[] | Promise<string[]>;
+  inTerminal(attached: AttachedTerminal, alert: Alert): string[] | Promise<string[]>;
 }
 
-const BANNER: Route = {
+const BANNER: Medium = {
   part: 'channel-banner',
   noun: 'Banners',
   remedy: 'Check that a notification service runs, then try `bellboard test`.',
@@ -31,7 +31,7 @@ const BANNER: Route = {
   inTerminal: notifyTerminal,
 };
 
-const SOUND: Route = {
+const SOUND: Medium = {
   part: 'channel-sound',
   noun: 'Sounds',
   remedy: 'Install or repair one of these, then try `bellboard test`.',
@@ -79,15 +79,19 @@ export function soundChannel(getSessions: () => Session[]): Channel {
   return {send: (alert) => deliver(SOUND, alert, getSessions), async withdraw() {}};
 }
 
-async function deliver(route: Route, given: Alert, getSessions: () => Session[]): Promise<string> {
+async function deliver(medium: Medium, given: Alert, getSessions: () => Session[]): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
   await refreshDesktop({force: true});
-  const {deliveredBy, failures} = await tryBackends(route.backends(), alert, getSessions);
-  recordHealth(route, deliveredBy, failures);
+  const {deliveredBy, failures} = await tryBackends(medium.backends(), alert, getSessions);
+  recordHealth(medium, deliveredBy, failures);
 
   // Someone who is attached over SSH sees nothing of this machine's desktop.
-  const terminals = (await outletsFor(alert, getSessions())).filter((view) => !deliveredBy || isRemote(view));
-  const inTerminals = await Promise.all(terminals.map(async (view) => route.inTerminal(view, alert)));
+  const terminals = (await findAlertTerminals(alert, getSessions())).filter(
+    (attached) => !deliveredBy || isOverSsh(attached),
+  );
+  const inTerminals = await Promise.all(
+    terminals.map(async (attached) => medium.inTerminal(attached, alert)),
+  );
   const names = new Set([deliveredBy ?? [], ...inTerminals].flat());
   if (names.size > 0) return [...names].join(' and ');
   const reasons = failures.length > 0 ? failures : ['there is no desktop'];
@@ -121,17 +125,16 @@ async function jumpFromBanner(session: Session | null): Promise<void> {
 }
 
 function recordHealth(
-  {part, noun, remedy}: Route,
+  {part, noun, remedy}: Medium,
   deliveredBy: string | undefined,
   failures: string[],
 ): void {
   const reasons = failures.join('; ');
-  try {
+  // A full disk must not stop an alert, or have it sent again another way.
+  bestEffort(() => {
     if (deliveredBy)
       reportHealth(part, true, `${noun} go through ${deliveredBy}${reasons && `, as ${reasons}`}.`);
     else if (reasons) reportHealth(part, false, `${noun} fall back to the terminal: ${reasons}. ${remedy}`);
     else health.remove(part);
-  } catch {
-    // A full disk must not stop an alert, or have it sent again another way.
-  }
+  });
 }

@@ -4,9 +4,7 @@ import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar/env.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {bannerChannel} from './channels.ts';
 import {chooseDesktop} from './choose.ts';
-import {currentDesktop} from './desktops.ts';
-
-export {missingTools} from './tools.ts';
+import {currentDesktop} from './platforms/registry.ts';
 
 /** Whether a banner can be delivered. `no-desktop` is no fault: alerts then go to the terminal. */
 export interface BannerCheck {

@@ -23,7 +23,9 @@ export interface DesktopChoice {
  */
 export async function chooseDesktop({latest, recent, inUse}: DesktopReports): Promise<DesktopChoice> {
   // A new login often has the same display as the last one, with a new session id and a new X authority file.
-  const newLogin = recent.find((env) => inUse && isSameDisplay(env, inUse) && countOf(env) >= countOf(inUse));
+  const newLogin = recent.find(
+    (env) => inUse && isSameDisplay(env, inUse) && countVariables(env) >= countVariables(inUse),
+  );
   const ordered = [newLogin, inUse, ...recent].flatMap((env) => (env && hasDesktop(env) ? [env] : []));
   const working = await findBest(uniqueDesktops(ordered));
 
@@ -40,7 +42,7 @@ function isSameDisplay(a: DesktopEnv, b: DesktopEnv): boolean {
   return a.DISPLAY === b.DISPLAY && a.WAYLAND_DISPLAY === b.WAYLAND_DISPLAY;
 }
 
-function countOf({SSH_AUTH_SOCK: _agent, ...variables}: DesktopEnv): number {
+function countVariables({SSH_AUTH_SOCK: _agent, ...variables}: DesktopEnv): number {
   return Object.keys(variables).length;
 }
 

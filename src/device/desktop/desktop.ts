@@ -20,13 +20,13 @@ export interface Tool {
   install: string;
 }
 
-/** What one desktop can do. Each has a file in `platforms/`, and a line in `desktops.ts`. */
+/** What one desktop can do. Each has a file in `platforms/`, and a line in `registry.ts`. */
 export interface Desktop {
   name: string;
   isCurrent(env: DesktopEnv): boolean;
   /** Null when it cannot tell. */
-  idleMs(ask: Run): Promise<number | null>;
-  isLocked(ask: Run): Promise<boolean>;
+  idleMs(cachedRun: Run): Promise<number | null>;
+  isLocked(cachedRun: Run): Promise<boolean>;
   windows?: WindowManager;
   /** The best first. */
   banners(env: DesktopEnv): BannerBackend[];
@@ -38,13 +38,13 @@ export interface Desktop {
 export interface WindowManager {
   /** The program that does all this, unless the desktop brings it along. */
   tool?: Tool;
-  front(ask: Run): Promise<DesktopWindow | undefined>;
-  /** Whether the window belongs to the application that draws the seat. It may be another of its windows. */
-  mayHold(window: DesktopWindow, seat: TerminalProcess): boolean;
-  /** The id of the seat's own window, where the terminal tells it to the programs inside. */
-  ownWindow?(seat: TerminalProcess, ask: Run): Promise<string | undefined>;
-  /** The ids of the windows of the seat's application. */
-  candidates(seat: TerminalProcess, ask: Run): Promise<string[]>;
+  front(cachedRun: Run): Promise<DesktopWindow | undefined>;
+  /** Whether the window belongs to the application that draws the terminal. It may be another of its windows. */
+  mayHold(window: DesktopWindow, terminal: TerminalProcess): boolean;
+  /** The id of the terminal's own window, where its application tells it to the programs inside. */
+  ownWindow?(terminal: TerminalProcess, cachedRun: Run): Promise<string | undefined>;
+  /** The ids of the windows of the terminal's application. */
+  candidates(terminal: TerminalProcess, cachedRun: Run): Promise<string[]>;
   /** False when that failed. */
   raise(id: string): Promise<boolean>;
   /** An id names a whole application, and says nothing about which of its windows is meant. */

@@ -1,41 +1,41 @@
 import type {Run} from '../../system/run.ts';
-import {learnedOf} from '../terminal/window-cache.ts';
+import {readCachedWindow} from '../terminal/window-cache.ts';
 import {isOnlyTerminal, type TerminalProcess} from '../terminal/process.ts';
-import {terminalOf} from '../terminal/terminals.ts';
+import {findTerminalApp} from '../terminal/apps/registry.ts';
 import type {WindowManager} from './desktop.ts';
 
-/** The id of the very window that holds the seat, when its terminal or a typed prompt has told us. */
-export async function knownWindow(
-  seat: TerminalProcess,
+/** The id of the window that holds the terminal, if its application or the window cache can tell. */
+export async function findKnownWindow(
+  terminal: TerminalProcess,
   windows: WindowManager,
-  ask: Run,
+  cachedRun: Run,
 ): Promise<string | undefined> {
   if (windows.byApplication) return undefined;
-  return (await windows.ownWindow?.(seat, ask)) ?? learnedOf(seat)?.window;
+  return (await windows.ownWindow?.(terminal, cachedRun)) ?? readCachedWindow(terminal)?.window;
 }
 
-/** Whether seeing the seat's window means seeing the seat. `isKnown`: it is that window, not just that application. */
-export function fillsWindow(seat: TerminalProcess, isKnown: boolean): boolean {
-  const terminal = terminalOf(seat);
-  if (terminal?.embedded) return false;
-  // Only a terminal that we know is sure to be no editor.
-  return terminal !== undefined && ((isKnown && terminal.tabless === true) || isOnlyTerminal(seat));
+/** Whether seeing the window means seeing the terminal. `isKnown`: the window is known, not just its application. */
+export function fillsWindow(terminal: TerminalProcess, isKnown: boolean): boolean {
+  const app = findTerminalApp(terminal);
+  if (app?.embedded) return false;
+  // Only a terminal that we know is sure not to be an editor.
+  return app !== undefined && ((isKnown && app.tabless === true) || isOnlyTerminal(terminal));
 }
 
 /** Whether this very tab has the keyboard. Null when nothing proves it either way, as with a tab of the front window. */
 export async function hasFocus(
-  seat: TerminalProcess,
+  terminal: TerminalProcess,
   windows: WindowManager | undefined,
-  ask: Run,
+  cachedRun: Run,
 ): Promise<boolean | null> {
-  const tabs = terminalOf(seat)?.tabs;
-  const front = await windows?.front(ask);
-  if (!windows || !front) return tabs?.provesFocus ? tabs.isSelected(seat, ask) : null;
-  if (!windows.mayHold(front, seat)) return false;
+  const tabs = findTerminalApp(terminal)?.tabs;
+  const front = await windows?.front(cachedRun);
+  if (!windows || !front) return tabs?.provesFocus ? tabs.isSelected(terminal, cachedRun) : null;
+  if (!windows.mayHold(front, terminal)) return false;
 
-  const isSelected = (await tabs?.isSelected(seat, ask)) ?? null;
+  const isSelected = (await tabs?.isSelected(terminal, cachedRun)) ?? null;
   if (isSelected !== null) return isSelected;
-  const known = await knownWindow(seat, windows, ask);
+  const known = await findKnownWindow(terminal, windows, cachedRun);
   if (known !== undefined && known !== front.id) return false;
-  return fillsWindow(seat, known !== undefined) ? true : null;
+  return fillsWindow(terminal, known !== undefined) ? true : null;
 }

@@ -3,11 +3,18 @@ import {MINUTE_MS} from '../../core/time.ts';
 import {log} from '../../store/log.ts';
 import {
   applyDesktopEnv,
+  DESKTOP_VARIABLES,
   type DesktopEnv,
   ownDesktopEnv,
   readDesktopReports,
+  recordRecentDesktop,
   saveDesktopInUse,
 } from '../../store/sidecar/env.ts';
+import type {Session} from '../../core/session.ts';
+import {createCachedRun} from '../../system/cached-run.ts';
+import {findLocalTerminal} from '../terminal/process.ts';
+import {isOverSsh, listAttachedTerminals} from '../terminal/attached.ts';
+import {fetchVariables} from '../../system/process/index.ts';
 import {chooseDesktop} from './choose.ts';
 
 /** How long a desktop is trusted to be there while nothing is reported and no alert is sent. */
@@ -44,4 +51,20 @@ async function refresh(force: boolean): Promise<void> {
   if (!working) return;
   following.inUse = working;
   saveDesktopInUse(working);
+}
+
+/**
+ * Call at a prompt. A pane keeps the variables of the login that opened it, which may have ended long ago, so this also
+ * reports the desktop of the multiplexer's client that shows the pane.
+ */
+export async function followClient(session: Session): Promise<void> {
+  const cachedRun = createCachedRun();
+  const ref = findLocalTerminal(session);
+  const terminals = ref ? await listAttachedTerminals(ref, cachedRun) : [];
+  // Without TERM, its environment could not be read.
+  const pid = terminals.find(
+    (attached) => attached.showsPane && !isOverSsh(attached) && attached.terminal.env.TERM,
+  )?.terminal.pid;
+  if (pid && pid !== ref?.pid) recordRecentDesktop(await fetchVariables(pid, DESKTOP_VARIABLES, cachedRun));
+  await refreshDesktop();
 }

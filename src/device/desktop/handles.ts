@@ -7,9 +7,10 @@ import {dbusBanner} from './backends/freedesktop.ts';
 import {terminalNotifier} from './backends/macos.ts';
 import {toast} from './backends/toast.ts';
 
-/** Those of every desktop, since the process that withdraws a banner may have none, as over SSH. */
+/** The backends of every desktop, since the process that withdraws a banner may have none, as over SSH. */
 const WITHDRAWING_BACKENDS = [dbusBanner, terminalNotifier, toast];
 
+// In the stored record, `way` is the name of the backend, and `receipt` is the handle.
 const bannerSchema = z.object({way: z.string(), atMs: z.number(), receipt: handleSchema});
 
 /** The banners that may be showing, by alert key. They are on disk so that another process can withdraw them. */
@@ -18,8 +19,7 @@ const banners = defineRecords('banners', bannerSchema);
 /** The handle that this backend last gave for that key. No banner outlasts a reboot. */
 export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
   const shown = banners.read(key);
-  const bootMs = bootedAtMs();
-  return shown?.way === backend.name && shown.atMs > bootMs ? shown.receipt : undefined;
+  return shown?.way === backend.name && shown.atMs > bootedAtMs() ? shown.receipt : undefined;
 }
 
 export function saveHandle(key: string, backend: Backend, handle: NotificationHandle): void {

@@ -1,6 +1,6 @@
 import type {DesktopEnv} from '../../store/sidecar/env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
-import {hostPids, isHostedBy, type TerminalProcess} from '../terminal/process.ts';
+import {listAppPids, isDrawnBy, type TerminalProcess} from '../terminal/process.ts';
 import type {Desktop, Tool, DesktopWindow} from './desktop.ts';
 import {queryBus} from './bus.ts';
 import {linuxBanners} from './backends/freedesktop.ts';
@@ -25,37 +25,37 @@ export function isWaylandDesktop(name: string, env: DesktopEnv): boolean {
   return Boolean(WAYLAND_DISPLAY) && XDG_CURRENT_DESKTOP.split(':').includes(name);
 }
 
-/** Whether the window's process draws the seat's terminal. */
-export function isHostWindow({pid}: DesktopWindow, seat: TerminalProcess): boolean {
-  return isHostedBy(seat, pid);
+/** Whether the window's process draws the terminal. */
+export function isAppWindow({pid}: DesktopWindow, terminal: TerminalProcess): boolean {
+  return isDrawnBy(terminal, pid);
 }
 
-/** The ids of the windows of the nearest of the seat's ancestors that has any. */
-export async function hostWindows(
-  seat: TerminalProcess,
-  windowsOf: (pid: number) => Promise<string[]>,
+/** The ids of the windows of the terminal's nearest ancestor that has any. */
+export async function findAppWindows(
+  terminal: TerminalProcess,
+  listWindows: (pid: number) => Promise<string[]>,
 ): Promise<string[]> {
-  for (const pid of hostPids(seat)) {
-    const ids = await windowsOf(pid);
+  for (const pid of listAppPids(terminal)) {
+    const ids = await listWindows(pid);
     if (ids.length > 0) return ids;
   }
   return [];
 }
 
 /** The lines that a program printed; none when it failed. */
-export function linesOf({ok, stdout}: RunResult): string[] {
+export function outputLines({ok, stdout}: RunResult): string[] {
   return ok ? stdout.split('\n').filter(Boolean) : [];
 }
 
-async function isLocked(ask: Run): Promise<boolean> {
+async function isLocked(cachedRun: Run): Promise<boolean> {
   const {XDG_SESSION_ID = 'auto', XDG_CURRENT_DESKTOP = ''} = process.env;
   const saver = XDG_CURRENT_DESKTOP.includes('GNOME')
     ? 'org.gnome.ScreenSaver'
     : 'org.freedesktop.ScreenSaver';
   const [active, hint, locker] = await Promise.all([
     queryBus({interface: saver, member: 'GetActive'}),
-    ask('loginctl', ['show-session', XDG_SESSION_ID, '--property=LockedHint', '--value']),
-    ask('pgrep', ['-u', String(process.getuid?.()), '-x', LOCKERS]),
+    cachedRun('loginctl', ['show-session', XDG_SESSION_ID, '--property=LockedHint', '--value']),
+    cachedRun('pgrep', ['-u', String(process.getuid?.()), '-x', LOCKERS]),
   ]);
   return active === true || hint.stdout === 'yes' || locker.ok;
 }

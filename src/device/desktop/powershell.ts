@@ -8,13 +8,13 @@ $given = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String([Console]::
  * `$given`. They travel as base64, so neither quoting nor the console's code page can change them.
  */
 export function powershell(
-  ask: Run,
+  runProgram: Run,
   script: string,
   values: Record<string, string> = {},
 ): Promise<RunResult> {
   const command = `${PREAMBLE}\n${script}`.replaceAll('\n', '; ');
   const input = Buffer.from(JSON.stringify(values)).toString('base64');
-  return ask('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], {
+  return runProgram('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], {
     input,
     timeoutMs: 10_000,
   });

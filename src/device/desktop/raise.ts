@@ -1,39 +1,46 @@
 import type {Run} from '../../system/run.ts';
 import type {TerminalProcess} from '../terminal/process.ts';
-import {terminalOf} from '../terminal/terminals.ts';
-import {currentDesktop} from './desktops.ts';
-import {fillsWindow, knownWindow} from './focus.ts';
-import {missingTools} from './tools.ts';
+import {findTerminalApp} from '../terminal/apps/registry.ts';
+import {currentDesktop, missingTools} from './platforms/registry.ts';
+import {fillsWindow, findKnownWindow} from './focus.ts';
 
 /** How far a jump got, and if not to the pane, why. */
-export type Reach = {reached: 'pane'; note?: string} | {reached: 'window' | 'none'; why: string};
+export type RaiseResult = {reached: 'pane'; note?: string} | {reached: 'window' | 'none'; why: string};
 
-/** Selects a seat's tab in its terminal application, and raises its window. `folder` finds an editor's window. */
-export async function raiseSeat(seat: TerminalProcess, folder: string, ask: Run): Promise<Reach> {
-  if (seat.env.SSH_TTY) return {reached: 'none', why: 'Its terminal is on the other side of SSH.'};
-  const terminal = terminalOf(seat);
+/** Selects a terminal's tab in its application, and raises its window. `folder` finds an editor's window. */
+export async function raiseTerminal(
+  terminal: TerminalProcess,
+  folder: string,
+  cachedRun: Run,
+): Promise<RaiseResult> {
+  if (terminal.env.SSH_TTY) return {reached: 'none', why: 'Its terminal is on the other side of SSH.'};
+  const app = findTerminalApp(terminal);
   const windows = currentDesktop()?.windows;
-  const isSelected = (await terminal?.tabs?.select(seat)) ?? false;
+  const isSelected = (await app?.tabs?.select(terminal)) ?? false;
 
-  const known = windows && (await knownWindow(seat, windows, ask));
+  const known = windows && (await findKnownWindow(terminal, windows, cachedRun));
   const isKnown = known ? await windows.raise(known) : false;
   const isRaised =
-    isKnown || (isSelected && terminal?.tabs?.raises) || (await raiseLikelyWindow(seat, folder, ask));
+    isKnown || (isSelected && app?.tabs?.raises) || (await raiseLikelyWindow(terminal, folder, cachedRun));
 
   if (!isRaised && isSelected)
     return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
   if (!isRaised) return {reached: 'none', why: whyNoWindow()};
-  if (isSelected || fillsWindow(seat, isKnown)) return {reached: 'pane'};
-  const why = `The tab may be another. ${terminal?.tabs?.remedy ?? `Nothing can select it in ${terminal?.name ?? 'this terminal'}.`}`;
+  if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
+  const why = `The tab may be another. ${app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`}`;
   return {reached: 'window', why};
 }
 
-async function raiseLikelyWindow(seat: TerminalProcess, folder: string, ask: Run): Promise<boolean> {
+async function raiseLikelyWindow(
+  terminal: TerminalProcess,
+  folder: string,
+  cachedRun: Run,
+): Promise<boolean> {
   const windows = currentDesktop()?.windows;
-  const [first, second] = (await windows?.candidates(seat, ask)) ?? [];
+  const [first, second] = (await windows?.candidates(terminal, cachedRun)) ?? [];
   const isSure = first && !second && !windows?.byApplication;
   // The last resort for an editor, since it opens a new window when the folder is not that of a workspace.
-  if (!isSure && (await terminalOf(seat)?.raiseFolder?.(seat, folder))) return true;
+  if (!isSure && (await findTerminalApp(terminal)?.raiseFolder?.(terminal, folder))) return true;
   return windows && first ? windows.raise(first) : false;
 }
 

@@ -1,7 +1,7 @@
 import {spawnSync} from 'node:child_process';
 import type {TerminalLocation} from '../../core/terminal-location.ts';
 
-/** Gives this process's terminal to a place's attach command until that ends, and returns its exit code. */
+/** Gives this process's terminal to a location's attach command until the command ends, and returns its exit code. */
 export function attachHere({
   command: [program = '', ...args],
   env,

@@ -1,9 +1,9 @@
 import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {createCachedRun} from '../../system/cached-run.ts';
-import {alertLine} from './notifications.ts';
+import {alertLine} from './apps/notifications.ts';
 import {listAllTerminals, findLocalTerminal} from './process.ts';
-import {terminalOf} from './terminals.ts';
+import {findTerminalApp} from './apps/registry.ts';
 import {showTmuxMessage} from './tmux/message.ts';
 import {lastTypedMs, writeToTty} from './tty.ts';
 import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
@@ -11,14 +11,14 @@ import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
 const BELL = '\u0007';
 
 /** The terminals to tell: those attached to the alert's session, or failing that the one that was used last. */
-export async function outletsFor({session}: Alert, sessions: Session[]): Promise<AttachedTerminal[]> {
-  const ask = createCachedRun();
-  const hasTty = ({seat}: AttachedTerminal) => seat.tty !== null;
-  const spot = session && findLocalTerminal(session);
-  const own = spot ? (await listAttachedTerminals(spot, ask)).filter(hasTty) : [];
+export async function findAlertTerminals({session}: Alert, sessions: Session[]): Promise<AttachedTerminal[]> {
+  const cachedRun = createCachedRun();
+  const hasTty = ({terminal}: AttachedTerminal) => terminal.tty !== null;
+  const ref = session && findLocalTerminal(session);
+  const own = ref ? (await listAttachedTerminals(ref, cachedRun)).filter(hasTty) : [];
   if (own.length > 0) return own;
   const others = await Promise.all(
-    listAllTerminals(sessions).map((other) => listAttachedTerminals(other, ask)),
+    listAllTerminals(sessions).map((other) => listAttachedTerminals(other, cachedRun)),
   );
   return others
     .flat()
@@ -28,26 +28,27 @@ export async function outletsFor({session}: Alert, sessions: Session[]): Promise
 }
 
 /** When the user last pressed a key in that terminal; 0 when that is not known. */
-export function lastUsedMs({client, seat}: AttachedTerminal): number {
-  return client?.activeAtMs ?? lastTypedMs(seat.tty) ?? 0;
+export function lastUsedMs({client, terminal}: AttachedTerminal): number {
+  return client?.activeAtMs ?? lastTypedMs(terminal.tty) ?? 0;
 }
 
 /** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */
-export async function notifyTerminal(view: AttachedTerminal, alert: Alert): Promise<string[]> {
+export async function notifyTerminal(attached: AttachedTerminal, alert: Alert): Promise<string[]> {
   const delivered: string[] = [];
   // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
-  const sequence = terminalOf(view.seat)?.notification?.(alert);
-  if (sequence !== undefined && write(view, sequence)) delivered.push('terminal notification');
-  if (view.client && (await showTmuxMessage(view.client, alertLine(alert)))) delivered.push('tmux message');
-  return delivered.length > 0 ? delivered : ringBell(view);
+  const sequence = findTerminalApp(attached.terminal)?.notification?.(alert);
+  if (sequence !== undefined && write(attached, sequence)) delivered.push('terminal notification');
+  if (attached.client && (await showTmuxMessage(attached.client, alertLine(alert))))
+    delivered.push('tmux message');
+  return delivered.length > 0 ? delivered : ringBell(attached);
 }
 
 /** Gives the bell's name, or nothing when the terminal is gone. */
-export function ringBell(view: AttachedTerminal): string[] {
-  return write(view, BELL) ? ['terminal bell'] : [];
+export function ringBell(attached: AttachedTerminal): string[] {
+  return write(attached, BELL) ? ['terminal bell'] : [];
 }
 
-function write({seat, client}: AttachedTerminal, text: string): boolean {
-  const tty = client?.tty === seat.tty ? client.outlet : seat.tty;
+function write({terminal, client}: AttachedTerminal, text: string): boolean {
+  const tty = client?.tty === terminal.tty ? client.alertTty : terminal.tty;
   return tty !== null && writeToTty(tty, text);
 }

@@ -18,26 +18,26 @@ export interface TerminalProcess extends TerminalRef {
   /** Such as /dev/pts/3. */
   tty: string | null;
   /** The process and its ancestors, the nearest first. Empty when they are not known, as on Windows. */
-  lineage: ProcessNode[];
+  ancestors: ProcessNode[];
 }
 
 export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'>;
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
-export function findLocalTerminal({host, location: place}: Session): TerminalRef | null {
-  return isLocal({host}) && place && !place.attach ? place : null;
+export function findLocalTerminal(session: Session): TerminalRef | null {
+  return isLocal(session) && session.location && !session.location.attach ? session.location : null;
 }
 
 /** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */
 export function listBoardTerminals(): (TerminalRef & {focused: boolean; isOnScreen: boolean})[] {
   return [...openBoards.readAll().values()]
     .filter((board) => livenessOf(board.process) === 'alive')
-    .map(({process, env, focused, isHidden}) => ({
-      pid: process.pid,
+    .map(({process: ref, env, focused, isHidden}) => ({
+      pid: ref.pid,
       env: pickTerminalEnv(env),
       focused,
       // A board that is stopped by SIGSTOP has no chance to say so.
-      isOnScreen: !isHidden && !isSuspended(process),
+      isOnScreen: !isHidden && !isSuspended(ref),
     }));
 }
 
@@ -47,40 +47,42 @@ export function listAllTerminals(sessions: Session[]): TerminalRef[] {
 }
 
 /** Looks up the terminal device and the ancestors of a process. */
-export async function inspectTerminal({env, pid}: TerminalRef, ask: Run): Promise<TerminalProcess> {
-  const lineage = await listAncestors(pid ?? 0, ask);
-  return {env, pid, tty: lineage[0]?.tty ?? null, lineage};
+export async function inspectTerminal({env, pid}: TerminalRef, cachedRun: Run): Promise<TerminalProcess> {
+  const ancestors = await listAncestors(pid ?? 0, cachedRun);
+  return {env, pid, tty: ancestors[0]?.tty ?? null, ancestors};
 }
 
-/** The seat of a process that no hook has described, such as a tmux client. */
-export const inspectTerminalProcess = memoizePerProbe(async (pid: number, ask): Promise<TerminalProcess> => {
-  return inspectTerminal({pid, env: await fetchTerminalEnv(pid, ask)}, ask);
-});
+/** Like `inspectTerminal`, for a process that no hook has described, such as a tmux client. */
+export const inspectTerminalByPid = memoizePerProbe(
+  async (pid: number, cachedRun): Promise<TerminalProcess> => {
+    return inspectTerminal({pid, env: await fetchTerminalEnv(pid, cachedRun)}, cachedRun);
+  },
+);
 
-/** Whether that process draws the seat's terminal. One whose terminal merely started it is an ancestor too. */
-export function isHostedBy({lineage, tty}: TerminalProcess, pid: number | null): boolean {
-  const depth = lineage.findIndex((ancestor) => ancestor.pid === pid);
-  const allowed = [null, tty, lineage[depth]?.tty];
-  return depth > 0 && lineage.slice(0, depth).every((below) => allowed.includes(below.tty));
+/** Whether the process `pid` draws this terminal. Being an ancestor is not enough: one terminal can start another. */
+export function isDrawnBy({ancestors, tty}: TerminalProcess, pid: number | null): boolean {
+  const depth = ancestors.findIndex((ancestor) => ancestor.pid === pid);
+  const allowed = [null, tty, ancestors[depth]?.tty];
+  return depth > 0 && ancestors.slice(0, depth).every((below) => allowed.includes(below.tty));
 }
 
-/** The ancestors that may own the seat's window, the nearest first. */
-export function hostPids(seat: TerminalProcess): number[] {
-  const outside = seat.lineage.filter(({tty}) => tty === null || tty !== seat.tty);
-  return outside.map(({pid}) => pid).filter((pid) => isHostedBy(seat, pid));
+/** The ancestors that may own the terminal's window, the nearest first. */
+export function listAppPids(terminal: TerminalProcess): number[] {
+  const outside = terminal.ancestors.filter(({tty}) => tty === null || tty !== terminal.tty);
+  return outside.map(({pid}) => pid).filter((pid) => isDrawnBy(terminal, pid));
 }
 
-/** The user's oldest process in the seat's terminal, most often its shell: the terminal lasts as long as it does. */
-export function leaderOf({lineage, tty}: TerminalProcess): ProcessNode | undefined {
+/** The user's oldest process in the terminal, most often the shell. The terminal lasts as long as that process. */
+export function findLeader({ancestors, tty}: TerminalProcess): ProcessNode | undefined {
   // On macOS the very oldest is `login`, which is root's, and so cannot be watched.
-  return lineage.findLast(
+  return ancestors.findLast(
     (ancestor) => ancestor.tty === tty && livenessOf(processRef(ancestor.pid)) === 'alive',
   );
 }
 
-/** Whether the seat's application has no other terminal open. Only Linux can tell. */
-export function isOnlyTerminal(seat: TerminalProcess): boolean {
-  const application = leaderOf(seat)?.parent;
+/** Whether the terminal's application has no other terminal open. Only Linux can tell. */
+export function isOnlyTerminal(terminal: TerminalProcess): boolean {
+  const application = findLeader(terminal)?.parent;
   const ttys = application ? listChildTtys(application) : [];
-  return ttys.length > 0 && ttys.every((tty) => tty === seat.tty);
+  return ttys.length > 0 && ttys.every((tty) => tty === terminal.tty);
 }

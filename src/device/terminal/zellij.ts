@@ -1,6 +1,6 @@
 import {type Run, run} from '../../system/run.ts';
 import {findTerminalCommands} from '../../system/process/index.ts';
-import {type TerminalProcess, inspectTerminalProcess} from './process.ts';
+import {type TerminalProcess, inspectTerminalByPid} from './process.ts';
 
 /** A pane of a zellij session. Tab names are never used: two tabs may share one. */
 export interface ZellijPane {
@@ -10,12 +10,15 @@ export interface ZellijPane {
   focused: string[];
 }
 
-/** The pane that the seat's variables name, if that session answers. */
-export async function zellijPaneOf({env}: TerminalProcess, ask: Run): Promise<ZellijPane | undefined> {
+/** The pane that the process's variables name, if that session answers. */
+export async function findZellijPane(
+  {env}: TerminalProcess,
+  cachedRun: Run,
+): Promise<ZellijPane | undefined> {
   const {ZELLIJ_SESSION_NAME: session, ZELLIJ_PANE_ID: number} = env;
   // A terminal that was started from a pane inherits its variables, and an editor's says so.
   if (!session || !number || env.TERM_PROGRAM === 'vscode') return undefined;
-  const {ok, stdout} = await ask('zellij', [`--session=${session}`, 'action', 'list-clients']);
+  const {ok, stdout} = await cachedRun('zellij', [`--session=${session}`, 'action', 'list-clients']);
   const focused = [...stdout.matchAll(/^\d+\s+(\w+)/gm)].map(([, pane = '']) => pane);
   return ok ? {session, id: `terminal_${number}`, focused} : undefined;
 }
@@ -28,24 +31,24 @@ export async function selectZellijPane({session, id, focused}: ZellijPane): Prom
 }
 
 /**
- * The terminal that shows the session, unless that is in doubt. zellij does not name its clients' processes, so it is
- * the one that was given the session's name, or else the one that passed its variables on to the panes.
+ * The terminal that shows the session, unless that is in doubt. zellij does not name its clients' processes, so this picks
+ * the client that was given the session's name, or else the client that passed its variables on to the panes.
  */
-export async function zellijClientOf(
+export async function findZellijClient(
   pane: ZellijPane,
   inside: TerminalProcess,
-  ask: Run,
+  cachedRun: Run,
 ): Promise<TerminalProcess | undefined> {
   if (pane.focused.length === 0) return undefined;
-  const clients = (await findTerminalCommands('zellij', ask))
+  const clients = (await findTerminalCommands('zellij', cachedRun))
     .map(({pid, args}) => ({pid, words: args.slice(1).flatMap((arg) => arg.split('='))}))
     .filter(({words}) => !words.includes('action'));
   const named = clients.filter(({words}) => words.includes(pane.session));
-  const seats = await Promise.all(
-    (named.length > 0 ? named : clients).map(({pid}) => inspectTerminalProcess(pid, ask)),
+  const candidates = await Promise.all(
+    (named.length > 0 ? named : clients).map(({pid}) => inspectTerminalByPid(pid, cachedRun)),
   );
   const gaveVariables = ({env}: TerminalProcess) =>
     Object.entries(env).every(([name, value]) => inside.env[name as keyof TerminalProcess['env']] === value);
-  const likely = seats.length > 1 ? seats.filter(gaveVariables) : seats;
+  const likely = candidates.length > 1 ? candidates.filter(gaveVariables) : candidates;
   return likely.length === 1 ? likely[0] : undefined;
 }

@@ -4,8 +4,8 @@ import type {TerminalLocation} from '../../core/terminal-location.ts';
 import type {Session} from '../../core/session.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {inspectTerminal} from '../../device/terminal/process.ts';
-import {attachCommand} from '../../device/terminal/tmux/jump.ts';
-import {paneOf} from '../../device/terminal/tmux/tmux.ts';
+import {tmuxAttachCommand} from '../../device/terminal/tmux/jump.ts';
+import {findPane} from '../../device/terminal/tmux/tmux.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {markSeen} from '../../store/user-flags.ts';
 import {run as runProgram} from '../../system/run.ts';
@@ -21,6 +21,6 @@ export const run: RunCommand = async ({args}) => {
 };
 
 async function attachToPane({location}: Session): Promise<TerminalLocation['attach']> {
-  const pane = location && (await paneOf(await inspectTerminal(location, runProgram), runProgram));
-  return pane ? {command: attachCommand(pane), env: {}} : null;
+  const pane = location && (await findPane(await inspectTerminal(location, runProgram), runProgram));
+  return pane ? {command: tmuxAttachCommand(pane), env: {}} : null;
 }

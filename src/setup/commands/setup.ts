@@ -1,13 +1,13 @@
 import type {Check} from '../../core/check.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
-import {askTheme} from '../../device/terminal/tint/theme.ts';
+import {queryTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {findAgentHomes, hooksChange} from '../agent-changes.ts';
 import {peekTarget} from '../change.ts';
 import {installCopy, isInNpxCache} from '../runtime.ts';
 import {runChecks} from '../doctor/checks.ts';
 import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.ts';
-import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../../device/terminal/tmux/config.ts';
+import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../tmux-config.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {writeSetting} from '../../settings/write.ts';
 import {rememberConfigDir} from '../../agents/shared/config-dirs.ts';
@@ -78,7 +78,7 @@ export const run: RunCommand = async ({flags}) => {
 async function switchTintOn(): Promise<void> {
   try {
     writeSetting(['tint', 'enabled'], true);
-    if ((await askTheme()) === 'light') writeSetting(['tint', 'theme'], 'light');
+    if ((await queryTheme()) === 'light') writeSetting(['tint', 'theme'], 'light');
   } catch (error) {
     refuse(error);
   }

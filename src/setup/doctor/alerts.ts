@@ -12,7 +12,7 @@ import {checkBanners} from '../../device/desktop/checkup.ts';
 import {readNtfyAccount} from '../../device/phone/account.ts';
 import {NtfyError} from '../../device/phone/errors.ts';
 import {checkReadable} from '../../device/phone/ntfy.ts';
-import {outletsFor} from '../../device/terminal/notify.ts';
+import {findAlertTerminals} from '../../device/terminal/notify.ts';
 import {health} from '../../store/health.ts';
 import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {EVERYTHING, muteFlags} from '../../store/user-flags.ts';
@@ -154,7 +154,7 @@ async function testChannels(
 async function lacksTerminal({sessions}: Board): Promise<boolean> {
   if (!runningSidecar() || sessions.length === 0) return false;
   const alert = {key: 'doctor', level: 'need', reminder: 0, session: null, title: '', body: ''} as const;
-  return (await outletsFor(alert, sessions)).length === 0;
+  return (await findAlertTerminals(alert, sessions)).length === 0;
 }
 
 async function findServerProblem(phone: Settings['phone']): Promise<string | undefined> {

@@ -2,7 +2,7 @@ import type {Check} from '../../core/check.ts';
 import {INSTALLERS} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
-import {missingTools} from '../../device/desktop/checkup.ts';
+import {missingTools} from '../../device/desktop/platforms/registry.ts';
 import {health} from '../../store/health.ts';
 import {peekInstalled} from '../../store/launcher.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';

@@ -4,7 +4,8 @@ import {filesWith} from '../backups.ts';
 import {peekTarget} from '../change.ts';
 import {readSegmentState} from '../../device/terminal/tmux/segment.ts';
 import {findCurrentServer, listBindings} from '../../device/terminal/tmux/server.ts';
-import {findFilesWithBlock, readChoices, type TmuxChoices} from '../../device/terminal/tmux/config.ts';
+import {findFilesWithBlock, readChoices} from '../tmux-config.ts';
+import {type TmuxChoices} from '../../device/terminal/tmux/block.ts';
 
 const name = 'tmux';
 const RUN_SETUP = 'Run `bellboard setup --tmux`.';

@@ -3,7 +3,7 @@ import net from 'node:net';
 import path from 'node:path';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
-import {currentDesktop} from '../../../src/device/desktop/desktops.ts';
+import {currentDesktop} from '../../../src/device/desktop/platforms/registry.ts';
 import {followDesktop, refreshDesktop} from '../../../src/device/desktop/follow.ts';
 import {
   applyDesktopEnv,

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
-import {missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import {describe, expect, test, vi} from 'vitest';
 import {createCachedRun} from '../../../src/system/cached-run.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
-import {checkBanners, missingTools} from '../../../src/device/desktop/checkup.ts';
-import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {checkBanners} from '../../../src/device/desktop/checkup.ts';
+import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
+import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
-import {inspectTerminalProcess} from '../../../src/device/terminal/process.ts';
-import {paint, restoreTints, surfacesOf} from '../../../src/device/terminal/tint/tints.ts';
+import {inspectTerminalByPid} from '../../../src/device/terminal/process.ts';
+import {applyTint, restoreTints, findTintTargets} from '../../../src/device/terminal/tint/tints.ts';
 import {health} from '../../../src/store/health.ts';
 import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 
@@ -99,7 +100,7 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     const [first, second] = [FIRST, SECOND].map((pid) => sessionAt(pid, {TERM_PROGRAM: 'ghostty'}));
     expect((await jumpTo(first)).reached).toBe('window');
 
-    await learnWindow(first);
+    await cacheFrontWindow(first);
 
     expect(await watchedOf(first, second)).toEqual([first.id]);
     expect((await jumpTo(first)).reached).toBe('pane');
@@ -115,7 +116,7 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test("a tmux client's terminal is read from ps, and nothing else of its environment", async () => {
     enterMac();
-    const {env, tty} = await inspectTerminalProcess(FIRST, createCachedRun());
+    const {env, tty} = await inspectTerminalByPid(FIRST, createCachedRun());
     expect({env, tty}).toEqual({
       env: {TERM_PROGRAM: 'iTerm.app', KITTY_LISTEN_ON: 'unix:/a b'},
       tty: '/dev/ttys001',
@@ -124,11 +125,11 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test('Terminal gets its own colour back by script', async () => {
     const osascript = standIn(enterMac(), 'osascript', 'echo "65535, 65534, 100"');
-    const [surface] = await surfacesOf(
+    const [surface] = await findTintTargets(
       sessionAt(FIRST, {TERM_PROGRAM: 'Apple_Terminal'}).location,
       createCachedRun(),
     );
-    await paint(surface, {full: '#ff0000', faint: '#ff0001'}, undefined);
+    await applyTint(surface, {full: '#ff0000', faint: '#ff0001'}, undefined);
     await restoreTints();
     expect(osascript.calls().map((call) => call.slice(3).join(' '))).toEqual([
       '/dev/ttys001',

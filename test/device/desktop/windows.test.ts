@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
-import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {health} from '../../../src/store/health.ts';
 import {fakeBus} from './fake-bus.ts';
@@ -36,14 +36,14 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
     const sandbox = enterWsl();
     const session = sessionAt(process.pid, {WT_SESSION: 'guid'});
     standInPowershell(sandbox, {application: 'firefox'});
-    await learnWindow(session);
+    await cacheFrontWindow(session);
     expect(await jumpTo(session)).toEqual({
       reached: 'none',
       message: expect.stringContaining('next type a prompt'),
     });
 
     const powershell = standInPowershell(sandbox);
-    await learnWindow(session);
+    await cacheFrontWindow(session);
 
     expect(await watchedOf(session)).toEqual([]);
     expect(await jumpTo(session)).toEqual({

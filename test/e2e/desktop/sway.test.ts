@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
@@ -48,10 +48,10 @@ test('sway: focus, jumps, the windows of one process, and idle time', async () =
   startServer(sandbox, 'foot', ['--server', '--print-pid=foot.pid'], {stdio: 'ignore'});
   await waitFor(() => fs.existsSync(path.join(sandbox.home, 'foot.pid')));
   sessions.push(await sway.open('footclient'));
-  await learnWindow(sessions[1]);
+  await cacheFrontWindow(sessions[1]);
   sessions.push(await sway.open('footclient'));
   expect(await watched()).toEqual([]);
-  await learnWindow(sessions[2]);
+  await cacheFrontWindow(sessions[2]);
   expect(await watched()).toEqual([sessions[2].id]);
   await sandbox.run('swaymsg', ['move to workspace 2']);
 

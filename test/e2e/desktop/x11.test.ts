@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
-import {checkBanners, missingTools, showTestBanner} from '../../../src/device/desktop/checkup.ts';
-import {learnWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
+import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {startTint} from '../../../src/device/terminal/tint/service.ts';
 import {health} from '../../../src/store/health.ts';
@@ -77,7 +78,7 @@ test('of two sessions in two tabs of one application, neither is watched, and a 
   ]);
   const tabs = [await sessionOf(await first.pid()), await sessionOf(await second.pid())];
   for (const tab of tabs) tab.location.env = {TERM: 'xterm-256color', TERM_PROGRAM: 'vscode'};
-  await learnWindow(tabs[0]);
+  await cacheFrontWindow(tabs[0]);
 
   expect(await watched(tabs)).toEqual([]);
   await left.activate();
@@ -172,8 +173,8 @@ test('setup learns from the terminal that its background is light', async () => 
   const script = sandbox.write(
     'theme.mts',
     `import fs from 'node:fs';
-import {askTheme} from '${ROOT}/src/device/terminal/theme.ts';
-fs.writeFileSync('theme', String(await askTheme()));`,
+import {queryTheme} from '${ROOT}/src/device/terminal/tint/theme.ts';
+fs.writeFileSync('theme', String(await queryTheme()));`,
   );
 
   await sandbox.run('xterm', ['-bg', 'white', '-e', path.join(ROOT, 'node_modules/.bin/tsx'), script]);

@@ -3,7 +3,7 @@ import {messageOf} from '../../../core/errors.ts';
 import {cleanLine} from '../../../core/text.ts';
 import type {DesktopEnv} from '../../../store/sidecar/env.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../../system/cached-run.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
 import type {BannerBackend, NotificationHandle} from '../backend.ts';
 import {type Bus, BusGone, type BusMessage, BusRefusal, findBusAddress, openBus, queryBus} from '../bus.ts';
 
@@ -53,12 +53,12 @@ const fixedTextBanner: BannerBackend = {
   warning:
     'They name no session, because this version of Node cannot reach your D-Bus socket. Use Node 22 or later.',
   async check(env) {
-    outputOf(await run('notify-send', ['--version'], {env}));
+    requireOutput(await run('notify-send', ['--version'], {env}));
     return 'notify-send';
   },
   async deliver({level}) {
     const args = ['--app-name=bellboard', FIXED_TITLES[level], 'Run bellboard for the details.'];
-    outputOf(await run('notify-send', args));
+    requireOutput(await run('notify-send', args));
   },
 };
 

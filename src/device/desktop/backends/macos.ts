@@ -1,7 +1,7 @@
 import {shellQuote} from '../../../core/text.ts';
 import {ownCommand} from '../../../store/launcher.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../../system/cached-run.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
 import type {BannerBackend} from '../backend.ts';
 
 /** The first banner waits until the user has answered macOS's question about notifications. */
@@ -11,7 +11,7 @@ const PERMISSION_TIMEOUT_MS = 15_000;
 export const terminalNotifier: BannerBackend = {
   name: 'terminal-notifier',
   async check(env) {
-    outputOf(await run('terminal-notifier', ['-list', 'bellboard'], {env}));
+    requireOutput(await run('terminal-notifier', ['-list', 'bellboard'], {env}));
     return 'terminal-notifier';
   },
   async deliver({key, title, body, session}) {
@@ -19,11 +19,11 @@ export const terminalNotifier: BannerBackend = {
     const click = session ? ['-execute', asText(jumpCommand(session.id))] : [];
     // Other users can read arguments, and only the message can come on standard input, so it holds the title too.
     const options = {input: `${title}\n${body}`.trim(), timeoutMs: PERMISSION_TIMEOUT_MS};
-    outputOf(await run('terminal-notifier', ['-group', id, '-title', 'bellboard', ...click], options));
+    requireOutput(await run('terminal-notifier', ['-group', id, '-title', 'bellboard', ...click], options));
     return {handle: {id}};
   },
   async withdraw({id}) {
-    outputOf(await run('terminal-notifier', ['-remove', id]));
+    requireOutput(await run('terminal-notifier', ['-remove', id]));
   },
 };
 
@@ -39,12 +39,12 @@ export const scriptBanner: BannerBackend = {
   name: 'osascript',
   warning: 'macOS drops them without an error unless Script Editor is allowed to send notifications.',
   async check(env) {
-    outputOf(await run('osascript', ['-e', 'return'], {env}));
+    requireOutput(await run('osascript', ['-e', 'return'], {env}));
     return 'osascript';
   },
   async deliver({title, body}) {
     const args = DISPLAY_SCRIPT.flatMap((line) => ['-e', line]);
-    outputOf(await run('osascript', args, {env: {BELLBOARD_TITLE: title, BELLBOARD_BODY: body}}));
+    requireOutput(await run('osascript', args, {env: {BELLBOARD_TITLE: title, BELLBOARD_BODY: body}}));
   },
 };
 

@@ -1,6 +1,6 @@
 import type {Level} from '../../../core/alert.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../../system/cached-run.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
 import {powershell} from '../powershell.ts';
 import type {Backend} from '../backend.ts';
 
@@ -17,23 +17,21 @@ export const LINUX_SOUNDS = [
   player('pw-play', themeFile),
 ];
 
-/** macOS's alert sounds. */
 export const AFPLAY = player('afplay', (level) => [`/System/Library/Sounds/${MACOS[level]}.aiff`]);
 
-/** The sounds that Windows comes with. */
 export const WINDOWS_SOUND: Backend = {
   name: 'powershell.exe',
   async deliver({level}) {
     const script = '(New-Object Media.SoundPlayer (Join-Path $env:SystemRoot $given.file)).PlaySync()';
-    outputOf(await powershell(run, script, {file: `Media\\${WINDOWS[level]}.wav`}));
+    requireOutput(await powershell(run, script, {file: `Media\\${WINDOWS[level]}.wav`}));
   },
 };
 
-function player(program: string, argsOf: (level: Level) => string[]): Backend {
+function player(program: string, buildArguments: (level: Level) => string[]): Backend {
   return {
     name: program,
     async deliver({level}) {
-      outputOf(await run(program, argsOf(level), {timeoutMs: 5000}));
+      requireOutput(await run(program, buildArguments(level), {timeoutMs: 5000}));
     },
   };
 }

@@ -1,6 +1,6 @@
 import {digest} from '../../../core/text.ts';
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../../system/cached-run.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
 import {powershell} from '../powershell.ts';
 import type {BannerBackend} from '../backend.ts';
 
@@ -27,16 +27,16 @@ const REMOVE = `${LOAD}\n$manager::History.Remove($given.tag, 'bellboard', $app)
 export const toast: BannerBackend = {
   name: 'a Windows toast',
   async check(env) {
-    outputOf(await powershell((program, args, options) => run(program, args, {...options, env}), LOAD));
+    requireOutput(await powershell((program, args, options) => run(program, args, {...options, env}), LOAD));
     return 'a Windows toast';
   },
   async deliver({key, title, body}) {
     // Older releases allow a tag 16 characters.
     const tag = digest(key);
-    outputOf(await powershell(run, SHOW, {tag, title, body}));
+    requireOutput(await powershell(run, SHOW, {tag, title, body}));
     return {handle: {id: tag}};
   },
   async withdraw({id}) {
-    outputOf(await powershell(run, REMOVE, {tag: id}));
+    requireOutput(await powershell(run, REMOVE, {tag: id}));
   },
 };

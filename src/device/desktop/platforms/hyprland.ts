@@ -2,26 +2,25 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {run} from '../../../system/run.ts';
 import type {Desktop} from '../desktop.ts';
-import {hostWindows, isHostWindow} from '../linux.ts';
+import {findAppWindows, isAppWindow} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
 const clientSchema = z.object({address: z.string().check(z.regex(/^0x[\da-f]+$/)), pid: z.number()});
 
-/** Hyprland. */
 export const hyprland: Desktop = {
   ...wayland,
   name: 'Hyprland',
   isCurrent: (env) => Boolean(env.HYPRLAND_INSTANCE_SIGNATURE),
   windows: {
-    mayHold: isHostWindow,
-    async front(ask) {
-      const client = parseJson((await ask('hyprctl', ['-j', 'activewindow'])).stdout, clientSchema);
+    mayHold: isAppWindow,
+    async front(cachedRun) {
+      const client = parseJson((await cachedRun('hyprctl', ['-j', 'activewindow'])).stdout, clientSchema);
       return client && {id: client.address, pid: client.pid};
     },
-    candidates: (seat, ask) =>
-      hostWindows(seat, async (pid) => {
+    candidates: (terminal, cachedRun) =>
+      findAppWindows(terminal, async (pid) => {
         const clients =
-          parseJson((await ask('hyprctl', ['-j', 'clients'])).stdout, z.array(clientSchema)) ?? [];
+          parseJson((await cachedRun('hyprctl', ['-j', 'clients'])).stdout, z.array(clientSchema)) ?? [];
         return clients.filter((client) => client.pid === pid).map(({address}) => address);
       }),
     // With its settings in Lua, it takes only the second form.

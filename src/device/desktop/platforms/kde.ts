@@ -1,7 +1,7 @@
 import {run} from '../../../system/run.ts';
-import {numberIn} from '../../../system/cached-run.ts';
+import {parseNumber} from '../../../system/cached-run.ts';
 import type {Desktop} from '../desktop.ts';
-import {hostWindows, isHostWindow, isWaylandDesktop, linesOf} from '../linux.ts';
+import {findAppWindows, isAppWindow, isWaylandDesktop, outputLines} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
 const KDOTOOL = {
@@ -10,7 +10,6 @@ const KDOTOOL = {
   install: 'cargo install kdotool',
 };
 
-/** KDE Plasma on Wayland. */
 export const kde: Desktop = {
   ...wayland,
   name: 'KDE on Wayland',
@@ -18,15 +17,15 @@ export const kde: Desktop = {
   tools: [...wayland.tools, KDOTOOL],
   windows: {
     tool: KDOTOOL,
-    mayHold: isHostWindow,
-    async front(ask) {
-      const [id] = linesOf(await ask('kdotool', ['getactivewindow']));
-      return id ? {id, pid: numberIn(await ask('kdotool', ['getwindowpid', id]))} : undefined;
+    mayHold: isAppWindow,
+    async front(cachedRun) {
+      const [id] = outputLines(await cachedRun('kdotool', ['getactivewindow']));
+      return id ? {id, pid: parseNumber(await cachedRun('kdotool', ['getwindowpid', id]))} : undefined;
     },
     // Some versions want a pattern even with a pid, and without --all either one would be enough to match.
-    candidates: (seat, ask) =>
-      hostWindows(seat, async (pid) =>
-        linesOf(await ask('kdotool', ['search', '--all', '--pid', String(pid), '.*'])),
+    candidates: (terminal, cachedRun) =>
+      findAppWindows(terminal, async (pid) =>
+        outputLines(await cachedRun('kdotool', ['search', '--all', '--pid', String(pid), '.*'])),
       ),
     raise: async (id) => (await run('kdotool', ['windowactivate', id])).ok,
   },

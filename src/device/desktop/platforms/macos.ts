@@ -1,6 +1,6 @@
 import {type Run, run} from '../../../system/run.ts';
-import {numberIn} from '../../../system/cached-run.ts';
-import {hostPids, isHostedBy} from '../../terminal/process.ts';
+import {parseNumber} from '../../../system/cached-run.ts';
+import {listAppPids, isDrawnBy} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
 import {AFPLAY} from '../backends/sounds.ts';
@@ -9,25 +9,27 @@ import {AFPLAY} from '../backends/sounds.ts';
 export const macos: Desktop = {
   name: 'macOS',
   isCurrent: () => process.platform === 'darwin',
-  async idleMs(ask) {
-    const nanoseconds = numberIn(
-      await ask('ioreg', ['-c', 'IOHIDSystem', '-d', '4']),
+  async idleMs(cachedRun) {
+    const nanoseconds = parseNumber(
+      await cachedRun('ioreg', ['-c', 'IOHIDSystem', '-d', '4']),
       /"HIDIdleTime" = (\d+)/,
     );
     return nanoseconds === null ? null : nanoseconds / 1e6;
   },
-  isLocked: async (ask) =>
-    (await ask('ioreg', ['-n', 'Root', '-d', '1'])).stdout.includes('"CGSSessionScreenIsLocked"=Yes'),
+  isLocked: async (cachedRun) =>
+    (await cachedRun('ioreg', ['-n', 'Root', '-d', '1'])).stdout.includes('"CGSSessionScreenIsLocked"=Yes'),
   windows: {
     byApplication: true,
-    mayHold: ({id, pid}, seat) => id === seat.env.__CFBundleIdentifier || isHostedBy(seat, pid),
-    async front(ask) {
-      const {ok, stdout} = await ask('lsappinfo', ['front']);
-      return ok ? describe(stdout.trim(), ask) : undefined;
+    mayHold: ({id, pid}, terminal) => id === terminal.env.__CFBundleIdentifier || isDrawnBy(terminal, pid),
+    async front(cachedRun) {
+      const {ok, stdout} = await cachedRun('lsappinfo', ['front']);
+      return ok ? describe(stdout.trim(), cachedRun) : undefined;
     },
-    async candidates(seat, ask) {
-      if (seat.env.__CFBundleIdentifier) return [seat.env.__CFBundleIdentifier];
-      const applications = await Promise.all(hostPids(seat).map((pid) => describe(String(pid), ask)));
+    async candidates(terminal, cachedRun) {
+      if (terminal.env.__CFBundleIdentifier) return [terminal.env.__CFBundleIdentifier];
+      const applications = await Promise.all(
+        listAppPids(terminal).map((pid) => describe(String(pid), cachedRun)),
+      );
       // The outermost, as an editor's helper processes have bundles of their own.
       return applications.flatMap((application) => application?.id ?? []).slice(-1);
     },
@@ -44,9 +46,9 @@ export const macos: Desktop = {
   ],
 };
 
-async function describe(application: string, ask: Run): Promise<DesktopWindow | undefined> {
-  const info = await ask('lsappinfo', ['info', '-only', 'bundleid,pid', application]);
+async function describe(application: string, cachedRun: Run): Promise<DesktopWindow | undefined> {
+  const info = await cachedRun('lsappinfo', ['info', '-only', 'bundleid,pid', application]);
   // Older releases print `"CFBundleIdentifier"="…"` and `"pid"=1`; newer ones `bundleID="…"` and `pid = 1`.
   const id = /(?:"CFBundleIdentifier"|bundleID)="([^"]+)"/.exec(info.stdout)?.[1];
-  return id ? {id, pid: numberIn(info, /\bpid"? ?= ?(\d+)/)} : undefined;
+  return id ? {id, pid: parseNumber(info, /\bpid"? ?= ?(\d+)/)} : undefined;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
-import {hostWindows, isHostWindow} from '../linux.ts';
+import {findAppWindows, isAppWindow} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
 const nodeSchema = z.object({
@@ -17,29 +17,28 @@ const nodeSchema = z.object({
   },
 });
 
-type Node = z.infer<typeof nodeSchema>;
+type SwayNode = z.infer<typeof nodeSchema>;
 
-/** sway. */
 export const sway: Desktop = {
   ...wayland,
   name: 'sway',
   isCurrent: (env) => Boolean(env.SWAYSOCK),
   windows: {
-    mayHold: isHostWindow,
-    front: async (ask) => (await listNodes(ask)).find(({focused}) => focused),
-    candidates: (seat, ask) =>
-      hostWindows(seat, async (pid) =>
-        (await listNodes(ask)).filter((node) => node.pid === pid).map(({id}) => id),
+    mayHold: isAppWindow,
+    front: async (cachedRun) => (await listNodes(cachedRun)).find(({focused}) => focused),
+    candidates: (terminal, cachedRun) =>
+      findAppWindows(terminal, async (pid) =>
+        (await listNodes(cachedRun)).filter((node) => node.pid === pid).map(({id}) => id),
       ),
     raise: async (id) => (await run('swaymsg', [`[con_id=${Number(id)}] focus`])).ok,
   },
 };
 
-async function listNodes(ask: Run): Promise<(DesktopWindow & {focused: boolean})[]> {
-  const flatten = (node: Node): Node[] => [
+async function listNodes(cachedRun: Run): Promise<(DesktopWindow & {focused: boolean})[]> {
+  const flatten = (node: SwayNode): SwayNode[] => [
     node,
     ...[...(node.nodes ?? []), ...(node.floating_nodes ?? [])].flatMap(flatten),
   ];
-  const tree = parseJson((await ask('swaymsg', ['-t', 'get_tree'])).stdout, nodeSchema);
+  const tree = parseJson((await cachedRun('swaymsg', ['-t', 'get_tree'])).stdout, nodeSchema);
   return (tree ? flatten(tree) : []).map(({id, pid = null, focused}) => ({id: String(id), pid, focused}));
 }

@@ -50,21 +50,21 @@ const probeSchema = z.object({
   application: z.string(),
 });
 
-/** Windows, also as seen from WSL. Pids say nothing here, so a session's window is known only once it was learned. */
+/** Windows, also as seen from WSL. Pids say nothing here, so a session's window is known only from the window cache. */
 export const windows: Desktop = {
   name: 'Windows',
   isCurrent: (env) => process.platform === 'win32' || Boolean(env.WSL_DISTRO_NAME),
-  async idleMs(ask) {
-    const found = await probe(ask);
+  async idleMs(cachedRun) {
+    const found = await probe(cachedRun);
     // Both are 32-bit counts of milliseconds, one of them signed, and they wrap after 49 days.
     return found ? (found.now - found.input) >>> 0 : null;
   },
-  isLocked: async (ask) => (await probe(ask))?.locked ?? false,
+  isLocked: async (cachedRun) => (await probe(cachedRun))?.locked ?? false,
   windows: {
     mayHold: ({application = ''}, {env}) =>
       (env.TERM_PROGRAM === 'vscode' ? EDITOR_PROCESSES : TERMINAL_PROCESSES).test(application),
-    async front(ask) {
-      const found = await probe(ask);
+    async front(cachedRun) {
+      const found = await probe(cachedRun);
       return found && {id: String(found.window), pid: null, application: found.application};
     },
     candidates: async () => [],
@@ -81,6 +81,6 @@ export const windows: Desktop = {
   ],
 };
 
-async function probe(ask: Run) {
-  return parseJson((await powershell(ask, PROBE)).stdout, probeSchema);
+async function probe(cachedRun: Run) {
+  return parseJson((await powershell(cachedRun, PROBE)).stdout, probeSchema);
 }

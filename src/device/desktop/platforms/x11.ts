@@ -1,8 +1,8 @@
 import {run} from '../../../system/run.ts';
-import {numberIn} from '../../../system/cached-run.ts';
+import {parseNumber} from '../../../system/cached-run.ts';
 import type {TerminalProcess} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
-import {hostWindows, isHostWindow, linesOf, linuxDesktop, packaged} from '../linux.ts';
+import {findAppWindows, isAppWindow, outputLines, linuxDesktop, packaged} from '../linux.ts';
 
 const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while you watch');
 
@@ -11,24 +11,26 @@ export const x11: Desktop = {
   ...linuxDesktop(packaged('xprintidle', 'noticing that you are away'), XDOTOOL),
   name: 'X11',
   isCurrent: (env) => Boolean(env.DISPLAY),
-  idleMs: async (ask) => numberIn(await ask('xprintidle', [])),
+  idleMs: async (cachedRun) => parseNumber(await cachedRun('xprintidle', [])),
   windows: {
     tool: XDOTOOL,
     mayHold,
-    async front(ask) {
-      const [id] = linesOf(await ask('xdotool', ['getactivewindow']));
-      return id ? {id, pid: numberIn(await ask('xdotool', ['getwindowpid', id]))} : undefined;
+    async front(cachedRun) {
+      const [id] = outputLines(await cachedRun('xdotool', ['getactivewindow']));
+      return id ? {id, pid: parseNumber(await cachedRun('xdotool', ['getwindowpid', id]))} : undefined;
     },
-    async ownWindow(seat, ask) {
-      const id = seat.env.WINDOWID;
+    async ownWindow(terminal, cachedRun) {
+      const id = terminal.env.WINDOWID;
       if (!id || !/^[1-9]\d*$/.test(id)) return undefined;
       // A terminal that does not set the variable passes on that of the terminal that started it.
-      return mayHold({id, pid: numberIn(await ask('xdotool', ['getwindowpid', id]))}, seat) ? id : undefined;
+      return mayHold({id, pid: parseNumber(await cachedRun('xdotool', ['getwindowpid', id]))}, terminal)
+        ? id
+        : undefined;
     },
-    candidates: (seat, ask) =>
-      hostWindows(seat, async (pid) => {
+    candidates: (terminal, cachedRun) =>
+      findAppWindows(terminal, async (pid) => {
         const search = async (...filter: string[]) =>
-          linesOf(await ask('xdotool', ['search', '--all', ...filter, '--pid', String(pid)]));
+          outputLines(await cachedRun('xdotool', ['search', '--all', ...filter, '--pid', String(pid)]));
         // Toolkits own hidden helper windows, but a window on another workspace is not visible either.
         const visible = await search('--onlyvisible');
         return visible.length > 0 ? visible : (await search()).slice(-1);
@@ -37,7 +39,7 @@ export const x11: Desktop = {
   },
 };
 
-function mayHold(window: DesktopWindow, seat: TerminalProcess): boolean {
-  const canTell = window.pid !== null && seat.lineage.length > 0;
-  return canTell ? isHostWindow(window, seat) : window.id === seat.env.WINDOWID;
+function mayHold(window: DesktopWindow, terminal: TerminalProcess): boolean {
+  const canTell = window.pid !== null && terminal.ancestors.length > 0;
+  return canTell ? isAppWindow(window, terminal) : window.id === terminal.env.WINDOWID;
 }

@@ -1,8 +1,8 @@
 import {run} from '../../../system/run.ts';
-import {outputOf} from '../../../system/cached-run.ts';
-import {channelsOf, type Coat} from '../tint/targets.ts';
-import {scriptedTabs, tellApplication} from '../scripted-tabs.ts';
-import type {TerminalApp} from '../terminal.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
+import {parseRgb, type TintTarget} from '../tint/targets.ts';
+import {scriptedTabs, tellApplication} from './scripted-tabs.ts';
+import type {TerminalApp} from './app.ts';
 
 const BUNDLE_ID = 'com.apple.Terminal';
 
@@ -34,30 +34,30 @@ const SET_COLOR = withTab(
 export const appleTerminal: TerminalApp = {
   name: 'Terminal',
   matches: (env) => env.TERM_PROGRAM === 'Apple_Terminal',
-  coats: ({tty}) => [backgroundCoat(tty)],
+  tintTargets: ({tty}) => [backgroundTarget(tty)],
   tabs: scriptedTabs({
     bundleId: BUNDLE_ID,
     current: 'tty of selected tab of front window',
     select: SELECT,
-    idOf: ({tty}) => tty,
+    findPaneId: ({tty}) => tty,
   }),
 };
 
-function backgroundCoat(tty: string): Coat {
-  const stroke = (levels: string[]) => ({
+function backgroundTarget(tty: string): TintTarget {
+  const command = (levels: string[]) => ({
     program: 'osascript',
     args: tellApplication(BUNDLE_ID, SET_COLOR, tty, ...levels),
   });
   return {
     key: tty,
     // AppleScript's colours have 16 bits a channel.
-    paint: ({faint}) => stroke(channelsOf(faint).map((level) => String(level * 257))),
+    paint: ({faint}) => command(parseRgb(faint).map((level) => String(level * 257))),
     async original() {
-      const levels = outputOf(await run('osascript', tellApplication(BUNDLE_ID, READ_COLOR, tty))).match(
+      const levels = requireOutput(await run('osascript', tellApplication(BUNDLE_ID, READ_COLOR, tty))).match(
         /\d+/g,
       );
       if (!levels) throw new Error(`Terminal has no tab on ${tty}`);
-      return stroke(levels);
+      return command(levels);
     },
   };
 }

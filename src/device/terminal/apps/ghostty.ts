@@ -1,20 +1,20 @@
-import {backgroundCoats} from '../tint/targets.ts';
-import {learnedOf} from '../window-cache.ts';
-import {osc777} from '../notifications.ts';
-import {currentPane, scriptedTabs} from '../scripted-tabs.ts';
+import {backgroundTargets} from '../tint/targets.ts';
+import {readCachedWindow} from '../window-cache.ts';
+import {osc777} from './notifications.ts';
+import {currentPane, scriptedTabs} from './scripted-tabs.ts';
 import type {TerminalProcess} from '../process.ts';
-import type {Tabs, TerminalApp} from '../terminal.ts';
+import type {Tabs, TerminalApp} from './app.ts';
 
 const scripts = {
   bundleId: 'com.mitchellh.ghostty',
   current: 'id of focused terminal of selected tab of front window',
   select: 'focus (first terminal whose id is wanted)\nactivate\nreturn "found"',
-  idOf: (seat: TerminalProcess) => learnedOf(seat)?.tab,
+  findPaneId: (terminal: TerminalProcess) => readCachedWindow(terminal)?.tab,
 };
 
 const tabs: Tabs = {
   ...scriptedTabs(scripts),
-  identify: (ask) => currentPane(scripts, ask),
+  identify: (cachedRun) => currentPane(scripts, cachedRun),
   remedy: 'Its tab is learned when you type a prompt, given Ghostty 1.3 and the Automation permission.',
 };
 
@@ -23,7 +23,7 @@ export const ghostty: TerminalApp = {
   name: 'Ghostty',
   matches: (env) => env.TERM === 'xterm-ghostty' || env.TERM_PROGRAM === 'ghostty',
   notification: osc777,
-  coats: backgroundCoats,
+  tintTargets: backgroundTargets,
   get tabs() {
     return process.platform === 'darwin' ? tabs : undefined;
   },

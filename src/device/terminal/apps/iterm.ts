@@ -1,7 +1,7 @@
-import {channelsOf, escapeCoat, type Shade} from '../tint/targets.ts';
-import {osc9} from '../notifications.ts';
-import {scriptedTabs} from '../scripted-tabs.ts';
-import type {TerminalApp} from '../terminal.ts';
+import {parseRgb, escapeTarget, type TintColors} from '../tint/targets.ts';
+import {osc9} from './notifications.ts';
+import {scriptedTabs} from './scripted-tabs.ts';
+import type {TerminalApp} from './app.ts';
 
 const SELECT = `repeat with aWindow in windows
   repeat with aTab in tabs of aWindow
@@ -22,16 +22,16 @@ export const iterm: TerminalApp = {
   name: 'iTerm2',
   matches: (env) => env.TERM_PROGRAM === 'iTerm.app' || env.LC_TERMINAL === 'iTerm2',
   notification: osc9,
-  coats: ({tty}) => [escapeCoat(tty, tabColor, '6;1;bg;*;default')],
+  tintTargets: ({tty}) => [escapeTarget(tty, tabColor, '6;1;bg;*;default')],
   tabs: scriptedTabs({
     bundleId: 'com.googlecode.iterm2',
     current: 'tty of current session of current window',
     select: SELECT,
-    idOf: ({tty}) => tty,
+    findPaneId: ({tty}) => tty,
   }),
 };
 
-function tabColor({full}: Shade): string[] {
-  const levels = channelsOf(full);
+function tabColor({full}: TintColors): string[] {
+  const levels = parseRgb(full);
   return ['red', 'green', 'blue'].map((name, index) => `6;1;bg;${name};brightness;${levels[index]}`);
 }

@@ -1,7 +1,7 @@
 import type {TerminalEnv} from '../../../core/terminal-location.ts';
 import {run} from '../../../system/run.ts';
-import {backgroundCoats} from '../tint/targets.ts';
-import type {TerminalApp} from '../terminal.ts';
+import {backgroundTargets} from '../tint/targets.ts';
+import type {TerminalApp} from './app.ts';
 
 const BUNDLE_IDS = ['com.microsoft.VSCode', 'com.microsoft.VSCodeInsiders', 'com.todesktop.230313mzl4w4u92'];
 
@@ -10,7 +10,7 @@ export const vscode: TerminalApp = {
   name: 'the editor',
   matches: (env) => env.TERM_PROGRAM === 'vscode' || isExtension(env),
   embedded: true,
-  coats: backgroundCoats,
+  tintTargets: backgroundTargets,
   async raiseFolder({env}, folder) {
     // On macOS their commands are often not on the PATH, and the bundle also tells their forks apart.
     const opened = env.__CFBundleIdentifier

@@ -1,5 +1,5 @@
-import {type Coat, xColor} from '../tint/targets.ts';
-import type {TerminalApp} from '../terminal.ts';
+import {type TintTarget, xColor} from '../tint/targets.ts';
+import type {TerminalApp} from './app.ts';
 import {osc} from '../tty.ts';
 
 /** Entries of the palette: one that is reserved and never drawn, and the two that hold the tab's own colours. */
@@ -11,11 +11,11 @@ const TAB_BACKGROUND = 264;
 export const windowsTerminal: TerminalApp = {
   name: 'Windows Terminal',
   matches: (env) => env.WT_SESSION !== undefined,
-  coats: ({tty}) => [tabCoat(tty)],
+  tintTargets: ({tty}) => [tabTarget(tty)],
 };
 
 /** Older releases cannot reset an entry (OSC 104), so the tab's own is left as it is, and the tab is pointed at another. */
-function tabCoat(tty: string): Coat {
+function tabTarget(tty: string): TintTarget {
   return {
     key: tty,
     paint: ({full}) => ({tty, text: osc(`4;${SPARE};${xColor(full)}`) + pointTabAt(SPARE)}),

@@ -5,7 +5,7 @@ const ANSWER_TIMEOUT_MS = 1000;
 const ATTRIBUTES = '\u001B[c';
 
 /** Asks this process's own terminal whether its background is dark or light. Null when it does not say. */
-export async function askTheme(): Promise<'dark' | 'light' | null> {
+export async function queryTheme(): Promise<'dark' | 'light' | null> {
   const {stdin, stdout} = process;
   if (!stdin.isTTY || !stdout.isTTY) return null;
   const wasRaw = stdin.isRaw;

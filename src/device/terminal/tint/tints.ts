@@ -3,51 +3,58 @@ import {digest} from '../../../core/text.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {livenessOf, type ProcessRef, processRef, processRefSchema} from '../../../system/process/index.ts';
 import type {Run} from '../../../system/run.ts';
-import {applyStroke, type Coat, type Shade, strokeSchema} from './targets.ts';
-import {leaderOf, inspectTerminal, type TerminalRef} from '../process.ts';
-import {terminalOf} from '../terminals.ts';
-import {tmuxCoats} from '../tmux/tint.ts';
-import {paneOf} from '../tmux/tmux.ts';
+import {runTintCommand, type TintTarget, type TintColors, tintCommandSchema} from './targets.ts';
+import {findLeader, inspectTerminal, type TerminalRef} from '../process.ts';
+import {findTerminalApp} from '../apps/registry.ts';
+import {tmuxTargets} from '../tmux/tint.ts';
+import {findPane} from '../tmux/tmux.ts';
 
-/** Ttys and pane ids are reused, so a coat is the same only while its `holder`, a shell or a tmux server, lives. */
-export interface Surface extends Coat {
-  holder: ProcessRef;
+/** Ttys and pane ids are reused, so a target is the same only while its `owner`, a shell or a tmux server, lives. */
+export interface OwnedTarget extends TintTarget {
+  owner: ProcessRef;
 }
 
-const tintSchema = z.object({holder: processRefSchema, original: strokeSchema});
+// `holder` is the stored name of `OwnedTarget.owner`.
+const tintSchema = z.object({holder: processRefSchema, original: tintCommandSchema});
 
-/** A surface that has our colour, and how it gets its own back. */
+/** A target that has our colour, and the command that restores its own. */
 export type Tint = z.infer<typeof tintSchema>;
 
-/** By surface. Written before the paint, so that whoever comes after a crash can undo it. */
+/** By the target's key. Written before the colour changes, so that the next process can restore it after a crash. */
 export const tints = defineRecords('tints', tintSchema);
 
-/** What can take a colour at this spot. Nothing does in a terminal that we do not know. */
-export async function surfacesOf(spot: TerminalRef, ask: Run): Promise<Surface[]> {
-  const seat = await inspectTerminal(spot, ask);
-  const pane = await paneOf(seat, ask);
-  const {tty} = seat;
-  const coats = pane ? tmuxCoats(pane) : tty && terminalOf(seat)?.coats?.({...seat, tty});
-  const pid = pane?.serverPid ?? leaderOf(seat)?.pid;
-  if (!coats || !pid) return [];
-  return coats.map((coat) => ({...coat, key: digest(`${pid} ${coat.key}`), holder: processRef(pid)}));
+/** What can take a colour in this process's terminal. Nothing does in a terminal that we do not know. */
+export async function findTintTargets(ref: TerminalRef, cachedRun: Run): Promise<OwnedTarget[]> {
+  const terminal = await inspectTerminal(ref, cachedRun);
+  const pane = await findPane(terminal, cachedRun);
+  const {tty} = terminal;
+  const targets = pane
+    ? tmuxTargets(pane)
+    : tty && findTerminalApp(terminal)?.tintTargets?.({...terminal, tty});
+  const pid = pane?.serverPid ?? findLeader(terminal)?.pid;
+  if (!targets || !pid) return [];
+  return targets.map((target) => ({...target, key: digest(`${pid} ${target.key}`), owner: processRef(pid)}));
 }
 
-/** Colours a surface. `tint` is what an earlier call gave for it, if it has our colour already. */
-export async function paint(surface: Surface, shade: Shade, tint: Tint | undefined): Promise<Tint> {
-  const undo = tint ?? {holder: surface.holder, original: await surface.original()};
-  tints.write(surface.key, undo);
-  await applyStroke(surface.paint(shade));
+/** Colours a target. If the target has our colour already, `tint` is the result of the earlier call. */
+export async function applyTint(
+  target: OwnedTarget,
+  colors: TintColors,
+  tint: Tint | undefined,
+): Promise<Tint> {
+  const undo = tint ?? {holder: target.owner, original: await target.original()};
+  tints.write(target.key, undo);
+  await runTintCommand(target.paint(colors));
   return undo;
 }
 
-/** Gives a surface its own colour back, if it still exists. */
-export async function restore(key: string, {holder, original}: Tint): Promise<void> {
-  if (livenessOf(holder) === 'alive') await applyStroke(original);
+/** Gives a target its own colour back, if it still exists. */
+export async function restoreTint(key: string, {holder, original}: Tint): Promise<void> {
+  if (livenessOf(holder) === 'alive') await runTintCommand(original);
   tints.remove(key);
 }
 
 /** Gives every tinted tab and pane its own colour back, whichever process painted it. */
 export async function restoreTints(): Promise<void> {
-  for (const [key, tint] of tints.readAll()) await restore(key, tint);
+  for (const [key, tint] of tints.readAll()) await restoreTint(key, tint);
 }

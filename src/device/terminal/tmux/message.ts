@@ -1,14 +1,12 @@
 import {randomUUID} from 'node:crypto';
 import {shellQuote} from '../../../core/text.ts';
-import {type Client, quoteTmux, tmux, tmuxArguments, tmuxByStdin, tmuxText} from './tmux.ts';
+import {OPTIONS, quoteTmux, tmux, tmuxArguments, tmuxByStdin, type TmuxClient, tmuxText} from './tmux.ts';
 
 const MESSAGE_SECONDS = 4;
 const REDRAWS_PER_SECOND = 4;
-const TEXT_OPTION = '@bellboard_message';
-const ID_OPTION = '@bellboard_message_id';
 
 /** The text, in the colours of tmux's own messages. */
-const MESSAGE_FORMAT = `#[#{message-style}]#{${TEXT_OPTION}}`;
+const MESSAGE_FORMAT = `#[#{message-style}]#{${OPTIONS.message}}`;
 
 /**
  * Shows a line of text to a tmux client for a few seconds. False when that failed.
@@ -16,9 +14,9 @@ const MESSAGE_FORMAT = `#[#{message-style}]#{${TEXT_OPTION}}`;
  * tmux stops drawing every pane for as long as `display-message` shows, so the text takes the place of the status line
  * wherever that is possible. tmux itself runs the timers, so the status line comes back even if bellboard is killed.
  */
-export async function showTmuxMessage(client: Client, text: string): Promise<boolean> {
+export async function showTmuxMessage(client: TmuxClient, text: string): Promise<boolean> {
   // A client in control mode draws neither a status line nor messages.
-  if (client.outlet !== client.tty) return false;
+  if (client.alertTty !== client.tty) return false;
   const {socket, session} = client;
   const {ok, stdout} = await tmux(
     socket,
@@ -27,29 +25,29 @@ export async function showTmuxMessage(client: Client, text: string): Promise<boo
   );
   if (!ok) return false;
   const [status, ...ownFormats] = stdout.split('\n');
-  const canUseStatusLine = status === 'on' && ownFormats.every((line) => line.includes(TEXT_OPTION));
+  const canUseStatusLine = status === 'on' && ownFormats.every((line) => line.includes(OPTIONS.message));
   const commands = canUseStatusLine ? inStatusLine(client, text) : asMessage(client, text);
   return (await tmuxByStdin(socket, ...commands)).ok;
 }
 
-function inStatusLine({socket, session}: Client, text: string): string[][] {
+function inStatusLine({socket, session}: TmuxClient, text: string): string[][] {
   const id = randomUUID();
-  const unset = ['status-format', TEXT_OPTION, ID_OPTION].map((option) =>
+  const unset = ['status-format', OPTIONS.message, OPTIONS.messageId].map((option) =>
     quoteTmux(['set-option', '-u', '-t', session, option]),
   );
   // A later message has its own timer.
-  const isStillShown = `#{==:#{${ID_OPTION}},${id}}`;
+  const isStillShown = `#{==:#{${OPTIONS.messageId}},${id}}`;
   const restore = ['if-shell', '-F', '-t', session, isStillShown, unset.join(' ; ')];
   return [
     runInBackground(`sleep ${MESSAGE_SECONDS}; ${shellLine(socket, restore)}`),
-    ['set-option', '-t', session, ID_OPTION, id],
-    ['set-option', '-t', session, TEXT_OPTION, tmuxText(text)],
+    ['set-option', '-t', session, OPTIONS.messageId, id],
+    ['set-option', '-t', session, OPTIONS.message, tmuxText(text)],
     ['set-option', '-t', session, 'status-format[0]', MESSAGE_FORMAT],
   ];
 }
 
 /** For a status line that is hidden, has several rows or is the session's own. A forced redraw still draws the panes. */
-function asMessage({socket, tty}: Client, text: string): string[][] {
+function asMessage({socket, tty}: TmuxClient, text: string): string[][] {
   // A message goes through strftime too, and drawing it halves a run of # once more, unless a bracket follows.
   const message = tmuxText(text.replace(/##+(?![#[])/g, '$&$&')).replaceAll('%', '%%');
   const redraw = `sleep ${1 / REDRAWS_PER_SECOND}; ${shellLine(socket, ['refresh-client', '-t', tty])}`;

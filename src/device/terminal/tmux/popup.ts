@@ -1,8 +1,6 @@
 import type {Board} from '../../../core/board.ts';
 import type {AgentRequest} from '../../../core/request.ts';
-
-/** The tmux option through which the sidecar tells the key binding how tall the popup should be. */
-export const POPUP_HEIGHT_OPTION = '@bellboard_popup_height';
+import {OPTIONS} from './tmux.ts';
 
 const WIDTH = 100;
 const DEFAULT_HEIGHT = 16;
@@ -33,7 +31,7 @@ function linesToRead({body, fields, context}: AgentRequest): number {
 /** tmux refuses a popup that is larger than its client, and the keys meant for it would then reach the pane. */
 const within = (limit: string, size: string | number) => `#{?#{e|<:#{${limit}},${size}},100%,${size}}`;
 
-const HEIGHT = `#{?${POPUP_HEIGHT_OPTION},#{${POPUP_HEIGHT_OPTION}},${DEFAULT_HEIGHT}}`;
+const HEIGHT = `#{?${OPTIONS.popupHeight},#{${OPTIONS.popupHeight}},${DEFAULT_HEIGHT}}`;
 
 /**
  * The options of `display-popup`, as a tmux format for `run-shell -C`. tmux reads the size from an option, so the popup

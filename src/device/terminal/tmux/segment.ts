@@ -1,32 +1,26 @@
 // The segment in a tmux status bar: the configuration lines that add it, and its upkeep in a running server.
-import {tmux, tmuxText} from './tmux.ts';
+import {OPTIONS, tmux, tmuxText} from './tmux.ts';
 
-const SEGMENT = '#{?@bellboard,#{@bellboard} ,}';
+const SEGMENT = `#{?${OPTIONS.segment},#{${OPTIONS.segment}} ,}`;
 const SEGMENT_WIDTH = 20;
-
-/** The `status-right-length` that we set. Only a server where the user set the segment up has this option. */
-const WIDENED_TO = '@bellboard_widened_to';
 
 const STATUS_OPTIONS = ['status-left', 'status-right', ...[0, 1, 2, 3, 4].map((n) => `status-format[${n}]`)];
 /** A tmux format that is 1 when the status bar has the segment, wherever the user placed it. */
-const HAS_SEGMENT = `#{m:*@bellboard*,${STATUS_OPTIONS.map((name) => `#{${name}}`).join('')}}`;
+const HAS_SEGMENT = `#{m:*${OPTIONS.segment}*,${STATUS_OPTIONS.map((name) => `#{${name}}`).join('')}}`;
 
 /** The segment goes in front, as tmux cuts a long `status-right` at its end. */
 const WITH_SEGMENT = `'${tmuxText(SEGMENT)}#{status-right}'`;
 
-const WIDEN_LINES = `if -F '#{!=:#{status-right-length},#{${WIDENED_TO}}}' {
-  set -gF ${WIDENED_TO} '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'
-  set -gF status-right-length '#{${WIDENED_TO}}'
+const WIDEN_LINES = `if -F '#{!=:#{status-right-length},#{${OPTIONS.widenedTo}}}' {
+  set -gF ${OPTIONS.widenedTo} '#{e|+:#{status-right-length},${SEGMENT_WIDTH}}'
+  set -gF status-right-length '#{${OPTIONS.widenedTo}}'
 }`;
 
 /** The configuration that adds the segment. Reading it a second time changes nothing. */
-export const SEGMENT_LINES = `if -F '#{m:*@bellboard*,#{status-left}#{status-right}}' '' {
+export const SEGMENT_LINES = `if -F '#{m:*${OPTIONS.segment}*,#{status-left}#{status-right}}' '' {
   set -gF status-right ${WITH_SEGMENT}
 }
 ${WIDEN_LINES}`;
-
-/** Whether configuration text has `SEGMENT_LINES`. */
-export const hasSegmentLines = (text: string): boolean => text.includes(WIDENED_TO);
 
 /** The flags that select the global options, or the options of one tmux session. */
 type Scope = ['-g'] | ['-t', string];
@@ -35,7 +29,7 @@ const readOption = async (socket: string, scope: Scope, name: string) =>
   (await tmux(socket, ['show-options', ...scope, '-qv', name])).stdout;
 
 async function listSessions(socket: string) {
-  const format = `#{session_id} ${HAS_SEGMENT} #{status} #{${WIDENED_TO}}`;
+  const format = `#{session_id} ${HAS_SEGMENT} #{status} #{${OPTIONS.widenedTo}}`;
   const {stdout} = await tmux(socket, ['list-sessions', '-F', format]);
   return [...stdout.matchAll(/^(\S+) (\d) (\S+) (\d*)$/gm)].map(([, id = '', found, status, widenedTo]) => ({
     id,
@@ -62,7 +56,7 @@ export async function restoreSegment(socket: string): Promise<boolean> {
     const hasOwnValue = (await tmux(socket, ['show-options', '-t', id, '-q', 'status-right'])).stdout !== '';
     const prepend = `set -F ${hasOwnValue ? '' : '-g'} -t '${id}' status-right ${WITH_SEGMENT}`;
     // tmux tests and sets in one step, so that neither a theme nor `uninstall` can come in between.
-    const isLost = `#{&&:#{${WIDENED_TO}},#{==:${HAS_SEGMENT},0}}`;
+    const isLost = `#{&&:#{${OPTIONS.widenedTo}},#{==:${HAS_SEGMENT},0}}`;
     await tmux(socket, ['if-shell', '-F', '-t', id, isLost, `${prepend}\n${WIDEN_LINES}`]);
   }
   return sessions.length > 0;
@@ -70,9 +64,9 @@ export async function restoreSegment(socket: string): Promise<boolean> {
 
 /** Takes the segment out of a running server. A length that the user or a theme has set since stays. */
 export async function removeSegment(socket: string): Promise<void> {
-  const widenedTo = await readOption(socket, ['-g'], WIDENED_TO);
+  const widenedTo = await readOption(socket, ['-g'], OPTIONS.widenedTo);
   // This comes first, because it stops the sidecar from restoring the segment.
-  await tmux(socket, ['set-option', '-gu', WIDENED_TO]);
+  await tmux(socket, ['set-option', '-gu', OPTIONS.widenedTo]);
   if (widenedTo && widenedTo === (await readOption(socket, ['-g'], 'status-right-length')))
     await tmux(socket, ['set-option', '-g', 'status-right-length', `${Number(widenedTo) - SEGMENT_WIDTH}`]);
 

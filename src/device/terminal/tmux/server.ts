@@ -1,24 +1,31 @@
-// What setup, doctor and uninstall ask of, and do to, the user's running tmux servers.
+// How setup, doctor and uninstall inspect and change the user's running tmux servers.
 import fs from 'node:fs';
 import path from 'node:path';
-import {POPUP_HEIGHT_OPTION} from './popup.ts';
 import {digest} from '../../../core/text.ts';
-import {knownServers, tmux, tmuxArguments} from './tmux.ts';
+import {knownServers, OPTIONS, runTmux, sourceTmuxConfig, tmux} from './tmux.ts';
 import {directReader} from '../../../store/reader.ts';
-import {run} from '../../../system/run.ts';
 import {removeSegment} from './segment.ts';
-import {FOCUS_BEFORE, formatBlock, type TmuxChoices} from './config.ts';
+import {formatBlock, type TmuxChoices} from './block.ts';
 
 /** A key that is bound in a running server. */
-export interface Binding {
+export interface TmuxBinding {
   table: string;
   key: string;
   opensPopup: boolean;
 }
 
+/** Why the popup cannot be set up here, or undefined when it can. */
+export async function whyNoTmux(): Promise<string | undefined> {
+  const {ok, stdout} = await runTmux(['-V']);
+  if (!ok) return 'tmux is not installed.';
+  return /^tmux (?:[12]\.|3\.[01]\D*$)/.test(stdout)
+    ? `The popup needs tmux 3.2, and this is ${stdout}.`
+    : undefined;
+}
+
 /** The socket of the server that a plain `tmux` command reaches from here; undefined when none runs. */
 export async function findCurrentServer(): Promise<string | undefined> {
-  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{socket_path}']);
+  const {ok, stdout} = await runTmux(['-u', 'display-message', '-p', '#{socket_path}']);
   return ok && stdout ? stdout : undefined;
 }
 
@@ -38,12 +45,12 @@ async function findAllServers(): Promise<string[]> {
 
 /** The configuration files that the current server read when it started. */
 export async function listLoadedFiles(): Promise<string[]> {
-  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{config_files}']);
+  const {ok, stdout} = await runTmux(['-u', 'display-message', '-p', '#{config_files}']);
   return ok ? stdout.split(/,(?=\/)/) : [];
 }
 
 /** The keys of the root and prefix tables. The server must be running, or `list-keys` would start one. */
-export async function listBindings(socket: string): Promise<Binding[]> {
+export async function listBindings(socket: string): Promise<TmuxBinding[]> {
   const {stdout} = await tmux(socket, ['list-keys']);
   return [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)].map(
     ([, table = '', key = '', command = '']) => ({
@@ -66,8 +73,7 @@ export async function applyToServer(choices: TmuxChoices): Promise<string | unde
   const socket = await findCurrentServer();
   if (!socket) return undefined;
   await undoBlock(socket);
-  const input = formatBlock(choices);
-  const {ok, reason} = await run('tmux', tmuxArguments(socket, ['source-file', '-']), {input});
+  const {ok, reason} = await sourceTmuxConfig(socket, formatBlock(choices));
   if (!ok) return `The running tmux server was not changed: ${reason}`;
   knownServers.write(digest(socket), {socket});
   return undefined;
@@ -77,15 +83,19 @@ export async function applyToServer(choices: TmuxChoices): Promise<string | unde
 export async function removeFromServers(): Promise<void> {
   for (const socket of await findAllServers()) {
     await undoBlock(socket);
-    await tmux(socket, ['set-option', '-gu', '@bellboard'], ['set-option', '-gu', POPUP_HEIGHT_OPTION]);
+    await tmux(socket, ['set-option', '-gu', OPTIONS.segment], ['set-option', '-gu', OPTIONS.popupHeight]);
   }
 }
 
 async function undoBlock(socket: string): Promise<void> {
   for (const {table, key, opensPopup} of await listBindings(socket))
     if (opensPopup) await tmux(socket, ['unbind-key', '-T', table, key]);
-  const {stdout: focus} = await tmux(socket, ['show-options', '-gqv', FOCUS_BEFORE]);
+  const {stdout: focus} = await tmux(socket, ['show-options', '-gqv', OPTIONS.focusBefore]);
   if (focus)
-    await tmux(socket, ['set-option', '-g', 'focus-events', focus], ['set-option', '-gu', FOCUS_BEFORE]);
+    await tmux(
+      socket,
+      ['set-option', '-g', 'focus-events', focus],
+      ['set-option', '-gu', OPTIONS.focusBefore],
+    );
   await removeSegment(socket);
 }

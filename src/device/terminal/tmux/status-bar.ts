@@ -1,29 +1,30 @@
 import type {Board} from '../../../core/board.ts';
-import {POPUP_HEIGHT_OPTION, popupHeight} from './popup.ts';
+import {popupHeight} from './popup.ts';
 import {formatSegment} from '../../../sessions/model/segment.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {listAllTerminals} from '../process.ts';
-import {knownServers, socketOf, tmux} from './tmux.ts';
+import {findSocket, knownServers, OPTIONS, tmux} from './tmux.ts';
 import {restoreSegment} from './segment.ts';
 import {followLatest} from '../../../store/follow-latest.ts';
 import type {StartService} from '../../../core/service.ts';
 
-const SEGMENT_OPTION = '@bellboard';
-/** How often a segment that has something to say is checked, since reloading a theme removes it. */
+/** How often a segment that is not empty is checked, since reloading a theme removes it. */
 const RESTORE_INTERVAL_MS = 10 * SECOND_MS;
 
 /** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
 export const startStatusBar: StartService = () => {
-  /** By socket: the commands that it ran last. One that did not answer is tried again when they change. */
+  /** By socket: the commands that the server ran last. A server that did not answer is tried again when they change. */
   const servers = new Map([...knownServers.readAll().values()].map(({socket}) => [socket, '']));
   /** The servers where the user set the segment up. */
   const withSegment = new Set<string>();
-  let isLit = false;
+  let hasSegmentText = false;
 
   const show = followLatest('status bar', async (board: Board | null) => {
-    const present = new Set(listAllTerminals(board?.sessions ?? []).flatMap(({env}) => socketOf(env) ?? []));
-    isLit = formatSegment(board?.sessions ?? [], 'tmux') !== '';
+    const present = new Set(
+      listAllTerminals(board?.sessions ?? []).flatMap(({env}) => findSocket(env) ?? []),
+    );
+    hasSegmentText = formatSegment(board?.sessions ?? [], 'tmux') !== '';
     const commands = commandsFor(board);
     const summary = JSON.stringify(commands);
     for (const socket of new Set([...present, ...servers.keys()])) {
@@ -41,7 +42,7 @@ export const startStatusBar: StartService = () => {
   const restore = followLatest('status bar', async (sockets: Set<string>) => {
     for (const socket of sockets) await restoreSegment(socket);
   });
-  const timer = setInterval(() => isLit && void restore(withSegment), RESTORE_INTERVAL_MS);
+  const timer = setInterval(() => hasSegmentText && void restore(withSegment), RESTORE_INTERVAL_MS);
 
   return {
     update: (board) => void show(board),
@@ -59,7 +60,7 @@ function commandsFor(board: Board | null): string[][] {
     ...(value ? [option, value] : ['-u', option]),
   ];
   return [
-    set(SEGMENT_OPTION, board ? formatSegment(board.sessions, 'tmux') : undefined),
-    set(POPUP_HEIGHT_OPTION, board ? String(popupHeight(board)) : undefined),
+    set(OPTIONS.segment, board ? formatSegment(board.sessions, 'tmux') : undefined),
+    set(OPTIONS.popupHeight, board ? String(popupHeight(board)) : undefined),
   ];
 }

@@ -1,12 +1,17 @@
-import {outputOf} from '../../../system/cached-run.ts';
-import type {Coat, Shade} from '../tint/targets.ts';
-import {type Pane, tmux, tmuxArguments} from './tmux.ts';
+import {requireOutput} from '../../../system/cached-run.ts';
+import type {TintTarget, TintColors} from '../tint/targets.ts';
+import {type TmuxPane, tmux, tmuxArguments} from './tmux.ts';
 
 /** The pane's background, and its window's entry in the status bar. */
-export function tmuxCoats({socket, id, window}: Pane): Coat[] {
+export function tmuxTargets({socket, id, window}: TmuxPane): TintTarget[] {
   return [
-    optionCoat(socket, ['-p', '-t', id], ['window-style', 'window-active-style'], ({faint}) => `bg=${faint}`),
-    optionCoat(
+    optionTarget(
+      socket,
+      ['-p', '-t', id],
+      ['window-style', 'window-active-style'],
+      ({faint}) => `bg=${faint}`,
+    ),
+    optionTarget(
       socket,
       ['-w', '-t', window],
       ['window-status-style', 'window-status-current-style'],
@@ -15,23 +20,24 @@ export function tmuxCoats({socket, id, window}: Pane): Coat[] {
   ];
 }
 
-function optionCoat(
+function optionTarget(
   socket: string,
   scope: string[],
   options: string[],
-  styleOf: (shade: Shade) => string,
-): Coat {
-  const stroke = (commands: string[][]) => ({program: 'tmux', args: tmuxArguments(socket, ...commands)});
+  formatStyle: (colors: TintColors) => string,
+): TintTarget {
+  const command = (commands: string[][]) => ({program: 'tmux', args: tmuxArguments(socket, ...commands)});
 
-  async function restoring(option: string): Promise<string[]> {
+  async function restoreCommand(option: string): Promise<string[]> {
     // Empty unless the user set it on this very pane or window.
-    const own = outputOf(await tmux(socket, ['show-options', ...scope, '-qv', option]));
+    const own = requireOutput(await tmux(socket, ['show-options', ...scope, '-qv', option]));
     return own ? ['set-option', ...scope, option, own] : ['set-option', ...scope, '-u', option];
   }
 
   return {
     key: `${socket} ${scope.at(-1)}`,
-    paint: (shade) => stroke(options.map((option) => ['set-option', ...scope, option, styleOf(shade)])),
-    original: async () => stroke(await Promise.all(options.map(restoring))),
+    paint: (colors) =>
+      command(options.map((option) => ['set-option', ...scope, option, formatStyle(colors)])),
+    original: async () => command(await Promise.all(options.map(restoreCommand))),
   };
 }

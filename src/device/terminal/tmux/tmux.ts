@@ -4,10 +4,10 @@ import {defineRecords} from '../../../store/records.ts';
 import {type Run, run, type RunResult} from '../../../system/run.ts';
 import {memoizePerProbe} from '../../../system/cached-run.ts';
 import type {TerminalProcess} from '../process.ts';
-import {terminalOf} from '../terminals.ts';
+import {findTerminalApp} from '../apps/registry.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
-export interface Pane {
+export interface TmuxPane {
   socket: string;
   id: string;
   window: string;
@@ -22,11 +22,11 @@ export interface Pane {
 }
 
 /** A terminal that is attached to a tmux server, and what it shows. */
-export interface Client {
+export interface TmuxClient {
   socket: string;
   tty: string;
-  /** Where a bell or a notification for it is written. */
-  outlet: string;
+  /** Where bells and notifications for this client are written. */
+  alertTty: string;
   pid: number;
   activeAtMs: number;
   /** Always true unless the terminal reports focus to tmux. */
@@ -39,8 +39,29 @@ export interface Client {
 /** The servers on which a sidecar has met a session or a board. */
 export const knownServers = defineRecords('tmux-servers', z.object({socket: z.string()}));
 
-/** The option that marks a pane as opened for a session. */
-export const ATTACH_OPTION = '@bellboard_attach';
+const PREFIX = '@bellboard';
+
+/** The user options that bellboard sets in a tmux server. */
+export const OPTIONS = {
+  /** The segment's text. Users can put this option anywhere in their status bar. */
+  segment: PREFIX,
+  /** The `status-right-length` that we set. Only a server where the user set the segment up has this option. */
+  widenedTo: `${PREFIX}_widened_to`,
+  /** The sidecar sets this to tell the key binding how tall the popup should be. */
+  popupHeight: `${PREFIX}_popup_height`,
+  /** The value of `focus-events` from before our block ran. */
+  focusBefore: `${PREFIX}_focus_before`,
+  /** On a pane that a jump opened: the id of the session that it shows. */
+  attach: `${PREFIX}_attach`,
+  /** The text and the id of the alert that has taken the place of a status line. */
+  message: `${PREFIX}_message`,
+  messageId: `${PREFIX}_message_id`,
+};
+
+/** Without `-S` in the arguments, this reaches the server that a plain `tmux` command would. */
+export function runTmux(args: string[], input?: string): Promise<RunResult> {
+  return run('tmux', args, {input});
+}
 
 /** The arguments that run these commands on that server, in one call. */
 export function tmuxArguments(socket: string, ...commands: string[][]): string[] {
@@ -51,14 +72,18 @@ export function tmuxArguments(socket: string, ...commands: string[][]): string[]
 
 /** Runs commands on that server. */
 export function tmux(socket: string, ...commands: string[][]): Promise<RunResult> {
-  return run('tmux', tmuxArguments(socket, ...commands));
+  return runTmux(tmuxArguments(socket, ...commands));
 }
 
 /** Runs commands that hold text from a session. They go on standard input, because other users can read arguments. */
 export function tmuxByStdin(socket: string, ...commands: string[][]): Promise<RunResult> {
   // On one line, the first command that fails stops the rest.
-  const input = `${commands.map(quoteTmux).join(' ; ')}\n`;
-  return run('tmux', tmuxArguments(socket, ['source-file', '-']), {input});
+  return sourceTmuxConfig(socket, `${commands.map(quoteTmux).join(' ; ')}\n`);
+}
+
+/** Makes a server run text in the syntax of tmux's configuration files. */
+export function sourceTmuxConfig(socket: string, text: string): Promise<RunResult> {
+  return runTmux(tmuxArguments(socket, ['source-file', '-']), text);
 }
 
 /** A command in the syntax of tmux's configuration files, where nothing between single quotes is special. */
@@ -74,14 +99,14 @@ export function tmuxText(text: string): string {
 }
 
 /** The server that an environment names. A popup has one, although it has no pane. */
-export function socketOf({TMUX}: TerminalEnv): string | undefined {
+export function findSocket({TMUX}: TerminalEnv): string | undefined {
   return findTmuxPane({TMUX, TMUX_PANE: '%0'})?.socket;
 }
 
 /** Every pane of a server; none when it does not answer. */
-export const listPanes = memoizePerProbe(async (socket: string, ask): Promise<Pane[]> => {
-  const format = `#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid} #{${ATTACH_OPTION}} #S:#I.#P`;
-  const rows = await list(socket, ['list-panes', '-a', '-F', format], ask);
+export const listPanes = memoizePerProbe(async (socket: string, cachedRun): Promise<TmuxPane[]> => {
+  const format = `#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid} #{${OPTIONS.attach}} #S:#I.#P`;
+  const rows = await list(socket, ['list-panes', '-a', '-F', format], cachedRun);
   return rows.map(([id = '', window = '', session = '', pid, tty = '', server, attachedTo = '', ...name]) => {
     const pids = {pid: Number(pid), serverPid: Number(server)};
     return {socket, id, window, session, tty, attachedTo, name: name.join(' '), ...pids};
@@ -89,35 +114,35 @@ export const listPanes = memoizePerProbe(async (socket: string, ask): Promise<Pa
 });
 
 /** A server's clients, the one that was used last first. */
-export const listClients = memoizePerProbe(async (socket: string, ask): Promise<Client[]> => {
+export const listClients = memoizePerProbe(async (socket: string, cachedRun): Promise<TmuxClient[]> => {
   const format =
     '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id} #{pane_tty}';
-  const rows = await list(socket, ['list-clients', '-F', format], ask);
+  const rows = await list(socket, ['list-clients', '-F', format], cachedRun);
   return rows
     .map(([tty = '', pid, activity, flags = '', session = '', window = '', pane = '', paneTty = '']) => {
       const use = {activeAtMs: Number(activity) * 1000, focused: flags.split(',').includes('focused')};
       // In control mode its tty carries tmux's protocol, and iTerm2 detaches at a stray byte. It draws the panes itself.
-      const outlet = flags.split(',').includes('control-mode') ? paneTty : tty;
-      return {socket, tty, outlet, pid: Number(pid), session, window, pane, ...use};
+      const alertTty = flags.split(',').includes('control-mode') ? paneTty : tty;
+      return {socket, tty, alertTty, pid: Number(pid), session, window, pane, ...use};
     })
     .filter((client) => client.tty !== '')
     .sort((a, b) => b.activeAtMs - a.activeAtMs);
 });
 
 /**
- * The pane that a seat is really in. Its variables alone prove nothing: an editor started from a pane
+ * The pane that a process is really in. Its variables alone prove nothing: an editor started from a pane
  * passes them on to its own terminals, and a restarted server gives out the same ids again.
  */
-export async function paneOf(seat: TerminalProcess, ask: Run): Promise<Pane | undefined> {
-  const named = findTmuxPane(seat.env);
-  const pane = named && (await listPanes(named.socket, ask)).find(({id}) => id === named.pane);
+export async function findPane(terminal: TerminalProcess, cachedRun: Run): Promise<TmuxPane | undefined> {
+  const named = findTmuxPane(terminal.env);
+  const pane = named && (await listPanes(named.socket, cachedRun)).find(({id}) => id === named.pane);
   if (!pane) return undefined;
   // On a terminal of its own, it is either wrapped inside the pane or in a window that the pane opened.
-  const isWrapped = seat.lineage.some(({pid}) => pid === pane.pid) && !terminalOf(seat);
-  return seat.tty === pane.tty || isWrapped || seat.lineage.length === 0 ? pane : undefined;
+  const isWrapped = terminal.ancestors.some(({pid}) => pid === pane.pid) && !findTerminalApp(terminal);
+  return terminal.tty === pane.tty || isWrapped || terminal.ancestors.length === 0 ? pane : undefined;
 }
 
-async function list(socket: string, command: string[], ask: Run): Promise<string[][]> {
-  const {ok, stdout} = await ask('tmux', tmuxArguments(socket, command));
+async function list(socket: string, command: string[], cachedRun: Run): Promise<string[][]> {
+  const {ok, stdout} = await cachedRun('tmux', tmuxArguments(socket, command));
   return ok && stdout ? stdout.split('\n').map((line) => line.split(' ')) : [];
 }

@@ -1,20 +1,14 @@
-// bellboard's block in the user's tmux configuration.
+// Finds, reads and edits bellboard's block in the user's tmux configuration files.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import {UserError} from '../../../core/errors.ts';
-import {POPUP_OPTIONS} from './popup.ts';
-import {shellQuote} from '../../../core/text.ts';
-import {tmuxText} from './tmux.ts';
-import {launcherFile} from '../../../store/launcher.ts';
-import {run} from '../../../system/run.ts';
-import {resolveRealPath} from '../../../system/user-file.ts';
-import {filesWith} from '../../../setup/backups.ts';
-import {type Change, peekTarget} from '../../../setup/change.ts';
-import {hasSegmentLines, SEGMENT_LINES} from './segment.ts';
+import {UserError} from '../core/errors.ts';
+import {OPTIONS} from '../device/terminal/tmux/tmux.ts';
+import {resolveRealPath} from '../system/user-file.ts';
+import {filesWith} from './backups.ts';
+import {type Change, peekTarget} from './change.ts';
+import {BLOCK_END, formatBlock, type TmuxChoices} from '../device/terminal/tmux/block.ts';
 
-const BEGIN = '# >>> bellboard (`bellboard uninstall` removes this block)';
-const END = '# <<< bellboard';
 const BLOCK = /^# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
 /** A merge of dotfiles can leave the block in twice. */
 const EVERY_BLOCK = new RegExp(BLOCK, 'gm');
@@ -27,30 +21,6 @@ const ALT_KEY = 'M-z';
 const PREFIX_KEYS = ['Z', 'B', 'A'];
 const BIND_LINE =
   /^[ \t]*bind(?:-key)?(?:\s+-[nr]*[NT]\s*(?:'[^']*'|"[^"]*"|\S+)|\s+-[nr]+)*\s+["']?([\w-]+)/gm;
-
-/** The tmux option that keeps the value of `focus-events` from before our block. */
-export const FOCUS_BEFORE = '@bellboard_focus_before';
-
-const FOCUS_LINES = `set -gqoF ${FOCUS_BEFORE} '#{focus-events}'
-set -g focus-events on`;
-
-/** What the block in the tmux configuration holds. */
-export interface TmuxChoices {
-  /** Undefined when the user has bound every key that we would take. */
-  altKey: string | undefined;
-  prefixKey: string | undefined;
-  focusEvents: boolean;
-  segment: boolean;
-}
-
-/** Why the popup cannot be set up here, or undefined when it can. */
-export async function whyNoTmux(): Promise<string | undefined> {
-  const {ok, stdout} = await run('tmux', ['-V']);
-  if (!ok) return 'tmux is not installed.';
-  return /^tmux (?:[12]\.|3\.[01]\D*$)/.test(stdout)
-    ? `The popup needs tmux 3.2, and this is ${stdout}.`
-    : undefined;
-}
 
 /** The user's configuration files, in the order in which tmux reads them. `loaded` is what a running server has read. */
 export function listConfigFiles(loaded: string[] = []): string[] {
@@ -97,8 +67,8 @@ export function readChoices(text: string): TmuxChoices | undefined {
   return {
     altKey: keys.find((key) => key === ALT_KEY),
     prefixKey: keys.find((key) => PREFIX_KEYS.includes(key)),
-    focusEvents: block.includes(FOCUS_BEFORE),
-    segment: hasSegmentLines(block),
+    focusEvents: block.includes(OPTIONS.focusBefore),
+    segment: block.includes(OPTIONS.widenedTo),
   };
 }
 
@@ -117,31 +87,9 @@ export function findFreeKeys(taken: string[]): Pick<TmuxChoices, 'altKey' | 'pre
   return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
 }
 
-/** Only the server knows what sourced files and plugins have bound, so the block asks it each time that it is read. */
-function bindIfFree(table: 'root' | 'prefix', key: string, command: string): string {
-  const isFree = `keys=$(tmux list-keys) && ! echo "$keys" | grep -Eq "^bind-key +(-r +)?-T ${table} +${key} "`;
-  return `if '${isFree}' {\n  bind ${table === 'root' ? '-n ' : ''}${key} ${command}\n}`;
-}
-
-/** Our block, as tmux commands. */
-export function formatBlock({altKey, prefixKey, focusEvents, segment}: TmuxChoices): string {
-  // `run-shell -C` expands formats, which `display-popup` itself does not. Through `env`, as `-e` needs tmux 3.3.
-  const program = `env "BELLBOARD_TMUX_CLIENT=#{client_tty}" ${tmuxText(shellQuote(launcherFile()))} popup`;
-  const open = `run-shell -C ${shellQuote(`display-popup ${POPUP_OPTIONS} ${program}`)}`;
-  const lines = [
-    BEGIN,
-    altKey && bindIfFree('root', altKey, open),
-    prefixKey && bindIfFree('prefix', prefixKey, open),
-    focusEvents && FOCUS_LINES,
-    segment && SEGMENT_LINES,
-    END,
-  ];
-  return `${lines.filter(Boolean).join('\n')}\n`;
-}
-
 function checkBlock(file: string, text: string): void {
   if (!text.replace(EVERY_BLOCK, '').includes('# >>> bellboard')) return;
-  throw new UserError(`${file}: the line "${END}" is missing. Put it back after bellboard's lines.`);
+  throw new UserError(`${file}: the line "${BLOCK_END}" is missing. Put it back after bellboard's lines.`);
 }
 
 /** Adds our block at the end of the configuration, or renews it where it is. */

@@ -1,6 +1,6 @@
-import type {Alert} from '../../core/alert.ts';
-import {cleanLine, digest} from '../../core/text.ts';
-import {osc} from './tty.ts';
+import type {Alert} from '../../../core/alert.ts';
+import {cleanLine, digest} from '../../../core/text.ts';
+import {osc} from '../tty.ts';
 
 /** An alert as one clean line. It starts with a word, as OSC 9 takes a leading number for a command. */
 export function alertLine({title, body}: Alert): string {

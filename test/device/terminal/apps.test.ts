@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {osc9, osc99, osc777} from '../../../src/device/terminal/notifications.ts';
-import {terminalOf} from '../../../src/device/terminal/terminals.ts';
+import {osc9, osc99, osc777} from '../../../src/device/terminal/apps/notifications.ts';
+import {findTerminalApp} from '../../../src/device/terminal/apps/registry.ts';
 import {anAlert} from '../desktop/support.ts';
 
 const INHERITED = {XTERM_VERSION: 'XTerm(379)', VTE_VERSION: '7600', LC_TERMINAL: 'iTerm2'};
@@ -21,7 +21,7 @@ test.each([
   [{...INHERITED, TERM_PROGRAM: 'zed'}, 'the editor'],
   [{TERM: 'xterm-256color'}, undefined],
 ])('%o is %s, whatever it inherited', (env, name) => {
-  expect(terminalOf({env})?.name).toBe(name);
+  expect(findTerminalApp({env})?.name).toBe(name);
 });
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
   ],
   [{TERM_PROGRAM: 'ghostty'}, ['11;rgb:3b/1b/1c'], '111'],
 ])('%o is tinted and restored by its own sequences', async (env, painted, reset) => {
-  const [coat] = terminalOf({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
+  const [coat] = findTerminalApp({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
   const written = (bodies) => ({
     tty: '/dev/pts/1',
     text: bodies.map((body) => `\u001B]${body}\u0007`).join(''),
@@ -43,7 +43,7 @@ test.each([
 
 test("Windows Terminal's tab gets its own colour back without a reset of the palette", async () => {
   const env = {WT_SESSION: 'guid'};
-  const [coat] = terminalOf({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
+  const [coat] = findTerminalApp({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
   expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toMatchObject({
     text: '\u001B]4;256;rgb:e5/48/4d\u0007\u001B[2;263;256,|',
   });

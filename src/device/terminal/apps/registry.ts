@@ -1,0 +1,65 @@
+import {appleTerminal} from './apple-terminal.ts';
+import {ghostty} from './ghostty.ts';
+import {iterm} from './iterm.ts';
+import {kitty} from './kitty.ts';
+import {vscode} from './vscode.ts';
+import {wezterm} from './wezterm.ts';
+import {windowsTerminal} from './windows-terminal.ts';
+import type {TerminalProcess} from '../process.ts';
+import type {TerminalApp} from './app.ts';
+import {osc777} from './notifications.ts';
+import {backgroundTargets} from '../tint/targets.ts';
+
+// A terminal inherits the variables of the one that started it. Every terminal overwrites TERM and many
+// TERM_PROGRAM, so those known by these come first, and those known by a variable of their own come last.
+const TERMINAL_APPS: TerminalApp[] = [
+  kitty,
+  {
+    name: 'foot',
+    matches: (env) => env.TERM?.startsWith('foot') === true,
+    tabless: true,
+    notification: osc777,
+    tintTargets: backgroundTargets,
+  },
+  // On macOS the system gives Alacritty tabs.
+  {
+    name: 'Alacritty',
+    matches: (env) => env.TERM === 'alacritty',
+    tabless: process.platform !== 'darwin',
+    tintTargets: backgroundTargets,
+  },
+  ghostty,
+  vscode,
+  // The JetBrains editors and Zed are listed only so that they are not mistaken for the terminal that started them.
+  {
+    name: 'the editor',
+    matches: (env) => env.TERMINAL_EMULATOR === 'JetBrains-JediTerm' || env.TERM_PROGRAM === 'zed',
+    embedded: true,
+  },
+  wezterm,
+  appleTerminal,
+  iterm,
+  windowsTerminal,
+  // GNOME Terminal, Ptyxis, Tilix, Xfce's terminal and the others that are built on VTE.
+  {name: 'the terminal', matches: (env) => env.VTE_VERSION !== undefined, tintTargets: backgroundTargets},
+  {
+    name: 'xterm',
+    matches: (env) => env.XTERM_VERSION !== undefined,
+    tabless: true,
+    tintTargets: backgroundTargets,
+  },
+  // Alacritty without its terminfo. Other terminals inherit this variable, so nothing is assumed about tabs.
+  {
+    name: 'Alacritty',
+    matches: (env) => env.ALACRITTY_WINDOW_ID !== undefined,
+    tintTargets: backgroundTargets,
+  },
+];
+
+/** The application that draws this terminal, if we know it. Inside a multiplexer, none does. */
+export function findTerminalApp({env}: Pick<TerminalProcess, 'env'>): TerminalApp | undefined {
+  if (/^(?:screen|tmux)/.test(env.TERM ?? '') || env.ZELLIJ_PANE_ID) return undefined;
+  // All else may have come through tmux, but a terminal that a pane has started names itself in TERM.
+  const own = env.TERM_PROGRAM === 'tmux' ? {TERM: env.TERM} : env;
+  return TERMINAL_APPS.find((app) => app.matches(own));
+}

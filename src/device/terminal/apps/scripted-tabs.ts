@@ -1,0 +1,61 @@
+import {type Run, run, type RunResult} from '../../../system/run.ts';
+import type {TerminalProcess} from '../process.ts';
+import type {Tabs} from './app.ts';
+
+/** The first script for an application waits while macOS asks the user for permission. */
+const PERMISSION_TIMEOUT_MS = 30_000;
+
+interface Scripts {
+  bundleId: string;
+  /** An expression for the id of the current pane. */
+  current: string;
+  /** Statements that select the pane whose id is `wanted`, and return "found". */
+  select: string;
+  findPaneId(terminal: TerminalProcess): string | null | undefined;
+}
+
+/** The arguments of `osascript` for statements that run inside an application, with `wanted` set to the first value. */
+export function tellApplication(bundleId: string, statements: string, ...values: string[]): string[] {
+  const application = `application id "${bundleId}"`;
+  // Merely telling an application would start it.
+  const script = [
+    'on run argv',
+    'set wanted to item 1 of argv',
+    `if ${application} is not running then return ""`,
+    `tell ${application}`,
+    statements,
+    'end tell',
+    'return ""',
+    'end run',
+  ];
+  // Values reach the script as `argv`, and never as source.
+  return ['-e', script.join('\n'), '--', ...values];
+}
+
+/** The id of an application's current pane. */
+export async function currentPane({bundleId, current}: Scripts, cachedRun: Run): Promise<string | undefined> {
+  return successfulOutput(await cachedRun('osascript', tellApplication(bundleId, `return ${current}`, '')));
+}
+
+/** The tabs of a macOS terminal, by AppleScript. */
+export function scriptedTabs(scripts: Scripts): Tabs {
+  return {
+    raises: true,
+    remedy: 'Allow it under System Settings, Privacy & Security, Automation.',
+    async isSelected(terminal, cachedRun) {
+      const id = scripts.findPaneId(terminal);
+      const current = id ? await currentPane(scripts, cachedRun) : undefined;
+      return current === undefined ? null : current === id;
+    },
+    async select(terminal) {
+      const id = scripts.findPaneId(terminal);
+      if (!id) return false;
+      const args = tellApplication(scripts.bundleId, scripts.select, id);
+      return successfulOutput(await run('osascript', args, {timeoutMs: PERMISSION_TIMEOUT_MS})) === 'found';
+    },
+  };
+}
+
+function successfulOutput({ok, stdout}: RunResult): string | undefined {
+  return (ok && stdout) || undefined;
+}
