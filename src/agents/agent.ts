@@ -6,7 +6,7 @@ import type {ReadContext} from '../store/reader.ts';
 import type {ProcessRef} from '../system/process/index.ts';
 import type {AgentInfo} from '../core/agent-info.ts';
 import type {Cleanup} from '../store/stored-text.ts';
-import type {UsageParser} from '../usage/parser.ts';
+import type {StatusLineInput, UsageParser} from '../usage/parser.ts';
 
 /** What each agent's `agent.ts` exports. */
 export interface Agent {
@@ -18,6 +18,8 @@ export interface Agent {
   /** Imports the bundle of the agent's hook, which handles the event on standard input and exits. */
   loadHook: () => Promise<unknown>;
   usageParser: UsageParser | undefined;
+  /** Parses the standard input of `statusline`, for an agent that runs a status line command. */
+  parseStatusInput: ((text: string) => StatusLineInput) | undefined;
   startConnection: (() => AgentConnection) | undefined;
 }
 

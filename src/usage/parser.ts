@@ -48,6 +48,23 @@ export interface UsageParser {
   refreshAccount?(configDir: string): Promise<unknown>;
 }
 
+/** What a session tells its status line. */
+export interface StatusLineInput {
+  agent: string;
+  conversationId: string;
+  configDir: string;
+  modelId: string;
+  modelName: string;
+  tokens: number;
+  share: number | null;
+  usd: number;
+  /** The total time of the session's API calls, which grows with each reply. */
+  apiMs: number;
+  /** The limits as the agent gave them; null without a subscription. */
+  rawLimits: unknown;
+  readLimitSamples(hasReliableTime: boolean): IncomingSample[];
+}
+
 // A schema for each line would cost as much as the rest of a scan, so parsers check each value as they read it.
 
 /** The object on a transcript's line, or undefined when it holds none. */

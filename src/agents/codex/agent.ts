@@ -6,3 +6,6 @@ export {installer} from './setup/installer.ts';
 export {usageParser} from './usage/parser.ts';
 export const loadHook = () => import('./hook/main.ts');
 export {startConnection} from './daemon/service.ts';
+
+// Codex runs no status line command.
+export const parseStatusInput = undefined;

@@ -1,7 +1,12 @@
 import fs from 'node:fs';
 import {stripVTControlCharacters} from 'node:util';
-import {parseStatusInput, type StatusLineInput} from '../../agents/claude/usage/status-line.ts';
+import {STATUS_INPUT_PARSERS} from '../../agents/registry.ts';
+import type {StatusLineInput} from '../parser.ts';
 import {UserError} from '../../core/errors.ts';
+import {isSameJson} from '../../core/json.ts';
+import {digest} from '../../core/text.ts';
+import {reportedContexts} from '../contexts.ts';
+import {baseModel} from '../model/models.ts';
 import {formatSegment} from '../../sessions/model/segment.ts';
 import {formatLimits, formatTokens, formatUsd} from '../model/format.ts';
 import {readSummaries} from '../../sessions/summaries.ts';
@@ -18,18 +23,37 @@ const MARGIN_COLUMNS = 16;
 
 // It runs every few seconds in every session, so each part is loaded only by the runs that need it.
 export const run: RunCommand = async ({rest}) => {
-  if (fs.fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
+  // The command takes no agent's name, since only one agent has a status line.
+  const parseStatusInput = STATUS_INPUT_PARSERS.find(Boolean);
+  if (!parseStatusInput || (fs.fstatSync(0).isCharacterDevice() && process.stdin.isTTY))
     throw new UserError(
       'statusline is for Claude Code to run. Install it with `bellboard setup --statusline`.',
     );
   const input = fs.readFileSync(0);
   const status = parseStatusInput(input.toString());
-  await logAsyncErrors(() => status.record());
+  await logAsyncErrors(() => recordStatus(status));
   const command = rest.join(' ');
   const line = command ? runOwnLine(command, input) : await logAsyncErrors(() => describe(status));
   const others = await logAsyncErrors(() => describeOthers(status));
   printLine(line && others ? append(line, others) : line || others || '');
 };
+
+/** Stores the context and the limits, if they changed. */
+export async function recordStatus(status: StatusLineInput): Promise<void> {
+  const {agent, conversationId, configDir, modelId, tokens, share, apiMs, rawLimits} = status;
+  if (!conversationId) return;
+  const limits = digest(JSON.stringify(rawLimits));
+  const reported = {model: baseModel(modelId), tokens, share, apiMs, limits};
+  const last = reportedContexts.read(conversationId);
+  if (isSameJson(last, reported)) return;
+  // An idle session repeats the limits of its last reply, so their time is reliable only just after a new reply.
+  const hasReplied = last !== undefined && last.apiMs !== apiMs;
+  if (rawLimits) {
+    const {recordLimitSamples} = await import('../limits/accounts.ts');
+    recordLimitSamples(agent, configDir, null, status.readLimitSamples(hasReplied));
+  }
+  reportedContexts.write(conversationId, reported);
+}
 
 /** Claude Code cuts off a line that is too long, so `others` gets a line of its own when it would not fit. */
 function append(text: string, others: string): string {
@@ -57,12 +81,13 @@ function runOwnLine(command: string, input: Buffer): string {
   return String(stdout ?? '').replace(/[\r\n]+$/, '');
 }
 
-async function describe({model, tokens, share, usd, hasLimits, configDir}: StatusLineInput): Promise<string> {
+async function describe(status: StatusLineInput): Promise<string> {
+  const {modelName, tokens, share, usd, rawLimits, configDir} = status;
   const nowMs = Date.now();
-  const limits = hasLimits ? (await import('../limits/accounts.ts')).readLimits(nowMs, []) : [];
+  const limits = rawLimits ? (await import('../limits/accounts.ts')).readLimits(nowMs, []) : [];
   const own = limits.filter(({account}) => account === configDir);
   const context = share !== null && `context ${Math.round(share * 100)}% (${formatTokens(tokens)})`;
-  return [model, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]
+  return [modelName, context, usd > 0 && formatUsd(usd), formatLimits(own, nowMs)]
     .filter(Boolean)
     .join(SEPARATOR);
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {parseStatusInput} from '../../../../src/agents/claude/usage/status-line.ts';
+import {recordStatus} from '../../../../src/usage/commands/statusline.ts';
 import {HOUR_MS, MINUTE_MS} from '../../../../src/core/time.ts';
 import {usageOf} from '../../../support/corpus/transcript.ts';
 import {mangled} from '../../../support/mangle.ts';
@@ -132,5 +133,5 @@ test('no line and no status input, however odd, is a fault', async () => {
 
   const input = JSON.parse(aStatusInput({limits: [5, Date.now() + HOUR_MS]}));
   for (const odd of fc.sample(mangled(input), {seed: 2, numRuns: 100}))
-    await expect(parseStatusInput(JSON.stringify(odd)).record()).resolves.toBeUndefined();
+    await expect(recordStatus(parseStatusInput(JSON.stringify(odd)))).resolves.toBeUndefined();
 });
