@@ -10,7 +10,7 @@ const COMMON_FLAGS: Record<string, FlagSpec> = {
 
 const KEY_ACTIONS = ['get', 'set', 'unset'];
 
-const flagsOf = (spec: CommandSpec) => Object.entries({...spec.flags, ...COMMON_FLAGS});
+const listFlags = (spec: CommandSpec) => Object.entries({...spec.flags, ...COMMON_FLAGS});
 const settingNames = () => listSettings().map(({name}) => name);
 
 /** The arms of a `case` on "COMMAND PREVIOUS-WORD", which bash and zsh share. The first that matches gives the words. */
@@ -18,8 +18,8 @@ function caseArms(): string {
   const arms: [pattern: string, words: string[]][] = [
     [KEY_ACTIONS.map((action) => `'config ${action}'`).join('|'), settingNames()],
     ...COMMANDS.flatMap((spec): [string, string[]][] => {
-      const flags = flagsOf(spec).map(([name]) => `--${name}`);
-      const values = flagsOf(spec).filter(([, {value}]) => value);
+      const flags = listFlags(spec).map(([name]) => `--${name}`);
+      const values = listFlags(spec).filter(([, {value}]) => value);
       return [
         ...values.map(([name, {choices = []}]): [string, string[]] => [`'${spec.name} --${name}'`, choices]),
         ...(spec.words
@@ -75,7 +75,7 @@ function fish(): string {
     ...COMMANDS.flatMap((spec) => [
       complete('__fish_use_subcommand', '-a', spec.name, '-d', spec.summary),
       ...(spec.words ? [complete(`__bellboard_after ${spec.name}`, '-a', spec.words.join(' '))] : []),
-      ...flagsOf(spec).map(([name, {help, value, choices = []}]) =>
+      ...listFlags(spec).map(([name, {help, value, choices = []}]) =>
         complete(
           `__bellboard_after "${spec.name}( .*)?"`,
           '-l',

@@ -7,7 +7,7 @@ function columns(rows: [string, string][]): string[] {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`);
 }
 
-/** A command's flags as they are typed, each with its help. */
+/** Each flag as it is typed, with its help. */
 export function flagRows({flags = {}}: CommandSpec): [string, string][] {
   return Object.entries(flags).map(([name, {value, help}]) => [
     value ? `--${name} ${value}` : `--${name}`,
@@ -16,7 +16,7 @@ export function flagRows({flags = {}}: CommandSpec): [string, string][] {
 }
 
 /** The text of `bellboard --help`. */
-export function overview(): string {
+export function formatOverview(): string {
   return [
     `See which ${AGENT_INFOS.map(({name}) => name).join(' or ')} session needs you, and answer it with one key.`,
     '',
@@ -36,7 +36,7 @@ export function overview(): string {
 }
 
 /** The text of `bellboard COMMAND --help`. */
-export function commandHelp(spec: CommandSpec): string {
+export function formatCommandHelp(spec: CommandSpec): string {
   const flags = flagRows(spec);
   const usage = ['bellboard', spec.name, spec.args, flags.length > 0 && '[FLAGS]'].filter(Boolean).join(' ');
   return [

@@ -1,12 +1,12 @@
 import {codeOf, UserError} from '../core/errors.ts';
 import {build} from '../store/bundles.ts';
-import {copyIsBehind} from '../store/launcher.ts';
-import {commandHelp, overview} from './help.ts';
+import {isRuntimeOutdated} from '../store/launcher.ts';
+import {formatCommandHelp, formatOverview} from './help.ts';
 import {parseInvocation} from './parse.ts';
 import {COMMANDS, DEFAULT_COMMAND} from './command-table.ts';
 
-/** Every other command brings the installed hook and sidecar up to date after an upgrade of the package. */
-const LEAVE_THE_COPY = new Set(['setup', 'uninstall', 'demo']);
+/** Every other command updates the installed runtime after an upgrade of the package. */
+const SKIP_RUNTIME_UPDATE = new Set(['setup', 'uninstall', 'demo']);
 
 /** These must start fast. They remove stale text as they read the sessions, or a running sidecar does. */
 function cleansUpByItself(command: string): boolean {
@@ -21,16 +21,16 @@ async function main(argv: string[]): Promise<void> {
     await removeStaleText();
   }
   if (first === '--version' || first === '-v') return console.log(build.version);
-  if (first === '--help' || first === '-h' || first === 'help') return console.log(overview());
+  if (first === '--help' || first === '-h' || first === 'help') return console.log(formatOverview());
 
   const named = first !== '' && !first.startsWith('-');
   const spec = COMMANDS.find(({name}) => name === (named ? first : DEFAULT_COMMAND));
   if (!spec) throw new UserError(`There is no command "${first}". See \`bellboard --help\`.`);
   const invocation = parseInvocation(spec, named ? argv.slice(1) : argv);
-  if (invocation.flags.help) return console.log(commandHelp(spec));
+  if (invocation.flags.help) return console.log(formatCommandHelp(spec));
   if (invocation.flags['no-color']) process.env.NO_COLOR = '1';
-  if (!LEAVE_THE_COPY.has(spec.name) && copyIsBehind()) {
-    const {refreshCopy} = await import('../setup/runtime.ts');
+  if (!SKIP_RUNTIME_UPDATE.has(spec.name) && isRuntimeOutdated()) {
+    const {refreshRuntime: refreshCopy} = await import('../setup/runtime.ts');
     refreshCopy();
   }
   const {run} = await spec.load();
@@ -38,9 +38,10 @@ async function main(argv: string[]): Promise<void> {
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {
-  // The reader of a pipe, such as `head`, has all that it wants.
+  // The reader of a pipe, such as `head`, has closed it.
   if (codeOf(error) === 'EPIPE') return;
-  // Each bundle has its own copy of the class, so go by the name. A system error names its path and cause itself.
+  // Each bundle has its own `UserError` class, so `instanceof` cannot be used. A system error's message is clear
+  // enough.
   const explained = error instanceof Error && (error.name === 'UserError' || 'syscall' in error);
   console.error(explained ? `bellboard: ${error.message}` : error);
   process.exitCode = 1;

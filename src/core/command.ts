@@ -22,7 +22,7 @@ export interface CommandSpec {
 
 export interface Invocation {
   args: string[];
-  /** What followed `--`; it is in `args` too. */
+  /** The words after `--`. They are in `args` too. */
   rest: string[];
   flags: Record<string, string | boolean | undefined>;
 }

@@ -1,4 +1,4 @@
-// Each file of the user's as it was before our first edit. They are kept apart from it, out of any dotfiles repository.
+// Backups of the user's files from before our first edit. They are in the data folder, out of any dotfiles repository.
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
@@ -11,40 +11,39 @@ import {resolveRealPath} from '../system/user-file.ts';
 const PARTS = ['hooks', 'statusLine', 'tmux'] as const;
 
 /** Something that we put into a file of the user's. */
-export type Part = (typeof PARTS)[number];
+export type InstalledPart = (typeof PARTS)[number];
 
-const noteSchema = z.object({version: z.literal(1), file: z.string(), parts: z.array(z.enum(PARTS))});
+const manifestSchema = z.object({version: z.literal(1), file: z.string(), parts: z.array(z.enum(PARTS))});
 
 // Several folders of an agent may link to one file.
-const folderOf = (file: string) => dataPath('backups', digest(resolveRealPath(file)));
-const copyOf = (file: string) => path.join(folderOf(file), 'original');
-const noteIn = (folder: string) => path.join(folder, 'origin.json');
-const readNote = (folder: string) => parseJson(readText(noteIn(folder)) ?? '', noteSchema);
+const backupFolder = (file: string) => dataPath('backups', digest(resolveRealPath(file)));
+const originalFile = (file: string) => path.join(backupFolder(file), 'original');
+const manifestFile = (folder: string) => path.join(folder, 'origin.json');
+const readManifest = (folder: string) => parseJson(readText(manifestFile(folder)) ?? '', manifestSchema);
 
-/** Notes that `part` goes into `file`, and keeps `text` if this is the first edit. */
-export function backUp(file: string, text: string | undefined, part: Part): void {
-  const known = readNote(folderOf(file));
-  if (known?.parts.includes(part)) return;
-  if (!known && text !== undefined) replaceFile(copyOf(file), text);
+/** Records that `part` goes into `file`, and saves `text` if this is the first edit. */
+export function backUp(file: string, text: string | undefined, part: InstalledPart): void {
+  const manifest = readManifest(backupFolder(file));
+  if (manifest?.parts.includes(part)) return;
+  if (!manifest && text !== undefined) replaceFile(originalFile(file), text);
   replaceFile(
-    noteIn(folderOf(file)),
-    JSON.stringify({version: 1, file, parts: [...(known?.parts ?? []), part]}),
+    manifestFile(backupFolder(file)),
+    JSON.stringify({version: 1, file, parts: [...(manifest?.parts ?? []), part]}),
   );
 }
 
-/** The text before our first edit; undefined when there was no file. Without a backup, `fallback` stands in. */
-export function originalOf(file: string, fallback: string): string | undefined {
-  return readNote(folderOf(file)) ? readText(copyOf(file)) : fallback;
+/** The text before our first edit; undefined if there was no file, and `fallback` if there is no backup. */
+export function readOriginal(file: string, fallback: string): string | undefined {
+  return readManifest(backupFolder(file)) ? readText(originalFile(file)) : fallback;
 }
 
-/** The files that setup has put `part` into. */
-export function filesWith(part: Part): string[] {
+export function listFilesWith(part: InstalledPart): string[] {
   return listFolder(dataPath('backups'))
-    .map((name) => readNote(dataPath('backups', name)))
-    .flatMap((note) => (note?.parts.includes(part) ? [note.file] : []));
+    .map((name) => readManifest(dataPath('backups', name)))
+    .flatMap((manifest) => (manifest?.parts.includes(part) ? [manifest.file] : []));
 }
 
-/** Once no file holds anything of ours. The next setup takes new ones. */
-export function dropBackups(): void {
+/** Call this only when nothing of ours is left in any file. */
+export function removeBackups(): void {
   fs.rmSync(dataPath('backups'), {recursive: true, force: true});
 }

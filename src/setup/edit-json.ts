@@ -45,7 +45,7 @@ function append(text: string, parent: Node, label: string, value: unknown): stri
   return splice(text, endOf(last), endOf(last), `,${added}`);
 }
 
-/** Puts `source` in place of the value at `path`. */
+/** Replaces the value at `path` with the JSON text `source`. */
 export function replaceSource(text: string, path: JsonPath, source: string): string {
   const node = nodeAt(text, path);
   return node ? splice(text, node.offset, endOf(node), source) : text;

@@ -19,16 +19,15 @@ function throughLauncher(args: string): string {
 }
 
 /** Whether that agent hands its hooks to cmd or PowerShell, and not to a POSIX shell. */
-export function usesWindowsShell(wiring: Installer): boolean {
-  return process.platform === 'win32' && !wiring.usesBashOnWindows;
+export function usesWindowsShell(installer: Installer): boolean {
+  return process.platform === 'win32' && !installer.usesBashOnWindows;
 }
 
-/** The command of every hook of that agent. */
-export function hookCommand(wiring: Installer): string {
-  if (!usesWindowsShell(wiring)) return throughLauncher(`hook ${wiring.id}`);
-  // Both shells take a bare word alike, while quotes are lost on some ways to them.
+export function hookCommand(installer: Installer): string {
+  if (!usesWindowsShell(installer)) return throughLauncher(`hook ${installer.id}`);
+  // cmd and PowerShell read an unquoted path alike, and quotes can get lost before they reach either.
   const file = `${launcherFile()}.cmd`.replace(/^.*[^\w:\\.-].*$/, '"$&"');
-  return `cmd /d /c if exist ${file} ${file} hook ${wiring.id}`;
+  return `cmd /d /c if exist ${file} ${file} hook ${installer.id}`;
 }
 
 /** Whether the text of a JSON file has this installation's hook command for that agent. The file need not parse. */
@@ -36,25 +35,29 @@ export function hasHookCommand(text: string, installer: Installer): boolean {
   return findOurHooks(text, installer.id).includes(hookCommand(installer));
 }
 
-/** False for the launcher of another machine that shares the agent's settings file. Ours may have been deleted. */
+/**
+ * False for the launcher of another machine that shares the agent's settings file. True for our own, even if deleted.
+ */
 export function isOnThisMachine(launcher: string): boolean {
   const file = path.normalize(launcher);
   return file.startsWith(launcherFile()) || isWithin(file, os.homedir()) || fs.existsSync(file);
 }
 
-/** Our status line. It carries the user's own, which so survives the loss of any file of ours, and runs without us. */
+/**
+ * The command of our status line. It contains the user's `previous` command, which therefore still runs if bellboard's
+ * files are lost.
+ */
 export function statusLineCommand(previous: string | undefined): string {
   if (!previous) return throughLauncher('statusline');
   return `${throughLauncher(`statusline -- ${shellQuote(previous)}`)}; eval ${shellQuote(previous)}`;
 }
 
-/** What a command made by `statusLineCommand` carries; undefined for anyone else's command. */
+/** Reads a command that `statusLineCommand` made. Returns undefined for anyone else's command. */
 export function parseStatusLine(command: string): {previous: string | undefined} | undefined {
   const match = STATUS_LINE.exec(command);
   return match ? {previous: match[2] && unquoteShellWord(match[2])} : undefined;
 }
 
-/** Whether a command is the status line of bellboard on this machine. */
 export function isLocalStatusLine(command: string): boolean {
   const launcher = STATUS_LINE.exec(command)?.[1];
   return launcher !== undefined && isOnThisMachine(unquoteShellWord(launcher));

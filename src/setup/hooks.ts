@@ -12,7 +12,7 @@ const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.
 const handlerSchema = z.looseObject({command: z.string()});
 
 /** A handler in an agent's hooks file. `launcher` is set when it is bellboard's. */
-interface Registered {
+interface RegisteredHandler {
   event: string;
   matcher: string | undefined;
   path: JsonPath;
@@ -20,7 +20,7 @@ interface Registered {
   launcher: string | undefined;
 }
 
-function listHandlers(text: string): Registered[] {
+function listHandlers(text: string): RegisteredHandler[] {
   return Object.entries(valueAt(text, ['hooks']) ?? {}).flatMap(([event, groups]) =>
     (Array.isArray(groups) ? groups : []).flatMap((group, groupIndex) => {
       const {matcher, hooks = []} = groupSchema.safeParse(group).data ?? {};
@@ -35,8 +35,8 @@ function listHandlers(text: string): Registered[] {
   );
 }
 
-function removeHandlers(text: string, handlers: Registered[], original: string): string {
-  // From the last, so that the paths of the others hold.
+function removeHandlers(text: string, handlers: RegisteredHandler[], original: string): string {
+  // The last handler goes first, so that the paths of the others stay valid.
   return handlers.reduceRight((edited, {path}) => {
     const isAlone = nodeAt(edited, path.slice(0, -1))?.children?.length === 1;
     return removeAt(edited, isAlone ? path.slice(0, -2) : path, original);
@@ -48,7 +48,7 @@ function expectType(file: string, text: string, path: JsonPath, type: 'object' |
   if (found !== type) throw new UserError(`${file}: "${path.join('.')}" must be an ${type}, not ${found}.`);
 }
 
-/** Makes our hooks in `text` exactly `entries`. One that exists keeps its position, and a new one goes last. */
+/** Makes our hooks in `text` exactly `entries`. An existing hook keeps its position, and a new hook goes last. */
 export function withHooks(
   file: string,
   text: string,
@@ -58,7 +58,7 @@ export function withHooks(
 ): string {
   checkJsonObject(file, text);
   expectType(file, text, ['hooks'], 'object');
-  // A launcher that is not here belongs to another machine that shares this file, and is silent on this one.
+  // A launcher that does not exist here belongs to another machine that shares this file. Its hooks do nothing here.
   const ours = new Set(
     listHandlers(text).filter(
       ({launcher}) => launcher && (launcher === findHookLauncher(command) || fs.existsSync(launcher)),
@@ -92,8 +92,8 @@ export function withoutHooks(file: string, text: string, original: string): stri
   return remove(text, remove(original, '{}'));
 }
 
-/** The events for which `text` has a hook that runs this very command. */
-export function hookedEvents(text: string, command: string): string[] {
+/** The events for which `text` has a hook that runs the same launcher as `command`. */
+export function listHookedEvents(text: string, command: string): string[] {
   const launcher = findHookLauncher(command);
   return listHandlers(text).flatMap((found) => (found.launcher === launcher ? [found.event] : []));
 }

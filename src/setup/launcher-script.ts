@@ -1,24 +1,23 @@
 import {shellQuote} from '../core/text.ts';
 
-/** What a launcher runs. */
-export interface Target {
+export interface LauncherTarget {
   node: string;
-  /** The folder of the installed copy. */
+  /** The runtime's folder. */
   folder: string;
-  /** The variables that place our folders, as setup saw them; null for one that was not set. */
+  /** The variables that locate our folders, as setup saw them. An unset variable is null. */
   env: Record<string, string | null>;
 }
 
 /** What a launcher sets. It leaves `XDG_*` alone, since the user's status line and editor inherit its environment. */
-function listVariables(env: Target['env']): [name: string, value: string | null][] {
+function listVariables(env: LauncherTarget['env']): [name: string, value: string | null][] {
   // Any relative value selects the default folder. Windows has no empty variables.
   return Object.entries(env).map(([name, value]) =>
     name.startsWith('XDG_') ? [`BELLBOARD_${name}`, value ?? 'default'] : [name, value],
   );
 }
 
-/** The launcher for a POSIX shell. While its Node is there, it runs shell builtins only, and then becomes that Node. */
-export function shLauncher({node, folder, env}: Target): string {
+/** The launcher for a POSIX shell. Unless its Node is gone, it runs only shell builtins before it executes Node. */
+export function shLauncher({node, folder, env}: LauncherTarget): string {
   const variables = listVariables(env).map(([name, value]) =>
     value === null ? `unset ${name}` : `export ${name}=${shellQuote(value)}`,
   );
@@ -55,8 +54,8 @@ exit 1
 `;
 }
 
-/** The same for cmd and PowerShell. */
-export function cmdLauncher({node, folder, env}: Target): string {
+/** The launcher for cmd and PowerShell. */
+export function cmdLauncher({node, folder, env}: LauncherTarget): string {
   const set = (name: string, value: string | null) => `set "${name}=${(value ?? '').replaceAll('%', '%%')}"`;
   const lines = [
     '@echo off',

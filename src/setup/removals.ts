@@ -1,26 +1,29 @@
 import {INSTALLERS} from '../agents/registry.ts';
-import {findAgentHomes} from './agent-changes.ts';
-import {filesWith} from './backups.ts';
+import {findAgentConfigs} from './agent-configs.ts';
+import {listFilesWith} from './backups.ts';
 import type {Change, Preview} from './change.ts';
 import {hasHookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {withoutStatusLine} from './status-line.ts';
 import {listConfigFiles, withoutTmuxBlock} from './tmux-config.ts';
 
-/** A file without our name holds nothing of ours, so that it is broken is no reason to stop. */
+/** A file without our name holds nothing of ours, so it is skipped even if it is malformed. */
 const onlyIfOurs =
   (edit: Change['edit']): Change['edit'] =>
   (text, original) =>
     text.includes('bellboard') ? edit(text, original) : text;
 
-/** One removal for each file that setup edited, or would edit: either list may have been lost. */
+/** One removal for each file that has a backup or that setup would edit now. Either list alone may be incomplete. */
 export function findRemovals(): Change[] {
   const agentFiles = new Set([
-    ...findAgentHomes()
-      .flatMap(({wiring, home}) => [wiring.hooksFile(home), wiring.statusLineFile?.(home) ?? []])
+    ...findAgentConfigs()
+      .flatMap(({installer, configDir}) => [
+        installer.hooksFile(configDir),
+        installer.statusLineFile?.(configDir) ?? [],
+      ])
       .flat(),
-    ...filesWith('hooks'),
-    ...filesWith('statusLine'),
+    ...listFilesWith('hooks'),
+    ...listFilesWith('statusLine'),
   ]);
   return [
     ...[...agentFiles].map((file) => ({
@@ -28,7 +31,7 @@ export function findRemovals(): Change[] {
       summary: 'Remove what bellboard added.',
       edit: onlyIfOurs((text, original) => withoutStatusLine(withoutHooks(file, text, original), original)),
     })),
-    ...[...new Set([...listConfigFiles(), ...filesWith('tmux')])].map((file) => ({
+    ...[...new Set([...listConfigFiles(), ...listFilesWith('tmux')])].map((file) => ({
       file,
       summary: "Remove bellboard's block.",
       edit: onlyIfOurs((text, original) => withoutTmuxBlock(file, text, original)),
@@ -37,9 +40,9 @@ export function findRemovals(): Change[] {
 }
 
 /** What an agent's user must know when a removal moves someone else's hooks up. */
-export function warningsFor({before, after}: Preview): string[] {
-  return INSTALLERS.flatMap((wiring) => {
-    const hadOurs = hasHookCommand(before, wiring);
-    return hadOurs && movesOtherHooks(before, after) ? (wiring.warningWhenHooksMove ?? []) : [];
+export function findRemovalWarnings({before, after}: Preview): string[] {
+  return INSTALLERS.flatMap((installer) => {
+    const hadOurs = hasHookCommand(before, installer);
+    return hadOurs && movesOtherHooks(before, after) ? (installer.warningWhenHooksMove ?? []) : [];
   });
 }

@@ -1,22 +1,46 @@
 // @bundle runtime
 import fs from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod/mini';
+import {parseJson} from '../core/json.ts';
 import {messageOf} from '../core/errors.ts';
 import {distFolder, build} from '../store/bundles.ts';
-import {copyFolderOf, launcherFile, runsFromCopy} from '../store/launcher.ts';
+import {runtimeFolder, installedFile, launcherFile, runsFromRuntime} from '../store/launcher.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
 import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
 import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
-import {listFolder, makeFolder, replaceFile} from '../system/files.ts';
-import {type Installed, readInstalled, writeInstalled} from './installed.ts';
+import {listFolder, makeFolder, readText, replaceFile} from '../system/files.ts';
 import {cmdLauncher, shLauncher} from './launcher-script.ts';
 import {AGENT_INFOS} from '../agents/registry.ts';
 
-const remove = (folder: string) => fs.rmSync(folder, {recursive: true, force: true});
+const remove = (file: string) => fs.rmSync(file, {recursive: true, force: true});
 
-/** The variables that place our folders, as this process has them. */
-function folderVariables(): Installed['env'] {
+const installedSchema = z.object({
+  version: z.literal(1),
+  build: z.object({version: z.string(), builtAtMs: z.number()}),
+  node: z.string(),
+  folder: z.string(),
+  /** The package's folder that was copied. */
+  source: z.optional(z.string()),
+  env: z.record(z.string(), z.nullable(z.string())),
+});
+
+/** The runtime is the copy of a build that the launcher runs. Messages call it "the installed copy". */
+type InstalledRuntime = z.infer<typeof installedSchema>;
+
+/** Undefined before setup. */
+export function readInstalled(): InstalledRuntime | undefined {
+  return parseJson(readText(installedFile()) ?? '', installedSchema);
+}
+
+/** Removes the launcher first, which silences every hook, and then the runtimes. */
+export function removeInstalled(): void {
+  for (const file of [dataPath('bin'), installedFile(), dataPath('copies')]) remove(file);
+}
+
+/** The variables that locate our folders, as this process has them. */
+function folderVariables(): InstalledRuntime['env'] {
   const {BELLBOARD_HOME} = process.env;
   if (BELLBOARD_HOME) return {BELLBOARD_HOME: path.resolve(BELLBOARD_HOME)};
   const xdg = XDG_VARIABLES.map((name) => [name, readXdgVariable(name) ?? null] as const);
@@ -25,46 +49,47 @@ function folderVariables(): Installed['env'] {
 
 /**
  * Copies the running build into the data folder, and points the launcher at it in one step. Each build has its own
- * folder and the last one stays, so a hook that is just starting never meets a mix of two.
+ * folder and the previous one is kept, so a hook that is just starting never loads files of two builds.
  */
-export function installCopy(env = folderVariables()): void {
+export function installRuntime(env = folderVariables()): void {
   withLock(dataPath('install.lock'), () => {
-    const folder = copyFolderOf(build);
+    const folder = runtimeFolder(build);
     const {folder: previous, source: previousSource} = readInstalled() ?? {};
     if (!isComplete(folder)) copyBuild(folder);
     provideSerialport(folder);
 
-    const target = {node: lastingNode(), folder, env};
+    const target = {node: findStableNodePath(), folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
     if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
-    const source = runsFromCopy() ? previousSource : distFolder();
-    writeInstalled({version: 1, build, source, ...target});
+    const source = runsFromRuntime() ? previousSource : distFolder();
+    const installed: InstalledRuntime = {version: 1, build, source, ...target};
+    replaceFile(installedFile(), JSON.stringify(installed));
 
     if (previous === folder) return;
-    const copies = listFolder(dataPath('copies')).map((name) => dataPath('copies', name));
-    for (const copy of copies) if (copy !== folder && copy !== previous) remove(copy);
+    // On disk, runtimes are called copies.
+    const runtimes = listFolder(dataPath('copies')).map((name) => dataPath('copies', name));
+    for (const runtime of runtimes) if (runtime !== folder && runtime !== previous) remove(runtime);
   });
   // A sidecar of another build is replaced now, and not only by the next hook.
   if (runningSidecar()) ensureSidecar(AGENT_INFOS);
 }
 
-/** Makes this build the installed copy, for the folders that setup saw. Never throws. */
-export function refreshCopy(): void {
+/** Installs this build as the runtime, with the folders that setup saw. Never throws. */
+export function refreshRuntime(): void {
   try {
     const installed = readInstalled();
-    if (installed) installCopy(installed.env);
+    if (installed) installRuntime(installed.env);
   } catch (error) {
     log('fault', `The installed copy could not be replaced: ${messageOf(error)}`);
   }
 }
 
-/** Homebrew leaves an old Node in place when it upgrades the libraries that it needs; its `opt` link follows the upgrade. */
-function lastingNode(): string {
+/** A Homebrew upgrade can break the old Node and leave it in place. The `opt` link always leads to the new one. */
+function findStableNodePath(): string {
   const linked = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
   return fs.existsSync(linked) ? linked : process.execPath;
 }
 
-/** Whether a folder lies in the cache of npx. */
 export function isInNpxCache(folder: string): boolean {
   return folder.split(path.sep).includes('_npx');
 }
@@ -75,23 +100,23 @@ function buildFiles(): string[] {
 }
 
 function isComplete(folder: string): boolean {
-  const sizeOf = (file: string) => fs.statSync(file, {throwIfNoEntry: false})?.size;
+  const fileSize = (file: string) => fs.statSync(file, {throwIfNoEntry: false})?.size;
   return buildFiles().every(
-    (name) => sizeOf(path.join(folder, name)) === sizeOf(path.join(distFolder(), name)),
+    (name) => fileSize(path.join(folder, name)) === fileSize(path.join(distFolder(), name)),
   );
 }
 
 function copyBuild(folder: string): void {
-  const draft = `${folder}.draft`;
-  makeFolder(path.join(draft, 'bundles'));
+  const tmp = `${folder}.draft`;
+  makeFolder(path.join(tmp, 'bundles'));
   for (const name of buildFiles()) {
-    replaceFile(path.join(draft, name), fs.readFileSync(path.join(distFolder(), name)));
+    replaceFile(path.join(tmp, name), fs.readFileSync(path.join(distFolder(), name)));
   }
   remove(folder);
-  fs.renameSync(draft, folder);
+  fs.renameSync(tmp, folder);
 }
 
-/** The one module that cannot be bundled, as it has a native part. It is optional. */
+/** The optional `serialport` package cannot be bundled, because it has a native part. */
 function provideSerialport(folder: string): void {
   const source = require.resolve
     .paths('serialport')

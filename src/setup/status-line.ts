@@ -8,17 +8,17 @@ const LINE = ['statusLine'];
 const COMMAND = [...LINE, 'command'];
 const REFRESH = [...LINE, 'refreshInterval'];
 
-// An idle agent does not rerun its line, which counts the other sessions. Odd, so as to be told from the user's own.
+// Our line counts the other sessions, so it must refresh while the agent is idle. The unusual value tells our setting
+// from the user's.
 const REFRESH_SECONDS = 7;
 
-function commandIn(text: string): string | undefined {
+function readCommand(text: string): string | undefined {
   const command: unknown = nodeAt(text, COMMAND)?.value;
   return typeof command === 'string' ? command : undefined;
 }
 
-/** Whether the status line in an agent's settings is bellboard's. */
 export function hasOurStatusLine(text: string): boolean {
-  return isLocalStatusLine(commandIn(text) ?? '');
+  return isLocalStatusLine(readCommand(text) ?? '');
 }
 
 /** Puts our status line around the user's own. */
@@ -29,7 +29,7 @@ export function statusLineChange(file: string): Change {
     summary: 'The status line: it records context and limits, and still shows your own line.',
     edit(text) {
       checkJsonObject(file, text);
-      const current = commandIn(text);
+      const current = readCommand(text);
       const command = statusLineCommand((parseStatusLine(current ?? '') ?? {previous: current}).previous);
       if (command === current) return text;
       if (current === undefined) {
@@ -43,15 +43,15 @@ export function statusLineChange(file: string): Change {
   };
 }
 
-/** Gives the slot back to the line that ours carries. One that has displaced ours stays, as does another machine's. */
+/** Restores the user's status line. A line that replaced ours is left alone, and so is another machine's. */
 export function withoutStatusLine(text: string, original: string): string {
-  const ours = parseStatusLine(commandIn(text) ?? '');
-  if (!ours || !isLocalStatusLine(commandIn(text) ?? '')) return text;
+  const ours = parseStatusLine(readCommand(text) ?? '');
+  if (!ours || !isLocalStatusLine(readCommand(text) ?? '')) return text;
   if (ours.previous === undefined) {
-    const blank = commandIn(original) ? undefined : sourceAt(original, LINE);
+    const blank = readCommand(original) ? undefined : sourceAt(original, LINE);
     return blank ? replaceSource(text, LINE, blank) : removeAt(text, LINE, original);
   }
-  const source = commandIn(original) === ours.previous ? sourceAt(original, COMMAND) : undefined;
+  const source = readCommand(original) === ours.previous ? sourceAt(original, COMMAND) : undefined;
   const edited = replaceSource(text, COMMAND, source ?? JSON.stringify(ours.previous));
   const isOurs = valueAt(text, REFRESH) === REFRESH_SECONDS && valueAt(original, REFRESH) !== REFRESH_SECONDS;
   return isOurs ? removeAt(edited, REFRESH, original) : edited;

@@ -5,8 +5,8 @@ import path from 'node:path';
 import {UserError} from '../core/errors.ts';
 import {OPTIONS} from '../device/terminal/tmux/tmux.ts';
 import {resolveRealPath} from '../system/user-file.ts';
-import {filesWith} from './backups.ts';
-import {type Change, peekTarget} from './change.ts';
+import {listFilesWith} from './backups.ts';
+import {type Change, peekConfigText} from './change.ts';
 import {BLOCK_END, formatBlock, type TmuxChoices} from '../device/terminal/tmux/block.ts';
 
 const BLOCK = /^# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
@@ -37,13 +37,15 @@ export function listConfigFiles(loaded: string[] = []): string[] {
     .map((file) => {
       // The main file of Oh my tmux! belongs to the framework, and reads the user's file from beside it.
       const local = `${file}.local`;
-      return fs.existsSync(local) && SCRIPT_START.test(peekTarget(file)) ? local : file;
+      return fs.existsSync(local) && SCRIPT_START.test(peekConfigText(file)) ? local : file;
     });
 }
 
 /** The configuration files that have our block. */
 export function findFilesWithBlock(): string[] {
-  const files = [...listConfigFiles(), ...filesWith('tmux')].filter((file) => hasTmuxBlock(peekTarget(file)));
+  const files = [...listConfigFiles(), ...listFilesWith('tmux')].filter((file) =>
+    hasTmuxBlock(peekConfigText(file)),
+  );
   return [...new Map(files.map((file) => [resolveRealPath(file), file])).values()];
 }
 
@@ -81,7 +83,7 @@ const findBoundKeys = (text: string) => [...text.matchAll(BIND_LINE)].map(([, ke
 
 /** The keys for the popup: none that is in `taken`, or that the user's configuration is seen to bind. */
 export function findFreeKeys(taken: string[]): Pick<TmuxChoices, 'altKey' | 'prefixKey'> {
-  const configs = listConfigFiles().map((file) => peekTarget(file).replace(EVERY_BLOCK, ''));
+  const configs = listConfigFiles().map((file) => peekConfigText(file).replace(EVERY_BLOCK, ''));
   const bound = [...taken, ...configs.flatMap(findBoundKeys)];
   const isFree = (key: string) => !bound.includes(key);
   return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
@@ -106,7 +108,7 @@ export function tmuxChange(file: string, choices: TmuxChoices): Change {
     file,
     part: 'tmux',
     summary: `tmux: ${parts.filter(Boolean).join(', ')}.`,
-    afterword: choices.altKey ? undefined : 'Alt+Z has a binding of yours in tmux, and keeps it.',
+    followUp: choices.altKey ? undefined : 'Alt+Z has a binding of yours in tmux, and keeps it.',
     edit(text) {
       checkBlock(file, text);
       if (hasTmuxBlock(text)) return text.replace(BLOCK, () => formatBlock(choices));

@@ -4,7 +4,7 @@ import {AGENT_INFOS} from '../agents/registry.ts';
 import {codeOf} from '../core/errors.ts';
 import type {StartService} from '../core/service.ts';
 import {build} from '../store/bundles.ts';
-import {installedFile, isCopyOf, peekInstalled} from '../store/launcher.ts';
+import {installedFile, isRuntimeOf, peekInstalled} from '../store/launcher.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {withLock} from '../store/lock.ts';
 import {log} from '../store/log.ts';
@@ -131,7 +131,7 @@ const loadFolder = (file: string) => peekInstalled(file)?.folder;
 export const startHandover: StartService = () => {
   const watcher = watchWith((reader) => {
     const folder = reader.read(installedFile(), loadFolder);
-    if (!folder || isCopyOf(folder, build) || !fs.existsSync(path.join(folder, 'sidecar.cjs'))) return;
+    if (!folder || isRuntimeOf(folder, build) || !fs.existsSync(path.join(folder, 'sidecar.cjs'))) return;
     const running = runningSidecar();
     if (running?.process.pid !== process.pid || running.dismissed) return;
     pidfile.write({...running, dismissed: true});

@@ -21,7 +21,7 @@ export function installedFile(): string {
 }
 
 /** The folder that holds the installed copy of a build. Its name tells builds apart. */
-export function copyFolderOf({version, builtAtMs}: typeof build): string {
+export function runtimeFolder({version, builtAtMs}: typeof build): string {
   return dataPath('copies', `${version}-${builtAtMs}`);
 }
 
@@ -43,12 +43,12 @@ export function peekInstalled(file = installedFile()): InstalledRecord | undefin
 }
 
 /** Whether the installed copy in `folder` is that build. */
-export function isCopyOf(folder: string, other: typeof build): boolean {
-  return path.basename(folder) === path.basename(copyFolderOf(other));
+export function isRuntimeOf(folder: string, other: typeof build): boolean {
+  return path.basename(folder) === path.basename(runtimeFolder(other));
 }
 
 /** Whether this process runs from an installed copy, and not from a package or a checkout. */
-export function runsFromCopy(): boolean {
+export function runsFromRuntime(): boolean {
   return path.basename(path.dirname(distFolder())) === 'copies';
 }
 
@@ -56,12 +56,12 @@ export function runsFromCopy(): boolean {
  * Whether the installed copy should become this build: the package was upgraded or rolled back since setup, or the
  * launcher's Node was removed. A checkout replaces the copy only through `setup`. Cheap enough for every command.
  */
-export function copyIsBehind(): boolean {
+export function isRuntimeOutdated(): boolean {
   const installed = peekInstalled();
   if (!installed) return false;
-  if (isCopyOf(installed.folder, build)) return !fs.existsSync(installed.node);
+  if (isRuntimeOf(installed.folder, build)) return !fs.existsSync(installed.node);
   const isCheckout = fs.existsSync(path.join(distFolder(), '../src'));
-  if (isCheckout || runsFromCopy()) return false;
+  if (isCheckout || runsFromRuntime()) return false;
   if (installed.source === distFolder()) return true;
   // The user has several packages. Without an order, each would replace the other's copy whenever it runs.
   const unpackedAtMs = fs.statSync(path.join(distFolder(), 'bellboard.cjs')).ctimeMs;

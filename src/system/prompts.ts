@@ -12,24 +12,22 @@ const MAX_WIDTH = 100;
 
 const MARKS = {ok: span('✓', 'good'), warning: span('!', 'attention'), fault: span('✗', 'danger')};
 
-/** Whether there is a person to ask. */
 export const isInteractive = (): boolean => !!process.stdin.isTTY && !!process.stdout.isTTY;
 
 /** Writes the home folder as `~`. */
 export const shorten = (text: string): string => text.replaceAll(os.homedir() + path.sep, `~${path.sep}`);
 
-/** Prints one line. */
 export function print(line: ScreenLine = []): void {
   console.log(paint(line, paletteOf(process.stdout.isTTY, process.env)));
 }
 
-/** Prints text after a lead-in. In a terminal it wraps under itself. */
-export function say(text: string, role: ColorRole = 'plain', lead: ScreenLine = []): void {
-  const room = Math.min(process.stdout.columns, MAX_WIDTH) - lineWidth(lead) - 1;
+/** Prints `text` after `prefix`. In a terminal, wrapped lines are indented to the start of `text`. */
+export function say(text: string, role: ColorRole = 'plain', prefix: ScreenLine = []): void {
+  const room = Math.min(process.stdout.columns, MAX_WIDTH) - lineWidth(prefix) - 1;
   const clean = reveal(shorten(text));
   const pieces = room >= 20 ? wrap(clean, room) : [clean];
   for (const [index, piece] of pieces.entries())
-    print([...(index === 0 ? lead : [gap(lineWidth(lead))]), span(piece, role)]);
+    print([...(index === 0 ? prefix : [gap(lineWidth(prefix))]), span(piece, role)]);
 }
 
 /** Prints a sentence after the mark for its level. */

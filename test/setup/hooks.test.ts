@@ -56,14 +56,15 @@ const saved = fc
 test('install and uninstall give back the same bytes, and installing twice changes nothing', () => {
   fc.assert(
     fc.property(fc.oneof(saved, fc.constantFrom('', '\n', '\uFEFF')), fc.boolean(), (original, hasLine) => {
-      const wire = (text) => {
+      const setUp = (text) => {
         const hooked = install(text, entries, original);
         return hasLine ? statusLineChange('f.json').edit(hooked, original) : hooked;
       };
-      const wired = wire(original);
-      for (const {event} of entries) expect(parse(wired).hooks[event].at(-1).hooks[0].command).toBe(command);
-      expect(wire(wired)).toBe(wired);
-      expect(remove(wired, original)).toBe(original);
+      const installed = setUp(original);
+      for (const {event} of entries)
+        expect(parse(installed).hooks[event].at(-1).hooks[0].command).toBe(command);
+      expect(setUp(installed)).toBe(installed);
+      expect(remove(installed, original)).toBe(original);
     }),
     {seed: 1, numRuns: 150},
   );
@@ -71,9 +72,9 @@ test('install and uninstall give back the same bytes, and installing twice chang
 
 test("installing moves no one else's hook, and keeps the file's line breaks", () => {
   const original = JSON.stringify({hooks: {Stop: [theirs]}}, null, '\t').replaceAll('\n', '\r\n');
-  const wired = install(original);
-  expect(movesOtherHooks(original, wired)).toBe(false);
-  expect(wired).toBe(JSON.stringify(parse(wired), null, '\t').replaceAll('\n', '\r\n'));
+  const installed = install(original);
+  expect(movesOtherHooks(original, installed)).toBe(false);
+  expect(installed).toBe(JSON.stringify(parse(installed), null, '\t').replaceAll('\n', '\r\n'));
 });
 
 test('what the user changed after setup survives uninstall', () => {

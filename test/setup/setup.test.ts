@@ -16,13 +16,13 @@ test('setup wires each agent once, and uninstall restores the bytes and removes 
   expect(first.exitCode).toBe(0);
   expect(first.stdout).toMatch(/✓ Claude Code +The hooks in .* run/);
   expect(first.stdout).toContain('type /hooks in Codex');
-  const wired = sandbox.read(CLAUDE_SETTINGS);
-  expect(wired).not.toMatch(/Worktree|statusLine|npx/);
+  const installed = sandbox.read(CLAUDE_SETTINGS);
+  expect(installed).not.toMatch(/Worktree|statusLine|npx/);
   expect(sandbox.read('.codex/config.toml')).toBe('');
   expect(fs.readdirSync(sandbox.home).sort()).toEqual(['.claude', '.codex', '.local']);
 
   expect((await sandbox.bellboard(['setup', '--yes'])).stdout).not.toContain('Hooks for');
-  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(wired);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(installed);
 
   expect((await sandbox.bellboard(['uninstall', '--yes'])).exitCode).toBe(0);
   expect(sandbox.read(CLAUDE_SETTINGS)).toBe(MINE);
@@ -48,13 +48,13 @@ test('a file that does not parse is refused with its place, by setup and by unin
   expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining('settings.json:3:1')]);
   expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{\n  "model": "opus",\n}');
 
-  const wired = sandbox.read(CODEX_HOOKS);
-  sandbox.write(CODEX_HOOKS, wired.slice(0, -20));
+  const installed = sandbox.read(CODEX_HOOKS);
+  sandbox.write(CODEX_HOOKS, installed.slice(0, -20));
   const stopped = await sandbox.bellboard(['uninstall', '--yes']);
   expect([stopped.exitCode, stopped.stderr]).toEqual([1, expect.stringMatching(/hooks\.json:\d+:\d+/)]);
-  expect(sandbox.read(CODEX_HOOKS)).toBe(wired.slice(0, -20));
+  expect(sandbox.read(CODEX_HOOKS)).toBe(installed.slice(0, -20));
 
-  sandbox.write(CODEX_HOOKS, wired);
+  sandbox.write(CODEX_HOOKS, installed);
   expect((await sandbox.bellboard(['uninstall', '--yes'])).exitCode).toBe(0);
   expect(sandbox.read(CODEX_HOOKS)).toBe('{}');
 });

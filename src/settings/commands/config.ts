@@ -5,14 +5,14 @@ import {describeUnknown} from '../model/problems.ts';
 import {settingsJsonSchema} from '../model/schema.ts';
 import type {Settings} from '../../core/settings.ts';
 import {reveal} from '../../core/text.ts';
-import {findAgentHomes, hooksChange, isWired} from '../../setup/agent-changes.ts';
+import {findAgentConfigs, hooksChange, isInstalled} from '../../setup/agent-configs.ts';
 import {readSettingsData, writeSetting} from '../write.ts';
 import {readSettings, settingsFile} from '../read.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {removeStaleText} from '../../sessions/cleanup/after-command.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {withSubcommands} from '../../core/subcommands.ts';
-import {applyAll, previewAll} from '../../setup/preview.ts';
+import {applyAll, previewAll} from '../../setup/plan.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 
 const runSubcommand = withSubcommands(
@@ -117,12 +117,12 @@ async function change(key: string[], value: unknown): Promise<void> {
 
 /** Some alerts need a hook of their own, which comes and goes with their setting. */
 function syncHooks(before: Settings, after: Settings): void {
-  const affected = findAgentHomes().filter(
-    ({wiring}) => !isDeepStrictEqual(wiring.hooks(before), wiring.hooks(after)),
+  const affected = findAgentConfigs().filter(
+    ({installer}) => !isDeepStrictEqual(installer.hooks(before), installer.hooks(after)),
   );
-  const changes = affected.filter(isWired).map((agent) => hooksChange(agent, after));
-  for (const {file, afterword} of applyAll(previewAll(changes))) {
+  const changes = affected.filter(isInstalled).map((agent) => hooksChange(agent, after));
+  for (const {file, followUp: followUp} of applyAll(previewAll(changes))) {
     announce('ok', `The hooks in ${file} are updated.`);
-    if (afterword) announce('warning', afterword);
+    if (followUp) announce('warning', followUp);
   }
 }

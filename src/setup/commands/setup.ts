@@ -2,9 +2,9 @@ import type {Check} from '../../core/check.ts';
 import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {queryTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
-import {findAgentHomes, hooksChange} from '../agent-changes.ts';
-import {peekTarget} from '../change.ts';
-import {installCopy, isInNpxCache} from '../runtime.ts';
+import {findAgentConfigs, hooksChange} from '../agent-configs.ts';
+import {peekConfigText} from '../change.ts';
+import {installRuntime, isInNpxCache} from '../runtime.ts';
 import {runChecks} from '../doctor/checks.ts';
 import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.ts';
 import {chooseConfigFile, hasTmuxBlock, tmuxChange} from '../tmux-config.ts';
@@ -15,7 +15,7 @@ import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printDiff, printStep, refuse} from '../preview.ts';
+import {applyAll, confirmPlan, previewAll, printDiff, printStep, reportSkippedFile} from '../plan.ts';
 import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
 import {chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
 
@@ -23,7 +23,7 @@ export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];
   const isGuided = isInteractive() && !flags.yes && !isDryRun;
   const {settings} = readSettings();
-  const agents = findAgentHomes();
+  const agents = findAgentConfigs();
   if (isGuided) say('A few questions. Nothing changes until you have seen the whole plan.');
 
   const tmuxFile = chooseConfigFile(await listLoadedFiles());
@@ -49,11 +49,11 @@ export const run: RunCommand = async ({flags}) => {
   print();
   if (!(await confirmPlan(!!flags.yes, true))) return;
 
-  installCopy();
+  installRuntime();
   const applied = applyAll(previews);
-  for (const {wiring, home} of agents) rememberConfigDir(wiring.id, home);
+  for (const {installer, configDir} of agents) rememberConfigDir(installer.id, configDir);
   // A file that was refused leaves the server as it is, too.
-  const serverProblem = tmux && hasTmuxBlock(peekTarget(tmuxFile)) && (await applyToServer(tmux));
+  const serverProblem = tmux && hasTmuxBlock(peekConfigText(tmuxFile)) && (await applyToServer(tmux));
   if (tint) await switchTintOn();
 
   if (isGuided) print();
@@ -68,8 +68,8 @@ export const run: RunCommand = async ({flags}) => {
     announce(ok ? 'ok' : 'warning', text);
   }
   if (serverProblem) announce('warning', serverProblem);
-  for (const afterword of new Set(applied.flatMap((change) => change.afterword ?? [])))
-    announce('warning', afterword);
+  for (const followUp of new Set(applied.flatMap((change) => change.followUp ?? [])))
+    announce('warning', followUp);
   const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';
   if (process.exitCode) say(`Something above needs mending. Then \`${command} doctor\` checks again.`);
   else say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
@@ -80,6 +80,6 @@ async function switchTintOn(): Promise<void> {
     writeSetting(['tint', 'enabled'], true);
     if ((await queryTheme()) === 'light') writeSetting(['tint', 'theme'], 'light');
   } catch (error) {
-    refuse(error);
+    reportSkippedFile(error);
   }
 }

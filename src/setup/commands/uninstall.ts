@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {restoreTints} from '../../device/terminal/tint/tints.ts';
-import {dropBackups} from '../backups.ts';
-import {removeInstalled} from '../installed.ts';
-import {findRemovals, warningsFor} from '../removals.ts';
+import {removeBackups} from '../backups.ts';
+import {removeInstalled} from '../runtime.ts';
+import {findRemovals, findRemovalWarnings} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar/lifecycle.ts';
@@ -12,7 +12,7 @@ import {stopFallbackSidecar} from '../../store/sidecar/fallback-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printStep} from '../preview.ts';
+import {applyAll, confirmPlan, previewAll, printStep} from '../plan.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
@@ -33,13 +33,14 @@ export const run: RunCommand = async ({flags}) => {
   print();
   if (!(await confirmPlan(!!flags.yes, !flags.purge))) return;
 
-  for (const warning of new Set(applyAll(previews).flatMap(warningsFor))) announce('warning', warning);
+  for (const warning of new Set(applyAll(previews).flatMap(findRemovalWarnings)))
+    announce('warning', warning);
   await removeFromServers();
   // The copy may be the only bellboard left to try again with, and the backups make that exact.
   if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');
 
   removeInstalled();
-  dropBackups();
+  removeBackups();
   const isRealFolder = fs.lstatSync(dataPath(), {throwIfNoEntry: false})?.isDirectory();
   if (isRealFolder && listFolder(dataPath()).length === 0) fs.rmdirSync(dataPath());
   await stopFallbackSidecar();

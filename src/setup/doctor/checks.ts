@@ -7,33 +7,33 @@ import {health} from '../../store/health.ts';
 import {peekInstalled} from '../../store/launcher.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
-import {findAgentHomes} from '../agent-changes.ts';
+import {findAgentConfigs} from '../agent-configs.ts';
 import {checkAlerts} from './alerts.ts';
 import {checkSidecar} from './sidecar.ts';
 import {checkStorage} from './storage.ts';
 import {checkTmux} from './tmux.ts';
-import {checkAgent, checkCopy, checkStatusLines} from './installation.ts';
+import {checkAgent, checkRuntime, checkStatusLines} from './installation.ts';
 
 /** Every finding about this installation. Each one that is not ok names its repair. */
 export async function runChecks(readBoard: () => Board, {mayStartSidecar = false} = {}): Promise<Check[]> {
   const {settings, problems} = readSettings();
-  const agents = await Promise.all(findAgentHomes().map((agent) => checkAgent(agent, settings)));
+  const agents = await Promise.all(findAgentConfigs().map((agent) => checkAgent(agent, settings)));
   return [
-    ...(await orFault('Installed copy', checkCopy)),
+    ...(await runCheck('Installed copy', checkRuntime)),
     ...(agents.length > 0 ? agents.flat() : [noAgent()]),
-    ...(await orFault('Status line', checkStatusLines)),
-    ...(await orFault('tmux', checkTmux)),
+    ...(await runCheck('Status line', checkStatusLines)),
+    ...(await runCheck('tmux', checkTmux)),
     ...checkSettings(problems),
-    ...(await orFault('Sidecar', () => checkSidecar(mayStartSidecar && !!peekInstalled()))),
-    ...(await orFault('Storage', checkStorage)),
+    ...(await runCheck('Sidecar', () => checkSidecar(mayStartSidecar && !!peekInstalled()))),
+    ...(await runCheck('Storage', checkStorage)),
     ...checkTools(),
-    ...checkParts(),
-    ...(await orFault('Alerts', () => checkAlerts(readBoard()))),
+    ...checkHealthReports(),
+    ...(await runCheck('Alerts', () => checkAlerts(readBoard()))),
   ];
 }
 
-/** A check that cannot be made, as when its files cannot be read, is a fault and stops no other check. */
-async function orFault(
+/** A check that throws is reported as a fault, and does not stop the other checks. */
+async function runCheck(
   name: string,
   check: () => Check | Check[] | Promise<Check | Check[]>,
 ): Promise<Check[]> {
@@ -53,8 +53,8 @@ function checkTools(): Check[] {
   }));
 }
 
-function checkParts(): Check[] {
-  // A device may have come or gone since.
+function checkHealthReports(): Check[] {
+  // Without a sidecar the reports may be out of date.
   const lead = runningSidecar() ? '' : 'Last report: ';
   // `checkAlerts` asks the desktop itself, so an earlier success adds nothing.
   const reports = [...health.readAll()].filter(([part, {ok}]) => !ok || part !== 'channel-banner');

@@ -5,24 +5,24 @@ import type {Check} from '../../core/check.ts';
 import type {Installer} from '../../agents/agent.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
-import {isCopyOf, launcherFile} from '../../store/launcher.ts';
+import {isRuntimeOf, launcherFile} from '../../store/launcher.ts';
 import {statePath} from '../../store/paths.ts';
 import {probePayload, probes} from '../../store/probe.ts';
 import {build} from '../../store/bundles.ts';
 import {run} from '../../system/run.ts';
-import {type AgentHome, hooksChange} from '../agent-changes.ts';
-import {filesWith} from '../backups.ts';
-import {previewChange, readTarget} from '../change.ts';
+import {type AgentConfig, hooksChange} from '../agent-configs.ts';
+import {listFilesWith} from '../backups.ts';
+import {previewChange, readConfigText} from '../change.ts';
 import {hookCommand, usesWindowsShell} from '../hook-command.ts';
-import {hookedEvents} from '../hooks.ts';
-import {readInstalled} from '../installed.ts';
+import {listHookedEvents} from '../hooks.ts';
+import {readInstalled} from '../runtime.ts';
 import {hasOurStatusLine} from '../status-line.ts';
 
 const RUN_SETUP = 'Run `bellboard setup`.';
 const PROBE_TIMEOUT_MS = 20_000;
 
-/** Whether the launcher, the copy and their Node are in place. */
-export function checkCopy(): Check {
+/** Checks that the launcher, the runtime and their Node exist. */
+export function checkRuntime(): Check {
   const name = 'Installed copy';
   const installed = readInstalled();
   if (!installed) return {name, level: 'fault', text: 'There is none.', repair: RUN_SETUP};
@@ -30,7 +30,7 @@ export function checkCopy(): Check {
   const gone = needed.find((file) => !fs.existsSync(file));
   if (gone) return {name, level: 'fault', text: `${gone} is gone.`, repair: RUN_SETUP};
   const text = `Version ${installed.build.version}, run by ${installed.node}.`;
-  if (isCopyOf(installed.folder, build)) return {name, level: 'ok', text};
+  if (isRuntimeOf(installed.folder, build)) return {name, level: 'ok', text};
   const repair = 'To have the hooks run this build, run `bellboard setup`.';
   return {
     name,
@@ -40,21 +40,23 @@ export function checkCopy(): Check {
   };
 }
 
-/** Whether one folder of an agent has the hooks that the settings call for, whether they run, and the agent's own checks. */
-export async function checkAgent(agent: AgentHome, settings: Settings): Promise<Check[]> {
-  const {wiring, home} = agent;
-  const name = wiring.name;
+/** Checks that a config folder has the right hooks and that they run, and adds the agent's own checks. */
+export async function checkAgent(agent: AgentConfig, settings: Settings): Promise<Check[]> {
+  const {installer, configDir} = agent;
+  const {name} = installer;
   const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
   try {
     const {file, before, after} = previewChange(hooksChange(agent, settings));
-    const hooked = hookedEvents(before, hookCommand(wiring));
+    const hooked = listHookedEvents(before, hookCommand(installer));
     if (hooked.length === 0) return [fault(`${file} has none of bellboard's hooks.`, RUN_SETUP)];
-    const missing = hookedEvents(after, hookCommand(wiring)).filter((event) => !hooked.includes(event));
+    const missing = listHookedEvents(after, hookCommand(installer)).filter(
+      (event) => !hooked.includes(event),
+    );
     const drift =
       missing.length > 0
         ? `lacks the hooks for ${missing.join(', ')}`
         : 'has hooks that the settings do not call for';
-    const failure = await probeHook(wiring);
+    const failure = await probeHook(installer);
     const faults = [
       ...(after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)]),
       ...(failure
@@ -62,17 +64,17 @@ export async function checkAgent(agent: AgentHome, settings: Settings): Promise<
         : []),
     ];
     const passed: Check = {name, level: 'ok', text: `The hooks in ${file} run.`};
-    return [...(faults.length > 0 ? faults : [passed]), ...(await wiring.check(home))];
+    return [...(faults.length > 0 ? faults : [passed]), ...(await installer.check(configDir))];
   } catch (error) {
     return [fault(messageOf(error), 'Mend that, and run `bellboard setup`.')];
   }
 }
 
-/** Runs the registered command as the agent does. Gives what went wrong, if anything. */
-async function probeHook(wiring: Installer): Promise<string | undefined> {
+/** Runs the registered command as the agent does. Returns what went wrong, if anything. */
+async function probeHook(installer: Installer): Promise<string | undefined> {
   const token = randomUUID();
-  const [shell, flag] = usesWindowsShell(wiring) ? ['powershell', '-Command'] : [posixShell(), '-c'];
-  const result = await run(shell, [flag, hookCommand(wiring)], {
+  const [shell, flag] = usesWindowsShell(installer) ? ['powershell', '-Command'] : [posixShell(), '-c'];
+  const result = await run(shell, [flag, hookCommand(installer)], {
     input: probePayload(token),
     timeoutMs: PROBE_TIMEOUT_MS,
   });
@@ -94,9 +96,10 @@ function posixShell(): string {
 export function checkStatusLines(): Check[] {
   const name = 'Status line';
   const repair = 'Run `bellboard setup --statusline`, which keeps showing the other line.';
-  return filesWith('statusLine').map((file): Check => {
+  return listFilesWith('statusLine').map((file): Check => {
     try {
-      if (hasOurStatusLine(readTarget(file))) return {name, level: 'ok', text: `It is set up in ${file}.`};
+      if (hasOurStatusLine(readConfigText(file)))
+        return {name, level: 'ok', text: `It is set up in ${file}.`};
       return {
         name,
         level: 'warning',

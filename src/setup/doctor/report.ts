@@ -14,10 +14,10 @@ export function formatReport(checks: Check[]): string {
   // Free text can hold anything, such as a token in a command.
   const isPlain = ({value, choices}: (typeof changed)[number]) =>
     typeof value === 'boolean' || typeof value === 'number' || choices.length > 0;
-  const privateWords = changed.filter((setting) => !isPlain(setting)).flatMap(({value}) => wordsIn(value));
+  const privateWords = changed.filter((setting) => !isPlain(setting)).flatMap(({value}) => listWords(value));
 
   const {TERM, TERM_PROGRAM, XDG_CURRENT_DESKTOP, XDG_SESSION_TYPE, TMUX, SSH_CONNECTION} = process.env;
-  const desk = [
+  const terminalInfo = [
     TERM,
     TERM_PROGRAM,
     XDG_CURRENT_DESKTOP,
@@ -27,7 +27,7 @@ export function formatReport(checks: Check[]): string {
   ];
   return [
     `bellboard ${build.version}, Node ${process.version}, ${os.type()} ${os.release()} ${process.arch}`,
-    `Terminal: ${desk.filter(Boolean).join(', ')}`,
+    `Terminal: ${terminalInfo.filter(Boolean).join(', ')}`,
     '',
     ...checks.map(({name, level, text}) => redact(`[${level}] ${name}: ${text}`, privateWords)),
     '',
@@ -37,10 +37,10 @@ export function formatReport(checks: Check[]): string {
 }
 
 /** Every text and key in a value, and the host of each address. */
-function wordsIn(value: unknown): string[] {
+function listWords(value: unknown): string[] {
   if (typeof value === 'string') return [value, ...(URL.canParse(value) ? [new URL(value).hostname] : [])];
   if (typeof value !== 'object' || value === null) return [];
-  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(wordsIn)];
+  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(listWords)];
 }
 
 function redact(line: string, privateWords: string[]): string {

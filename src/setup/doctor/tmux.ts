@@ -1,7 +1,7 @@
 import type {Check} from '../../core/check.ts';
 import {tmux} from '../../device/terminal/tmux/tmux.ts';
-import {filesWith} from '../backups.ts';
-import {peekTarget} from '../change.ts';
+import {listFilesWith} from '../backups.ts';
+import {peekConfigText} from '../change.ts';
 import {readSegmentState} from '../../device/terminal/tmux/segment.ts';
 import {findCurrentServer, listBindings} from '../../device/terminal/tmux/server.ts';
 import {findFilesWithBlock, readChoices} from '../tmux-config.ts';
@@ -15,9 +15,9 @@ const warn = (text: string, repair = RUN_SETUP): Check => ({name, level: 'warnin
 /** Asks the running server whether it has what the user set up. Returns nothing for a user who set nothing up. */
 export async function checkTmux(): Promise<Check[]> {
   const file = findFilesWithBlock().at(-1);
-  const choices = file && readChoices(peekTarget(file));
+  const choices = file && readChoices(peekConfigText(file));
   if (!choices)
-    return filesWith('tmux').map((edited) => warn(`bellboard's block is no longer in ${edited}.`));
+    return listFilesWith('tmux').map((edited) => warn(`bellboard's block is no longer in ${edited}.`));
   const socket = await findCurrentServer();
   if (!socket)
     return [{name, level: 'ok', text: `It is set up in ${file}. No server is running to be asked.`}];

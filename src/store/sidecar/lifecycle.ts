@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import {SECOND_MS} from '../../core/time.ts';
 import {livenessOf, type ProcessRef, processRefSchema} from '../../system/process/index.ts';
 import {distFolder, build} from '../bundles.ts';
-import {isCopyOf, peekInstalled} from '../launcher.ts';
+import {isRuntimeOf, peekInstalled} from '../launcher.ts';
 import {logFault} from '../log.ts';
 import {defineRecord} from '../records.ts';
 import {sidecarEnv} from './env.ts';
@@ -95,7 +95,7 @@ export function shouldReplace(running: Pidfile | undefined): boolean {
   if (running.builtAtMs === build.builtAtMs) return false;
   const folder = peekInstalled()?.folder;
   // Before setup, the time of the build is only a way for two boards to agree.
-  return folder ? isCopyOf(folder, build) : running.builtAtMs < build.builtAtMs;
+  return folder ? isRuntimeOf(folder, build) : running.builtAtMs < build.builtAtMs;
 }
 
 /**

@@ -37,11 +37,11 @@ test("an event's hook comes and goes with its setting", async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, {});
   await sandbox.bellboard(['setup', '--yes']);
-  const wired = sandbox.read(CLAUDE_SETTINGS);
+  const installed = sandbox.read(CLAUDE_SETTINGS);
   await sandbox.bellboard(['config', 'set', 'alerts.events.failedCommand', 'true']);
   expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS)).hooks.PostToolUseFailure).toMatchObject([
     {matcher: 'Bash', hooks: [{async: true}]},
   ]);
   await sandbox.bellboard(['config', 'unset', 'alerts.events.failedCommand']);
-  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(wired);
+  expect(sandbox.read(CLAUDE_SETTINGS)).toBe(installed);
 });

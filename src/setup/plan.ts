@@ -5,32 +5,31 @@ import {applyChange, type Change, type Preview, previewChange} from './change.ts
 import {gap, span} from '../core/terminal-text/line.ts';
 import {confirm, isInteractive, print, say, shorten} from '../system/prompts.ts';
 
-/** Says that one file is left as it is, and fails the command once it has seen to the others. */
-export function refuse(error: unknown): void {
+/** Reports a file that could not be edited. The command goes on with the other files, and then fails. */
+export function reportSkippedFile(error: unknown): void {
   console.error(
     `bellboard: ${reveal(shorten(messageOf(error)))} That file is left as it is: mend it, and try again.`,
   );
   process.exitCode = 1;
 }
 
-/** The changes that would alter their file. One that cannot be made is refused, and left out. */
+/** Previews the changes that would alter their file. A change that cannot be made is reported and left out. */
 export function previewAll(changes: Change[]): Preview[] {
-  const refused = new Set<string>();
+  const skipped = new Set<string>();
   return changes.flatMap((change) => {
     try {
       const preview = previewChange(change);
       return preview.after === preview.before ? [] : [preview];
     } catch (error) {
-      if (!refused.has(change.file)) refuse(error);
-      refused.add(change.file);
+      if (!skipped.has(change.file)) reportSkippedFile(error);
+      skipped.add(change.file);
       return [];
     }
   });
 }
 
-/** Prints one item of a plan. */
-export function printStep(place: string, ...summaries: string[]): void {
-  say(place, 'strong', [gap(2)]);
+export function printStep(file: string, ...summaries: string[]): void {
+  say(file, 'strong', [gap(2)]);
   for (const summary of summaries) say(summary, 'plain', [gap(4)]);
 }
 
@@ -54,14 +53,14 @@ export async function confirmPlan(isAgreed: boolean, suggested: boolean): Promis
   return false;
 }
 
-/** Applies each change that it can, and gives those. */
+/** Returns the changes that were applied, and reports the others. */
 export function applyAll(previews: Preview[]): Preview[] {
   return previews.filter((preview) => {
     try {
       applyChange(preview);
       return true;
     } catch (error) {
-      refuse(error);
+      reportSkippedFile(error);
       return false;
     }
   });
