@@ -73,11 +73,12 @@ const droppableJsonEditing = {
 const builtinsByRequire = {
   name: 'builtins-by-require',
   setup(builder) {
-    builder.onResolve({filter: /^(node:.*|[a-z_]+)$/}, ({path: name, kind}) =>
-      kind !== 'require-call' && isBuiltin(name)
-        ? {path: name.replace(/^(node:)?/, 'node:'), namespace: 'builtin', sideEffects: false}
-        : undefined,
-    );
+    builder.onResolve({filter: /^(node:.*|[a-z_]+)$/}, ({path: name, kind, importer}) => {
+      if (kind === 'require-call' || !isBuiltin(name)) return undefined;
+      // A lazy `import()` of a library wraps all that the library imports, so libraries get copies of their own.
+      const suffix = importer.includes('node_modules') ? '?library' : '';
+      return {path: name.replace(/^(node:)?/, 'node:'), suffix, namespace: 'builtin', sideEffects: false};
+    });
     builder.onLoad({filter: /./, namespace: 'builtin'}, async ({path: name}) => {
       const names = Object.keys(await import(name)).filter((key) => key !== 'default' && !key.includes('.'));
       const named = names.map((key) => `export const ${key} = /* @__PURE__ */ (() => builtin.${key})();`);
@@ -163,7 +164,9 @@ const shared = {
     // React's development build records every render, and would exhaust the heap within days.
     'process.env.NODE_ENV': '"production"',
     'process.env.DEV': '"false"',
-    BUILD: JSON.stringify({version, builtAtMs: Date.now()}),
+    // Not one object, which esbuild would make a module that every other module has to initialise.
+    BUILD_VERSION: JSON.stringify(version),
+    BUILT_AT_MS: String(Date.now()),
   },
 };
 

@@ -4,10 +4,14 @@ import vm from 'node:vm';
 import {replaceFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 
-declare const BUILD: {version: string; builtAtMs: number} | undefined;
+declare const BUILD_VERSION: string | undefined;
+declare const BUILT_AT_MS: number;
 
 /** Set by the bundler. Unit tests run the source, which has no build. */
-export const build = typeof BUILD === 'undefined' ? {version: '0.0.0', builtAtMs: 0} : BUILD;
+export const build =
+  typeof BUILD_VERSION === 'undefined'
+    ? {version: '0.0.0', builtAtMs: 0}
+    : {version: BUILD_VERSION, builtAtMs: BUILT_AT_MS};
 
 /** The folder of the running build: `bellboard.cjs`, `hook.cjs`, `sidecar.cjs` and `bundles/`. */
 export function distFolder(): string {
