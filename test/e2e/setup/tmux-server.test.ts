@@ -27,21 +27,19 @@ function userServer(sandbox, ...flags) {
 const tmuxProblems = async (sandbox) => (await doctorProblems(sandbox)).match(/^\w+ tmux: .*/gm) ?? [];
 
 test('the sidecar restores a segment that a theme removes, until uninstall', async () => {
-  const sandbox = useSandbox();
+  const sandbox = useSandbox({sidecar: true});
   recordAlerts(sandbox);
   const theme = "tmux set -g status-right 'theme #S' \\; set -g status-right-length 50";
   // The theme waits for the end of the file, as a plugin manager in the background does by being slow.
-  sandbox.write('tpm', `#!/bin/sh\ntmux wait-for loaded\n${theme}\n`, 0o755);
+  sandbox.write('tpm', `#!/bin/sh\nuntil [ -e ~/loaded ]; do sleep 0.05; done\n${theme}\n`, 0o755);
   sandbox.write('.tmux.conf', 'run -b ~/tpm\n');
   await sandbox.bellboard(['setup', '--yes', '--tmux']);
   const server = userServer(sandbox);
   await server.start();
-  await server.tmux('wait-for', '-S', 'loaded');
-  await waitFor(async () => (await server.right()) === 'theme #S', server.right);
+  sandbox.write('loaded', '');
+  await waitFor(async () => (await server.right()) === 'theme #S');
   expect(await tmuxProblems(sandbox)).toEqual([expect.stringContaining('lacks the segment')]);
 
-  // Until here no sidecar ran, because it would have restored the segment before `doctor` could miss it.
-  delete sandbox.env.BELLBOARD_NO_SIDECAR;
   const terminal = await createTmux(sandbox).open(['TMUX=', 'tmux', '-u', 'attach']);
   await (await server.addSession()).fail();
   await terminal.waitForText('1 needs you theme 0');
