@@ -1,6 +1,5 @@
 // @bundle jump
 import {messageOf} from '../core/errors.ts';
-import type {TerminalLocation} from '../core/terminal-location.ts';
 import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
@@ -9,10 +8,11 @@ import type {Run} from '../system/run.ts';
 import {createCachedRun} from '../system/cached-run.ts';
 import {raiseTerminal, type RaiseResult} from './desktop/raise.ts';
 import {
+  type AttachCommand,
   findLocalTerminal,
-  type TerminalProcess,
   inspectTerminal,
   inspectTerminalByPid,
+  type TerminalProcess,
 } from './terminal/process.ts';
 import {findTerminalApp} from './terminal/apps/registry.ts';
 import {
@@ -35,10 +35,10 @@ export interface JumpResult {
   /** What happened, as a sentence; when nothing was reached, why and what to do. */
   message: string;
   /** No terminal could be opened for it, so a caller that has a terminal of its own should run this there. */
-  attach?: TerminalLocation['attach'];
+  attach?: AttachCommand;
 }
 
-type JumpOutcome = RaiseResult & {attach?: TerminalLocation['attach']};
+type JumpOutcome = RaiseResult & {attach?: AttachCommand};
 
 interface JumpContext {
   session: Session;
@@ -72,19 +72,17 @@ async function jump(session: Session): Promise<JumpOutcome> {
 }
 
 /** A session with no terminal gets one where the user asked. A click or a hotkey has none, and borrows a tmux client. */
-async function jumpByAttaching(
-  attach: NonNullable<TerminalLocation['attach']>,
-  context: JumpContext,
-): Promise<JumpOutcome> {
+async function jumpByAttaching(attach: AttachCommand, context: JumpContext): Promise<JumpOutcome> {
   const {session, originClient, cachedRun} = context;
   const client = originClient ?? (process.stdout.isTTY ? undefined : await findLastUsedClient(cachedRun));
   if (!client) return returnAttachCommand(attach);
   await openAttached(session, attach, client, cachedRun);
   if (originClient) return {reached: 'pane'};
-  return afterPaneSelected(
-    await jumpToTerminal(await inspectTerminalByPid(client.pid, cachedRun), context),
-    'tmux',
-  );
+  return afterPaneSelected(await jumpToClient(client, context), 'tmux');
+}
+
+async function jumpToClient({pid}: TmuxClient, context: JumpContext): Promise<JumpOutcome> {
+  return jumpToTerminal(await inspectTerminalByPid(pid, context.cachedRun), context);
 }
 
 /** Works outwards from a process: its multiplexer's pane, that multiplexer's terminal, and the window around it. */
@@ -112,7 +110,7 @@ async function jumpToTmuxPane(pane: TmuxPane, context: JumpContext): Promise<Jum
   }
 
   const client = await findNearestClient(pane, cachedRun);
-  const outer = client && (await jumpToTerminal(await inspectTerminalByPid(client.pid, cachedRun), context));
+  const outer = client && (await jumpToClient(client, context));
   if (originClient && (outer?.reached ?? 'none') === 'none') {
     await moveClient(originClient, pane);
     return {reached: 'pane'};
@@ -150,7 +148,7 @@ function afterPaneSelected(outer: JumpOutcome, name: string): JumpOutcome {
   return {reached: 'pane', note: `It is selected in ${name}, whose window could not be raised.`};
 }
 
-function returnAttachCommand(attach: NonNullable<TerminalLocation['attach']>): JumpOutcome {
+function returnAttachCommand(attach: AttachCommand): JumpOutcome {
   const variables = Object.entries(attach.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
   const command = [...variables, ...attach.command.map(shellQuote)].join(' ');
   return {reached: 'none', why: `No terminal shows it. Open it with: ${command}`, attach};

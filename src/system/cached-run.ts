@@ -35,3 +35,8 @@ export function requireOutput({ok, stdout, reason}: RunResult): string {
   if (!ok) throw new Error(reason);
   return stdout;
 }
+
+/** Like `run`, for a program that has to succeed. Gives its output, or throws the reason why it failed. */
+export async function runOrThrow(...call: Parameters<Run>): Promise<string> {
+  return requireOutput(await run(...call));
+}

@@ -25,7 +25,6 @@ export interface Backend {
   deliver(alert: Alert, context: {shown?: NotificationHandle; onClick(): void}): Promise<Delivery | void>;
 }
 
-/** A backend that shows banners. */
 export interface BannerBackend extends Backend {
   /** Shows nothing. Resolves to the name of what would show a banner on that desktop, or rejects with the reason. */
   check(env: DesktopEnv): Promise<string>;

@@ -3,7 +3,6 @@ import type {Run} from '../../system/run.ts';
 import type {TerminalProcess} from '../terminal/process.ts';
 import type {Backend, BannerBackend} from './backend.ts';
 
-/** A window, as its desktop names it. */
 export interface DesktopWindow {
   id: string;
   pid: number | null;

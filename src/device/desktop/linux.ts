@@ -1,5 +1,6 @@
 import type {DesktopEnv} from '../../store/sidecar/env.ts';
 import type {Run, RunResult} from '../../system/run.ts';
+import {parseNumber} from '../../system/cached-run.ts';
 import {listAppPids, isDrawnBy, type TerminalProcess} from '../terminal/process.ts';
 import type {Desktop, Tool, DesktopWindow} from './desktop.ts';
 import {queryBus} from './bus.ts';
@@ -40,6 +41,12 @@ export async function findAppWindows(
     if (ids.length > 0) return ids;
   }
   return [];
+}
+
+/** The front window according to xdotool, or to kdotool, which takes the same commands. */
+export async function findFrontWindow(tool: string, cachedRun: Run): Promise<DesktopWindow | undefined> {
+  const [id] = outputLines(await cachedRun(tool, ['getactivewindow']));
+  return id ? {id, pid: parseNumber(await cachedRun(tool, ['getwindowpid', id]))} : undefined;
 }
 
 /** The lines that a program printed; none when it failed. */

@@ -23,11 +23,11 @@ export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
   const cachedRun = createCachedRun();
   const desktop = currentDesktop();
   const probe = async (ref: TerminalRef | null) => {
-    const attachedTerminals = ref ? await listAttachedTerminals(ref, cachedRun) : undefined;
+    const terminals = ref ? await listAttachedTerminals(ref, cachedRun) : undefined;
     const focusStates = await Promise.all(
-      (attachedTerminals ?? []).map((attached) => isWatchedThrough(attached, desktop, cachedRun)),
+      (terminals ?? []).map((attached) => isWatchedThrough(attached, desktop, cachedRun)),
     );
-    return {terminals: attachedTerminals, focusStates};
+    return {terminals, focusStates};
   };
   const boards = listBoardTerminals();
   const [atSessions, atBoards, desktopIdleMs = null, isScreenLocked = false] = await Promise.all([

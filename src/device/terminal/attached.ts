@@ -17,11 +17,8 @@ export interface AttachedTerminal {
 
 /** Every terminal through which the user can see this process; none inside a detached multiplexer. */
 export async function listAttachedTerminals(ref: TerminalRef, cachedRun: Run): Promise<AttachedTerminal[]> {
-  return followOutwards(
-    {terminal: await inspectTerminal(ref, cachedRun), showsPane: true},
-    cachedRun,
-    MAX_NESTING,
-  );
+  const terminal = await inspectTerminal(ref, cachedRun);
+  return followOutwards({terminal, showsPane: true}, cachedRun, MAX_NESTING);
 }
 
 export function isOverSsh({terminal}: AttachedTerminal): boolean {

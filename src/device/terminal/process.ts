@@ -21,6 +21,7 @@ export interface TerminalProcess extends TerminalRef {
   ancestors: ProcessNode[];
 }
 
+export type AttachCommand = NonNullable<TerminalLocation['attach']>;
 export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'>;
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
@@ -53,10 +54,8 @@ export async function inspectTerminal({env, pid}: TerminalRef, cachedRun: Run): 
 }
 
 /** Like `inspectTerminal`, for a process that no hook has described, such as a tmux client. */
-export const inspectTerminalByPid = memoizePerProbe(
-  async (pid: number, cachedRun): Promise<TerminalProcess> => {
-    return inspectTerminal({pid, env: await fetchTerminalEnv(pid, cachedRun)}, cachedRun);
-  },
+export const inspectTerminalByPid = memoizePerProbe(async (pid: number, cachedRun) =>
+  inspectTerminal({pid, env: await fetchTerminalEnv(pid, cachedRun)}, cachedRun),
 );
 
 /** Whether the process `pid` draws this terminal. Being an ancestor is not enough: one terminal can start another. */

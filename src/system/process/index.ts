@@ -87,10 +87,11 @@ export function parentOutsideShells(): number {
 
 /** The process and its ancestors, the nearest first. None on Windows. */
 export async function listAncestors(pid: number, run: Run): Promise<ProcessNode[]> {
-  if (isWindows) return [];
+  const {platform} = process;
+  if (platform === 'win32') return [];
   const ancestors: ProcessNode[] = [];
   for (let next = pid; next > 0 && ancestors.length < MAX_ANCESTORS;) {
-    const found = isLinux ? linux.readNode(next) : await darwin.fetchNode(next, run);
+    const found = platform === 'linux' ? linux.readNode(next) : await darwin.fetchNode(next, run);
     if (!found) break;
     ancestors.push(found);
     next = found.parent;
@@ -106,6 +107,7 @@ export function listChildren(parent: number): ProcessCommand[] {
 
 /** The terminal devices of a process's children, other than the process's own. None off Linux. */
 export function listChildTtys(parent: number): string[] {
+  if (process.platform !== 'linux') return [];
   const inherited = linux.readNode(parent)?.tty;
   const ttys = linux.listChildPids(parent).flatMap((pid) => linux.readNode(pid)?.tty ?? []);
   return ttys.filter((tty) => tty !== inherited);
@@ -129,7 +131,8 @@ export async function fetchTerminalEnv(pid: number, run: Run): Promise<TerminalE
 
 /** Variables of another process of this user. An environment holds secrets, so callers name what they need. */
 export async function fetchVariables(pid: number, names: readonly string[], run: Run): Promise<Variables> {
-  return isLinux ? linux.readVariables(pid, names) : darwin.fetchVariables(pid, names, run);
+  if (process.platform === 'linux') return linux.readVariables(pid, names);
+  return darwin.fetchVariables(pid, names, run);
 }
 
 /** The pids of the processes whose program has a name that starts with `prefix`. None on Windows. */

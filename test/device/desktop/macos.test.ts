@@ -125,11 +125,11 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test('Terminal gets its own colour back by script', async () => {
     const osascript = standIn(enterMac(), 'osascript', 'echo "65535, 65534, 100"');
-    const [surface] = await findTintTargets(
+    const [target] = await findTintTargets(
       sessionAt(FIRST, {TERM_PROGRAM: 'Apple_Terminal'}).location,
       createCachedRun(),
     );
-    await applyTint(surface, {full: '#ff0000', faint: '#ff0001'}, undefined);
+    await applyTint(target, {full: '#ff0000', faint: '#ff0001'}, undefined);
     await restoreTints();
     expect(osascript.calls().map((call) => call.slice(3).join(' '))).toEqual([
       '/dev/ttys001',

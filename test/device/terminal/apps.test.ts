@@ -32,22 +32,22 @@ test.each([
   ],
   [{TERM_PROGRAM: 'ghostty'}, ['11;rgb:3b/1b/1c'], '111'],
 ])('%o is tinted and restored by its own sequences', async (env, painted, reset) => {
-  const [coat] = findTerminalApp({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
+  const [target] = findTerminalApp({env})!.tintTargets!({env, pid: 1, tty: '/dev/pts/1', ancestors: []});
   const written = (bodies) => ({
     tty: '/dev/pts/1',
     text: bodies.map((body) => `\u001B]${body}\u0007`).join(''),
   });
-  expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toEqual(written(painted));
-  expect(await coat.original()).toEqual(written([reset]));
+  expect(target.paint({full: '#e5484d', faint: '#3b1b1c'})).toEqual(written(painted));
+  expect(await target.original()).toEqual(written([reset]));
 });
 
 test("Windows Terminal's tab gets its own colour back without a reset of the palette", async () => {
   const env = {WT_SESSION: 'guid'};
-  const [coat] = findTerminalApp({env})!.coats!({env, pid: 1, tty: '/dev/pts/1', lineage: []});
-  expect(coat.paint({full: '#e5484d', faint: '#3b1b1c'})).toMatchObject({
+  const [target] = findTerminalApp({env})!.tintTargets!({env, pid: 1, tty: '/dev/pts/1', ancestors: []});
+  expect(target.paint({full: '#e5484d', faint: '#3b1b1c'})).toMatchObject({
     text: '\u001B]4;256;rgb:e5/48/4d\u0007\u001B[2;263;256,|',
   });
-  expect(await coat.original()).toMatchObject({text: '\u001B[2;263;264,|'});
+  expect(await target.original()).toMatchObject({text: '\u001B[2;263;264,|'});
 });
 
 test('no text ends a notification early, adds a field or opens a tag', () => {

@@ -1,5 +1,8 @@
+import {once} from 'node:events';
+import net from 'node:net';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {parseProcessList} from '../../../src/system/process/darwin.ts';
+import {run} from '../../../src/system/run.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {waitFor} from '../../support/wait.ts';
 
@@ -53,5 +56,20 @@ test.skipIf(PLATFORMS.length === 0)(
     expect(livenessOf(namedAnHourAgo)).toBe('dead');
     expect(livenessOf(processRef(pid))).toBe('alive');
     expect(processRef()).toEqual(processRef());
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'the listener on a loopback port is found among the candidates',
+  async () => {
+    const server = net.createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const {port} = server.address() as net.AddressInfo;
+    const {findPortListener, listOpenFiles} = await loadAs('linux');
+    expect(await findPortListener(port, () => [process.ppid, process.pid], run)).toBe(process.pid);
+    expect(await findPortListener(port, () => [process.ppid], run)).toBe('unknown');
+    expect(listOpenFiles(process.pid).listensOnTcp).toBe(true);
+    await once(server.close(), 'close');
+    expect(await findPortListener(port, () => [process.pid], run)).toBe('gone');
   },
 );

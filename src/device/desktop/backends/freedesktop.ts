@@ -2,8 +2,7 @@ import type {Alert} from '../../../core/alert.ts';
 import {messageOf} from '../../../core/errors.ts';
 import {cleanLine} from '../../../core/text.ts';
 import type {DesktopEnv} from '../../../store/sidecar/env.ts';
-import {run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/cached-run.ts';
 import type {BannerBackend, NotificationHandle} from '../backend.ts';
 import {type Bus, BusGone, type BusMessage, BusRefusal, findBusAddress, openBus, queryBus} from '../bus.ts';
 
@@ -53,12 +52,12 @@ const fixedTextBanner: BannerBackend = {
   warning:
     'They name no session, because this version of Node cannot reach your D-Bus socket. Use Node 22 or later.',
   async check(env) {
-    requireOutput(await run('notify-send', ['--version'], {env}));
+    await runOrThrow('notify-send', ['--version'], {env});
     return 'notify-send';
   },
   async deliver({level}) {
     const args = ['--app-name=bellboard', FIXED_TITLES[level], 'Run bellboard for the details.'];
-    requireOutput(await run('notify-send', args));
+    await runOrThrow('notify-send', args);
   },
 };
 

@@ -1,7 +1,6 @@
 import {shellQuote} from '../../../core/text.ts';
 import {ownCommand} from '../../../store/launcher.ts';
-import {run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/cached-run.ts';
 import type {BannerBackend} from '../backend.ts';
 
 /** The first banner waits until the user has answered macOS's question about notifications. */
@@ -11,7 +10,7 @@ const PERMISSION_TIMEOUT_MS = 15_000;
 export const terminalNotifier: BannerBackend = {
   name: 'terminal-notifier',
   async check(env) {
-    requireOutput(await run('terminal-notifier', ['-list', 'bellboard'], {env}));
+    await runOrThrow('terminal-notifier', ['-list', 'bellboard'], {env});
     return 'terminal-notifier';
   },
   async deliver({key, title, body, session}) {
@@ -19,11 +18,11 @@ export const terminalNotifier: BannerBackend = {
     const click = session ? ['-execute', asText(jumpCommand(session.id))] : [];
     // Other users can read arguments, and only the message can come on standard input, so it holds the title too.
     const options = {input: `${title}\n${body}`.trim(), timeoutMs: PERMISSION_TIMEOUT_MS};
-    requireOutput(await run('terminal-notifier', ['-group', id, '-title', 'bellboard', ...click], options));
+    await runOrThrow('terminal-notifier', ['-group', id, '-title', 'bellboard', ...click], options);
     return {handle: {id}};
   },
   async withdraw({id}) {
-    requireOutput(await run('terminal-notifier', ['-remove', id]));
+    await runOrThrow('terminal-notifier', ['-remove', id]);
   },
 };
 
@@ -39,12 +38,12 @@ export const scriptBanner: BannerBackend = {
   name: 'osascript',
   warning: 'macOS drops them without an error unless Script Editor is allowed to send notifications.',
   async check(env) {
-    requireOutput(await run('osascript', ['-e', 'return'], {env}));
+    await runOrThrow('osascript', ['-e', 'return'], {env});
     return 'osascript';
   },
   async deliver({title, body}) {
     const args = DISPLAY_SCRIPT.flatMap((line) => ['-e', line]);
-    requireOutput(await run('osascript', args, {env: {BELLBOARD_TITLE: title, BELLBOARD_BODY: body}}));
+    await runOrThrow('osascript', args, {env: {BELLBOARD_TITLE: title, BELLBOARD_BODY: body}});
   },
 };
 

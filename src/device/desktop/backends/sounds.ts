@@ -1,6 +1,6 @@
 import type {Level} from '../../../core/alert.ts';
 import {run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {requireOutput, runOrThrow} from '../../../system/cached-run.ts';
 import {powershell} from '../powershell.ts';
 import type {Backend} from '../backend.ts';
 
@@ -31,7 +31,7 @@ function player(program: string, buildArguments: (level: Level) => string[]): Ba
   return {
     name: program,
     async deliver({level}) {
-      requireOutput(await run(program, buildArguments(level), {timeoutMs: 5000}));
+      await runOrThrow(program, buildArguments(level), {timeoutMs: 5000});
     },
   };
 }

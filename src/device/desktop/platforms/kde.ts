@@ -1,7 +1,6 @@
 import {run} from '../../../system/run.ts';
-import {parseNumber} from '../../../system/cached-run.ts';
 import type {Desktop} from '../desktop.ts';
-import {findAppWindows, isAppWindow, isWaylandDesktop, outputLines} from '../linux.ts';
+import {findAppWindows, findFrontWindow, isAppWindow, isWaylandDesktop, outputLines} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
 const KDOTOOL = {
@@ -18,10 +17,7 @@ export const kde: Desktop = {
   windows: {
     tool: KDOTOOL,
     mayHold: isAppWindow,
-    async front(cachedRun) {
-      const [id] = outputLines(await cachedRun('kdotool', ['getactivewindow']));
-      return id ? {id, pid: parseNumber(await cachedRun('kdotool', ['getwindowpid', id]))} : undefined;
-    },
+    front: (cachedRun) => findFrontWindow('kdotool', cachedRun),
     // Some versions want a pattern even with a pid, and without --all either one would be enough to match.
     candidates: (terminal, cachedRun) =>
       findAppWindows(terminal, async (pid) =>

@@ -2,7 +2,7 @@ import {run} from '../../../system/run.ts';
 import {parseNumber} from '../../../system/cached-run.ts';
 import type {TerminalProcess} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
-import {findAppWindows, isAppWindow, outputLines, linuxDesktop, packaged} from '../linux.ts';
+import {findAppWindows, findFrontWindow, isAppWindow, linuxDesktop, outputLines, packaged} from '../linux.ts';
 
 const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while you watch');
 
@@ -15,10 +15,7 @@ export const x11: Desktop = {
   windows: {
     tool: XDOTOOL,
     mayHold,
-    async front(cachedRun) {
-      const [id] = outputLines(await cachedRun('xdotool', ['getactivewindow']));
-      return id ? {id, pid: parseNumber(await cachedRun('xdotool', ['getwindowpid', id]))} : undefined;
-    },
+    front: (cachedRun) => findFrontWindow('xdotool', cachedRun),
     async ownWindow(terminal, cachedRun) {
       const id = terminal.env.WINDOWID;
       if (!id || !/^[1-9]\d*$/.test(id)) return undefined;

@@ -1,5 +1,4 @@
-import {run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/cached-run.ts';
 import {parseRgb, type TintTarget} from '../tint/targets.ts';
 import {scriptedTabs, tellApplication} from './scripted-tabs.ts';
 import type {TerminalApp} from './app.ts';
@@ -53,9 +52,8 @@ function backgroundTarget(tty: string): TintTarget {
     // AppleScript's colours have 16 bits a channel.
     paint: ({faint}) => command(parseRgb(faint).map((level) => String(level * 257))),
     async original() {
-      const levels = requireOutput(await run('osascript', tellApplication(BUNDLE_ID, READ_COLOR, tty))).match(
-        /\d+/g,
-      );
+      const output = await runOrThrow('osascript', tellApplication(BUNDLE_ID, READ_COLOR, tty));
+      const levels = output.match(/\d+/g);
       if (!levels) throw new Error(`Terminal has no tab on ${tty}`);
       return command(levels);
     },

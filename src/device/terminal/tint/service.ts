@@ -71,22 +71,18 @@ function fadesInMs({state, sinceMs}: Session): number {
   return state === 'done' ? sinceMs + DONE_FADES_MS - Date.now() : Infinity;
 }
 
-function chooseTint(
-  session: Session,
-  {colors: stateColors, theme}: Settings['tint'],
-): DesiredTint | undefined {
+function chooseTint(session: Session, settings: Settings['tint']): DesiredTint | undefined {
+  const {state} = session;
   const ref = findLocalTerminal(session);
-  const full = session.state === 'idle' || session.state === 'unknown' ? 'none' : stateColors[session.state];
-  if (!ref || full === 'none' || (session.state === 'error' && !needsYou(session))) return undefined;
-  const base = theme === 'light' ? 255 : 16;
+  const full = state === 'idle' || state === 'unknown' ? 'none' : settings.colors[state];
+  if (!ref || full === 'none' || (state === 'error' && !needsYou(session))) return undefined;
+  const base = settings.theme === 'light' ? 255 : 16;
   const levels = parseRgb(full).map((level) => Math.round(base + (level - base) * STRENGTH));
   return {ref, colors: {full, faint: `#${Buffer.from(levels).toString('hex')}`}};
 }
 
 /** A target that sessions share, such as a tmux window, goes to the first: the board lists the most urgent first. */
-async function assignTargets(
-  desired: DesiredTint[],
-): Promise<Map<string, {target: OwnedTarget; colors: TintColors}>> {
+async function assignTargets(desired: DesiredTint[]) {
   const cachedRun = createCachedRun();
   const wanted = new Map<string, {target: OwnedTarget; colors: TintColors}>();
   for (const {ref, colors} of desired)

@@ -26,7 +26,6 @@ function bindIfFree(table: 'root' | 'prefix', key: string, command: string): str
   return `if '${isFree}' {\n  bind ${table === 'root' ? '-n ' : ''}${key} ${command}\n}`;
 }
 
-/** Our block, as tmux commands. */
 export function formatBlock({altKey, prefixKey, focusEvents, segment}: TmuxChoices): string {
   // `run-shell -C` expands formats, which `display-popup` itself does not. Through `env`, as `-e` needs tmux 3.3.
   const program = `env "BELLBOARD_TMUX_CLIENT=#{client_tty}" ${tmuxText(shellQuote(launcherFile()))} popup`;

@@ -1,9 +1,9 @@
-import {pickTerminalEnv, type TerminalLocation} from '../../../core/terminal-location.ts';
+import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import type {Session} from '../../../core/session.ts';
 import {shellQuote} from '../../../core/text.ts';
 import type {Run} from '../../../system/run.ts';
 import {requireOutput} from '../../../system/cached-run.ts';
-import {inspectTerminal} from '../process.ts';
+import {type AttachCommand, inspectTerminal} from '../process.ts';
 import {
   findPane,
   findSocket,
@@ -78,7 +78,7 @@ export async function moveClient(client: TmuxClient, pane: TmuxPane): Promise<vo
 /** Shows the window that runs a session's attach command, and opens it first if there is none. */
 export async function openAttached(
   {id, label}: Session,
-  attach: NonNullable<TerminalLocation['attach']>,
+  attach: AttachCommand,
   client: TmuxClient,
   cachedRun: Run,
 ): Promise<void> {
@@ -89,17 +89,8 @@ export async function openAttached(
   );
   const session = `${client.session}:`;
   // Given several words, tmux runs them without a shell.
-  const newWindow = [
-    'new-window',
-    '-t',
-    session,
-    '-n',
-    windowName(label),
-    '--',
-    'env',
-    ...variables,
-    ...attach.command,
-  ];
+  const command = ['env', ...variables, ...attach.command];
+  const newWindow = ['new-window', '-t', session, '-n', windowName(label), '--', ...command];
   requireOutput(
     await tmuxByStdin(client.socket, newWindow, ['set-option', '-p', '-t', session, OPTIONS.attach, id]),
   );

@@ -7,7 +7,6 @@ import {directReader} from '../../../store/reader.ts';
 import {removeSegment} from './segment.ts';
 import {formatBlock, type TmuxChoices} from './block.ts';
 
-/** A key that is bound in a running server. */
 export interface TmuxBinding {
   table: string;
   key: string;

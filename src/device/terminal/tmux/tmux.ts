@@ -70,7 +70,6 @@ export function tmuxArguments(socket: string, ...commands: string[][]): string[]
   return ['-u', '-S', socket, ...words.slice(1)];
 }
 
-/** Runs commands on that server. */
 export function tmux(socket: string, ...commands: string[][]): Promise<RunResult> {
   return runTmux(tmuxArguments(socket, ...commands));
 }
