@@ -7,7 +7,7 @@ import {pidfileStatus, takePidfile, touchPidfile, watchPidfile} from './pidfile.
 /** The sidecar exits after this many heartbeats with nothing to watch. */
 const IDLE_BEATS = 4;
 
-/** Keeps the pidfile's time fresh. `ended` resolves when the sidecar is replaced, asked to stop, or has nothing to watch. */
+/** Keeps the pidfile's time fresh. `ended` resolves when the sidecar is replaced, is asked to stop, or is idle. */
 export function startSidecarHeartbeat(hasWork: () => boolean): {ended: Promise<void>; stop(): void} {
   let end = () => {};
   const ended = new Promise<void>((resolve) => (end = resolve));

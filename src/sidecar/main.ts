@@ -48,7 +48,8 @@ async function runSidecar(signalled: Promise<void>): Promise<void> {
   try {
     await withDeadline(services.stop(), STOP_DEADLINE_MS);
   } finally {
-    // A signal may come from a logout that the sessions survive. The pidfile stays, so that a board or a hook starts a new sidecar.
+    // A signal may come from a logout that the sessions survive. The pidfile stays,
+    // so that a board or a hook starts a new sidecar.
     if (!wasSignalled) releasePidfile();
   }
 }

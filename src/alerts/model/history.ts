@@ -97,13 +97,13 @@ export function refreshEntry(entry: AlertEntry, condition: AlertCondition, nowMs
   if (condition.kind !== 'limit') entry.openedAtMs = Math.min(entry.openedAtMs, nowMs);
 }
 
-/** Notes which requests have an answer on its way. If such a request comes back, its answer was lost, so it gets a new alert. */
+/** Tags the requests whose answer was sent. If one comes back, its answer was lost, so it gets a new alert. */
 export function markSentRequests(entry: AlertEntry, {requests}: Session): void {
   const isSent = (tag: string) => requests.some(({id, status}) => id === tag && status === 'sent');
   entry.requestTags = entry.requestTags.map((tag) => (isSent(tag) ? `${tag} sent` : tag));
 }
 
-/** Whether an entry stays open although its condition is not listed. A lost connection to a host does not prove an answer. */
+/** Whether an entry stays open although its condition is not listed. An unreachable session may still wait. */
 export function outlivesCondition(entry: AlertEntry, session: Session | undefined, nowMs: number): boolean {
   if (entry.sessionId === null) return nowMs - entry.openedAtMs < SESSIONLESS_NOTICE_MS;
   return session !== undefined && (session.unreachable || entry.kind === 'notice');

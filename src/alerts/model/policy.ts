@@ -37,7 +37,7 @@ export interface PolicyDecision {
 /** The plan for one entry. `condition` is missing if the condition has ended. */
 type PlannedEntry = {plan: AlertPlan; condition?: AlertCondition};
 
-/** The whole alert policy: given what was done so far and the current input, it says what to do and when to decide again. */
+/** The whole alert policy: from the stored state and the input, it decides what to do and when to decide again. */
 export function decide(previous: AlertState, input: PolicyInput): PolicyDecision {
   const {nowMs} = input;
   const state = copyState(previous);

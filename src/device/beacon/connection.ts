@@ -26,7 +26,7 @@ export function connectBeacon(
 ) {
   let beacon: SerialConnection | undefined;
   const listening = new Map<string, SerialConnection>();
-  /** By port: the id of a device that sent no heartbeat. It is no beacon, and is left alone until it is plugged in again. */
+  /** By port: the id of a device that sent no heartbeat. It is left alone until it is plugged in again. */
   const otherDevices = new Map<string, string | undefined>();
   let problem: string | undefined;
   let searchedAtMs = -Infinity;

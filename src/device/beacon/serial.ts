@@ -24,7 +24,7 @@ export interface SerialConnection {
   close(): void;
 }
 
-/** Opens a port and listens. `onChange` is called for each heartbeat, and when the port closes. Rejects with `UserError`. */
+/** Opens a port and listens. `onChange` runs on each heartbeat and on closing. Rejects with `UserError`. */
 export async function openPort(port: string, onChange: () => void): Promise<SerialConnection> {
   const SerialPort = await loadSerialPort();
   // Opening raises DTR, which the beacon needs. Nothing touches it after that: toggling it can start the bootloader.
