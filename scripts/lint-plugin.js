@@ -1,5 +1,5 @@
 // The linter's own `no-restricted-imports` sees only an import's text, so it cannot tell `src/setup` from an agent's
-// `setup` folder. This rule resolves the path first. docs/contributing.md lists what it enforces.
+// `setup` folder. `imports` resolves the path first. docs/contributing.md lists what it enforces.
 import path from 'node:path';
 
 const src = path.join(import.meta.dirname, '../src');
@@ -47,4 +47,11 @@ const imports = {
   },
 };
 
-export default {meta: {name: 'bellboard'}, rules: {imports}};
+const noCurrentDate = {
+  create: (context) => ({
+    'NewExpression[callee.name="Date"][arguments.length=0]': (node) =>
+      context.report({node, message: 'Pure code may not read the clock. Take `nowMs` as an argument.'}),
+  }),
+};
+
+export default {meta: {name: 'bellboard'}, rules: {imports, 'no-current-date': noCurrentDate}};

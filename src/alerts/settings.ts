@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import {CHANNEL_GROUPS, type Level} from '../core/alert.ts';
 import {field, secret, section} from '../core/settings.ts';
+// oxlint-disable-next-line bellboard/imports -- The build replaces this import with a plain list of the names.
 import {CHANNEL_NAMES} from './channels.ts';
 
 const minutes = () => z.number().check(z.positive());

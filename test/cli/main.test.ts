@@ -5,14 +5,14 @@ import {COMMANDS} from '../../src/cli/command-table.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 
-test('the table and the folder of commands agree, and the help lists them all', async () => {
+test('the table and the folders of commands agree, and the help lists them all', async () => {
   const names = COMMANDS.map(({name}) => name).sort();
-  expect(
-    fs
-      .readdirSync(path.join(ROOT, 'src/cli/commands'))
-      .map((file) => path.parse(file).name)
-      .sort(),
-  ).toEqual(names);
+  const files = fs.readdirSync(path.join(ROOT, 'src'), {recursive: true}).map((file) => path.parse(file));
+  const commands = files.filter(
+    ({dir, name, ext}) => path.basename(dir) === 'commands' && ext && name !== 'specs',
+  );
+  expect(commands.map(({name}) => name).sort()).toEqual(names);
+  for (const {name, load} of COMMANDS) expect(String(load)).toContain(`/${name}.ts`);
   const {stdout} = await useSandbox().bellboard(['--help']);
   for (const name of names) expect(stdout).toContain(`\n  ${name} `);
 });
