@@ -42,14 +42,14 @@ export interface SourceResult {
   processes: Map<string, ProcessRef[]>;
   unattended: number;
   notes: Note[];
-  /** Removals of our own files that are no longer needed. The feed runs them when it is long-lived. */
+  /** Removals of our own files that are no longer needed. Only a long-lived reader runs them. */
   cleanups: (() => void)[];
 }
 
-/** Lists an agent's live sessions. It reads through `look.reader`, and writes nothing. */
-export type Source = (look: ReadContext) => SourceResult;
+/** Lists an agent's live sessions. It reads through `context.reader`, and writes nothing. */
+export type Source = (context: ReadContext) => SourceResult;
 
-/** A live connection that the sidecar holds for an agent, and mirrors as files for its source. */
+/** A live connection from the sidecar to an agent. It stores what it hears under `live/<id>`, for the source to read. */
 export interface AgentConnection {
   stop(): void | Promise<void>;
 }
@@ -71,7 +71,7 @@ export interface Installer {
   /** The agent's folders that exist on this machine. */
   findConfigDirs(): string[];
   /** The JSON file whose `hooks` key takes our entries. */
-  hooksFile(home: string): string;
+  hooksFile(configDir: string): string;
   hooks(settings: Settings): HookEntry[];
   /** On Windows it runs hooks through Git Bash, not cmd. */
   usesBashOnWindows?: true;
@@ -80,7 +80,7 @@ export interface Installer {
   /** What to tell the user when removing our hooks moves someone else's up the list. */
   warningWhenHooksMove?: string;
   /** The JSON file that has the `statusLine` key, for an agent with a status line. */
-  statusLineFile?(home: string): string;
+  statusLineFile?(configDir: string): string;
   /** Checks besides whether the hooks are registered and run. */
-  check(home: string): Promise<Check[]>;
+  check(configDir: string): Promise<Check[]>;
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {describeCall} from '../../src/agents/claude/requests/describe.ts';
-import {grantsOf} from '../../src/agents/claude/requests/offers.ts';
+import {toGrants} from '../../src/agents/claude/requests/offers.ts';
 import {readHookTrust} from '../../src/agents/codex/setup/trust.ts';
 import {parseInvocation} from '../../src/cli/parse.ts';
 import {COMMANDS} from '../../src/cli/command-table.ts';
@@ -125,7 +125,7 @@ test('any suggestions of permissions give no more offers than there are suggesti
   const mode = {type: 'setMode', mode: 'acceptEdits', destination: 'session'};
   const folders = {type: 'addDirectories', directories: ['/a'], destination: 'session'};
   check(fc.array(mangled(rule, mode, folders)), (suggestions) => {
-    expect(grantsOf(suggestions).length).toBeLessThanOrEqual(suggestions.length);
+    expect(toGrants(suggestions).length).toBeLessThanOrEqual(suggestions.length);
   });
 });
 

@@ -5,6 +5,6 @@ import {info} from './info.ts';
 export const {resolveConfigDir, listConfigDirs} = defineConfigDirs(info);
 
 /** The user's own settings in that folder, which hold hooks and the status line. */
-export function settingsFileOf(home: string): string {
-  return path.join(home, 'settings.json');
+export function userSettingsFile(configDir: string): string {
+  return path.join(configDir, 'settings.json');
 }

@@ -28,7 +28,7 @@ interface Operand {
 }
 
 /** A parenthesis starts or ends a subshell, whose `cd` does not outlast it. */
-type Step = Operand | '(' | ')';
+type CommandPart = Operand | '(' | ')';
 
 /**
  * The folder in which a shell command runs, and where the paths in it lead. This reads the command as plain words,
@@ -36,13 +36,13 @@ type Step = Operand | '(' | ')';
  */
 export function commandContext(command: string, folders: Folders): RequestContext {
   const scanned = command.slice(0, MAX_SCANNED);
-  const steps = stepsOf(scanned.replace(HERE_DOCUMENT, '$2')).slice(0, MAX_PATHS);
+  const parts = scanCommand(scanned.replace(HERE_DOCUMENT, '$2')).slice(0, MAX_PATHS);
   const notes = [];
   if (/\$\((?!\()|`|[<>]\(/.test(scanned.replace(/'[^']*'/g, '')))
     notes.push('A nested command cannot be checked before it runs.');
-  if (steps.some((step) => typeof step === 'object' && step.access === 'write' && /[*?[]/.test(step.word)))
+  if (parts.some((part) => typeof part === 'object' && part.access === 'write' && /[*?[]/.test(part.word)))
     notes.push('The files that a wildcard matches were not checked.');
-  return {warnings: [...folderWarnings(folders), ...operandWarnings(steps, folders)], notes};
+  return {warnings: [...folderWarnings(folders), ...operandWarnings(parts, folders)], notes};
 }
 
 function folderWarnings(folders: Folders): RequestWarning[] {
@@ -53,26 +53,26 @@ function folderWarnings(folders: Folders): RequestWarning[] {
     : [{flag: 'other-folder', text: `Runs in ${targetName}, not in the project's root.`}];
 }
 
-function operandWarnings(steps: Step[], folders: Folders): RequestWarning[] {
+function operandWarnings(parts: CommandPart[], folders: Folders): RequestWarning[] {
   const warnings = new Map<string, RequestWarning>();
   let cwd = resolvePath(folders.cwd, folders).target;
   const outerFolders: string[] = [];
-  for (const step of steps) {
-    if (step === '(') outerFolders.push(cwd);
-    if (step === ')') cwd = outerFolders.pop() ?? cwd;
-    if (typeof step === 'string') continue;
-    const {word, access, changesFolder} = step;
+  for (const part of parts) {
+    if (part === '(') outerFolders.push(cwd);
+    if (part === ')') cwd = outerFolders.pop() ?? cwd;
+    if (typeof part === 'string') continue;
+    const {word, access, changesFolder} = part;
     const written = word.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~');
     if (written.includes('$') || HARMLESS_DEVICE.test(written)) continue;
-    const location = resolvePath(written, {...folders, cwd});
-    if (changesFolder) cwd = location.target;
+    const resolved = resolvePath(written, {...folders, cwd});
+    if (changesFolder) cwd = resolved.target;
     // An unknown program's argument may be no path at all, unless a link of that name is in the project.
     const seemsInside = !/^[/~]|^\.\./.test(written);
-    const isTelling = location.isOutside && (access !== 'unknown' || (seemsInside && location.isLinked));
+    const isWorthWarning = resolved.isOutside && (access !== 'unknown' || (seemsInside && resolved.isLinked));
     // Risk flags already cover a command that names secrets.
     const byName =
-      access === 'write' ? nameWarnings(location, access).filter(({flag}) => flag !== 'secret-file') : [];
-    for (const warning of [...(isTelling ? locationWarnings(location) : []), ...byName])
+      access === 'write' ? nameWarnings(resolved, access).filter(({flag}) => flag !== 'secret-file') : [];
+    for (const warning of [...(isWorthWarning ? locationWarnings(resolved) : []), ...byName])
       warnings.set(warning.text, warning);
   }
   const all = [...warnings.values()];
@@ -84,13 +84,13 @@ function operandWarnings(steps: Step[], folders: Folders): RequestWarning[] {
   ];
 }
 
-function stepsOf(command: string): Step[] {
-  const steps: Step[] = [];
+function scanCommand(command: string): CommandPart[] {
+  const parts: CommandPart[] = [];
   let [program, redirection, option] = ['', '', ''];
   let [expectsPattern, editsInPlace] = [false, false];
   for (const [, operator, end, quoted] of command.replaceAll('\\\n', '').matchAll(TOKEN)) {
     if (end) [program, option, editsInPlace] = ['', '', false];
-    if (end === '(' || end === ')') steps.push(end);
+    if (end === '(' || end === ')') parts.push(end);
     if (quoted === undefined) {
       redirection = operator ?? '';
       continue;
@@ -98,7 +98,7 @@ function stepsOf(command: string): Step[] {
     const word = quoted.replace(QUOTED, '$1$2$3');
     if (redirection) {
       const access = redirection.includes('>') ? 'write' : 'read';
-      if (!/&$|<</.test(redirection)) steps.push({word, access, changesFolder: false});
+      if (!/&$|<</.test(redirection)) parts.push({word, access, changesFolder: false});
       redirection = '';
     } else if (program === '') {
       if (!PREFIX.test(word)) program = word.slice(word.lastIndexOf('/') + 1);
@@ -112,13 +112,17 @@ function stepsOf(command: string): Step[] {
     } else if (expectsPattern) {
       expectsPattern = false;
     } else {
-      steps.push({word, access: editsInPlace ? 'write' : accessOf(program), changesFolder: program === 'cd'});
+      parts.push({
+        word,
+        access: editsInPlace ? 'write' : guessAccess(program),
+        changesFolder: program === 'cd',
+      });
     }
   }
-  return steps;
+  return parts;
 }
 
-function accessOf(program: string): Operand['access'] {
+function guessAccess(program: string): Operand['access'] {
   if (WRITING_PROGRAM.test(program)) return 'write';
   return READING_PROGRAM.test(program) ? 'read' : 'unknown';
 }

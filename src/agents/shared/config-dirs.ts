@@ -7,7 +7,8 @@ import {directReader, type Reader} from '../../store/reader.ts';
 import {defineRecords} from '../../store/records.ts';
 import type {AgentInfo} from '../../core/agent-info.ts';
 
-const homes = defineRecords(
+// `homes` is the stored name of these records.
+const knownConfigDirs = defineRecords(
   'homes',
   z.lazy(() => z.object({agent: z.string(), folder: z.string()})),
 );
@@ -33,15 +34,18 @@ export function defineConfigDirs({id, configDirVariable, defaultConfigDir}: Agen
 /** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */
 export function rememberConfigDir(agent: string, folder: string): void {
   const key = `${agent}-${digest(folder)}`;
-  if (homes.peek(key)?.folder !== folder) homes.write(key, {agent, folder});
+  if (knownConfigDirs.peek(key)?.folder !== folder) knownConfigDirs.write(key, {agent, folder});
 }
 
-/** The folders of that agent that a hook or `setup` has met. */
+/** The folders of that agent that a hook or `setup` has remembered. */
 export function readRememberedConfigDirs(agent: string, reader: Reader = directReader): string[] {
-  return [...homes.readAll(reader).values()].filter((home) => home.agent === agent).map(({folder}) => folder);
+  return [...knownConfigDirs.readAll(reader).values()]
+    .filter((dir) => dir.agent === agent)
+    .map(({folder}) => folder);
 }
 
-/** Forgets the folders that are gone, such as a script's temporary one. One that comes back is met again by its hook. */
+/** Forgets the folders that are gone, such as a script's temporary one. A hook remembers a folder again if it comes back. */
 export function forgetMissingConfigDirs(): void {
-  for (const [key, {folder}] of homes.readAll()) if (!fs.existsSync(folder)) homes.remove(key);
+  for (const [key, {folder}] of knownConfigDirs.readAll())
+    if (!fs.existsSync(folder)) knownConfigDirs.remove(key);
 }

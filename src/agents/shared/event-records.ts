@@ -23,21 +23,22 @@ export function defineHookEvents<T extends Record<string, HookEvent | undefined>
     ...records,
     report(key: string, reported: T): void {
       withLock(`${records.fileOf(key)}.lock`, () =>
-        records.write(key, merge(soundFacts(records.peek(key) ?? {}), reported)),
+        records.write(key, merge(dropFutureEvents(records.peek(key) ?? {}), reported)),
       );
     },
   };
 }
 
-/** What was stamped before the clock was set back makes way, or it would outrank every new report. */
-function soundFacts<T extends Record<string, HookEvent | undefined>>(facts: Partial<T>): T {
-  const isSound = (fact?: HookEvent) => typeof fact?.atMs === 'number' && !isInFuture(fact.atMs, Date.now());
-  return Object.fromEntries(Object.entries(facts).filter(([, fact]) => isSound(fact))) as T;
+/** Drops events with a future time. They date from before the clock was set back, and would outrank every new event. */
+function dropFutureEvents<T extends Record<string, HookEvent | undefined>>(events: Partial<T>): T {
+  const hasValidTime = (event?: HookEvent) =>
+    typeof event?.atMs === 'number' && !isInFuture(event.atMs, Date.now());
+  return Object.fromEntries(Object.entries(events).filter(([, event]) => hasValidTime(event))) as T;
 }
 
-/** The facts with no conversation text. A fact keeps such text only under the key `text`, and the model's name is none. */
-export function concealHookEvents<T extends Record<string, HookEvent | undefined>>(facts: T): T {
+/** The events without conversation text. Such text is only ever under the key `text`. The model's name is kept. */
+export function concealHookEvents<T extends Record<string, HookEvent | undefined>>(events: T): T {
   const blankText = (key: string, value: unknown) => (key === 'text' ? '' : value);
-  const concealed = JSON.parse(JSON.stringify(facts, blankText)) as T;
-  return facts.model ? {...concealed, model: facts.model} : concealed;
+  const concealed = JSON.parse(JSON.stringify(events, blankText)) as T;
+  return events.model ? {...concealed, model: events.model} : concealed;
 }

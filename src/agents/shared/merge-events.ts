@@ -13,8 +13,8 @@ export function pickLaterEvent<T extends HookEvent>(a: T, b: T): T {
 export function mergeHookEvents<T extends Record<string, HookEvent | undefined>>(stored: T, reported: T): T {
   const names = Object.keys({...stored, ...reported}).sort();
   const entries = names.map((name) => {
-    const [known, fact] = [stored[name], reported[name]];
-    return [name, known && fact ? pickLaterEvent(known, fact) : (known ?? fact)];
+    const [known, event] = [stored[name], reported[name]];
+    return [name, known && event ? pickLaterEvent(known, event) : (known ?? event)];
   });
   return Object.fromEntries(entries) as T;
 }

@@ -8,9 +8,9 @@ const CHANGED = {
 
 /** Whether allowing the request would now do something other than what was shown. */
 export function isOutdated(shown: RequestContext | undefined, current: RequestContext | undefined): boolean {
-  const effectOf = (context: RequestContext | undefined) =>
+  const serializeEffect = (context: RequestContext | undefined) =>
     JSON.stringify([context?.warnings.filter(({flag}) => flag !== CHANGED.flag) ?? [], context?.files]);
-  return effectOf(shown) !== effectOf(current);
+  return serializeEffect(shown) !== serializeEffect(current);
 }
 
 /** The context of a request that replaces an outdated one. It says why the question comes again. */

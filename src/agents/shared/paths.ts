@@ -72,6 +72,6 @@ export function nameWarnings({name, targetName}: ResolvedPath, access: 'read' | 
 }
 
 /** All the warnings for a file that a tool reads or writes. */
-export function pathWarnings(location: ResolvedPath, access: 'read' | 'write'): RequestWarning[] {
-  return [...locationWarnings(location), ...nameWarnings(location, access)];
+export function pathWarnings(resolved: ResolvedPath, access: 'read' | 'write'): RequestWarning[] {
+  return [...locationWarnings(resolved), ...nameWarnings(resolved, access)];
 }

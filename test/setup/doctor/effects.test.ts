@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
-import {checkHome} from '../../../src/agents/claude/setup/checks.ts';
+import {checkConfigDir} from '../../../src/agents/claude/setup/checks.ts';
 import {HOOKS_OFF} from '../../../src/agents/shared/hooks-off.ts';
 import {HOUR_MS, MINUTE_MS} from '../../../src/core/time.ts';
 import {startHooksOffWatch} from '../../../src/agents/shared/hooks-off.ts';
@@ -66,7 +66,7 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
   test('finds a Claude Code session from which no hook has reported', async () => {
     const sandbox = await setUp();
     const claude = fakeClaude(sandbox, {file: {startedAt: Date.now() + 100}});
-    const faults = () => checkHome(claude.home).filter(({level}) => level === 'fault');
+    const faults = () => checkConfigDir(claude.home).filter(({level}) => level === 'fault');
     expect(faults()).toEqual([]);
     useFakeClock()(MINUTE_MS);
     expect(faults()).toMatchObject([{text: expect.stringContaining(`process id ${claude.pid}`)}]);

@@ -10,11 +10,11 @@ export function encodeDecision(
   input: ToolInput,
   grants: Grant[],
 ): string {
-  const decision = decisionOf(answer, request, input, grants);
+  const decision = toDecision(answer, request, input, grants);
   return JSON.stringify({hookSpecificOutput: {hookEventName: 'PermissionRequest', decision}});
 }
 
-function decisionOf(answer: Answer, {kind, body}: AgentRequest, input: ToolInput, grants: Grant[]): object {
+function toDecision(answer: Answer, {kind, body}: AgentRequest, input: ToolInput, grants: Grant[]): object {
   switch (answer.decision) {
     case 'deny':
       return {behavior: 'deny', message: answer.message || 'The user denied this request.'};

@@ -1,7 +1,7 @@
 import {isObject, pickTexts} from '../../../core/json.ts';
 import type {Settings} from '../../../core/settings.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
-import type {Facts, Task} from '../state/hook-events.ts';
+import type {HookEvents, Task} from '../state/hook-events.ts';
 import {detectRiskyCommand, keepUnlessStrict} from '../../shared/payload.ts';
 
 const TEXT_FIELDS = [
@@ -60,22 +60,22 @@ export const isLimit = (code: string | undefined): boolean =>
 /** Whether a prompt was sent by a finished task, not typed by the user. */
 export const isTaskNotice = (prompt: string): boolean => prompt.startsWith('<task-notification>');
 
-/** The facts in one hook's payload. This is the allowlist: what is not picked here is never stored. */
-export function factsOf(payload: Payload, atMs: number, settings: Settings): Facts {
+/** The events in one hook's payload. This is the allowlist: what is not picked here is never stored. */
+export function toHookEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {
   const {hook_event_name: event, model, session_title: title} = payload;
   // The end of the old conversation and the start of the new one arrive in either order.
   if (event === 'SessionEnd')
     return payload.reason === 'clear' || payload.reason === 'resume' ? {} : {end: {atMs}};
-  if (payload.agent_id) return eventFacts(payload, atMs, settings);
+  if (payload.agent_id) return pickMainEvents(payload, atMs, settings);
   return {
     conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
     ...(model && {model: {atMs, text: cleanLine(model)}}),
     ...(title && {title: {atMs, text: keepUnlessStrict(cleanLine(title), settings)}}),
-    ...eventFacts(payload, atMs, settings),
+    ...pickMainEvents(payload, atMs, settings),
   };
 }
 
-function eventFacts(payload: Payload, atMs: number, settings: Settings): Facts {
+function pickMainEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {
   const message = keepUnlessStrict(summarizeMessage(payload.last_assistant_message ?? ''), settings);
   const command = typeof payload.tool_input?.command === 'string' ? payload.tool_input.command : '';
   const turn = {atMs, conversationId: payload.session_id, promptId: payload.prompt_id};
@@ -86,7 +86,7 @@ function eventFacts(payload: Payload, atMs: number, settings: Settings): Facts {
     case 'UserPromptSubmit':
       return {prompt: turn, ...(!isTaskNotice(payload.prompt ?? '') && {userPrompt: {atMs}})};
     case 'Stop':
-      return {stop: {...turn, text: message, tasks: tasksOf(payload, atMs, settings)}};
+      return {stop: {...turn, text: message, tasks: listTasks(payload, atMs, settings)}};
     case 'StopFailure':
       return {
         failure: {...turn, text: message || cleanLine(payload.error ?? ''), limited: isLimit(payload.error)},
@@ -110,7 +110,7 @@ function eventFacts(payload: Payload, atMs: number, settings: Settings): Facts {
   }
 }
 
-function tasksOf(payload: Payload, firstAtMs: number, settings: Settings): Task[] {
+function listTasks(payload: Payload, firstAtMs: number, settings: Settings): Task[] {
   // A teammate stays listed as running while it idles, so it says nothing about work in progress.
   const tasks = payload.background_tasks.filter(({type}) => !type?.includes('teammate'));
   return [

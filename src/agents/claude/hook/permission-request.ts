@@ -13,35 +13,37 @@ import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {isUnattended} from '../state/headless.ts';
 import {encodeDecision} from './decision.ts';
 import {describeRequest} from '../requests/describe.ts';
-import {keyOf} from '../state/hook-events.ts';
+import {toSessionId} from '../state/hook-events.ts';
 import {startHeartbeat} from '../requests/hook-heartbeat.ts';
 import type {Payload} from './payload.ts';
-import {requestFiles, requestsOf, type StoredRequest} from '../requests/pending.ts';
-import {readStatusFile, statusOf} from '../state/status-file.ts';
+import {requestFiles, readSessionRequests, type StoredRequest} from '../requests/pending.ts';
+import {readStatusFile, toStatus} from '../state/status-file.ts';
 import {callKey} from '../transcript/tools.ts';
 import {waitForAnswer} from './wait.ts';
 
 /** Shows a request on the board, and resolves to the decision if it is answered from there first. */
-export async function ask(
+export async function handlePermissionRequest(
   payload: Payload,
   call: HookCall,
-  agent: ProcessRef,
-  home: string,
+  agentProcess: ProcessRef,
+  configDir: string,
   replacesOutdated = false,
 ): Promise<string | undefined> {
   const {tool_name: tool, tool_input: input, agent_id: agentId} = payload;
   if (tool === undefined || input === undefined) return undefined;
   // A script would stand still for as long as we wait.
-  if (isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(home, agent.pid, directReader)))
+  if (
+    isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(configDir, agentProcess.pid, directReader))
+  )
     return undefined;
-  const asker = {
+  const requester = {
     project: call.env.CLAUDE_PROJECT_DIR ?? payload.cwd,
     cwd: payload.cwd,
-    pid: agent.pid,
-    configDir: home,
+    pid: agentProcess.pid,
+    configDir,
     suggestions: payload.permission_suggestions,
   };
-  const {described, grants} = describeRequest(tool, input, asker);
+  const {described, grants} = describeRequest(tool, input, requester);
   const waits = approvalsAreOn(call.settings);
   const request: AgentRequest = {
     ...described,
@@ -56,7 +58,7 @@ export async function ask(
   };
   const subagents = path.join(payload.transcript_path.replace(/\.jsonl$/, ''), 'subagents');
   const stored: StoredRequest = {
-    session: keyOf(agent),
+    session: toSessionId(agentProcess),
     holder: waits ? processRef() : null,
     needSinceMs: call.atMs,
     dialogAtMs: call.atMs,
@@ -67,21 +69,26 @@ export async function ask(
       : payload.transcript_path,
     request: call.settings.privacy === 'strict' ? concealRequest(request) : request,
   };
-  if (agentId) joinQueue(stored, agent, home);
+  if (agentId) joinQueue(stored, agentProcess, configDir);
   else requestFiles.write(request.id, stored);
   if (!waits) return undefined;
 
   startHeartbeat(stored);
-  const result = await waitForAnswer(stored, input, agent, home);
+  const result = await waitForAnswer(stored, input, agentProcess, configDir);
   if (typeof result === 'object' && 'editedInput' in result) {
     // The edited plan gets a new id, so that no answer to the old text can approve it.
     requestFiles.remove(request.id);
-    return ask({...payload, tool_input: result.editedInput}, call, agent, home);
+    return handlePermissionRequest(
+      {...payload, tool_input: result.editedInput},
+      call,
+      agentProcess,
+      configDir,
+    );
   }
   const isAllowed = typeof result === 'object' && result.decision === 'allow';
-  if (isAllowed && isOutdated(request.context, describeRequest(tool, input, asker).described.context)) {
+  if (isAllowed && isOutdated(request.context, describeRequest(tool, input, requester).described.context)) {
     requestFiles.remove(request.id);
-    return ask(payload, call, agent, home, true);
+    return handlePermissionRequest(payload, call, agentProcess, configDir, true);
   }
   if (result === 'closed') {
     requestFiles.remove(request.id);
@@ -101,13 +108,13 @@ export async function ask(
 }
 
 /**
- * Files a subagent's request as part of the need that its row shows already, if any: that of the requests before it,
- * or of a dialog in the status file. So the need is one episode, however the queue moves.
+ * Stores a subagent's request. If the session already has a need, from an earlier request or from a dialog in the status
+ * file, the request takes that need's start time. The whole queue is then one episode.
  */
-function joinQueue(stored: StoredRequest, {pid}: ProcessRef, home: string): void {
+function joinQueue(stored: StoredRequest, {pid}: ProcessRef, configDir: string): void {
   withLock(`${requestFiles.fileOf(stored.session)}.lock`, () => {
-    const status = statusOf(readStatusFile(home, pid, directReader));
-    const before = requestsOf(stored.session, directReader).find(
+    const status = toStatus(readStatusFile(configDir, pid, directReader));
+    const before = readSessionRequests(stored.session, directReader).find(
       ({agentId, decidedAtMs}) => agentId !== null && decidedAtMs === undefined,
     );
     if (before) stored.needSinceMs = before.needSinceMs;

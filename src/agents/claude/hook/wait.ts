@@ -8,14 +8,14 @@ import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar/lifecycle.ts';
 import {superviseSidecar} from '../../../store/sidecar/supervise.ts';
 import type {ProcessRef} from '../../../system/process/index.ts';
-import {gatherEvidence} from '../state/inputs.ts';
+import {completeInputs} from '../state/inputs.ts';
 import {sessionFiles} from '../state/hook-events.ts';
 import {readEditedPlan} from '../requests/plan.ts';
 import {
   requestFiles,
-  requestsOf,
-  standingOf,
-  standingRecheckTimes,
+  readSessionRequests,
+  deriveDialogState,
+  listDialogRecheckTimes,
   type StoredRequest,
 } from '../requests/pending.ts';
 import {readStatusFile} from '../state/status-file.ts';
@@ -24,40 +24,43 @@ import {readTranscript} from '../transcript/transcript.ts';
 import {PAIRING_MS} from '../state/turn.ts';
 import {AGENT_INFOS} from '../../registry.ts';
 
-/** How long a subagent's hook waits for the sidecar to say whether it may be held. */
-const VERDICT_DELAY_MS = 1000;
+/** How long a subagent's hook waits for the sidecar to say whether it may intercept the request. */
+const SIDECAR_REPLY_MS = 1000;
 
 /** `released`: the request stays open, and can now be answered only in the terminal. */
 export type WaitResult = Answer | 'closed' | 'released' | {editedInput: ToolInput};
 
-/** Waits on file events until the request is answered from here, closes in the terminal, or must be let go. */
+/** Waits on file events until the request is answered from here, closes in the terminal, or must be left to the terminal. */
 export function waitForAnswer(
   stored: StoredRequest,
   input: ToolInput,
-  agent: ProcessRef,
-  home: string,
+  agentProcess: ProcessRef,
+  configDir: string,
 ): Promise<WaitResult> {
   const {request} = stored;
-  const verdictDueAtMs = runningSidecar() ? Date.now() + VERDICT_DELAY_MS : 0;
+  const replyDueAtMs = runningSidecar() ? Date.now() + SIDECAR_REPLY_MS : 0;
   let mayHideDialog = request.subagent !== null;
 
   function check(reader: Reader): WaitResult | undefined {
     const nowMs = Date.now();
-    const facts = sessionFiles.read(stored.session, reader) ?? {};
-    const file = readStatusFile(home, agent.pid, reader);
-    const evidence = gatherEvidence({home, file, facts}, {reader, nowMs, statesOnly: false});
-    const {status} = evidence;
+    const hookEvents = sessionFiles.read(stored.session, reader) ?? {};
+    const file = readStatusFile(configDir, agentProcess.pid, reader);
+    const requests = readSessionRequests(stored.session, reader);
+    const inputs = completeInputs(
+      {id: stored.session, processRef: agentProcess, configDir, file, hookEvents, requests},
+      {reader, nowMs, statesOnly: false},
+    );
+    const {status} = inputs;
     // A foreground subagent's dialog does appear, and then the status file tells when it closes.
     if (status?.phase === 'waiting' && Math.abs(status.atMs - request.openedAtMs) < PAIRING_MS)
       mayHideDialog = false;
 
-    // Gone from the folder: a feed saw it close, or the folder was deleted.
-    if (reader.liveness(agent) === 'dead' || !requestFiles.read(request.id, reader)) return 'closed';
-    const ownTranscript = readTranscript(stored.transcript, reader);
-    const others = requestsOf(stored.session, reader);
-    if (standingOf(stored, {...evidence, ownTranscript, others, isHeld: mayHideDialog}) === 'closed')
+    // The request's file is gone if a source saw the request close, or if the state folder was deleted.
+    if (reader.liveness(agentProcess) === 'dead' || !requestFiles.read(request.id, reader)) return 'closed';
+    const requestTranscript = readTranscript(stored.transcript, reader);
+    if (deriveDialogState(stored, inputs, {requestTranscript, isIntercepted: mayHideDialog}) === 'closed')
       return 'closed';
-    for (const atMs of standingRecheckTimes(stored, evidence)) if (atMs > nowMs) reader.wakeAt(atMs);
+    for (const atMs of listDialogRecheckTimes(stored, inputs)) if (atMs > nowMs) reader.wakeAt(atMs);
 
     if (!approvalsAreOn(readSettings(reader).settings)) return 'released';
     const editedInput = request.kind === 'plan' ? readEditedPlan(input, reader) : undefined;
@@ -66,15 +69,15 @@ export function waitForAnswer(
       const answer = answers.read(request.id, reader)?.answer;
       return answer && answerFits(request, answer) ? answer : 'released';
     }
-    return request.subagent !== null && !mayStayHeld(reader, nowMs) ? 'released' : undefined;
+    return request.subagent !== null && !mayKeepIntercepting(reader, nowMs) ? 'released' : undefined;
   }
 
-  function mayStayHeld(reader: Reader, nowMs: number): boolean {
+  function mayKeepIntercepting(reader: Reader, nowMs: number): boolean {
     const {untilMs = 0, verdicts = {}} = intercepts.read(reader) ?? {};
-    const verdict = verdicts[request.id];
-    const deadlineMs = verdict === undefined ? verdictDueAtMs : untilMs;
+    const isAllowed = verdicts[request.id];
+    const deadlineMs = isAllowed === undefined ? replyDueAtMs : untilMs;
     reader.wakeAt(deadlineMs);
-    return verdict !== false && nowMs < deadlineMs;
+    return isAllowed !== false && nowMs < deadlineMs;
   }
 
   // An open need must be alerted even if the sidecar is killed while no board is open.

@@ -11,7 +11,7 @@ import type {ToolInput} from '../transcript/tools.ts';
 const NO_SANDBOX = {flag: 'no-sandbox', text: 'Runs outside the sandbox.'};
 
 /** The context of a call whose input was read as `body`. */
-export function contextOf(
+export function describeContext(
   tool: string,
   input: ToolInput,
   body: RequestBody,
@@ -32,10 +32,10 @@ export function contextOf(
   if (!['Read', 'Glob', 'Grep'].includes(tool)) return undefined;
 
   const [start = '.'] = [input.file_path, input.path].filter((value) => typeof value === 'string');
-  const location = resolvePath(start, folders);
+  const resolved = resolvePath(start, folders);
   // A pattern can start with folders of its own, or be an absolute path.
   const base = tool === 'Glob' && typeof input.pattern === 'string' && /^[^*?[{]*\//.exec(input.pattern)?.[0];
-  const searched = base ? resolvePath(/^[/~]/.test(base) ? base : `${start}/${base}`, folders) : location;
+  const searched = base ? resolvePath(/^[/~]/.test(base) ? base : `${start}/${base}`, folders) : resolved;
   const isElsewhere = start === '.' && !base && searched.name !== '.' && !searched.isOutside;
   return {
     warnings: pathWarnings(searched, 'read'),
@@ -44,12 +44,12 @@ export function contextOf(
 }
 
 function writeContext({path, content}: RequestBody & {type: 'file'}, folders: Folders): RequestContext {
-  const location = resolvePath(path, folders);
-  const old = inspectFile(location.target, MAX_READ_BYTES);
+  const resolved = resolvePath(path, folders);
+  const old = inspectFile(resolved.target, MAX_READ_BYTES);
   return {
-    path: location.name,
-    warnings: [...pathWarnings(location, 'write'), ...lossWarnings('overwrite', location.targetName, old)],
-    files: old.kind === 'text' ? [{title: location.name, diff: diffFiles(old.text, content)}] : undefined,
+    path: resolved.name,
+    warnings: [...pathWarnings(resolved, 'write'), ...lossWarnings('overwrite', resolved.targetName, old)],
+    files: old.kind === 'text' ? [{title: resolved.name, diff: diffFiles(old.text, content)}] : undefined,
   };
 }
 
@@ -58,11 +58,11 @@ function editContext(
   replacesAll: boolean,
   folders: Folders,
 ): RequestContext {
-  const location = resolvePath(path, folders);
-  const {name} = location;
-  const warnings = pathWarnings(location, 'write');
+  const resolved = resolvePath(path, folders);
+  const {name} = resolved;
+  const warnings = pathWarnings(resolved, 'write');
   const {before = '', after = ''} = edits[0] ?? {};
-  const old = inspectFile(location.target, MAX_READ_BYTES);
+  const old = inspectFile(resolved.target, MAX_READ_BYTES);
   // An edit with nothing to replace creates the file.
   if (before === '' && old.kind === 'missing') return {path: name, warnings};
 
@@ -71,8 +71,8 @@ function editContext(
   const edited = text === undefined ? undefined : applyEdit(text, before, after, replacesAll);
   if (text === undefined || !edited)
     return {path: name, warnings: [...warnings, notComparedWarning(name, old)]};
-  if (edited.places > 1)
-    warnings.push({flag: 'replace-all', text: `This changes ${edited.places} places in the file.`});
+  if (edited.matches > 1)
+    warnings.push({flag: 'replace-all', text: `This changes ${edited.matches} places in the file.`});
   return {
     warnings,
     files: [{title: name, diff: diffFiles(text, edited.text)}],
@@ -82,13 +82,16 @@ function editContext(
 
 /** The file as Claude Code's Edit tool would leave it, or undefined when that is not certain. */
 function applyEdit(text: string, before: string, after: string, replacesAll: boolean) {
-  if (before === '') return text.trim() === '' ? {text: after, places: 1} : undefined;
+  if (before === '') return text.trim() === '' ? {text: after, matches: 1} : undefined;
   // Deleting a text that ends a line also deletes that line break.
   const takesLineBreak = after === '' && !before.endsWith('\n') && text.includes(`${before}\n`);
   const kept = text.split(takesLineBreak ? `${before}\n` : before);
-  const places = kept.length - 1;
-  const isCertain = places === text.split(before).length - 1 && (places === 1 || (places > 1 && replacesAll));
-  return isCertain && places * after.length <= MAX_READ_BYTES ? {text: kept.join(after), places} : undefined;
+  const matches = kept.length - 1;
+  const isCertain =
+    matches === text.split(before).length - 1 && (matches === 1 || (matches > 1 && replacesAll));
+  return isCertain && matches * after.length <= MAX_READ_BYTES
+    ? {text: kept.join(after), matches}
+    : undefined;
 }
 
 function notebookContext(input: ToolInput, folders: Folders): RequestContext | undefined {
@@ -101,11 +104,11 @@ function notebookContext(input: ToolInput, folders: Folders): RequestContext | u
   const edit = schema.safeParse(input).data;
   if (!edit) return undefined;
   const {cell_id: id, edit_mode: mode} = edit;
-  const location = resolvePath(edit.notebook_path, folders);
-  const warnings = pathWarnings(location, 'write');
-  const notebook = inspectFile(location.target, MAX_READ_BYTES);
+  const resolved = resolvePath(edit.notebook_path, folders);
+  const warnings = pathWarnings(resolved, 'write');
+  const notebook = inspectFile(resolved.target, MAX_READ_BYTES);
   const old = mode === 'insert' ? '' : notebook.kind === 'text' ? cellSource(notebook.text, id) : undefined;
-  if (old === undefined) return {warnings: [...warnings, notComparedWarning(location.name, notebook)]};
+  if (old === undefined) return {warnings: [...warnings, notComparedWarning(resolved.name, notebook)]};
 
   if (mode === 'delete') warnings.push({flag: 'delete', text: `This will delete cell ${id}.`});
   const action =
@@ -113,7 +116,7 @@ function notebookContext(input: ToolInput, folders: Folders): RequestContext | u
   const diff = diffFiles(old && `${old}\n`, mode === 'delete' ? '' : `${edit.new_source}\n`);
   return {
     warnings,
-    files: [{title: `${location.name}: ${action}`, diff}],
+    files: [{title: `${resolved.name}: ${action}`, diff}],
     replacesFields: Object.keys(schema.shape),
   };
 }

@@ -3,11 +3,11 @@ import * as z from 'zod/mini';
 import type {AgentRequest, RequestBody} from '../../../core/request.ts';
 import {cleanLine, summarizePlan} from '../../../core/text.ts';
 import type {Folders} from '../../shared/paths.ts';
-import {contextOf} from './context.ts';
-import {type Grant, grantsOf} from './offers.ts';
+import {describeContext} from './context.ts';
+import {type Grant, toGrants} from './offers.ts';
 import {askRuleNotes, readPermissionSettings} from './permission-settings.ts';
 import {PLAN_CONTEXT, planGrants} from './plan.ts';
-import {summarize, type ToolInput} from '../transcript/tools.ts';
+import {summarizeCall, type ToolInput} from '../transcript/tools.ts';
 import {toRequestFields} from '../../shared/payload.ts';
 
 const text = z.string();
@@ -19,26 +19,26 @@ const question = z.object({
 });
 
 /** A body, and the input fields that it shows. */
-type Reading = {body: RequestBody; shown: string[]} | undefined;
+type ParsedBody = {body: RequestBody; shown: string[]} | undefined;
 
-function reading<Shape extends z.core.$ZodLooseShape>(
+function defineBodyParser<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
   toBody: (input: z.infer<z.ZodMiniObject<Shape>>) => RequestBody,
 ) {
-  return (input: ToolInput): Reading => {
+  return (input: ToolInput): ParsedBody => {
     const parsed = z.object(shape).safeParse(input).data;
     return parsed && {body: toBody(parsed), shown: Object.keys(shape)};
   };
 }
 
-const readCommand = reading({command: text}, ({command}) => ({type: 'command', command}));
+const parseCommand = defineBodyParser({command: text}, ({command}) => ({type: 'command', command}));
 
-const READERS = new Map([
-  ['Bash', readCommand],
-  ['PowerShell', readCommand],
+const BODY_PARSERS = new Map([
+  ['Bash', parseCommand],
+  ['PowerShell', parseCommand],
   [
     'Write',
-    reading({file_path: text, content: text}, ({file_path, content}) => ({
+    defineBodyParser({file_path: text, content: text}, ({file_path, content}) => ({
       type: 'file',
       path: file_path,
       content,
@@ -46,16 +46,19 @@ const READERS = new Map([
   ],
   [
     'Edit',
-    reading({file_path: text, old_string: text, new_string: text}, (edit) => ({
+    defineBodyParser({file_path: text, old_string: text, new_string: text}, (edit) => ({
       type: 'edit',
       path: edit.file_path,
       edits: [{before: edit.old_string, after: edit.new_string}],
     })),
   ],
-  ['ExitPlanMode', reading({plan: text, planFilePath: z.optional(text)}, ({plan}) => ({type: 'plan', plan}))],
+  [
+    'ExitPlanMode',
+    defineBodyParser({plan: text, planFilePath: z.optional(text)}, ({plan}) => ({type: 'plan', plan})),
+  ],
   [
     'AskUserQuestion',
-    reading({questions: z.array(question)}, ({questions}) => ({
+    defineBodyParser({questions: z.array(question)}, ({questions}) => ({
       type: 'questions',
       questions: questions.map(({question: asked, multiSelect, ...rest}) => ({
         text: asked,
@@ -77,25 +80,25 @@ export function describeCall(
   input: ToolInput,
   project: string,
 ): Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
-  const {body, shown} = READERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
+  const {body, shown} = BODY_PARSERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
   const fields = toRequestFields(
     Object.entries(input).filter(
       ([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false),
     ),
   );
-  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarize(tool, input, project);
+  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarizeCall(tool, input, project);
   return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
 }
 
 /** The session that asks, and what it suggests for "always". */
-interface Asker extends Folders {
+interface Requester extends Folders {
   pid: number;
   configDir: string;
   suggestions: unknown[];
 }
 
 /** The worktree that the session or its subagent has entered. Claude Code still names the main checkout as the project. */
-function worktreeOf({project, cwd}: Folders): string | undefined {
+function findWorktree({project, cwd}: Folders): string | undefined {
   const [first, second, name] = path.relative(project, cwd).split(path.sep);
   return first === '.claude' && second === 'worktrees' && name
     ? path.join(project, first, second, name)
@@ -106,21 +109,21 @@ function worktreeOf({project, cwd}: Folders): string | undefined {
 export function describeRequest(
   tool: string,
   input: ToolInput,
-  asker: Asker,
+  requester: Requester,
 ): {described: ReturnType<typeof describeCall> & Pick<AgentRequest, 'context'>; grants: Grant[]} {
-  const {cwd, configDir, suggestions} = asker;
-  const worktree = worktreeOf(asker);
-  const project = worktree ?? asker.project;
+  const {cwd, configDir, suggestions} = requester;
+  const worktree = findWorktree(requester);
+  const project = worktree ?? requester.project;
   const call = describeCall(tool, input, project);
-  const readSettings = () => readPermissionSettings(configDir, asker.project);
+  const readSettings = () => readPermissionSettings(configDir, requester.project);
   if (call.kind === 'plan')
-    return {described: {...call, context: PLAN_CONTEXT}, grants: planGrants(asker.pid, readSettings())};
+    return {described: {...call, context: PLAN_CONTEXT}, grants: planGrants(requester.pid, readSettings())};
 
-  let context = contextOf(tool, input, call.body, {project, cwd});
+  let context = describeContext(tool, input, call.body, {project, cwd});
   // Claude Code suggests nothing when an "ask" rule is the reason for its dialog.
   const mayBeRule = call.kind === 'permission' && suggestions.length === 0;
   const notes = mayBeRule ? askRuleNotes(tool, input, project, readSettings()) : [];
   if (worktree && context) notes.push(`In the worktree ${path.basename(worktree)}.`);
   if (notes.length > 0) context = {warnings: [], ...context, notes: [...notes, ...(context?.notes ?? [])]};
-  return {described: {...call, context}, grants: grantsOf(suggestions)};
+  return {described: {...call, context}, grants: toGrants(suggestions)};
 }

@@ -20,12 +20,11 @@ export function startHeartbeat({holder, request}: StoredRequest): void {
   setInterval(touch, HEARTBEAT_MS).unref();
 }
 
-/** Whether the hook that filed this request still waits for an answer. `silent`: its heartbeat has stopped. */
-export function readHookState(
-  {holder, request}: StoredRequest,
-  reader: Reader,
-  nowMs: number,
-): 'waiting' | 'ended' | 'silent' {
+/** `silent`: the hook's heartbeat has stopped. */
+export type HookState = 'waiting' | 'ended' | 'silent';
+
+/** Whether the hook that stored this request still waits for an answer. */
+export function readHookState({holder, request}: StoredRequest, reader: Reader, nowMs: number): HookState {
   const liveness = holder ? reader.liveness(holder) : 'dead';
   if (!holder || liveness === 'dead') return 'ended';
   if (liveness !== 'foreign' || !hasHeartbeat(holder)) return 'waiting';

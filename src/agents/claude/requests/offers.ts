@@ -37,7 +37,7 @@ const MODES = new Map([
 ]);
 
 /** Splits Claude Code's suggestions into parts that can be taken one by one. Those that we do not know are left out. */
-export function grantsOf(suggestions: unknown[]): Grant[] {
+export function toGrants(suggestions: unknown[]): Grant[] {
   return suggestions.flatMap((suggestion) => {
     const known = suggestionSchema.safeParse(suggestion).data;
     return known ? split(known) : [];

@@ -1,20 +1,20 @@
 import type {AgentRequest} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
-import {readHookState} from './hook-heartbeat.ts';
-import {settledAt, standingOf, standingRecheckTimes, type StoredRequest} from './pending.ts';
+import {readHookState, type HookState} from './hook-heartbeat.ts';
+import {findSettledTime, deriveDialogState, listDialogRecheckTimes, type StoredRequest} from './pending.ts';
 import {readTranscript} from '../transcript/transcript.ts';
-import {type Evidence, latest} from '../state/turn.ts';
+import {latest} from '../state/turn.ts';
+import type {SessionInputs} from '../state/inputs.ts';
 
 /** How long the status file may take to show the effect of a decision, on a busy machine. */
 const STATUS_DELAY_MS = 2000;
 
 /** Sorts one session's requests into those that its row lists, the oldest first, and the ids of the closed ones. */
 export function sortRequests(
-  requests: StoredRequest[],
-  evidence: Evidence,
+  inputs: SessionInputs,
   reader: Reader,
 ): {open: StoredRequest[]; closed: string[]} {
-  const {nowMs, status} = evidence;
+  const {requests, status, nowMs} = inputs;
   const open: StoredRequest[] = [];
   const closed: string[] = [];
   const decided: StoredRequest[] = [];
@@ -28,66 +28,71 @@ export function sortRequests(
   for (const stored of requests) {
     const {request, decidedAtMs} = stored;
     const hook = readHookState(stored, reader, nowMs);
-    const ownTranscript = readTranscript(stored.transcript, reader);
-    const isHeld = hook === 'waiting' && request.subagent !== null && decidedAtMs === undefined;
-    const standing = standingOf(stored, {...evidence, ownTranscript, others: requests, isHeld});
-    standingRecheckTimes(stored, evidence).forEach(hasPassed);
+    const requestTranscript = readTranscript(stored.transcript, reader);
+    const isIntercepted = hook === 'waiting' && request.subagent !== null && decidedAtMs === undefined;
+    const dialogState = deriveDialogState(stored, inputs, {requestTranscript, isIntercepted});
+    listDialogRecheckTimes(stored, inputs).forEach(hasPassed);
 
-    if (standing === 'closed') {
+    if (dialogState === 'closed') {
       closed.push(request.id);
     } else if (decidedAtMs !== undefined) {
-      if (hasPassed(decidedAtMs + STATUS_DELAY_MS) && wasActedOn(stored, evidence)) closed.push(request.id);
+      if (hasPassed(decidedAtMs + STATUS_DELAY_MS) && wasActedOn(stored, inputs)) closed.push(request.id);
       // A background subagent shows no dialog after its hook, unless it has ignored the decision.
       else if (status?.phase === 'waiting' || (!status && request.subagent === null)) decided.push(stored);
     } else {
-      // A held request counts too, since a foreground subagent shows its dialog while the hook waits.
+      // An intercepted request counts too, since a foreground subagent shows its dialog while the hook waits.
       hasUnansweredDialog = true;
       // A released subagent's request was on the board already, and stays while its dialog comes up.
       const isComingUp = request.subagent !== null && (status?.atMs ?? 0) < stored.dialogAtMs;
-      if (standing !== 'open' && !isComingUp) continue;
-      const terminalOnly = {...request, status: 'terminal-only', whyNot: whyNot(request, hook)} as const;
+      if (dialogState !== 'open' && !isComingUp) continue;
+      const terminalOnly = {
+        ...request,
+        status: 'terminal-only',
+        whyNot: explainTerminalOnly(request, hook),
+      } as const;
       open.push(hook === 'waiting' ? stored : {...stored, request: terminalOnly});
     }
   }
 
   // The status file says only that some dialog is open, and an allowed command may leave no trace until it ends.
-  // So a decision counts as ignored only when nothing else explains the wait, and the queue has come to rest.
+  // So a decision counts as ignored only when nothing else explains the wait, and the queue has stopped changing.
   if (decided.length > 0) {
     const queueMovedAtMs = latest(
       ...requests.map(({decidedAtMs}) => decidedAtMs),
-      ...requests.map((stored) => settledAt(stored, readTranscript(stored.transcript, reader))),
-      ...evidence.transcript.calls.map(({settledAtMs}) => settledAtMs),
+      ...requests.map((stored) => findSettledTime(stored, readTranscript(stored.transcript, reader))),
+      ...inputs.transcript.calls.map(({settledAtMs}) => settledAtMs),
     );
-    const isAtRest = hasPassed(queueMovedAtMs + STATUS_DELAY_MS);
+    const isQueueStable = hasPassed(queueMovedAtMs + STATUS_DELAY_MS);
     // A form of an MCP server fires no hook, and reads `input needed` like a question.
-    const suspects = decided.filter(
+    const candidates = decided.filter(
       ({request}) => status?.waitingFor !== 'input needed' || request.kind === 'question',
     );
-    const ignored = isAtRest && !hasUnansweredDialog ? suspects.toSorted(compareSuspicion)[0] : undefined;
+    const ignored =
+      isQueueStable && !hasUnansweredDialog ? candidates.toSorted(byLikelihoodIgnored)[0] : undefined;
     const isRecent = ({decidedAtMs = 0}: StoredRequest) => nowMs < decidedAtMs + STATUS_DELAY_MS;
     open.push(...decided.filter((stored) => stored === ignored || isRecent(stored)));
-    // The files of closed requests tell when the queue moved, so they stay until it is at rest.
-    if (!isAtRest) closed.length = 0;
+    // The files of closed requests tell when the queue moved, so they stay until it has stopped changing.
+    if (!isQueueStable) closed.length = 0;
   }
   return {open: open.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs), closed};
 }
 
 /** For a decision that is old enough to have had its effect: whether its dialog is gone. */
-function wasActedOn({request, decidedAtMs = 0}: StoredRequest, {status}: Evidence): boolean {
+function wasActedOn({request, decidedAtMs = 0}: StoredRequest, {status}: SessionInputs): boolean {
   // Only a question or a plan is sure to be named in the transcript as soon as it is answered.
   if (!status) return request.kind === 'permission';
   if (status.phase !== 'waiting' || status.waitingFor === 'dialog open') return true;
-  // A later stamp belongs to another dialog. A subagent's own dialog is stamped just after its hook has ended.
+  // A later `status.atMs` belongs to another dialog. A subagent's own dialog opens just after its hook has ended.
   return status.atMs > decidedAtMs + (request.subagent === null ? 0 : STATUS_DELAY_MS);
 }
 
 /** Puts first the decision that was most likely ignored: a command may just be running, and so may an earlier call. */
-function compareSuspicion(a: StoredRequest, b: StoredRequest): number {
+function byLikelihoodIgnored(a: StoredRequest, b: StoredRequest): number {
   const isCommand = ({request}: StoredRequest) => Number(request.body.type === 'command');
   return isCommand(a) - isCommand(b) || latest(b.decidedAtMs) - latest(a.decidedAtMs);
 }
 
-function whyNot({whyNot: stated, subagent}: AgentRequest, hook: ReturnType<typeof readHookState>): string {
+function explainTerminalOnly({whyNot: stated, subagent}: AgentRequest, hook: HookState): string {
   if (stated !== null) return stated;
   if (hook === 'silent') return 'The hook that carries answers is silent, so its container may have stopped.';
   return subagent === null

@@ -45,7 +45,7 @@ interface TeammateCall {
   atMs: number;
 }
 
-/** More than one reply ever asks for at once. */
+/** No reply makes this many tool calls at once. */
 const CALLS_KEPT = 16;
 
 /**
@@ -58,7 +58,7 @@ export function addTeammateRequests(sessions: AgentSession[], reader: Reader): A
     if (lead.state !== 'approval' || lead.requests.length > 0) continue;
     // Other teammates may be running calls that need no approval, so the call nearest to the dialog's time is taken.
     const [pending] = sessions
-      .filter(({state, configDir: home}) => state === 'working' && home === lead.configDir)
+      .filter(({state, configDir}) => state === 'working' && configDir === lead.configDir)
       .flatMap((teammate) => readPendingCalls(teammate, reader).map((call) => ({teammate, call})))
       .filter(({call}) => isLeadOf(call.teamName, lead, reader))
       .toSorted((a, b) => Math.abs(a.call.atMs - lead.sinceMs) - Math.abs(b.call.atMs - lead.sinceMs));
@@ -130,12 +130,8 @@ const loadCalls = (file: string, previous: Tail<ReturnType<typeof fold.start>> |
 const loadTeam = (file: string) => parseJson(readText(file) ?? '', teamSchema);
 
 /** `/clear` gives the lead a new session id, so its pid counts too. */
-function isLeadOf(
-  teamName: string,
-  {configDir: home, conversationId, pid}: AgentSession,
-  reader: Reader,
-): boolean {
+function isLeadOf(teamName: string, {configDir, conversationId, pid}: AgentSession, reader: Reader): boolean {
   const team =
-    home && reader.read(path.join(home, 'teams', path.basename(teamName), 'config.json'), loadTeam);
+    configDir && reader.read(path.join(configDir, 'teams', path.basename(teamName), 'config.json'), loadTeam);
   return !!team && (team.leadSessionId === conversationId || team.leadProcess?.pid === pid);
 }

@@ -7,37 +7,45 @@ import {livenessOf} from '../../../system/process/index.ts';
 import type {Check} from '../../../core/check.ts';
 import {toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {isUnattended} from '../state/headless.ts';
-import {keyOf, sessionFiles} from '../state/hook-events.ts';
-import {settingsFileOf} from '../config-dirs.ts';
+import {toSessionId, sessionFiles} from '../state/hook-events.ts';
+import {userSettingsFile} from '../config-dirs.ts';
 import {findHooksOff} from './hooks-off.ts';
-import {listStatusFiles, processOf, readStatusFile, type StatusFile, statusOf} from '../state/status-file.ts';
+import {
+  listStatusFiles,
+  toProcessRef,
+  readStatusFile,
+  type StatusFile,
+  toStatus,
+} from '../state/status-file.ts';
 
 const HOOKS = 'Claude Code hooks';
 /** A session's first hook has long reported by then, even on a busy machine. */
 const FIRST_REPORT_MS = 30 * SECOND_MS;
 
 /** Whether Claude Code runs hooks here and in every live session, and whether its status files still read as we expect. */
-export function checkHome(home: string): Check[] {
-  const live = listStatusFiles(home, directReader)
-    .flatMap((pid) => readStatusFile(home, pid, directReader) ?? [])
-    .filter((file) => livenessOf(processOf(file)) === 'alive');
-  const hooksOffIn = (cwd: string) => findHooksOff(home, cwd, directReader);
+export function checkConfigDir(configDir: string): Check[] {
+  const live = listStatusFiles(configDir, directReader)
+    .flatMap((pid) => readStatusFile(configDir, pid, directReader) ?? [])
+    .filter((file) => livenessOf(toProcessRef(file)) === 'alive');
+  const hooksOffIn = (cwd: string) => findHooksOff(configDir, cwd, directReader);
   return [
     ...toHooksOffChecks(HOOKS, [process.cwd(), ...live.map(({cwd}) => cwd)].map(hooksOffIn)),
-    ...live.filter((file) => !hooksOffIn(file.cwd) && isSilent(file, home)).map(describeSilent),
-    checkStatusFiles(home),
+    ...live.filter((file) => !hooksOffIn(file.cwd) && isSilent(file, configDir)).map(describeSilent),
+    checkStatusFiles(configDir),
   ];
 }
 
 /** Flags, variables and a policy from the organisation's server can switch hooks off too. Only the missing reports show that. */
-function isSilent(file: StatusFile, home: string): boolean {
+function isSilent(file: StatusFile, configDir: string): boolean {
   const {startedAt = 0, spare, entrypoint} = file;
   if (spare === true || isUnattended(entrypoint, file) || Date.now() - startedAt < FIRST_REPORT_MS)
     return false;
   // A session that is older than the hooks, or than the state folder, has had no chance to report its start.
-  const hookedAtMs = fs.statSync(settingsFileOf(home), {throwIfNoEntry: false})?.mtimeMs ?? Infinity;
+  const hookedAtMs = fs.statSync(userSettingsFile(configDir), {throwIfNoEntry: false})?.mtimeMs ?? Infinity;
   const stateMadeAtMs = fs.statSync(statePath(), {throwIfNoEntry: false})?.birthtimeMs ?? Infinity;
-  return startedAt > Math.max(hookedAtMs, stateMadeAtMs) && !sessionFiles.read(keyOf(processOf(file)));
+  return (
+    startedAt > Math.max(hookedAtMs, stateMadeAtMs) && !sessionFiles.read(toSessionId(toProcessRef(file)))
+  );
 }
 
 function describeSilent({pid, cwd}: StatusFile): Check {
@@ -49,21 +57,21 @@ function describeSilent({pid, cwd}: StatusFile): Check {
   };
 }
 
-function checkStatusFiles(home: string): Check {
+function checkStatusFiles(configDir: string): Check {
   const name = 'Claude Code status files';
   const reported = [...sessionFiles.readAll().values()].flatMap(({origin, end}) =>
-    origin?.home === home && !end && livenessOf(origin.process) === 'alive' ? origin.process.pid : [],
+    origin?.home === configDir && !end && livenessOf(origin.process) === 'alive' ? origin.process.pid : [],
   );
-  const files = [...new Set([...listStatusFiles(home, directReader), ...reported])]
-    .map((pid) => readStatusFile(home, pid, directReader))
-    .filter((file) => !file || livenessOf(processOf(file)) !== 'dead');
-  const unread = files.filter((file) => !statusOf(file));
+  const files = [...new Set([...listStatusFiles(configDir, directReader), ...reported])]
+    .map((pid) => readStatusFile(configDir, pid, directReader))
+    .filter((file) => !file || livenessOf(toProcessRef(file)) !== 'dead');
+  const unread = files.filter((file) => !toStatus(file));
   if (unread.length === 0)
-    return {name, level: 'ok', text: `${plural(files.length, 'live session')} in ${home}`};
+    return {name, level: 'ok', text: `${plural(files.length, 'live session')} in ${configDir}`};
   return {
     name,
     level: 'warning',
-    text: `${plural(unread.length, 'session')} in ${home} with a missing or unknown status. Hooks and transcript carry on alone, so Esc and answers in the terminal may show late.`,
+    text: `${plural(unread.length, 'session')} in ${configDir} with a missing or unknown status. Hooks and transcript carry on alone, so Esc and answers in the terminal may show late.`,
     repair: 'Update bellboard and Claude Code.',
   };
 }

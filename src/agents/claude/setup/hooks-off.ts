@@ -2,7 +2,7 @@ import path from 'node:path';
 import {isObject} from '../../../core/json.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {findProjectFolders, type HooksOff, readSettingsText} from '../../shared/hooks-off.ts';
-import {settingsFileOf} from '../config-dirs.ts';
+import {userSettingsFile} from '../config-dirs.ts';
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
@@ -41,7 +41,7 @@ function listManagedFiles(reader: Reader): string[] {
 }
 
 /** The setting that keeps Claude Code from running the user's hooks in the folder `cwd`, if there is one. */
-export function findHooksOff(home: string, cwd: string, reader: Reader): HooksOff | undefined {
+export function findHooksOff(configDir: string, cwd: string, reader: Reader): HooksOff | undefined {
   const managed = listManagedFiles(reader);
 
   /** The first of the files that has the key decides. */
@@ -59,7 +59,7 @@ export function findHooksOff(home: string, cwd: string, reader: Reader): HooksOf
   return (
     KEYS.map((key) => findIn(managed, key)).find(Boolean) ??
     // Unlike other settings, a project cannot override the user's `true`.
-    findIn([...managed, settingsFileOf(home)], 'disableAllHooks') ??
+    findIn([...managed, userSettingsFile(configDir)], 'disableAllHooks') ??
     findIn([...managed, ...project], 'disableAllHooks')
   );
 }

@@ -3,19 +3,20 @@ import {MINUTE_MS} from '../../../core/time.ts';
 import {concealHookEvents} from '../../shared/event-records.ts';
 import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
-import {type Facts, sessionFiles} from './hook-events.ts';
+import {type HookEvents, sessionFiles} from './hook-events.ts';
 import {readHookState} from '../requests/hook-heartbeat.ts';
 import {requestFiles, type StoredRequest} from '../requests/pending.ts';
 
 /** A container's process cannot be checked from here, so its file stays for a while after its session has ended. */
-const hasEnded = ({end, start}: Facts = {}) => !!end && end.atMs > (start?.atMs ?? 0);
+const hasEnded = ({end, start}: HookEvents = {}) => !!end && end.atMs > (start?.atMs ?? 0);
 
 /** A container whose hook has had no heartbeat for this long was most likely killed. */
 const SILENT_HOOK_MS = MINUTE_MS;
 
 /** Cleanups for the text in files that stay: under strict privacy, and once their session has ended. */
 export function findTextCleanups({reader, settings, nowMs}: ReadContext): Cleanup[] {
-  const mustConceal = (facts: Facts | undefined) => settings.privacy === 'strict' || hasEnded(facts);
+  const mustConceal = (hookEvents: HookEvents | undefined) =>
+    settings.privacy === 'strict' || hasEnded(hookEvents);
 
   function isAbandoned(stored: StoredRequest): boolean {
     if (readHookState(stored, reader, nowMs) !== 'silent') return false;
@@ -34,8 +35,8 @@ export function findTextCleanups({reader, settings, nowMs}: ReadContext): Cleanu
   }
 
   return [
-    ...findTextToRemove(sessionFiles, reader, (facts) =>
-      mustConceal(facts) ? concealHookEvents(facts) : undefined,
+    ...findTextToRemove(sessionFiles, reader, (hookEvents) =>
+      mustConceal(hookEvents) ? concealHookEvents(hookEvents) : undefined,
     ),
     ...findTextToRemove(requestFiles, reader, concealStored),
   ];

@@ -5,7 +5,7 @@ import {listContainedProcesses, type ProcessRef, processRefSchema} from '../../.
 /** By session in a container: its process, by the pid that it has outside. */
 const outerProcesses = defineRecords('live/containers', processRefSchema);
 
-/** The sessions that this process has looked for in vain, as it does for those on a virtual machine. */
+/** The sessions that this process has searched for and not found, such as those on a virtual machine. */
 const notFound = new Set<string>();
 
 /**

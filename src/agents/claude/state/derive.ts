@@ -3,18 +3,18 @@ import {MINUTE_MS} from '../../../core/time.ts';
 import type {Task} from './hook-events.ts';
 import type {StoredRequest} from '../requests/pending.ts';
 import {SETTLE_MS, type Status} from './status-file.ts';
-import type {Call} from '../transcript/transcript.ts';
+import type {ToolCall} from '../transcript/transcript.ts';
 import {
-  type Ending,
-  type Evidence,
+  type TurnEnding,
   HOOK_DELAY_MS,
   latest,
-  latestBy,
+  latestUpTo,
   PAIRING_MS,
   type Turn,
-  turnOf,
+  deriveTurn,
 } from './turn.ts';
 import type {DerivedState} from '../../shared/session.ts';
+import type {SessionInputs} from './inputs.ts';
 
 /** Claude Code writes its history and its transcript this long after the event, at most. */
 const WRITE_DELAY_MS = 500;
@@ -23,32 +23,32 @@ const WRITE_DELAY_MS = 500;
 const CONTINUE_GRACE_MS = 5 * MINUTE_MS;
 
 /** The one place that decides a Claude Code session's state. `requests` are those that wait for a person now. */
-export function deriveState(evidence: Evidence, requests: StoredRequest[]): DerivedState {
-  const turn = turnOf(evidence);
+export function deriveState(inputs: SessionInputs, requests: StoredRequest[]): DerivedState {
+  const turn = deriveTurn(inputs);
   const [request] = requests;
-  if (request) return asked(request, evidence.status);
-  return evidence.status ? byStatus(evidence.status, evidence, turn) : withoutStatus(evidence, turn);
+  if (request) return fromRequest(request, inputs.status);
+  return inputs.status ? fromStatusFile(inputs.status, inputs, turn) : fromHooksAndTranscript(inputs, turn);
 }
 
 /** The times at which `deriveState` may answer differently although no file changed. */
-export function recheckTimes({status, file, facts, transcript}: Evidence): number[] {
-  const settling = [status?.atMs, file?.promptedAt, facts.prompt?.atMs].map(
+export function listRecheckTimes({status, file, hookEvents, transcript}: SessionInputs): number[] {
+  const settling = [status?.atMs, file?.promptedAt, hookEvents.prompt?.atMs].map(
     (atMs) => latest(atMs) + SETTLE_MS,
   );
   return [
     ...settling,
     latest(status?.atMs) + WRITE_DELAY_MS,
-    latest(facts.failure?.atMs) + WRITE_DELAY_MS,
+    latest(hookEvents.failure?.atMs) + WRITE_DELAY_MS,
     latest(transcript.ending?.atMs) + HOOK_DELAY_MS,
     latest(transcript.limitResetsAtMs) + CONTINUE_GRACE_MS,
   ];
 }
 
-function verdict(state: SessionState, sinceMs: number, evidence: string): DerivedState {
-  return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence};
+function createState(state: SessionState, sinceMs: number, source: string): DerivedState {
+  return {state, sinceMs, episode: `${state}-${Math.round(sinceMs)}`, evidence: source};
 }
 
-function asked({request, needSinceMs}: StoredRequest, status: Status | undefined): DerivedState {
+function fromRequest({request, needSinceMs}: StoredRequest, status: Status | undefined): DerivedState {
   // The status file may tell of the dialog before the hook does, and both must name the same episode.
   // A subagent's request comes first, as its dialog waits for our hook.
   const isPaired = status?.phase === 'waiting' && request.subagent === null;
@@ -56,94 +56,106 @@ function asked({request, needSinceMs}: StoredRequest, status: Status | undefined
     status?.phase === 'waiting' ? 'status file and PermissionRequest hook' : 'PermissionRequest hook';
   const state = request.kind === 'question' ? 'question' : 'approval';
   return {
-    ...verdict(state, isPaired ? status.atMs : needSinceMs, source),
+    ...createState(state, isPaired ? status.atMs : needSinceMs, source),
     detail: request.summary,
     tool: request.kind === 'permission' ? request.tool : null,
   };
 }
 
-function byStatus(status: Status, evidence: Evidence, turn: Turn): DerivedState {
-  const {file, facts, transcript, nowMs} = evidence;
+function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): DerivedState {
+  const {file, hookEvents, transcript, nowMs} = inputs;
   const {ending} = turn;
   // A change away from `idle` cannot be the end of a turn.
   const movedAtMs = status.previous?.status === 'idle' ? undefined : status.atMs;
-  const isFresh = nowMs - latestBy(nowMs, movedAtMs, facts.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
+  const isFresh = nowMs - latestUpTo(nowMs, movedAtMs, hookEvents.prompt?.atMs, file?.promptedAt) < SETTLE_MS;
   const wasBusy = status.previous?.status === 'busy';
-  // The transcript tells of an ending before the hook does. An earlier turn's says nothing about this one.
+  // The transcript tells of an ending before the hook does. An earlier turn's ending says nothing about this turn.
   const mayHaveEnded = isFresh || latest(transcript.ending?.atMs) >= turn.activeAtMs;
 
   if (status.phase === 'waiting') {
     if (status.waitingFor === 'permission prompt')
-      return dialog('approval', status.atMs, 'status file', evidence);
+      return dialogState('approval', status.atMs, 'status file', inputs);
     // A dialog such as /config is the user's own doing, unless it stops a turn that has got under way.
-    // One that was opened during a turn is reported as that turn ends.
+    // A dialog that was opened during a turn shows in the status file only when that turn ends.
     const stopsTurn = turn.isOpen && !mayHaveEnded && (wasBusy || transcript.replyAtMs > turn.userPromptAtMs);
     if (status.waitingFor !== 'dialog open' || stopsTurn)
-      return dialog('question', status.atMs, 'status file', evidence);
+      return dialogState('question', status.atMs, 'status file', inputs);
   }
 
   if (status.phase === 'busy') {
-    const compactingSinceMs = compactingSince(evidence, status.atMs - PAIRING_MS);
-    if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'status file and PreCompact hook');
+    const compactingSinceMs = findCompactionStart(inputs, status.atMs - PAIRING_MS);
+    if (compactingSinceMs)
+      return createState('compacting', compactingSinceMs, 'status file and PreCompact hook');
     // Subagents keep the status busy after the turn. Without them, a Stop that left it busy was blocked by another hook.
     const isOver = ending?.failed
       ? ending.atMs > status.atMs
       : ending?.tasks.some(({kind}) => kind === 'agent');
-    if (!isOver && !(ending && isLocalCommand(status, ending, evidence)))
-      return working(status.atMs, 'status file', evidence);
+    if (!isOver && !(ending && isLocalCommand(status, ending, inputs)))
+      return workingState(status.atMs, 'status file', inputs);
   }
 
   if (ending) {
     const hasBeenIdle = latest(file?.lastIdleAtMs) > ending.atMs - PAIRING_MS;
     const runs = ({kind}: Task) => kind === 'timer' || (!hasBeenIdle && (status.phase !== 'idle' || isFresh));
-    return ended(
+    return endedState(
       {...ending, tasks: ending.tasks.filter(runs)},
       `status file and ${ending.source}`,
-      evidence,
+      inputs,
       turn,
     );
   }
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
   const wasInterrupted =
     status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
-  if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return verdict('idle', status.atMs, 'status file');
+  if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return createState('idle', status.atMs, 'status file');
   // The row keeps its time, and so its place, until the reason is known.
   const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
-  return working(busySinceMs ?? turn.activeAtMs, 'status file', evidence);
+  return workingState(busySinceMs ?? turn.activeAtMs, 'status file', inputs);
 }
 
 /** A new `busy` with no prompt is a command such as `/context`, or a `!command`, which reads `working`. */
-function isLocalCommand(status: Status, ending: Ending, {runsLocalCommand, nowMs}: Evidence): boolean {
+function isLocalCommand(
+  status: Status,
+  ending: TurnEnding,
+  {runsLocalCommand, nowMs}: SessionInputs,
+): boolean {
   if (status.atMs < ending.atMs + PAIRING_MS) return false;
   return runsLocalCommand === true || nowMs - status.atMs < WRITE_DELAY_MS;
 }
 
-function withoutStatus(evidence: Evidence, turn: Turn): DerivedState {
-  const {facts, transcript} = evidence;
-  const source = facts.origin ? 'hooks and transcript' : 'transcript';
+function fromHooksAndTranscript(inputs: SessionInputs, turn: Turn): DerivedState {
+  const {hookEvents, transcript} = inputs;
+  const source = hookEvents.origin ? 'hooks and transcript' : 'transcript';
   const settledAtMs = latest(...transcript.calls.map((call) => call.settledAtMs));
-  const notice = facts.dialog;
+  const notice = hookEvents.dialog;
   const movedAtMs = latest(turn.activeAtMs, turn.resetAtMs, turn.ending?.atMs, settledAtMs);
   if (notice && notice.state !== 'closed' && notice.atMs > movedAtMs) {
-    return dialog(notice.state, notice.atMs, 'Notification hook', evidence);
+    return dialogState(notice.state, notice.atMs, 'Notification hook', inputs);
   }
-  const compactingSinceMs = compactingSince(evidence, turn.activeAtMs);
-  if (compactingSinceMs) return verdict('compacting', compactingSinceMs, 'PreCompact hook');
-  if (turn.ending) return ended(turn.ending, turn.ending.source, evidence, turn);
+  const compactingSinceMs = findCompactionStart(inputs, turn.activeAtMs);
+  if (compactingSinceMs) return createState('compacting', compactingSinceMs, 'PreCompact hook');
+  if (turn.ending) return endedState(turn.ending, turn.ending.source, inputs, turn);
   if (turn.isOpen)
-    return working(latest(facts.prompt?.atMs, transcript.promptAtMs) || turn.activeAtMs, source, evidence);
-  if (facts.start || facts.compactEnd || transcript.resetAtMs > 0)
-    return verdict('idle', turn.resetAtMs, source);
-  return verdict(
+    return workingState(
+      latest(hookEvents.prompt?.atMs, transcript.promptAtMs) || turn.activeAtMs,
+      source,
+      inputs,
+    );
+  if (hookEvents.start || hookEvents.compactEnd || transcript.resetAtMs > 0)
+    return createState('idle', turn.resetAtMs, source);
+  return createState(
     'unknown',
-    turn.resetAtMs || latest(facts.origin?.atMs),
+    turn.resetAtMs || latest(hookEvents.origin?.atMs),
     'the process runs; nothing else is known',
   );
 }
 
 /** Esc during a compaction fires no event, so one that began before `notBeforeMs` is taken as over. */
-function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): number | undefined {
-  const {compactStart, compactEnd, stop, failure} = facts;
+function findCompactionStart(
+  {hookEvents, transcript}: SessionInputs,
+  notBeforeMs: number,
+): number | undefined {
+  const {compactStart, compactEnd, stop, failure} = hookEvents;
   const overAtMs = latest(
     notBeforeMs,
     compactEnd?.atMs,
@@ -155,30 +167,41 @@ function compactingSince({facts, transcript}: Evidence, notBeforeMs: number): nu
   return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
 }
 
-function dialog(state: SessionState, sinceMs: number, source: string, {transcript}: Evidence): DerivedState {
-  // The transcript tells of an answer before the status file does, and the row keeps its words meanwhile.
-  const answered = ({settledAtMs}: Call) => transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
+function dialogState(
+  state: SessionState,
+  sinceMs: number,
+  source: string,
+  {transcript}: SessionInputs,
+): DerivedState {
+  // The transcript tells of an answer before the status file does, and the row keeps its detail meanwhile.
+  const answered = ({settledAtMs}: ToolCall) =>
+    transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
   const call =
     transcript.calls.find(({settledAtMs}) => settledAtMs === null) ?? transcript.calls.findLast(answered);
   const fallback = state === 'approval' ? 'A permission prompt is open' : 'A dialog waits for your answer';
   const tool = state === 'approval' && call?.summary ? call.tool : null;
-  return {...verdict(state, sinceMs, source), detail: call?.summary || fallback, tool};
+  return {...createState(state, sinceMs, source), detail: call?.summary || fallback, tool};
 }
 
-function working(sinceMs: number, source: string, {transcript}: Evidence): DerivedState {
+function workingState(sinceMs: number, source: string, {transcript}: SessionInputs): DerivedState {
   const running = transcript.calls.findLast(({isFinished}) => !isFinished);
   const isCurrent = transcript.replyAtMs >= transcript.promptAtMs && transcript.ending === null;
   const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
-  return {...verdict('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
+  return {...createState('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
 }
 
-function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAtMs}: Turn): DerivedState {
-  const {transcript} = evidence;
-  if (ending.failed) return failed(ending, source, evidence);
+function endedState(
+  ending: TurnEnding,
+  source: string,
+  inputs: SessionInputs,
+  {userPromptAtMs}: Turn,
+): DerivedState {
+  const {transcript} = inputs;
+  if (ending.failed) return errorState(ending, source, inputs);
   // An old dev server must not hide every later `done`.
   const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);
   return {
-    ...verdict(awaited ? 'background' : 'done', ending.atMs, source),
+    ...createState(awaited ? 'background' : 'done', ending.atMs, source),
     detail: ending.text,
     waitingFor: awaited ? awaited.text || 'a background task' : null,
     turn: {
@@ -189,13 +212,13 @@ function ended(ending: Ending, source: string, evidence: Evidence, {userPromptAt
   };
 }
 
-function failed({atMs, text, limited}: Ending, source: string, evidence: Evidence): DerivedState {
-  const {transcript, nowMs} = evidence;
+function errorState({atMs, text, limited}: TurnEnding, source: string, inputs: SessionInputs): DerivedState {
+  const {transcript, nowMs} = inputs;
   // The hook can come before the lines that say whether Claude Code waits out the limit, and so whether to alert.
   const isUnwritten =
     transcript.promptAtMs > 0 && transcript.ending === null && nowMs - atMs < WRITE_DELAY_MS;
-  if (limited && isUnwritten) return working(transcript.promptAtMs, source, evidence);
+  if (limited && isUnwritten) return workingState(transcript.promptAtMs, source, inputs);
   const resetsAtMs = limited && transcript.waitsOutLimit ? transcript.limitResetsAtMs : null;
   const continuesAtMs = resetsAtMs !== null && nowMs < resetsAtMs + CONTINUE_GRACE_MS ? resetsAtMs : null;
-  return {...verdict('error', atMs, source), detail: text, limited, continuesAtMs};
+  return {...createState('error', atMs, source), detail: text, limited, continuesAtMs};
 }

@@ -4,7 +4,7 @@ import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
 import {type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
 
 /** What hooks have reported about one Claude Code process: the latest of each kind. */
-const factsSchema = z.lazy(() => {
+const hookEventsSchema = z.lazy(() => {
   const text = z.string();
 
   /** Hooks of one quick turn can start in the wrong order, so they also say which turn they belong to. */
@@ -16,6 +16,7 @@ const factsSchema = z.lazy(() => {
   return z.object({
     origin: hookEventSchema({
       process: processRefSchema,
+      /** The config folder. The stored name of this field stays. */
       home: text,
       cwd: text,
       entrypoint: text,
@@ -37,16 +38,16 @@ const factsSchema = z.lazy(() => {
     dialog: hookEventSchema({state: z.enum(['approval', 'question', 'closed'])}),
     commandFailed: hookEventSchema({text}),
     riskyCommand: hookEventSchema({text}),
-    /** The tombstone: hooks that finish after it must not bring the row back. */
+    /** The session ended. This stays stored, so that hooks that finish later do not bring the row back. */
     end: hookEventSchema({}),
   });
 });
 
-export type Facts = z.infer<typeof factsSchema>;
-export type Task = NonNullable<Facts['stop']>['tasks'][number];
+export type HookEvents = z.infer<typeof hookEventsSchema>;
+export type Task = NonNullable<HookEvents['stop']>['tasks'][number];
 
 /** Merges reports in any order. A task that two Stops list keeps the time of the earlier one. */
-export function mergeClaudeFacts(stored: Facts, reported: Facts): Facts {
+export function mergeClaudeEvents(stored: HookEvents, reported: HookEvents): HookEvents {
   const merged = mergeHookEvents(stored, reported);
   if (!stored.stop || !reported.stop) return merged;
   const listed = [...stored.stop.tasks, ...reported.stop.tasks];
@@ -59,10 +60,10 @@ export function mergeClaudeFacts(stored: Facts, reported: Facts): Facts {
   };
 }
 
-export const sessionFiles = defineHookEvents('claude', factsSchema, mergeClaudeFacts);
+export const sessionFiles = defineHookEvents('claude', hookEventsSchema, mergeClaudeEvents);
 
 /** A row is a process, so that it keeps its number and its mute across /clear. */
-export function keyOf({pid, start, domain}: ProcessRef): string {
+export function toSessionId({pid, start, domain}: ProcessRef): string {
   // Without a domain, a hook and the status file have no start time in common.
   return domain === null ? `claude-${pid}` : `claude-${pid}-${start}-${domain}`.replace(/[^\w-]/g, '');
 }

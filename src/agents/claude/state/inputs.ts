@@ -1,55 +1,78 @@
 import path from 'node:path';
-import type {Reader} from '../../../store/reader.ts';
-import type {Facts} from './hook-events.ts';
+import type {ReadContext, Reader} from '../../../store/reader.ts';
+import type {HookEvents} from './hook-events.ts';
 import {ownTranscript} from '../transcript/own-transcript.ts';
-import {type StatusFile, statusOf} from './status-file.ts';
-import {EMPTY_TRANSCRIPT, readTranscriptFile, type TranscriptFile} from '../transcript/transcript.ts';
-import {type Evidence, latest} from './turn.ts';
+import {type StatusFile, toStatus, type Status} from './status-file.ts';
+import {
+  EMPTY_TRANSCRIPT,
+  readTranscriptFile,
+  type TranscriptFile,
+  type Transcript,
+} from '../transcript/transcript.ts';
+import {latest} from './turn.ts';
+import type {StoredRequest} from '../requests/pending.ts';
+import type {ProcessRef} from '../../../system/process/index.ts';
 
-/** What the status folder and our hooks each have on one process. At least one of them has something. */
-export interface Traces {
-  home: string;
+/** Everything from which the session of one Claude Code process is derived. */
+export interface SessionInputs {
+  id: string;
+  processRef: ProcessRef;
+  configDir: string;
+  /** Claude Code's status file. Either this or `hookEvents` has something. */
   file: StatusFile | undefined;
-  facts: Facts;
+  hookEvents: HookEvents;
+  requests: StoredRequest[];
+  /** The process runs where its pid means nothing to us, as in a container that shares the config folder. */
+  isForeign?: boolean;
   /** Another live process has the same conversation open. */
   isOpenElsewhere?: boolean;
+  status: Status | undefined;
+  transcript: Transcript;
+  /** The status last changed because of a command such as `/context`, which starts no turn. */
+  runsLocalCommand?: boolean;
+  /** When the user last went to the rewind menu, after which the last reply may be gone. */
+  rewoundAtMs?: number;
+  nowMs: number;
 }
+
+/** The inputs that are known before `completeInputs` reads the transcript. */
+export type BasicInputs = Omit<SessionInputs, 'status' | 'transcript' | 'nowMs'>;
 
 /** Claude Code cuts a longer folder name, and adds a hash of its own. */
 const MAX_FOLDER_NAME = 200;
 
-/** Adds the transcript. With `statesOnly` it is left unread where the other two settle whether the session needs anyone. */
-export function gatherEvidence(
-  traces: Traces,
-  look: {reader: Reader; nowMs: number; statesOnly: boolean},
-): Evidence {
-  const {file, facts} = traces;
-  const status = statusOf(file);
-  const endedAtMs = latest(facts.stop?.atMs, facts.failure?.atMs);
-  const isSettled =
+/** Adds the transcript. With `statesOnly` it stays unread if the status file and the hooks already give the state. */
+export function completeInputs(
+  inputs: BasicInputs,
+  context: Pick<ReadContext, 'reader' | 'nowMs' | 'statesOnly'>,
+): SessionInputs {
+  const {file, hookEvents} = inputs;
+  const status = toStatus(file);
+  const endedAtMs = latest(hookEvents.stop?.atMs, hookEvents.failure?.atMs);
+  const isStateKnown =
     status &&
-    facts.origin &&
+    hookEvents.origin &&
     // Only the transcript says whether Claude Code waits out a limit.
-    !(facts.failure?.limited && facts.failure.atMs === endedAtMs) &&
-    (status.phase !== 'idle' || !facts.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
-  const found = look.statesOnly && isSettled ? undefined : findTranscript(traces, look.reader);
-  const transcript = found ? ownTranscript(found, traces) : EMPTY_TRANSCRIPT;
-  return {file, status, facts, transcript, nowMs: look.nowMs};
+    !(hookEvents.failure?.limited && hookEvents.failure.atMs === endedAtMs) &&
+    (status.phase !== 'idle' || !hookEvents.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
+  const found = context.statesOnly && isStateKnown ? undefined : findTranscript(inputs, context.reader);
+  const transcript = found ? ownTranscript(found, inputs) : EMPTY_TRANSCRIPT;
+  return {...inputs, status, transcript, nowMs: context.nowMs};
 }
 
 function findTranscript(
-  {home, file, facts: {conversation}}: Traces,
+  {configDir, file, hookEvents: {conversation}}: BasicInputs,
   reader: Reader,
 ): TranscriptFile | undefined {
   const isReported = conversation && (!file || file.sessionId === conversation.id);
   const reported = isReported ? readTranscriptFile(conversation.transcript, reader) : undefined;
   // Entering a worktree moves the transcript, and no hook says so until the turn ends.
-  const location = file && !reported && transcriptPath(home, file, reader);
-  return location ? readTranscriptFile(location, reader) : reported;
+  const derivedPath = file && !reported && deriveTranscriptPath(configDir, file, reader);
+  return derivedPath ? readTranscriptFile(derivedPath, reader) : reported;
 }
 
-function transcriptPath(home: string, file: StatusFile, reader: Reader): string | undefined {
-  const projects = path.join(home, 'projects');
+function deriveTranscriptPath(configDir: string, file: StatusFile, reader: Reader): string | undefined {
+  const projects = path.join(configDir, 'projects');
   const name = file.cwd.replace(/[^a-zA-Z0-9]/g, '-');
   const prefix = name.slice(0, MAX_FOLDER_NAME);
   const folder = name === prefix ? name : reader.list(projects).find((each) => each.startsWith(prefix));

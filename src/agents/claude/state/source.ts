@@ -9,133 +9,150 @@ import type {SourceResult, Source} from '../../agent.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';
 import {isUnattended} from './headless.ts';
 import {findEndedInContainers} from './containers.ts';
-import {keyOf, sessionFiles} from './hook-events.ts';
-import {listConfigDirs, settingsFileOf} from '../config-dirs.ts';
+import {toSessionId, sessionFiles} from './hook-events.ts';
+import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/hooks-off.ts';
 import {rewinds} from '../transcript/local-commands.ts';
-import {observe, type Subject} from './session.ts';
+import {buildSession} from './session.ts';
 import {requestFiles} from '../requests/pending.ts';
 import {findStarting} from './starting.ts';
-import {listKeyFiles, listStatusFiles, processOf, readStatusFile, type StatusFile} from './status-file.ts';
+import {listKeyFiles, listStatusFiles, toProcessRef, readStatusFile, type StatusFile} from './status-file.ts';
 import {addTeammateRequests} from '../requests/teammates.ts';
 import {latest} from './turn.ts';
 import {findOurHooks} from '../../shared/our-hook.ts';
 import {createSetupNote} from '../../shared/session.ts';
+import type {BasicInputs} from './inputs.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
-export const source: Source = (look) => {
-  const {reader} = look;
-  const sighting: SourceResult = {sessions: [], processes: new Map(), unattended: 0, notes: [], cleanups: []};
-  const subjects = findSubjects(reader);
+export const source: Source = (context) => {
+  const {reader} = context;
+  const result: SourceResult = {sessions: [], processes: new Map(), unattended: 0, notes: [], cleanups: []};
+  const inputsById = readBasicInputs(reader);
   for (const [id, stored] of requestFiles.readAll(reader)) {
-    const subject = subjects.get(stored.session);
-    if (subject) subject.requests.push(stored);
-    else sighting.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
+    const inputs = inputsById.get(stored.session);
+    if (inputs) inputs.requests.push(stored);
+    else result.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
   }
 
-  const foreign = [...subjects.values()].filter(({process}) => reader.liveness(process) === 'foreign');
-  const containers = findEndedInContainers(new Map(foreign.map(({id, process}) => [id, process])), reader);
-  sighting.cleanups.push(...containers.cleanups);
-  const openTwice = conversationsOpenTwice(subjects, reader);
+  const foreign = [...inputsById.values()].filter(
+    ({processRef}) => reader.liveness(processRef) === 'foreign',
+  );
+  const containers = findEndedInContainers(
+    new Map(foreign.map(({id, processRef}) => [id, processRef])),
+    reader,
+  );
+  result.cleanups.push(...containers.cleanups);
+  const openTwice = findConversationsOpenTwice(inputsById, reader);
   const reportedPids = new Set<number>();
-  for (const subject of subjects.values()) {
-    const {id, file, facts, requests} = subject;
-    const liveness = containers.ended.has(id) ? 'dead' : reader.liveness(subject.process);
-    if (liveness === 'alive') reportedPids.add(subject.process.pid);
-    if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(subject, look.nowMs))) {
-      if (facts.origin) sighting.cleanups.push(() => sessionFiles.remove(id));
-      for (const {request} of requests) sighting.cleanups.push(() => requestFiles.remove(request.id));
-    } else if (file?.spare === true || latest(facts.end?.atMs) > latest(facts.start?.atMs, file?.startedAt)) {
+  for (const inputs of inputsById.values()) {
+    const {id, file, hookEvents, requests} = inputs;
+    const liveness = containers.ended.has(id) ? 'dead' : reader.liveness(inputs.processRef);
+    if (liveness === 'alive') reportedPids.add(inputs.processRef.pid);
+    if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(inputs, context.nowMs))) {
+      if (hookEvents.origin) result.cleanups.push(() => sessionFiles.remove(id));
+      for (const {request} of requests) result.cleanups.push(() => requestFiles.remove(request.id));
+    } else if (
+      file?.spare === true ||
+      latest(hookEvents.end?.atMs) > latest(hookEvents.start?.atMs, file?.startedAt)
+    ) {
       continue;
-    } else if (isUnattended(file?.entrypoint ?? facts.origin?.entrypoint, file)) {
-      sighting.unattended++;
+    } else if (isUnattended(file?.entrypoint ?? hookEvents.origin?.entrypoint, file)) {
+      result.unattended++;
     } else {
       const isOpenElsewhere = openTwice.has(file?.sessionId);
-      const {observation, cleanups} = observe(
-        {...subject, isOpenElsewhere, isForeign: liveness === 'foreign'},
-        look,
+      const {session, cleanups} = buildSession(
+        {...inputs, isOpenElsewhere, isForeign: liveness === 'foreign'},
+        context,
       );
-      sighting.sessions.push(observation);
-      sighting.processes.set(id, [subject.process]);
-      sighting.cleanups.push(...cleanups);
+      result.sessions.push(session);
+      result.processes.set(id, [inputs.processRef]);
+      result.cleanups.push(...cleanups);
     }
   }
   for (const id of rewinds.keys(reader))
-    if (!sighting.processes.has(id)) sighting.cleanups.push(() => rewinds.remove(id));
-  sighting.sessions = addTeammateRequests(sighting.sessions, reader);
-  if (look.statesOnly) return sighting;
+    if (!result.processes.has(id)) result.cleanups.push(() => rewinds.remove(id));
+  result.sessions = addTeammateRequests(result.sessions, reader);
+  if (context.statesOnly) return result;
 
-  for (const {observation, process} of listConfigDirs(reader).flatMap((home) =>
-    findStarting(home, reportedPids, look),
+  for (const {session, processRef} of listConfigDirs(reader).flatMap((configDir) =>
+    findStarting(configDir, reportedPids, context),
   )) {
-    sighting.sessions.push(observation);
-    sighting.processes.set(observation.id, [process]);
+    result.sessions.push(session);
+    result.processes.set(session.id, [processRef]);
   }
-  const homes = [...new Set(sighting.sessions.flatMap(({configDir: home}) => home ?? []))];
+  const configDirs = [...new Set(result.sessions.flatMap(({configDir}) => configDir ?? []))];
   const remembered = readRememberedConfigDirs('claude', reader);
-  for (const home of homes)
-    if (!remembered.includes(home)) sighting.cleanups.push(() => rememberConfigDir('claude', home));
-  const hooksOff = homes.flatMap((home) => {
-    const folders = new Set(sighting.sessions.filter((each) => each.configDir === home).map(({cwd}) => cwd));
-    return [...folders].map((cwd) => findHooksOff(home, cwd, reader));
+  for (const configDir of configDirs)
+    if (!remembered.includes(configDir)) result.cleanups.push(() => rememberConfigDir('claude', configDir));
+  const hooksOff = configDirs.flatMap((configDir) => {
+    const folders = new Set(
+      result.sessions.filter((each) => each.configDir === configDir).map(({cwd}) => cwd),
+    );
+    return [...folders].map((cwd) => findHooksOff(configDir, cwd, reader));
   });
-  return {...sighting, notes: [...setupNotes(homes, reader), ...toHooksOffNotes(hooksOff)]};
+  return {...result, notes: [...listSetupNotes(configDirs, reader), ...toHooksOffNotes(hooksOff)]};
 };
 
-function conversationsOpenTwice(subjects: Map<string, Subject>, reader: Reader): Set<string | undefined> {
+function findConversationsOpenTwice(
+  inputsById: Map<string, BasicInputs>,
+  reader: Reader,
+): Set<string | undefined> {
   const [once, twice] = [new Set<string>(), new Set<string>()];
-  for (const {file, process} of subjects.values()) {
-    if (file && reader.liveness(process) !== 'dead')
+  for (const {file, processRef} of inputsById.values()) {
+    if (file && reader.liveness(processRef) !== 'dead')
       (once.has(file.sessionId) ? twice : once).add(file.sessionId);
   }
   return twice;
 }
 
-function findSubjects(reader: Reader): Map<string, Subject> {
-  const reports = sessionFiles.readAll(reader);
-  const subjects = new Map<string, Subject>();
+function readBasicInputs(reader: Reader): Map<string, BasicInputs> {
+  const eventsById = sessionFiles.readAll(reader);
+  const inputsById = new Map<string, BasicInputs>();
   // An exiting process removes its status file before its key, and must not look like one that is starting.
-  const pidsByHome = new Map(
-    listConfigDirs(reader).map((home) => [
-      home,
-      new Set([...listStatusFiles(home, reader), ...listKeyFiles(home, reader).values()]),
+  const pidsByConfigDir = new Map(
+    listConfigDirs(reader).map((configDir) => [
+      configDir,
+      new Set([...listStatusFiles(configDir, reader), ...listKeyFiles(configDir, reader).values()]),
     ]),
   );
 
-  function add(home: string, process: ProcessRef, file?: StatusFile): void {
-    const id = keyOf(process);
-    subjects.set(id, {id, home, process, file, facts: reports.get(id) ?? {}, isForeign: false, requests: []});
+  function add(configDir: string, processRef: ProcessRef, file?: StatusFile): void {
+    const id = toSessionId(processRef);
+    inputsById.set(id, {id, configDir, processRef, file, hookEvents: eventsById.get(id) ?? {}, requests: []});
   }
 
-  for (const {origin} of reports.values()) {
+  for (const {origin} of eventsById.values()) {
     if (!origin) continue;
     add(origin.home, origin.process);
-    pidsByHome.set(origin.home, (pidsByHome.get(origin.home) ?? new Set<number>()).add(origin.process.pid));
+    pidsByConfigDir.set(
+      origin.home,
+      (pidsByConfigDir.get(origin.home) ?? new Set<number>()).add(origin.process.pid),
+    );
   }
-  for (const [home, pids] of pidsByHome) {
+  for (const [configDir, pids] of pidsByConfigDir) {
     for (const pid of pids) {
-      const file = readStatusFile(home, pid, reader);
-      if (file) add(home, processOf(file), file);
+      const file = readStatusFile(configDir, pid, reader);
+      if (file) add(configDir, toProcessRef(file), file);
     }
   }
-  return subjects;
+  return inputsById;
 }
 
 /**
- * Nothing here can tell whether a process on a virtual machine lives. But none has outlived this machine's last start, and no
- * hook comes an hour after the one that told of the end.
+ * We cannot check a process on a virtual machine. It counts as gone if it was last seen before this machine booted, or
+ * if its SessionEnd hook ran more than an hour ago.
  */
-function isLongGone({file, facts}: Subject, nowMs: number): boolean {
-  const endedAtMs = latest(facts.end?.atMs);
-  if (!file && endedAtMs > latest(facts.start?.atMs) && nowMs - endedAtMs > HOUR_MS) return true;
-  return latest(file?.startedAt, file?.statusUpdatedAt, facts.origin?.atMs) < bootedAtMs();
+function isLongGone({file, hookEvents}: BasicInputs, nowMs: number): boolean {
+  const endedAtMs = latest(hookEvents.end?.atMs);
+  if (!file && endedAtMs > latest(hookEvents.start?.atMs) && nowMs - endedAtMs > HOUR_MS) return true;
+  return latest(file?.startedAt, file?.statusUpdatedAt, hookEvents.origin?.atMs) < bootedAtMs();
 }
 
 const hasOurHooks = (file: string) =>
   findOurHooks(readUserFile(file, SIZE_LIMITS.agentSettingsBytes) ?? '', 'claude').length > 0;
 
-function setupNotes(homes: string[], reader: Reader): Note[] {
-  const isWired = (home: string) => reader.read(settingsFileOf(home), hasOurHooks);
+function listSetupNotes(configDirs: string[], reader: Reader): Note[] {
+  const isInstalled = (configDir: string) => reader.read(userSettingsFile(configDir), hasOurHooks);
   const text = 'Watching only: `bellboard setup` adds approvals and alerts.';
-  return homes.every(isWired) ? [] : [createSetupNote(text)];
+  return configDirs.every(isInstalled) ? [] : [createSetupNote(text)];
 }

@@ -8,8 +8,9 @@ import {
 } from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {isOverdue, runsSubcommand, startingRow} from '../../shared/starting.ts';
-import {keyOf} from './hook-events.ts';
+import {toSessionId} from './hook-events.ts';
 import {listKeyFiles} from './status-file.ts';
+import {info} from '../info.ts';
 
 /** The subcommands that can keep running in a terminal. None of them opens a session there. */
 const SUBCOMMANDS =
@@ -25,17 +26,22 @@ const NO_SESSION_HERE = /^(?:-[cd]*p[cd]*|--(?:print|agent-id|bg|background|clou
  * its pid, so a new one is found without polling.
  */
 export function findStarting(
-  home: string,
+  configDir: string,
   reportedPids: Set<number>,
-  look: ReadContext,
-): {observation: AgentSession; process: ProcessRef}[] {
-  return [...listKeyFiles(home, look.reader)].flatMap(([keyFile, pid]) => {
-    const found = reportedPids.has(pid) ? undefined : look.reader.read(keyFile, describeOwner);
-    if (!found || !opensSession(found.args) || configDirOf(found) !== home || !isOverdue(found, look))
+  context: ReadContext,
+): {session: AgentSession; processRef: ProcessRef}[] {
+  return [...listKeyFiles(configDir, context.reader)].flatMap(([keyFile, pid]) => {
+    const found = reportedPids.has(pid) ? undefined : context.reader.read(keyFile, describeOwner);
+    if (
+      !found ||
+      !opensSession(found.args) ||
+      resolveProcessConfigDir(found) !== configDir ||
+      !isOverdue(found, context)
+    )
       return [];
     return {
-      observation: startingRow({id: keyOf(found.ref), agent: 'claude', configDir: home}, found),
-      process: found.ref,
+      session: startingRow({id: toSessionId(found.ref), agent: 'claude', configDir}, found),
+      processRef: found.ref,
     };
   });
 }
@@ -45,7 +51,7 @@ function describeOwner(keyFile: string): ForegroundProcess | undefined {
   return describeTerminalProcess(parseInt(path.basename(keyFile)), variables);
 }
 
-/** A key outlives a killed process, and may come from a container, so its pid can be any other program's. */
+/** A key file outlives a killed process, and may come from a container, so its pid can be any other program's. */
 function opensSession(command: string[]): boolean {
   const isScript = /(?:^|\/)(?:node|bun)$/.test(command[0] ?? '');
   const [program = '', ...args] = command.slice(isScript ? 1 : 0);
@@ -53,6 +59,6 @@ function opensSession(command: string[]): boolean {
   return isClaude && !runsSubcommand(args, SUBCOMMANDS) && !args.some((arg) => NO_SESSION_HERE.test(arg));
 }
 
-function configDirOf({env, cwd}: ForegroundProcess): string {
-  return path.resolve(cwd, env.CLAUDE_CONFIG_DIR || `${env.HOME}/.claude`);
+function resolveProcessConfigDir({env, cwd}: ForegroundProcess): string {
+  return path.resolve(cwd, env.CLAUDE_CONFIG_DIR || `${env.HOME}/${info.defaultConfigDir}`);
 }

@@ -44,7 +44,7 @@ export type StatusFile = z.infer<typeof statusFileSchema> & {
 
 const PHASES = ['idle', 'busy', 'shell', 'waiting'] as const;
 
-/** What holds now, by the status file. `shell`: the turn is over, and a background command runs. */
+/** The current status in the status file. `shell`: the turn is over, and a background command runs. */
 export interface Status {
   phase: (typeof PHASES)[number];
   waitingFor: string;
@@ -53,7 +53,7 @@ export interface Status {
 }
 
 /** Undefined when the file has no status that we know; hooks and transcript then carry on alone. */
-export function statusOf(file: StatusFile | undefined): Status | undefined {
+export function toStatus(file: StatusFile | undefined): Status | undefined {
   const phase = PHASES.find((known) => known === file?.status);
   const atMs = file?.statusUpdatedAt;
   return phase && atMs !== undefined
@@ -75,26 +75,26 @@ function loadStatusFile(file: string, previous: StatusFile | undefined): StatusF
     const content = readText(file);
     if (content === undefined) return previous && {removedAtMs: Date.now(), ...previous};
     const parsed = parseJson(content, statusFileSchema);
-    if (parsed) return {...parsed, ...(previous && historyOf(parsed, previous))};
+    if (parsed) return {...parsed, ...(previous && carryHistory(parsed, previous))};
     if (previous || tries === TORN_READ_TRIES) return previous;
     pauseSync(2);
   }
 }
 
 /** The file is also rewritten for a new name or prompt, which leaves the status as it was. */
-function historyOf(file: StatusFile, last: StatusFile): Pick<StatusFile, 'previous' | 'lastIdleAtMs'> {
+function carryHistory(file: StatusFile, last: StatusFile): Pick<StatusFile, 'previous' | 'lastIdleAtMs'> {
   const {status, waitingFor, statusUpdatedAt: atMs, previous, lastIdleAtMs} = last;
   if (file.statusUpdatedAt === atMs) return {previous, lastIdleAtMs};
   const wasIdle = status === 'idle' && (file.statusUpdatedAt ?? 0) - (atMs ?? 0) >= SETTLE_MS;
   return {previous: {status, waitingFor, atMs}, lastIdleAtMs: wasIdle ? atMs : lastIdleAtMs};
 }
 
-/** A process removes its file a moment before it ends. Its last word holds until then, or the row would jump about. */
+/** A process removes its file a moment before it ends. The last content counts for this long, or the row would jump. */
 const EXIT_MS = 3000;
 
 /** The status file of one process. */
-export function readStatusFile(home: string, pid: number, reader: Reader): StatusFile | undefined {
-  const file = reader.read(path.join(home, 'sessions', `${pid}.json`), loadStatusFile);
+export function readStatusFile(configDir: string, pid: number, reader: Reader): StatusFile | undefined {
+  const file = reader.read(path.join(configDir, 'sessions', `${pid}.json`), loadStatusFile);
   if (file?.removedAtMs === undefined) return file;
   if (Date.now() - file.removedAtMs >= EXIT_MS) return undefined;
   reader.wakeAt(file.removedAtMs + EXIT_MS);
@@ -102,15 +102,15 @@ export function readStatusFile(home: string, pid: number, reader: Reader): Statu
 }
 
 /** The pids that have a status file. A private key lies beside each, so no other name is ever opened. */
-export function listStatusFiles(home: string, reader: Reader): number[] {
+export function listStatusFiles(configDir: string, reader: Reader): number[] {
   return reader
-    .list(path.join(home, 'sessions'))
+    .list(path.join(configDir, 'sessions'))
     .flatMap((name) => (/^\d+\.json$/.test(name) ? parseInt(name) : []));
 }
 
 /** The pid of each private key, by the key's path. Claude Code writes one before its first dialog. It is never opened. */
-export function listKeyFiles(home: string, reader: Reader): Map<string, number> {
-  const folder = path.join(home, 'sessions');
+export function listKeyFiles(configDir: string, reader: Reader): Map<string, number> {
+  const folder = path.join(configDir, 'sessions');
   const names = reader.list(folder).filter((name) => /^\d+\.\w+\.key$/.test(name));
   return new Map(names.map((name) => [`${folder}${path.sep}${name}`, parseInt(name)]));
 }
@@ -118,7 +118,7 @@ export function listKeyFiles(home: string, reader: Reader): Map<string, number> 
 let machineId: string | undefined;
 
 /** The process that wrote the file, which may run in another container or on another machine that shares the folder. */
-export function processOf({pid, procStart, pidDomain, startedAt}: StatusFile): ProcessRef {
+export function toProcessRef({pid, procStart, pidDomain, startedAt}: StatusFile): ProcessRef {
   const [, machine, namespace] = /^linux:([^:]*):(pid:.*)$/.exec(pidDomain ?? '') ?? [];
   if (namespace === undefined) {
     if (process.platform !== 'linux') return {pid, start: startedAt?.toString() ?? null, domain: null};

@@ -1,4 +1,4 @@
-import type {Link} from './line.ts';
+import type {LineLink} from './line.ts';
 
 /** More prompts than this in another terminal push a process's own branch out, and its row then rests on hooks. */
 const BRANCHES_KEPT = 8;
@@ -19,7 +19,7 @@ export interface Branch<State> {
 /** The branches after one more line. A line with no `link`, such as a title, belongs to all of them. */
 export function addToBranches<State>(
   branches: Branch<State>[],
-  link: Link | undefined,
+  link: LineLink | undefined,
   addLine: (state: State) => State,
 ): Branch<State>[] {
   if (!link) return branches.map((branch) => ({...branch, state: addLine(branch.state)}));

@@ -54,7 +54,7 @@ const lineSchema = z.object({
 });
 
 export type TranscriptLine = z.infer<typeof lineSchema>;
-export type Block = z.infer<typeof block>;
+export type ContentBlock = z.infer<typeof block>;
 
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
 const UNWANTED =
@@ -68,7 +68,7 @@ export function parseLine(bytes: Buffer): TranscriptLine | undefined {
 }
 
 /** A line's place in the conversation. `sentAtMs` is 0 unless the line is a prompt that a person sent. */
-export interface Link {
+export interface LineLink {
   id: string;
   parentId: string;
   sentAtMs: number;
@@ -78,7 +78,7 @@ const ID_FIELD = ',"uuid":"';
 const ID_LENGTH = 36;
 
 /** Undefined for a line that is no part of the conversation. A line that was not parsed is still a link in the chain. */
-export function linkOf(bytes: Buffer, line: TranscriptLine | undefined): Link | undefined {
+export function readLineLink(bytes: Buffer, line: TranscriptLine | undefined): LineLink | undefined {
   if (!line) {
     const parentId = /^\{"parentUuid":"([^"]*)/.exec(bytes.toString('latin1', 0, 60))?.[1];
     if (parentId === undefined) return undefined;

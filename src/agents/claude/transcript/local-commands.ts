@@ -3,17 +3,18 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import type {ReadContext} from '../../../store/reader.ts';
-import {type Evidence, latest, PAIRING_MS, turnOf} from '../state/turn.ts';
+import type {Reader} from '../../../store/reader.ts';
+import {latest, PAIRING_MS, deriveTurn} from '../state/turn.ts';
+import type {SessionInputs} from '../state/inputs.ts';
 
-/** By session: when it was last rewound. The signs of that are gone with its next change of status. */
+/** By session: when it was last rewound. The status file shows a rewind only until the status next changes. */
 export const rewinds = defineRecords(
   'live/rewinds',
   z.lazy(() => z.object({atMs: z.number()})),
 );
 
 /** A slash command that was typed. Nothing else of Claude Code's prompt history is kept. */
-interface Command {
+interface SlashCommand {
   sessionId: string;
   atMs: number;
   isRewind: boolean;
@@ -27,7 +28,7 @@ const entrySchema = z.lazy(() =>
   z.object({display: z.string(), timestamp: z.number(), sessionId: z.string()}),
 );
 
-const fold: TailFold<Command[]> = {
+const fold: TailFold<SlashCommand[]> = {
   start: () => [],
   step(commands, line) {
     const entry = line.includes('"display":"/') ? parseJson(line.toString(), entrySchema) : undefined;
@@ -42,23 +43,23 @@ const fold: TailFold<Command[]> = {
   isEnough: () => true,
 };
 
-const loadHistory = (file: string, previous: Tail<Command[]> | undefined) => readTail(file, previous, fold);
+const loadHistory = (file: string, previous: Tail<SlashCommand[]> | undefined) =>
+  readTail(file, previous, fold);
 
 /**
  * Adds what the user did at the prompt after the last turn ended. A command such as `/context` turns the status `busy`
  * as a turn does, and a rewind writes nothing until the next prompt, so only `history.jsonl` tells of either.
  */
 export function addLocalCommands(
-  evidence: Evidence,
-  {id, home}: {id: string; home: string},
-  {reader}: ReadContext,
-): {evidence: Evidence; cleanups: (() => void)[]} {
-  const {file, status} = evidence;
-  const endedAtMs = turnOf(evidence).ending?.atMs;
+  inputs: SessionInputs,
+  reader: Reader,
+): {inputs: SessionInputs; cleanups: (() => void)[]} {
+  const {id, configDir, file, status} = inputs;
+  const endedAtMs = deriveTurn(inputs).ending?.atMs;
   if (!status || endedAtMs === undefined || status.atMs < endedAtMs + PAIRING_MS)
-    return {evidence, cleanups: []};
+    return {inputs, cleanups: []};
 
-  const history = reader.read(path.join(home, 'history.jsonl'), loadHistory)?.state ?? [];
+  const history = reader.read(path.join(configDir, 'history.jsonl'), loadHistory)?.state ?? [];
   const commands = history.filter(({sessionId, atMs}) => sessionId === file?.sessionId && atMs > endedAtMs);
   const wasTypedAt = (atMs: number) =>
     commands.some((command) => Math.abs(command.atMs - atMs) < SAME_KEYPRESS_MS);
@@ -72,7 +73,7 @@ export function addLocalCommands(
   const storedAtMs = latest(rewinds.read(id, reader)?.atMs);
   const rewoundAtMs = latest(storedAtMs, typed?.atMs, usedKeys ? openedAtMs : 0);
   return {
-    evidence: {...evidence, runsLocalCommand: wasTypedAt(status.atMs), rewoundAtMs},
+    inputs: {...inputs, runsLocalCommand: wasTypedAt(status.atMs), rewoundAtMs},
     cleanups: rewoundAtMs > storedAtMs ? [() => rewinds.write(id, {atMs: rewoundAtMs})] : [],
   };
 }

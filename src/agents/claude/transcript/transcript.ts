@@ -3,16 +3,16 @@ import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {addToBranches, type Branch} from './branches.ts';
 import {isLimit, isTaskNotice} from '../hook/payload.ts';
-import {callKey, summarize, writesFile} from './tools.ts';
-import {type Block, type TranscriptLine, linkOf, parseLine} from './line.ts';
+import {callKey, summarizeCall, writesFile} from './tools.ts';
+import {type ContentBlock, type TranscriptLine, readLineLink, parseLine} from './line.ts';
 
-/** More than one reply ever asks for at once. */
+/** No reply makes this many tool calls at once. */
 const CALLS_KEPT = 64;
 
 /** A timer that came due during a turn starts its own turn within this time of that turn's end. */
 const QUEUED_TIMER_MS = 1000;
 
-export interface Call {
+export interface ToolCall {
   id: string;
   key: string;
   tool: string;
@@ -35,13 +35,13 @@ export interface Transcript {
   ending: {atMs: number; text: string; failed: boolean; limited: boolean; hasAgents: boolean} | null;
   /** When Claude Code last returned to its prompt, which is after the Stop hooks have run. */
   returnedAtMs: number;
-  /** The timer that started the last turn, or that started the task whose end did. */
+  /** The timer that started the last turn, or that started the task whose end started that turn. */
   timerId: string | null;
   /** When the usage limit that last stopped a turn resets. */
   limitResetsAtMs: number | null;
   /** Claude Code has said that it will go on by itself after that limit. */
   waitsOutLimit: boolean;
-  calls: Call[];
+  calls: ToolCall[];
   /** The last background task that was started since the user's prompt. */
   task: string | null;
   filesWritten: string[];
@@ -79,7 +79,7 @@ export function addLine(known: Transcript, line: TranscriptLine): Transcript {
     case 'user':
       // The prompt of a timer, or of another session, is hidden from the user but starts a turn.
       if (line.isMeta && line.turnOrigin)
-        return {...known, promptAtMs: atMs, ending: null, timerId: timerOf(known, line, atMs)};
+        return {...known, promptAtMs: atMs, ending: null, timerId: findStartingTimer(known, line, atMs)};
       return line.isMeta || line.isCompactSummary
         ? known
         : blocks.reduce((t, b) => addInput(t, b, atMs), known);
@@ -104,7 +104,7 @@ export function addLine(known: Transcript, line: TranscriptLine): Transcript {
  * A timer that waited for the user's turn replaces that turn's result before anyone can see it or be alerted to it.
  * So its turn counts as the rest of the user's, and is announced when it ends.
  */
-function timerOf(
+function findStartingTimer(
   {ending, returnedAtMs, timerId}: Transcript,
   line: TranscriptLine,
   atMs: number,
@@ -115,7 +115,7 @@ function timerOf(
 
 function addInput(
   known: Transcript,
-  {type, text = '', tool_use_id: id, is_error}: Block,
+  {type, text = '', tool_use_id: id, is_error}: ContentBlock,
   atMs: number,
 ): Transcript {
   if (type === 'tool_result') {
@@ -139,7 +139,7 @@ function addInput(
   return {...prompted, timerId: known.calls.find((call) => call.id === callId)?.timerId ?? null};
 }
 
-function addReply(known: Transcript, line: TranscriptLine, blocks: Block[], atMs: number): Transcript {
+function addReply(known: Transcript, line: TranscriptLine, blocks: ContentBlock[], atMs: number): Transcript {
   const text = summarizeMessage(blocks.findLast(({type}) => type === 'text')?.text ?? '');
   const ending = {atMs, text, failed: false, limited: false, hasAgents: false};
   if (line.isApiErrorMessage) {
@@ -154,7 +154,7 @@ function addReply(known: Transcript, line: TranscriptLine, blocks: Block[], atMs
   let {calls, task} = known;
   for (const {type, id = '', name = '', input = {}} of blocks) {
     if (type !== 'tool_use') continue;
-    const summary = summarize(name, input, line.cwd ?? '');
+    const summary = summarizeCall(name, input, line.cwd ?? '');
     const call = {
       id,
       key: callKey(name, input),
@@ -202,7 +202,7 @@ function addLimitNotice(known: Transcript, {content = ''}: TranscriptLine): Tran
 }
 
 function settle(known: Transcript, id: string | undefined, atMs: number, isFinished: boolean): Transcript {
-  const settled = (call: Call) => ({
+  const settled = (call: ToolCall) => ({
     ...call,
     settledAtMs: call.settledAtMs ?? atMs,
     isFinished: call.isFinished || isFinished,
@@ -225,7 +225,7 @@ const fold: TailFold<TranscriptFile> = {
   start: () => EMPTY_FILE,
   step(known, bytes) {
     const line = parseLine(bytes);
-    const link = linkOf(bytes, line);
+    const link = readLineLink(bytes, line);
     if (!line && !link) return known;
     const add = (state: Transcript) => (line ? addLine(state, line) : state);
     return {whole: add(known.whole), branches: addToBranches(known.branches, link, add)};

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {mergeClaudeFacts} from '../../../../src/agents/claude/state/hook-events.ts';
-import {factsOf, readPayload} from '../../../../src/agents/claude/hook/payload.ts';
+import {mergeClaudeEvents} from '../../../../src/agents/claude/state/hook-events.ts';
+import {toHookEvents, readPayload} from '../../../../src/agents/claude/hook/payload.ts';
 import {settingsSchema} from '../../../../src/settings/model/schema.ts';
 import {readRecording} from '../replay.ts';
 
 const settings = settingsSchema.parse({alerts: {events: {failedCommand: true, riskyCommand: true}}});
 const base = {session_id: 's', transcript_path: '/t', cwd: '/c'};
-const merged = (reports) => JSON.stringify(reports.reduce(mergeClaudeFacts, {}));
+const merged = (reports) => JSON.stringify(reports.reduce(mergeClaudeEvents, {}));
 
 function expectAnyOrderAlike(reports) {
   const deliveries = fc.shuffledSubarray([...reports, ...reports], {minLength: reports.length * 2});
@@ -24,7 +24,7 @@ test.each(['clear-resume', 'compact-auto', 'background-bash', 'misc-events', 'el
     const hooks = readRecording(name).filter(({hook}) => hook);
     // Coarse times make ties.
     expectAnyOrderAlike(
-      hooks.map(({t_ms, hook}) => factsOf(readPayload(hook), Math.round(t_ms / 500), settings)),
+      hooks.map(({t_ms, hook}) => toHookEvents(readPayload(hook), Math.round(t_ms / 500), settings)),
     );
   },
 );
@@ -32,7 +32,11 @@ test.each(['clear-resume', 'compact-auto', 'background-bash', 'misc-events', 'el
 test('a task keeps the time of the first Stop that listed it, in any order', () => {
   const stop = (atMs, ids) => {
     const tasks = ids.map((id) => ({id, type: 'shell', command: id}));
-    return factsOf(readPayload({...base, hook_event_name: 'Stop', background_tasks: tasks}), atMs, settings);
+    return toHookEvents(
+      readPayload({...base, hook_event_name: 'Stop', background_tasks: tasks}),
+      atMs,
+      settings,
+    );
   };
   const reports = [
     stop(1, ['server']),
@@ -67,7 +71,7 @@ test('a field of another shape costs only that field', () => {
   );
   fc.assert(
     fc.property(events, fc.dictionary(names, fc.jsonValue()), (event, fields) => {
-      const facts = factsOf(readPayload({...fields, ...base, hook_event_name: event}), 1, settings);
+      const facts = toHookEvents(readPayload({...fields, ...base, hook_event_name: event}), 1, settings);
       expect('stop' in facts).toBe(event === 'Stop');
     }),
     {seed: 2, numRuns: 500},

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {checkHome} from '../../../../src/agents/claude/setup/checks.ts';
+import {checkConfigDir} from '../../../../src/agents/claude/setup/checks.ts';
 import {addLine, EMPTY_TRANSCRIPT} from '../../../../src/agents/claude/transcript/transcript.ts';
 import {parseLine} from '../../../../src/agents/claude/transcript/line.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
@@ -100,10 +100,10 @@ test.each([
 ])('with %s, hooks and transcript carry on, and doctor says so', async (_, spoil) => {
   const claude = fakeClaude(enterSandbox());
   await claude.prompt();
-  expect(checkHome(claude.home)).toMatchObject([{level: 'ok'}]);
+  expect(checkConfigDir(claude.home)).toMatchObject([{level: 'ok'}]);
   spoil(claude);
   expect(rows()).toMatchObject([{state: 'working', evidence: 'hooks and transcript'}]);
-  expect(checkHome(claude.home)).toMatchObject([{level: 'warning'}]);
+  expect(checkConfigDir(claude.home)).toMatchObject([{level: 'warning'}]);
   claude.append(line.interrupt());
   expect(rows()).toMatchObject([{state: 'idle'}]);
 });
