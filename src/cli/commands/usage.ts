@@ -1,6 +1,6 @@
 import {isLocal} from '../../core/session.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
-import {buildReport, formatCsv} from '../../usage/model/report.ts';
+import {buildReport, formatCsv, type UsageResult} from '../../usage/model/report.ts';
 import {parsePeriodFlags, type Period} from '../../usage/model/period.ts';
 import type {Settings} from '../../core/settings.ts';
 import {reportHealth} from '../../store/health.ts';
@@ -9,7 +9,7 @@ import {paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
 import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
-import {updateUsage, type UsageResult} from '../../usage/scan/update.ts';
+import {updateUsage} from '../../usage/scan/update.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {USAGE_PARSERS} from '../../agents/registry.ts';
 

@@ -1,13 +1,13 @@
 import {
   addToModel,
-  type LimitModel,
+  type LimitEstimate,
   fitLimitModel,
   estimatePoints,
   type WeightedTokens,
   weighTokens,
 } from '../model/limit-model.ts';
 import type {Prices} from '../model/prices.ts';
-import {type LimitSample, type WindowName, WINDOWS} from '../model/limit-samples.ts';
+import {WINDOWS} from '../model/limit-samples.ts';
 import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';
 import {DAY_MS} from '../../core/time.ts';
 import type {Ledger} from '../ledger/ledger.ts';
@@ -16,16 +16,6 @@ import type {UsageParser} from '../parser.ts';
 const FITTING_PERIOD_MS = 30 * DAY_MS;
 /** For the first guess at the weight of a model without a price. */
 const DEFAULT_INPUT_PRICE = 3;
-
-/** How far one limit of one account has risen since its last sample. */
-export interface LimitEstimate {
-  configDir: string;
-  window: WindowName;
-  sample: LimitSample;
-  limitModel: LimitModel | undefined;
-  /** The rise in percentage points. Undefined with too little evidence. */
-  points: number | undefined;
-}
 
 interface WeightedCall {
   atMs: number;

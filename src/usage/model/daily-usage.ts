@@ -1,6 +1,13 @@
 import {type Period, startOfDay} from './period.ts';
 import {type Cost, priceCall, type Price, type Prices, usdPerToken, totalUsd} from './prices.ts';
-import {countContextTokens, CALL_FLAGS, type CallOrigin, type CallGroup, type ApiCall} from './api-call.ts';
+import {
+  countContextTokens,
+  CALL_FLAGS,
+  type CallOrigin,
+  type CallGroup,
+  type ApiCall,
+  type Tokens,
+} from './api-call.ts';
 
 /** A context counts as very large past this many tokens. */
 export const LARGE_CONTEXT = 200_000;
@@ -16,18 +23,13 @@ export interface ExtraCost {
 }
 
 /** The sum of one origin's calls within one local day. Every report is built from these. */
-export interface DailyUsage {
+export interface DailyUsage extends Tokens {
   origin: CallOrigin;
   /** The day's start. */
   dayMs: number;
   calls: number;
   /** Calls whose output is only a lower bound. */
   unfinishedCalls: number;
-  input: number;
-  output: number;
-  cacheWrite5m: number;
-  cacheWrite1h: number;
-  cacheRead: number;
   webSearches: number;
   /** Undefined when the model has no price. */
   cost: Cost | undefined;
@@ -93,10 +95,8 @@ function addCost(total: Cost, extraCosts: DailyUsage['extraCosts'], call: ApiCal
   if (call.flags & (CALL_FLAGS.afterBreak | CALL_FLAGS.afterCompaction)) {
     // Without the cache miss, the uncached tokens would have been billed as cache reads.
     const asRead = (context - call.cacheRead) * price.cacheRead * usdPerToken(call, price, 'input');
-    addExtraCost(
-      call.flags & CALL_FLAGS.afterBreak ? extraCosts.break : extraCosts.compaction,
-      cost.input + cost.cacheWrite - asRead,
-    );
+    const cause = call.flags & CALL_FLAGS.afterBreak ? 'break' : 'compaction';
+    addExtraCost(extraCosts[cause], cost.input + cost.cacheWrite - asRead);
   } else if (context > LARGE_CONTEXT) {
     addExtraCost(extraCosts.largeContext, priceLargeContext(call, cost, price));
   }

@@ -1,5 +1,5 @@
 import {modelFamily} from './models.ts';
-import {type LimitSample, haveSameReset} from './limit-samples.ts';
+import {type LimitSample, type WindowName, haveSameReset} from './limit-samples.ts';
 import type {Tokens} from './api-call.ts';
 import {sumBy} from './daily-usage.ts';
 
@@ -23,6 +23,19 @@ export interface LimitModel {
   error: number;
 }
 
+/** How far one limit of one account has risen since its last sample. */
+export interface LimitEstimate {
+  configDir: string;
+  window: WindowName;
+  sample: LimitSample;
+  limitModel: LimitModel | undefined;
+  /** The rise in percentage points. Undefined with too little evidence. */
+  points: number | undefined;
+}
+
+type Weights = LimitModel['weights'];
+type TokensBetween = (afterMs: number, untilMs: number) => WeightedTokens;
+
 interface Interval {
   points: number;
   tokens: WeightedTokens;
@@ -39,7 +52,7 @@ export function weighTokens({input, output, cacheWrite5m, cacheWrite1h, cacheRea
  */
 export function fitLimitModel(
   samples: LimitSample[],
-  tokensBetween: (afterMs: number, untilMs: number) => WeightedTokens,
+  tokensBetween: TokensBetween,
   getPrice: (model: string) => number,
 ): LimitModel | undefined {
   const intervals = splitIntoIntervals(samples, tokensBetween);
@@ -56,29 +69,23 @@ export function fitLimitModel(
 }
 
 /** The percentage points that `tokens` use. Undefined when over a tenth are from a model family with no weight. */
-export function estimatePoints(tokens: WeightedTokens, weights: LimitModel['weights']): number | undefined {
-  const unknown = sumBy([...tokens], ([model, amount]) =>
-    findWeight(model, weights) === undefined ? amount : 0,
-  );
-  return unknown > sumBy([...tokens.values()], (amount) => amount) / 10
-    ? undefined
-    : applyWeights(tokens, weights);
+export function estimatePoints(tokens: WeightedTokens, weights: Weights): number | undefined {
+  const total = sumBy([...tokens.values()], (amount) => amount);
+  const unweighted = [...tokens].filter(([model]) => findWeight(model, weights) === undefined);
+  return sumBy(unweighted, ([, amount]) => amount) > total / 10 ? undefined : applyWeights(tokens, weights);
 }
 
-function findWeight(model: string, weights: LimitModel['weights']): number | undefined {
+function findWeight(model: string, weights: Weights): number | undefined {
   if (Object.hasOwn(weights, model)) return weights[model];
   const family = Object.entries(weights).filter(([other]) => modelFamily(other) === modelFamily(model));
   return family.length > 0 ? sumBy(family, ([, weight]) => weight) / family.length : undefined;
 }
 
-function applyWeights(tokens: WeightedTokens, weights: LimitModel['weights']): number {
+function applyWeights(tokens: WeightedTokens, weights: Weights): number {
   return sumBy([...tokens], ([model, amount]) => amount * (findWeight(model, weights) ?? 0));
 }
 
-function splitIntoIntervals(
-  samples: LimitSample[],
-  tokensBetween: (afterMs: number, untilMs: number) => WeightedTokens,
-): Interval[] {
+function splitIntoIntervals(samples: LimitSample[], tokensBetween: TokensBetween): Interval[] {
   const intervals: Interval[] = [];
   let start: LimitSample | undefined;
   for (const sample of samples) {
@@ -94,14 +101,14 @@ function splitIntoIntervals(
   return intervals;
 }
 
-function withoutOutliers(intervals: Interval[], weights: LimitModel['weights']): Interval[] {
+function withoutOutliers(intervals: Interval[], weights: Weights): Interval[] {
   const ratios = intervals.map(({points, tokens}) => points / applyWeights(tokens, weights));
   const median = ratios.toSorted((a, b) => a - b)[Math.floor(ratios.length / 2)] ?? 1;
   return intervals.filter((_, index) => (ratios[index] ?? 0) <= median * OUTLIER_FACTOR);
 }
 
 /** Expectation-maximisation: each round divides every interval's points among its models. No weight can go negative. */
-function solve(intervals: Interval[], getPrice: (model: string) => number): LimitModel['weights'] {
+function solve(intervals: Interval[], getPrice: (model: string) => number): Weights {
   const totals: WeightedTokens = new Map();
   for (const {tokens} of intervals) for (const [model, amount] of tokens) addToModel(totals, model, amount);
   const pointsPerPrice =

@@ -4,7 +4,7 @@ import {nameOf} from '../../core/session.ts';
 import type {Board, RateLimit} from '../../core/board.ts';
 import {digest} from '../../core/text.ts';
 import {formatAccount, formatPercent, formatReset, formatTokens} from './format.ts';
-import {haveSameReset} from './limit-samples.ts';
+import {haveSameReset, limitSampleSchema} from './limit-samples.ts';
 
 const NEARLY_FULL_SHARE = 0.9;
 /** Only a compaction or a new conversation brings a context back under this. */
@@ -14,9 +14,7 @@ const WINDOW_NAMES = {'5h': '5-hour limit', '7d': 'weekly limit'};
 const limitStateSchema = z.object({
   /** The account and the window, such as "claude-work: the weekly limit". */
   name: z.string(),
-  percent: z.number(),
-  readAtMs: z.number(),
-  resetsAtMs: z.nullable(z.number()),
+  ...limitSampleSchema.shape,
 });
 
 /** What has been alerted, so that nothing is alerted twice, even by another sidecar. */

@@ -10,7 +10,7 @@ import {
 import {formatDay, type Period} from './period.ts';
 import {
   addToModel,
-  type LimitModel,
+  type LimitEstimate,
   estimatePoints,
   type WeightedTokens,
   weighTokens,
@@ -54,16 +54,17 @@ export interface UsageReport {
   problems: string[];
 }
 
-interface ReportInputs {
+export interface UsageResult {
+  /** The use within the requested period. */
   dailyUsage: DailyUsage[];
+  estimates: LimitEstimate[];
   limits: RateLimit[];
-  estimates: {configDir: string; window: RateLimit['window']; limitModel: LimitModel | undefined}[];
   problems: string[];
 }
 
 /** A period that starts at 0 is reported from the first day that has any use. */
 export function buildReport(
-  {dailyUsage, limits, estimates, problems}: ReportInputs,
+  {dailyUsage, limits, estimates, problems}: UsageResult,
   period: Period,
 ): UsageReport {
   const days = [...groupDailyUsage(dailyUsage, ({dayMs}) => String(dayMs))]
@@ -122,34 +123,21 @@ function rank<Names>(
   groups: Map<string, DailyUsage[]>,
   describe: (name: string, dailyUsage: DailyUsage[]) => Names,
 ): (Names & UsageTotals)[] {
-  const rows = [...groups].map(([name, dailyUsage]) => ({
-    ...describe(cleanLine(name), dailyUsage),
-    ...sumTotals(dailyUsage),
-  }));
+  const rows = [...groups].map(([name, own]) => ({...describe(cleanLine(name), own), ...sumTotals(own)}));
   return rows.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.steps - a.steps);
 }
 
 export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
-  const totals = {
-    steps: 0,
-    input: 0,
-    output: 0,
-    cacheWrite: 0,
-    cacheRead: 0,
-    webSearches: 0,
+  return {
+    steps: sumBy(dailyUsage, ({calls}) => calls),
+    input: sumBy(dailyUsage, ({input}) => input),
+    output: sumBy(dailyUsage, ({output}) => output),
+    cacheWrite: sumBy(dailyUsage, ({cacheWrite5m, cacheWrite1h}) => cacheWrite5m + cacheWrite1h),
+    cacheRead: sumBy(dailyUsage, ({cacheRead}) => cacheRead),
+    webSearches: sumBy(dailyUsage, ({webSearches}) => webSearches),
     usd: sumUsd(dailyUsage),
-    unpricedSteps: 0,
+    unpricedSteps: sumBy(dailyUsage, ({cost, calls}) => (cost ? 0 : calls)),
   };
-  for (const entry of dailyUsage) {
-    totals.steps += entry.calls;
-    totals.input += entry.input;
-    totals.output += entry.output;
-    totals.cacheWrite += entry.cacheWrite5m + entry.cacheWrite1h;
-    totals.cacheRead += entry.cacheRead;
-    totals.webSearches += entry.webSearches;
-    if (!entry.cost) totals.unpricedSteps += entry.calls;
-  }
-  return totals;
 }
 
 const CSV_HEADER = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';

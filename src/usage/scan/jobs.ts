@@ -7,7 +7,7 @@ import {accountKey} from '../limits/accounts.ts';
 import {withLock} from '../../store/lock.ts';
 import {log} from '../../store/log.ts';
 import {defineRecords} from '../../store/records.ts';
-import type {LimitEstimate} from '../limits/estimates.ts';
+import type {LimitEstimate} from '../model/limit-model.ts';
 import {updatePrices} from '../prices.ts';
 import {backoffMs} from '../../core/backoff.ts';
 import type {UsageParser} from '../parser.ts';

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import {type ParserOutput, type UsageParser} from '../parser.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
@@ -8,12 +10,13 @@ import {scanLines} from '../../system/scan-lines.ts';
 import {type Cursor, Cursors, checksumBefore} from './cursors.ts';
 import type {Ledger} from '../ledger/ledger.ts';
 import {ScanFindings} from './findings.ts';
-import {findTranscripts, type TranscriptFile} from './transcripts.ts';
+import {unlessMissing} from '../../system/files.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
 const CALLS_PER_COMMIT = 20_000;
 /** The agents delete a transcript that is idle for longer, so its conversation cannot be on the board. */
 const LIVE_MS = 30 * DAY_MS;
+const MAX_LINE_MIB = SIZE_LIMITS.transcriptLineBytes / 2 ** 20;
 const LATEST_PLAUSIBLE_MS = Date.UTC(2200, 0);
 
 export interface ScanResult {
@@ -95,11 +98,58 @@ function scanTranscript(
   const offset = scanLines(file, from?.offset ?? 0, {
     skip: parser.skip,
     onLine: lineParser.parseLine,
-    onOverlong: () =>
-      log(
-        'fault',
-        `${file} has a line of over ${SIZE_LIMITS.transcriptLineBytes / 2 ** 20} MiB, which is not counted.`,
-      ),
+    onOverlong: () => log('fault', `${file} has a line of over ${MAX_LINE_MIB} MiB, which is not counted.`),
   });
   return {size, changedAtMs, offset, seal: checksumBefore(file, offset), firstAtMs, state: lineParser.state};
+}
+
+/** Deeper than any agent nests its transcripts. The limit also ends a loop of symbolic links. */
+const MAX_DEPTH = 8;
+
+interface TranscriptFile {
+  parser: UsageParser;
+  configDir: string;
+  file: string;
+  size: number;
+  changedAtMs: number;
+  /** Transcripts are read in this order, so that a copied call is credited to the original conversation, not to a fork. */
+  createdAtMs: number;
+}
+
+/** Every agent's transcripts, and a sentence for each place that could not be read. */
+function findTranscripts(parsers: UsageParser[]): {transcripts: TranscriptFile[]; problems: string[]} {
+  const transcripts: TranscriptFile[] = [];
+  const problems: string[] = [];
+
+  function visit(parser: UsageParser, configDir: string, file: string, depth: number): void {
+    try {
+      if (/\.jsonl(?:\.zst)?$/.test(file)) {
+        const stats = fs.statSync(file, {throwIfNoEntry: false});
+        if (!stats?.isFile()) return;
+        const createdAtMs = Math.min(stats.birthtimeMs || Infinity, stats.mtimeMs);
+        transcripts.push({
+          parser,
+          configDir,
+          file,
+          size: stats.size,
+          changedAtMs: stats.mtimeMs,
+          createdAtMs,
+        });
+      } else if (depth < MAX_DEPTH) {
+        for (const entry of unlessMissing(() => fs.readdirSync(file, {withFileTypes: true})) ?? []) {
+          if (!entry.isFile() || entry.name.includes('.jsonl'))
+            visit(parser, configDir, file + path.sep + entry.name, depth + 1);
+        }
+      }
+    } catch (error) {
+      problems.push(`Not counted: ${messageOf(error)}`);
+    }
+  }
+
+  for (const parser of parsers) {
+    for (const configDir of new Set(parser.listConfigDirs())) {
+      for (const folder of parser.folders) visit(parser, configDir, path.join(configDir, folder), 0);
+    }
+  }
+  return {transcripts, problems};
 }

@@ -2,42 +2,39 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
-import {SECOND_MS} from '../../core/time.ts';
-import {type DailyUsage, sumDailyUsage} from '../model/daily-usage.ts';
+import {DAY_MS, SECOND_MS} from '../../core/time.ts';
+import {type DailyUsage, groupDailyUsage, sumDailyUsage, sumUsd} from '../model/daily-usage.ts';
 import {lastDays, type Period, startOfDay} from '../model/period.ts';
-import type {RateLimit} from '../../core/board.ts';
+import type {LimitEstimate} from '../model/limit-model.ts';
+import type {UsageResult} from '../model/report.ts';
 import {readLimits} from '../limits/accounts.ts';
 import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
-import {scanProgress} from './records.ts';
+import {scanProgress, scanSummaries, type ScanSummary} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
 import {describeDamage} from '../ledger/day-files.ts';
 import {Ledger} from '../ledger/ledger.ts';
-import {estimateLimits, type LimitEstimate, readAgentAccounts} from '../limits/estimates.ts';
+import {estimateLimits, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
 import {scanTranscripts} from './scan.ts';
-import {removeOldContexts, writeSummary} from './summary.ts';
-import type {UsageParser} from '../parser.ts';
+import {type UsageParser} from '../parser.ts';
+import {WIDE_SUFFIX} from '../model/models.ts';
+import {reportedContexts} from '../contexts.ts';
+import {compactions} from './findings.ts';
 
 const PROGRESS_MS = 250;
 /** How long another scanner may hold the lock without getting any further. */
 const STALL_TIMEOUT_MS = 30 * SECOND_MS;
 
-export interface UsageResult {
-  /** The use within the requested period. */
-  dailyUsage: DailyUsage[];
-  estimates: LimitEstimate[];
-  limits: RateLimit[];
-  problems: string[];
-}
+type OnProgress = (share: number) => void;
 
 /** Scans the transcripts and writes the board's summary. If another scan is running, it waits for that one first. */
 export async function updateUsage(
   parsers: UsageParser[],
   settings: Settings,
   period: Period = lastDays(1, Date.now()),
-  onProgress: (share: number) => void = () => {},
+  onProgress: OnProgress = () => {},
 ): Promise<UsageResult> {
   const lockFile = statePath('usage', 'scan.lock');
   const release = await waitForLock(lockFile, onProgress);
@@ -71,7 +68,7 @@ export async function updateUsage(
   }
 }
 
-async function waitForLock(file: string, onProgress: (share: number) => void): Promise<() => void> {
+async function waitForLock(file: string, onProgress: OnProgress): Promise<() => void> {
   let share: number | undefined;
   for (let waitedMs = 0; waitedMs < STALL_TIMEOUT_MS; waitedMs += PROGRESS_MS / 5) {
     const release = tryLock(file);
@@ -89,10 +86,7 @@ async function waitForLock(file: string, onProgress: (share: number) => void): P
 }
 
 /** Tells boards and other scanners how far a scan has come, once it has lasted long enough to be noticed. */
-function createProgressReporter(
-  lockFile: string,
-  onProgress: (share: number) => void,
-): (share: number) => void {
+function createProgressReporter(lockFile: string, onProgress: OnProgress): OnProgress {
   let reportedAtMs = performance.now();
   return (share) => {
     if (performance.now() - reportedAtMs < PROGRESS_MS) return;
@@ -111,5 +105,53 @@ function createProgressReporter(
 function removeTempFiles(): void {
   for (const folder of [statePath('usage', 'days'), statePath('usage', 'cursors')]) {
     for (const name of listFolder(folder)) if (name.endsWith('.draft')) removeFile(path.join(folder, name));
+  }
+}
+
+/** A status line that still runs writes its record again. */
+const CONTEXT_KEPT_MS = 2 * DAY_MS;
+
+/** Writes the summary for the board. `dailyUsage` must cover every conversation that may still be open. */
+function writeSummary(
+  parsers: UsageParser[],
+  dailyUsage: DailyUsage[],
+  estimates: LimitEstimate[],
+  nowMs: number,
+): ScanSummary {
+  const {fromMs} = lastDays(1, nowMs);
+  const sessions = [...groupDailyUsage(dailyUsage, ({origin}) => origin.session)].filter(([, own]) =>
+    own.every(({cost}) => cost !== undefined),
+  );
+  const today = dailyUsage.filter(({dayMs}) => dayMs === fromMs);
+  const summary: ScanSummary = {
+    today: {fromMs, usd: sumUsd(today), isPartial: today.some(({cost}) => cost === undefined)},
+    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, sumUsd(own) ?? 0])),
+    compactsAt: findCompactionPoints(parsers, dailyUsage),
+    estimates: estimates.flatMap(({configDir, window, sample: {readAtMs}, points}) =>
+      points ? [{account: configDir, window, readAtMs, points}] : [],
+    ),
+  };
+  scanSummaries.writeIfChanged(summary);
+  return summary;
+}
+
+function findCompactionPoints(parsers: UsageParser[], dailyUsage: DailyUsage[]): Record<string, number> {
+  const seen = compactions.read() ?? {};
+  const points: Record<string, number> = {};
+  for (const base of new Set(dailyUsage.map(({origin}) => origin.model))) {
+    for (const model of [base, base + WIDE_SUFFIX]) {
+      const tokens =
+        seen[model]?.tokens ?? parsers.map((parser) => parser.usualCompaction?.(model)).find(Boolean);
+      if (tokens) points[model] = tokens;
+    }
+  }
+  return points;
+}
+
+/** Removes the status line's records of conversations that have long been idle. */
+function removeOldContexts(nowMs: number): void {
+  for (const key of reportedContexts.keys()) {
+    const writtenAtMs = fs.statSync(reportedContexts.fileOf(key), {throwIfNoEntry: false})?.mtimeMs ?? nowMs;
+    if (writtenAtMs < nowMs - CONTEXT_KEPT_MS) reportedContexts.remove(key);
   }
 }

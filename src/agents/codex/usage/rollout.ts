@@ -1,5 +1,5 @@
 import path from 'node:path';
-import {MINUTE_MS} from '../../../core/time.ts';
+import {MINUTE_MS, SECOND_MS} from '../../../core/time.ts';
 import {baseModel} from '../../../usage/model/models.ts';
 import {
   type ApiCall,
@@ -18,7 +18,7 @@ import {
   type UsageTranscript,
 } from '../../../usage/parser.ts';
 import {scanLines} from '../../../system/scan-lines.ts';
-import {parseLimitSamples, type RateLimits} from './limits.ts';
+import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
 
 /** Matches the conversation's content, and the events that hold neither tokens nor settings. */
 export const SKIP =
@@ -188,10 +188,8 @@ function formatCounts(usage: Usage | null | undefined): string {
 
 /** Codex counts cached tokens inside the input, and reasoning inside the output. */
 function toApiCall(usage: Usage, key: number, atMs: number, isFast: boolean): ApiCall {
-  const [cacheRead, cacheWrite5m] = [
-    readCount(usage.cached_input_tokens),
-    readCount(usage.cache_write_input_tokens),
-  ];
+  const cacheRead = readCount(usage.cached_input_tokens);
+  const cacheWrite5m = readCount(usage.cache_write_input_tokens);
   return {
     key,
     atMs,
@@ -203,4 +201,40 @@ function toApiCall(usage: Usage, key: number, atMs: number, isFast: boolean): Ap
     webSearches: 0,
     flags: isFast ? CALL_FLAGS.fast : 0,
   };
+}
+
+interface RateWindow {
+  used_percent?: unknown;
+  window_minutes?: unknown;
+  resets_at?: unknown;
+  resets_in_seconds?: unknown;
+}
+
+/** The `rate_limits` of a `token_count`. The oldest rollouts have flat keys, such as `primary_used_percent`. */
+interface RateLimits extends Record<string, unknown> {
+  primary?: RateWindow | null;
+  secondary?: RateWindow | null;
+}
+
+/** The account's own windows. A `primary` may be the weekly one, so they are told apart by their length. */
+function parseLimitSamples(limits: RateLimits, readAtMs: number): IncomingSample[] {
+  // Other ids are the separate limits of single models.
+  if ((limits.limit_id ?? 'codex') !== 'codex') return [];
+  return (['primary', 'secondary'] as const).flatMap((slot) => {
+    const given: RateWindow = limits[slot] ?? {
+      used_percent: limits[`${slot}_used_percent`],
+      window_minutes: limits[`${slot}_window_minutes`],
+    };
+    const window = findWindow(readCount(given.window_minutes));
+    if (!window || typeof given.used_percent !== 'number') return [];
+    const inMs = readCount(given.resets_in_seconds) * SECOND_MS;
+    const resetsAtMs = readCount(given.resets_at) * SECOND_MS || (inMs > 0 ? readAtMs + inMs : null);
+    return [{window, percent: given.used_percent, readAtMs, resetsAtMs, hasReliableTime: true}];
+  });
+}
+
+function findWindow(minutes: number): WindowName | undefined {
+  // Some versions are a minute short.
+  if (Math.abs(minutes - 300) <= 1) return '5h';
+  return Math.abs(minutes - 10_080) <= 1 ? '7d' : undefined;
 }
