@@ -46,9 +46,9 @@ function tabTargets(terminal: TerminalProcess): TintTarget[] {
   const remote = findRemoteControl(terminal);
   if (!remote) return [];
   const command = (background: string, text: string) => {
-    const settings = ['active', 'inactive'].flatMap((tab) => [
-      `${tab}_bg=${background}`,
-      `${tab}_fg=${text}`,
+    const settings = ['active', 'inactive'].flatMap((state) => [
+      `${state}_bg=${background}`,
+      `${state}_fg=${text}`,
     ]);
     return {
       program: 'kitty',
