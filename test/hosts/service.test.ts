@@ -93,7 +93,7 @@ test('an answer that a host never acts on becomes unconfirmed, whatever the host
   expect(readBoard().sessions[0].requests.map(({status}) => status)).toEqual(['unconfirmed', 'sent']);
 });
 
-test('a lost link reads as unreachable, comes back as the same row, and queues no answer', async () => {
+test('a lost connection reads as unreachable, comes back as the same row, and queues no answer', async () => {
   const {remote, hosts} = await startDesk();
   remote.send('snapshot', {sessions: [asking()]});
   const row = await rowWhere(({state}) => state === 'approval');
@@ -120,7 +120,7 @@ test('a lost link reads as unreachable, comes back as the same row, and queues n
   expect((await again.waitForMessage('answer')).answer).toEqual({decision: 'deny'});
 });
 
-test('silence loses the link, also when it was slept through, and each failure doubles the wait', async () => {
+test('silence loses the connection, also when it was slept through, and each failure doubles the wait', async () => {
   const {remote, hosts} = await startDesk();
   vi.useFakeTimers({toFake: ['setTimeout', 'Date']});
   onTestFinished(() => void vi.useRealTimers());
@@ -141,7 +141,7 @@ test('silence loses the link, also when it was slept through, and each failure d
   timers.mockRestore();
 });
 
-test('marks are the same on both machines, whichever sets them', async () => {
+test('flags are the same on both machines, whichever sets them', async () => {
   const {remote} = await startDesk();
   const done = (fields) => ({sessions: [aSharedSession({state: 'done', unseen: true, ...fields})]});
   remote.send('snapshot', done({}));
@@ -164,7 +164,7 @@ test('marks are the same on both machines, whichever sets them', async () => {
   expect(['seen', 'mute', 'unmute'].map((type) => remote.received(type).length)).toEqual([1, 1, 1]);
 });
 
-test('a mute that is taken back at once stays off, and one that a link lost is sent again', async () => {
+test('a mute that is taken back at once stays off, and one that a connection lost is sent again', async () => {
   const {remote, hosts} = await startDesk();
   const sessions = [aSharedSession()];
   remote.send('snapshot', {sessions});
@@ -229,7 +229,7 @@ test('with approvals off here, no request of a host is answerable', async () => 
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
 });
 
-test('sessions that add up past the limit end the link', async () => {
+test('sessions that add up past the limit end the connection', async () => {
   const {remote} = await startDesk();
   const many = (prefix) => Array.from({length: 600}, (_, index) => aSharedSession({id: `${prefix}${index}`}));
   remote.send('snapshot', {sessions: many('a')});

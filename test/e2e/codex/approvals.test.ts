@@ -1,6 +1,6 @@
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import {addFile, call, code, command, escalate, held, say} from '../support/responses-api.ts';
-import {LATER_QUESTION, openDesk, QUESTION} from './desk.ts';
+import {ASYNC_QUESTION, openDesk, QUESTION} from './desk.ts';
 
 let desk, session, board;
 const isAnswerable = ({requests}) => requests.length > 0 && requests.every(({answerable}) => answerable);
@@ -71,7 +71,7 @@ test('of two parallel requests the board denies one and the terminal allows the 
 });
 
 test('a question that let the turn end is answered by a message', async () => {
-  await session.prompt([call('request_user_input_async', {questions: [LATER_QUESTION]}), say('Do tell me.')]);
+  await session.prompt([call('request_user_input_async', {questions: [ASYNC_QUESTION]}), say('Do tell me.')]);
   await session.pane.waitForText('Do tell me.');
   await session.waitForState('question', isAnswerable);
   await board.waitForText('Which licence?');

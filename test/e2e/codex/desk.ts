@@ -58,4 +58,4 @@ export const QUESTION = {
   ],
 };
 
-export const LATER_QUESTION = {title: 'Which licence?', options: ['MIT', 'Apache']};
+export const ASYNC_QUESTION = {title: 'Which licence?', options: ['MIT', 'Apache']};

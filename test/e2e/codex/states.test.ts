@@ -3,7 +3,7 @@ import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
 import {BUSY} from '../support/codex.ts';
 import {call, command, failure, held, say, stall} from '../support/responses-api.ts';
-import {LATER_QUESTION, openDesk} from './desk.ts';
+import {ASYNC_QUESTION, openDesk} from './desk.ts';
 
 describe.each([
   {mode: 'with the daemon', args: [], answerable: true},
@@ -114,7 +114,7 @@ describe.each([
 
   test('a question outlives its turn, and a compaction ends idle', async () => {
     await session.prompt([
-      call('request_user_input_async', {questions: [LATER_QUESTION]}),
+      call('request_user_input_async', {questions: [ASYNC_QUESTION]}),
       say('Do tell me.'),
     ]);
     await session.pane.waitForText(/Do tell me\.[^]*Worked for/);

@@ -62,11 +62,11 @@ test.each([
     'too many sessions',
     aServerMessage('change', {sessions: Array.from({length: 1001}, () => aSharedSession())}),
   ],
-])('%s ends the link', (_name, line) => {
+])('%s ends the connection', (_name, line) => {
   expect(() => started().read(line, 0)).toThrow('no part of a bellboard stream');
 });
 
-test('a change before the snapshot ends the link', () => {
+test('a change before the snapshot ends the connection', () => {
   expect(() => createMessageReader().read(aServerMessage('change'), 0)).toThrow(
     'no part of a bellboard stream',
   );
@@ -87,7 +87,7 @@ test('a line past the limit is refused before it ends', () => {
   expect(() => reader.read('x', 0)).toThrow('longer than the limit of 4 MiB');
 });
 
-test('a flood of good lines ends the link, and the fastest honest stream does not', () => {
+test('a flood of good lines ends the connection, and the fastest honest stream does not', () => {
   expect(() => started().read(aServerMessage('heartbeat').repeat(2001), 0)).toThrow('far more');
   const reader = started();
   const line = aServerMessage('heartbeat', {padding: 'x'.repeat(10_000)});

@@ -105,7 +105,7 @@ test('it ends quietly when its reader leaves', async () => {
   expect(await stream.child).toMatchObject({exitCode: 0, stderr: ''});
 });
 
-test('a last line without a line break is obeyed', async () => {
+test('a last line without a line break is handled', async () => {
   const sandbox = enterSandbox();
   const {id, decision} = await fakeClaude(sandbox).ask();
   const input = JSON.stringify({version: 1, type: 'answer', request: id, answer: {decision: 'allow'}});

@@ -1,6 +1,5 @@
 import {isDeepStrictEqual} from 'node:util';
 import {messageOf} from '../../../core/errors.ts';
-import {concealRequest} from '../../../core/request.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {health, reportHealth} from '../../../store/health.ts';
@@ -8,8 +7,8 @@ import {directReader, type Reader, type ReadContext} from '../../../store/reader
 import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/index.ts';
 import {logErrors} from '../../../store/log.ts';
-import type {Task} from './tasks.ts';
-import {type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
+import type {SidecarTask} from './tasks.ts';
+import {concealEntry, type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
 import {connect, type DaemonConnection} from './connection.ts';
 import {createAnswerForwarder} from './answers.ts';
 import type {Daemon} from './find.ts';
@@ -23,8 +22,10 @@ const FAILURES_TO_REPORT = 3;
 /** How often to search for a lost terminal, in case no notification announces a new one. */
 const RELOCATE_MS = 10 * SECOND_MS;
 
+const attempt = <T>(step: () => T) => logErrors('Codex link', step);
+
 /** Stays connected to one daemon until stopped, stores a snapshot of each thread, and forwards answers. */
-export function followDaemon(daemon: Daemon): Task {
+export function followDaemon(daemon: Daemon): SidecarTask {
   const part = `${PART}${digest(daemon.configDir)}`;
   const self = processRef();
   const forwardAnswers = createAnswerForwarder();
@@ -45,10 +46,7 @@ export function followDaemon(daemon: Daemon): Task {
     if (!state) return undefined;
     const snapshot = {...state, home: daemon.configDir, daemon: daemon.process, link: self};
     if (readSettings(reader).settings.privacy === 'strict')
-      snapshot.requests = snapshot.requests.map(({episode, request}) => ({
-        episode,
-        request: concealRequest(request),
-      }));
+      snapshot.requests = snapshot.requests.map(concealEntry);
     if (!isDeepStrictEqual(snapshotFiles.read(threadId, reader), snapshot))
       snapshotFiles.write(threadId, snapshot);
     return snapshot;
@@ -57,16 +55,14 @@ export function followDaemon(daemon: Daemon): Task {
   function open(): void {
     const openedAtMs = performance.now();
     const connection = connect(daemon, {
-      onReady: () => logErrors('Codex link', () => health.remove(part)),
-      onChange: (threadId) =>
-        logErrors('Codex link', () => writeSnapshot(connection, threadId, directReader)),
+      onReady: () => attempt(() => health.remove(part)),
+      onChange: (threadId) => attempt(() => writeSnapshot(connection, threadId, directReader)),
       onEnd(error) {
         current = undefined;
-        logErrors('Codex link', () => markDisconnected(connection));
+        attempt(() => markDisconnected(connection));
         if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
-        if (failures >= FAILURES_TO_REPORT)
-          logErrors('Codex link', () => reportHealth(part, false, faultText(error)));
+        if (failures >= FAILURES_TO_REPORT) attempt(() => reportHealth(part, false, faultText(error)));
         retry = setTimeout(open, backoffMs(failures, FIRST_RETRY_MS, LAST_RETRY_MS));
       },
     });
@@ -79,11 +75,10 @@ export function followDaemon(daemon: Daemon): Task {
     snapshotFiles.keys(reader);
     if (!current) return;
     const connection = current;
-    logErrors('Codex link', () => forwardAnswers(connection, context));
+    attempt(() => forwardAnswers(connection, context));
     const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
     for (const [threadId, thread] of connection.threads) {
-      const {terminal, terminalLostAtMs} =
-        logErrors('Codex link', () => writeSnapshot(connection, threadId, reader)) ?? {};
+      const {terminal, terminalLostAtMs} = attempt(() => writeSnapshot(connection, threadId, reader)) ?? {};
       const isLost = terminal ? reader.liveness(terminal.process) === 'dead' : !!terminalLostAtMs;
       if (isLost && isDue) {
         locatedAtMs = nowMs;
@@ -97,7 +92,7 @@ export function followDaemon(daemon: Daemon): Task {
     isStopped = true;
     clearTimeout(retry);
     current?.close();
-    logErrors('Codex link', () => health.remove(part));
+    attempt(() => health.remove(part));
   }
 
   open();

@@ -54,7 +54,7 @@ const ROUTING =
 
 const READERS = new Map<
   string | undefined,
-  (params: Params, pendingRequests: PendingRequest[]) => RequestDetails | undefined
+  (params: Params, stored: PendingRequest[]) => RequestDetails | undefined
 >([
   ['item/commandExecution/requestApproval', readCommand],
   ['item/fileChange/requestApproval', readPatch],
@@ -62,14 +62,14 @@ const READERS = new Map<
   ['item/permissions/requestApproval', readPermissions],
 ]);
 
-/** Undefined for an unknown kind of request. `pendingRequests` and `cwd` belong to the request's thread. */
+/** Undefined for an unknown kind of request. `stored` and `cwd` belong to the request's thread. */
 export function readDaemonRequest(
   {method, params: raw}: RpcMessage,
-  pendingRequests: PendingRequest[],
+  stored: PendingRequest[],
   cwd: string,
 ): DaemonRequest | undefined {
   const params = paramsSchema.safeParse(raw).data;
-  const details = params && READERS.get(method)?.(params, pendingRequests);
+  const details = params && READERS.get(method)?.(params, stored);
   if (!params || !details) return undefined;
   const {tool, input, offers = [], whyNot = null, encode} = details;
   const isShown = ([name, value]: [string, unknown]) =>
@@ -87,7 +87,7 @@ export function readDaemonRequest(
     whyNot,
   };
   const subject = typeof input.command === 'string' ? digestSubject(input.command) : undefined;
-  const reported = pendingRequests.findLast(
+  const reported = stored.findLast(
     (pending) =>
       pending.kind !== 'draft' &&
       (pending.callId ? pending.callId === params.itemId : pending.subject === subject),
@@ -134,10 +134,9 @@ function readCommand(params: Params): RequestDetails | undefined {
   };
 }
 
-function readPatch(params: Params, pendingRequests: PendingRequest[]): RequestDetails {
+function readPatch(params: Params, stored: PendingRequest[]): RequestDetails {
   // The daemon does not say what a patch changes, but our hook saw the same call.
-  const body = pendingRequests.find(({kind, callId}) => kind === 'draft' && callId === params.itemId)?.request
-    .body;
+  const body = stored.find(({kind, callId}) => kind === 'draft' && callId === params.itemId)?.request.body;
   const patch = body?.type === 'patch' ? body.patch : undefined;
   return {
     tool: patch === undefined ? 'Patch' : 'apply_patch',

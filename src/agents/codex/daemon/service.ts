@@ -5,12 +5,12 @@ import {findDaemon, isInUse} from './find.ts';
 import {followDaemon, clearDaemonFaults} from './follow.ts';
 import {listConfigDirs} from '../config-dirs.ts';
 import {logErrors} from '../../../store/log.ts';
-import {type Task, createReadContext} from './tasks.ts';
+import {type SidecarTask, createReadContext} from './tasks.ts';
 
 /** Follows the daemon of every Codex config folder while that daemon runs. */
 export function startConnection(): AgentConnection {
   logErrors('Codex link', clearDaemonFaults);
-  const followed = new Map<string, Task>();
+  const followed = new Map<string, SidecarTask>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {
     const context = createReadContext(reader);

@@ -5,7 +5,7 @@ import {livenessOf, fetchTerminalEnv, findPortListener, processRef} from '../../
 import {run} from '../../../system/run.ts';
 import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {withContext} from '../requests/describe.ts';
-import {requestFiles, type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
+import {listPendingRequests, type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
 import {isHelperSource} from '../rollout/file.ts';
 import {listTerminals} from '../state/process.ts';
 import {type DaemonRequest, readDaemonRequest} from './request.ts';
@@ -134,7 +134,7 @@ export class WatchedThread {
     const subagent = rootId === this.#id ? null : cleanLine(agentRole ?? 'default', 80);
     const requests = [...this.#requests.values()].flatMap((entry) => {
       if (entry.parsed === undefined)
-        entry.parsed = readDaemonRequest(entry.message, this.#pendingRequests(), cwd) ?? null;
+        entry.parsed = readDaemonRequest(entry.message, listPendingRequests(this.#id), cwd) ?? null;
       if (!entry.parsed) return [];
       this.#episode ??= entry.parsed.episode;
       return {
@@ -155,13 +155,6 @@ export class WatchedThread {
       terminal: this.#terminal,
       terminalLostAtMs: this.#terminalLostAtMs,
     };
-  }
-
-  #pendingRequests() {
-    const pendingRequests = [...requestFiles.readAll().values()].filter(
-      ({threadId}) => threadId === this.#id,
-    );
-    return pendingRequests.toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
   }
 
   /** Delivers an answer once, if its request is still open. If two clients answer, the daemon uses the first answer. */

@@ -11,7 +11,13 @@ import {resolveConfigDir} from '../config-dirs.ts';
 import {readCodexProcess, readCodexProcessWithPs} from '../state/process.ts';
 import {lockFilePath} from '../state/locks.ts';
 import {toPendingRequest, toHookEvents, type Payload, readPayload} from './payload.ts';
-import {type PendingRequest, requestFiles, eventFiles, type CodexProcess} from '../state/records.ts';
+import {
+  type PendingRequest,
+  listPendingRequests,
+  requestFiles,
+  eventFiles,
+  type CodexProcess,
+} from '../state/records.ts';
 
 /** Requests that are this close in time were made in parallel. */
 const PARALLEL_MS = 500;
@@ -59,9 +65,7 @@ function storeRequest(pending: PendingRequest, cwd: string): void {
   if (pending.kind !== 'approval') return requestFiles.write(pending.request.id, pending);
   // The hooks of parallel calls run at once.
   withLock(`${requestFiles.fileOf(pending.threadId)}.lock`, () => {
-    const others = [...requestFiles.readAll().values()]
-      .filter(({threadId, turnId}) => threadId === pending.threadId && turnId === pending.turnId)
-      .toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
+    const others = listPendingRequests(pending.threadId).filter(({turnId}) => turnId === pending.turnId);
     // A patch's approval takes the call id of its PreToolUse record, because the rollout closes the request by that id.
     const pendingPatch = others.findLast(
       ({kind, subject}) => kind === 'draft' && subject === pending.subject,

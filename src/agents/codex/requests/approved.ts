@@ -1,7 +1,7 @@
 import {listChildren} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {logErrors} from '../../../store/log.ts';
-import type {Task} from '../daemon/tasks.ts';
+import type {SidecarTask} from '../daemon/tasks.ts';
 import {requestFiles, eventFiles, snapshotFiles} from '../state/records.ts';
 
 const isLinux = process.platform === 'linux';
@@ -13,7 +13,7 @@ const POLL_MS = isLinux ? 250 : 2000;
  * command waits, this looks for it among that Codex's new child processes, and closes the request when it runs.
  * Not on Windows.
  */
-export function watchApprovedCommands(): Task {
+export function watchApprovedCommands(): SidecarTask {
   let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
   let timer: NodeJS.Timeout | undefined;
 

@@ -33,14 +33,14 @@ export function partitionRequests(
   const isOpen = (pending: PendingRequest) => !isClosed(pending, thread, turn, promptedAtMs);
   // A stored request and its line in the rollout share an id.
   const all = new Map(
-    [...thread.pendingRequests, ...listRolloutRequests(thread, turn)].map((pending) => [
+    [...thread.requests, ...listRolloutRequests(thread, turn)].map((pending) => [
       pending.request.id,
       pending,
     ]),
   );
   return {
     open: [...all.values()].filter(isOpen),
-    closedIds: thread.pendingRequests.filter((pending) => !isOpen(pending)).map(({request}) => request.id),
+    closedIds: thread.requests.filter((pending) => !isOpen(pending)).map(({request}) => request.id),
   };
 }
 

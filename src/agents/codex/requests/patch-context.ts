@@ -42,12 +42,8 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
     return {...resolved, content};
   }
 
-  function compare({
-    action,
-    path,
-    moveTo,
-    lines,
-  }: FilePatch): {title: string; diff: DiffPart[] | undefined}[] {
+  function compare(file: FilePatch): {title: string; diff: DiffPart[] | undefined}[] {
+    const {action, path, moveTo, lines} = file;
     const {name, targetName, content} = read(path);
     if (action === 'Delete') {
       warnings.push(...lossWarnings('delete', name, content));

@@ -28,11 +28,8 @@ export function locate(thread: Thread, knownCwd: string | undefined, context: Re
 
   const isLost = lostTerminalAt(thread, context) !== null;
   if (snapshot?.terminal && !isLost) {
-    const {
-      env,
-      process: {pid},
-    } = snapshot.terminal;
-    return {...nowhere, pid, location: createLocation(env, pid)};
+    const {pid} = snapshot.terminal.process;
+    return {...nowhere, pid, location: createLocation(snapshot.terminal.env, pid)};
   }
   if (isLost) return {...nowhere, location: toResumeLocation(thread, nowhere.cwd)};
   if (context.statesOnly) return nowhere;

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {mergeHookEvents} from '../../shared/merge-events.ts';
-import {requestSchema} from '../../../core/request.ts';
+import {type AgentRequest, concealRequest, requestSchema} from '../../../core/request.ts';
 import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {processRefSchema} from '../../../system/process/index.ts';
@@ -89,3 +89,15 @@ export const requestFiles = defineRecords('requests/codex', pendingRequestSchema
 
 /** By thread id: the last state that the sidecar received from the daemon. */
 export const snapshotFiles = defineRecords('live/codex', snapshotSchema);
+
+/** A thread's stored requests, the oldest first. */
+export function listPendingRequests(threadId: string): PendingRequest[] {
+  return [...requestFiles.readAll().values()]
+    .filter((pending) => pending.threadId === threadId)
+    .toSorted((a, b) => a.request.openedAtMs - b.request.openedAtMs);
+}
+
+/** A stored entry whose request has no conversation text. */
+export function concealEntry<T extends {request: AgentRequest}>(entry: T): T {
+  return {...entry, request: concealRequest(entry.request)};
+}

@@ -11,11 +11,8 @@ import {deriveState, findLatestTurn} from './turn.ts';
 
 /** Combines one thread's hook events, rollout and snapshot. */
 export function inspectThread(thread: Thread, context: ReadContext) {
-  const rollout = readRollout(
-    thread.rollout,
-    context.reader,
-    context.statesOnly && thread.pendingRequests.length === 0,
-  );
+  const statesOnly = context.statesOnly && thread.requests.length === 0;
+  const rollout = readRollout(thread.rollout, context.reader, statesOnly);
   const turn = findLatestTurn(thread, rollout);
   const requests = partitionRequests(thread, turn, rollout);
   const progress = deriveState(thread, turn);
@@ -36,6 +33,7 @@ export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
   const {id, configDir, events, snapshot} = tree;
   const {compactStart, compactEnd, riskyCommand} = events;
   const own = inspectThread(tree, context);
+  const commandFailed = own.rollout.failedCommand;
   const subagents = tree.subagents.map((thread) => inspectThread(thread, context));
   const needs = [own, ...subagents].flatMap((thread) => thread.needs).toSorted(compareNeeds);
   const busy = subagents.filter(({progress}) => progress.state === 'working').length;
@@ -52,22 +50,13 @@ export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
     promptedAtMs: events.prompt?.atMs ?? own.rollout.promptedAtMs ?? null,
     context: own.rollout.context ?? null,
     requests: needs.flatMap(({request}) => request ?? []),
-    events: toSessionEvents({
-      compactStart,
-      compactEnd,
-      riskyCommand,
-      commandFailed: own.rollout.failedCommand,
-    }),
+    events: toSessionEvents({compactStart, compactEnd, riskyCommand, commandFailed}),
   };
   const runs = ['working', 'compacting'].includes(own.progress.state) || busy > 0;
   const isResting =
     !runs && needs.every(({state, request}) => state === 'question' || request?.kind === 'plan');
-  return {
-    tree,
-    session,
-    isResting,
-    closedIds: [own, ...subagents].flatMap(({requests}) => requests.closedIds),
-  };
+  const closedIds = [own, ...subagents].flatMap(({requests}) => requests.closedIds);
+  return {tree, session, isResting, closedIds};
 }
 
 /** An approval stops the turn, so it comes before an older question that may not. */

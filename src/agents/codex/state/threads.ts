@@ -23,7 +23,7 @@ export interface Thread {
   openedAtMs: number;
   rollout: string | null;
   events: HookEvents;
-  pendingRequests: PendingRequest[];
+  requests: PendingRequest[];
   snapshot: ThreadSnapshot | undefined;
   /** The sidecar is connected to the daemon, so `snapshot` is current. */
   isConnected: boolean;
@@ -40,7 +40,7 @@ interface ThreadRecords {
   lock: ThreadLock | undefined;
   events: HookEvents | undefined;
   snapshot: ThreadSnapshot | undefined;
-  pendingRequests: PendingRequest[];
+  requests: PendingRequest[];
 }
 
 /** The open threads, and cleanups for the records of closed threads. */
@@ -65,27 +65,20 @@ export function findThreadTrees(context: ReadContext): {trees: ThreadTree[]; cle
 function readThreadRecords({reader}: ReadContext): Map<string, ThreadRecords> {
   const events = eventFiles.readAll(reader);
   const snapshots = snapshotFiles.readAll(reader);
-  const pendingRequests = new Map<string, PendingRequest[]>();
+  const requests = new Map<string, PendingRequest[]>();
   for (const pending of requestFiles.readAll(reader).values())
-    pendingRequests.set(pending.threadId, [...(pendingRequests.get(pending.threadId) ?? []), pending]);
-  const configDirs = [
-    ...listConfigDirs(reader),
-    ...[...events.values()].flatMap(({origin}) => origin?.home ?? []),
-  ];
+    requests.set(pending.threadId, [...(requests.get(pending.threadId) ?? []), pending]);
+  const reportedDirs = [...events.values()].flatMap(({origin}) => origin?.home ?? []);
+  const configDirs = [...listConfigDirs(reader), ...reportedDirs];
   // The locks are listed last, so that a thread that has just opened never has records without a lock.
   const locks = listLocks([...new Set(configDirs)], reader);
-  const ids = new Set([...events.keys(), ...snapshots.keys(), ...pendingRequests.keys(), ...locks.keys()]);
-  return new Map(
-    [...ids].map((id) => [
-      id,
-      {
-        lock: locks.get(id),
-        events: events.get(id),
-        snapshot: snapshots.get(id),
-        pendingRequests: pendingRequests.get(id) ?? [],
-      },
-    ]),
-  );
+  const ids = new Set([...events.keys(), ...snapshots.keys(), ...requests.keys(), ...locks.keys()]);
+  const records = new Map<string, ThreadRecords>();
+  for (const id of ids) {
+    const own = {lock: locks.get(id), events: events.get(id), snapshot: snapshots.get(id)};
+    records.set(id, {...own, requests: requests.get(id) ?? []});
+  }
+  return records;
 }
 
 function isSnapshotCurrent(snapshot: ThreadSnapshot | undefined, {reader}: ReadContext): boolean {
@@ -98,7 +91,7 @@ function openedAt(lock: ThreadLock | undefined, {nowMs}: ReadContext): number {
 }
 
 function openThread(id: string, records: ThreadRecords, context: ReadContext): Thread | undefined {
-  const {lock, pendingRequests} = records;
+  const {lock, requests} = records;
   const openedAtMs = openedAt(lock, context);
   const isConnected = isSnapshotCurrent(records.snapshot, context);
   const endedAtMs = records.events?.end?.atMs ?? 0;
@@ -132,7 +125,7 @@ function openThread(id: string, records: ThreadRecords, context: ReadContext): T
     openedAtMs,
     rollout,
     events,
-    pendingRequests,
+    requests,
     snapshot,
     isConnected: isConnected && !isOrphaned,
     isOrphaned,
@@ -142,10 +135,10 @@ function openThread(id: string, records: ThreadRecords, context: ReadContext): T
 /** Undefined for a helper that belongs to no session. */
 function findRootId(
   id: string,
-  {events, snapshot, pendingRequests, lock}: ThreadRecords,
+  {events, snapshot, requests, lock}: ThreadRecords,
   {reader}: ReadContext,
 ): string | undefined {
-  const known = events ? id : (snapshot?.rootId ?? pendingRequests[0]?.rootId);
+  const known = events ? id : (snapshot?.rootId ?? requests[0]?.rootId);
   if (known !== undefined || !lock) return known;
   const header = readHeader(findRollout(lock.configDir, id, reader), reader);
   if (!isHelperSource(header?.source)) return id;
@@ -156,26 +149,18 @@ function findRootId(
 function toSubagent(
   parent: Thread,
   id: string,
-  {lock, snapshot, pendingRequests}: ThreadRecords,
+  {lock, snapshot, requests}: ThreadRecords,
   context: ReadContext,
 ): Thread {
   const rollout = snapshot?.rollout ?? findRollout(parent.configDir, id, context.reader);
   const openedAtMs = Math.max(openedAt(lock, context), parent.openedAtMs);
-  return {
-    ...parent,
-    id,
-    openedAtMs,
-    rollout,
-    events: {},
-    pendingRequests,
-    snapshot,
-    isConnected: isSnapshotCurrent(snapshot, context),
-  };
+  const isConnected = isSnapshotCurrent(snapshot, context);
+  return {...parent, id, openedAtMs, rollout, events: {}, requests, snapshot, isConnected};
 }
 
 function findCleanups(
   id: string,
-  {lock, events, snapshot, pendingRequests}: ThreadRecords,
+  {lock, events, snapshot, requests}: ThreadRecords,
   context: ReadContext,
 ): (() => void)[] {
   // Codex reports the end just before it releases the lock. Without `end`, the locked thread would look open.
@@ -183,10 +168,9 @@ function findCleanups(
   const isClosing =
     isSnapshotCurrent(snapshot, context) || (!!owner && context.reader.liveness(owner) === 'alive');
   if (isClosing) return [];
-  const requestIds = pendingRequests.map(({request}) => request.id);
   return [
     ...(events ? [() => eventFiles.remove(id)] : []),
     ...(snapshot ? [() => snapshotFiles.remove(id)] : []),
-    ...requestIds.map((requestId) => () => requestFiles.remove(requestId)),
+    ...requests.map((pending) => () => requestFiles.remove(pending.request.id)),
   ];
 }

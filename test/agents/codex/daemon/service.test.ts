@@ -67,7 +67,7 @@ async function answerLaterQuestion({stage, daemon, setFlags}) {
 
 const callsOf = (daemon, name) => daemon.received.filter(({method}) => method === name);
 
-describe.skipIf(process.platform === 'win32')('the link', () => {
+describe.skipIf(process.platform === 'win32')('the connection', () => {
   test("is never the daemon's first client, which would name every thread's originator", async () => {
     const stage = enterStage('daemon');
     const daemon = await startFakeDaemon(stage.sandbox);
@@ -225,7 +225,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     });
   });
 
-  test('a request stays one need while the link is lost, and is answerable again once it is back', async () => {
+  test('a request stays one need while the connection is lost, and is answerable again once it is back', async () => {
     const {stage, ask, link} = await linkedStage();
     stage.hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: 'rm -r secret-plan'}});
     await ask();
@@ -237,7 +237,7 @@ describe.skipIf(process.platform === 'win32')('the link', () => {
     expect(stage.row().episode).toBe(episode);
   });
 
-  test('a request that was on the board stays there while a new link waits to be handed it', async () => {
+  test('a request that was on the board stays there while a new connection waits for it', async () => {
     const {stage, daemon, link, setFlags} = await linkedStage();
     await link.stop();
     const make = {tool_name: 'Bash', tool_input: {command: 'make'}};
