@@ -20,7 +20,7 @@ const rowWhere = (holds) => waitFor(() => readBoard().sessions.find(holds), show
 const noteWith = (part) => waitFor(() => readBoard().notes.find(({text}) => text.includes(part)), showBoard);
 const allow = (row) => sendAnswer(row.label, row.requests[0], {decision: 'allow'}, 'board');
 
-async function startDesk({names = ['box'], settings = {}} = {}) {
+async function startClient({names = ['box'], settings = {}} = {}) {
   const sandbox = enterSandbox();
   const hosts = await Promise.all(names.map(() => createFakeHost(sandbox)));
   const entries = hosts.map(({command}, index) => [names[index], {command}]);
@@ -35,7 +35,7 @@ async function startDesk({names = ['box'], settings = {}} = {}) {
 }
 
 test("a host's sessions come and go as rows, with ages by our clock", async () => {
-  const {remote} = await startDesk();
+  const {remote} = await startClient();
   const atMs = Date.now() - 3 * HOUR_MS;
   const session = aSharedSession({sinceMs: atMs - 5 * MINUTE_MS, pid: process.pid, terminal: 'tmux %3'});
   remote.send('snapshot', {atMs, sessions: [session], unattended: 2, warnings: ['No hooks.']});
@@ -57,7 +57,7 @@ test("a host's sessions come and go as rows, with ages by our clock", async () =
 });
 
 test('an answer goes once, and only to its own host, although another uses the same ids', async () => {
-  const {remote, hosts} = await startDesk({names: ['box', 'other']});
+  const {remote, hosts} = await startClient({names: ['box', 'other']});
   const other = await hosts[1].accept();
   remote.send('snapshot', {sessions: [asking()]});
   const row = await rowWhere(({host}) => host === 'box');
@@ -78,7 +78,7 @@ test('an answer goes once, and only to its own host, although another uses the s
 });
 
 test('an answer that a host never acts on becomes unconfirmed, whatever the host says of it', async () => {
-  const {remote} = await startDesk();
+  const {remote} = await startClient();
   const requests = [aRequest(), aRequest({id: 'answered-there', status: 'sent'})];
   remote.send('snapshot', {sessions: [asking({requests})]});
   allow(await rowWhere(({host}) => host === 'box'));
@@ -94,7 +94,7 @@ test('an answer that a host never acts on becomes unconfirmed, whatever the host
 });
 
 test('a lost connection reads as unreachable, comes back as the same row, and queues no answer', async () => {
-  const {remote, hosts} = await startDesk();
+  const {remote, hosts} = await startClient();
   remote.send('snapshot', {sessions: [asking()]});
   const row = await rowWhere(({state}) => state === 'approval');
   remote.socket.destroy();
@@ -121,7 +121,7 @@ test('a lost connection reads as unreachable, comes back as the same row, and qu
 });
 
 test('silence loses the connection, also when it was slept through, and each failure doubles the wait', async () => {
-  const {remote, hosts} = await startDesk();
+  const {remote, hosts} = await startClient();
   vi.useFakeTimers({toFake: ['setTimeout', 'Date']});
   onTestFinished(() => void vi.useRealTimers());
   const timers = vi.spyOn(globalThis, 'setTimeout');
@@ -142,7 +142,7 @@ test('silence loses the connection, also when it was slept through, and each fai
 });
 
 test('flags are the same on both machines, whichever sets them', async () => {
-  const {remote} = await startDesk();
+  const {remote} = await startClient();
   const done = (fields) => ({sessions: [aSharedSession({state: 'done', unseen: true, ...fields})]});
   remote.send('snapshot', done({}));
   const row = await rowWhere(({unseen}) => unseen);
@@ -165,7 +165,7 @@ test('flags are the same on both machines, whichever sets them', async () => {
 });
 
 test('a mute that is taken back at once stays off, and one that a connection lost is sent again', async () => {
-  const {remote, hosts} = await startDesk();
+  const {remote, hosts} = await startClient();
   const sessions = [aSharedSession()];
   remote.send('snapshot', {sessions});
   const {id} = await rowWhere(({host}) => host);
@@ -183,7 +183,7 @@ test('a mute that is taken back at once stays off, and one that a connection los
 });
 
 test('a snapshot that is damaged, or that a former sidecar overwrote, is written again', async () => {
-  const {remote} = await startDesk();
+  const {remote} = await startClient();
   remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await remote.waitForMessage('claim');
   const snapshot = await waitFor(
@@ -204,19 +204,19 @@ test('a snapshot that is damaged, or that a former sidecar overwrote, is written
 });
 
 test('rows are unreachable once a frozen sidecar has missed two heartbeats', async () => {
-  const {remote, sandbox} = await startDesk();
+  const {remote, sandbox} = await startClient();
   remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
-  const pidfile = sandbox.write(pidfile.file(), '');
+  const file = sandbox.write(pidfile.file(), '');
   onTestFinished(() => void vi.useRealTimers());
   vi.setSystemTime(Date.now() + MINUTE_MS);
   expect(readBoard().sessions).toMatchObject([{state: 'unknown', unreachable: true}]);
-  fs.utimesSync(pidfile, new Date(), new Date());
+  fs.utimesSync(file, new Date(), new Date());
   expect(readBoard().sessions).toMatchObject([{state: 'idle'}]);
 });
 
 test('strict privacy here stores none of the text that a host sends', async () => {
-  const {remote} = await startDesk({settings: {privacy: 'strict'}});
+  const {remote} = await startClient({settings: {privacy: 'strict'}});
   const secret = {detail: 'secret', title: 'secret', requests: [aRequest({command: 'secret'})]};
   remote.send('snapshot', {sessions: [asking(secret)]});
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
@@ -224,13 +224,13 @@ test('strict privacy here stores none of the text that a host sends', async () =
 });
 
 test('with approvals off here, no request of a host is answerable', async () => {
-  const {remote} = await startDesk({settings: {approvals: {enabled: false}}});
+  const {remote} = await startClient({settings: {approvals: {enabled: false}}});
   remote.send('snapshot', {sessions: [asking()]});
   expect(allow(await rowWhere(({state}) => state === 'approval'))).toBe('refused');
 });
 
 test('sessions that add up past the limit end the connection', async () => {
-  const {remote} = await startDesk();
+  const {remote} = await startClient();
   const many = (prefix) => Array.from({length: 600}, (_, index) => aSharedSession({id: `${prefix}${index}`}));
   remote.send('snapshot', {sessions: many('a')});
   remote.send('change', {sessions: many('b')});
@@ -238,7 +238,7 @@ test('sessions that add up past the limit end the connection', async () => {
 });
 
 test("a host's folder is never read here", async () => {
-  const {remote, sandbox} = await startDesk();
+  const {remote, sandbox} = await startClient();
   const cwd = path.dirname(sandbox.write('here/.bellboard.json', {label: 'local', quiet: true}));
   sandbox.write('here/.git/HEAD', 'ref: refs/heads/local\n');
   remote.send('snapshot', {sessions: [aSharedSession({cwd})]});
@@ -250,7 +250,7 @@ test("a host's folder is never read here", async () => {
 });
 
 test('a deleted snapshot comes back, one of a dead sidecar is unreachable, and a removed host leaves', async () => {
-  const {remote, sandbox, service} = await startDesk();
+  const {remote, sandbox, service} = await startClient();
   remote.send('snapshot', {sessions: [aSharedSession({state: 'idle'})]});
   await rowWhere(({state}) => state === 'idle');
   hostSnapshots.remove('box');

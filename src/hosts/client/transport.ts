@@ -63,7 +63,7 @@ export function openTransport(host: RemoteHost, listener: TransportListener): Tr
     isOpen = false;
     clearInterval(watchdog);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
-    // This must be SIGKILL. After a gentler signal, ssh may still deliver an answer that it has buffered.
+    // `killGroup` sends SIGKILL. After a gentler signal, ssh may still deliver an answer that it has buffered.
     // The command leads a process group of its own, which also holds a ProxyCommand.
     if (child.pid !== undefined) killGroup(child.pid);
   }
