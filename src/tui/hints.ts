@@ -3,7 +3,6 @@ import {needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {findOpenRequest, type Model} from './model.ts';
 
-/** What a hint in the footer depends on. */
 interface HintContext {
   model: Model;
   session: Session | undefined;
@@ -12,11 +11,10 @@ interface HintContext {
   scrolls: boolean;
 }
 
-/** How a key appears in the footer. */
 export interface Hint {
-  /** A narrow footer gives up the highest numbers first. */
+  /** A narrow footer drops the hints with the highest rank first. */
   rank: number;
-  /** Its word, while the key is of use. */
+  /** The word beside the key. A falsy result hides the hint. */
   label: (context: HintContext) => string | false | undefined;
   /** The keys as the footer writes them, where that differs from the help. */
   shown?: string;
@@ -45,7 +43,6 @@ function confirmHint(context: HintContext): string {
   return isMultiple(context) ? 'done' : 'choose';
 }
 
-/** The hints that the key table refers to. */
 export const HINTS = {
   allow: hint(0, allowHint),
   deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),

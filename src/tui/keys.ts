@@ -2,10 +2,9 @@ import {type Hint, HINTS} from './hints.ts';
 import type {View} from './model.ts';
 
 interface Binding {
-  /** As the help, the docs and the footer write it. */
+  /** The keys as the help, the docs and the footer write them. */
   shown: string;
   help: string;
-  /** The action of each key. */
   keys: Record<string, string>;
   views: View['name'][];
   hint?: Hint | Hint[];
@@ -22,7 +21,7 @@ const UP_AND_DOWN = {j: 'down', k: 'up', down: 'down', up: 'up'} as const;
 const digits = <Name extends string>(action: Name, keys = '123456789') =>
   Object.fromEntries(keys.split('').map((digit) => [digit, action]));
 
-/** The one table behind input, the footer, the help and the docs. */
+/** Input, the footer, the help and the docs all come from this table. */
 export const KEY_GROUPS = [
   {
     title: 'Requests',
@@ -260,12 +259,10 @@ type ActionOf<B> = B extends {keys: Record<string, infer Name>} ? Name : never;
 
 export type KeyAction = ActionOf<(typeof KEY_GROUPS)[number]['bindings'][number]>;
 
-/** The bindings that work in a view. */
 export function listBindings(view: View['name']): Binding[] {
   return KEY_GROUPS.flatMap(({bindings}): Binding[] => bindings).filter(({views}) => views.includes(view));
 }
 
-/** What a key does in a view. */
 export function findAction(view: View['name'], key: string): KeyAction | undefined {
   return listBindings(view).find(({keys}) => Object.hasOwn(keys, key))?.keys[key] as KeyAction | undefined;
 }

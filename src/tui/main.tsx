@@ -34,7 +34,7 @@ export function mount(): InkScreen {
         // The board already draws at most once for each turn of the event loop.
         maxFps: 1000,
       });
-      // Left unhandled, a view's error ends the process, which restores the terminal and prints it.
+      // A rendering error stays unhandled, so it ends the process, which restores the terminal and prints the error.
       void instance.waitUntilExit().then(() => {});
     },
     unmount: () => instance?.unmount(),

@@ -9,7 +9,7 @@ import type {KeyAction} from './keys.ts';
 import type {ColorRole} from '../core/terminal-text/theme.ts';
 import type {BoardEffect} from './update/transition.ts';
 
-/** The choices made so far for one question. `cursor` may rest one past its options, on the typed answer. */
+/** The choices made so far for one question. `cursor` may be one past the last option, on the typed answer. */
 export interface QuestionReply {
   cursor: number;
   picked: number[];
@@ -69,7 +69,7 @@ export type View =
 export interface VisibleRequest {
   /** Differs for every request, and for every step of answering it. */
   id: string;
-  /** Enough of it has been on screen to allow it. */
+  /** Enough of the request has been on screen to allow it. */
   whole: boolean;
 }
 
@@ -86,9 +86,9 @@ export interface ShownLines {
 export interface KeyPress {
   /** The character, or a name such as `enter` or `ctrl-c`. */
   name: string;
-  /** What it adds to a text field. */
+  /** What the key adds to a text field. */
   text: string;
-  /** It arrived in one part with other keys, as pasted text does. */
+  /** The key arrived in the same read as other keys, as pasted text does. */
   burst: boolean;
 }
 
@@ -104,7 +104,7 @@ export interface KeySequence {
   /** What was on screen before the first key. */
   start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll'>;
   startVisibleId: string | null;
-  /** Takes back the marks that these keys set, should they turn out to be text. */
+  /** Restores the seen flags that these keys changed, if the keys turn out to be text. */
   undo: BoardEffect[];
   /** The kind of characters so far. */
   typed: 'nothing' | 'harmless' | 'other';
@@ -123,7 +123,7 @@ export interface Size {
 export interface Model {
   mode: 'board' | 'popup' | 'demo';
   board: Board;
-  /** The state of the USB display in a word or two; empty while it is off. */
+  /** The state of the USB display in a word or two. It is empty while the display is off. */
   beacon: string;
   size: Size;
   nowMs: number;

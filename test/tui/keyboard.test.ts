@@ -111,8 +111,8 @@ describe('typed text', () => {
           // Enter would now jump to the session under the cursor.
           board.receiveReport({report: aReportOf('c1')});
           board.press('left');
-          expect(board.screen()).toContain('⏎ jump');
         }
+        expect(board.screen().includes('project-1 live')).toBe(opening[0] === 'u');
         board.wait(2000);
         board.effects.length = 0;
         for (const character of text) {

@@ -1,7 +1,7 @@
 import {UserError} from '../../core/errors.ts';
 import {play} from '../../tui/demo/script.ts';
 import {enterDemoSandbox} from '../../tui/demo/sandbox.ts';
-import {hasScreen, showBoard} from '../../tui/show.ts';
+import {hasScreen, showBoard} from '../../tui/runtime/run.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = () => {

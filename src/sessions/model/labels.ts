@@ -21,24 +21,26 @@ function withParents({project, cwd}: Row, count: number): string {
 /** A label for each row, distinct on its host: the project, with the branch, parent folder or number where names clash. */
 export function assignLabels(rows: Row[]): string[] {
   const labels = new Map(rows.map((row) => [row, row.project]));
+  const findLabelClashes = () => findClashes(rows, (row) => `${row.host}\n${labels.get(row)}`);
   for (const naming of NAMINGS) {
-    for (const group of findClashes(labels)) {
+    for (const group of findLabelClashes()) {
       if (new Set(group.map(naming)).size > 1) for (const row of group) labels.set(row, naming(row));
     }
   }
   // A project can be named like another's numbered label, so this may take more than one round.
-  for (let groups = findClashes(labels); groups.length > 0; groups = findClashes(labels)) {
+  for (let groups = findLabelClashes(); groups.length > 0; groups = findLabelClashes()) {
     for (const row of groups.flat()) labels.set(row, `${labels.get(row)} #${row.number}`);
   }
   return [...labels.values()];
 }
 
-function findClashes(labels: Map<Row, string>): Row[][] {
-  const groups = new Map<string, Row[]>();
-  for (const [row, label] of labels) {
-    const key = `${row.host}\n${label}`;
+/** The groups of two or more items that have the same key. */
+export function findClashes<Item>(items: Item[], getKey: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = getKey(item);
     const group = groups.get(key) ?? [];
-    group.push(row);
+    group.push(item);
     groups.set(key, group);
   }
   return [...groups.values()].filter((group) => group.length > 1);

@@ -1,9 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-
 import {HOUR_MS} from '../../core/time.ts';
-
 import {makeFolder, replaceFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
 import type {DemoSandbox} from './sandbox.ts';
@@ -106,7 +104,7 @@ export function createFakeSession(
       );
       setStatus(how === 'background' ? 'shell' : 'idle', agoMs);
     },
-    /** Opens a dialog, and resolves to whether the board allowed it. Never resolves for one that our hook let go. */
+    /** Opens a dialog, and resolves to whether the board allowed it. It never resolves if our hook exits without a decision. */
     async ask(name: string, input: object, fields = {}): Promise<boolean> {
       const id = randomUUID();
       finish(running);

@@ -1,4 +1,4 @@
-/** What the made-up sessions ask for. */
+// What the made-up sessions ask for.
 
 export const FORCE_PUSH = {
   command: 'git push --force origin main',
@@ -57,5 +57,5 @@ export const PLAN = `# Refresh tokens without signing the user out
 
 export const INSTALLER = {command: 'curl -fsSL https://example.com/install.sh | sh'};
 
-/** The line ends in a character that turns text around, which the request view spells out. */
+/** The text has a right-to-left override, which the request view spells out. */
 export const NEW_FILE = 'region = "eu-west-1"\nowner  = "platform" # \u202Enimda';

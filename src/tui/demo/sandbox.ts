@@ -1,20 +1,16 @@
-import {type ChildProcessByStdio, spawn} from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type {Readable, Writable} from 'node:stream';
-import {text} from 'node:stream/consumers';
+import {execa, type Subprocess} from 'execa';
 import {distFolder} from '../../store/bundles.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
-type Child = ChildProcessByStdio<Writable, Readable, null>;
-
-/** A scratch home, and the processes that play in it. */
+/** A scratch home folder, and the processes that run in it. */
 export interface DemoSandbox {
   home: string;
-  /** Starts a process that does nothing, and gives its pid. */
+  /** Starts a process that does nothing, and returns its pid. */
   startIdleProcess(): number;
-  /** Runs one of our entry files on that input, and gives what it prints. */
+  /** Runs one of our entry files on `input`, and returns what it prints. */
   runEntry(
     command: [entry: string, ...args: string[]],
     input: object,
@@ -35,27 +31,33 @@ export function enterDemoSandbox(): DemoSandbox {
     BELLBOARD_NO_SIDECAR: '1',
   });
 
-  const children = new Set<Child>();
-  // First in line: with the state folder gone, nothing that runs at exit saves a cache.
+  const children = new Set<Pick<Subprocess, 'kill'>>();
+  // This listener runs first, so that later listeners find no state folder and save no cache.
   process.prependListener('exit', () => {
     for (const child of children) child.kill('SIGKILL');
     fs.rmSync(home, {recursive: true, force: true, maxRetries: 5});
   });
 
-  function start(program: string, args: string[], env = {}): Child {
-    const child = spawn(program, args, {env: {...process.env, ...env}, stdio: ['pipe', 'pipe', 'ignore']});
+  function start(
+    program: string,
+    args: string[],
+    options: {input?: string; env?: Record<string, string>} = {},
+  ) {
+    // The listener above ends the children before it removes their folder, which execa's own cleanup would do too late.
+    const child = execa(program, args, {...options, stderr: 'ignore', reject: false, cleanup: false});
     children.add(child);
-    return child.on('exit', () => children.delete(child));
+    void child.then(() => children.delete(child));
+    return child;
   }
 
   return {
     home,
     // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
     startIdleProcess: () => start('sort', []).pid ?? 0,
-    runEntry([entry, ...args], input, env) {
-      const child = start(process.execPath, [path.join(distFolder(), entry), ...args], env);
-      child.stdin.end(JSON.stringify(input));
-      return text(child.stdout);
+    async runEntry([entry, ...args], input, env) {
+      const file = path.join(distFolder(), entry);
+      const {stdout} = await start(process.execPath, [file, ...args], {input: JSON.stringify(input), env});
+      return stdout;
     },
   };
 }

@@ -9,7 +9,7 @@ import type {DemoSandbox} from './sandbox.ts';
 const seconds = (count: number) => setTimeout(count * SECOND_MS);
 const minutes = (count: number) => count * MINUTE_MS;
 
-/** Each part sets its first state before it first waits, so the first frame is complete. */
+/** Each session sets its first state before its first `await`, so the first frame is complete. */
 const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<void>})[] = [
   {
     project: 'billing-api',
@@ -68,7 +68,7 @@ const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<v
     async play(session) {
       session.end('Checkout now validates before it saves.', 'done', minutes(1));
       await seconds(48);
-      // Our hook lets a subagent go at once, so this one can only be jumped to.
+      // Our hook exits at once for a subagent, so the board can only jump to this request.
       await session.ask(
         'Bash',
         {command: 'rm -rf node_modules'},
@@ -105,7 +105,7 @@ const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<v
   },
 ];
 
-/** Starts the scripted minute. */
+/** Starts the demo's script, which lasts about a minute. */
 export function play(sandbox: DemoSandbox): void {
   for (const script of SESSIONS) void script.play(createFakeSession(sandbox, script));
   const limit = (percent: number, leftMs: number) => ({

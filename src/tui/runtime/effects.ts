@@ -16,7 +16,7 @@ import {loadInkBundle} from './screen.ts';
 const MUTE_MS = 30 * MINUTE_MS;
 const LOG_ENTRIES = 300;
 
-/** What effects need of the running board. */
+/** The parts of the running board that effects use. */
 export interface Runtime {
   mode: Model['mode'];
   dispatch(event: BoardEvent): void;
@@ -25,7 +25,6 @@ export interface Runtime {
   quit: () => void;
 }
 
-/** Does what the board asked for. */
 export async function perform(effect: BoardEffect, runtime: Runtime): Promise<void> {
   switch (effect.kind) {
     case 'answer': {
@@ -64,7 +63,7 @@ function showMessage(runtime: Runtime, text: string, role: ColorRole = 'plain'):
   runtime.dispatch({kind: 'message', text, role});
 }
 
-/** It names the request, since the session's next one may be on screen while this still is. */
+/** The text names the request, because the session's next request may already be on screen. */
 function outcomeText(
   outcome: AnswerOutcome,
   {session, request, answer}: BoardEffect & {kind: 'answer'},
@@ -85,7 +84,7 @@ async function jump(session: Session, runtime: Runtime): Promise<void> {
       `With real sessions, you would now be in the terminal of ${nameOf(session)}.`,
     );
   }
-  // A bundle of its own: it would double what has to be read before the first frame.
+  // This is a separate bundle, because it would double the code that loads before the first frame.
   const {jumpTo} = await import('../../device/jump.ts');
   const {reached, message, attach} = await jumpTo(session);
   if (attach) {
@@ -123,6 +122,6 @@ function setUp(runtime: Runtime): Promise<void> {
 async function suspend(runtime: Runtime): Promise<void> {
   // Nothing could wake a popup again, and Windows has no job control.
   if (runtime.mode === 'popup' || process.platform === 'win32') return;
-  // The whole job stops, a wrapper such as npx included, and this call returns once it goes on.
+  // This stops the whole job, including a wrapper such as npx. The call returns when the job continues.
   await runtime.suspendTerminal(async () => process.kill(0, 'SIGTSTP'));
 }

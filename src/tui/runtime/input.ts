@@ -23,7 +23,7 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
     for (const key of keys) listener.onKey({name: keyName(key), text: keyText(key), burst: keys.length > 1});
   }
 
-  // Not imported, which would load it before the first frame.
+  // An import would load this module before the first frame.
   process
     .getBuiltinModule('node:readline')
     .emitKeypressEvents(stream, {escapeCodeTimeout: ESCAPE_MS} as unknown as readline.Interface);
@@ -33,7 +33,7 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
       pasted = '';
     } else if (pasted === undefined) {
       if (focused !== undefined) listener.onFocus(focused);
-      // Keys of one read are gathered first, since only together do they show that they were not typed.
+      // The keys of one read are delivered together, because their number shows that they were not typed.
       else if (arrived.push(key) === 1) queueMicrotask(deliver);
     } else if (key.name === 'paste-end' || keyName(key) === 'ctrl-c') {
       // Ctrl-C is the way out of a paste whose end mark was lost.

@@ -18,7 +18,7 @@ export interface Registration {
   onKey(board: Board): void;
 }
 
-/** Keeps this board on record for the sidecar, the sidecar running, and the usage figures current. */
+/** Records this board for the sidecar, keeps the sidecar running, and keeps the usage figures current. */
 export function registerBoard(): Registration {
   const key = String(process.pid);
   const scans = createScanTrigger();
@@ -36,12 +36,12 @@ export function registerBoard(): Registration {
   bestEffort(forgetKilledBoards);
   record();
   superviseSidecar(AGENT_INFOS);
-  // First in line, since restoring a terminal that is gone cuts the exit short.
+  // This listener runs first, because restoring a terminal that is gone ends the exit early.
   process.prependListener('exit', () => bestEffort(() => openBoards.remove(key)));
   return {
     onBoard(board) {
       scans.update(board);
-      // The record goes with a deleted state folder.
+      // Deleting the state folder deletes the record too.
       if (!openBoards.read(key)) record();
     },
     onFocus(isFocused) {
@@ -54,7 +54,7 @@ export function registerBoard(): Registration {
       record();
     },
     onKey({presence}) {
-      // A new record has the sidecar look again.
+      // A new record makes the sidecar check the user's presence again.
       if (presence === 'away') record();
     },
   };

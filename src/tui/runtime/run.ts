@@ -2,21 +2,32 @@ import os from 'node:os';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
-import {watchBoard} from '../../sessions/board.ts';
+import {readBoard, watchBoard} from '../../sessions/board.ts';
 import {beaconMarker} from '../../device/beacon/status.ts';
 import type {Model} from '../model.ts';
+import {plainTable} from '../plain-table.ts';
 import {readingTimers} from '../update/guard.ts';
-import {type BoardEffect, isAnswer} from '../update/transition.ts';
+import {type BoardEffect, isAnswer, type Timer} from '../update/transition.ts';
 import {type BoardEvent, initialModel, keyTimers, update} from '../update/update.ts';
 import {layoutFrame} from '../view/frame.ts';
 import {registerBoard} from './registration.ts';
 import {perform, type Runtime} from './effects.ts';
 import {readInput} from './input.ts';
 import {openScreen, screenSize} from './screen.ts';
-import {createTimers} from './timers.ts';
+
+/** True when there is a terminal to draw on and to take keys from. */
+export function hasScreen(): boolean {
+  return process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
+}
+
+/** The live board, or a plain table when there is no terminal for it. */
+export function showBoard(mode: Model['mode']): void {
+  if (hasScreen()) runBoard(mode);
+  else console.log(plainTable(readBoard()));
+}
 
 /** Runs the board on this terminal until the user quits, which ends the process. */
-export function runBoard(mode: Model['mode']): void {
+function runBoard(mode: Model['mode']): void {
   let show: ((board: Board) => void) | undefined;
   watchBoard((board) => {
     if (show) show(board);
@@ -24,7 +35,7 @@ export function runBoard(mode: Model['mode']): void {
   });
 }
 
-/** Paints the first board, and gives the function that takes each later one. */
+/** Paints the first board, and returns the function that receives each later one. */
 function start(mode: Model['mode'], first: Board): (board: Board) => void {
   const beacon = beaconMarker(first.settings);
   let model = initialModel({
@@ -106,7 +117,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   process.stdout.on('error', runtime.quit);
   for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, runtime.quit);
   process.on('SIGCONT', () => dispatch({kind: 'returned'}));
-  // While a program borrows the terminal, Ctrl-C is meant for that program.
+  // While another program has the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && runtime.quit());
   return (board) => {
     dispatch({kind: 'board', board, beacon: beaconMarker(board.settings)});
@@ -114,9 +125,31 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   };
 }
 
-/** Ages count seconds for a minute. After that they all move on together, so a quiet board draws once a minute. */
+/** Ages count in seconds for a minute. After that they all change together, so a quiet board draws once a minute. */
 function untilTextChanges({board, message, nowMs}: Model): number {
   const isCounting = board.sessions.some(({sinceMs}) => Math.abs(nowMs - sinceMs) < MINUTE_MS);
   const periodMs = isCounting ? SECOND_MS : MINUTE_MS;
   return Math.min(periodMs - (nowMs % periodMs), (message?.untilMs ?? Infinity) - nowMs);
+}
+
+/** Returns a function that makes the running timers match a list: it starts new ones and stops those not listed. */
+function createTimers(onElapsed: (id: string) => void): (timers: Timer[]) => void {
+  const running = new Map<string, NodeJS.Timeout>();
+
+  function start({id, ms}: Timer): void {
+    const finish = () => running.get(id) === handle && running.delete(id) && onElapsed(id);
+    // Node reads input between a timer and an immediate. So even on a busy machine, a key that was typed during the
+    // wait is handled before the wait ends.
+    const handle = setTimeout(() => setImmediate(finish), ms);
+    running.set(id, handle);
+  }
+
+  return (timers) => {
+    for (const [id, handle] of running) {
+      if (timers.some((timer) => timer.id === id)) continue;
+      clearTimeout(handle);
+      running.delete(id);
+    }
+    for (const timer of timers) if (!running.has(timer.id)) start(timer);
+  };
 }

@@ -9,7 +9,7 @@ const LEAVE = '\u001B[?1004l\u001B[?2004l\u001B[?7h\u001B[0m\u001B[?25h\u001B[?1
 const HOME = '\u001B[H';
 const ERASE_TO_END = '\u001B[K';
 
-/** Loading Ink blocks for longer than all before it, so it waits for the first pause in the typing. */
+/** Loading Ink takes longer than the whole first frame and blocks input, so it waits for a pause in the typing. */
 const INK_AFTER_MS = 150;
 
 const SMALL_HEAP = '--semi-space-growth-factor=1 --optimize-for-size';
@@ -31,7 +31,7 @@ function keepHeapSmall(): void {
   process.prependListener('exit', () => v8.setFlagsFromString(USUAL_HEAP));
 }
 
-/** The terminal's size. Some report none. */
+/** Some terminals report no size. */
 export function screenSize(): Size {
   return {width: process.stdout.columns || 80, height: process.stdout.rows || 24};
 }

@@ -5,9 +5,9 @@ import type {LineList} from './line-list.ts';
 import {gap, type ScreenLine, type Span, span} from '../../core/terminal-text/line.ts';
 
 export interface RawTextStyle {
-  /** Stands before the first line. */
+  /** The prefix of the first line. */
   first?: Span;
-  /** Stands before each later line, so that a real line break differs from a wrapped line. As wide as `first`. */
+  /** The prefix of each later line, so that a real line break differs from a wrapped line. It is as wide as `first`. */
   next?: Span;
   /** One role, or a function that picks each line's role from its first few characters. */
   role?: ColorRole | ((lineStart: string) => ColorRole);

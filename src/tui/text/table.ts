@@ -2,7 +2,7 @@ import {fit, gap, type ScreenLine, lineWidth} from '../../core/terminal-text/lin
 
 export interface Column {
   align?: 'left' | 'right';
-  /** It may be clipped down to this width before any column is dropped. */
+  /** The column is clipped down to this width before any column is dropped. */
   minWidth?: number;
   /** Columns that do not fit are dropped, the lowest number first. One without a number stays. */
   dropOrder?: number;
@@ -17,7 +17,7 @@ export function table(columns: Column[], rows: ScreenLine[][], width: number): S
   return rows.map((row) => tableRow(columns, widths, row));
 }
 
-/** The width of each column, given what each would like; 0 for one that is dropped. */
+/** The width of each column, given the widths of the contents. A dropped column gets 0. */
 export function shareWidth(columns: Column[], natural: number[], width: number): number[] {
   const slots = columns.map(({minWidth = Infinity, dropOrder}, index) => {
     const wanted = natural[index] ?? 0;

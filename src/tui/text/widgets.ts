@@ -2,13 +2,13 @@ import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {wrap} from '../../core/terminal-text/width.ts';
 import {clip, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 
-/** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It takes colour only as it fills up. */
+/** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It is coloured only when nearly full. */
 export function progressBar(share: number, cells = 5): ScreenLine {
   const filled = Math.min(cells, Math.max(share > 0 ? 1 : 0, Math.round(share * cells)));
   return [span('▰'.repeat(filled), roleForShare(share)), span('▱'.repeat(cells - filled), 'faint')];
 }
 
-/** The colour for a share of something that runs out. */
+/** The colour for the used share of a limit. */
 export function roleForShare(share: number): ColorRole {
   if (share >= 0.9) return 'danger';
   return share >= 0.75 ? 'attention' : 'plain';
@@ -28,12 +28,11 @@ export function keyHints(hints: [key: string, label: string][]): ScreenLine {
   );
 }
 
-/** A sentence over as many lines as it needs. */
+/** Wraps text to a width. */
 export function paragraph(text: string, width: number, role: ColorRole = 'plain'): ScreenLine[] {
   return wrap(text, width).map((part) => [span(part, role)]);
 }
 
-/** Moves lines to the right. */
 export function indent(lines: ScreenLine[], width: number): ScreenLine[] {
   return lines.map((line) => [gap(width), ...line]);
 }

@@ -1,7 +1,7 @@
 import {type Session, nameOf} from '../../core/session.ts';
 import type {KeyAction} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
-import {allow, always, askingQuestions, deny, explain} from './answering.ts';
+import {allow, always, showQuestions, deny, explain} from './answering.ts';
 import {confirmChoice, pick, previousQuestion, tick, write} from './choosing.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
 import {
@@ -40,7 +40,7 @@ function toggleOpen(model: Model, session: Session): Transition {
   if (model.view.name === 'open') return transition(toList(model));
   const request = selectedRequest(model);
   const questions = request?.status === 'open' && request.body.type === 'questions' && request.body.questions;
-  const opened = questions ? askingQuestions(model, questions.length) : withView(model, {name: 'open'});
+  const opened = questions ? showQuestions(model, questions.length) : withView(model, {name: 'open'});
   return transition(opened, {kind: 'seen', session, seen: true});
 }
 

@@ -20,7 +20,7 @@ import {
   transition,
 } from './transition.ts';
 
-/** A handler for the selected request, which runs only while that request can be answered. */
+/** Wraps a handler so that it runs only while the selected request can be answered. */
 export function onRequest(
   handle: (model: Model, key: KeyPress, request: AgentRequest, session: Session) => Transition,
 ): ActionHandler {
@@ -42,7 +42,7 @@ export function onRequest(
   };
 }
 
-/** The only way from a key to an answer. To deny it is enough to have seen a part; all else needs the whole. */
+/** Every answer goes through here. A denial needs only a part of the request to have been shown; other answers need all of it. */
 export function answerWith(answer: Answer): ActionHandler {
   return onRequest((model, _key, request, session) => {
     const isCut = answer.decision !== 'deny' && model.visible?.whole === false;
@@ -59,15 +59,15 @@ function openToRead(model: Model): Transition {
   );
 }
 
-/** The model with a request's first question on screen. */
-export function askingQuestions(model: Model, count: number): Model {
+/** Shows a request's first question. */
+export function showQuestions(model: Model, count: number): Model {
   const replies = Array.from({length: count}, () => ({cursor: 0, picked: [], text: ''}));
   return withView(model, {name: 'question', index: 0, replies});
 }
 
 const allowSelected = onRequest((model, key, request) => {
   if (request.body.type === 'questions')
-    return transition(askingQuestions(model, request.body.questions.length));
+    return transition(showQuestions(model, request.body.questions.length));
   if (model.visible?.whole) return answerWith({decision: 'allow'})(model, key);
   if (showsRows(model)) return openToRead(model);
   const scroll = nextPageStart(model, request);
@@ -78,7 +78,7 @@ const allowSelected = onRequest((model, key, request) => {
     : transition(paged);
 });
 
-/** Allows what is on screen, or brings more of it there. With nothing to answer here, it selects the next request. */
+/** Allows the request, or shows more of it. If the selected session has no open request, this selects the next one. */
 export const allow: ActionHandler = (model, key) => {
   const request = selectedRequest(model);
   if (request?.status === 'open') return allowSelected(model, key);
@@ -101,12 +101,12 @@ export const allow: ActionHandler = (model, key) => {
   );
 };
 
-/** Denies what is on screen, or else brings it there. */
+/** Denies the request if it is on screen, and otherwise opens it. */
 export const deny = onRequest((model, key) =>
   model.visible ? answerWith({decision: 'deny'})(model, key) : openToRead(model),
 );
 
-/** Starts a denial with a message. It is guarded like an answer, since the keys after it become that message. */
+/** Opens the field for a denial's message. This is guarded like an answer, because the next keys become that message. */
 export const explain = onRequest((model, _key, {takesMessage}) => {
   if (!takesMessage) return refuseKey(model, 'This agent takes no message with a denial. n denies.');
   if (!model.visible) return openToRead(model);
@@ -114,7 +114,7 @@ export const explain = onRequest((model, _key, {takesMessage}) => {
   return reason ? refuseKey(model, reason) : transition({...model, view: {name: 'message', text: ''}});
 });
 
-/** Shows what "always" would grant. A change of mode reaches far past this request, so it starts unticked. */
+/** Shows what "always" would grant. A change of mode affects all later requests, so it starts unticked. */
 export const always = onRequest((model, _key, {offers}) => {
   if (offers.length === 0)
     return refuseKey(model, 'The agent offers no rule for this request. y allows it once.');

@@ -3,7 +3,7 @@ import {answerWith, onRequest} from './answering.ts';
 import {whyUnread} from './guard.ts';
 import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
 
-/** Where the cursor is in the current menu, and how many choices that has. */
+/** The cursor of the current menu, and the number of choices. */
 export function findMenuCursor(model: Model): {cursor: number; count: number} | undefined {
   const {view} = model;
   if (view.name === 'picker')
@@ -13,12 +13,11 @@ export function findMenuCursor(model: Model): {cursor: number; count: number} | 
   return current && {cursor: current.reply.cursor, count: current.question.options.length + 1};
 }
 
-/** The model with the menu's cursor on that choice. */
 export function withCursor(model: Model, cursor: number): Model {
   return 'cursor' in model.view ? {...model, view: {...model.view, cursor}} : withReply(model, {cursor});
 }
 
-/** The model with a change to the current question's reply. */
+/** Changes the reply to the current question. */
 export function withReply(model: Model, change: Partial<QuestionReply>): Model {
   const {view} = model;
   if (!('replies' in view)) return model;
@@ -81,7 +80,6 @@ export const pick: ActionHandler = (model, key) => {
   return (isTicked ? tick : confirmChoice)(withCursor(model, cursor), key);
 };
 
-/** Takes what is chosen. */
 export const confirmChoice: ActionHandler = (model, key) => {
   const {view} = model;
   if (view.name === 'picker') {
@@ -105,7 +103,7 @@ export const confirmChoice: ActionHandler = (model, key) => {
   return (wantsText ? write : finishQuestion)(model, key);
 };
 
-/** Goes on to the next question; after the last, sends all the replies. */
+/** Goes to the next question, or sends all the replies after the last one. */
 export const finishQuestion = onRequest((model, key) => {
   const current = currentQuestion(model);
   if (!current) return transition(model);
@@ -127,7 +125,6 @@ export const finishQuestion = onRequest((model, key) => {
     : transition(withView(model, {...view, name: 'question', index: view.index + 1}));
 });
 
-/** Returns to the question before this one. */
 export const previousQuestion: ActionHandler = (model) => {
   const {view} = model;
   return transition(

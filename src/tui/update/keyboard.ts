@@ -44,7 +44,7 @@ const SELECTION_ACTIONS = new Set<KeyAction>([
   'write',
 ]);
 
-/** The actions that have an effect outside the board, or are a step towards one. */
+/** The actions that have an effect outside the board, or lead towards one. */
 const GUARDED_ACTIONS = new Set<KeyAction>([
   ...SELECTION_ACTIONS,
   'allow',
@@ -134,7 +134,7 @@ function startSequence(model: Model): KeySequence {
   };
 }
 
-/** The effects that take back a step's changes to what is seen. */
+/** The effects that restore the seen flags which a transition changes. */
 function undoSeenFlags({effects}: Transition): BoardEffect[] {
   return effects.flatMap((effect) =>
     effect.kind === 'seen' && effect.seen === effect.session.unseen ? [{...effect, seen: !effect.seen}] : [],
@@ -152,7 +152,7 @@ function continueSequence(
   return {...sequence, typed: isHarmless ? 'harmless' : 'other', lastAction: action};
 }
 
-/** Decides whether a key, which would lead to the step `next`, is part of a text. */
+/** Decides whether a key, which would lead to `next`, is part of a text. */
 function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next: Transition): boolean {
   const action = findAction(model.view.name, key.name);
   if (!action) return key.text !== '' && !HARMLESS.test(key.text);
@@ -170,7 +170,7 @@ function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, u
   return view.name === start.view.name && (hasMoved || undo.length > 0);
 }
 
-/** Locks the board, and undoes what the first letters of the text did to the view, the selection and the marks. */
+/** Locks the board, and undoes what the first letters of the text did to the view, the selection and the seen flags. */
 function lock(model: Model, key?: KeyPress): Transition {
   const sequence = model.sequence ?? startSequence(model);
   const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
@@ -202,7 +202,7 @@ function interruptPending(model: Model, sequence: KeySequence, key: KeyPress): T
   return {model: moved.model, effects: [...done.effects, ...moved.effects]};
 }
 
-/** Records the answer that a step sends, if any, so that the selection moves on to the next request. */
+/** Records the answer that a transition sends, if any, so that the selection moves on to the next request. */
 function noteAnswer({model, effects}: Transition): Transition {
   const answer = effects.find(isAnswer);
   if (!answer) return {model, effects};
@@ -210,7 +210,7 @@ function noteAnswer({model, effects}: Transition): Transition {
   return {model: {...model, answeredIds, isAdvancing: true}, effects};
 }
 
-/** In a field, text is meant. Keys that follow the field's Enter without a pause still count as text. */
+/** Handles a key in a text field. Keys that follow the field's Enter without a pause still count as text. */
 function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress): Transition {
   const next = action ? ACTIONS[action](model, key) : edit(model, (text) => text + key.text);
   if (key.burst && next.effects.some(isAnswer)) return lock(model);
@@ -219,7 +219,7 @@ function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress
   return noteAnswer({...next, model: {...next.model, sequence}});
 }
 
-/** What the board shows while a step is pending. Undefined for a step that is safe to take at once. */
+/** What the board shows while a transition is pending. Undefined if the transition is safe to make at once. */
 function describeAction({model, effects}: Transition): string | undefined {
   // Whatever is typed after this field has opened would be sent.
   if (model.view.name === 'reply' || model.view.name === 'message') return 'Opening the text field';

@@ -33,7 +33,7 @@ function selectBy(model: Model, by: number): Model {
   return {...model, selectedId: sessions[index]?.id ?? null};
 }
 
-/** Goes round the sessions that need the user or have unseen news. From any other row, a need comes first. */
+/** Cycles through the sessions that need the user or are unseen. From any other row, one that needs the user comes first. */
 export function nextNeed(direction: 1 | -1): ActionHandler {
   const isWaiting = (session: Session) => needsYou(session) || session.unseen;
   return (model) => {

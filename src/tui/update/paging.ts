@@ -30,7 +30,7 @@ export function nextPageStart(model: Model, request: AgentRequest): number {
   const start = mustShowEveryLine(request)
     ? firstUnshown(model.shownLines?.ranges ?? [])
     : model.scroll + pageHeight(model);
-  // One line of the page before stays, so that the reader keeps the thread.
+  // The last line of the previous page stays on screen, as context.
   return start - 1;
 }
 

@@ -24,7 +24,7 @@ import {withMessage, withView} from './transition.ts';
 /** The views that belong to one session or one request, and end with it. */
 const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
 
-/** Brings selection, view and scrolling into line with whatever changed since `before`, and records what is visible. */
+/** Adjusts the selection, the view and the scrolling to what changed since `before`, and records what is visible. */
 export function reconcile(model: Model, before: Model, key?: KeyPress): Model {
   const selected = withNextRequest(withRequest(withSession(model, before), before));
   const scrolled = withScroll(closeStaleView(selected, before), before);
@@ -70,7 +70,7 @@ function withNextRequest(model: Model): Model {
     : model;
 }
 
-/** Another request never takes the place of the one that is being read or answered. */
+/** Leaves the view when its request has changed, so that another request never replaces the one being read or answered. */
 function closeStaleView(model: Model, before: Model): Model {
   if (model.board === before.board || !BOUND_VIEWS.includes(model.view.name)) return model;
   const [was, is] = [before, model]

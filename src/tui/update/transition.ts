@@ -7,7 +7,7 @@ import type {ColorRole} from '../../core/terminal-text/theme.ts';
 
 const MESSAGE_MS = 8 * SECOND_MS;
 
-/** What the board asks the world to do. */
+/** What `update` asks the runtime to do. */
 export type BoardEffect =
   | {kind: 'answer'; session: Session; request: AgentRequest; answer: Answer}
   | {kind: 'jump'; session: Session}
@@ -17,7 +17,7 @@ export type BoardEffect =
   | {kind: 'loadReport'; query: ReportQuery}
   | {kind: 'readLog' | 'setup' | 'suspend' | 'quit'};
 
-/** The next model, and what to do on the way. */
+/** The next model, and the effects to perform. */
 export interface Transition {
   model: Model;
   effects: BoardEffect[];
@@ -29,29 +29,27 @@ export interface Timer {
   ms: number;
 }
 
-/** What one action does. */
 export type ActionHandler = (model: Model, key: KeyPress) => Transition;
 
 export function isAnswer(effect: BoardEffect): effect is BoardEffect & {kind: 'answer'} {
   return effect.kind === 'answer';
 }
 
-/** A step to that model. */
 export function transition(model: Model, ...effects: BoardEffect[]): Transition {
   return {model, effects};
 }
 
-/** The model, with a passing message above the footer. */
+/** Shows a message above the footer for a few seconds. */
 export function withMessage(model: Model, text: string, role: ColorRole = 'plain'): Model {
   return {...model, message: {text: cleanLine(text, 600), role, untilMs: model.nowMs + MESSAGE_MS}};
 }
 
-/** A step that does nothing but say why. */
+/** Does nothing but show the reason. */
 export function refuseKey(model: Model, reason: string): Transition {
   return transition(withMessage(model, reason, 'attention'));
 }
 
-/** The model in another view, at its start. */
+/** Switches to a view, scrolled to its top. */
 export function withView(model: Model, view: View): Model {
   return {...model, view, scroll: 0};
 }

@@ -20,14 +20,12 @@ export function edit(model: Model, change: (text: string) => string): Transition
   );
 }
 
-/** Takes back the last character. */
 export const erase: ActionHandler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));
 
-/** Takes back the last word. */
 export const eraseWord: ActionHandler = (model) =>
   edit(model, (text) => text.slice(0, text.trimEnd().lastIndexOf(' ') + 1));
 
-/** Ends the typing: keeps the filter, or sends the text. */
+/** Keeps the filter, or sends the text. */
 export const submit: ActionHandler = (model, key) => {
   const {view} = model;
   if (view.name === 'reply') return finishQuestion(model, key);

@@ -21,7 +21,6 @@ export type BoardEvent =
   // `returned`: the user could not see the board until now, as after Ctrl-Z.
   | {kind: 'tick' | 'returned'};
 
-/** The model that the first frame shows. */
 export function initialModel(
   start: Pick<Model, 'mode' | 'board' | 'beacon' | 'size' | 'nowMs' | 'home'>,
 ): Model {
@@ -54,7 +53,7 @@ export function initialModel(
   return reconcile(model, model);
 }
 
-/** All that the board does, as a pure function. */
+/** All of the board's logic, as a pure function. */
 export function update(before: Model, event: BoardEvent, nowMs: number): Transition {
   const {model, effects} = handle({...before, nowMs}, event);
   const next = requestReport(reconcile(model, before, event.kind === 'key' ? event.key : undefined));

@@ -32,7 +32,7 @@ const CAUSES = {
 
 const heading = (text: string): ScreenLine => [span(text, 'accent', true)];
 
-/** The totals, the limits, what it went on and what made it dearer. */
+/** The totals, the limits, the cost of each kind of token, and the extra costs. */
 export function overviewLines(report: UsageReport, width: number, nowMs: number): ScreenLine[] {
   const sections = [
     totalLines(report, width),

@@ -6,12 +6,11 @@ import {layoutListings, listByDay, listByModel, listByProject, listBySession} fr
 
 const LISTED = 10;
 
-/** The dates that a report covers. */
 export function formatDates({from, to}: Pick<UsageReport, 'from' | 'to'>): string {
   return from === to ? to : `${from} to ${to}`;
 }
 
-/** The whole report as one page, with only the dearest projects and sessions. */
+/** The whole report as one page, with only the most expensive projects and sessions. */
 export function reportLines(report: UsageReport, width: number, nowMs: number): ScreenLine[] {
   const overview = [[span(formatDates(report), 'faint')], ...overviewLines(report, width, nowMs)];
   if (report.days.length === 0) return overview;

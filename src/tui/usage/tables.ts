@@ -2,11 +2,11 @@ import {DAY_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import {type UsageReport, type UsageTotals, sumTotals} from '../../usage/model/report.ts';
 import {gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
-import {type Column, shareWidth, tableRow} from '../text/table.ts';
+import {type Column, table} from '../text/table.ts';
 
 const BAR_CELLS = {least: 8, most: 32};
 const EIGHTHS = ' ▏▎▍▌▋▊▉';
-/** A longer span lists only the days that were used. */
+/** A longer period lists only the days that had usage. */
 const CALENDAR_DAYS = 31;
 
 const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string})[] = [
@@ -25,19 +25,19 @@ export interface Listing {
   rows: {name: ScreenLine; totals: UsageTotals}[];
 }
 
-/** A cost, with a plus when steps without a price come on top. */
+/** A cost, with a plus sign if some API calls have no price. */
 export function formatCost({usd, unpricedSteps}: UsageTotals): string {
   return usd === null ? 'no price' : `${formatUsd(usd)}${unpricedSteps > 0 ? '+' : ''}`;
 }
 
-/** The mean cost of the steps that have a price. */
+/** The mean cost of the API calls that have a price. The report calls them "steps". */
 export function formatCostPerCall({usd, steps, unpricedSteps}: UsageTotals): string {
   if (!usd) return '';
   const each = usd / (steps - unpricedSteps);
   return each < 0.0005 ? '<$0.001' : `$${each.toFixed(3)}`;
 }
 
-/** The line, and a bar for a share from 0 to 1 in the room that it leaves. */
+/** Adds a bar for a share from 0 to 1, in the width that the line leaves free. */
 export function withBar(line: ScreenLine, share: number, width: number): ScreenLine {
   const cells = Math.max(0, Math.min(BAR_CELLS.most, width - lineWidth(line) - 2));
   const eighths = Math.ceil(Math.min(1, share) * cells * 8);
@@ -45,9 +45,9 @@ export function withBar(line: ScreenLine, share: number, width: number): ScreenL
   return bar ? [...line, gap(2), span(bar, 'accent')] : line;
 }
 
-/** For each listing a heading, and a line for each row with a bar for its cost. They share their columns. */
+/** Lays out each listing as a heading and rows with cost bars. All listings get the same column widths. */
 export function layoutListings(listings: Listing[], width: number): ScreenLine[][] {
-  const tables = listings.map(({title, rows}) => [
+  const cells = listings.flatMap(({title, rows}) => [
     [[span(title, 'accent', true)], ...FIGURES.map(({heading}) => [span(heading, 'faint')])],
     ...rows.map(({name, totals}) => [name, ...formatFigures(totals)]),
   ]);
@@ -55,14 +55,10 @@ export function layoutListings(listings: Listing[], width: number): ScreenLine[]
     {minWidth: 24},
     ...FIGURES.map(({dropOrder}): Column => ({align: 'right', dropOrder})),
   ];
-  const all = tables.flat();
-  const natural = columns.map((_, index) =>
-    all.reduce((widest, cells) => Math.max(widest, lineWidth(cells[index] ?? [])), 0),
-  );
-  const widths = shareWidth(columns, natural, width < 32 ? width : width - BAR_CELLS.least - 2);
+  const allLines = table(columns, cells, width < 32 ? width : width - BAR_CELLS.least - 2);
 
-  return listings.map(({rows}, index) => {
-    const [heading = [], ...lines] = (tables[index] ?? []).map((cells) => tableRow(columns, widths, cells));
+  return listings.map(({rows}) => {
+    const [heading = [], ...lines] = allLines.splice(0, rows.length + 1);
     const costs = rows.map(({totals}) => totals.usd ?? 0);
     const highestCost = costs.reduce((most, usd) => Math.max(most, usd), 0) || 1;
     return [heading, ...lines.map((line, row) => withBar(line, (costs[row] ?? 0) / highestCost, width))];
@@ -73,7 +69,7 @@ function formatFigures(totals: UsageTotals): ScreenLine[] {
   return totals.steps === 0 ? [[span('·', 'faint')]] : FIGURES.map(({text}) => [span(text(totals))]);
 }
 
-/** By day, the oldest first. */
+/** The oldest day comes first. */
 export function listByDay({from, to, days}: UsageReport): Listing {
   // Dates alone parse as UTC, where all days are equally long.
   const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
@@ -92,12 +88,12 @@ export function listByDay({from, to, days}: UsageReport): Listing {
   return {title: 'By day', rows};
 }
 
-/** By model, the dearest first. */
+/** The most expensive model comes first. */
 export function listByModel({models}: UsageReport): Listing {
   return {title: 'By model', rows: models.map((totals) => ({name: [span(totals.model)], totals}))};
 }
 
-/** The dearest projects. Folders of the same name get their parent too. */
+/** The most expensive projects. Folders of the same name are shown with their parent. */
 export function listByProject(report: UsageReport, most: number): Listing {
   const projects = report.projects.slice(0, most);
   const names = projects.map(({project}) => tailOfPath(project, 1));
@@ -109,7 +105,7 @@ export function listByProject(report: UsageReport, most: number): Listing {
   return {title: 'By project', rows};
 }
 
-/** The dearest sessions. `labels` names the live ones, by conversation. */
+/** The most expensive sessions. `labels` maps conversation ids to the labels of live sessions. */
 export function listBySession(
   {sessions}: UsageReport,
   most: number,

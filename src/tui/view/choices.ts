@@ -7,7 +7,7 @@ import {gap, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {rawText} from '../text/raw-text.ts';
 
-/** Lines, and those of them that the cursor is on. */
+/** `focus` is the range of lines that the cursor is on. */
 export interface Menu {
   lines: LineList;
   focus?: {start: number; end: number};

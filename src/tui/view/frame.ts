@@ -11,7 +11,7 @@ import {layoutWholePage} from './page.ts';
 /** Counting every line of a request of megabytes would delay its first page. */
 const MAX_COUNTED_BELOW = 10_000;
 
-/** The whole screen: exactly as many lines as it is high, and none wider than it. */
+/** The whole screen. The lines fill its height exactly, and none is wider than the screen. */
 export function layoutFrame(model: Model): ScreenLine[] {
   const {width, height} = model.size;
   const lines = isTooSmall(model)
@@ -58,7 +58,7 @@ function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
   };
 }
 
-/** Names the selected request, and the step of answering it that the view shows. */
+/** Identifies the selected request, and the step of answering it that the view shows. */
 export function selectedVisibleId(model: Model): string | null {
   const [{view}, request] = [model, selectedRequest(model)];
   if (!request) return null;
@@ -67,7 +67,7 @@ export function selectedVisibleId(model: Model): string | null {
   return 'replies' in view ? `${id}:${view.index}` : id;
 }
 
-/** What the frame shows of the selected request. Only that can be answered. */
+/** What the frame shows of the selected request. A request that is not visible cannot be answered. */
 export function findVisibleRequest(model: Model): VisibleRequest | null {
   const {view, shownLines} = model;
   const id = selectedVisibleId(model);

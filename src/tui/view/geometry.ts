@@ -4,7 +4,7 @@ import {paragraph} from '../text/widgets.ts';
 
 export const SMALLEST = {width: 24, height: 6};
 
-/** How far text under a rule stands in from it. */
+/** The indentation of text under a rule. */
 export const INSET = 2;
 
 const DEMO_NOTE = {
@@ -45,7 +45,7 @@ export function noteLines({mode, board}: Model, width: number): ScreenLine[] {
   });
 }
 
-/** What stands between the header and the rows: the notes, and some air where there is room. */
+/** The notes, and an empty line if there is room. */
 export function linesAboveRows(model: Model): ScreenLine[] {
   const notes = noteLines(model, innerWidth(model));
   const room = Math.floor(model.size.height / 4);
@@ -60,7 +60,7 @@ export function listHeights(model: Model): {rows: number; hasCountsLine: boolean
   const free = model.size.height - FIXED_LINES - linesAboveRows(model).length;
   const leastPane = free < 7 ? 0 : clamp(Math.floor(free * 0.35), 4, 14);
   const forRows = free - (model.mode === 'popup' ? Math.min(5, leastPane) : leastPane);
-  // With nothing to tell, the tally is a line of air.
+  // When there is nothing to count, this line is an empty spacer.
   const hasCountsLine =
     (model.mode !== 'popup' && count < forRows && free > 10) ||
     count > forRows ||
@@ -68,6 +68,6 @@ export function listHeights(model: Model): {rows: number; hasCountsLine: boolean
     model.filter !== '';
   const rows = Math.min(count, forRows - Number(hasCountsLine));
   const left = free - rows - Number(hasCountsLine);
-  // The rule takes one line, and is not worth it alone.
+  // The pane's rule takes one line, so a pane needs at least three.
   return {rows, hasCountsLine, pane: left >= 3 ? left - 1 : 0};
 }

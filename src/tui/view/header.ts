@@ -8,7 +8,7 @@ import {clip, gap, join, type ScreenLine, lineWidth, span, spread} from '../../c
 import {progressBar, roleForShare} from '../text/widgets.ts';
 import {STATE_ROLES} from '../../core/terminal-text/theme.ts';
 
-/** The counts, and on the right mute, presence, limits and cost. It says less as it narrows. */
+/** The counts on the left, and mute, presence, limits and cost on the right. A narrow header leaves parts out. */
 export function layoutHeader({board, beacon, mode, nowMs}: Model, width: number): ScreenLine {
   const name = [span('bellboard', 'strong'), span(mode === 'demo' ? ' demo' : '', 'asking', true)];
   const [counts, briefCounts] = [stateCounts(board.sessions, true), stateCounts(board.sessions, false)];
@@ -59,7 +59,7 @@ function todayCost({usage}: Board): ScreenLine {
     : [span('today ', 'faint'), span(`${formatUsd(usd)}${usage?.isPartial ? '+' : ''}`)];
 }
 
-/** Of each window, the account that is nearest to its limit. The usage view lists them all. */
+/** For each window, the account that is nearest to its limit. The usage view lists all accounts. */
 function limitParts({usage}: Board, nowMs: number, withProgressBar: boolean): ScreenLine[] {
   const all = (usage?.limits ?? []).toSorted((a, b) => b.percent - a.percent);
   const isNamed = all.some(({account}) => account !== all[0]?.account);

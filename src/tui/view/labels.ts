@@ -1,4 +1,5 @@
 import {clipMiddle, graphemesOf, headOf, widthOf} from '../../core/terminal-text/width.ts';
+import {findClashes} from '../../sessions/model/labels.ts';
 
 interface Labelled {
   label: string;
@@ -6,18 +7,19 @@ interface Labelled {
   width: number;
 }
 
-/** Each label within its width, and still distinct. They lose their middle, unless that is where they differ. */
+/** Shortens each label to its width, keeping the labels distinct. The middle is cut, unless that is where labels differ. */
 export function shortenLabels(rows: Labelled[]): string[] {
   const items = rows.map((row) => ({...row, text: clipMiddle(row.label, row.width), numbered: false}));
+  const findTextClashes = () => findClashes(items, ({text}) => text);
 
-  for (const group of clashes(items)) {
+  for (const group of findTextClashes()) {
     const shared = sharedStart(group.map(({label}) => label));
     for (const item of group)
       if (widthOf(item.label) > item.width) item.text = aroundDifference(item, shared);
   }
-  // A number may make one label equal to yet another, so go on until none is left to number.
+  // A numbered label may equal yet another label, so this repeats until no label is left to number.
   for (;;) {
-    const unnumbered = clashes(items).flatMap((group) => group.filter(({numbered}) => !numbered));
+    const unnumbered = findTextClashes().flatMap((group) => group.filter(({numbered}) => !numbered));
     if (unnumbered.length === 0) return items.map(({text}) => text);
     for (const item of unnumbered) {
       const tag = `#${item.number}`;
@@ -26,17 +28,7 @@ export function shortenLabels(rows: Labelled[]): string[] {
   }
 }
 
-function clashes<T extends {text: string}>(items: T[]): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(item.text) ?? [];
-    group.push(item);
-    groups.set(item.text, group);
-  }
-  return [...groups.values()].filter((group) => group.length > 1);
-}
-
-/** How many characters all of them start with, less the beginning of the word in which they differ. */
+/** The length of the labels' common prefix, without the start of the word in which they differ. */
 function sharedStart(labels: string[]): number {
   const [first = [], ...others] = labels.map(graphemesOf);
   const differsAt = first.findIndex((grapheme, index) => others.some((other) => other[index] !== grapheme));

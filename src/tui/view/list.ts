@@ -29,13 +29,12 @@ export function layoutList(model: Model): ScreenLine[] {
 
 function rowLines(model: Model): ScreenLine[] {
   const {board, nowMs, selectedId, top} = model;
-  const window = {top, height: listHeights(model).rows};
   return layoutRows(listedSessions(model), {
     width: innerWidth(model),
     nowMs,
     settings: board.settings,
     selectedId,
-    window,
+    range: {top, height: listHeights(model).rows},
   });
 }
 
@@ -73,7 +72,7 @@ export function layoutPane(model: Model): {lines: ScreenLine[]; shows: 'nothing'
   return {lines: withEvidence.length <= height ? withEvidence : shown, shows: whole ? 'all' : 'part'};
 }
 
-/** One quiet line for what has no row on screen. */
+/** Counts the sessions that have no row on screen. */
 function countsLine(model: Model, rows: number): ScreenLine {
   const {board, filter, top} = model;
   const sessions = listedSessions(model);

@@ -39,7 +39,7 @@ export interface Page extends Menu {
   textStart?: number;
 }
 
-/** The whole page of the current view. */
+/** All lines of the current view, including those that are scrolled off the screen. */
 export function layoutWholePage(model: Model): Page {
   const {view} = model;
   const width = textWidth(model);

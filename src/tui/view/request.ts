@@ -19,10 +19,10 @@ const VERBS: Record<RequestBody['type'], string> = {
   hidden: 'waits for an answer',
 };
 
-// A body may run to megabytes, and every frame asks for these again.
+// A body can be megabytes long, and every frame needs its digest.
 const digests = new WeakMap<object, string>();
 
-/** Differs whenever anything that a person would read differs. */
+/** Changes whenever any visible part of the request changes. */
 export function fingerprint({id, tool, body, fields, offers, context}: AgentRequest): string {
   return [id, tool, ...[body, fields, offers, context ?? {}].map(cachedDigest)].join(':');
 }
@@ -87,7 +87,7 @@ export function cachedRequestLines(request: AgentRequest, {settings}: Board, wid
   return laidOut.lines;
 }
 
-/** As much of a request as fits in that height, and whether that is all that decides what happens. */
+/** As much of a request as fits in `height`. `whole` says that no part which affects the outcome was cut. */
 export function requestPreview(
   request: AgentRequest,
   board: Board,

@@ -1,35 +1,31 @@
 import type {Board} from '../../core/board.ts';
-import {GLYPHS, type Session, nameOf} from '../../core/session.ts';
+import {GLYPHS, needsYou, stateWord, type Session, nameOf} from '../../core/session.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
-import {clip, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
+import {clip, gap, join, type ScreenLine, lineWidth, span, type Span} from '../../core/terminal-text/line.ts';
 import {type Column, shareWidth, tableRow} from '../text/table.ts';
 import {shortenLabels} from './labels.ts';
-import {
-  ageCell,
-  contextCell,
-  costCell,
-  detailCell,
-  inStateColor,
-  isUrgent,
-  stateText,
-  unseenMark,
-} from './row-cells.ts';
+import {listFlags} from '../../approvals/model/flags.ts';
+import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
+import {progressBar} from '../text/widgets.ts';
+import {STATE_ROLES} from '../../core/terminal-text/theme.ts';
+import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 
-/** Up to this width a label is whole, whatever column has to go for it. */
+/** Other columns are dropped before a label is cut below this width. */
 const LABEL_WIDTH = 34;
-/** What a session asks is worth more than its context meter. */
+/** The context column is dropped before the detail gets narrower than this. */
 const DETAIL_WIDTH = 28;
 const TITLE_WIDTH = 32;
 const BRANCH_FROM_WIDTH = 96;
+const URGENT_FOR_MS = 10 * MINUTE_MS;
 
 interface RowOptions {
   width: number;
   nowMs: number;
   settings: Board['settings'];
-  /** Left out, the rows have no room for a cursor. */
+  /** Without this, the rows leave no room for a cursor. */
   selectedId?: string | null;
   /** The rows to draw. Columns are sized for all, so that scrolling does not move them. */
-  window?: {top: number; height: number};
+  range?: {top: number; height: number};
 }
 
 /** The columns between the name and the detail. Each appears only on a screen of `fromWidth` or more. */
@@ -48,7 +44,7 @@ const COLUMNS: (Column & {
 
 /** One line for each session. The board's first paint, its later frames and `status` all come from here. */
 export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine[] {
-  const {nowMs, selectedId, window: {top, height} = {top: 0, height: Infinity}} = options;
+  const {nowMs, selectedId, range: {top, height} = {top: 0, height: Infinity}} = options;
   const digits = String(Math.max(0, ...sessions.map(({number}) => number))).length;
   const formatTags = createTagger(sessions);
   const {columns, widths} = planColumns(
@@ -107,7 +103,7 @@ function planColumns(sessions: Session[], formatTags: Tagger, options: RowOption
     width,
   ];
   const widths = shareWidth(columns, natural, width);
-  // Alone, the name takes what is left, which has to hold the unseen mark too.
+  // Without the state column, the name takes the remaining width, which includes the unseen mark.
   if (widths[1] === 0) widths[0] = width - (widths[2] ? widths[2] + 2 : 0);
   return {columns, widths};
 }
@@ -141,7 +137,7 @@ function branchSuffix({branch, label}: Session): string {
 
 type Tagger = (session: Session) => string;
 
-/** The commonest agent goes unnamed, so a list with only one names none. */
+/** Rows do not name the most common agent, so a list with only one agent names none. */
 function createTagger(sessions: Session[]): Tagger {
   const count = (name: string) => sessions.filter(({agent}) => agent === name).length;
   const agents = [...new Set(sessions.map(({agent}) => agent))].sort();
@@ -149,8 +145,65 @@ function createTagger(sessions: Session[]): Tagger {
   return (session) => `${session.agent === commonest ? '' : `  ${session.agent}`}${muteTag(session)}`;
 }
 
-/** Unmuting does not lift a project's `quiet`, so that is the one to name when both hold. */
+/** Unmuting does not override a project's `quiet`, so the tag names `quiet` when both are set. */
 function muteTag({muted, quiet}: Session): string {
   if (quiet) return '  muted by project';
   return muted ? '  muted' : '';
+}
+
+/** A need is bold only at first, and only while it is not muted. */
+function isUrgent(session: Session, nowMs: number): boolean {
+  const isFresh = nowMs - session.sinceMs < URGENT_FOR_MS;
+  return needsYou(session) && isFresh && !session.muted && !session.quiet;
+}
+
+/** Text in the colour of a session's state. A result that was seen is faint. */
+function inStateColor(text: string, session: Session, nowMs: number): Span {
+  const {state, unseen} = session;
+  return span(text, state === 'done' && !unseen ? 'faint' : STATE_ROLES[state], isUrgent(session, nowMs));
+}
+
+/** The mark of something that the user has not seen. An open request needs none. */
+function unseenMark({state, unseen}: Session): string {
+  return unseen && state !== 'approval' && state !== 'question' ? ' •' : '';
+}
+
+function stateText(session: Session): string {
+  return stateWord(session) + unseenMark(session);
+}
+
+function ageCell(session: Session, nowMs: number): ScreenLine {
+  return [span(formatAge(nowMs - session.sinceMs), needsYou(session) ? 'plain' : 'faint')];
+}
+
+/** How near the context is to compaction, or its size if the compaction threshold is unknown. */
+function contextCell({context}: Session): ScreenLine {
+  if (!context) return [];
+  if (context.share === null) return [span(formatTokens(context.tokens), 'faint')];
+  return [...progressBar(context.share), span(` ${Math.round(context.share * 100)}%`.padStart(4), 'faint')];
+}
+
+function costCell({costUsd}: Session): ScreenLine {
+  return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
+}
+
+function continuesText({continuesAtMs}: Session): string {
+  return continuesAtMs === null ? '' : `continues at ${formatClock(continuesAtMs)} ·`;
+}
+
+/** What the session asks, does or last said. */
+function detailCell(session: Session, settings: Board['settings']): ScreenLine {
+  const waiting = session.requests.filter(({status}) => status !== 'sent');
+  const request = waiting[0] ?? session.requests[0];
+  const tool = request ? request.kind === 'permission' && request.tool : session.tool;
+  const isQuiet = !needsYou(session) && !session.unseen;
+  const parts = [
+    span(request?.status === 'sent' ? 'sent' : '', 'good'),
+    span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
+    span(continuesText(session)),
+    span(tool || '', 'faint'),
+    span(request && listFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
+    span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),
+  ];
+  return join(parts, gap(1));
 }

@@ -17,7 +17,7 @@ function formatFolder({cwd, host}: Session, home: string): string {
   return cleanLine(isAtHome ? `~${cwd.slice(home.length)}` : [host, cwd].filter(Boolean).join(':'));
 }
 
-/** Which session this is, for the rule above its details. */
+/** The title in the rule above a session's details. */
 export function sessionTitle(session: Session, {home}: Model): ScreenLine {
   const {title, label, model, costUsd, location} = session;
   const details = [
@@ -32,7 +32,7 @@ export function sessionTitle(session: Session, {home}: Model): ScreenLine {
   );
 }
 
-/** What a session does or last said, and what its state rests on. */
+/** What a session does or last said, and the evidence for its state. */
 export function sessionSummary(session: Session, width: number): ScreenLine[] {
   const {state, tool, detail, waitingFor, continuesAtMs, turn, evidence} = session;
   const said = [tool, detail].filter(Boolean).join('  ');
@@ -55,7 +55,7 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
   ];
 }
 
-/** All else that is known about a session. */
+/** The details that `sessionSummary` leaves out. */
 export function sessionDetails(session: Session, {home}: Model, width: number): ScreenLine[] {
   const {context, costUsd, location, pid} = session;
   const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';

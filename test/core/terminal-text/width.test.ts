@@ -8,12 +8,12 @@ test('the quick measure agrees with the full one', () => {
   expect(characters.filter((character) => widthOf(character) !== stringWidth(character))).toEqual([]);
 });
 
-test('wrapping loses nothing, and every part fits', () => {
+test('wrapping loses nothing, and every piece fits', () => {
   const text = fc.string({unit: fc.constantFrom('word', ' ', '字', '👩‍👩‍👧', 'e\u0301'), size: 'medium'});
   const property = fc.property(text, fc.integer({min: 2, max: 40}), (line, width) => {
     const pieces = wrap(line, width);
     expect(pieces.join('')).toBe(line);
-    expect(Math.max(...pieces.map((part) => stringWidth(part)))).toBeLessThanOrEqual(width);
+    expect(Math.max(...pieces.map((piece) => stringWidth(piece)))).toBeLessThanOrEqual(width);
   });
   fc.assert(property, {seed: 1});
 });
