@@ -4,6 +4,7 @@ import path from 'node:path';
 import {HOUR_MS} from '../../core/time.ts';
 import {makeFolder, replaceFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
+import {CLAUDE_SETTINGS} from './fixtures.ts';
 import type {DemoSandbox} from './sandbox.ts';
 
 const MODEL = 'claude-opus-5-6';
@@ -32,10 +33,7 @@ export function createFakeSession(
   let running = '';
 
   replaceFile(path.join(cwd, '.git/HEAD'), `ref: refs/heads/${branch}\n`);
-  replaceFile(
-    path.join(folder, 'settings.json'),
-    '{"hooks": {"Stop": [{"hooks": [{"command": "bellboard"}]}]}}',
-  );
+  replaceFile(path.join(folder, 'settings.json'), CLAUDE_SETTINGS);
   makeFolder(path.dirname(transcript));
 
   function setStatus(status: string, agoMs = 0, waitingFor?: string): void {

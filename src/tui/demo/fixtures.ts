@@ -1,4 +1,11 @@
-// What the made-up sessions ask for.
+// The settings of the made-up sessions, and what they ask for.
+
+/** Nothing runs this hook. It is there so that the board does not offer to run `setup`. */
+export const CLAUDE_SETTINGS = JSON.stringify({
+  hooks: {
+    Stop: [{hooks: [{command: 'test ! -r /demo/bellboard || exec /bin/sh /demo/bellboard hook claude'}]}],
+  },
+});
 
 export const FORCE_PUSH = {
   command: 'git push --force origin main',

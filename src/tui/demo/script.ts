@@ -1,12 +1,12 @@
 import path from 'node:path';
-import {setTimeout} from 'node:timers/promises';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {DAY_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {replaceFile} from '../../system/files.ts';
 import {type FakeSession, createFakeSession, type FakeSessionOptions} from './fake-session.ts';
 import {FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './fixtures.ts';
 import type {DemoSandbox} from './sandbox.ts';
 
-const seconds = (count: number) => setTimeout(count * SECOND_MS);
+const seconds = (count: number) => sleep(count * SECOND_MS);
 const minutes = (count: number) => count * MINUTE_MS;
 
 /** Each session sets its first state before its first `await`, so the first frame is complete. */

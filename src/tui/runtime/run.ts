@@ -136,7 +136,7 @@ function untilTextChanges({board, message, nowMs}: Model): number {
 function createTimers(onElapsed: (id: string) => void): (timers: Timer[]) => void {
   const running = new Map<string, NodeJS.Timeout>();
 
-  function start({id, ms}: Timer): void {
+  function startTimer({id, ms}: Timer): void {
     const finish = () => running.get(id) === handle && running.delete(id) && onElapsed(id);
     // Node reads input between a timer and an immediate. So even on a busy machine, a key that was typed during the
     // wait is handled before the wait ends.
@@ -150,6 +150,6 @@ function createTimers(onElapsed: (id: string) => void): (timers: Timer[]) => voi
       clearTimeout(handle);
       running.delete(id);
     }
-    for (const timer of timers) if (!running.has(timer.id)) start(timer);
+    for (const timer of timers) if (!running.has(timer.id)) startTimer(timer);
   };
 }

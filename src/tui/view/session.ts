@@ -19,12 +19,12 @@ function formatFolder({cwd, host}: Session, home: string): string {
 
 /** The title in the rule above a session's details. */
 export function sessionTitle(session: Session, {home}: Model): ScreenLine {
-  const {title, label, model, costUsd, location} = session;
+  const {title, label, model, costUsd} = session;
   const details = [
     clipMiddle(formatFolder(session, home), 40),
     model,
     costUsd !== null && formatUsd(costUsd),
-    location?.name,
+    session.location?.name,
   ];
   return join(
     [span(clipMiddle(title ?? label, 48), 'strong'), ...details.map((detail) => span(detail || '', 'faint'))],
@@ -57,7 +57,7 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
 
 /** The details that `sessionSummary` leaves out. */
 export function sessionDetails(session: Session, {home}: Model, width: number): ScreenLine[] {
-  const {context, costUsd, location, pid} = session;
+  const {context, costUsd, pid} = session;
   const share = context?.share ? `, ${Math.round(context.share * 100)}% of the way to compaction` : '';
   const details: Detail[] = [
     ['label', nameOf(session)],
@@ -67,7 +67,7 @@ export function sessionDetails(session: Session, {home}: Model, width: number): 
     ['agent', [session.agent, session.model, pid && `pid ${pid}`].filter(Boolean).join(', ')],
     ['context', context && `${formatTokens(context.tokens)} tokens${share}`],
     ['cost', costUsd !== null && formatUsd(costUsd)],
-    ['terminal', location?.name],
+    ['terminal', session.location?.name],
     ['alerts', session.quiet ? "muted by the project's .bellboard.json" : session.muted && 'muted'],
   ];
   return detailLines(details, width);
