@@ -20,7 +20,8 @@ export const run: RunCommand = async ({args}) => {
   process.exitCode = attachHere(attach);
 };
 
-async function attachToPane({location}: Session): Promise<TerminalLocation['attach']> {
-  const pane = location && (await findPane(await inspectTerminal(location, runProgram), runProgram));
+async function attachToPane(session: Session): Promise<TerminalLocation['attach']> {
+  const pane =
+    session.location && (await findPane(await inspectTerminal(session.location, runProgram), runProgram));
   return pane ? {command: tmuxAttachCommand(pane), env: {}} : null;
 }

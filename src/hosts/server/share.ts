@@ -38,7 +38,7 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
       ...session,
       requests: session.requests.map(shareRequest).map(toSharedRequest),
       mute: (session.muted && muteFlags.read(session.id)) || null,
-      terminal: attachableTerminal(session),
+      terminal: attachableTerminal(session.location),
     }),
   );
   const warnings = board.notes.filter(
@@ -47,6 +47,6 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
   return {sessions, unattended: board.unattended, warnings: warnings.map(({text}) => text)};
 }
 
-function attachableTerminal({location}: Session): string | null {
-  return location && (location.attach || findTmuxPane(location.env)) ? (location.name ?? '') : null;
+function attachableTerminal(terminal: Session['location']): string | null {
+  return terminal && (terminal.attach || findTmuxPane(terminal.env)) ? (terminal.name ?? '') : null;
 }

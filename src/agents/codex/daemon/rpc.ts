@@ -44,8 +44,8 @@ export function expectShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: s
 
 /** Connects to the daemon's socket, which carries JSON-RPC in WebSocket frames, and does the handshake. */
 export async function openRpc(socket: string, listener: RpcListener): Promise<Rpc> {
-  const {WebSocket} = await import('ws');
-  const ws = new WebSocket('ws://localhost/', {
+  const {WebSocket: WsClient} = await import('ws');
+  const ws = new WsClient('ws://localhost/', {
     createConnection: () => net.connect(socket),
     handshakeTimeout: TIMEOUT_MS,
     maxPayload: SIZE_LIMITS.transcriptLineBytes,

@@ -22,8 +22,8 @@ export function locate(thread: Thread, knownCwd: string | undefined, context: Re
     if (codex.process && context.reader.liveness(codex.process) === 'foreign') return nowhere;
     const pid = codex.process?.pid ?? null;
     const found = events.origin || pid === null ? undefined : readTerminal(pid);
-    const location = createLocation(events.origin?.terminal ?? found?.env ?? {}, pid);
-    return {...nowhere, cwd: knownCwd ?? found?.cwd ?? '', pid, location};
+    const env = events.origin?.terminal ?? found?.env ?? {};
+    return {...nowhere, cwd: knownCwd ?? found?.cwd ?? '', pid, location: createLocation(env, pid)};
   }
 
   const isLost = lostTerminalAt(thread, context) !== null;
@@ -44,7 +44,7 @@ function readTerminals(configDir: string, reader: Reader): CodexTerminal[] {
   const folder = path.join(configDir, 'tmp', 'arg0-linux');
   reader.list(folder);
   const terminals = reader.read(folder, listTerminals) ?? [];
-  return terminals.filter(({process}) => reader.liveness(process) === 'alive');
+  return terminals.filter((terminal) => reader.liveness(terminal.process) === 'alive');
 }
 
 /** Started in any other folder than the session's, Codex first asks which to use. */
