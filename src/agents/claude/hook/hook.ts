@@ -3,8 +3,7 @@ import {rememberConfigDir} from '../../shared/config-dirs.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {parentOutsideShells, processRef} from '../../../system/process/index.ts';
 import type {Hook} from '../../agent.ts';
-import {toSessionId, sessionFiles} from '../state/hook-events.ts';
-import {isUnattended} from '../state/headless.ts';
+import {toSessionId, sessionFiles, isUnattended} from '../state/hook-events.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 import {toHookEvents, readPayload} from './payload.ts';
 

@@ -1,7 +1,13 @@
 import type {AgentRequest} from '../../../core/request.ts';
 import type {Reader} from '../../../store/reader.ts';
-import {readHookState, type HookState} from './hook-heartbeat.ts';
-import {findSettledTime, deriveDialogState, listDialogRecheckTimes, type StoredRequest} from './pending.ts';
+import {
+  findSettledTime,
+  deriveDialogState,
+  listDialogRecheckTimes,
+  type StoredRequest,
+  readHookState,
+  type HookState,
+} from './pending.ts';
 import {readTranscript} from '../transcript/transcript.ts';
 import {latest} from '../state/turn.ts';
 import type {SessionInputs} from '../state/inputs.ts';

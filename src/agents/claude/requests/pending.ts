@@ -1,9 +1,10 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
-import {isInFuture} from '../../../core/time.ts';
+import {isInFuture, SECOND_MS} from '../../../core/time.ts';
 import {requestSchema} from '../../../core/request.ts';
-import type {Reader} from '../../../store/reader.ts';
+import {type Reader, loadModifiedAt} from '../../../store/reader.ts';
 import {defineRecords} from '../../../store/records.ts';
-import {processRefSchema} from '../../../system/process/index.ts';
+import {processRefSchema, type ProcessRef} from '../../../system/process/index.ts';
 import type {Transcript} from '../transcript/transcript.ts';
 import {latest, PAIRING_MS} from '../state/turn.ts';
 import type {SessionInputs} from '../state/inputs.ts';
@@ -92,4 +93,34 @@ export function listDialogRecheckTimes({dialogAtMs}: StoredRequest, {status}: Se
 export function findSettledTime({callKey}: StoredRequest, {calls}: Transcript): number {
   const times = calls.filter(({key}) => key === callKey).map(({settledAtMs}) => settledAtMs ?? 0);
   return times.includes(0) ? 0 : latest(...times);
+}
+
+const HEARTBEAT_MS = 2 * SECOND_MS;
+const SILENT_MS = 8 * SECOND_MS;
+/** Linux gives its first pid namespace this fixed number. Any other one belongs to a container. */
+const FIRST_PID_NAMESPACE = 'pid:[4026531836]';
+
+/** Each heartbeat wakes every board, so only a hook whose pid the boards may not see has one. */
+const hasHeartbeat = ({domain}: ProcessRef) => domain !== null && domain !== FIRST_PID_NAMESPACE;
+
+/** In a container, keeps touching the request's file for as long as this hook runs. */
+export function startHeartbeat({holder, request}: StoredRequest): void {
+  if (!holder || !hasHeartbeat(holder)) return;
+  // If the file is gone, the request has closed, and the hook is about to notice.
+  const touch = () => fs.utimes(requestFiles.fileOf(request.id), new Date(), new Date(), () => {});
+  setInterval(touch, HEARTBEAT_MS).unref();
+}
+
+/** `silent`: the hook's heartbeat has stopped. */
+export type HookState = 'waiting' | 'ended' | 'silent';
+
+/** Whether the hook that stored this request still waits for an answer. */
+export function readHookState({holder, request}: StoredRequest, reader: Reader, nowMs: number): HookState {
+  const liveness = holder ? reader.liveness(holder) : 'dead';
+  if (!holder || liveness === 'dead') return 'ended';
+  if (liveness !== 'foreign' || !hasHeartbeat(holder)) return 'waiting';
+  const silentAtMs = (reader.read(requestFiles.fileOf(request.id), loadModifiedAt) ?? 0) + SILENT_MS;
+  if (nowMs >= silentAtMs) return 'silent';
+  reader.wakeAt(silentAtMs);
+  return 'waiting';
 }

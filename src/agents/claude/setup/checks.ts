@@ -6,8 +6,7 @@ import {directReader} from '../../../store/reader.ts';
 import {livenessOf} from '../../../system/process/index.ts';
 import type {Check} from '../../../core/check.ts';
 import {toHooksOffChecks} from '../../shared/hooks-off.ts';
-import {isUnattended} from '../state/headless.ts';
-import {toSessionId, sessionFiles} from '../state/hook-events.ts';
+import {toSessionId, sessionFiles, isUnattended} from '../state/hook-events.ts';
 import {userSettingsFile} from '../config-dirs.ts';
 import {findHooksOff} from './hooks-off.ts';
 import {

@@ -4,8 +4,7 @@ import {concealHookEvents} from '../../shared/event-records.ts';
 import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
 import {type HookEvents, sessionFiles} from './hook-events.ts';
-import {readHookState} from '../requests/hook-heartbeat.ts';
-import {requestFiles, type StoredRequest} from '../requests/pending.ts';
+import {requestFiles, type StoredRequest, readHookState} from '../requests/pending.ts';
 
 /** A container's process cannot be checked from here, so its file stays for a while after its session has ended. */
 const hasEnded = ({end, start}: HookEvents = {}) => !!end && end.atMs > (start?.atMs ?? 0);

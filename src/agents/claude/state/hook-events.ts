@@ -1,7 +1,12 @@
 import * as z from 'zod/mini';
-import {pickLaterEvent, mergeHookEvents} from '../../shared/merge-events.ts';
-import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
+import {
+  defineHookEvents,
+  hookEventSchema,
+  pickLaterEvent,
+  mergeHookEvents,
+} from '../../shared/event-records.ts';
 import {type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
+import type {StatusFile} from './status-file.ts';
 
 /** What hooks have reported about one Claude Code process: the latest of each kind. */
 const hookEventsSchema = z.lazy(() => {
@@ -66,4 +71,12 @@ export const sessionFiles = defineHookEvents('claude', hookEventsSchema, mergeCl
 export function toSessionId({pid, start, domain}: ProcessRef): string {
   // Without a domain, a hook and the status file have no start time in common.
   return domain === null ? `claude-${pid}` : `claude-${pid}-${start}-${domain}`.replace(/[^\w-]/g, '');
+}
+
+/**
+ * Whether a run is a script's. Only positive evidence counts.
+ * Remote Control shares the entry point of scripts, but has a person behind it.
+ */
+export function isUnattended(entrypoint: string | undefined, file: StatusFile | undefined): boolean {
+  return (entrypoint?.startsWith('sdk-') ?? false) && !file?.bridgeSessionId;
 }

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
-import {mergeHookEvents} from '../../shared/merge-events.ts';
 import {type AgentRequest, concealRequest, requestSchema} from '../../../core/request.ts';
-import {defineHookEvents, hookEventSchema} from '../../shared/event-records.ts';
+import {defineHookEvents, hookEventSchema, mergeHookEvents} from '../../shared/event-records.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {processRefSchema} from '../../../system/process/index.ts';
 
