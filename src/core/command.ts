@@ -9,7 +9,7 @@ export interface FlagSpec {
 /** One command, as data: it drives parsing, the help, the docs and the shell completions. */
 export interface CommandSpec {
   name: string;
-  load(): Promise<{run: RunCommand}>;
+  load: () => Promise<{run: RunCommand}>;
   summary: string;
   /** What follows the name, flags aside, such as "[SESSION]". A command without it takes no arguments. */
   args?: string;

@@ -12,7 +12,7 @@ const question = z.lazy(() =>
 );
 
 /** What is asked, exactly as the agent gave it: pass its text through `reveal` before anyone sees it. */
-const body = z.lazy(() =>
+const bodySchema = z.lazy(() =>
   z.discriminatedUnion('type', [
     z.object({type: z.literal('command'), command: z.string()}),
     z.object({
@@ -43,7 +43,7 @@ const diffPart = z.lazy(() =>
 );
 
 /** What the tool's input does not say, as found on the agent's machine when the request opened. As raw as the body. */
-const context = z.lazy(() =>
+const contextSchema = z.lazy(() =>
   z.object({
     /** `flag` is a word or two for a row or a banner, and `text` is a sentence. */
     warnings: z.array(z.object({flag: z.string(), text: z.string()})),
@@ -72,10 +72,10 @@ export const requestSchema = z.lazy(() =>
     tool: z.string(),
     /** One clean line. */
     summary: z.string(),
-    body,
+    body: bodySchema,
     /** The rest of the tool's input, as raw as the body. Whoever allows must be able to read these too. */
     fields: z.array(z.object({name: z.string(), value: z.string()})),
-    context: z.optional(context),
+    context: z.optional(contextSchema),
     offers: z.array(offer),
     /** The type of the subagent that asks. */
     subagent: z.nullable(z.string()),
@@ -103,8 +103,8 @@ export const answerSchema = z.lazy(() =>
 );
 
 export type AgentRequest = z.infer<typeof requestSchema>;
-export type RequestBody = z.infer<typeof body>;
-export type RequestContext = z.infer<typeof context>;
+export type RequestBody = z.infer<typeof bodySchema>;
+export type RequestContext = z.infer<typeof contextSchema>;
 export type RequestWarning = RequestContext['warnings'][number];
 export type DiffPart = z.infer<typeof diffPart>;
 export type Question = z.infer<typeof question>;

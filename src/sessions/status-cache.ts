@@ -30,13 +30,13 @@ const statusCache = defineRecord(
 );
 
 /** For the sidecar: keeps the sessions' states on file, so that a status bar need not work them out every few seconds. */
-export function writeStatusCache(all: SessionSummary[]): void {
+function writeStatusCache(all: SessionSummary[]): void {
   const record = {
     sidecarPid: process.pid,
     sessions: all.map(
-      ({state, process, unseen, continuesAtMs, label, host, unreachable, conversationId}) => ({
+      ({state, process: processState, unseen, continuesAtMs, label, host, unreachable, conversationId}) => ({
         state,
-        process,
+        process: processState,
         unseen,
         continuesAtMs,
         label,

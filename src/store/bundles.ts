@@ -41,9 +41,9 @@ export function loadBundle(name: string): unknown {
       }
     });
   }
-  const module = {exports: {}};
-  (script.runInThisContext() as (...args: unknown[]) => void)(module, module.exports, require, distFolder());
-  return module.exports;
+  const bundle = {exports: {}};
+  (script.runInThisContext() as (...args: unknown[]) => void)(bundle, bundle.exports, require, distFolder());
+  return bundle.exports;
 }
 
 function readCache(file: string, stamp: Buffer): Buffer | undefined {

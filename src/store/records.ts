@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {unescape} from 'node:querystring';
+import querystring from 'node:querystring';
 import type * as z from 'zod/mini';
 import {isObject, isSameJson} from '../core/json.ts';
 import {createExclusive, readText, removeFile} from '../system/files.ts';
@@ -45,7 +45,7 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     const unsaved = [...unsavedRecords.keys()].filter((file) => path.dirname(file) === base);
     return [...new Set([...reader.list(base), ...unsaved.map((file) => path.basename(file))])]
       .filter((name) => name.endsWith('.json') && unsavedRecords.get(base + path.sep + name) !== REMOVED)
-      .map((name) => unescape(name.slice(0, -'.json'.length)));
+      .map((name) => querystring.unescape(name.slice(0, -'.json'.length)));
   }
 
   function write(key: string, value: T): void {

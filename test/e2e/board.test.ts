@@ -162,7 +162,7 @@ test('the popup opens at the size of its content or of a smaller terminal, close
   await terminal.waitForNoText('┌');
 });
 
-test('s runs setup in the same terminal, and the board comes back wired', async () => {
+test('s runs setup in the same terminal, and the board comes back with the hooks installed', async () => {
   const {sandbox, tmux} = setUp();
   fakeClaude(sandbox);
   const board = await startBoard(tmux, {height: 60});

@@ -7,7 +7,7 @@ import {useSandbox} from '../support/scratch.ts';
 const MINE = '\uFEFF{\r\n\t"permissions": {"deny": ["Bash(rm *)"]}\r\n}';
 const exists = (sandbox, name) => fs.existsSync(path.join(sandbox.home, name));
 
-test('setup wires each agent once, and uninstall restores the bytes and removes what it made', async () => {
+test('setup connects each agent once, and uninstall restores the bytes and removes what it made', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, MINE);
   sandbox.write('.codex/config.toml', '');

@@ -121,7 +121,7 @@ function syncHooks(before: Settings, after: Settings): void {
     ({installer}) => !isDeepStrictEqual(installer.hooks(before), installer.hooks(after)),
   );
   const changes = affected.filter(isInstalled).map((agent) => hooksChange(agent, after));
-  for (const {file, followUp: followUp} of applyAll(previewAll(changes))) {
+  for (const {file, followUp} of applyAll(previewAll(changes))) {
     announce('ok', `The hooks in ${file} are updated.`);
     if (followUp) announce('warning', followUp);
   }

@@ -7,10 +7,10 @@ import {fingerprint} from '../view/request.ts';
 import type {Timer} from './transition.ts';
 
 /** How long a request must have been on screen before a key answers it. */
-export const READING_MS = 400;
+const READING_MS = 400;
 
 /** The same for a request that replaced another, since a key may still be on its way to the one that closed. */
-export const REPLACED_READING_MS = SECOND_MS;
+const REPLACED_READING_MS = SECOND_MS;
 
 /** A request that appears this soon after another closed has replaced it. */
 const REPLACES_WITHIN_MS = 2 * SECOND_MS;

@@ -18,10 +18,10 @@ import {
 import {edit} from './typing.ts';
 
 /** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
-export const PAUSE_MS = 500;
+const PAUSE_MS = 500;
 
 /** The pause that unlocks the board. It is longer, because people hesitate in the middle of a sentence. */
-export const UNLOCK_MS = 1000;
+const UNLOCK_MS = 1000;
 
 /** Far more answers than can be on their way to the agents at one time. */
 const MAX_ANSWERED_IDS = 100;

@@ -207,7 +207,7 @@ export class WatchedThread {
 type ListenerResult = NonNullable<ThreadSnapshot['terminal']> | 'gone' | 'unknown';
 
 /** The terminal that listens on a loopback port. The port is looked up, never connected to. */
-export async function findListener(port: number, threadId: string): Promise<ListenerResult> {
+async function findListener(port: number, threadId: string): Promise<ListenerResult> {
   const pid = await findPortListener(port, () => listTerminals().map((each) => each.process.pid), run);
   if (typeof pid === 'number') return {process: processRef(pid), env: await fetchTerminalEnv(pid, run)};
   if (pid === 'unknown') return 'unknown';
