@@ -54,7 +54,7 @@ describe.skipIf(process.platform === 'win32')('the registered command', () => {
 
   test("stays the same through upgrades, while a request waits in the process that gets the agent's signals", async () => {
     const {sandbox, session, hook, launcher} = await installed();
-    const installed = sandbox.read(CLAUDE_SETTINGS);
+    const before = sandbox.read(CLAUDE_SETTINGS);
     session.setStatus('waiting', {waitingFor: 'permission prompt'});
     const waiting = hook('PermissionRequest', {tool_name: 'Bash', tool_input: {command: 'make'}});
     const isAnswerable = async () => (await sandbox.status()).sessions[0].requests[0]?.answerable;
@@ -68,7 +68,7 @@ describe.skipIf(process.platform === 'win32')('the registered command', () => {
     expect(copies()).toHaveLength(2);
     expect(copies()).not.toContain(oldest);
     expect(sandbox.read(launcher)).toContain(copies()[1]);
-    expect(sandbox.read(CLAUDE_SETTINGS)).toBe(installed);
+    expect(sandbox.read(CLAUDE_SETTINGS)).toBe(before);
 
     waiting.kill('SIGTERM');
     expect((await waiting).stdout).toBe('');
