@@ -49,10 +49,7 @@ export class Alerter {
   readonly #queue = new DeliveryQueue(this.#channels, (attemptId, result) =>
     this.#onResult(attemptId, result),
   );
-  readonly #prober = new Prober(async () => {
-    const user = await this.#options.findUser(this.#board);
-    this.decide(user);
-  });
+  readonly #prober = new Prober(async () => this.decide(await this.#options.findUser(this.#board)));
   /** It is not read before the first `update`. */
   #board!: Board;
   #phase: 'starting' | 'running' | 'stopped' = 'starting';
@@ -159,11 +156,8 @@ export class Alerter {
 
   #wakeAt(atMs: number): void {
     clearTimeout(this.#timer);
-    if (atMs < Infinity)
-      this.#timer = setTimeout(
-        () => this.decide(),
-        Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS),
-      );
+    const delayMs = Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS);
+    if (atMs < Infinity) this.#timer = setTimeout(() => this.decide(), delayMs);
   }
 
   #save(state: AlertState): void {

@@ -35,11 +35,8 @@ export async function findUser({sessions, settings}: Board): Promise<UserPresenc
   const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
   const {awayAfterMinutes} = settings.alerts;
   const ids = sessions.map(({id}) => id);
-  return interpretProbe(probed, ids, {
-    nowMs: Date.now(),
-    awayByHand: awayFlag.read() !== undefined,
-    awayAfterMinutes,
-  });
+  const awayByHand = awayFlag.read() !== undefined;
+  return interpretProbe(probed, ids, {nowMs: Date.now(), awayByHand, awayAfterMinutes});
 }
 
 /** What bellboard's other processes report about the user. */
@@ -94,14 +91,11 @@ export const startLearningWindows: StartService = () => {
   return {
     update({sessions}) {
       for (const session of sessions.filter(isJustPrompted))
-        learnFromPrompt(session).catch((error: unknown) => logFault('presence', error));
+        followClient(session)
+          .then(() => cacheFrontWindow(session))
+          .catch((error: unknown) => logFault('presence', error));
       known = new Map(sessions.map(({id, promptedAtMs}) => [id, promptedAtMs]));
     },
     stop() {},
   };
 };
-
-async function learnFromPrompt(session: Session): Promise<void> {
-  await followClient(session);
-  await cacheFrontWindow(session);
-}

@@ -82,10 +82,8 @@ export class DeliveryQueue {
   async #attempt(attemptIds: number[], work: () => Promise<string | void> | undefined): Promise<void> {
     let result: AttemptResult;
     try {
-      result = {
-        type: 'confirmed',
-        deliveredBy: (await withDeadline(Promise.resolve(work()), DEADLINE_MS)) ?? '',
-      };
+      const deliveredBy = (await withDeadline(Promise.resolve(work()), DEADLINE_MS)) ?? '';
+      result = {type: 'confirmed', deliveredBy};
     } catch (error) {
       result = {type: 'failed', reason: messageOf(error)};
     }

@@ -19,10 +19,10 @@ export function isSystemError(error: unknown): boolean {
 }
 
 /** Does work whose failure must not change the outcome, such as writing a health record on a full disk. */
-export function bestEffort(work: () => void): void {
+export function bestEffort<T>(work: () => T): T | undefined {
   try {
-    work();
+    return work();
   } catch {
-    // The caller goes on without it.
+    return undefined;
   }
 }

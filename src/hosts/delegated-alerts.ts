@@ -9,7 +9,7 @@ const DELEGATION_MS = 30 * SECOND_MS;
 
 /**
  * By the pid of a `bellboard stream`: that stream's client delivers this machine's alerts until `untilMs`. The folder
- * keeps its stored name, `delegations`.
+ * keeps its stored name, `leases`.
  */
 const delegations = defineRecords('live/leases', z.object({stream: processRefSchema, untilMs: z.number()}));
 

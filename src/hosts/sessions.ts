@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type {UnnumberedSession} from '../core/session.ts';
 import type {Check} from '../core/check.ts';
 import type {Note} from '../core/board.ts';
@@ -7,7 +6,7 @@ import {asUnreachable, localize} from './model/localize.ts';
 import type {Settings} from '../core/settings.ts';
 import {plural} from '../core/text.ts';
 import {type HostSnapshot, hostSnapshots} from './snapshots.ts';
-import {directReader, type Reader, type ReadContext} from '../store/reader.ts';
+import {directReader, loadModifiedAt, type Reader, type ReadContext} from '../store/reader.ts';
 import {pidfile, HEARTBEAT_MS} from '../store/sidecar/lifecycle.ts';
 
 export const HOST_NOTE_PREFIX = 'host:';
@@ -24,11 +23,7 @@ interface HostState {
 const localized = new WeakMap<HostSnapshot, UnnumberedSession[]>();
 
 /** The sessions of other machines, from the snapshots that the sidecar stores. */
-export function readHosts({reader, settings}: ReadContext): {
-  sessions: UnnumberedSession[];
-  unattended: number;
-  notes: Note[];
-} {
+export function readHosts({reader, settings}: ReadContext) {
   const states = Object.entries(settings.hosts).map(([name, {command}]) => ({
     name,
     ...readHost({name, command}, reader),
@@ -63,13 +58,11 @@ function readHost(host: RemoteHost, reader: Reader): HostState {
   return {fault, sessions: unreachable, unattended: 0, warnings: []};
 }
 
-const loadTime = (file: string) => fs.statSync(file).mtimeMs;
-
 /** A snapshot is current only while its sidecar runs, since nothing else would record a lost connection. */
 function findSidecarFault(snapshot: HostSnapshot, reader: Reader): string | undefined {
   if (reader.liveness(snapshot.sidecar) === 'dead')
     return 'The sidecar, which holds the link, is not running.';
-  const beatAtMs = reader.read(pidfile.file(), loadTime) ?? Infinity;
+  const beatAtMs = reader.read(pidfile.file(), loadModifiedAt) ?? Infinity;
   const expiresAtMs = Math.max(beatAtMs, snapshot.atMs) + 2 * HEARTBEAT_MS;
   if (Date.now() >= expiresAtMs) return 'The sidecar, which holds the link, does not respond.';
   reader.wakeAt(expiresAtMs);

@@ -17,11 +17,8 @@ export function assignNumbers(sessions: Numbered[], reader: Reader): Map<string,
   const numbers = readReserved(ids, reader);
   if (numbers.size === ids.length) return numbers;
   try {
-    return withLock(
-      statePath('marks', 'number.lock'),
-      () => fillNumbers(ids, inheritNumbers(sessions, readReserved(ids, directReader)), reserve),
-      500,
-    );
+    const assign = () => fillNumbers(ids, inheritNumbers(sessions, readReserved(ids, directReader)), reserve);
+    return withLock(statePath('marks', 'number.lock'), assign, 500);
   } catch {
     // With a full or read-only disk, the numbers hold for this process only.
   }
@@ -49,11 +46,7 @@ function inheritNumbers(sessions: Numbered[], numbers: Map<string, number>): Map
   return numbers;
 }
 
-function fillNumbers(
-  ids: string[],
-  numbers: Map<string, number>,
-  take: (number: number, id: string) => boolean,
-) {
+function fillNumbers(ids: string[], numbers: Map<string, number>, take: typeof reserve) {
   const taken = new Set(numbers.values());
   let number = 1;
   for (const id of ids.filter((each) => !numbers.has(each))) {

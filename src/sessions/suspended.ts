@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import type {ReadContext} from '../store/reader.ts';
 import type {SourceResult} from '../agents/agent.ts';
-import type {AgentRequest} from '../core/request.ts';
 import type {AgentSession} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';
 import type {Cleanup} from '../store/stored-text.ts';
@@ -50,10 +49,6 @@ function asSuspended(session: AgentSession, sinceMs: number): AgentSession {
     limited: false,
     continuesAtMs: null,
     turn: null,
-    requests: session.requests.map((request): AgentRequest => ({
-      ...request,
-      status: 'terminal-only',
-      whyNot: WHY_NOT,
-    })),
+    requests: session.requests.map((request) => ({...request, status: 'terminal-only', whyNot: WHY_NOT})),
   };
 }

@@ -30,14 +30,10 @@ function load(file: string): ProjectSettings {
     const data = readLenientJson(file, text);
     const problems = (projectSchema.safeParse(data).error?.issues ?? []).map((issue) => {
       const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : issue.path[0];
-      return `${file}: "${cleanLine(String(key), 40)}" is ignored. ${remedyFor(issue)}`;
+      return cleanLine(`${file}: "${cleanLine(String(key), 40)}" is ignored. ${remedyFor(issue)}`);
     });
     const label = typeof data.label === 'string' ? cleanLine(data.label, MAX_LABEL_LENGTH) : '';
-    return {
-      label: label || null,
-      quiet: data.quiet === true,
-      problems: problems.map((line) => cleanLine(line)),
-    };
+    return {label: label || null, quiet: data.quiet === true, problems};
   } catch (error) {
     if (isTransientError(error)) throw error;
     return {...NONE, problems: [cleanLine(messageOf(error))]};

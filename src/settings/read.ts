@@ -50,10 +50,8 @@ function load(file: string, previous: SettingsRead | undefined): SettingsRead {
     if (text === '' && previous) return previous;
     const loaded = interpretOnce(file, text ?? '');
     if (text !== undefined || !previous) return {loaded};
-    return {
-      loaded,
-      former: previous.former ?? {loaded: previous.loaded, untilMs: Date.now() + SAVE_GRACE_MS},
-    };
+    const former = previous.former ?? {loaded: previous.loaded, untilMs: Date.now() + SAVE_GRACE_MS};
+    return {loaded, former};
   } catch (error) {
     if (isTransientError(error)) throw error;
     return {loaded: damagedSettings(messageOf(error))};

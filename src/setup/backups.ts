@@ -26,10 +26,8 @@ export function backUp(file: string, text: string | undefined, part: InstalledPa
   const manifest = readManifest(backupFolder(file));
   if (manifest?.parts.includes(part)) return;
   if (!manifest && text !== undefined) replaceFile(originalFile(file), text);
-  replaceFile(
-    manifestFile(backupFolder(file)),
-    JSON.stringify({version: 1, file, parts: [...(manifest?.parts ?? []), part]}),
-  );
+  const parts = [...(manifest?.parts ?? []), part];
+  replaceFile(manifestFile(backupFolder(file)), JSON.stringify({version: 1, file, parts}));
 }
 
 /** The text before our first edit; undefined if there was no file, and `fallback` if there is no backup. */

@@ -1,3 +1,4 @@
+import {bestEffort} from '../core/errors.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {checkWritable, editUserFile, readUserFile} from '../system/user-file.ts';
 import {backUp, readOriginal, type InstalledPart} from './backups.ts';
@@ -22,11 +23,7 @@ export function readConfigText(file: string): string {
 
 /** Like `readConfigText`, but an unreadable file counts as empty. The error is reported only if the file is edited. */
 export function peekConfigText(file: string): string {
-  try {
-    return readConfigText(file);
-  } catch {
-    return '';
-  }
+  return bestEffort(() => readConfigText(file)) ?? '';
 }
 
 export interface Preview extends Change {

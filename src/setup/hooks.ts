@@ -82,14 +82,10 @@ export function withHooks(
 /** Removes bellboard's hooks, except those of another machine that shares the file. */
 export function withoutHooks(file: string, text: string, original: string): string {
   checkJsonObject(file, text);
-  const remove = (from: string, reference: string) =>
-    removeHandlers(
-      from,
-      listHandlers(from).filter(({launcher}) => launcher && isOnThisMachine(launcher)),
-      reference,
-    );
+  const listOurs = (from: string) =>
+    listHandlers(from).filter(({launcher}) => launcher && isOnThisMachine(launcher));
   // The backup itself has hooks of ours when it was taken after an earlier setup.
-  return remove(text, remove(original, '{}'));
+  return removeHandlers(text, listOurs(text), removeHandlers(original, listOurs(original), '{}'));
 }
 
 /** The events for which `text` has a hook that runs the same launcher as `command`. */

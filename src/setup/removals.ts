@@ -16,12 +16,9 @@ const onlyIfOurs =
 /** One removal for each file that has a backup or that setup would edit now. Either list alone may be incomplete. */
 export function findRemovals(): Change[] {
   const agentFiles = new Set([
-    ...findAgentConfigs()
-      .flatMap(({installer, configDir}) => [
-        installer.hooksFile(configDir),
-        installer.statusLineFile?.(configDir) ?? [],
-      ])
-      .flat(),
+    ...findAgentConfigs().flatMap(({installer, configDir}) =>
+      [installer.hooksFile(configDir)].concat(installer.statusLineFile?.(configDir) ?? []),
+    ),
     ...listFilesWith('hooks'),
     ...listFilesWith('statusLine'),
   ]);

@@ -130,10 +130,7 @@ function provideSerialport(folder: string): void {
     fs.cpSync(source, target, {recursive: true, filter});
   } else {
     makeFolder(target);
-    fs.symlinkSync(
-      fs.realpathSync(path.join(source, 'serialport')),
-      path.join(target, 'serialport'),
-      'junction',
-    );
+    const installed = fs.realpathSync(path.join(source, 'serialport'));
+    fs.symlinkSync(installed, path.join(target, 'serialport'), 'junction');
   }
 }

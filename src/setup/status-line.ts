@@ -46,7 +46,7 @@ export function statusLineChange(file: string): Change {
 /** Restores the user's status line. A line that replaced ours is left alone, and so is another machine's. */
 export function withoutStatusLine(text: string, original: string): string {
   const ours = parseStatusLine(readCommand(text) ?? '');
-  if (!ours || !isLocalStatusLine(readCommand(text) ?? '')) return text;
+  if (!ours || !hasOurStatusLine(text)) return text;
   if (ours.previous === undefined) {
     const blank = readCommand(original) ? undefined : sourceAt(original, LINE);
     return blank ? replaceSource(text, LINE, blank) : removeAt(text, LINE, original);

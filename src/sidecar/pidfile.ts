@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {AGENT_INFOS} from '../agents/registry.ts';
-import {codeOf} from '../core/errors.ts';
+import {bestEffort, codeOf} from '../core/errors.ts';
 import type {StartService} from '../core/service.ts';
 import {build} from '../store/bundles.ts';
 import {installedFile, isRuntimeOf, peekInstalled} from '../store/launcher.ts';
@@ -36,11 +36,9 @@ export async function becomeSidecar(): Promise<boolean> {
   if (before.status === 'unresponsive' && !(await staysUnresponsive(before.record))) return false;
   const taken = takePidfile();
   if (!taken) return false;
-  if (before.status === 'unresponsive')
-    log(
-      'fault',
-      `The sidecar with process id ${before.record.process.pid} stopped responding, and was replaced.`,
-    );
+  const frozenPid = before.status === 'unresponsive' && before.record.process.pid;
+  if (frozenPid)
+    log('fault', `The sidecar with process id ${frozenPid} stopped responding, and was replaced.`);
   if (!taken.displaced) return true;
   // The two must not share a serial port or a connection, nor both decide an alert.
   await waitForExit(taken.displaced.process);
@@ -118,11 +116,7 @@ export function releasePidfile(): void {
 
 /** Calls back when the pidfile or the recorded desktop may have changed. Without events, the heartbeat finds out. */
 export function watchPidfile(onChange: () => void): fs.FSWatcher | undefined {
-  try {
-    return fs.watch(path.dirname(pidfile.file()), onChange).on('error', onChange);
-  } catch {
-    return undefined;
-  }
+  return bestEffort(() => fs.watch(path.dirname(pidfile.file()), onChange).on('error', onChange));
 }
 
 const loadFolder = (file: string) => peekInstalled(file)?.folder;

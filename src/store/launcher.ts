@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {bestEffort} from '../core/errors.ts';
 import {distFolder, build} from './bundles.ts';
 import {dataPath} from './paths.ts';
 
@@ -34,12 +35,10 @@ interface InstalledRecord {
 
 /** The record without a schema check, which a hook cannot afford. `doctor` reports a damaged record. */
 export function peekInstalled(file = installedFile()): InstalledRecord | undefined {
-  try {
+  return bestEffort(() => {
     const record = JSON.parse(fs.readFileSync(file, 'utf8')) as InstalledRecord;
     return record.folder && record.build.version ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Whether the installed copy in `folder` is that build. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {bestEffort} from '../core/errors.ts';
 import {listFolder} from '../system/files.ts';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/index.ts';
@@ -43,7 +44,7 @@ interface WatchedProcess {
 export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
   const reader = new LiveReader(pass);
   reader.run();
-  return {stop: () => reader.stop()};
+  return reader;
 }
 
 class LiveReader implements Reader {
@@ -129,12 +130,8 @@ class LiveReader implements Reader {
   #readCached(file: string, key: unknown, load: (previous: unknown) => unknown): unknown {
     let entry = this.#entries.get(file);
     if (!entry) {
-      entry = {
-        values: new Map(),
-        folder: key === LISTING ? file : path.dirname(file),
-        stamp: '',
-        lastPass: 0,
-      };
+      const folder = key === LISTING ? file : path.dirname(file);
+      entry = {values: new Map(), folder, stamp: '', lastPass: 0};
       this.#entries.set(file, entry);
     }
     entry.lastPass = this.#passes;
@@ -212,10 +209,6 @@ function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded
 }
 
 function readStamp(file: string): string {
-  try {
-    const stats = fs.statSync(file, {throwIfNoEntry: false});
-    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
-  } catch {
-    return '';
-  }
+  const stats = bestEffort(() => fs.statSync(file, {throwIfNoEntry: false}));
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
 }

@@ -34,9 +34,8 @@ export function log(kind: LogEntry['kind'], text: string, session: string | null
   bestEffort(() => {
     makeFolder(statePath());
     const {size = 0, uid} = fs.statSync(current, {throwIfNoEntry: false}) ?? {};
-    if (size > MAX_BYTES) fs.renameSync(current, older);
     // Only root can append to a log that a run as root has left.
-    else if (uid === 0 && process.getuid?.()) fs.renameSync(current, older);
+    if (size > MAX_BYTES || (uid === 0 && process.getuid?.())) fs.renameSync(current, older);
     fs.appendFileSync(current, `${JSON.stringify(entry)}\n`, {mode: 0o600});
     inheritOwner(current);
   });

@@ -102,11 +102,8 @@ export function createSinglePassReader(): Reader {
   return createReader(<T>(file: string, load: Load<T>) => {
     const byFile = results.get(load) ?? new Map<string, unknown>();
     results.set(load, byFile);
-    if (!byFile.has(file))
-      byFile.set(
-        file,
-        tryRead(file, () => load(file, undefined)),
-      );
+    const loadOnce = () => load(file, undefined);
+    if (!byFile.has(file)) byFile.set(file, tryRead(file, loadOnce));
     return byFile.get(file) as T | undefined | ReadFailure;
   });
 }

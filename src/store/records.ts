@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import querystring from 'node:querystring';
 import type * as z from 'zod/mini';
+import {bestEffort} from '../core/errors.ts';
 import {isObject, isSameJson} from '../core/json.ts';
 import {createExclusive, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
@@ -13,12 +14,8 @@ import {REMOVED, saveRecord, unsavedRecords} from './unsaved.ts';
 function readEnvelope(file: string): Record<string, unknown> {
   // Asking first is far cheaper than the error for a missing file.
   const text = unsavedRecords.get(file) ?? (fs.existsSync(file) && withRecovery(file, () => readText(file)));
-  try {
-    const stored: unknown = text && JSON.parse(text);
-    return isObject(stored) ? stored : {};
-  } catch {
-    return {};
-  }
+  const stored: unknown = text && bestEffort(() => JSON.parse(text));
+  return isObject(stored) ? stored : {};
 }
 
 export type Records<T> = ReturnType<typeof defineRecords<T>>;

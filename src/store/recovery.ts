@@ -1,7 +1,7 @@
 // Keeps the state folder usable on a full disk, and after a run as root left files in it.
 import fs from 'node:fs';
 import path from 'node:path';
-import {codeOf} from '../core/errors.ts';
+import {bestEffort, codeOf} from '../core/errors.ts';
 import {listFolder, removeFile} from '../system/files.ts';
 import {isWithin} from '../system/folder-watch.ts';
 import {log} from './log.ts';
@@ -19,20 +19,16 @@ export function withRecovery<T>(file: string, operation: () => T): T {
     try {
       return operation();
     } catch (error) {
-      if (!removeObstacle(file, codeOf(error))) throw error;
+      if (!bestEffort(() => removeObstacle(file, codeOf(error)))) throw error;
     }
   }
 }
 
 function removeObstacle(file: string, code: unknown): boolean {
-  try {
-    if (!isWithin(file, statePath())) return false;
-    if (code === 'EACCES') return moveAsideRootFile(file);
-    // The reserve is for alerts and answers. The usage history catches up from the transcripts later.
-    return (code === 'ENOSPC' || code === 'EDQUOT') && !isWithin(file, statePath('usage')) && useReserve();
-  } catch {
-    return false;
-  }
+  if (!isWithin(file, statePath())) return false;
+  if (code === 'EACCES') return moveAsideRootFile(file);
+  // The reserve is for alerts and answers. The usage history catches up from the transcripts later.
+  return (code === 'ENOSPC' || code === 'EDQUOT') && !isWithin(file, statePath('usage')) && useReserve();
 }
 
 /** Frees one small file at a time, so that whatever filled the disk cannot take the whole reserve at once. */

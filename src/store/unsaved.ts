@@ -35,7 +35,7 @@ export function saveRecord(file: string, text: string): void {
   try {
     if (text === REMOVED) removeFile(file);
     else withRecovery(file, () => replaceFile(file, text));
-    dropUnsaved(file);
+    if (unsavedRecords.delete(file)) for (const listener of unsavedListeners) listener(file);
   } catch (error) {
     const [folder = ''] = path.relative(statePath(), file).split(path.sep);
     const isKept = NOTIFICATION_FOLDERS.has(folder) || (keepsFailedWrites && !SHARED_FOLDERS.has(folder));
@@ -48,10 +48,6 @@ export function saveRecord(file: string, text: string): void {
     // Other processes would take the old file for the present state. On a read-only disk the file stays.
     if (folder === 'live') bestEffort(() => removeFile(file));
   }
-}
-
-function dropUnsaved(file: string): void {
-  if (unsavedRecords.delete(file)) for (const listener of unsavedListeners) listener(file);
 }
 
 function saveAll(): void {

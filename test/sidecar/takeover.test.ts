@@ -9,6 +9,7 @@ import {
   TAKEOVER_DELAY_MS,
 } from '../../src/store/sidecar/lifecycle.ts';
 import {build} from '../../src/store/bundles.ts';
+import {isSuspended, processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -51,9 +52,12 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
 
     const segmentCalls = () => tmux.calls().filter((call) => call.includes('@bellboard'));
     await waitFor(() => segmentCalls().at(-1)?.join(' ').includes('need you'));
+    // The successor logs its alert only after the command has ended, and must write nothing after `logBefore` is read.
+    await sidecar.waitForLog('needs permission: command');
+    process.kill(successor, 'SIGSTOP');
+    await waitFor(() => isSuspended(processRef(successor)));
     const callsBefore = segmentCalls().length;
     const logBefore = sidecar.log();
-    process.kill(successor, 'SIGSTOP');
     process.kill(frozen, 'SIGCONT');
     await waitFor(() => !isAlive(frozen));
     expect(segmentCalls().slice(callsBefore)).toEqual([]);

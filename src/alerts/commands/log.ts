@@ -15,10 +15,8 @@ export const run: RunCommand = ({flags}) => {
     return console.log('Nothing has been decided yet. `bellboard test` tries an alert.');
   const recent = entries.slice(-RECENT).map((entry) => ({...entry, session: cleanLine(entry.session ?? '')}));
   const width = Math.max(...recent.map(({session}) => session.length));
-  for (const {atMs, kind, session, text} of recent)
-    console.log(
-      [formatMoment(atMs, Date.now()), kind.padEnd(7), session.padEnd(width), cleanLine(text, 500)].join(
-        '  ',
-      ),
-    );
+  for (const {atMs, kind, session, text} of recent) {
+    const time = formatMoment(atMs, Date.now());
+    console.log([time, kind.padEnd(7), session.padEnd(width), cleanLine(text, 500)].join('  '));
+  }
 };

@@ -15,10 +15,8 @@ import {createSampleCondition, SAMPLE_KINDS} from '../model/samples.ts';
 import {findUser} from '../presence.ts';
 
 export const run: RunCommand = async ({args, flags}) => {
-  const samples = (args.length > 0 ? args : SAMPLE_KINDS).map((kind) => ({
-    kind,
-    condition: findSample(kind),
-  }));
+  const kinds = args.length > 0 ? args : SAMPLE_KINDS;
+  const samples = kinds.map((kind) => ({kind, condition: findSample(kind)}));
   const board = readBoard();
   // With no desktop, a banner falls back to a session's terminal, so the sample sessions are placed in this terminal.
   const sessions = samples.flatMap(({condition}) => condition.session ?? []);

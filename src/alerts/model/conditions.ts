@@ -82,17 +82,8 @@ export function listConditions(
 export function createNoticeCondition({key, title, body, session}: Notice, atMs: number): AlertCondition {
   const wording = {title: cleanLine(title), what: cleanLine(title), body: cleanLine(body)};
   const timing = {atMs, lifeMs: NEWS_MS, settleMs: 0};
-  return {
-    key,
-    episode: '',
-    kind: 'notice',
-    level: 'notice',
-    session,
-    seen: false,
-    requests: [],
-    ...wording,
-    ...timing,
-  };
+  const identity = {key, episode: '', kind: 'notice', level: 'notice'} as const;
+  return {...identity, ...wording, ...timing, session, seen: false, requests: []};
 }
 
 function createCondition(
@@ -159,12 +150,8 @@ function findPromptCondition(session: Session, listFlags: ListFlags): AlertCondi
     ...session.requests.filter(({status}) => status !== 'unconfirmed' && status !== 'sent'),
   ];
   if (session.requests.length > 0 && requests.length === 0) return undefined;
-  const condition = createCondition(
-    session,
-    'need',
-    'prompt',
-    describeNeed({...session, requests}, requests.slice(0, 1).flatMap(listFlags)),
-  );
+  const wording = describeNeed({...session, requests}, requests.slice(0, 1).flatMap(listFlags));
+  const condition = createCondition(session, 'need', 'prompt', wording);
   // The request, which says what is asked, can come a moment after the state.
   return requests.length > 0 ? {...condition, requests} : {...condition, settleMs: 150};
 }
@@ -202,7 +189,7 @@ function listEventConditions(session: Session, enabled: Settings['alerts']['even
     ...createCondition(
       session,
       'notice',
-      event.kind === 'riskyCommand' ? 'risk' : 'event',
+      setting === 'riskyCommand' ? 'risk' : 'event',
       describeEvent(event),
     ),
     key: `${setting}-${session.id}`,

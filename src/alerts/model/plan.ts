@@ -18,7 +18,8 @@ export type Send = {channel: ChannelInfo} & ({mode: 'new' | 'update'; why: strin
 export class AlertPlan {
   readonly entry: AlertEntry;
   readonly input: PolicyInput;
-  readonly sends: Send[] = [];
+  /** By the channel's name. */
+  readonly sends = new Map<string, Send>();
   readonly withdrawals: {channel: string; alertKey: string}[] = [];
   /** Lines for the log that explain a silence. */
   readonly silences: string[] = [];
@@ -42,17 +43,17 @@ export class AlertPlan {
 
   /** Each channel gets at most one alert in a plan: the last one that was asked for. */
   send(send: Send): void {
-    this.#dropSend(send.channel.name);
-    this.sends.push(send);
+    this.sends.delete(send.channel.name);
+    this.sends.set(send.channel.name, send);
   }
 
   isSending({name}: ChannelInfo): boolean {
-    return this.sends.some(({channel}) => channel.name === name);
+    return this.sends.has(name);
   }
 
   /** Takes the alert off one channel. The delivery stays on record, so that a confirmed one is not repeated. */
   withdraw(name: string): void {
-    this.#dropSend(name);
+    this.sends.delete(name);
     const delivery = this.entry.deliveries[name];
     if (!delivery?.isShowing) return;
     delivery.isShowing = false;
@@ -94,10 +95,5 @@ export class AlertPlan {
   suppress(why: string): void {
     if (this.entry.silence !== why) this.silences.push(`${this.entry.what}: silent, as ${why}`);
     this.entry.silence = why;
-  }
-
-  #dropSend(name: string): void {
-    const index = this.sends.findIndex(({channel}) => channel.name === name);
-    if (index >= 0) this.sends.splice(index, 1);
   }
 }

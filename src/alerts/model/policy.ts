@@ -91,11 +91,7 @@ export function decide(previous: AlertState, input: PolicyInput): PolicyDecision
   };
 }
 
-function listAllConditions(
-  state: AlertState,
-  input: PolicyInput,
-  sessions: Map<string, Session>,
-): AlertCondition[] {
+function listAllConditions(state: AlertState, input: PolicyInput, sessions: Map<string, Session>) {
   const notices = state.notices.flatMap((notice) => {
     const session = notice.sessionId === null ? null : sessions.get(notice.sessionId);
     return session === undefined ? [] : createNoticeCondition({...notice, session}, notice.atMs);
@@ -110,8 +106,9 @@ function listAllConditions(
 /** Withdraws the alerts of a condition that has ended, or that `successor` has taken the key from. */
 function close(plan: AlertPlan, successor: AlertCondition | undefined, session: Session | undefined): void {
   const {entry, input} = plan;
+  const whyEnded = session?.process === 'suspended' ? 'the agent is suspended' : 'it no longer waits';
   const isNeed = ['prompt', 'error', 'limit', 'starting'].includes(entry.kind);
-  plan.withdrawAll(isNeed ? whyNeedEnded(session) : undefined);
+  plan.withdrawAll(isNeed ? whyEnded : undefined);
   entry.closedAtMs = input.nowMs;
   if (entry.kind !== 'prompt' || successor?.kind !== 'prompt') return;
   // This prompt may only be waiting behind the new one. If it comes back, the alerts that were withdrawn do too.
@@ -120,10 +117,6 @@ function close(plan: AlertPlan, successor: AlertCondition | undefined, session: 
     if (delivery && canWithdraw && remote) plan.forget(name);
     else if (delivery && canWithdraw) Object.assign(delivery, {status: 'waiting', retryAtMs: 0});
   }
-}
-
-function whyNeedEnded(session: Session | undefined): string {
-  return session?.process === 'suspended' ? 'the agent is suspended' : 'it no longer waits';
 }
 
 /** Buttons cannot answer while the connection to the session's host is down. The request gets new ones when it is back. */
@@ -150,7 +143,9 @@ function withdrawDisallowed(plan: AlertPlan): void {
 /** Records each send as running, and gives its effect. Alerts that come together play one sound, the most urgent. */
 function startSends(state: AlertState, plans: PlannedEntry[]): AlertEffect[] {
   const sends = plans
-    .flatMap(({plan, condition}) => (condition ? plan.sends.map((send) => ({plan, condition, send})) : []))
+    .flatMap(({plan, condition}) =>
+      condition ? [...plan.sends.values()].map((send) => ({plan, condition, send})) : [],
+    )
     .toSorted((a, b) => Number(b.condition.level === 'need') - Number(a.condition.level === 'need'));
   const soundAttempts = new Map<string, number>();
 
@@ -165,14 +160,9 @@ function startSends(state: AlertState, plans: PlannedEntry[]): AlertEffect[] {
     if (sharedAttemptId !== undefined) return [];
     if (channel.playsSound) soundAttempts.set(channel.name, attemptId);
 
-    const alert = {
-      ...toAlert(condition, entry.reminders),
-      key: delivery.alertKey,
-      id: delivery.alertId,
-      request,
-    };
-    const others =
-      alert.key === SHARED_DONE_KEY ? showingUnder(state, channel.name, alert.key).length - 1 : 0;
+    const {alertKey: key, alertId: id} = delivery;
+    const alert = {...toAlert(condition, entry.reminders), key, id, request};
+    const others = key === SHARED_DONE_KEY ? showingUnder(state, channel.name, key).length - 1 : 0;
     if (others > 0) alert.title += `, and ${others} more`;
     return [{type: 'send', attemptId, channel: channel.name, alert}];
   });
@@ -186,6 +176,7 @@ function startDelivery(
 ): AlertDelivery {
   const earlier = send.mode === 'new' ? undefined : entry.deliveries[send.channel.name];
   const retried = send.mode === 'retry' ? earlier : undefined;
+  const isShared = condition.kind === 'done' && send.channel.canWithdraw && !send.channel.remote;
   // The log must still get its line when an alert is corrected before its channel has confirmed it.
   const unloggedWhy = earlier?.status === 'confirmed' ? null : earlier?.why;
   if (send.mode === 'retry') entry.watchMs = null;
@@ -195,16 +186,12 @@ function startDelivery(
     attemptId,
     failures: retried?.failures ?? 0,
     retryAtMs: 0,
-    alertKey: alertKeyFor(send.channel, condition),
+    alertKey: isShared ? SHARED_DONE_KEY : condition.key,
     alertId: earlier?.alertId ?? `${input.nowMs}-${attemptId}`,
     why: unloggedWhy ?? (send.mode === 'retry' ? null : send.why),
     isShowing: true,
     isUpdate: retried?.isUpdate ?? send.mode === 'update',
   };
-}
-
-function alertKeyFor({canWithdraw, remote}: ChannelInfo, {kind, key}: AlertCondition): string {
-  return kind === 'done' && canWithdraw && !remote ? SHARED_DONE_KEY : key;
 }
 
 /** The deliveries that a channel shows under an alert key. Only open entries have any. */

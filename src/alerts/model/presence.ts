@@ -22,20 +22,14 @@ export function interpretProbe(
   sessionIds: string[],
   {nowMs, awayByHand, awayAfterMinutes}: {nowMs: number; awayByHand: boolean; awayAfterMinutes: number},
 ): UserPresence {
-  const {idleMs, locked} = probed;
+  const {idleMs, locked, atBoard} = probed;
   let away = null;
   if (awayByHand) away = 'you said that you are away';
   else if (locked) away = 'the screen is locked';
   else if (probed.detached) away = 'no terminal is attached';
   else if (idleMs !== null && idleMs >= awayAfterMinutes * MINUTE_MS) away = 'you have been idle';
   const watching = new Map(sessionIds.map((id) => [id, probed.watched.has(id)]));
-  return {
-    away,
-    locked,
-    inputAtMs: idleMs === null ? null : nowMs - idleMs,
-    atBoard: probed.atBoard,
-    watching,
-  };
+  return {away, locked, inputAtMs: idleMs === null ? null : nowMs - idleMs, atBoard, watching};
 }
 
 /** The user's presence for one session, with the reason. Leave `sessionId` out for an alert about no session. */

@@ -124,9 +124,7 @@ export function copyState(state: AlertState): AlertState {
 }
 
 /** Every delivery in the state, with its channel and its entry. */
-export function listDeliveries({
-  entries,
-}: AlertState): {entry: AlertEntry; channel: string; delivery: AlertDelivery}[] {
+export function listDeliveries({entries}: AlertState) {
   return Object.values(entries)
     .flat()
     .flatMap((entry) =>

@@ -104,10 +104,8 @@ export class HostConnection {
     this.#transport = undefined;
     this.#down = {fault, atMs: this.#down?.atMs ?? Date.now()};
     // A request's input is kept only while it is known to be open.
-    this.#board = {
-      ...EMPTY_BOARD,
-      sessions: this.#board.sessions.map((session) => ({...session, requests: []})),
-    };
+    const sessions = this.#board.sessions.map((session) => ({...session, requests: []}));
+    this.#board = {...EMPTY_BOARD, sessions};
     this.#writer.cancel();
     this.#writer.ask();
     this.deliver();

@@ -15,14 +15,7 @@ const GARBAGE = 'It sent a line that is no part of a bellboard stream.';
 const FLOOD = 'It sent far more than a bellboard stream does.';
 
 /** Reads what an untrusted host writes. Each method throws, with the reason, when the connection must end. */
-export interface MessageReader {
-  /** The messages that this chunk completes. A stream's first message is a snapshot. */
-  read(chunk: string, nowMs: number): ServerMessage[];
-  /** Counts other output, such as standard error, against the host's rate limit. */
-  count(chunk: string, nowMs: number): void;
-}
-
-export function createMessageReader(): MessageReader {
+export function createMessageReader() {
   const split = createStreamSplitter();
   const allowsBytes = createTokenBucket(2 * STREAM_RATE.bytesPerSecond, 3 * MAX_STREAM_BYTES);
   const allowsLines = createTokenBucket(2 * STREAM_RATE.linesPerSecond, MAX_LINES_AT_ONCE);
@@ -46,8 +39,10 @@ export function createMessageReader(): MessageReader {
   }
 
   return {
+    /** Counts other output, such as standard error, against the host's rate limit. */
     count,
-    read(chunk, nowMs) {
+    /** The messages that this chunk completes. A stream's first message is a snapshot. */
+    read(chunk: string, nowMs: number): ServerMessage[] {
       count(chunk, nowMs);
       const lines = split(chunk);
       if (!allowsLines(lines.length, nowMs)) throw new Error(FLOOD);

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {UserError} from '../../core/errors.ts';
-import {parseJson} from '../../core/json.ts';
+import {isSameJson, parseJson} from '../../core/json.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {answerSchema} from '../../core/request.ts';
 import {createLineSplitter} from '../../core/text.ts';
@@ -91,17 +91,15 @@ export function createStreamSplitter(): (chunk: string) => string[] {
 
 type BoardChange = Omit<Extract<ServerMessage, {type: 'change'}>, 'type' | 'atMs'>;
 
-const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
-
 /** The change that turns `before` into `after`, or undefined if they are equal. */
 export function diffBoards(before: SharedBoard, after: SharedBoard): BoardChange | undefined {
   const known = new Map(before.sessions.map((session) => [session.id, session]));
-  const sessions = after.sessions.filter((session) => !same(session, known.get(session.id)));
+  const sessions = after.sessions.filter((session) => !isSameJson(session, known.get(session.id)));
   for (const {id} of after.sessions) known.delete(id);
   const isEqual =
     sessions.length + known.size === 0 &&
     before.unattended === after.unattended &&
-    same(before.warnings, after.warnings);
+    isSameJson(before.warnings, after.warnings);
   return isEqual ? undefined : {...after, sessions, removed: [...known.keys()]};
 }
 

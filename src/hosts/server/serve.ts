@@ -16,13 +16,14 @@ import {
   STREAM_VERSION,
 } from '../model/protocol.ts';
 import type {SharedBoard} from '../model/shared-session.ts';
+import {isLocal} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {endDelegation, delegateAlerts} from '../delegated-alerts.ts';
 import {throttle} from '../../system/timing.ts';
 import {sendAnswer} from '../../approvals/answers.ts';
 import {markSeen, muteFlags} from '../../store/user-flags.ts';
-import {ownSessions, shareBoard} from './share.ts';
+import {shareBoard} from './share.ts';
 
 /** Writes this machine's sessions to `output`, and handles the messages of `input`, until either closes. */
 export async function serveStream(
@@ -122,7 +123,7 @@ function parseClientMessage(line: string): ClientMessage {
 function handleAnswer(board: Board, message: Extract<ClientMessage, {type: 'answer'}>): RemoteOutcome {
   // The answer waited in a stalled connection, which the client has given up by now.
   if (Date.now() > (message.expiresAtMs ?? Infinity)) return 'late';
-  for (const {label, requests} of ownSessions(board)) {
+  for (const {label, requests} of board.sessions.filter(isLocal)) {
     const request = requests.find(({id}) => id === message.request);
     if (request) return sendAnswer(label, request, message.answer, 'stream');
   }
@@ -131,7 +132,7 @@ function handleAnswer(board: Board, message: Extract<ClientMessage, {type: 'answ
 
 /** Mutes a local session or marks it seen. A session that has ended is skipped, and `seen` must name its episode. */
 function handleFlag(board: Board, message: Extract<ClientMessage, {session: string}>): void {
-  const session = ownSessions(board).find(({id}) => id === message.session);
+  const session = board.sessions.filter(isLocal).find(({id}) => id === message.session);
   if (!session) return;
   if (message.type === 'mute') muteFlags.write(session.id, {untilMs: message.untilMs});
   else if (message.type === 'unmute') muteFlags.remove(session.id);

@@ -8,11 +8,6 @@ import {type Session, isLocal} from '../../core/session.ts';
 import {muteFlags} from '../../store/user-flags.ts';
 import {HOST_NOTE_PREFIX} from '../sessions.ts';
 
-/** Sessions of this machine's own hosts are not passed on, so two machines may list each other. */
-export function ownSessions({sessions}: Board): Session[] {
-  return sessions.filter(isLocal);
-}
-
 /** What this machine shares of its board. With `whyNoAnswers`, no request is answerable. */
 export function shareBoard(board: Board, whyNoAnswers: string | undefined): SharedBoard {
   // The other half is for the sessions themselves.
@@ -32,8 +27,10 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
       : request;
   }
 
+  // Sessions of this machine's own hosts are not passed on, so two machines may list each other.
+  const own = board.sessions.filter(isLocal);
   // The schema is also the allowlist of what leaves this machine.
-  const sessions = ownSessions(board).map((session) =>
+  const sessions = own.map((session) =>
     sharedSessionSchema.parse({
       ...session,
       requests: session.requests.map(shareRequest).map(toSharedRequest),

@@ -13,12 +13,9 @@ import {AGENT_INFOS} from '../../agents/registry.ts';
 export async function removeStaleText({always = false} = {}): Promise<void> {
   try {
     if (!hasStoredText(AGENT_INFOS)) return;
-    if (
-      always ||
-      shouldReplace(runningSidecar()) ||
-      findAbandonedWrites(AGENT_INFOS, directReader).length > 0
-    )
-      (await import('../board.ts')).readBoardAndCleanUp();
+    const isLeftToSidecar = !always && !shouldReplace(runningSidecar());
+    if (isLeftToSidecar && findAbandonedWrites(AGENT_INFOS, directReader).length === 0) return;
+    (await import('../board.ts')).readBoardAndCleanUp();
   } catch (error) {
     logOnce('fault', `Stored conversation text could not be removed: ${messageOf(error)}`);
   }

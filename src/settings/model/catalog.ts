@@ -29,17 +29,8 @@ export function listSettings(schema: z.core.$ZodType = settingsSchema, key: stri
   const inner = (def.innerType as z.core.$ZodTypes)._zod.def;
   const choices = inner.type === 'enum' ? Object.values(inner.entries).map(String) : [];
   const isTable = inner.type === 'record';
-  return [
-    {
-      name: key.join('.'),
-      key,
-      description,
-      fallback: def.defaultValue,
-      choices,
-      isSecret: !!writeOnly,
-      isTable,
-    },
-  ];
+  const name = key.join('.');
+  return [{name, key, description, fallback: def.defaultValue, choices, isSecret: !!writeOnly, isTable}];
 }
 
 /** Whether `key` is `prefix` or lies under it. */

@@ -52,13 +52,9 @@ const unitOf = (origin: string) => ({string: ' characters', array: ' items'})[or
 /** Says that a name is no setting, and which one it may mean. */
 export function describeUnknown(name: string): string {
   const nearest = nearestName(name);
-  const remedy =
-    nearest === name
-      ? 'Write it as nested objects, one for each part of the name.'
-      : nearest
-        ? `Did you mean "${nearest}"?`
-        : '`bellboard config` lists them.';
-  return `"${cleanLine(name, 80)}" is not a setting. ${remedy}`;
+  const problem = `"${cleanLine(name, 80)}" is not a setting.`;
+  if (nearest === name) return `${problem} Write it as nested objects, one for each part of the name.`;
+  return nearest ? `${problem} Did you mean "${nearest}"?` : `${problem} \`bellboard config\` lists them.`;
 }
 
 /** Every error in the content of a settings file. */

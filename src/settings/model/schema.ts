@@ -37,9 +37,6 @@ declare module '../../core/settings.ts' {
 /** The JSON Schema of `config.json`, for editors. */
 export function settingsJsonSchema(): string {
   const schema = z.toJSONSchema(settingsSchema, {io: 'input', target: 'draft-7'});
-  return JSON.stringify(
-    {...schema, title: 'bellboard settings', allowComments: true, allowTrailingCommas: true},
-    null,
-    2,
-  );
+  const forEditors = {title: 'bellboard settings', allowComments: true, allowTrailingCommas: true};
+  return JSON.stringify({...schema, ...forEditors}, null, 2);
 }

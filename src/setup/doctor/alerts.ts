@@ -22,19 +22,14 @@ import {run} from '../../system/run.ts';
 const name = 'Alerts';
 const PRESENCES = ['nearby', 'away'] as const;
 
+const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
 const warn = (text: string, repair: string): Check => ({name, level: 'warning', text, repair});
 
 /** A working installation can be in any of these states, so none of them makes `setup` fail. */
 export async function checkAlerts(board: Board): Promise<Check[]> {
-  const {settings, muted} = board;
+  const {settings} = board;
   const channels = describeChannels(await loadChannels(), settings);
-  const context: RoutingContext = {
-    settings,
-    muted,
-    channels,
-    nowMs: Date.now(),
-    alertsDelegated: areAlertsDelegated(),
-  };
+  const context = {...board, channels, nowMs: Date.now(), alertsDelegated: areAlertsDelegated()};
   const delivery: Check[] = context.alertsDelegated
     ? [{name, level: 'ok', text: 'Another machine watches this one, and delivers its alerts.'}]
     : await checkDelivery(board, channels);
@@ -70,7 +65,7 @@ async function checkDelivery(board: Board, channels: ChannelInfo[]): Promise<Che
   if (used.size === 0) {
     const text =
       'The routing table names no channel that is switched on, so no alert is sent when a session needs you.';
-    return [{name, level: 'fault', text, repair: `Run ${PRESENCES.map(unset).join(' and ')}.`}];
+    return [fault(text, `Run ${PRESENCES.map(unset).join(' and ')}.`)];
   }
 
   const {checks, unusable} = await testChannels(used, board);
@@ -80,15 +75,7 @@ async function checkDelivery(board: Board, channels: ChannelInfo[]): Promise<Che
   }));
   const repair = 'Then try `bellboard test`.';
   if (working.every(({names}) => names.length === 0))
-    return [
-      ...checks,
-      {
-        name,
-        level: 'fault',
-        text: 'No channel can deliver an alert.',
-        repair: `Fix a channel above. ${repair}`,
-      },
-    ];
+    return [...checks, fault('No channel can deliver an alert.', `Fix a channel above. ${repair}`)];
   const gaps = working
     .filter(({names}) => names.length === 0)
     .map(({presence}) =>
@@ -103,16 +90,13 @@ async function checkDelivery(board: Board, channels: ChannelInfo[]): Promise<Che
 }
 
 /** Tests each channel as far as is possible without sending an alert. */
-async function testChannels(
-  used: Set<string>,
-  board: Board,
-): Promise<{checks: Check[]; unusable: Set<string>}> {
+async function testChannels(used: Set<string>, board: Board) {
   const checks: Check[] = [];
   // A channel whose last delivery failed has a fault of its own in the list.
   const unusable = new Set([...used].filter((channel) => health.read(`channel-${channel}`)?.ok === false));
-  const fail = (channel: string, check: Omit<Check, 'level'>) => {
+  const fail = (channel: string, title: string, text: string, repair: string) => {
     unusable.add(channel);
-    checks.push({...check, level: 'fault'});
+    checks.push({...fault(text, repair), name: title});
   };
 
   if (used.has('banner') || used.has('sound')) {
@@ -122,32 +106,18 @@ async function testChannels(
     if (status === 'fault') unusable.add('banner');
     if (status === 'no-desktop' && (await lacksTerminal(board))) {
       const text = 'No terminal is attached to any session, so a bell or a message reaches nobody.';
-      checks.push({
-        name: 'Terminal',
-        level: 'warning',
-        text,
-        repair: 'Attach one, or run `bellboard phone pair`.',
-      });
+      checks.push({...warn(text, 'Attach one, or run `bellboard phone pair`.'), name: 'Terminal'});
       unusable.add('banner').add('sound');
     }
   }
   const {phone, alerts} = board.settings;
   // Without a sidecar nothing calls the server, and neither does this.
   const phoneProblem = used.has('ntfy') && runningSidecar() && (await findServerProblem(phone));
-  if (phoneProblem)
-    fail('ntfy', {name: 'Phone', text: phoneProblem, repair: 'Fix that, then run `bellboard phone test`.'});
+  if (phoneProblem) fail('ntfy', 'Phone', phoneProblem, 'Fix that, then run `bellboard phone test`.');
   if (used.has('imessage') && process.platform !== 'darwin')
-    fail('imessage', {
-      name: 'iMessage',
-      text: 'It needs macOS.',
-      repair: 'Run `bellboard config unset phone.imessage`.',
-    });
+    fail('imessage', 'iMessage', 'It needs macOS.', 'Run `bellboard config unset phone.imessage`.');
   if (used.has('command') && (await lacksProgram(alerts.command ?? '')))
-    fail('command', {
-      name: 'Command',
-      text: 'The program in "alerts.command" was not found.',
-      repair: 'Give its full path.',
-    });
+    fail('command', 'Command', 'The program in "alerts.command" was not found.', 'Give its full path.');
   return {checks, unusable};
 }
 

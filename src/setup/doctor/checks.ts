@@ -32,11 +32,10 @@ export async function runChecks(readBoard: () => Board, {mayStartSidecar = false
   ];
 }
 
+type Findings = Check | Check[];
+
 /** A check that throws is reported as a fault, and does not stop the other checks. */
-async function runCheck(
-  name: string,
-  check: () => Check | Check[] | Promise<Check | Check[]>,
-): Promise<Check[]> {
+async function runCheck(name: string, check: () => Findings | Promise<Findings>): Promise<Check[]> {
   try {
     return [await check()].flat();
   } catch (error) {
@@ -60,11 +59,8 @@ function checkHealthReports(): Check[] {
   const reports = [...health.readAll()].filter(([part, {ok}]) => !ok || part !== 'channel-banner');
   return reports.map(([part, {ok, text}]) => {
     const words = part.replace(/^channel-/, '').replaceAll('-', ' ');
-    return {
-      name: words.charAt(0).toUpperCase() + words.slice(1),
-      level: ok ? 'ok' : 'fault',
-      text: lead + text,
-    };
+    const name = words.charAt(0).toUpperCase() + words.slice(1);
+    return {name, level: ok ? 'ok' : 'fault', text: lead + text};
   });
 }
 

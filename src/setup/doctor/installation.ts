@@ -32,12 +32,8 @@ export function checkRuntime(): Check {
   const text = `Version ${installed.build.version}, run by ${installed.node}.`;
   if (isRuntimeOf(installed.folder, build)) return {name, level: 'ok', text};
   const repair = 'To have the hooks run this build, run `bellboard setup`.';
-  return {
-    name,
-    level: 'warning',
-    text: `${text} This command is another build, of ${build.version}.`,
-    repair,
-  };
+  const mismatch = `This command is another build, of ${build.version}.`;
+  return {name, level: 'warning', text: `${text} ${mismatch}`, repair};
 }
 
 /** Checks that a config folder has the right hooks and that they run, and adds the agent's own checks. */
@@ -47,22 +43,20 @@ export async function checkAgent(agent: AgentConfig, settings: Settings): Promis
   const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
   try {
     const {file, before, after} = previewChange(hooksChange(agent, settings));
-    const hooked = listHookedEvents(before, hookCommand(installer));
+    const command = hookCommand(installer);
+    const hooked = listHookedEvents(before, command);
     if (hooked.length === 0) return [fault(`${file} has none of bellboard's hooks.`, RUN_SETUP)];
-    const missing = listHookedEvents(after, hookCommand(installer)).filter(
-      (event) => !hooked.includes(event),
-    );
+    const missing = listHookedEvents(after, command).filter((event) => !hooked.includes(event));
     const drift =
       missing.length > 0
         ? `lacks the hooks for ${missing.join(', ')}`
         : 'has hooks that the settings do not call for';
     const failure = await probeHook(installer);
-    const faults = [
-      ...(after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)]),
-      ...(failure
-        ? [fault(failure, `${RUN_SETUP} If that does not help, see that ${statePath()} can be written.`)]
-        : []),
-    ];
+    const faults = after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)];
+    if (failure)
+      faults.push(
+        fault(failure, `${RUN_SETUP} If that does not help, see that ${statePath()} can be written.`),
+      );
     const passed: Check = {name, level: 'ok', text: `The hooks in ${file} run.`};
     return [...(faults.length > 0 ? faults : [passed]), ...(await installer.check(configDir))];
   } catch (error) {
@@ -100,12 +94,8 @@ export function checkStatusLines(): Check[] {
     try {
       if (hasOurStatusLine(readConfigText(file)))
         return {name, level: 'ok', text: `It is set up in ${file}.`};
-      return {
-        name,
-        level: 'warning',
-        text: `Another status line has displaced bellboard's in ${file}.`,
-        repair,
-      };
+      const text = `Another status line has displaced bellboard's in ${file}.`;
+      return {name, level: 'warning', text, repair};
     } catch (error) {
       return {name, level: 'warning', text: `${file} cannot be read: ${messageOf(error)}`, repair};
     }

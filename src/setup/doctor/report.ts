@@ -17,14 +17,8 @@ export function formatReport(checks: Check[]): string {
   const privateWords = changed.filter((setting) => !isPlain(setting)).flatMap(({value}) => listWords(value));
 
   const {TERM, TERM_PROGRAM, XDG_CURRENT_DESKTOP, XDG_SESSION_TYPE, TMUX, SSH_CONNECTION} = process.env;
-  const terminalInfo = [
-    TERM,
-    TERM_PROGRAM,
-    XDG_CURRENT_DESKTOP,
-    XDG_SESSION_TYPE,
-    TMUX && 'tmux',
-    SSH_CONNECTION && 'ssh',
-  ];
+  const layers = [TMUX && 'tmux', SSH_CONNECTION && 'ssh'];
+  const terminalInfo = [TERM, TERM_PROGRAM, XDG_CURRENT_DESKTOP, XDG_SESSION_TYPE, ...layers];
   return [
     `bellboard ${build.version}, Node ${process.version}, ${os.type()} ${os.release()} ${process.arch}`,
     `Terminal: ${terminalInfo.filter(Boolean).join(', ')}`,

@@ -52,15 +52,10 @@ function checkAccess(folder: string, mode: number): Check[] {
   const owner = fs.lstatSync(first, {throwIfNoEntry: false})?.uid;
   const isRoots = owner === 0 && homeOwner() !== 0;
   const files = rest.length > 0 ? `${first} and ${plural(rest.length, 'other file')}` : first;
-  const quoted = shellQuote(folder);
-  return [
-    {
-      name,
-      level: 'fault',
-      text: `${isRoots ? 'A run as root left' : 'You lack the permission to use'} ${files}, so alerts can be lost.`,
-      repair: `Run \`${owner === homeOwner() ? 'chmod -R u+rwX' : `sudo chown -R ${homeOwner()}`} ${quoted}\`.`,
-    },
-  ];
+  const cause = isRoots ? 'A run as root left' : 'You lack the permission to use';
+  const command = owner === homeOwner() ? 'chmod -R u+rwX' : `sudo chown -R ${homeOwner()}`;
+  const repair = `Run \`${command} ${shellQuote(folder)}\`.`;
+  return [{name, level: 'fault', text: `${cause} ${files}, so alerts can be lost.`, repair}];
 }
 
 const homeOwner = () => fs.statSync(os.homedir(), {throwIfNoEntry: false})?.uid;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {isObject, isSameJson} from '../../core/json.ts';
+import {XDG_VARIABLES} from '../paths.ts';
 import {defineRecord} from '../records.ts';
 import {recordTimeZone} from '../time-zone.ts';
 import {bestEffort} from '../../core/errors.ts';
@@ -14,12 +15,8 @@ const USER_VARIABLES = [
   'SHELL',
   'TMPDIR',
   'TMUX_TMPDIR',
-  'XDG_CONFIG_HOME',
-  'XDG_STATE_HOME',
-  'XDG_DATA_HOME',
-  'BELLBOARD_XDG_CONFIG_HOME',
-  'BELLBOARD_XDG_STATE_HOME',
-  'BELLBOARD_XDG_DATA_HOME',
+  ...XDG_VARIABLES,
+  ...XDG_VARIABLES.map((name) => `BELLBOARD_${name}`),
   'XDG_DATA_DIRS',
   'TZ',
   'LANG',
