@@ -4,8 +4,7 @@ import type {Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
 import {lastJumps, markSeen} from '../store/user-flags.ts';
-import type {Run} from '../system/run.ts';
-import {createCachedRun} from '../system/cached-run.ts';
+import {createCachedRun, type Run} from '../system/run.ts';
 import {raiseTerminal, type RaiseResult} from './desktop/raise.ts';
 import {
   type AttachCommand,
@@ -52,10 +51,7 @@ interface JumpContext {
  * In tmux that user is at the client whose tty `BELLBOARD_TMUX_CLIENT` names, or else the one that shows this process.
  */
 export async function jumpTo(session: Session): Promise<JumpResult> {
-  const outcome = await jump(session).catch((error): JumpOutcome => ({
-    reached: 'none',
-    why: `${messageOf(error)}.`,
-  }));
+  const outcome = await jump(session).catch((error) => notReached(`${messageOf(error)}.`));
   const {reached, attach} = outcome;
   if (reached !== 'none' || (attach && process.stdout.isTTY)) markVisit(session);
   return {reached, message: describe(outcome, session.label), ...(attach && {attach})};
@@ -67,7 +63,7 @@ async function jump(session: Session): Promise<JumpOutcome> {
   const context = {session, originClient, cachedRun, depth: 0};
   if (session.location?.attach) return jumpByAttaching(session.location.attach, context);
   const ref = findLocalTerminal(session);
-  if (!ref) return {reached: 'none', why: 'Its terminal is not known.'};
+  if (!ref) return notReached('Its terminal is not known.');
   return jumpToTerminal(await inspectTerminal(ref, cachedRun), context);
 }
 
@@ -87,18 +83,16 @@ async function jumpToClient({pid}: TmuxClient, context: JumpContext): Promise<Ju
 
 /** Works outwards from a process: its multiplexer's pane, that multiplexer's terminal, and the window around it. */
 async function jumpToTerminal(terminal: TerminalProcess, context: JumpContext): Promise<JumpOutcome> {
-  if (context.depth > MAX_NESTING)
-    return {reached: 'none', why: 'Its multiplexer is attached inside itself.'};
+  if (context.depth > MAX_NESTING) return notReached('Its multiplexer is attached inside itself.');
   const next = {...context, depth: context.depth + 1};
   const pane = await findPane(terminal, context.cachedRun);
   if (pane) return jumpToTmuxPane(pane, next);
   const zellijPane = await findZellijPane(terminal, context.cachedRun);
   if (zellijPane) return jumpToZellijPane(zellijPane, terminal, next);
   if (terminal.env.TMUX_PANE && terminal.env.TERM_PROGRAM === 'tmux' && !findTerminalApp(terminal))
-    return {
-      reached: 'none',
-      why: `It is no longer in tmux pane ${terminal.env.TMUX_PANE}, or that server does not answer.`,
-    };
+    return notReached(
+      `It is no longer in tmux pane ${terminal.env.TMUX_PANE}, or that server does not answer.`,
+    );
   return raiseTerminal(terminal, context.session.cwd, context.cachedRun);
 }
 
@@ -132,9 +126,7 @@ async function jumpToZellijPane(
     return returnAttachCommand({command: ['zellij', 'attach', '--', pane.session], env: {}});
   const isSelected = await selectZellijPane(pane);
   const client = await findZellijClient(pane, inside, context.cachedRun);
-  const outer: JumpOutcome = client
-    ? await jumpToTerminal(client, context)
-    : {reached: 'none', why: 'Its window was not found.'};
+  const outer = client ? await jumpToTerminal(client, context) : notReached('Its window was not found.');
   if (isSelected) return afterPaneSelected(outer, `zellij ${pane.session}`);
   return {
     reached: outer.reached === 'none' ? 'none' : 'window',
@@ -146,6 +138,10 @@ async function jumpToZellijPane(
 function afterPaneSelected(outer: JumpOutcome, name: string): JumpOutcome {
   if (outer.reached !== 'none' || outer.attach) return outer;
   return {reached: 'pane', note: `It is selected in ${name}, whose window could not be raised.`};
+}
+
+function notReached(why: string): JumpOutcome {
+  return {reached: 'none', why};
 }
 
 function returnAttachCommand(attach: AttachCommand): JumpOutcome {

@@ -39,14 +39,7 @@ export function removeFile(file: string): void {
 
 /** Replaces a file in one step, so that no reader sees a part of it. */
 export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
-  moveIntoPlace(file, content, mode, (tempFile) => {
-    try {
-      fs.renameSync(tempFile, file);
-    } catch (error) {
-      removeFile(tempFile);
-      throw error;
-    }
-  });
+  moveIntoPlace(file, content, mode, fs.renameSync);
 }
 
 /** Creates a complete file unless it exists. Of several processes that try at once, exactly one gets true. */
@@ -68,27 +61,26 @@ function moveIntoPlace<T>(
   file: string,
   content: string | Uint8Array,
   mode: number,
-  move: (tempFile: string) => T,
+  move: (tempFile: string, file: string) => T,
 ): T {
+  // Cleanups find temporary files by the `.draft` ending.
+  const tempFile = `${file}.${process.pid}.draft`;
+  function attempt(): T {
+    makeFolder(path.dirname(file));
+    try {
+      fs.writeFileSync(tempFile, content, {mode});
+      inheritOwner(tempFile);
+      return move(tempFile, file);
+    } catch (error) {
+      removeFile(tempFile);
+      throw error;
+    }
+  }
   try {
-    return move(writeTempFile(file, content, mode));
+    return attempt();
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
     // A cleanup in another pid namespace cannot see this process, and may have removed its temporary file.
-    return move(writeTempFile(file, content, mode));
+    return attempt();
   }
-}
-
-function writeTempFile(file: string, content: string | Uint8Array, mode: number): string {
-  // Cleanups find temporary files by the `.draft` ending.
-  const tempFile = `${file}.${process.pid}.draft`;
-  makeFolder(path.dirname(file));
-  try {
-    fs.writeFileSync(tempFile, content, {mode});
-    inheritOwner(tempFile);
-  } catch (error) {
-    removeFile(tempFile);
-    throw error;
-  }
-  return tempFile;
 }

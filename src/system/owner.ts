@@ -1,7 +1,7 @@
-import {bestEffort} from '../core/errors.ts';
 // Under `sudo -E`, this process is root but works in a user's home. What it leaves there must belong to that user.
 import fs from 'node:fs';
 import path from 'node:path';
+import {bestEffort} from '../core/errors.ts';
 
 /** The owner of a folder, or of its nearest parent that exists, when this process is root and the owner is not. */
 function findOtherOwner(folder: string): {uid: number; gid: number} | undefined {

@@ -32,9 +32,8 @@ export function readTail<State>(
   try {
     const {ino: inode, size} = fs.fstatSync(fd);
     const grownBytes = previous?.inode === inode ? size - previous.offset : -1;
-    if (previous && grownBytes >= 0 && grownBytes <= SIZE_LIMITS.transcriptLineBytes) {
+    if (previous && grownBytes >= 0 && grownBytes <= SIZE_LIMITS.transcriptLineBytes)
       return {inode, ...foldLines(readRange(fd, previous.offset, size), previous, fold)};
-    }
     for (let reach = FIRST_REACH_BYTES; ; reach *= 4) {
       const from = Math.max(0, size - Math.min(reach, SIZE_LIMITS.transcriptLineBytes));
       const bytes = readRange(fd, from, size);

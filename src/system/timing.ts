@@ -1,27 +1,28 @@
 import {SECOND_MS} from '../core/time.ts';
+
 /**
  * Runs `work` at once when `ask` is called, and then pauses for as many milliseconds as `work` returned.
  * All calls during a pause share one run at its end.
  */
 export function throttle(work: () => number): {ask(): void; cancel(): void} {
-  let rest: NodeJS.Timeout | undefined;
+  let timer: NodeJS.Timeout | undefined;
   let isAsked = false;
 
   function ask(): void {
-    isAsked = rest !== undefined;
+    isAsked = timer !== undefined;
     if (isAsked) return;
-    const restMs = work();
-    if (restMs > 0) rest = setTimeout(wake, restMs);
+    const pauseMs = work();
+    if (pauseMs > 0) timer = setTimeout(wake, pauseMs);
   }
 
   function wake(): void {
-    rest = undefined;
+    timer = undefined;
     if (isAsked) ask();
   }
 
   function cancel(): void {
-    clearTimeout(rest);
-    rest = undefined;
+    clearTimeout(timer);
+    timer = undefined;
   }
 
   return {ask, cancel};
@@ -33,16 +34,12 @@ export function pauseSync(durationMs: number): void {
 }
 
 /** Settles as `work` does, or rejects when that takes too long. The work itself goes on. */
-export async function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
+export function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new Error('it did not answer in time')), timeoutMs);
   });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
 /** Polls a condition. False when the time runs out first. */

@@ -41,9 +41,10 @@ export function editUserFile(
 /** Throws when the file is there and not meant to be written, as in a Nix store. */
 export function checkWritable(file: string): void {
   const stats = unlessMissing(() => fs.statSync(file));
+  if (!stats) return;
   // By its mode too: a rename would replace it all the same, and root may write anything.
-  if (stats && (stats.mode & 0o222) === 0) throw new UserError(`${file}: it is read-only.`);
-  if (stats) fs.accessSync(file, fs.constants.W_OK);
+  if ((stats.mode & 0o222) === 0) throw new UserError(`${file}: it is read-only.`);
+  fs.accessSync(file, fs.constants.W_OK);
 }
 
 /** The file that a path leads to, whether that exists yet or not. */

@@ -81,10 +81,8 @@ export function connectBeacon(
 
   function status(): BeaconStatus {
     if (beacon?.isSilent()) {
-      return {
-        link: 'silent',
-        text: `The beacon on ${beacon.port} is silent. If its screen is stuck, plug it in again.`,
-      };
+      const text = `The beacon on ${beacon.port} is silent. If its screen is stuck, plug it in again.`;
+      return {link: 'silent', text};
     }
     if (beacon) {
       const firmware = beacon.firmware ? `firmware ${beacon.firmware}` : 'no heartbeat yet';

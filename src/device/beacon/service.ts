@@ -41,14 +41,8 @@ export const startBeacon: StartService = () => {
       const {enabled, port} = board.settings.beacon;
       if (!enabled || (running && running.port !== port)) stop();
       if (!enabled) return;
-      running ??= {
-        port,
-        connection: connectBeacon({
-          chosenPort: port,
-          snapshot: () => snapshotLine(board, Date.now()),
-          onStatus,
-        }),
-      };
+      const snapshot = () => snapshotLine(board, Date.now());
+      running ??= {port, connection: connectBeacon({chosenPort: port, snapshot, onStatus})};
       running.connection.draw();
       publish();
     },

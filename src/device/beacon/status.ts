@@ -22,10 +22,7 @@ export const beaconReports = defineRecord(
 );
 
 /** The beacon's status under these settings, or undefined when no running sidecar has reported one. */
-export function readBeaconStatus(
-  {beacon}: Settings,
-  reader: Reader = directReader,
-): BeaconStatus | undefined {
+export function readBeaconStatus({beacon}: Settings, reader: Reader = directReader) {
   const report = beaconReports.read(reader);
   return report?.port === beacon.port && reader.liveness(report.sidecar) !== 'dead'
     ? report.status

@@ -22,12 +22,12 @@ export interface Delivery {
 export interface Backend {
   name: string;
   /** Rejects with the reason. `shown` is the handle that it last gave for this alert's key. */
-  deliver(alert: Alert, context: {shown?: NotificationHandle; onClick(): void}): Promise<Delivery | void>;
+  deliver(alert: Alert, context: {shown?: NotificationHandle; onClick: () => void}): Promise<Delivery | void>;
 }
 
 export interface BannerBackend extends Backend {
-  /** Shows nothing. Resolves to the name of what would show a banner on that desktop, or rejects with the reason. */
-  check(env: DesktopEnv): Promise<string>;
+  /** Shows nothing. Rejects with the reason why no banner would show. It may give a more exact name than `name`. */
+  check(env: DesktopEnv): Promise<string | void>;
   /** Rejects when the banner may still be showing. */
   withdraw?(shown: NotificationHandle): Promise<void>;
   /** What the user should know or do when banners depend on this backend. */

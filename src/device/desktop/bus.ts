@@ -55,9 +55,8 @@ export function findBusAddress(env: DesktopEnv = process.env): string | undefine
   // On an X display that was started without a bus, the first client launches one and notes its address in this file.
   const read = (file: string) => directReader.read(file, readText)?.trim();
   const machineId = read('/var/lib/dbus/machine-id') ?? read('/etc/machine-id');
-  const noted = read(
-    path.join(os.homedir(), '.dbus/session-bus', `${machineId}-${/:(\d+)/.exec(DISPLAY)?.[1]}`),
-  );
+  const display = /:(\d+)/.exec(DISPLAY)?.[1];
+  const noted = read(path.join(os.homedir(), '.dbus/session-bus', `${machineId}-${display}`));
   return /^DBUS_SESSION_BUS_ADDRESS='?([^'\n]+)/m.exec(noted ?? '')?.[1];
 }
 

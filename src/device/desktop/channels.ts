@@ -99,11 +99,7 @@ async function deliver(medium: Medium, given: Alert, getSessions: () => Session[
   throw new Error([...reasons, noTerminal].join('; '));
 }
 
-async function tryBackends(
-  backends: Backend[],
-  alert: Alert,
-  getSessions: () => Session[],
-): Promise<{deliveredBy?: string; failures: string[]}> {
+async function tryBackends(backends: Backend[], alert: Alert, getSessions: () => Session[]) {
   const onClick = () =>
     void jumpFromBanner(getSessions().find(({id}) => id === alert.session?.id) ?? alert.session);
   const failures: string[] = [];
@@ -124,11 +120,7 @@ async function jumpFromBanner(session: Session | null): Promise<void> {
   if (result?.reached === 'none') log('fault', `click on a banner: ${result.message}`, session?.label);
 }
 
-function recordHealth(
-  {part, noun, remedy}: Medium,
-  deliveredBy: string | undefined,
-  failures: string[],
-): void {
+function recordHealth({part, noun, remedy}: Medium, deliveredBy: string | undefined, failures: string[]) {
   const reasons = failures.join('; ');
   // A full disk must not stop an alert, or have it sent again another way.
   bestEffort(() => {

@@ -27,7 +27,7 @@ export async function checkBanners(): Promise<BannerCheck> {
   const failures: string[] = [];
   for (const backend of desktop.banners(env)) {
     try {
-      const text = `Banners go through ${await backend.check(env)}.`;
+      const text = `Banners go through ${(await backend.check(env)) ?? backend.name}.`;
       return backend.warning ? {status: 'warning', text: `${text} ${backend.warning}`} : {status: 'ok', text};
     } catch (error) {
       failures.push(messageOf(error));

@@ -58,10 +58,8 @@ async function scoreDesktop(env: DesktopEnv, isOnlyChoice: boolean): Promise<num
   const hasDisplay = await withDeadline(isDisplayUp(env), CHECK_TIMEOUT_MS).catch(() => true);
   // The bus would not change the choice, and asking it loads the D-Bus library.
   if (!usesDbus(env) || (hasDisplay && isOnlyChoice)) return Number(hasDisplay);
-  const hasBanners = await withDeadline(
-    hasNotificationServer(env, {mayStart: hasDisplay}),
-    CHECK_TIMEOUT_MS,
-  ).catch(() => false);
+  const asked = hasNotificationServer(env, {mayStart: hasDisplay});
+  const hasBanners = await withDeadline(asked, CHECK_TIMEOUT_MS).catch(() => false);
   return Number(hasBanners) * 2 + Number(hasDisplay);
 }
 

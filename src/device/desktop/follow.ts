@@ -11,7 +11,7 @@ import {
   saveDesktopInUse,
 } from '../../store/sidecar/env.ts';
 import type {Session} from '../../core/session.ts';
-import {createCachedRun} from '../../system/cached-run.ts';
+import {createCachedRun} from '../../system/run.ts';
 import {findLocalTerminal} from '../terminal/process.ts';
 import {isOverSsh, listAttachedTerminals} from '../terminal/attached.ts';
 import {fetchVariables} from '../../system/process/index.ts';

@@ -1,6 +1,5 @@
 import type {DesktopEnv} from '../../store/sidecar/env.ts';
-import type {Run, RunResult} from '../../system/run.ts';
-import {parseNumber} from '../../system/cached-run.ts';
+import {parseNumber, type Run, type RunResult} from '../../system/run.ts';
 import {listAppPids, isDrawnBy, type TerminalProcess} from '../terminal/process.ts';
 import type {Desktop, Tool, DesktopWindow} from './desktop.ts';
 import {queryBus} from './bus.ts';
@@ -11,8 +10,8 @@ import {LINUX_SOUNDS} from './backends/sounds.ts';
 const LOCKERS = 'swaylock|hyprlock|gtklock|waylock|i3lock|slock|xsecurelock|xlock|physlock';
 
 /** A tool that the distribution packages. */
-export function packaged(program: string, purpose: string, name = program): Tool {
-  return {program, purpose, install: `install the package ${name}`};
+export function packaged(program: string, purpose: string): Tool {
+  return {program, purpose, install: `install the package ${program}`};
 }
 
 /** The parts that all Linux desktops share, given the tools that one of them adds. */

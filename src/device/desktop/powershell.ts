@@ -1,4 +1,4 @@
-import type {Run, RunResult} from '../../system/run.ts';
+import type {Run} from '../../system/run.ts';
 
 const PREAMBLE = `$ErrorActionPreference = 'Stop'
 $given = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String([Console]::In.ReadToEnd())) | ConvertFrom-Json`;
@@ -7,15 +7,9 @@ $given = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String([Console]::
  * Runs a constant script, a statement a line, in Windows PowerShell, which WSL can start too. It finds `values` in
  * `$given`. They travel as base64, so neither quoting nor the console's code page can change them.
  */
-export function powershell(
-  runProgram: Run,
-  script: string,
-  values: Record<string, string> = {},
-): Promise<RunResult> {
+export function powershell(run: Run, script: string, values: Record<string, string> = {}) {
   const command = `${PREAMBLE}\n${script}`.replaceAll('\n', '; ');
   const input = Buffer.from(JSON.stringify(values)).toString('base64');
-  return runProgram('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], {
-    input,
-    timeoutMs: 10_000,
-  });
+  const args = ['-NoProfile', '-NonInteractive', '-Command', command];
+  return run('powershell.exe', args, {input, timeoutMs: 10_000});
 }

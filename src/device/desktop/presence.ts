@@ -1,8 +1,7 @@
 import type {ProbeResult} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import type {Run} from '../../system/run.ts';
-import {createCachedRun} from '../../system/cached-run.ts';
+import {createCachedRun, type Run} from '../../system/run.ts';
 import {cacheWindow} from '../terminal/window-cache.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
 import {listBoardTerminals, findLocalTerminal, type TerminalRef} from '../terminal/process.ts';
@@ -81,11 +80,8 @@ export async function cacheFrontWindow(session: Session): Promise<void> {
   cacheWindow(terminal.pid, front.id, await findTerminalApp(terminal)?.tabs?.identify?.(cachedRun));
 }
 
-async function isWatchedThrough(
-  attached: AttachedTerminal,
-  desktop: Desktop | undefined,
-  cachedRun: Run,
-): Promise<boolean | null> {
+/** Null when nothing proves it either way. */
+async function isWatchedThrough(attached: AttachedTerminal, desktop: Desktop | undefined, cachedRun: Run) {
   const {client, terminal, showsPane} = attached;
   if (!showsPane || client?.focused === false) return false;
   const isAtDesktop = desktop !== undefined && !isOverSsh(attached);

@@ -31,11 +31,7 @@ export async function raiseTerminal(
   return {reached: 'window', why};
 }
 
-async function raiseLikelyWindow(
-  terminal: TerminalProcess,
-  folder: string,
-  cachedRun: Run,
-): Promise<boolean> {
+async function raiseLikelyWindow(terminal: TerminalProcess, folder: string, cachedRun: Run) {
   const windows = currentDesktop()?.windows;
   const [first, second] = (await windows?.candidates(terminal, cachedRun)) ?? [];
   const isSure = first && !second && !windows?.byApplication;

@@ -42,13 +42,10 @@ export function parseServer(address: string): string {
 }
 
 /** The account that these settings name. It has a login only when that was given for the same server. */
-export function readNtfyAccount({
-  server: address,
-  allowHttp,
-}: Pick<Settings['phone'], 'server' | 'allowHttp'>): NtfyAccount {
-  const server = parseServer(address);
+export function readNtfyAccount(phone: Pick<Settings['phone'], 'server' | 'allowHttp'>): NtfyAccount {
+  const server = parseServer(phone.server);
   const {protocol, hostname} = new URL(server);
-  if (protocol === 'http:' && !LOOPBACK.test(hostname) && !allowHttp) {
+  if (protocol === 'http:' && !LOOPBACK.test(hostname) && !phone.allowHttp) {
     throw new UserError(
       `${server} is not encrypted, so anyone on the way could read pushes and logins. Use https, or pair with --allow-http.`,
     );

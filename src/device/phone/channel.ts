@@ -5,7 +5,7 @@ import type {Settings} from '../../core/settings.ts';
 import {health} from '../../store/health.ts';
 import {type NtfyAccount, readNtfyAccount} from './account.ts';
 import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';
-import {allowedDetail, type ButtonChoice, composePush, phoneAbilities} from './compose.ts';
+import {allowedDetail, allowsButtons, type ButtonChoice, composePush, phoneAbilities} from './compose.ts';
 import {NtfyError} from './errors.ts';
 import {forgetPhoneFaults, reportPushes, reportReplies} from './health.ts';
 import {publish, randomName} from './ntfy.ts';
@@ -19,10 +19,9 @@ type NtfyTarget = {account: NtfyAccount; topic: string} | {problem: string};
 export const ntfy: ChannelDefinition = {
   isEnabled: ({phone}) => phone.enabled,
   abilities(settings) {
-    const {phone, approvals, privacy} = settings;
     const target = findTarget(settings);
     const address = 'topic' in target ? [target.account.server, target.topic] : [];
-    const canCarryButtons = phone.approvals && approvals.enabled && privacy !== 'strict';
+    const canCarryButtons = allowsButtons(settings);
     // A new login ends the stream of taps, and with it the buttons.
     const loginAtMs = canCarryButtons && 'account' in target ? target.account.savedAtMs : undefined;
     return {

@@ -1,5 +1,5 @@
 import {riskLabels} from '../../approvals/model/flags.ts';
-import {type Alert, type ChannelAbilities, describePrompt} from '../../core/alert.ts';
+import {type Alert, describePrompt} from '../../core/alert.ts';
 import type {Board} from '../../core/board.ts';
 import type {AgentRequest, Answer} from '../../core/request.ts';
 import {isLocal, nameOf, type Session} from '../../core/session.ts';
@@ -23,14 +23,6 @@ export interface ButtonChoice {
   answer: Answer;
 }
 
-/** What a push says. */
-export interface Push {
-  title: string;
-  message: string;
-  priority: number;
-  choices: ButtonChoice[];
-}
-
 const DENY: ButtonChoice = {label: 'Deny', answer: {decision: 'deny'}};
 
 /** How much a push may say. */
@@ -38,13 +30,17 @@ export function allowedDetail({privacy, phone}: Settings): Settings['phone']['de
   return privacy === 'strict' ? 'terse' : phone.detail;
 }
 
+export function allowsButtons({privacy, phone, approvals}: Settings): boolean {
+  return phone.approvals && approvals.enabled && privacy !== 'strict';
+}
+
 /** Whether a push for this request carries buttons. */
-export function takesTaps(request: AgentRequest, {privacy, phone, approvals}: Settings): boolean {
-  return phone.approvals && approvals.enabled && privacy !== 'strict' && request.status === 'open';
+export function takesTaps(request: AgentRequest, settings: Settings): boolean {
+  return allowsButtons(settings) && request.status === 'open';
 }
 
 /** The push for an alert, which may be about one of its session's requests. */
-export function composePush(alert: Alert, request: AgentRequest | undefined, board: Board): Push {
+export function composePush(alert: Alert, request: AgentRequest | undefined, board: Board) {
   const {settings} = board;
   const detail = allowedDetail(settings);
   const hasButtons = request !== undefined && takesTaps(request, settings);
@@ -131,13 +127,7 @@ function shorten(text: string): string {
 }
 
 /** What all channels to the phone have in common. */
-export function phoneAbilities(
-  settings: Settings,
-): Omit<ChannelAbilities, 'canWithdraw' | 'canCarryButtons'> {
-  return {
-    group: 'phone',
-    remote: true,
-    showsText: allowedDetail(settings) !== 'terse',
-    minTurnMs: 5 * MINUTE_MS,
-  };
+export function phoneAbilities(settings: Settings) {
+  const showsText = allowedDetail(settings) !== 'terse';
+  return {group: 'phone', remote: true, showsText, minTurnMs: 5 * MINUTE_MS} as const;
 }

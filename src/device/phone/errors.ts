@@ -44,10 +44,8 @@ export function responseError(host: string, status: number, body: string, nowMs:
   if (code === FAILED_LOGINS) return refuse('saw too many failed logins. Wait a few minutes.', 5 * MINUTE_MS);
   if (code === DAILY_QUOTA) {
     const retryAfterMs = DAY_MS - (nowMs % DAY_MS);
-    return refuse(
-      `takes no more messages today. Its quota starts again at ${formatClock(nowMs + retryAfterMs)}.`,
-      retryAfterMs,
-    );
+    const clock = formatClock(nowMs + retryAfterMs);
+    return refuse(`takes no more messages today. Its quota starts again at ${clock}.`, retryAfterMs);
   }
   if (status === 429) return refuse('asks for fewer requests. Wait a few seconds.', 5 * SECOND_MS);
   const text = `${host} answered with error ${code ?? status}. Check that it is a working ntfy server.`;

@@ -48,11 +48,8 @@ async function open({server, authorization}: NtfyAccount, {method, path, body, s
   const headers = authorization ? {authorization} : {};
   return new Promise<IncomingMessage>((resolve, reject) => {
     // A pooled connection would be dead after a suspend or a change of network.
-    const sent = request(
-      server + path,
-      {method, headers, signal, agent: false, timeout: SILENCE_MS},
-      resolve,
-    );
+    const options = {method, headers, signal, agent: false, timeout: SILENCE_MS};
+    const sent = request(server + path, options, resolve);
     sent.on('timeout', () => sent.destroy(new Error('it went silent')));
     sent.on('error', reject).end(body);
   });

@@ -36,10 +36,7 @@ async function followOutwards(
   return (await Promise.all(outer.map((next) => followOutwards(next, cachedRun, depth - 1)))).flat();
 }
 
-async function throughTmux(
-  {terminal, showsPane}: AttachedTerminal,
-  cachedRun: Run,
-): Promise<AttachedTerminal[] | undefined> {
+async function throughTmux({terminal, showsPane}: AttachedTerminal, cachedRun: Run) {
   const pane = await findPane(terminal, cachedRun);
   // A popup has a server but no pane, and lies over whatever its client shows.
   const isPopup = !terminal.env.TMUX_PANE && terminal.tty !== null;
@@ -53,10 +50,7 @@ async function throughTmux(
   return Promise.all((await listClients(socket, cachedRun)).map(inspectClient));
 }
 
-async function throughZellij(
-  attached: AttachedTerminal,
-  cachedRun: Run,
-): Promise<AttachedTerminal[] | undefined> {
+async function throughZellij(attached: AttachedTerminal, cachedRun: Run) {
   const pane = await findZellijPane(attached.terminal, cachedRun);
   if (!pane) return undefined;
   if (pane.focused.length === 0) return [];

@@ -1,11 +1,12 @@
+import fs from 'node:fs';
 import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
-import {createCachedRun} from '../../system/cached-run.ts';
+import {createCachedRun} from '../../system/run.ts';
 import {alertLine} from './apps/notifications.ts';
 import {listAllTerminals, findLocalTerminal} from './process.ts';
 import {findTerminalApp} from './apps/registry.ts';
 import {showTmuxMessage} from './tmux/message.ts';
-import {lastTypedMs, writeToTty} from './tty.ts';
+import {writeToTty} from './tty.ts';
 import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
 
 const BELL = '\u0007';
@@ -17,19 +18,15 @@ export async function findAlertTerminals({session}: Alert, sessions: Session[]):
   const ref = session && findLocalTerminal(session);
   const own = ref ? (await listAttachedTerminals(ref, cachedRun)).filter(hasTty) : [];
   if (own.length > 0) return own;
-  const others = await Promise.all(
-    listAllTerminals(sessions).map((other) => listAttachedTerminals(other, cachedRun)),
-  );
-  return others
-    .flat()
-    .filter(hasTty)
-    .sort((a, b) => lastUsedMs(b) - lastUsedMs(a))
-    .slice(0, 1);
+  const lists = listAllTerminals(sessions).map((other) => listAttachedTerminals(other, cachedRun));
+  const others = (await Promise.all(lists)).flat().filter(hasTty);
+  return others.sort((a, b) => lastUsedMs(b) - lastUsedMs(a)).slice(0, 1);
 }
 
-/** When the user last pressed a key in that terminal; 0 when that is not known. */
-export function lastUsedMs({client, terminal}: AttachedTerminal): number {
-  return client?.activeAtMs ?? lastTypedMs(terminal.tty) ?? 0;
+/** When the user last pressed a key in that terminal, to within some seconds; 0 when that is not known. */
+export function lastUsedMs({client, terminal: {tty}}: AttachedTerminal): number {
+  if (client) return client.activeAtMs;
+  return tty ? (fs.statSync(tty, {throwIfNoEntry: false})?.atimeMs ?? 0) : 0;
 }
 
 /** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */

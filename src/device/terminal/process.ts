@@ -10,8 +10,7 @@ import {
   type ProcessNode,
   processRef,
 } from '../../system/process/index.ts';
-import type {Run} from '../../system/run.ts';
-import {memoizePerProbe} from '../../system/cached-run.ts';
+import {memoizePerProbe, type Run} from '../../system/run.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
 export interface TerminalProcess extends TerminalRef {

@@ -15,11 +15,6 @@ export function writeToTty(tty: string, text: string): boolean {
   }
 }
 
-/** When a terminal's input was last read, to within some seconds. */
-export function lastTypedMs(tty: string | null): number | undefined {
-  return tty ? fs.statSync(tty, {throwIfNoEntry: false})?.atimeMs : undefined;
-}
-
 /** An operating system command, the kind of escape sequence that sets colours and shows notifications. */
 export function osc(body: string): string {
   return `\u001B]${body}\u0007`;

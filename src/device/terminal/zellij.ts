@@ -25,9 +25,8 @@ export async function findZellijPane(
 
 /** Focuses the pane. False when zellij is too old for that. */
 export async function selectZellijPane({session, id, focused}: ZellijPane): Promise<boolean> {
-  return (
-    focused.includes(id) || (await run('zellij', [`--session=${session}`, 'action', 'focus-pane-id', id])).ok
-  );
+  if (focused.includes(id)) return true;
+  return (await run('zellij', [`--session=${session}`, 'action', 'focus-pane-id', id])).ok;
 }
 
 /**

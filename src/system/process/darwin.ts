@@ -106,8 +106,7 @@ export function readCommandLine(pid: number): string {
 }
 
 export async function fetchVariables(pid: number, names: readonly string[], run: Run): Promise<Variables> {
-  const {stdout} = await run('ps', environmentArguments(pid));
-  return parseVariables(stdout, names);
+  return parseVariables((await run('ps', environmentArguments(pid))).stdout, names);
 }
 
 /** Picks variables from the output of `ps -E`, which joins them with spaces. A value ends where the next name starts. */

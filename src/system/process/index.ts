@@ -2,15 +2,15 @@
 // object for each platform would put all of that code into the hook's bundle.
 import {pickTerminalEnv, TERMINAL_VARIABLES, type TerminalEnv} from '../../core/terminal-location.ts';
 import type {Run} from '../run.ts';
-import {
-  type ForegroundProcess,
-  type Liveness,
-  type OpenFiles,
-  type PortListener,
-  type ProcessCommand,
-  type ProcessNode,
-  type ProcessRef,
-  type Variables,
+import type {
+  ForegroundProcess,
+  Liveness,
+  OpenFiles,
+  PortListener,
+  ProcessCommand,
+  ProcessNode,
+  ProcessRef,
+  Variables,
 } from './common.ts';
 import * as darwin from './darwin.ts';
 import * as linux from './linux.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {describe, expect, test, vi} from 'vitest';
-import {createCachedRun} from '../../../src/system/cached-run.ts';
+import {createCachedRun} from '../../../src/system/run.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
 import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';

@@ -14,7 +14,8 @@ export async function startFakeNtfy(sandbox) {
     const body = await text(request);
     const [, path, sequenceId] = request.url.split('/');
     if (request.method === 'GET') {
-      if (request.url.includes('poll=1')) return void response.end();
+      // Only a subscription stays open.
+      if (!request.url.endsWith('/json?since=all')) return void response.end();
       response.write('{"event":"open"}\n');
       streams.push({path, response});
       return replies.forEach((reply) => deliver({path, response}, reply));

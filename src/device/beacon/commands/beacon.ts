@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {setTimeout as pause} from 'node:timers/promises';
 import {AGENT_INFOS} from '../../../agents/registry.ts';
 import {UserError} from '../../../core/errors.ts';
 import {withSubcommands} from '../../../core/subcommands.ts';
@@ -9,10 +8,12 @@ import {readSettings} from '../../../settings/read.ts';
 import {writeSetting} from '../../../settings/write.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
+import {waitUntil} from '../../../system/timing.ts';
 import {loadSerialPort, readDeviceId} from '../ports.ts';
 import {readBeaconStatus} from '../status.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
+const NO_SIDECAR = {link: 'no device', text: 'The sidecar does not run. See `bellboard doctor`.'};
 
 function checkPort(port: string): string {
   if (process.platform === 'win32') return port;
@@ -31,15 +32,10 @@ async function printStatus(): Promise<boolean> {
   }
   recordDesktopEnv();
   ensureSidecar(AGENT_INFOS);
-  const deadline = performance.now() + (process.env.BELLBOARD_NO_SIDECAR ? 0 : SIDECAR_WAIT_MS);
-  while (!readBeaconStatus(settings) && performance.now() < deadline) await pause(25);
-  const status = readBeaconStatus(settings);
-  console.log(
-    status
-      ? `${status.link}: ${status.text}`
-      : 'no device: The sidecar does not run. See `bellboard doctor`.',
-  );
-  return status?.link === 'connected';
+  if (!process.env.BELLBOARD_NO_SIDECAR) await waitUntil(() => !!readBeaconStatus(settings), SIDECAR_WAIT_MS);
+  const {link, text} = readBeaconStatus(settings) ?? NO_SIDECAR;
+  console.log(`${link}: ${text}`);
+  return link === 'connected';
 }
 
 export const run = withSubcommands('beacon', {

@@ -2,7 +2,7 @@ import type {Alert} from '../../../core/alert.ts';
 import {messageOf} from '../../../core/errors.ts';
 import {cleanLine} from '../../../core/text.ts';
 import type {DesktopEnv} from '../../../store/sidecar/env.ts';
-import {runOrThrow} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/run.ts';
 import type {BannerBackend, NotificationHandle} from '../backend.ts';
 import {type Bus, BusGone, type BusMessage, BusRefusal, findBusAddress, openBus, queryBus} from '../bus.ts';
 
@@ -18,11 +18,10 @@ const clickKey = (uniqueName: string | undefined, id: unknown) => `${uniqueName}
 export const dbusBanner: BannerBackend = {
   name: 'D-Bus',
   check: async (env) => (await findServer(env)).name,
-  async deliver(alert, context) {
+  async deliver(alert, {shown, onClick}) {
     // Asking first also means that no banner is queued for a frozen server, which would show it too late.
     const {bus, server, name} = await findServer(process.env);
     await bus.subscribe(SERVICE, 'ActionInvoked', onAction);
-    const {shown} = context;
     const isSameServer =
       shown?.server?.busId === server.busId && shown.server.uniqueName === server.uniqueName;
     const replacedId = isSameServer ? Number(shown.id) : 0;
@@ -34,7 +33,7 @@ export const dbusBanner: BannerBackend = {
       })
       .catch(explainFailure);
     clickHandlers.delete(clickKey(server.uniqueName, replacedId));
-    clickHandlers.set(clickKey(server.uniqueName, id), () => context.onClick());
+    clickHandlers.set(clickKey(server.uniqueName, id), onClick);
     return {deliveredBy: name, handle: {id: String(id), server}};
   },
   withdraw,
@@ -53,7 +52,6 @@ const fixedTextBanner: BannerBackend = {
     'They name no session, because this version of Node cannot reach your D-Bus socket. Use Node 22 or later.',
   async check(env) {
     await runOrThrow('notify-send', ['--version'], {env});
-    return 'notify-send';
   },
   async deliver({level}) {
     const args = ['--app-name=bellboard', FIXED_TITLES[level], 'Run bellboard for the details.'];
@@ -69,10 +67,7 @@ export function linuxBanners(env: DesktopEnv): BannerBackend[] {
 }
 
 /** Whether a notification server runs on that desktop's bus or, given `mayStart`, would be started. It starts none. */
-export async function hasNotificationServer(
-  env: DesktopEnv,
-  {mayStart}: {mayStart: boolean},
-): Promise<boolean> {
+export async function hasNotificationServer(env: DesktopEnv, {mayStart}: {mayStart: boolean}) {
   if (await queryBus({interface: BUS, member: 'NameHasOwner', signature: 's', body: [SERVICE]}, env))
     return true;
   const startable = mayStart && (await queryBus({interface: BUS, member: 'ListActivatableNames'}, env));

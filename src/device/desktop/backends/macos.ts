@@ -1,6 +1,6 @@
 import {shellQuote} from '../../../core/text.ts';
 import {ownCommand} from '../../../store/launcher.ts';
-import {runOrThrow} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/run.ts';
 import type {BannerBackend} from '../backend.ts';
 
 /** The first banner waits until the user has answered macOS's question about notifications. */
@@ -11,7 +11,6 @@ export const terminalNotifier: BannerBackend = {
   name: 'terminal-notifier',
   async check(env) {
     await runOrThrow('terminal-notifier', ['-list', 'bellboard'], {env});
-    return 'terminal-notifier';
   },
   async deliver({key, title, body, session}) {
     const id = `bellboard-${key}`;
@@ -39,7 +38,6 @@ export const scriptBanner: BannerBackend = {
   warning: 'macOS drops them without an error unless Script Editor is allowed to send notifications.',
   async check(env) {
     await runOrThrow('osascript', ['-e', 'return'], {env});
-    return 'osascript';
   },
   async deliver({title, body}) {
     const args = DISPLAY_SCRIPT.flatMap((line) => ['-e', line]);

@@ -1,6 +1,5 @@
 import type {Level} from '../../../core/alert.ts';
-import {run} from '../../../system/run.ts';
-import {requireOutput, runOrThrow} from '../../../system/cached-run.ts';
+import {requireOutput, run, runOrThrow} from '../../../system/run.ts';
 import {powershell} from '../powershell.ts';
 import type {Backend} from '../backend.ts';
 

@@ -1,6 +1,5 @@
 import {digest} from '../../../core/text.ts';
-import {run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {requireOutput, run} from '../../../system/run.ts';
 import {powershell} from '../powershell.ts';
 import type {BannerBackend} from '../backend.ts';
 
@@ -28,7 +27,6 @@ export const toast: BannerBackend = {
   name: 'a Windows toast',
   async check(env) {
     requireOutput(await powershell((program, args, options) => run(program, args, {...options, env}), LOAD));
-    return 'a Windows toast';
   },
   async deliver({key, title, body}) {
     // Older releases allow a tag 16 characters.

@@ -19,8 +19,8 @@ export const hyprland: Desktop = {
     },
     candidates: (terminal, cachedRun) =>
       findAppWindows(terminal, async (pid) => {
-        const clients =
-          parseJson((await cachedRun('hyprctl', ['-j', 'clients'])).stdout, z.array(clientSchema)) ?? [];
+        const {stdout} = await cachedRun('hyprctl', ['-j', 'clients']);
+        const clients = parseJson(stdout, z.array(clientSchema)) ?? [];
         return clients.filter((client) => client.pid === pid).map(({address}) => address);
       }),
     // With its settings in Lua, it takes only the second form.

@@ -1,5 +1,4 @@
-import {type Run, run} from '../../../system/run.ts';
-import {parseNumber} from '../../../system/cached-run.ts';
+import {parseNumber, type Run, run} from '../../../system/run.ts';
 import {listAppPids, isDrawnBy} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
@@ -10,10 +9,8 @@ export const macos: Desktop = {
   name: 'macOS',
   isCurrent: () => process.platform === 'darwin',
   async idleMs(cachedRun) {
-    const nanoseconds = parseNumber(
-      await cachedRun('ioreg', ['-c', 'IOHIDSystem', '-d', '4']),
-      /"HIDIdleTime" = (\d+)/,
-    );
+    const listing = await cachedRun('ioreg', ['-c', 'IOHIDSystem', '-d', '4']);
+    const nanoseconds = parseNumber(listing, /"HIDIdleTime" = (\d+)/);
     return nanoseconds === null ? null : nanoseconds / 1e6;
   },
   isLocked: async (cachedRun) =>
@@ -27,11 +24,9 @@ export const macos: Desktop = {
     },
     async candidates(terminal, cachedRun) {
       if (terminal.env.__CFBundleIdentifier) return [terminal.env.__CFBundleIdentifier];
-      const applications = await Promise.all(
-        listAppPids(terminal).map((pid) => describe(String(pid), cachedRun)),
-      );
+      const apps = await Promise.all(listAppPids(terminal).map((pid) => describe(String(pid), cachedRun)));
       // The outermost, as an editor's helper processes have bundles of their own.
-      return applications.flatMap((application) => application?.id ?? []).slice(-1);
+      return apps.flatMap((app) => app?.id ?? []).slice(-1);
     },
     raise: async (id) => (await run('open', ['-b', id])).ok,
   },

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {type Run, run} from '../../../system/run.ts';
-import type {Desktop, DesktopWindow} from '../desktop.ts';
+import type {Desktop} from '../desktop.ts';
 import {findAppWindows, isAppWindow} from '../linux.ts';
 import {wayland} from './wayland.ts';
 
@@ -34,7 +34,7 @@ export const sway: Desktop = {
   },
 };
 
-async function listNodes(cachedRun: Run): Promise<(DesktopWindow & {focused: boolean})[]> {
+async function listNodes(cachedRun: Run) {
   const flatten = (node: SwayNode): SwayNode[] => [
     node,
     ...[...(node.nodes ?? []), ...(node.floating_nodes ?? [])].flatMap(flatten),

@@ -1,5 +1,4 @@
-import {run} from '../../../system/run.ts';
-import {parseNumber} from '../../../system/cached-run.ts';
+import {parseNumber, run} from '../../../system/run.ts';
 import type {TerminalProcess} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
 import {findAppWindows, findFrontWindow, isAppWindow, linuxDesktop, outputLines, packaged} from '../linux.ts';
@@ -20,9 +19,8 @@ export const x11: Desktop = {
       const id = terminal.env.WINDOWID;
       if (!id || !/^[1-9]\d*$/.test(id)) return undefined;
       // A terminal that does not set the variable passes on that of the terminal that started it.
-      return mayHold({id, pid: parseNumber(await cachedRun('xdotool', ['getwindowpid', id]))}, terminal)
-        ? id
-        : undefined;
+      const pid = parseNumber(await cachedRun('xdotool', ['getwindowpid', id]));
+      return mayHold({id, pid}, terminal) ? id : undefined;
     },
     candidates: (terminal, cachedRun) =>
       findAppWindows(terminal, async (pid) => {

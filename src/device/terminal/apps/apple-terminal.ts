@@ -1,4 +1,4 @@
-import {runOrThrow} from '../../../system/cached-run.ts';
+import {runOrThrow} from '../../../system/run.ts';
 import {parseRgb, type TintTarget} from '../tint/targets.ts';
 import {scriptedTabs, tellApplication} from './scripted-tabs.ts';
 import type {TerminalApp} from './app.ts';

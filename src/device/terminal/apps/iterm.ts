@@ -1,4 +1,5 @@
 import {parseRgb, escapeTarget, type TintColors} from '../tint/targets.ts';
+import {osc} from '../tty.ts';
 import {osc9} from './notifications.ts';
 import {scriptedTabs} from './scripted-tabs.ts';
 import type {TerminalApp} from './app.ts';
@@ -22,7 +23,7 @@ export const iterm: TerminalApp = {
   name: 'iTerm2',
   matches: (env) => env.TERM_PROGRAM === 'iTerm.app' || env.LC_TERMINAL === 'iTerm2',
   notification: osc9,
-  tintTargets: ({tty}) => [escapeTarget(tty, tabColor, '6;1;bg;*;default')],
+  tintTargets: ({tty}) => [escapeTarget(tty, tabColor, osc('6;1;bg;*;default'))],
   tabs: scriptedTabs({
     bundleId: 'com.googlecode.iterm2',
     current: 'tty of current session of current window',
@@ -31,7 +32,7 @@ export const iterm: TerminalApp = {
   }),
 };
 
-function tabColor({full}: TintColors): string[] {
+function tabColor({full}: TintColors): string {
   const levels = parseRgb(full);
-  return ['red', 'green', 'blue'].map((name, index) => `6;1;bg;${name};brightness;${levels[index]}`);
+  return ['red', 'green', 'blue'].map((name, i) => osc(`6;1;bg;${name};brightness;${levels[i]}`)).join('');
 }

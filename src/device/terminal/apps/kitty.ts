@@ -45,15 +45,10 @@ function findRemoteControl({env}: TerminalProcess): {args: string[]; id: number}
 function tabTargets(terminal: TerminalProcess): TintTarget[] {
   const remote = findRemoteControl(terminal);
   if (!remote) return [];
-  const command = (background: string, text: string) => {
-    const settings = ['active', 'inactive'].flatMap((state) => [
-      `${state}_bg=${background}`,
-      `${state}_fg=${text}`,
-    ]);
-    return {
-      program: 'kitty',
-      args: [...remote.args, 'set-tab-color', '--match', `window_id:${remote.id}`, ...settings],
-    };
+  const command = (fill: string, text: string) => {
+    const colors = ['active', 'inactive'].flatMap((state) => [`${state}_bg=${fill}`, `${state}_fg=${text}`]);
+    const args = [...remote.args, 'set-tab-color', '--match', `window_id:${remote.id}`, ...colors];
+    return {program: 'kitty', args};
   };
   return [
     {

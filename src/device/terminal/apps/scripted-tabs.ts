@@ -18,18 +18,16 @@ interface Scripts {
 export function tellApplication(bundleId: string, statements: string, ...values: string[]): string[] {
   const application = `application id "${bundleId}"`;
   // Merely telling an application would start it.
-  const script = [
-    'on run argv',
-    'set wanted to item 1 of argv',
-    `if ${application} is not running then return ""`,
-    `tell ${application}`,
-    statements,
-    'end tell',
-    'return ""',
-    'end run',
-  ];
+  const script = `on run argv
+set wanted to item 1 of argv
+if ${application} is not running then return ""
+tell ${application}
+${statements}
+end tell
+return ""
+end run`;
   // Values reach the script as `argv`, and never as source.
-  return ['-e', script.join('\n'), '--', ...values];
+  return ['-e', script, '--', ...values];
 }
 
 /** The id of an application's current pane. */

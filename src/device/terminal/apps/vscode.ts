@@ -1,4 +1,3 @@
-import type {TerminalEnv} from '../../../core/terminal-location.ts';
 import {run} from '../../../system/run.ts';
 import {backgroundTargets} from '../tint/targets.ts';
 import type {TerminalApp} from './app.ts';
@@ -8,7 +7,8 @@ const BUNDLE_IDS = ['com.microsoft.VSCode', 'com.microsoft.VSCodeInsiders', 'com
 /** VS Code and Cursor. Nothing outside them can select a terminal's tab. */
 export const vscode: TerminalApp = {
   name: 'the editor',
-  matches: (env) => env.TERM_PROGRAM === 'vscode' || isExtension(env),
+  // A session in the editor's own panel has no terminal, and so no `TERM_PROGRAM`.
+  matches: (env) => env.TERM_PROGRAM === 'vscode' || BUNDLE_IDS.includes(env.__CFBundleIdentifier ?? ''),
   embedded: true,
   tintTargets: backgroundTargets,
   async raiseFolder({env}, folder) {
@@ -19,8 +19,3 @@ export const vscode: TerminalApp = {
     return opened.ok;
   },
 };
-
-/** A session in the editor's own panel has no terminal, and so no `TERM_PROGRAM`. */
-function isExtension(env: TerminalEnv): boolean {
-  return BUNDLE_IDS.includes(env.__CFBundleIdentifier ?? '');
-}

@@ -18,10 +18,8 @@ export const wezterm: TerminalApp = {
     raises: false,
     remedy: 'Put wezterm on the PATH.',
     async isSelected(terminal, cachedRun) {
-      const found = parseJson(
-        (await cli(terminal, ['list-clients', '--format', 'json'], cachedRun)).stdout,
-        clients,
-      );
+      const {stdout} = await cli(terminal, ['list-clients', '--format', 'json'], cachedRun);
+      const found = parseJson(stdout, clients);
       return found?.some((client) => String(client.focused_pane_id) === terminal.env.WEZTERM_PANE) ?? null;
     },
     async select(terminal) {

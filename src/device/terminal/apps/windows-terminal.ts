@@ -1,4 +1,4 @@
-import {type TintTarget, xColor} from '../tint/targets.ts';
+import {escapeTarget, type TintColors, xColor} from '../tint/targets.ts';
 import type {TerminalApp} from './app.ts';
 import {osc} from '../tty.ts';
 
@@ -11,16 +11,12 @@ const TAB_BACKGROUND = 264;
 export const windowsTerminal: TerminalApp = {
   name: 'Windows Terminal',
   matches: (env) => env.WT_SESSION !== undefined,
-  tintTargets: ({tty}) => [tabTarget(tty)],
+  tintTargets: ({tty}) => [escapeTarget(tty, paintTab, pointTabAt(TAB_BACKGROUND))],
 };
 
 /** Older releases cannot reset an entry (OSC 104), so the tab's own is left as it is, and the tab is pointed at another. */
-function tabTarget(tty: string): TintTarget {
-  return {
-    key: tty,
-    paint: ({full}) => ({tty, text: osc(`4;${SPARE};${xColor(full)}`) + pointTabAt(SPARE)}),
-    original: async () => ({tty, text: pointTabAt(TAB_BACKGROUND)}),
-  };
+function paintTab({full}: TintColors): string {
+  return osc(`4;${SPARE};${xColor(full)}`) + pointTabAt(SPARE);
 }
 
 /** DECAC, whose item 2 is the window's frame. */

@@ -2,7 +2,7 @@ import type {Board} from '../../../core/board.ts';
 import {needsYou, type Session} from '../../../core/session.ts';
 import type {Settings} from '../../../core/settings.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
-import {createCachedRun} from '../../../system/cached-run.ts';
+import {createCachedRun} from '../../../system/run.ts';
 import {parseRgb, type TintColors} from './targets.ts';
 import {findLocalTerminal, type TerminalRef} from '../process.ts';
 import {applyTint, restoreTint, type OwnedTarget, findTintTargets, type Tint, tints} from './tints.ts';

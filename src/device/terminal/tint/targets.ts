@@ -43,19 +43,15 @@ export function xColor(color: string): string {
 }
 
 /** A target that escape sequences set and reset. */
-export function escapeTarget(
-  tty: string,
-  paint: (colors: TintColors) => string[],
-  reset: string,
-): TintTarget {
+export function escapeTarget(tty: string, paint: (colors: TintColors) => string, reset: string): TintTarget {
   return {
     key: tty,
-    paint: (colors) => ({tty, text: paint(colors).map(osc).join('')}),
-    original: async () => ({tty, text: osc(reset)}),
+    paint: (colors) => ({tty, text: paint(colors)}),
+    original: async () => ({tty, text: reset}),
   };
 }
 
 /** The background, the way that xterm sets it. */
 export function backgroundTargets({tty}: {tty: string}): TintTarget[] {
-  return [escapeTarget(tty, ({faint}) => [`11;${xColor(faint)}`], '111')];
+  return [escapeTarget(tty, ({faint}) => osc(`11;${xColor(faint)}`), osc('111'))];
 }

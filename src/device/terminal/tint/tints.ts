@@ -37,11 +37,7 @@ export async function findTintTargets(ref: TerminalRef, cachedRun: Run): Promise
 }
 
 /** Colours a target. If the target has our colour already, `tint` is the result of the earlier call. */
-export async function applyTint(
-  target: OwnedTarget,
-  colors: TintColors,
-  tint: Tint | undefined,
-): Promise<Tint> {
+export async function applyTint(target: OwnedTarget, colors: TintColors, tint?: Tint): Promise<Tint> {
   const undo = tint ?? {holder: target.owner, original: await target.original()};
   tints.write(target.key, undo);
   await runTintCommand(target.paint(colors));

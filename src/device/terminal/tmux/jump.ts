@@ -1,13 +1,12 @@
 import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import type {Session} from '../../../core/session.ts';
 import {shellQuote} from '../../../core/text.ts';
-import type {Run} from '../../../system/run.ts';
-import {requireOutput} from '../../../system/cached-run.ts';
+import {requireOutput, type Run} from '../../../system/run.ts';
 import {type AttachCommand, inspectTerminal} from '../process.ts';
 import {
   findPane,
   findSocket,
-  knownServers,
+  listKnownSockets,
   listClients,
   listPanes,
   OPTIONS,
@@ -37,8 +36,7 @@ export async function findOriginClient(cachedRun: Run): Promise<TmuxClient | und
 
 /** The client that was used last, on any server that is known. */
 export async function findLastUsedClient(cachedRun: Run): Promise<TmuxClient | undefined> {
-  const servers = [...knownServers.readAll().values()];
-  const clients = await Promise.all(servers.map(({socket}) => listClients(socket, cachedRun)));
+  const clients = await Promise.all(listKnownSockets().map((socket) => listClients(socket, cachedRun)));
   return clients.flat().sort((a, b) => b.activeAtMs - a.activeAtMs)[0];
 }
 
@@ -59,9 +57,8 @@ export async function showPane(pane: TmuxPane, client: TmuxClient, cachedRun: Ru
 
 /** Makes a pane the current one of its session. */
 export async function selectPane(pane: TmuxPane): Promise<void> {
-  requireOutput(
-    await tmux(pane.socket, ['select-window', '-t', formatTarget(pane)], ['select-pane', '-t', pane.id]),
-  );
+  const selectWindow = ['select-window', '-t', formatTarget(pane)];
+  requireOutput(await tmux(pane.socket, selectWindow, ['select-pane', '-t', pane.id]));
 }
 
 /** The command that shows a pane in the terminal that runs it. */
@@ -91,9 +88,8 @@ export async function openAttached(
   // Given several words, tmux runs them without a shell.
   const command = ['env', ...variables, ...attach.command];
   const newWindow = ['new-window', '-t', session, '-n', windowName(label), '--', ...command];
-  requireOutput(
-    await tmuxByStdin(client.socket, newWindow, ['set-option', '-p', '-t', session, OPTIONS.attach, id]),
-  );
+  const markPane = ['set-option', '-p', '-t', session, OPTIONS.attach, id];
+  requireOutput(await tmuxByStdin(client.socket, newWindow, markPane));
 }
 
 /** A name is expanded once now, and its styles again whenever the status bar is drawn. */

@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {digest} from '../../../core/text.ts';
-import {knownServers, OPTIONS, runTmux, sourceTmuxConfig, tmux} from './tmux.ts';
+import {knownServers, listKnownSockets, OPTIONS, sourceTmuxConfig, tmux} from './tmux.ts';
+import {run} from '../../../system/run.ts';
 import {directReader} from '../../../store/reader.ts';
 import {removeSegment} from './segment.ts';
 import {formatBlock, type TmuxChoices} from './block.ts';
@@ -15,7 +16,7 @@ export interface TmuxBinding {
 
 /** Why the popup cannot be set up here, or undefined when it can. */
 export async function whyNoTmux(): Promise<string | undefined> {
-  const {ok, stdout} = await runTmux(['-V']);
+  const {ok, stdout} = await run('tmux', ['-V']);
   if (!ok) return 'tmux is not installed.';
   return /^tmux (?:[12]\.|3\.[01]\D*$)/.test(stdout)
     ? `The popup needs tmux 3.2, and this is ${stdout}.`
@@ -24,7 +25,7 @@ export async function whyNoTmux(): Promise<string | undefined> {
 
 /** The socket of the server that a plain `tmux` command reaches from here; undefined when none runs. */
 export async function findCurrentServer(): Promise<string | undefined> {
-  const {ok, stdout} = await runTmux(['-u', 'display-message', '-p', '#{socket_path}']);
+  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{socket_path}']);
   return ok && stdout ? stdout : undefined;
 }
 
@@ -34,7 +35,7 @@ async function findAllServers(): Promise<string[]> {
   const sockets = [
     (await findCurrentServer()) ?? [],
     directReader.list(folder).map((name) => path.join(folder, name)),
-    [...knownServers.readAll().values()].map(({socket}) => socket),
+    listKnownSockets(),
   ].flat();
   const running: string[] = [];
   for (const socket of new Set(sockets.filter((file) => fs.existsSync(file))))
@@ -44,20 +45,19 @@ async function findAllServers(): Promise<string[]> {
 
 /** The configuration files that the current server read when it started. */
 export async function listLoadedFiles(): Promise<string[]> {
-  const {ok, stdout} = await runTmux(['-u', 'display-message', '-p', '#{config_files}']);
+  const {ok, stdout} = await run('tmux', ['-u', 'display-message', '-p', '#{config_files}']);
   return ok ? stdout.split(/,(?=\/)/) : [];
 }
 
 /** The keys of the root and prefix tables. The server must be running, or `list-keys` would start one. */
 export async function listBindings(socket: string): Promise<TmuxBinding[]> {
   const {stdout} = await tmux(socket, ['list-keys']);
-  return [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)].map(
-    ([, table = '', key = '', command = '']) => ({
-      table,
-      key,
-      opensPopup: command.includes('BELLBOARD_TMUX_CLIENT'),
-    }),
-  );
+  const rows = [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)];
+  return rows.map(([, table = '', key = '', command = '']) => ({
+    table,
+    key,
+    opensPopup: command.includes('BELLBOARD_TMUX_CLIENT'),
+  }));
 }
 
 /** The keys that the current server uses for something other than our popup. */
@@ -90,11 +90,7 @@ async function undoBlock(socket: string): Promise<void> {
   for (const {table, key, opensPopup} of await listBindings(socket))
     if (opensPopup) await tmux(socket, ['unbind-key', '-T', table, key]);
   const {stdout: focus} = await tmux(socket, ['show-options', '-gqv', OPTIONS.focusBefore]);
-  if (focus)
-    await tmux(
-      socket,
-      ['set-option', '-g', 'focus-events', focus],
-      ['set-option', '-gu', OPTIONS.focusBefore],
-    );
+  const restore = ['set-option', '-g', 'focus-events', focus];
+  if (focus) await tmux(socket, restore, ['set-option', '-gu', OPTIONS.focusBefore]);
   await removeSegment(socket);
 }

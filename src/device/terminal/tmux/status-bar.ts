@@ -4,7 +4,7 @@ import {formatSegment} from '../../../sessions/model/segment.ts';
 import {digest} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {listAllTerminals} from '../process.ts';
-import {findSocket, knownServers, OPTIONS, tmux} from './tmux.ts';
+import {findSocket, knownServers, listKnownSockets, OPTIONS, tmux} from './tmux.ts';
 import {restoreSegment} from './segment.ts';
 import {followLatest} from '../../../store/follow-latest.ts';
 import type {StartService} from '../../../core/service.ts';
@@ -15,17 +15,20 @@ const RESTORE_INTERVAL_MS = 10 * SECOND_MS;
 /** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
 export const startStatusBar: StartService = () => {
   /** By socket: the commands that the server ran last. A server that did not answer is tried again when they change. */
-  const servers = new Map([...knownServers.readAll().values()].map(({socket}) => [socket, '']));
+  const servers = new Map(listKnownSockets().map((socket) => [socket, '']));
   /** The servers where the user set the segment up. */
   const withSegment = new Set<string>();
   let hasSegmentText = false;
 
   const show = followLatest('status bar', async (board: Board | null) => {
-    const present = new Set(
-      listAllTerminals(board?.sessions ?? []).flatMap(({env}) => findSocket(env) ?? []),
-    );
-    hasSegmentText = formatSegment(board?.sessions ?? [], 'tmux') !== '';
-    const commands = commandsFor(board);
+    const sessions = board?.sessions ?? [];
+    const present = new Set(listAllTerminals(sessions).flatMap(({env}) => findSocket(env) ?? []));
+    const segment = formatSegment(sessions, 'tmux');
+    hasSegmentText = segment !== '';
+    const commands = [
+      setOption(OPTIONS.segment, board && segment),
+      setOption(OPTIONS.popupHeight, board && String(popupHeight(board))),
+    ];
     const summary = JSON.stringify(commands);
     for (const socket of new Set([...present, ...servers.keys()])) {
       if (servers.get(socket) === summary) continue;
@@ -53,14 +56,6 @@ export const startStatusBar: StartService = () => {
   };
 };
 
-function commandsFor(board: Board | null): string[][] {
-  const set = (option: string, value?: string) => [
-    'set-option',
-    '-g',
-    ...(value ? [option, value] : ['-u', option]),
-  ];
-  return [
-    set(OPTIONS.segment, board ? formatSegment(board.sessions, 'tmux') : undefined),
-    set(OPTIONS.popupHeight, board ? String(popupHeight(board)) : undefined),
-  ];
+function setOption(option: string, value: string | null): string[] {
+  return ['set-option', '-g', ...(value ? [option, value] : ['-u', option])];
 }

@@ -1,22 +1,15 @@
-import {requireOutput} from '../../../system/cached-run.ts';
+import {requireOutput} from '../../../system/run.ts';
 import type {TintTarget, TintColors} from '../tint/targets.ts';
 import {type TmuxPane, tmux, tmuxArguments} from './tmux.ts';
+
+const PANE_STYLES = ['window-style', 'window-active-style'];
+const ENTRY_STYLES = ['window-status-style', 'window-status-current-style'];
 
 /** The pane's background, and its window's entry in the status bar. */
 export function tmuxTargets({socket, id, window}: TmuxPane): TintTarget[] {
   return [
-    optionTarget(
-      socket,
-      ['-p', '-t', id],
-      ['window-style', 'window-active-style'],
-      ({faint}) => `bg=${faint}`,
-    ),
-    optionTarget(
-      socket,
-      ['-w', '-t', window],
-      ['window-status-style', 'window-status-current-style'],
-      ({full}) => `bg=${full},fg=#000000`,
-    ),
+    optionTarget(socket, ['-p', '-t', id], PANE_STYLES, ({faint}) => `bg=${faint}`),
+    optionTarget(socket, ['-w', '-t', window], ENTRY_STYLES, ({full}) => `bg=${full},fg=#000000`),
   ];
 }
 

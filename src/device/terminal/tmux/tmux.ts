@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import {type TerminalEnv, findTmuxPane} from '../../../core/terminal-location.ts';
 import {defineRecords} from '../../../store/records.ts';
-import {type Run, run, type RunResult} from '../../../system/run.ts';
-import {memoizePerProbe} from '../../../system/cached-run.ts';
+import {memoizePerProbe, type Run, run, type RunResult} from '../../../system/run.ts';
 import type {TerminalProcess} from '../process.ts';
 import {findTerminalApp} from '../apps/registry.ts';
 
@@ -39,6 +38,9 @@ export interface TmuxClient {
 /** The servers on which a sidecar has met a session or a board. */
 export const knownServers = defineRecords('tmux-servers', z.object({socket: z.string()}));
 
+export const listKnownSockets = (): string[] =>
+  [...knownServers.readAll().values()].map(({socket}) => socket);
+
 const PREFIX = '@bellboard';
 
 /** The user options that bellboard sets in a tmux server. */
@@ -58,11 +60,6 @@ export const OPTIONS = {
   messageId: `${PREFIX}_message_id`,
 };
 
-/** Without `-S` in the arguments, this reaches the server that a plain `tmux` command would. */
-export function runTmux(args: string[], input?: string): Promise<RunResult> {
-  return run('tmux', args, {input});
-}
-
 /** The arguments that run these commands on that server, in one call. */
 export function tmuxArguments(socket: string, ...commands: string[][]): string[] {
   // tmux takes a semicolon at the end of any argument as the end of the command.
@@ -71,7 +68,7 @@ export function tmuxArguments(socket: string, ...commands: string[][]): string[]
 }
 
 export function tmux(socket: string, ...commands: string[][]): Promise<RunResult> {
-  return runTmux(tmuxArguments(socket, ...commands));
+  return run('tmux', tmuxArguments(socket, ...commands));
 }
 
 /** Runs commands that hold text from a session. They go on standard input, because other users can read arguments. */
@@ -82,7 +79,7 @@ export function tmuxByStdin(socket: string, ...commands: string[][]): Promise<Ru
 
 /** Makes a server run text in the syntax of tmux's configuration files. */
 export function sourceTmuxConfig(socket: string, text: string): Promise<RunResult> {
-  return runTmux(tmuxArguments(socket, ['source-file', '-']), text);
+  return run('tmux', tmuxArguments(socket, ['source-file', '-']), {input: text});
 }
 
 /** A command in the syntax of tmux's configuration files, where nothing between single quotes is special. */

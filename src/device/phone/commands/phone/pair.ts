@@ -57,18 +57,19 @@ function wantedSettings(known: Settings['phone'], flags: Flags): Settings['phone
   };
 }
 
-async function acceptApprovals(
-  {privacy, approvals}: Settings,
-  account: NtfyAccount,
-  {yes}: Flags,
-): Promise<void> {
+async function acceptApprovals({privacy, approvals}: Settings, {server}: NtfyAccount, {yes}: Flags) {
   if (privacy === 'strict' || !approvals.enabled) {
     const key = privacy === 'strict' ? 'privacy' : 'approvals.enabled';
     throw new UserError(
       `The setting ${key} rules out approvals. Run \`bellboard config unset ${key}\` first.`,
     );
   }
-  console.log(approvalWarning(account));
+  console.log(`With approvals on, commands, file changes and questions go through
+${new URL(server).host}, which can read them, and may pass through Google or Apple.
+Whoever can read the topic can approve: the server's operator, anyone who learns
+its name on an open server, an agent that reads your settings, and whoever holds
+your phone, even locked.
+`);
   if (yes) return;
   if (!isInteractive()) throw new UserError('There is no terminal to ask in. Add --yes to accept this.');
   if (!(await confirm('Turn approvals on?', false))) throw new UserError('Nothing was changed.');
@@ -126,16 +127,6 @@ const CONTENTS = {
   requests: "the session's name and its whole request",
   full: "the session's name, and its request, error or last message",
 };
-
-/** What the user accepts by turning approvals on. */
-function approvalWarning({server}: NtfyAccount): string {
-  return `With approvals on, commands, file changes and questions go through
-${new URL(server).host}, which can read them, and may pass through Google or Apple.
-Whoever can read the topic can approve: the server's operator, anyone who learns
-its name on an open server, an agent that reads your settings, and whoever holds
-your phone, even locked.
-`;
-}
 
 function qrCode(text: string): string {
   const code = renderUnicodeCompact(text, {border: 2});

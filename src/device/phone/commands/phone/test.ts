@@ -18,14 +18,8 @@ const TAP_WAIT_MS = 2 * MINUTE_MS;
 export async function sendTestPush(account: NtfyAccount, topic: string): Promise<void> {
   const sequenceId = randomName();
   await publish(account, {topic, sequence_id: sequenceId, title: TITLE, message: 'Pushes reach this phone.'});
-  rememberPush({
-    sequenceId,
-    server: account.server,
-    topic,
-    alertKey: 'test',
-    hasButtons: false,
-    atMs: Date.now(),
-  });
+  const {server} = account;
+  rememberPush({sequenceId, server, topic, alertKey: 'test', hasButtons: false, atMs: Date.now()});
   reportPushes();
 }
 
@@ -36,22 +30,14 @@ async function tryButtons(account: NtfyAccount, topic: string): Promise<void> {
   const tapped = new Promise<string>((resolve, reject) => {
     const buttons = createButtons(account, (error) => error?.status && reject(error));
     offered = buttons.offer([{label: 'Allow'}, {label: 'Deny'}], ({label}) => resolve(label));
-    timer = setTimeout(
-      reject,
-      TAP_WAIT_MS,
-      new UserError('No tap came. Check that the phone reaches the server.'),
-    );
+    const noTap = new UserError('No tap came. Check that the phone reaches the server.');
+    timer = setTimeout(reject, TAP_WAIT_MS, noTap);
   });
-  const sent = publish(account, {
-    ...address,
-    message: 'Tap a button. Nothing will run.',
-    actions: offered?.actions,
-  });
+  const message = 'Tap a button. Nothing will run.';
+  const sent = publish(account, {...address, message, actions: offered?.actions});
   try {
-    const [label] = await Promise.all([
-      tapped,
-      sent.then(() => console.log('Sent. Tap a button within two minutes.')),
-    ]);
+    const announced = sent.then(() => console.log('Sent. Tap a button within two minutes.'));
+    const [label] = await Promise.all([tapped, announced]);
     console.log(`You tapped ${label}: buttons work.`);
     await publish(account, {...address, message: `Your tap arrived: ${label}`, priority: 2});
   } finally {
@@ -73,9 +59,8 @@ export async function test({buttons}: Invocation['flags']): Promise<void> {
     if (buttons) return tryButtons(account, phone.topic);
     await sendTestPush(account, phone.topic);
     const left = await messagesLeft(account);
-    console.log(
-      `A test push was sent.${left === undefined ? '' : ` The server takes ${plural(left, 'more message')} today.`}`,
-    );
+    const quota = left === undefined ? '' : ` The server takes ${plural(left, 'more message')} today.`;
+    console.log(`A test push was sent.${quota}`);
   }
   if (phone.imessage) {
     await sendIMessage(phone.imessage, TITLE);
