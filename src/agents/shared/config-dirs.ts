@@ -28,7 +28,11 @@ export function defineConfigDirs({id, configDirVariable, defaultConfigDir}: Agen
     ]),
   ];
 
-  return {resolveConfigDir, listConfigDirs};
+  /** The variables that make the agent use this folder. */
+  const toConfigDirEnv = (configDir: string): Record<string, string> =>
+    configDir === resolveConfigDir({}) ? {} : {[configDirVariable]: configDir};
+
+  return {resolveConfigDir, listConfigDirs, toConfigDirEnv};
 }
 
 /** Remembers one of an agent's folders, so that boards started with another environment list its sessions too. */

@@ -30,11 +30,8 @@ const distinct = (found: (HooksOff | undefined)[]) => [
 export function toHooksOffNotes(found: (HooksOff | undefined)[]): Note[] {
   return distinct(found).map(({file, setting}) => {
     const shortFile = file.replace(os.homedir() + path.sep, `~${path.sep}`);
-    return {
-      id: HOOKS_OFF,
-      level: 'warning',
-      text: cleanLine(`Hooks are off: remove ${setting} from ${shortFile}`),
-    };
+    const text = cleanLine(`Hooks are off: remove ${setting} from ${shortFile}`);
+    return {id: HOOKS_OFF, level: 'warning', text};
   });
 }
 

@@ -1,4 +1,4 @@
-// Helpers for reading a hook's payload.
+// Helpers that turn a hook's payload into events and requests.
 import {listRisks} from '../../approvals/model/risks.ts';
 import type {AgentRequest} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -27,4 +27,21 @@ export function toRequestFields(entries: [string, unknown][]): AgentRequest['fie
     name,
     value: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
   }));
+}
+
+/** The content of a request, without its status. */
+export type Description = Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields' | 'context'>;
+
+/** Creates a request with the status `terminal-only`. */
+export function createRequest(description: Description, id: string, openedAtMs: number): AgentRequest {
+  return {
+    ...description,
+    offers: [],
+    takesMessage: false,
+    status: 'terminal-only',
+    whyNot: null,
+    id,
+    openedAtMs,
+    subagent: null,
+  };
 }

@@ -1,6 +1,7 @@
-// Parts of an `AgentSession` and a `SourceResult` that every agent builds alike.
+// What every agent's source needs to build its sessions.
 import type {Note} from '../../core/board.ts';
 import type {AgentSession, SessionEvent} from '../../core/session.ts';
+import type {ReadContext} from '../../store/reader.ts';
 
 /** The fields of a session that follow from its state. */
 export type DerivedState = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
@@ -19,4 +20,15 @@ export function toSessionEvents(
 /** The note for sessions whose agent does not have our hooks. The board offers to run `setup` beside it. */
 export function createSetupNote(text: string): Note {
   return {id: 'setup', level: 'info', text};
+}
+
+/** Whether that time has come. If it has not, the source runs again then. */
+export function hasPassed(atMs: number, {reader, nowMs}: Pick<ReadContext, 'reader' | 'nowMs'>): boolean {
+  if (nowMs < atMs) reader.wakeAt(atMs);
+  return nowMs >= atMs;
+}
+
+/** The folders in which the sessions of one config folder work. */
+export function listWorkingFolders(sessions: AgentSession[], configDir: string): string[] {
+  return [...new Set(sessions.filter((session) => session.configDir === configDir).map(({cwd}) => cwd))];
 }

@@ -1,25 +1,38 @@
+import path from 'node:path';
 import {pickTerminalEnv, createLocation} from '../../core/terminal-location.ts';
 import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../core/session.ts';
 import type {ForegroundProcess} from '../../system/process/index.ts';
 import type {ReadContext} from '../../store/reader.ts';
+import {hasPassed} from './session.ts';
+import type {AgentInfo} from '../../core/agent-info.ts';
+import type {SourceResult} from '../agent.ts';
 
 /** An ordinary start takes less than this, and gets no `starting` row. */
 const ORDINARY_START_MS = 4000;
 
-/** Whether a process still runs, and has run for longer than an ordinary start takes. */
-export function isOverdue({ref, startedAtMs}: ForegroundProcess, {reader, nowMs}: ReadContext): boolean {
-  if (reader.liveness(ref) !== 'alive') return false;
-  const dueAtMs = startedAtMs + ORDINARY_START_MS;
-  if (nowMs < dueAtMs) reader.wakeAt(dueAtMs);
-  return nowMs >= dueAtMs;
+/** Whether a process uses this config folder, still runs, and has run for longer than an ordinary start takes. */
+export function isSlowToStart(
+  found: ForegroundProcess,
+  info: AgentInfo,
+  configDir: string,
+  context: ReadContext,
+): boolean {
+  const {ref, env, cwd, startedAtMs} = found;
+  return (
+    path.resolve(cwd, env[info.configDirVariable] || `${env.HOME}/${info.defaultConfigDir}`) === configDir &&
+    context.reader.liveness(ref) === 'alive' &&
+    hasPassed(startedAtMs + ORDINARY_START_MS, context)
+  );
 }
 
-/** The row of an agent that runs in a terminal and has no session yet, as while it asks whether to trust the folder. */
-export function startingRow(
+/** Adds the row of an agent that runs in a terminal and has no session yet, as while it asks whether to trust the folder. */
+export function addStartingRow(
+  {sessions, processes}: SourceResult,
   identity: Pick<AgentSession, 'id' | 'agent' | 'configDir'>,
-  {ref: {pid}, env, cwd, startedAtMs}: ForegroundProcess,
-): AgentSession {
-  return {
+  {ref, env, cwd, startedAtMs}: ForegroundProcess,
+): void {
+  processes.set(identity.id, [ref]);
+  sessions.push({
     ...AGENT_SESSION_DEFAULTS,
     ...identity,
     state: 'unknown',
@@ -29,9 +42,9 @@ export function startingRow(
     evidence: 'the process runs, and has not opened a session',
     detail: 'Not started yet. Look at its terminal.',
     cwd,
-    pid,
-    location: createLocation(pickTerminalEnv(env), pid),
-  };
+    pid: ref.pid,
+    location: createLocation(pickTerminalEnv(env), ref.pid),
+  });
 }
 
 /** The id of a `starting` row, for an agent whose sessions are not named after their process. */

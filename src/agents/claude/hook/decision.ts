@@ -4,12 +4,7 @@ import {MANUAL_MODE} from '../requests/plan.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 
 /** What our hook prints for an answer. It never sets `interrupt`: a late one aborts a command that was approved. */
-export function encodeDecision(
-  answer: Answer,
-  request: AgentRequest,
-  input: ToolInput,
-  grants: Grant[],
-): string {
+export function encodeDecision(answer: Answer, request: AgentRequest, input: ToolInput, grants: Grant[]) {
   const decision = toDecision(answer, request, input, grants);
   return JSON.stringify({hookSpecificOutput: {hookEventName: 'PermissionRequest', decision}});
 }

@@ -18,14 +18,8 @@ export const hook: Hook = async (call) => {
   const entrypoint = env.CLAUDE_CODE_ENTRYPOINT ?? '';
   const cwd = env.CLAUDE_PROJECT_DIR ?? payload.cwd;
   const hookEvents = toHookEvents(payload, atMs, settings);
-  const origin = {
-    atMs,
-    process: agentProcess,
-    home: configDir,
-    cwd,
-    entrypoint,
-    terminal: pickTerminalEnv(env),
-  };
+  const terminal = pickTerminalEnv(env);
+  const origin = {atMs, process: agentProcess, home: configDir, cwd, entrypoint, terminal};
   sessionFiles.report(toSessionId(agentProcess), {...hookEvents, origin});
   if (hookEvents.start || hookEvents.userPrompt) rememberConfigDir('claude', configDir);
   if (hookEvents.userPrompt && !isUnattended(entrypoint, undefined)) recordDesktopEnv();

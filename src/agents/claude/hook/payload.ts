@@ -113,21 +113,11 @@ function pickMainEvents(payload: Payload, atMs: number, settings: Settings): Hoo
 function listTasks(payload: Payload, firstAtMs: number, settings: Settings): Task[] {
   // A teammate stays listed as running while it idles, so it says nothing about work in progress.
   const tasks = payload.background_tasks.filter(({type}) => !type?.includes('teammate'));
-  return [
-    ...tasks.map(({id = '', type, command, description}): Task => {
-      const kind = command === undefined && type !== 'shell' ? 'agent' : 'shell';
-      return {
-        id,
-        kind,
-        text: keepUnlessStrict(cleanLine(command ?? description ?? '', 120), settings),
-        firstAtMs,
-      };
-    }),
-    ...payload.session_crons.map(({id = ''}): Task => ({
-      id,
-      kind: 'timer',
-      text: 'a scheduled wake-up',
-      firstAtMs,
-    })),
-  ];
+  const running = tasks.map(({id = '', type, command, description}): Task => {
+    const kind = command === undefined && type !== 'shell' ? 'agent' : 'shell';
+    const text = keepUnlessStrict(cleanLine(command ?? description ?? '', 120), settings);
+    return {id, kind, text, firstAtMs};
+  });
+  const timer = {kind: 'timer', text: 'a scheduled wake-up', firstAtMs} as const;
+  return [...running, ...payload.session_crons.map(({id = ''}) => ({id, ...timer}))];
 }

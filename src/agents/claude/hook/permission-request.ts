@@ -18,6 +18,7 @@ import {requestFiles, readSessionRequests, type StoredRequest, startHeartbeat} f
 import {readStatusFile, toStatus} from '../state/status-file.ts';
 import {callKey} from '../transcript/tools.ts';
 import {waitForAnswer} from './wait.ts';
+import {createRequest} from '../../shared/payload.ts';
 
 /** Shows a request on the board, and resolves to the decision if it is answered from there first. */
 export async function handlePermissionRequest(
@@ -30,10 +31,8 @@ export async function handlePermissionRequest(
   const {tool_name: tool, tool_input: input, agent_id: agentId} = payload;
   if (tool === undefined || input === undefined) return undefined;
   // A script would stand still for as long as we wait.
-  if (
-    isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, readStatusFile(configDir, agentProcess.pid, directReader))
-  )
-    return undefined;
+  const statusFile = readStatusFile(configDir, agentProcess.pid, directReader);
+  if (isUnattended(call.env.CLAUDE_CODE_ENTRYPOINT, statusFile)) return undefined;
   const requester = {
     project: call.env.CLAUDE_PROJECT_DIR ?? payload.cwd,
     cwd: payload.cwd,
@@ -44,15 +43,12 @@ export async function handlePermissionRequest(
   const {described, grants} = describeRequest(tool, input, requester);
   const waits = approvalsAreOn(call.settings);
   const request: AgentRequest = {
-    ...described,
+    ...createRequest(described, randomUUID(), call.atMs),
     ...(replacesOutdated && {context: withChangedWarning(described.context)}),
-    id: randomUUID(),
     offers: grants.map(({offer}) => offer),
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
-    openedAtMs: call.atMs,
     takesMessage: true,
     status: waits ? 'open' : 'terminal-only',
-    whyNot: null,
   };
   const subagents = path.join(payload.transcript_path.replace(/\.jsonl$/, ''), 'subagents');
   const stored: StoredRequest = {
@@ -76,12 +72,8 @@ export async function handlePermissionRequest(
   if (typeof result === 'object' && 'editedInput' in result) {
     // The edited plan gets a new id, so that no answer to the old text can approve it.
     requestFiles.remove(request.id);
-    return handlePermissionRequest(
-      {...payload, tool_input: result.editedInput},
-      call,
-      agentProcess,
-      configDir,
-    );
+    const edited = {...payload, tool_input: result.editedInput};
+    return handlePermissionRequest(edited, call, agentProcess, configDir);
   }
   const isAllowed = typeof result === 'object' && result.decision === 'allow';
   if (isAllowed && isOutdated(request.context, describeRequest(tool, input, requester).described.context)) {

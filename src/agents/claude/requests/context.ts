@@ -7,6 +7,7 @@ import {commandContext} from '../../shared/command-context.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
 import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
 import type {ToolInput} from '../transcript/tools.ts';
+import {parseJson} from '../../../core/json.ts';
 
 const NO_SANDBOX = {flag: 'no-sandbox', text: 'Runs outside the sandbox.'};
 
@@ -20,11 +21,8 @@ export function describeContext(
   if (body.type === 'command') {
     const context = commandContext(body.command, folders);
     if (input.dangerouslyDisableSandbox !== true) return context;
-    return {
-      ...context,
-      warnings: [NO_SANDBOX, ...context.warnings],
-      replacesFields: ['dangerouslyDisableSandbox'],
-    };
+    const warnings = [NO_SANDBOX, ...context.warnings];
+    return {...context, warnings, replacesFields: ['dangerouslyDisableSandbox']};
   }
   if (body.type === 'file') return writeContext(body, folders);
   if (body.type === 'edit') return editContext(body, input.replace_all === true, folders);
@@ -114,23 +112,16 @@ function notebookContext(input: ToolInput, folders: Folders): RequestContext | u
   const action =
     mode === 'insert' ? `insert a cell ${id ? `after cell ${id}` : 'at the start'}` : `${mode} cell ${id}`;
   const diff = diffFiles(old && `${old}\n`, mode === 'delete' ? '' : `${edit.new_source}\n`);
-  return {
-    warnings,
-    files: [{title: `${resolved.name}: ${action}`, diff}],
-    replacesFields: Object.keys(schema.shape),
-  };
+  const title = `${resolved.name}: ${action}`;
+  return {warnings, files: [{title, diff}], replacesFields: Object.keys(schema.shape)};
 }
 
 /** A cell is named by its own id, or as `cell-N` by its index. */
 function cellSource(json: string, id: string | undefined): string | undefined {
   const cell = z.object({id: z.optional(z.string()), source: z.union([z.string(), z.array(z.string())])});
-  try {
-    const {cells} = z.object({cells: z.array(cell)}).parse(JSON.parse(json));
-    const found = id
-      ? (cells.find((each) => each.id === id) ?? cells[Number(/^cell-(\d+)$/.exec(id)?.[1])])
-      : undefined;
-    return found && [found.source].flat().join('');
-  } catch {
-    return undefined;
-  }
+  const notebook = parseJson(json, z.object({cells: z.array(cell)}));
+  if (!notebook || !id) return undefined;
+  const {cells} = notebook;
+  const found = cells.find((each) => each.id === id) ?? cells[Number(/^cell-(\d+)$/.exec(id)?.[1])];
+  return found && [found.source].flat().join('');
 }

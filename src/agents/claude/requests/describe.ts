@@ -8,7 +8,7 @@ import {type Grant, toGrants} from './offers.ts';
 import {askRuleNotes, readPermissionSettings} from './permission-settings.ts';
 import {PLAN_CONTEXT, planGrants} from './plan.ts';
 import {summarizeCall, type ToolInput} from '../transcript/tools.ts';
-import {toRequestFields} from '../../shared/payload.ts';
+import {toRequestFields, type Description} from '../../shared/payload.ts';
 
 const text = z.string();
 const question = z.object({
@@ -75,11 +75,7 @@ const KINDS = new Map<string, AgentRequest['kind']>([
 ]);
 
 /** A tool call in the board's terms. Whatever the body does not show is in `fields`, so nothing is allowed unread. */
-export function describeCall(
-  tool: string,
-  input: ToolInput,
-  project: string,
-): Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields'> {
+export function describeCall(tool: string, input: ToolInput, project: string): Description {
   const {body, shown} = BODY_PARSERS.get(tool)?.(input) ?? {body: {type: 'input'}, shown: []};
   const fields = toRequestFields(
     Object.entries(input).filter(
@@ -110,7 +106,7 @@ export function describeRequest(
   tool: string,
   input: ToolInput,
   requester: Requester,
-): {described: ReturnType<typeof describeCall> & Pick<AgentRequest, 'context'>; grants: Grant[]} {
+): {described: Description; grants: Grant[]} {
   const {cwd, configDir, suggestions} = requester;
   const worktree = findWorktree(requester);
   const project = worktree ?? requester.project;

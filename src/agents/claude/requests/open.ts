@@ -11,25 +11,19 @@ import {
 import {readTranscript} from '../transcript/transcript.ts';
 import {latest} from '../state/turn.ts';
 import type {SessionInputs} from '../state/inputs.ts';
+import {hasPassed} from '../../shared/session.ts';
 
 /** How long the status file may take to show the effect of a decision, on a busy machine. */
 const STATUS_DELAY_MS = 2000;
 
 /** Sorts one session's requests into those that its row lists, the oldest first, and the ids of the closed ones. */
-export function sortRequests(
-  inputs: SessionInputs,
-  reader: Reader,
-): {open: StoredRequest[]; closed: string[]} {
+export function sortRequests(inputs: SessionInputs, reader: Reader) {
   const {requests, status, nowMs} = inputs;
+  const clock = {reader, nowMs};
   const open: StoredRequest[] = [];
   const closed: string[] = [];
   const decided: StoredRequest[] = [];
   let hasUnansweredDialog = false;
-
-  function hasPassed(atMs: number): boolean {
-    if (atMs > nowMs) reader.wakeAt(atMs);
-    return atMs <= nowMs;
-  }
 
   for (const stored of requests) {
     const {request, decidedAtMs} = stored;
@@ -37,12 +31,13 @@ export function sortRequests(
     const requestTranscript = readTranscript(stored.transcript, reader);
     const isIntercepted = hook === 'waiting' && request.subagent !== null && decidedAtMs === undefined;
     const dialogState = deriveDialogState(stored, inputs, {requestTranscript, isIntercepted});
-    listDialogRecheckTimes(stored, inputs).forEach(hasPassed);
+    for (const atMs of listDialogRecheckTimes(stored, inputs)) if (atMs > nowMs) reader.wakeAt(atMs);
 
     if (dialogState === 'closed') {
       closed.push(request.id);
     } else if (decidedAtMs !== undefined) {
-      if (hasPassed(decidedAtMs + STATUS_DELAY_MS) && wasActedOn(stored, inputs)) closed.push(request.id);
+      if (hasPassed(decidedAtMs + STATUS_DELAY_MS, clock) && wasActedOn(stored, inputs))
+        closed.push(request.id);
       // A background subagent shows no dialog after its hook, unless it has ignored the decision.
       else if (status?.phase === 'waiting' || (!status && request.subagent === null)) decided.push(stored);
     } else {
@@ -51,11 +46,8 @@ export function sortRequests(
       // A released subagent's request was on the board already, and stays while its dialog comes up.
       const isComingUp = request.subagent !== null && (status?.atMs ?? 0) < stored.dialogAtMs;
       if (dialogState !== 'open' && !isComingUp) continue;
-      const terminalOnly = {
-        ...request,
-        status: 'terminal-only',
-        whyNot: explainTerminalOnly(request, hook),
-      } as const;
+      const whyNot = explainTerminalOnly(request, hook);
+      const terminalOnly: AgentRequest = {...request, status: 'terminal-only', whyNot};
       open.push(hook === 'waiting' ? stored : {...stored, request: terminalOnly});
     }
   }
@@ -68,7 +60,7 @@ export function sortRequests(
       ...requests.map((stored) => findSettledTime(stored, readTranscript(stored.transcript, reader))),
       ...inputs.transcript.calls.map(({settledAtMs}) => settledAtMs),
     );
-    const isQueueStable = hasPassed(queueMovedAtMs + STATUS_DELAY_MS);
+    const isQueueStable = hasPassed(queueMovedAtMs + STATUS_DELAY_MS, clock);
     // A form of an MCP server fires no hook, and reads `input needed` like a question.
     const candidates = decided.filter(
       ({request}) => status?.waitingFor !== 'input needed' || request.kind === 'question',

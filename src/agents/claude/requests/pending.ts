@@ -8,6 +8,7 @@ import {processRefSchema, type ProcessRef} from '../../../system/process/index.t
 import type {Transcript} from '../transcript/transcript.ts';
 import {latest, PAIRING_MS} from '../state/turn.ts';
 import type {SessionInputs} from '../state/inputs.ts';
+import {hasPassed} from '../../shared/session.ts';
 
 const storedSchema = z.object({
   session: z.string(),
@@ -63,10 +64,8 @@ export function deriveDialogState(
   if (!status) {
     // A background subagent may go on asking after its parent's turn has ended.
     const outlivesTurn = hookEvents.stop?.tasks.some(({id}) => id === stored.agentId);
-    const turnEnds = outlivesTurn
-      ? []
-      : [hookEvents.stop?.atMs, hookEvents.failure?.atMs, transcript.resetAtMs];
-    return latest(hookEvents.start?.atMs, ...turnEnds) > dialogAtMs ? 'closed' : 'open';
+    const turnEndedAtMs = latest(hookEvents.stop?.atMs, hookEvents.failure?.atMs, transcript.resetAtMs);
+    return latest(hookEvents.start?.atMs, outlivesTurn ? 0 : turnEndedAtMs) > dialogAtMs ? 'closed' : 'open';
   }
   const laterByMs = status.atMs - dialogAtMs;
   if (status.phase === 'waiting') {
@@ -120,7 +119,5 @@ export function readHookState({holder, request}: StoredRequest, reader: Reader, 
   if (!holder || liveness === 'dead') return 'ended';
   if (liveness !== 'foreign' || !hasHeartbeat(holder)) return 'waiting';
   const silentAtMs = (reader.read(requestFiles.fileOf(request.id), loadModifiedAt) ?? 0) + SILENT_MS;
-  if (nowMs >= silentAtMs) return 'silent';
-  reader.wakeAt(silentAtMs);
-  return 'waiting';
+  return hasPassed(silentAtMs, {reader, nowMs}) ? 'silent' : 'waiting';
 }

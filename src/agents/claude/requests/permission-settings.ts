@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {type ToolInput, writesFile} from '../transcript/tools.ts';
+import {parseJson} from '../../../core/json.ts';
 
 const settingsSchema = z.lazy(() => {
   const text = z.optional(z.string());
@@ -26,21 +27,13 @@ export function readPermissionSettings(configDir: string, project: string): Perm
   };
   return Object.entries(files).flatMap(([source, file]) => {
     const content = inspectFile(file, SIZE_LIMITS.agentSettingsBytes);
-    try {
-      return content.kind === 'text' ? [{...settingsSchema.parse(JSON.parse(content.text)), source}] : [];
-    } catch {
-      return [];
-    }
+    const settings = content.kind === 'text' && parseJson(content.text, settingsSchema);
+    return settings ? {...settings, source} : [];
   });
 }
 
 /** Names the first "ask" rule that matches a call, as Claude Code's dialog does. */
-export function askRuleNotes(
-  tool: string,
-  input: ToolInput,
-  project: string,
-  all: PermissionSettings[],
-): string[] {
+export function askRuleNotes(tool: string, input: ToolInput, project: string, all: PermissionSettings[]) {
   const notes = all.flatMap(({permissions, source}) =>
     (permissions?.ask ?? [])
       .filter((rule) => ruleMatches(rule, tool, input, project))
@@ -66,10 +59,8 @@ function ruleMatches(rule: string, tool: string, input: ToolInput, project: stri
   if (typeof file !== 'string') return false;
   if (pattern.startsWith('//')) return globMatches(pattern.slice(1), file);
   if (pattern.startsWith('~/')) return globMatches(os.homedir() + pattern.slice(1), file);
-  return globMatches(
-    path.join(project, pattern.includes('/') ? '' : '*', pattern).replace(/\*\//g, '*'),
-    file,
-  );
+  const absolute = path.join(project, pattern.includes('/') ? '' : '*', pattern);
+  return globMatches(absolute.replace(/\*\//g, '*'), file);
 }
 
 /** `*` matches any text. */

@@ -11,24 +11,14 @@ import {describeCall} from './describe.ts';
 import {sessionFiles} from '../state/hook-events.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 import {readTranscript} from '../transcript/transcript.ts';
+import {createRequest} from '../../shared/payload.ts';
+import {blockSchema} from '../transcript/line.ts';
 
-const replySchema = z.lazy(() =>
-  z.object({
-    teamName: z.string(),
-    agentName: z.string(),
-    cwd: z.string(),
-    timestamp: z.string(),
-    message: z.object({
-      content: z.array(
-        z.object({
-          id: z.optional(z.string()),
-          name: z.optional(z.string()),
-          input: z.optional(z.record(z.string(), z.unknown())),
-        }),
-      ),
-    }),
-  }),
-);
+const replySchema = z.lazy(() => {
+  const text = z.string();
+  const message = z.object({content: z.array(z.pick(blockSchema, {id: true, name: true, input: true}))});
+  return z.object({teamName: text, agentName: text, cwd: text, timestamp: text, message});
+});
 
 const teamSchema = z.lazy(() =>
   z.object({leadSessionId: z.optional(z.string()), leadProcess: z.optional(z.object({pid: z.number()}))}),
@@ -89,13 +79,8 @@ export function addTeammateRequests(sessions: AgentSession[], reader: Reader): A
 
 function toRequest({id, agentName, tool, input, cwd, atMs}: TeammateCall): AgentRequest {
   return {
-    ...describeCall(tool, input, cwd),
-    id: `teammate-${digest(id)}`,
-    offers: [],
+    ...createRequest(describeCall(tool, input, cwd), `teammate-${digest(id)}`, atMs),
     subagent: cleanLine(agentName, 80),
-    openedAtMs: atMs,
-    takesMessage: false,
-    status: 'terminal-only',
     whyNot: "A teammate's request can be answered only in its lead's terminal.",
   };
 }

@@ -5,6 +5,7 @@ import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
 import {type HookEvents, sessionFiles} from './hook-events.ts';
 import {requestFiles, type StoredRequest, readHookState} from '../requests/pending.ts';
+import {hasPassed} from '../../shared/session.ts';
 
 /** A container's process cannot be checked from here, so its file stays for a while after its session has ended. */
 const hasEnded = ({end, start}: HookEvents = {}) => !!end && end.atMs > (start?.atMs ?? 0);
@@ -19,10 +20,8 @@ export function findTextCleanups({reader, settings, nowMs}: ReadContext): Cleanu
 
   function isAbandoned(stored: StoredRequest): boolean {
     if (readHookState(stored, reader, nowMs) !== 'silent') return false;
-    const dueAtMs =
-      (reader.read(requestFiles.fileOf(stored.request.id), loadModifiedAt) ?? 0) + SILENT_HOOK_MS;
-    if (nowMs < dueAtMs) reader.wakeAt(dueAtMs);
-    return nowMs >= dueAtMs;
+    const heartbeatAtMs = reader.read(requestFiles.fileOf(stored.request.id), loadModifiedAt) ?? 0;
+    return hasPassed(heartbeatAtMs + SILENT_HOOK_MS, {reader, nowMs});
   }
 
   function concealStored(stored: StoredRequest): StoredRequest | undefined {

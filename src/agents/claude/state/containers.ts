@@ -1,6 +1,7 @@
 import {defineRecords} from '../../../store/records.ts';
 import type {Reader} from '../../../store/reader.ts';
-import {listContainedProcesses, type ProcessRef, processRefSchema} from '../../../system/process/index.ts';
+import {listContainedProcesses, processRefSchema} from '../../../system/process/index.ts';
+import type {BasicInputs} from './inputs.ts';
 
 /** By session in a container: its process, by the pid that it has outside. */
 const outerProcesses = defineRecords('live/containers', processRefSchema);
@@ -9,13 +10,12 @@ const outerProcesses = defineRecords('live/containers', processRefSchema);
 const notFound = new Set<string>();
 
 /**
- * Finds which of these sessions from other pid namespaces have ended. Linux shows a container's processes to its host,
+ * Finds which sessions from other pid namespaces have ended. Linux shows a container's processes to its host,
  * so one that was seen there and is gone is dead. One that was never seen may run elsewhere, and is left alone.
  */
-export function findEndedInContainers(
-  sessions: Map<string, ProcessRef>,
-  reader: Reader,
-): {ended: Set<string>; cleanups: (() => void)[]} {
+export function findEndedInContainers(all: BasicInputs[], reader: Reader) {
+  const foreign = all.filter(({processRef}) => reader.liveness(processRef) === 'foreign');
+  const sessions = new Map(foreign.map(({id, processRef}) => [id, processRef]));
   const known = outerProcesses.readAll(reader);
   const ended = new Set<string>();
   const cleanups: (() => void)[] = [];

@@ -97,12 +97,8 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
   if (ending) {
     const hasBeenIdle = latest(file?.lastIdleAtMs) > ending.atMs - PAIRING_MS;
     const runs = ({kind}: Task) => kind === 'timer' || (!hasBeenIdle && (status.phase !== 'idle' || isFresh));
-    return endedState(
-      {...ending, tasks: ending.tasks.filter(runs)},
-      `status file and ${ending.source}`,
-      inputs,
-      turn,
-    );
+    const tasks = ending.tasks.filter(runs);
+    return endedState({...ending, tasks}, `status file and ${ending.source}`, inputs, turn);
   }
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
   const wasInterrupted =
@@ -114,13 +110,9 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
 }
 
 /** A new `busy` with no prompt is a command such as `/context`, or a `!command`, which reads `working`. */
-function isLocalCommand(
-  status: Status,
-  ending: TurnEnding,
-  {runsLocalCommand, nowMs}: SessionInputs,
-): boolean {
+function isLocalCommand(status: Status, ending: TurnEnding, inputs: SessionInputs): boolean {
   if (status.atMs < ending.atMs + PAIRING_MS) return false;
-  return runsLocalCommand === true || nowMs - status.atMs < WRITE_DELAY_MS;
+  return inputs.runsLocalCommand === true || inputs.nowMs - status.atMs < WRITE_DELAY_MS;
 }
 
 function fromHooksAndTranscript(inputs: SessionInputs, turn: Turn): DerivedState {
@@ -135,44 +127,24 @@ function fromHooksAndTranscript(inputs: SessionInputs, turn: Turn): DerivedState
   const compactingSinceMs = findCompactionStart(inputs, turn.activeAtMs);
   if (compactingSinceMs) return createState('compacting', compactingSinceMs, 'PreCompact hook');
   if (turn.ending) return endedState(turn.ending, turn.ending.source, inputs, turn);
-  if (turn.isOpen)
-    return workingState(
-      latest(hookEvents.prompt?.atMs, transcript.promptAtMs) || turn.activeAtMs,
-      source,
-      inputs,
-    );
+  const promptAtMs = latest(hookEvents.prompt?.atMs, transcript.promptAtMs);
+  if (turn.isOpen) return workingState(promptAtMs || turn.activeAtMs, source, inputs);
   if (hookEvents.start || hookEvents.compactEnd || transcript.resetAtMs > 0)
     return createState('idle', turn.resetAtMs, source);
-  return createState(
-    'unknown',
-    turn.resetAtMs || latest(hookEvents.origin?.atMs),
-    'the process runs; nothing else is known',
-  );
+  const sinceMs = turn.resetAtMs || latest(hookEvents.origin?.atMs);
+  return createState('unknown', sinceMs, 'the process runs; nothing else is known');
 }
 
 /** Esc during a compaction fires no event, so one that began before `notBeforeMs` is taken as over. */
-function findCompactionStart(
-  {hookEvents, transcript}: SessionInputs,
-  notBeforeMs: number,
-): number | undefined {
-  const {compactStart, compactEnd, stop, failure} = hookEvents;
-  const overAtMs = latest(
-    notBeforeMs,
-    compactEnd?.atMs,
-    stop?.atMs,
-    failure?.atMs,
-    transcript.replyAtMs,
-    transcript.resetAtMs,
-  );
+function findCompactionStart(inputs: SessionInputs, notBeforeMs: number): number | undefined {
+  const {compactStart, compactEnd, stop, failure} = inputs.hookEvents;
+  const {replyAtMs, resetAtMs} = inputs.transcript;
+  const overAtMs = latest(notBeforeMs, compactEnd?.atMs, stop?.atMs, failure?.atMs, replyAtMs, resetAtMs);
   return compactStart && compactStart.atMs > overAtMs ? compactStart.atMs : undefined;
 }
 
-function dialogState(
-  state: SessionState,
-  sinceMs: number,
-  source: string,
-  {transcript}: SessionInputs,
-): DerivedState {
+function dialogState(state: SessionState, sinceMs: number, source: string, inputs: SessionInputs) {
+  const {transcript} = inputs;
   // The transcript tells of an answer before the status file does, and the row keeps its detail meanwhile.
   const answered = ({settledAtMs}: ToolCall) =>
     transcript.replyAtMs < sinceMs && latest(settledAtMs) > sinceMs;
@@ -190,13 +162,9 @@ function workingState(sinceMs: number, source: string, {transcript}: SessionInpu
   return {...createState('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
 }
 
-function endedState(
-  ending: TurnEnding,
-  source: string,
-  inputs: SessionInputs,
-  {userPromptAtMs}: Turn,
-): DerivedState {
+function endedState(ending: TurnEnding, source: string, inputs: SessionInputs, turn: Turn): DerivedState {
   const {transcript} = inputs;
+  const {userPromptAtMs} = turn;
   if (ending.failed) return errorState(ending, source, inputs);
   // An old dev server must not hide every later `done`.
   const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);

@@ -59,10 +59,8 @@ export function mergeClaudeEvents(stored: HookEvents, reported: HookEvents): Hoo
   const firstAtMs = (id: string) =>
     Math.min(...listed.filter((each) => each.id === id).map((each) => each.firstAtMs));
   const stop = pickLaterEvent(stored.stop, reported.stop);
-  return {
-    ...merged,
-    stop: {...stop, tasks: stop.tasks.map((each) => ({...each, firstAtMs: firstAtMs(each.id)}))},
-  };
+  const tasks = stop.tasks.map((each) => ({...each, firstAtMs: firstAtMs(each.id)}));
+  return {...merged, stop: {...stop, tasks}};
 }
 
 export const sessionFiles = defineHookEvents('claude', hookEventsSchema, mergeClaudeEvents);

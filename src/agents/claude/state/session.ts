@@ -9,7 +9,7 @@ import {cleanLine} from '../../../core/text.ts';
 import {readTerminalEnv} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {completeInputs, type BasicInputs, type SessionInputs} from './inputs.ts';
-import {resolveConfigDir} from '../config-dirs.ts';
+import {toConfigDirEnv} from '../config-dirs.ts';
 import {addLocalCommands} from '../transcript/local-commands.ts';
 import {sortRequests} from '../requests/open.ts';
 import {requestFiles} from '../requests/pending.ts';
@@ -19,10 +19,7 @@ import {deriveTurn} from './turn.ts';
 import {toSessionEvents} from '../../shared/session.ts';
 
 /** The session of one live process, and the changes to our files that follow from it. */
-export function buildSession(
-  basicInputs: BasicInputs,
-  context: ReadContext,
-): {session: AgentSession; cleanups: (() => void)[]} {
+export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
   const {inputs, cleanups} = addLocalCommands(completeInputs(basicInputs, context), context.reader);
   const {file, hookEvents, transcript, isForeign} = inputs;
   const {open, closed} = sortRequests(inputs, context.reader);
@@ -69,14 +66,8 @@ const terminalEnvCache = new WeakMap<object, ReturnType<typeof readTerminalEnv>>
 function locate({file, hookEvents, configDir, processRef: {pid}}: SessionInputs): TerminalLocation {
   // A background session inherits the variables of whichever terminal started it, and has none of its own.
   if (file?.kind === 'bg' && file.jobId && /^\w[\w-]*$/.test(file.jobId)) {
-    const env: Record<string, string> =
-      configDir === resolveConfigDir({}) ? {} : {CLAUDE_CONFIG_DIR: configDir};
-    return {
-      env: {},
-      pid: null,
-      name: 'background session',
-      attach: {command: ['claude', 'attach', file.jobId], env},
-    };
+    const attach = {command: ['claude', 'attach', file.jobId], env: toConfigDirEnv(configDir)};
+    return {env: {}, pid: null, name: 'background session', attach};
   }
   if (file && !hookEvents.origin && !terminalEnvCache.has(file))
     terminalEnvCache.set(file, readTerminalEnv(pid));
@@ -84,10 +75,8 @@ function locate({file, hookEvents, configDir, processRef: {pid}}: SessionInputs)
   // The editor's panel is no terminal, but has the variables of the one that started the editor.
   if ((file?.entrypoint ?? hookEvents.origin?.entrypoint) === 'claude-vscode') {
     const {CURSOR_TRACE_ID, __CFBundleIdentifier} = terminal;
-    return createLocation(
-      pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier}),
-      pid,
-    );
+    const env = pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier});
+    return createLocation(env, pid);
   }
   const terminalLocation = createLocation(terminal, pid);
   const tmuxSession = file?.tmux?.replace(/:@\d+\.%\d+$/, '');

@@ -19,8 +19,9 @@ import {listKeyFiles, listStatusFiles, toProcessRef, readStatusFile, type Status
 import {addTeammateRequests} from '../requests/teammates.ts';
 import {latest} from './turn.ts';
 import {findOurHooks} from '../../shared/our-hook.ts';
-import {createSetupNote} from '../../shared/session.ts';
+import {createSetupNote, listWorkingFolders} from '../../shared/session.ts';
 import type {BasicInputs} from './inputs.ts';
+import {addStartingRow} from '../../shared/starting.ts';
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
 export const source: Source = (context) => {
@@ -33,13 +34,7 @@ export const source: Source = (context) => {
     else result.cleanups.push(() => sessionFiles.read(stored.session) ?? requestFiles.remove(id));
   }
 
-  const foreign = [...inputsById.values()].filter(
-    ({processRef}) => reader.liveness(processRef) === 'foreign',
-  );
-  const containers = findEndedInContainers(
-    new Map(foreign.map(({id, processRef}) => [id, processRef])),
-    reader,
-  );
+  const containers = findEndedInContainers([...inputsById.values()], reader);
   result.cleanups.push(...containers.cleanups);
   const openTwice = findConversationsOpenTwice(inputsById, reader);
   const reportedPids = new Set<number>();
@@ -58,11 +53,9 @@ export const source: Source = (context) => {
     } else if (isUnattended(file?.entrypoint ?? hookEvents.origin?.entrypoint, file)) {
       result.unattended++;
     } else {
-      const isOpenElsewhere = openTwice.has(file?.sessionId);
-      const {session, cleanups} = buildSession(
-        {...inputs, isOpenElsewhere, isForeign: liveness === 'foreign'},
-        context,
-      );
+      const isOpenElsewhere = !!file && openTwice.has(file.sessionId);
+      const isForeign = liveness === 'foreign';
+      const {session, cleanups} = buildSession({...inputs, isOpenElsewhere, isForeign}, context);
       result.sessions.push(session);
       result.processes.set(id, [inputs.processRef]);
       result.cleanups.push(...cleanups);
@@ -73,29 +66,20 @@ export const source: Source = (context) => {
   result.sessions = addTeammateRequests(result.sessions, reader);
   if (context.statesOnly) return result;
 
-  for (const {session, processRef} of listConfigDirs(reader).flatMap((configDir) =>
-    findStarting(configDir, reportedPids, context),
-  )) {
-    result.sessions.push(session);
-    result.processes.set(session.id, [processRef]);
-  }
+  for (const configDir of listConfigDirs(reader))
+    for (const found of findStarting(configDir, reportedPids, context))
+      addStartingRow(result, {id: toSessionId(found.ref), agent: 'claude', configDir}, found);
   const configDirs = [...new Set(result.sessions.flatMap(({configDir}) => configDir ?? []))];
   const remembered = readRememberedConfigDirs('claude', reader);
   for (const configDir of configDirs)
     if (!remembered.includes(configDir)) result.cleanups.push(() => rememberConfigDir('claude', configDir));
-  const hooksOff = configDirs.flatMap((configDir) => {
-    const folders = new Set(
-      result.sessions.filter((each) => each.configDir === configDir).map(({cwd}) => cwd),
-    );
-    return [...folders].map((cwd) => findHooksOff(configDir, cwd, reader));
-  });
+  const hooksOff = configDirs.flatMap((configDir) =>
+    listWorkingFolders(result.sessions, configDir).map((cwd) => findHooksOff(configDir, cwd, reader)),
+  );
   return {...result, notes: [...listSetupNotes(configDirs, reader), ...toHooksOffNotes(hooksOff)]};
 };
 
-function findConversationsOpenTwice(
-  inputsById: Map<string, BasicInputs>,
-  reader: Reader,
-): Set<string | undefined> {
+function findConversationsOpenTwice(inputsById: Map<string, BasicInputs>, reader: Reader): Set<string> {
   const [once, twice] = [new Set<string>(), new Set<string>()];
   for (const {file, processRef} of inputsById.values()) {
     if (file && reader.liveness(processRef) !== 'dead')
@@ -123,10 +107,8 @@ function readBasicInputs(reader: Reader): Map<string, BasicInputs> {
   for (const {origin} of eventsById.values()) {
     if (!origin) continue;
     add(origin.home, origin.process);
-    pidsByConfigDir.set(
-      origin.home,
-      (pidsByConfigDir.get(origin.home) ?? new Set<number>()).add(origin.process.pid),
-    );
+    const pids = pidsByConfigDir.get(origin.home) ?? new Set<number>();
+    pidsByConfigDir.set(origin.home, pids.add(origin.process.pid));
   }
   for (const [configDir, pids] of pidsByConfigDir) {
     for (const pid of pids) {

@@ -50,13 +50,8 @@ export function deriveTurn(inputs: SessionInputs): Turn {
   const last = findLastEnding(inputs);
   const isAnswered = last?.promptId !== undefined && last.promptId === hookEvents.prompt?.promptId;
   const promptAtMs = isAnswered ? 0 : hookEvents.prompt?.atMs;
-  const activeAtMs = latestUpTo(
-    nowMs,
-    promptAtMs,
-    file?.promptedAt,
-    transcript.promptAtMs,
-    transcript.replyAtMs,
-  );
+  const writtenAtMs = [transcript.promptAtMs, transcript.replyAtMs];
+  const activeAtMs = latestUpTo(nowMs, promptAtMs, file?.promptedAt, ...writtenAtMs);
   const starts = file ? [file.startedAt, file.sessionSince] : [hookEvents.start?.atMs];
   const compactedAtMs = hookEvents.compactStart?.manual ? hookEvents.compactStart.atMs : 0;
   // Tasks go on through a rewind, and keep the row in `background`.

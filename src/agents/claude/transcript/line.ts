@@ -2,17 +2,17 @@ import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 
 const text = z.optional(z.string());
-const count = z.optional(z.nullable(z.number()));
+const count = z.nullish(z.number());
 const flag = z.optional(z.boolean());
 
-const block = z.object({
+export const blockSchema = z.object({
   type: z.string(),
   text,
   id: text,
   name: text,
   input: z.optional(z.record(z.string(), z.unknown())),
   tool_use_id: text,
-  is_error: z.optional(z.nullable(z.boolean())),
+  is_error: z.nullish(z.boolean()),
 });
 
 const lineSchema = z.object({
@@ -20,7 +20,7 @@ const lineSchema = z.object({
   subtype: text,
   timestamp: text,
   uuid: text,
-  parentUuid: z.optional(z.nullable(z.string())),
+  parentUuid: z.nullish(z.string()),
   origin: z.catch(z.optional(z.object({kind: text})), undefined),
   promptSource: z.catch(text, undefined),
   sentAtMs: z.catch(count, undefined),
@@ -37,8 +37,8 @@ const lineSchema = z.object({
   message: z.optional(
     z.object({
       model: text,
-      stop_reason: z.optional(z.nullable(z.string())),
-      content: z.union([z.string(), z.array(block)]),
+      stop_reason: z.nullish(z.string()),
+      content: z.union([z.string(), z.array(blockSchema)]),
       usage: z.optional(
         z.object({input_tokens: count, cache_creation_input_tokens: count, cache_read_input_tokens: count}),
       ),
@@ -54,7 +54,7 @@ const lineSchema = z.object({
 });
 
 export type TranscriptLine = z.infer<typeof lineSchema>;
-export type ContentBlock = z.infer<typeof block>;
+export type ContentBlock = z.infer<typeof blockSchema>;
 
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
 const UNWANTED =

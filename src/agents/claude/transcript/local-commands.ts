@@ -35,10 +35,8 @@ const fold: TailFold<SlashCommand[]> = {
     // A compaction is work, and must not read as the last turn's result.
     if (!entry || entry.display.startsWith('/compact')) return commands;
     const isRewind = /^\/(?:rewind|checkpoint|undo)(?:\s|$)/.test(entry.display);
-    return [
-      ...commands.slice(1 - COMMANDS_KEPT),
-      {sessionId: entry.sessionId, atMs: entry.timestamp, isRewind},
-    ];
+    const command = {sessionId: entry.sessionId, atMs: entry.timestamp, isRewind};
+    return [...commands.slice(1 - COMMANDS_KEPT), command];
   },
   isEnough: () => true,
 };
@@ -50,10 +48,7 @@ const loadHistory = (file: string, previous: Tail<SlashCommand[]> | undefined) =
  * Adds what the user did at the prompt after the last turn ended. A command such as `/context` turns the status `busy`
  * as a turn does, and a rewind writes nothing until the next prompt, so only `history.jsonl` tells of either.
  */
-export function addLocalCommands(
-  inputs: SessionInputs,
-  reader: Reader,
-): {inputs: SessionInputs; cleanups: (() => void)[]} {
+export function addLocalCommands(inputs: SessionInputs, reader: Reader) {
   const {id, configDir, file, status} = inputs;
   const endedAtMs = deriveTurn(inputs).ending?.atMs;
   if (!status || endedAtMs === undefined || status.atMs < endedAtMs + PAIRING_MS)

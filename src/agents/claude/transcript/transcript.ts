@@ -104,30 +104,20 @@ export function addLine(known: Transcript, line: TranscriptLine): Transcript {
  * A timer that waited for the user's turn replaces that turn's result before anyone can see it or be alerted to it.
  * So its turn counts as the rest of the user's, and is announced when it ends.
  */
-function findStartingTimer(
-  {ending, returnedAtMs, timerId}: Transcript,
-  line: TranscriptLine,
-  atMs: number,
-): string | null {
+function findStartingTimer(known: Transcript, line: TranscriptLine, atMs: number): string | null {
+  const {ending, returnedAtMs, timerId} = known;
   const wasQueued = ending !== null && atMs - Math.max(ending.atMs, returnedAtMs) < QUEUED_TIMER_MS;
   return wasQueued && timerId === null ? null : (line.scheduledTaskId ?? null);
 }
 
-function addInput(
-  known: Transcript,
-  {type, text = '', tool_use_id: id, is_error}: ContentBlock,
-  atMs: number,
-): Transcript {
+function addInput(known: Transcript, block: ContentBlock, atMs: number): Transcript {
+  const {type, text = '', tool_use_id: id, is_error} = block;
   if (type === 'tool_result') {
     const call = known.calls.find((each) => each.id === id);
     const isNewFile =
       call && !is_error && writesFile(call.tool) && !known.filesWritten.includes(call.summary);
-    return settle(
-      isNewFile ? {...known, filesWritten: [...known.filesWritten, call.summary]} : known,
-      id,
-      atMs,
-      true,
-    );
+    const updated = isNewFile ? {...known, filesWritten: [...known.filesWritten, call.summary]} : known;
+    return settle(updated, id, atMs, true);
   }
   if (text.startsWith('[Request interrupted by user')) return {...known, resetAtMs: atMs, ending: null};
   // Commands such as /model are answered by Claude Code itself, and start no turn.

@@ -1,4 +1,4 @@
-import {type Answer, answerFits, type AgentRequest} from '../../../core/request.ts';
+import {type Answer, answerFits} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {log, logErrors} from '../../../store/log.ts';
@@ -62,7 +62,8 @@ function dropRefused(id: string, error: unknown): void {
 
 /** The message that Codex's own terminal sends to answer an async question. */
 function replyText({callId, request}: PendingRequest, answer: Answer): string {
-  const replies = questionsOf(request).map(({text}, index) => ({
+  const questions = request.body.type === 'questions' ? request.body.questions : [];
+  const replies = questions.map(({text}, index) => ({
     answer:
       answer.decision === 'reply'
         ? (answer.replies[index] ?? []).join(', ')
@@ -72,5 +73,3 @@ function replyText({callId, request}: PendingRequest, answer: Answer): string {
   }));
   return `<send_user_message_question_reply>\n${JSON.stringify(replies)}\n</send_user_message_question_reply>`;
 }
-
-const questionsOf = ({body}: AgentRequest) => (body.type === 'questions' ? body.questions : []);

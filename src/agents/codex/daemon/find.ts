@@ -39,10 +39,8 @@ const loadSocket = (file: string) => fs.realpathSync(file);
 export function findDaemon(configDir: string, {reader}: ReadContext): Daemon | undefined {
   const stated = reader.read(path.join(configDir, 'app-server-daemon', 'daemon.pid'), loadProcess);
   if (!stated || reader.liveness(stated.process) !== 'alive') return undefined;
-  const socket = reader.read(
-    path.join(configDir, 'app-server-control', 'app-server-control.sock'),
-    loadSocket,
-  );
+  const link = path.join(configDir, 'app-server-control', 'app-server-control.sock');
+  const socket = reader.read(link, loadSocket);
   return socket === undefined ? undefined : {configDir, socket, ...stated};
 }
 

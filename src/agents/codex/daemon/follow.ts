@@ -8,7 +8,7 @@ import {readSettings} from '../../../settings/read.ts';
 import {livenessOf, processRef} from '../../../system/process/index.ts';
 import {logErrors} from '../../../store/log.ts';
 import type {SidecarTask} from './tasks.ts';
-import {concealEntry, type ThreadSnapshot, snapshotFiles} from '../state/records.ts';
+import {concealEntry, snapshotFiles} from '../state/records.ts';
 import {connect, type DaemonConnection} from './connection.ts';
 import {createAnswerForwarder} from './answers.ts';
 import type {Daemon} from './find.ts';
@@ -35,11 +35,7 @@ export function followDaemon(daemon: Daemon): SidecarTask {
   let locatedAtMs = 0;
   let isStopped = false;
 
-  function writeSnapshot(
-    connection: DaemonConnection,
-    threadId: string,
-    reader: Reader,
-  ): ThreadSnapshot | undefined {
+  function writeSnapshot(connection: DaemonConnection, threadId: string, reader: Reader) {
     const thread = connection.threads.get(threadId);
     if (!thread) snapshotFiles.remove(threadId);
     const state = thread?.snapshot();

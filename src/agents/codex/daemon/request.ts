@@ -6,7 +6,6 @@ import {shellQuote} from '../../../core/text.ts';
 import {
   describe,
   toRequestId,
-  createRequest,
   digestSubject,
   withContext,
   describePermissions,
@@ -16,14 +15,13 @@ import {
 } from '../requests/describe.ts';
 import type {PendingRequest} from '../state/records.ts';
 import type {RpcMessage} from './rpc.ts';
+import {createRequest} from '../../shared/payload.ts';
 
 /** A request that the daemon has sent both to us and to the terminal. */
 export interface DaemonRequest {
   request: AgentRequest;
   turnId: string;
-  /**
-   * The id of the hook's record of this request, so that the need stays the same when the sidecar connects or leaves.
-   */
+  /** The id of the hook's record of this request. It keeps the need the same when the sidecar connects or leaves. */
   episode: string;
   /** Converts a valid answer to the JSON-RPC result. */
   encode(answer: Answer): object;
@@ -52,10 +50,8 @@ type Params = z.infer<typeof paramsSchema>;
 const ROUTING =
   /^(?:threadId|turnId|itemId|approvalId|startedAtMs|kind|commandActions|availableDecisions|proposed\w+)$/;
 
-const READERS = new Map<
-  string | undefined,
-  (params: Params, stored: PendingRequest[]) => RequestDetails | undefined
->([
+type ReadDetails = (params: Params, stored: PendingRequest[]) => RequestDetails | undefined;
+const READERS = new Map<string | undefined, ReadDetails>([
   ['item/commandExecution/requestApproval', readCommand],
   ['item/fileChange/requestApproval', readPatch],
   ['item/tool/requestUserInput', readQuestions],
@@ -92,12 +88,8 @@ export function readDaemonRequest(
       pending.kind !== 'draft' &&
       (pending.callId ? pending.callId === params.itemId : pending.subject === subject),
   );
-  return {
-    request,
-    turnId: params.turnId,
-    episode: details.episode ?? reported?.queueId ?? reported?.request.id ?? request.id,
-    encode,
-  };
+  const episode = details.episode ?? reported?.queueId ?? reported?.request.id ?? request.id;
+  return {request, turnId: params.turnId, episode, encode};
 }
 
 /** `decline` lets the turn go on, where `cancel` would interrupt it. */
@@ -175,9 +167,8 @@ function readQuestions(params: Params): RequestDetails | undefined {
       : undefined,
     encode(answer) {
       const replies = answer.decision === 'reply' ? answer.replies : [];
-      return {
-        answers: Object.fromEntries(replies.map((answers, index) => [questions[index]?.id, {answers}])),
-      };
+      const entries = replies.map((answers, index) => [questions[index]?.id, {answers}]);
+      return {answers: Object.fromEntries(entries)};
     },
   };
 }

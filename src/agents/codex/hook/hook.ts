@@ -67,24 +67,15 @@ function storeRequest(pending: PendingRequest, cwd: string): void {
   withLock(`${requestFiles.fileOf(pending.threadId)}.lock`, () => {
     const others = listPendingRequests(pending.threadId).filter(({turnId}) => turnId === pending.turnId);
     // A patch's approval takes the call id of its PreToolUse record, because the rollout closes the request by that id.
-    const pendingPatch = others.findLast(
-      ({kind, subject}) => kind === 'draft' && subject === pending.subject,
-    );
+    const draft = others.findLast(({kind, subject}) => kind === 'draft' && subject === pending.subject);
     const parallel = others.find(
       ({kind, request}) =>
         kind === 'approval' && Math.abs(request.openedAtMs - pending.request.openedAtMs) < PARALLEL_MS,
     );
     const queueId = parallel?.queueId ?? pending.request.id;
     // A command, or a patch inside one, may run in a folder that no hook names, so its paths cannot be looked up.
-    const request = pendingPatch
-      ? {...pending.request, ...withContext(pending.request, cwd)}
-      : pending.request;
-    requestFiles.write(pending.request.id, {
-      ...pending,
-      request,
-      callId: pendingPatch?.callId ?? null,
-      queueId,
-    });
+    const request = draft ? {...pending.request, ...withContext(pending.request, cwd)} : pending.request;
+    requestFiles.write(request.id, {...pending, request, callId: draft?.callId ?? null, queueId});
   });
 }
 

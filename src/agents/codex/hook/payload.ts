@@ -2,8 +2,8 @@ import {isObject, pickTexts} from '../../../core/json.ts';
 import {concealRequest} from '../../../core/request.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import type {HookCall} from '../../agent.ts';
-import {detectRiskyCommand, keepUnlessStrict} from '../../shared/payload.ts';
-import {describe, QUESTION_TOOLS, toRequestId, createRequest, digestSubject} from '../requests/describe.ts';
+import {detectRiskyCommand, keepUnlessStrict, createRequest} from '../../shared/payload.ts';
+import {describe, QUESTION_TOOLS, toRequestId, digestSubject} from '../requests/describe.ts';
 import type {PendingRequest, HookEvents} from '../state/records.ts';
 
 const TEXT_FIELDS = [
@@ -48,13 +48,10 @@ export function toHookEvents(payload: Payload, {atMs, settings}: HookCall): Hook
   switch (payload.hook_event_name) {
     case 'UserPromptSubmit':
       return {prompt: turn};
-    case 'Stop':
-      return {
-        stop: {
-          ...turn,
-          text: keepUnlessStrict(summarizeMessage(payload.last_assistant_message ?? ''), settings),
-        },
-      };
+    case 'Stop': {
+      const message = summarizeMessage(payload.last_assistant_message ?? '');
+      return {stop: {...turn, text: keepUnlessStrict(message, settings)}};
+    }
     case 'Interrupt':
       return {interrupt: turn};
     case 'PreCompact':

@@ -37,14 +37,8 @@ export function watchApprovedCommands(): SidecarTask {
       const codex = eventFiles.read(rootId, reader)?.origin?.host.process;
       if (request.body.type !== 'command' || !codex || reader.liveness(codex) !== 'alive') continue;
       if (snapshotFiles.read(rootId, reader)?.link) continue;
-      waiting.set(
-        id,
-        known.get(id) ?? {
-          pid: codex.pid,
-          command: request.body.command,
-          earlier: listChildren(codex.pid).map(({pid}) => pid),
-        },
-      );
+      const earlier = known.get(id)?.earlier ?? listChildren(codex.pid).map(({pid}) => pid);
+      waiting.set(id, known.get(id) ?? {pid: codex.pid, command: request.body.command, earlier});
     }
     if (waiting.size > 0) timer ??= setInterval(poll, POLL_MS);
     else stop();

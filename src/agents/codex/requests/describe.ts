@@ -3,11 +3,8 @@ import type {Question, AgentRequest, Answer, Offer} from '../../../core/request.
 import {cleanLine, digest, summarizePlan} from '../../../core/text.ts';
 import {isObject} from '../../../core/json.ts';
 import {commandContext} from '../../shared/command-context.ts';
-import {toRequestFields} from '../../shared/payload.ts';
+import {toRequestFields, type Description} from '../../shared/payload.ts';
 import {patchContext} from './patch-context.ts';
-
-/** The content of a request, without its status. */
-export type Description = Pick<AgentRequest, 'kind' | 'tool' | 'summary' | 'body' | 'fields' | 'context'>;
 
 /** The two tools that ask a person. The async one lets the turn go on. */
 export const QUESTION_TOOLS = new Map<string, 'question' | 'later'>([
@@ -41,13 +38,10 @@ export function describe(tool: string, input: Record<string, unknown>): Descript
   const permission = {kind: 'permission', tool: cleanLine(tool, 80), fields: toFields(others)} as const;
   if (typeof command === 'string' && tool === 'Bash')
     return {...permission, summary: cleanLine(command), body: {type: 'command', command}};
-  if (typeof command === 'string' && tool === 'apply_patch')
-    return {
-      ...permission,
-      tool: 'Patch',
-      summary: listPatchedFiles(command),
-      body: {type: 'patch', patch: command},
-    };
+  if (typeof command === 'string' && tool === 'apply_patch') {
+    const summary = listPatchedFiles(command);
+    return {...permission, tool: 'Patch', summary, body: {type: 'patch', patch: command}};
+  }
   const fields = toFields(input);
   return {...permission, summary: cleanLine(fields[0]?.value ?? ''), body: {type: 'input'}, fields};
 }
@@ -69,20 +63,6 @@ export function withContext(description: Description, project: string): Descript
 export function describePlan(plan: string): Description {
   const summary = summarizePlan(plan);
   return {kind: 'plan', tool: 'Plan', summary, body: {type: 'plan', plan}, fields: []};
-}
-
-/** Creates a request with the status `terminal-only`. */
-export function createRequest(description: Description, id: string, openedAtMs: number): AgentRequest {
-  return {
-    ...description,
-    offers: [],
-    takesMessage: false,
-    status: 'terminal-only',
-    whyNot: null,
-    id,
-    openedAtMs,
-    subagent: null,
-  };
 }
 
 /** The id of the request for a call that Codex has named. It is the same whichever source saw the call. */

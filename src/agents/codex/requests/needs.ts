@@ -1,10 +1,12 @@
 import type {AgentRequest} from '../../../core/request.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {describePlan, toRequestId, createRequest, PERMISSIONS_LABEL} from './describe.ts';
+import {describePlan, toRequestId, PERMISSIONS_LABEL} from './describe.ts';
 import type {PendingRequest} from '../state/records.ts';
 import type {Rollout} from '../rollout/rollout.ts';
 import type {Thread} from '../state/threads.ts';
 import type {Turn} from '../state/turn.ts';
+import {hasPassed} from '../../shared/session.ts';
+import {createRequest} from '../../shared/payload.ts';
 
 /** Something that waits for a person. `request` is missing when the daemon reports a wait without sending a request. */
 export interface ThreadNeed {
@@ -24,20 +26,12 @@ const REQUEST_DELAY_MS = 250;
 const REFUSAL_MS = 1000;
 
 /** The open requests from the thread's hooks and rollout, and the ids of the stored requests that have closed. */
-export function partitionRequests(
-  thread: Thread,
-  turn: Turn | undefined,
-  rollout: Rollout,
-): {open: PendingRequest[]; closedIds: string[]} {
+export function partitionRequests(thread: Thread, turn: Turn | undefined, rollout: Rollout) {
   const promptedAtMs = Math.max(rollout.promptedAtMs ?? 0, thread.events.prompt?.atMs ?? 0);
   const isOpen = (pending: PendingRequest) => !isClosed(pending, thread, turn, promptedAtMs);
   // A stored request and its line in the rollout share an id.
-  const all = new Map(
-    [...thread.requests, ...listRolloutRequests(thread, turn)].map((pending) => [
-      pending.request.id,
-      pending,
-    ]),
-  );
+  const reported = [...thread.requests, ...listRolloutRequests(thread, turn)];
+  const all = new Map(reported.map((pending) => [pending.request.id, pending]));
   return {
     open: [...all.values()].filter(isOpen),
     closedIds: thread.requests.filter((pending) => !isOpen(pending)).map(({request}) => request.id),
@@ -82,41 +76,29 @@ export function findNeeds(
   thread: Thread,
   turn: Turn | undefined,
   pendingRequests: PendingRequest[],
-  {nowMs, reader}: ReadContext,
+  context: ReadContext,
 ): ThreadNeed[] {
-  function hasCome(atMs: number): boolean {
-    if (atMs > nowMs) reader.wakeAt(atMs);
-    return atMs <= nowMs;
-  }
-
-  const asyncQuestions = pendingRequests
-    .filter(({kind}) => kind === 'later')
-    .map((pending) => toNeed(pending, thread));
+  const toNeeds = (list: PendingRequest[]) => list.map((pending) => toNeed(pending, thread));
+  const asyncQuestions = toNeeds(pendingRequests.filter(({kind}) => kind === 'later'));
   const blocking = pendingRequests.filter(({kind}) => kind === 'approval' || kind === 'question');
   const {snapshot} = thread;
   if (!thread.isConnected || !snapshot) {
     const mayBeRefused = ({kind, request}: PendingRequest) =>
       (request.tool === PERMISSIONS_LABEL || (kind === 'question' && turn?.record?.isPlanning === false)) &&
-      !hasCome(request.openedAtMs + REFUSAL_MS);
-    return [
-      ...blocking.filter((pending) => !mayBeRefused(pending)).map((pending) => toNeed(pending, thread)),
-      ...asyncQuestions,
-    ];
+      !hasPassed(request.openedAtMs + REFUSAL_MS, context);
+    return [...toNeeds(blocking.filter((pending) => !mayBeRefused(pending))), ...asyncQuestions];
   }
 
   const {requests, waiting, waitingAtMs, foundAtMs} = snapshot;
   const evidence = "Codex's daemon";
   const fromDaemon = requests.map(({episode, request}) => ({...describeWait(request), episode, evidence}));
   if (fromDaemon.length > 0 || !waiting) return [...fromDaemon, ...asyncQuestions];
-  const isOverdue = hasCome(waitingAtMs + REQUEST_DELAY_MS);
+  const isOverdue = hasPassed(waitingAtMs + REQUEST_DELAY_MS, context);
   // A request that was shown before the sidecar connected stays, or its need would end and alert again.
   const shown = blocking.filter(({request}) => isOverdue || request.openedAtMs < foundAtMs);
-  if (shown.length > 0 || !isOverdue)
-    return [...shown.map((pending) => toNeed(pending, thread)), ...asyncQuestions];
-  return [
-    {state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence},
-    ...asyncQuestions,
-  ];
+  if (shown.length > 0 || !isOverdue) return [...toNeeds(shown), ...asyncQuestions];
+  const withoutRequest = {state: waiting, sinceMs: waitingAtMs, episode: `waiting-${waitingAtMs}`, evidence};
+  return [withoutRequest, ...asyncQuestions];
 }
 
 /**
@@ -142,16 +124,9 @@ function toNeed({kind, queueId, request}: PendingRequest, thread: Thread): Threa
   const isRoot = thread.isConnected && thread.snapshot?.rootId === thread.id;
   const answerable = kind === 'later' && isRoot && request.body.type === 'questions';
   const whyNot = answerable ? null : (request.whyNot ?? whyOnlyTerminal(thread));
-  return {
-    ...describeWait({
-      ...request,
-      status: answerable ? 'open' : 'terminal-only',
-      takesMessage: answerable,
-      whyNot,
-    }),
-    episode: queueId ?? request.id,
-    evidence: describeEvidence(kind, request),
-  };
+  const status = answerable ? 'open' : 'terminal-only';
+  const wait = describeWait({...request, status, takesMessage: answerable, whyNot});
+  return {...wait, episode: queueId ?? request.id, evidence: describeEvidence(kind, request)};
 }
 
 function describeEvidence(kind: PendingRequest['kind'], {tool}: AgentRequest): string {

@@ -5,13 +5,13 @@ import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {
   describe,
-  type Description,
   QUESTION_TOOLS,
   digestSubject,
   describePermissions,
   PERMISSIONS_TOOL,
 } from '../requests/describe.ts';
 import {describeActivity, parseArguments, type RolloutLine, parseRolloutLine} from './line.ts';
+import type {Description} from '../../shared/payload.ts';
 
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
@@ -135,15 +135,12 @@ function addCall(turn: RolloutTurn, line: RolloutLine): void {
   const {atMs, call_id: callId, name} = line;
   const kind = QUESTION_TOOLS.get(name ?? '');
   turn.activity = describeActivity(line);
-  if (kind && name && callId)
-    turn.questions.push({callId, kind, atMs, description: describe(name, parseArguments(line))});
-  if (name === PERMISSIONS_TOOL && callId)
-    turn.questions.push({
-      callId,
-      kind: 'approval',
-      atMs,
-      description: describePermissions(parseArguments(line)),
-    });
+  if (!name || !callId) return;
+  if (kind) turn.questions.push({callId, kind, atMs, description: describe(name, parseArguments(line))});
+  if (name === PERMISSIONS_TOOL) {
+    const description = describePermissions(parseArguments(line));
+    turn.questions.push({callId, kind: 'approval', atMs, description});
+  }
 }
 
 function addItem(turn: RolloutTurn, item: NonNullable<RolloutLine['item']>, atMs: number): void {
@@ -168,20 +165,12 @@ function toTurnEnd(
 ): TurnEnd {
   if (error) {
     const limited = error.codex_error_info === 'usage_limit_exceeded';
-    return {
-      atMs,
-      state: 'error',
-      text: limited ? limitText(error.message) : errorText(error.message),
-      limited,
-    };
+    const text = limited ? limitText(error.message) : errorText(error.message);
+    return {atMs, state: 'error', text, limited};
   }
-  return {
-    atMs,
-    state: hasCompacted && !message ? 'idle' : 'done',
-    text:
-      shellCommand === undefined ? summarizeMessage(message ?? review ?? '') : cleanLine(`!${shellCommand}`),
-    limited: false,
-  };
+  const text =
+    shellCommand === undefined ? summarizeMessage(message ?? review ?? '') : cleanLine(`!${shellCommand}`);
+  return {atMs, state: hasCompacted && !message ? 'idle' : 'done', text, limited: false};
 }
 
 /** Of some errors Codex passes on the API's whole body, whose first line is a brace. */

@@ -12,6 +12,7 @@ import {createReadContext} from '../daemon/tasks.ts';
 import {source} from '../state/source.ts';
 import {findThreadTrees} from '../state/threads.ts';
 import {readHookTrust, isOurCommand, TRUST_STEP} from './trust.ts';
+import {listWorkingFolders} from '../../shared/session.ts';
 
 const DAEMON = 'Codex daemon';
 const HOOKS = 'Codex hooks';
@@ -27,9 +28,7 @@ export async function check(configDir: string): Promise<Check[]> {
       : {finding: withoutDaemon(configDir, !!daemon), runsHooks: undefined};
   const trustStatus = readHookTrust(configDir, directReader);
   if (trustStatus === 'missing') return [daemonCheck];
-  const folders = source(context).sessions.flatMap((session) =>
-    session.configDir === configDir ? session.cwd : [],
-  );
+  const folders = listWorkingFolders(source(context).sessions, configDir);
   const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(configDir, cwd, directReader));
   const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFilePath(configDir))];
   if (obstacles.length > 0) return [...obstacles, daemonCheck];
@@ -81,9 +80,7 @@ async function checkDaemon({socket, configDir}: Daemon): Promise<{finding: Check
       return {
         finding: {name: DAEMON, level: 'ok', text: 'It is running, and can take answers.'},
         runsHooks:
-          ours &&
-          ours.length > 0 &&
-          ours.every(({enabled, trustStatus}) => enabled && trustStatus === 'trusted'),
+          ours && ours.length > 0 && ours.every((hook) => hook.enabled && hook.trustStatus === 'trusted'),
       };
     } finally {
       rpc.close();

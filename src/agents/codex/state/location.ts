@@ -2,7 +2,7 @@ import path from 'node:path';
 import {type TerminalLocation, createLocation} from '../../../core/terminal-location.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import type {Reader, ReadContext} from '../../../store/reader.ts';
-import {resolveConfigDir} from '../config-dirs.ts';
+import {toConfigDirEnv} from '../config-dirs.ts';
 import {listTerminals, type CodexTerminal, readTerminal} from './process.ts';
 import type {Thread} from './threads.ts';
 
@@ -49,11 +49,6 @@ function readTerminals(configDir: string, reader: Reader): CodexTerminal[] {
 
 /** Started in any other folder than the session's, Codex first asks which to use. */
 function toResumeLocation({id, configDir}: Thread, cwd: string): TerminalLocation {
-  const env: Record<string, string> = configDir === resolveConfigDir({}) ? {} : {CODEX_HOME: configDir};
-  return {
-    env: {},
-    pid: null,
-    name: 'no terminal',
-    attach: {command: ['codex', 'resume', id, '--cd', cwd], env},
-  };
+  const attach = {command: ['codex', 'resume', id, '--cd', cwd], env: toConfigDirEnv(configDir)};
+  return {env: {}, pid: null, name: 'no terminal', attach};
 }

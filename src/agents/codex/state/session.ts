@@ -71,11 +71,8 @@ function combineStates(
 ): DerivedState {
   if (need) {
     const {request, ...derived} = need;
-    return {
-      ...derived,
-      detail: request?.summary ?? '',
-      tool: request?.kind === 'permission' ? request.tool : null,
-    };
+    const tool = request?.kind === 'permission' ? request.tool : null;
+    return {...derived, detail: request?.summary ?? '', tool};
   }
   if (progress.state !== 'done' || busySubagents === 0) return progress;
   const waitingFor = plural(busySubagents, 'subagent');

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type {Note} from '../../../core/board.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import type {ProcessRef} from '../../../system/process/index.ts';
-import type {ReadContext, Reader} from '../../../store/reader.ts';
+import type {ReadContext} from '../../../store/reader.ts';
 import {parseJson} from '../../../core/json.ts';
 import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {cleanLine} from '../../../core/text.ts';
@@ -21,6 +21,7 @@ import {lostTerminalAt} from './location.ts';
 import {requestFiles} from './records.ts';
 import {findStarting} from './starting.ts';
 import {type ThreadTree, findThreadTrees} from './threads.ts';
+import {addStartingRow, startingRowId} from '../../shared/starting.ts';
 
 /** Lists Codex's sessions from its lock files and rollouts, our hook events and the sidecar's snapshots. */
 export const source: Source = (context) => {
@@ -38,22 +39,17 @@ export const source: Source = (context) => {
   if (context.statesOnly) return result;
 
   const reportedPids = new Set(byProcess.keys());
-  for (const starting of listConfigDirs(context.reader).flatMap((folder) =>
-    findStarting(folder, reportedPids, context),
-  )) {
-    sessions.push(starting.session);
-    processes.set(starting.session.id, [starting.process]);
-  }
+  const configDirs = listConfigDirs(context.reader);
+  for (const configDir of configDirs)
+    for (const found of findStarting(configDir, reportedPids, context))
+      addStartingRow(result, {id: startingRowId('codex', found.ref.pid), agent: 'codex', configDir}, found);
 
   // The sidecar may have been started without this environment's CODEX_HOME.
   const configDir = resolveConfigDir(process.env);
   const isNew = !readRememberedConfigDirs('codex', context.reader).includes(configDir);
   if (isNew && sessions.some((session) => session.configDir === configDir))
     cleanups.push(() => rememberConfigDir('codex', configDir));
-  return {
-    ...result,
-    notes: listConfigDirs(context.reader).flatMap((folder) => annotate(folder, sessions, context)),
-  };
+  return {...result, notes: configDirs.flatMap((folder) => annotate(folder, sessions, context))};
 };
 
 /**
@@ -104,7 +100,8 @@ function enteredAt({tree, session}: SessionRow): number {
 /** Sets the titles of one config folder's sessions, and returns notes on what the user must do to enable the hooks. */
 function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext): Note[] {
   const sessions = all.filter((session) => session.configDir === configDir);
-  const titles = sessions.length > 0 ? readTitles(configDir, reader) : undefined;
+  const index = path.join(configDir, 'session_index.jsonl');
+  const titles = sessions.length > 0 ? reader.read(index, loadTitles)?.state : undefined;
   for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
   const trustStatus = readHookTrust(configDir, reader);
   const folders = trustStatus === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
@@ -116,6 +113,7 @@ function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext)
   return trustStatus === 'missing' && sessions.length > 0 ? [createSetupNote(text)] : [];
 }
 
+/** By id of a recent thread: the name that Codex generated or that `/rename` gave. */
 type Titles = Map<string, string>;
 
 const titleSchema = z.lazy(() => z.object({id: z.string(), thread_name: z.string()}));
@@ -130,8 +128,3 @@ const titleFold: TailFold<Titles> = {
 };
 
 const loadTitles = (file: string, previous: Tail<Titles> | undefined) => readTail(file, previous, titleFold);
-
-/** By id of a recent thread: the name that Codex generated or that `/rename` gave. */
-function readTitles(configDir: string, reader: Reader): Titles | undefined {
-  return reader.read(path.join(configDir, 'session_index.jsonl'), loadTitles)?.state;
-}

@@ -1,16 +1,15 @@
 import path from 'node:path';
 import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
-import type {AgentSession} from '../../../core/session.ts';
 import {
   describeTerminalProcess,
   findPids,
   type ForegroundProcess,
   listOpenFiles,
   livenessOf,
-  type ProcessRef,
 } from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {isOverdue, runsSubcommand, startingRow, startingRowId} from '../../shared/starting.ts';
+import {isSlowToStart, runsSubcommand} from '../../shared/starting.ts';
+import {info} from '../info.ts';
 
 /** The subcommands that can keep running in a terminal. None of them opens a session there. */
 const SUBCOMMANDS =
@@ -33,26 +32,18 @@ interface Candidate extends ForegroundProcess {
 }
 
 /**
- * The rows of the terminals that use this config folder and have never shown a thread. Each Codex process makes a
+ * The terminals that use this config folder and have never shown a thread. Each Codex process makes a
  * folder in `tmp/arg0*` as it starts, so processes are listed only when that changes.
  */
-export function findStarting(
-  configDir: string,
-  reportedPids: Set<number | null>,
-  context: ReadContext,
-): {session: AgentSession; process: ProcessRef}[] {
+export function findStarting(configDir: string, reportedPids: Set<number | null>, context: ReadContext) {
   const {reader} = context;
   const name = reader.list(path.join(configDir, 'tmp')).find((each) => each.startsWith('arg0'));
   const folder = name && path.join(configDir, 'tmp', name);
   if (!folder || reader.list(folder).length === 0) return [];
-  return (reader.read(folder, listCandidates) ?? []).flatMap((candidate) => {
-    const {ref} = candidate;
-    candidate.hasStarted ||= reportedPids.has(ref.pid);
-    if (candidate.hasStarted || configDirOf(candidate) !== configDir || !isOverdue(candidate, context))
-      return [];
-    if (hasOpenedThread(candidate, context)) return [];
-    const identity = {id: startingRowId('codex', ref.pid), agent: 'codex', configDir};
-    return {session: startingRow(identity, candidate), process: ref};
+  return (reader.read(folder, listCandidates) ?? []).filter((candidate) => {
+    candidate.hasStarted ||= reportedPids.has(candidate.ref.pid);
+    if (candidate.hasStarted) return false;
+    return isSlowToStart(candidate, info, configDir, context) && !hasOpenedThread(candidate, context);
   });
 }
 
@@ -84,8 +75,4 @@ function hasOpenedThread(candidate: Candidate, {reader, nowMs}: ReadContext): bo
   const delayMs = Math.min(Math.max(ageMs, RECHECK_MS.min), RECHECK_MS.max);
   if (!candidate.hasStarted) reader.wakeAt(candidate.checkedAtMs + delayMs);
   return candidate.hasStarted;
-}
-
-function configDirOf({env, cwd}: ForegroundProcess): string {
-  return path.resolve(cwd, env.CODEX_HOME || `${env.HOME}/.codex`);
 }

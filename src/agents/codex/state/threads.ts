@@ -133,11 +133,8 @@ function openThread(id: string, records: ThreadRecords, context: ReadContext): T
 }
 
 /** Undefined for a helper that belongs to no session. */
-function findRootId(
-  id: string,
-  {events, snapshot, requests, lock}: ThreadRecords,
-  {reader}: ReadContext,
-): string | undefined {
+function findRootId(id: string, records: ThreadRecords, {reader}: ReadContext): string | undefined {
+  const {events, snapshot, requests, lock} = records;
   const known = events ? id : (snapshot?.rootId ?? requests[0]?.rootId);
   if (known !== undefined || !lock) return known;
   const header = readHeader(findRollout(lock.configDir, id, reader), reader);
@@ -146,23 +143,16 @@ function findRootId(
 }
 
 /** A subagent lives in its parent's process. */
-function toSubagent(
-  parent: Thread,
-  id: string,
-  {lock, snapshot, requests}: ThreadRecords,
-  context: ReadContext,
-): Thread {
+function toSubagent(parent: Thread, id: string, records: ThreadRecords, context: ReadContext): Thread {
+  const {lock, snapshot, requests} = records;
   const rollout = snapshot?.rollout ?? findRollout(parent.configDir, id, context.reader);
   const openedAtMs = Math.max(openedAt(lock, context), parent.openedAtMs);
   const isConnected = isSnapshotCurrent(snapshot, context);
   return {...parent, id, openedAtMs, rollout, events: {}, requests, snapshot, isConnected};
 }
 
-function findCleanups(
-  id: string,
-  {lock, events, snapshot, requests}: ThreadRecords,
-  context: ReadContext,
-): (() => void)[] {
+function findCleanups(id: string, records: ThreadRecords, context: ReadContext): (() => void)[] {
+  const {lock, events, snapshot, requests} = records;
   // Codex reports the end just before it releases the lock. Without `end`, the locked thread would look open.
   const owner = events?.end && lock && findLockOwner(lock, context)?.process;
   const isClosing =

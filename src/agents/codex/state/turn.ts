@@ -35,13 +35,8 @@ function reportedEnd(
   const {stop, interrupt, compactStart, compactEnd} = events;
   const idle = {state: 'idle', text: '', limited: false} as const;
   if (interrupt?.turnId === id) return {...idle, atMs: interrupt.atMs};
-  if (
-    compactStart?.turnId === id &&
-    compactStart.manual &&
-    compactEnd &&
-    compactEnd.atMs >= compactStart.atMs
-  )
-    return {...idle, atMs: compactEnd.atMs};
+  const isManual = compactStart?.turnId === id && compactStart.manual;
+  if (isManual && compactEnd && compactEnd.atMs >= compactStart.atMs) return {...idle, atMs: compactEnd.atMs};
   // Another Stop hook can send the model back to work, so ours counts only if no other source will report the end.
   const hasBetterSource = record !== undefined || (isConnected && snapshot?.status === 'active');
   if (stop?.turnId === id && !hasBetterSource)
@@ -75,12 +70,8 @@ export function deriveState(thread: Thread, turn: Turn | undefined): DerivedStat
     if (status === 'idle') return derive('idle', statusAtMs, "Codex's daemon");
     return {...derive('error', statusAtMs, "Codex's daemon"), detail: 'An error ended the turn.'};
   }
-  if (!turn)
-    return derive(
-      'idle',
-      thread.openedAtMs || (thread.events.origin?.atMs ?? 0),
-      'no turn since it was opened',
-    );
+  const openedAtMs = thread.openedAtMs || (thread.events.origin?.atMs ?? 0);
+  if (!turn) return derive('idle', openedAtMs, 'no turn since it was opened');
   if (thread.isOrphaned) {
     const detail = "Codex's daemon stopped in the middle of this turn.";
     return {...derive('error', thread.snapshot?.statusAtMs ?? 0, "the daemon's process is gone"), detail};
