@@ -20,7 +20,6 @@ export interface Channel {
   stop?(): void;
 }
 
-/** What a channel is given when it is opened. */
 export interface ChannelContext {
   getBoard: () => Board;
   /** Reports that a button of the alert with this key was pressed. `answeredId` is the request that has an answer now. */

@@ -137,12 +137,10 @@ function findCommaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-/** The offset just after a node. */
 export function endOf(node: Node): number {
   return node.offset + node.length;
 }
 
-/** The line break that a text uses. */
 export function lineBreakOf(text: string): string {
   return text.includes('\r\n') ? '\r\n' : '\n';
 }

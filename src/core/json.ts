@@ -9,7 +9,6 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefi
   }
 }
 
-/** Whether a value is a JSON object. */
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -26,7 +26,6 @@ export const TERMINAL_VARIABLES = [
 
 export type TerminalEnv = Partial<Record<(typeof TERMINAL_VARIABLES)[number], string>>;
 
-/** Where a session's terminal is. */
 export interface TerminalLocation {
   env: TerminalEnv;
   /** The process that sits in the terminal. */
@@ -37,7 +36,6 @@ export interface TerminalLocation {
   attach: {command: string[]; env: Record<string, string>} | null;
 }
 
-/** Picks the terminal's variables out of a whole environment. */
 export function pickTerminalEnv(env: Record<string, string | undefined>): TerminalEnv {
   return Object.fromEntries(TERMINAL_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }

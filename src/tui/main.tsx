@@ -9,13 +9,10 @@ export {usageLayout} from './usage/frame.ts';
 export {loadReport} from './usage/load-report.ts';
 
 /** Ink, drawing on the terminal that the board has taken over. */
-export interface InkScreen {
-  show(lines: ScreenLine[]): void;
-  unmount(): void;
-}
+export type InkScreen = ReturnType<typeof mount>;
 
 /** Starts Ink. Ink gets no input, because the board reads keys itself from before Ink has loaded. */
-export function mount(): InkScreen {
+export function mount() {
   // Node 20 lacks this, and Ink uses it.
   Object.assign(Promise, {
     withResolvers: (Promise as {withResolvers?: unknown}).withResolvers ?? withResolvers,
@@ -23,7 +20,7 @@ export function mount(): InkScreen {
   let instance: Instance | undefined;
 
   return {
-    show(lines) {
+    show(lines: ScreenLine[]): void {
       if (instance) return instance.rerender(<Lines lines={lines} />);
       instance = render(<Lines lines={lines} />, {
         stdin: new PassThrough() as unknown as NodeJS.ReadStream,

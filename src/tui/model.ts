@@ -181,6 +181,11 @@ export function selectedSession({board, selectedId}: Model): Session | undefined
   return board.sessions.find(({id}) => id === selectedId);
 }
 
+/** The selected session's index in `listedSessions`, or -1. */
+export function selectedIndex(model: Model): number {
+  return listedSessions(model).findIndex(({id}) => id === model.selectedId);
+}
+
 /** The request that the keys act on. */
 export function selectedRequest(model: Model): AgentRequest | undefined {
   return selectedSession(model)?.requests.find(({id}) => id === model.requestId);
@@ -189,10 +194,7 @@ export function selectedRequest(model: Model): AgentRequest | undefined {
 /** The next request that takes an answer: in the selected session, or else in the rows after it, going round. */
 export function findOpenRequest(model: Model): {session: Session; request: AgentRequest} | undefined {
   const sessions = listedSessions(model);
-  const index = Math.max(
-    0,
-    sessions.findIndex(({id}) => id === model.selectedId),
-  );
+  const index = Math.max(0, selectedIndex(model));
   // The board shows an answer as sent only a moment after it was given.
   const skippedIds = model.isAdvancing ? model.answeredIds : [];
   for (const session of [...sessions.slice(index), ...sessions.slice(0, index)]) {

@@ -7,7 +7,7 @@ import {formatDay} from './model/period.ts';
 import {importPrices} from './model/litellm.ts';
 import {baseModel} from './model/models.ts';
 import type {UsageParser} from './parser.ts';
-import {overridePrice, type Price, type Prices, priceSchema} from './model/prices.ts';
+import {overridePrice, type Prices, priceSchema} from './model/prices.ts';
 import {defineRecord} from '../store/records.ts';
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
@@ -39,10 +39,7 @@ export function readPrices(parsers: UsageParser[], settings: Settings): Prices {
 }
 
 /** Downloads and stores LiteLLM's prices. If that fails, the prices stay as they were. */
-export async function updatePrices(
-  parsers: UsageParser[],
-  url: string,
-): Promise<{prices: Record<string, Price>; rejected: string[]}> {
+export async function updatePrices(parsers: UsageParser[], url: string) {
   const updateError = (problem: string) =>
     new UserError(
       `${new URL(url).host} ${problem}. The prices are unchanged; check the network and usage.pricesUrl.`,

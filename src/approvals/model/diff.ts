@@ -3,11 +3,7 @@ import type {DiffPart} from '../../core/request.ts';
 import {countLineBreaks} from '../../core/text.ts';
 
 /** Past these limits a comparison gets slow, so all the old text is shown as removed, and all the new as added. */
-interface DiffLimits {
-  maxLength: number;
-  maxLines: number;
-  maxChangedLines: number;
-}
+type DiffLimits = Record<'maxLength' | 'maxLines' | 'maxChangedLines', number>;
 
 /** The board compares pieces of text while it draws. Whole files are compared once, when their request opens. */
 const WHILE_DRAWING: DiffLimits = {maxLength: 200_000, maxLines: 2000, maxChangedLines: 400};

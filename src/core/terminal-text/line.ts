@@ -11,12 +11,10 @@ export interface Span {
 /** One line of the screen. */
 export type ScreenLine = Span[];
 
-/** A piece of a line. */
 export function span(text: string, role: ColorRole = 'plain', bold = false): Span {
   return {text, role, bold};
 }
 
-/** That many spaces. */
 export function gap(width: number): Span {
   return span(' '.repeat(Math.max(0, width)));
 }

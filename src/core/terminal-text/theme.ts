@@ -21,7 +21,6 @@ const AMBER = '38;5;172';
 
 export type ColorRole = keyof typeof ROLES;
 
-/** The colour of each state's glyph and word. */
 export const STATE_ROLES: Record<SessionState, ColorRole> = {
   approval: 'attention',
   question: 'asking',

@@ -37,13 +37,8 @@ export function createFakeSession(
   makeFolder(path.dirname(transcript));
 
   function setStatus(status: string, agoMs = 0, waitingFor?: string): void {
-    const identity = {
-      pid,
-      sessionId,
-      cwd,
-      startedAt,
-      ...(domain && {procStart: start, pidDomain: `linux::${domain}`}),
-    };
+    const linuxFields = domain && {procStart: start, pidDomain: `linux::${domain}`};
+    const identity = {pid, sessionId, cwd, startedAt, ...linuxFields};
     const file = {...identity, name: title, status, waitingFor, statusUpdatedAt: Date.now() - agoMs};
     replaceFile(path.join(folder, 'sessions', `${pid}.json`), JSON.stringify(file));
   }
@@ -59,12 +54,8 @@ export function createFakeSession(
       output_tokens: Math.round(contextTokens / 2),
       cache_read_input_tokens: contextTokens,
     };
-    append(
-      'assistant',
-      {id: randomUUID(), model: MODEL, usage, content: [block], stop_reason: stopReason},
-      agoMs,
-      fields,
-    );
+    const message = {id: randomUUID(), model: MODEL, usage, content: [block], stop_reason: stopReason};
+    append('assistant', message, agoMs, fields);
   }
 
   function finish(callId: string): void {
@@ -72,14 +63,8 @@ export function createFakeSession(
   }
 
   function hook(event: string, fields = {}): Promise<string> {
-    const payload = {
-      hook_event_name: event,
-      session_id: sessionId,
-      transcript_path: transcript,
-      cwd,
-      ...fields,
-    };
-    return sandbox.runEntry(['hook.cjs', 'claude'], payload, {CLAUDE_PID: String(pid)});
+    const common = {hook_event_name: event, session_id: sessionId, transcript_path: transcript, cwd};
+    return sandbox.runEntry(['hook.cjs', 'claude'], {...common, ...fields}, {CLAUDE_PID: String(pid)});
   }
 
   return {
@@ -94,12 +79,8 @@ export function createFakeSession(
     },
     /** Ends the turn: with a result, with an API error, or with a command that runs on. */
     end(said: string, how: 'done' | 'limit' | 'background' = 'done', agoMs = 0): void {
-      reply(
-        {type: 'text', text: said},
-        'end_turn',
-        agoMs,
-        how === 'limit' ? {isApiErrorMessage: true, error: 'rate_limit'} : {},
-      );
+      const fields = how === 'limit' ? {isApiErrorMessage: true, error: 'rate_limit'} : {};
+      reply({type: 'text', text: said}, 'end_turn', agoMs, fields);
       setStatus(how === 'background' ? 'shell' : 'idle', agoMs);
     },
     /** Opens a dialog, and resolves to whether the board allowed it. It never resolves if our hook exits without a decision. */

@@ -5,21 +5,13 @@ import {execa, type Subprocess} from 'execa';
 import {distFolder} from '../../store/bundles.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
+type Env = Record<string, string>;
+
 /** A scratch home folder, and the processes that run in it. */
-export interface DemoSandbox {
-  home: string;
-  /** Starts a process that does nothing, and returns its pid. */
-  startIdleProcess(): number;
-  /** Runs one of our entry files on `input`, and returns what it prints. */
-  runEntry(
-    command: [entry: string, ...args: string[]],
-    input: object,
-    env?: Record<string, string>,
-  ): Promise<string>;
-}
+export type DemoSandbox = ReturnType<typeof enterDemoSandbox>;
 
 /** Moves this process, and all that it starts, into a scratch home that is removed when it exits. */
-export function enterDemoSandbox(): DemoSandbox {
+export function enterDemoSandbox() {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bellboard-demo-')));
   const prefixes = [...AGENT_INFOS.map((agent) => agent.variablePrefix), 'XDG', 'TMUX', 'TERM_PROGRAM'];
   for (const name of Object.keys(process.env))
@@ -38,11 +30,7 @@ export function enterDemoSandbox(): DemoSandbox {
     fs.rmSync(home, {recursive: true, force: true, maxRetries: 5});
   });
 
-  function start(
-    program: string,
-    args: string[],
-    options: {input?: string; env?: Record<string, string>} = {},
-  ) {
+  function start(program: string, args: string[], options: {input?: string; env?: Env} = {}) {
     // The listener above ends the children before it removes their folder, which execa's own cleanup would do too late.
     const child = execa(program, args, {...options, stderr: 'ignore', reject: false, cleanup: false});
     children.add(child);
@@ -52,9 +40,10 @@ export function enterDemoSandbox(): DemoSandbox {
 
   return {
     home,
-    // `sort` is on every system, and waits for the end of its input: it cannot outlive the demo.
+    /** Returns the pid. `sort` is on every system, and waits for the end of its input: it cannot outlive the demo. */
     startIdleProcess: () => start('sort', []).pid ?? 0,
-    async runEntry([entry, ...args], input, env) {
+    /** Runs one of our entry files on `input`, and returns what it prints. */
+    async runEntry([entry, ...args]: [string, ...string[]], input: object, env?: Env): Promise<string> {
       const file = path.join(distFolder(), entry);
       const {stdout} = await start(process.execPath, [file, ...args], {input: JSON.stringify(input), env});
       return stdout;

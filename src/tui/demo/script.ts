@@ -69,11 +69,8 @@ const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<v
       session.end('Checkout now validates before it saves.', 'done', minutes(1));
       await seconds(48);
       // Our hook exits at once for a subagent, so the board can only jump to this request.
-      await session.ask(
-        'Bash',
-        {command: 'rm -rf node_modules'},
-        {agent_id: 'a1', agent_type: 'test-runner'},
-      );
+      const subagent = {agent_id: 'a1', agent_type: 'test-runner'};
+      await session.ask('Bash', {command: 'rm -rf node_modules'}, subagent);
     },
   },
   {

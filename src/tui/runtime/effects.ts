@@ -89,12 +89,8 @@ async function jump(session: Session, runtime: Runtime): Promise<void> {
   const {reached, message, attach} = await jumpTo(session);
   if (attach) {
     const exitCode = await runtime.suspendTerminal(() => runHere(attach));
-    if (exitCode)
-      return showMessage(
-        runtime,
-        `${attach.command.join(' ')} failed with exit code ${exitCode}.`,
-        'attention',
-      );
+    const failure = `${attach.command.join(' ')} failed with exit code ${exitCode}.`;
+    if (exitCode) return showMessage(runtime, failure, 'attention');
   } else {
     showMessage(runtime, message, reached === 'none' ? 'attention' : 'plain');
   }

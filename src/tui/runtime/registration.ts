@@ -9,17 +9,8 @@ import {createScanTrigger} from '../../usage/scan/trigger.ts';
 import {bestEffort} from '../../core/errors.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
-/** What an open board tells the rest of bellboard. */
-export interface Registration {
-  onBoard(board: Board): void;
-  onFocus(focused: boolean): void;
-  /** The board has left its terminal to the shell or to another program, or has taken it back. */
-  onHidden(isHidden: boolean): void;
-  onKey(board: Board): void;
-}
-
 /** Records this board for the sidecar, keeps the sidecar running, and keeps the usage figures current. */
-export function registerBoard(): Registration {
+export function registerBoard() {
   const key = String(process.pid);
   const scans = createScanTrigger();
   let focused = false;
@@ -39,21 +30,22 @@ export function registerBoard(): Registration {
   // This listener runs first, because restoring a terminal that is gone ends the exit early.
   process.prependListener('exit', () => bestEffort(() => openBoards.remove(key)));
   return {
-    onBoard(board) {
+    onBoard(board: Board): void {
       scans.update(board);
       // Deleting the state folder deletes the record too.
       if (!openBoards.read(key)) record();
     },
-    onFocus(isFocused) {
+    onFocus(isFocused: boolean): void {
       focused = isFocused;
       record();
     },
-    onHidden(isNowHidden) {
+    /** The board has left its terminal to the shell or to another program, or has taken it back. */
+    onHidden(isNowHidden: boolean): void {
       isHidden = isNowHidden;
       focused = false;
       record();
     },
-    onKey({presence}) {
+    onKey({presence}: Board): void {
       // A new record makes the sidecar check the user's presence again.
       if (presence === 'away') record();
     },

@@ -20,14 +20,9 @@ export function hasScreen(): boolean {
   return process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
 }
 
-/** The live board, or a plain table when there is no terminal for it. */
+/** Runs the live board until the user quits, which ends the process. With no terminal, it prints a plain table. */
 export function showBoard(mode: Model['mode']): void {
-  if (hasScreen()) runBoard(mode);
-  else console.log(plainTable(readBoard()));
-}
-
-/** Runs the board on this terminal until the user quits, which ends the process. */
-function runBoard(mode: Model['mode']): void {
+  if (!hasScreen()) return console.log(plainTable(readBoard()));
   let show: ((board: Board) => void) | undefined;
   watchBoard((board) => {
     if (show) show(board);
@@ -36,16 +31,9 @@ function runBoard(mode: Model['mode']): void {
 }
 
 /** Paints the first board, and returns the function that receives each later one. */
-function start(mode: Model['mode'], first: Board): (board: Board) => void {
-  const beacon = beaconMarker(first.settings);
-  let model = initialModel({
-    mode,
-    board: first,
-    beacon,
-    size: screenSize(),
-    nowMs: Date.now(),
-    home: os.homedir(),
-  });
+function start(mode: Model['mode'], board: Board): (next: Board) => void {
+  const beacon = beaconMarker(board.settings);
+  let model = initialModel({mode, board, beacon, size: screenSize(), nowMs: Date.now(), home: os.homedir()});
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
   const screen = openScreen((usageLayout) => dispatch({kind: 'usageLayout', usageLayout}));
@@ -96,7 +84,7 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
 
   draw();
   const registration = mode === 'demo' ? undefined : registerBoard();
-  registration?.onBoard(first);
+  registration?.onBoard(board);
   readInput(process.stdin, {
     onKey(key) {
       if (!screen.isOpen()) return;
@@ -119,9 +107,9 @@ function start(mode: Model['mode'], first: Board): (board: Board) => void {
   process.on('SIGCONT', () => dispatch({kind: 'returned'}));
   // While another program has the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && runtime.quit());
-  return (board) => {
-    dispatch({kind: 'board', board, beacon: beaconMarker(board.settings)});
-    registration?.onBoard(board);
+  return (next) => {
+    dispatch({kind: 'board', board: next, beacon: beaconMarker(next.settings)});
+    registration?.onBoard(next);
   };
 }
 

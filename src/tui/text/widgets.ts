@@ -1,6 +1,6 @@
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {wrap} from '../../core/terminal-text/width.ts';
-import {clip, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
+import {clip, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 
 /** A bar such as ▰▰▱▱▱ for a share from 0 to 1. It is coloured only when nearly full. */
 export function progressBar(share: number, cells = 5): ScreenLine {
@@ -20,15 +20,6 @@ export function rule(title: ScreenLine, width: number): ScreenLine {
   return [...start, span('─'.repeat(Math.max(0, width - lineWidth(start))), 'faint')];
 }
 
-/** A footer of keys, each with what it does. */
-export function keyHints(hints: [key: string, label: string][]): ScreenLine {
-  return join(
-    hints.map(([key, label]) => [span(key, 'strong'), span(` ${label}`, 'faint')]),
-    gap(3),
-  );
-}
-
-/** Wraps text to a width. */
 export function paragraph(text: string, width: number, role: ColorRole = 'plain'): ScreenLine[] {
   return wrap(text, width).map((part) => [span(part, role)]);
 }

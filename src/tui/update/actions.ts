@@ -11,6 +11,7 @@ import {
   withView,
   type Transition,
   transition,
+  toList,
 } from './transition.ts';
 import {edit, erase, eraseWord, submit} from './typing.ts';
 import {choosePeriod, openUsage, resizePeriod, shiftPeriod, switchUsagePage} from './usage.ts';
@@ -21,8 +22,6 @@ function onSession(handle: (model: Model, session: Session) => Transition): Acti
     return session ? handle(model, session) : refuseKey(model, 'No session is selected.');
   };
 }
-
-const toList = (model: Model) => withView(model, {name: 'list'});
 
 function jump(model: Model, session: Session): Transition {
   const selected = {...model, selectedId: session.id};
@@ -57,7 +56,6 @@ function mute(model: Model, session: Session | null): Transition {
   return transition(withMessage(model, text), {kind: 'mute', sessionId: session?.id ?? null, muted});
 }
 
-/** What each action of the key table does. */
 export const ACTIONS: Record<KeyAction, ActionHandler> = {
   allow,
   deny,

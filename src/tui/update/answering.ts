@@ -9,7 +9,7 @@ import {
   showsRows,
 } from '../model.ts';
 import {whyNot} from '../view/request.ts';
-import {whyUnread} from './guard.ts';
+import {ifRead} from './guard.ts';
 import {mustShowEveryLine, nextPageStart} from './paging.ts';
 import {
   type ActionHandler,
@@ -18,6 +18,7 @@ import {
   withView,
   type Transition,
   transition,
+  toList,
 } from './transition.ts';
 
 /** Wraps a handler so that it runs only while the selected request can be answered. */
@@ -45,10 +46,9 @@ export function onRequest(
 /** Every answer goes through here. A denial needs only a part of the request to have been shown; other answers need all of it. */
 export function answerWith(answer: Answer): ActionHandler {
   return onRequest((model, _key, request, session) => {
-    const isCut = answer.decision !== 'deny' && model.visible?.whole === false;
-    const reason = isCut ? 'There is more below. Read to the end first: G goes there.' : whyUnread(model);
-    if (reason) return refuseKey(model, reason);
-    return transition(withView(model, {name: 'list'}), {kind: 'answer', session, request, answer});
+    if (answer.decision !== 'deny' && model.visible?.whole === false)
+      return refuseKey(model, 'There is more below. Read to the end first: G goes there.');
+    return ifRead(model, transition(toList(model), {kind: 'answer', session, request, answer}));
   });
 }
 
@@ -80,22 +80,15 @@ const allowSelected = onRequest((model, key, request) => {
 
 /** Allows the request, or shows more of it. If the selected session has no open request, this selects the next one. */
 export const allow: ActionHandler = (model, key) => {
-  const request = selectedRequest(model);
-  if (request?.status === 'open') return allowSelected(model, key);
+  if (selectedRequest(model)?.status === 'open') return allowSelected(model, key);
   const next = findOpenRequest(model);
   if (!next) {
     const result = allowSelected(model, key);
     // A `y` that comes before the next request must not keep that request from taking the selection.
-    return {
-      ...result,
-      model: {...result.model, isAdvancing: showsRows(model) && model.answeredIds.length > 0},
-    };
+    const isAdvancing = showsRows(model) && model.answeredIds.length > 0;
+    return transition({...result.model, isAdvancing}, ...result.effects);
   }
-  const selected = {
-    ...withView(model, {name: 'list'}),
-    selectedId: next.session.id,
-    requestId: next.request.id,
-  };
+  const selected = {...toList(model), selectedId: next.session.id, requestId: next.request.id};
   return transition(
     withMessage(selected, `Nothing to answer there. Selected the request of ${nameOf(next.session)}.`),
   );
@@ -110,8 +103,7 @@ export const deny = onRequest((model, key) =>
 export const explain = onRequest((model, _key, {takesMessage}) => {
   if (!takesMessage) return refuseKey(model, 'This agent takes no message with a denial. n denies.');
   if (!model.visible) return openToRead(model);
-  const reason = whyUnread(model);
-  return reason ? refuseKey(model, reason) : transition({...model, view: {name: 'message', text: ''}});
+  return ifRead(model, transition({...model, view: {name: 'message', text: ''}}));
 });
 
 /** Shows what "always" would grant. A change of mode affects all later requests, so it starts unticked. */
@@ -122,8 +114,6 @@ export const always = onRequest((model, _key, {offers}) => {
     return showsRows(model)
       ? openToRead(model)
       : refuseKey(model, 'Read the rest first: y shows the next page.');
-  const reason = whyUnread(model);
-  if (reason) return refuseKey(model, reason);
   const picked = offers.flatMap(({kind}, index) => (kind === 'mode' && offers.length > 1 ? [] : [index]));
-  return transition(withView(model, {name: 'always', cursor: 0, picked}));
+  return ifRead(model, transition(withView(model, {name: 'always', cursor: 0, picked})));
 });

@@ -1,7 +1,7 @@
 import {type Model, type QuestionReply, selectedRequest, selectedSession} from '../model.ts';
 import {answerWith, onRequest} from './answering.ts';
-import {whyUnread} from './guard.ts';
-import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
+import {ifRead} from './guard.ts';
+import {type ActionHandler, refuseKey, withView, transition, toList} from './transition.ts';
 
 /** The cursor of the current menu, and the number of choices. */
 export function findMenuCursor(model: Model): {cursor: number; count: number} | undefined {
@@ -30,13 +30,8 @@ function currentQuestion(model: Model) {
   if (!('replies' in view) || body?.type !== 'questions') return undefined;
   const [question, reply] = [body.questions[view.index], view.replies[view.index]];
   if (!question || !reply) return undefined;
-  return {
-    view,
-    questions: body.questions,
-    question,
-    reply,
-    isOnText: reply.cursor === question.options.length,
-  };
+  const isOnText = reply.cursor === question.options.length;
+  return {view, questions: body.questions, question, reply, isOnText};
 }
 
 function toggled(picked: number[], index: number): number[] {
@@ -87,11 +82,7 @@ export const confirmChoice: ActionHandler = (model, key) => {
     const chosen = session?.locationChoices[view.cursor];
     if (!session || !chosen?.pid) return transition(model);
     const jump = {kind: 'jump', session: {...session, location: chosen}} as const;
-    return transition(
-      withView(model, {name: 'list'}),
-      {kind: 'chooseLocation', session, pid: chosen.pid},
-      jump,
-    );
+    return transition(toList(model), {kind: 'chooseLocation', session, pid: chosen.pid}, jump);
   }
   if (view.name === 'always') {
     if (view.picked.length === 0)
@@ -119,10 +110,7 @@ export const finishQuestion = onRequest((model, key) => {
       view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.',
     );
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
-  const reason = whyUnread(model);
-  return reason
-    ? refuseKey(model, reason)
-    : transition(withView(model, {...view, name: 'question', index: view.index + 1}));
+  return ifRead(model, transition(withView(model, {...view, name: 'question', index: view.index + 1})));
 });
 
 export const previousQuestion: ActionHandler = (model) => {

@@ -4,7 +4,7 @@ import {type Model, selectedRequest} from '../model.ts';
 import {selectedVisibleId, findVisibleRequest} from '../view/frame.ts';
 import {commandsInRows} from '../view/list.ts';
 import {fingerprint} from '../view/request.ts';
-import type {Timer} from './transition.ts';
+import {type Timer, refuseKey, type Transition} from './transition.ts';
 
 /** How long a request must have been on screen before a key answers it. */
 const READING_MS = 400;
@@ -56,7 +56,7 @@ function timerId({returnCount}: Model, kind: 'selected' | 'row', visibleId: stri
 }
 
 /** Why the selected request cannot have been read yet, or undefined when it can take an answer. */
-export function whyUnread(model: Model): string | undefined {
+function whyUnread(model: Model): string | undefined {
   const {visible, elapsedTimers, isReplacement} = model;
   if (!visible) return 'The request is not on screen.';
   if (elapsedTimers.includes(timerId(model, 'selected', visible.id))) return undefined;
@@ -65,4 +65,10 @@ export function whyUnread(model: Model): string | undefined {
   return elapsedTimers.includes(timerId(model, 'row', selectedVisibleId(model)))
     ? undefined
     : 'This has only just appeared. Read it, then press the key again.';
+}
+
+/** Makes the transition only if the selected request could be read. */
+export function ifRead(model: Model, next: Transition): Transition {
+  const reason = whyUnread(model);
+  return reason ? refuseKey(model, reason) : next;
 }

@@ -14,8 +14,10 @@ import {
   type Transition,
   transition,
   type Timer,
+  toList,
 } from './transition.ts';
 import {edit} from './typing.ts';
+import {isSameJson} from '../../core/json.ts';
 
 /** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
 const PAUSE_MS = 500;
@@ -54,7 +56,6 @@ const GUARDED_ACTIONS = new Set<KeyAction>([
   'setup',
 ]);
 
-/** Handles one key press, in any view. */
 export function pressKey(model: Model, key: KeyPress): Transition {
   const action = findAction(model.view.name, key.name);
   const sequence = model.sequence ?? startSequence(model);
@@ -66,11 +67,8 @@ export function pressKey(model: Model, key: KeyPress): Transition {
 
   const next = action ? ACTIONS[action](model, key) : transition(model);
   if (looksLikeText(model, sequence, key, next)) return lock(model, key);
-  const continued = continueSequence(
-    {...sequence, undo: [...undoSeenFlags(next), ...sequence.undo]},
-    key,
-    action,
-  );
+  const undo = [...undoSeenFlags(next), ...sequence.undo];
+  const continued = continueSequence({...sequence, undo}, key, action);
   const label = continued && key.text !== '' && key.text !== '>' ? describeAction(next) : undefined;
   if (!continued || !label) return noteAnswer({...next, model: {...next.model, sequence: continued}});
 
@@ -86,11 +84,8 @@ export function pressKey(model: Model, key: KeyPress): Transition {
 /** Pasted text goes into a text field. Anywhere else it locks the board, since Enter often follows it. */
 export function paste(model: Model, text: string): Transition {
   if (hasTextField(model)) return edit(model, (typed) => typed + text);
-  const locked = lock(model);
-  return transition(
-    withMessage(locked.model, 'Pasted text does nothing here.', 'attention'),
-    ...locked.effects,
-  );
+  const {model: locked, effects} = lock(model);
+  return transition(withMessage(locked, 'Pasted text does nothing here.', 'attention'), ...effects);
 }
 
 /** The wait for the pause that ends the current sequence. Each key starts a new one. */
@@ -122,9 +117,8 @@ export function dropStaleAction(model: Model): Model {
 
 function startSequence(model: Model): KeySequence {
   const {view, selectedId, requestId, scroll} = model;
-  const start = {view, selectedId, requestId, scroll};
   return {
-    start,
+    start: {view, selectedId, requestId, scroll},
     startVisibleId: selectedVisibleId(model),
     undo: [],
     typed: 'nothing',
@@ -166,7 +160,7 @@ function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next:
 
 /** True when the keys so far stayed in one view, and moved in it or marked a row. */
 function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, undo}: KeySequence): boolean {
-  const hasMoved = JSON.stringify({view, selectedId, requestId, scroll}) !== JSON.stringify(start);
+  const hasMoved = !isSameJson({view, selectedId, requestId, scroll}, start);
   return view.name === start.view.name && (hasMoved || undo.length > 0);
 }
 
@@ -185,7 +179,7 @@ function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model
   const isMenu = start.view.name === 'always' || start.view.name === 'picker';
   const isStale =
     ['open', 'question'].includes(start.view.name) && selectedVisibleId(restored) !== startVisibleId;
-  return isMenu || isStale ? withView(restored, {name: 'list'}) : restored;
+  return isMenu || isStale ? toList(restored) : restored;
 }
 
 /** Tab or an arrow performs the pending action early. Any other key cancels it. */

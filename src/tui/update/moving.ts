@@ -1,5 +1,5 @@
 import {needsYou, type Session} from '../../core/session.ts';
-import {clamp, listedSessions, type Model, selectedSession, showsRows} from '../model.ts';
+import {clamp, listedSessions, type Model, selectedSession, showsRows, selectedIndex} from '../model.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
 import {findMenuCursor, withCursor} from './choosing.ts';
 import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
@@ -29,7 +29,7 @@ export function turnPage(direction: 1 | -1): ActionHandler {
 
 function selectBy(model: Model, by: number): Model {
   const sessions = listedSessions(model);
-  const index = clamp(sessions.findIndex(({id}) => id === model.selectedId) + by, 0, sessions.length - 1);
+  const index = clamp(selectedIndex(model) + by, 0, sessions.length - 1);
   return {...model, selectedId: sessions[index]?.id ?? null};
 }
 

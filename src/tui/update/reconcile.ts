@@ -10,6 +10,7 @@ import {
   selectedSession,
   showsRows,
   type View,
+  selectedIndex,
 } from '../model.ts';
 import {countLines} from '../text/line-list.ts';
 import {listHeights, pageHeight} from '../view/geometry.ts';
@@ -19,7 +20,7 @@ import {findMenuCursor} from './choosing.ts';
 import {trackVisible} from './guard.ts';
 import {dropStaleAction} from './keyboard.ts';
 import {trackShownLines} from './paging.ts';
-import {withMessage, withView} from './transition.ts';
+import {withMessage, withView, toList} from './transition.ts';
 
 /** The views that belong to one session or one request, and end with it. */
 const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
@@ -38,10 +39,7 @@ function withSession(model: Model, before: Model): Model {
   const sessions = showsRows(model) ? listedSessions(model) : model.board.sessions;
   const selected = sessions.find(({id}) => id === model.selectedId);
   if (!selected) {
-    const index =
-      model.filter === before.filter
-        ? listedSessions(before).findIndex(({id}) => id === before.selectedId)
-        : 0;
+    const index = model.filter === before.filter ? selectedIndex(before) : 0;
     return {...model, selectedId: sessions[clamp(index, 0, sessions.length - 1)]?.id ?? null};
   }
   // On a board that nobody is using, a new need takes the selection, so that one key answers it.
@@ -80,7 +78,7 @@ function closeStaleView(model: Model, before: Model): Model {
 
   // Keys meant for the text must not fall through to the board.
   if (model.view.name === 'message' || model.view.name === 'reply') return withView(model, {name: 'closed'});
-  const list = withView(model, {name: 'list'});
+  const list = toList(model);
   return was ? withMessage(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
 }
 
@@ -91,7 +89,7 @@ function withScroll(model: Model, before: Model): Model {
   }
   if (showsRows(model)) {
     const sessions = listedSessions(model);
-    const index = sessions.findIndex(({id}) => id === model.selectedId);
+    const index = selectedIndex(model);
     const {rows} = listHeights(model);
     return {...model, top: clamp(clamp(model.top, index - rows + 1, index), 0, sessions.length - rows)};
   }

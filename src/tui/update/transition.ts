@@ -53,3 +53,7 @@ export function refuseKey(model: Model, reason: string): Transition {
 export function withView(model: Model, view: View): Model {
   return {...model, view, scroll: 0};
 }
+
+export function toList(model: Model): Model {
+  return withView(model, {name: 'list'});
+}

@@ -3,7 +3,7 @@ import {graphemesOf} from '../../core/terminal-text/width.ts';
 import {findTextField} from '../view/footer.ts';
 import {answerWith} from './answering.ts';
 import {finishQuestion, withReply} from './choosing.ts';
-import {type ActionHandler, refuseKey, withView, type Transition, transition} from './transition.ts';
+import {type ActionHandler, refuseKey, type Transition, transition, toList} from './transition.ts';
 
 const MAX_LENGTH = 10_000;
 
@@ -31,10 +31,10 @@ export const submit: ActionHandler = (model, key) => {
   if (view.name === 'reply') return finishQuestion(model, key);
   // A slash command that was meant for an agent, such as "/compact", must not leave every row hidden.
   if (view.name === 'filter' && model.filter !== '' && listedSessions(model).length === 0) {
-    const list = withView({...model, filter: ''}, {name: 'list'});
+    const list = toList({...model, filter: ''});
     return refuseKey(list, `No session matches /${model.filter}, so the filter was cleared.`);
   }
-  if (view.name !== 'message') return transition(withView(model, {name: 'list'}));
+  if (view.name !== 'message') return transition(toList(model));
   if (view.text.trim() === '') return refuseKey(model, 'Type a message first, or go back with esc.');
   return answerWith({decision: 'deny', message: view.text.trim()})(model, key);
 };

@@ -52,20 +52,13 @@ function findContent(model: Model, {page}: UsageView): PageContent {
   return {title, rows: (page === 'days' ? rows.toReversed() : rows).slice(0, MAX_ROWS)};
 }
 
-function listPage(
-  page: Exclude<UsageView['page'], 'overview'>,
-  report: UsageReport,
-  {board}: Model,
-): Listing {
+function listPage(page: UsageView['page'], report: UsageReport, {board}: Model): Listing {
   if (page === 'days') return listByDay(report);
   if (page === 'models') return listByModel(report);
   if (page === 'projects') return listByProject(report, MAX_ROWS);
   const live = board.sessions.filter(isLocal);
-  return listBySession(
-    report,
-    MAX_ROWS,
-    new Map(live.map(({conversationId, label}) => [conversationId ?? '', label])),
-  );
+  const labels = new Map(live.map(({conversationId, label}) => [conversationId ?? '', label]));
+  return listBySession(report, MAX_ROWS, labels);
 }
 
 function measure({size}: Model, {page}: UsageView, content: PageContent) {

@@ -19,6 +19,8 @@ const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string
   {heading: 'cache read', dropOrder: 3, text: ({cacheRead}) => formatTokens(cacheRead)},
 ];
 
+const COLUMNS = [{minWidth: 24}, ...FIGURES.map(({dropOrder}): Column => ({align: 'right', dropOrder}))];
+
 /** Totals under a title, each with its name. */
 export interface Listing {
   title: string;
@@ -51,11 +53,7 @@ export function layoutListings(listings: Listing[], width: number): ScreenLine[]
     [[span(title, 'accent', true)], ...FIGURES.map(({heading}) => [span(heading, 'faint')])],
     ...rows.map(({name, totals}) => [name, ...formatFigures(totals)]),
   ]);
-  const columns: Column[] = [
-    {minWidth: 24},
-    ...FIGURES.map(({dropOrder}): Column => ({align: 'right', dropOrder})),
-  ];
-  const allLines = table(columns, cells, width < 32 ? width : width - BAR_CELLS.least - 2);
+  const allLines = table(COLUMNS, cells, width < 32 ? width : width - BAR_CELLS.least - 2);
 
   return listings.map(({rows}) => {
     const [heading = [], ...lines] = allLines.splice(0, rows.length + 1);

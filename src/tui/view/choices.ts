@@ -26,13 +26,10 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
   for (const [index, {label, description, ticked}] of choices.entries()) {
     const isCurrent = index === cursor;
     const box = ticked === undefined ? '' : ticked ? '[x] ' : '[ ] ';
-    const first = span(
-      `${isCurrent ? '›' : ' '} ${index + 1} ${box}`,
-      isCurrent ? 'accent' : 'plain',
-      isCurrent,
-    );
+    const role = isCurrent ? 'accent' : 'plain';
+    const first = span(`${isCurrent ? '›' : ' '} ${index + 1} ${box}`, role, isCurrent);
     const start = isCurrent ? concatLines(parts).length : 0;
-    parts.push(rawText(label, width, {first, role: isCurrent ? 'accent' : 'plain'}));
+    parts.push(rawText(label, width, {first, role}));
     if (description) parts.push(rawText(description, width, {first: gap(first.text.length), role: 'faint'}));
     if (isCurrent) focus = {start, end: concatLines(parts).length};
   }

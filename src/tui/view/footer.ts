@@ -1,8 +1,8 @@
 import {listBindings} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {tailOf, widthOf} from '../../core/terminal-text/width.ts';
-import {type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
-import {keyHints, paragraph} from '../text/widgets.ts';
+import {type ScreenLine, lineWidth, span, gap, join} from '../../core/terminal-text/line.ts';
+import {paragraph} from '../text/widgets.ts';
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
 export function layoutFooter(model: Model, scrolls: boolean, width: number): ScreenLine[] {
@@ -31,7 +31,8 @@ function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
     }),
   );
   for (;;) {
-    const line = keyHints(hints.map(({shown, label}) => [shown, label]));
+    const parts = hints.map(({shown, label}) => [span(shown, 'strong'), span(` ${label}`, 'faint')]);
+    const line = join(parts, gap(3));
     if (lineWidth(line) <= width) return line;
     const least = hints.reduce((a, b) => (b.rank >= a.rank ? b : a));
     hints = hints.filter((hint) => hint !== least);

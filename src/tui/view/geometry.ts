@@ -16,7 +16,6 @@ const DEMO_NOTE = {
 /** The header, the message and the footer. */
 const FIXED_LINES = 3;
 
-/** True when nothing useful can be drawn. */
 export function isTooSmall({size}: Model): boolean {
   return size.width < SMALLEST.width || size.height < SMALLEST.height;
 }

@@ -28,14 +28,10 @@ export function layoutList(model: Model): ScreenLine[] {
 }
 
 function rowLines(model: Model): ScreenLine[] {
-  const {board, nowMs, selectedId, top} = model;
-  return layoutRows(listedSessions(model), {
-    width: innerWidth(model),
-    nowMs,
-    settings: board.settings,
-    selectedId,
-    range: {top, height: listHeights(model).rows},
-  });
+  const {nowMs, selectedId, top} = model;
+  const {settings} = model.board;
+  const range = {top, height: listHeights(model).rows};
+  return layoutRows(listedSessions(model), {width: innerWidth(model), nowMs, settings, selectedId, range});
 }
 
 /** Differs for every request, and changes with its text. */

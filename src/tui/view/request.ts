@@ -58,10 +58,8 @@ export function requestHeading(
     ...details.flatMap((detail) => (detail ? [span(` · ${detail}`, 'faint')] : [])),
   ];
   const risks = riskLabels(request, board.settings).map((label) => `! ${label}`);
-  const flags = join(
-    risks.map((risk) => span(risk, 'danger', true)),
-    gap(2),
-  );
+  const riskSpans = risks.map((risk) => span(risk, 'danger', true));
+  const flags = join(riskSpans, gap(2));
   const lines =
     lineWidth(title) + 2 + lineWidth(flags) <= width || risks.length === 0
       ? [clip(join([title, flags], gap(2)), width)]

@@ -34,7 +34,7 @@ const COLUMNS: (Column & {
   width?: number;
   cell: (session: Session, nowMs: number) => ScreenLine;
 })[] = [
-  {dropOrder: 6, cell: (session, nowMs) => [inStateColor(stateText(session).padEnd(8), session, nowMs)]},
+  {dropOrder: 6, cell: stateCell},
   {dropOrder: 7, align: 'right', width: 3, cell: ageCell},
   {dropOrder: 4, align: 'right', fromWidth: 76, cell: contextCell},
   {dropOrder: 3, align: 'right', fromWidth: 116, cell: costCell},
@@ -47,12 +47,8 @@ export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine
   const {nowMs, selectedId, range: {top, height} = {top: 0, height: Infinity}} = options;
   const digits = String(Math.max(0, ...sessions.map(({number}) => number))).length;
   const formatTags = createTagger(sessions);
-  const {columns, widths} = planColumns(
-    sessions,
-    formatTags,
-    options,
-    options.width - digits - (selectedId === undefined ? 3 : 5),
-  );
+  const tableWidth = options.width - digits - (selectedId === undefined ? 3 : 5);
+  const {columns, widths} = planColumns(sessions, formatTags, options, tableWidth);
   const [nameWidth = 0, stateWidth] = widths;
   const names = fitNames(sessions, nameWidth, stateWidth === 0);
 
@@ -84,19 +80,15 @@ function planColumns(sessions: Session[], formatTags: Tagger, options: RowOption
   const fullWidth = widest((session) =>
     widthOf(nameOf(session) + branchSuffix(session) + formatTags(session)),
   );
-  const columns: Column[] = [
+  const detailWidth = options.width < 76 ? 14 : Math.max(DETAIL_WIDTH, Math.floor(options.width / 3) - 7);
+  const columns = [
     {minWidth: Math.min(bareWidth, LABEL_WIDTH)},
     ...COLUMNS,
-    {
-      dropOrder: 5,
-      minWidth: options.width < 76 ? 14 : Math.max(DETAIL_WIDTH, Math.floor(options.width / 3) - 7),
-    },
+    {dropOrder: 5, minWidth: detailWidth},
   ];
+  const nameWidth = options.width < BRANCH_FROM_WIDTH ? bareWidth : fullWidth;
   const natural = [
-    Math.min(
-      options.width < BRANCH_FROM_WIDTH ? bareWidth : fullWidth,
-      Math.max(LABEL_WIDTH, Math.floor(width / 3)),
-    ),
+    Math.min(nameWidth, Math.max(LABEL_WIDTH, Math.floor(width / 3))),
     ...COLUMNS.map(({fromWidth = 0, width: fixed, cell}) =>
       options.width < fromWidth ? 0 : (fixed ?? widest((session) => lineWidth(cell(session, options.nowMs)))),
     ),
@@ -168,8 +160,8 @@ function unseenMark({state, unseen}: Session): string {
   return unseen && state !== 'approval' && state !== 'question' ? ' •' : '';
 }
 
-function stateText(session: Session): string {
-  return stateWord(session) + unseenMark(session);
+function stateCell(session: Session, nowMs: number): ScreenLine {
+  return [inStateColor((stateWord(session) + unseenMark(session)).padEnd(8), session, nowMs)];
 }
 
 function ageCell(session: Session, nowMs: number): ScreenLine {
@@ -187,10 +179,6 @@ function costCell({costUsd}: Session): ScreenLine {
   return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
 }
 
-function continuesText({continuesAtMs}: Session): string {
-  return continuesAtMs === null ? '' : `continues at ${formatClock(continuesAtMs)} ·`;
-}
-
 /** What the session asks, does or last said. */
 function detailCell(session: Session, settings: Board['settings']): ScreenLine {
   const waiting = session.requests.filter(({status}) => status !== 'sent');
@@ -200,7 +188,7 @@ function detailCell(session: Session, settings: Board['settings']): ScreenLine {
   const parts = [
     span(request?.status === 'sent' ? 'sent' : '', 'good'),
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
-    span(continuesText(session)),
+    span(session.continuesAtMs === null ? '' : `continues at ${formatClock(session.continuesAtMs)} ·`),
     span(tool || '', 'faint'),
     span(request && listFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
     span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),

@@ -85,15 +85,12 @@ export function readLimits(
       const sample = windows[window];
       if (!sample || expiresAtMs(sample, window) <= nowMs) return [];
       reader.wakeAt(expiresAtMs(sample, window));
-      const points = estimates.find(
-        (estimate) =>
-          estimate.account === configDir &&
-          estimate.window === window &&
-          estimate.readAtMs === sample.readAtMs,
-      )?.points;
+      const own = estimates.filter(({account}) => account === configDir);
+      const points =
+        own.find((each) => each.window === window && each.readAtMs === sample.readAtMs)?.points ?? 0;
       // Only a sample can say that a limit is used up.
-      const percent = Math.min(99, Math.round(sample.percent + (points ?? 0)));
-      const estimated = (points ?? 0) >= 0.5 && percent > sample.percent;
+      const percent = Math.min(99, Math.round(sample.percent + points));
+      const estimated = points >= 0.5 && percent > sample.percent;
       return [{agent, account: configDir, window, ...sample, estimated, ...(estimated && {percent})}];
     }),
   );

@@ -49,9 +49,7 @@ function parsePrice(
   known: Price | undefined,
   sameFamily: Price | undefined,
 ): Price | undefined {
-  const perMillion = (key: string) => {
-    return positive(Number(((positive(entry[key]) ?? 0) * 1e6).toPrecision(10)));
-  };
+  const perMillion = (key: string) => positive(Number(((positive(entry[key]) ?? 0) * 1e6).toPrecision(10)));
   const [input, output] = [perMillion('input_cost_per_token'), perMillion('output_cost_per_token')];
   if (!input || !output) return undefined;
   const reference = known ?? sameFamily;

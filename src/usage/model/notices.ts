@@ -36,10 +36,7 @@ export function planUsageNotices(
 ): {notices: Notice[]; state: NoticeState} {
   const context = planContextNotices(state.full, board);
   const limits = planLimitNotices(state.limits, board, nowMs);
-  return {
-    notices: [...context.notices, ...limits.notices],
-    state: {full: context.full, limits: limits.seen},
-  };
+  return {notices: [...context.notices, ...limits.notices], state: {full: context.full, limits: limits.seen}};
 }
 
 function planContextNotices(wereFull: string[], {sessions, settings}: Board) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {type ParserOutput, type UsageParser} from '../parser.ts';
+import type {ParserOutput, UsageParser} from '../parser.ts';
 import {codeOf, messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {DAY_MS} from '../../core/time.ts';
@@ -126,15 +126,9 @@ function findTranscripts(parsers: UsageParser[]): {transcripts: TranscriptFile[]
       if (/\.jsonl(?:\.zst)?$/.test(file)) {
         const stats = fs.statSync(file, {throwIfNoEntry: false});
         if (!stats?.isFile()) return;
-        const createdAtMs = Math.min(stats.birthtimeMs || Infinity, stats.mtimeMs);
-        transcripts.push({
-          parser,
-          configDir,
-          file,
-          size: stats.size,
-          changedAtMs: stats.mtimeMs,
-          createdAtMs,
-        });
+        const {size, birthtimeMs, mtimeMs: changedAtMs} = stats;
+        const createdAtMs = Math.min(birthtimeMs || Infinity, changedAtMs);
+        transcripts.push({parser, configDir, file, size, changedAtMs, createdAtMs});
       } else if (depth < MAX_DEPTH) {
         for (const entry of unlessMissing(() => fs.readdirSync(file, {withFileTypes: true})) ?? []) {
           if (!entry.isFile() || entry.name.includes('.jsonl'))

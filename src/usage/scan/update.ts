@@ -18,7 +18,7 @@ import {Ledger} from '../ledger/ledger.ts';
 import {estimateLimits, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
 import {scanTranscripts} from './scan.ts';
-import {type UsageParser} from '../parser.ts';
+import type {UsageParser} from '../parser.ts';
 import {WIDE_SUFFIX} from '../model/models.ts';
 import {reportedContexts} from '../contexts.ts';
 import {compactions} from './findings.ts';
@@ -26,6 +26,8 @@ import {compactions} from './findings.ts';
 const PROGRESS_MS = 250;
 /** How long another scanner may hold the lock without getting any further. */
 const STALL_TIMEOUT_MS = 30 * SECOND_MS;
+/** A status line that still runs writes its record again. */
+const CONTEXT_KEPT_MS = 2 * DAY_MS;
 
 type OnProgress = (share: number) => void;
 
@@ -56,12 +58,8 @@ export async function updateUsage(
       period.fromMs < live.fromMs
         ? sumDailyUsage(ledger.readGroups(period), period, prices)
         : liveUsage.filter(({dayMs}) => dayMs >= period.fromMs && dayMs < period.untilMs);
-    return {
-      dailyUsage,
-      estimates,
-      limits: readLimits(nowMs, summary.estimates),
-      problems: [...problems, ...describeDamage()],
-    };
+    const limits = readLimits(nowMs, summary.estimates);
+    return {dailyUsage, estimates, limits, problems: [...problems, ...describeDamage()]};
   } finally {
     scanProgress.remove();
     release();
@@ -108,9 +106,6 @@ function removeTempFiles(): void {
   }
 }
 
-/** A status line that still runs writes its record again. */
-const CONTEXT_KEPT_MS = 2 * DAY_MS;
-
 /** Writes the summary for the board. `dailyUsage` must cover every conversation that may still be open. */
 function writeSummary(
   parsers: UsageParser[],
@@ -118,7 +113,7 @@ function writeSummary(
   estimates: LimitEstimate[],
   nowMs: number,
 ): ScanSummary {
-  const {fromMs} = lastDays(1, nowMs);
+  const fromMs = startOfDay(nowMs);
   const sessions = [...groupDailyUsage(dailyUsage, ({origin}) => origin.session)].filter(([, own]) =>
     own.every(({cost}) => cost !== undefined),
   );
