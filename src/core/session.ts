@@ -113,14 +113,9 @@ export function isLocal({host}: Pick<Session, 'host'>): boolean {
 }
 
 /** Whether a session waits for a person. An error stops counting once it was seen, or if the agent goes on by itself. */
-export function needsYou({
-  state,
-  unseen,
-  continuesAtMs,
-}: Pick<Session, 'state' | 'unseen' | 'continuesAtMs'>): boolean {
-  return (
-    state === 'approval' || state === 'question' || (state === 'error' && unseen && continuesAtMs === null)
-  );
+export function needsYou(session: Pick<Session, 'state' | 'unseen' | 'continuesAtMs'>): boolean {
+  if (session.state === 'error') return session.unseen && session.continuesAtMs === null;
+  return session.state === 'approval' || session.state === 'question';
 }
 
 /** The state as a row names it. Where it is `unknown` for a known reason, the word is that reason. */

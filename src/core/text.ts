@@ -1,5 +1,6 @@
 const ESCAPE_SEQUENCE = /\u001B(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\u0007\u001B]*(?:\u0007|\u001B\\))/g;
-const CONTROL_OR_DIRECTION = /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
+export const CONTROL_OR_DIRECTION =
+  /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 const PLAIN = /^[ -~]*$/;
 
 /** Untrusted text as one line that no terminal will act on, cut to `maxLength` UTF-16 units. */

@@ -15,8 +15,10 @@ const READING: View['name'][] = ['open', 'help', 'log'];
 const CHOOSING: View['name'][] = ['always', 'question', 'picker'];
 const TYPING: View['name'][] = ['filter', 'message', 'reply'];
 const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
+const EVERY_VIEW: View['name'][] = [...NOT_TYPING, ...TYPING, 'closed', 'usage'];
 
 const UP_AND_DOWN = {j: 'down', k: 'up', down: 'down', up: 'up'} as const;
+const PAGES = {pageup: 'pageUp', pagedown: 'pageDown'} as const;
 
 const digits = <Name extends string>(action: Name, keys = '123456789') =>
   Object.fromEntries(keys.split('').map((digit) => [digit, action]));
@@ -133,7 +135,7 @@ export const KEY_GROUPS = [
       {
         shown: 'pgup pgdn',
         help: 'A page up and down',
-        keys: {pageup: 'pageUp', pagedown: 'pageDown', 'ctrl-u': 'pageUp', 'ctrl-d': 'pageDown'},
+        keys: {...PAGES, 'ctrl-u': 'pageUp', 'ctrl-d': 'pageDown'},
         views: NOT_TYPING,
       },
     ],
@@ -210,14 +212,7 @@ export const KEY_GROUPS = [
       {
         shown: 'j k g G',
         help: 'Move or scroll, as do the arrows, pgup, pgdn and space',
-        keys: {
-          ...UP_AND_DOWN,
-          g: 'first',
-          G: 'last',
-          pageup: 'pageUp',
-          pagedown: 'pageDown',
-          space: 'pageDown',
-        },
+        keys: {...UP_AND_DOWN, ...PAGES, g: 'first', G: 'last', space: 'pageDown'},
         views: ['usage'],
       },
       {shown: 'u q', help: 'Back to the list', keys: {u: 'back', q: 'back'}, views: ['usage']},
@@ -234,7 +229,7 @@ export const KEY_GROUPS = [
         shown: 'esc',
         help: 'Back out; closes the popup',
         keys: {escape: 'back'},
-        views: [...NOT_TYPING, ...TYPING, 'closed', 'usage'],
+        views: EVERY_VIEW,
         hint: HINTS.back,
       },
       {shown: 'q', help: 'Quit', keys: {q: 'quit'}, views: NOT_TYPING, hint: HINTS.quit},
@@ -242,7 +237,7 @@ export const KEY_GROUPS = [
         shown: 'ctrl-c ctrl-z',
         help: 'Quit, and suspend, from anywhere',
         keys: {'ctrl-c': 'interrupt', 'ctrl-z': 'suspend'},
-        views: [...NOT_TYPING, ...TYPING, 'closed', 'usage'],
+        views: EVERY_VIEW,
       },
       // xterm sends ú for Alt+Z.
       {

@@ -1,12 +1,27 @@
 // @bundle tui
 // The entry of the bundle that loads after the first frame.
 import {PassThrough} from 'node:stream';
-import {type Instance, render} from 'ink';
-import type {ScreenLine} from '../core/terminal-text/line.ts';
-import {Lines} from './lines.tsx';
+import {Box, type Instance, render, Text as InkText} from 'ink';
+import {memo, type ReactElement} from 'react';
+import {type ScreenLine, paint} from '../core/terminal-text/line.ts';
+import {paletteOf} from '../core/terminal-text/theme.ts';
 
 export {usageLayout} from './usage/frame.ts';
 export {loadReport} from './usage/load-report.ts';
+
+const Row = memo(({text}: {text: string}) => <InkText wrap="truncate">{text || ' '}</InkText>);
+
+/** Draws lines that are already laid out. */
+export function Lines({lines}: {lines: ScreenLine[]}): ReactElement {
+  const palette = paletteOf(process.stdout.isTTY, process.env);
+  return (
+    <Box flexDirection="column">
+      {lines.map((line, index) => (
+        <Row key={index} text={paint(line, palette)} />
+      ))}
+    </Box>
+  );
+}
 
 /** Ink, drawing on the terminal that the board has taken over. */
 export type InkScreen = ReturnType<typeof mount>;

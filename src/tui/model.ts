@@ -205,10 +205,7 @@ export function findOpenRequest(model: Model): {session: Session; request: Agent
 }
 
 /** The first and last day of the usage view's period, and the flags that select it. All of history has no first day. */
-export function reportDates(
-  {days, daysBack}: UsageView,
-  nowMs: number,
-): {from?: string; to: string; flags: string} {
+export function reportDates({days, daysBack}: UsageView, nowMs: number) {
   const to = formatDay(startOfDay(nowMs, -daysBack));
   if (days === Infinity) return {to, flags: '--all'};
   const from = formatDay(startOfDay(nowMs, 1 - daysBack - days));
@@ -217,9 +214,8 @@ export function reportDates(
 
 /** The result for the period that the usage view shows, once it has loaded. */
 export function currentReport({view, loadedReport, nowMs}: Model): LoadedReport | undefined {
-  return view.name === 'usage' && loadedReport?.flags === reportDates(view, nowMs).flags
-    ? loadedReport
-    : undefined;
+  if (view.name !== 'usage') return undefined;
+  return loadedReport?.flags === reportDates(view, nowMs).flags ? loadedReport : undefined;
 }
 
 /** The live session under the usage view's cursor. */

@@ -1,7 +1,7 @@
 import {render} from 'ink-testing-library';
 import {createElement} from 'react';
 import {expect, test} from 'vitest';
-import {Lines} from '../../src/tui/lines.tsx';
+import {Lines} from '../../src/tui/main.tsx';
 import {span} from '../../src/core/terminal-text/line.ts';
 import {aRequest} from '../support/builders.ts';
 import {asking, openBoard} from './driver.ts';

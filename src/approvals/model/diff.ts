@@ -27,10 +27,8 @@ export function diffFiles(before: string, after: string): DiffPart[] {
   // Otherwise every line would end in a spelled-out carriage return, and might count as changed.
   const diff = diffExactly(before.replaceAll('\r\n', '\n'), after.replaceAll('\r\n', '\n'));
   if (from === to || to === 'none') return diff;
-  return [
-    {sign: '…', line: null, text: `Line endings change${from === 'none' ? '' : ` from ${from}`} to ${to}.`},
-    ...diff,
-  ];
+  const text = `Line endings change${from === 'none' ? '' : ` from ${from}`} to ${to}.`;
+  return [{sign: '…', line: null, text}, ...diff];
 }
 
 function detectLineEnding(text: string): 'LF' | 'CRLF' | 'mixed' | 'none' {

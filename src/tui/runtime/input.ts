@@ -1,5 +1,6 @@
 import type readline from 'node:readline';
 import type {KeyPress} from '../model.ts';
+import {CONTROL_OR_DIRECTION} from '../../core/text.ts';
 
 /** How long a lone ESC may be the start of a sequence. Node's half second would make Esc feel stuck. */
 const ESCAPE_MS = 25;
@@ -46,15 +47,12 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
 }
 
 function keyText({sequence = ''}: readline.Key): string {
-  return /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/.test(sequence)
-    ? ''
-    : sequence;
+  return sequence.search(CONTROL_OR_DIRECTION) === -1 ? sequence : '';
 }
 
 function keyName(key: readline.Key): string {
   const {name = '', ctrl, meta, shift} = key;
   if (name === 'return') return 'enter';
-  if (name === 'space' && !ctrl && !meta) return name;
-  if (name === 'escape') return name;
+  if (name === 'escape' || (name === 'space' && !ctrl && !meta)) return name;
   return keyText(key) || `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
 }

@@ -53,10 +53,8 @@ export function answerWith(answer: Answer): ActionHandler {
 }
 
 function openToRead(model: Model): Transition {
-  return refuseKey(
-    withView(model, {name: 'open'}),
-    'It did not fit, so it was opened. Read it, then answer.',
-  );
+  const opened = withView(model, {name: 'open'});
+  return refuseKey(opened, 'It did not fit, so it was opened. Read it, then answer.');
 }
 
 /** Shows a request's first question. */

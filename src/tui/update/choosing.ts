@@ -104,18 +104,14 @@ export const finishQuestion = onRequest((model, key) => {
     const chosen = multiple ? [...picked, options.length] : [cursor];
     return chosen.map((choice) => options[choice]?.label ?? text.trim()).filter(Boolean);
   });
-  if (replies[view.index]?.length === 0)
-    return refuseKey(
-      model,
-      view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.',
-    );
+  const remedy = view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.';
+  if (replies[view.index]?.length === 0) return refuseKey(model, remedy);
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
   return ifRead(model, transition(withView(model, {...view, name: 'question', index: view.index + 1})));
 });
 
 export const previousQuestion: ActionHandler = (model) => {
   const {view} = model;
-  return transition(
-    'replies' in view && view.index > 0 ? withView(model, {...view, index: view.index - 1}) : model,
-  );
+  if (!('replies' in view) || view.index === 0) return transition(model);
+  return transition(withView(model, {...view, index: view.index - 1}));
 };

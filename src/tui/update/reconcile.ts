@@ -63,17 +63,16 @@ function withRequest(model: Model, before: Model): Model {
 /** After an answer, the next open request takes the selection, also if it arrives later. */
 function withNextRequest(model: Model): Model {
   const next = model.isAdvancing && findOpenRequest(model);
-  return next
-    ? {...model, selectedId: next.session.id, requestId: next.request.id, isAdvancing: false}
-    : model;
+  if (!next) return model;
+  return {...model, selectedId: next.session.id, requestId: next.request.id, isAdvancing: false};
 }
 
 /** Leaves the view when its request has changed, so that another request never replaces the one being read or answered. */
 function closeStaleView(model: Model, before: Model): Model {
   if (model.board === before.board || !BOUND_VIEWS.includes(model.view.name)) return model;
-  const [was, is] = [before, model]
-    .map((at) => selectedRequest(at))
-    .map((request) => request && fingerprint(request));
+  const [was, is] = [selectedRequest(before), selectedRequest(model)].map(
+    (each) => each && fingerprint(each),
+  );
   if (model.selectedId === before.selectedId && (was === is || model.view.name === 'picker')) return model;
 
   // Keys meant for the text must not fall through to the board.

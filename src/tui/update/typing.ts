@@ -15,9 +15,8 @@ export function edit(model: Model, change: (text: string) => string): Transition
   if (text.length > MAX_LENGTH)
     return refuseKey(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
   if (model.view.name === 'filter') return transition({...model, filter: text});
-  return transition(
-    model.view.name === 'message' ? {...model, view: {name: 'message', text}} : withReply(model, {text}),
-  );
+  if (model.view.name === 'message') return transition({...model, view: {name: 'message', text}});
+  return transition(withReply(model, {text}));
 }
 
 export const erase: ActionHandler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));

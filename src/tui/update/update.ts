@@ -79,9 +79,8 @@ function handle(model: Model, event: BoardEvent): Transition {
     case 'resize':
       return transition({...model, size: event.size});
     case 'log':
-      return transition(
-        model.view.name === 'log' ? {...model, view: {name: 'log', entries: event.entries}} : model,
-      );
+      if (model.view.name !== 'log') return transition(model);
+      return transition({...model, view: {name: 'log', entries: event.entries}});
     case 'message':
       return transition(withMessage(model, event.text, event.role));
     case 'usageLayout':

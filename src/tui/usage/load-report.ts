@@ -12,7 +12,6 @@ export async function loadReport(query: ReportQuery): Promise<LoadedReport> {
   const args = [path.join(distFolder(), 'bellboard.cjs'), 'usage', '--json', ...query.flags.split(' ')];
   const {stdout, reason} = await run(process.execPath, args, {timeoutMs: HOUR_MS});
   const report = parseObject(stdout) as UsageReport | undefined;
-  return report
-    ? {...query, report}
-    : {...query, problem: cleanLine(reason.replace(/^.*?bellboard: /, ''), 500)};
+  if (report) return {...query, report};
+  return {...query, problem: cleanLine(reason.replace(/^.*?bellboard: /, ''), 500)};
 }

@@ -22,9 +22,6 @@ export function reportLines(report: UsageReport, width: number, nowMs: number): 
   ];
   const tables = layoutListings(listings, width).flatMap((lines) => [[], ...lines]);
   const rest = `These are the ${LISTED} dearest of ${report.sessions.length} sessions. --json and --csv have every session and project.`;
-  return [
-    ...overview,
-    ...tables,
-    ...(report.sessions.length > LISTED ? paragraph(rest, width, 'faint') : []),
-  ];
+  const note = report.sessions.length > LISTED ? paragraph(rest, width, 'faint') : [];
+  return [...overview, ...tables, ...note];
 }

@@ -53,10 +53,8 @@ function stateCounts(sessions: Session[], withWords: boolean): ScreenLine[] {
 function todayCost({usage}: Board): ScreenLine {
   if (usage?.scanned !== undefined)
     return [span(`reading usage ${Math.floor(usage.scanned * 100)}%`, 'faint')];
-  const usd = usage?.todayUsd ?? null;
-  return usd === null
-    ? []
-    : [span('today ', 'faint'), span(`${formatUsd(usd)}${usage?.isPartial ? '+' : ''}`)];
+  if (!usage || usage.todayUsd === null) return [];
+  return [span('today ', 'faint'), span(`${formatUsd(usage.todayUsd)}${usage.isPartial ? '+' : ''}`)];
 }
 
 /** For each window, the account that is nearest to its limit. The usage view lists all accounts. */

@@ -43,18 +43,11 @@ export interface Page extends Menu {
 export function layoutWholePage(model: Model): Page {
   const {view} = model;
   const width = textWidth(model);
-  if (view.name === 'help') {
-    const notes = noteLines(model, width);
-    return {
-      title: [span('Help', 'strong')],
-      lines: [...notes, ...(notes.length > 0 ? [[]] : []), ...helpLines(width)],
-    };
+  if (view.name === 'help') return {title: [span('Help', 'strong')], lines: helpLines(model, width)};
+  if (view.name === 'log') {
+    const title = [span('Log', 'strong'), span(' · newest first', 'faint')];
+    return {title, lines: logLines(view.entries, model)};
   }
-  if (view.name === 'log')
-    return {
-      title: [span('Log', 'strong'), span(' · newest first', 'faint')],
-      lines: logLines(view.entries, model),
-    };
 
   const [session, request] = [selectedSession(model), selectedRequest(model)];
   if (view.name === 'closed' || !session) {
@@ -87,9 +80,11 @@ function hanging(lead: ScreenLine, text: string, width: number): ScreenLine[] {
   ]);
 }
 
-function helpLines(width: number): ScreenLine[] {
+function helpLines(model: Model, width: number): ScreenLine[] {
+  const notes = noteLines(model, width);
   const entry = (lead: ScreenLine, text: string) => hanging(fit(lead, 15), text, width);
   return [
+    ...(notes.length > 0 ? [...notes, []] : []),
     ...KEY_GROUPS.flatMap(({title, bindings}) => [
       [span(title, 'accent', true)],
       ...bindings.flatMap(({shown, help}) => entry([span(shown, 'strong')], help)),

@@ -50,7 +50,14 @@ export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine
   const tableWidth = options.width - digits - (selectedId === undefined ? 3 : 5);
   const {columns, widths} = planColumns(sessions, formatTags, options, tableWidth);
   const [nameWidth = 0, stateWidth] = widths;
-  const names = fitNames(sessions, nameWidth, stateWidth === 0);
+  const markAfterName = (session: Session) => (stateWidth === 0 ? unseenMark(session) : '');
+  const names = shortenLabels(
+    sessions.map((session) => ({
+      label: nameOf(session),
+      number: session.number,
+      width: nameWidth - markAfterName(session).length,
+    })),
+  );
 
   return sessions.slice(top, top + height).map((session, index) => {
     const isSelected = session.id === selectedId;
@@ -58,7 +65,7 @@ export function layoutRows(sessions: Session[], options: RowOptions): ScreenLine
     const name = [
       span(label, isSelected ? 'accent' : 'plain', isSelected || isUrgent(session, nowMs)),
       span(host, 'faint'),
-      inStateColor(stateWidth === 0 ? unseenMark(session) : '', session, nowMs),
+      inStateColor(markAfterName(session), session, nowMs),
     ];
     const cells = [
       withTags(name, session, formatTags(session), nameWidth),
@@ -98,16 +105,6 @@ function planColumns(sessions: Session[], formatTags: Tagger, options: RowOption
   // Without the state column, the name takes the remaining width, which includes the unseen mark.
   if (widths[1] === 0) widths[0] = width - (widths[2] ? widths[2] + 2 : 0);
   return {columns, widths};
-}
-
-function fitNames(sessions: Session[], width: number, withMark: boolean): string[] {
-  return shortenLabels(
-    sessions.map((session) => ({
-      label: nameOf(session),
-      number: session.number,
-      width: width - (withMark ? unseenMark(session).length : 0),
-    })),
-  );
 }
 
 /** The name, and as many of the branch, the agent and the mute as fit after it. */

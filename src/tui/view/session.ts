@@ -40,12 +40,10 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
     turn?.durationMs && `took ${formatAge(turn.durationMs)}`,
     turn?.filesWritten && `wrote ${plural(turn.filesWritten, 'file')}`,
   ];
+  const continuesAt = continuesAtMs !== null && formatClock(continuesAtMs);
   const details: Detail[] = [
     ['waits for', waitingFor],
-    [
-      'continues',
-      continuesAtMs !== null && `by itself at ${formatClock(continuesAtMs)}, when the limit resets`,
-    ],
+    ['continues', continuesAt && `by itself at ${continuesAt}, when the limit resets`],
     ['turn', work.filter(Boolean).join(', ')],
     ['evidence', `${evidence}; ${stateWord(session)} since ${formatClock(session.sinceMs)}`],
   ];

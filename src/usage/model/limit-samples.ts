@@ -28,9 +28,8 @@ export function expiresAtMs({readAtMs, resetsAtMs}: LimitSample, window: WindowN
 }
 
 export function haveSameReset(a: LimitSample, b: LimitSample): boolean {
-  return (
-    a.resetsAtMs !== null && b.resetsAtMs !== null && Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS
-  );
+  if (a.resetsAtMs === null || b.resetsAtMs === null) return false;
+  return Math.abs(a.resetsAtMs - b.resetsAtMs) < RESET_SLACK_MS;
 }
 
 /** Whether `sample` is more recent than `known`, judging by both its time and its figure. */

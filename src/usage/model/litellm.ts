@@ -81,9 +81,10 @@ function parsePrice(
 function isFarOff(model: string, price: Price, known: Record<string, Price>): boolean {
   const own = known[model];
   if (!hasNearFactors(price, own)) return true;
-  if (own) return !isNear(price, own, KINDS);
+  if (own) return !KINDS.every((kind) => areClose(price[kind], own[kind]));
   const family = listFamilyPrices(model, known);
-  return family.length > 0 && !family.some((other) => isNear(price, other, ['input', 'output']));
+  const isNear = ({input, output}: Price) => areClose(price.input, input) && areClose(price.output, output);
+  return family.length > 0 && !family.some(isNear);
 }
 
 /** The prices of the model's family, the newest first. */
@@ -91,10 +92,6 @@ function listFamilyPrices(model: string, known: Record<string, Price>): Price[] 
   return Object.entries(known).flatMap(([other, price]) =>
     modelFamily(other) === modelFamily(model) ? [price] : [],
   );
-}
-
-function isNear(a: Price, b: Price, kinds: readonly (typeof KINDS)[number][]): boolean {
-  return kinds.every((kind) => areClose(a[kind], b[kind]));
 }
 
 function hasNearFactors({fast, long}: Price, own: Price | undefined): boolean {

@@ -71,6 +71,7 @@ export function buildReport(
     .map(([dayMs, own]) => ({date: formatDay(Number(dayMs)), ...sumTotals(own)}))
     .sort((a, b) => (a.date < b.date ? -1 : 1));
   const to = formatDay(period.untilMs - 1);
+  const models = groupDailyUsage(dailyUsage, ({origin}) => origin.model);
   const sessions = groupDailyUsage(dailyUsage, ({origin}) => origin.session);
   // A subagent may start in another folder than its session did.
   const getProject = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
@@ -82,10 +83,7 @@ export function buildReport(
     to,
     totals: sumTotals(dailyUsage),
     days,
-    models: rank(
-      groupDailyUsage(dailyUsage, ({origin}) => origin.model),
-      (model) => ({model}),
-    ),
+    models: rank(models, (model) => ({model})),
     projects: rank(groupDailyUsage(dailyUsage, getProject), (project) => ({project})),
     sessions: rank(sessions, (id, own) => ({
       id,

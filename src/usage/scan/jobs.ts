@@ -22,9 +22,8 @@ const attempts = defineRecords('usage/attempts', z.object({atMs: z.number(), fai
 
 /** Updates the prices once a day, if `usage.dailyPrices` is on. Returns whether it did. */
 export async function updatePricesDaily(parsers: UsageParser[], {usage}: Settings): Promise<boolean> {
-  return (
-    usage.dailyPrices && runIfDue('prices', DAY_MS, HOUR_MS, () => updatePrices(parsers, usage.pricesUrl))
-  );
+  if (!usage.dailyPrices) return false;
+  return runIfDue('prices', DAY_MS, HOUR_MS, () => updatePrices(parsers, usage.pricesUrl));
 }
 
 /** Makes the agent fetch the limits of each working account whose estimate may be a point off. Returns whether any did. */

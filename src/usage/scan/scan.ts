@@ -65,11 +65,9 @@ export function scanTranscripts(
   }
   commit();
 
-  const live = [...cursors.all().values()].filter(({changedAtMs}) => changedAtMs > nowMs - LIVE_MS);
-  const liveSinceMs = live.reduce(
-    (first, {firstAtMs}) => Math.min(first, firstAtMs ?? first),
-    nowMs - LIVE_MS,
-  );
+  const oldestLiveMs = nowMs - LIVE_MS;
+  const live = [...cursors.all().values()].filter(({changedAtMs}) => changedAtMs > oldestLiveMs);
+  const liveSinceMs = live.reduce((first, {firstAtMs}) => Math.min(first, firstAtMs ?? first), oldestLiveMs);
   return {liveSinceMs, problems};
 }
 
