@@ -17,7 +17,7 @@ export function isSystemError(error: unknown): boolean {
   return /^E[A-Z]+$/.test(String(codeOf(error)));
 }
 
-/** Does work whose failure must not change the outcome, such as writing a health record on a full disk. */
+/** Does work whose failure must not change the outcome, such as a write to a full disk. Undefined if it throws. */
 export function bestEffort<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -7,9 +7,8 @@ import {confirm, isInteractive, print, say, shorten} from '../system/prompts.ts'
 
 /** Reports a file that could not be edited. The command goes on with the other files, and then fails. */
 export function reportSkippedFile(error: unknown): void {
-  console.error(
-    `bellboard: ${reveal(shorten(messageOf(error)))} That file is left as it is: mend it, and try again.`,
-  );
+  const problem = reveal(shorten(messageOf(error)));
+  console.error(`bellboard: ${problem} That file is left as it is: mend it, and try again.`);
   process.exitCode = 1;
 }
 

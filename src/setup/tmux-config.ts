@@ -96,9 +96,8 @@ function checkBlock(file: string, text: string): void {
 
 /** Adds our block at the end of the configuration, or renews it where it is. */
 export function tmuxChange(file: string, choices: TmuxChoices): Change {
-  const keys = [choices.altKey && 'Alt+Z', choices.prefixKey && `prefix ${choices.prefixKey}`].filter(
-    Boolean,
-  );
+  const {altKey, prefixKey} = choices;
+  const keys = [altKey && 'Alt+Z', prefixKey && `prefix ${prefixKey}`].filter(Boolean);
   const parts = [
     keys.length > 0 && `the popup on ${keys.join(' and on ')}`,
     choices.focusEvents && 'focus events',

@@ -1,5 +1,5 @@
 import {listFlags} from '../../approvals/model/flags.ts';
-import type {Alert, ChannelInfo} from '../../core/alert.ts';
+import type {Alert} from '../../core/alert.ts';
 import {LONGEST_BACKOFF_MS} from '../../core/backoff.ts';
 import type {Session} from '../../core/session.ts';
 import {type AlertCondition, createNoticeCondition, listConditions} from './conditions.ts';

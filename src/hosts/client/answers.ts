@@ -25,8 +25,9 @@ export class HostAnswerForwarder {
   forward(sessions: SharedSession[], send: (request: string, answer: Answer) => void): void {
     const published = this.#published();
     for (const id of this.#forwarded.keys()) if (!published.includes(id)) this.#forwarded.delete(id);
+    const open = sessions.flatMap(({requests}) => requests);
     for (const id of published.filter((key) => !this.#forwarded.has(key))) {
-      const request = sessions.flatMap(({requests}) => requests).find((open) => this.#idOf(open.id) === id);
+      const request = open.find((each) => localId(this.#hostName, each.id) === id);
       const answer = answers.read(id)?.answer;
       if (!request || !answer) continue;
       this.#forwarded.set(id, false);
@@ -36,7 +37,7 @@ export class HostAnswerForwarder {
 
   /** Records the host's result. An answer that decided nothing is removed, so that the row does not say "sent". */
   settle(request: string, outcome: RemoteOutcome): void {
-    const id = this.#idOf(request);
+    const id = localId(this.#hostName, request);
     if (this.#forwarded.get(id) !== false) return;
     this.#forwarded.set(id, true);
     if (outcome !== 'sent') this.#drop(id, FAILURES[outcome]);
@@ -55,10 +56,6 @@ export class HostAnswerForwarder {
     answers.remove(id);
     this.#forwarded.delete(id);
     log('answer', `An answer for @${this.#hostName} ${why}.`);
-  }
-
-  #idOf(request: string): string {
-    return localId(this.#hostName, request);
   }
 
   #published(): string[] {

@@ -34,11 +34,7 @@ function chooseAction<T>(
 export function createFlagSync(hostName: string, send: (message: ClientMessage) => void) {
   let known = new Map<string, Pairs>();
 
-  function syncMute(
-    {id: session, mute}: SharedSession,
-    offsetMs: number,
-    isNewConnection: boolean,
-  ): Pairs['mute'] {
+  function syncMute({id: session, mute}: SharedSession, offsetMs: number, isNewConnection: boolean) {
     const id = localId(hostName, session);
     const untilMs = muteFlags.read(id)?.untilMs;
     const hasExpired = (untilMs ?? Infinity) <= Date.now();

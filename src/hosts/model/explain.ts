@@ -3,10 +3,7 @@ import {type RemoteHost, streamCommand} from './command.ts';
 import {STREAM_VERSION} from './protocol.ts';
 
 /** Why a connection ended, with the remedy where there is one. */
-export function explainExit(
-  host: RemoteHost,
-  {exitCode, stderr}: {exitCode: number | null; stderr: string},
-): string {
+export function explainExit(host: RemoteHost, {exitCode, stderr}: {exitCode: number | null; stderr: string}) {
   const lines = stderr.split('\n').map((text) => cleanLine(text, 160));
   const lastLine = lines.findLast(Boolean)?.replace(/\.$/, '');
   const login = `\`${(host.command?.slice(0, 6) ?? ['ssh', host.name]).join(' ')}\``;

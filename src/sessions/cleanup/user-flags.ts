@@ -17,6 +17,8 @@ const FLAG_GRACE_MS = 60_000;
 /** An answer outlives its request a little, so that a second board that answers too is told that it lost. */
 const ANSWER_GRACE_MS = 5000;
 
+type KeyedFiles = Pick<Records<unknown>, 'keys' | 'remove' | 'fileOf'>;
+
 /** Gives a function that finds cleanups for the flags and answers whose session or request has been gone for a while. */
 export function createOrphanFinder(): (board: Board, reader: Reader) => Cleanup[] {
   let orphanedAt: Map<string, number> | undefined;
@@ -26,11 +28,7 @@ export function createOrphanFinder(): (board: Board, reader: Reader) => Cleanup[
     const orphans = new Map<string, number>();
     const cleanups: Cleanup[] = [];
 
-    function sweep(
-      records: Pick<Records<unknown>, 'keys' | 'remove' | 'fileOf'>,
-      owners: Set<string>,
-      graceMs: number,
-    ) {
+    function sweep(records: KeyedFiles, owners: Set<string>, graceMs: number) {
       for (const key of records.keys(reader).filter((each) => !owners.has(each))) {
         const sinceMs = orphanedAt?.get(records.fileOf(key)) ?? nowMs;
         orphans.set(records.fileOf(key), sinceMs);

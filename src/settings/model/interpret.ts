@@ -74,7 +74,6 @@ function repair(file: string, data: Record<string, unknown>): LoadedSettings {
 /** Applies the fallbacks to `settings`, and gives the sentence that tells the user about them. */
 function applyFallbacks(settings: Settings, fallbacks: SafeFallback[]): string {
   for (const fallback of fallbacks) fallback.apply(settings);
-  return fallbacks.length > 0
-    ? ` Until that is mended, ${fallbacks.map(({effect}) => effect).join(' and ')}.`
-    : '';
+  const effects = fallbacks.map(({effect}) => effect).join(' and ');
+  return effects && ` Until that is mended, ${effects}.`;
 }

@@ -73,12 +73,8 @@ const recentSchema = z.lazy(() => z.object({desktops: z.array(envSchema)}));
 const recentDesktops = defineRecord('sidecar', recentSchema, 'recent-desktops');
 
 function pick(names: string[], convert = (value: string) => value): Record<string, string> {
-  return Object.fromEntries(
-    names.flatMap((name) => {
-      const value = process.env[name];
-      return value ? [[name, convert(value)]] : [];
-    }),
-  );
+  const setNames = names.filter((name) => process.env[name]);
+  return Object.fromEntries(setNames.map((name) => [name, convert(process.env[name] ?? '')]));
 }
 
 /** The whole environment of a new sidecar. It is an allowlist, since an agent's environment holds API keys. */
