@@ -38,10 +38,8 @@ export async function run(program: string, args: string[], options: RunOptions =
     windowsHide: true,
   });
   // A process that the program left behind can keep the pipes open, and execa would wait for it.
-  const giveUp = setTimeout(
-    () => [child.stdout, child.stderr].map((pipe) => pipe.destroy()),
-    timeoutMs + 100,
-  );
+  const closePipes = () => [child.stdout, child.stderr].map((pipe) => pipe.destroy());
+  const giveUp = setTimeout(closePipes, timeoutMs + 100);
   const result = await child;
   clearTimeout(giveUp);
   if (hasOwnGroup && result.timedOut && child.pid) killGroup(child.pid);

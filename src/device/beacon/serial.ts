@@ -11,21 +11,10 @@ const SILENT_MS = 15 * SECOND_MS;
 
 const heartbeatSchema = z.object({t: z.literal('hb'), fw: z.catch(z.string(), 'unknown')});
 
-/** One open port. */
-export interface SerialConnection {
-  readonly port: string;
-  /** Undefined until a heartbeat has come. */
-  readonly firmware: string | undefined;
-  readonly isOpen: boolean;
-  /** No heartbeat has come, or no write has ended, for too long. */
-  isSilent(): boolean;
-  /** Writes a line. While the port is stuck, only the newest is kept. */
-  write(line: string): void;
-  close(): void;
-}
+export type SerialConnection = Awaited<ReturnType<typeof openPort>>;
 
 /** Opens a port and listens. `onChange` runs on each heartbeat and on closing. Rejects with `UserError`. */
-export async function openPort(port: string, onChange: () => void): Promise<SerialConnection> {
+export async function openPort(port: string, onChange: () => void) {
   const SerialPort = await loadSerialPort();
   // Opening raises DTR, which the beacon needs. Nothing touches it after that: toggling it can start the bootloader.
   const serial = new SerialPort({path: port, baudRate: 115_200, autoOpen: false});
@@ -38,9 +27,12 @@ export async function openPort(port: string, onChange: () => void): Promise<Seri
 
   const connection = {
     port,
+    /** Undefined until a heartbeat has come. */
     firmware: undefined as string | undefined,
     isOpen: true,
+    /** No heartbeat has come, or no write has ended, for too long. */
     isSilent: () => performance.now() - Math.min(heardAtMs, writingSinceMs ?? Infinity) >= SILENT_MS,
+    /** Writes a line. While the port is stuck, only the newest is kept. */
     write(line: string): void {
       waiting = line;
       if (writingSinceMs !== undefined || !connection.isOpen) return;

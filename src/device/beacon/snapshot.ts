@@ -16,18 +16,14 @@ type RowState = 'need' | 'held' | 'wait' | 'err' | 'look' | 'work' | 'idle' | 's
 /** These go first, in this order, so that no busy session pushes a waiting one off the screen. */
 const URGENT: RowState[] = ['need', 'held', 'err', 'wait'];
 
-interface Row {
-  session: Session;
-  state: RowState;
-  ageMs: number;
-}
+type Row = ReturnType<typeof toRow>;
 
-function toRow(session: Session, isMuted: boolean, nowMs: number): Row {
+function toRow(session: Session, isMuted: boolean, nowMs: number) {
   const ageMs = nowMs - session.sinceMs;
-  const row = (state: RowState) => ({session, state, ageMs});
-  function waiting(waitedMs: number): Row {
+  const row = (state: RowState, shownMs = ageMs) => ({session, state, ageMs: shownMs});
+  function waiting(waitedMs: number) {
     const state = waitedMs < FLASH_MS && !isMuted ? 'need' : 'held';
-    return {session, state: waitedMs < HELD_MS ? state : 'wait', ageMs: waitedMs};
+    return row(waitedMs < HELD_MS ? state : 'wait', waitedMs);
   }
   switch (session.state) {
     case 'approval':

@@ -7,23 +7,16 @@ import {log} from '../../store/log.ts';
 import type {Channel, ChannelDefinition} from '../../core/channel.ts';
 import {jumpTo} from '../jump.ts';
 import {notifyTerminal, findAlertTerminals, ringBell} from '../terminal/notify.ts';
-import {isOverSsh, type AttachedTerminal} from '../terminal/attached.ts';
+import {isOverSsh} from '../terminal/attached.ts';
 import type {Backend} from './backend.ts';
 import {currentDesktop} from './platforms/registry.ts';
 import {refreshDesktop} from './follow.ts';
 import {readHandle, saveHandle, withdrawBanner, withdrawOldBanners} from './handles.ts';
 
-/** What differs between banners and sounds. */
-interface Medium {
-  part: string;
-  noun: string;
-  remedy: string;
-  backends(): Backend[];
-  /** Gives the names of what got through to the terminal. */
-  inTerminal(attached: AttachedTerminal, alert: Alert): string[] | Promise<string[]>;
-}
+/** What differs between banners and sounds. `inTerminal` gives the names of what got through to the terminal. */
+type Medium = typeof BANNER | typeof SOUND;
 
-const BANNER: Medium = {
+const BANNER = {
   part: 'channel-banner',
   noun: 'Banners',
   remedy: 'Check that a notification service runs, then try `bellboard test`.',
@@ -31,7 +24,7 @@ const BANNER: Medium = {
   inTerminal: notifyTerminal,
 };
 
-const SOUND: Medium = {
+const SOUND = {
   part: 'channel-sound',
   noun: 'Sounds',
   remedy: 'Install or repair one of these, then try `bellboard test`.',

@@ -6,6 +6,8 @@ import {bannerChannel} from './channels.ts';
 import {chooseDesktop} from './choose.ts';
 import {currentDesktop} from './platforms/registry.ts';
 
+const FALLBACK = 'so alerts come as a bell and a message in the terminal';
+
 /** Whether a banner can be delivered. `no-desktop` is no fault: alerts then go to the terminal. */
 export interface BannerCheck {
   status: 'ok' | 'no-desktop' | 'warning' | 'fault';
@@ -19,7 +21,7 @@ export async function checkBanners(): Promise<BannerCheck> {
   const {env} = await chooseDesktop(readDesktopReports(runningSidecar() ? {} : ownDesktopEnv()));
   const desktop = currentDesktop(env);
   if (!desktop) {
-    const text = 'The sidecar has no desktop, so alerts come as a bell and a message in the terminal.';
+    const text = `The sidecar has no desktop, ${FALLBACK}.`;
     if (!currentDesktop()) return {status: 'no-desktop', text};
     return {status: 'warning', text, repair: 'Open the board on this desktop, or send a prompt from it.'};
   }
@@ -42,11 +44,7 @@ export async function checkBanners(): Promise<BannerCheck> {
 
 /** Shows a real banner, and says how that went. */
 export async function showTestBanner(): Promise<{ok: boolean; text: string}> {
-  if (!currentDesktop())
-    return {
-      ok: true,
-      text: 'There is no desktop here, so alerts come as a bell and a message in the terminal.',
-    };
+  if (!currentDesktop()) return {ok: true, text: `There is no desktop here, ${FALLBACK}.`};
   const text = {title: 'bellboard is set up', body: 'This is how a session tells you that it needs you.'};
   try {
     await bannerChannel(() => []).send({key: 'setup', level: 'notice', reminder: 0, session: null, ...text});

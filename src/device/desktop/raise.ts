@@ -27,8 +27,8 @@ export async function raiseTerminal(
     return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
   if (!isRaised) return {reached: 'none', why: whyNoWindow()};
   if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
-  const why = `The tab may be another. ${app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`}`;
-  return {reached: 'window', why};
+  const remedy = app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`;
+  return {reached: 'window', why: `The tab may be another. ${remedy}`};
 }
 
 async function raiseLikelyWindow(terminal: TerminalProcess, folder: string, cachedRun: Run) {

@@ -9,12 +9,7 @@ import {type ButtonChoice, takesTaps} from './compose.ts';
  * Sends a tapped button's answer, if the alert's request still waits for one. `outcome` tells the user what happened.
  * `answeredId` is the request's id if it now has an answer, from this tap or from elsewhere.
  */
-export function decideTap(
-  board: Board,
-  alert: Alert,
-  choice: ButtonChoice,
-  isLate: boolean,
-): {outcome: string; answeredId: string | null} {
+export function decideTap(board: Board, alert: Alert, choice: ButtonChoice, isLate: boolean) {
   const session = board.sessions.find(({id}) => id === alert.session?.id);
   const request = session?.requests.find(({id}) => id === alert.request?.id);
 

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import type {Run} from '../run.ts';
 import {
-  type ForegroundProcess,
   type OpenFiles,
   type PortListener,
   type ProcessCommand,
@@ -148,10 +147,7 @@ export function parseChildren(output: string, parent: number): ProcessCommand[] 
   });
 }
 
-export function describeForegroundProcess(
-  ref: ProcessRef,
-  names: readonly string[],
-): ForegroundProcess | undefined {
+export function describeForegroundProcess(ref: ProcessRef, names: readonly string[]) {
   const output = runPs(['-ww', '-o', 'tty=,pid=,etime=,stat=,command=', '-p', String(ref.pid)]);
   const found = parseForegroundProcess(output, Date.now());
   if (!found) return undefined;
@@ -160,11 +156,7 @@ export function describeForegroundProcess(
 }
 
 /** Parses the output of `ps -o tty=,pid=,etime=,stat=,command=`. A process with no terminal has `??` there. */
-export function parseForegroundProcess(
-  output: string,
-  nowMs: number,
-  isProgram = isFile,
-): Pick<ForegroundProcess, 'args' | 'startedAtMs'> | undefined {
+export function parseForegroundProcess(output: string, nowMs: number, isProgram = isFile) {
   const [, columns = '', command = ''] = /^ *[^\s?]+ +(\d+ +\S+ +\S+) +(.+)/.exec(output) ?? [];
   const [found] = parseProcessList(columns, nowMs).values();
   // The program's own path may hold spaces, as in `/Users/me/Library/Application Support/bin/codex`.

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import {listFolder} from '../files.ts';
 import {
   bootedAtMs,
-  type ForegroundProcess,
   type OpenFiles,
   type PortListener,
   type ProcessNode,
@@ -26,7 +25,7 @@ export function readPidNamespace(): string {
 }
 
 /** The fields of `/proc/PID/stat` from the state onwards, or undefined when the process is gone. */
-export function readStat(pid: number): string[] | undefined {
+function readStat(pid: number): string[] | undefined {
   const stat = readProcFile(pid, 'stat');
   // The name before these fields may hold spaces and parentheses.
   return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
@@ -99,10 +98,7 @@ function isOnTerminal(pid: number, descriptor: number): boolean {
   return TERMINAL_DEVICE.test(fs.readlinkSync(`/proc/${pid}/fd/${descriptor}`));
 }
 
-export function describeForegroundProcess(
-  ref: ProcessRef,
-  names: readonly string[],
-): ForegroundProcess | undefined {
+export function describeForegroundProcess(ref: ProcessRef, names: readonly string[]) {
   const {pid} = ref;
   return unlessGone(() => {
     if (fs.statSync(`/proc/${pid}`).uid !== process.getuid?.() || !isOnTerminal(pid, 1)) return undefined;

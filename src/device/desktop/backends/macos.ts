@@ -14,7 +14,8 @@ export const terminalNotifier: BannerBackend = {
   },
   async deliver({key, title, body, session}) {
     const id = `bellboard-${key}`;
-    const click = session ? ['-execute', asText(jumpCommand(session.id))] : [];
+    // Cocoa reads a value that starts with a bracket, a quote or a dash as something else. terminal-notifier drops one backslash.
+    const click = session ? ['-execute', `\\${jumpCommand(session.id)}`] : [];
     // Other users can read arguments, and only the message can come on standard input, so it holds the title too.
     const options = {input: `${title}\n${body}`.trim(), timeoutMs: PERMISSION_TIMEOUT_MS};
     await runOrThrow('terminal-notifier', ['-group', id, '-title', 'bellboard', ...click], options);
@@ -44,11 +45,6 @@ export const scriptBanner: BannerBackend = {
     await runOrThrow('osascript', args, {env: {BELLBOARD_TITLE: title, BELLBOARD_BODY: body}});
   },
 };
-
-/** Cocoa reads a value that starts with a bracket, a quote or a dash as something else. terminal-notifier drops one backslash. */
-function asText(value: string): string {
-  return `\\${value}`;
-}
 
 /** A click runs this in a shell with launchd's bare environment, which finds neither Homebrew's tmux nor a moved state folder. */
 function jumpCommand(sessionId: string): string {

@@ -1,4 +1,4 @@
-import {type Run, run, type RunResult} from '../../../system/run.ts';
+import {type Run, run} from '../../../system/run.ts';
 import type {TerminalProcess} from '../process.ts';
 import type {Tabs} from './app.ts';
 
@@ -32,7 +32,8 @@ end run`;
 
 /** The id of an application's current pane. */
 export async function currentPane({bundleId, current}: Scripts, cachedRun: Run): Promise<string | undefined> {
-  return successfulOutput(await cachedRun('osascript', tellApplication(bundleId, `return ${current}`, '')));
+  const {ok, stdout} = await cachedRun('osascript', tellApplication(bundleId, `return ${current}`, ''));
+  return ok && stdout ? stdout : undefined;
 }
 
 /** The tabs of a macOS terminal, by AppleScript. */
@@ -49,11 +50,8 @@ export function scriptedTabs(scripts: Scripts): Tabs {
       const id = scripts.findPaneId(terminal);
       if (!id) return false;
       const args = tellApplication(scripts.bundleId, scripts.select, id);
-      return successfulOutput(await run('osascript', args, {timeoutMs: PERMISSION_TIMEOUT_MS})) === 'found';
+      const {ok, stdout} = await run('osascript', args, {timeoutMs: PERMISSION_TIMEOUT_MS});
+      return ok && stdout === 'found';
     },
   };
-}
-
-function successfulOutput({ok, stdout}: RunResult): string | undefined {
-  return (ok && stdout) || undefined;
 }

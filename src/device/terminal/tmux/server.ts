@@ -8,12 +8,6 @@ import {directReader} from '../../../store/reader.ts';
 import {removeSegment} from './segment.ts';
 import {formatBlock, type TmuxChoices} from './block.ts';
 
-export interface TmuxBinding {
-  table: string;
-  key: string;
-  opensPopup: boolean;
-}
-
 /** Why the popup cannot be set up here, or undefined when it can. */
 export async function whyNoTmux(): Promise<string | undefined> {
   const {ok, stdout} = await run('tmux', ['-V']);
@@ -50,7 +44,7 @@ export async function listLoadedFiles(): Promise<string[]> {
 }
 
 /** The keys of the root and prefix tables. The server must be running, or `list-keys` would start one. */
-export async function listBindings(socket: string): Promise<TmuxBinding[]> {
+export async function listBindings(socket: string) {
   const {stdout} = await tmux(socket, ['list-keys']);
   const rows = [...stdout.matchAll(/^bind-key +(?:-r +)?-T (root|prefix) +(\S+) (.*)/gm)];
   return rows.map(([, table = '', key = '', command = '']) => ({
