@@ -54,7 +54,6 @@ export interface AgentConnection {
   stop(): void | Promise<void>;
 }
 
-/** One hook to register. */
 export interface HookEntry {
   event: string;
   matcher?: string;

@@ -16,7 +16,6 @@ import {resolveRealPath, readUserFile} from '../system/user-file.ts';
 import {configPath, statePath} from '../store/paths.ts';
 import {directReader, isTransientError, type Reader} from '../store/reader.ts';
 
-/** The file of the user's settings. */
 export function settingsFile(): string {
   return configPath('config.json');
 }

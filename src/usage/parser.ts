@@ -48,7 +48,6 @@ export interface UsageParser {
   refreshAccount?(configDir: string): Promise<unknown>;
 }
 
-/** What a session tells its status line. */
 export interface StatusLineInput {
   agent: string;
   conversationId: string;

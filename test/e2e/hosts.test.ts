@@ -3,7 +3,7 @@ import path from 'node:path';
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {pressAfterReading} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
-import {aReport, aSharedSession} from '../support/fake-host.ts';
+import {aServerMessage, aSharedSession} from '../support/fake-host.ts';
 import {CLI, createSandbox} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
@@ -146,8 +146,8 @@ describe('a desk and a host, through sshd', () => {
     ['a flood of errors', 'cat "$HOME/snapshot"; yes >&2', 'far more'],
   ])('a host that sends %s is cut off, and the other goes on', async (title, script, reason) => {
     const name = title.replaceAll(' ', '-');
-    remote.write('snapshot', aReport('snapshot', {sessions: [aSharedSession({state: 'done'})]}));
-    remote.write('heartbeat', aReport('heartbeat'));
+    remote.write('snapshot', aServerMessage('snapshot', {sessions: [aSharedSession({state: 'done'})]}));
+    remote.write('heartbeat', aServerMessage('heartbeat'));
     const command = ['ssh', name, 'sh', remote.write(name, script)];
     desk.configure({alerts: RECORD_ALERTS, hosts: {devbox: {}, [name]: {command}}});
     const list = async () => (await desk.bellboard(['hosts', 'list'])).stdout;

@@ -17,7 +17,6 @@ export function findHookLauncher(command: string): string | undefined {
   return file && /[/\\]bellboard(?:\.cmd)?$/.test(file) ? file : undefined;
 }
 
-/** Whether a command is our hook for that agent. */
 export function isOurHook(command: string, agentId: string): boolean {
   return command.endsWith(` hook ${agentId}`) && findHookLauncher(command) !== undefined;
 }

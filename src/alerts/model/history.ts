@@ -12,7 +12,6 @@ const MISSING_SESSION_MS = 10 * MINUTE_MS;
 /** Longer than the longest usage window. */
 const SESSIONLESS_NOTICE_MS = 8 * DAY_MS;
 
-/** The entry for a new condition. */
 export function createEntry({kind, episode, session, what}: AlertCondition, nowMs: number): AlertEntry {
   return {
     kind,

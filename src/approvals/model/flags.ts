@@ -6,7 +6,6 @@ import {cleanLine, reveal} from '../../core/text.ts';
 // Every frame asks for these again.
 const found = new WeakMap<RequestBody, {settings: object; matches: RiskMatch[]}>();
 
-/** Where a request's command raises risk flags. */
 export function findRiskMatches({body}: AgentRequest, {approvals}: Settings): RiskMatch[] {
   if (body.type !== 'command') return [];
   const known = found.get(body);

@@ -8,7 +8,6 @@ export interface Span {
   bold: boolean;
 }
 
-/** One line of the screen. */
 export type ScreenLine = Span[];
 
 export function span(text: string, role: ColorRole = 'plain', bold = false): Span {

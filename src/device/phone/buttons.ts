@@ -10,7 +10,6 @@ const TOKEN_LIFE_MS = 12 * HOUR_MS;
 /** A busy server stores messages in batches. A tap just before the stream opens is then neither live nor in its backlog. */
 const STORING_MS = 3 * SECOND_MS;
 
-/** The buttons of one push. */
 export interface ButtonSet {
   actions: NtfyAction[];
   /** After this, none of them does anything. */

@@ -43,7 +43,6 @@ const SERVER_MESSAGES = {
 /** A line that `stream` writes. `atMs` is its machine's clock at that moment. */
 export type ServerMessage = z.infer<(typeof SERVER_MESSAGES)[keyof typeof SERVER_MESSAGES]>;
 
-/** What became of an answer. */
 export type RemoteOutcome = z.infer<typeof SERVER_MESSAGES.result>['outcome'];
 
 /** A line that `stream` reads. All times are by its machine's clock. */

@@ -25,7 +25,7 @@ export function readPidNamespace(): string {
 }
 
 /** The fields of `/proc/PID/stat` from the state onwards, or undefined when the process is gone. */
-function readStat(pid: number): string[] | undefined {
+export function readStat(pid: number): string[] | undefined {
   const stat = readProcFile(pid, 'stat');
   // The name before these fields may hold spaces and parentheses.
   return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');

@@ -8,7 +8,6 @@ export function progressBar(share: number, cells = 5): ScreenLine {
   return [span('▰'.repeat(filled), roleForShare(share)), span('▱'.repeat(cells - filled), 'faint')];
 }
 
-/** The colour for the used share of a limit. */
 export function roleForShare(share: number): ColorRole {
   if (share >= 0.9) return 'danger';
   return share >= 0.75 ? 'attention' : 'plain';

@@ -32,7 +32,6 @@ export type StoredRequest = z.infer<typeof storedSchema>;
 /** By request id. The file exists only while the request is open. */
 export const requestFiles = defineRecords('requests/claude', storedSchema);
 
-/** The requests on file for one session. */
 export function readSessionRequests(session: string, reader: Reader): StoredRequest[] {
   return [...requestFiles.readAll(reader).values()].filter((stored) => stored.session === session);
 }

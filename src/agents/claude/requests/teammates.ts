@@ -24,7 +24,6 @@ const teamSchema = z.lazy(() =>
   z.object({leadSessionId: z.optional(z.string()), leadProcess: z.optional(z.object({pid: z.number()}))}),
 );
 
-/** A tool call in a teammate's transcript. */
 interface TeammateCall {
   id: string;
   teamName: string;

@@ -92,7 +92,6 @@ function carryHistory(file: StatusFile, last: StatusFile): Pick<StatusFile, 'pre
 /** A process removes its file a moment before it ends. The last content counts for this long, or the row would jump. */
 const EXIT_MS = 3000;
 
-/** The status file of one process. */
 export function readStatusFile(configDir: string, pid: number, reader: Reader): StatusFile | undefined {
   const file = reader.read(path.join(configDir, 'sessions', `${pid}.json`), loadStatusFile);
   if (file?.removedAtMs === undefined) return file;

@@ -2,7 +2,6 @@ import {isInFuture} from '../../../core/time.ts';
 import type {Task} from './hook-events.ts';
 import type {SessionInputs} from './inputs.ts';
 
-/** How a turn ended. */
 export interface TurnEnding {
   atMs: number;
   promptId?: string;

@@ -70,7 +70,6 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   customTitle: null,
 };
 
-/** The transcript after one more line. */
 export function addLine(known: Transcript, line: TranscriptLine): Transcript {
   const atMs = Date.parse(line.timestamp ?? line.call?.at ?? '') || 0;
   const content = line.message?.content ?? [];

@@ -35,7 +35,6 @@ function loadProcess(file: string): Pick<Daemon, 'process' | 'startedAtMs'> | un
 
 const loadSocket = (file: string) => fs.realpathSync(file);
 
-/** The daemon of a config folder, if it is running. */
 export function findDaemon(configDir: string, {reader}: ReadContext): Daemon | undefined {
   const stated = reader.read(path.join(configDir, 'app-server-daemon', 'daemon.pid'), loadProcess);
   if (!stated || reader.liveness(stated.process) !== 'alive') return undefined;

@@ -59,7 +59,6 @@ export function withContext(description: Description, project: string): Descript
   return {...description, context: {...context, replacesFields: ['cwd']}};
 }
 
-/** A plan that the model has proposed. */
 export function describePlan(plan: string): Description {
   const summary = summarizePlan(plan);
   return {kind: 'plan', tool: 'Plan', summary, body: {type: 'plan', plan}, fields: []};
@@ -87,7 +86,6 @@ function parseQuestions(input: unknown): Question[] | undefined {
 
 /** The tool with which the model asks for more access than its sandbox has. It fires no PermissionRequest hook. */
 export const PERMISSIONS_TOOL = 'request_permissions';
-/** Its name on the board. */
 export const PERMISSIONS_LABEL = 'Permissions';
 
 export const PERMISSIONS_OFFER: Offer = {

@@ -37,7 +37,6 @@ export function findRollout(configDir: string, threadId: string, reader: Reader)
   return null;
 }
 
-/** What a rollout's first line says of its thread. */
 export function readHeader(file: string | null, reader: Reader): RolloutHeader | undefined {
   return file === null ? undefined : reader.read(file, loadHeader);
 }

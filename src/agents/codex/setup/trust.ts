@@ -14,7 +14,6 @@ const hooksSchema = z.lazy(() => {
   return z.object({hooks: z.record(z.string(), z.array(group))});
 });
 
-/** Whether a registered command is our hook. */
 export const isOurCommand = (command: string | undefined): boolean => isOurHook(command ?? '', 'codex');
 
 /** Our hooks, each by the keys under which Codex may record its trust: file, event, group and handler. */
