@@ -1,3 +1,4 @@
+import type {ClosedSession} from './closed-session.ts';
 import type {Session} from './session.ts';
 import type {Settings} from './settings.ts';
 
@@ -40,6 +41,8 @@ export interface UsageSummary {
 export interface Board {
   /** The most urgent first. */
   sessions: Session[];
+  /** The most recently closed first. */
+  closed: ClosedSession[];
   /** Scripted runs, which have no row. */
   unattended: number;
   notes: Note[];

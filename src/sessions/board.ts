@@ -68,6 +68,7 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
   const report = statesOnly ? undefined : presenceReports.read(reader);
   const board: Board = {
     sessions: sessions.toSorted(compareUrgency),
+    closed: [],
     unattended: local.unattended + remote.unattended,
     notes: [...local.notes, ...remote.notes, ...warnings],
     muted: flagged.muted,

@@ -54,6 +54,14 @@ export function aRequest({command = 'npm test', ...fields}: any = {}): any {
 
 /** A board; `settings` are given as in the settings file. */
 export function aBoard({settings = {}, ...fields}: any = {}): any {
-  const blank = {sessions: [], unattended: 0, notes: [], muted: false, presence: null, usage: null};
+  const blank = {
+    sessions: [],
+    closed: [],
+    unattended: 0,
+    notes: [],
+    muted: false,
+    presence: null,
+    usage: null,
+  };
   return withFields({...blank, settings: settingsSchema.parse(settings)}, fields);
 }
