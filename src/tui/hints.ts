@@ -47,7 +47,10 @@ export const HINTS = {
   allow: hint(0, allowHint),
   deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),
   confirm: hint(0, confirmHint),
-  submit: hint(0, ({model: {view}}) => view.name !== 'closed' && (view.name === 'filter' ? 'keep' : 'send')),
+  submit: hint(
+    0,
+    ({model: {view}}) => view.name !== 'requestClosed' && (view.name === 'filter' ? 'keep' : 'send'),
+  ),
   tick: hint(1, (context) => isMultiple(context) && 'tick'),
   write: hint(3, () => 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),

@@ -13,9 +13,9 @@ interface Binding {
 const ROW: View['name'][] = ['list', 'open'];
 const READING: View['name'][] = ['open', 'help', 'log'];
 const CHOOSING: View['name'][] = ['always', 'question', 'picker'];
-const TYPING: View['name'][] = ['filter', 'message', 'reply'];
+const TYPING: View['name'][] = ['filter', 'message', 'answer'];
 const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
-const EVERY_VIEW: View['name'][] = [...NOT_TYPING, ...TYPING, 'closed', 'usage'];
+const EVERY_VIEW: View['name'][] = [...NOT_TYPING, ...TYPING, 'requestClosed', 'usage'];
 
 const UP_AND_DOWN = {j: 'down', k: 'up', down: 'down', up: 'up'} as const;
 const PAGES = {pageup: 'pageUp', pagedown: 'pageDown'} as const;
@@ -169,7 +169,7 @@ export const KEY_GROUPS = [
         shown: '⏎',
         help: 'Send the text, or keep the filter',
         keys: {enter: 'submit'},
-        views: [...TYPING, 'closed'],
+        views: [...TYPING, 'requestClosed'],
         hint: HINTS.submit,
       },
       {

@@ -10,7 +10,7 @@ import type {ColorRole} from '../core/terminal-text/theme.ts';
 import type {BoardEffect} from './update/transition.ts';
 
 /** The choices made so far for one question. `cursor` may be one past the last option, on the typed answer. */
-export interface QuestionReply {
+export interface QuestionChoices {
   cursor: number;
   picked: number[];
   text: string;
@@ -56,14 +56,14 @@ export interface UsageLayout {
 }
 
 export type View =
-  | {name: 'list' | 'filter' | 'open' | 'closed' | 'help'}
+  | {name: 'list' | 'filter' | 'open' | 'requestClosed' | 'help'}
   | UsageView
   | {name: 'log'; entries: LogEntry[]}
   | {name: 'picker'; cursor: number}
   | {name: 'message'; text: string}
   | {name: 'always'; cursor: number; picked: number[]}
-  // `reply` is a question whose answer is being typed.
-  | {name: 'question' | 'reply'; index: number; replies: QuestionReply[]};
+  // `answer` is a question whose answer is being typed.
+  | {name: 'question' | 'answer'; index: number; choices: QuestionChoices[]};
 
 /** What the screen shows of the selected request. */
 export interface VisibleRequest {

@@ -8,6 +8,7 @@ const ROLES = {
   plain: '',
   strong: '1',
   faint: '2',
+  cursor: '7',
   accent: '36',
   attention: '33',
   asking: '35',

@@ -45,7 +45,7 @@ function toggleOpen(model: Model, session: Session): Transition {
 
 function back(model: Model): Transition {
   const {view, filter, mode} = model;
-  if (view.name === 'reply') return transition({...model, view: {...view, name: 'question'}});
+  if (view.name === 'answer') return transition({...model, view: {...view, name: 'question'}});
   if (view.name === 'list' && filter === '' && mode === 'popup') return transition(model, {kind: 'quit'});
   return transition({...toList(model), filter: view.name === 'list' || view.name === 'filter' ? '' : filter});
 }

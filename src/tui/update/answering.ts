@@ -59,8 +59,8 @@ function openToRead(model: Model): Transition {
 
 /** Shows a request's first question. */
 export function showQuestions(model: Model, count: number): Model {
-  const replies = Array.from({length: count}, () => ({cursor: 0, picked: [], text: ''}));
-  return withView(model, {name: 'question', index: 0, replies});
+  const choices = Array.from({length: count}, () => ({cursor: 0, picked: [], text: ''}));
+  return withView(model, {name: 'question', index: 0, choices});
 }
 
 const allowSelected = onRequest((model, key, request) => {

@@ -1,4 +1,4 @@
-import {type Model, type QuestionReply, selectedRequest, selectedSession} from '../model.ts';
+import {type Model, type QuestionChoices, selectedRequest, selectedSession} from '../model.ts';
 import {answerWith, onRequest} from './answering.ts';
 import {ifRead} from './guard.ts';
 import {type ActionHandler, refuseKey, withView, transition, toList} from './transition.ts';
@@ -10,28 +10,28 @@ export function findMenuCursor(model: Model): {cursor: number; count: number} | 
     return {cursor: view.cursor, count: selectedSession(model)?.locationChoices.length ?? 0};
   if (view.name === 'always') return {cursor: view.cursor, count: selectedRequest(model)?.offers.length ?? 0};
   const current = currentQuestion(model);
-  return current && {cursor: current.reply.cursor, count: current.question.options.length + 1};
+  return current && {cursor: current.chosen.cursor, count: current.question.options.length + 1};
 }
 
 export function withCursor(model: Model, cursor: number): Model {
-  return 'cursor' in model.view ? {...model, view: {...model.view, cursor}} : withReply(model, {cursor});
+  return 'cursor' in model.view ? {...model, view: {...model.view, cursor}} : withChoices(model, {cursor});
 }
 
-/** Changes the reply to the current question. */
-export function withReply(model: Model, change: Partial<QuestionReply>): Model {
+/** Changes the choices for the current question. */
+export function withChoices(model: Model, change: Partial<QuestionChoices>): Model {
   const {view} = model;
-  if (!('replies' in view)) return model;
-  const replies = view.replies.map((reply, index) => (index === view.index ? {...reply, ...change} : reply));
-  return {...model, view: {...view, replies}};
+  if (!('choices' in view)) return model;
+  const choices = view.choices.map((each, index) => (index === view.index ? {...each, ...change} : each));
+  return {...model, view: {...view, choices}};
 }
 
 function currentQuestion(model: Model) {
   const [{view}, body] = [model, selectedRequest(model)?.body];
-  if (!('replies' in view) || body?.type !== 'questions') return undefined;
-  const [question, reply] = [body.questions[view.index], view.replies[view.index]];
-  if (!question || !reply) return undefined;
-  const isOnText = reply.cursor === question.options.length;
-  return {view, questions: body.questions, question, reply, isOnText};
+  if (!('choices' in view) || body?.type !== 'questions') return undefined;
+  const [question, chosen] = [body.questions[view.index], view.choices[view.index]];
+  if (!question || !chosen) return undefined;
+  const isOnText = chosen.cursor === question.options.length;
+  return {view, questions: body.questions, question, chosen, isOnText};
 }
 
 function toggled(picked: number[], index: number): number[] {
@@ -54,7 +54,7 @@ export const tick: ActionHandler = (model) => {
   const current = currentQuestion(model);
   if (current?.isOnText) return refuseKey(model, 'Press > to type an answer.');
   if (!current?.question.multiple) return transition(model);
-  return transition(withReply(model, {picked: toggled(current.reply.picked, current.reply.cursor)}));
+  return transition(withChoices(model, {picked: toggled(current.chosen.picked, current.chosen.cursor)}));
 };
 
 /** Opens the field for an answer of the user's own. */
@@ -62,7 +62,7 @@ export const write: ActionHandler = (model) => {
   const current = currentQuestion(model);
   if (!current) return transition(model);
   const moved = withCursor(model, current.question.options.length);
-  return transition('replies' in moved.view ? {...moved, view: {...moved.view, name: 'reply'}} : moved);
+  return transition('choices' in moved.view ? {...moved, view: {...moved.view, name: 'answer'}} : moved);
 };
 
 /** Takes or ticks a choice by its number. */
@@ -90,21 +90,21 @@ export const confirmChoice: ActionHandler = (model, key) => {
     return answerWith({decision: 'allow', offers: view.picked})(model, key);
   }
   const current = currentQuestion(model);
-  const wantsText = current?.isOnText && (!current.question.multiple || current.reply.text === '');
+  const wantsText = current?.isOnText && (!current.question.multiple || current.chosen.text === '');
   return (wantsText ? write : finishQuestion)(model, key);
 };
 
-/** Goes to the next question, or sends all the replies after the last one. */
+/** Goes to the next question, or sends all the answers after the last one. */
 export const finishQuestion = onRequest((model, key) => {
   const current = currentQuestion(model);
   if (!current) return transition(model);
   const {view, questions} = current;
-  const replies = view.replies.map(({cursor, picked, text}, index) => {
+  const replies = view.choices.map(({cursor, picked, text}, index) => {
     const {options = [], multiple = false} = questions[index] ?? {};
     const chosen = multiple ? [...picked, options.length] : [cursor];
     return chosen.map((choice) => options[choice]?.label ?? text.trim()).filter(Boolean);
   });
-  const remedy = view.name === 'reply' ? 'Type an answer first.' : 'Tick at least one with space.';
+  const remedy = view.name === 'answer' ? 'Type an answer first.' : 'Tick at least one with space.';
   if (replies[view.index]?.length === 0) return refuseKey(model, remedy);
   if (view.index === questions.length - 1) return answerWith({decision: 'reply', replies})(model, key);
   return ifRead(model, transition(withView(model, {...view, name: 'question', index: view.index + 1})));
@@ -112,6 +112,6 @@ export const finishQuestion = onRequest((model, key) => {
 
 export const previousQuestion: ActionHandler = (model) => {
   const {view} = model;
-  if (!('replies' in view) || view.index === 0) return transition(model);
+  if (!('choices' in view) || view.index === 0) return transition(model);
   return transition(withView(model, {...view, index: view.index - 1}));
 };

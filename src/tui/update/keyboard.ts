@@ -216,7 +216,7 @@ function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress
 /** What the board shows while a transition is pending. Undefined if the transition is safe to make at once. */
 function describeAction({model, effects}: Transition): string | undefined {
   // Whatever is typed after this field has opened would be sent.
-  if (model.view.name === 'reply' || model.view.name === 'message') return 'Opening the text field';
+  if (model.view.name === 'answer' || model.view.name === 'message') return 'Opening the text field';
   return effects.map(describeEffect).find(Boolean);
 }
 
@@ -231,7 +231,7 @@ function describeEffect(effect: BoardEffect): string | undefined {
 }
 
 function hasTextField({view}: Model): boolean {
-  return ['filter', 'message', 'reply', 'closed'].includes(view.name);
+  return ['filter', 'message', 'answer', 'requestClosed'].includes(view.name);
 }
 
 function isTextKey({name, text}: KeyPress): boolean {

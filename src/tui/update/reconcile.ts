@@ -23,7 +23,7 @@ import {trackShownLines} from './paging.ts';
 import {withMessage, withView, toList} from './transition.ts';
 
 /** The views that belong to one session or one request, and end with it. */
-const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'reply', 'picker'];
+const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'answer', 'picker'];
 
 /** Adjusts the selection, the view and the scrolling to what changed since `before`, and records what is visible. */
 export function reconcile(model: Model, before: Model, key?: KeyPress): Model {
@@ -76,7 +76,8 @@ function closeStaleView(model: Model, before: Model): Model {
   if (model.selectedId === before.selectedId && (was === is || model.view.name === 'picker')) return model;
 
   // Keys meant for the text must not fall through to the board.
-  if (model.view.name === 'message' || model.view.name === 'reply') return withView(model, {name: 'closed'});
+  if (model.view.name === 'message' || model.view.name === 'answer')
+    return withView(model, {name: 'requestClosed'});
   const list = toList(model);
   return was ? withMessage(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
 }

@@ -2,7 +2,7 @@ import {listedSessions, type Model} from '../model.ts';
 import {graphemesOf} from '../../core/terminal-text/width.ts';
 import {findTextField} from '../view/footer.ts';
 import {answerWith} from './answering.ts';
-import {finishQuestion, withReply} from './choosing.ts';
+import {finishQuestion, withChoices} from './choosing.ts';
 import {type ActionHandler, refuseKey, type Transition, transition, toList} from './transition.ts';
 
 const MAX_LENGTH = 10_000;
@@ -16,7 +16,7 @@ export function edit(model: Model, change: (text: string) => string): Transition
     return refuseKey(model, `That is more than ${MAX_LENGTH} characters, so it was not added.`);
   if (model.view.name === 'filter') return transition({...model, filter: text});
   if (model.view.name === 'message') return transition({...model, view: {name: 'message', text}});
-  return transition(withReply(model, {text}));
+  return transition(withChoices(model, {text}));
 }
 
 export const erase: ActionHandler = (model) => edit(model, (text) => graphemesOf(text).slice(0, -1).join(''));
@@ -27,7 +27,7 @@ export const eraseWord: ActionHandler = (model) =>
 /** Keeps the filter, or sends the text. */
 export const submit: ActionHandler = (model, key) => {
   const {view} = model;
-  if (view.name === 'reply') return finishQuestion(model, key);
+  if (view.name === 'answer') return finishQuestion(model, key);
   // A slash command that was meant for an agent, such as "/compact", must not leave every row hidden.
   if (view.name === 'filter' && model.filter !== '' && listedSessions(model).length === 0) {
     const list = toList({...model, filter: ''});

@@ -1,7 +1,7 @@
 import type {TerminalLocation} from '../../core/terminal-location.ts';
 import type {Question, AgentRequest} from '../../core/request.ts';
 import {cleanLine} from '../../core/text.ts';
-import type {QuestionReply} from '../model.ts';
+import type {QuestionChoices} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
@@ -40,7 +40,7 @@ function menu(lead: LineList[], choices: Choice[], cursor: number, width: number
 export function offersMenu(
   requestText: LineList,
   {kind, offers}: AgentRequest,
-  state: Omit<QuestionReply, 'text'>,
+  state: Omit<QuestionChoices, 'text'>,
   width: number,
 ): Menu {
   const prompt = kind === 'plan' ? 'Approve this plan, and continue in:' : 'Allow this, and from now on:';
@@ -53,7 +53,7 @@ export function offersMenu(
 export function questionMenu(
   questions: Question[],
   index: number,
-  reply: QuestionReply,
+  chosen: QuestionChoices,
   width: number,
 ): Menu {
   const {text = '', header = '', options = [], multiple = false} = questions[index] ?? {};
@@ -64,10 +64,10 @@ export function questionMenu(
     [[]],
   ];
   const choices = [
-    ...options.map((option, at) => ({...option, ticked: multiple ? reply.picked.includes(at) : undefined})),
-    {label: reply.text || 'Type something else…', ticked: multiple ? reply.text !== '' : undefined},
+    ...options.map((option, at) => ({...option, ticked: multiple ? chosen.picked.includes(at) : undefined})),
+    {label: chosen.text || 'Type something else…', ticked: multiple ? chosen.text !== '' : undefined},
   ];
-  return menu(lead, choices, reply.cursor, width);
+  return menu(lead, choices, chosen.cursor, width);
 }
 
 /** The terminals that a session may be in. */

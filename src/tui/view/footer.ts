@@ -43,7 +43,7 @@ function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
 export function findTextField(model: Model): {prompt: string; text: string} | undefined {
   const {view, filter} = model;
   if (view.name === 'filter') return {prompt: '/', text: filter};
-  if (view.name === 'reply') return {prompt: 'Answer: ', text: view.replies[view.index]?.text ?? ''};
+  if (view.name === 'answer') return {prompt: 'Answer: ', text: view.choices[view.index]?.text ?? ''};
   if (view.name !== 'message') return undefined;
   return {prompt: selectedRequest(model)?.kind === 'plan' ? 'Send back: ' : 'Deny: ', text: view.text};
 }

@@ -64,7 +64,7 @@ export function selectedVisibleId(model: Model): string | null {
   if (!request) return null;
   const id = requestVisibleId(model.selectedId, request);
   if (view.name === 'always') return `${id}:always`;
-  return 'replies' in view ? `${id}:${view.index}` : id;
+  return 'choices' in view ? `${id}:${view.index}` : id;
 }
 
 /** What the frame shows of the selected request. A request that is not visible cannot be answered. */
@@ -82,5 +82,5 @@ export function findVisibleRequest(model: Model): VisibleRequest | null {
     return showsOnlyHeading ? null : {id, whole};
   }
   if (view.name === 'always') return {id, whole};
-  return 'replies' in view ? {id, whole: true} : null;
+  return 'choices' in view ? {id, whole: true} : null;
 }

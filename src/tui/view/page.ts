@@ -50,7 +50,7 @@ export function layoutWholePage(model: Model): Page {
   }
 
   const [session, request] = [selectedSession(model), selectedRequest(model)];
-  if (view.name === 'closed' || !session) {
+  if (view.name === 'requestClosed' || !session) {
     const text = 'The request closed while you typed, so nothing was sent.';
     return {title: [], lines: paragraph(text, width, 'attention')};
   }
@@ -60,9 +60,9 @@ export function layoutWholePage(model: Model): Page {
   if (!request)
     return {title, lines: [...sessionSummary(session, width), [], ...sessionDetails(session, model, width)]};
 
-  const reply = 'replies' in view && view.replies[view.index];
-  if (reply && request.body.type === 'questions')
-    return {title, ...questionMenu(request.body.questions, view.index, reply, width)};
+  const chosen = 'choices' in view && view.choices[view.index];
+  if (chosen && request.body.type === 'questions')
+    return {title, ...questionMenu(request.body.questions, view.index, chosen, width)};
   const heading = requestHeading(session, request, model.board, width);
   const lines = concatLines([heading, cachedRequestLines(request, model.board, width)]);
   return view.name === 'always'

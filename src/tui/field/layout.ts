@@ -1,0 +1,77 @@
+import {gap, type ScreenLine, span} from '../../core/terminal-text/line.ts';
+import {graphemesOf, headOf, widthOf, wrap} from '../../core/terminal-text/width.ts';
+import type {Field} from './field.ts';
+
+/** The room that a field is drawn in. */
+export interface FieldBox {
+  /** Stands before the first line. The other lines are indented as far. */
+  prompt: string;
+  width: number;
+  maxLines: number;
+}
+
+/** One line of the wrapped text, and the index at which it starts. */
+interface WrappedLine {
+  start: number;
+  text: string;
+}
+
+function wrapField({text}: Field, {prompt, width}: Omit<FieldBox, 'maxLines'>): WrappedLine[] {
+  const lines: WrappedLine[] = [];
+  let start = 0;
+  // A tab is drawn as one cell, and the cell after a full line is kept for the cursor.
+  for (const paragraph of text.replaceAll('\t', '⇥').split('\n')) {
+    for (const piece of wrap(paragraph, width - widthOf(prompt) - 1)) {
+      lines.push({start, text: piece});
+      start += piece.length;
+    }
+    start++;
+  }
+  return lines;
+}
+
+function findCursorLine(lines: WrappedLine[], cursor: number): number {
+  return lines.findLastIndex(({start}) => start <= cursor);
+}
+
+/** The field's lines with its cursor. Of a longer text, it shows the lines around the cursor, and marks that there are more. */
+export function layoutField(field: Field, box: FieldBox): ScreenLine[] {
+  const lines = wrapField(field, box);
+  const cursorLine = findCursorLine(lines, field.cursor);
+  const count = Math.max(1, box.maxLines);
+  const first = Math.max(0, Math.min(cursorLine - Math.floor(count / 2), lines.length - count));
+  const indent = widthOf(box.prompt);
+
+  function lead(index: number): ScreenLine {
+    if (index === 0 || count === 1) return [span(box.prompt, 'accent', true)];
+    if (index === first) return [span('↑', 'faint'), gap(indent - 1)];
+    const hasMoreBelow = index === first + count - 1 && index < lines.length - 1;
+    return hasMoreBelow ? [span('↓', 'faint'), gap(indent - 1)] : [gap(indent)];
+  }
+
+  return lines.slice(first, first + count).map(({start, text}, offset) => {
+    const index = first + offset;
+    return [
+      ...lead(index),
+      ...(index === cursorLine ? withCursor(text, field.cursor - start) : [span(text)]),
+    ];
+  });
+}
+
+function withCursor(text: string, index: number): ScreenLine {
+  const [under] = graphemesOf(text.slice(index));
+  if (under === undefined) return [span(text), span('█')];
+  return [span(text.slice(0, index)), span(under, 'cursor'), span(text.slice(index + under.length))];
+}
+
+/** Moves the cursor to the same column of the line above or below, as the lines are wrapped on screen. */
+export function moveByLine(field: Field, direction: 1 | -1, box: Omit<FieldBox, 'maxLines'>): Field {
+  const lines = wrapField(field, box);
+  const index = findCursorLine(lines, field.cursor);
+  const [from, to] = [lines[index], lines[index + direction]];
+  if (!from || !to) return {...field, cursor: direction === 1 ? field.text.length : 0};
+  const head = headOf(to.text, widthOf(from.text.slice(0, field.cursor - from.start)));
+  // The end of a line that was wrapped is also the start of the next one, where the cursor would be drawn.
+  const isWrapPoint = lines[index + direction + 1]?.start === to.start + head.length;
+  return {...field, cursor: to.start + (isWrapPoint ? graphemesOf(head).slice(0, -1).join('') : head).length};
+}
