@@ -121,7 +121,8 @@ export interface Size {
 
 /** Everything that a frame is drawn from. */
 export interface Model {
-  mode: 'board' | 'popup' | 'demo';
+  /** A `sidebar` shows the list alone. */
+  mode: 'board' | 'popup' | 'sidebar' | 'demo';
   board: Board;
   /** The state of the USB display in a word or two. It is empty while the display is off. */
   beacon: string;

@@ -1,11 +1,20 @@
 import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {clip, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
+import {clip, fit, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
+import {layoutDetail} from './detail.ts';
 import {layoutFooter} from './footer.ts';
-import {innerWidth, INSET, isTooSmall, pageHeight, SMALLEST} from './geometry.ts';
+import {
+  innerWidth,
+  INSET,
+  isTooSmall,
+  linesAboveRows,
+  measurePanes,
+  pageHeight,
+  SMALLEST,
+} from './geometry.ts';
 import {layoutHeader} from './header.ts';
-import {layoutList, layoutPane, requestVisibleId} from './list.ts';
+import {layoutList, requestVisibleId} from './list.ts';
 import {layoutWholePage} from './page.ts';
 
 /** Counting every line of a request of megabytes would delay its first page. */
@@ -35,8 +44,18 @@ function layoutAboveFooter(model: Model): {lines: ScreenLine[]; scrolls: boolean
       scrolls: usageLayout?.measureUsage(model, view).scrolls ?? false,
     };
   }
-  const {lines, scrolls} = showsRows(model) ? {lines: layoutList(model), scrolls: false} : layoutPage(model);
+  const {lines, scrolls} = showsRows(model) ? {lines: layoutPanes(model), scrolls: false} : layoutPage(model);
   return {lines: [layoutHeader(model, innerWidth(model)), ...lines], scrolls};
+}
+
+function layoutPanes(model: Model): ScreenLine[] {
+  const {isSideBySide, list} = measurePanes(model);
+  const [rows, detail] = [layoutList(model, list).lines, layoutDetail(model).lines];
+  const left = Array.from({length: list.height}, (_, index) => rows[index] ?? []);
+  const panes = isSideBySide
+    ? left.map((line, index) => [...fit(line, list.width), span(' │ ', 'faint'), ...(detail[index] ?? [])])
+    : [...left, ...detail];
+  return [...linesAboveRows(model), ...panes];
 }
 
 function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
@@ -73,7 +92,7 @@ export function findVisibleRequest(model: Model): VisibleRequest | null {
   const id = selectedVisibleId(model);
   if (!id || isTooSmall(model)) return null;
   if (showsRows(model)) {
-    const {shows} = layoutPane(model);
+    const {shows} = layoutDetail(model);
     return shows === 'nothing' ? null : {id, whole: shows === 'all'};
   }
   const whole = shownLines?.visibleId === id && shownLines.isComplete;

@@ -1,4 +1,4 @@
-import {clamp, listedSessions, type Model} from '../model.ts';
+import {clamp, listedSessions, type Model, showsRows, type Size} from '../model.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 
@@ -12,6 +12,15 @@ const DEMO_NOTE = {
   level: 'info',
   text: 'These sessions are made up, and nothing that you allow runs.',
 };
+
+/** The line between the two panes, with a space on each side. */
+export const DIVIDER_WIDTH = 3;
+
+/** From this width of the screen, the detail pane stands beside the list. */
+const SIDE_BY_SIDE_WIDTH = 120;
+
+/** The reply field's largest height, with its border. */
+const MAX_FIELD_HEIGHT = 10;
 
 /** The header, the message and the footer. */
 const FIXED_LINES = 3;
@@ -53,20 +62,56 @@ export function linesAboveRows(model: Model): ScreenLine[] {
   return model.mode !== 'popup' && model.size.height >= 14 ? [...shown, []] : shown;
 }
 
-/** How the list's height is shared. It does not depend on the selection, so moving never shifts the rows. */
-export function listHeights(model: Model): {rows: number; hasCountsLine: boolean; pane: number} {
-  const count = listedSessions(model).length;
-  const free = model.size.height - FIXED_LINES - linesAboveRows(model).length;
-  const leastPane = free < 7 ? 0 : clamp(Math.floor(free * 0.35), 4, 14);
-  const forRows = free - (model.mode === 'popup' ? Math.min(5, leastPane) : leastPane);
-  // When there is nothing to count, this line is an empty spacer.
-  const hasCountsLine =
-    (model.mode !== 'popup' && count < forRows && free > 10) ||
-    count > forRows ||
-    model.board.unattended > 0 ||
-    model.filter !== '';
-  const rows = Math.min(count, forRows - Number(hasCountsLine));
-  const left = free - rows - Number(hasCountsLine);
-  // The pane's rule takes one line, so a pane needs at least three.
-  return {rows, hasCountsLine, pane: left >= 3 ? left - 1 : 0};
+/** The sizes of the two panes between the notes and the footer. */
+export interface Panes {
+  isSideBySide: boolean;
+  /** The rows, and the line that counts the hidden ones. */
+  list: Size;
+  /** The selected session's title, conversation and request. Its height is 0 when the screen has no room for it. */
+  detail: Size;
+}
+
+/** How the screen is shared. It does not depend on the selection, so moving never shifts the rows. */
+export function measurePanes(model: Model): Panes {
+  const width = innerWidth(model);
+  const height = Math.max(0, model.size.height - FIXED_LINES - linesAboveRows(model).length);
+  const count = countListLines(model);
+  if (model.mode === 'sidebar' || count === 0)
+    return {isSideBySide: false, list: {width, height}, detail: {width, height: 0}};
+  if (model.size.width >= SIDE_BY_SIDE_WIDTH && height >= 4) {
+    const listWidth = Math.min(Math.floor(width * 0.48), 110);
+    const detail = {width: width - listWidth - DIVIDER_WIDTH, height};
+    return {isSideBySide: true, list: {width: listWidth, height}, detail};
+  }
+  const leastDetail = height < 7 ? 0 : clamp(Math.floor(height * 0.35), 4, 14);
+  const forList = height - (model.mode === 'popup' ? Math.min(5, leastDetail) : leastDetail);
+  // When there is nothing to count, the list's last line is an empty spacer.
+  const hasLastLine = (model.mode !== 'popup' && height > 10) || hasCounts(model);
+  const listHeight = Math.min(forList, count + Number(hasLastLine));
+  // The detail pane's title takes one line, so the pane needs at least three.
+  const detail = {width, height: height - listHeight >= 3 ? height - listHeight : 0};
+  return {isSideBySide: false, list: {width, height: listHeight}, detail};
+}
+
+/** The most room that the reply field may take, with its border. It stands under the conversation. */
+export function measureField(model: Model): Size {
+  const {isSideBySide, detail} = measurePanes(model);
+  const width = isSideBySide && showsRows(model) ? detail.width : innerWidth(model);
+  return {width, height: clamp(Math.floor((model.size.height - FIXED_LINES) / 2), 3, MAX_FIELD_HEIGHT)};
+}
+
+/** How many lines the list would take if it had all the room. */
+function countListLines(model: Model): number {
+  return listedSessions(model).length;
+}
+
+function hasCounts({board, filter}: Model): boolean {
+  return board.unattended > 0 || filter !== '';
+}
+
+/** How the list's height is shared between the rows and the line that counts the hidden ones. */
+export function listHeights(model: Model): {rows: number; hasCountsLine: boolean} {
+  const [count, {height}] = [countListLines(model), measurePanes(model).list];
+  const hasCountsLine = count !== height || hasCounts(model);
+  return {rows: Math.min(count, height - Number(hasCountsLine)), hasCountsLine};
 }

@@ -2,36 +2,31 @@ import {isShortPlainCommand} from '../../approvals/model/flags.ts';
 import type {AgentRequest} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
-import {listedSessions, type Model, selectedRequest, selectedSession, showsRows} from '../model.ts';
+import {listedSessions, type Model, showsRows, type Size} from '../model.ts';
 import {gap, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
-import {indent, paragraph, rule} from '../text/widgets.ts';
-import {innerWidth, INSET, isTooSmall, linesAboveRows, listHeights, textWidth} from './geometry.ts';
-import {fingerprint, requestHeading, requestPreview} from './request.ts';
+import {indent, paragraph} from '../text/widgets.ts';
+import {INSET, isTooSmall, listHeights, measurePanes, textWidth} from './geometry.ts';
+import {fingerprint} from './request.ts';
 import {layoutRows} from './rows.ts';
-import {evidenceLines, sessionSummary, sessionTitle} from './session.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
-/** The notes, the rows, and the details of the selected session. */
-export function layoutList(model: Model): ScreenLine[] {
-  const {board} = model;
-  const width = innerWidth(model);
+/** The rows, and the line that counts the hidden ones. */
+export function layoutList(model: Model, size: Size): {lines: ScreenLine[]} {
   const heights = listHeights(model);
-  const session = selectedSession(model);
-  return [
-    ...linesAboveRows(model),
+  const lines = [
     ...rowLines(model),
     ...(heights.hasCountsLine ? [countsLine(model, heights.rows)] : []),
-    ...(board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
-    ...(session && heights.pane > 0 ? [rule(sessionTitle(session, model), width)] : []),
-    ...indent(layoutPane(model).lines, INSET),
+    ...(model.board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
   ];
+  return {lines: lines.slice(0, size.height)};
 }
 
 function rowLines(model: Model): ScreenLine[] {
   const {nowMs, selectedId, top} = model;
   const {settings} = model.board;
   const range = {top, height: listHeights(model).rows};
-  return layoutRows(listedSessions(model), {width: innerWidth(model), nowMs, settings, selectedId, range});
+  const {width} = measurePanes(model).list;
+  return layoutRows(listedSessions(model), {width, nowMs, settings, selectedId, range});
 }
 
 /** Differs for every request, and changes with its text. */
@@ -51,21 +46,6 @@ export function commandsInRows(model: Model): string[] {
     const lastText = rows[index]?.findLast(({text}) => text.trim() !== '')?.text;
     return lastText === request.summary ? [requestVisibleId(id, request)] : [];
   });
-}
-
-/** The details under the rows, and how much of the selected request they show. */
-export function layoutPane(model: Model): {lines: ScreenLine[]; shows: 'nothing' | 'part' | 'all'} {
-  const [session, request] = [selectedSession(model), selectedRequest(model)];
-  const [width, height] = [textWidth(model), listHeights(model).pane];
-  if (!session) return {lines: [], shows: 'nothing'};
-  if (!request) return {lines: sessionSummary(session, width).slice(0, height), shows: 'nothing'};
-
-  const heading = requestHeading(session, request, model.board, width);
-  if (heading.length >= height) return {lines: heading.slice(0, height), shows: 'nothing'};
-  const {lines, whole} = requestPreview(request, model.board, width, height - heading.length);
-  const shown = [...heading, ...lines];
-  const withEvidence = [...shown, [], ...evidenceLines(session, width)];
-  return {lines: withEvidence.length <= height ? withEvidence : shown, shows: whole ? 'all' : 'part'};
 }
 
 /** Counts the sessions that have no row on screen. */

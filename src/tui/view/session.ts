@@ -79,8 +79,3 @@ function detailLines(details: Detail[], width: number): ScreenLine[] {
     ]),
   );
 }
-
-/** The evidence alone, to follow a request where there is room. */
-export function evidenceLines({evidence}: Session, width: number): ScreenLine[] {
-  return detailLines([['evidence', evidence]], width);
-}
