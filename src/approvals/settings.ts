@@ -36,3 +36,20 @@ export const approvalSettings = () =>
 export function approvalsAreOn(settings: {approvals: {enabled: boolean}; privacy: string}): boolean {
   return settings.approvals.enabled && settings.privacy !== 'strict';
 }
+
+export const replySettings = () =>
+  section({
+    enabled: field(
+      z.boolean(),
+      false,
+      'Whether replies and stops can be sent from bellboard. `bellboard setup --reply` turns this on.',
+    ),
+  });
+
+/** A sentence when the settings forbid replies and stops, and otherwise null. */
+export function whyRepliesAreOff(settings: {replies: {enabled: boolean}; privacy: string}): string | null {
+  if (settings.privacy === 'strict') return 'Replies and stops are off under strict privacy.';
+  return settings.replies.enabled
+    ? null
+    : 'Replies and stops are off. `bellboard setup --reply` turns them on.';
+}

@@ -1,4 +1,5 @@
 import type {TerminalLocation} from './terminal-location.ts';
+import type {Reply} from './reply.ts';
 import type {AgentRequest} from './request.ts';
 
 /** Every state, the most urgent first. */
@@ -77,6 +78,10 @@ export interface AgentSession {
   context: {tokens: number; share: number | null} | null;
   /** Open requests, the oldest first. */
   requests: AgentRequest[];
+  /** Why a reply cannot be sent now, as a sentence. Null when it can. */
+  whyNoReply: string | null;
+  /** The same for a stop. */
+  whyNoStop: string | null;
   events: SessionEvent[];
   /** Null when the terminal is not known; `locationChoices` may then list candidates for the user to pick from. */
   location: TerminalLocation | null;
@@ -95,6 +100,8 @@ export interface Session extends AgentSession {
   branch: string | null;
   /** Distinct among the rows. */
   label: string;
+  /** The recent replies and stops from this machine, the oldest first. */
+  replies: Reply[];
   unseen: boolean;
   /** This session itself is muted. `Board.muted` is separate. */
   muted: boolean;
@@ -105,7 +112,7 @@ export interface Session extends AgentSession {
 }
 
 /** A row before the board has given it a number and a label. */
-export type UnnumberedSession = Omit<Session, 'number' | 'label'>;
+export type UnnumberedSession = Omit<Session, 'number' | 'label' | 'replies'>;
 
 /** Whether the session runs on this machine, and not on a host. */
 export function isLocal({host}: Pick<Session, 'host'>): boolean {
@@ -151,6 +158,8 @@ export const AGENT_SESSION_DEFAULTS = {
   turn: null,
   context: null,
   requests: [],
+  whyNoReply: 'This session cannot take a reply from bellboard.',
+  whyNoStop: 'This session cannot be stopped from bellboard.',
   events: [],
   location: null,
   locationChoices: [],

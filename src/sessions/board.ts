@@ -4,6 +4,7 @@ import {assignLabels} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session, type UnnumberedSession, isLocal} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
+import {addReplies} from '../approvals/add-replies.ts';
 import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
@@ -67,7 +68,7 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
   ].map((text): Note => ({id: 'health', level: 'warning', text: cleanLine(text)}));
   const report = statesOnly ? undefined : presenceReports.read(reader);
   const board: Board = {
-    sessions: sessions.toSorted(compareUrgency),
+    sessions: addReplies(sessions, context).toSorted(compareUrgency),
     closed: [],
     unattended: local.unattended + remote.unattended,
     notes: [...local.notes, ...remote.notes, ...warnings],
@@ -92,6 +93,7 @@ function addNumbersAndLabels(sessions: UnnumberedSession[], {reader, statesOnly}
     ...session,
     number: numbers?.get(session.id) ?? index + 1,
     label: '',
+    replies: [],
   }));
   const labels = assignLabels(numbered);
   return numbered.map((session, index) => Object.assign(session, {label: labels[index] ?? session.project}));

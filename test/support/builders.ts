@@ -25,6 +25,7 @@ export function aSession(fields = {}): any {
     project: 'billing-api',
     branch: null,
     label: 'billing-api',
+    replies: [],
     unseen: false,
     muted: false,
     quiet: false,

@@ -41,6 +41,7 @@ export function createSampleCondition(kind: string, terminal: TerminalLocation):
     project: name,
     branch: null,
     label: name,
+    replies: [],
     unseen: true,
     muted: false,
     quiet: false,

@@ -34,6 +34,8 @@ export function localize(host: RemoteHost, shared: SharedSession, offsetMs: numb
       id: localId(host.name, request.id),
       openedAtMs: request.openedAtMs + offsetMs,
     })),
+    whyNoReply: 'This host cannot take a reply.',
+    whyNoStop: 'This host cannot take a stop.',
     pid: null,
     configDir: `@${host.name}`,
     conversationId: null,

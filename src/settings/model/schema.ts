@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {alertSettings} from '../../alerts/settings.ts';
-import {approvalSettings} from '../../approvals/settings.ts';
+import {approvalSettings, replySettings} from '../../approvals/settings.ts';
 import {beaconSettings} from '../../device/beacon/settings.ts';
 import {field} from '../../core/settings.ts';
 import {hostSettings} from '../../hosts/settings.ts';
@@ -21,6 +21,7 @@ export const settingsSchema = z.lazy(() =>
       'With "strict", no conversation text is stored or shown, and approvals are off.',
     ),
     approvals: approvalSettings(),
+    replies: replySettings(),
     alerts: alertSettings(),
     tint: tintSettings(),
     phone: phoneSettings(),

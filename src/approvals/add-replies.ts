@@ -1,0 +1,38 @@
+import type {Reply} from '../core/reply.ts';
+import type {Session} from '../core/session.ts';
+import {cleanLine} from '../core/text.ts';
+import type {ReadContext} from '../store/reader.ts';
+import {decideReplyStatus} from './model/reply-status.ts';
+import {inbox, receipts, sentReplies} from './replies.ts';
+import {whyRepliesAreOff} from './settings.ts';
+
+/** Gives each session the replies that were sent to it from this machine, and says so when replies are off. */
+export function addReplies(
+  sessions: Session[],
+  {reader, settings, nowMs, statesOnly}: ReadContext,
+): Session[] {
+  if (statesOnly) return sessions;
+  const bySession = new Map<string, Reply[]>();
+  const sent = [...sentReplies.readAll(reader)].sort(([, a], [, b]) => a.sentAtMs - b.sentAtMs);
+  const waitingIds = sent.length > 0 ? inbox.keys(reader) : [];
+  for (const [id, {sessionId, kind, sentAtMs}] of sent) {
+    const receipt = receipts.read(id, reader);
+    const pid = receipt?.status === 'queued' && receipt.pid;
+    const {status, reason, changesAtMs} = decideReplyStatus({
+      sentAtMs,
+      isWaiting: waitingIds.includes(id),
+      receipt,
+      isDelivererGone: !!pid && reader.liveness({pid, start: null, domain: null}) === 'dead',
+      nowMs,
+    });
+    if (changesAtMs) reader.wakeAt(changesAtMs);
+    const reply = {id, kind, status, reason: reason && cleanLine(reason)};
+    bySession.set(sessionId, [...(bySession.get(sessionId) ?? []), reply]);
+  }
+  const whyOff = whyRepliesAreOff(settings);
+  return sessions.map((session) => ({
+    ...session,
+    ...(whyOff && {whyNoReply: whyOff, whyNoStop: whyOff}),
+    replies: bySession.get(session.id) ?? [],
+  }));
+}

@@ -1,0 +1,17 @@
+/** What the user sends to a session: the next prompt, or a stop, which interrupts the turn. */
+export type ReplyContent = {kind: 'text'; text: string} | {kind: 'stop'};
+
+export const REPLY_STATUSES = ['sending', 'queued', 'delivered', 'refused'] as const;
+
+/** What became of a reply or a stop. It holds no text. */
+export interface Reply {
+  id: string;
+  kind: ReplyContent['kind'];
+  /** `queued`: the agent has it, and starts on it after its current turn or dialog. */
+  status: (typeof REPLY_STATUSES)[number];
+  /** With `refused`: a sentence for the user. */
+  reason: string | null;
+}
+
+/** The most characters that a reply can have. */
+export const MAX_REPLY_LENGTH = 100_000;
