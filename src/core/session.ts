@@ -65,6 +65,10 @@ export interface AgentSession {
   cwd: string;
   title: string | null;
   model: string | null;
+  /** What the agent may do without asking, in a few words, such as "accept edits" or "plan". */
+  permissionMode: string | null;
+  /** The name that the user gave the session, as with `/rename`. It is then the `title` too. */
+  name: string | null;
   pid: number | null;
   /** The agent's own folder, which stands for the account. */
   configDir: string | null;
@@ -151,6 +155,8 @@ export const AGENT_SESSION_DEFAULTS = {
   continuesAtMs: null,
   title: null,
   model: null,
+  permissionMode: null,
+  name: null,
   pid: null,
   configDir: null,
   conversationId: null,

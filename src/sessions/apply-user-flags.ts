@@ -56,6 +56,7 @@ function concealSession({waitingFor, events}: UnnumberedSession): Partial<Unnumb
   return {
     detail: '',
     title: null,
+    name: null,
     waitingFor: waitingFor === null ? null : 'a background task',
     events: events.map((event) => ({...event, text: ''})),
   };

@@ -39,6 +39,8 @@ export const sharedSessionSchema = z.lazy(() =>
     branch: z.nullable(line(100)),
     title: z.nullable(line()),
     model: z.nullable(line(100)),
+    permissionMode: z._default(z.nullable(line(100)), null),
+    name: z._default(z.nullable(line()), null),
     promptedAtMs: z.nullable(time()),
     turn: z.nullable(
       z.object({
@@ -96,7 +98,7 @@ export function fromSharedRequest({answerable, sent, status, ...request}: Shared
 export function concealShared(session: SharedSession): SharedSession {
   const events = session.events.map((event) => ({...event, text: ''}));
   const requests = session.requests.map(fromSharedRequest).map(concealRequest).map(toSharedRequest);
-  return {...session, detail: '', title: null, waitingFor: null, events, requests};
+  return {...session, detail: '', title: null, name: null, waitingFor: null, events, requests};
 }
 
 /** What the user should know about bellboard on the other machine. */
