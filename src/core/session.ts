@@ -39,6 +39,31 @@ export interface SessionEvent {
   text: string;
 }
 
+/** `open` is a pull request that nobody has reviewed yet. */
+export const PULL_REQUEST_STATES = [
+  'open',
+  'draft',
+  'approved',
+  'changes-requested',
+  'merged',
+  'closed',
+] as const;
+
+export interface PullRequest {
+  number: number;
+  /** Null when the agent has reported only the number. */
+  state: (typeof PULL_REQUEST_STATES)[number] | null;
+}
+
+/** A git repository. All of its worktrees have the same `name` and `path`. */
+export interface Repository {
+  name: string;
+  /** The folder of the main checkout. */
+  path: string;
+  /** The session works in a linked worktree, and not in the main checkout. */
+  isWorktree: boolean;
+}
+
 /** What an agent's adapter knows about one live session. All text is one clean line, but for request bodies. */
 export interface AgentSession {
   /** Stable for the row's life, unique across hosts, and safe as a file name. */
@@ -65,6 +90,8 @@ export interface AgentSession {
   cwd: string;
   title: string | null;
   model: string | null;
+  /** The pull request that the agent has reported for this session. */
+  pullRequest: PullRequest | null;
   /** What the agent may do without asking, in a few words, such as "accept edits" or "plan". */
   permissionMode: string | null;
   /** The name that the user gave the session, as with `/rename`. It is then the `title` too. */
@@ -102,6 +129,8 @@ export interface Session extends AgentSession {
   /** The folder's name, or the label from the project's `.bellboard.json`. */
   project: string;
   branch: string | null;
+  /** Null outside a git repository. */
+  repository: Repository | null;
   /** Distinct among the rows. */
   label: string;
   /** The recent replies and stops from this machine, the oldest first. */
@@ -155,6 +184,7 @@ export const AGENT_SESSION_DEFAULTS = {
   continuesAtMs: null,
   title: null,
   model: null,
+  pullRequest: null,
   permissionMode: null,
   name: null,
   pid: null,

@@ -7,10 +7,10 @@ import {messageOf} from '../core/errors.ts';
 import type {AgentSession, UnnumberedSession} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../settings/project.ts';
-import {findCheckout} from './git.ts';
+import {findCheckout} from '../store/git.ts';
 import {applySuspensions} from './suspended.ts';
 
-type Project = Pick<UnnumberedSession, 'project' | 'branch' | 'quiet'>;
+type Project = Pick<UnnumberedSession, 'project' | 'branch' | 'repository' | 'quiet'>;
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
 export function readLocal(
@@ -48,9 +48,9 @@ export function readLocal(
 
 function readProject(cwd: string, {reader, statesOnly}: ReadContext, notes: Note[]): Project {
   const name = cleanLine(path.basename(cwd) || cwd, 100) || 'session';
-  if (statesOnly) return {project: name, branch: null, quiet: false};
-  const {root = cwd, branch = null} = findCheckout(cwd, reader) ?? {};
+  if (statesOnly) return {project: name, branch: null, repository: null, quiet: false};
+  const {root = cwd, branch = null, repository = null} = findCheckout(cwd, reader) ?? {};
   const {label, quiet, problems} = readProjectSettings(root, reader);
   for (const problem of problems) notes.push({id: 'project', level: 'warning', text: cleanLine(problem)});
-  return {project: label ?? name, branch, quiet};
+  return {project: label ?? name, branch, repository, quiet};
 }

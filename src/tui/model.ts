@@ -1,4 +1,5 @@
 import type {Board} from '../core/board.ts';
+import type {ClosedSession} from '../core/closed-session.ts';
 import type {AgentRequest} from '../core/request.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import type {ScreenLine} from '../core/terminal-text/line.ts';
@@ -6,6 +7,7 @@ import type {LogEntry} from '../store/log.ts';
 import {formatDay, startOfDay} from '../usage/model/period.ts';
 import type {UsageReport} from '../usage/model/report.ts';
 import type {KeyAction} from './keys.ts';
+import {type Grouping, listContents} from './list-entries.ts';
 import type {ColorRole} from '../core/terminal-text/theme.ts';
 import type {BoardEffect} from './update/transition.ts';
 
@@ -132,9 +134,13 @@ export interface Model {
   home: string;
   view: View;
   filter: string;
+  grouping: Grouping;
+  /** A running or a closed session. */
   selectedId: string | null;
+  /** The session that the user is in, where that is known. */
+  currentId: string | null;
   requestId: string | null;
-  /** The first row on screen. */
+  /** The list's first row or heading on screen. */
   top: number;
   /** The first line of a page on screen. On the usage view's page of sessions, it is the selected row. */
   scroll: number;
@@ -166,15 +172,14 @@ export interface Model {
   isLoadingReport: boolean;
 }
 
-/** The sessions that pass the filter, which ignores case unless it has a capital. */
-export function listedSessions({board, filter}: Model): Session[] {
-  if (filter === '') return board.sessions;
-  const words = filter.split(' ');
-  const ignoresCase = filter === filter.toLowerCase();
-  return board.sessions.filter(({label, title, branch, cwd, host, agent, state}) => {
-    const text = [label, title, branch, cwd, host && `@${host}`, agent, state].join(' ');
-    return words.every((word) => (ignoresCase ? text.toLowerCase() : text).includes(word));
-  });
+/** The running sessions that pass the filter, in the order of their rows. */
+export function listedSessions(model: Model): Session[] {
+  return listContents(model).sessions;
+}
+
+/** The closed session that the keys act on. While there is one, `selectedSession` is undefined. */
+export function selectedClosed({board, selectedId}: Model): ClosedSession | undefined {
+  return board.closed.find(({id}) => id === selectedId);
 }
 
 /** The session that the keys act on. */
@@ -182,9 +187,9 @@ export function selectedSession({board, selectedId}: Model): Session | undefined
   return board.sessions.find(({id}) => id === selectedId);
 }
 
-/** The selected session's index in `listedSessions`, or -1. */
+/** The selected session's index among the list's rows, where closed sessions follow `listedSessions`, or -1. */
 export function selectedIndex(model: Model): number {
-  return listedSessions(model).findIndex(({id}) => id === model.selectedId);
+  return listContents(model).rows.findIndex(({id}) => id === model.selectedId);
 }
 
 /** The request that the keys act on. */

@@ -7,10 +7,11 @@ import {layoutRows} from './view/rows.ts';
 const PIPE_WIDTH = 200;
 
 /** The board as a plain table, for standard output. */
-export function plainTable({sessions, settings, notes, unattended}: Board): string {
+export function plainTable(board: Board): string {
+  const {sessions, notes, unattended} = board;
   const {isTTY, columns} = process.stdout;
   const lines = [
-    ...layoutRows(sessions, {width: (isTTY && columns) || PIPE_WIDTH, nowMs: Date.now(), settings}),
+    ...layoutRows(board, (isTTY && columns) || PIPE_WIDTH, Date.now()),
     ...(sessions.length === 0 ? [[span('No sessions.')]] : []),
     ...(unattended > 0 ? [[span(plural(unattended, 'unattended run'), 'faint')]] : []),
     ...notes.map(({level, text}) => [span(text, level === 'warning' ? 'attention' : 'faint')]),

@@ -11,7 +11,7 @@ import {UserError} from '../../src/core/errors.ts';
 import {explainExit} from '../../src/hosts/model/explain.ts';
 import {parsePeriodFlags} from '../../src/usage/model/period.ts';
 import {parseServer} from '../../src/device/phone/account.ts';
-import {findCheckout} from '../../src/sessions/git.ts';
+import {findCheckout} from '../../src/store/git.ts';
 import {hasTmuxBlock, withoutTmuxBlock} from '../../src/setup/tmux-config.ts';
 import {readProjectSettings} from '../../src/settings/project.ts';
 import {directReader} from '../../src/store/reader.ts';

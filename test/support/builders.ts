@@ -24,6 +24,7 @@ export function aSession(fields = {}): any {
     cwd: '/home/dev/billing-api',
     project: 'billing-api',
     branch: null,
+    repository: null,
     label: 'billing-api',
     replies: [],
     unseen: false,

@@ -39,6 +39,7 @@ export function createSampleCondition(kind: string, terminal: TerminalLocation):
     unreachable: false,
     number: 0,
     project: name,
+    repository: null,
     branch: null,
     label: name,
     replies: [],

@@ -1,4 +1,4 @@
-import {roleCode, type Palette, type ColorRole} from './theme.ts';
+import {roleCode, selectionCode, type Palette, type ColorRole} from './theme.ts';
 import {headOf, widthOf} from './width.ts';
 
 /** Clean text in one style. */
@@ -6,6 +6,8 @@ export interface Span {
   text: string;
   role: ColorRole;
   bold: boolean;
+  /** The text is part of the selection bar. */
+  isSelected?: boolean;
 }
 
 export type ScreenLine = Span[];
@@ -57,8 +59,9 @@ export function spread(left: ScreenLine, right: ScreenLine, width: number): Scre
 
 /** The line as a terminal takes it. */
 export function paint(line: ScreenLine, palette: Palette): string {
-  const pieces = line.map(({text, role, bold}) => {
-    const codes = [roleCode(role, palette), bold ? roleCode('strong', palette) : ''].filter(Boolean);
+  const pieces = line.map(({text, role, bold, isSelected}) => {
+    const color = isSelected ? selectionCode(role, palette) : roleCode(role, palette);
+    const codes = [color, bold ? roleCode('strong', palette) : ''].filter(Boolean);
     if (codes.length === 0 || text === '') return text;
     return `${codes.map((code) => `\u001B[${code}m`).join('')}${text}\u001B[0m`;
   });

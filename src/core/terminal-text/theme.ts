@@ -1,8 +1,8 @@
 import type {SessionState} from '../session.ts';
 
 /**
- * The only colour values, as SGR parameters. They come from the terminal's own palette, and no text gets a
- * background, so that light and dark themes both read well.
+ * The only colour values, as SGR parameters. They come from the terminal's own palette, and only the selection bar
+ * has a background, so that light and dark themes both read well.
  */
 const ROLES = {
   plain: '',
@@ -50,4 +50,26 @@ export function roleCode(role: ColorRole, palette: Palette): string {
   const isColour = ROLES[role].length > 1;
   if (palette === 'none' || (palette === 'mono' && isColour)) return '';
   return role === 'attention' && palette === 'rich' ? AMBER : ROLES[role];
+}
+
+/** The selection bar sets both its background and its text from the fixed 256 colours, so the theme cannot spoil it. */
+const BAR_BACKGROUND = 24;
+const BAR_WHITE = 231;
+const BAR_TEXT: Partial<Record<ColorRole, number>> = {
+  faint: 152,
+  accent: 123,
+  attention: 221,
+  asking: 219,
+  danger: 217,
+  good: 157,
+  busy: 153,
+};
+
+/**
+ * The SGR parameters of a role on the selection bar. With 16 colours or none, the only pair that is sure to be readable
+ * is the terminal's own text and background, so the bar is reverse video.
+ */
+export function selectionCode(role: ColorRole, palette: Palette): string {
+  if (palette === 'none') return '';
+  return palette === 'rich' ? `48;5;${BAR_BACKGROUND};38;5;${BAR_TEXT[role] ?? BAR_WHITE}` : '7';
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import {concealRequest, type AgentRequest, requestSchema, statusFlags} from '../../core/request.ts';
-import {PROCESS_STATES, STATES} from '../../core/session.ts';
+import {PROCESS_STATES, PULL_REQUEST_STATES, STATES} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 
 // The schemas are lazy, so that a `segment` without hosts does not pay for building them.
@@ -37,6 +37,14 @@ export const sharedSessionSchema = z.lazy(() =>
     cwd: line(),
     project: line(100),
     branch: z.nullable(line(100)),
+    repository: z._default(
+      z.nullable(z.object({name: line(100), path: line(), isWorktree: z.boolean()})),
+      null,
+    ),
+    pullRequest: z._default(
+      z.nullable(z.object({number: amount(), state: z.catch(z.nullable(z.enum(PULL_REQUEST_STATES)), null)})),
+      null,
+    ),
     title: z.nullable(line()),
     model: z.nullable(line(100)),
     permissionMode: z._default(z.nullable(line(100)), null),

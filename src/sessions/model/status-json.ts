@@ -17,6 +17,7 @@ function toSessionJson(session: Session) {
     since: new Date(session.sinceMs).toISOString(),
     ...pick(session, ['label', 'title', 'cwd', 'pid', 'detail', 'unseen', 'muted', 'project', 'branch']),
     ...pick(session, ['model', 'tool', 'evidence', 'waitingFor', 'unreachable', 'context', 'costUsd']),
+    ...pick(session, ['repository', 'pullRequest']),
     continuesAt: session.continuesAtMs === null ? null : new Date(session.continuesAtMs).toISOString(),
     terminal: session.location?.name ?? null,
     requests,

@@ -1,6 +1,8 @@
 import {needsYou, type Session} from '../../core/session.ts';
+import {listContents} from '../list-entries.ts';
 import {clamp, listedSessions, type Model, selectedSession, showsRows, selectedIndex} from '../model.ts';
-import {listHeights, pageHeight} from '../view/geometry.ts';
+import {measurePanes, pageHeight} from '../view/geometry.ts';
+import {countVisibleEntries} from '../view/list.ts';
 import {findMenuCursor, withCursor} from './choosing.ts';
 import {type ActionHandler, refuseKey, withView, transition} from './transition.ts';
 
@@ -19,7 +21,7 @@ export function move(by: number): ActionHandler {
 /** Moves by a screenful. */
 export function turnPage(direction: 1 | -1): ActionHandler {
   return (model) => {
-    if (showsRows(model)) return transition(selectBy(model, direction * listHeights(model).rows));
+    if (showsRows(model)) return transition(selectByPage(model, direction));
     const {view, usageLayout} = model;
     const lines =
       view.name === 'usage' ? (usageLayout?.measureUsage(model, view).pageRows ?? 0) : pageHeight(model) - 1;
@@ -28,9 +30,20 @@ export function turnPage(direction: 1 | -1): ActionHandler {
 }
 
 function selectBy(model: Model, by: number): Model {
-  const sessions = listedSessions(model);
-  const index = clamp(selectedIndex(model) + by, 0, sessions.length - 1);
-  return {...model, selectedId: sessions[index]?.id ?? null};
+  const {rows} = listContents(model);
+  return {...model, selectedId: rows[clamp(selectedIndex(model) + by, 0, rows.length - 1)]?.id ?? null};
+}
+
+/** Headings take lines too, so a screenful may hold fewer rows than lines. */
+function selectByPage(model: Model, direction: 1 | -1): Model {
+  const {entries} = listContents(model);
+  const lines = countVisibleEntries(model, measurePanes(model).list);
+  const index = entries.findIndex((entry) => entry.kind !== 'heading' && entry.id === model.selectedId);
+  const passed =
+    direction === 1
+      ? entries.slice(index + 1, index + 1 + lines)
+      : entries.slice(Math.max(0, index - lines), index);
+  return selectBy(model, direction * Math.max(1, passed.filter(({kind}) => kind !== 'heading').length));
 }
 
 /** Cycles through the sessions that need the user or are unseen. From any other row, one that needs the user comes first. */
@@ -40,7 +53,10 @@ export function nextNeed(direction: 1 | -1): ActionHandler {
     const listed = listedSessions(model);
     const sessions = direction === 1 ? listed : listed.toReversed();
     const index = sessions.findIndex(({id}) => id === model.selectedId);
-    const [current, others] = [sessions[index], [...sessions.slice(index + 1), ...sessions.slice(0, index)]];
+    const [current, others] = [
+      sessions[index],
+      [...sessions.slice(index + 1), ...sessions.slice(0, Math.max(0, index))],
+    ];
     const next =
       (current && isWaiting(current) ? undefined : others.find(needsYou)) ?? others.find(isWaiting);
     return next

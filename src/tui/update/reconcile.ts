@@ -1,11 +1,12 @@
-import {needsYou} from '../../core/session.ts';
+import {compareUrgency, needsYou} from '../../core/session.ts';
 import {MINUTE_MS} from '../../core/time.ts';
+import {listContents} from '../list-entries.ts';
 import {
   clamp,
   findOpenRequest,
   type KeyPress,
-  listedSessions,
   type Model,
+  selectedClosed,
   selectedRequest,
   selectedSession,
   showsRows,
@@ -13,7 +14,8 @@ import {
   selectedIndex,
 } from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {listHeights, pageHeight} from '../view/geometry.ts';
+import {measurePanes, pageHeight} from '../view/geometry.ts';
+import {scrollToSelection} from '../view/list.ts';
 import {layoutWholePage} from '../view/page.ts';
 import {fingerprint} from '../view/request.ts';
 import {findMenuCursor} from './choosing.ts';
@@ -36,16 +38,31 @@ export function reconcile(model: Model, before: Model, key?: KeyPress): Model {
 }
 
 function withSession(model: Model, before: Model): Model {
-  const sessions = showsRows(model) ? listedSessions(model) : model.board.sessions;
-  const selected = sessions.find(({id}) => id === model.selectedId);
-  if (!selected) {
-    const index = model.filter === before.filter ? selectedIndex(before) : 0;
-    return {...model, selectedId: sessions[clamp(index, 0, sessions.length - 1)]?.id ?? null};
-  }
+  const {board, selectedId} = model;
+  const {sessions, closed} = showsRows(model) ? listContents(model) : board;
+  const selected = sessions.find(({id}) => id === selectedId);
+  if (!selected && !closed.some(({id}) => id === selectedId))
+    return {...model, selectedId: findNextSelection(model, before)?.id ?? null};
   // On a board that nobody is using, a new need takes the selection, so that one key answers it.
   const isUnused = model.view.name === 'list' && model.nowMs - model.touchedAtMs > MINUTE_MS;
-  const need = isUnused && selected.requests.length === 0 && sessions.find(needsYou);
-  return need && (need.requests.length > 0 || !needsYou(selected)) ? {...model, selectedId: need.id} : model;
+  const need = isUnused && !selected?.requests.length && sessions.filter(needsYou).sort(compareUrgency)[0];
+  const staysSelected = !need || (need.requests.length === 0 && selected && needsYou(selected));
+  return staysSelected ? model : {...model, selectedId: need.id};
+}
+
+/** The row that takes the selection when the selected one is gone, or when there was none. */
+function findNextSelection(model: Model, before: Model): {id: string} | undefined {
+  const {sessions, closed, rows} = listContents(model);
+  if (before.selectedId === null || model.filter !== before.filter) {
+    const isStart = model.filter === '' && model.grouping === 'repository';
+    return (isStart ? sessions.toSorted(compareUrgency)[0] : undefined) ?? rows[0];
+  }
+  const wasClosed = selectedClosed(before);
+  const resumed =
+    wasClosed && sessions.find(({conversationId}) => conversationId === wasClosed.conversationId);
+  // A key that was meant for a running session must not resume or dismiss a closed one.
+  const last = (wasClosed || sessions.length === 0 ? sessions.length + closed.length : sessions.length) - 1;
+  return resumed ?? rows[clamp(selectedIndex(before), 0, last)];
 }
 
 function withRequest(model: Model, before: Model): Model {
@@ -87,12 +104,7 @@ function withScroll(model: Model, before: Model): Model {
     const maxScroll = model.scroll > 0 ? model.usageLayout?.measureUsage(model, model.view).maxScroll : 0;
     return {...model, scroll: clamp(model.scroll, 0, maxScroll ?? 0)};
   }
-  if (showsRows(model)) {
-    const sessions = listedSessions(model);
-    const index = selectedIndex(model);
-    const {rows} = listHeights(model);
-    return {...model, top: clamp(clamp(model.top, index - rows + 1, index), 0, sessions.length - rows)};
-  }
+  if (showsRows(model)) return {...model, top: scrollToSelection(model, measurePanes(model).list)};
   const {lines, focus} = layoutWholePage(model);
   const height = pageHeight(model);
   const isNewOffer = model.view.name === 'always' && before.view.name !== 'always';

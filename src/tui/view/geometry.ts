@@ -1,4 +1,5 @@
-import {clamp, listedSessions, type Model, showsRows, type Size} from '../model.ts';
+import {listContents} from '../list-entries.ts';
+import {clamp, type Model, showsRows, type Size} from '../model.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 
@@ -21,6 +22,9 @@ const SIDE_BY_SIDE_WIDTH = 120;
 
 /** The reply field's largest height, with its border. */
 const MAX_FIELD_HEIGHT = 10;
+
+/** How many closed rows may take room from the detail pane. */
+const CLOSED_ROWS = 3;
 
 /** The header, the message and the footer. */
 const FIXED_LINES = 3;
@@ -100,18 +104,12 @@ export function measureField(model: Model): Size {
   return {width, height: clamp(Math.floor((model.size.height - FIXED_LINES) / 2), 3, MAX_FIELD_HEIGHT)};
 }
 
-/** How many lines the list would take if it had all the room. */
+/** How many lines the list would take if it had all the room. Closed rows past the first few only scroll. */
 function countListLines(model: Model): number {
-  return listedSessions(model).length;
+  const {entries, closed} = listContents(model);
+  return entries.length - Math.max(0, closed.length - CLOSED_ROWS);
 }
 
 function hasCounts({board, filter}: Model): boolean {
   return board.unattended > 0 || filter !== '';
-}
-
-/** How the list's height is shared between the rows and the line that counts the hidden ones. */
-export function listHeights(model: Model): {rows: number; hasCountsLine: boolean} {
-  const [count, {height}] = [countListLines(model), measurePanes(model).list];
-  const hasCountsLine = count !== height || hasCounts(model);
-  return {rows: Math.min(count, height - Number(hasCountsLine)), hasCountsLine};
 }

@@ -3,13 +3,15 @@ import {findClashes} from '../../sessions/model/labels.ts';
 
 interface Labelled {
   label: string;
+  /** A title is read from its start, so its end is cut. */
+  isTitle?: boolean;
   number: number;
   width: number;
 }
 
 /** Shortens each label to its width, keeping the labels distinct. The middle is cut, unless that is where labels differ. */
 export function shortenLabels(rows: Labelled[]): string[] {
-  const items = rows.map((row) => ({...row, text: clipMiddle(row.label, row.width), numbered: false}));
+  const items = rows.map((row) => ({...row, text: cut(row, row.width), numbered: false}));
   const findTextClashes = () => findClashes(items, ({text}) => text);
 
   for (const group of findTextClashes()) {
@@ -22,10 +24,14 @@ export function shortenLabels(rows: Labelled[]): string[] {
     const unnumbered = findTextClashes().flatMap((group) => group.filter(({numbered}) => !numbered));
     if (unnumbered.length === 0) return items.map(({text}) => text);
     for (const item of unnumbered) {
-      const tag = `#${item.number}`;
-      Object.assign(item, {text: clipMiddle(item.label, item.width - tag.length) + tag, numbered: true});
+      const tag = `${widthOf(item.label) < item.width ? ' ' : ''}#${item.number}`;
+      Object.assign(item, {text: cut(item, item.width - tag.length) + tag, numbered: true});
     }
   }
+}
+
+function cut({label, isTitle}: Labelled, width: number): string {
+  return isTitle && widthOf(label) > width ? `${headOf(label, width - 1)}…` : clipMiddle(label, width);
 }
 
 /** The length of the labels' common prefix, without the start of the word in which they differ. */

@@ -2,31 +2,78 @@ import {isShortPlainCommand} from '../../approvals/model/flags.ts';
 import type {AgentRequest} from '../../core/request.ts';
 import {needsYou} from '../../core/session.ts';
 import {plural} from '../../core/text.ts';
-import {listedSessions, type Model, showsRows, type Size} from '../model.ts';
-import {gap, join, type ScreenLine, span} from '../../core/terminal-text/line.ts';
+import {type Heading, listContents, type ListEntry} from '../list-entries.ts';
+import {clamp, type Model, showsRows, type Size} from '../model.ts';
+import {clip, gap, join, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph} from '../text/widgets.ts';
-import {INSET, isTooSmall, listHeights, measurePanes, textWidth} from './geometry.ts';
+import {INSET, isTooSmall, measurePanes} from './geometry.ts';
 import {fingerprint} from './request.ts';
-import {layoutRows} from './rows.ts';
+import {planRows} from './row-plan.ts';
+import {layoutRow, showsWholeDetail} from './rows.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
-/** The rows, and the line that counts the hidden ones. */
-export function layoutList(model: Model, size: Size): {lines: ScreenLine[]} {
-  const heights = listHeights(model);
-  const lines = [
-    ...rowLines(model),
-    ...(heights.hasCountsLine ? [countsLine(model, heights.rows)] : []),
-    ...(model.board.sessions.length === 0 ? indent(welcome(model), INSET) : []),
-  ];
-  return {lines: lines.slice(0, size.height)};
+/** In a shorter list, repeating a heading would leave too little room for the rows. */
+const REPEAT_HEADING_FROM = 3;
+
+export interface ListLayout {
+  lines: ScreenLine[];
+  /** For each line, the id of the running or closed session whose row it is. Null for any other line. */
+  rowIds: (string | null)[];
 }
 
-function rowLines(model: Model): ScreenLine[] {
-  const {nowMs, selectedId, top} = model;
-  const {settings} = model.board;
-  const range = {top, height: listHeights(model).rows};
-  const {width} = measurePanes(model).list;
-  return layoutRows(listedSessions(model), {width, nowMs, settings, selectedId, range});
+/** The rows, and the line that counts the hidden ones. */
+export function layoutList(model: Model, size: Size): ListLayout {
+  const {board, nowMs, selectedId, currentId, home} = model;
+  const entries = visibleEntries(model, size);
+  const plan = planRows(listContents(model), size.width, true);
+  const context = {nowMs, settings: board.settings, selectedId, currentId, home};
+  const isEmpty = board.sessions.length + board.closed.length === 0;
+  const lines = [
+    ...entries.map((entry) =>
+      entry.kind === 'heading' ? headingLine(entry, size.width) : layoutRow(entry, plan, context),
+    ),
+    countsLine(model, entries, size.width),
+    ...(isEmpty ? indent(welcome(model, size.width - INSET), INSET) : []),
+  ].slice(0, size.height);
+  const ids = entries.map((entry) => (entry.kind === 'heading' ? null : entry.id));
+  return {lines, rowIds: lines.map((_, index) => ids[index] ?? null)};
+}
+
+/** How many rows and headings show at once. The line that counts the hidden ones takes the rest. */
+export function countVisibleEntries(model: Model, {height}: Size): number {
+  const {length} = listContents(model).entries;
+  const hasCountsLine = length > height || model.board.unattended > 0 || model.filter !== '';
+  return Math.min(length, height > 1 && hasCountsLine ? height - 1 : height);
+}
+
+/** A row whose heading has scrolled away gives its place on the first line to that heading. */
+function visibleEntries(model: Model, size: Size): ListEntry[] {
+  const count = countVisibleEntries(model, size);
+  const entries = listContents(model).entries.slice(model.top, model.top + count);
+  const [first, second] = entries;
+  if (count < REPEAT_HEADING_FROM || first?.kind === 'heading' || !first?.heading) return entries;
+  // A heading with none of its rows under it would read as an empty group.
+  return second?.kind === 'heading' && first.id !== model.selectedId
+    ? entries.slice(1)
+    : entries.with(0, first.heading);
+}
+
+/** The `Model.top` that is nearest to the present one and shows the selected row. */
+export function scrollToSelection(model: Model, size: Size): number {
+  const {entries, closed} = listContents(model);
+  const count = countVisibleEntries(model, size);
+  const index = entries.findIndex((entry) => entry.kind !== 'heading' && entry.id === model.selectedId);
+  const selected = entries[index];
+  if (!selected || selected.kind === 'heading') return 0;
+  const highest = index - Number(selected.heading !== undefined && count >= REPEAT_HEADING_FROM);
+  // While a running session is selected, closed rows get only the lines that running ones leave.
+  const liveEnd = entries.length - (closed.length > 0 ? closed.length + 1 : 0);
+  const end = selected.kind === 'live' ? liveEnd : entries.length;
+  return clamp(clamp(model.top, index - count + 1, highest), 0, end - count);
+}
+
+function headingLine({name, note}: Heading, width: number): ScreenLine {
+  return clip(join([span(name, 'strong'), span(note, 'faint')], gap(1)), width);
 }
 
 /** Differs for every request, and changes with its text. */
@@ -37,36 +84,45 @@ export function requestVisibleId(sessionId: string | null, request: AgentRequest
 /** The ids of the short commands, with no flag or warning, that their rows show whole. */
 export function commandsInRows(model: Model): string[] {
   if (!showsRows(model) || isTooSmall(model)) return [];
-  const sessions = listedSessions(model).slice(model.top, model.top + listHeights(model).rows);
-  let rows: ScreenLine[] | undefined;
-  return sessions.flatMap(({id, requests}, index) => {
-    const request = requests.find(({status}) => status !== 'sent');
-    if (request?.status !== 'open' || !isShortPlainCommand(request, model.board.settings)) return [];
-    rows ??= rowLines(model);
-    const lastText = rows[index]?.findLast(({text}) => text.trim() !== '')?.text;
-    return lastText === request.summary ? [requestVisibleId(id, request)] : [];
+  const [{settings}, size] = [model.board, measurePanes(model).list];
+  return visibleEntries(model, size).flatMap((entry) => {
+    if (entry.kind !== 'live') return [];
+    const request = entry.session.requests.find(({status}) => status !== 'sent');
+    if (request?.status !== 'open' || !isShortPlainCommand(request, settings)) return [];
+    const plan = planRows(listContents(model), size.width, true);
+    return showsWholeDetail(entry.session, plan, settings) ? [requestVisibleId(entry.id, request)] : [];
   });
 }
 
-/** Counts the sessions that have no row on screen. */
-function countsLine(model: Model, rows: number): ScreenLine {
-  const {board, filter, top} = model;
-  const sessions = listedSessions(model);
-  const below = sessions.length - top - rows;
-  const onScreen = new Set(sessions.slice(top, top + rows));
-  const hiddenNeeds = board.sessions.filter((session) => needsYou(session) && !onScreen.has(session)).length;
-  const parts = [
-    span(top > 0 ? `↑ ${top} more` : '', 'faint'),
+/** Counts the sessions that have no row on screen. A narrow line uses fewer words, and keeps the needs longest. */
+function countsLine(model: Model, visible: ListEntry[], width: number): ScreenLine {
+  const {board, filter} = model;
+  const {rows} = listContents(model);
+  const shownIds = new Set(visible.flatMap((entry) => (entry.kind === 'heading' ? [] : [entry.id])));
+  const above = rows.findIndex(({id}) => shownIds.has(id));
+  const below = rows.length - Math.max(0, above) - shownIds.size;
+  const needs = board.sessions.filter((session) => needsYou(session) && !shownIds.has(session.id)).length;
+  const total = board.sessions.length + board.closed.length;
+  const need = needs === 1 ? 'needs you' : 'need you';
+  const long = [
+    span(above > 0 ? `↑ ${above} more` : '', 'faint'),
     span(below > 0 ? `↓ ${below} more` : '', 'faint'),
-    span(filter && `${sessions.length} of ${board.sessions.length} match /${filter}`, 'accent'),
-    span(hiddenNeeds > 0 ? `${hiddenNeeds} waiting out of sight` : '', 'attention'),
+    span(filter && `${rows.length} of ${total} match /${filter}`, 'accent'),
+    span(needs > 0 ? `${plural(needs, 'hidden session')} ${need}` : '', 'attention'),
     span(board.unattended > 0 ? plural(board.unattended, 'unattended run') : '', 'faint'),
   ];
-  return [gap(INSET), ...join(parts, gap(3))];
+  const short = [
+    span(needs > 0 ? `${needs} more ${need}` : '', 'attention'),
+    span(filter && `/${filter}`, 'accent'),
+    span(above > 0 ? `↑ ${above}` : '', 'faint'),
+    span(below > 0 ? `↓ ${below}` : '', 'faint'),
+    span(board.unattended > 0 ? `${board.unattended} unattended` : '', 'faint'),
+  ];
+  const line = [gap(INSET), ...join(long, gap(3))];
+  return lineWidth(line) <= width ? line : clip([gap(INSET), ...join(short, gap(2))], width);
 }
 
-function welcome(model: Model): ScreenLine[] {
-  const width = textWidth(model);
+function welcome(model: Model, width: number): ScreenLine[] {
   const commands = AGENT_INFOS.map(({command}) => command).join(' or ');
   const needsSetup = model.board.notes.some(({id}) => id === 'setup');
   return [
