@@ -86,11 +86,11 @@ test('a new request takes the selection only when nobody has used the board for 
   expect(board.selected()).toBe('s2');
 });
 
-test('a long list scrolls, and says what waits out of sight', () => {
+test('a long list scrolls, and counts the hidden sessions that need you', () => {
   const board = openBoard(fifteen(), {height: 14});
   expect(board.screen()).toMatch(/↓ \d+ more/);
   board.press('G');
-  expect(board.screen()).toMatch(/› 15 ◐ project-15.*\n +↑ \d+ more +3 waiting out of sight/);
+  expect(board.screen()).toMatch(/› 15 ◐ project-15.*\n +↑ \d+ more +3 hidden sessions need you/);
 });
 
 test('the filter narrows while typing, minds case only with a capital, and Esc clears it', () => {

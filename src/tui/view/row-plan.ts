@@ -8,8 +8,8 @@ import {contextCell, costCell, pullRequestCell, stateText} from './row-cells.ts'
 /** The space between two columns. */
 export const GUTTER = 2;
 
-/** What the name keeps before the state gets a column, before the detail does, and before the figures do. */
-const NAME_WIDTHS = {beforeState: 18, beforeDetail: 24, beforeFigures: 34};
+/** The width that a long name gets before each of the other columns gets any. */
+const NAME_WIDTHS = {beforeAge: 16, beforeState: 18, beforeDetail: 24, beforeFigures: 34};
 
 /** A narrower detail says too little to be worth its room. */
 const LEAST_DETAIL_WIDTH = 14;
@@ -108,6 +108,7 @@ function shareColumns(
     ...closed.map(({state}) => state.length),
   ];
 
+  growName(NAME_WIDTHS.beforeAge);
   grow('age', 3);
   growName(NAME_WIDTHS.beforeState);
   grow('state', Math.max(STATE_WIDTH, ...stateWidths));

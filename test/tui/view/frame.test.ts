@@ -114,7 +114,7 @@ test('without colour there is still bold, and with it amber where the terminal h
         .join('')
         .match(/(?<=\u001B\[)[\d;]+/g),
     );
-  expect(codes('mono')).toEqual(new Set(['0', '1', '2']));
+  expect(codes('mono')).toEqual(new Set(['0', '1', '2', '7']));
   expect(codes('basic')).toContain('33');
   expect(codes('rich')).toContain('38;5;172');
 });
