@@ -158,6 +158,11 @@ export function needsYou(session: Pick<Session, 'state' | 'unseen' | 'continuesA
   return session.state === 'approval' || session.state === 'question';
 }
 
+/** Whether the session is in the middle of a turn, which a stop would interrupt. */
+export function isInTurn({state}: Pick<Session, 'state'>): boolean {
+  return ['working', 'compacting', 'approval', 'question'].includes(state);
+}
+
 /** The state as a row names it. Where it is `unknown` for a known reason, the word is that reason. */
 export function stateWord(session: Pick<Session, 'state' | 'process' | 'unreachable'>): string {
   if (session.unreachable) return 'unreachable';

@@ -1,7 +1,7 @@
 import type {AgentRequest} from '../core/request.ts';
-import {needsYou, type Session} from '../core/session.ts';
+import {isInTurn, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {findOpenRequest, type Model} from './model.ts';
+import {findDraft, findOpenRequest, type Model} from './model.ts';
 
 interface HintContext {
   model: Model;
@@ -43,6 +43,23 @@ function confirmHint(context: HintContext): string {
   return isMultiple(context) ? 'done' : 'choose';
 }
 
+function explainHint({request}: HintContext): string | false {
+  if (!isOpen(request)) return false;
+  if (request.body.type === 'questions') return 'type';
+  return request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why');
+}
+
+function backHint({model}: HintContext): string | false {
+  if (model.replyField?.text) return 'keep as a draft';
+  return model.view.name === 'list' && !model.replyField ? model.filter !== '' && 'clear filter' : 'back';
+}
+
+function replyHint({model, session}: HintContext): string | false {
+  if (!session || session.whyNoReply || session.state === 'approval' || session.state === 'question')
+    return false;
+  return findDraft(model, session) ? 'edit draft' : 'reply';
+}
+
 export const HINTS = {
   allow: hint(0, allowHint),
   deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),
@@ -54,15 +71,14 @@ export const HINTS = {
   tick: hint(1, (context) => isMultiple(context) && 'tick'),
   write: hint(3, () => 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),
-  back: hint(1, ({model}) => (model.view.name === 'list' ? model.filter !== '' && 'clear filter' : 'back')),
+  back: hint(1, backHint),
+  newLine: hint(3, () => 'new line'),
+  reply: hint(2, replyHint),
+  stop: hint(3, ({session}) => session && isInTurn(session) && session.whyNoStop === null && 'stop'),
   jump: hint(2, ({session}) => session && 'jump'),
   ends: hint(2, ({scrolls}) => scrolls && 'start, end'),
   setup: hint(2, ({model}) => model.board.notes.some(({id}) => id === 'setup') && 'set up'),
-  explain: hint(
-    3,
-    ({request}) =>
-      isOpen(request) && request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why'),
-  ),
+  explain: hint(3, explainHint),
   always: hint(
     3,
     ({model, request}) =>

@@ -1,21 +1,21 @@
+import {FIELD_BINDINGS, TYPING} from './field/keys.ts';
 import {type Hint, HINTS} from './hints.ts';
-import type {View} from './model.ts';
+import type {KeyScope, Model, View} from './model.ts';
 
 interface Binding {
   /** The keys as the help, the docs and the footer write them. */
   shown: string;
   help: string;
   keys: Record<string, string>;
-  views: View['name'][];
+  views: KeyScope[];
   hint?: Hint | Hint[];
 }
 
 const ROW: View['name'][] = ['list', 'open'];
 const READING: View['name'][] = ['open', 'help', 'log'];
 const CHOOSING: View['name'][] = ['always', 'question', 'picker'];
-const TYPING: View['name'][] = ['filter', 'message', 'answer'];
 const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
-const EVERY_VIEW: View['name'][] = [...NOT_TYPING, ...TYPING, 'requestClosed', 'usage'];
+const EVERY_VIEW: KeyScope[] = [...NOT_TYPING, ...TYPING, 'requestClosed', 'usage'];
 
 const UP_AND_DOWN = {j: 'down', k: 'up', down: 'down', up: 'up'} as const;
 const PAGES = {pageup: 'pageUp', pagedown: 'pageDown'} as const;
@@ -38,12 +38,12 @@ export const KEY_GROUPS = [
       {shown: 'n', help: 'Deny', keys: {n: 'deny'}, views: ROW, hint: HINTS.deny},
       {
         shown: '>',
-        help: 'Deny with a message, or send a plan back with a comment',
-        keys: {'>': 'explain'},
+        help: 'Write a denial, a comment on a plan or an answer. With no request, write a reply',
+        keys: {'>': 'writeToSession'},
         views: ROW,
-        hint: HINTS.explain,
+        hint: [HINTS.explain, HINTS.reply],
       },
-      {shown: 'N', help: 'The same, after a short pause', keys: {N: 'explain'}, views: ROW},
+      {shown: 'N', help: 'Deny with a message, after a short pause', keys: {N: 'explain'}, views: ROW},
       {
         shown: 'a',
         help: 'Always allow: choose from what the agent offers, then confirm',
@@ -76,6 +76,13 @@ export const KEY_GROUPS = [
         keys: {enter: 'jump'},
         views: [...ROW, 'usage'],
         hint: HINTS.jump,
+      },
+      {
+        shown: 'ctrl-x',
+        help: 'Stop the turn. The session stays open',
+        keys: {'ctrl-x': 'stop'},
+        views: ROW,
+        hint: HINTS.stop,
       },
       {
         shown: '1-9',
@@ -172,12 +179,7 @@ export const KEY_GROUPS = [
         views: [...TYPING, 'requestClosed'],
         hint: HINTS.submit,
       },
-      {
-        shown: 'ctrl-w ctrl-u',
-        help: 'Erase a word, or all',
-        keys: {backspace: 'erase', 'ctrl-w': 'eraseWord', 'ctrl-u': 'eraseAll'},
-        views: TYPING,
-      },
+      ...FIELD_BINDINGS,
     ],
   },
   {
@@ -254,10 +256,14 @@ type ActionOf<B> = B extends {keys: Record<string, infer Name>} ? Name : never;
 
 export type KeyAction = ActionOf<(typeof KEY_GROUPS)[number]['bindings'][number]>;
 
-export function listBindings(view: View['name']): Binding[] {
+export function keyScopeOf({replyField, view}: Model): KeyScope {
+  return replyField ? 'reply' : view.name;
+}
+
+export function listBindings(view: KeyScope): Binding[] {
   return KEY_GROUPS.flatMap(({bindings}): Binding[] => bindings).filter(({views}) => views.includes(view));
 }
 
-export function findAction(view: View['name'], key: string): KeyAction | undefined {
+export function findAction(view: KeyScope, key: string): KeyAction | undefined {
   return listBindings(view).find(({keys}) => Object.hasOwn(keys, key))?.keys[key] as KeyAction | undefined;
 }

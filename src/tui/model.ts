@@ -1,5 +1,6 @@
 import type {Board} from '../core/board.ts';
 import type {ClosedSession} from '../core/closed-session.ts';
+import type {Reply} from '../core/reply.ts';
 import type {AgentRequest} from '../core/request.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import type {ScreenLine} from '../core/terminal-text/line.ts';
@@ -67,6 +68,9 @@ export type View =
   // `answer` is a question whose answer is being typed.
   | {name: 'question' | 'answer'; index: number; choices: QuestionChoices[]};
 
+/** Where a key applies: in a view, or in the reply field, which lies over a view. */
+export type KeyScope = View['name'] | 'reply';
+
 /** What the screen shows of the selected request. */
 export interface VisibleRequest {
   /** Differs for every request, and for every step of answering it. */
@@ -85,6 +89,20 @@ export interface ShownLines {
   isComplete: boolean;
 }
 
+/** The unsent text of a reply, and the conversation that it was written for. */
+export interface Draft {
+  sessionId: string;
+  conversationId: string | null;
+  /** The session's name, which is still needed after the session has ended. */
+  name: string;
+  text: string;
+  /** Why the last attempt to send it failed. */
+  problem: string | null;
+}
+
+/** A reply or a stop that this board sent. A stop's text is empty. */
+export type SentReply = Reply & Omit<Draft, 'problem'>;
+
 export interface KeyPress {
   /** The character, or a name such as `enter` or `ctrl-c`. */
   name: string;
@@ -93,6 +111,9 @@ export interface KeyPress {
   /** The key arrived in the same read as other keys, as pasted text does. */
   burst: boolean;
 }
+
+/** A press of the left button, or steps of the wheel, which count downwards. The top left cell is 0, 0. */
+export type MouseInput = {x: number; y: number} & ({kind: 'click'} | {kind: 'wheel'; steps: number});
 
 /** An action that is on screen, and is performed if no further key comes. */
 export interface PendingAction extends Pick<Model, 'view' | 'scroll' | 'selectedId' | 'message'> {
@@ -134,6 +155,18 @@ export interface Model {
   home: string;
   view: View;
   filter: string;
+  /** The reply that is being written. Its field lies over the view, and takes all keys. */
+  replyField: Draft | null;
+  /** The cursor of the open text field. Infinity is the end of the text. */
+  textCursor: number;
+  /** The text that Ctrl-Y puts into a field. */
+  erasedText: string;
+  drafts: Draft[];
+  sentReplies: SentReply[];
+  /** The user has quit, and the board waits for a reply's receipt. */
+  isQuitting: boolean;
+  /** When the selected conversation last changed without a key. */
+  conversationChangedAtMs: number;
   grouping: Grouping;
   /** A running or a closed session. */
   selectedId: string | null;
@@ -195,6 +228,13 @@ export function selectedIndex(model: Model): number {
 /** The request that the keys act on. */
 export function selectedRequest(model: Model): AgentRequest | undefined {
   return selectedSession(model)?.requests.find(({id}) => id === model.requestId);
+}
+
+/** A session's draft. A resumed session has a new id, so its draft is found by its conversation. */
+export function findDraft({drafts, board}: Model, session: Session): Draft | undefined {
+  const isFromEarlierRun = ({sessionId, conversationId}: Draft) =>
+    conversationId === session.conversationId && !board.sessions.some(({id}) => id === sessionId);
+  return drafts.find(({sessionId}) => sessionId === session.id) ?? drafts.find(isFromEarlierRun);
 }
 
 /** The next request that takes an answer: in the selected session, or else in the rows after it, going round. */

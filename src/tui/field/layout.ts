@@ -1,5 +1,6 @@
 import {gap, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {graphemesOf, headOf, widthOf, wrap} from '../../core/terminal-text/width.ts';
+import {countLineBreaks} from '../../core/text.ts';
 import type {Field} from './field.ts';
 
 /** The room that a field is drawn in. */
@@ -16,12 +17,15 @@ interface WrappedLine {
   text: string;
 }
 
-function wrapField({text}: Field, {prompt, width}: Omit<FieldBox, 'maxLines'>): WrappedLine[] {
+function wrapField({text, cursor}: Field, {prompt, width, maxLines}: FieldBox): WrappedLine[] {
   const lines: WrappedLine[] = [];
+  const cursorParagraph = countLineBreaks(text, cursor);
   let start = 0;
   // A tab is drawn as one cell, and the cell after a full line is kept for the cursor.
-  for (const paragraph of text.replaceAll('\t', '⇥').split('\n')) {
-    for (const piece of wrap(paragraph, width - widthOf(prompt) - 1)) {
+  for (const [index, paragraph] of text.replaceAll('\t', '⇥').split('\n').entries()) {
+    // Wrapping all of a long paste would slow down every key, and these paragraphs cannot be on screen.
+    const isFar = Math.abs(index - cursorParagraph) > Math.max(1, maxLines);
+    for (const piece of isFar ? [paragraph] : wrap(paragraph, width - widthOf(prompt) - 1)) {
       lines.push({start, text: piece});
       start += piece.length;
     }
@@ -65,7 +69,7 @@ function withCursor(text: string, index: number): ScreenLine {
 }
 
 /** Moves the cursor to the same column of the line above or below, as the lines are wrapped on screen. */
-export function moveByLine(field: Field, direction: 1 | -1, box: Omit<FieldBox, 'maxLines'>): Field {
+export function moveByLine(field: Field, direction: 1 | -1, box: FieldBox): Field {
   const lines = wrapField(field, box);
   const index = findCursorLine(lines, field.cursor);
   const [from, to] = [lines[index], lines[index + direction]];

@@ -1,9 +1,12 @@
 import path from 'node:path';
 import type {TerminalLocation} from '../../core/terminal-location.ts';
+import type {Reply} from '../../core/reply.ts';
 import {type Session, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
+import {sendReply} from '../../approvals/replies.ts';
+import {messageOf} from '../../core/errors.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
 import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
@@ -32,6 +35,8 @@ export async function perform(effect: BoardEffect, runtime: Runtime): Promise<vo
       const outcome = sendAnswer(nameOf(session), request, answer, runtime.mode);
       return showMessage(runtime, outcomeText(outcome, effect), outcome === 'sent' ? 'good' : 'attention');
     }
+    case 'reply':
+      return reply(effect, runtime);
     case 'jump':
       return jump(effect.session, runtime);
     case 'chooseLocation':
@@ -76,6 +81,23 @@ function outcomeText(
     : 'This request cannot take that answer.';
 }
 
+function reply({session, content}: BoardEffect & {kind: 'reply'}, runtime: Runtime): void {
+  const {id: sessionId, conversationId} = session;
+  const text = content.kind === 'text' ? content.text : '';
+  const sent = {kind: content.kind, sessionId, conversationId, name: nameOf(session), text};
+  let outcome: Pick<Reply, 'id' | 'status' | 'reason'>;
+  try {
+    outcome = {id: sendReply(session, content, runtime.mode), status: 'sending', reason: null};
+  } catch (error) {
+    outcome = {
+      id: crypto.randomUUID(),
+      status: 'refused',
+      reason: `It could not be stored: ${messageOf(error)}.`,
+    };
+  }
+  runtime.dispatch({kind: 'replySent', sent: {...sent, ...outcome}});
+}
+
 async function jump(session: Session, runtime: Runtime): Promise<void> {
   if (runtime.mode === 'demo') {
     markSeen(session);
@@ -94,7 +116,7 @@ async function jump(session: Session, runtime: Runtime): Promise<void> {
   } else {
     showMessage(runtime, message, reached === 'none' ? 'attention' : 'plain');
   }
-  if (runtime.mode === 'popup' && (attach || reached !== 'none')) runtime.quit();
+  if (runtime.mode === 'popup' && (attach || reached !== 'none')) runtime.dispatch({kind: 'quit'});
 }
 
 async function runHere(attach: NonNullable<TerminalLocation['attach']>): Promise<number> {

@@ -1,27 +1,52 @@
 import type readline from 'node:readline';
-import type {KeyPress} from '../model.ts';
+import {MAX_REPLY_LENGTH} from '../../core/reply.ts';
 import {CONTROL_OR_DIRECTION} from '../../core/text.ts';
+import type {KeyPress, MouseInput} from '../model.ts';
+import {createMouseParser} from './mouse.ts';
 
 /** How long a lone ESC may be the start of a sequence. Node's half second would make Esc feel stuck. */
 const ESCAPE_MS = 25;
-const MAX_PASTE_LENGTH = 100_000;
+/** A paste is cut here. That is more than any field takes, so the field refuses it and never holds only a part. */
+const MAX_PASTE_LENGTH = 2 * MAX_REPLY_LENGTH + 2;
 const FOCUS_REPORTS: Record<string, boolean> = {'\u001B[I': true, '\u001B[O': false};
 
 export interface InputListener {
   onKey(key: KeyPress): void;
   onPaste(text: string): void;
+  onMouse(mouse: MouseInput): void;
   onFocus(focused: boolean): void;
 }
 
-/** Turns a terminal's bytes into keys, pastes and focus reports. */
+type Input = {key: readline.Key} | {pasted: string} | {mouse: MouseInput};
+
+/** Turns a terminal's bytes into keys, pastes, mouse input and focus reports. */
 export function readInput(stream: NodeJS.ReadableStream, listener: InputListener): void {
   let pasted: string | undefined;
-  let arrived: readline.Key[] = [];
+  let arrived: Input[] = [];
+  const takeMouseReport = createMouseParser(addMouse);
+
+  // The input of one read is delivered together, because several keys in one read show that they were not typed.
+  function add(input: Input): void {
+    if (arrived.push(input) === 1) queueMicrotask(deliver);
+  }
+
+  // The wheel's steps in one read become one, because the pages between them would never be drawn.
+  function addMouse(mouse: MouseInput): void {
+    const last = arrived.at(-1);
+    if (last && 'mouse' in last && last.mouse.kind === 'wheel' && mouse.kind === 'wheel')
+      last.mouse.steps += mouse.steps;
+    else add({mouse});
+  }
 
   function deliver(): void {
-    const keys = arrived;
+    const inputs = arrived;
     arrived = [];
-    for (const key of keys) listener.onKey({name: keyName(key), text: keyText(key), burst: keys.length > 1});
+    const burst = inputs.filter((input) => !('mouse' in input)).length > 1;
+    for (const input of inputs) {
+      if ('key' in input) listener.onKey({name: keyName(input.key), text: keyText(input.key), burst});
+      else if ('mouse' in input) listener.onMouse(input.mouse);
+      else listener.onPaste(input.pasted);
+    }
   }
 
   // An import would load this module before the first frame.
@@ -29,19 +54,19 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
     .getBuiltinModule('node:readline')
     .emitKeypressEvents(stream, {escapeCodeTimeout: ESCAPE_MS} as unknown as readline.Interface);
   stream.on('keypress', (_text: unknown, key: readline.Key) => {
-    const focused = FOCUS_REPORTS[key.sequence ?? ''];
+    const {sequence = ''} = key;
+    const focused = FOCUS_REPORTS[sequence];
     if (key.name === 'paste-start') {
       pasted = '';
     } else if (pasted === undefined) {
       if (focused !== undefined) listener.onFocus(focused);
-      // The keys of one read are delivered together, because their number shows that they were not typed.
-      else if (arrived.push(key) === 1) queueMicrotask(deliver);
+      else if (!takeMouseReport(sequence)) add({key});
     } else if (key.name === 'paste-end' || keyName(key) === 'ctrl-c') {
       // Ctrl-C is the way out of a paste whose end mark was lost.
-      listener.onPaste(pasted);
+      add({pasted: pasted.replace(/\r\n?/g, '\n')});
       pasted = undefined;
     } else if (pasted.length < MAX_PASTE_LENGTH) {
-      pasted += /^\s$/.test(key.sequence ?? '') ? ' ' : keyText(key);
+      pasted += /^[\t\r\n]$/.test(sequence) ? sequence : keyText(key);
     }
   });
 }
@@ -52,7 +77,10 @@ function keyText({sequence = ''}: readline.Key): string {
 
 function keyName(key: readline.Key): string {
   const {name = '', ctrl, meta, shift} = key;
-  if (name === 'return') return 'enter';
+  if (name === 'return' || name === 'enter') {
+    if (meta) return 'alt-enter';
+    return key.sequence === '\n' ? 'ctrl-j' : 'enter';
+  }
   if (name === 'escape' || (name === 'space' && !ctrl && !meta)) return name;
   return keyText(key) || `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
 }

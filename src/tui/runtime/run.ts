@@ -93,6 +93,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
       registration?.onKey(model.board);
     },
     onPaste: (text) => dispatch({kind: 'paste', text}),
+    onMouse() {},
     onFocus(focused) {
       registration?.onFocus(focused);
       // Until now the board may have been behind another window.

@@ -4,6 +4,7 @@ import {type Model, selectedRequest, selectedSession, selectedUsageSession} from
 import {allow, always, showQuestions, deny, explain} from './answering.ts';
 import {confirmChoice, pick, previousQuestion, tick, write} from './choosing.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
+import {closeReplyField, stop, writeToSession} from './replying.ts';
 import {
   type ActionHandler,
   refuseKey,
@@ -13,7 +14,7 @@ import {
   transition,
   toList,
 } from './transition.ts';
-import {edit, erase, eraseWord, submit} from './typing.ts';
+import {EDIT_ACTIONS, moveLine, submit} from './typing.ts';
 import {choosePeriod, openUsage, resizePeriod, shiftPeriod, switchUsagePage} from './usage.ts';
 
 function onSession(handle: (model: Model, session: Session) => Transition): ActionHandler {
@@ -45,6 +46,7 @@ function toggleOpen(model: Model, session: Session): Transition {
 
 function back(model: Model): Transition {
   const {view, filter, mode} = model;
+  if (model.replyField) return transition(closeReplyField(model, model.replyField));
   if (view.name === 'answer') return transition({...model, view: {...view, name: 'question'}});
   if (view.name === 'list' && filter === '' && mode === 'popup') return transition(model, {kind: 'quit'});
   return transition({...toList(model), filter: view.name === 'list' || view.name === 'filter' ? '' : filter});
@@ -60,6 +62,8 @@ export const ACTIONS: Record<KeyAction, ActionHandler> = {
   allow,
   deny,
   explain,
+  writeToSession,
+  stop,
   always,
   open: onSession(toggleOpen),
   previousRequest: nextRequest(-1),
@@ -92,9 +96,9 @@ export const ACTIONS: Record<KeyAction, ActionHandler> = {
   previousQuestion,
 
   submit,
-  erase,
-  eraseWord,
-  eraseAll: (model) => edit(model, () => ''),
+  ...EDIT_ACTIONS,
+  lineUp: moveLine(-1),
+  lineDown: moveLine(1),
 
   nextUsagePage: switchUsagePage(1),
   previousUsagePage: switchUsagePage(-1),

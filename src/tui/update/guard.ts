@@ -18,12 +18,14 @@ const REPLACES_WITHIN_MS = 2 * SECOND_MS;
 /** Records which requests are on screen now. `isByKey` says that the user brought them there. */
 export function trackVisible(model: Model, before: Model, isByKey: boolean): Model {
   const closedAtMs = hasClosedElsewhere(model, before) ? model.nowMs : model.closedAtMs;
-  const visible = findVisibleRequest(model);
+  // Someone who writes a reply is not reading the requests that arrive meanwhile.
+  const visible = model.replyField ? null : findVisibleRequest(model);
   const isReplacement =
     visible?.id === before.visible?.id
       ? model.isReplacement
       : !isByKey && model.nowMs - closedAtMs < REPLACES_WITHIN_MS;
-  const tracked = {...model, closedAtMs, visible, isReplacement, rowCommands: commandsInRows(model)};
+  const rowCommands = model.replyField ? [] : commandsInRows(model);
+  const tracked = {...model, closedAtMs, visible, isReplacement, rowCommands};
   const ids = new Set(allTimers(tracked).map(({id}) => id));
   return {...tracked, elapsedTimers: model.elapsedTimers.filter((id) => ids.has(id))};
 }

@@ -1,10 +1,12 @@
 // Tells commands from text that was typed into the wrong window. A letter or digit with an effect outside the board
 // must stand alone, and keys that look like text lock the board. `guard.ts` checks that a request could be read.
 import {nameOf} from '../../core/session.ts';
-import {type KeyAction, findAction} from '../keys.ts';
+import {TYPING} from '../field/keys.ts';
+import {type KeyAction, findAction, keyScopeOf} from '../keys.ts';
 import {findOpenRequest, type KeyPress, type KeySequence, type Model, selectedRequest} from '../model.ts';
 import {selectedVisibleId} from '../view/frame.ts';
 import {ACTIONS} from './actions.ts';
+import {hasTurnEnded} from './replying.ts';
 import {
   type BoardEffect,
   isAnswer,
@@ -16,7 +18,7 @@ import {
   type Timer,
   toList,
 } from './transition.ts';
-import {edit} from './typing.ts';
+import {typeText} from './typing.ts';
 import {isSameJson} from '../../core/json.ts';
 
 /** Keys that are closer together than this belong to one sequence. An action waits this long for a further key. */
@@ -28,7 +30,7 @@ const UNLOCK_MS = 1000;
 /** Far more answers than can be on their way to the agents at one time. */
 const MAX_ANSWERED_IDS = 100;
 
-const TYPING = 'You are typing into bellboard. Keys are ignored until you pause or press esc.';
+const LOCKED = 'You are typing into bellboard. Keys are ignored until you pause or press esc.';
 
 /** Characters that only move, open or mark. They are not typing by themselves. */
 const HARMLESS = /^[jkgGxU ]$/;
@@ -39,6 +41,8 @@ const TAB_OR_ARROW = /^(?:tab|shift-tab|up|down|left|right)$/;
 const SELECTION_ACTIONS = new Set<KeyAction>([
   'deny',
   'explain',
+  'writeToSession',
+  'stop',
   'always',
   'jump',
   'mute',
@@ -57,7 +61,9 @@ const GUARDED_ACTIONS = new Set<KeyAction>([
 ]);
 
 export function pressKey(model: Model, key: KeyPress): Transition {
-  const action = findAction(model.view.name, key.name);
+  // Enter arrives as Ctrl-J when it was pressed before the board had the terminal.
+  if (key.name === 'ctrl-j' && !hasTextField(model)) return pressKey(model, {...key, name: 'enter'});
+  const action = findAction(keyScopeOf(model), key.name);
   const sequence = model.sequence ?? startSequence(model);
   if (action === 'interrupt' || action === 'suspend') return ACTIONS[action]({...model, sequence: null}, key);
   if (sequence.isLocked)
@@ -65,11 +71,11 @@ export function pressKey(model: Model, key: KeyPress): Transition {
   if (sequence.pending) return interruptPending(model, sequence, key);
   if (hasTextField(model)) return pressInField(model, action, key);
 
-  const next = action ? ACTIONS[action](model, key) : transition(model);
+  const next = action ? ACTIONS[action]({...model, textCursor: Infinity}, key) : transition(model);
   if (looksLikeText(model, sequence, key, next)) return lock(model, key);
   const undo = [...undoSeenFlags(next), ...sequence.undo];
   const continued = continueSequence({...sequence, undo}, key, action);
-  const label = continued && key.text !== '' && key.text !== '>' ? describeAction(next) : undefined;
+  const label = continued && mustStandAlone(key, action) ? describeAction(next) : undefined;
   if (!continued || !label) return noteAnswer({...next, model: {...next.model, sequence: continued}});
 
   const {view, scroll, selectedId, message} = next.model;
@@ -83,7 +89,7 @@ export function pressKey(model: Model, key: KeyPress): Transition {
 
 /** Pasted text goes into a text field. Anywhere else it locks the board, since Enter often follows it. */
 export function paste(model: Model, text: string): Transition {
-  if (hasTextField(model)) return edit(model, (typed) => typed + text);
+  if (hasTextField(model)) return typeText(model, text);
   const {model: locked, effects} = lock(model);
   return transition(withMessage(locked, 'Pasted text does nothing here.', 'attention'), ...effects);
 }
@@ -93,7 +99,9 @@ export function pauseTimer({sequence, keyCount}: Model): Timer | undefined {
   if (!sequence) return undefined;
   // A repeated `y` is no sentence. With the longer pause, steady presses on a queue would keep the board locked.
   const isSentence = sequence.isLocked && sequence.lastAction !== 'allow';
-  return {id: `pause:${keyCount}`, ms: isSentence ? UNLOCK_MS : PAUSE_MS};
+  // In editors Ctrl-X starts a pair of keys, and the second one may be slow to come.
+  const isPrefix = sequence.lastAction === 'stop';
+  return {id: `pause:${keyCount}`, ms: isSentence || isPrefix ? UNLOCK_MS : PAUSE_MS};
 }
 
 /** Unlocks the board, or performs the pending action. */
@@ -101,18 +109,24 @@ export function endSequence(model: Model): Transition {
   const pending = model.sequence?.pending;
   if (!pending) return transition({...model, sequence: null});
   const {view, scroll, selectedId, message, effects} = pending;
-  const shown = view.name === model.view.name ? model : {...model, view, scroll};
+  const shown = view.name === model.view.name ? model : {...model, view, scroll, textCursor: Infinity};
   return noteAnswer({model: {...shown, selectedId, message, sequence: null}, effects});
 }
 
-/** Drops a pending answer when its request has closed or changed, so that it can never reach another request. */
+/** Drops a pending answer or stop when its request or turn has ended, so that it can never reach another one. */
 export function dropStaleAction(model: Model): Model {
   const {sequence} = model;
-  if (!sequence?.pending?.visibleId) return model;
+  if (!sequence?.pending) return model;
+  const drop = (text: string) =>
+    withMessage({...model, sequence: {...sequence, pending: null}}, text, 'attention');
+  if (
+    sequence.pending.effects.some((effect) => effect.kind === 'reply' && hasTurnEnded(model, effect.session))
+  )
+    return drop('That turn has ended, so nothing was stopped.');
+  if (!sequence.pending.visibleId) return model;
   if (sequence.pending.visibleId === selectedVisibleId(model) && selectedRequest(model)?.status === 'open')
     return model;
-  const text = 'That request was answered elsewhere, or has changed, so nothing was sent.';
-  return withMessage({...model, sequence: {...sequence, pending: null}}, text, 'attention');
+  return drop('That request was answered elsewhere, or has changed, so nothing was sent.');
 }
 
 function startSequence(model: Model): KeySequence {
@@ -141,7 +155,8 @@ function continueSequence(
   key: KeyPress,
   action: KeyAction | undefined,
 ): KeySequence | null {
-  if (!isTextKey(key)) return action && !key.name.startsWith('ctrl-') ? null : sequence;
+  if (!isTextKey(key) && action !== 'stop')
+    return action && !key.name.startsWith('ctrl-') ? null : {...sequence, lastAction: undefined};
   const isHarmless = HARMLESS.test(key.text) && sequence.typed !== 'other';
   return {...sequence, typed: isHarmless ? 'harmless' : 'other', lastAction: action};
 }
@@ -150,7 +165,12 @@ function continueSequence(
 function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next: Transition): boolean {
   const action = findAction(model.view.name, key.name);
   if (!action) return key.text !== '' && !HARMLESS.test(key.text);
-  if (key.burst && next.effects.some(isAnswer)) return true;
+  // Pasted text can start with the > of a quotation.
+  if (key.burst && (action === 'writeToSession' || action === 'stop' || next.effects.some(isAnswer)))
+    return true;
+  // Ctrl-X also ends a series of an editor's keys, such as Ctrl-S Ctrl-X.
+  if (action === 'stop' && model.sequence && (sequence.typed !== 'harmless' || !sequence.lastAction))
+    return true;
   if (sequence.typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
   // `y` may page on quickly, and digits may tick several choices.
   if (sequence.typed === 'other') return action !== sequence.lastAction || describeAction(next) !== undefined;
@@ -170,7 +190,7 @@ function lock(model: Model, key?: KeyPress): Transition {
   const restored = sequence.isLocked || hasTextField(model) ? model : restoreStart(model, sequence);
   const lastAction = key?.name === 'y' && sequence.lastAction === 'allow' ? sequence.lastAction : undefined;
   const locked = {...restored, sequence: {...sequence, lastAction, pending: null, undo: [], isLocked: true}};
-  return transition(withMessage(locked, TYPING, 'attention'), ...sequence.undo);
+  return transition(withMessage(locked, LOCKED, 'attention'), ...sequence.undo);
 }
 
 function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model {
@@ -185,7 +205,8 @@ function restoreStart(model: Model, {start, startVisibleId}: KeySequence): Model
 /** Tab or an arrow performs the pending action early. Any other key cancels it. */
 function interruptPending(model: Model, sequence: KeySequence, key: KeyPress): Transition {
   if (isTextKey(key)) return lock(model, key);
-  if (!TAB_OR_ARROW.test(key.name)) {
+  // Editors also have Ctrl-X Tab and Ctrl-X with an arrow.
+  if (!TAB_OR_ARROW.test(key.name) || sequence.lastAction === 'stop') {
     const cancelled = key.name === 'escape' ? null : {...sequence, pending: null};
     return refuseKey({...model, sequence: cancelled}, 'Cancelled.');
   }
@@ -206,11 +227,16 @@ function noteAnswer({model, effects}: Transition): Transition {
 
 /** Handles a key in a text field. Keys that follow the field's Enter without a pause still count as text. */
 function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress): Transition {
-  const next = action ? ACTIONS[action](model, key) : edit(model, (text) => text + key.text);
+  const next = action ? ACTIONS[action](model, key) : typeText(model, key.text);
   if (key.burst && next.effects.some(isAnswer)) return lock(model);
   const sequence: KeySequence | null =
     action === 'back' ? null : {...startSequence(next.model), typed: 'other'};
   return noteAnswer({...next, model: {...next.model, sequence}});
+}
+
+/** `>` opens its field at once, because no sentence starts with it. */
+function mustStandAlone({text}: KeyPress, action: KeyAction | undefined): boolean {
+  return action === 'stop' || (text !== '' && text !== '>');
 }
 
 /** What the board shows while a transition is pending. Undefined if the transition is safe to make at once. */
@@ -223,6 +249,7 @@ function describeAction({model, effects}: Transition): string | undefined {
 function describeEffect(effect: BoardEffect): string | undefined {
   if (effect.kind === 'answer')
     return {allow: 'Allowing', deny: 'Denying', reply: 'Answering'}[effect.answer.decision];
+  if (effect.kind === 'reply') return `Stopping ${nameOf(effect.session)}`;
   if (effect.kind === 'jump') return `Jumping to ${nameOf(effect.session)}`;
   if (effect.kind === 'mute') return effect.muted ? 'Muting' : 'Unmuting';
   if (effect.kind === 'setup') return 'Starting setup';
@@ -230,8 +257,8 @@ function describeEffect(effect: BoardEffect): string | undefined {
   return effect.kind === 'quit' ? 'Quitting' : undefined;
 }
 
-function hasTextField({view}: Model): boolean {
-  return ['filter', 'message', 'answer', 'requestClosed'].includes(view.name);
+function hasTextField(model: Model): boolean {
+  return TYPING.includes(keyScopeOf(model)) || model.view.name === 'requestClosed';
 }
 
 function isTextKey({name, text}: KeyPress): boolean {

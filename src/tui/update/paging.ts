@@ -9,7 +9,8 @@ import {layoutWholePage} from '../view/page.ts';
 /** Adds the lines that the page shows now to those that it has shown. */
 export function trackShownLines(model: Model): Model {
   const [request, visibleId] = [selectedRequest(model), selectedVisibleId(model)];
-  const isPage = ['open', 'message', 'always'].includes(model.view.name);
+  // A text field covers the last lines of the page.
+  const isPage = ['open', 'always'].includes(model.view.name) && !model.replyField;
   if (!request || !visibleId || !isPage || isTooSmall(model)) return model;
   const known = model.shownLines?.visibleId === visibleId ? model.shownLines : undefined;
   if (known?.isComplete) return model;

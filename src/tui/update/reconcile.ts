@@ -13,6 +13,7 @@ import {
   type View,
   selectedIndex,
 } from '../model.ts';
+import {findOpenField} from '../field/current.ts';
 import {countLines} from '../text/line-list.ts';
 import {measurePanes, pageHeight} from '../view/geometry.ts';
 import {scrollToSelection} from '../view/list.ts';
@@ -22,6 +23,7 @@ import {findMenuCursor} from './choosing.ts';
 import {trackVisible} from './guard.ts';
 import {dropStaleAction} from './keyboard.ts';
 import {trackShownLines} from './paging.ts';
+import {keepReplySelected, trackConversation} from './replying.ts';
 import {withMessage, withView, toList} from './transition.ts';
 
 /** The views that belong to one session or one request, and end with it. */
@@ -29,8 +31,8 @@ const BOUND_VIEWS: View['name'][] = ['open', 'message', 'always', 'question', 'a
 
 /** Adjusts the selection, the view and the scrolling to what changed since `before`, and records what is visible. */
 export function reconcile(model: Model, before: Model, key?: KeyPress): Model {
-  const selected = withNextRequest(withRequest(withSession(model, before), before));
-  const scrolled = withScroll(closeStaleView(selected, before), before);
+  const selected = withNextRequest(withRequest(keepReplySelected(withSession(model, before)), before));
+  const scrolled = withScroll(closeStaleView(trackConversation(selected, before), before), before);
   // Keys that arrive together share one frame, so the pages between them are never drawn.
   const shown = dropStaleAction(key?.burst ? scrolled : trackShownLines(scrolled));
   const hasExpired = (shown.message?.untilMs ?? Infinity) <= shown.nowMs;
@@ -94,7 +96,10 @@ function closeStaleView(model: Model, before: Model): Model {
 
   // Keys meant for the text must not fall through to the board.
   if (model.view.name === 'message' || model.view.name === 'answer')
-    return withView(model, {name: 'requestClosed'});
+    return withView(
+      {...model, erasedText: findOpenField(model)?.field.text || model.erasedText},
+      {name: 'requestClosed'},
+    );
   const list = toList(model);
   return was ? withMessage(list, 'That request was answered elsewhere, or withdrawn.', 'attention') : list;
 }

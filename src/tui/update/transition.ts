@@ -1,3 +1,4 @@
+import type {ReplyContent} from '../../core/reply.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -10,6 +11,7 @@ const MESSAGE_MS = 8 * SECOND_MS;
 /** What `update` asks the runtime to do. */
 export type BoardEffect =
   | {kind: 'answer'; session: Session; request: AgentRequest; answer: Answer}
+  | {kind: 'reply'; session: Session; content: ReplyContent}
   | {kind: 'jump'; session: Session}
   | {kind: 'chooseLocation'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}

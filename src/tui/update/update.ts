@@ -1,10 +1,17 @@
 import type {Board} from '../../core/board.ts';
 import type {LogEntry} from '../../store/log.ts';
-import type {KeyPress, LoadedReport, Model, Size, UsageLayout} from '../model.ts';
+import type {KeyPress, LoadedReport, Model, SentReply, Size, UsageLayout} from '../model.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
+import {
+  addSentReply,
+  followSentReplies,
+  giveUpOnReply,
+  quitAfterReceipts,
+  replyTimers,
+} from './sent-replies.ts';
 import {withMessage, type Transition, transition, type Timer} from './transition.ts';
 import {receiveReport, requestReport} from './usage.ts';
 
@@ -12,6 +19,7 @@ export type BoardEvent =
   | {kind: 'key'; key: KeyPress}
   | {kind: 'paste'; text: string}
   | {kind: 'board'; board: Board; beacon: string}
+  | {kind: 'replySent'; sent: SentReply}
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; role: ColorRole}
@@ -19,7 +27,7 @@ export type BoardEvent =
   | {kind: 'report'; loaded: LoadedReport}
   | {kind: 'elapsed'; timerId: string}
   // `returned`: the user could not see the board until now, as after Ctrl-Z.
-  | {kind: 'tick' | 'returned'};
+  | {kind: 'tick' | 'returned' | 'quit'};
 
 export function initialModel(
   start: Pick<Model, 'mode' | 'board' | 'beacon' | 'size' | 'nowMs' | 'home'>,
@@ -28,6 +36,13 @@ export function initialModel(
     ...start,
     view: {name: 'list'},
     filter: '',
+    replyField: null,
+    textCursor: Infinity,
+    erasedText: '',
+    drafts: [],
+    sentReplies: [],
+    isQuitting: false,
+    conversationChangedAtMs: -Infinity,
     grouping: 'urgency',
     selectedId: null,
     currentId: null,
@@ -57,14 +72,16 @@ export function initialModel(
 
 /** All of the board's logic, as a pure function. */
 export function update(before: Model, event: BoardEvent, nowMs: number): Transition {
-  const {model, effects} = handle({...before, nowMs}, event);
+  if (before.isQuitting && event.kind === 'key' && event.key.name === 'ctrl-c')
+    return transition(before, {kind: 'quit'});
+  const {model, effects} = quitAfterReceipts(handle({...before, nowMs}, event));
   const next = requestReport(reconcile(model, before, event.kind === 'key' ? event.key : undefined));
   return transition(next.model, ...effects, ...next.effects);
 }
 
-/** The waits that count from the last key. */
+/** The waits that a key starts. */
 export function keyTimers(model: Model): Timer[] {
-  return [pauseTimer(model), orderTimer(model)].filter((timer) => timer !== undefined);
+  return [pauseTimer(model), orderTimer(model), ...replyTimers(model)].filter((timer) => timer !== undefined);
 }
 
 function handle(model: Model, event: BoardEvent): Transition {
@@ -75,9 +92,13 @@ function handle(model: Model, event: BoardEvent): Transition {
       return paste(noteInput(model), event.text);
     case 'board':
       return {
-        model: {...receiveBoard(model, event.board), beacon: event.beacon},
+        model: followSentReplies({...receiveBoard(model, event.board), beacon: event.beacon}),
         effects: model.view.name === 'log' ? [{kind: 'readLog'}] : [],
       };
+    case 'replySent':
+      return transition(addSentReply(model, event.sent));
+    case 'quit':
+      return transition(model, {kind: 'quit'});
     case 'resize':
       return transition({...model, size: event.size});
     case 'log':
@@ -92,7 +113,12 @@ function handle(model: Model, event: BoardEvent): Transition {
     case 'elapsed':
       if (event.timerId === pauseTimer(model)?.id) return endSequence(model);
       if (event.timerId === orderTimer(model)?.id) return transition(releaseOrder(model));
-      return transition({...model, elapsedTimers: [...model.elapsedTimers, event.timerId]});
+      return transition(
+        giveUpOnReply(model, event.timerId) ?? {
+          ...model,
+          elapsedTimers: [...model.elapsedTimers, event.timerId],
+        },
+      );
     case 'returned':
       return transition({...model, returnCount: model.returnCount + 1});
     case 'tick':
@@ -102,5 +128,12 @@ function handle(model: Model, event: BoardEvent): Transition {
 
 function noteInput(model: Model): Model {
   const keyCount = model.keyCount + 1;
-  return holdOrder({...model, keyCount, message: null, touchedAtMs: model.nowMs, isAdvancing: false});
+  return holdOrder({
+    ...model,
+    keyCount,
+    message: null,
+    touchedAtMs: model.nowMs,
+    isAdvancing: false,
+    isQuitting: false,
+  });
 }

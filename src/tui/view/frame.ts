@@ -16,6 +16,7 @@ import {
 import {layoutHeader} from './header.ts';
 import {layoutList, requestVisibleId} from './list.ts';
 import {layoutWholePage} from './page.ts';
+import {layoutReplyField} from './reply.ts';
 
 /** Counting every line of a request of megabytes would delay its first page. */
 const MAX_COUNTED_BELOW = 10_000;
@@ -31,7 +32,7 @@ export function layoutFrame(model: Model): ScreenLine[] {
 
 function layoutScreen(model: Model): ScreenLine[] {
   const {lines, scrolls} = layoutAboveFooter(model);
-  const footer = layoutFooter(model, scrolls, innerWidth(model));
+  const footer = [...layoutReplyField(model), ...layoutFooter(model, scrolls, innerWidth(model))];
   const above = Array.from({length: model.size.height - footer.length}, (_, index) => lines[index] ?? []);
   return [...above, ...footer];
 }

@@ -51,7 +51,8 @@ export function layoutWholePage(model: Model): Page {
 
   const [session, request] = [selectedSession(model), selectedRequest(model)];
   if (view.name === 'requestClosed' || !session) {
-    const text = 'The request closed while you typed, so nothing was sent.';
+    const text =
+      'The request closed while you typed, so nothing was sent. In any field, ctrl-y brings your text back.';
     return {title: [], lines: paragraph(text, width, 'attention')};
   }
   const name = session.title ? [span(nameOf(session), 'accent', true), span(' · ', 'faint')] : [];

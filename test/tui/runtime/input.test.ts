@@ -7,10 +7,11 @@ import {waitFor} from '../../support/wait.ts';
 
 async function read(...chunks) {
   const stream = new PassThrough();
-  const got = {keys: [] as any[], pastes: [] as string[], focus: [] as boolean[]};
+  const got = {keys: [] as any[], pastes: [] as string[], mouse: [] as any[], focus: [] as boolean[]};
   readInput(stream, {
     onKey: (key) => got.keys.push(key),
     onPaste: (text) => got.pastes.push(text),
+    onMouse: (mouse) => got.mouse.push(mouse),
     onFocus: (focused) => got.focus.push(focused),
   });
   for (const chunk of chunks) {
@@ -38,7 +39,7 @@ test('keys get the names of the key table', async () => {
     '\u001By',
   );
   expect(keys.map(({name}) => name).join(' ')).toBe(
-    'y N ? space enter enter tab shift-tab down backspace ctrl-c alt-z alt-y',
+    'y N ? space enter ctrl-j tab shift-tab down backspace ctrl-c alt-z alt-y',
   );
   expect(keys.some(({burst}) => burst)).toBe(false);
 });
@@ -54,9 +55,9 @@ test('keys of one read are a burst, but a focus report beside a key is not', asy
   expect(focus).toEqual([true, false]);
 });
 
-test('a marked paste gives one clean line and no key, however it is split', async () => {
+test('a marked paste gives clean text and no key, however it is split', async () => {
   const {keys, pastes} = await read('\u001B[200~y', '\r', 'n\u0007\u001B[2J', '\u001B[201~');
-  expect({keys, pastes}).toEqual({keys: [], pastes: ['y n']});
+  expect({keys, pastes}).toEqual({keys: [], pastes: ['y\nn']});
 });
 
 test('a paste that holds its own end mark cannot smuggle a key out', async () => {

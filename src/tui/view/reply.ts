@@ -1,0 +1,62 @@
+// What the screen shows of a reply: its field, and a line that says what became of it.
+import type {Reply} from '../../core/reply.ts';
+import {nameOf} from '../../core/session.ts';
+import {clip, fit, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
+import {cleanLine} from '../../core/text.ts';
+import {findOpenField} from '../field/current.ts';
+import {layoutField} from '../field/layout.ts';
+import {type Draft, findDraft, type Model, selectedSession} from '../model.ts';
+import {measureField} from './geometry.ts';
+
+/** The reply field with its border, within `measureField`. There are no lines while it is closed. */
+export function layoutReplyField(model: Model): ScreenLine[] {
+  const [{replyField}, open] = [model, findOpenField(model)];
+  if (!replyField || !open) return [];
+  const {width} = measureField(model);
+  const title = clip(fieldTitle(model, replyField), width - 6);
+  const border = (text: string) => span(text, 'accent');
+  return [
+    [border('╭─ '), ...title, border(` ${'─'.repeat(width - 5 - lineWidth(title))}╮`)],
+    ...layoutField(open.field, open.box).map((line) => [
+      border('│ '),
+      ...fit(line, open.box.width),
+      border(' │'),
+    ]),
+    [border(`╰${'─'.repeat(width - 2)}╯`)],
+  ];
+}
+
+function fieldTitle({board}: Model, {sessionId, conversationId, name}: Draft): ScreenLine {
+  const session = board.sessions.find(({id}) => id === sessionId);
+  if (!session) return [span(`${name} has ended`, 'attention')];
+  if (session.conversationId !== conversationId)
+    return [span(`${name} has started another conversation`, 'attention')];
+  const request = session.requests.length > 0 ? ' · this does not answer its request' : '';
+  return [span(`Reply to ${name}`), span(request, 'attention')];
+}
+
+/** The words for a reply or a stop that is on its way or has arrived. */
+export function describeProgress(kind: Reply['kind'], status: Reply['status'], name: string): string {
+  if (kind === 'stop') return status === 'delivered' ? `Stopped ${name}.` : `Sending the stop to ${name}…`;
+  if (status === 'delivered') return `Reply delivered to ${name}.`;
+  return status === 'queued' ? `Reply queued for ${name}.` : `Sending the reply to ${name}…`;
+}
+
+/** One line about the selected session's reply or draft. A failure in another session shows until its draft is opened. */
+export function replyStatusLine(model: Model): ScreenLine | undefined {
+  const session = selectedSession(model);
+  if (!session) return undefined;
+  const draft = findDraft(model, session);
+  if (draft?.problem) return [span(draft.problem, 'attention')];
+  // This board knows of its own reply a moment before the session lists it.
+  const unlisted = model.sentReplies.filter(
+    ({id, sessionId}) => sessionId === session.id && !session.replies.some((reply) => reply.id === id),
+  );
+  const waiting = [...session.replies, ...unlisted].findLast(
+    ({status}) => status === 'sending' || status === 'queued',
+  );
+  if (waiting) return [span(describeProgress(waiting.kind, waiting.status, nameOf(session)), 'accent')];
+  if (draft) return [span(`Draft: ${cleanLine(draft.text)}`, 'faint')];
+  const problem = model.board.sessions.map((other) => findDraft(model, other)?.problem).find(Boolean);
+  return problem ? [span(problem, 'attention')] : undefined;
+}
