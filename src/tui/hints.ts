@@ -103,6 +103,7 @@ export const HINTS = {
   seen: hint(6, ({session, request}) => session?.unseen && !request && 'seen'),
   mute: hint(7, ({session}) => session && (session.muted ? 'unmute' : 'mute')),
   filter: hint(8, ({session}) => session && 'filter'),
+  info: hint(9, ({model, session}) => model.view.name === 'list' && session && 'info'),
   usage: hint(9, () => 'usage'),
   // These are one list, because the footer orders the usage view's keys differently from the help.
   usageView: [

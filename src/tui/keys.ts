@@ -12,7 +12,7 @@ interface Binding {
 }
 
 const ROW: View['name'][] = ['list', 'open'];
-const READING: View['name'][] = ['open', 'help', 'log'];
+const READING: View['name'][] = ['open', 'help', 'log', 'info'];
 const CHOOSING: View['name'][] = ['always', 'question', 'picker'];
 const NOT_TYPING: View['name'][] = ['list', ...READING, ...CHOOSING];
 const EVERY_VIEW: KeyScope[] = [...NOT_TYPING, ...TYPING, 'requestClosed', 'usage'];
@@ -53,7 +53,7 @@ export const KEY_GROUPS = [
       },
       {
         shown: 'space',
-        help: 'Open the request, or the session, and close it again',
+        help: 'Open the request, or the conversation, and close it again',
         keys: {space: 'open'},
         views: ROW,
         hint: HINTS.open,
@@ -96,6 +96,13 @@ export const KEY_GROUPS = [
         keys: {tab: 'nextNeed', 'shift-tab': 'previousNeed'},
         views: ['list'],
         hint: HINTS.nextNeed,
+      },
+      {
+        shown: 'i',
+        help: "The session's details, with its pid and the evidence for its state",
+        keys: {i: 'info'},
+        views: ['list', 'info'],
+        hint: HINTS.info,
       },
       {shown: 'x', help: 'Mark as seen', keys: {x: 'seen'}, views: ROW, hint: HINTS.seen},
       {shown: 'U', help: 'Mark as unseen', keys: {U: 'unseen'}, views: ROW},

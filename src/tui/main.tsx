@@ -1,27 +1,16 @@
 // @bundle tui
 // The entry of the bundle that loads after the first frame.
 import {PassThrough} from 'node:stream';
-import {Box, type Instance, render, Text as InkText} from 'ink';
-import {memo, type ReactElement} from 'react';
-import {type ScreenLine, paint} from '../core/terminal-text/line.ts';
-import {paletteOf} from '../core/terminal-text/theme.ts';
+import {type Instance, render} from 'ink';
+import type {Palette} from '../core/terminal-text/theme.ts';
+import {Board} from './components/board.tsx';
+import {layoutConversation, layoutMarkdown} from './conversation/layout.ts';
+import {usageLayout} from './usage/frame.ts';
+import type {Frame} from './view/frame.ts';
 
-export {usageLayout} from './usage/frame.ts';
 export {loadReport} from './usage/load-report.ts';
 
-const Row = memo(({text}: {text: string}) => <InkText wrap="truncate">{text || ' '}</InkText>);
-
-/** Draws lines that are already laid out. */
-export function Lines({lines}: {lines: ScreenLine[]}): ReactElement {
-  const palette = paletteOf(process.stdout.isTTY, process.env);
-  return (
-    <Box flexDirection="column">
-      {lines.map((line, index) => (
-        <Row key={index} text={paint(line, palette)} />
-      ))}
-    </Box>
-  );
-}
+export const layouts = {usageLayout, conversationLayout: {layoutConversation, layoutMarkdown}};
 
 /** Ink, drawing on the terminal that the board has taken over. */
 export type InkScreen = ReturnType<typeof mount>;
@@ -35,9 +24,10 @@ export function mount() {
   let instance: Instance | undefined;
 
   return {
-    show(lines: ScreenLine[]): void {
-      if (instance) return instance.rerender(<Lines lines={lines} />);
-      instance = render(<Lines lines={lines} />, {
+    show(frame: Frame, palette: Palette): void {
+      const board = <Board frame={frame} palette={palette} />;
+      if (instance) return instance.rerender(board);
+      instance = render(board, {
         stdin: new PassThrough() as unknown as NodeJS.ReadStream,
         interactive: true,
         incrementalRendering: true,

@@ -1,6 +1,7 @@
 import type {Board} from '../core/board.ts';
 import type {ClosedSession} from '../core/closed-session.ts';
 import type {Reply} from '../core/reply.ts';
+import type {Conversation, ConversationResult, ConversationTarget} from '../core/conversation.ts';
 import type {AgentRequest} from '../core/request.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import type {ScreenLine} from '../core/terminal-text/line.ts';
@@ -58,8 +59,27 @@ export interface UsageLayout {
   measureUsage(model: Model, view: UsageView): {pageRows: number; maxScroll: number; scrolls: boolean};
 }
 
+/** The pure functions that lay out conversations and plans. They load with Ink, since they need a Markdown parser. */
+export interface ConversationLayout {
+  layoutConversation(conversation: Conversation, width: number, agentName: string): ScreenLine[];
+  layoutMarkdown: (text: string, width: number) => ScreenLine[];
+}
+
+/** The conversation that is being watched. */
+export interface WatchedConversation {
+  /** Its `conversationKey`. */
+  key: string;
+  turnCount: number;
+  /** `turnCount` turns were asked for, and have not come yet. */
+  isLoading: boolean;
+  result: ConversationResult | null;
+}
+
+/** A running or a closed session. */
+export type Row = Session | ClosedSession;
+
 export type View =
-  | {name: 'list' | 'filter' | 'open' | 'requestClosed' | 'help'}
+  | {name: 'list' | 'filter' | 'open' | 'requestClosed' | 'help' | 'info'}
   | UsageView
   | {name: 'log'; entries: LogEntry[]}
   | {name: 'picker'; cursor: number}
@@ -203,6 +223,9 @@ export interface Model {
   usageLayout: UsageLayout | null;
   loadedReport: LoadedReport | null;
   isLoadingReport: boolean;
+  /** Null until Ink has loaded. Until then, the screen shows only the header and the rows. */
+  conversationLayout: ConversationLayout | null;
+  conversation: WatchedConversation | null;
 }
 
 /** The running sessions that pass the filter, in the order of their rows. */
@@ -218,6 +241,16 @@ export function selectedClosed({board, selectedId}: Model): ClosedSession | unde
 /** The session that the keys act on. */
 export function selectedSession({board, selectedId}: Model): Session | undefined {
   return board.sessions.find(({id}) => id === selectedId);
+}
+
+/** The selected session, whether it is running or closed. */
+export function selectedRow(model: Model): Row | undefined {
+  return selectedSession(model) ?? selectedClosed(model);
+}
+
+/** Differs for every session, and changes when the session starts another conversation. */
+export function conversationKey({id, conversationId}: ConversationTarget): string {
+  return `${id}:${conversationId}`;
 }
 
 /** The selected session's index among the list's rows, where closed sessions follow `listedSessions`, or -1. */

@@ -2,9 +2,12 @@ import {paint} from '../../src/core/terminal-text/line.ts';
 import {readingTimers} from '../../src/tui/update/guard.ts';
 import {initialModel, keyTimers, update} from '../../src/tui/update/update.ts';
 import {usageLayout} from '../../src/tui/usage/frame.ts';
-import {layoutFrame} from '../../src/tui/view/frame.ts';
+import * as conversationLayout from '../../src/tui/conversation/layout.ts';
+import {conversationKey} from '../../src/tui/model.ts';
+import {layoutFirstPaint, layoutFrame} from '../../src/tui/view/frame.ts';
 import {sumTotals} from '../../src/usage/model/report.ts';
 import {aBoard, aRequest, aSession} from '../support/builders.ts';
+import {frameLines} from './frame-lines.ts';
 
 const KEY_NAMES = {' ': 'space', '⏎': 'enter', '⌫': 'backspace', '⇥': 'tab'};
 
@@ -40,7 +43,10 @@ export function aReportOf(...conversationIds) {
 }
 
 /** The board's pure part on a clock of its own, which runs the timers that the model asks for. */
-export function openBoard(sessions, {width = 100, height = 24, mode = 'board', ...fields}: any = {}) {
+export function openBoard(
+  sessions,
+  {width = 100, height = 24, mode = 'board', hasInk = true, ...fields}: any = {},
+) {
   let nowMs = 0;
   let model = initialModel({
     mode,
@@ -52,6 +58,7 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
   });
   let dueTimes = new Map<string, number>();
   const effects: any[] = [];
+  const watches: any[] = [];
 
   function startTimers() {
     const timers = [...keyTimers(model), ...readingTimers(model)];
@@ -61,7 +68,9 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
   function send(event) {
     const next = update(model, event, nowMs);
     model = next.model;
-    effects.push(...next.effects);
+    for (const effect of next.effects)
+      if (effect.kind === 'watchConversation') watches.push(effect.watch);
+      else effects.push(effect);
     startTimers();
   }
 
@@ -83,10 +92,19 @@ export function openBoard(sessions, {width = 100, height = 24, mode = 'board', .
     send({kind: 'key', key: {name, text, burst}});
   }
 
-  send({kind: 'usageLayout', usageLayout});
-  const lines = (palette: any = 'none') => layoutFrame(model).map((line) => paint(line, palette));
+  const loadInk = () => send({kind: 'inkLoaded', usageLayout, conversationLayout});
+  if (hasInk) loadInk();
+  const lines = (palette: any = 'none') => frameLines(layoutFrame(model)).map((line) => paint(line, palette));
   return {
     effects,
+    /** Each conversation that the board asked for, and null where it stopped watching. */
+    watches,
+    /** Answers the latest request for a conversation. */
+    receiveConversation: (result) =>
+      send({kind: 'conversation', key: conversationKey(watches.at(-1).target), result}),
+    loadInk,
+    frame: () => layoutFrame(model),
+    firstPaint: () => layoutFirstPaint(model).map((line) => paint(line, 'none')),
     send,
     wait,
     /** Presses a key this instant. */

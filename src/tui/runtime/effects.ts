@@ -14,6 +14,7 @@ import type {Model} from '../model.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import type {BoardEffect} from '../update/transition.ts';
 import type {BoardEvent} from '../update/update.ts';
+import {switchConversation} from './conversation.ts';
 import {loadInkBundle} from './screen.ts';
 
 const MUTE_MS = 30 * MINUTE_MS;
@@ -47,6 +48,8 @@ export async function perform(effect: BoardEffect, runtime: Runtime): Promise<vo
       const key = effect.sessionId ?? EVERYTHING;
       return effect.muted ? muteFlags.write(key, {untilMs: Date.now() + MUTE_MS}) : muteFlags.remove(key);
     }
+    case 'watchConversation':
+      return switchConversation(effect.watch, (event) => runtime.dispatch(event));
     case 'loadReport': {
       const {loadReport} = await loadInkBundle();
       return runtime.dispatch({kind: 'report', loaded: await loadReport(effect.query)});

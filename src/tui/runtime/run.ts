@@ -9,7 +9,6 @@ import {plainTable} from '../plain-table.ts';
 import {readingTimers} from '../update/guard.ts';
 import {type BoardEffect, isAnswer, type Timer} from '../update/transition.ts';
 import {type BoardEvent, initialModel, keyTimers, update} from '../update/update.ts';
-import {layoutFrame} from '../view/frame.ts';
 import {registerBoard} from './registration.ts';
 import {perform, type Runtime} from './effects.ts';
 import {readInput} from './input.ts';
@@ -36,7 +35,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   let model = initialModel({mode, board, beacon, size: screenSize(), nowMs: Date.now(), home: os.homedir()});
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
-  const screen = openScreen((usageLayout) => dispatch({kind: 'usageLayout', usageLayout}));
+  const screen = openScreen((layouts) => dispatch({kind: 'inkLoaded', ...layouts}));
   const runtime: Runtime = {mode, dispatch, suspendTerminal, quit: () => process.exit(0)};
   const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
   const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
@@ -61,7 +60,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   function draw(): void {
     isDrawDue = false;
     if (!screen.isOpen()) return;
-    screen.draw(layoutFrame(model));
+    screen.draw(model);
     clearTimeout(tickTimer);
     tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
     // Reading time counts from the frame that shows a request.
@@ -88,7 +87,6 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   readInput(process.stdin, {
     onKey(key) {
       if (!screen.isOpen()) return;
-      screen.noteKey();
       dispatch({kind: 'key', key});
       registration?.onKey(model.board);
     },

@@ -1,16 +1,18 @@
-import type {InkScreen} from '../main.tsx';
-import type {Size, UsageLayout} from '../model.ts';
-import {type ScreenLine, paint} from '../../core/terminal-text/line.ts';
+import type {InkScreen, layouts} from '../main.tsx';
+import type {Model, Size} from '../model.ts';
+import {paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
+import {layoutFirstPaint, layoutFrame} from '../view/frame.ts';
 
 /** The alternate screen, no cursor, no wrapping at the edge, marked pastes, and focus reports. */
 const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l\u001B[?2004h\u001B[?1004h';
 const LEAVE = '\u001B[?1004l\u001B[?2004l\u001B[?7h\u001B[0m\u001B[?25h\u001B[?1049l';
 const HOME = '\u001B[H';
 const ERASE_TO_END = '\u001B[K';
+const ERASE_BELOW = '\u001B[J';
 
-/** Loading Ink takes longer than the whole first frame and blocks input, so it waits for a pause in the typing. */
-const INK_AFTER_MS = 150;
+/** Loading Ink takes longer than the first paint, so it waits until the terminal has had time to show the rows. */
+const INK_AFTER_MS = 10;
 
 const SMALL_HEAP = '--semi-space-growth-factor=1 --optimize-for-size';
 /** Optimizing for size also sets the last of these flags. */
@@ -18,7 +20,7 @@ const USUAL_HEAP = '--semi-space-growth-factor=2 --no-optimize-for-size --max-se
 
 let inkBundle: Promise<typeof import('../main.tsx')> | undefined;
 
-/** The code that the first frame does without: Ink and the usage view. */
+/** The code that the first frame does without: Ink, the usage view and Markdown. */
 export function loadInkBundle(): NonNullable<typeof inkBundle> {
   return (inkBundle ??= import('../main.tsx'));
 }
@@ -36,20 +38,19 @@ export function screenSize(): Size {
   return {width: process.stdout.columns || 80, height: process.stdout.rows || 24};
 }
 
-/** Takes over the terminal. The first frames are painted directly; Ink then draws the same lines. */
-export function openScreen(onInkReady: (usageLayout: UsageLayout) => void) {
+/** Takes over the terminal. The header and the rows are painted directly, until Ink has loaded and draws everything. */
+export function openScreen(onInkLoaded: (loaded: typeof layouts) => void) {
   const {stdin, stdout} = process;
   let mountInk: (() => InkScreen) | undefined;
   let ink: InkScreen | undefined;
   let isOpen = false;
   let drawn = '';
 
-  let inkTimer: NodeJS.Timeout | undefined = setTimeout(() => {
-    inkTimer = undefined;
-    void loadInkBundle().then(({mount, usageLayout}) => {
-      mountInk = mount;
+  setTimeout(() => {
+    void loadInkBundle().then((bundle) => {
+      mountInk = bundle.mount;
       keepHeapSmall();
-      onInkReady(usageLayout);
+      onInkLoaded(bundle.layouts);
     });
   }, INK_AFTER_MS);
 
@@ -75,18 +76,23 @@ export function openScreen(onInkReady: (usageLayout: UsageLayout) => void) {
     enter,
     leave,
     isOpen: () => isOpen,
-    /** Puts off loading Ink, since more keys may follow. */
-    noteKey: () => void inkTimer?.refresh(),
-    /** Writes the lines to the screen, unless it shows them already. */
-    draw(lines: ScreenLine[]): void {
+    /** Draws the model, unless the screen shows it already. */
+    draw(model: Model): void {
       const palette = paletteOf(true, process.env);
-      const text = lines.map((line) => paint(line, palette)).join(`${ERASE_TO_END}\r\n`);
-      if (text === drawn) return;
-      drawn = text;
-      // Ink draws from the cursor downwards, and clears nothing that it did not draw itself.
-      if (!ink) stdout.write(`${HOME}${text}${ERASE_TO_END}${HOME}`);
-      ink ??= mountInk?.();
-      ink?.show(lines);
+      if (!ink) {
+        const text = layoutFirstPaint(model)
+          .map((line) => paint(line, palette))
+          .join(`${ERASE_TO_END}\r\n`);
+        // Ink draws from the cursor downwards, and clears nothing that it did not draw itself.
+        stdout.write(`${HOME}${text}${ERASE_BELOW}${HOME}`);
+        ink = mountInk?.();
+        if (!ink) return;
+      }
+      const frame = layoutFrame(model);
+      const json = JSON.stringify(frame);
+      if (json === drawn) return;
+      drawn = json;
+      ink.show(frame, palette);
     },
   };
 }

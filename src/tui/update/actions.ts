@@ -114,6 +114,7 @@ export const ACTIONS: Record<KeyAction, ActionHandler> = {
     model.view.name === 'log'
       ? back(model)
       : transition(withView(model, {name: 'log', entries: []}), {kind: 'readLog'}),
+  info: (model) => (model.view.name === 'info' ? back(model) : transition(withView(model, {name: 'info'}))),
   help: (model) => (model.view.name === 'help' ? back(model) : transition(withView(model, {name: 'help'}))),
   back,
   quit: (model) => transition(model, {kind: 'quit'}),

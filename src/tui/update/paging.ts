@@ -2,8 +2,8 @@
 import type {AgentRequest} from '../../core/request.ts';
 import {type Model, selectedRequest, type ShownLines} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {selectedVisibleId} from '../view/frame.ts';
-import {isTooSmall, pageHeight} from '../view/geometry.ts';
+import {canShowRequest, selectedVisibleId} from '../view/frame.ts';
+import {pageHeight} from '../view/geometry.ts';
 import {layoutWholePage} from '../view/page.ts';
 
 /** Adds the lines that the page shows now to those that it has shown. */
@@ -11,7 +11,7 @@ export function trackShownLines(model: Model): Model {
   const [request, visibleId] = [selectedRequest(model), selectedVisibleId(model)];
   // A text field covers the last lines of the page.
   const isPage = ['open', 'always'].includes(model.view.name) && !model.replyField;
-  if (!request || !visibleId || !isPage || isTooSmall(model)) return model;
+  if (!request || !visibleId || !isPage || !canShowRequest(model)) return model;
   const known = model.shownLines?.visibleId === visibleId ? model.shownLines : undefined;
   if (known?.isComplete) return model;
 

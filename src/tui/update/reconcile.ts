@@ -17,9 +17,10 @@ import {findOpenField} from '../field/current.ts';
 import {countLines} from '../text/line-list.ts';
 import {measurePanes, pageHeight} from '../view/geometry.ts';
 import {scrollToSelection} from '../view/list.ts';
-import {layoutWholePage} from '../view/page.ts';
+import {layoutWholePage, showsWholeConversation} from '../view/page.ts';
 import {fingerprint} from '../view/request.ts';
 import {findMenuCursor} from './choosing.ts';
+import {followConversation} from './conversation.ts';
 import {trackVisible} from './guard.ts';
 import {dropStaleAction} from './keyboard.ts';
 import {trackShownLines} from './paging.ts';
@@ -112,6 +113,8 @@ function withScroll(model: Model, before: Model): Model {
   if (showsRows(model)) return {...model, top: scrollToSelection(model, measurePanes(model).list)};
   const {lines, focus} = layoutWholePage(model);
   const height = pageHeight(model);
+  if (showsWholeConversation(model))
+    return {...model, scroll: clamp(followConversation(model, before), 0, lines.length - height)};
   const isNewOffer = model.view.name === 'always' && before.view.name !== 'always';
   const hasMoved =
     model.view.name === before.view.name && findMenuCursor(model)?.cursor !== findMenuCursor(before)?.cursor;

@@ -1,4 +1,5 @@
 import type {ReplyContent} from '../../core/reply.ts';
+import type {ConversationTarget} from '../../core/conversation.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -16,6 +17,7 @@ export type BoardEffect =
   | {kind: 'chooseLocation'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}
   | {kind: 'mute'; sessionId: string | null; muted: boolean}
+  | {kind: 'watchConversation'; watch: {target: ConversationTarget; turnCount: number} | null}
   | {kind: 'loadReport'; query: ReportQuery}
   | {kind: 'readLog' | 'setup' | 'suspend' | 'quit'};
 

@@ -1,7 +1,17 @@
 import type {Board} from '../../core/board.ts';
+import type {ConversationResult} from '../../core/conversation.ts';
 import type {LogEntry} from '../../store/log.ts';
-import type {KeyPress, LoadedReport, Model, SentReply, Size, UsageLayout} from '../model.ts';
+import type {
+  ConversationLayout,
+  KeyPress,
+  LoadedReport,
+  Model,
+  SentReply,
+  Size,
+  UsageLayout,
+} from '../model.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
+import {receiveConversation, requestConversation} from './conversation.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
@@ -23,7 +33,8 @@ export type BoardEvent =
   | {kind: 'resize'; size: Size}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; role: ColorRole}
-  | {kind: 'usageLayout'; usageLayout: UsageLayout}
+  | {kind: 'inkLoaded'; usageLayout: UsageLayout; conversationLayout: ConversationLayout}
+  | {kind: 'conversation'; key: string; result: ConversationResult}
   | {kind: 'report'; loaded: LoadedReport}
   | {kind: 'elapsed'; timerId: string}
   // `returned`: the user could not see the board until now, as after Ctrl-Z.
@@ -66,6 +77,8 @@ export function initialModel(
     usageLayout: null,
     loadedReport: null,
     isLoadingReport: false,
+    conversationLayout: null,
+    conversation: null,
   };
   return reconcile(model, model);
 }
@@ -76,7 +89,8 @@ export function update(before: Model, event: BoardEvent, nowMs: number): Transit
     return transition(before, {kind: 'quit'});
   const {model, effects} = quitAfterReceipts(handle({...before, nowMs}, event));
   const next = requestReport(reconcile(model, before, event.kind === 'key' ? event.key : undefined));
-  return transition(next.model, ...effects, ...next.effects);
+  const watched = requestConversation(next.model);
+  return transition(watched.model, ...effects, ...next.effects, ...watched.effects);
 }
 
 /** The waits that a key starts. */
@@ -106,8 +120,14 @@ function handle(model: Model, event: BoardEvent): Transition {
       return transition({...model, view: {name: 'log', entries: event.entries}});
     case 'message':
       return transition(withMessage(model, event.text, event.role));
-    case 'usageLayout':
-      return transition({...model, usageLayout: event.usageLayout});
+    case 'inkLoaded':
+      return transition({
+        ...model,
+        usageLayout: event.usageLayout,
+        conversationLayout: event.conversationLayout,
+      });
+    case 'conversation':
+      return transition(receiveConversation(model, event.key, event.result));
     case 'report':
       return transition(receiveReport(model, event.loaded));
     case 'elapsed':

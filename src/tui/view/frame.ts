@@ -1,8 +1,8 @@
-import {type Model, selectedRequest, showsRows, type VisibleRequest} from '../model.ts';
+import {type Model, selectedRequest, showsRows, type Size, type VisibleRequest} from '../model.ts';
 import {countLines} from '../text/line-list.ts';
-import {clip, fit, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
+import {clip, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph, rule} from '../text/widgets.ts';
-import {layoutDetail} from './detail.ts';
+import {type Detail, type DetailBox, layoutDetail, previewSelectedRequest} from './detail.ts';
 import {layoutFooter} from './footer.ts';
 import {
   innerWidth,
@@ -16,47 +16,107 @@ import {
 import {layoutHeader} from './header.ts';
 import {layoutList, requestVisibleId} from './list.ts';
 import {layoutWholePage} from './page.ts';
-import {layoutReplyField} from './reply.ts';
 
 /** Counting every line of a request of megabytes would delay its first page. */
 const MAX_COUNTED_BELOW = 10_000;
 
-/** The whole screen. The lines fill its height exactly, and none is wider than the screen. */
-export function layoutFrame(model: Model): ScreenLine[] {
-  const {width, height} = model.size;
-  const lines = isTooSmall(model)
-    ? paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, width)
-    : indent(layoutScreen(model), 1);
-  return Array.from({length: height}, (_, index) => clip(lines[index] ?? [], width - 1));
+/** What each part of the screen shows. Every part fits its room, so Ink has nothing to cut. */
+export interface Frame {
+  size: Size;
+  header: ScreenLine | null;
+  body: PanesBody | PageBody | {kind: 'usage'; lines: ScreenLine[]};
+  footer: ScreenLine[];
 }
 
-function layoutScreen(model: Model): ScreenLine[] {
-  const {lines, scrolls} = layoutAboveFooter(model);
-  const footer = [...layoutReplyField(model), ...layoutFooter(model, scrolls, innerWidth(model))];
-  const above = Array.from({length: model.size.height - footer.length}, (_, index) => lines[index] ?? []);
-  return [...above, ...footer];
+export interface PanesBody {
+  kind: 'panes';
+  isSideBySide: boolean;
+  notes: ScreenLine[];
+  list: {size: Size; lines: ScreenLine[]};
+  detail: Detail;
+  field: ScreenLine[];
 }
 
-function layoutAboveFooter(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
-  const {view, usageLayout} = model;
+export interface PageBody {
+  kind: 'page';
+  lines: ScreenLine[];
+  field: ScreenLine[];
+}
+
+/** The header and the rows, each where `layoutFrame` will have it. This is all that is painted before Ink has loaded. */
+export function layoutFirstPaint(model: Model): ScreenLine[] {
+  const width = innerWidth(model);
+  if (isTooSmall(model)) return indent(tooSmallLines(model), 1);
+  const lines = [
+    layoutHeader(model, width),
+    ...linesAboveRows(model),
+    ...layoutList(model, measurePanes(model).list).lines,
+  ];
+  return indent(
+    lines.map((line) => clip(line, width)),
+    1,
+  );
+}
+
+export function layoutFrame(model: Model): Frame {
+  const {size, view, usageLayout} = model;
+  if (isTooSmall(model))
+    return {size, header: null, body: {kind: 'page', lines: tooSmallLines(model), field: []}, footer: []};
+  const width = innerWidth(model);
   if (view.name === 'usage') {
-    return {
-      lines: usageLayout?.layoutUsage(model, view) ?? [],
-      scrolls: usageLayout?.measureUsage(model, view).scrolls ?? false,
-    };
+    const footer = layoutFooter(model, usageLayout?.measureUsage(model, view).scrolls ?? false, width);
+    const lines = (usageLayout?.layoutUsage(model, view) ?? []).slice(0, size.height - footer.length);
+    return {size, header: null, body: {kind: 'usage', lines}, footer};
   }
-  const {lines, scrolls} = showsRows(model) ? {lines: layoutPanes(model), scrolls: false} : layoutPage(model);
-  return {lines: [layoutHeader(model, innerWidth(model)), ...lines], scrolls};
+  const header = layoutHeader(model, width);
+  const page = showsRows(model) ? undefined : layoutPage(model);
+  const footer = layoutFooter(model, page?.scrolls ?? false, width);
+  const height = size.height - 1 - footer.length;
+  if (!page) return {size, header, body: layoutPanes(model, height), footer};
+  const field = fieldLines(model).slice(0, height);
+  return {
+    size,
+    header,
+    body: {kind: 'page', lines: page.lines.slice(0, height - field.length), field},
+    footer,
+  };
 }
 
-function layoutPanes(model: Model): ScreenLine[] {
+function tooSmallLines(model: Model): ScreenLine[] {
+  return paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, innerWidth(model)).slice(
+    0,
+    model.size.height,
+  );
+}
+
+/** The reply field with its border, or no lines while it is closed. */
+function fieldLines(_model: Model): ScreenLine[] {
+  return [];
+}
+
+/** `height` is the room between the header and the footer, which a long message makes smaller. */
+function layoutPanes(model: Model, height: number): PanesBody {
   const {isSideBySide, list} = measurePanes(model);
-  const [rows, detail] = [layoutList(model, list).lines, layoutDetail(model).lines];
-  const left = Array.from({length: list.height}, (_, index) => rows[index] ?? []);
-  const panes = isSideBySide
-    ? left.map((line, index) => [...fit(line, list.width), span(' │ ', 'faint'), ...(detail[index] ?? [])])
-    : [...left, ...detail];
-  return [...linesAboveRows(model), ...panes];
+  const field = fieldLines(model).slice(0, height);
+  const notes = linesAboveRows(model).slice(0, height - field.length);
+  const room = height - notes.length - field.length;
+  const size = {...list, height: Math.min(list.height, isSideBySide ? room + field.length : room)};
+  const box = measureDetail(model);
+  const detailHeight = Math.min(box.height, isSideBySide ? room : room - size.height);
+  return {
+    kind: 'panes',
+    isSideBySide,
+    notes,
+    list: {size, lines: layoutList(model, list).lines.slice(0, size.height)},
+    detail: layoutDetail(model, {...box, height: detailHeight}),
+    field,
+  };
+}
+
+/** The detail pane without the reply field. */
+function measureDetail(model: Model): DetailBox {
+  const {isSideBySide, detail} = measurePanes(model);
+  return {isSideBySide, width: detail.width, height: Math.max(0, detail.height - fieldLines(model).length)};
 }
 
 function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
@@ -87,13 +147,18 @@ export function selectedVisibleId(model: Model): string | null {
   return 'choices' in view ? `${id}:${view.index}` : id;
 }
 
+/** False on a screen that is too small, and before Ink has loaded. */
+export function canShowRequest(model: Model): boolean {
+  return model.conversationLayout !== null && !isTooSmall(model);
+}
+
 /** What the frame shows of the selected request. A request that is not visible cannot be answered. */
 export function findVisibleRequest(model: Model): VisibleRequest | null {
   const {view, shownLines} = model;
   const id = selectedVisibleId(model);
-  if (!id || isTooSmall(model)) return null;
+  if (!id || !canShowRequest(model)) return null;
   if (showsRows(model)) {
-    const {shows} = layoutDetail(model);
+    const {shows} = previewSelectedRequest(model, measureDetail(model));
     return shows === 'nothing' ? null : {id, whole: shows === 'all'};
   }
   const whole = shownLines?.visibleId === id && shownLines.isComplete;

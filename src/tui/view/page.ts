@@ -3,7 +3,7 @@ import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
 import type {LogEntry} from '../../store/log.ts';
 import {KEY_GROUPS} from '../keys.ts';
-import {type Model, selectedRequest, selectedSession} from '../model.ts';
+import {type Model, selectedRequest, selectedRow, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
 import {fit, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph} from '../text/widgets.ts';
@@ -11,7 +11,8 @@ import {STATE_ROLES, type ColorRole} from '../../core/terminal-text/theme.ts';
 import {type Menu, offersMenu, locationsMenu, questionMenu} from './choices.ts';
 import {noteLines, textWidth} from './geometry.ts';
 import {requestHeading, cachedRequestLines} from './request.ts';
-import {sessionDetails, sessionSummary, sessionTitle} from './session.ts';
+import {layoutWholeConversation} from './detail.ts';
+import {sessionInfo, sessionTitle} from './session.ts';
 
 const MEANINGS: Record<SessionState, string> = {
   approval: 'A permission or a plan waits for you',
@@ -32,11 +33,19 @@ const LOG_ROLES: Record<LogEntry['kind'], ColorRole> = {
   fault: 'danger',
 };
 
+/** The part of a page's rule that its title leaves to the dashes and the scroll position. */
+const TITLE_MARGIN = 12;
+
 /** A view that fills the screen and scrolls. */
 export interface Page extends Menu {
   title: ScreenLine;
   /** Where a request's own text starts, under its heading. */
   textStart?: number;
+}
+
+/** True while a conversation fills the screen. */
+export function showsWholeConversation(model: Model): boolean {
+  return model.view.name === 'open' && !selectedRequest(model);
 }
 
 /** All lines of the current view, including those that are scrolled off the screen. */
@@ -49,23 +58,26 @@ export function layoutWholePage(model: Model): Page {
     return {title, lines: logLines(view.entries, model)};
   }
 
-  const [session, request] = [selectedSession(model), selectedRequest(model)];
-  if (view.name === 'requestClosed' || !session) {
-    const text =
-      'The request closed while you typed, so nothing was sent. In any field, ctrl-y brings your text back.';
+  const [row, session, request] = [selectedRow(model), selectedSession(model), selectedRequest(model)];
+  if (view.name === 'requestClosed') {
+    const text = 'The request closed while you typed, so nothing was sent.';
     return {title: [], lines: paragraph(text, width, 'attention')};
   }
-  const name = session.title ? [span(nameOf(session), 'accent', true), span(' · ', 'faint')] : [];
-  const title = [...name, ...sessionTitle(session, model)];
-  if (view.name === 'picker') return {title, ...locationsMenu(session.locationChoices, view.cursor, width)};
-  if (!request)
-    return {title, lines: [...sessionSummary(session, width), [], ...sessionDetails(session, model, width)]};
+  if (!row) return {title: [], lines: paragraph('No session is selected.', width)};
+  const label = session ? nameOf(session) : row.label;
+  const name =
+    row.title && !label.includes(row.title) ? [span(label, 'accent', true), span(' · ', 'faint')] : [];
+  const title = [...name, ...sessionTitle(row, model, width - lineWidth(name) - TITLE_MARGIN)];
+  if (view.name === 'info') return {title, lines: sessionInfo(row, model, width)};
+  if (session && view.name === 'picker')
+    return {title, ...locationsMenu(session.locationChoices, view.cursor, width)};
+  if (!session || !request) return {title, lines: layoutWholeConversation(model, width)};
 
   const chosen = 'choices' in view && view.choices[view.index];
   if (chosen && request.body.type === 'questions')
     return {title, ...questionMenu(request.body.questions, view.index, chosen, width)};
   const heading = requestHeading(session, request, model.board, width);
-  const lines = concatLines([heading, cachedRequestLines(request, model.board, width)]);
+  const lines = concatLines([heading, cachedRequestLines(request, model, width)]);
   return view.name === 'always'
     ? {title, ...offersMenu(lines, request, view, width)}
     : {title, lines, textStart: heading.length};

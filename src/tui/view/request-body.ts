@@ -10,6 +10,7 @@ import {
 import type {RiskMatch} from '../../approvals/model/risks.ts';
 import {countLineBreaks, reveal} from '../../core/text.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
+import type {ConversationLayout} from '../model.ts';
 import {concatLines, type LineList} from '../text/line-list.ts';
 import {gap, span} from '../../core/terminal-text/line.ts';
 import {rawText} from '../text/raw-text.ts';
@@ -18,13 +19,26 @@ import type {ColorRole} from '../../core/terminal-text/theme.ts';
 const DIFF_ROLES: Record<string, ColorRole> = {'+': 'good', '-': 'danger', '@': 'accent'};
 const SEPARATOR = [[span('┄┄┄', 'faint')]];
 
+/** Markdown is laid out all at once, so a longer plan is shown as plain text, which is laid out a page at a time. */
+const MAX_MARKDOWN_LENGTH = 20_000;
+
 /** All that a request holds, with nothing cut: its warnings, its body, its other fields and its notes. */
-export function requestLines(request: AgentRequest, width: number, risks: RiskMatch[] = []): LineList {
+export function requestLines(
+  request: AgentRequest,
+  width: number,
+  risks: RiskMatch[] = [],
+  layoutMarkdown?: ConversationLayout['layoutMarkdown'],
+): LineList {
   const {body, context} = request;
   const warnings = (context?.warnings ?? []).map(({text}) =>
     rawText(text, width, {first: span('! ', 'attention', true), role: 'attention'}),
   );
+  const plan =
+    body.type === 'plan' && body.plan.length <= MAX_MARKDOWN_LENGTH
+      ? layoutMarkdown?.(body.plan, width)
+      : undefined;
   const content =
+    (plan && [plan]) ??
     context?.files?.flatMap(({title, diff}) => fileLines(title, diff, width)) ??
     bodyLines('path' in body ? {...body, path: context?.path ?? body.path} : body, width, risks);
   // What the agent says about its command comes last, where it cannot push anything else off the screen.

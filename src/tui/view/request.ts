@@ -3,9 +3,11 @@ import type {AgentRequest, RequestBody} from '../../core/request.ts';
 import {isRemark, riskLabels, findRiskMatches} from '../../approvals/model/flags.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine, digest} from '../../core/text.ts';
+import type {Model} from '../model.ts';
 import type {LineList} from '../text/line-list.ts';
 import {clip, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
+import {agentName} from './conversation.ts';
 import {requestLines} from './request-body.ts';
 
 const VERBS: Record<RequestBody['type'], string> = {
@@ -47,7 +49,7 @@ export function requestHeading(
   width: number,
 ): ScreenLine[] {
   const {requests, agent} = session;
-  const asker = request.kind === 'permission' ? request.tool : agent.charAt(0).toUpperCase() + agent.slice(1);
+  const asker = request.kind === 'permission' ? request.tool : agentName(agent);
   const details = [
     request.subagent && `subagent ${cleanLine(request.subagent)}`,
     requests.length > 1 && `${requests.indexOf(request) + 1} of ${requests.length}`,
@@ -78,21 +80,22 @@ export function whyNot(request: AgentRequest): string {
 let laidOut: {key: string; lines: LineList} | undefined;
 
 /** A request's lines. The last result is remembered, since every frame asks for it again. */
-export function cachedRequestLines(request: AgentRequest, {settings}: Board, width: number): LineList {
-  const risks = findRiskMatches(request, settings);
-  const key = `${fingerprint(request)}:${width}:${JSON.stringify(risks)}`;
-  if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks)};
+export function cachedRequestLines(request: AgentRequest, model: Model, width: number): LineList {
+  const risks = findRiskMatches(request, model.board.settings);
+  const layoutMarkdown = model.conversationLayout?.layoutMarkdown;
+  const key = `${fingerprint(request)}:${width}:${JSON.stringify(risks)}:${layoutMarkdown !== undefined}`;
+  if (laidOut?.key !== key) laidOut = {key, lines: requestLines(request, width, risks, layoutMarkdown)};
   return laidOut.lines;
 }
 
 /** As much of a request as fits in `height`. `whole` says that no part which affects the outcome was cut. */
 export function requestPreview(
   request: AgentRequest,
-  board: Board,
+  model: Model,
   width: number,
   height: number,
 ): {lines: ScreenLine[]; whole: boolean} {
-  const lines = cachedRequestLines(request, board, width).slice(0, height + 1);
+  const lines = cachedRequestLines(request, model, width).slice(0, height + 1);
   if (lines.length <= height) return {lines, whole: true};
 
   // A command's description and notes change nothing about what runs, so they may be cut off.
@@ -100,7 +103,7 @@ export function requestPreview(
   if (body.type === 'command') {
     const fields = request.fields.filter((field) => !isRemark(body, field));
     const essential = {...request, fields, context: context && {...context, notes: []}};
-    const essentialLines = requestLines(essential, width, findRiskMatches(request, board.settings));
+    const essentialLines = requestLines(essential, width, findRiskMatches(request, model.board.settings));
     if (essentialLines.slice(height, height + 1).length === 0)
       return {lines: lines.slice(0, height), whole: true};
   }
