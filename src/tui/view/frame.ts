@@ -16,6 +16,7 @@ import {
 import {layoutHeader} from './header.ts';
 import {layoutList, requestVisibleId} from './list.ts';
 import {layoutWholePage} from './page.ts';
+import {layoutReplyField} from './reply.ts';
 
 /** Counting every line of a request of megabytes would delay its first page. */
 const MAX_COUNTED_BELOW = 10_000;
@@ -73,7 +74,7 @@ export function layoutFrame(model: Model): Frame {
   const footer = layoutFooter(model, page?.scrolls ?? false, width);
   const height = size.height - 1 - footer.length;
   if (!page) return {size, header, body: layoutPanes(model, height), footer};
-  const field = fieldLines(model).slice(0, height);
+  const field = layoutReplyField(model).slice(0, height);
   return {
     size,
     header,
@@ -83,21 +84,14 @@ export function layoutFrame(model: Model): Frame {
 }
 
 function tooSmallLines(model: Model): ScreenLine[] {
-  return paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, innerWidth(model)).slice(
-    0,
-    model.size.height,
-  );
-}
-
-/** The reply field with its border, or no lines while it is closed. */
-function fieldLines(_model: Model): ScreenLine[] {
-  return [];
+  const lines = paragraph(`Needs ${SMALLEST.width}x${SMALLEST.height}`, innerWidth(model));
+  return lines.slice(0, model.size.height).map((line) => clip(line, innerWidth(model)));
 }
 
 /** `height` is the room between the header and the footer, which a long message makes smaller. */
 function layoutPanes(model: Model, height: number): PanesBody {
   const {isSideBySide, list} = measurePanes(model);
-  const field = fieldLines(model).slice(0, height);
+  const field = layoutReplyField(model).slice(0, height);
   const notes = linesAboveRows(model).slice(0, height - field.length);
   const room = height - notes.length - field.length;
   const size = {...list, height: Math.min(list.height, isSideBySide ? room + field.length : room)};
@@ -116,13 +110,19 @@ function layoutPanes(model: Model, height: number): PanesBody {
 /** The detail pane without the reply field. */
 function measureDetail(model: Model): DetailBox {
   const {isSideBySide, detail} = measurePanes(model);
-  return {isSideBySide, width: detail.width, height: Math.max(0, detail.height - fieldLines(model).length)};
+  return {
+    isSideBySide,
+    width: detail.width,
+    height: Math.max(0, detail.height - layoutReplyField(model).length),
+  };
 }
 
 function layoutPage(model: Model): {lines: ScreenLine[]; scrolls: boolean} {
   const {title, lines} = layoutWholePage(model);
-  const shown = lines.slice(model.scroll, model.scroll + pageHeight(model));
-  const end = model.scroll + shown.length;
+  const page = lines.slice(model.scroll, model.scroll + pageHeight(model));
+  const end = model.scroll + page.length;
+  // The reply field takes its room from the top of the page, since a reply is about the last lines.
+  const shown = page.slice(Math.max(0, page.length + layoutReplyField(model).length - pageHeight(model)));
   const counted = countLines(lines, end + MAX_COUNTED_BELOW + 1);
   const below = Math.min(counted - end, MAX_COUNTED_BELOW);
   const plus = end + below < counted ? '+' : '';

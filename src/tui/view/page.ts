@@ -60,7 +60,8 @@ export function layoutWholePage(model: Model): Page {
 
   const [row, session, request] = [selectedRow(model), selectedSession(model), selectedRequest(model)];
   if (view.name === 'requestClosed') {
-    const text = 'The request closed while you typed, so nothing was sent.';
+    const text =
+      'The request closed while you typed, so nothing was sent. In any field, ctrl-y brings your text back.';
     return {title: [], lines: paragraph(text, width, 'attention')};
   }
   if (!row) return {title: [], lines: paragraph('No session is selected.', width)};

@@ -45,11 +45,11 @@ test('the board at 100 columns', () => {
        3 ◐ mobile  codex              working      18m             Edit src/session.ts
        4 · infra @devbox              unreachable   0s
        2 unattended runs
-     ── Fix partial refunds · ~/billing-api ───────────────────────────────────────────────────────────
+     ── Fix partial refunds · ~/billing-api · fix-refunds · 43% context ───────────────────────────────
        Bash asks to run  ! force-push
        $ git push --force origin main
 
-       evidence   status file
+
 
 
 
