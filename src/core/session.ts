@@ -39,7 +39,7 @@ export interface SessionEvent {
   text: string;
 }
 
-/** `open` is a pull request that nobody has reviewed yet. */
+/** `open` is a pull request that no review has approved or sent back yet. */
 export const PULL_REQUEST_STATES = [
   'open',
   'draft',

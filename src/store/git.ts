@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {bestEffort} from '../core/errors.ts';
 import type {Repository} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import type {Reader} from './reader.ts';
@@ -47,4 +48,13 @@ export function findCheckout(cwd: string, reader: Reader): Checkout | undefined 
     return {root, branch, repository: {name, path: mainFolder, isWorktree: linkedTo !== undefined}};
   }
   return undefined;
+}
+
+/** The top folders of the linked worktrees that a repository lists. They need not exist any more. */
+export function listWorktrees(mainFolder: string): string[] {
+  const folder = path.join(mainFolder, '.git', 'worktrees');
+  return (bestEffort(() => fs.readdirSync(folder)) ?? []).flatMap((name) => {
+    const dotGit = bestEffort(() => fs.readFileSync(path.join(folder, name, 'gitdir'), 'utf8').trim());
+    return dotGit ? [path.dirname(path.resolve(folder, name, dotGit))] : [];
+  });
 }

@@ -1,5 +1,5 @@
 import type {ReadContext} from '../store/reader.ts';
-import {type Session, isLocal} from '../core/session.ts';
+import {type PullRequest, type Session, isLocal} from '../core/session.ts';
 import {estimateContextShare, reportedContexts} from './contexts.ts';
 import {startOfDay} from './model/period.ts';
 import {baseModel, modelWithWindow} from './model/models.ts';
@@ -7,7 +7,7 @@ import type {UsageSummary} from '../core/board.ts';
 import {readLimits} from './limits/accounts.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
 
-/** Adds the cost and the context's share to each local session, and builds the header's summary. */
+/** Adds the cost, the context's share and the status line's pull request to each local session, and builds the header's summary. */
 export function addUsage(
   sessions: Session[],
   readContext: ReadContext,
@@ -21,17 +21,23 @@ export function addUsage(
     const {conversationId: id, context, model} = session;
     if (!isLocal(session) || id === null) return session;
     const costUsd = summary?.sessionUsd[id] ?? null;
-    if (!context || context.share !== null) return {...session, costUsd};
     const reported = reportedIds.has(id) ? reportedContexts.read(id, reader) : undefined;
+    const pullRequest = choosePullRequest(session.pullRequest, reported?.pullRequest);
+    if (!context || context.share !== null) return {...session, costUsd, pullRequest};
     const share = estimateContextShare(
       context.tokens,
       reported?.model === baseModel(model ?? '') ? reported : undefined,
       summary?.compactsAt[modelWithWindow(model ?? '')],
     );
-    return {...session, costUsd, context: {...context, share}};
+    return {...session, costUsd, pullRequest, context: {...context, share}};
   }
 
   return {sessions: sessions.map(withUsage), usage: summarise(summary, readContext)};
+}
+
+/** The status line knows the review's state, but it may not have run since the pull request was merged. */
+function choosePullRequest(own: PullRequest | null, reported: PullRequest | undefined): PullRequest | null {
+  return own?.state === 'merged' && own.number === reported?.number ? own : (reported ?? own);
 }
 
 function summarise(summary: ScanSummary | undefined, {reader, nowMs}: ReadContext): UsageSummary {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import {PULL_REQUEST_STATES} from '../core/session.ts';
 import {defineRecords} from '../store/records.ts';
 
 /** By conversation: the status line's last figures. `apiMs` grows with each reply; `limits` is a digest. */
@@ -10,6 +11,7 @@ export const reportedContexts = defineRecords(
     share: z.nullable(z.number()),
     apiMs: z.number(),
     limits: z.string(),
+    pullRequest: z.optional(z.object({number: z.number(), state: z.nullable(z.enum(PULL_REQUEST_STATES))})),
   }),
 );
 

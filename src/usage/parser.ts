@@ -1,3 +1,4 @@
+import type {PullRequest} from '../core/session.ts';
 import type {IncomingSample} from './model/limit-samples.ts';
 import type {CallOrigin, ApiCall} from './model/api-call.ts';
 import type {PriceList} from './model/prices.ts';
@@ -59,6 +60,7 @@ export interface StatusLineInput {
   usd: number;
   /** The total time of the session's API calls, which grows with each reply. */
   apiMs: number;
+  pullRequest: PullRequest | null;
   /** The limits as the agent gave them; null without a subscription. */
   rawLimits: unknown;
   readLimitSamples(hasReliableTime: boolean): IncomingSample[];

@@ -38,12 +38,19 @@ export const run: RunCommand = async ({rest}) => {
   printLine(line && others ? append(line, others) : line || others || '');
 };
 
-/** Stores the context and the limits, if they changed. */
+/** Stores the context, the limits and the pull request, if they changed. */
 export async function recordStatus(status: StatusLineInput): Promise<void> {
-  const {agent, conversationId, configDir, modelId, tokens, share, apiMs, rawLimits} = status;
+  const {agent, conversationId, configDir, modelId, tokens, share, apiMs, rawLimits, pullRequest} = status;
   if (!conversationId) return;
   const limits = digest(JSON.stringify(rawLimits));
-  const reported = {model: baseModel(modelId), tokens, share, apiMs, limits};
+  const reported = {
+    model: baseModel(modelId),
+    tokens,
+    share,
+    apiMs,
+    limits,
+    ...(pullRequest && {pullRequest}),
+  };
   const last = reportedContexts.read(conversationId);
   if (isSameJson(last, reported)) return;
   // An idle session repeats the limits of its last reply, so their time is reliable only just after a new reply.

@@ -42,7 +42,8 @@ export interface UsageReport {
   totals: UsageTotals;
   days: (UsageTotals & {date: string})[];
   models: (UsageTotals & {model: string})[];
-  projects: (UsageTotals & {project: string})[];
+  /** A project is a repository with all of its worktrees, or a folder outside any repository. */
+  projects: (UsageTotals & {project: string; folders: string[]})[];
   sessions: (UsageTotals & {id: string; agent: string; project: string; lastDate: string})[];
   spentOn: Cost;
   dearer: (ExtraCost & {cause: (typeof EXTRA_COST_CAUSES)[number]})[];
@@ -57,6 +58,8 @@ export interface UsageReport {
 export interface UsageResult {
   /** The use within the requested period. */
   dailyUsage: DailyUsage[];
+  /** By working folder: the main folder of its repository. */
+  repositories: Map<string, string>;
   estimates: LimitEstimate[];
   limits: RateLimit[];
   problems: string[];
@@ -64,7 +67,7 @@ export interface UsageResult {
 
 /** A period that starts at 0 is reported from the first day that has any use. */
 export function buildReport(
-  {dailyUsage, limits, estimates, problems}: UsageResult,
+  {dailyUsage, repositories, limits, estimates, problems}: UsageResult,
   period: Period,
 ): UsageReport {
   const days = [...groupDailyUsage(dailyUsage, ({dayMs}) => String(dayMs))]
@@ -74,7 +77,8 @@ export function buildReport(
   const models = groupDailyUsage(dailyUsage, ({origin}) => origin.model);
   const sessions = groupDailyUsage(dailyUsage, ({origin}) => origin.session);
   // A subagent may start in another folder than its session did.
-  const getProject = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
+  const getFolder = ({origin}: DailyUsage) => sessions.get(origin.session)?.[0]?.origin.cwd ?? '';
+  const getProject = (entry: DailyUsage) => repositories.get(getFolder(entry)) ?? getFolder(entry);
   const spentOn = (part: keyof Cost) => sumBy(dailyUsage, ({cost}) => cost?.[part] ?? 0);
 
   return {
@@ -84,7 +88,10 @@ export function buildReport(
     totals: sumTotals(dailyUsage),
     days,
     models: rank(models, (model) => ({model})),
-    projects: rank(groupDailyUsage(dailyUsage, getProject), (project) => ({project})),
+    projects: rank(groupDailyUsage(dailyUsage, getProject), (project, own) => ({
+      project,
+      folders: [...new Set(own.map(getFolder))].map((folder) => cleanLine(folder)).sort(),
+    })),
     sessions: rank(sessions, (id, own) => ({
       id,
       agent: own[0]?.origin.agent ?? '',

@@ -17,6 +17,7 @@ import {describeDamage} from '../ledger/day-files.ts';
 import {Ledger} from '../ledger/ledger.ts';
 import {estimateLimits, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
+import {updateRepositories} from '../repositories.ts';
 import {scanTranscripts} from './scan.ts';
 import type {UsageParser} from '../parser.ts';
 import {WIDE_SUFFIX} from '../model/models.ts';
@@ -59,7 +60,8 @@ export async function updateUsage(
         ? sumDailyUsage(ledger.readGroups(period), period, prices)
         : liveUsage.filter(({dayMs}) => dayMs >= period.fromMs && dayMs < period.untilMs);
     const limits = readLimits(nowMs, summary.estimates);
-    return {dailyUsage, estimates, limits, problems: [...problems, ...describeDamage()]};
+    const repositories = updateRepositories([...liveUsage, ...dailyUsage], startOfDay(nowMs));
+    return {dailyUsage, repositories, estimates, limits, problems: [...problems, ...describeDamage()]};
   } finally {
     scanProgress.remove();
     release();

@@ -14,6 +14,7 @@ import {addLocalCommands} from '../transcript/local-commands.ts';
 import {sortRequests} from '../requests/open.ts';
 import {requestFiles} from '../requests/pending.ts';
 import {deriveState, listRecheckTimes} from './derive.ts';
+import {findPullRequest} from './pull-request.ts';
 import {isTimerTick} from './timers.ts';
 import {deriveTurn} from './turn.ts';
 import {toSessionEvents} from '../../shared/session.ts';
@@ -41,6 +42,7 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
     cwd,
     title: chooseTitle(inputs),
     model: transcript.model ?? hookEvents.model?.text ?? null,
+    pullRequest: findPullRequest(transcript, inputs.configDir, context.reader),
     pid: isForeign ? null : inputs.processRef.pid,
     configDir: inputs.configDir,
     conversationId: file?.sessionId ?? hookEvents.conversation?.id ?? null,

@@ -51,6 +51,8 @@ const lineSchema = z.object({
   pendingBackgroundAgentCount: count,
   aiTitle: text,
   customTitle: text,
+  prNumber: z.catch(z.optional(z.int().check(z.positive())), undefined),
+  prUrl: z.catch(text, undefined),
 });
 
 export type TranscriptLine = z.infer<typeof lineSchema>;

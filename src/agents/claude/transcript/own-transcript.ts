@@ -14,8 +14,8 @@ export function ownTranscript(
 ): Transcript {
   if (!file) return whole;
   const lastSentAtMs = latest(...branches.map(({sentAtMs}) => sentAtMs));
-  const {model, contextTokens, aiTitle, customTitle} = whole;
-  const withoutTurns = {...EMPTY_TRANSCRIPT, model, contextTokens, aiTitle, customTitle};
+  const {model, contextTokens, aiTitle, customTitle, pullRequest} = whole;
+  const withoutTurns = {...EMPTY_TRANSCRIPT, model, contextTokens, aiTitle, customTitle, pullRequest};
   const promptedAtMs = latest(file.promptedAt);
   if (promptedAtMs <= latest(file.sessionSince))
     return (isOpenElsewhere || lastSentAtMs > 0) && hasHadNoTurn(file, hookEvents, whole)

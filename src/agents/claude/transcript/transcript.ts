@@ -49,6 +49,8 @@ export interface Transcript {
   contextTokens: number | null;
   aiTitle: string | null;
   customTitle: string | null;
+  /** Claude Code repeats this line as the file grows, as it does the titles. */
+  pullRequest: {number: number; url: string} | null;
 }
 
 export const EMPTY_TRANSCRIPT: Transcript = {
@@ -68,6 +70,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   contextTokens: null,
   aiTitle: null,
   customTitle: null,
+  pullRequest: null,
 };
 
 export function addLine(known: Transcript, line: TranscriptLine): Transcript {
@@ -94,6 +97,8 @@ export function addLine(known: Transcript, line: TranscriptLine): Transcript {
       return {...known, aiTitle: cleanLine(line.aiTitle ?? '')};
     case 'custom-title':
       return {...known, customTitle: cleanLine(line.customTitle ?? '')};
+    case 'pr-link':
+      return line.prNumber ? {...known, pullRequest: {number: line.prNumber, url: line.prUrl ?? ''}} : known;
     default:
       return known;
   }

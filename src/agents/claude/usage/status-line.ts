@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import type {PullRequest} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import type {IncomingSample} from '../../../usage/model/limit-samples.ts';
@@ -22,6 +23,7 @@ interface Input {
       cache_read_input_tokens?: unknown;
     } | null;
   } | null;
+  pr?: {number?: unknown; review_state?: unknown} | null;
   rate_limits?: {five_hour?: RateWindow; seven_day?: RateWindow} | null;
 }
 
@@ -47,9 +49,22 @@ export function parseStatusInput(text: string): StatusLineInput {
     share: typeof percent === 'number' ? reportedShare(percent, tokens, readCount(size)) : null,
     usd: Number(input.cost?.total_cost_usd) || 0,
     apiMs: readCount(input.cost?.total_api_duration_ms),
+    pullRequest: parsePullRequest(input),
     rawLimits: input.rate_limits ?? null,
     readLimitSamples: (hasReliableTime) => parseLimitSamples(input, hasReliableTime),
   };
+}
+
+const REVIEW_STATES = new Map<unknown, PullRequest['state']>([
+  ['approved', 'approved'],
+  ['changes_requested', 'changes-requested'],
+  ['draft', 'draft'],
+]);
+
+/** Claude Code names the pull request of the current branch, and only while it is open. */
+function parsePullRequest({pr}: Input): PullRequest | null {
+  const number = readCount(pr?.number);
+  return number > 0 ? {number, state: REVIEW_STATES.get(pr?.review_state) ?? 'open'} : null;
 }
 
 function parseLimitSamples(
