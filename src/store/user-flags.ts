@@ -29,3 +29,6 @@ export function markSeen({id, episode}: Pick<Session, 'id' | 'episode'>, seen = 
 
 /** When the user ran `bellboard away`. It lasts until `bellboard back`. */
 export const awayFlag = defineRecord('marks/away', z.object({atMs: z.number()}));
+
+/** The order that the user last chose for the list. Each board starts with it. */
+export const listGrouping = defineRecord('marks/grouping', z.enum(['urgency', 'repository']));

@@ -1,7 +1,7 @@
 import type {AgentRequest} from '../core/request.ts';
 import {isInTurn, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {findDraft, findOpenRequest, type Model} from './model.ts';
+import {findDraft, findOpenRequest, type Model, selectedClosed} from './model.ts';
 
 interface HintContext {
   model: Model;
@@ -75,7 +75,9 @@ export const HINTS = {
   newLine: hint(3, () => 'new line'),
   reply: hint(2, replyHint),
   stop: hint(3, ({session}) => session && isInTurn(session) && session.whyNoStop === null && 'stop'),
-  jump: hint(2, ({session}) => session && 'jump'),
+  jump: hint(2, ({model, session}) =>
+    session ? 'jump' : model.view.name !== 'usage' && selectedClosed(model) && 'resume',
+  ),
   ends: hint(2, ({scrolls}) => scrolls && 'start, end'),
   setup: hint(2, ({model}) => model.board.notes.some(({id}) => id === 'setup') && 'set up'),
   explain: hint(3, explainHint),
@@ -87,7 +89,7 @@ export const HINTS = {
       model.visible?.whole &&
       (request.kind === 'plan' ? 'other mode' : 'always'),
   ),
-  open: hint(4, ({model, session}) => model.view.name === 'list' && session && 'open'),
+  open: hint(4, ({model}) => model.view.name === 'list' && model.selectedId !== null && 'open'),
   queue: hint(3, ({session}) => (session?.requests.length ?? 0) > 1 && 'queue'),
   muteAll: hint(4, ({model}) => model.board.muted && 'unmute all'),
   move: hint(4, ({model: {view}, scrolls}) =>
@@ -101,9 +103,14 @@ export const HINTS = {
       model.board.sessions.some((other) => other !== session && (needsYou(other) || other.unseen)) && 'next',
   ),
   seen: hint(6, ({session, request}) => session?.unseen && !request && 'seen'),
+  dismiss: hint(3, ({model}) => selectedClosed(model) && 'dismiss'),
   mute: hint(7, ({session}) => session && (session.muted ? 'unmute' : 'mute')),
-  filter: hint(8, ({session}) => session && 'filter'),
+  filter: hint(8, ({model}) => model.selectedId !== null && 'filter'),
   info: hint(9, ({model, session}) => model.view.name === 'list' && session && 'info'),
+  grouping: hint(
+    10,
+    ({model}) => model.board.sessions.length > 1 && (model.grouping === 'urgency' ? 'group' : 'ungroup'),
+  ),
   usage: hint(9, () => 'usage'),
   // These are one list, because the footer orders the usage view's keys differently from the help.
   usageView: [

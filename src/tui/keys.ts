@@ -72,7 +72,7 @@ export const KEY_GROUPS = [
     bindings: [
       {
         shown: '⏎',
-        help: "Jump to the session's terminal",
+        help: "Jump to the session's terminal, or resume a closed session",
         keys: {enter: 'jump'},
         views: [...ROW, 'usage'],
         hint: HINTS.jump,
@@ -104,7 +104,13 @@ export const KEY_GROUPS = [
         views: ['list', 'info'],
         hint: HINTS.info,
       },
-      {shown: 'x', help: 'Mark as seen', keys: {x: 'seen'}, views: ROW, hint: HINTS.seen},
+      {
+        shown: 'x',
+        help: 'Mark as seen, or dismiss a closed session',
+        keys: {x: 'seen'},
+        views: ROW,
+        hint: [HINTS.seen, HINTS.dismiss],
+      },
       {shown: 'U', help: 'Mark as unseen', keys: {U: 'unseen'}, views: ROW},
       {
         shown: 'm',
@@ -119,6 +125,13 @@ export const KEY_GROUPS = [
         keys: {M: 'muteAll'},
         views: ['list'],
         hint: HINTS.muteAll,
+      },
+      {
+        shown: 'p',
+        help: 'Group by repository, or put the most urgent first',
+        keys: {p: 'switchGrouping'},
+        views: ['list'],
+        hint: HINTS.grouping,
       },
       {
         shown: '/',

@@ -145,9 +145,9 @@ export interface PendingAction extends Pick<Model, 'view' | 'scroll' | 'selected
 /** The keys since the last pause. */
 export interface KeySequence {
   /** What was on screen before the first key. */
-  start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll'>;
+  start: Pick<Model, 'view' | 'selectedId' | 'requestId' | 'scroll' | 'grouping'>;
   startVisibleId: string | null;
-  /** Restores the seen flags that these keys changed, if the keys turn out to be text. */
+  /** Restores the seen flags and the grouping that these keys changed, if the keys turn out to be text. */
   undo: BoardEffect[];
   /** The kind of characters so far. */
   typed: 'nothing' | 'harmless' | 'other';

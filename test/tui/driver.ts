@@ -137,7 +137,8 @@ export function openBoard(
     screen: () => lines().join('\n'),
     selected: () => model.selectedId,
     /** The effects that reach beyond the board. */
-    actions: () => effects.filter(({kind}) => !['seen', 'readLog', 'loadReport'].includes(kind)),
+    actions: () =>
+      effects.filter(({kind}) => !['seen', 'saveGrouping', 'readLog', 'loadReport'].includes(kind)),
     answers: () =>
       effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
   };

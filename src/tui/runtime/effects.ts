@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type {TerminalLocation} from '../../core/terminal-location.ts';
+import type {ResumeTarget} from '../../core/closed-session.ts';
 import type {Reply} from '../../core/reply.ts';
 import {type Session, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -7,9 +8,11 @@ import {MINUTE_MS} from '../../core/time.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
 import {sendReply} from '../../approvals/replies.ts';
 import {messageOf} from '../../core/errors.ts';
+import type {JumpResult} from '../../device/jump.ts';
+import {dismissClosed} from '../../sessions/closed/dismiss.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
-import {EVERYTHING, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
+import {EVERYTHING, listGrouping, markSeen, muteFlags, chosenLocations} from '../../store/user-flags.ts';
 import type {Model} from '../model.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import type {BoardEffect} from '../update/transition.ts';
@@ -40,6 +43,12 @@ export async function perform(effect: BoardEffect, runtime: Runtime): Promise<vo
       return reply(effect, runtime);
     case 'jump':
       return jump(effect.session, runtime);
+    case 'resume':
+      return resume(effect.target, runtime);
+    case 'dismiss':
+      return dismissClosed(effect.closed.id);
+    case 'saveGrouping':
+      return listGrouping.write(effect.grouping);
     case 'chooseLocation':
       return chosenLocations.write(effect.session.id, {pid: effect.pid});
     case 'seen':
@@ -111,7 +120,17 @@ async function jump(session: Session, runtime: Runtime): Promise<void> {
   }
   // This is a separate bundle, because it would double the code that loads before the first frame.
   const {jumpTo} = await import('../../device/jump.ts');
-  const {reached, message, attach} = await jumpTo(session);
+  return finishJump(await jumpTo(session), runtime);
+}
+
+async function resume(target: ResumeTarget, runtime: Runtime): Promise<void> {
+  if (runtime.mode === 'demo')
+    return showMessage(runtime, `With real sessions, ${target.label} would now open again.`);
+  const {resumeSession} = await import('../../device/resume.ts');
+  return finishJump(await resumeSession(target), runtime);
+}
+
+async function finishJump({reached, message, attach}: JumpResult, runtime: Runtime): Promise<void> {
   if (attach) {
     const exitCode = await runtime.suspendTerminal(() => runHere(attach));
     const failure = `${attach.command.join(' ')} failed with exit code ${exitCode}.`;

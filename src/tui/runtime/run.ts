@@ -4,6 +4,7 @@ import {messageOf} from '../../core/errors.ts';
 import {MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {readBoard, watchBoard} from '../../sessions/board.ts';
 import {beaconMarker} from '../../device/beacon/status.ts';
+import {listGrouping} from '../../store/user-flags.ts';
 import type {Model} from '../model.ts';
 import {plainTable} from '../plain-table.ts';
 import {readingTimers} from '../update/guard.ts';
@@ -32,7 +33,15 @@ export function showBoard(mode: Model['mode']): void {
 /** Paints the first board, and returns the function that receives each later one. */
 function start(mode: Model['mode'], board: Board): (next: Board) => void {
   const beacon = beaconMarker(board.settings);
-  let model = initialModel({mode, board, beacon, size: screenSize(), nowMs: Date.now(), home: os.homedir()});
+  let model = initialModel({
+    mode,
+    board,
+    beacon,
+    size: screenSize(),
+    nowMs: Date.now(),
+    home: os.homedir(),
+    grouping: listGrouping.read(),
+  });
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
   const screen = openScreen((layouts) => dispatch({kind: 'inkLoaded', ...layouts}));

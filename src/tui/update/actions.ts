@@ -1,8 +1,15 @@
 import {type Session, nameOf} from '../../core/session.ts';
 import type {KeyAction} from '../keys.ts';
-import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
+import {
+  type Model,
+  selectedClosed,
+  selectedRequest,
+  selectedSession,
+  selectedUsageSession,
+} from '../model.ts';
 import {allow, always, showQuestions, deny, explain} from './answering.ts';
 import {confirmChoice, pick, previousQuestion, tick, write} from './choosing.ts';
+import {dismiss, onClosed, resume, switchGrouping, toggleClosed} from './list-actions.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
 import {closeReplyField, stop, writeToSession} from './replying.ts';
 import {
@@ -20,7 +27,11 @@ import {choosePeriod, openUsage, resizePeriod, shiftPeriod, switchUsagePage} fro
 function onSession(handle: (model: Model, session: Session) => Transition): ActionHandler {
   return (model) => {
     const session = selectedSession(model);
-    return session ? handle(model, session) : refuseKey(model, 'No session is selected.');
+    if (session) return handle(model, session);
+    return refuseKey(
+      model,
+      selectedClosed(model) ? 'This session is closed. Enter resumes it.' : 'No session is selected.',
+    );
   };
 }
 
@@ -65,21 +76,27 @@ export const ACTIONS: Record<KeyAction, ActionHandler> = {
   writeToSession,
   stop,
   always,
-  open: onSession(toggleOpen),
+  open: onClosed(toggleClosed, onSession(toggleOpen)),
   previousRequest: nextRequest(-1),
   nextRequest: nextRequest(1),
 
-  jump: (model, key) => (model.view.name === 'usage' ? jumpFromUsage(model) : onSession(jump)(model, key)),
+  jump: onClosed(resume, (model, key) =>
+    model.view.name === 'usage' ? jumpFromUsage(model) : onSession(jump)(model, key),
+  ),
   jumpToNumber(model, key) {
     const session = model.board.sessions.find(({number}) => String(number) === key.name);
     return session ? jump(model, session) : refuseKey(model, `No session has the number ${key.name}.`);
   },
   nextNeed: nextNeed(1),
   previousNeed: nextNeed(-1),
-  seen: onSession((model, session) => transition(model, {kind: 'seen', session, seen: true})),
+  seen: onClosed(
+    dismiss,
+    onSession((model, session) => transition(model, {kind: 'seen', session, seen: true})),
+  ),
   unseen: onSession((model, session) => transition(model, {kind: 'seen', session, seen: false})),
   mute: onSession(mute),
   muteAll: (model) => mute(model, null),
+  switchGrouping,
   filter: (model) => transition(withView(model, {name: 'filter'})),
 
   down: move(1),

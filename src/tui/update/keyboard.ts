@@ -73,7 +73,7 @@ export function pressKey(model: Model, key: KeyPress): Transition {
 
   const next = action ? ACTIONS[action]({...model, textCursor: Infinity}, key) : transition(model);
   if (looksLikeText(model, sequence, key, next)) return lock(model, key);
-  const undo = [...undoSeenFlags(next), ...sequence.undo];
+  const undo = [...undoEffects(model, next), ...sequence.undo];
   const continued = continueSequence({...sequence, undo}, key, action);
   const label = continued && mustStandAlone(key, action) ? describeAction(next) : undefined;
   if (!continued || !label) return noteAnswer({...next, model: {...next.model, sequence: continued}});
@@ -130,9 +130,9 @@ export function dropStaleAction(model: Model): Model {
 }
 
 function startSequence(model: Model): KeySequence {
-  const {view, selectedId, requestId, scroll} = model;
+  const {view, selectedId, requestId, scroll, grouping} = model;
   return {
-    start: {view, selectedId, requestId, scroll},
+    start: {view, selectedId, requestId, scroll, grouping},
     startVisibleId: selectedVisibleId(model),
     undo: [],
     typed: 'nothing',
@@ -142,11 +142,14 @@ function startSequence(model: Model): KeySequence {
   };
 }
 
-/** The effects that restore the seen flags which a transition changes. */
-function undoSeenFlags({effects}: Transition): BoardEffect[] {
-  return effects.flatMap((effect) =>
-    effect.kind === 'seen' && effect.seen === effect.session.unseen ? [{...effect, seen: !effect.seen}] : [],
-  );
+/** The effects that restore the seen flags and the stored grouping which a transition changes. */
+function undoEffects({grouping}: Model, {effects}: Transition): BoardEffect[] {
+  return effects.flatMap((effect): BoardEffect[] => {
+    if (effect.kind === 'saveGrouping') return [{...effect, grouping}];
+    return effect.kind === 'seen' && effect.seen === effect.session.unseen
+      ? [{...effect, seen: !effect.seen}]
+      : [];
+  });
 }
 
 /** The sequence with one more key. Keys such as Tab, Esc and the arrows are not part of text, so they end it. */
@@ -179,8 +182,11 @@ function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next:
 }
 
 /** True when the keys so far stayed in one view, and moved in it or marked a row. */
-function hasChosenTarget({view, selectedId, requestId, scroll}: Model, {start, undo}: KeySequence): boolean {
-  const hasMoved = !isSameJson({view, selectedId, requestId, scroll}, start);
+function hasChosenTarget(
+  {view, selectedId, requestId, scroll, grouping}: Model,
+  {start, undo}: KeySequence,
+): boolean {
+  const hasMoved = !isSameJson({view, selectedId, requestId, scroll, grouping}, start);
   return view.name === start.view.name && (hasMoved || undo.length > 0);
 }
 
@@ -251,6 +257,8 @@ function describeEffect(effect: BoardEffect): string | undefined {
     return {allow: 'Allowing', deny: 'Denying', reply: 'Answering'}[effect.answer.decision];
   if (effect.kind === 'reply') return `Stopping ${nameOf(effect.session)}`;
   if (effect.kind === 'jump') return `Jumping to ${nameOf(effect.session)}`;
+  if (effect.kind === 'dismiss') return `Dismissing ${effect.closed.label}`;
+  if (effect.kind === 'resume') return `Resuming ${effect.target.label}`;
   if (effect.kind === 'mute') return effect.muted ? 'Muting' : 'Unmuting';
   if (effect.kind === 'setup') return 'Starting setup';
   // The rest of "quick fix" and its Enter would reach the shell, or the agent under the popup.

@@ -1,3 +1,4 @@
+import type {ClosedSession, ResumeTarget} from '../../core/closed-session.ts';
 import type {ReplyContent} from '../../core/reply.ts';
 import type {ConversationTarget} from '../../core/conversation.ts';
 import type {Answer, AgentRequest} from '../../core/request.ts';
@@ -14,6 +15,9 @@ export type BoardEffect =
   | {kind: 'answer'; session: Session; request: AgentRequest; answer: Answer}
   | {kind: 'reply'; session: Session; content: ReplyContent}
   | {kind: 'jump'; session: Session}
+  | {kind: 'resume'; target: ResumeTarget}
+  | {kind: 'dismiss'; closed: ClosedSession}
+  | {kind: 'saveGrouping'; grouping: Model['grouping']}
   | {kind: 'chooseLocation'; session: Session; pid: number}
   | {kind: 'seen'; session: Session; seen: boolean}
   | {kind: 'mute'; sessionId: string | null; muted: boolean}

@@ -41,7 +41,8 @@ export type BoardEvent =
   | {kind: 'tick' | 'returned' | 'quit'};
 
 export function initialModel(
-  start: Pick<Model, 'mode' | 'board' | 'beacon' | 'size' | 'nowMs' | 'home'>,
+  start: Pick<Model, 'mode' | 'board' | 'beacon' | 'size' | 'nowMs' | 'home'> &
+    Partial<Pick<Model, 'grouping'>>,
 ): Model {
   const model: Model = {
     ...start,
@@ -54,7 +55,7 @@ export function initialModel(
     sentReplies: [],
     isQuitting: false,
     conversationChangedAtMs: -Infinity,
-    grouping: 'urgency',
+    grouping: start.grouping ?? 'urgency',
     selectedId: null,
     currentId: null,
     requestId: null,
