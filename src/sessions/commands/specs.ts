@@ -23,3 +23,15 @@ export const jumpCommand: CommandSpec = {
   args: '[SESSION]',
   examples: ['jump', 'jump 3', 'jump billing'],
 };
+
+export const waitCommand: CommandSpec = {
+  name: 'wait',
+  load: () => import('./wait.ts'),
+  summary: 'Wait until a session, or any, finishes or needs you.',
+  args: '[SESSION]',
+  flags: {
+    timeout: {value: 'DURATION', help: 'Give up after this long, such as 90s or 10m.'},
+    json: {help: 'Print JSON.'},
+  },
+  examples: ['wait', 'wait billing --timeout 10m --json'],
+};

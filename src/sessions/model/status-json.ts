@@ -7,7 +7,8 @@ export function toStatusJson({sessions, unattended, muted, presence, notes}: Boa
   return {version: 1, sessions: sessions.map(toSessionJson), unattended, muted, presence, notes};
 }
 
-function toSessionJson(session: Session) {
+/** One session, as `status --json` and `wait --json` print it. */
+export function toSessionJson(session: Session) {
   const requests = session.requests.map((request) => ({
     ...pick(request, ['id', 'kind', 'tool', 'summary', 'status', 'whyNot', 'subagent']),
     ...statusFlags(request),
