@@ -1,7 +1,8 @@
 import type {AgentRequest} from '../core/request.ts';
 import {isInTurn, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {findDraft, findOpenRequest, type Model, selectedClosed} from './model.ts';
+import {findDraft} from './drafts.ts';
+import {findOpenRequest, type Model, selectedClosed} from './model.ts';
 
 interface HintContext {
   model: Model;

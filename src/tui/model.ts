@@ -1,6 +1,5 @@
 import type {Board} from '../core/board.ts';
 import type {ClosedSession} from '../core/closed-session.ts';
-import type {Reply} from '../core/reply.ts';
 import type {Conversation, ConversationResult, ConversationTarget} from '../core/conversation.ts';
 import type {AgentRequest} from '../core/request.ts';
 import {isLocal, type Session} from '../core/session.ts';
@@ -8,6 +7,7 @@ import type {ScreenLine} from '../core/terminal-text/line.ts';
 import type {LogEntry} from '../store/log.ts';
 import {formatDay, startOfDay} from '../usage/model/period.ts';
 import type {UsageReport} from '../usage/model/report.ts';
+import type {Draft, SentReply} from './drafts.ts';
 import type {KeyAction} from './keys.ts';
 import {type Grouping, listContents} from './list-entries.ts';
 import type {ColorRole} from '../core/terminal-text/theme.ts';
@@ -109,20 +109,6 @@ export interface ShownLines {
   isComplete: boolean;
 }
 
-/** The unsent text of a reply, and the conversation that it was written for. */
-export interface Draft {
-  sessionId: string;
-  conversationId: string | null;
-  /** The session's name, which is still needed after the session has ended. */
-  name: string;
-  text: string;
-  /** Why the last attempt to send it failed. */
-  problem: string | null;
-}
-
-/** A reply or a stop that this board sent. A stop's text is empty. */
-export type SentReply = Reply & Omit<Draft, 'problem'>;
-
 export interface KeyPress {
   /** The character, or a name such as `enter` or `ctrl-c`. */
   name: string;
@@ -200,6 +186,8 @@ export interface Model {
   shownLines: ShownLines | null;
   message: {text: string; role: ColorRole; untilMs: number} | null;
   sequence: KeySequence | null;
+  /** The row or the action that was clicked last, which tells a double click. */
+  lastClick: {y: number; target: string; atMs: number} | null;
   keyCount: number;
   touchedAtMs: number;
   /** The rows in order of urgency, while `board` keeps the order that it had at the first key. */
@@ -261,13 +249,6 @@ export function selectedIndex(model: Model): number {
 /** The request that the keys act on. */
 export function selectedRequest(model: Model): AgentRequest | undefined {
   return selectedSession(model)?.requests.find(({id}) => id === model.requestId);
-}
-
-/** A session's draft. A resumed session has a new id, so its draft is found by its conversation. */
-export function findDraft({drafts, board}: Model, session: Session): Draft | undefined {
-  const isFromEarlierRun = ({sessionId, conversationId}: Draft) =>
-    conversationId === session.conversationId && !board.sessions.some(({id}) => id === sessionId);
-  return drafts.find(({sessionId}) => sessionId === session.id) ?? drafts.find(isFromEarlierRun);
 }
 
 /** The next request that takes an answer: in the selected session, or else in the rows after it, going round. */

@@ -67,7 +67,8 @@ test('it follows sessions, marks and the size of the terminal, and leaves no deb
 test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', async () => {
   const {sandbox, tmux} = setUp();
   const shell = await tmux.open(['bash', '--norc'], {env: {PS1: 'ready$ '}});
-  const modes = () => tmux.tmux('display', '-p', '-t', shell.id, '#{alternate_on}#{cursor_flag}#{wrap_flag}');
+  const modes = () =>
+    tmux.tmux('display', '-p', '-t', shell.id, '#{alternate_on}#{cursor_flag}#{wrap_flag}#{mouse_any_flag}');
   const boardPid = () => waitFor(() => parseInt(fs.readdirSync(path.join(sandbox.state, 'boards'))[0]));
   const crash = sandbox.write(
     'crash.cjs',
@@ -79,10 +80,10 @@ test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', a
     await shell.type(`${command}\n`);
     await shell.waitForText('? keys');
     await waitForInk(shell);
-    expect(await modes()).toBe('100');
+    expect(await modes()).toBe('1001');
     await end();
     await shell.waitForText(/ready\$\s*$/);
-    expect(await modes()).toBe('011');
+    expect(await modes()).toBe('0110');
     expect(await shell.screen()).not.toContain('? keys');
   }
 

@@ -9,7 +9,7 @@ import {sumTotals} from '../../src/usage/model/report.ts';
 import {aBoard, aRequest, aSession} from '../support/builders.ts';
 import {frameLines} from './frame-lines.ts';
 
-const KEY_NAMES = {' ': 'space', '⏎': 'enter', '⌫': 'backspace', '⇥': 'tab'};
+const KEY_NAMES = {' ': 'space', '⏎': 'enter', '⌫': 'backspace', '⇥': 'tab', '✂': 'ctrl-x', '✎': 'ctrl-s'};
 
 /** A session that waits with these requests. */
 export function asking(requests, fields = {}) {
@@ -22,6 +22,9 @@ export function sessionsOf(...all) {
     aSession({id: `s${index + 1}`, number: index + 1, label: `project-${index + 1}`, ...fields}),
   );
 }
+
+/** The fields of a session that takes replies and stops. */
+export const REPLIES_ON = {whyNoReply: null, whyNoStop: null, conversationId: 'c1'};
 
 /** A request with these questions. */
 export function aQuestion(...questions) {
@@ -57,6 +60,7 @@ export function openBoard(
     home: '/home/dev',
   });
   let dueTimes = new Map<string, number>();
+  let replyCount = 0;
   const effects: any[] = [];
   const watches: any[] = [];
 
@@ -72,6 +76,17 @@ export function openBoard(
       if (effect.kind === 'watchConversation') watches.push(effect.watch);
       else effects.push(effect);
     startTimers();
+    next.effects.filter(({kind}) => kind === 'reply').forEach(confirmStored);
+  }
+
+  /** As the runtime does. The replies get the ids reply-1, reply-2 and so on. */
+  function confirmStored({session, content: {kind, text = ''}}: any) {
+    const {id: sessionId, conversationId, label: name} = session;
+    const id = `reply-${++replyCount}`;
+    send({
+      kind: 'replySent',
+      sent: {id, kind, text, sessionId, conversationId, name, status: 'sending', reason: null},
+    });
   }
 
   function wait(ms = 1000, afterTimer = () => {}) {
@@ -117,7 +132,7 @@ export function openBoard(
         wait(500);
       }
     },
-    /** Types text, in which ⏎ is Enter, ⌫ is Backspace and ⇥ is Tab, with `gapMs` between the keys. */
+    /** Types text, in which ⏎ is Enter, ⌫ is Backspace, ⇥ is Tab, ✂ is Ctrl-X and ✎ is Ctrl-S, with `gapMs` between the keys. */
     type(text, gapMs = 0) {
       for (const [index, character] of text.split('').entries()) {
         if (index > 0) wait(gapMs);
@@ -139,6 +154,10 @@ export function openBoard(
     /** The effects that reach beyond the board. */
     actions: () =>
       effects.filter(({kind}) => !['seen', 'saveGrouping', 'readLog', 'loadReport'].includes(kind)),
+    replies: () =>
+      effects
+        .filter(({kind}) => kind === 'reply')
+        .map(({session, content}) => ({to: session.conversationId, ...content})),
     answers: () =>
       effects.filter(({kind}) => kind === 'answer').map(({request, answer}) => ({id: request.id, ...answer})),
   };

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
 import {aRequest} from '../support/builders.ts';
-import {aQuestion, aReportOf, asking, openBoard, sessionsOf} from './driver.ts';
+import {aQuestion, aReportOf, asking, openBoard, REPLIES_ON, sessionsOf} from './driver.ts';
 
 const TYPING = 'You are typing into bellboard';
 const LONG = Array.from({length: 40}, (_, index) => `echo ${index}`).join('\n');
@@ -21,13 +21,17 @@ const ROWS = {
   twoQuestions: waitingWith(aQuestion(drop, drop)),
   multipleChoice: waitingWith(aQuestion({...drop, multiple: true})),
   finished: {state: 'done', unseen: true},
+  working: {state: 'working'},
   unplaced: {locationChoices},
 };
 
 function boardWith(row, options = {}) {
   // A request in the second row would take the selection from a first row that has none.
-  const second = ROWS[row].requests ? waitingWith(aRequest({id: 'r2'})) : {};
-  const board = openBoard(sessionsOf({...ROWS[row], conversationId: 'c1'}, second, {}), options);
+  const second = ROWS[row].requests ? waitingWith(aRequest({id: 'r2'})) : {...REPLIES_ON, state: 'working'};
+  const board = openBoard(
+    sessionsOf({...ROWS[row], ...REPLIES_ON}, {...second, conversationId: 'c2'}, {}),
+    options,
+  );
   board.wait(2000);
   return board;
 }
@@ -55,6 +59,14 @@ describe('typed text', () => {
     ['js', 'finished'],
     ['x > 3⏎', 'command'],
     ['2 more⏎', 'finished'],
+    ['x > 3⏎', 'finished'],
+    ['x>3⏎', 'finished'],
+    ['a->b⏎', 'working'],
+    ['ls > out⏎', 'working'],
+    ['✎✂', 'working'],
+    ['j✎✂', 'working'],
+    ['✂y⏎', 'working'],
+    ['✂✂✂', 'working'],
     ['N⏎', 'command'],
     ['ok⏎', 'command'],
     ['go on⏎', 'command'],
@@ -78,15 +90,25 @@ describe('typed text', () => {
 
   const WORDS =
     `a an and add again yes y you yay n no now No my make me M so s see ok k kk go gg gn just j x xs
-    up us U l ls ll q quick quit I it the 1 2 3 42 1. ? /clear - é ú 字 run fix`.split(/\s+/);
+    up us U l ls ll q quick quit I it the 1 2 3 42 1. ? /clear - é ú 字 run fix -> => 2>&1 a> ✂✎ ✎✂ ✂k ✂⇥`.split(
+      /\s+/,
+    );
   const word = fc.oneof(
     fc.constantFrom(...WORDS),
     fc.constantFrom(...WORDS).map((text) => text.toUpperCase()),
-    fc.string({unit: fc.constantFrom(...'ynamMsqjkgGxUulN123?/⌫⏎eot'.split('')), minLength: 1, maxLength: 4}),
+    fc.string({
+      unit: fc.constantFrom(...'ynamMsqjkgGxUulN123?/⌫⏎eot>✂✎'.split('')),
+      minLength: 1,
+      maxLength: 4,
+    }),
   );
   // One key, or movement and then one key, is how commands are given. Enter cannot start a sentence.
+  // Ctrl-S has no meaning, and > after movement opens a field that takes the rest of the text.
   const isCommand = (text) =>
-    /^(?:[jkgGxU ]*.$|[jkgGxU ]*⏎)/.test(text) || /^[jkgGxUul?/⏎⌫\d -]*[qú]$/.test(text);
+    /^(?:[jkgGxU ]*[jkgG ][jkgGxU ]*)?>/.test(text.replaceAll('✎', '')) ||
+    /^[jkgGxU ✎]*(?:[^✂]✎*$|⏎|[jkgGxU ]✂$)/.test(text) ||
+    /^(?:[jkgGxU ]*.$|[jkgGxU ]*⏎)/.test(text) ||
+    /^[jkgGxUul?/⏎⌫\d -]*[qú]$/.test(text);
   const sentence = fc
     .tuple(
       fc.constantFrom('', '', ' '),
@@ -125,7 +147,7 @@ describe('typed text', () => {
         expect(board.actions().filter(({kind}) => kind !== 'quit')).toEqual([]);
       },
     );
-    fc.assert(property, {seed: 1, numRuns: 500});
+    fc.assert(property, {seed: 1, numRuns: 700});
   });
 
   test('the lock ignores Enter and Space, and ends with a pause of a second or with Esc', () => {

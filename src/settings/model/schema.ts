@@ -20,6 +20,11 @@ export const settingsSchema = z.lazy(() =>
       'normal',
       'With "strict", no conversation text is stored or shown, and approvals are off.',
     ),
+    mouse: field(
+      z.boolean(),
+      true,
+      'Whether the board takes clicks and the wheel. Without that, the terminal selects text as usual.',
+    ),
     approvals: approvalSettings(),
     replies: replySettings(),
     alerts: alertSettings(),

@@ -13,6 +13,7 @@ import {type BoardEvent, initialModel, keyTimers, update} from '../update/update
 import {registerBoard} from './registration.ts';
 import {perform, type Runtime} from './effects.ts';
 import {readInput} from './input.ts';
+import {createMouseSwitch} from './mouse.ts';
 import {openScreen, screenSize} from './screen.ts';
 
 /** True when there is a terminal to draw on and to take keys from. */
@@ -45,6 +46,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   let isDrawDue = false;
   let tickTimer: NodeJS.Timeout | undefined;
   const screen = openScreen((layouts) => dispatch({kind: 'inkLoaded', ...layouts}));
+  const reportMouse = createMouseSwitch();
   const runtime: Runtime = {mode, dispatch, suspendTerminal, quit: () => process.exit(0)};
   const onElapsed = (timerId: string) => dispatch({kind: 'elapsed', timerId});
   const [runKeyTimers, runReadingTimers] = [createTimers(onElapsed), createTimers(onElapsed)];
@@ -70,6 +72,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
     isDrawDue = false;
     if (!screen.isOpen()) return;
     screen.draw(model);
+    reportMouse(model.board.settings.mouse);
     clearTimeout(tickTimer);
     tickTimer = setTimeout(dispatch, untilTextChanges(model), {kind: 'tick'});
     // Reading time counts from the frame that shows a request.
@@ -79,6 +82,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   async function suspendTerminal<T>(work: () => Promise<T>): Promise<T | undefined> {
     if (!screen.isOpen()) return undefined;
     registration?.onHidden(true);
+    reportMouse(false);
     screen.leave();
     try {
       return await work();
@@ -100,7 +104,11 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
       registration?.onKey(model.board);
     },
     onPaste: (text) => dispatch({kind: 'paste', text}),
-    onMouse() {},
+    onMouse(mouse) {
+      if (!screen.isOpen() || !model.board.settings.mouse) return;
+      dispatch({kind: 'mouse', mouse});
+      registration?.onKey(model.board);
+    },
     onFocus(focused) {
       registration?.onFocus(focused);
       // Until now the board may have been behind another window.
@@ -111,7 +119,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   // A terminal that is gone ends the input, or fails the next write.
   process.stdin.on('end', runtime.quit).on('error', runtime.quit);
   process.stdout.on('error', runtime.quit);
-  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, runtime.quit);
+  for (const signal of ['SIGTERM', 'SIGHUP', 'SIGQUIT']) process.on(signal, runtime.quit);
   process.on('SIGCONT', () => dispatch({kind: 'returned'}));
   // While another program has the terminal, Ctrl-C is meant for that program.
   process.on('SIGINT', () => screen.isOpen() && runtime.quit());

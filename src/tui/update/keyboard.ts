@@ -177,6 +177,8 @@ function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next:
   if (sequence.typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
   // `y` may page on quickly, and digits may tick several choices.
   if (sequence.typed === 'other') return action !== sequence.lastAction || describeAction(next) !== undefined;
+  // In "x>1" the x marks a row, which must not count as choosing a session to write to.
+  if (action === 'writeToSession') return !hasChosenTarget(model, {...sequence, undo: []});
   // No word consists of harmless letters and a final y. Others do, such as "gn", "km" and "k" before Enter.
   return action !== 'allow' && !(SELECTION_ACTIONS.has(action) && hasChosenTarget(model, sequence));
 }

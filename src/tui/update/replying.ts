@@ -1,7 +1,8 @@
 // The keys that write a reply and stop a turn. `sent-replies.ts` follows them once they were sent.
 import {isInTurn, nameOf, type Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
-import {type Draft, findDraft, type Model, selectedRequest, selectedSession} from '../model.ts';
+import {type Draft, findDraft} from '../drafts.ts';
+import {type Model, selectedClosed, selectedRequest, selectedSession} from '../model.ts';
 import {isTooSmall} from '../view/geometry.ts';
 import {explain, showQuestions} from './answering.ts';
 import {write} from './choosing.ts';
@@ -16,7 +17,7 @@ const CHANGED_WITHIN_MS = SECOND_MS;
 /** Opens the field that the screen calls for: an answer to the selected request, or else a reply. */
 export const writeToSession: ActionHandler = (model, key) => {
   const [session, request] = [selectedSession(model), selectedRequest(model)];
-  if (!session) return refuseKey(model, 'Select a running session to reply to it.');
+  if (!session) return refuseKey(model, whyNoSession(model));
   const isAsking = session.state === 'approval' || session.state === 'question';
   if (request?.status === 'open' && request.body.type === 'questions')
     return ifRead(model, write(showQuestions(model, request.body.questions.length), key));
@@ -38,6 +39,10 @@ export const writeToSession: ActionHandler = (model, key) => {
   const opened = {...model, replyField, drafts: model.drafts.filter((other) => other !== draft)};
   return transition(draft?.problem ? withMessage(opened, draft.problem, 'attention') : opened);
 };
+
+function whyNoSession(model: Model): string {
+  return selectedClosed(model) ? 'This session is closed. Press ⏎ to resume it.' : 'No session is selected.';
+}
 
 function whyNotNow(model: Model, sessionReason: string | null): string | undefined {
   if (sessionReason) return `${sessionReason} ${OFFER_JUMP}`;
@@ -89,7 +94,7 @@ export function submitReply(model: Model, draft: Draft): Transition {
 /** Interrupts the selected session's turn. */
 export const stop: ActionHandler = (model) => {
   const session = selectedSession(model);
-  if (!session) return refuseKey(model, 'Select a running session to stop its turn.');
+  if (!session) return refuseKey(model, whyNoSession(model));
   if (!isInTurn(session) && session.state !== 'unknown')
     return refuseKey(model, `${nameOf(session)} is not in a turn, so there is nothing to stop.`);
   const reason = whyNotNow(model, session.whyNoStop);

@@ -3,7 +3,8 @@ import {RECEIPT_WITHIN_MS, UNCONFIRMED} from '../../approvals/model/reply-status
 import type {Reply} from '../../core/reply.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {findOpenField} from '../field/current.ts';
-import type {Model, SentReply} from '../model.ts';
+import type {SentReply} from '../drafts.ts';
+import type {Model} from '../model.ts';
 import {describeProgress} from '../view/reply.ts';
 import {keepDraft, OFFER_JUMP} from './replying.ts';
 import {type Timer, type Transition, transition, withMessage} from './transition.ts';

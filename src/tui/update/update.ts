@@ -1,18 +1,20 @@
 import type {Board} from '../../core/board.ts';
 import type {ConversationResult} from '../../core/conversation.ts';
 import type {LogEntry} from '../../store/log.ts';
+import type {SentReply} from '../drafts.ts';
 import type {
   ConversationLayout,
   KeyPress,
   LoadedReport,
   Model,
-  SentReply,
+  MouseInput,
   Size,
   UsageLayout,
 } from '../model.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {receiveConversation, requestConversation} from './conversation.ts';
 import {endSequence, paste, pauseTimer, pressKey} from './keyboard.ts';
+import {useMouse} from './mouse.ts';
 import {reconcile} from './reconcile.ts';
 import {holdOrder, orderTimer, receiveBoard, releaseOrder} from './row-order.ts';
 import {
@@ -27,6 +29,7 @@ import {receiveReport, requestReport} from './usage.ts';
 
 export type BoardEvent =
   | {kind: 'key'; key: KeyPress}
+  | {kind: 'mouse'; mouse: MouseInput}
   | {kind: 'paste'; text: string}
   | {kind: 'board'; board: Board; beacon: string}
   | {kind: 'replySent'; sent: SentReply}
@@ -64,6 +67,7 @@ export function initialModel(
     shownLines: null,
     message: null,
     sequence: null,
+    lastClick: null,
     keyCount: 0,
     touchedAtMs: -Infinity,
     sortedSessions: null,
@@ -103,6 +107,9 @@ function handle(model: Model, event: BoardEvent): Transition {
   switch (event.kind) {
     case 'key':
       return pressKey(noteInput(model), event.key);
+    case 'mouse':
+      // A hand can brush the touchpad while it types.
+      return model.sequence?.isLocked ? transition(model) : useMouse(noteInput(model), event.mouse);
     case 'paste':
       return paste(noteInput(model), event.text);
     case 'board':

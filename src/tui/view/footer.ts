@@ -2,9 +2,22 @@ import {findOpenField} from '../field/current.ts';
 import {layoutField} from '../field/layout.ts';
 import {keyScopeOf, listBindings} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
-import {type ScreenLine, clip, lineWidth, span, gap, join} from '../../core/terminal-text/line.ts';
+import {type ScreenLine, type Span, clip, lineWidth, span, gap, join} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
 import {replyStatusLine} from './reply.ts';
+
+/** A part of a hint, with the name of the key that a click on it presses. */
+export interface HintSpan extends Span {
+  key?: string;
+}
+
+const KEY_NAMES: Record<string, string> = {
+  '⏎': 'enter',
+  'alt-⏎': 'alt-enter',
+  esc: 'escape',
+  '←': 'left',
+  '→': 'right',
+};
 
 /** The last lines of the screen: what the last key did, the text being typed, and the keys. */
 export function layoutFooter(model: Model, scrolls: boolean, width: number): ScreenLine[] {
@@ -36,10 +49,19 @@ function hintLine(model: Model, scrolls: boolean, width: number): ScreenLine {
     }),
   );
   for (;;) {
-    const parts = hints.map(({shown, label}) => [span(shown, 'strong'), span(` ${label}`, 'faint')]);
+    const parts = hints.map(({shown, label}) => hintSpans(shown, label));
     const line = join(parts, gap(3));
     if (lineWidth(line) <= width) return line;
     const least = hints.reduce((a, b) => (b.rank >= a.rank ? b : a));
     hints = hints.filter((hint) => hint !== least);
   }
+}
+
+/** Where a hint has two keys, each can be clicked, and its label stands for the first one. */
+function hintSpans(shown: string, label: string): HintSpan[] {
+  const keys = shown.split(' ').map((name, index) => ({
+    ...span(index === 0 ? name : ` ${name}`, 'strong'),
+    key: KEY_NAMES[name] ?? name,
+  }));
+  return [...keys, {...span(` ${label}`, 'faint'), key: keys[0]?.key}];
 }

@@ -5,7 +5,8 @@ import {clip, fit, lineWidth, type ScreenLine, span} from '../../core/terminal-t
 import {cleanLine} from '../../core/text.ts';
 import {findOpenField} from '../field/current.ts';
 import {layoutField} from '../field/layout.ts';
-import {type Draft, findDraft, type Model, selectedSession} from '../model.ts';
+import {type Draft, findDraft} from '../drafts.ts';
+import {type Model, selectedSession} from '../model.ts';
 import {measureField} from './geometry.ts';
 
 /** The reply field with its border, within `measureField`. There are no lines while it is closed. */

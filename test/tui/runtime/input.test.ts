@@ -72,3 +72,32 @@ test('random bytes never give text that a terminal would act on', async () => {
   });
   await fc.assert(property, {seed: 1});
 });
+
+test('a paste keeps its lines and tabs, and its place among the keys of one read', async () => {
+  const [stream, order] = [new PassThrough(), [] as unknown[]];
+  const record = (input) => void order.push(input);
+  readInput(stream, {onKey: record, onPaste: record, onMouse: record, onFocus: record});
+  stream.write('>\u001B[200~a\r\n\tb\rc\u001B[201~\u001B\r');
+  await setImmediate();
+  expect(order).toMatchObject([{name: '>', burst: true}, 'a\n\tb\nc', {name: 'alt-enter'}]);
+});
+
+test('mouse reports give no keys, however they are split', async () => {
+  const {keys, mouse} = await read(
+    '\u001B[<0;12',
+    '1;5M\u001B[<0;121;5my',
+    '\u001B[<2;1;1M\u001B[<32;1;1M\u001B[<66;1;1M',
+    '\u001B[<65;3;4M\u001B[<65;3;4M',
+    '\u001B[M`y"',
+  );
+  expect(keys).toEqual([{name: 'y', text: 'y', burst: false}]);
+  expect(mouse).toEqual([
+    {kind: 'click', x: 120, y: 4},
+    {kind: 'wheel', steps: 2, x: 2, y: 3},
+    {kind: 'wheel', steps: -1, x: 88, y: 1},
+  ]);
+});
+
+test('a mouse report that breaks off swallows no key', async () => {
+  expect((await read('\u001B[<0;1', '\u0003', '1')).keys.map(({name}) => name)).toEqual(['ctrl-c', '1']);
+});
