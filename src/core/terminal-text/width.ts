@@ -43,11 +43,20 @@ export function graphemesOf(text: string): string[] {
   return [...segmentsOf(text)];
 }
 
+/** Measuring is slow, and a long text repeats its characters. Only short ones are kept, which bounds the map. */
+const graphemeWidths = new Map<string, number>();
+
+function graphemeWidth(grapheme: string): number {
+  const width = graphemeWidths.get(grapheme) ?? widthOf(grapheme);
+  if (grapheme.length === 1) graphemeWidths.set(grapheme, width);
+  return width;
+}
+
 function take(graphemes: Iterable<string>, width: number): string[] {
   const taken: string[] = [];
   let room = width;
   for (const grapheme of graphemes) {
-    room -= widthOf(grapheme);
+    room -= graphemeWidth(grapheme);
     if (room < 0) break;
     taken.push(grapheme);
   }

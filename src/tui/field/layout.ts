@@ -1,11 +1,11 @@
-import {gap, type ScreenLine, span} from '../../core/terminal-text/line.ts';
+import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {graphemesOf, headOf, widthOf, wrap} from '../../core/terminal-text/width.ts';
 import {countLineBreaks} from '../../core/text.ts';
 import type {Field} from './field.ts';
 
 /** The room that a field is drawn in. */
 export interface FieldBox {
-  /** Stands before the first line. The other lines are indented as far. */
+  /** Stands before the first line on screen. The other lines are indented as far. */
   prompt: string;
   width: number;
   maxLines: number;
@@ -17,9 +17,14 @@ interface WrappedLine {
   text: string;
 }
 
+let lastWrapped: {key: string; text: string; lines: WrappedLine[]} | undefined;
+
+/** The result is remembered, since one frame asks for it several times. */
 function wrapField({text, cursor}: Field, {prompt, width, maxLines}: FieldBox): WrappedLine[] {
   const lines: WrappedLine[] = [];
   const cursorParagraph = countLineBreaks(text, cursor);
+  const key = [prompt, width, maxLines, cursorParagraph].join(':');
+  if (lastWrapped?.key === key && lastWrapped.text === text) return lastWrapped.lines;
   let start = 0;
   // A tab is drawn as one cell, and the cell after a full line is kept for the cursor.
   for (const [index, paragraph] of text.replaceAll('\t', '⇥').split('\n').entries()) {
@@ -31,6 +36,7 @@ function wrapField({text, cursor}: Field, {prompt, width, maxLines}: FieldBox): 
     }
     start++;
   }
+  lastWrapped = {key, text, lines};
   return lines;
 }
 
@@ -44,13 +50,12 @@ export function layoutField(field: Field, box: FieldBox): ScreenLine[] {
   const cursorLine = findCursorLine(lines, field.cursor);
   const count = Math.max(1, box.maxLines);
   const first = Math.max(0, Math.min(cursorLine - Math.floor(count / 2), lines.length - count));
-  const indent = widthOf(box.prompt);
 
   function lead(index: number): ScreenLine {
-    if (index === 0 || count === 1) return [span(box.prompt, 'accent', true)];
-    if (index === first) return [span('↑', 'faint'), gap(indent - 1)];
     const hasMoreBelow = index === first + count - 1 && index < lines.length - 1;
-    return hasMoreBelow ? [span('↓', 'faint'), gap(indent - 1)] : [gap(indent)];
+    const arrow = index === first && first > 0 ? '↑' : hasMoreBelow ? '↓' : '';
+    const start = index === first ? box.prompt : ' '.repeat(box.prompt.length);
+    return [span(arrow ? start.slice(0, -1) : start, 'accent', true), span(arrow, 'faint')];
   }
 
   return lines.slice(first, first + count).map(({start, text}, offset) => {

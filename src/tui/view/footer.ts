@@ -4,7 +4,7 @@ import {keyScopeOf, listBindings} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {type ScreenLine, type Span, clip, lineWidth, span, gap, join} from '../../core/terminal-text/line.ts';
 import {paragraph} from '../text/widgets.ts';
-import {replyStatusLine} from './reply.ts';
+import {layoutReplyField, replyStatusLine} from './reply.ts';
 
 /** A part of a hint, with the name of the key that a click on it presses. */
 export interface HintSpan extends Span {
@@ -27,7 +27,10 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Scr
   // The usage view keeps no line free, so a message takes the place of the keys.
   if (message && model.view.name === 'usage') return paragraph(message.text, width, message.role).slice(0, 2);
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
-  const room = visible ? 2 - Math.min(1, input.length) : Math.floor(size.height / 2) - input.length;
+  const besideReplyField = Math.max(1, size.height - 2 - layoutReplyField(model).length);
+  const room = visible
+    ? 2 - Math.min(1, input.length)
+    : Math.min(Math.floor(size.height / 2) - input.length, besideReplyField);
   const status = ['list', 'open'].includes(model.view.name) ? replyStatusLine(model) : undefined;
   const notice = message
     ? paragraph(message.text, width, message.role).slice(0, room)

@@ -42,7 +42,7 @@ test('up and down keep the column across wide characters and wrapped lines', () 
 
 test('a long text shows the lines around the cursor, and marks the hidden ones', () => {
   const lines = layoutField(fieldOf('1\n2\n3|\n4\n5'), box).map((line) => paint(line, 'none'));
-  expect(lines).toEqual(['↑ 2', '  3█', '↓ 4']);
+  expect(lines).toEqual(['>↑2', '  3█', ' ↓4']);
 });
 
 test('after any edits the cursor is between characters and on screen, and the lines fit', () => {
