@@ -30,7 +30,7 @@ export const inbox = defineRecords<WaitingReply>(
       conversationId: z.string(),
       sentAtMs: z.number(),
       content: z.union([
-        z.object({kind: z.literal('text'), text: z.string()}),
+        z.object({kind: z.literal('text'), text: z.string(), episode: z.optional(z.string())}),
         z.object({kind: z.literal('stop')}),
       ]),
     }),

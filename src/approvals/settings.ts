@@ -44,6 +44,11 @@ export const replySettings = () =>
       false,
       'Whether replies and stops can be sent from bellboard. `bellboard setup --reply` turns this on.',
     ),
+    continueAfterLimit: field(
+      z.boolean(),
+      false,
+      'Whether a session that a usage limit stopped is told to continue, once, when the limit has reset. It applies to agents that do not do this themselves.',
+    ),
   });
 
 /** A sentence when the settings forbid replies and stops, and otherwise null. */

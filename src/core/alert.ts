@@ -17,6 +17,8 @@ export interface ChannelAbilities {
   canWithdraw: boolean;
   /** Its alerts carry buttons that answer a request. The buttons stop working when the sidecar exits. */
   canCarryButtons: boolean;
+  /** Its alerts about a finished turn or an error carry buttons that send a reply. */
+  canCarryReplies?: boolean;
   /** Its alerts show text from the conversation. */
   showsText: boolean;
   /** It is silent while the screen is locked, and plays once for alerts that come together. */
@@ -51,6 +53,8 @@ export interface Alert {
   session: Session | null;
   /** Which of the session's requests this channel should show. */
   request?: AgentRequest;
+  /** It is about a finished turn or an error of one session, and that session can take a reply. */
+  takesReply?: boolean;
 }
 
 /** What a waiting session asks for, in the words that follow its name in an alert's title. */

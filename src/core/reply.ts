@@ -1,5 +1,7 @@
 /** What the user sends to a session: the next prompt, or a stop, which interrupts the turn. */
-export type ReplyContent = {kind: 'text'; text: string} | {kind: 'stop'};
+export type ReplyContent =
+  /** With `episode`, the text is meant for that episode only, as a tap on a push about one finished turn is. */
+  {kind: 'text'; text: string; episode?: string} | {kind: 'stop'};
 
 export const REPLY_STATUSES = ['sending', 'queued', 'delivered', 'refused'] as const;
 

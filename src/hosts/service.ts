@@ -1,5 +1,8 @@
 import type {Settings} from '../core/settings.ts';
 import {answers} from '../approvals/answers.ts';
+import {inbox} from '../approvals/replies.ts';
+import {whyRepliesAreOff} from '../approvals/settings.ts';
+import {readSettings} from '../settings/read.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {muteFlags, seenFlags} from '../store/user-flags.ts';
 import {hostSnapshots} from './snapshots.ts';
@@ -15,8 +18,12 @@ export const startHosts: StartService = () => {
   let watch: {stop(): void} | undefined;
 
   function deliver(reader: Reader): void {
-    for (const records of [answers, muteFlags, seenFlags]) records.keys(reader);
-    for (const connection of connections.values()) connection.deliver();
+    for (const records of [answers, inbox, muteFlags, seenFlags]) records.keys(reader);
+    const whyOff = whyRepliesAreOff(readSettings(reader).settings);
+    for (const connection of connections.values()) {
+      connection.deliver();
+      connection.deliverReplies(whyOff);
+    }
   }
 
   function follow(next: Settings): void {

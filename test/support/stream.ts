@@ -20,6 +20,18 @@ export function startStream(sandbox, env = {}) {
     send,
     /** Waits until that holds for a session as it is now. */
     sessionWhere: (holds) => waitFor(() => sessions().find(holds), show),
+    /** Sends a text, or a stop for null. Gives a function that waits for a receipt with that status. */
+    reply({id: session, conversationId}, text, fields = {}) {
+      const id = crypto.randomUUID();
+      const content = text === null ? {kind: 'stop'} : {kind: 'text', text};
+      send({type: 'reply', id, session, conversationId, content, ...fields});
+      const receipts = () => reports.filter((report) => report.type === 'receipt' && report.id === id);
+      return (wanted) =>
+        waitFor(
+          () => receipts().find(({status}) => status === wanted),
+          () => JSON.stringify([text, receipts(), sessions()], null, 1),
+        );
+    },
     async answer(request, answer, fields = {}) {
       const count = results().length;
       send({type: 'answer', request, answer, ...fields});

@@ -47,6 +47,8 @@ export interface AlertCondition extends AlertWording {
   seen: boolean;
   /** The requests that wait for the user, those whose answer the agent ignored first. */
   requests: AgentRequest[];
+  /** See `Alert.takesReply`. */
+  takesReply?: boolean;
   /** Why this condition gets no alert, wherever the user is. */
   whySilent?: string;
 }
@@ -107,6 +109,7 @@ function createCondition(
     settleMs: 50,
     seen: false,
     requests: [],
+    takesReply: ['done', 'error', 'limit'].includes(kind) && session.whyNoReply === null,
   };
 }
 
@@ -168,7 +171,8 @@ function listLimitConditions(stopped: Session[]): AlertCondition[] {
   return [...accounts].map(([account, {newest, count}]) => {
     const condition = createCondition(newest, 'need', 'limit', describeNeed(newest));
     const title = count > 1 ? `A usage limit stopped ${count} sessions` : condition.title;
-    return {...condition, key: `limit-${account}`, episode: '', title, seen: !newest.unseen};
+    const takesReply = count === 1 && condition.takesReply;
+    return {...condition, key: `limit-${account}`, episode: '', title, seen: !newest.unseen, takesReply};
   });
 }
 

@@ -7,8 +7,9 @@ import type {AlertDelivery, AlertEntry} from './state.ts';
 
 type Content = Pick<AlertDelivery, 'hasText' | 'hasButtons' | 'requestId' | 'content' | 'revision'>;
 
-export function toAlert({key, level, title, body, session}: AlertCondition, reminder: number): Alert {
-  return {key, level, title, body, reminder, session};
+export function toAlert(condition: AlertCondition, reminder: number): Alert {
+  const {key, level, title, body, session, takesReply} = condition;
+  return {key, level, title, body, reminder, session, ...(takesReply && {takesReply})};
 }
 
 /** The request that a channel should show. Requests that a button can answer come first. */
@@ -26,7 +27,10 @@ export function pickRequest(
 /** What a delivery would record if the alert were sent to that channel now. */
 export function describeContent(condition: AlertCondition, entry: AlertEntry, channel: ChannelInfo): Content {
   const request = pickRequest(condition, entry, channel);
-  const hasButtons = channel.canCarryButtons && request?.status === 'open';
+  const hasReplies = !!channel.canCarryReplies && !!condition.takesReply;
+  const hasButtons = hasReplies || (channel.canCarryButtons && request?.status === 'open');
+  // Reply buttons work for one episode, and the alert of a usage limit can outlast that.
+  const episode = hasReplies ? condition.session?.episode : '';
   // A remote channel shows one request at a time. The others sum up all of them in the body.
   const content = channel.remote ? (request?.kind ?? '') : `${condition.what} ${condition.body}`;
   const showsRequest = channel.remote && channel.showsText && request !== undefined;
@@ -35,7 +39,7 @@ export function describeContent(condition: AlertCondition, entry: AlertEntry, ch
     hasButtons,
     requestId: request?.id ?? null,
     content: digest(content),
-    revision: digest(`${channel.revision} ${hasButtons} ${showsRequest}`),
+    revision: digest(`${channel.revision} ${hasButtons} ${showsRequest}${episode}`),
   };
 }
 

@@ -30,6 +30,7 @@ export function advance(plan: AlertPlan, condition: AlertCondition): void {
       plan.suppress(deliveries.length > 0 ? 'no channel delivered it in time' : 'it happened too long ago');
     entry.isOver = true;
   }
+  if (condition.kind === 'done') correctReplyButtons(plan, condition);
   if (entry.isOver) return;
 
   const settledAtMs = (entry.reopenedAtMs ?? entry.openedAtMs) + condition.settleMs;
@@ -103,6 +104,19 @@ function fire(plan: AlertPlan, condition: AlertCondition): void {
   entry.firstFiredAtMs ??= input.nowMs;
   entry.unansweredSinceMs ??= input.nowMs;
   Object.assign(entry, {lastFiredAtMs: input.nowMs, silence: null, watchMs: null});
+}
+
+/** The push of a finished turn stays on the phone for hours, so its buttons are renewed even when the entry is over. */
+function correctReplyButtons(plan: AlertPlan, condition: AlertCondition): void {
+  const {entry, input} = plan;
+  for (const channel of input.channels) {
+    const delivery = entry.deliveries[channel.name];
+    if (!delivery?.isShowing) continue;
+    const wanted = describeContent(condition, entry, channel);
+    if (!delivery.hasButtons && !wanted.hasButtons) continue;
+    if (whyMuted(condition, input)) plan.withdraw(channel.name);
+    else if (delivery.revision !== wanted.revision) plan.send({channel, mode: 'update', why: null});
+  }
 }
 
 /** Replaces a need's alerts that are out of date, because of a new request, new settings or dead buttons. */

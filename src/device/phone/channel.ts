@@ -5,12 +5,28 @@ import type {Settings} from '../../core/settings.ts';
 import {health} from '../../store/health.ts';
 import {type NtfyAccount, readNtfyAccount} from './account.ts';
 import {type Buttons, type ButtonSet, createButtons} from './buttons.ts';
-import {allowedDetail, allowsButtons, type ButtonChoice, composePush, phoneAbilities} from './compose.ts';
+import {
+  allowedDetail,
+  allowsButtons,
+  type ButtonChoice,
+  composePush,
+  listOfferedReplies,
+  phoneAbilities,
+} from './compose.ts';
 import {NtfyError} from './errors.ts';
 import {forgetPhoneFaults, reportPushes, reportReplies} from './health.ts';
 import {publish, randomName} from './ntfy.ts';
-import {BUTTONS_ENDED, clearPush, forgetPush, listPushes, rememberPush, type ShownPush} from './pushes.ts';
+import {
+  BUTTONS_ENDED,
+  clearPush,
+  forgetPush,
+  listPushes,
+  rememberPush,
+  replacePush,
+  type ShownPush,
+} from './pushes.ts';
 import {decideTap} from './tap.ts';
+import {sendTappedReply, type TapOutcome} from './tapped-reply.ts';
 
 /** Where pushes go, or why they cannot. */
 type NtfyTarget = {account: NtfyAccount; topic: string} | {problem: string};
@@ -24,11 +40,13 @@ export const ntfy: ChannelDefinition = {
     const canCarryButtons = allowsButtons(settings);
     // A new login ends the stream of taps, and with it the buttons.
     const loginAtMs = canCarryButtons && 'account' in target ? target.account.savedAtMs : undefined;
+    const replies = listOfferedReplies(settings);
     return {
       ...phoneAbilities(settings),
       canWithdraw: true,
       canCarryButtons,
-      revision: JSON.stringify([...address, loginAtMs, allowedDetail(settings)]),
+      canCarryReplies: replies.length > 0,
+      revision: JSON.stringify([...address, loginAtMs, allowedDetail(settings), ...replies]),
     };
   },
   open: (context) => new NtfyChannel(context),
@@ -51,7 +69,7 @@ class NtfyChannel implements Channel {
   #target: NtfyTarget | undefined;
   #buttons: Buttons | undefined;
   /** By sequence id: what only this process knows about a push. */
-  readonly #live = new Map<string, {title: string; buttons?: ButtonSet; outcome?: string}>();
+  readonly #live = new Map<string, {title: string; buttons?: ButtonSet; outcome?: Promise<TapOutcome>}>();
   /** By server and login: a refusal that asked for a pause. Until `untilMs`, every call fails at once with it. */
   readonly #pauses = new Map<string, {error: NtfyError; untilMs: number}>();
   #pauseTimer: NodeJS.Timeout | undefined;
@@ -139,7 +157,15 @@ class NtfyChannel implements Channel {
   }
 
   #onTap(push: ShownPush, alert: Alert, choice: ButtonChoice, isLate: boolean): void {
-    const {outcome, answeredId} = decideTap(this.#context.getBoard(), alert, choice, isLate);
+    const {getBoard} = this.#context;
+    let outcome: Promise<TapOutcome>;
+    let answeredId: string | null = null;
+    if ('reply' in choice) outcome = sendTappedReply(getBoard, alert, choice, isLate);
+    else {
+      const decision = decideTap(getBoard(), alert, choice, isLate);
+      outcome = Promise.resolve({message: decision.outcome});
+      answeredId = decision.answeredId;
+    }
     const live = this.#live.get(push.sequenceId);
     if (live) live.outcome = outcome;
     // The tap proves that the push arrived, even if the server's confirmation did not.
@@ -148,11 +174,14 @@ class NtfyChannel implements Channel {
   }
 
   async #clear(push: ShownPush, defaultOutcome: string | undefined): Promise<void> {
-    const {title, outcome = defaultOutcome} = this.#live.get(push.sequenceId) ?? {};
+    const {title, outcome} = this.#live.get(push.sequenceId) ?? {};
+    const {message = defaultOutcome, staysVisible} = (await outcome) ?? {};
     // The earlier title may name a branch or a folder, which a terse push must not.
     const isTerse = allowedDetail(this.#context.getBoard().settings) === 'terse';
-    const last = outcome ? {title: isTerse ? undefined : title, message: outcome} : undefined;
-    await this.#call(push.server, () => clearPush(push, last));
+    const last = message ? {title: isTerse ? undefined : title, message} : undefined;
+    await this.#call(push.server, () =>
+      last && staysVisible ? replacePush(push, last) : clearPush(push, last),
+    );
     this.#live.delete(push.sequenceId);
   }
 

@@ -17,11 +17,8 @@ const CUT = '…\n(Shortened. The rest is in the terminal.)';
 const PRIORITY = {need: 4, done: 3, notice: 3};
 const TERSE = {need: 'Waiting for you.', done: 'Ready for you.', notice: 'See the board.'};
 
-/** A button, and the answer that it gives. */
-export interface ButtonChoice {
-  label: string;
-  answer: Answer;
-}
+/** A button, with the answer or the reply that it sends. */
+export type ButtonChoice = {label: string; answer: Answer} | {label: string; reply: string};
 
 const DENY: ButtonChoice = {label: 'Deny', answer: {decision: 'deny'}};
 
@@ -32,6 +29,11 @@ export function allowedDetail({privacy, phone}: Settings): Settings['phone']['de
 
 export function allowsButtons({privacy, phone, approvals}: Settings): boolean {
   return phone.approvals && approvals.enabled && privacy !== 'strict';
+}
+
+/** The replies that a push may offer. */
+export function listOfferedReplies(settings: Settings): string[] {
+  return allowsButtons(settings) && settings.replies.enabled ? settings.phone.replies : [];
 }
 
 /** Whether a push for this request carries buttons. */
@@ -45,7 +47,8 @@ export function composePush(alert: Alert, request: AgentRequest | undefined, boa
   const detail = allowedDetail(settings);
   const hasButtons = request !== undefined && takesTaps(request, settings);
   let text = (detail === 'full' && alert.body) || TERSE[alert.level];
-  let choices = hasButtons ? [DENY] : [];
+  const replies = alert.takesReply ? listOfferedReplies(settings) : [];
+  let choices = hasButtons ? [DENY] : replies.map((reply) => ({label: headerText(reply, 24), reply}));
   if (request && detail !== 'terse') {
     text = warnedText(request, settings);
     if (hasButtons && fits(text) && !withholdsLines(request)) [text, choices] = withChoices(text, request);

@@ -46,16 +46,28 @@ export function listPushes(): ShownPush[] {
   return pushes.filter(isRecent);
 }
 
+interface PushOutcome {
+  title?: string;
+  message: string;
+}
+
+/** Replaces a push by `outcome`, which has no buttons and makes no sound. */
+export async function replacePush(
+  push: ShownPush,
+  {title = 'bellboard', message}: PushOutcome,
+): Promise<void> {
+  const {server, topic, sequenceId} = push;
+  const account = readNtfyAccount({server, allowHttp: true});
+  await publish(account, {topic, sequence_id: sequenceId, title, message, priority: QUIET_PRIORITY});
+  rememberPush({...push, hasButtons: false});
+}
+
 /** Clears a push. iOS clears nothing, so a push with buttons is first replaced by `outcome`, if one is given. */
-export async function clearPush(push: ShownPush, outcome?: {title?: string; message: string}): Promise<void> {
+export async function clearPush(push: ShownPush, outcome?: PushOutcome): Promise<void> {
   const {server, topic, sequenceId} = push;
   // The push itself was allowed to go to this address.
   const account = readNtfyAccount({server, allowHttp: true});
-  if (push.hasButtons && outcome) {
-    const {title = 'bellboard', message} = outcome;
-    await publish(account, {topic, sequence_id: sequenceId, title, message, priority: QUIET_PRIORITY});
-    rememberPush({...push, hasButtons: false});
-  }
+  if (push.hasButtons && outcome) await replacePush(push, outcome);
   await clear(account, topic, sequenceId);
   forgetPush(push);
 }

@@ -32,6 +32,13 @@ export const phoneSettings = () =>
       false,
       'Whether pushes carry buttons. Whoever can read the topic can then answer. Allow needs a `detail` other than "terse".',
     ),
+    replies: field(
+      z
+        .array(z.string().check(z.regex(/\S/, 'Write a reply that is not empty.'), z.maxLength(1000)))
+        .check(z.maxLength(3, 'List at most three replies: a push has room for three buttons.')),
+      ['Continue'],
+      'The replies that a push for a finished turn or an error offers as buttons. They need `approvals` here, and `replies.enabled`.',
+    ),
     limits: field(z.boolean(), false, "Whether a push ends with the account's usage limits."),
     imessage: secret(
       field(z.string(), '', 'On macOS: your own number or Apple Account, to be told by iMessage.'),

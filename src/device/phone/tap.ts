@@ -9,7 +9,12 @@ import {type ButtonChoice, takesTaps} from './compose.ts';
  * Sends a tapped button's answer, if the alert's request still waits for one. `outcome` tells the user what happened.
  * `answeredId` is the request's id if it now has an answer, from this tap or from elsewhere.
  */
-export function decideTap(board: Board, alert: Alert, choice: ButtonChoice, isLate: boolean) {
+export function decideTap(
+  board: Board,
+  alert: Alert,
+  choice: Extract<ButtonChoice, {answer: unknown}>,
+  isLate: boolean,
+) {
   const session = board.sessions.find(({id}) => id === alert.session?.id);
   const request = session?.requests.find(({id}) => id === alert.request?.id);
 

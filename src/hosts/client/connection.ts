@@ -15,6 +15,7 @@ import {throttle} from '../../system/timing.ts';
 import {processRef} from '../../system/process/index.ts';
 import {logErrors, logFault} from '../../store/log.ts';
 import {HostAnswerForwarder} from './answers.ts';
+import {HostReplyForwarder} from './replies.ts';
 import {openTransport, type Transport} from './transport.ts';
 import {createFlagSync} from './user-flags.ts';
 import {backoffMs} from '../../core/backoff.ts';
@@ -26,11 +27,12 @@ const STEADY_MS = 30 * SECOND_MS;
 /** Every open board reads each snapshot that is written, so a large snapshot is written less often. */
 const SNAPSHOT_BYTES_PER_MS = 4096;
 
-/** Keeps one host connected, stores its snapshot, and forwards answers and user flags to it. */
+/** Keeps one host connected, stores its snapshot, and forwards answers, replies and user flags to it. */
 export class HostConnection {
   readonly #host: RemoteHost;
   readonly #isStrict: boolean;
   readonly #answers: HostAnswerForwarder;
+  readonly #replies: HostReplyForwarder;
   readonly #syncFlags: ReturnType<typeof createFlagSync>;
   readonly #writer = throttle(() => this.#writeSnapshot());
   #transport: Transport | undefined;
@@ -52,6 +54,7 @@ export class HostConnection {
     this.#host = host;
     this.#isStrict = isStrict;
     this.#answers = new HostAnswerForwarder(host.name);
+    this.#replies = new HostReplyForwarder(host.name);
     this.#syncFlags = createFlagSync(host.name, (message) => this.#transport?.send(message));
     // Until the connection is up, the rows that an earlier sidecar stored keep their numbers and flags.
     const earlier = hostSnapshots.read(host.name);
@@ -71,6 +74,18 @@ export class HostConnection {
         this.#transport?.send({type: 'answer', request, answer, expiresAtMs}),
       );
       this.#syncFlags(this.#board.sessions, this.#offsetMs);
+    });
+  }
+
+  /** Forwards the replies and stops that were sent on this machine, or refuses them with `whyOff`. */
+  deliverReplies(whyOff: string | null): void {
+    this.#attempt(() => {
+      if (whyOff) this.#replies.refuseWaiting(whyOff);
+      else if (this.#down) this.#replies.discard();
+      else
+        this.#replies.forward(this.#board.sessions, this.#offsetMs, (message) =>
+          this.#transport?.send(message),
+        );
     });
   }
 
@@ -109,6 +124,7 @@ export class HostConnection {
     this.#writer.cancel();
     this.#writer.ask();
     this.deliver();
+    this.#attempt(() => this.#replies.discard());
   }
 
   #receive(message: ServerMessage): void {
@@ -131,7 +147,11 @@ export class HostConnection {
         if (this.#setClock(message.atMs) || !this.#hasSnapshot()) this.#writer.ask();
         return this.#claimAlerts();
       case 'result':
-        this.#attempt(() => this.#answers.settle(message.request, message.outcome));
+        return this.#attempt(() => this.#answers.settle(message.request, message.outcome));
+      case 'receipt':
+        return this.#attempt(() => this.#replies.settle(message));
+      case 'conversation':
+      // Only a board's own connection asks for conversations.
     }
   }
 

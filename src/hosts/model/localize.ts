@@ -13,6 +13,10 @@ export function localId(hostName: string, remoteId: string): string {
   return idPrefix(hostName) + digest(remoteId);
 }
 
+export function localConversationId(hostName: string, {conversationId}: SharedSession): string | null {
+  return conversationId ? localId(hostName, conversationId) : null;
+}
+
 /** A host's session as a row on this machine. `offsetMs` is this machine's clock minus the host's. */
 export function localize(host: RemoteHost, shared: SharedSession, offsetMs: number): UnnumberedSession {
   const {mute: _mute, terminal, ...session} = shared;
@@ -34,11 +38,11 @@ export function localize(host: RemoteHost, shared: SharedSession, offsetMs: numb
       id: localId(host.name, request.id),
       openedAtMs: request.openedAtMs + offsetMs,
     })),
-    whyNoReply: 'This host cannot take a reply.',
-    whyNoStop: 'This host cannot take a stop.',
+    whyNoReply: session.whyNoReply && `On @${host.name}: ${session.whyNoReply}`,
+    whyNoStop: session.whyNoStop && `On @${host.name}: ${session.whyNoStop}`,
     pid: null,
     configDir: `@${host.name}`,
-    conversationId: null,
+    conversationId: localConversationId(host.name, shared),
     location: command && {env: {}, pid: null, name: terminal, attach: {command, env: {}}},
     locationChoices: [],
   };
@@ -60,6 +64,8 @@ export function asUnreachable(session: UnnumberedSession, sinceMs: number): Unnu
     continuesAtMs: null,
     turn: null,
     requests: [],
+    whyNoReply: `@${session.host} is unreachable.`,
+    whyNoStop: `@${session.host} is unreachable.`,
     unseen: false,
   };
 }

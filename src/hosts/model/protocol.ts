@@ -5,6 +5,7 @@ import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {answerSchema} from '../../core/request.ts';
 import {createLineSplitter} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
+import {sharedConversationSchema} from './shared-conversation.ts';
 import {type SharedBoard, sharedSessionSchema, time, token, warningsSchema} from './shared-session.ts';
 
 /** Goes up only when a reader would misread the stream. New fields and new types of line leave it as it is. */
@@ -38,6 +39,19 @@ const SERVER_MESSAGES = {
     request: token(),
     outcome: z.enum(['sent', 'lost', 'refused', 'late']),
   }),
+  receipt: z.object({
+    type: z.literal('receipt'),
+    atMs: time(),
+    id: token(),
+    status: z.enum(['queued', 'delivered', 'refused']),
+    reason: z.nullable(z.string()),
+  }),
+  conversation: z.object({
+    type: z.literal('conversation'),
+    atMs: time(),
+    id: token(),
+    conversation: sharedConversationSchema,
+  }),
 };
 
 /** A line that `stream` writes. `atMs` is its machine's clock at that moment. */
@@ -57,6 +71,24 @@ export const clientMessageSchema = z.discriminatedUnion('type', [
   z.object({type: z.literal('mute'), session: z.string(), untilMs: z.nullable(time())}),
   z.object({type: z.literal('unmute'), session: z.string()}),
   z.object({type: z.literal('claim')}),
+  z.object({
+    type: z.literal('reply'),
+    id: token(),
+    session: z.string(),
+    conversationId: z.string(),
+    content: z.discriminatedUnion('kind', [
+      z.object({kind: z.literal('text'), text: z.string(), episode: z.optional(z.string())}),
+      z.object({kind: z.literal('stop')}),
+    ]),
+    expiresAtMs: z.optional(z.number()),
+  }),
+  z.object({
+    type: z.literal('watch'),
+    id: token(),
+    session: z.string(),
+    turnCount: z.int().check(z.positive()),
+  }),
+  z.object({type: z.literal('unwatch'), id: token()}),
 ]);
 
 export type ClientMessage = z.infer<typeof clientMessageSchema>;

@@ -5,6 +5,8 @@ import {cleanLine} from '../../core/text.ts';
 
 // The schemas are lazy, so that a `segment` without hosts does not pay for building them.
 
+const TOO_OLD = 'bellboard is too old to take replies and stops. Upgrade it there.';
+
 /** Text that is shown as it is, so it is cleaned and cut as it is read. */
 const line = (maxLength?: number) => z.string().check(z.overwrite((text) => cleanLine(text, maxLength)));
 
@@ -49,6 +51,10 @@ export const sharedSessionSchema = z.lazy(() =>
     model: z.nullable(line(100)),
     permissionMode: z._default(z.nullable(line(100)), null),
     name: z._default(z.nullable(line()), null),
+    /** A host that leaves this out can neither send conversations nor take replies. */
+    conversationId: z.optional(z.nullable(token())),
+    whyNoReply: z._default(z.nullable(line()), TOO_OLD),
+    whyNoStop: z._default(z.nullable(line()), TOO_OLD),
     promptedAtMs: z.nullable(time()),
     turn: z.nullable(
       z.object({

@@ -23,6 +23,8 @@ import {endDelegation, delegateAlerts} from '../delegated-alerts.ts';
 import {throttle} from '../../system/timing.ts';
 import {sendAnswer} from '../../approvals/answers.ts';
 import {markSeen, muteFlags} from '../../store/user-flags.ts';
+import {createConversationServer, type WatchConversation} from './conversations.ts';
+import {createReplyServer} from './replies.ts';
 import {shareBoard} from './share.ts';
 
 /** Writes this machine's sessions to `output`, and handles the messages of `input`, until either closes. */
@@ -30,9 +32,10 @@ export async function serveStream(
   input: Readable,
   output: Writable,
   watchBoard: (onChange: (board: Board) => void) => {stop(): void},
+  watchConversation: WatchConversation,
 ): Promise<void> {
   const agent = findStartingAgent(process.env);
-  const whyNoAnswers = agent && `${agent} started this stream, so it takes no answers.`;
+  const whyNoAnswers = agent && `${agent} started this stream, so it takes no answers, replies or stops.`;
   let board: Board;
   let shared: SharedBoard | undefined;
 
@@ -54,6 +57,9 @@ export async function serveStream(
     return change ? send({type: 'change', atMs: Date.now(), ...change}) : 0;
   });
 
+  const replies = createReplyServer(send, whyNoAnswers);
+  const conversations = createConversationServer(output, send, watchConversation);
+
   function handle(message: ClientMessage): void {
     if (message.type === 'answer') {
       let outcome: RemoteOutcome = 'refused';
@@ -62,6 +68,12 @@ export async function serveStream(
       } finally {
         send({type: 'result', atMs: Date.now(), request: message.request, outcome});
       }
+    } else if (message.type === 'reply') {
+      replies.receive(board, message);
+    } else if (message.type === 'watch') {
+      conversations.watch(board, message);
+    } else if (message.type === 'unwatch') {
+      conversations.unwatch(message.id);
     } else if (message.type !== 'claim') {
       handleFlag(board, message);
     } else if (!agent && Object.keys(board.settings.hosts).length === 0) {
@@ -73,6 +85,7 @@ export async function serveStream(
   output.on('drain', () => sender.ask()).on('error', (error) => input.destroy(error));
   const watcher = watchBoard((next) => {
     board = next;
+    replies.reportReceipts(board);
     sender.ask();
   });
   const heartbeat = setInterval(() => {
@@ -85,6 +98,7 @@ export async function serveStream(
     clearInterval(heartbeat);
     watcher.stop();
     sender.cancel();
+    conversations.stop();
     endDelegation();
   }
 }
@@ -131,7 +145,7 @@ function handleAnswer(board: Board, message: Extract<ClientMessage, {type: 'answ
 }
 
 /** Mutes a local session or marks it seen. A session that has ended is skipped, and `seen` must name its episode. */
-function handleFlag(board: Board, message: Extract<ClientMessage, {session: string}>): void {
+function handleFlag(board: Board, message: Extract<ClientMessage, {type: 'seen' | 'mute' | 'unmute'}>): void {
   const session = board.sessions.filter(isLocal).find(({id}) => id === message.session);
   if (!session) return;
   if (message.type === 'mute') muteFlags.write(session.id, {untilMs: message.untilMs});

@@ -8,7 +8,7 @@ import {type Session, isLocal} from '../../core/session.ts';
 import {muteFlags} from '../../store/user-flags.ts';
 import {HOST_NOTE_PREFIX} from '../sessions.ts';
 
-/** What this machine shares of its board. With `whyNoAnswers`, no request is answerable. */
+/** What this machine shares of its board. With `whyNoAnswers`, nothing takes an answer, a reply or a stop. */
 export function shareBoard(board: Board, whyNoAnswers: string | undefined): SharedBoard {
   // The other half is for the sessions themselves.
   let roomBytes = MAX_STREAM_BYTES / 2;
@@ -33,6 +33,7 @@ export function shareBoard(board: Board, whyNoAnswers: string | undefined): Shar
   const sessions = own.map((session) =>
     sharedSessionSchema.parse({
       ...session,
+      ...(whyNoAnswers && {whyNoReply: whyNoAnswers, whyNoStop: whyNoAnswers}),
       requests: session.requests.map(shareRequest).map(toSharedRequest),
       mute: (session.muted && muteFlags.read(session.id)) || null,
       terminal: attachableTerminal(session.location),

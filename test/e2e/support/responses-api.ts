@@ -47,7 +47,7 @@ export function addFile(name, line) {
 }
 
 /** The API refuses the request. */
-export const failure = (status, error) => ({status, error});
+export const failure = (status, error, headers = {}) => ({status, error, headers});
 
 /** A `step` that responds once `release` is called. `asked` resolves when Codex waits for it. */
 export function held(item) {
@@ -89,7 +89,8 @@ export async function startResponsesApi() {
     requests.push(body);
     const step = nextStep(body);
     const item = typeof step === 'function' ? await step() : step;
-    if (item.error) return response.writeHead(item.status).end(JSON.stringify({error: item.error}));
+    if (item.error)
+      return response.writeHead(item.status, item.headers).end(JSON.stringify({error: item.error}));
     const id = `resp_${++lastId}`;
     const events = [
       {type: 'response.created', response: {id}},
@@ -113,6 +114,12 @@ export async function startResponsesApi() {
     review: (step) => void reviews.push(step),
     /** Whether Codex has sent this text to the model. */
     received: (text) => requests.some((body) => JSON.stringify(body.input).includes(text)),
+    /** The user's messages in the latest request that has this one, in order. */
+    promptsWith: (text) =>
+      requests
+        .filter((body) => !body.text?.format)
+        .map(({input}) => input.filter(({role}) => role === 'user').map(({content}) => content[0].text))
+        .findLast((prompts) => prompts.includes(text)) ?? [],
     close() {
       server.closeAllConnections();
       server.close();

@@ -78,7 +78,10 @@ export function connect({socket}: Daemon, events: ConnectionEvents): DaemonConne
       review(thread);
     } else if (id !== undefined) {
       // A request that we do not know gets no reply, which leaves it to the terminal.
-      watch(threadId, rpc).addRequest(id, message);
+      const isKnown = threads.has(threadId);
+      const thread = watch(threadId, rpc);
+      thread.addRequest(id, message);
+      if (!isKnown) review(thread);
     } else if (method === 'serverRequest/resolved' && notice?.requestId !== undefined) {
       threads.get(threadId)?.removeRequest(notice.requestId);
     } else return;

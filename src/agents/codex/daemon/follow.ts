@@ -11,6 +11,7 @@ import type {SidecarTask} from './tasks.ts';
 import {concealEntry, snapshotFiles} from '../state/records.ts';
 import {connect, type DaemonConnection} from './connection.ts';
 import {createAnswerForwarder} from './answers.ts';
+import {ReplyDeliverer} from './replies.ts';
 import type {Daemon} from './find.ts';
 import {backoffMs} from '../../../core/backoff.ts';
 
@@ -24,12 +25,13 @@ const RELOCATE_MS = 10 * SECOND_MS;
 
 const attempt = <T>(step: () => T) => logErrors('Codex link', step);
 
-/** Stays connected to one daemon until stopped, stores a snapshot of each thread, and forwards answers. */
+/** Stays connected to one daemon until stopped, stores a snapshot of each thread, and forwards answers and replies. */
 export function followDaemon(daemon: Daemon): SidecarTask {
   const part = `${PART}${digest(daemon.configDir)}`;
   const self = processRef();
   const forwardAnswers = createAnswerForwarder();
   let current: DaemonConnection | undefined;
+  let replies: ReplyDeliverer | undefined;
   let retry: NodeJS.Timeout | undefined;
   let failures = 0;
   let locatedAtMs = 0;
@@ -55,6 +57,7 @@ export function followDaemon(daemon: Daemon): SidecarTask {
       onChange: (threadId) => attempt(() => writeSnapshot(connection, threadId, directReader)),
       onEnd(error) {
         current = undefined;
+        replies?.stop();
         attempt(() => markDisconnected(connection));
         if (isStopped || livenessOf(daemon.process) !== 'alive') return;
         failures = performance.now() - openedAtMs > LAST_RETRY_MS ? 1 : failures + 1;
@@ -63,6 +66,7 @@ export function followDaemon(daemon: Daemon): SidecarTask {
       },
     });
     current = connection;
+    replies = new ReplyDeliverer(connection);
   }
 
   function update(context: ReadContext): void {
@@ -72,6 +76,7 @@ export function followDaemon(daemon: Daemon): SidecarTask {
     if (!current) return;
     const connection = current;
     attempt(() => forwardAnswers(connection, context));
+    attempt(() => replies?.update(context));
     const isDue = Math.abs(nowMs - locatedAtMs) >= RELOCATE_MS;
     for (const [threadId, thread] of connection.threads) {
       const {terminal, terminalLostAtMs} = attempt(() => writeSnapshot(connection, threadId, reader)) ?? {};

@@ -11,6 +11,7 @@ import {listTerminals} from '../state/process.ts';
 import {type DaemonRequest, readDaemonRequest} from './request.ts';
 import {readThread, type ThreadStatus, readTerminalPort, type ThreadInfo} from './protocol.ts';
 import {type RpcMessage, RpcRefusal, type Rpc} from './rpc.ts';
+import {ThreadTurns} from './turns.ts';
 
 type RpcId = NonNullable<RpcMessage['id']>;
 type State = Pick<ThreadSnapshot, 'status' | 'statusAtMs' | 'waiting' | 'waitingAtMs'>;
@@ -25,6 +26,9 @@ const ignoreRefusal = (error: unknown) => {
 
 /** One thread that the daemon has open. Changes that this class finds by its own calls are reported to `onChange`. */
 export class WatchedThread {
+  readonly turns: ThreadTurns;
+  /** The first search for its terminal has not ended. */
+  isNew = true;
   readonly #id: string;
   readonly #rpc: Rpc;
   readonly #onChange: () => void;
@@ -53,10 +57,12 @@ export class WatchedThread {
     this.#terminal = known?.terminal ?? null;
     this.#terminalLostAtMs = known?.terminalLostAtMs ?? null;
     this.#repliedIds = known?.repliedIds ?? [];
+    this.turns = new ThreadTurns(id, rpc, known?.noContinueTurnIds ?? [], onChange);
   }
 
   setStatus({type, activeFlags = []}: ThreadStatus): void {
     if (type === 'notLoaded') return;
+    this.turns.setStatus(type);
     const isAsking = activeFlags.includes('waitingOnUserInput') ? 'question' : null;
     const waiting = activeFlags.includes('waitingOnApproval') ? 'approval' : isAsking;
     const before = this.#state;
@@ -113,7 +119,11 @@ export class WatchedThread {
   }
 
   /** Finds the terminal that shows the thread now. */
-  async locate(): Promise<void> {
+  locate(): Promise<void> {
+    return this.#locate().finally(() => (this.isNew = false));
+  }
+
+  async #locate(): Promise<void> {
     await this.#work;
     if (!this.#isShown() || this.#info?.sessionId !== this.#id) return;
     const port = await readTerminalPort(this.#rpc, this.#id);
@@ -152,6 +162,7 @@ export class WatchedThread {
       foundAtMs: this.#foundAtMs,
       requests,
       repliedIds: this.#repliedIds,
+      noContinueTurnIds: this.turns.noContinueIds,
       terminal: this.#terminal,
       terminalLostAtMs: this.#terminalLostAtMs,
     };

@@ -20,6 +20,7 @@ const lineSchema = z.lazy(() => {
     review_output: z.catch(z.nullish(z.object({overall_explanation: text})), undefined),
     changes: z.catch(z.nullish(z.record(z.string(), z.unknown())), undefined),
   });
+  const window = z.nullish(z.object({used_percent: z.number(), resets_at: count}));
   const payload = z.object({
     type: text,
     turn_id: text,
@@ -33,6 +34,7 @@ const lineSchema = z.lazy(() => {
     info: z.nullish(
       z.object({last_token_usage: z.object({total_tokens: z.number()}), model_context_window: count}),
     ),
+    rate_limits: z.catch(z.nullish(z.object({primary: window, secondary: window})), undefined),
     item: z.optional(item),
     name: text,
     call_id: text,

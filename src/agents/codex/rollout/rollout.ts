@@ -10,6 +10,7 @@ import {
   describePermissions,
   PERMISSIONS_TOOL,
 } from '../requests/describe.ts';
+import {findRetryTime, findWindowReset} from './limit-reset.ts';
 import {describeActivity, parseArguments, type RolloutLine, parseRolloutLine} from './line.ts';
 import type {Description} from '../../shared/payload.ts';
 
@@ -25,6 +26,8 @@ export interface TurnEnd {
   state: 'done' | 'error' | 'idle';
   text: string;
   limited: boolean;
+  /** After a usage limit: from when another turn can succeed. */
+  retryAtMs?: number;
 }
 
 /** The last turn in a rollout. Approvals are never written there, only what follows them. */
@@ -49,6 +52,8 @@ export interface RolloutTurn {
   review?: string | null;
   /** The calls that have run or were refused, by id and by subject. */
   settled: {name: string; atMs: number}[];
+  /** When the usage windows that are used up reset. */
+  windowResetMs?: number;
   outputAtMs: number;
   /** Every call that was made before this time has its result. */
   stepEndedAtMs: number;
@@ -119,6 +124,7 @@ function advance(turn: RolloutTurn, line: RolloutLine): void {
       break;
     case 'token_count':
       turn.stepEndedAtMs = turn.outputAtMs;
+      if (line.rate_limits) turn.windowResetMs = findWindowReset(line.rate_limits);
       break;
     case 'item_completed':
       if (item) addItem(turn, item, atMs);
@@ -160,13 +166,14 @@ function settle(turn: RolloutTurn, name: string | null | undefined, atMs: number
 }
 
 function toTurnEnd(
-  {hasCompacted, review, shellCommand}: RolloutTurn,
+  {hasCompacted, review, shellCommand, windowResetMs}: RolloutTurn,
   {atMs, error, last_agent_message: message}: RolloutLine,
 ): TurnEnd {
   if (error) {
     const limited = error.codex_error_info === 'usage_limit_exceeded';
     const text = limited ? limitText(error.message) : errorText(error.message);
-    return {atMs, state: 'error', text, limited};
+    const retryAtMs = limited ? findRetryTime(error.message, atMs, windowResetMs) : undefined;
+    return {atMs, state: 'error', text, limited, retryAtMs};
   }
   const text =
     shellCommand === undefined ? summarizeMessage(message ?? review ?? '') : cleanLine(`!${shellCommand}`);

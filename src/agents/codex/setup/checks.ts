@@ -1,6 +1,8 @@
 import {messageOf} from '../../../core/errors.ts';
 import {isObject} from '../../../core/json.ts';
-import {directReader} from '../../../store/reader.ts';
+import {plural} from '../../../core/text.ts';
+import {whyRepliesAreOff} from '../../../approvals/settings.ts';
+import {directReader, type ReadContext} from '../../../store/reader.ts';
 import type {Check} from '../../../core/check.ts';
 import {readSettingsText, toHooksOffChecks} from '../../shared/hooks-off.ts';
 import {type Daemon, findDaemon, isInUse} from '../daemon/find.ts';
@@ -16,9 +18,10 @@ import {listWorkingFolders} from '../../shared/session.ts';
 
 const DAEMON = 'Codex daemon';
 const HOOKS = 'Codex hooks';
+const REPLIES = 'Codex replies';
 const TRUST = 'Codex trust';
 
-/** Whether Codex will run our hooks, and whether its daemon can take answers. */
+/** Whether Codex will run our hooks, and whether its daemon can take answers and replies. */
 export async function check(configDir: string): Promise<Check[]> {
   const context = createReadContext(directReader);
   const daemon = findDaemon(configDir, context);
@@ -26,12 +29,13 @@ export async function check(configDir: string): Promise<Check[]> {
     daemon && isInUse(daemon, context)
       ? await checkDaemon(daemon)
       : {finding: withoutDaemon(configDir, !!daemon), runsHooks: undefined};
+  const daemonChecks = [daemonCheck, ...checkReplies(configDir, context)];
   const trustStatus = readHookTrust(configDir, directReader);
-  if (trustStatus === 'missing') return [daemonCheck];
+  if (trustStatus === 'missing') return daemonChecks;
   const folders = listWorkingFolders(source(context).sessions, configDir);
   const hooksOff = [process.cwd(), ...folders].map((cwd) => findHooksOff(configDir, cwd, directReader));
   const obstacles = [...toHooksOffChecks(HOOKS, hooksOff), ...checkHooksFile(hooksFilePath(configDir))];
-  if (obstacles.length > 0) return [...obstacles, daemonCheck];
+  if (obstacles.length > 0) return [...obstacles, ...daemonChecks];
   // The daemon also knows of a hook that was changed or switched off after it was trusted.
   const trust: Check =
     (runsHooks ?? trustStatus === 'trusted')
@@ -43,7 +47,24 @@ export async function check(configDir: string): Promise<Check[]> {
           text: 'Codex skips the hooks until you trust them, so alerts can be missed.',
           repair: `To finish, ${TRUST_STEP}`,
         };
-  return [trust, daemonCheck];
+  return [trust, ...daemonChecks];
+}
+
+/** With replies on: whether the sessions that are running can take them. */
+function checkReplies(configDir: string, context: ReadContext): Check[] {
+  if (whyRepliesAreOff(context.settings)) return [];
+  const trees = findThreadTrees(context).trees.filter((tree) => tree.configDir === configDir);
+  const rowIds = new Set(source(context).sessions.map(({conversationId}) => conversationId));
+  const blocked = trees.filter(({id, isConnected}) => rowIds.has(id) && !isConnected);
+  if (blocked.length === 0)
+    return [{name: REPLIES, level: 'ok', text: 'Replies and stops go through its daemon.'}];
+  const isOutside = blocked.some(({codex}) => codex.mode !== 'daemon');
+  const cause = isOutside ? "Codex's daemon does not run them" : 'the sidecar is not connected to the daemon';
+  const text = `${plural(blocked.length, 'session')} cannot take replies or stops: ${cause}.`;
+  const repair = isOutside
+    ? 'Start Codex in a terminal, without --no-daemon and without -c.'
+    : 'Open the board, which starts the sidecar, and see the checks of the daemon and the sidecar.';
+  return [{name: REPLIES, level: 'warning', text, repair}];
 }
 
 /** Codex ignores the whole file when it has a top-level key that Codex does not know, such as `$schema`. */

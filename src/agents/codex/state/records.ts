@@ -69,6 +69,8 @@ const snapshotSchema = z.lazy(() =>
     requests: z.array(z.object({episode: z.string(), request: requestSchema})),
     /** The async questions whose replies the daemon has accepted. */
     repliedIds: z.optional(z.array(z.string())),
+    /** The turns that were continued after a usage limit, that continued one, or whose continuation was cancelled. */
+    noContinueTurnIds: z.optional(z.array(z.string())),
     terminal: z.nullable(z.object({process: processRefSchema, env: z.record(z.string(), z.string())})),
     /** Since when the terminal that the daemon names has been gone. */
     terminalLostAtMs: z.nullable(z.number()),

@@ -3,6 +3,7 @@ import {plural} from '../../../core/text.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {type DerivedState, toSessionEvents} from '../../shared/session.ts';
 import {type ThreadNeed, findNeeds, findPlanNeed, partitionRequests} from '../requests/needs.ts';
+import {describeControl} from './control.ts';
 import {locate} from './location.ts';
 import {readHeader} from '../rollout/file.ts';
 import {readRollout} from '../rollout/rollout.ts';
@@ -17,7 +18,13 @@ export function inspectThread(thread: Thread, context: ReadContext) {
   const requests = partitionRequests(thread, turn, rollout);
   const progress = deriveState(thread, turn);
   const plan = progress.state === 'done' ? findPlanNeed(thread, turn) : [];
-  return {rollout, requests, progress, needs: [...findNeeds(thread, turn, requests.open, context), ...plan]};
+  return {
+    rollout,
+    turn,
+    requests,
+    progress,
+    needs: [...findNeeds(thread, turn, requests.open, context), ...plan],
+  };
 }
 
 export interface SessionRow {
@@ -42,6 +49,7 @@ export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
     ...AGENT_SESSION_DEFAULTS,
     ...combineStates(own.progress, needs[0], busy),
     ...locate(tree, cwd, context),
+    ...describeControl(tree, own.turn, context),
     id: `codex-${id}`,
     agent: 'codex',
     model: own.rollout.model ?? events.origin?.model ?? snapshot?.model ?? null,

@@ -14,6 +14,7 @@ import {createSetupNote} from '../../shared/session.ts';
 import {toHooksOffNotes} from '../../shared/hooks-off.ts';
 import {listConfigDirs, resolveConfigDir} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/config-file.ts';
+import {TERMINAL_MOVED_ON} from './control.ts';
 import {readHeader} from '../rollout/file.ts';
 import {readHookTrust, TRUST_STEP} from '../setup/trust.ts';
 import {toRow, type SessionRow} from './session.ts';
@@ -31,9 +32,11 @@ export const source: Source = (context) => {
   for (const id of rows.flatMap(({closedIds}) => closedIds)) cleanups.push(() => requestFiles.remove(id));
   const byProcess = new Map<number | null, SessionRow[]>();
   for (const row of rows) byProcess.set(row.session.pid, [...(byProcess.get(row.session.pid) ?? []), row]);
-  const sessions = [...byProcess.values()]
-    .flatMap((siblings) => siblings.filter((row) => !wasLeft(row, siblings, context)))
-    .map(({session}) => session);
+  const sessions = [...byProcess.values()].flatMap((siblings) =>
+    siblings
+      .filter((row) => !wasLeft(row, siblings, context))
+      .map((row) => (isOffScreen(row, siblings, context) ? withoutReplies(row.session) : row.session)),
+  );
   const processes = new Map(rows.map((row) => [row.session.id, listSuspendableProcesses(row)]));
   const result = {sessions, processes, unattended: trees.length - attended.length, notes: [], cleanups};
   if (context.statesOnly) return result;
@@ -86,6 +89,16 @@ function wasLeft(row: SessionRow, siblings: SessionRow[], context: ReadContext):
   return siblings
     .filter((other) => other !== row && !isSideChat(other, context))
     .some((other) => enteredAt(other) > lastAtMs || (isBlank && !other.isResting));
+}
+
+/** After `/new`, the old thread keeps its row while it works or has news, and the daemon would still start turns in it. */
+function isOffScreen(row: SessionRow, siblings: SessionRow[], context: ReadContext): boolean {
+  if (row.session.pid === null || row.tree.codex.mode !== 'daemon') return false;
+  return siblings.some((other) => enteredAt(other) > enteredAt(row) && !isSideChat(other, context));
+}
+
+function withoutReplies(session: AgentSession): AgentSession {
+  return {...session, whyNoReply: session.whyNoReply ?? TERMINAL_MOVED_ON, continuesAtMs: null};
 }
 
 /** `/side` opens a thread beside the one that the user stays in. */
