@@ -106,7 +106,7 @@ async function jumpToTmuxPane(pane: TmuxPane, context: JumpContext): Promise<Jum
   const client = await findNearestClient(pane, cachedRun);
   const outer = client && (await jumpToClient(client, context));
   if (originClient && (outer?.reached ?? 'none') === 'none') {
-    await moveClient(originClient, pane);
+    await moveClient(originClient, pane, cachedRun);
     return {reached: 'pane'};
   }
   if (!client || !outer) {

@@ -4,7 +4,7 @@ import type {AgentConfig} from './agent-configs.ts';
 import {type Change, peekConfigText} from './change.ts';
 import {hasOurStatusLine, statusLineChange} from './status-line.ts';
 import {listUserKeys, whyNoTmux} from '../device/terminal/tmux/server.ts';
-import {bindsUnconditionally, findFreeKeys, hasTmuxBlock, readChoices} from './tmux-config.ts';
+import {findFreeKeys, hasOutdatedBlock, hasTmuxBlock, readChoices} from './tmux-config.ts';
 import {type TmuxChoices} from '../device/terminal/tmux/block.ts';
 import {confirm, print, say} from '../system/prompts.ts';
 
@@ -28,13 +28,18 @@ export async function chooseTmux(
   {isWanted, isGuided}: ExtraOptions,
 ): Promise<TmuxChoices | undefined> {
   const text = peekConfigText(file);
-  if (!isWanted && bindsUnconditionally(text)) return readChoices(text);
+  const outdated = !isWanted && hasOutdatedBlock(text) && readChoices(text);
+  if (outdated) {
+    const {sidebarKey, backKey} = findFreeKeys(await listUserKeys());
+    return {...outdated, sidebarKey, backKey};
+  }
   if (!isWanted && (!isGuided || hasTmuxBlock(text))) return undefined;
   const obstacle = await whyNoTmux();
   if (obstacle && isWanted) throw new UserError(`${obstacle} Leave out --tmux.`);
   if (obstacle) return undefined;
-  const popup = 'In tmux, one key can open the board over whatever you are doing.';
-  if (!isWanted && !(await explainAndConfirm(popup, 'Bind the popup to Alt+Z and a prefix key?')))
+  const popup =
+    'In tmux, one key can open the board over whatever you are doing, and another can dock it as a sidebar.';
+  if (!isWanted && !(await explainAndConfirm(popup, 'Bind the popup to Alt+Z, and add prefix keys?')))
     return undefined;
 
   const focus = 'With focus events, bellboard can tell when you look at a pane, and spares you that alert.';

@@ -7,7 +7,7 @@ import {OPTIONS} from '../device/terminal/tmux/tmux.ts';
 import {resolveRealPath} from '../system/user-file.ts';
 import {listFilesWith} from './backups.ts';
 import {type Change, peekConfigText} from './change.ts';
-import {BLOCK_END, formatBlock, type TmuxChoices} from '../device/terminal/tmux/block.ts';
+import {BLOCK_END, formatBlock, KEYS_NOTE, type TmuxChoices} from '../device/terminal/tmux/block.ts';
 
 const BLOCK = /^# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
 /** A merge of dotfiles can leave the block in twice. */
@@ -19,6 +19,8 @@ const SCRIPT_END_MARK = /^# EOF\r?$/m;
 
 const ALT_KEY = 'M-z';
 const PREFIX_KEYS = ['Z', 'B', 'A'];
+const SIDEBAR_KEYS = ['S', 'V', 'W'];
+const BACK_KEYS = ['BSpace', 'G', 'O'];
 const BIND_LINE =
   /^[ \t]*bind(?:-key)?(?:\s+-[nr]*[NT]\s*(?:'[^']*'|"[^"]*"|\S+)|\s+-[nr]+)*\s+["']?([\w-]+)/gm;
 
@@ -69,24 +71,31 @@ export function readChoices(text: string): TmuxChoices | undefined {
   return {
     altKey: keys.find((key) => key === ALT_KEY),
     prefixKey: keys.find((key) => PREFIX_KEYS.includes(key)),
+    sidebarKey: keys.find((key) => SIDEBAR_KEYS.includes(key)),
+    backKey: keys.find((key) => BACK_KEYS.includes(key)),
     focusEvents: block.includes(OPTIONS.focusBefore),
     segment: block.includes(OPTIONS.widenedTo),
   };
 }
 
-/** Whether our block is in the form of release 0.1.0, which took its keys even when a sourced file had bound them. */
-export function bindsUnconditionally(text: string): boolean {
-  return /^bind (?:-n M-z|[ZBA]) /m.test(BLOCK.exec(text)?.[0] ?? '');
+/** Whether the configuration has a block from an earlier release, which lacks some keys or takes them without asking. */
+export function hasOutdatedBlock(text: string): boolean {
+  return BLOCK.exec(text)?.[0].includes(KEYS_NOTE) === false;
 }
 
 const findBoundKeys = (text: string) => [...text.matchAll(BIND_LINE)].map(([, key = '']) => key);
 
-/** The keys for the popup: none that is in `taken`, or that the user's configuration is seen to bind. */
-export function findFreeKeys(taken: string[]): Pick<TmuxChoices, 'altKey' | 'prefixKey'> {
+/** The keys to bind: none that is in `taken`, or that the user's configuration is seen to bind. */
+export function findFreeKeys(taken: string[]): Omit<TmuxChoices, 'focusEvents' | 'segment'> {
   const configs = listConfigFiles().map((file) => peekConfigText(file).replace(EVERY_BLOCK, ''));
   const bound = [...taken, ...configs.flatMap(findBoundKeys)];
   const isFree = (key: string) => !bound.includes(key);
-  return {altKey: [ALT_KEY].find(isFree), prefixKey: PREFIX_KEYS.find(isFree)};
+  return {
+    altKey: [ALT_KEY].find(isFree),
+    prefixKey: PREFIX_KEYS.find(isFree),
+    sidebarKey: SIDEBAR_KEYS.find(isFree),
+    backKey: BACK_KEYS.find(isFree),
+  };
 }
 
 function checkBlock(file: string, text: string): void {
@@ -100,6 +109,8 @@ export function tmuxChange(file: string, choices: TmuxChoices): Change {
   const keys = [altKey && 'Alt+Z', prefixKey && `prefix ${prefixKey}`].filter(Boolean);
   const parts = [
     keys.length > 0 && `the popup on ${keys.join(' and on ')}`,
+    choices.sidebarKey && `the sidebar on prefix ${choices.sidebarKey}`,
+    choices.backKey && `going back from a jump on prefix ${choices.backKey}`,
     choices.focusEvents && 'focus events',
     choices.segment && 'the segment in the status bar',
   ];

@@ -13,6 +13,11 @@ export const boardCommands: CommandSpec[] = [
     summary: 'The compact board for tmux. It closes after a jump.',
   },
   {
+    name: 'sidebar',
+    load: () => import('./sidebar.ts'),
+    summary: 'Open or close a narrow list in tmux that follows you between windows.',
+  },
+  {
     name: 'demo',
     load: () => import('./demo.ts'),
     summary: 'The board on made-up sessions. It touches none of your files.',

@@ -21,6 +21,7 @@ export const jumpCommand: CommandSpec = {
   load: () => import('./jump.ts'),
   summary: 'Go to a session, or to the one that has waited longest.',
   args: '[SESSION]',
+  flags: {back: {help: 'In tmux, return to where you were before the last jump.'}},
   examples: ['jump', 'jump 3', 'jump billing'],
 };
 

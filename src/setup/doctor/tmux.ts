@@ -4,7 +4,7 @@ import {listFilesWith} from '../backups.ts';
 import {peekConfigText} from '../change.ts';
 import {readSegmentState} from '../../device/terminal/tmux/segment.ts';
 import {findCurrentServer, listBindings} from '../../device/terminal/tmux/server.ts';
-import {findFilesWithBlock, readChoices} from '../tmux-config.ts';
+import {findFilesWithBlock, hasOutdatedBlock, readChoices} from '../tmux-config.ts';
 import {type TmuxChoices} from '../../device/terminal/tmux/block.ts';
 
 const name = 'tmux';
@@ -15,21 +15,40 @@ const warn = (text: string, repair = RUN_SETUP): Check => ({name, level: 'warnin
 /** Asks the running server whether it has what the user set up. Returns nothing for a user who set nothing up. */
 export async function checkTmux(): Promise<Check[]> {
   const file = findFilesWithBlock().at(-1);
-  const choices = file && readChoices(peekConfigText(file));
+  const text = file ? peekConfigText(file) : '';
+  const choices = readChoices(text);
   if (!choices)
     return listFilesWith('tmux').map((edited) => warn(`bellboard's block is no longer in ${edited}.`));
+  if (hasOutdatedBlock(text))
+    return [
+      warn(
+        `The block in ${file} is from an earlier release, and has no sidebar key.`,
+        'Run `bellboard setup`.',
+      ),
+    ];
   const socket = await findCurrentServer();
   if (!socket)
     return [{name, level: 'ok', text: `It is set up in ${file}. No server is running to be asked.`}];
 
-  const keys = (await listBindings(socket))
-    .filter(({opensPopup}) => opensPopup)
-    .map(({table, key}) => (table === 'prefix' ? `prefix ${key}` : key.replace('M-z', 'Alt+Z')));
-  const popup: Check =
-    keys.length > 0
-      ? {name, level: 'ok', text: `The running server opens the popup on ${keys.join(' and on ')}.`}
-      : warn('No key opens the popup in the running server.');
-  return [popup, ...(await checkFocusEvents(socket, choices)), ...(await checkSegment(socket, choices))];
+  const keys = await checkKeys(socket, choices);
+  return [...keys, ...(await checkFocusEvents(socket, choices)), ...(await checkSegment(socket, choices))];
+}
+
+async function checkKeys(socket: string, {sidebarKey, backKey}: TmuxChoices): Promise<Check[]> {
+  const bindings = await listBindings(socket);
+  function check(wanted: string, effect: string): Check {
+    const keys = bindings
+      .filter(({action}) => action === wanted)
+      .map(({table, key}) => (table === 'prefix' ? `prefix ${key}` : key.replace('M-z', 'Alt+Z')));
+    return keys.length > 0
+      ? {name, level: 'ok', text: `The running server ${effect} on ${keys.join(' and on ')}.`}
+      : warn(`No key ${effect} in the running server.`);
+  }
+  return [
+    check('popup', 'opens the popup'),
+    ...(sidebarKey ? [check('sidebar', 'opens the sidebar')] : []),
+    ...(backKey ? [check('back', 'goes back from a jump')] : []),
+  ];
 }
 
 async function checkFocusEvents(socket: string, {focusEvents}: TmuxChoices): Promise<Check[]> {

@@ -160,8 +160,8 @@ function setUp(runtime: Runtime): Promise<void> {
 }
 
 async function suspend(runtime: Runtime): Promise<void> {
-  // Nothing could wake a popup again, and Windows has no job control.
-  if (runtime.mode === 'popup' || process.platform === 'win32') return;
+  // Nothing could wake a popup or a sidebar again, and Windows has no job control.
+  if (runtime.mode === 'popup' || runtime.mode === 'sidebar' || process.platform === 'win32') return;
   // This stops the whole job, including a wrapper such as npx. The call returns when the job continues.
   await runtime.suspendTerminal(async () => process.kill(0, 'SIGTSTP'));
 }

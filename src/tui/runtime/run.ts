@@ -21,18 +21,21 @@ export function hasScreen(): boolean {
   return process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
 }
 
+/** Lets a caller send events to the board. It returns a function that receives each board. */
+type Connect = (dispatch: (event: BoardEvent) => void) => (board: Board) => void;
+
 /** Runs the live board until the user quits, which ends the process. With no terminal, it prints a plain table. */
-export function showBoard(mode: Model['mode']): void {
+export function showBoard(mode: Model['mode'], connect?: Connect): void {
   if (!hasScreen()) return console.log(plainTable(readBoard()));
   let show: ((board: Board) => void) | undefined;
   watchBoard((board) => {
     if (show) show(board);
-    else show = start(mode, board);
+    else show = start(mode, board, connect);
   });
 }
 
 /** Paints the first board, and returns the function that receives each later one. */
-function start(mode: Model['mode'], board: Board): (next: Board) => void {
+function start(mode: Model['mode'], board: Board, connect?: Connect): (next: Board) => void {
   const beacon = beaconMarker(board.settings);
   let model = initialModel({
     mode,
@@ -97,6 +100,8 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   draw();
   const registration = mode === 'demo' ? undefined : registerBoard();
   registration?.onBoard(board);
+  const tellCaller = connect?.(dispatch);
+  tellCaller?.(board);
   readInput(process.stdin, {
     onKey(key) {
       if (!screen.isOpen()) return;
@@ -126,6 +131,7 @@ function start(mode: Model['mode'], board: Board): (next: Board) => void {
   return (next) => {
     dispatch({kind: 'board', board: next, beacon: beaconMarker(next.settings)});
     registration?.onBoard(next);
+    tellCaller?.(next);
   };
 }
 

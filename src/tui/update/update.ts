@@ -34,6 +34,7 @@ export type BoardEvent =
   | {kind: 'board'; board: Board; beacon: string}
   | {kind: 'replySent'; sent: SentReply}
   | {kind: 'resize'; size: Size}
+  | {kind: 'current'; id: string | null}
   | {kind: 'log'; entries: LogEntry[]}
   | {kind: 'message'; text: string; role: ColorRole}
   | {kind: 'inkLoaded'; usageLayout: UsageLayout; conversationLayout: ConversationLayout}
@@ -121,6 +122,8 @@ function handle(model: Model, event: BoardEvent): Transition {
       return transition(addSentReply(model, event.sent));
     case 'quit':
       return transition(model, {kind: 'quit'});
+    case 'current':
+      return transition({...model, currentId: event.id});
     case 'resize':
       return transition({...model, size: event.size});
     case 'log':

@@ -1,8 +1,10 @@
+import {UserError} from '../../../core/errors.ts';
 import {pickTerminalEnv} from '../../../core/terminal-location.ts';
 import type {Session} from '../../../core/session.ts';
 import {shellQuote} from '../../../core/text.ts';
-import {requireOutput, type Run} from '../../../system/run.ts';
+import {createCachedRun, requireOutput, type Run} from '../../../system/run.ts';
 import {type AttachCommand, inspectTerminal} from '../process.ts';
+import {findOrigin, rememberOrigin} from './origins.ts';
 import {
   findPane,
   findSocket,
@@ -49,6 +51,7 @@ export async function findNearestClient(pane: TmuxPane, cachedRun: Run): Promise
 
 /** Shows a pane on a client of its own server. */
 export async function showPane(pane: TmuxPane, client: TmuxClient, cachedRun: Run): Promise<void> {
+  await rememberOrigin(client, cachedRun, pane);
   const entry = (await listPaneEntries(pane, cachedRun)).find(({session}) => session === client.session);
   // Switching to the session that a client is on would make iTerm2's tmux integration rebuild its windows.
   if (entry) return selectPane(entry);
@@ -67,9 +70,21 @@ export function tmuxAttachCommand(pane: TmuxPane): string[] {
 }
 
 /** Takes a client off its own server, and attaches its terminal to the pane's. */
-export async function moveClient(client: TmuxClient, pane: TmuxPane): Promise<void> {
+export async function moveClient(client: TmuxClient, pane: TmuxPane, cachedRun: Run): Promise<void> {
+  await rememberOrigin(client, cachedRun, pane);
   const command = `exec ${tmuxAttachCommand(pane).map(shellQuote).join(' ')}`;
   requireOutput(await tmux(client.socket, ['detach-client', '-t', client.tty, '-E', command]));
+}
+
+/** Returns a client to where it was before its last jump. This counts as a jump, so doing it again goes forward. */
+export async function jumpBack(client: TmuxClient): Promise<void> {
+  const cachedRun = createCachedRun();
+  const pane = await findOrigin(client, cachedRun);
+  if (!pane)
+    throw new UserError('There is no jump to go back from, or the pane where it started has closed.');
+  await (pane.socket === client.socket
+    ? showPane(pane, client, cachedRun)
+    : moveClient(client, pane, cachedRun));
 }
 
 /** Shows the window that runs a session's attach command, and opens it first if there is none. */
@@ -81,6 +96,7 @@ export async function openAttached(
 ): Promise<void> {
   const open = (await listPanes(client.socket, cachedRun)).find(({attachedTo}) => attachedTo === id);
   if (open) return showPane(open, client, cachedRun);
+  await rememberOrigin(client, cachedRun);
   const variables = Object.entries({PATH: process.env.PATH, ...attach.env}).map(
     ([name, value]) => `${name}=${value}`,
   );

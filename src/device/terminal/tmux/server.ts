@@ -6,6 +6,7 @@ import {knownServers, listKnownSockets, OPTIONS, sourceTmuxConfig, tmux} from '.
 import {run} from '../../../system/run.ts';
 import {directReader} from '../../../store/reader.ts';
 import {removeSegment} from './segment.ts';
+import {closeSidebar} from './sidebar/toggle.ts';
 import {formatBlock, type TmuxChoices} from './block.ts';
 
 /** Why the popup cannot be set up here, or undefined when it can. */
@@ -50,15 +51,16 @@ export async function listBindings(socket: string) {
   return rows.map(([, table = '', key = '', command = '']) => ({
     table,
     key,
-    opensPopup: command.includes('BELLBOARD_TMUX_CLIENT'),
+    /** The last word of our command: `popup`, `sidebar` or `back`. Undefined for a binding that is not ours. */
+    action: /BELLBOARD_TMUX_CLIENT.*\b(popup|sidebar|back)\b/.exec(command)?.[1],
   }));
 }
 
-/** The keys that the current server uses for something other than our popup. */
+/** The keys that the current server uses for something that is not ours. */
 export async function listUserKeys(): Promise<string[]> {
   const socket = await findCurrentServer();
   const bindings = socket ? await listBindings(socket) : [];
-  return bindings.filter(({opensPopup}) => !opensPopup).map(({key}) => key);
+  return bindings.filter(({action}) => !action).map(({key}) => key);
 }
 
 /** Applies the choices to the current server, if one runs. Returns what went wrong, if anything. */
@@ -72,17 +74,18 @@ export async function applyToServer(choices: TmuxChoices): Promise<string | unde
   return undefined;
 }
 
-/** Takes the keys, the segment and our options out of every running server. */
+/** Takes the sidebar, the keys, the segment and our options out of every running server. */
 export async function removeFromServers(): Promise<void> {
   for (const socket of await findAllServers()) {
+    await closeSidebar(socket);
     await undoBlock(socket);
     await tmux(socket, ['set-option', '-gu', OPTIONS.segment], ['set-option', '-gu', OPTIONS.popupHeight]);
   }
 }
 
 async function undoBlock(socket: string): Promise<void> {
-  for (const {table, key, opensPopup} of await listBindings(socket))
-    if (opensPopup) await tmux(socket, ['unbind-key', '-T', table, key]);
+  for (const {table, key, action} of await listBindings(socket))
+    if (action) await tmux(socket, ['unbind-key', '-T', table, key]);
   const {stdout: focus} = await tmux(socket, ['show-options', '-gqv', OPTIONS.focusBefore]);
   const restore = ['set-option', '-g', 'focus-events', focus];
   if (focus) await tmux(socket, restore, ['set-option', '-gu', OPTIONS.focusBefore]);

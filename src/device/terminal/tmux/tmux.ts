@@ -16,6 +16,9 @@ export interface TmuxPane {
   serverPid: number;
   /** The session that a jump opened this pane for, or empty. */
   attachedTo: string;
+  isSidebar: boolean;
+  /** It was its window's active pane before the one that is active now. */
+  wasActive: boolean;
   /** For people, such as "work:2.1". */
   name: string;
 }
@@ -55,6 +58,11 @@ export const OPTIONS = {
   focusBefore: `${PREFIX}_focus_before`,
   /** On a pane that a jump opened: the id of the session that it shows. */
   attach: `${PREFIX}_attach`,
+  /** On the sidebar's pane: 1. */
+  sidebar: `${PREFIX}_sidebar`,
+  /** While the sidebar is open: the tty of the client that it follows, and the commands to run once it is gone. */
+  sidebarClient: `${PREFIX}_sidebar_client`,
+  sidebarCleanup: `${PREFIX}_sidebar_cleanup`,
   /** The text and the id of the alert that has taken the place of a status line. */
   message: `${PREFIX}_message`,
   messageId: `${PREFIX}_message_id`,
@@ -74,7 +82,7 @@ export function tmux(socket: string, ...commands: string[][]): Promise<RunResult
 /** Runs commands that hold text from a session. They go on standard input, because other users can read arguments. */
 export function tmuxByStdin(socket: string, ...commands: string[][]): Promise<RunResult> {
   // On one line, the first command that fails stops the rest.
-  return sourceTmuxConfig(socket, `${commands.map(quoteTmux).join(' ; ')}\n`);
+  return sourceTmuxConfig(socket, `${joinCommands(commands)}\n`);
 }
 
 /** Makes a server run text in the syntax of tmux's configuration files. */
@@ -89,6 +97,11 @@ export function quoteTmux(command: string[]): string {
     .join(' ');
 }
 
+/** Several commands as one line of a configuration, or as one argument of another command. */
+export function joinCommands(commands: string[][]): string {
+  return commands.map(quoteTmux).join(' ; ');
+}
+
 /** Text that stays text where tmux expands formats and styles. */
 export function tmuxText(text: string): string {
   return text.replaceAll('#', '##');
@@ -101,11 +114,16 @@ export function findSocket({TMUX}: TerminalEnv): string | undefined {
 
 /** Every pane of a server; none when it does not answer. */
 export const listPanes = memoizePerProbe(async (socket: string, cachedRun): Promise<TmuxPane[]> => {
-  const format = `#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid} #{${OPTIONS.attach}} #S:#I.#P`;
+  const format = [
+    '#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid}',
+    `#{${OPTIONS.attach}} #{${OPTIONS.sidebar}} #{pane_last} #S:#I.#P`,
+  ].join(' ');
   const rows = await list(socket, ['list-panes', '-a', '-F', format], cachedRun);
-  return rows.map(([id = '', window = '', session = '', pid, tty = '', server, attachedTo = '', ...name]) => {
+  return rows.map(([id = '', window = '', session = '', pid, tty = '', server, ...rest]) => {
+    const [attachedTo = '', sidebar, last, ...name] = rest;
     const pids = {pid: Number(pid), serverPid: Number(server)};
-    return {socket, id, window, session, tty, attachedTo, name: name.join(' '), ...pids};
+    const flags = {isSidebar: sidebar === '1', wasActive: last === '1'};
+    return {socket, id, window, session, tty, attachedTo, name: name.join(' '), ...pids, ...flags};
   });
 });
 

@@ -1,0 +1,145 @@
+import {expect, test} from 'vitest';
+import {fakeClaude} from '../../support/fake-claude.ts';
+import {useSandbox} from '../../support/scratch.ts';
+import {createTmux} from '../../support/tmux.ts';
+import {waitFor} from '../../support/wait.ts';
+
+/** A tmux server with our keys, a session `work` of two windows with uneven panes, and one attached client. */
+async function openDesk() {
+  const sandbox = useSandbox({homeName: `o'brien #1 "$x"`});
+  const [server, outer] = [createTmux(sandbox, 'inner'), createTmux(sandbox)];
+  const {tmux} = server;
+  const first = (await server.open(['sh'], {session: 'work', width: 140, height: 29})).id;
+  await tmux('set', '-g', 'assume-paste-time', 0, ';', 'set', '-g', 'default-command', 'sh');
+  const attach = async (session) => {
+    const command = ['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach', '-t', session];
+    const terminal = await outer.open(command, {width: 140});
+    await terminal.waitForText(`[${session}]`);
+    return terminal;
+  };
+  const terminal = await attach('work');
+  const create = (...args) => tmux(...args, '-d', '-P', '-F', '#{pane_id}');
+  const second = await create('split-window', '-h', '-l', 43, '-t', first);
+  await create('split-window', '-v', '-l', 7, '-t', second);
+  const other = await create('new-window', '-t', 'work:1');
+  await create('split-window', '-h', '-l', 31, '-t', other);
+  const env = {TMUX: `${server.socket},0,0`};
+  await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
+
+  const show = (target, format) => tmux('display', '-p', '-t', target, format);
+  const sidebar = (format) => tmux('list-panes', '-a', '-f', '#{@bellboard_sidebar}', '-F', format);
+  const describe = () => tmux('list-panes', '-a', '-F', '#S:#I #D #{@bellboard_sidebar} #F #{window_layout}');
+  const until = (read, wanted) =>
+    waitFor(
+      async () => (await read()) === wanted,
+      async () => `Wanted ${wanted} in:\n${await describe()}\n${await terminal.screen()}`,
+    );
+  return {
+    sandbox,
+    server,
+    tmux,
+    terminal,
+    attach,
+    env,
+    first,
+    second,
+    other,
+    show,
+    sidebar,
+    until,
+    layout: (target) => show(target, '#{window_layout}'),
+    waitForSidebarIn: (window) => until(() => sidebar('#S:#I'), window),
+    addAgent: async (project, pane) =>
+      fakeClaude(sandbox, {
+        project,
+        pid: await server.paneOf(pane).pid(),
+        env: {...env, TMUX_PANE: pane},
+      }).prompt(),
+  };
+}
+
+test('the sidebar follows its client, marks the current session, and gives every layout back', async () => {
+  const desk = await openDesk();
+  const {tmux, terminal, layout, until, sidebar, waitForSidebarIn, first, second, other} = desk;
+  await desk.addAgent('billing', first);
+  await desk.addAgent('webshop', other);
+  await tmux('set-hook', '-g', 'session-window-changed', 'set -g @mine ran');
+  const snapshot = () => tmux('show-hooks', '-g', ';', 'show-hooks', '-gw', ';', 'show', '-g');
+  await tmux('set', '-g', '@mine', 'ran');
+  const before = {options: await snapshot(), first: await layout(first), other: await layout(other)};
+  await tmux('set', '-gu', '@mine');
+
+  await terminal.press('C-b', 'S');
+  await terminal.waitForText(/▌.*billing/);
+  const pid = await sidebar('#{pane_pid}');
+  expect(await sidebar('#{pane_active} #{pane_index} #{pane_width}')).toBe('0 3 34');
+
+  await desk.sandbox.bellboard(['jump', 'webshop'], {env: desk.env});
+  await waitForSidebarIn('work:1');
+  await terminal.waitForText(/▌.*webshop/);
+  expect(await layout(first)).toBe(before.first);
+  expect(await sidebar('#{pane_active} #{pane_pid} #{@mine}')).toBe(`0 ${pid} ran`);
+
+  // A zoomed window stays zoomed, both when the user enters it and when the sidebar leaves it.
+  await tmux('resize-pane', '-Z', '-t', first);
+  await terminal.press('C-b', 'BSpace');
+  await until(() => desk.show('work:', '#D'), first);
+  await desk.server.paneOf(await sidebar('#D')).waitForText(/▌.*billing/);
+  expect([await sidebar('#I'), await desk.show(first, '#{window_zoomed_flag}')]).toEqual(['1', '1']);
+  await tmux('resize-pane', '-Z', '-t', first);
+  await waitForSidebarIn('work:0');
+  expect(await layout(other)).toBe(before.other);
+  await tmux('resize-pane', '-Z', '-t', second, ';', 'select-window', '-t', other);
+  await waitForSidebarIn('work:1');
+  expect(await desk.show('work:0', '#D #{window_zoomed_flag} #{window_layout}')).toBe(
+    `${second} 1 ${before.first}`,
+  );
+
+  process.kill(Number(pid), 'SIGKILL');
+  await until(() => layout(other), before.other);
+  await until(snapshot, before.options);
+});
+
+test('the sidebar keeps no window alive, outlives its window, and stays with one of two clients', async () => {
+  const desk = await openDesk();
+  const {tmux, terminal, layout, until, sidebar, waitForSidebarIn, first} = desk;
+  const before = await layout(first);
+  await tmux('resize-pane', '-Z', '-t', first, ';', 'set', '-gw', 'synchronize-panes', 'on');
+  await terminal.press('C-b', 'S');
+  await waitForSidebarIn('work:0');
+  expect(await sidebar('#{window_zoomed_flag} #{pane_active} #{pane_synchronized}')).toBe('1 0 0');
+  await tmux('resize-pane', '-Z', '-t', first);
+  const pid = await sidebar('#{pane_pid}');
+
+  await tmux('new-window', '-t', 'work:2');
+  await waitForSidebarIn('work:2');
+  await terminal.type('exit\r');
+  await waitForSidebarIn('work:0');
+  expect(await tmux('list-windows', '-F', '#I')).toBe('0\n1');
+  expect(await sidebar('#{pane_pid}')).toBe(pid);
+
+  await tmux('new-window', '-t', 'work:2');
+  await waitForSidebarIn('work:2');
+  await tmux('kill-window', '-t', 'work:2');
+  await waitForSidebarIn('work:0');
+
+  await desk.server.open(['sh'], {session: 'play', width: 140, height: 29});
+  const secondTerminal = await desk.attach('play');
+  await secondTerminal.press('C-b', 'c');
+  await terminal.press('C-b', '1');
+  await waitForSidebarIn('work:1');
+  await secondTerminal.press('C-b', 'S');
+  await waitForSidebarIn('play:1');
+  await secondTerminal.press('C-b', 'd');
+  await waitForSidebarIn('work:1');
+  await terminal.press('C-b', '0');
+  await waitForSidebarIn('work:0');
+
+  await terminal.press('C-b', 'S');
+  await until(() => layout(first), before);
+  await terminal.press('C-b', 'S');
+  await waitForSidebarIn('work:0');
+  await desk.sandbox.bellboard(['uninstall', '--yes'], {env: desk.env});
+  await until(() => layout(first), before);
+  expect(await tmux('show-hooks', '-g', ';', 'show', '-g', ';', 'list-keys')).not.toContain('bellboard');
+});
