@@ -135,7 +135,7 @@ export const KEY_GROUPS = [
       },
       {
         shown: '/',
-        help: 'Filter by label, title, branch, folder, host, agent or state',
+        help: 'Filter by label, title, repository, branch, folder, host, agent or state',
         keys: {'/': 'filter'},
         views: ['list'],
         hint: HINTS.filter,

@@ -17,7 +17,16 @@ async function createRepository(sandbox, ...worktrees) {
   const git = (...args) => sandbox.run('git', ['-C', main, ...args], {reject: true});
   fs.mkdirSync(main);
   await git('init', '-b', 'main');
-  await git('-c', 'user.name=Dev', '-c', 'user.email=dev@example.com', 'commit', '--allow-empty', '-m', 'Start');
+  await git(
+    '-c',
+    'user.name=Dev',
+    '-c',
+    'user.email=dev@example.com',
+    'commit',
+    '--allow-empty',
+    '-m',
+    'Start',
+  );
   for (const folder of worktrees) await git('worktree', 'add', path.join(sandbox.home, folder));
   return {main, git};
 }
@@ -46,7 +55,9 @@ test('usage counts worktrees under their repository, also after they are deleted
   const {main, git} = await createRepository(sandbox, ...worktrees);
   const folders = ['billing', ...worktrees, 'notes'].map((name) => path.join(sandbox.home, name));
   for (const [index, cwd] of folders.entries())
-    appendLines(sandbox, `.claude/projects/p/s${index}.jsonl`, [aReply(undefined, {cwd, sessionId: `s${index}`})]);
+    appendLines(sandbox, `.claude/projects/p/s${index}.jsonl`, [
+      aReply(undefined, {cwd, sessionId: `s${index}`}),
+    ]);
   fs.rmSync(folders[2], {recursive: true});
   await git('worktree', 'remove', folders[3]);
   const expected = [

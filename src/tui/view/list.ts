@@ -53,9 +53,7 @@ function visibleEntries(model: Model, size: Size): ListEntry[] {
   const [first, second] = entries;
   if (count < REPEAT_HEADING_FROM || first?.kind === 'heading' || !first?.heading) return entries;
   // A heading with none of its rows under it would read as an empty group.
-  return second?.kind === 'heading' && first.id !== model.selectedId
-    ? entries.slice(1)
-    : entries.with(0, first.heading);
+  return second?.kind === 'heading' ? entries : entries.with(0, first.heading);
 }
 
 /** The `Model.top` that is nearest to the present one and shows the selected row. */

@@ -8,6 +8,7 @@ import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import {progressBar} from '../text/widgets.ts';
 
 const URGENT_FOR_MS = 10 * MINUTE_MS;
+const BAR_CELLS = 5;
 
 const PULL_REQUEST_MARKS: Record<NonNullable<PullRequest['state']>, [text: string, role: ColorRole]> = {
   open: ['open', 'faint'],
@@ -53,7 +54,18 @@ export function pullRequestCell({pullRequest}: Session): ScreenLine {
 export function contextCell({context}: Session): ScreenLine {
   if (!context) return [];
   if (context.share === null) return [span(formatTokens(context.tokens), 'faint')];
-  return [...progressBar(context.share), span(` ${Math.round(context.share * 100)}%`.padStart(4), 'faint')];
+  return [...progressBar(context.share, BAR_CELLS), span(formatPercent(context.share), 'faint')];
+}
+
+/** The width of `contextCell`, without the cost of drawing a bar for every session. */
+export function measureContext({context}: Session): number {
+  if (!context) return 0;
+  if (context.share === null) return formatTokens(context.tokens).length;
+  return BAR_CELLS + formatPercent(context.share).length;
+}
+
+function formatPercent(share: number): string {
+  return ` ${Math.round(share * 100)}%`.padStart(4);
 }
 
 export function costCell({costUsd}: Session): ScreenLine {

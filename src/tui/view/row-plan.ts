@@ -3,7 +3,7 @@ import {nameOf, type Session} from '../../core/session.ts';
 import {lineWidth} from '../../core/terminal-text/line.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
 import type {ListContents} from '../list-entries.ts';
-import {contextCell, costCell, pullRequestCell, stateText} from './row-cells.ts';
+import {costCell, measureContext, pullRequestCell, stateText} from './row-cells.ts';
 
 /** The space between two columns. */
 export const GUTTER = 2;
@@ -54,6 +54,8 @@ export interface RowPlan {
   hasMarks: boolean;
   digits: number;
   names: Map<Session, RowName>;
+  /** The names as they are cut to their column. Only the groups that were drawn are filled in. */
+  shortNames: Map<Session, string>;
   /** A column that has no room gets 0. */
   widths: Record<ColumnName, number>;
 }
@@ -68,7 +70,7 @@ export function planRows(contents: ListContents, width: number, hasMarks: boolea
   const names = nameRows(contents);
   // The number and the state's glyph are each followed by a space.
   const widths = shareColumns(contents, names, width, width - digits - (hasMarks ? 5 : 3));
-  const plan = {contents, width, hasMarks, digits, names, widths};
+  const plan = {contents, width, hasMarks, digits, names, shortNames: new Map(), widths};
   cache.set(contents, plan);
   return plan;
 }
@@ -124,7 +126,7 @@ function shareColumns(
   }
   if (widths.detail > 0) {
     const measures: [ColumnName, fromWidth: number, (session: Session) => number][] = [
-      ['context', 76, (session) => lineWidth(contextCell(session))],
+      ['context', 76, measureContext],
       ['cost', 116, (session) => lineWidth(costCell(session))],
       ['title', 146, (session) => Math.min(TITLE_WIDTH, widthOf(titleBeside(session, names)))],
       ['model', 176, ({model}) => widthOf(model ?? '')],
@@ -140,8 +142,12 @@ function shareColumns(
 
 /** The session's title, unless its name already holds it. */
 export function titleBeside(session: Session, names: RowPlan['names']): string {
-  const {title} = session;
-  return title === null || names.get(session)?.text.includes(title) ? '' : title;
+  return holdsTitle(names.get(session)?.text ?? '', session) ? '' : (session.title ?? '');
+}
+
+/** A label may hold only the start of a long title. */
+function holdsTitle(name: string, {title}: Session): boolean {
+  return title !== null && name.includes(title.slice(0, 16));
 }
 
 function nameRows({sessions, grouping}: ListContents): RowPlan['names'] {
@@ -149,21 +155,22 @@ function nameRows({sessions, grouping}: ListContents): RowPlan['names'] {
   return new Map(
     sessions.map((session) => {
       const tags = (session.agent === commonestAgent ? '' : `  ${session.agent}`) + muteTag(session);
-      if (grouping === 'repository') return [session, {...nameUnderHeading(session), tags}];
+      if (grouping === 'repository') return [session, nameUnderHeading(session, tags)];
       const text = nameOf(session);
-      return [session, {text, isTitle: false, isWorktree: false, place: branchSuffix(session, text), tags}];
+      const isTitle = session.host === null && holdsTitle(text, session);
+      return [session, {text, isTitle, isWorktree: false, place: branchSuffix(session, text), tags}];
     }),
   );
 }
 
 /** The heading names the repository and the host, so the row is named by what sets it apart from its neighbours. */
-function nameUnderHeading(session: Session): Omit<RowName, 'tags'> {
+function nameUnderHeading(session: Session, tags: string): RowName {
   const {title, project, branch, repository} = session;
   const isWorktree = repository?.isWorktree ?? false;
   const folder = repository && project !== repository.name ? project : null;
   const text = title ?? folder ?? branch ?? project;
   const place = branchSuffix(session, text) || (folder && title !== null ? ` · ${folder}` : '');
-  return {text, isTitle: title !== null, isWorktree, place};
+  return {text, isTitle: title !== null, isWorktree, place, tags};
 }
 
 function branchSuffix({branch}: Session, name: string): string {

@@ -43,6 +43,8 @@ interface RowContext {
   currentId?: string | null;
 }
 
+type LiveRow = Row & {kind: 'live'};
+
 type Cells = Partial<Record<ColumnName, ScreenLine>>;
 
 /** One line for each running session, with no selection, as `status` prints them. */
@@ -55,23 +57,26 @@ export function layoutRows(board: Board, width: number, nowMs: number): ScreenLi
 /** A row at exactly the plan's width. The board's first paint, its later frames and `status` all come from here. */
 export function layoutRow(row: Row, plan: RowPlan, context: RowContext): ScreenLine {
   const isSelected = row.id === context.selectedId;
-  const marks = (row.id === context.currentId ? '▌' : '') + (isSelected ? '›' : '');
+  const currentMark = row.id === context.currentId ? '▌' : '';
   const number = row.kind === 'live' ? String(row.session.number) : '';
-  const cells =
-    row.kind === 'live' ? liveCells(row.session, plan, context) : closedCells(row.session, plan, context);
+  const cells = row.kind === 'live' ? liveCells(row, plan, context) : closedCells(row.session, plan, context);
   const columns = COLUMNS.filter((column) => plan.widths[column] > 0).flatMap((column) => [
     gap(GUTTER),
     ...fit(cells[column] ?? [], plan.widths[column], RIGHT_ALIGNED.has(column) ? 'right' : 'left'),
   ]);
   const line = [
-    span(plan.hasMarks ? marks.padEnd(2) : '', 'accent', true),
+    span(plan.hasMarks ? (isSelected ? '›' : '').padEnd(2 - currentMark.length) : '', 'accent', true),
     span(`${number.padStart(plan.digits)} `, 'faint'),
     row.kind === 'live'
       ? inStateColor(`${GLYPHS[row.session.state]} `, row.session, context.nowMs)
       : span('↺ ', 'faint'),
     ...columns.slice(1),
   ];
-  return isSelected ? line.map((piece) => ({...piece, isSelected})) : line;
+  // The current session's mark stays outside the selection bar, where reverse video would hide it.
+  return [
+    span(currentMark, 'accent'),
+    ...(isSelected ? line.map((piece) => ({...piece, isSelected})) : line),
+  ];
 }
 
 /** Whether the session's row has a detail column, and all of its detail fits there. */
@@ -79,10 +84,11 @@ export function showsWholeDetail(session: Session, {widths}: RowPlan, settings: 
   return widths.detail > 0 && lineWidth(detailCell(session, settings)) <= widths.detail;
 }
 
-function liveCells(session: Session, plan: RowPlan, context: RowContext): Cells {
+function liveCells(row: LiveRow, plan: RowPlan, context: RowContext): Cells {
+  const {session} = row;
   const {nowMs, settings} = context;
   return {
-    name: nameCell(session, plan, context),
+    name: nameCell(row, plan, context),
     state: [inStateColor(stateText(session), session, nowMs)],
     age: ageCell(session, nowMs),
     pullRequest: pullRequestCell(session),
@@ -95,13 +101,14 @@ function liveCells(session: Session, plan: RowPlan, context: RowContext): Cells 
 }
 
 /** The name, and as many of the branch, the agent and the mute as fit after it. */
-function nameCell(session: Session, plan: RowPlan, {nowMs, selectedId, currentId}: RowContext): ScreenLine {
+function nameCell(row: LiveRow, plan: RowPlan, {nowMs, selectedId}: RowContext): ScreenLine {
+  const {session} = row;
   const {place = '', tags = '', isWorktree = false} = plan.names.get(session) ?? {};
-  const [label = '', host = ''] = (shortenNames(plan).get(session) ?? '').split(/(?= @\S+$)/);
+  const [label = '', host = ''] = shortenName(row, plan).split(/(?= @\S+$)/);
   const isBold = session.id === selectedId || isUrgent(session, nowMs);
   const name = [
     span(isWorktree ? WORKTREE_MARK : '', 'faint'),
-    span(label, session.id === currentId ? 'accent' : 'plain', isBold),
+    span(label, 'plain', isBold),
     span(host, 'faint'),
     inStateColor(markAfterName(session, plan), session, nowMs),
   ];
@@ -119,30 +126,21 @@ function markAfterName(session: Session, {widths}: RowPlan): string {
   return widths.state === 0 ? unseenMark(session) : '';
 }
 
-const shortNames = new WeakMap<RowPlan, Map<Session, string>>();
-
-/** Each name at the width of its column, and distinct from the others under the same heading. */
-function shortenNames(plan: RowPlan): Map<Session, string> {
-  const cached = shortNames.get(plan);
-  if (cached) return cached;
-  const groups = new Map<Row['heading'], Session[]>();
-  for (const row of plan.contents.rows) {
-    if (row.kind !== 'live') continue;
-    if (!groups.has(row.heading)) groups.set(row.heading, []);
-    groups.get(row.heading)?.push(row.session);
-  }
-  const names = new Map<Session, string>();
-  for (const sessions of groups.values()) {
-    const labels = sessions.map((session) => {
-      const {text = '', isTitle = false, isWorktree = false} = plan.names.get(session) ?? {};
-      const marks = (isWorktree ? WORKTREE_MARK : '') + markAfterName(session, plan);
-      return {label: text, isTitle, number: session.number, width: plan.widths.name - marks.length};
+/** The session's name at the width of its column, and distinct from the others under the same heading. */
+function shortenName({session, heading}: LiveRow, plan: RowPlan): string {
+  if (!plan.shortNames.has(session)) {
+    const neighbours = plan.contents.rows.filter(
+      (row): row is LiveRow => row.heading === heading && row.kind === 'live',
+    );
+    const labels = neighbours.map((row) => {
+      const {text = '', isTitle = false, isWorktree = false} = plan.names.get(row.session) ?? {};
+      const marks = (isWorktree ? WORKTREE_MARK : '') + markAfterName(row.session, plan);
+      return {label: text, isTitle, number: row.session.number, width: plan.widths.name - marks.length};
     });
     const texts = shortenLabels(labels);
-    for (const [index, session] of sessions.entries()) names.set(session, texts[index] ?? '');
+    for (const [index, row] of neighbours.entries()) plan.shortNames.set(row.session, texts[index] ?? '');
   }
-  shortNames.set(plan, names);
-  return names;
+  return plan.shortNames.get(session) ?? '';
 }
 
 /** The title stands in the detail column, or else after the folder's name. The last state is a word or else a glyph. */

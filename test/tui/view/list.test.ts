@@ -56,8 +56,34 @@ const kindsOf = (board) => board.actions().map(({kind}) => kind);
 describe('grouped by repository', () => {
   test('worktrees follow their repository, and each host has its own heading', () => {
     const fields = {grouping: 'repository', closed: closedSessions(1), currentId: 's3'};
-    expect(`\n${textOf(modelOf(SESSIONS, {...fields, width: 56}))}`).toMatchInlineSnapshot();
-    expect(`\n${textOf(modelOf(SESSIONS, {...fields, width: 30}))}`).toMatchInlineSnapshot();
+    expect(`\n${textOf(modelOf(SESSIONS, {...fields, width: 56}))}`).toMatchInlineSnapshot(`
+      "
+      billing
+      ▌ 3 ◐ Fix partial refunds        working    0s  #412 ✓
+        2 ✓ ↳ Round tax per line       done •     0s
+      billing @box
+        4 ◐ main                       working    0s
+      notes
+        5 ○ notes                      idle       0s
+      webshop
+      › 1 ● Investigate slow checkout  approval   0s
+      closed (1)
+          ↺ ingest · Backfill 1        approval   2h"
+    `);
+    expect(`\n${textOf(modelOf(SESSIONS, {...fields, width: 30}))}`).toMatchInlineSnapshot(`
+      "
+      billing
+      ▌ 3 ◐ Fix partial refu…   0s
+        2 ✓ ↳ Round tax pe… •   0s
+      billing @box
+        4 ◐ main                0s
+      notes
+        5 ○ notes               0s
+      webshop
+      › 1 ● Investigate slow…   0s
+      closed (1)
+          ↺ ingest · Backf… ●   2h"
+    `);
     expect(listOf(modelOf(SESSIONS, fields)).rowIds.slice(0, 5)).toEqual([null, 's3', 's2', null, 's4']);
   });
 
@@ -70,7 +96,9 @@ describe('grouped by repository', () => {
     const sessions = sessionsOf(
       ...['/work/a/api', '/work/b/api'].map((path) => ({repository: {...repository('api'), path}})),
     );
-    expect(textOf(modelOf(sessions, {grouping: 'repository'}))).toMatch(/^api in work\/a\n.*\napi in work\/b/);
+    expect(textOf(modelOf(sessions, {grouping: 'repository'}))).toMatch(
+      /^api in work\/a\n.*\napi in work\/b/,
+    );
   });
 
   test('p switches the order and stores the choice, and text that starts with p changes neither', () => {
@@ -143,7 +171,9 @@ describe('closed sessions', () => {
 });
 
 test('the selected row is on screen after any movement, and every line fits', () => {
-  const keys = fc.array(fc.constantFrom('j', 'k', 'G', 'g', 'pagedown', 'pageup', 'p', 'tab'), {maxLength: 8});
+  const keys = fc.array(fc.constantFrom('j', 'k', 'G', 'g', 'pagedown', 'pageup', 'p', 'tab'), {
+    maxLength: 8,
+  });
   const size = fc.record({width: fc.integer({min: 24, max: 200}), height: fc.integer({min: 6, max: 20})});
   const property = fc.property(size, keys, (screen, pressed) => {
     const closed = closedSessions(6);
@@ -158,20 +188,23 @@ test('the selected row is on screen after any movement, and every line fits', ()
   fc.assert(property, {seed: 1, numRuns: 40});
 });
 
-test.each(['urgency', 'repository'])('by %s, a command counts as read only where its row shows it', (grouping) => {
-  const command = 'npm run build:all';
-  // The second session is named like its command, which must not pass for the command itself.
-  const asks = {state: 'approval', requests: [aRequest({command})]};
-  const sessions = sessionsOf(asks, {...asks, label: command, title: command});
-  const counts = new Set();
-  for (let width = 24; width <= 200; width++) {
-    const model = modelOf(sessions, {width, grouping, mode: 'board'});
-    const shown = textOf(model).split(`Bash ${command}`).length - 1;
-    expect(commandsInRows(model)).toHaveLength(shown);
-    counts.add(shown);
-  }
-  expect(counts).toEqual(new Set([0, 2]));
-});
+test.each(['urgency', 'repository'])(
+  'by %s, a command counts as read only where its row shows it',
+  (grouping) => {
+    const command = 'npm run build:all';
+    // The second session is named like its command, which must not pass for the command itself.
+    const asks = {state: 'approval', requests: [aRequest({command})]};
+    const sessions = sessionsOf(asks, {...asks, label: command, title: command});
+    const counts = new Set();
+    for (let width = 24; width <= 200; width++) {
+      const model = modelOf(sessions, {width, grouping, mode: 'board'});
+      const shown = textOf(model).split(`Bash ${command}`).length - 1;
+      expect(commandsInRows(model)).toHaveLength(shown);
+      counts.add(shown);
+    }
+    expect(counts).toEqual(new Set([0, 2]));
+  },
+);
 
 test('the selection bar spans the list, in fixed colours or else in reverse video', () => {
   const [line] = listOf(modelOf(SESSIONS, {width: 60})).lines;
