@@ -17,8 +17,8 @@ const ROLES = {
   busy: '34',
 };
 
-/** The palette's yellow vanishes on many light themes; this amber reads on both. */
-const AMBER = '38;5;172';
+/** The palette's yellow vanishes on many light themes, and its blue on many dark ones. These read on both. */
+const RICH_ROLES: Partial<Record<ColorRole, string>> = {attention: '38;5;172', busy: '38;5;33'};
 
 export type ColorRole = keyof typeof ROLES;
 
@@ -49,7 +49,7 @@ export function paletteOf(isTerminal: boolean, env: NodeJS.ProcessEnv): Palette 
 export function roleCode(role: ColorRole, palette: Palette): string {
   const isColour = ROLES[role].length > 1;
   if (palette === 'none' || (palette === 'mono' && isColour)) return '';
-  return role === 'attention' && palette === 'rich' ? AMBER : ROLES[role];
+  return (palette === 'rich' && RICH_ROLES[role]) || ROLES[role];
 }
 
 /** The selection bar sets both its background and its text from the fixed 256 colours, so the theme cannot spoil it. */

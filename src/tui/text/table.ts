@@ -18,7 +18,7 @@ export function table(columns: Column[], rows: ScreenLine[][], width: number): S
 }
 
 /** The width of each column, given the widths of the contents. A dropped column gets 0. */
-export function shareWidth(columns: Column[], natural: number[], width: number): number[] {
+function shareWidth(columns: Column[], natural: number[], width: number): number[] {
   const slots = columns.map(({minWidth = Infinity, dropOrder}, index) => {
     const wanted = natural[index] ?? 0;
     return {wanted, dropOrder, width: Math.min(wanted, minWidth)};
@@ -39,7 +39,7 @@ export function shareWidth(columns: Column[], natural: number[], width: number):
 }
 
 /** One row at the widths that `shareWidth` gave. */
-export function tableRow(columns: Column[], widths: number[], row: ScreenLine[]): ScreenLine {
+function tableRow(columns: Column[], widths: number[], row: ScreenLine[]): ScreenLine {
   const cells = widths.flatMap((width, index) =>
     width > 0 ? [gap(GUTTER), ...fit(row[index] ?? [], width, columns[index]?.align)] : [],
   );

@@ -16,7 +16,7 @@ const LEAST_DETAIL_WIDTH = 14;
 const DETAIL_WIDTH = 28;
 const STATE_WIDTH = 8;
 const TITLE_WIDTH = 32;
-const BRANCH_FROM_WIDTH = 96;
+const BRANCH_FROM_WIDTH = 90;
 
 export const WORKTREE_MARK = '↳ ';
 
