@@ -64,6 +64,8 @@ function clickHint(model: Model, mouse: MouseInput): Transition {
   // The first half of a double click may have put another hint under the pointer.
   const first = findFirstClick(model, mouse);
   if (first && first.target !== action) return transition(model);
+  // After a dismissal the next closed session is selected, and a double click must not dismiss that one too.
+  if (first && action === 'seen') return transition(model);
   const isHarmless = !model.replyField && ['filter', 'picker'].includes(model.view.name);
   if (ANSWERS_OR_SENDS.has(action) && !isHarmless)
     return refuseKey(model, 'A click never answers or sends. Press the key.');

@@ -151,6 +151,15 @@ describe('closed sessions', () => {
     },
   );
 
+  test('a double click on the hint dismisses only one', () => {
+    const board = open();
+    board.press('G');
+    const click = {kind: 'click', x: board.lines().at(-1).indexOf('dismiss'), y: 23};
+    board.send({kind: 'mouse', mouse: click});
+    board.send({kind: 'mouse', mouse: click});
+    expect(kindsOf(board)).toEqual(['dismiss']);
+  });
+
   test('when the selected session ends, a running one takes the selection', () => {
     const board = open();
     board.press('j');
