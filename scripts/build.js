@@ -203,6 +203,18 @@ fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([
   build({...shared, entryPoints: otherBundles, outdir: path.join(dist, 'bundles')}),
   buildInkBundle(),
+  // The plugin runs inside Claude Code, which has no Node, and reads the source for the calls that it makes.
+  build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'neutral',
+    target: 'es2023',
+    mainFields: ['module'],
+    plugins: [droppableJsonEditing],
+    logLevel: 'warning',
+    entryPoints: ['src/agents/claude/plugin/register.ts'],
+    outfile: path.join(dist, 'bundles', 'claude-plugin.js'),
+  }),
   build({
     ...shared,
     entryPoints: {bellboard: 'src/cli/main.ts', hook: 'src/hook/main.ts', sidecar: 'src/sidecar/entry.ts'},

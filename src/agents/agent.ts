@@ -61,6 +61,21 @@ export interface HookEntry {
   options: Record<string, unknown>;
 }
 
+/** A plugin of ours that delivers replies inside an agent. Each config folder gets its own copy. */
+export interface ReplyPlugin {
+  folder(configDir: string): string;
+  stepAfterSetup: string;
+  isInstalled(configDir: string): boolean;
+  /** Whether `install` would change nothing. */
+  isCurrent(configDir: string): boolean;
+  install(configDir: string): void;
+  /** Replaces an installed plugin's code with this build's. It keeps the folders that setup saw. */
+  upgrade(configDir: string): void;
+  remove(configDir: string): void;
+  /** Tests the installed plugin in the live sessions. */
+  check(configDir: string): Promise<Check[]>;
+}
+
 /** What `setup`, `uninstall` and `doctor` need to know about an agent. */
 export interface Installer {
   /** As in a session's `agent`, and the argument of our hook. */
@@ -80,6 +95,8 @@ export interface Installer {
   warningWhenHooksMove?: string;
   /** The JSON file that has the `statusLine` key, for an agent with a status line. */
   statusLineFile?(configDir: string): string;
+  /** For an agent that takes replies only through a plugin. */
+  replyPlugin?: ReplyPlugin;
   /** Checks besides whether the hooks are registered and run. */
   check(configDir: string): Promise<Check[]>;
 }

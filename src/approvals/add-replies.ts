@@ -6,6 +6,14 @@ import {decideReplyStatus} from './model/reply-status.ts';
 import {inbox, receipts, sentReplies} from './replies.ts';
 import {whyRepliesAreOff} from './settings.ts';
 
+const WHY_NOT_RUNNING = {
+  running: null,
+  starting: 'The agent is still starting.',
+  suspended: 'The agent is suspended. Run `fg` in its terminal first.',
+};
+
+const refuseAll = (reason: string | null) => reason && {whyNoReply: reason, whyNoStop: reason};
+
 /** Gives each session the replies that were sent to it from this machine, and says so when replies are off. */
 export function addReplies(
   sessions: Session[],
@@ -32,7 +40,7 @@ export function addReplies(
   const whyOff = whyRepliesAreOff(settings);
   return sessions.map((session) => ({
     ...session,
-    ...(whyOff && {whyNoReply: whyOff, whyNoStop: whyOff}),
+    ...refuseAll(whyOff ?? WHY_NOT_RUNNING[session.process]),
     replies: bySession.get(session.id) ?? [],
   }));
 }

@@ -7,6 +7,7 @@ import {MAX_REPLY_LENGTH, type ReplyContent} from '../core/reply.ts';
 import type {Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {log} from '../store/log.ts';
+import {statePath} from '../store/paths.ts';
 import type {Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 import {hasExpired, MOVED_ON, NOT_TAKEN} from './model/reply-status.ts';
@@ -43,19 +44,32 @@ export const sentReplies = defineRecords(
   z.lazy(() => z.object({sessionId: z.string(), kind: z.enum(['text', 'stop']), sentAtMs: z.number()})),
 );
 
-/** By reply id. `pid` is the deliverer's, and is null for one that runs inside the session. */
+/** By reply id. `pid` is the deliverer's. */
 export const receipts = defineRecords(
   'replies/receipts',
   z.lazy(() =>
     z.object({
       status: z.enum(['queued', 'delivered', 'refused']),
       reason: z.nullable(z.string()),
-      pid: z.nullable(z.number()),
+      pid: z.number(),
     }),
   ),
 );
 
-type Recipient = Pick<Session, 'id' | 'label' | 'conversationId' | 'whyNoReply' | 'whyNoStop'>;
+/**
+ * By the agent's pid: a deliverer runs inside that process, and lives as long as the process `pid` does. It cannot
+ * watch files, so it waits for a line on the named pipe at `listenerPipe`. `repliedAtMs` is when a reply last
+ * started a turn.
+ */
+export const listeners = defineRecords(
+  'replies/listeners',
+  z.lazy(() => z.object({pid: z.number(), repliedAtMs: z.nullable(z.number())})),
+);
+
+export const listenerPipe = (agentPid: number | string) =>
+  statePath('replies', 'listeners', `${agentPid}.pipe`);
+
+type Recipient = Pick<Session, 'id' | 'pid' | 'label' | 'conversationId' | 'whyNoReply' | 'whyNoStop'>;
 
 /**
  * The one way to send a reply or a stop, for every surface. `from` names the surface in the log, such as "board".
@@ -70,10 +84,26 @@ export function sendReply(session: Recipient, content: ReplyContent, from: strin
   if (refusal || !conversationId) {
     writeReceipt(id, 'refused', refusal ?? 'The session has no conversation yet.');
   } else {
-    inbox.createExclusive(id, {id, sessionId, conversationId, sentAtMs, content});
+    putInInbox({id, sessionId, conversationId, sentAtMs, content}, session.pid);
     log('answer', `${content.kind === 'stop' ? 'stop' : 'reply'}, from ${from}`, session.label);
   }
   return id;
+}
+
+/** Only for `sendReply` and for `doctor`'s probe. */
+export function putInInbox(reply: WaitingReply, agentPid: number | null): void {
+  inbox.createExclusive(reply.id, reply);
+  if (agentPid) wakeListener(agentPid);
+}
+
+/** Never blocks. Without a listener, the pipe is missing or cannot be opened. */
+function wakeListener(agentPid: number): void {
+  const flag = fs.constants.O_WRONLY | fs.constants.O_NONBLOCK;
+  bestEffort(() => {
+    const fd = fs.openSync(listenerPipe(agentPid), flag);
+    bestEffort(() => fs.writeSync(fd, '\n'));
+    fs.closeSync(fd);
+  });
 }
 
 function findRefusal(session: Recipient, content: ReplyContent): string | null {

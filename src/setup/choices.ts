@@ -69,3 +69,21 @@ export async function chooseTint({tint}: Settings): Promise<boolean> {
   const explanation = "Each session's tab or pane can take the colour of its state.";
   return !tint.enabled && explainAndConfirm(explanation, 'Tint your terminals?', false);
 }
+
+/** Whether replies are to be on after setup. Once on, they stay on. */
+export async function chooseReplies(
+  settings: Settings,
+  {isWanted, isGuided}: ExtraOptions,
+): Promise<boolean> {
+  if (settings.privacy === 'strict') {
+    if (!isWanted) return false;
+    throw new UserError(
+      'Replies are off under strict privacy. Leave out --reply, or set `privacy` to "normal".',
+    );
+  }
+  if (isWanted || settings.replies.enabled) return true;
+  const explanation =
+    'You can reply to a session and stop its turn from the board, at a cost of about 25 MB in each session whose agent needs a plugin for that. ' +
+    "The risk is that any program that can write to bellboard's state folder can then prompt your agents as you.";
+  return isGuided && explainAndConfirm(explanation, 'Turn on replies?', false);
+}

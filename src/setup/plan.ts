@@ -54,13 +54,16 @@ export async function confirmPlan(isAgreed: boolean, suggested: boolean): Promis
 
 /** Returns the changes that were applied, and reports the others. */
 export function applyAll(previews: Preview[]): Preview[] {
-  return previews.filter((preview) => {
-    try {
-      applyChange(preview);
-      return true;
-    } catch (error) {
-      reportSkippedFile(error);
-      return false;
-    }
-  });
+  return previews.filter((preview) => applyOrReport(() => applyChange(preview)));
+}
+
+/** Whether `apply` worked. A failure is reported. */
+export function applyOrReport(apply: () => void): boolean {
+  try {
+    apply();
+    return true;
+  } catch (error) {
+    reportSkippedFile(error);
+    return false;
+  }
 }

@@ -12,6 +12,7 @@ import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
 import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, readText, replaceFile} from '../system/files.ts';
 import {cmdLauncher, shLauncher} from './launcher-script.ts';
+import {listPluginPlaces} from './reply-plugins.ts';
 import {AGENT_INFOS} from '../agents/registry.ts';
 
 const remove = (file: string) => fs.rmSync(file, {recursive: true, force: true});
@@ -78,7 +79,9 @@ export function installRuntime(env = folderVariables()): void {
 export function refreshRuntime(): void {
   try {
     const installed = readInstalled();
-    if (installed) installRuntime(installed.env);
+    if (!installed) return;
+    installRuntime(installed.env);
+    for (const {plugin, configDir} of listPluginPlaces()) plugin.upgrade(configDir);
   } catch (error) {
     log('fault', `The installed copy could not be replaced: ${messageOf(error)}`);
   }

@@ -3,12 +3,15 @@ import {SECOND_MS, isInFuture} from '../../core/time.ts';
 
 /** A deliverer takes a reply within this time or never. Later, the session may have moved on. */
 export const TAKE_WITHIN_MS = 5 * SECOND_MS;
+/** A board waits a little longer before it says so, since it may not have seen a take at the last moment. */
+export const NOT_TAKEN_AFTER_MS = TAKE_WITHIN_MS + SECOND_MS;
 /** How long after the sending a reply that was taken must have its first receipt. It allows for a trip to a host. */
 export const RECEIPT_WITHIN_MS = 15 * SECOND_MS;
 
 export const NOT_TAKEN = 'The session did not take it in time, so it was not sent.';
 export const MOVED_ON = 'The session has moved on to another conversation, so it was not sent.';
 export const NEW_TURN = 'The session has started another turn since, so it was not sent.';
+export const NO_TURN = 'No turn is running.';
 export const UNCONFIRMED = 'The agent did not confirm it. Look in its terminal before you send it again.';
 
 export interface ReplyInputs {
@@ -36,7 +39,7 @@ export function decideReplyStatus(inputs: ReplyInputs): ReplyDecision {
   const {sentAtMs, isWaiting, receipt, isDelivererGone, nowMs} = inputs;
   if (receipt?.status === 'queued' && isDelivererGone) return {status: 'refused', reason: UNCONFIRMED};
   if (receipt) return {status: receipt.status, reason: receipt.reason};
-  const changesAtMs = sentAtMs + (isWaiting ? TAKE_WITHIN_MS : RECEIPT_WITHIN_MS);
+  const changesAtMs = sentAtMs + (isWaiting ? NOT_TAKEN_AFTER_MS : RECEIPT_WITHIN_MS);
   if (nowMs < changesAtMs && !isInFuture(sentAtMs, nowMs))
     return {status: 'sending', reason: null, changesAtMs};
   return {status: 'refused', reason: isWaiting ? NOT_TAKEN : UNCONFIRMED};

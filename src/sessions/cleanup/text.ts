@@ -2,6 +2,7 @@ import {TEXT_CLEANUPS, AGENT_INFOS} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {concealShared} from '../../hosts/model/shared-session.ts';
 import {answers} from '../../approvals/answers.ts';
+import {findReplyCleanups} from '../../approvals/reply-cleanup.ts';
 import {hostSnapshots} from '../../hosts/snapshots.ts';
 import type {Reader, ReadContext} from '../../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
@@ -13,6 +14,7 @@ export function findTextCleanups(context: ReadContext): Cleanup[] {
   const isStrict = settings.privacy === 'strict';
   return [
     ...TEXT_CLEANUPS.flatMap((find) => find(context)),
+    ...findReplyCleanups(context),
     ...findAbandonedWrites(AGENT_INFOS, reader),
     // Only the sidecar would hear that a host's session has ended. The rows stay, as unreachable.
     ...findTextToRemove(hostSnapshots, reader, (snapshot) =>

@@ -15,9 +15,18 @@ import {launcherFile} from '../../store/launcher.ts';
 import {dataPath} from '../../store/paths.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printDiff, printStep, reportSkippedFile} from '../plan.ts';
+import {
+  applyAll,
+  applyOrReport,
+  confirmPlan,
+  previewAll,
+  printDiff,
+  printStep,
+  reportSkippedFile,
+} from '../plan.ts';
 import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
-import {chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
+import {listInstalledPlugins, listPluginPlaces, type PluginPlace} from '../reply-plugins.ts';
+import {chooseReplies, chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
 
 export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];
@@ -29,6 +38,12 @@ export const run: RunCommand = async ({flags}) => {
   const tmuxFile = chooseConfigFile(await listLoadedFiles());
   const tmux = await chooseTmux(tmuxFile, {isWanted: !!flags.tmux, isGuided});
   const statusLines = await chooseStatusLine(agents, {isWanted: !!flags.statusline, isGuided});
+  const hasReplies = await chooseReplies(settings, {isWanted: !!flags.reply, isGuided});
+  const plugins = hasReplies
+    ? listPluginPlaces().filter((each) => !each.plugin.isCurrent(each.configDir))
+    : [];
+  const unusedPlugins = hasReplies ? [] : listInstalledPlugins();
+  const turnsRepliesOn = hasReplies && !settings.replies.enabled;
   const tint = isGuided && (await chooseTint(settings));
   const hooks = agents.map((agent) => hooksChange(agent, settings));
   const previews = previewAll([...hooks, ...statusLines, ...(tmux ? [tmuxChange(tmuxFile, tmux)] : [])]);
@@ -44,6 +59,10 @@ export const run: RunCommand = async ({flags}) => {
     printStep(file, ...edits.map(({summary}) => summary));
     if (isDryRun) edits.forEach(printDiff);
   }
+  for (const {folder, agentName} of plugins)
+    printStep(folder, `A plugin that carries replies to ${agentName}.`);
+  for (const {folder} of unusedPlugins) printStep(folder, 'The plugin is removed, because replies are off.');
+  if (turnsRepliesOn) printStep(settingsFile(), 'Replies and stops are switched on.');
   if (tint) printStep(settingsFile(), 'Tint is switched on.');
   if (isDryRun) return;
   print();
@@ -55,6 +74,9 @@ export const run: RunCommand = async ({flags}) => {
   // A file that was refused leaves the server as it is, too.
   const serverProblem = tmux && hasTmuxBlock(peekConfigText(tmuxFile)) && (await applyToServer(tmux));
   if (tint) await switchTintOn();
+  if (turnsRepliesOn) applyOrReport(() => writeSetting(['replies', 'enabled'], true));
+  const pluginSteps = plugins.flatMap(installPlugin);
+  for (const {plugin, configDir} of unusedPlugins) applyOrReport(() => plugin.remove(configDir));
 
   if (isGuided) print();
   const checks = (await runChecks(readBoard)).map((check): Check =>
@@ -68,12 +90,18 @@ export const run: RunCommand = async ({flags}) => {
     announce(ok ? 'ok' : 'warning', text);
   }
   if (serverProblem) announce('warning', serverProblem);
-  for (const followUp of new Set(applied.flatMap((change) => change.followUp ?? [])))
+  for (const followUp of new Set([...applied.flatMap((change) => change.followUp ?? []), ...pluginSteps]))
     announce('warning', followUp);
   const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';
   if (process.exitCode) say(`Something above needs mending. Then \`${command} doctor\` checks again.`);
   else say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
 };
+
+/** Gives what is left for the user to do. */
+function installPlugin({plugin, configDir}: PluginPlace): string[] {
+  const isNew = !plugin.isInstalled(configDir);
+  return applyOrReport(() => plugin.install(configDir)) && isNew ? [plugin.stepAfterSetup] : [];
+}
 
 async function switchTintOn(): Promise<void> {
   try {

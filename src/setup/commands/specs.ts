@@ -10,6 +10,7 @@ export const setupCommands: CommandSpec[] = [
       'dry-run': {help: 'Show every line that would change, and change nothing.'},
       tmux: {help: 'Bind the popup to Alt+Z and a prefix key, with focus events and the segment.'},
       statusline: {help: "Install Claude Code's status line, around your own."},
+      reply: {help: 'Turn on replies and stops. For Claude Code, this installs a small plugin.'},
     },
     examples: ['setup', 'setup --yes --tmux --statusline'],
   },

@@ -3,21 +3,26 @@ import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {restoreTints} from '../../device/terminal/tint/tints.ts';
 import {removeBackups} from '../backups.ts';
+import {listInstalledPlugins} from '../reply-plugins.ts';
 import {removeInstalled} from '../runtime.ts';
 import {findRemovals, findRemovalWarnings} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
+import {readSettings, settingsFile} from '../../settings/read.ts';
+import {writeSetting} from '../../settings/write.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar/lifecycle.ts';
 import {stopFallbackSidecar} from '../../store/sidecar/fallback-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
 import type {RunCommand} from '../../core/command.ts';
-import {applyAll, confirmPlan, previewAll, printStep} from '../plan.ts';
+import {applyAll, applyOrReport, confirmPlan, previewAll, printStep} from '../plan.ts';
 import {announce, print, say} from '../../system/prompts.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
 
 export const run: RunCommand = async ({flags}) => {
   const previews = previewAll(findRemovals());
+  const plugins = listInstalledPlugins();
+  const hasReplies = readSettings().settings.replies.enabled;
   const ownFolders = [
     {folder: configPath(), holds: "your settings, and the phone's topic and login"},
     {
@@ -28,6 +33,8 @@ export const run: RunCommand = async ({flags}) => {
 
   say('Uninstall changes:');
   for (const {file, summary} of previews) printStep(file, summary);
+  for (const {folder} of plugins) printStep(folder, 'Delete the plugin that carries replies.');
+  if (hasReplies) printStep(settingsFile(), 'Switch replies off.');
   printStep(dataPath(), 'Stop the sidecar, and delete the installed copy and the backups.');
   if (flags.purge) for (const {folder, holds} of ownFolders) printStep(folder, `Delete for good: ${holds}.`);
   print();
@@ -35,6 +42,8 @@ export const run: RunCommand = async ({flags}) => {
 
   for (const warning of new Set(applyAll(previews).flatMap(findRemovalWarnings)))
     announce('warning', warning);
+  for (const {plugin, configDir} of plugins) applyOrReport(() => plugin.remove(configDir));
+  if (hasReplies) applyOrReport(() => writeSetting(['replies', 'enabled'], undefined));
   await removeFromServers();
   // The copy may be the only bellboard left to try again with, and the backups make that exact.
   if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');

@@ -8,6 +8,7 @@ import {peekInstalled} from '../../store/launcher.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {findAgentConfigs} from '../agent-configs.ts';
+import {checkReplies} from '../reply-plugins.ts';
 import {checkAlerts} from './alerts.ts';
 import {checkSidecar} from './sidecar.ts';
 import {checkStorage} from './storage.ts';
@@ -21,6 +22,7 @@ export async function runChecks(readBoard: () => Board, {mayStartSidecar = false
   return [
     ...(await runCheck('Installed copy', checkRuntime)),
     ...(agents.length > 0 ? agents.flat() : [noAgent()]),
+    ...(await runCheck('Replies', () => checkReplies(settings))),
     ...(await runCheck('Status line', checkStatusLines)),
     ...(await runCheck('tmux', checkTmux)),
     ...checkSettings(problems),

@@ -105,6 +105,7 @@ test('the guided pass asks, shows its plan, and installs only what was taken', a
   };
   await answer('Bind the popup', 'n');
   await answer('Install the status line?', '');
+  await answer('Turn on replies?', '');
   await answer('Tint your terminals?', 'y');
   expect(await pane.waitForText('Go ahead?')).toContain('Hooks for Claude Code');
   expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{}');

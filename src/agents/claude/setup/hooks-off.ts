@@ -10,7 +10,8 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 const KEYS = ['disableAllHooks', 'allowManagedHooksOnly', 'strictPluginOnlyCustomization'] as const;
-type Key = (typeof KEYS)[number];
+const PLUGIN_KEY = 'allowManagedModsOnly';
+type Key = (typeof KEYS)[number] | typeof PLUGIN_KEY;
 
 /** Only these keys are kept, since the file may hold secrets. Claude Code ignores a file that is not JSON. */
 function loadSwitches(file: string): Partial<Record<Key, boolean>> {
@@ -22,7 +23,7 @@ function loadSwitches(file: string): Partial<Record<Key, boolean>> {
   }
   if (!isObject(settings)) return {};
   const switches: Partial<Record<Key, boolean>> = {};
-  for (const key of KEYS) {
+  for (const key of [...KEYS, PLUGIN_KEY] as const) {
     const value = settings[key];
     if (typeof value === 'boolean') switches[key] = value;
     else if (Array.isArray(value)) switches[key] = value.includes('hooks');
@@ -62,4 +63,10 @@ export function findHooksOff(configDir: string, cwd: string, reader: Reader): Ho
     findIn([...managed, userSettingsFile(configDir)], 'disableAllHooks') ??
     findIn([...managed, ...project], 'disableAllHooks')
   );
+}
+
+/** The administrator's setting that keeps Claude Code from running the code of the user's plugins, if there is one. */
+export function findPluginsOff(reader: Reader): HooksOff | undefined {
+  const file = listManagedFiles(reader).find((each) => reader.read(each, loadSwitches)?.[PLUGIN_KEY]);
+  return file ? {file, setting: `"${PLUGIN_KEY}"`, isManaged: true} : undefined;
 }

@@ -3,6 +3,7 @@ import type {HookEntry, Installer} from '../../agent.ts';
 import {checkConfigDir} from './checks.ts';
 import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
 import {info} from '../info.ts';
+import {replyPlugin} from './plugin.ts';
 
 // Only documented names: an unknown one blocks Claude Code's start with a dialog.
 const OBSERVED_EVENTS = [
@@ -34,5 +35,6 @@ export const installer: Installer = {
     ...(events.failedCommand ? [asyncHook('PostToolUseFailure', 'Bash')] : []),
     ...(events.riskyCommand ? [asyncHook('PreToolUse', 'Bash')] : []),
   ],
+  replyPlugin,
   check: async (configDir) => checkConfigDir(configDir),
 };

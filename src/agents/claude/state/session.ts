@@ -15,6 +15,7 @@ import {sortRequests} from '../requests/open.ts';
 import {requestFiles} from '../requests/pending.ts';
 import {deriveState, listRecheckTimes} from './derive.ts';
 import {findPullRequest} from './pull-request.ts';
+import {findReplyObstacles} from './replies.ts';
 import {isTimerTick} from './timers.ts';
 import {deriveTurn} from './turn.ts';
 import {toSessionEvents} from '../../shared/session.ts';
@@ -52,6 +53,7 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
     events: toSessionEvents({compactStart, compactEnd, commandFailed, riskyCommand}),
     location: isForeign || context.statesOnly ? null : locate(inputs),
   };
+  Object.assign(session, findReplyObstacles(session, context));
   return {session, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
 }
 
