@@ -44,15 +44,24 @@ async function start({beforeSetup = false} = {}) {
     );
 
   return {
-    ...{sandbox, tmux, claude, api, session, row, waitForRow, statusOf, send, timesReceived},
+    sandbox,
+    tmux,
+    claude,
+    api,
+    session,
+    row,
+    waitForRow,
+    statusOf,
+    send,
+    timesReceived,
     stop: () => sendReply(row(), {kind: 'stop'}, 'test'),
     /** Sends a reply, and waits for the end of its turn. */
-    async deliver(text) {
+    deliver: async (text) => {
       await statusOf(send(`${text} ${api.script([`Answer to ${text}`])}`), 'delivered');
       return waitForRow(({state, detail}) => state === 'done' && detail === `Answer to ${text}`);
     },
     /** Starts a turn that the API holds until the gate is opened. */
-    async startHeldTurn() {
+    startHeldTurn: async () => {
       const gate = createGate();
       send(`hold ${api.script([{text: 'Held.', stall: gate}])}`);
       await waitForRow(({state}) => gate.reached && state === 'working');

@@ -1,5 +1,5 @@
 // Hands replies and stops to Claude Code, and writes their receipts.
-import {MOVED_ON, NO_TURN} from '../../../approvals/model/reply-status.ts';
+import {MOVED_ON, NEW_TURN, NO_TURN} from '../../../approvals/model/reply-status.ts';
 import type {WaitingReply} from '../../../approvals/replies.ts';
 import {messageOf} from '../../../core/errors.ts';
 import type {CommandOutcome, Engine} from './api.ts';
@@ -25,6 +25,7 @@ interface QueuedReply {
 /** What the plugin knows about its session. */
 export const session = {
   turnId: undefined as string | undefined,
+  turnStartedAtMs: 0,
   hasDialog: false,
   runningCommands: new Set<Promise<CommandOutcome>>(),
   repliedAtMs: null as number | null,
@@ -40,13 +41,21 @@ export function ignore(): void {}
 export async function deliverAll($: Engine, context: Context): Promise<void> {
   for (const reply of await takeReplies($, context)) {
     const {id, content} = reply;
-    if (reply.conversationId !== (await $.session.id())) await writeOutcome($, context, id, MOVED_ON);
-    else if (!(await areRepliesOn($, context)))
-      await writeOutcome($, context, id, 'Replies and stops are off.');
+    const refusal = await checkTaken($, context, reply);
+    if (refusal) await writeOutcome($, context, id, refusal);
     else if (content.kind === 'stop') await writeOutcome($, context, id, await stop($).catch(explain));
     // Not awaited, because a queued reply must not hold up a stop.
     else deliverText($, context, reply, content.text).catch(ignore);
   }
+}
+
+async function checkTaken($: Engine, context: Context, reply: WaitingReply): Promise<string | null> {
+  const {content, conversationId, sentAtMs} = reply;
+  if (conversationId !== (await $.session.id())) return MOVED_ON;
+  if (!(await areRepliesOn($, context))) return 'Replies and stops are off.';
+  // A stop is meant for the turn that the user saw, and so is a reply that names an episode.
+  const isForOneTurn = content.kind === 'stop' || content.episode !== undefined;
+  return isForOneTurn && session.turnStartedAtMs > sentAtMs ? NEW_TURN : null;
 }
 
 export function cancelQueued(reason: string): void {

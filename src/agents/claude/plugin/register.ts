@@ -17,6 +17,7 @@ export function register(on: On): void {
   on('turn.start', async ($, event, next) => {
     if (event.agentId === undefined) {
       session.turnId = event.turnId;
+      session.turnStartedAtMs = Date.now();
       restartIfFilesAreGone($).catch(ignore);
     }
     return next(event);

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import {listeners} from '../../../approvals/replies.ts';
 import type {ReadContext, Reader} from '../../../store/reader.ts';
 import type {HookEvents} from './hook-events.ts';
 import {ownTranscript} from '../transcript/own-transcript.ts';
@@ -58,13 +57,7 @@ export function completeInputs(
     (status.phase !== 'idle' || !hookEvents.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
   const found = context.statesOnly && isStateKnown ? undefined : findTranscript(inputs, context.reader);
   const transcript = found ? ownTranscript(found, inputs) : EMPTY_TRANSCRIPT;
-  return {...inputs, file: addReplyTime(file, context.reader), status, transcript, nowMs: context.nowMs};
-}
-
-/** Claude Code's `promptedAt` leaves out the prompts of a plugin, but a reply is the user's prompt too. */
-function addReplyTime(file: StatusFile | undefined, reader: Reader): StatusFile | undefined {
-  const promptedAt = file && listeners.read(String(file.pid), reader)?.repliedAtMs;
-  return promptedAt && promptedAt > latest(file.promptedAt, file.startedAt) ? {...file, promptedAt} : file;
+  return {...inputs, status, transcript, nowMs: context.nowMs};
 }
 
 function findTranscript(

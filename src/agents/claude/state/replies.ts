@@ -6,6 +6,8 @@ import type {AgentSession} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {loadModifiedAt, type ReadContext, type Reader} from '../../../store/reader.ts';
 import {findHooksOff, findPluginsOff} from '../setup/hooks-off.ts';
+import type {SessionInputs} from './inputs.ts';
+import {latest} from './turn.ts';
 
 export const pluginFolder = (configDir: string) => path.join(configDir, 'skills', 'bellboard');
 
@@ -42,4 +44,13 @@ export function findReplyObstacles(
     : 'This session runs in a container or on another machine, which replies cannot reach.';
   const hasNoTurn = ['idle', 'done', 'error', 'background'].includes(state);
   return {whyNoReply, whyNoStop: whyNoReply ?? (hasNoTurn ? NO_TURN : null)};
+}
+
+/** The status file's `promptedAt` leaves out the prompts of a plugin, but a reply is the user's prompt too. */
+export function addReplyTime(inputs: SessionInputs, {reader, settings}: ReadContext): SessionInputs {
+  const {file} = inputs;
+  const promptedAt =
+    file && settings.replies.enabled && listeners.read(String(file.pid), reader)?.repliedAtMs;
+  if (!promptedAt || promptedAt < latest(file.promptedAt, file.startedAt)) return inputs;
+  return {...inputs, file: {...file, promptedAt}};
 }

@@ -15,14 +15,15 @@ import {sortRequests} from '../requests/open.ts';
 import {requestFiles} from '../requests/pending.ts';
 import {deriveState, listRecheckTimes} from './derive.ts';
 import {findPullRequest} from './pull-request.ts';
-import {findReplyObstacles} from './replies.ts';
+import {addReplyTime, findReplyObstacles} from './replies.ts';
 import {isTimerTick} from './timers.ts';
 import {deriveTurn} from './turn.ts';
 import {toSessionEvents} from '../../shared/session.ts';
 
 /** The session of one live process, and the changes to our files that follow from it. */
 export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
-  const {inputs, cleanups} = addLocalCommands(completeInputs(basicInputs, context), context.reader);
+  const completed = addReplyTime(completeInputs(basicInputs, context), context);
+  const {inputs, cleanups} = addLocalCommands(completed, context.reader);
   const {file, hookEvents, transcript, isForeign} = inputs;
   const {open, closed} = sortRequests(inputs, context.reader);
   const derived = deriveState(inputs, open);
