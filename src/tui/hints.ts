@@ -75,7 +75,14 @@ export const HINTS = {
   back: hint(1, backHint),
   newLine: hint(3, () => 'new line'),
   reply: hint(2, replyHint),
-  stop: hint(3, ({session}) => session && isInTurn(session) && session.whyNoStop === null && 'stop'),
+  stop: hint(
+    3,
+    ({session}) =>
+      session &&
+      (isInTurn(session) || session.continuesAtMs !== null) &&
+      session.whyNoStop === null &&
+      'stop',
+  ),
   jump: hint(2, ({model, session}) =>
     session ? 'jump' : model.view.name !== 'usage' && selectedClosed(model) && 'resume',
   ),

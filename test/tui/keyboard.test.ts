@@ -90,7 +90,7 @@ describe('typed text', () => {
 
   const WORDS =
     `a an and add again yes y you yay n no now No my make me M so s see ok k kk go gg gn just j x xs
-    up us U l ls ll q quick quit I it the 1 2 3 42 1. ? /clear - é ú 字 run fix -> => 2>&1 a> ✂✎ ✎✂ ✂k ✂⇥`.split(
+    up us U l ls ll q quick quit I it the 1 2 3 42 1. ? /clear - é ú 字 run fix -> => 2>&1 a> a>b⏎ ll>x⏎ 1>2⏎ n>0⏎ U>1⏎ y>x⏎ ✂✎ ✎✂ ✂k ✂⇥`.split(
       /\s+/,
     );
   const word = fc.oneof(

@@ -252,12 +252,15 @@ describe('stopping', () => {
     return board;
   }
 
-  test('Ctrl-X shows the stop at once, and sends it after a second', () => {
-    const board = stopping();
-    expect(board.screen()).toContain('Stopping project-1…');
-    board.wait(1000);
-    expect(board.replies()).toEqual([{to: 'c1', kind: 'stop'}]);
-  });
+  test.each([{}, {state: 'error', continuesAtMs: 9000}])(
+    'with %j it shows at once, and is sent after a second',
+    (fields) => {
+      const board = stopping(fields);
+      expect(board.screen()).toContain('Stopping project-1…');
+      board.wait(1000);
+      expect(board.replies()).toEqual([{to: 'c1', kind: 'stop'}]);
+    },
+  );
 
   test.each(['ctrl-s', 'ctrl-e', 'ctrl-x', 'tab', 'left', 'enter', 'b'])(
     'Ctrl-X and then %s stops nothing',

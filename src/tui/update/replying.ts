@@ -95,7 +95,8 @@ export function submitReply(model: Model, draft: Draft): Transition {
 export const stop: ActionHandler = (model) => {
   const session = selectedSession(model);
   if (!session) return refuseKey(model, whyNoSession(model));
-  if (!isInTurn(session) && session.state !== 'unknown')
+  // A stop also cancels a turn that would start by itself after a usage limit.
+  if (!isInTurn(session) && session.state !== 'unknown' && session.continuesAtMs === null)
     return refuseKey(model, `${nameOf(session)} is not in a turn, so there is nothing to stop.`);
   const reason = whyNotNow(model, session.whyNoStop);
   return reason
