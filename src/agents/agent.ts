@@ -1,5 +1,6 @@
 import type {Note} from '../core/board.ts';
 import type {Check} from '../core/check.ts';
+import type {Conversation, ConversationTarget} from '../core/conversation.ts';
 import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../core/settings.ts';
 import type {ReadContext} from '../store/reader.ts';
@@ -14,6 +15,7 @@ export interface Agent {
   source: Source;
   /** Finds the conversation text that must be removed from the agent's records. */
   findTextCleanups: (context: ReadContext) => Cleanup[];
+  createConversationReader: CreateConversationReader;
   installer: Installer;
   /** Imports the bundle of the agent's hook, which handles the event on standard input and exits. */
   loadHook: () => Promise<unknown>;
@@ -48,6 +50,15 @@ export interface SourceResult {
 
 /** Lists an agent's live sessions. It reads through `context.reader`, and writes nothing. */
 export type Source = (context: ReadContext) => SourceResult;
+
+/**
+ * Gives a function that reads the last `turnCount` turns of a conversation. It is called again whenever a file that it
+ * read through `context.reader` has changed, and it stores nothing.
+ */
+export type CreateConversationReader = (
+  target: ConversationTarget & {configDir: string; conversationId: string},
+  turnCount: number,
+) => (context: ReadContext) => Conversation;
 
 /** A live connection from the sidecar to an agent. It stores what it hears under `live/<id>`, for the source to read. */
 export interface AgentConnection {

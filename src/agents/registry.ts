@@ -10,6 +10,7 @@ const AGENTS: Agent[] = [claude, codex];
 export const AGENT_INFOS = AGENTS.map((agent) => agent.info);
 export const SOURCES = AGENTS.map((agent) => agent.source);
 export const TEXT_CLEANUPS = AGENTS.map((agent) => agent.findTextCleanups);
+export const CONVERSATION_READERS = AGENTS.map((agent) => agent.createConversationReader);
 export const HOOK_LOADERS = AGENTS.map((agent) => agent.loadHook);
 export const INSTALLERS = AGENTS.map((agent) => agent.installer);
 export const STATUS_INPUT_PARSERS = AGENTS.map((agent) => agent.parseStatusInput);

@@ -27,9 +27,29 @@ export function countLineBreaks(text: string, end = text.length): number {
   return count;
 }
 
-/** The first line of a Markdown message that says something: a heading such as "## Summary" does not. */
+/**
+ * One line for a Markdown message: the question that it ends in, or else its first line that says something. A heading
+ * such as "## Summary" does not.
+ */
 export function summarizeMessage(message: string): string {
-  return firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);
+  return findClosingQuestion(message) ?? firstLine(/^ *(?!#+ |```|~~~)\S.*/m.exec(message)?.[0] ?? message);
+}
+
+/** A longer closing line loses its first sentences, so that a row has room for the question itself. */
+const QUESTION_LENGTH = 80;
+
+function findClosingQuestion(message: string): string | undefined {
+  const lines = message.trimEnd().slice(-4000).split('\n');
+  const asks = (line: string) => /[?？؟][*_)"”]{0,3}$/.test(line.trimEnd());
+  // The choices may follow the question as a list.
+  const last = lines.findLast((line) => asks(line) || !/^\s*(?:$|[-*+] |\d+[.)] )/.test(line));
+  if (last === undefined || !asks(last)) return undefined;
+  const sentences = last
+    .replace(/^\s*(?:[-*+>]|#+|\d+[.)]) /, '')
+    .replace(/(^|\s)\*\*(\S(?:[^*]*\S)?)\*\*/g, '$1$2')
+    .split(/(?<=[.!] )(?=\p{Lu})|(?<=[。！])/u);
+  while (sentences.length > 1 && sentences.join('').length > QUESTION_LENGTH) sentences.shift();
+  return cleanLine(sentences.join(''));
 }
 
 /** A plan's summary: its first line, which is usually a Markdown heading. */

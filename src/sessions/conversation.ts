@@ -1,10 +1,18 @@
 // @bundle conversation
+import {AGENT_INFOS, CONVERSATION_READERS} from '../agents/registry.ts';
 import type {ConversationResult, ConversationTarget} from '../core/conversation.ts';
 import {watchHostConversation} from '../hosts/client/conversations.ts';
+import {isSameJson} from '../core/json.ts';
+import {readSettings} from '../settings/read.ts';
+import {watchWith} from '../store/live-reader.ts';
+import {type Reader, ReadFailure, tryRead} from '../store/reader.ts';
+
+const RETRY_MS = 1000;
 
 /**
  * Calls `onChange` at once with the last `turnCount` turns of a session, and again whenever they change. Those of
- * a session on a host come once the host has answered. Load this file with `import()`, so that the first paint does not pay for it.
+ * a session on a host come once the host has answered. Load this file with `import()`,
+ * so that the first paint does not pay for it.
  */
 export function watchConversation(
   target: ConversationTarget,
@@ -13,6 +21,29 @@ export function watchConversation(
 ): {stop(): void} {
   if (target.host !== null)
     return watchHostConversation(target.host, {sessionId: target.id, turnCount, onChange});
-  onChange({problem: 'This conversation cannot be read.'});
-  return {stop() {}};
+  const {configDir, conversationId} = target;
+  const createReader = CONVERSATION_READERS[AGENT_INFOS.findIndex(({id}) => id === target.agent)];
+  const readConversation =
+    configDir && conversationId
+      ? createReader?.({...target, configDir, conversationId}, turnCount)
+      : undefined;
+
+  function read(reader: Reader): ConversationResult {
+    const {settings} = readSettings(reader);
+    if (settings.privacy === 'strict') return {problem: 'Strict privacy hides the conversation.'};
+    if (!readConversation) return {items: [], hasEarlier: false};
+    const context = {reader, settings, nowMs: Date.now(), statesOnly: false};
+    const result = tryRead(`The transcript of ${target.id}`, () => readConversation(context));
+    if (result && !(result instanceof ReadFailure)) return result;
+    if (result?.kind === 'transient') reader.wakeAt(context.nowMs + RETRY_MS);
+    return {problem: 'The transcript could not be read. `bellboard log` says why.'};
+  }
+
+  let last: ConversationResult | undefined;
+  return watchWith((reader) => {
+    const result = read(reader);
+    if (isSameJson(result, last)) return;
+    last = result;
+    onChange(result);
+  });
 }

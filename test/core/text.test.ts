@@ -31,3 +31,21 @@ test('the gist of a message passes over headings and fences, unless there is not
   expect(summarizeMessage('#42 is merged.')).toBe('#42 is merged.');
   expect(summarizeMessage('# Done')).toBe('# Done');
 });
+
+test.each([
+  [
+    'Here is what I found.\n\nTwo tests still FAIL. Shall I fix them?\n',
+    'Two tests still FAIL. Shall I fix them?',
+  ],
+  ['Done.\n\n**Shall I open the PR?**', 'Shall I open the PR?'],
+  [
+    `Done.\n${'This sentence is long. '.repeat(30).toUpperCase()}${'X'.repeat(70)}. Shall I go on?`,
+    'Shall I go on?',
+  ],
+  ['Found two.\n\nWhich do you want?\n\n1. Postgres\n2. SQLite', 'Which do you want?'],
+  ['完成。\n要继续吗？', '要继续吗？'],
+  ['Fixed.\n\nWhy did it fail?\nA typo.', 'Fixed.'],
+  ['Use this:\n```\ncolou?\n```', 'Use this:'],
+])('a message is summed up by the question that it ends in: %j', (message, summary) => {
+  expect(summarizeMessage(message)).toBe(summary);
+});

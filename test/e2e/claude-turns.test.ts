@@ -1,5 +1,6 @@
 import {expect, onTestFinished, test} from 'vitest';
 import {watchBoard} from '../../src/sessions/board.ts';
+import {markSeen} from '../../src/store/user-flags.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
@@ -145,7 +146,7 @@ test('a usage limit that Claude Code waits out is no need, until the wait is can
   expect((await sandbox.bellboard(['segment'])).stdout).toContain('1 needs you');
 });
 
-test("a recurring timer's tick is not prompted, and a task that finishes the user's prompt is", async () => {
+test("a timer's tick keeps an unseen result and is not prompted, and a task that finishes the user's prompt is", async () => {
   const {sandbox, open} = await start();
   const session = await open();
   await session.prompt([
@@ -157,9 +158,10 @@ test("a recurring timer's tick is not prompted, and a task that finishes the use
     bash('until [ -e built ]; do sleep 0.1; done', {run_in_background: true}),
     'Building.',
   ]);
-  const {sinceMs} = await session.waitForLive(reads('background', 'Building.'));
+  const result = await session.waitForLive(reads('background', 'Building.'));
   // A tick that follows the turn at once would count as part of it.
-  await waitFor(() => Date.now() > sinceMs + 3000);
+  await waitFor(() => Date.now() > result.sinceMs + 3000);
+  const episodes = session.recordEpisodes();
 
   // A saved timer that is overdue runs at once.
   const file = 'proj/.claude/scheduled_tasks.json';
@@ -167,6 +169,11 @@ test("a recurring timer's tick is not prompted, and a task that finishes the use
   sandbox.write(file, {
     tasks: [{...timer, id: 'aaaa1111', cron: '0 3 * * *', createdAt: Date.now() - 2 * 86_400_000}],
   });
+  await session.waitForLive(({evidence}) => /did not prompt, is (done|background)/.test(evidence));
+  expect(await session.row()).toMatchObject({state: 'background', detail: 'Building.', unseen: true});
+  expect(episodes()).toEqual([result.episode]);
+
+  markSeen(result);
   const tick = await session.waitForLive((row) => row.turn?.prompted === false);
   expect(tick.unseen).toBe(false);
   expect((await session.row()).unseen).toBe(false);

@@ -2,6 +2,7 @@
 export {info} from './info.ts';
 export {source} from './state/source.ts';
 export {findTextCleanups} from './state/cleanup.ts';
+export {createConversationReader} from './conversation/reader.ts';
 export {installer} from './setup/installer.ts';
 export {usageParser} from './usage/parser.ts';
 export const loadHook = () => import('./hook/main.ts');

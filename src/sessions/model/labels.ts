@@ -1,26 +1,34 @@
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 
-type Row = Pick<Session, 'project' | 'branch' | 'cwd' | 'host' | 'number'>;
+type Row = Pick<Session, 'name' | 'project' | 'branch' | 'cwd' | 'host' | 'number'>;
+
+const MAX_NAME_LENGTH = 100;
 
 /** The ways to name a row, from the shortest to the longest. */
 const NAMINGS: ((row: Row) => string)[] = [
-  ({project, branch}) => (branch ? `${project} · ${branch}` : project),
+  ({name, project, branch}) => [name, project, !name && branch].filter(Boolean).join(' · '),
   (row) => withParents(row, 1),
   (row) => withParents(row, 2),
 ];
 
-function withParents({project, cwd}: Row, count: number): string {
+function withParents({name, project, cwd}: Row, count: number): string {
   const parents = cwd
     .split(/[\\/]/)
     .filter(Boolean)
     .slice(-1 - count, -1);
-  return cleanLine([...parents, project].join('/'));
+  return cleanLine(`${name ? `${name} · ` : ''}${[...parents, project].join('/')}`);
 }
 
-/** A label for each row, distinct on its host: the project, with the branch, parent folder or number where names clash. */
+/**
+ * A label for each row, distinct on its host: the name that the user gave it or else the project, with the branch,
+ * parent folder or number where labels clash. A generated title is never part of a label, because labels go into the
+ * log and into pushes that may hold no conversation text.
+ */
 export function assignLabels(rows: Row[]): string[] {
-  const labels = new Map(rows.map((row) => [row, row.project]));
+  const labels = new Map(
+    rows.map((row) => [row, row.name ? cleanLine(row.name, MAX_NAME_LENGTH) : row.project]),
+  );
   const findLabelClashes = () => findClashes(rows, (row) => `${row.host}\n${labels.get(row)}`);
   for (const naming of NAMINGS) {
     for (const group of findLabelClashes()) {
@@ -44,4 +52,10 @@ export function findClashes<Item>(items: Item[], getKey: (item: Item) => string)
     groups.set(key, group);
   }
   return [...groups.values()].filter((group) => group.length > 1);
+}
+
+/** The label for the board itself, where the title tells a row from the others better than its number does. */
+export function toTitledLabel({label, number, title, name}: Session): string {
+  const tag = ` #${number}`;
+  return title && !name && label.endsWith(tag) ? `${label.slice(0, -tag.length)} · ${title}` : label;
 }

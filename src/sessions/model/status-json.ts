@@ -19,6 +19,7 @@ export function toSessionJson(session: Session) {
     ...pick(session, ['label', 'title', 'cwd', 'pid', 'detail', 'unseen', 'muted', 'project', 'branch']),
     ...pick(session, ['model', 'tool', 'evidence', 'waitingFor', 'unreachable', 'context', 'costUsd']),
     ...pick(session, ['repository', 'pullRequest']),
+    ...pick(session, ['name', 'permissionMode']),
     continuesAt: session.continuesAtMs === null ? null : new Date(session.continuesAtMs).toISOString(),
     terminal: session.location?.name ?? null,
     requests,

@@ -100,7 +100,7 @@ function advance(text: string, width: number, position: Position, count: number)
 }
 
 /** Where the screen line that begins at `start` ends. It holds at least one character, unless the line is empty. */
-function endOfScreenLine(text: string, start: number, width: number): number {
+export function endOfScreenLine(text: string, start: number, width: number): number {
   const {length} = text;
   let room = width;
   for (let index = start; index < length; index++) {

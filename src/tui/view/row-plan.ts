@@ -1,4 +1,5 @@
 // Decides what each row is called, and how wide each column is. It looks at all rows, so that scrolling moves no column.
+import {toTitledLabel} from '../../sessions/model/labels.ts';
 import {nameOf, type Session} from '../../core/session.ts';
 import {lineWidth} from '../../core/terminal-text/line.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
@@ -156,7 +157,7 @@ function nameRows({sessions, grouping}: ListContents): RowPlan['names'] {
     sessions.map((session) => {
       const tags = (session.agent === commonestAgent ? '' : `  ${session.agent}`) + muteTag(session);
       if (grouping === 'repository') return [session, nameUnderHeading(session, tags)];
-      const text = nameOf(session);
+      const text = nameOf({...session, label: toTitledLabel(session)});
       const isTitle = session.host === null && holdsTitle(text, session);
       return [session, {text, isTitle, isWorktree: false, place: branchSuffix(session, text), tags}];
     }),

@@ -5,7 +5,7 @@ import {aSession} from '../../support/builders.ts';
 const sessions = [
   aSession({id: 'x', number: 1, label: 'api', project: 'api'}),
   aSession({id: 'y', number: 2, label: 'api-v7 · main', project: 'api-v7'}),
-  aSession({id: 'z', number: 3, label: 'web', project: 'web', host: 'devbox'}),
+  aSession({id: 'z', number: 3, label: 'web', project: 'web', host: 'devbox', title: 'Fix issue 7'}),
 ];
 
 test.each([
@@ -14,6 +14,8 @@ test.each([
   ['API', 'x'],
   ['api-v7', 'y'],
   ['main', 'y'],
+  ['fix issue 7', 'z'],
+  ['issue', 'z'],
   ['web@devbox', 'z'],
 ])('"%s" means %s', (name, id) => {
   expect(findSession(sessions, name).id).toBe(id);

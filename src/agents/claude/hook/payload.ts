@@ -12,6 +12,7 @@ const TEXT_FIELDS = [
   'prompt_id',
   'model',
   'session_title',
+  'permission_mode',
   'source',
   'reason',
   'trigger',
@@ -62,7 +63,7 @@ export const isTaskNotice = (prompt: string): boolean => prompt.startsWith('<tas
 
 /** The events in one hook's payload. This is the allowlist: what is not picked here is never stored. */
 export function toHookEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {
-  const {hook_event_name: event, model, session_title: title} = payload;
+  const {hook_event_name: event, model, session_title: title, permission_mode: mode} = payload;
   // The end of the old conversation and the start of the new one arrive in either order.
   if (event === 'SessionEnd')
     return payload.reason === 'clear' || payload.reason === 'resume' ? {} : {end: {atMs}};
@@ -70,6 +71,7 @@ export function toHookEvents(payload: Payload, atMs: number, settings: Settings)
   return {
     conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
     ...(model && {model: {atMs, text: cleanLine(model)}}),
+    ...(mode && {permissionMode: {atMs, mode: cleanLine(mode, 40)}}),
     ...(title && {title: {atMs, text: keepUnlessStrict(cleanLine(title), settings)}}),
     ...pickMainEvents(payload, atMs, settings),
   };

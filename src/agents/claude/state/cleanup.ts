@@ -5,6 +5,7 @@ import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {type Cleanup, findTextToRemove} from '../../../store/stored-text.ts';
 import {type HookEvents, sessionFiles} from './hook-events.ts';
 import {requestFiles, type StoredRequest, readHookState} from '../requests/pending.ts';
+import {concealResult, unseenResults} from './unseen-result.ts';
 import {hasPassed} from '../../shared/session.ts';
 
 /** A container's process cannot be checked from here, so its file stays for a while after its session has ended. */
@@ -37,5 +38,8 @@ export function findTextCleanups({reader, settings, nowMs}: ReadContext): Cleanu
       mustConceal(hookEvents) ? concealHookEvents(hookEvents) : undefined,
     ),
     ...findTextToRemove(requestFiles, reader, concealStored),
+    ...findTextToRemove(unseenResults, reader, (result) =>
+      settings.privacy === 'strict' ? concealResult(result) : undefined,
+    ),
   ];
 }

@@ -159,7 +159,9 @@ function workingState(sinceMs: number, source: string, {transcript}: SessionInpu
   const running = transcript.calls.findLast(({isFinished}) => !isFinished);
   const isCurrent = transcript.replyAtMs >= transcript.promptAtMs && transcript.ending === null;
   const call = isCurrent ? (running ?? transcript.calls.at(-1)) : undefined;
-  return {...createState('working', sinceMs, source), detail: call?.summary ?? '', tool: call?.tool ?? null};
+  const isPromptOpen = transcript.ending === null && transcript.promptAtMs > transcript.resetAtMs;
+  const detail = call?.summary ?? (isPromptOpen ? transcript.prompt : '');
+  return {...createState('working', sinceMs, source), detail, tool: call?.tool ?? null};
 }
 
 function endedState(ending: TurnEnding, source: string, inputs: SessionInputs, turn: Turn): DerivedState {

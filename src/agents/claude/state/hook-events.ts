@@ -30,6 +30,7 @@ const hookEventsSchema = z.lazy(() => {
     conversation: hookEventSchema({id: text, transcript: text}),
     model: hookEventSchema({text}),
     title: hookEventSchema({text}),
+    permissionMode: hookEventSchema({mode: text}),
     /** A conversation began: at launch, or by /clear or /resume. */
     start: hookEventSchema({}),
     /** Any prompt, those that finished tasks send included. */

@@ -71,7 +71,12 @@ function findTranscript(
   return derivedPath ? readTranscriptFile(derivedPath, reader) : reported;
 }
 
-function deriveTranscriptPath(configDir: string, file: StatusFile, reader: Reader): string | undefined {
+/** Where the transcript of a process's conversation belongs, whether or not it is there yet. */
+export function deriveTranscriptPath(
+  configDir: string,
+  file: StatusFile,
+  reader: Reader,
+): string | undefined {
   const projects = path.join(configDir, 'projects');
   const name = file.cwd.replace(/[^a-zA-Z0-9]/g, '-');
   const prefix = name.slice(0, MAX_FOLDER_NAME);

@@ -18,6 +18,7 @@ import {findPullRequest} from './pull-request.ts';
 import {addReplyTime, findReplyObstacles} from './replies.ts';
 import {isTimerTick} from './timers.ts';
 import {deriveTurn} from './turn.ts';
+import {keepUnseenResult} from './unseen-result.ts';
 import {toSessionEvents} from '../../shared/session.ts';
 
 /** The session of one live process, and the changes to our files that follow from it. */
@@ -31,18 +32,19 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
 
   const {compactStart, compactEnd, commandFailed, riskyCommand} = hookEvents;
   const cwd = file?.cwd ?? hookEvents.origin?.cwd ?? '';
+  if (derived.turn && isTimerTick(inputs, cwd, context.reader))
+    derived.turn = {durationMs: null, filesWritten: null, prompted: false};
+  const {shown, cleanups: resultCleanups} = keepUnseenResult(derived, inputs, cwd, context);
   const session: AgentSession = {
     ...AGENT_SESSION_DEFAULTS,
-    ...derived,
-    ...(derived.turn &&
-      isTimerTick(inputs, cwd, context.reader) && {
-        turn: {durationMs: null, filesWritten: null, prompted: false},
-      }),
-    ...(isForeign && {evidence: `${derived.evidence}; it runs in a container or on another machine`}),
+    ...shown,
+    ...(isForeign && {evidence: `${shown.evidence}; it runs in a container or on another machine`}),
     id: inputs.id,
     agent: 'claude',
     cwd,
     title: chooseTitle(inputs),
+    name: (file?.nameSource === 'user' && cleanLine(file.name ?? '')) || null,
+    permissionMode: choosePermissionMode(inputs),
     model: transcript.model ?? hookEvents.model?.text ?? null,
     pullRequest: findPullRequest(transcript, inputs.configDir, context.reader),
     pid: isForeign ? null : inputs.processRef.pid,
@@ -55,7 +57,10 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
     location: isForeign || context.statesOnly ? null : locate(inputs),
   };
   Object.assign(session, findReplyObstacles(session, context));
-  return {session, cleanups: [...cleanups, ...closed.map((id) => () => requestFiles.remove(id))]};
+  return {
+    session,
+    cleanups: [...cleanups, ...resultCleanups, ...closed.map((id) => () => requestFiles.remove(id))],
+  };
 }
 
 function chooseTitle({file, hookEvents, transcript}: SessionInputs): string | null {
@@ -63,6 +68,23 @@ function chooseTitle({file, hookEvents, transcript}: SessionInputs): string | nu
   const listed = file?.nameSource === 'derived' ? undefined : cleanLine(file?.name ?? '');
   const chosen = file?.nameSource === 'user' ? listed : transcript.customTitle;
   return chosen || listed || hookEvents.title?.text || transcript.aiTitle || null;
+}
+
+/** Claude Code's own words for the modes whose ids do not read well. */
+const MODE_NAMES = new Map([
+  ['default', 'manual'],
+  ['acceptEdits', 'accept edits'],
+  ['bypassPermissions', 'bypass permissions'],
+  ['dontAsk', "don't ask"],
+]);
+
+function choosePermissionMode({
+  hookEvents: {permissionMode: reported},
+  transcript,
+}: SessionInputs): string | null {
+  const written = transcript.permissionMode;
+  const {mode} = (reported && reported.atMs >= (written?.atMs ?? 0) ? reported : written) ?? {};
+  return mode ? (MODE_NAMES.get(mode) ?? cleanLine(mode, 40)) : null;
 }
 
 /** Caches each process's terminal variables. The key is its status file, which is the same object until it changes. */

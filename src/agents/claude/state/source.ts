@@ -18,6 +18,7 @@ import {findStarting} from './starting.ts';
 import {listKeyFiles, listStatusFiles, toProcessRef, readStatusFile, type StatusFile} from './status-file.ts';
 import {addTeammateRequests} from '../requests/teammates.ts';
 import {latest} from './turn.ts';
+import {unseenResults} from './unseen-result.ts';
 import {findOurHooks} from '../../shared/our-hook.ts';
 import {createSetupNote, listWorkingFolders} from '../../shared/session.ts';
 import type {BasicInputs} from './inputs.ts';
@@ -63,6 +64,8 @@ export const source: Source = (context) => {
   }
   for (const id of rewinds.keys(reader))
     if (!result.processes.has(id)) result.cleanups.push(() => rewinds.remove(id));
+  for (const id of unseenResults.keys(reader))
+    if (!result.processes.has(id)) result.cleanups.push(() => unseenResults.remove(id));
   result.sessions = addTeammateRequests(result.sessions, reader);
   if (context.statesOnly) return result;
 

@@ -25,11 +25,24 @@ export function isTimerTick(inputs: SessionInputs, projectFolder: string, reader
   if (!ending) return false;
   // Only the Stop hook lists the session's own timers.
   if (ending.source === 'transcript' || ending.tasks.some(({id}) => id === timerId)) return true;
-  const saved = reader.read(path.join(projectFolder, '.claude', 'scheduled_tasks.json'), loadSaved) ?? [];
-  return saved.some(({id, recurring}) => id === timerId && recurring);
+  return readSaved(projectFolder, reader).some(({id, recurring}) => id === timerId && recurring);
 }
 
-function findTimerId({file, hookEvents, transcript}: SessionInputs): string | null {
+/** Whether a timer may start a turn after the one that has ended. */
+export function hasTimers(inputs: SessionInputs, projectFolder: string, reader: Reader): boolean {
+  const {hookEvents, transcript} = inputs;
+  // Only the Stop hook lists the session's own timers. Without hooks, the call that set one may still be known.
+  const wasSet = () => transcript.calls.some(({tool}) => tool === 'CronCreate');
+  if (hookEvents.stop ? hookEvents.stop.tasks.some(({kind}) => kind === 'timer') : wasSet()) return true;
+  return readSaved(projectFolder, reader).length > 0;
+}
+
+function readSaved(projectFolder: string, reader: Reader) {
+  return reader.read(path.join(projectFolder, '.claude', 'scheduled_tasks.json'), loadSaved) ?? [];
+}
+
+/** The timer that started the last turn. */
+export function findTimerId({file, hookEvents, transcript}: SessionInputs): string | null {
   if (transcript.promptAtMs > 0) return transcript.timerId;
   // A first read of a long turn does not reach back to its prompt.
   const run = file?.cronRuns?.find(

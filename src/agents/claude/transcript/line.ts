@@ -30,6 +30,7 @@ const lineSchema = z.object({
   quotaLimits: z.catch(z.optional(z.object({resetsAt: count})), undefined),
   cwd: text,
   requestedModel: text,
+  permissionMode: z.catch(text, undefined),
   isMeta: flag,
   isCompactSummary: flag,
   isApiErrorMessage: flag,

@@ -28,6 +28,8 @@ export interface ToolCall {
 export interface Transcript {
   promptAtMs: number;
   userPromptAtMs: number;
+  /** The start of the prompt that the last turn works on. It is empty if that is no prompt of the user's. */
+  prompt: string;
   replyAtMs: number;
   /** Esc, or a manual compaction: either leaves the session at its prompt with nothing to report. */
   resetAtMs: number;
@@ -46,6 +48,7 @@ export interface Transcript {
   task: string | null;
   filesWritten: string[];
   model: string | null;
+  permissionMode: {atMs: number; mode: string} | null;
   contextTokens: number | null;
   aiTitle: string | null;
   customTitle: string | null;
@@ -56,6 +59,7 @@ export interface Transcript {
 export const EMPTY_TRANSCRIPT: Transcript = {
   promptAtMs: 0,
   userPromptAtMs: 0,
+  prompt: '',
   replyAtMs: 0,
   resetAtMs: 0,
   ending: null,
@@ -67,21 +71,33 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   task: null,
   filesWritten: [],
   model: null,
+  permissionMode: null,
   contextTokens: null,
   aiTitle: null,
   customTitle: null,
   pullRequest: null,
 };
 
-export function addLine(known: Transcript, line: TranscriptLine): Transcript {
+export function addLine(before: Transcript, line: TranscriptLine): Transcript {
   const atMs = Date.parse(line.timestamp ?? line.call?.at ?? '') || 0;
+  const {permissionMode: mode} = line;
+  // A `permission-mode` line has no time of its own.
+  const known = mode
+    ? {...before, permissionMode: {atMs: atMs || Math.max(before.promptAtMs, before.replyAtMs), mode}}
+    : before;
   const content = line.message?.content ?? [];
   const blocks = typeof content === 'string' ? [{type: 'text', text: content}] : content;
   switch (line.type) {
     case 'user':
       // The prompt of a timer, or of another session, is hidden from the user but starts a turn.
       if (line.isMeta && line.turnOrigin)
-        return {...known, promptAtMs: atMs, ending: null, timerId: findStartingTimer(known, line, atMs)};
+        return {
+          ...known,
+          promptAtMs: atMs,
+          prompt: '',
+          ending: null,
+          timerId: findStartingTimer(known, line, atMs),
+        };
       return line.isMeta || line.isCompactSummary
         ? known
         : blocks.reduce((t, b) => addInput(t, b, atMs), known);
@@ -126,7 +142,13 @@ function addInput(known: Transcript, block: ContentBlock, atMs: number): Transcr
   if (text.startsWith('[Request interrupted by user')) return {...known, resetAtMs: atMs, ending: null};
   // Commands such as /model are answered by Claude Code itself, and start no turn.
   if (type !== 'text' || /^<(?:command-name|local-command)/.test(text)) return known;
-  const prompted = {...known, promptAtMs: atMs, ending: null};
+  // A prompt in tags is a task's notice, a skill or a `!command`.
+  const prompted = {
+    ...known,
+    promptAtMs: atMs,
+    prompt: text.startsWith('<') ? '' : cleanLine(text),
+    ending: null,
+  };
   if (!isTaskNotice(text))
     return {...prompted, userPromptAtMs: atMs, timerId: null, task: null, filesWritten: []};
   const callId = /<tool-use-id>([^<]*)/.exec(text)?.[1];

@@ -17,6 +17,11 @@ const headerSchema = z.lazy(() =>
       /** Text such as `exec` for a session, and an object for a thread that Codex itself started. */
       source: z.unknown(),
       thread_source: z.optional(z.unknown()),
+      /** After a rewind or a fork: the rollout whose first bytes hold the conversation up to there. */
+      history_base: z.catch(
+        z.nullish(z.object({thread_id: z.string(), end_byte_offset: z.number()})),
+        undefined,
+      ),
     }),
   }),
 );
@@ -25,12 +30,9 @@ export type RolloutHeader = z.infer<typeof headerSchema>['payload'];
 
 /** A thread's rollout, once it has one. It is filed under the local date on which its id was made. */
 export function findRollout(configDir: string, threadId: string, reader: Reader): string | null {
-  const madeAtMs = Number.parseInt(threadId.replace('-', '').slice(0, 12), 16);
   // Codex may run in another time zone than we do.
   for (const shiftMs of [0, -DAY_MS, DAY_MS]) {
-    const date = new Date(madeAtMs + shiftMs);
-    const parts = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
-    const folder = path.join(configDir, 'sessions', ...parts.map((part) => String(part).padStart(2, '0')));
+    const folder = path.join(configDir, 'sessions', ...toDateParts(threadId, shiftMs));
     const name = reader.list(folder).find((candidate) => candidate.endsWith(`${threadId}.jsonl`));
     if (name) return path.join(folder, name);
   }
@@ -56,4 +58,45 @@ function loadHeader(file: string, previous: RolloutHeader | undefined): RolloutH
 /** Whether a thread's `source` says that Codex started it for itself: a subagent, a reviewer, a summariser. */
 export function isHelperSource(source: unknown): boolean {
   return typeof source === 'object' && source !== null && ('subagent' in source || 'subAgent' in source);
+}
+
+/** The year, month and day on which an id was made, as they name folders. */
+function toDateParts(id: string, shiftMs: number): string[] {
+  const date = new Date(Number.parseInt(id.replace('-', '').slice(0, 12), 16) + shiftMs);
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) =>
+    String(part).padStart(2, '0'),
+  );
+}
+
+/**
+ * The rollout that a thread writes to now. A rewind starts a new one, `…THREAD_ID_NEW_ID.jsonl`, and `reported` may
+ * still name the old one.
+ */
+export function findLatestRollout(
+  configDir: string,
+  threadId: string,
+  reported: string | null,
+  reader: Reader,
+): string | null {
+  function search(folder: string, earliestDate: string[]): string | undefined {
+    const [earliest, ...rest] = earliestDate;
+    const names = reader.list(folder);
+    if (earliest === undefined) {
+      const name = names
+        .filter((each) => each.includes(`${threadId}_`) && each.endsWith('.jsonl'))
+        .sort()
+        .at(-1);
+      return name && path.join(folder, name);
+    }
+    for (const name of names
+      .filter((each) => /^\d+$/.test(each) && each >= earliest)
+      .sort()
+      .reverse()) {
+      const found = search(path.join(folder, name), name === earliest ? rest : rest.map(() => ''));
+      if (found) return found;
+    }
+    return undefined;
+  }
+  const rewound = search(path.join(configDir, 'sessions'), toDateParts(threadId, -DAY_MS));
+  return rewound ?? reported ?? findRollout(configDir, threadId, reader);
 }

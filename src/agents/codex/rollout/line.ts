@@ -4,7 +4,7 @@ import {cleanLine} from '../../../core/text.ts';
 import {listPatchedFiles} from '../requests/describe.ts';
 
 const WANTED =
-  /"type":"(?:task_started|task_complete|turn_aborted|turn_context|item_completed|token_count|(?:function|custom_tool)_call(?:_output)?)"/;
+  /"type":"(?:task_started|task_complete|turn_aborted|turn_context|thread_settings_applied|item_completed|token_count|(?:function|custom_tool)_call(?:_output)?)"/;
 
 const lineSchema = z.lazy(() => {
   const text = z.nullish(z.string());
@@ -17,16 +17,27 @@ const lineSchema = z.lazy(() => {
     exit_code: count,
     source: z.catch(text, undefined),
     text: z.catch(text, undefined),
+    content: z.catch(z.nullish(z.array(z.object({type: z.string(), text}))), undefined),
     review_output: z.catch(z.nullish(z.object({overall_explanation: text})), undefined),
     changes: z.catch(z.nullish(z.record(z.string(), z.unknown())), undefined),
   });
   const window = z.nullish(z.object({used_percent: z.number(), resets_at: count}));
+  const fileSystem = z.object({type: text, entries: z.nullish(z.array(z.object({access: text})))});
+  const settings = z.object({
+    approvals_reviewer: text,
+    permission_profile: z.catch(
+      z.nullish(z.object({type: text, file_system: z.nullish(fileSystem)})),
+      undefined,
+    ),
+    collaboration_mode: z.catch(z.nullish(z.object({mode: text})), undefined),
+  });
   const payload = z.object({
+    ...settings.shape,
+    thread_settings: z.catch(z.nullish(settings), undefined),
     type: text,
     turn_id: text,
     root_turn_id: text,
     model: text,
-    approvals_reviewer: text,
     collaboration_mode_kind: text,
     last_agent_message: text,
     duration_ms: count,
@@ -47,6 +58,13 @@ const lineSchema = z.lazy(() => {
 const inputSchema = z.lazy(() => z.record(z.string(), z.unknown()));
 
 export type RolloutLine = z.infer<typeof lineSchema>['payload'] & {type: string; atMs: number};
+
+export type RolloutItem = NonNullable<RolloutLine['item']>;
+
+/** The text of a message or a plan. A part such as an image is named in brackets. */
+export function readItemText({text, content}: RolloutItem): string {
+  return text ?? (content ?? []).map((part) => part.text ?? `[${part.type}]`).join('\n');
+}
 
 /** A rollout line that affects the state. Other lines are skipped without being decoded. */
 export function parseRolloutLine(bytes: Buffer): RolloutLine | undefined {

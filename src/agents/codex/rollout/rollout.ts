@@ -11,7 +11,15 @@ import {
   PERMISSIONS_TOOL,
 } from '../requests/describe.ts';
 import {findRetryTime, findWindowReset} from './limit-reset.ts';
-import {describeActivity, parseArguments, type RolloutLine, parseRolloutLine} from './line.ts';
+import {
+  describeActivity,
+  parseArguments,
+  readItemText,
+  type RolloutItem,
+  type RolloutLine,
+  parseRolloutLine,
+} from './line.ts';
+import {describePermissionMode} from './permission-mode.ts';
 import type {Description} from '../../shared/payload.ts';
 
 /** Codex compacts at this part of the context window. */
@@ -45,6 +53,8 @@ export interface RolloutTurn {
   hasCompacted?: boolean;
   /** The turn is only this `!command`, which the user ran without the model. */
   shellCommand?: string;
+  /** The start of the user's last message in it. */
+  prompt?: string;
   activity?: {tool: string; detail: string};
   /** The plan that it proposed. */
   plan?: string;
@@ -70,6 +80,9 @@ export interface RolloutTurn {
 export interface Rollout {
   turn?: RolloutTurn;
   model?: string;
+  permissionMode?: string;
+  /** Plan mode is on now, which may be for the next turn. */
+  isInPlanMode?: boolean;
   context?: {tokens: number; share: number | null};
   promptedAtMs?: number;
   failedCommand?: {atMs: number; text: string};
@@ -83,6 +96,10 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
   // A command that outlives its turn is written later, under that turn's id.
   if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole);
   if (model) rollout.model = cleanLine(model, 80);
+  const settings = line.thread_settings ?? line;
+  rollout.permissionMode = describePermissionMode(settings) ?? rollout.permissionMode;
+  const mode = settings.collaboration_mode?.mode ?? line.collaboration_mode_kind;
+  if (mode) rollout.isInPlanMode = mode === 'plan';
   if (info) {
     const {last_token_usage: usage, model_context_window: windowTokens} = info;
     const share = windowTokens ? Math.min(1, usage.total_tokens / (windowTokens * COMPACTS_AT)) : null;
@@ -149,13 +166,15 @@ function addCall(turn: RolloutTurn, line: RolloutLine): void {
   }
 }
 
-function addItem(turn: RolloutTurn, item: NonNullable<RolloutLine['item']>, atMs: number): void {
+function addItem(turn: RolloutTurn, item: RolloutItem, atMs: number): void {
   const command = item.command?.at(-1);
   settle(turn, command === undefined ? item.id : digestSubject(command), atMs);
   // A turn of the model starts with a `turn_context` line, which sets `isReviewed`.
   if (item.source === 'user_shell' && turn.isWhole && turn.isReviewed === undefined)
     turn.shellCommand = command;
   if (item.type === 'ContextCompaction') turn.hasCompacted = true;
+  if (item.type === 'UserMessage' && !readItemText(item).startsWith('<'))
+    turn.prompt = cleanLine(readItemText(item));
   if (item.type === 'Plan') turn.plan = item.text ?? '';
   if (item.review_output) turn.review = item.review_output.overall_explanation;
   if (item.status === 'completed') for (const file of Object.keys(item.changes ?? {})) turn.written.add(file);
@@ -181,7 +200,7 @@ function toTurnEnd(
 }
 
 /** Of some errors Codex passes on the API's whole body, whose first line is a brace. */
-function errorText(message: string): string {
+export function errorText(message: string): string {
   return firstLine(parseJson(message, apiErrorSchema)?.error.message ?? message);
 }
 

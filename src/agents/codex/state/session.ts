@@ -53,6 +53,7 @@ export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
     id: `codex-${id}`,
     agent: 'codex',
     model: own.rollout.model ?? events.origin?.model ?? snapshot?.model ?? null,
+    permissionMode: own.rollout.isInPlanMode ? 'plan' : (own.rollout.permissionMode ?? null),
     configDir,
     conversationId: id,
     promptedAtMs: events.prompt?.atMs ?? own.rollout.promptedAtMs ?? null,

@@ -115,7 +115,7 @@ function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext)
   const sessions = all.filter((session) => session.configDir === configDir);
   const index = path.join(configDir, 'session_index.jsonl');
   const titles = sessions.length > 0 ? reader.read(index, loadTitles)?.state : undefined;
-  for (const session of sessions) session.title = titles?.get(session.conversationId ?? '') ?? null;
+  for (const session of sessions) Object.assign(session, titles?.get(session.conversationId ?? ''));
   const trustStatus = readHookTrust(configDir, reader);
   const folders = trustStatus === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
   const hooksOff = toHooksOffNotes(folders.map((cwd) => findHooksOff(configDir, cwd, reader)));
@@ -126,8 +126,8 @@ function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext)
   return trustStatus === 'missing' && sessions.length > 0 ? [createSetupNote(text)] : [];
 }
 
-/** By id of a recent thread: the name that Codex generated or that `/rename` gave. */
-type Titles = Map<string, string>;
+/** By id of a recent thread: the title that Codex generated or that `/rename` gave. */
+type Titles = Map<string, Pick<AgentSession, 'title' | 'name'>>;
 
 const titleSchema = z.lazy(() => z.object({id: z.string(), thread_name: z.string()}));
 
@@ -135,7 +135,11 @@ const titleFold: TailFold<Titles> = {
   start: () => new Map(),
   step(titles, bytes) {
     const line = parseJson(bytes.toString(), titleSchema);
-    return line ? titles.set(line.id, cleanLine(line.thread_name)) : titles;
+    if (!line) return titles;
+    const title = cleanLine(line.thread_name) || null;
+    const known = titles.get(line.id);
+    // Codex does not say who chose a title. It generates only the first, so one that replaces it is the user's.
+    return known?.title === title ? titles : titles.set(line.id, {title, name: known ? title : null});
   },
   isEnough: (titles) => titles.size >= SIZE_LIMITS.sessions,
 };

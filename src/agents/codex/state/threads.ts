@@ -12,7 +12,7 @@ import {
   type ThreadSnapshot,
   snapshotFiles,
 } from './records.ts';
-import {findRollout, isHelperSource, readHeader} from '../rollout/file.ts';
+import {findLatestRollout, findRollout, isHelperSource, readHeader} from '../rollout/file.ts';
 
 /** One conversation that Codex has open, with everything that we have stored about it. */
 export interface Thread {
@@ -117,7 +117,12 @@ function openThread(id: string, records: ThreadRecords, context: ReadContext): T
   const runs = liveness === 'alive' || (liveness !== 'dead' && reportedAtMs > bootedAtMs());
   if (!isOrphaned && !(isHeld && runs)) return undefined;
 
-  const rollout = snapshot?.rollout ?? origin?.rollout ?? findRollout(configDir, id, context.reader);
+  const rollout = findLatestRollout(
+    configDir,
+    id,
+    snapshot?.rollout ?? origin?.rollout ?? null,
+    context.reader,
+  );
   return {
     id,
     configDir,

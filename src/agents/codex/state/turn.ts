@@ -80,5 +80,9 @@ export function deriveState(thread: Thread, turn: Turn | undefined): DerivedStat
   const {compactStart, compactEnd} = thread.events;
   if (compactStart?.turnId === turn.id && compactStart.atMs > (compactEnd?.atMs ?? 0))
     return derive('compacting', compactStart.atMs, 'PreCompact hook');
-  return {...derive('working', turn.startedAtMs, source), ...turn.record?.activity};
+  return {
+    ...derive('working', turn.startedAtMs, source),
+    detail: turn.record?.prompt ?? '',
+    ...turn.record?.activity,
+  };
 }
