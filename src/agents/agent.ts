@@ -1,6 +1,7 @@
 import type {Note} from '../core/board.ts';
 import type {Check} from '../core/check.ts';
 import type {Conversation, ConversationTarget} from '../core/conversation.ts';
+import type {EndedRun, ResumeTarget} from '../core/closed-session.ts';
 import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../core/settings.ts';
 import type {ReadContext} from '../store/reader.ts';
@@ -17,6 +18,7 @@ export interface Agent {
   findTextCleanups: (context: ReadContext) => Cleanup[];
   createConversationReader: CreateConversationReader;
   installer: Installer;
+  resumer: Resumer;
   /** Imports the bundle of the agent's hook, which handles the event on standard input and exits. */
   loadHook: () => Promise<unknown>;
   usageParser: UsageParser | undefined;
@@ -42,6 +44,8 @@ export interface SourceResult {
   sessions: AgentSession[];
   /** By session id: the processes that it runs in. While one of them is stopped, the row reads `suspended`. */
   processes: Map<string, ProcessRef[]>;
+  /** The runs that have ended and still have files. They become the closed sessions. */
+  ended?: EndedRun[];
   unattended: number;
   notes: Note[];
   /** Removals of our own files that are no longer needed. Only a long-lived reader runs them. */
@@ -110,4 +114,19 @@ export interface Installer {
   replyPlugin?: ReplyPlugin;
   /** Checks besides whether the hooks are registered and run. */
   check(configDir: string): Promise<Check[]>;
+}
+
+/** What `resume` and the usage view need to know about an agent's past conversations. */
+export interface Resumer {
+  info: AgentInfo;
+  /**
+   * The arguments and variables that reopen the conversation, or undefined when its transcript is gone. `flags` are the
+   * stored launch flags. `note` is a sentence for the user about what differs from the last run.
+   */
+  buildCommand(
+    target: ResumeTarget,
+    flags: string[],
+  ): {args: string[]; env: Record<string, string>; note?: string} | undefined;
+  /** The title of each conversation, in the same order. */
+  readTitles(configDir: string, conversationIds: string[]): (string | null)[];
 }

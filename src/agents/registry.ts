@@ -13,6 +13,7 @@ export const TEXT_CLEANUPS = AGENTS.map((agent) => agent.findTextCleanups);
 export const CONVERSATION_READERS = AGENTS.map((agent) => agent.createConversationReader);
 export const HOOK_LOADERS = AGENTS.map((agent) => agent.loadHook);
 export const INSTALLERS = AGENTS.map((agent) => agent.installer);
+export const RESUMERS = AGENTS.map((agent) => agent.resumer);
 export const STATUS_INPUT_PARSERS = AGENTS.map((agent) => agent.parseStatusInput);
 export const USAGE_PARSERS = /* @__PURE__ */ AGENTS.map((agent) => agent.usageParser).filter(
   (part) => !!part,

@@ -3,7 +3,7 @@ import type {CommandSpec} from '../core/command.ts';
 import {beaconCommand} from '../device/beacon/commands/specs.ts';
 import {phoneCommand} from '../device/phone/commands/specs.ts';
 import {hostsCommands} from '../hosts/commands/specs.ts';
-import {jumpCommand, segmentCommand, waitCommand} from '../sessions/commands/specs.ts';
+import {jumpCommand, resumeCommand, segmentCommand, waitCommand} from '../sessions/commands/specs.ts';
 import {configCommand} from '../settings/commands/specs.ts';
 import {setupCommands} from '../setup/commands/specs.ts';
 import {statuslineCommand} from '../usage/commands/specs.ts';
@@ -11,7 +11,7 @@ import {boardCommands, completionsCommand, usageCommands} from './commands/specs
 
 /** Every command, under the headings of the help. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
-  Board: [...boardCommands, waitCommand, segmentCommand],
+  Board: [...boardCommands, resumeCommand, waitCommand, segmentCommand],
   Setup: [...setupCommands, configCommand, completionsCommand],
   Alerts: [jumpCommand, ...alertsCommands],
   Devices: [phoneCommand, beaconCommand],

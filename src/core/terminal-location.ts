@@ -33,7 +33,7 @@ export interface TerminalLocation {
   /** For people, such as "tmux work %3". */
   name: string | null;
   /** For a session with no terminal on this machine: the command that opens one. Never built from remote input. */
-  attach: {command: string[]; env: Record<string, string>} | null;
+  attach: {command: string[]; env: Record<string, string>; cwd?: string} | null;
 }
 
 export function pickTerminalEnv(env: Record<string, string | undefined>): TerminalEnv {

@@ -15,6 +15,7 @@ import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts} from '../hosts/sessions.ts';
 import {createOrphanFinder} from './cleanup/user-flags.ts';
+import {readClosed} from './closed/read.ts';
 import {readLocal} from './local.ts';
 import {applyUserFlags} from './apply-user-flags.ts';
 import {assignNumbers} from './numbers.ts';
@@ -52,6 +53,7 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
   const {settings, problems} = readSettings(reader);
   const context: ReadContext = {reader, nowMs: Date.now(), settings, statesOnly};
   const local = readLocal(context);
+  const {closed, cleanups} = readClosed(local.sessions, local.ended ?? [], context);
   const remote = readHosts(context);
   const found = [...local.sessions, ...remote.sessions];
   const flagged = applyUserFlags(keepWithinLimit(found), context);
@@ -69,7 +71,7 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
   const report = statesOnly ? undefined : presenceReports.read(reader);
   const board: Board = {
     sessions: addReplies(sessions, context).toSorted(compareUrgency),
-    closed: [],
+    closed,
     unattended: local.unattended + remote.unattended,
     notes: [...local.notes, ...remote.notes, ...warnings],
     muted: flagged.muted,
@@ -77,7 +79,7 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
     usage,
     settings,
   };
-  return {board, context, cleanups: local.cleanups, overLimit};
+  return {board, context, cleanups: [...cleanups, ...local.cleanups], overLimit};
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */

@@ -40,6 +40,7 @@ export function readLocal(
 
   return {
     sessions: current.sessions.map(toSession),
+    ended: results.flatMap(({ended = []}) => ended),
     unattended: results.reduce((sum, {unattended}) => sum + unattended, 0),
     notes,
     cleanups: [...results, current].flatMap(({cleanups}) => cleanups),

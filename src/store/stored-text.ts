@@ -11,7 +11,15 @@ import type {AgentInfo} from '../core/agent-info.ts';
 
 /** A record that can hold conversation text must live in one of these folders, or in a folder directly below. */
 function listTextFolders(agents: AgentInfo[]): string[] {
-  return ['sessions', 'requests', 'answers', 'replies', ...agents.map(({id}) => `live/${id}`), 'live/hosts'];
+  return [
+    'sessions',
+    'requests',
+    'answers',
+    'replies',
+    'closed',
+    ...agents.map(({id}) => `live/${id}`),
+    'live/hosts',
+  ];
 }
 
 /** Far longer than a write takes. By then the writer's pid may belong to another process. */

@@ -2,7 +2,7 @@ import type {AgentRequest} from '../core/request.ts';
 import {isInTurn, needsYou, type Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {findDraft} from './drafts.ts';
-import {findOpenRequest, type Model, selectedClosed} from './model.ts';
+import {currentReport, findOpenRequest, type Model, selectedClosed} from './model.ts';
 
 interface HintContext {
   model: Model;
@@ -24,6 +24,11 @@ export interface Hint {
 const hint = (rank: number, label: Hint['label'], shown?: string): Hint => ({rank, label, shown});
 
 const isOpen = (request: AgentRequest | undefined): request is AgentRequest => request?.status === 'open';
+
+function canResume(model: Model): boolean {
+  if (model.view.name !== 'usage') return selectedClosed(model) !== undefined;
+  return model.view.page === 'sessions' && !!currentReport(model)?.report?.sessions[model.scroll];
+}
 
 function allowHint({model, request}: HintContext): string | false {
   if (!isOpen(request)) return findOpenRequest(model) !== undefined && 'next request';
@@ -84,7 +89,7 @@ export const HINTS = {
       'stop',
   ),
   jump: hint(2, ({model, session}) =>
-    session ? 'jump' : model.view.name !== 'usage' && selectedClosed(model) && 'resume',
+    session ? 'jump' : canResume(model) && 'resume',
   ),
   ends: hint(2, ({scrolls}) => scrolls && 'start, end'),
   setup: hint(2, ({model}) => model.board.notes.some(({id}) => id === 'setup') && 'set up'),

@@ -8,11 +8,14 @@ const PIPE_WIDTH = 200;
 
 /** The board as a plain table, for standard output. */
 export function plainTable(board: Board): string {
-  const {sessions, notes, unattended} = board;
+  const {sessions, closed, notes, unattended} = board;
   const {isTTY, columns} = process.stdout;
   const lines = [
     ...layoutRows(board, (isTTY && columns) || PIPE_WIDTH, Date.now()),
     ...(sessions.length === 0 ? [[span('No sessions.')]] : []),
+    ...(closed.length > 0
+      ? [[span(`${plural(closed.length, 'closed session')}: see \`bellboard resume --list\`.`, 'faint')]]
+      : []),
     ...(unattended > 0 ? [[span(plural(unattended, 'unattended run'), 'faint')]] : []),
     ...notes.map(({level, text}) => [span(text, level === 'warning' ? 'attention' : 'faint')]),
   ];

@@ -4,6 +4,7 @@ export {source} from './state/source.ts';
 export {findTextCleanups} from './state/cleanup.ts';
 export {createConversationReader} from './conversation/reader.ts';
 export {installer} from './setup/installer.ts';
+export {resumer} from './resume/resumer.ts';
 export {usageParser} from './usage/parser.ts';
 export {parseStatusInput} from './usage/status-line.ts';
 export const loadHook = () => import('./hook/main.ts');

@@ -4,6 +4,7 @@ import {buildReport, formatCsv, type UsageResult} from '../../usage/model/report
 import {parsePeriodFlags, type Period} from '../../usage/model/period.ts';
 import type {Settings} from '../../core/settings.ts';
 import {reportHealth} from '../../store/health.ts';
+import {addTitles} from '../../sessions/usage-titles.ts';
 import {readSettings} from '../../settings/read.ts';
 import {paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
@@ -29,6 +30,7 @@ export const run: RunCommand = async ({flags}) => {
     return console.log(formatCsv(usage.dailyUsage));
   }
   const report = buildReport(usage, period);
+  if (settings.privacy !== 'strict') addTitles(report);
   if (flags.json) return console.log(JSON.stringify(report));
   const {isTTY, columns} = process.stdout;
   const lines = reportLines(report, columns || WIDTH_IN_A_PIPE, Date.now());

@@ -1,7 +1,6 @@
-import {defineRecords} from '../../store/records.ts';
-import * as z from 'zod/mini';
+import {updateEntries} from './records.ts';
 
 /** Takes a closed session off the list. Its conversation stays with the agent. */
 export function dismissClosed(id: string): void {
-  defineRecords('closed', z.unknown()).remove(id);
+  updateEntries((entries) => entries.map((entry) => (entry.id === id ? {...entry, details: null} : entry)));
 }

@@ -36,3 +36,15 @@ export const waitCommand: CommandSpec = {
   },
   examples: ['wait', 'wait billing --timeout 10m --json'],
 };
+
+export const resumeCommand: CommandSpec = {
+  name: 'resume',
+  load: () => import('./resume.ts'),
+  summary: 'Reopen a closed session, or list them if there are several.',
+  args: '[SESSION]',
+  flags: {
+    all: {help: 'Reopen the sessions that closed together most recently.'},
+    list: {help: 'Only list the closed sessions.'},
+  },
+  examples: ['resume', 'resume billing', 'resume --all'],
+};

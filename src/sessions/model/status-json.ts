@@ -1,10 +1,19 @@
 import type {Board} from '../../core/board.ts';
+import type {ClosedSession} from '../../core/closed-session.ts';
 import {statusFlags} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 
 /** What `status --json` prints. Fields may be added; none changes its meaning within a version. */
-export function toStatusJson({sessions, unattended, muted, presence, notes}: Board) {
-  return {version: 1, sessions: sessions.map(toSessionJson), unattended, muted, presence, notes};
+export function toStatusJson({sessions, closed, unattended, muted, presence, notes}: Board) {
+  return {
+    version: 1,
+    sessions: sessions.map(toSessionJson),
+    closed: closed.map(toClosedJson),
+    unattended,
+    muted,
+    presence,
+    notes,
+  };
 }
 
 /** One session, as `status --json` and `wait --json` print it. */
@@ -23,6 +32,13 @@ export function toSessionJson(session: Session) {
     continuesAt: session.continuesAtMs === null ? null : new Date(session.continuesAtMs).toISOString(),
     terminal: session.location?.name ?? null,
     requests,
+  };
+}
+
+function toClosedJson(session: ClosedSession) {
+  return {
+    ...pick(session, ['id', 'agent', 'conversationId', 'label', 'title', 'cwd', 'project', 'state']),
+    closedAt: new Date(session.closedAtMs).toISOString(),
   };
 }
 

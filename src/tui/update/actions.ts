@@ -22,7 +22,14 @@ import {
   toList,
 } from './transition.ts';
 import {EDIT_ACTIONS, moveLine, submit} from './typing.ts';
-import {choosePeriod, openUsage, resizePeriod, shiftPeriod, switchUsagePage} from './usage.ts';
+import {
+  choosePeriod,
+  openUsage,
+  resizePeriod,
+  resumeFromUsage,
+  shiftPeriod,
+  switchUsagePage,
+} from './usage.ts';
 
 function onSession(handle: (model: Model, session: Session) => Transition): ActionHandler {
   return (model) => {
@@ -44,7 +51,7 @@ function jump(model: Model, session: Session): Transition {
 
 function jumpFromUsage(model: Model): Transition {
   const session = selectedUsageSession(model);
-  return session ? jump(toList(model), session) : transition(model);
+  return session ? jump(toList(model), session) : resumeFromUsage(model);
 }
 
 function toggleOpen(model: Model, session: Session): Transition {

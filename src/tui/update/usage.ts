@@ -1,5 +1,6 @@
 // The keys of the usage view, and the loading of its report. The layout is in `usage/`, which loads after the first frame.
 import {
+  currentReport,
   type LoadedReport,
   type Model,
   reportDates,
@@ -44,6 +45,16 @@ export function shiftPeriod(direction: 1 | -1): ActionHandler {
 
 export function resizePeriod(byDays: number): ActionHandler {
   return changeView(({days}) => (days === Infinity ? undefined : {days: Math.max(1, days + byDays)}));
+}
+
+/** Resumes the past session under the cursor. The view stays, so that a refusal keeps the user's place. */
+export function resumeFromUsage(model: Model): Transition {
+  const isOnSessions = model.view.name === 'usage' && model.view.page === 'sessions';
+  const past = isOnSessions && currentReport(model)?.report?.sessions[model.scroll];
+  if (!past) return transition(model);
+  const {id: conversationId, agent, configDir, cwd, title} = past;
+  const label = title ?? (cwd.split(/[\\/]/).at(-1) || 'The session');
+  return transition(model, {kind: 'resume', target: {agent, conversationId, configDir, cwd, label}});
 }
 
 /**

@@ -110,11 +110,15 @@ export function listBySession(
   labels = new Map<string, string>(),
 ): Listing {
   const rows = sessions.slice(0, most).map((totals) => {
-    const {id, project, lastDate} = totals;
+    const {id, project, lastDate, title} = totals;
     const label = labels.get(id);
     const name = label
       ? [span(label, 'accent'), span(' live', 'good')]
-      : [span(tailOfPath(project, 1)), span(` ${lastDate.slice(5)} ${id.slice(0, 8)}`, 'faint')];
+      : [
+          span(tailOfPath(project, 1)),
+          span(` ${lastDate.slice(5)} `, 'faint'),
+          title ? span(title) : span(id.slice(0, 8), 'faint'),
+        ];
     return {name, totals};
   });
   return {title: 'By session', rows};

@@ -33,6 +33,17 @@ export interface UsageTotals {
   unpricedSteps: number;
 }
 
+interface UsageSession {
+  id: string;
+  agent: string;
+  project: string;
+  lastDate: string;
+  cwd: string;
+  configDir: string;
+  /** The history holds no titles, so this is null until the `usage` command fills it in. */
+  title: string | null;
+}
+
 /** What `usage --json` prints, so its field names are fixed. Lists by cost start with the most expensive. */
 export interface UsageReport {
   version: 1;
@@ -44,7 +55,7 @@ export interface UsageReport {
   models: (UsageTotals & {model: string})[];
   /** A project is a repository with all of its worktrees, or a folder outside any repository. */
   projects: (UsageTotals & {project: string; folders: string[]})[];
-  sessions: (UsageTotals & {id: string; agent: string; project: string; lastDate: string})[];
+  sessions: (UsageTotals & UsageSession)[];
   spentOn: Cost;
   dearer: (ExtraCost & {cause: (typeof EXTRA_COST_CAUSES)[number]})[];
   /** The period's tokens as an estimated percentage of each account's weekly limit. */
@@ -96,6 +107,9 @@ export function buildReport(
       id,
       agent: own[0]?.origin.agent ?? '',
       project: cleanLine(own[0]?.origin.cwd ?? ''),
+      cwd: cleanLine(own[0]?.origin.cwd ?? '', 4096),
+      configDir: own[0]?.origin.home ?? '',
+      title: null,
       lastDate: formatDay(own.reduce((last, {dayMs}) => Math.max(last, dayMs), 0)),
     })),
     spentOn: {

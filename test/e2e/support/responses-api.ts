@@ -112,6 +112,8 @@ export async function startResponsesApi() {
     next: (step) => void upcoming.push(step),
     /** The step for the next request of Codex's own reviewer. */
     review: (step) => void reviews.push(step),
+    /** The body of every request. */
+    requests,
     /** Whether Codex has sent this text to the model. */
     received: (text) => requests.some((body) => JSON.stringify(body.input).includes(text)),
     /** The user's messages in the latest request that has this one, in order. */

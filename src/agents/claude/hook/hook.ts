@@ -5,6 +5,8 @@ import {parentOutsideShells, processRef} from '../../../system/process/index.ts'
 import type {Hook} from '../../agent.ts';
 import {toSessionId, sessionFiles, isUnattended} from '../state/hook-events.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
+import {pickFlags, readLaunchArguments} from '../../shared/launch-flags.ts';
+import {REPEATED_FLAGS} from '../resume/flags.ts';
 import {toHookEvents, readPayload} from './payload.ts';
 
 export const hook: Hook = async (call) => {
@@ -20,6 +22,11 @@ export const hook: Hook = async (call) => {
   const hookEvents = toHookEvents(payload, atMs, settings);
   const terminal = pickTerminalEnv(env);
   const origin = {atMs, process: agentProcess, home: configDir, cwd, entrypoint, terminal};
+  if (hookEvents.start && payload.source !== 'clear') {
+    const args = readLaunchArguments(agentProcess.pid);
+    const flags = pickFlags(args, REPEATED_FLAGS, payload.cwd);
+    hookEvents.launch = {atMs, flags, isTeammate: args.includes('--agent-id')};
+  }
   sessionFiles.report(toSessionId(agentProcess), {...hookEvents, origin});
   if (hookEvents.start || hookEvents.userPrompt) rememberConfigDir('claude', configDir);
   if (hookEvents.userPrompt && !isUnattended(entrypoint, undefined)) recordDesktopEnv();

@@ -65,8 +65,10 @@ export const isTaskNotice = (prompt: string): boolean => prompt.startsWith('<tas
 export function toHookEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {
   const {hook_event_name: event, model, session_title: title, permission_mode: mode} = payload;
   // The end of the old conversation and the start of the new one arrive in either order.
-  if (event === 'SessionEnd')
-    return payload.reason === 'clear' || payload.reason === 'resume' ? {} : {end: {atMs}};
+  if (event === 'SessionEnd') {
+    if (payload.reason === 'clear' || payload.reason === 'resume') return {};
+    return {end: {atMs, conversationId: payload.session_id, isAbrupt: payload.reason === 'other'}};
+  }
   if (payload.agent_id) return pickMainEvents(payload, atMs, settings);
   return {
     conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
@@ -101,6 +103,8 @@ function pickMainEvents(payload: Payload, atMs: number, settings: Settings): Hoo
       const state = DIALOG_STATES[payload.notification_type ?? ''];
       return typeof state === 'string' ? {dialog: {atMs, state}} : {};
     }
+    case 'PermissionRequest':
+      return {asked: {atMs, isQuestion: payload.tool_name === 'AskUserQuestion'}};
     case 'PostToolUseFailure':
       return events.failedCommand && !payload.is_interrupt
         ? {commandFailed: {atMs, text: keepUnlessStrict(cleanLine(command), settings)}}

@@ -42,10 +42,14 @@ const hookEventsSchema = z.lazy(() => {
     compactEnd: hookEventSchema({}),
     /** Notice of a dialog. It comes six seconds late, so it serves only where the status file is missing. */
     dialog: hookEventSchema({state: z.enum(['approval', 'question', 'closed'])}),
+    /** The latest request. It outlives the request's own file, and so tells what a closed session waited for. */
+    asked: hookEventSchema({isQuestion: z.boolean()}),
     commandFailed: hookEventSchema({text}),
     riskyCommand: hookEventSchema({text}),
     /** The session ended. This stays stored, so that hooks that finish later do not bring the row back. */
-    end: hookEventSchema({}),
+    end: hookEventSchema({conversationId: z.optional(text), isAbrupt: z.optional(z.boolean())}),
+    /** The launch flags that `resume` repeats. A teammate belongs to its leader, and is not resumed by itself. */
+    launch: hookEventSchema({flags: z.array(text), isTeammate: z.boolean()}),
   });
 });
 

@@ -12,6 +12,7 @@ import {toSessionId, sessionFiles, isUnattended} from './hook-events.ts';
 import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/hooks-off.ts';
 import {rewinds} from '../transcript/local-commands.ts';
+import {toEndedRun} from '../resume/ended.ts';
 import {buildSession} from './session.ts';
 import {requestFiles} from '../requests/pending.ts';
 import {findStarting} from './starting.ts';
@@ -44,6 +45,9 @@ export const source: Source = (context) => {
     const liveness = containers.ended.has(id) ? 'dead' : reader.liveness(inputs.processRef);
     if (liveness === 'alive') reportedPids.add(inputs.processRef.pid);
     if (liveness === 'dead' || (liveness === 'foreign' && isLongGone(inputs, context.nowMs))) {
+      // A container's folders and programs are not this machine's, so its session cannot be resumed here.
+      const run = liveness === 'dead' && !containers.ended.has(id) && toEndedRun(inputs, context);
+      if (run) (result.ended ??= []).push(run);
       if (hookEvents.origin) result.cleanups.push(() => sessionFiles.remove(id));
       for (const {request} of requests) result.cleanups.push(() => requestFiles.remove(request.id));
     } else if (

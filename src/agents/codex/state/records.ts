@@ -7,6 +7,10 @@ import {processRefSchema} from '../../../system/process/index.ts';
 // Every schema of this agent is lazy, so that a machine without Codex does not pay for building it. Some stored fields
 // keep older names: `home` is the config folder, and `host` is the Codex process.
 
+const codexProcessSchema = z.lazy(() =>
+  z.object({process: z.nullable(processRefSchema), mode: z.enum(['terminal', 'daemon', 'exec', 'other'])}),
+);
+
 const eventsSchema = z.lazy(() =>
   z.object({
     origin: hookEventSchema({
@@ -16,10 +20,7 @@ const eventsSchema = z.lazy(() =>
       model: z.nullable(z.string()),
       /** Codex keeps a lock file for this thread, so a missing one means that it has closed. */
       locked: z.boolean(),
-      host: z.object({
-        process: z.nullable(processRefSchema),
-        mode: z.enum(['terminal', 'daemon', 'exec', 'other']),
-      }),
+      host: codexProcessSchema,
       terminal: z.record(z.string(), z.string()),
     }),
     prompt: hookEventSchema({turnId: z.string()}),
@@ -29,6 +30,16 @@ const eventsSchema = z.lazy(() =>
     compactEnd: hookEventSchema({}),
     riskyCommand: hookEventSchema({text: z.string()}),
     end: hookEventSchema({}),
+    /** How the thread's terminal was started. A reader of the board reports this, because no hook can. */
+    launch: hookEventSchema({
+      terminal: processRefSchema,
+      host: codexProcessSchema,
+      configDir: z.string(),
+      cwd: z.string(),
+      flags: z.array(z.string()),
+      /** The terminal's temporary folder, which it removes when it quits. */
+      tempDir: z.nullable(z.string()),
+    }),
   }),
 );
 

@@ -1,13 +1,7 @@
-import path from 'node:path';
-import * as z from 'zod/mini';
 import type {Note} from '../../../core/board.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import type {ProcessRef} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {parseJson} from '../../../core/json.ts';
-import {SIZE_LIMITS} from '../../../core/size-limits.ts';
-import {cleanLine} from '../../../core/text.ts';
-import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
 import type {Source} from '../../agent.ts';
 import {createSetupNote} from '../../shared/session.ts';
@@ -20,6 +14,8 @@ import {readHookTrust, TRUST_STEP} from '../setup/trust.ts';
 import {toRow, type SessionRow} from './session.ts';
 import {lostTerminalAt} from './location.ts';
 import {requestFiles} from './records.ts';
+import {readTitles} from './titles.ts';
+import {findEndedRuns, findNewLaunches} from '../resume/ended.ts';
 import {findStarting} from './starting.ts';
 import {type ThreadTree, findThreadTrees} from './threads.ts';
 import {addStartingRow, startingRowId} from '../../shared/starting.ts';
@@ -38,7 +34,9 @@ export const source: Source = (context) => {
       .map((row) => (isOffScreen(row, siblings, context) ? withoutReplies(row.session) : row.session)),
   );
   const processes = new Map(rows.map((row) => [row.session.id, listSuspendableProcesses(row)]));
-  const result = {sessions, processes, unattended: trees.length - attended.length, notes: [], cleanups};
+  cleanups.push(...findNewLaunches(rows, context));
+  const unattended = trees.length - attended.length;
+  const result = {sessions, processes, ended: findEndedRuns(context), unattended, notes: [], cleanups};
   if (context.statesOnly) return result;
 
   const reportedPids = new Set(byProcess.keys());
@@ -113,8 +111,7 @@ function enteredAt({tree, session}: SessionRow): number {
 /** Sets the titles of one config folder's sessions, and returns notes on what the user must do to enable the hooks. */
 function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext): Note[] {
   const sessions = all.filter((session) => session.configDir === configDir);
-  const index = path.join(configDir, 'session_index.jsonl');
-  const titles = sessions.length > 0 ? reader.read(index, loadTitles)?.state : undefined;
+  const titles = sessions.length > 0 ? readTitles(configDir, reader) : undefined;
   for (const session of sessions) Object.assign(session, titles?.get(session.conversationId ?? ''));
   const trustStatus = readHookTrust(configDir, reader);
   const folders = trustStatus === 'missing' ? [] : [...new Set(sessions.map(({cwd}) => cwd))];
@@ -125,23 +122,3 @@ function annotate(configDir: string, all: AgentSession[], {reader}: ReadContext)
   const text = 'Codex is not set up: `bellboard setup` adds its hooks.';
   return trustStatus === 'missing' && sessions.length > 0 ? [createSetupNote(text)] : [];
 }
-
-/** By id of a recent thread: the title that Codex generated or that `/rename` gave. */
-type Titles = Map<string, Pick<AgentSession, 'title' | 'name'>>;
-
-const titleSchema = z.lazy(() => z.object({id: z.string(), thread_name: z.string()}));
-
-const titleFold: TailFold<Titles> = {
-  start: () => new Map(),
-  step(titles, bytes) {
-    const line = parseJson(bytes.toString(), titleSchema);
-    if (!line) return titles;
-    const title = cleanLine(line.thread_name) || null;
-    const known = titles.get(line.id);
-    // Codex does not say who chose a title. It generates only the first, so one that replaces it is the user's.
-    return known?.title === title ? titles : titles.set(line.id, {title, name: known ? title : null});
-  },
-  isEnough: (titles) => titles.size >= SIZE_LIMITS.sessions,
-};
-
-const loadTitles = (file: string, previous: Tail<Titles> | undefined) => readTail(file, previous, titleFold);

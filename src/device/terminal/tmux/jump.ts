@@ -109,7 +109,7 @@ export async function openAttached(
 }
 
 /** A name is expanded once now, and its styles again whenever the status bar is drawn. */
-function windowName(label: string): string {
+export function windowName(label: string): string {
   return tmuxText(label.replace(/#+\[/g, '['));
 }
 

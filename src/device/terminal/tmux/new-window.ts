@@ -1,0 +1,41 @@
+import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
+import {createCachedRun, requireOutput} from '../../../system/run.ts';
+import type {AttachCommand} from '../process.ts';
+import {findOriginClient, windowName} from './jump.ts';
+import {tmux, tmuxByStdin, tmuxText} from './tmux.ts';
+
+/** These describe this process's own terminal and shell, so they would be wrong in another window. */
+const OWN_VARIABLES = /^(?:TERM|TMUX|TMUX_PANE|BELLBOARD_TMUX_CLIENT|PWD|OLDPWD|SHLVL|COLUMNS|LINES|_)$/;
+
+/**
+ * Runs a command in a new window of the tmux session that the user is in, with this process's environment, and gives
+ * the pid of the window's process.
+ */
+export async function openWindow(
+  socket: string,
+  {command, env, cwd = '.'}: AttachCommand,
+  {name, isSelected}: {name: string; isSelected: boolean},
+): Promise<number> {
+  const session = (await findOriginClient(createCachedRun()))?.session ?? (await findOwnSession(socket));
+  const terminalVariables: readonly string[] = TERMINAL_VARIABLES;
+  const variables = Object.entries({...process.env, ...env})
+    .filter(([key]) => !OWN_VARIABLES.test(key) && !terminalVariables.includes(key))
+    .flatMap(([key, value]) => ['-e', `${key}=${value}`]);
+  const place = [
+    '-t',
+    `${session}:`,
+    '-n',
+    windowName(name),
+    '-c',
+    tmuxText(cwd),
+    ...(isSelected ? [] : ['-d']),
+  ];
+  // The variables can hold keys, so they go on standard input. Given several words, tmux runs them without a shell.
+  const newWindow = ['new-window', ...place, ...variables, '-P', '-F', '#{pane_pid}', '--', ...command];
+  return Number(requireOutput(await tmuxByStdin(socket, newWindow)));
+}
+
+async function findOwnSession(socket: string): Promise<string> {
+  const pane = process.env.TMUX_PANE ? ['-t', process.env.TMUX_PANE] : [];
+  return requireOutput(await tmux(socket, ['display-message', '-p', ...pane, '#{session_id}']));
+}
