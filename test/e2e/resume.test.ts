@@ -26,7 +26,8 @@ function listProcesses(sandbox) {
 /** Stops every process before it kills any, so that none sees another end, as in a power cut. */
 async function killEverything(sandbox) {
   await waitFor(() => {
-    const pids = listProcesses(sandbox);
+    // The end of a tmux server wakes the processes in its panes, so the newest go first.
+    const pids = listProcesses(sandbox).sort((a, b) => b - a);
     for (const signal of ['SIGSTOP', 'SIGKILL']) {
       for (const pid of pids) {
         try {
@@ -144,7 +145,7 @@ test('both agents come back with their conversations after the tmux server dies,
   expect(
     fs.readdirSync(path.join(sandbox.state, 'sessions/claude')).filter((name) => name.endsWith('.json')),
   ).toEqual([]);
-  const afterKill = await sandbox.status();
+  const afterKill = await waitForStatus(({closed}) => closed.length >= 2);
   expect(projects(afterKill.closed)).toBe('api billing #1');
   expect(afterKill.closed.map(({state}) => state)).toEqual(['done', 'done']);
   await resumeAll('third');
@@ -155,7 +156,7 @@ test('both agents come back with their conversations after the tmux server dies,
   const board = await tmux.open([process.execPath, CLI], {env: claude.env, width: 120});
   await board.waitForText(/closed[^]*billing #1/i);
   await board.press('G');
-  console.log(await board.waitForText('resume'));
+  await board.waitForText('resume');
   await board.press('Enter');
   await waitForStatus((status) => projects(status.sessions) === 'api billing #1');
   await board.press('u');
@@ -167,7 +168,6 @@ test('both agents come back with their conversations after the tmux server dies,
     await board.press('Down');
     await board.waitForText(`› ${row.trim().slice(0, 10)}`);
   }
-  console.log(await board.screen());
   await board.press('Enter');
   await waitForStatus((status) => projects(status.sessions) === 'api billing #1 claude-left');
 }, 120_000);

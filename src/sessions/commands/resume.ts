@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import type {ClosedSession} from '../../core/closed-session.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {UserError} from '../../core/errors.ts';
@@ -6,7 +7,13 @@ import {resumeSession} from '../../device/resume.ts';
 import {attachHere} from '../../device/terminal/attach-here.ts';
 import {readBoardAndCleanUp, readBoard} from '../board.ts';
 import {readEntries} from '../closed/records.ts';
-import {findLastClosedTogether, hasLostTerminal, toClosedId, toClosedSessions} from '../model/closed-list.ts';
+import {
+  findLastClosedTogether,
+  hasLostTerminal,
+  isWaiting,
+  toClosedId,
+  toClosedSessions,
+} from '../model/closed-list.ts';
 import {findClosedSession, formatClosedList} from '../model/find-closed.ts';
 
 export const run: RunCommand = async ({args, flags}) => {
@@ -14,6 +21,9 @@ export const run: RunCommand = async ({args, flags}) => {
     throw new UserError('Give only one of a session, --all and --list.');
   // This stores the sessions that have only just closed, with their launch flags.
   readBoardAndCleanUp();
+  // A hook may still report that the newest of them was left on purpose.
+  const waiting = readEntries().filter((entry) => isWaiting(entry, Date.now()));
+  await sleep(Math.max(0, ...waiting.map(({listedAtMs}) => listedAtMs + 1 - Date.now())));
   const board = readBoard();
   const live = board.sessions.filter(isLocal);
   // A session that goes on in a daemon still has its row, but needs a terminal as much as the others.
