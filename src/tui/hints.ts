@@ -88,9 +88,7 @@ export const HINTS = {
       session.whyNoStop === null &&
       'stop',
   ),
-  jump: hint(2, ({model, session}) =>
-    session ? 'jump' : canResume(model) && 'resume',
-  ),
+  jump: hint(2, ({model, session}) => (session ? 'jump' : canResume(model) && 'resume')),
   ends: hint(2, ({scrolls}) => scrolls && 'start, end'),
   setup: hint(2, ({model}) => model.board.notes.some(({id}) => id === 'setup') && 'set up'),
   explain: hint(3, explainHint),

@@ -119,9 +119,11 @@ test('both agents come back with their conversations after the tmux server dies,
         ),
       );
       expect(sent).toContain(agent === 'claude' ? 'remember the walrus' : 'Remember the otter.');
-      expect(readArguments(pid).slice(agent === 'claude' ? 2 : 4).join(' ')).toBe(
-        agent === 'claude' ? '--effort low' : '--ask-for-approval on-request --sandbox read-only',
-      );
+      expect(
+        readArguments(pid)
+          .slice(agent === 'claude' ? 2 : 4)
+          .join(' '),
+      ).toBe(agent === 'claude' ? '--effort low' : '--ask-for-approval on-request --sandbox read-only');
     }
     await waitForStatus((status) => status.sessions.every(({state}) => state === 'done'));
   }
