@@ -137,7 +137,10 @@ function start(mode: Model['mode'], board: Board, connect?: Connect): (next: Boa
 
 /** Ages count in seconds for a minute. After that they all change together, so a quiet board draws once a minute. */
 function untilTextChanges({board, message, nowMs}: Model): number {
-  const isCounting = board.sessions.some(({sinceMs}) => Math.abs(nowMs - sinceMs) < MINUTE_MS);
+  const isRecent = (atMs: number) => Math.abs(nowMs - atMs) < MINUTE_MS;
+  const isCounting =
+    board.sessions.some(({sinceMs}) => isRecent(sinceMs)) ||
+    board.closed.some(({closedAtMs}) => isRecent(closedAtMs));
   const periodMs = isCounting ? SECOND_MS : MINUTE_MS;
   return Math.min(periodMs - (nowMs % periodMs), (message?.untilMs ?? Infinity) - nowMs);
 }
