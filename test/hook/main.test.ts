@@ -76,7 +76,7 @@ test('50 hooks at once lose nothing', async () => {
   const [file, ...leftovers] = ourFiles(sandbox).filter((name) => name.includes('sessions'));
   expect(leftovers).toEqual([]);
   expect(Object.keys(JSON.parse(sandbox.read(file)).value).join(' ')).toBe(
-    'origin conversation start prompt userPrompt stop failure compactStart compactEnd dialog end'
+    'origin conversation launch start prompt userPrompt stop failure compactStart compactEnd dialog end'
       .split(' ')
       .sort()
       .join(' '),

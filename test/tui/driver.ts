@@ -40,7 +40,16 @@ export function aQuestion(...questions) {
 /** A usage report of one day, in which each of these conversations cost a dollar. */
 export function aReportOf(...conversationIds) {
   const [date, totals] = ['2027-01-01', {...sumTotals([]), steps: 1, usd: 1}];
-  const sessions = conversationIds.map((id) => ({...totals, id, project: '/w/billing', lastDate: date}));
+  const sessions = conversationIds.map((id) => ({
+    ...totals,
+    id,
+    project: '/w/billing',
+    lastDate: date,
+    agent: 'claude',
+    cwd: '/w/billing',
+    configDir: '/h/.claude',
+    title: null,
+  }));
   const lists = {models: [], projects: [], weeklyShares: [], dearer: [], problems: []};
   return {...lists, from: date, to: date, totals, spentOn: {}, days: [{...totals, date}], sessions};
 }

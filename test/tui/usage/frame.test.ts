@@ -119,18 +119,19 @@ test("loads one report at a time, and again when today's cost changes", () => {
   expect(requested()).toEqual([false, true, true]);
 });
 
-test('the footer gives up the least needed keys first, and Enter jumps to a live session', () => {
+test('the footer gives up the least needed keys first, and Enter jumps or resumes', () => {
   const board = openBoard(sessionsOf({}, {conversationId: 'c1'}));
   const footer = () => board.lines().at(-1);
   board.press('u');
   board.receiveReport({report: aReportOf('ended', 'c1')});
   board.press('left', 'enter');
-  expect(board.actions()).toEqual([]);
-  expect(footer()).toBe(' tab page   1-4 span   [ ] earlier, later   + - days   esc back');
+  const target = {conversationId: 'ended', agent: 'claude', cwd: '/w/billing', configDir: '/h/.claude'};
+  expect(board.actions()).toMatchObject([{kind: 'resume', target}]);
+  expect(footer()).toBe(' ⏎ resume   tab page   1-4 span   [ ] earlier, later   + - days   esc back');
 
   board.press('j');
   board.send({kind: 'resize', size: {width: 60, height: 6}});
   expect(footer()).toBe(' ⏎ jump   tab page   1-4 span   j k scroll   esc back');
   board.press('enter');
-  expect(board.actions()).toMatchObject([{kind: 'jump', session: {id: 's2'}}]);
+  expect(board.actions()).toMatchObject([{kind: 'resume'}, {kind: 'jump', session: {id: 's2'}}]);
 });
