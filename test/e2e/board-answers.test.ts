@@ -33,7 +33,7 @@ async function turn(steps, answer) {
 
 async function typeAndSend(text) {
   await board.type(text);
-  await board.waitForText(`${text}_`);
+  await board.waitForText(`${text}█`);
   await board.decide('Enter');
 }
 
