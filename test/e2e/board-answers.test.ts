@@ -138,7 +138,7 @@ test('a plan is sent back with a comment, and then approved', async () => {
     await board.waitForText('First draft');
     await board.decide('>', 'Send back:');
     await typeAndSend('add a test');
-    await board.waitForText(/proposes a plan\n.*\n +Second draft/);
+    await board.waitForText(/proposes a plan\n.*\n+ +Second draft/);
     await board.decide('y');
   });
   expect(claude.api.received('add a test')).toBe(true);
