@@ -4,6 +4,7 @@ import {expect, onTestFinished, test} from 'vitest';
 import {MOVED_ON, NOT_TAKEN, UNCONFIRMED} from '../../src/approvals/model/reply-status.ts';
 import {inbox, listeners, sendReply} from '../../src/approvals/replies.ts';
 import {watchBoard} from '../../src/sessions/board.ts';
+import {watchConversation} from '../../src/sessions/conversation.ts';
 import {doctorProblems} from '../support/install.ts';
 import {CLI} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
@@ -162,7 +163,12 @@ test('a reply reaches the model once, as the words of the user, whatever the ses
   expect(api.received('too late')).toBe(false);
 
   await statusOf(send('/compact'), 'delivered');
-  await deliver('after compact');
+  const compacted = await deliver('after compact');
+  let items = [];
+  const watch = watchConversation(compacted, 1, (result: any) => (items = result.items));
+  onTestFinished(() => watch.stop());
+  await waitFor(() => items.at(-1)?.text === 'Answer to after compact');
+  expect(items[0]).toEqual({kind: 'prompt', text: expect.stringMatching(/^after compact/)});
   expect(JSON.stringify(api.requests.at(-1).messages)).toContain('A summary.');
   expect((await statusOf(send('/exit'), 'refused')).reason).toContain('except for /compact and /clear');
   await statusOf(send('/clear'), 'delivered');

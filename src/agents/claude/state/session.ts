@@ -56,7 +56,8 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
     events: toSessionEvents({compactStart, compactEnd, commandFailed, riskyCommand}),
     location: isForeign || context.statesOnly ? null : locate(inputs),
   };
-  Object.assign(session, findReplyObstacles(session, context));
+  // A timer's turn can be stopped while the row still shows an earlier result.
+  Object.assign(session, findReplyObstacles({...session, state: derived.state}, context));
   return {
     session,
     cleanups: [...cleanups, ...resultCleanups, ...closed.map((id) => () => requestFiles.remove(id))],
