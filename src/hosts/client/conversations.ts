@@ -111,10 +111,10 @@ class ConversationConnection {
     for (const {id, conversationId} of message.sessions) sessions.set(toLocal(id), {id, conversationId});
     if (message.type === 'change') for (const id of message.removed) sessions.delete(toLocal(id));
     this.#sessions = sessions;
-    // The sidecar's connection can tell the board of a new session or conversation before this one hears of it.
+    // The sidecar's connection can tell the board of a new session before this one hears of it.
     for (const [id, watch] of this.#watches) {
-      const [old, now] = [before, sessions].map((known) => known?.get(watch.sessionId)?.conversationId);
-      if (!before || old !== now) this.#request(id, watch);
+      const hasAppeared = !before?.has(watch.sessionId) && sessions.has(watch.sessionId);
+      if (!before || hasAppeared) this.#request(id, watch);
     }
   }
 

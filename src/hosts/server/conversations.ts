@@ -9,6 +9,8 @@ import {fitConversation} from '../model/shared-conversation.ts';
 /** A board shows one or two conversations at a time. */
 const MAX_WATCHES = 8;
 
+type WatchMessage = Extract<ClientMessage, {type: 'watch'}>;
+
 export type WatchConversation = (
   target: ConversationTarget,
   turnCount: number,
@@ -21,7 +23,7 @@ export function createConversationServer(
   send: (message: ServerMessage) => number,
   watchConversation: WatchConversation,
 ) {
-  const watches = new Map<string, {stop(): void}>();
+  const watches = new Map<string, {message: WatchMessage; conversationId: string | null; stop(): void}>();
   /** By watch id. Only the latest result is kept, so nothing piles up for a slow reader. */
   const unsent = new Map<string, ConversationResult>();
 
@@ -41,7 +43,7 @@ export function createConversationServer(
     unsent.delete(id);
   }
 
-  function watch(board: Board, message: Extract<ClientMessage, {type: 'watch'}>): void {
+  function watch(board: Board, message: WatchMessage): void {
     const {id, turnCount} = message;
     unwatch(id);
     const session = board.sessions.filter(isLocal).find((each) => each.id === message.session);
@@ -54,7 +56,18 @@ export function createConversationServer(
     if (!session) report({problem: 'The session has ended.'});
     else if (watches.size >= MAX_WATCHES)
       report({problem: `A stream can watch at most ${MAX_WATCHES} conversations at a time.`});
-    else watches.set(id, watchConversation(session, turnCount, report));
+    else {
+      const watcher = watchConversation(session, turnCount, report);
+      watches.set(id, {message, conversationId: session.conversationId, stop: () => watcher.stop()});
+    }
+  }
+
+  /** Call this with every new board. A watch follows its session into a new conversation, and ends with the session. */
+  function update(board: Board): void {
+    for (const {message, conversationId} of watches.values()) {
+      const session = board.sessions.find(({id}) => id === message.session);
+      if (session?.conversationId !== conversationId) watch(board, message);
+    }
   }
 
   function stop(): void {
@@ -62,5 +75,5 @@ export function createConversationServer(
     sender.cancel();
   }
 
-  return {watch, unwatch, stop};
+  return {watch, unwatch, update, stop};
 }

@@ -86,6 +86,7 @@ export async function serveStream(
   const watcher = watchBoard((next) => {
     board = next;
     replies.reportReceipts(board);
+    conversations.update(board);
     sender.ask();
   });
   const heartbeat = setInterval(() => {
