@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
 import {prepareCodex} from '../../test/e2e/support/codex.ts';
-import {command, failure, held} from '../../test/e2e/support/responses-api.ts';
+import {command, failure, held, say} from '../../test/e2e/support/responses-api.ts';
 import {CLI} from '../../test/support/sandbox.ts';
 import {createTmux} from '../../test/support/tmux.ts';
 import {BARE_NODE, type Case, compare, inSandbox, median, medianOf, ratio} from '../kit.ts';
@@ -19,6 +19,7 @@ function withSession(args, work) {
   return inSandbox({sidecar: true}, async (sandbox) => {
     const codex = await prepareCodex(sandbox);
     await sandbox.bellboard(['setup', '--yes']);
+    await sandbox.bellboard(['config', 'set', 'replies.enabled', 'true']);
     const session = await codex.start(createTmux(sandbox), {args});
     const screens = await createScreens(sandbox);
     await screens.time(() => screens.open([process.execPath, CLI]), 'idle');
@@ -33,7 +34,7 @@ function withSession(args, work) {
       return shown;
     }
 
-    return work({sandbox, session, screens, ask});
+    return work({sandbox, codex, session, screens, ask});
   });
 }
 
@@ -65,6 +66,24 @@ async function timeBoardAnswers({sandbox, session, screens, ask}) {
     figure('Dialog opened in Codex, to its request on the board', median(opening), 150),
     figure("An answer is performed, to the confirmation of Codex's daemon", answerMs, 30),
   ];
+}
+
+async function timeReplies({codex, session, screens}) {
+  const tookMs = await medianOf(ROUNDS, async () => {
+    const response = held(say('Answered.'));
+    await screens.press('>');
+    await screens.press(codex.script([response.step]));
+    await pause(READING_MS);
+    const startMs = performance.now();
+    await screens.press('Enter');
+    await response.asked;
+    const askedAfterMs = performance.now() - startMs;
+    await session.waitForState('working');
+    response.release();
+    await session.waitForState('done');
+    return askedAfterMs;
+  });
+  return [figure("Enter on a reply, to Codex's request to the API", tookMs, 500)];
 }
 
 async function timeStates({session, screens, ask}, mode) {
@@ -128,6 +147,7 @@ function measureCpu() {
 const measure: Case = async () => [
   ...(await withSession([], async (desk) => [
     ...(await timeBoardAnswers(desk)),
+    ...(await timeReplies(desk)),
     ...(await timeStates(desk, 'with the daemon')),
   ])),
   ...(await withSession(['--no-daemon'], (desk) => timeStates(desk, 'without the daemon'))),

@@ -1,11 +1,10 @@
 import {listWaitingReplies, takeReply, type WaitingReply, writeReceipt} from '../../../approvals/replies.ts';
 import {whyRepliesAreOff} from '../../../approvals/settings.ts';
-import {NEW_TURN, UNCONFIRMED} from '../../../approvals/model/reply-status.ts';
+import {NEW_TURN, NO_TURN, UNCONFIRMED} from '../../../approvals/model/reply-status.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import {log, logErrors} from '../../../store/log.ts';
 import {directReader, type ReadContext} from '../../../store/reader.ts';
 import {hasPassed} from '../../shared/session.ts';
-import {NO_TURN} from '../state/control.ts';
 import {source} from '../state/source.ts';
 import type {DaemonConnection} from './connection.ts';
 import {RpcRefusal} from './rpc.ts';
@@ -90,6 +89,7 @@ export class ReplyDeliverer {
     if (!turns || !takeReply(reply, session?.conversationId ?? null) || !session) return;
     if (whyOff) return writeReceipt(id, 'refused', whyOff);
     if (content.kind === 'stop') {
+      if (turns.hasStartedSince(reply.sentAtMs)) return writeReceipt(id, 'refused', NEW_TURN);
       this.#refuseQueue(threadId, STOPPED);
       return this.#report(id, async () => {
         const wasRunning = await turns.stop();

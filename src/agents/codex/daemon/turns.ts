@@ -18,6 +18,7 @@ export class ThreadTurns {
   #status: ThreadSnapshot['status'] | undefined;
   #isPreparing = false;
   #expectsActiveUntilMs = 0;
+  #activeSinceMs = 0;
 
   constructor(threadId: string, rpc: Rpc, noContinueIds: string[], onChange: () => void) {
     this.#threadId = threadId;
@@ -27,8 +28,14 @@ export class ThreadTurns {
   }
 
   setStatus(status: ThreadSnapshot['status']): void {
+    if (status === 'active' && this.#status !== 'active') this.#activeSinceMs = Date.now();
     this.#status = status;
     if (status === 'active') this.#expectsActiveUntilMs = 0;
+  }
+
+  /** Whether the running turn began after that time. */
+  hasStartedSince(atMs: number): boolean {
+    return this.#status === 'active' && this.#activeSinceMs > atMs;
   }
 
   get hasFailed(): boolean {

@@ -1,22 +1,26 @@
 // What bellboard can do to a Codex session: reply to it, stop it, and continue it after a usage limit.
+import {NO_TURN} from '../../../approvals/model/reply-status.ts';
 import type {AgentSession} from '../../../core/session.ts';
+import {MINUTE_MS} from '../../../core/time.ts';
 import type {ReadContext} from '../../../store/reader.ts';
+import {hasPassed} from '../../shared/session.ts';
 import {lostTerminalAt} from './location.ts';
 import type {Thread} from './threads.ts';
 import type {Turn} from './turn.ts';
 
-export const NO_TURN = 'No turn is running.';
+/** How long a row waits for a disconnected sidecar to continue it, before it needs the user again. */
+const RECONNECT_MS = 5 * MINUTE_MS;
+
 export const TERMINAL_MOVED_ON =
   'Its terminal has moved on to another conversation. Use /resume there, and type your reply.';
 
 type Control = Pick<AgentSession, 'whyNoReply' | 'whyNoStop' | 'continuesAtMs'>;
 
 export function describeControl(thread: Thread, turn: Turn | undefined, context: ReadContext): Control {
-  const whyNoDaemon = explainMissingDaemon(thread);
-  if (whyNoDaemon) return {whyNoReply: whyNoDaemon, whyNoStop: whyNoDaemon, continuesAtMs: null};
   const hasTerminal = lostTerminalAt(thread, context) === null;
-  const continuesAtMs =
-    hasTerminal && context.settings.replies.continueAfterLimit ? findContinueTime(thread, turn) : null;
+  const continuesAtMs = hasTerminal ? findContinueTime(thread, turn, context) : null;
+  const whyNoDaemon = explainMissingDaemon(thread);
+  if (whyNoDaemon) return {whyNoReply: whyNoDaemon, whyNoStop: whyNoDaemon, continuesAtMs};
   return {
     // The daemon would still run the turn, with nobody there to see it.
     whyNoReply: hasTerminal ? null : 'Its terminal has closed. Jump to the session to open it again.',
@@ -34,7 +38,11 @@ function explainMissingDaemon({codex, isConnected, isOrphaned}: Thread): string 
   return undefined;
 }
 
-function findContinueTime({snapshot}: Thread, turn: Turn | undefined): number | null {
-  if (!turn || snapshot?.status === 'active' || snapshot?.noContinueTurnIds?.includes(turn.id)) return null;
-  return turn.end?.retryAtMs ?? null;
+function findContinueTime(thread: Thread, turn: Turn | undefined, context: ReadContext): number | null {
+  const {snapshot, isConnected, isOrphaned} = thread;
+  const retryAtMs = turn?.end?.retryAtMs;
+  if (!context.settings.replies.continueAfterLimit || !retryAtMs || !snapshot || isOrphaned) return null;
+  if (snapshot.status === 'active' || snapshot.noContinueTurnIds?.includes(turn.id)) return null;
+  // A restart of the sidecar must not make the session a need for a moment.
+  return isConnected || !hasPassed(retryAtMs + RECONNECT_MS, context) ? retryAtMs : null;
 }

@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {receipts, sendReply} from '../../../../src/approvals/replies.ts';
+import {inbox, receipts, sendReply} from '../../../../src/approvals/replies.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {waitFor} from '../../../support/wait.ts';
 import {startFakeDaemon} from '../fake-daemon.ts';
@@ -82,6 +82,21 @@ test('a reply for an earlier turn is refused', async () => {
   const {send, prompts} = await connect();
   expect((await send('Continue', {episode: 'earlier'})('refused')).reason).toContain('another turn');
   expect(prompts()).toEqual([]);
+});
+
+test('a stop that was sent before the running turn began interrupts nothing', async () => {
+  const {stage, daemon, setStatus} = await connect();
+  const sentAtMs = Date.now() - 1;
+  await setStatus('active');
+  inbox.write('late', {
+    id: 'late',
+    sessionId: stage.row().id,
+    conversationId: THREAD,
+    sentAtMs,
+    content: {kind: 'stop'},
+  });
+  expect((await waitFor(() => receipts.read('late'))).reason).toContain('another turn');
+  expect(daemon.received.map(({method}) => method)).not.toContain('turn/interrupt');
 });
 
 test('with replies off, a reply that is stored all the same is refused', async () => {
