@@ -69,7 +69,8 @@ test("a host's Codex session reaches banner, beacon and phone, takes taps and re
   expect(await phone.waitForOutcome(errorPush)).toBe('Your reply was sent: Continue');
 
   // The desk's board shows the conversation, and sends a reply and a stop.
-  const board = await createTmux(desk).open([process.execPath, CLI], {width: 140});
+  const deskTmux = createTmux(desk);
+  const board = await deskTmux.open([process.execPath, CLI], {width: 140});
   await board.waitForText(errorPrompt);
   const text = codex.script([stall]);
   await board.press('>');
@@ -84,6 +85,6 @@ test("a host's Codex session reaches banner, beacon and phone, takes taps and re
   expect((await desk.run('grep', ['-rlF', errorPrompt, desk.state])).stdout).toBe('');
 
   await tmux.tmux('new-window', 'sleep 600');
-  await createTmux(desk).open([process.execPath, CLI, 'jump', '1']);
+  await deskTmux.open([process.execPath, CLI, 'jump', '1']);
   await waitFor(async () => (await tmux.tmux('list-clients', '-F', '#{pane_id}')) === session.pane.id);
 });

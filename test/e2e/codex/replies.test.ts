@@ -1,4 +1,6 @@
 // Replies and stops for the real Codex, checked by what the scripted API receives.
+import fs from 'node:fs';
+import path from 'node:path';
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import {sidecarOf} from '../../support/sidecar.ts';
 import {startStream} from '../../support/stream.ts';
@@ -176,6 +178,19 @@ test('after /new, the old conversation takes no reply, and the new one does', as
   await session.submit('/new');
   const fresh = await rowWhere(({id}) => id !== old.id);
   await stream.reply(old, 'For the old conversation')('refused');
+  // The sidecar refuses it too, as it must when a board has not heard of the `/new` yet.
+  const content = {kind: 'text', text: 'For the old conversation'};
+  const value = {
+    id: 'stale',
+    sessionId: old.id,
+    conversationId: old.conversationId,
+    sentAtMs: Date.now(),
+    content,
+  };
+  desk.sandbox.write(path.join(desk.sandbox.state, 'replies/inbox/stale.json'), {version: 1, value});
+  const receipt = path.join(desk.sandbox.state, 'replies/receipts/stale.json');
+  await waitFor(() => fs.existsSync(receipt));
+  expect(desk.sandbox.read(receipt)).toContain('another conversation');
   await converse(fresh);
   expect(api.received('For the old conversation')).toBe(false);
 });
