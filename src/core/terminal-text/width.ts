@@ -73,7 +73,7 @@ export function headOf(text: string, width: number): string {
 }
 
 /** As much of the text's end as fits. */
-export function tailOf(text: string, width: number): string {
+function tailOf(text: string, width: number): string {
   return take(graphemesOf(text.slice(-unitsFor(width))).reverse(), width)
     .reverse()
     .join('');
