@@ -66,3 +66,13 @@ export const INSTALLER = {command: 'curl -fsSL https://example.com/install.sh | 
 
 /** The text has a right-to-left override, which the request view spells out. */
 export const NEW_FILE = 'region = "eu-west-1"\nowner  = "platform" # \u202Enimda';
+
+export const CHECKOUT_REPORT = `The cart loaded each price with its own query. They are now **one batch**:
+
+- \`loadPrices\` takes all of the cart's ids at once.
+- With 40 items, checkout takes 90 ms instead of 2.1 s.
+
+Two tests in \`cart.test.ts\` still fail, because they count the queries. Shall I fix them?`;
+
+export const ANSWER_TO_REPLY =
+  'Your reply arrived. This session is made up, but a real agent would now have done what you asked.';
