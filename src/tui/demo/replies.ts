@@ -1,6 +1,6 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {listeners, listWaitingReplies, takeReply, type WaitingReply, writeReceipt} from '../../approvals/replies.ts';
-import {configFile} from '../../settings/read.ts';
+import {settingsFile} from '../../settings/read.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {replaceFile} from '../../system/files.ts';
 import type {FakeSession} from './fake-session.ts';
@@ -11,7 +11,7 @@ const THINKING_MS = 2500;
 
 /** Turns replies on, and delivers them to the made-up sessions, as the plugin does for real ones. */
 export function deliverReplies(sessions: FakeSession[]): void {
-  replaceFile(configFile(), JSON.stringify({replies: {enabled: true}}));
+  replaceFile(settingsFile(), JSON.stringify({replies: {enabled: true}}));
   for (const {pid} of sessions) listeners.write(String(pid), {pid});
   watchWith((reader) => {
     for (const reply of listWaitingReplies(reader)) {
