@@ -60,16 +60,26 @@ function drawBackground(line, row: number): string {
   const columns = [...Array(SIZE.width).keys()].filter((column) => !line.getCell(column).isBgDefault());
   if (columns.length === 0) return '';
   const [x, y] = [(PADDING + columns[0] * CELL.width).toFixed(1), PADDING + row * CELL.height];
-  const [width, fill] = [(columns.length * CELL.width).toFixed(1), colourOf(line.getCell(columns[0]).getBgColor())];
+  const [width, fill] = [
+    (columns.length * CELL.width).toFixed(1),
+    colourOf(line.getCell(columns[0]).getBgColor()),
+  ];
   return `<rect x="${x}" y="${y}" width="${width}" height="${CELL.height}" fill="${fill}"/>`;
 }
 
 /** Lines of boxes are drawn as shapes, since a font's own do not join up at this line height. */
-const CORNERS = {'│': [0, -1, 0, 1], '╭': [1, 0, 0, 1], '╮': [-1, 0, 0, 1], '╰': [1, 0, 0, -1], '╯': [-1, 0, 0, -1]};
+const CORNERS = {
+  '│': [0, -1, 0, 1],
+  '╭': [1, 0, 0, 1],
+  '╮': [-1, 0, 0, 1],
+  '╰': [1, 0, 0, -1],
+  '╯': [-1, 0, 0, -1],
+};
 
 function drawCorner({column, text, style}, row: number): string {
   const [x, y] = [PADDING + (column + 0.5) * CELL.width, PADDING + (row + 0.5) * CELL.height + 0.5];
-  const point = (right, down) => `${(x + (right * CELL.width) / 2).toFixed(1)} ${y + (down * CELL.height) / 2}`;
+  const point = (right, down) =>
+    `${(x + (right * CELL.width) / 2).toFixed(1)} ${y + (down * CELL.height) / 2}`;
   const [fromX, fromY, toX, toY] = CORNERS[text];
   const stroke = style.includes('fill') ? style.replace('fill', 'stroke') : `${style} stroke="${FOREGROUND}"`;
   return `<path d="M${point(fromX, fromY)}Q${point(0, 0)} ${point(toX, toY)}" fill="none"${stroke}/>`;

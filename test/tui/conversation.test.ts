@@ -13,7 +13,10 @@ function turns(first: number, last: number) {
 }
 
 const twoSessions = () =>
-  sessionsOf({state: 'done', conversationId: 'a', detail: 'Summary of a'}, {state: 'done', conversationId: 'b'});
+  sessionsOf(
+    {state: 'done', conversationId: 'a', detail: 'Summary of a'},
+    {state: 'done', conversationId: 'b'},
+  );
 
 /** The lines between a page's rule and its footer. */
 const pageOf = (board) => board.lines().slice(2, -2);
@@ -60,7 +63,9 @@ test('a tall pane asks for more turns until it is full', () => {
 });
 
 test('a wide screen has the conversation beside the rows, with the permission mode', () => {
-  const board = openBoard(sessionsOf({conversationId: 'a', title: 'Slow checkout', permissionMode: 'plan'}), {width: 140});
+  const board = openBoard(sessionsOf({conversationId: 'a', title: 'Slow checkout', permissionMode: 'plan'}), {
+    width: 140,
+  });
   board.receiveConversation(turns(1, 1));
   expect(board.screen()).toMatch(/project-1.* │ Slow checkout\n +│ .*plan mode/);
   expect(board.screen()).toMatch(/│ .*End of 1\./);
@@ -97,8 +102,17 @@ test.each(['list', 'open'])('in the %s view, the reply field leaves the last mes
 });
 
 test('a closed row shows its conversation, and space opens it', () => {
-  const closed = {id: 'c', host: null, agent: 'claude', conversationId: 'old', configDir: '/c', cwd: '/w/ingest'};
-  const board = openBoard([], {closed: [{...closed, label: 'ingest', project: 'ingest', title: null, state: 'done', closedAtMs: 0}]});
+  const closed = {
+    id: 'c',
+    host: null,
+    agent: 'claude',
+    conversationId: 'old',
+    configDir: '/c',
+    cwd: '/w/ingest',
+  };
+  const board = openBoard([], {
+    closed: [{...closed, label: 'ingest', project: 'ingest', title: null, state: 'done', closedAtMs: 0}],
+  });
   board.receiveConversation(turns(1, 1));
   expect(board.screen()).toContain('End of 1.');
   board.press('space');
@@ -108,17 +122,20 @@ test('a closed row shows its conversation, and space opens it', () => {
   expect(board.view().name).toBe('list');
 });
 
-test.each([40, 100, 140])('at %i columns, what the agent said takes only the room that its request leaves', (width) => {
-  const command = Array.from({length: 6}, (_, index) => `echo line-${index}`).join('\n');
-  for (let height = 6; height < 26; height++) {
-    const board = openBoard([asking(aRequest({command}), {conversationId: 'a'})], {width, height});
-    const {request} = (board.frame().body as any).detail;
-    if (board.watches.length > 0) board.receiveConversation(turns(1, 9));
-    expect((board.frame().body as any).detail.request).toEqual(request);
-    expect(board.lines()).toHaveLength(height);
-    if (height === 25) expect(board.screen()).toMatch(/End of 9\.\n.*╌+\n.*asks to run[^]*line-5/);
-  }
-});
+test.each([40, 100, 140])(
+  'at %i columns, what the agent said takes only the room that its request leaves',
+  (width) => {
+    const command = Array.from({length: 6}, (_, index) => `echo line-${index}`).join('\n');
+    for (let height = 6; height < 26; height++) {
+      const board = openBoard([asking(aRequest({command}), {conversationId: 'a'})], {width, height});
+      const {request} = (board.frame().body as any).detail;
+      if (board.watches.length > 0) board.receiveConversation(turns(1, 9));
+      expect((board.frame().body as any).detail.request).toEqual(request);
+      expect(board.lines()).toHaveLength(height);
+      if (height === 25) expect(board.screen()).toMatch(/End of 9\.\n.*╌+\n.*asks to run[^]*line-5/);
+    }
+  },
+);
 
 test('a request that was not painted has not been readable, however long the rows were on screen', () => {
   const board = openBoard([asking(aRequest({command: 'rm -rf build'}))], {hasInk: false});

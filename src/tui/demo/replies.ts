@@ -1,5 +1,11 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {listeners, listWaitingReplies, takeReply, type WaitingReply, writeReceipt} from '../../approvals/replies.ts';
+import {
+  listeners,
+  listWaitingReplies,
+  takeReply,
+  type WaitingReply,
+  writeReceipt,
+} from '../../approvals/replies.ts';
 import {settingsFile} from '../../settings/read.ts';
 import {watchWith} from '../../store/live-reader.ts';
 import {replaceFile} from '../../system/files.ts';

@@ -2,7 +2,16 @@ import path from 'node:path';
 import {DAY_MS, MINUTE_MS, SECOND_MS} from '../../core/time.ts';
 import {replaceFile} from '../../system/files.ts';
 import {type FakeSession, createFakeSession, type FakeSessionOptions} from './fake-session.ts';
-import {CHECKOUT_REPORT, FORCE_PUSH, INSTALLER, NEW_FILE, PLAN, PUSH_OFFERS, QUESTIONS, REFUND_EDIT} from './fixtures.ts';
+import {
+  CHECKOUT_REPORT,
+  FORCE_PUSH,
+  INSTALLER,
+  NEW_FILE,
+  PLAN,
+  PUSH_OFFERS,
+  QUESTIONS,
+  REFUND_EDIT,
+} from './fixtures.ts';
 import {deliverReplies} from './replies.ts';
 import type {DemoSandbox} from './sandbox.ts';
 
@@ -17,7 +26,10 @@ const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<v
     contextTokens: 172_000,
     permissionMode: 'default',
     async play(session) {
-      session.prompt('A second partial refund can exceed the charge. Rebase the branch, then fix it.', minutes(2));
+      session.prompt(
+        'A second partial refund can exceed the charge. Rebase the branch, then fix it.',
+        minutes(2),
+      );
       session.work('Bash', {command: 'git rebase origin/main'}, minutes(1));
       session.say('The rebase had no conflicts. It rewrote three commits, so the push has to be forced.');
       const pushed = await session.ask('Bash', FORCE_PUSH, {permission_suggestions: PUSH_OFFERS});
@@ -104,7 +116,9 @@ const SESSIONS: (FakeSessionOptions & {play: (session: FakeSession) => Promise<v
       const approved = await session.ask('ExitPlanMode', {plan: PLAN});
       session.work(approved ? 'Edit' : 'Read', {file_path: 'src/auth/session.ts'});
       await session.pause(10);
-      session.end(approved ? 'Requests now wait for one shared refresh.' : 'What should the plan do differently?');
+      session.end(
+        approved ? 'Requests now wait for one shared refresh.' : 'What should the plan do differently?',
+      );
     },
   },
   {
