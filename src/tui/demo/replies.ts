@@ -18,7 +18,7 @@ const THINKING_MS = 2500;
 /** Turns replies on, and delivers them to the made-up sessions, as the plugin does for real ones. */
 export function deliverReplies(sessions: FakeSession[]): void {
   replaceFile(settingsFile(), JSON.stringify({replies: {enabled: true}}));
-  for (const {pid} of sessions) listeners.write(String(pid), {pid});
+  for (const {pid} of sessions) listeners.write(String(pid), {pid, repliedAtMs: null});
   watchWith((reader) => {
     for (const reply of listWaitingReplies(reader)) {
       const session = sessions.find(({conversationId}) => conversationId === reply.conversationId);
