@@ -31,7 +31,7 @@ import {chooseReplies, chooseStatusLine, chooseTint, chooseTmux} from '../choice
 export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];
   const isGuided = isInteractive() && !flags.yes && !isDryRun;
-  const {settings} = readSettings();
+  const {settings, problems} = readSettings();
   const agents = findAgentConfigs();
   if (isGuided) say('A few questions. Nothing changes until you have seen the whole plan.');
 
@@ -42,7 +42,8 @@ export const run: RunCommand = async ({flags}) => {
   const plugins = hasReplies
     ? listPluginPlaces().filter((each) => !each.plugin.isCurrent(each.configDir))
     : [];
-  const unusedPlugins = hasReplies ? [] : listInstalledPlugins();
+  // A mistake in the settings can read as "replies are off".
+  const unusedPlugins = hasReplies || problems.length > 0 ? [] : listInstalledPlugins();
   const turnsRepliesOn = hasReplies && !settings.replies.enabled;
   const tint = isGuided && (await chooseTint(settings));
   const hooks = agents.map((agent) => hooksChange(agent, settings));

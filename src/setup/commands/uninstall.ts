@@ -14,6 +14,7 @@ import {stopSidecar} from '../../store/sidecar/lifecycle.ts';
 import {stopFallbackSidecar} from '../../store/sidecar/fallback-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
+import {messageOf} from '../../core/errors.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {applyAll, applyOrReport, confirmPlan, previewAll, printStep} from '../plan.ts';
 import {announce, print, say} from '../../system/prompts.ts';
@@ -43,7 +44,7 @@ export const run: RunCommand = async ({flags}) => {
   for (const warning of new Set(applyAll(previews).flatMap(findRemovalWarnings)))
     announce('warning', warning);
   for (const {plugin, configDir} of plugins) applyOrReport(() => plugin.remove(configDir));
-  if (hasReplies) applyOrReport(() => writeSetting(['replies', 'enabled'], undefined));
+  if (hasReplies) switchRepliesOff();
   await removeFromServers();
   // The copy may be the only bellboard left to try again with, and the backups make that exact.
   if (process.exitCode) return announce('fault', 'The rest waits until every file could be restored.');
@@ -69,3 +70,12 @@ export const run: RunCommand = async ({flags}) => {
     say(`Kept, unless you add --purge: ${ownFolders.map(({folder}) => folder).join(' and ')}`);
   }
 };
+
+/** A read-only settings file must not keep bellboard installed. */
+function switchRepliesOff(): void {
+  try {
+    writeSetting(['replies', 'enabled'], undefined);
+  } catch (error) {
+    announce('warning', `replies.enabled stays on: ${messageOf(error)}`);
+  }
+}

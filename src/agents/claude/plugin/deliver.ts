@@ -9,6 +9,7 @@ import {areRepliesOn, type Context, takeReplies, writeListener, writeOutcome, wr
 const QUEUED_AFTER_MS = 400;
 /** Long enough for Claude Code to start on whatever the user had queued in the terminal. */
 const PROMPT_CHECK_MS = 500;
+const COMMAND_START_MS = 300;
 const SLASH_COMMAND = /^\/(compact|clear)(?:\s+(.*))?$/s;
 
 /** A reply that was taken, and has not started yet. */
@@ -114,7 +115,8 @@ async function runSlashCommand($: Engine, reply: QueuedReply): Promise<string | 
     await $.clock.sleep(PROMPT_CHECK_MS);
   }
   if (await findRefusal($, reply)) return reply.refusal;
-  await $.command.run({command, args});
+  // A refusal comes at once, but success only when the command has ended, and a compaction takes minutes.
+  await Promise.race([$.command.run({command, args}), $.clock.sleep(COMMAND_START_MS)]);
   return null;
 }
 
