@@ -158,6 +158,7 @@ test('both agents come back with their conversations after the tmux server dies,
   const board = await tmux.open([process.execPath, CLI], {env: claude.env, width: 120});
   await board.waitForText(/closed[^]*billing #1/i);
   await board.press('G');
+  await board.waitForText('remember the walrus');
   await board.waitForText('resume');
   await board.press('Enter');
   await waitForStatus((status) => projects(status.sessions) === 'api billing #1');
