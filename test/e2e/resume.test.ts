@@ -155,8 +155,10 @@ test('both agents come back with their conversations after the tmux server dies,
   // Enter on the board resumes a session whose pane was closed, and Enter in the usage view one that was left.
   const {sessions} = await sandbox.status();
   process.kill(sessions.find(({agent}) => agent === 'claude').pid, 'SIGHUP');
+  await waitForStatus(({closed}) => closed.length === 1);
   const board = await tmux.open([process.execPath, CLI], {env: claude.env, width: 120});
   await board.waitForText(/closed[^]*billing #1/i);
+  await board.waitForText('Remember the otter.');
   await board.press('G');
   await board.waitForText('remember the walrus');
   await board.waitForText('resume');

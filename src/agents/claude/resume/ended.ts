@@ -14,7 +14,8 @@ export function toEndedRun(inputs: BasicInputs, context: ReadContext): EndedRun 
 
   const hasEnded = !!end && end.atMs >= latest(start?.atMs);
   const isExit = hasEnded && !end.isAbrupt;
-  // A hook that runs after its process has ended has a file to itself, so only `end` names the conversation there.
+  // A late SessionEnd hook has a file to itself. Unless it reports an exit, it adds nothing to what was stored before.
+  if (!isExit && !conversation) return undefined;
   const conversationId = (isExit && end.conversationId) || (file?.sessionId ?? conversation?.id);
   if (!conversationId) return undefined;
   // Only a process that was killed leaves its status file behind.
