@@ -13,6 +13,9 @@ const MIN_COLUMN_WIDTH = 8;
 const DEEP_NESTING =
   /^(?:[ \t]{0,8}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){12}|^[ \t]{80,}(?:[-*+]|\d+[.)])[ \t]/m;
 
+/** What this layout adds to a text. */
+const OWN_GLYPHS = '•│─┼';
+
 class PlainDefinitionTokenizer extends Tokenizer {
   /** A link definition would not be shown, so it is read as an ordinary paragraph. */
   override def(): undefined {
@@ -56,7 +59,16 @@ export function layoutMarkdown(text: string, width: number): ScreenLine[] {
 }
 
 function countLetters(text: string): number {
-  return text.replace(/[^\p{L}\p{N}]+/gu, '').length;
+  let count = 0;
+  // A loop is several times quicker here than a regular expression. Any character outside ASCII counts as a letter.
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    const lowerCase = code | 0x20;
+    const isLetter =
+      code > 0x7f ? !OWN_GLYPHS.includes(text.charAt(index)) : lowerCase >= 0x61 && lowerCase <= 0x7a;
+    if (isLetter || (code >= 0x30 && code <= 0x39)) count++;
+  }
+  return count;
 }
 
 /** The blocks of a list item with no blank lines in it are not `isSpaced`. */
