@@ -3,7 +3,7 @@ import type {Board} from '../../core/board.ts';
 import {needsYou, type PullRequest, type Session, stateWord} from '../../core/session.ts';
 import {gap, join, type ScreenLine, span, type Span} from '../../core/terminal-text/line.ts';
 import {type ColorRole, STATE_ROLES} from '../../core/terminal-text/theme.ts';
-import {formatAge, formatClock, MINUTE_MS} from '../../core/time.ts';
+import {DAY_MS, formatAge, formatClock, formatMoment, MINUTE_MS} from '../../core/time.ts';
 import {formatTokens, formatUsd} from '../../usage/model/format.ts';
 import {progressBar} from '../text/widgets.ts';
 
@@ -72,16 +72,23 @@ export function costCell({costUsd}: Session): ScreenLine {
   return [span(costUsd === null ? '' : formatUsd(costUsd), 'faint')];
 }
 
+/** When the session goes on by itself. A weekly limit can be days away, so such a time has its date. */
+export function formatContinueTime({continuesAtMs, sinceMs}: Session): string | null {
+  if (continuesAtMs === null) return null;
+  return continuesAtMs - sinceMs < DAY_MS ? formatClock(continuesAtMs) : formatMoment(continuesAtMs, sinceMs);
+}
+
 /** What the session asks, does or last said. */
 export function detailCell(session: Session, settings: Board['settings']): ScreenLine {
   const waiting = session.requests.filter(({status}) => status !== 'sent');
   const request = waiting[0] ?? session.requests[0];
   const tool = request ? request.kind === 'permission' && request.tool : session.tool;
+  const continuesAt = formatContinueTime(session);
   const isQuiet = !needsYou(session) && !session.unseen;
   const parts = [
     span(request?.status === 'sent' ? 'sent' : '', 'good'),
     span(waiting.length > 1 ? `+${waiting.length - 1}` : '', 'attention', true),
-    span(session.continuesAtMs === null ? '' : `continues at ${formatClock(session.continuesAtMs)} ·`),
+    span(continuesAt ? `continues at ${continuesAt} ·` : ''),
     span(tool || '', 'faint'),
     span(request && listFlags(request, settings).length > 0 ? '!' : '', 'danger', true),
     span(request?.summary || session.detail || session.waitingFor || '', isQuiet ? 'faint' : 'plain'),

@@ -1,6 +1,7 @@
 import {type Session, stateWord, nameOf} from '../../core/session.ts';
 import {cleanLine, plural} from '../../core/text.ts';
 import {formatAge, formatClock} from '../../core/time.ts';
+import {formatContinueTime} from './row-cells.ts';
 import type {Model, Row} from '../model.ts';
 import {clipMiddle, widthOf, wrap} from '../../core/terminal-text/width.ts';
 import {clip, fit, join, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
@@ -68,10 +69,10 @@ export function sessionSummary(session: Session, width: number): ScreenLine[] {
 }
 
 /** What a session waits for, which its conversation does not say. */
-export function sessionStatus({waitingFor, continuesAtMs}: Session, width: number): ScreenLine[] {
-  const continuesAt = continuesAtMs !== null && formatClock(continuesAtMs);
+export function sessionStatus(session: Session, width: number): ScreenLine[] {
+  const continuesAt = formatContinueTime(session);
   const details: Detail[] = [
-    ['waits for', waitingFor],
+    ['waits for', session.waitingFor],
     ['continues', continuesAt && `by itself at ${continuesAt}, when the limit resets`],
   ];
   return detailLines(details, width);
