@@ -83,7 +83,7 @@ export async function chooseReplies(
   }
   if (isWanted || settings.replies.enabled) return true;
   const explanation =
-    'You can reply to a session and stop its turn from the board, at a cost of about 25 MB in each session whose agent needs a plugin for that. ' +
+    'You can reply to a session and stop its turn from the board, at a cost of about 30 MB in each session whose agent needs a plugin for that. ' +
     "The risk is that any program that can write to bellboard's state folder can then prompt your agents as you.";
   return isGuided && explainAndConfirm(explanation, 'Turn on replies?', false);
 }
