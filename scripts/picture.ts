@@ -6,7 +6,7 @@ import {pressAfterReading, startBoard} from '../test/support/board.ts';
 import {createSandbox, ROOT} from '../test/support/sandbox.ts';
 import {createTmux} from '../test/support/tmux.ts';
 
-const SIZE = {width: 132, height: 22};
+const SIZE = {width: 132, height: 28};
 const CELL = {width: 8.4, height: 20};
 const PADDING = 16;
 const FONTS = "ui-monospace,'SF Mono',Menlo,Consolas,'DejaVu Sans Mono',monospace";
@@ -23,8 +23,12 @@ function colourOf(index: number): string {
 async function captureDemo(): Promise<string> {
   const sandbox = createSandbox();
   try {
-    const board = await startBoard(createTmux(sandbox), {args: ['demo'], ...SIZE});
-    for (const text of ['2 need you', '7d 31%', 'today $', '! force-push']) await board.waitForText(text);
+    const board = await startBoard(createTmux(sandbox), {
+      args: ['demo'],
+      env: {TERM: 'xterm-256color'},
+      ...SIZE,
+    });
+    for (const text of ['3 need you', '7d 31%', 'today $', '! force-push']) await board.waitForText(text);
     await board.press('j', 'j', 'j');
     await board.waitForText('Shall I fix');
     await pressAfterReading(board, '>');

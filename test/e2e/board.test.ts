@@ -3,7 +3,7 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {livenessOf} from '../../src/system/process/index.ts';
 import {OPTIONS} from '../../src/device/terminal/tmux/tmux.ts';
-import {startBoard} from '../support/board.ts';
+import {pressAfterReading, startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
@@ -180,7 +180,7 @@ test('s runs setup in the same terminal, and the board comes back with the hooks
   await board.waitForNoText('Watching only');
 });
 
-test('the demo can be answered, and leaves no file and no process', async () => {
+test('the demo takes an answer and a reply, and leaves no file and no process', async () => {
   const {sandbox, tmux} = setUp();
   fakeClaude(sandbox, {project: 'real-session'});
   const files = () => new Set(fs.readdirSync(sandbox.home, {recursive: true}));
@@ -192,6 +192,15 @@ test('the demo can be answered, and leaves no file and no process', async () => 
   expect(screen).not.toContain('real-session');
   await board.decide('y');
   await board.waitForText(/◐ billing-api/);
+  await board.type('/checkout');
+  await board.waitForText('1 of 6 match');
+  await board.press('Enter');
+  await board.waitForText(/src\/cart\.ts \+12 -3[^]*Shall I fix them/);
+  await pressAfterReading(board, '>');
+  await board.type('Fix them');
+  await board.waitForText('> Fix them');
+  await pressAfterReading(board, 'Enter');
+  await board.waitForText(/You\s+Fix them[^]*Your reply arrived/);
 
   const pid = await board.pid();
   const started = [pid, ...fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ')];

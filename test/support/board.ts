@@ -10,7 +10,7 @@ export async function pressAfterReading(pane, key) {
   await pane.press(key);
 }
 
-/** Opens the real board in a tmux session of its own, and gives its pane once it has drawn. */
+/** Opens the real board in a tmux session of its own, and gives its pane once Ink has drawn it. */
 export async function startBoard(tmux, {args = [], ...options}: any = {}) {
   const pane = await tmux.open([process.execPath, CLI, ...args], options);
   await pane.waitForText('? keys');

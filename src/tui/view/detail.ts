@@ -1,8 +1,8 @@
 import type {AgentRequest} from '../../core/request.ts';
 import type {Session} from '../../core/session.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
-import {type Model, selectedRequest, selectedRow, selectedSession, type Size} from '../model.ts';
-import {rule} from '../text/widgets.ts';
+import {type Model, type Row, selectedRequest, selectedRow, selectedSession, type Size} from '../model.ts';
+import {indent, rule} from '../text/widgets.ts';
 import {conversationLines, lastLines, problemLines} from './conversation.ts';
 import {INSET} from './geometry.ts';
 import {requestHeading, requestPreview} from './request.ts';
@@ -30,22 +30,29 @@ export function layoutDetail(model: Model, box: DetailBox): Detail {
   const row = selectedRow(model);
   if (!row || box.height < 2) return {title: [], conversation: [], request: []};
   const {width, height} = measureText(box);
-  const title = box.isSideBySide
-    ? [sessionName(row, width), sessionFacts(row, model, width), []].slice(0, box.height - height)
-    : [rule(sessionTitle(row, model, box.width - 6), box.width)];
+  const title = layoutTitle(model, row, box);
   if (!selectedRequest(model))
     return {title, conversation: layoutLastTurns(model, {width, height}), request: []};
 
   const request = previewSelectedRequest(model, box).lines;
   const said = lastLines(conversationLines(model, width, true), height - request.length - 1, '↑ earlier');
-  // The rule is the lowest one in the pane, so the agent's words cannot pass for a part of the request.
+  // Without the dashed line, the agent's words could pass for a part of the request.
   const conversation = said.length > 0 ? [...said, [span('╌'.repeat(width), 'faint')]] : [];
   return {title, conversation, request};
 }
 
-/** The room under the title. */
+function layoutTitle(model: Model, row: Row, box: DetailBox): ScreenLine[] {
+  const {width, height} = measureText(box);
+  const lineCount = box.height - height;
+  const [name, facts] = [sessionName(row, width), sessionFacts(row, model, width)];
+  if (box.isSideBySide) return [name, facts, []].slice(0, lineCount);
+  if (lineCount === 1) return [rule(sessionTitle(row, model, box.width - 6), box.width)];
+  return [rule(name, box.width), ...indent([facts], INSET)];
+}
+
+/** The room under the title. In a narrow pane, the facts need a line of their own. */
 export function measureText({width, height, isSideBySide}: DetailBox): Size {
-  if (!isSideBySide) return {width: width - INSET, height: height - 1};
+  if (!isSideBySide) return {width: width - INSET, height: height - (width < 60 && height >= 10 ? 2 : 1)};
   return {width, height: height - (height >= 14 ? 3 : height >= 8 ? 2 : 1)};
 }
 
@@ -66,7 +73,8 @@ function previewRequest(model: Model, session: Session, request: AgentRequest, s
 function layoutLastTurns(model: Model, {width, height}: Size): ScreenLine[] {
   const lines = layoutWholeConversation(model, width);
   const hasConversation = conversationLines(model, width).length > 0;
-  return hasConversation ? lastLines(lines, height, '↑ space shows earlier lines') : lines.slice(0, height);
+  const hint = model.replyField ? '↑ earlier' : '↑ space shows earlier lines';
+  return hasConversation ? lastLines(lines, height, hint) : lines.slice(0, height);
 }
 
 /** The selected row's conversation, and what the session waits for. Without a conversation, it is the row's summary. */
