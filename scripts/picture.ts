@@ -11,7 +11,7 @@ const CELL = {width: 8.4, height: 20};
 const PADDING = 16;
 const FONTS = "ui-monospace,'SF Mono',Menlo,Consolas,'DejaVu Sans Mono',monospace";
 const FOREGROUND = '#d8dee9';
-const COLOURS = {1: '#f7768e', 2: '#9ece6a', 4: '#7aa2f7', 5: '#bb9af7', 6: '#7dcfff'};
+const COLOURS = {1: '#f7768e', 2: '#9ece6a', 4: '#7aa2f7', 5: '#bb9af7'};
 
 /** One of the theme's colours, or one from the 6×6×6 cube of a terminal's 256. */
 function colourOf(index: number): string {

@@ -17,8 +17,12 @@ const ROLES = {
   busy: '34',
 };
 
-/** The palette's yellow vanishes on many light themes, and its blue on many dark ones. These read on both. */
-const RICH_ROLES: Partial<Record<ColorRole, string>> = {attention: '38;5;172', busy: '38;5;33'};
+/** The palette's yellow and cyan vanish on many light themes, and its blue on many dark ones. These read on both. */
+const RICH_ROLES: Partial<Record<ColorRole, string>> = {
+  attention: '38;5;172',
+  accent: '38;5;31',
+  busy: '38;5;33',
+};
 
 export type ColorRole = keyof typeof ROLES;
 
