@@ -9,8 +9,10 @@ import {unsavedListeners} from './unsaved.ts';
 
 /** No event tells of a killed process, so this bounds how long its row outlives it. */
 const SWEEP_MS = 1500;
-/** Every so many sweeps, files are compared too, in case an event was missed. */
+/** Every so many sweeps, files are compared too, in case an event was missed. On macOS, every sweep does. */
 const SWEEPS_PER_FILE_CHECK = 8;
+/** macOS loses events for a moment whenever a folder watch is added or closed. Files are compared this long after that. */
+const WATCH_RESTART_MS = 200;
 const LISTING = Symbol('listing');
 
 interface Loaded {
@@ -26,6 +28,8 @@ interface Entry {
   /** The folder whose events concern it. */
   folder: string;
   stamp: string;
+  /** Only on macOS, where a folder's watcher hears of an append only once the writer closes the file. */
+  appendWatcher?: fs.FSWatcher;
   lastPass: number;
 }
 
@@ -49,12 +53,14 @@ export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
 
 class LiveReader implements Reader {
   hasFailedRead = false;
+  readonly #isMac = process.platform === 'darwin';
   readonly #pass: (reader: Reader) => void;
   readonly #entries = new Map<string, Entry>();
   readonly #processes = new Map<string, WatchedProcess>();
   readonly #folders = new FolderWatch(
     (changed) => this.#changed(changed),
     (folder) => this.#folderChanged(folder),
+    () => this.#watchesChanged(),
   );
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
   readonly #onUnsaved = (file: string) => this.#changed(file);
@@ -62,6 +68,7 @@ class LiveReader implements Reader {
   #sweeps = 0;
   #wakeAtMs = Infinity;
   #timer: NodeJS.Timeout | undefined;
+  #restartTimer: NodeJS.Timeout | undefined;
   #queued: NodeJS.Immediate | undefined;
   #stopped = false;
 
@@ -100,6 +107,10 @@ class LiveReader implements Reader {
     this.#pass(this);
     if (this.#stopped) return this.stop();
 
+    if (this.#isMac) {
+      for (const entry of this.#entries.values())
+        if (entry.lastPass < this.#passes) closeAppendWatcher(entry);
+    }
     for (const known of [this.#entries, this.#processes]) {
       for (const [key, {lastPass}] of known) if (lastPass < this.#passes) known.delete(key);
     }
@@ -113,7 +124,9 @@ class LiveReader implements Reader {
     unsavedListeners.delete(this.#onUnsaved);
     clearInterval(this.#sweeper);
     clearTimeout(this.#timer);
+    clearTimeout(this.#restartTimer);
     clearImmediate(this.#queued);
+    for (const entry of this.#entries.values()) closeAppendWatcher(entry);
     this.#folders.keepOnly(new Set());
   }
 
@@ -137,13 +150,40 @@ class LiveReader implements Reader {
     entry.lastPass = this.#passes;
     let loaded = entry.values.get(key);
     if (!loaded?.isCurrent) {
-      this.#folders.add(entry.folder);
+      if (this.#isMac) this.#watchOnMac(file, entry);
+      else this.#folders.add(entry.folder);
       entry.stamp = readStamp(file);
       loaded = loadFile(file, load, loaded?.value);
       entry.values.set(key, loaded);
     }
     if (loaded.failure?.kind === 'transient') this.hasFailedRead = true;
     return loaded.value;
+  }
+
+  #watchOnMac(file: string, entry: Entry): void {
+    // A search for `.git` passes through every folder above a project, and each can be a large tree.
+    if (path.basename(file) !== '.git') this.#folders.add(entry.folder);
+    if (!file.endsWith('.jsonl')) return;
+    entry.appendWatcher ??= bestEffort(() =>
+      fs.watch(file, () => this.#invalidate(entry)).on('error', () => closeAppendWatcher(entry)),
+    );
+  }
+
+  #watchesChanged(): void {
+    if (!this.#isMac || this.#stopped) return;
+    clearTimeout(this.#restartTimer);
+    this.#restartTimer = setTimeout(() => this.#pollOnMac(), WATCH_RESTART_MS);
+  }
+
+  /** This keeps the folders' watchers, which follow a path on macOS. Replacing one would lose more events. */
+  #pollOnMac(): void {
+    for (const [file, entry] of this.#entries) {
+      if (readStamp(file) === entry.stamp) continue;
+      // The file may have been replaced, and its own watcher would stay with the old one.
+      closeAppendWatcher(entry);
+      if (this.#folders.isAwaited(entry.folder)) this.#folders.reset(entry.folder);
+      this.#invalidate(entry);
+    }
   }
 
   /** A file that never changes, such as a request, brings no event that would make us read it again. */
@@ -193,6 +233,7 @@ class LiveReader implements Reader {
       if (status !== known.status) this.#queue();
       known.status = status;
     }
+    if (this.#isMac) return this.#pollOnMac();
     if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && this.#folders.isComplete) return;
     for (const [file, entry] of this.#entries) {
       // The watcher that missed this may be on a folder that was since replaced.
@@ -206,6 +247,11 @@ function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded
   const result = tryRead(file, () => load(previous));
   if (!(result instanceof ReadFailure)) return {value: result, isCurrent: true, failure: undefined, load};
   return {value: result.kind === 'transient' ? previous : undefined, isCurrent: true, failure: result, load};
+}
+
+function closeAppendWatcher(entry: Entry): void {
+  entry.appendWatcher?.close();
+  entry.appendWatcher = undefined;
 }
 
 function readStamp(file: string): string {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import {codeOf} from '../core/errors.ts';
 
@@ -13,10 +14,16 @@ export class FolderWatch {
   /** Missing folders, each with the path whose creation brings it one step nearer. */
   readonly #awaited = new Map<string, string>();
   readonly #onEvent: (changed: string) => void;
+  readonly #onWatchesChanged: () => void;
   readonly #onFolder: (folder: string) => void;
 
   /** `onFolder` tells that a watched or awaited folder came or went, so that all below it may have changed. */
-  constructor(onEvent: (changed: string) => void, onFolder: (folder: string) => void) {
+  constructor(
+    onEvent: (changed: string) => void,
+    onFolder: (folder: string) => void,
+    onWatchesChanged: () => void,
+  ) {
+    this.#onWatchesChanged = onWatchesChanged;
     this.#onEvent = onEvent;
     this.#onFolder = onFolder;
   }
@@ -24,10 +31,12 @@ export class FolderWatch {
   /** Call it before reading from the folder, so that no change falls between the two. */
   add(folder: string): void {
     if (this.#watchers.has(folder) || this.#awaited.has(folder)) return;
+    if (process.platform === 'darwin' && isLargeTree(folder)) return;
     try {
       const watcher = fs.watch(folder, (type, name) => this.#handle(folder, type, name));
       watcher.on('error', () => this.reset(folder));
       this.#watchers.set(folder, watcher);
+      this.#onWatchesChanged();
     } catch (error) {
       const parent = path.dirname(folder);
       if (codeOf(error) !== 'ENOENT' || parent === folder) {
@@ -38,6 +47,11 @@ export class FolderWatch {
       if (fs.existsSync(folder)) this.add(folder);
       else this.#awaited.set(folder, parent);
     }
+  }
+
+  /** Whether the folder was missing when it was added, and no event has told of its creation since. */
+  isAwaited(folder: string): boolean {
+    return this.#awaited.has(folder);
   }
 
   /** Stops watching all but these folders. */
@@ -62,6 +76,7 @@ export class FolderWatch {
       if (!matches(folder)) continue;
       watcher.close();
       this.#watchers.delete(folder);
+      this.#onWatchesChanged();
     }
   }
 
@@ -72,6 +87,12 @@ export class FolderWatch {
     if (type === 'rename' && (this.#awaited.has(changed) || this.#watchers.has(changed))) this.reset(changed);
     this.#onEvent(changed);
   }
+}
+
+/** macOS sends a watcher the events of everything below its folder, so these folders are left to the caller's polling. */
+function isLargeTree(folder: string): boolean {
+  const isRoot = folder === path.dirname(folder);
+  return isRoot || isWithin(os.homedir(), folder) || fs.existsSync(path.join(folder, '.git'));
 }
 
 /** Whether `file` is `folder` or lies below it. */

@@ -1,0 +1,68 @@
+import {EventEmitter} from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {watchWith} from '../../src/store/live-reader.ts';
+import {readText} from '../../src/system/files.ts';
+import {enterPlatform} from '../device/desktop/support.ts';
+
+/** A Mac that loses every event of a folder. Time moves only when the test moves it. */
+function enterMac() {
+  const sandbox = enterPlatform('darwin');
+  const watches = [];
+  const spy = vi.spyOn(fs, 'watch').mockImplementation(((file, notify) => {
+    fs.statSync(file);
+    const watch = {file, notify, isOpen: true};
+    watches.push(watch);
+    return Object.assign(new EventEmitter(), {close: () => (watch.isOpen = false)});
+  }) as any);
+  vi.useFakeTimers();
+  onTestFinished(() => {
+    spy.mockRestore();
+    vi.useRealTimers();
+  });
+  const follow = (...files) => {
+    const seen = {texts: []};
+    const watcher = watchWith((reader) => (seen.texts = files.map((file) => reader.read(file, readText))));
+    onTestFinished(() => watcher.stop());
+    return {seen, watcher};
+  };
+  return {...sandbox, watches, follow};
+}
+
+test('an append to a log that stays open arrives through a watch on the file itself', () => {
+  const mac = enterMac();
+  const file = mac.write('.agent/rollout.jsonl', 'one');
+  const {seen, watcher} = mac.follow(file);
+  fs.appendFileSync(file, ' two');
+  mac.watches.find((watch) => watch.file === file).notify('change');
+  vi.advanceTimersByTime(1);
+  expect(seen.texts).toEqual(['one two']);
+  watcher.stop();
+  expect(mac.watches.filter(({isOpen}) => isOpen)).toEqual([]);
+});
+
+test('a lost event is made up for soon after a watch starts, and later within two seconds, with no new watch', () => {
+  const mac = enterMac();
+  const {seen} = mac.follow(mac.write('.agent/status', '1'));
+  mac.write('.agent/status', '22');
+  vi.advanceTimersByTime(250);
+  expect(seen.texts).toEqual(['22']);
+  mac.write('.agent/status', '333');
+  vi.advanceTimersByTime(2000);
+  expect(seen.texts).toEqual(['333']);
+  expect(mac.watches).toHaveLength(1);
+});
+
+test('the home folder, a checkout and the folders above it are polled, not watched', () => {
+  const mac = enterMac();
+  mac.write('src/api/.git/HEAD', '');
+  const files = ['.agent/status', 'src/.git', 'src/api/.agent/settings'];
+  const {seen} = mac.follow(...files.map((file) => path.join(mac.home, file)));
+  expect(mac.watches).toEqual([]);
+  vi.advanceTimersByTime(250);
+  mac.write('.agent/status', 'new');
+  vi.advanceTimersByTime(2000);
+  expect(seen.texts[0]).toBe('new');
+  expect(mac.watches.map(({file}) => file)).toEqual([path.join(mac.home, '.agent')]);
+});
