@@ -20,6 +20,12 @@ test.each([
   [{...INHERITED, TERMINAL_EMULATOR: 'JetBrains-JediTerm'}, 'the editor'],
   [{...INHERITED, TERM_PROGRAM: 'zed'}, 'the editor'],
   [{TERM: 'xterm-256color'}, undefined],
+  [{TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.mitchellh.ghostty'}, 'Ghostty'],
+  [{TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.cmuxterm.app'}, 'cmux'],
+  [{...INHERITED, TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.example.terminal'}, undefined],
+  [{TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.example.terminal'}, undefined],
+  [{TERM: 'xterm-ghostty', TERM_PROGRAM: 'Example'}, undefined],
+  [{LC_TERMINAL: 'iTerm2', TERM_PROGRAM: 'Example'}, undefined],
 ])('%o is %s, whatever it inherited', (env, name) => {
   expect(findTerminalApp({env})?.name).toBe(name);
 });

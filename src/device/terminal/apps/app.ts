@@ -8,6 +8,8 @@ import type {TerminalProcess} from '../process.ts';
 export interface TerminalApp {
   name: string;
   matches(env: TerminalEnv): boolean;
+  /** On macOS, a terminal with another bundle id is only built on this one, and must not get its scripts. */
+  bundleId?: string;
   /** A window holds one terminal, so the right window is the right pane. */
   tabless?: boolean;
   /** The terminal is part of an editor, so with its window in front the user may be looking at something else. */

@@ -19,11 +19,15 @@ const withTab = (statements: string) => `repeat with aWindow in (get windows)
   end repeat
 end repeat`;
 
+// Setting the index does not always raise the window, so the script checks which tab is in front.
 const SELECT = withTab(`set miniaturized of aWindow to false
 set selected of aTab to true
 set index of aWindow to 1
+try
+  set frontmost of aWindow to true
+end try
 activate
-return "found"`);
+if tty of selected tab of front window is wanted then return "found"`);
 const READ_COLOR = withTab('return background color of aTab');
 const SET_COLOR = withTab(
   'set background color of aTab to {(item 2 of argv) as integer, (item 3 of argv) as integer, (item 4 of argv) as integer}',
@@ -32,6 +36,7 @@ const SET_COLOR = withTab(
 /** Terminal.app. It gets no escape sequences: the one that resets a colour is reported to make it quit. */
 export const appleTerminal: TerminalApp = {
   name: 'Terminal',
+  bundleId: BUNDLE_ID,
   matches: (env) => env.TERM_PROGRAM === 'Apple_Terminal',
   tintTargets: ({tty}) => [backgroundTarget(tty)],
   tabs: scriptedTabs({

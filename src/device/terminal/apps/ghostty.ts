@@ -21,7 +21,9 @@ const tabs: Tabs = {
 /** Ghostty, whose tabs can be scripted on macOS alone. */
 export const ghostty: TerminalApp = {
   name: 'Ghostty',
-  matches: (env) => env.TERM === 'xterm-ghostty' || env.TERM_PROGRAM === 'ghostty',
+  bundleId: scripts.bundleId,
+  // SSH passes on only `TERM`.
+  matches: (env) => (env.TERM_PROGRAM ? env.TERM_PROGRAM === 'ghostty' : env.TERM === 'xterm-ghostty'),
   notification: osc777,
   tintTargets: backgroundTargets,
   get tabs() {

@@ -4,6 +4,8 @@ import {osc9} from './notifications.ts';
 import {scriptedTabs} from './scripted-tabs.ts';
 import type {TerminalApp} from './app.ts';
 
+const BUNDLE_ID = 'com.googlecode.iterm2';
+
 const SELECT = `repeat with aWindow in windows
   repeat with aTab in tabs of aWindow
     repeat with aSession in sessions of aTab
@@ -21,11 +23,12 @@ end repeat`;
 /** iTerm2. `LC_TERMINAL` names it on the far side of SSH too. */
 export const iterm: TerminalApp = {
   name: 'iTerm2',
-  matches: (env) => env.TERM_PROGRAM === 'iTerm.app' || env.LC_TERMINAL === 'iTerm2',
+  bundleId: BUNDLE_ID,
+  matches: (env) => (env.TERM_PROGRAM ? env.TERM_PROGRAM === 'iTerm.app' : env.LC_TERMINAL === 'iTerm2'),
   notification: osc9,
   tintTargets: ({tty}) => [escapeTarget(tty, tabColor, osc('6;1;bg;*;default'))],
   tabs: scriptedTabs({
-    bundleId: 'com.googlecode.iterm2',
+    bundleId: BUNDLE_ID,
     current: 'tty of current session of current window',
     select: SELECT,
     findPaneId: ({tty}) => tty,

@@ -3,6 +3,7 @@ import {ghostty} from './ghostty.ts';
 import {iterm} from './iterm.ts';
 import {kitty} from './kitty.ts';
 import {vscode} from './vscode.ts';
+import {warp} from './warp.ts';
 import {wezterm} from './wezterm.ts';
 import {windowsTerminal} from './windows-terminal.ts';
 import type {TerminalProcess} from '../process.ts';
@@ -28,6 +29,12 @@ const TERMINAL_APPS: TerminalApp[] = [
     tabless: process.platform !== 'darwin',
     tintTargets: backgroundTargets,
   },
+  // cmux is built on Ghostty, and sets the same variables.
+  {
+    name: 'cmux',
+    matches: (env) => env.__CFBundleIdentifier === 'com.cmuxterm.app' && env.TERM_PROGRAM === 'ghostty',
+    notification: osc777,
+  },
   ghostty,
   vscode,
   // The JetBrains editors and Zed are listed only so that they are not mistaken for the terminal that started them.
@@ -37,6 +44,7 @@ const TERMINAL_APPS: TerminalApp[] = [
     embedded: true,
   },
   wezterm,
+  warp,
   appleTerminal,
   iterm,
   windowsTerminal,
@@ -60,6 +68,9 @@ const TERMINAL_APPS: TerminalApp[] = [
 export function findTerminalApp({env}: Pick<TerminalProcess, 'env'>): TerminalApp | undefined {
   if (/^(?:screen|tmux)/.test(env.TERM ?? '') || env.ZELLIJ_PANE_ID) return undefined;
   // All else may have come through tmux, but a terminal that a pane has started names itself in TERM.
-  const own = env.TERM_PROGRAM === 'tmux' ? {TERM: env.TERM} : env;
-  return TERMINAL_APPS.find((app) => app.matches(own));
+  const own: TerminalProcess['env'] = env.TERM_PROGRAM === 'tmux' ? {TERM: env.TERM} : env;
+  const found = TERMINAL_APPS.find((app) => app.matches(own));
+  const isOtherBundle =
+    found?.bundleId && own.__CFBundleIdentifier && found.bundleId !== own.__CFBundleIdentifier;
+  return isOtherBundle ? undefined : found;
 }

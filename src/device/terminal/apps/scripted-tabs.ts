@@ -40,7 +40,8 @@ export async function currentPane({bundleId, current}: Scripts, cachedRun: Run):
 export function scriptedTabs(scripts: Scripts): Tabs {
   return {
     raises: true,
-    remedy: 'Allow it under System Settings, Privacy & Security, Automation.',
+    remedy:
+      'If macOS refused to select it, allow that under System Settings, Privacy & Security, Automation.',
     async isSelected(terminal, cachedRun) {
       const id = scripts.findPaneId(terminal);
       const current = id ? await currentPane(scripts, cachedRun) : undefined;
