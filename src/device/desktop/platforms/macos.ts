@@ -13,8 +13,14 @@ export const macos: Desktop = {
     const nanoseconds = parseNumber(listing, /"HIDIdleTime" = (\d+)/);
     return nanoseconds === null ? null : nanoseconds / 1e6;
   },
-  isLocked: async (cachedRun) =>
-    (await cachedRun('ioreg', ['-n', 'Root', '-d', '1'])).stdout.includes('"CGSSessionScreenIsLocked"=Yes'),
+  async isLocked(cachedRun) {
+    const {stdout} = await cachedRun('ioreg', ['-n', 'Root', '-d', '1']);
+    // With fast user switching, each user who is logged in has an entry, and only one is on the console.
+    const ownUser = new RegExp(`"kCGSSessionUserIDKey"=${process.getuid?.()}\\b`);
+    const own = stdout.match(/\{[^{}]*\}/g)?.filter((entry) => ownUser.test(entry)) ?? [];
+    const locked = /"CGSSessionScreenIsLocked"=Yes|"kCGSSessionOnConsoleKey"=No/;
+    return own.length > 0 && own.every((entry) => locked.test(entry));
+  },
   windows: {
     byApplication: true,
     mayHold: ({id, pid}, terminal) => id === terminal.env.__CFBundleIdentifier || isDrawnBy(terminal, pid),
