@@ -26,6 +26,8 @@ export async function raiseTerminal(
   if (!isRaised && isSelected)
     return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
   if (!isRaised) return {reached: 'none', why: whyNoWindow()};
+  if (isSelected && !app?.tabs?.raises && windows?.byApplication)
+    return {reached: 'window', why: `It is selected, but another window of ${app?.name} may be in front.`};
   if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
   const remedy = app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`;
   return {reached: 'window', why: `The tab may be another. ${remedy}`};

@@ -49,7 +49,10 @@ export function listAllTerminals(sessions: Session[]): TerminalRef[] {
 /** Looks up the terminal device and the ancestors of a process. */
 export async function inspectTerminal({env, pid}: TerminalRef, cachedRun: Run): Promise<TerminalProcess> {
   const ancestors = await listAncestors(pid ?? 0, cachedRun);
-  return {env, pid, tty: ancestors[0]?.tty ?? null, ancestors};
+  const tty = ancestors[0]?.tty ?? null;
+  // On macOS a session that no hook has reported comes without variables, because reading them takes a `ps`.
+  const isUnread = process.platform === 'darwin' && pid && tty && Object.keys(env).length === 0;
+  return {env: isUnread ? await fetchTerminalEnv(pid, cachedRun) : env, pid, tty, ancestors};
 }
 
 /** Like `inspectTerminal`, for a process that no hook has described, such as a tmux client. */

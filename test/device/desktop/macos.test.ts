@@ -24,6 +24,11 @@ ${LOGIN}   9999400 ttys001
 ${FIRST} ${LOGIN} ttys001
 ${SECOND}   9999400 ttys002`;
 
+const OWN_USER = `"kCGSSessionUserIDKey"=${process.getuid?.()}`;
+const ON_CONSOLE = '"kCGSSessionOnConsoleKey"=Yes';
+const OFF_CONSOLE = '"kCGSSessionOnConsoleKey"=No';
+const LOCKED = '"CGSSessionScreenIsLocked"=Yes';
+
 function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9999400') {
   const sandbox = enterPlatform('darwin');
   standIn(
@@ -44,7 +49,7 @@ function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9
 
 describe.skipIf(process.platform === 'win32')('macOS, by the output that its programs document', () => {
   test('idle time comes in nanoseconds, and the lock from the console session', async () => {
-    const root = '"IOConsoleUsers" = ({"kCGSSessionOnConsoleKey"=Yes,"CGSSessionScreenIsLocked"=Yes})';
+    const root = `"IOConsoleUsers" = ({${OWN_USER},${ON_CONSOLE},${LOCKED}})`;
     standIn(enterMac(), 'ioreg', answers({IOHIDSystem: '  | |   "HIDIdleTime" = 312000000000', Root: root}));
     expect(await probePresence([])).toMatchObject({idleMs: 312_000, locked: true, detached: false});
   });
@@ -109,7 +114,11 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test("an editor's window is raised by its folder", async () => {
     const mac = enterMac();
-    const session = sessionAt(FIRST, {__CFBundleIdentifier: 'com.todesktop.230313mzl4w4u92'});
+    mac.write('api/.git/HEAD', '');
+    const session = {
+      ...sessionAt(FIRST, {__CFBundleIdentifier: 'com.todesktop.230313mzl4w4u92'}),
+      cwd: `${mac.home}/api`,
+    };
     expect((await jumpTo(session)).reached).toBe('window');
     expect(mac.open.calls()).toEqual([['-b', 'com.todesktop.230313mzl4w4u92', session.cwd]]);
   });
@@ -183,5 +192,59 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     vi.stubEnv('SSH_CONNECTION', '192.0.2.1 1 192.0.2.2 22');
     await expect(soundChannel(() => []).send(anAlert())).rejects.toThrow('there is no desktop');
     expect(afplay.calls()).toEqual([]);
+  });
+
+  test.each([
+    [`{${OWN_USER}7,${OFF_CONSOLE},${LOCKED}},{${ON_CONSOLE},${OWN_USER}}`, false],
+    [`{${OWN_USER}7,${ON_CONSOLE}},{${OFF_CONSOLE},${OWN_USER}}`, true],
+    ['', false],
+  ])("only the user's own login counts for the lock: %s", async (users, locked) => {
+    standIn(enterMac(), 'ioreg', answers({Root: `+-o Root\n  {\n  "IOConsoleUsers" = (${users})\n  }`}));
+    expect(await probePresence([])).toMatchObject({locked});
+  });
+
+  test("cmux is not given Ghostty's pane, and a jump raises cmux", async () => {
+    const mac = enterMac('bundleID="com.cmuxterm.app"\npid = 9999400');
+    const osascript = standIn(mac, 'osascript', 'echo found');
+    const session = sessionAt(FIRST, {TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.cmuxterm.app'});
+    await cacheFrontWindow(session);
+    expect(await watchedOf(session)).toEqual([]);
+    expect((await jumpTo(session)).reached).toBe('window');
+    expect(osascript.calls()).toEqual([]);
+    expect(mac.open.calls()).toEqual([['-b', 'com.cmuxterm.app']]);
+  });
+
+  test('a session that no hook has reported gets its terminal from ps', async () => {
+    standIn(enterMac(), 'osascript', 'echo found');
+    expect((await jumpTo(sessionAt(FIRST))).reached).toBe('pane');
+  });
+
+  test.each(['api/src', 'worktree'])('the folder %s opens no new window of the editor', async (folder) => {
+    const mac = enterMac();
+    mac.write('api/.git/HEAD', '');
+    mac.write('worktree/.git', 'gitdir: ../api/.git/worktrees/a');
+    const session = sessionAt(FIRST, {__CFBundleIdentifier: 'com.microsoft.VSCode'});
+    await jumpTo({...session, cwd: `${mac.home}/${folder}`});
+    expect(mac.open.calls()).toEqual([['-b', 'com.microsoft.VSCode']]);
+  });
+
+  test('a jump in WezTerm does not claim the right window, since only the application is raised', async () => {
+    standIn(enterMac(), 'wezterm');
+    expect(await jumpTo(sessionAt(FIRST, {TERM_PROGRAM: 'WezTerm', WEZTERM_PANE: '3'}))).toEqual({
+      reached: 'window',
+      message: expect.stringContaining('another window of WezTerm'),
+    });
+  });
+
+  test.each([
+    ['warp://session/550e8400e29b41d4a716446655440000', 'pane'],
+    ['warp://action/new_tab', 'window'],
+  ])('a jump in Warp with the link %s reaches the %s', async (WARP_FOCUS_URL, reached) => {
+    const mac = enterMac();
+    const env = {TERM_PROGRAM: 'WarpTerminal', __CFBundleIdentifier: 'dev.warp.Warp-Stable', WARP_FOCUS_URL};
+    expect((await jumpTo(sessionAt(FIRST, env))).reached).toBe(reached);
+    expect(mac.open.calls()).toEqual([
+      reached === 'pane' ? [WARP_FOCUS_URL] : ['-b', 'dev.warp.Warp-Stable'],
+    ]);
   });
 });

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import {run} from '../../../system/run.ts';
 import {backgroundTargets} from '../tint/targets.ts';
 import type {TerminalApp} from './app.ts';
@@ -12,6 +14,8 @@ export const vscode: TerminalApp = {
   embedded: true,
   tintTargets: backgroundTargets,
   async raiseFolder({env}, folder) {
+    // Any folder but a window's own opens a new window. A subfolder or a linked worktree is seldom a window's own.
+    if (env.__CFBundleIdentifier && !fs.existsSync(path.join(folder, '.git', 'HEAD'))) return false;
     // On macOS their commands are often not on the PATH, and the bundle also tells their forks apart.
     const opened = env.__CFBundleIdentifier
       ? await run('open', ['-b', env.__CFBundleIdentifier, folder])
