@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
+import {withDeadline} from '../../src/system/timing.ts';
 import {prepareCodex} from '../../test/e2e/support/codex.ts';
 import {command, failure, held, say} from '../../test/e2e/support/responses-api.ts';
 import {CLI} from '../../test/support/sandbox.ts';
@@ -71,12 +72,12 @@ async function timeBoardAnswers({sandbox, session, screens, ask}) {
 async function timeReplies({codex, session, screens}) {
   const tookMs = await medianOf(ROUNDS, async () => {
     const response = held(say('Answered.'));
-    await screens.press('>');
-    await screens.press(codex.script([response.step]));
+    await screens.time(() => screens.press('>'), 'new line');
+    screens.press(codex.script([response.step]));
     await pause(READING_MS);
     const startMs = performance.now();
-    await screens.press('Enter');
-    await response.asked;
+    screens.press('Enter');
+    await withDeadline(response.asked, 30_000);
     const askedAfterMs = performance.now() - startMs;
     await session.waitForState('working');
     response.release();
