@@ -102,8 +102,8 @@ export interface Installer {
   /** The JSON file whose `hooks` key takes our entries. */
   hooksFile(configDir: string): string;
   hooks(settings: Settings): HookEntry[];
-  /** On Windows it runs hooks through Git Bash, not cmd. */
-  usesBashOnWindows?: true;
+  /** The agent can start a hook from `command` and `args`. We use that on Windows, where its shell is not known. */
+  takesHookArguments?: true;
   /** What the user still has to do once the hooks are written. */
   stepAfterSetup?: string;
   /** What to tell the user when removing our hooks moves someone else's up the list. */

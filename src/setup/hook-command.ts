@@ -6,7 +6,14 @@ import type {Installer} from '../agents/agent.ts';
 import {shellQuote} from '../core/text.ts';
 import {launcherFile} from '../store/launcher.ts';
 import {isWithin} from '../system/folder-watch.ts';
-import {findOurHooks, SHELL_WORD, unquoteShellWord} from '../agents/shared/our-hook.ts';
+import {
+  findHookLauncher,
+  findOurHooks,
+  type HookCommand,
+  LOAD_LAUNCHER,
+  SHELL_WORD,
+  unquoteShellWord,
+} from '../agents/shared/our-hook.ts';
 
 const STATUS_LINE = new RegExp(
   String.raw`^test ! -r (${SHELL_WORD}) \|\| exec /bin/sh \1 statusline(?: -- (${SHELL_WORD}); eval \2)?$`,
@@ -18,21 +25,23 @@ function throughLauncher(args: string): string {
   return `test ! -r ${shellQuote(file)} || exec /bin/sh ${shellQuote(file)} ${args}`;
 }
 
-/** Whether that agent hands its hooks to cmd or PowerShell, and not to a POSIX shell. */
-export function usesWindowsShell(installer: Installer): boolean {
-  return process.platform === 'win32' && !installer.usesBashOnWindows;
-}
-
-export function hookCommand(installer: Installer): string {
-  if (!usesWindowsShell(installer)) return throughLauncher(`hook ${installer.id}`);
+export function hookCommand({id, takesHookArguments}: Installer): HookCommand {
+  if (process.platform !== 'win32') return {command: throughLauncher(`hook ${id}`)};
+  if (takesHookArguments) {
+    // fnm gives each shell a temporary link to Node.
+    const node = process.execPath.includes('fnm_multishells')
+      ? fs.realpathSync(process.execPath)
+      : process.execPath;
+    return {command: node, args: ['-e', LOAD_LAUNCHER, `${launcherFile()}.cjs`, id]};
+  }
   // cmd and PowerShell read an unquoted path alike, and quotes can get lost before they reach either.
   const file = `${launcherFile()}.cmd`.replace(/^.*[^\w:\\.-].*$/, '"$&"');
-  return `cmd /d /c if exist ${file} ${file} hook ${installer.id}`;
+  return {command: `cmd.exe /d /c if exist ${file} ${file} hook ${id}`};
 }
 
 /** Whether the text of a JSON file has this installation's hook command for that agent. The file need not parse. */
 export function hasHookCommand(text: string, installer: Installer): boolean {
-  return findOurHooks(text, installer.id).includes(hookCommand(installer));
+  return findOurHooks(text, installer.id).includes(findHookLauncher(hookCommand(installer)) ?? '');
 }
 
 /**

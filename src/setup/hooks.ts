@@ -6,10 +6,13 @@ import {UserError} from '../core/errors.ts';
 import {checkJsonObject, type JsonPath, nodeAt, valueAt} from '../core/json-text.ts';
 import {isOnThisMachine} from './hook-command.ts';
 import {removeAt, setAt} from './edit-json.ts';
-import {findHookLauncher} from '../agents/shared/our-hook.ts';
+import {findHookLauncher, type HookCommand} from '../agents/shared/our-hook.ts';
 
 const groupSchema = z.object({matcher: z.optional(z.string()), hooks: z.array(z.unknown())});
-const handlerSchema = z.looseObject({command: z.string()});
+const handlerSchema = z.looseObject({
+  command: z.string(),
+  args: z.catch(z.optional(z.array(z.string())), undefined),
+});
 
 /** A handler in an agent's hooks file. `launcher` is set when it is bellboard's. */
 interface RegisteredHandler {
@@ -29,7 +32,7 @@ function listHandlers(text: string): RegisteredHandler[] {
         matcher: matcher || undefined,
         path: ['hooks', event, groupIndex, 'hooks', index],
         handler,
-        launcher: findHookLauncher(handlerSchema.safeParse(handler).data?.command ?? ''),
+        launcher: findHookLauncher(handlerSchema.safeParse(handler).data ?? {command: ''}),
       }));
     }),
   );
@@ -54,7 +57,7 @@ export function withHooks(
   text: string,
   original: string,
   entries: HookEntry[],
-  command: string,
+  command: HookCommand,
 ): string {
   checkJsonObject(file, text);
   expectType(file, text, ['hooks'], 'object');
@@ -67,7 +70,7 @@ export function withHooks(
   let edited = text;
   for (const {event, matcher, options} of entries) {
     expectType(file, text, ['hooks', event], 'array');
-    const handler = {type: 'command', command, ...options};
+    const handler = {type: 'command', ...command, ...options};
     const known = [...ours].find((other) => other.event === event && other.matcher === matcher);
     if (known) {
       ours.delete(known);
@@ -89,7 +92,7 @@ export function withoutHooks(file: string, text: string, original: string): stri
 }
 
 /** The events for which `text` has a hook that runs the same launcher as `command`. */
-export function listHookedEvents(text: string, command: string): string[] {
+export function listHookedEvents(text: string, command: HookCommand): string[] {
   const launcher = findHookLauncher(command);
   return listHandlers(text).flatMap((found) => (found.launcher === launcher ? [found.event] : []));
 }

@@ -54,6 +54,17 @@ exit 1
 `;
 }
 
+/** The launcher for a hook that Node runs without a shell. The agent's id is already in `process.argv`. */
+export function nodeLauncher({folder, env}: LauncherTarget): string {
+  const variables = listVariables(env).map(([name, value]) =>
+    value === null ? `delete process.env.${name};` : `process.env.${name} = ${JSON.stringify(value)};`,
+  );
+  return `// Runs the hook of the installed copy of bellboard. \`bellboard setup\` writes this file.
+${variables.join('\n')}
+require(${JSON.stringify(`${folder}/hook.cjs`)});
+`;
+}
+
 /** The launcher for cmd and PowerShell. */
 export function cmdLauncher({node, folder, env}: LauncherTarget): string {
   const set = (name: string, value: string | null) => `set "${name}=${(value ?? '').replaceAll('%', '%%')}"`;

@@ -11,7 +11,7 @@ import {log} from '../store/log.ts';
 import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
 import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, readText, replaceFile} from '../system/files.ts';
-import {cmdLauncher, shLauncher} from './launcher-script.ts';
+import {cmdLauncher, nodeLauncher, shLauncher} from './launcher-script.ts';
 import {listPluginPlaces} from './reply-plugins.ts';
 import {AGENT_INFOS} from '../agents/registry.ts';
 
@@ -61,7 +61,10 @@ export function installRuntime(env = folderVariables()): void {
 
     const target = {node: findStableNodePath(), folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
-    if (process.platform === 'win32') replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
+    if (process.platform === 'win32') {
+      replaceFile(`${launcherFile()}.cmd`, cmdLauncher(target));
+      replaceFile(`${launcherFile()}.cjs`, nodeLauncher(target));
+    }
     const source = runsFromRuntime() ? previousSource : distFolder();
     const installed: InstalledRuntime = {version: 1, build, source, ...target};
     replaceFile(installedFile(), JSON.stringify(installed));

@@ -6,10 +6,10 @@ import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/h
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';
 import {statusLineChange, withoutStatusLine} from '../../src/setup/status-line.ts';
 
-const command = hookCommand(installer);
+const {command} = hookCommand(installer);
 const entries = installer.hooks(settingsSchema.parse({}));
 const install = (text, wanted = entries, original = text) =>
-  withHooks('f.json', text, original, wanted, command);
+  withHooks('f.json', text, original, wanted, {command});
 const remove = (text, original) => withoutStatusLine(withoutHooks('f.json', text, original), original);
 const parse = (text) => JSON.parse(text.replace(/^\uFEFF/, ''));
 const theirs = {hooks: [{type: 'command', command: 'say done'}]};

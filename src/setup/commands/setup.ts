@@ -4,6 +4,7 @@ import {queryTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {findAgentConfigs, hooksChange} from '../agent-configs.ts';
 import {peekConfigText} from '../change.ts';
+import {probeHooks, withoutFailedHooks} from '../hook-probe.ts';
 import {installRuntime, isInNpxCache} from '../runtime.ts';
 import {runChecks} from '../doctor/checks.ts';
 import {applyToServer, listLoadedFiles} from '../../device/terminal/tmux/server.ts';
@@ -70,7 +71,8 @@ export const run: RunCommand = async ({flags}) => {
   if (!(await confirmPlan(!!flags.yes, true))) return;
 
   installRuntime();
-  const applied = applyAll(previews);
+  const probed = await probeHooks(agents);
+  const applied = applyAll(withoutFailedHooks(previews, agents, probed));
   for (const {installer, configDir} of agents) rememberConfigDir(installer.id, configDir);
   // A file that was refused leaves the server as it is, too.
   const serverProblem = tmux && hasTmuxBlock(peekConfigText(tmuxFile)) && (await applyToServer(tmux));
@@ -80,7 +82,7 @@ export const run: RunCommand = async ({flags}) => {
   for (const {plugin, configDir} of unusedPlugins) applyOrReport(() => plugin.remove(configDir));
 
   if (isGuided) print();
-  const checks = (await runChecks(readBoard)).map((check): Check =>
+  const checks = (await runChecks(readBoard, {probed})).map((check): Check =>
     check.isNextStep && check.level === 'fault' ? {...check, level: 'warning'} : check,
   );
   printChecks(checks);

@@ -8,6 +8,7 @@ import {peekInstalled} from '../../store/launcher.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {findAgentConfigs} from '../agent-configs.ts';
+import type {HookFailures} from '../hook-probe.ts';
 import {checkReplies} from '../reply-plugins.ts';
 import {checkAlerts} from './alerts.ts';
 import {checkSidecar} from './sidecar.ts';
@@ -16,9 +17,12 @@ import {checkTmux} from './tmux.ts';
 import {checkAgent, checkRuntime, checkStatusLines} from './installation.ts';
 
 /** Every finding about this installation. Each one that is not ok names its repair. */
-export async function runChecks(readBoard: () => Board, {mayStartSidecar = false} = {}): Promise<Check[]> {
+export async function runChecks(
+  readBoard: () => Board,
+  {mayStartSidecar = false, probed}: {mayStartSidecar?: boolean; probed?: HookFailures} = {},
+): Promise<Check[]> {
   const {settings, problems} = readSettings();
-  const agents = await Promise.all(findAgentConfigs().map((agent) => checkAgent(agent, settings)));
+  const agents = await Promise.all(findAgentConfigs().map((agent) => checkAgent(agent, settings, probed)));
   return [
     ...(await runCheck('Installed copy', checkRuntime)),
     ...(agents.length > 0 ? agents.flat() : [noAgent()]),

@@ -1,25 +1,21 @@
-import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Check} from '../../core/check.ts';
-import type {Installer} from '../../agents/agent.ts';
 import {messageOf} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {isRuntimeOf, launcherFile} from '../../store/launcher.ts';
 import {statePath} from '../../store/paths.ts';
-import {probePayload, probes} from '../../store/probe.ts';
 import {build} from '../../store/bundles.ts';
-import {run} from '../../system/run.ts';
 import {type AgentConfig, hooksChange} from '../agent-configs.ts';
 import {listFilesWith} from '../backups.ts';
 import {previewChange, readConfigText} from '../change.ts';
-import {hookCommand, usesWindowsShell} from '../hook-command.ts';
+import {hookCommand} from '../hook-command.ts';
+import {type HookFailures, probeHook} from '../hook-probe.ts';
 import {listHookedEvents} from '../hooks.ts';
 import {readInstalled} from '../runtime.ts';
 import {hasOurStatusLine} from '../status-line.ts';
 
 const RUN_SETUP = 'Run `bellboard setup`.';
-const PROBE_TIMEOUT_MS = 20_000;
 
 /** Checks that the launcher, the runtime and their Node exist. */
 export function checkRuntime(): Check {
@@ -37,7 +33,11 @@ export function checkRuntime(): Check {
 }
 
 /** Checks that a config folder has the right hooks and that they run, and adds the agent's own checks. */
-export async function checkAgent(agent: AgentConfig, settings: Settings): Promise<Check[]> {
+export async function checkAgent(
+  agent: AgentConfig,
+  settings: Settings,
+  probed?: HookFailures,
+): Promise<Check[]> {
   const {installer, configDir} = agent;
   const {name} = installer;
   const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
@@ -45,13 +45,21 @@ export async function checkAgent(agent: AgentConfig, settings: Settings): Promis
     const {file, before, after} = previewChange(hooksChange(agent, settings));
     const command = hookCommand(installer);
     const hooked = listHookedEvents(before, command);
+    const probedFailure = probed?.get(installer.id);
+    if (hooked.length === 0 && probedFailure)
+      return [
+        fault(
+          `${probedFailure} So setup left no hooks in ${file}.`,
+          `See that ${statePath()} can be written, and run \`bellboard setup\` again.`,
+        ),
+      ];
     if (hooked.length === 0) return [fault(`${file} has none of bellboard's hooks.`, RUN_SETUP)];
     const missing = listHookedEvents(after, command).filter((event) => !hooked.includes(event));
     const drift =
       missing.length > 0
         ? `lacks the hooks for ${missing.join(', ')}`
         : 'has hooks that the settings do not call for';
-    const failure = await probeHook(installer);
+    const failure = probed ? probedFailure : await probeHook(installer);
     const faults = after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)];
     if (failure)
       faults.push(
@@ -62,28 +70,6 @@ export async function checkAgent(agent: AgentConfig, settings: Settings): Promis
   } catch (error) {
     return [fault(messageOf(error), 'Mend that, and run `bellboard setup`.')];
   }
-}
-
-/** Runs the registered command as the agent does. Returns what went wrong, if anything. */
-async function probeHook(installer: Installer): Promise<string | undefined> {
-  const token = randomUUID();
-  const [shell, flag] = usesWindowsShell(installer) ? ['powershell', '-Command'] : [posixShell(), '-c'];
-  const result = await run(shell, [flag, hookCommand(installer)], {
-    input: probePayload(token),
-    timeoutMs: PROBE_TIMEOUT_MS,
-  });
-  const arrived = probes.read(token);
-  if (arrived) probes.remove(token);
-  if (!result.ok) return `The hook could not be run: ${result.reason}`;
-  if (result.stdout) return 'The hook printed something, which would disturb the agent.';
-  return arrived ? undefined : 'The hook was run, and recorded nothing.';
-}
-
-function posixShell(): string {
-  if (process.platform !== 'win32') return '/bin/sh';
-  // The `bash` on a Windows PATH is often that of WSL.
-  const gitBash = path.join(process.env.ProgramFiles ?? 'C:\\Program Files', 'Git/bin/bash.exe');
-  return fs.existsSync(gitBash) ? gitBash : 'sh';
 }
 
 /** Whether the status line that setup installed is still there. */

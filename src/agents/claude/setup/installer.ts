@@ -26,7 +26,7 @@ export const installer: Installer = {
   id: info.id,
   name: info.name,
   findConfigDirs: () => listConfigDirs().filter((configDir) => fs.existsSync(configDir)),
-  usesBashOnWindows: true,
+  takesHookArguments: true,
   hooksFile: userSettingsFile,
   statusLineFile: userSettingsFile,
   hooks: ({alerts: {events}}) => [
