@@ -42,8 +42,9 @@ export function createFakeSession(
 
   function setStatus(status: string, agoMs = 0, waitingFor?: string): void {
     isBusy = status === 'busy' || status === 'waiting';
-    const linuxFields = domain && {procStart: start, pidDomain: `linux::${domain}`};
-    const identity = {pid, sessionId, cwd, startedAt, ...linuxFields};
+    // Off Linux, `startedAt` identifies the process, and one that started later would count as a reused pid.
+    const linuxFields = domain && {startedAt, procStart: start, pidDomain: `linux::${domain}`};
+    const identity = {pid, sessionId, cwd, ...linuxFields};
     const file = {...identity, name: title, status, waitingFor, statusUpdatedAt: Date.now() - agoMs};
     replaceFile(path.join(folder, 'sessions', `${pid}.json`), JSON.stringify(file));
   }
