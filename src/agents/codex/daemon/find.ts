@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
-import {processRef, type ProcessRef} from '../../../system/process/index.ts';
+import {listOpenFiles, processRef, type ProcessRef} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {findLockOwner, listLocks} from '../state/locks.ts';
+import {findLockOwner, listLocks, type ThreadLock} from '../state/locks.ts';
 import {eventFiles} from '../state/records.ts';
 
 /** The background server that all terminals of one config folder share. */
@@ -47,13 +47,28 @@ export function findDaemon(configDir: string, {reader}: ReadContext): Daemon | u
  * Whether a client has opened a thread in the daemon. We must not connect before that: the daemon takes the name of its
  * first client as the originator of every thread, and sends that name to the API.
  */
-export function isInUse({configDir, process: {pid}, startedAtMs}: Daemon, context: ReadContext): boolean {
-  const isItsOwn = (codex: {process: ProcessRef | null} | undefined) => codex?.process?.pid === pid;
+export function isInUse({configDir, process: daemon, startedAtMs}: Daemon, context: ReadContext): boolean {
+  const isItsOwn = (codex: {process: ProcessRef | null} | undefined) => codex?.process?.pid === daemon.pid;
   const newLocks = [...listLocks([configDir], context.reader).values()].filter(
     ({openedAtMs}) => openedAtMs >= startedAtMs,
   );
+  const holds = (lock: ThreadLock) =>
+    process.platform === 'darwin'
+      ? hasLockOpen(daemon, lock)
+      : process.platform !== 'linux' || isItsOwn(findLockOwner(lock, context));
   return (
-    newLocks.some((lock) => process.platform !== 'linux' || isItsOwn(findLockOwner(lock, context))) ||
+    newLocks.some(holds) ||
     [...eventFiles.readAll(context.reader).values()].some(({origin}) => isItsOwn(origin?.host))
   );
+}
+
+/** The names of the files that each daemon had open. They are listed again only for a lock that is newer. */
+const openFiles = new Map<number, {atMs: number; names: string[]}>();
+
+function hasLockOpen({pid}: ProcessRef, {file, openedAtMs}: ThreadLock): boolean {
+  if ((openFiles.get(pid)?.atMs ?? 0) <= openedAtMs) {
+    const atMs = Math.max(Date.now(), openedAtMs + 1);
+    openFiles.set(pid, {atMs, names: listOpenFiles(pid).paths.map((each) => path.basename(each))});
+  }
+  return openFiles.get(pid)?.names.includes(path.basename(file)) ?? false;
 }

@@ -34,7 +34,9 @@ export function recordHook(payload: Payload, call: HookCall, codex: CodexProcess
   const {session_id: threadId} = payload;
   const configDir = resolveConfigDir(call.env);
   const events = toHookEvents(payload, call);
-  const pending = codex.mode === 'exec' ? undefined : toPendingRequest(payload, call);
+  // `ps` loses quotes, so off Linux the prompt "review the diff" reads as a script's subcommand.
+  const isScript = codex.mode === 'exec' && process.platform === 'linux';
+  const pending = isScript ? undefined : toPendingRequest(payload, call);
   // The daemon keeps the environment of whichever terminal first started it.
   const hasOwnEnv = codex.mode !== 'daemon';
   if (!payload.agent_id && !events.end) {
