@@ -5,7 +5,7 @@ import type {StartService} from '../core/service.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
 import {followClient} from '../device/desktop/follow.ts';
-import {cacheFrontWindow, probePresence} from '../device/desktop/presence.ts';
+import {cacheFrontWindow, createPresenceProbe} from '../device/desktop/presence.ts';
 import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {logFault} from '../store/log.ts';
@@ -29,6 +29,8 @@ const NOTHING_KNOWN: ProbeResult = {
   watched: new Set(),
   atBoard: false,
 };
+
+const probePresence = createPresenceProbe();
 
 /** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
 export async function findUser({sessions, settings}: Board): Promise<UserPresence> {

@@ -1,6 +1,7 @@
 import type {ProbeResult} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
+import {lastJumps} from '../../store/user-flags.ts';
 import {createCachedRun, type Run} from '../../system/run.ts';
 import {cacheWindow} from '../terminal/window-cache.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
@@ -14,12 +15,50 @@ import {hasFocus} from './focus.ts';
 /** With tmux alone and no focus events, a key this recent is all the proof of attention that there is. */
 const RECENT_KEY_MS = 30 * SECOND_MS;
 
+/** The screen can lock, and an application can take the focus, without any input, so a result is reused only this long. */
+const REUSE_MS = 15 * SECOND_MS;
+/** A window may come to the front this long after the click that asked for it. */
+const FOCUS_DELAY_MS = 2 * SECOND_MS;
+
 /** The pids of the tmux clients that have been seen to lose focus. Any other client may claim focus at all times. */
 let reportingClients = new Set<number>();
 
 /** Checks where the user is and what they can see. Each program runs once, however many sessions there are. */
 export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
-  const cachedRun = createCachedRun();
+  return (await probeAll(sessions, createCachedRun())).result;
+}
+
+/**
+ * A `probePresence` for a process that probes again and again. On macOS, where a whole probe starts up to nine programs,
+ * it asks only for the idle time until the user touches a key or the mouse.
+ */
+export function createPresenceProbe(): typeof probePresence {
+  let last: {key: string; atMs: number; result: ProbeResult} | undefined;
+  return async (sessions) => {
+    if (process.platform !== 'darwin') return probePresence(sessions);
+    const cachedRun = createCachedRun();
+    const atMs = Date.now();
+    // A jump from the phone or from a script moves the focus without any input.
+    const jumps = [...lastJumps.readAll().values()];
+    const key = JSON.stringify([
+      sessions.map(({id, location}) => [id, location]),
+      listBoardTerminals(),
+      jumps,
+    ]);
+    const ageMs = atMs - (last?.atMs ?? 0);
+    if (last?.key === key && ageMs >= 0 && ageMs < REUSE_MS) {
+      const {result} = last;
+      const idleMs = (await currentDesktop()?.idleMs(cachedRun)) ?? 0;
+      if (idleMs > ageMs + FOCUS_DELAY_MS) return {...result, idleMs};
+    }
+    const {result, hasSshTerminal} = await probeAll(sessions, cachedRun);
+    // The desktop's idle time does not count keys that come over SSH.
+    last = hasSshTerminal ? undefined : {key, atMs, result};
+    return result;
+  };
+}
+
+async function probeAll(sessions: Session[], cachedRun: Run) {
   const desktop = currentDesktop();
   const probe = async (ref: TerminalRef | null) => {
     const terminals = ref ? await listAttachedTerminals(ref, cachedRun) : undefined;
@@ -43,7 +82,7 @@ export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
   // A locked screen says nothing about someone who is typing over SSH.
   const locked = isScreenLocked && (remoteIdleMs ?? Infinity) > RECENT_KEY_MS;
   const isWatched = (index: number) => !locked && atSessions[index]?.focusStates.includes(true);
-  return {
+  const result: ProbeResult = {
     idleMs:
       desktopIdleMs === null ? computeIdleMs(terminals) : Math.min(desktopIdleMs, remoteIdleMs ?? Infinity),
     locked,
@@ -60,6 +99,7 @@ export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
           isOnScreen && atBoards[index]?.focusStates.some((seen) => seen ?? focused),
       ),
   };
+  return {result, hasSshTerminal: terminals.some(isOverSsh)};
 }
 
 /** Call when the user has just typed a prompt: what is in front now is that session's window and tab. */
