@@ -5,6 +5,7 @@ import {startAlerts} from '../alerts/service.ts';
 import type {Board} from '../core/board.ts';
 import type {Service, StartService} from '../core/service.ts';
 import {startBeacon} from '../device/beacon/service.ts';
+import {startBannerClicks} from '../device/desktop/clicks.ts';
 import {startTint} from '../device/terminal/tint/service.ts';
 import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
 import {startHosts} from '../hosts/service.ts';
@@ -37,6 +38,7 @@ const startPings: StartService = () => {
 const SERVICES: Record<string, StartService> = {
   'agent links': startAgentConnections,
   windows: startLearningWindows,
+  'banner clicks': startBannerClicks,
   beacon: startBeacon,
   hosts: startHosts,
   usage: startUsage,

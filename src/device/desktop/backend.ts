@@ -21,8 +21,16 @@ export interface Delivery {
 /** One program or service that shows a banner or plays a sound. */
 export interface Backend {
   name: string;
-  /** Rejects with the reason. `shown` is the handle that it last gave for this alert's key. */
-  deliver(alert: Alert, context: {shown?: NotificationHandle; onClick: () => void}): Promise<Delivery | void>;
+  /** Its success does not prove that anything was shown, so a terminal's own notification is tried first. */
+  mayFailSilently?: boolean;
+  /**
+   * Rejects with the reason. `shown` is the handle that it last gave for this alert's key.
+   * `timeoutMs` is how long it may wait for the user to answer the system's question about notifications.
+   */
+  deliver(
+    alert: Alert,
+    context: {shown?: NotificationHandle; onClick: () => void; timeoutMs?: number},
+  ): Promise<Delivery | void>;
 }
 
 export interface BannerBackend extends Backend {

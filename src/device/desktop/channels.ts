@@ -3,12 +3,11 @@ import {bestEffort, messageOf} from '../../core/errors.ts';
 import type {Session} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {health, reportHealth} from '../../store/health.ts';
-import {log} from '../../store/log.ts';
 import type {Channel, ChannelDefinition} from '../../core/channel.ts';
-import {jumpTo} from '../jump.ts';
-import {notifyTerminal, findAlertTerminals, ringBell} from '../terminal/notify.ts';
+import {notifyTerminal, findAlertTerminals, ringBell, writeNotification} from '../terminal/notify.ts';
 import {isOverSsh} from '../terminal/attached.ts';
 import type {Backend} from './backend.ts';
+import {jumpFromBanner} from './clicks.ts';
 import {currentDesktop} from './platforms/registry.ts';
 import {refreshDesktop} from './follow.ts';
 import {readHandle, saveHandle, withdrawBanner, withdrawOldBanners} from './handles.ts';
@@ -56,11 +55,11 @@ export const sound: ChannelDefinition = {
 };
 
 /** Banners by the desktop's best backend that works, or else in the terminals of these sessions. It reports its own health. */
-export function bannerChannel(getSessions: () => Session[]): Channel {
+export function bannerChannel(getSessions: () => Session[], timeoutMs?: number): Channel {
   return {
     withdraw: withdrawBanner,
     async send(alert) {
-      const deliveredBy = await deliver(BANNER, alert, getSessions);
+      const deliveredBy = await deliver(BANNER, alert, getSessions, timeoutMs);
       await withdrawOldBanners();
       return deliveredBy;
     },
@@ -72,10 +71,15 @@ export function soundChannel(getSessions: () => Session[]): Channel {
   return {send: (alert) => deliver(SOUND, alert, getSessions), async withdraw() {}};
 }
 
-async function deliver(medium: Medium, given: Alert, getSessions: () => Session[]): Promise<string> {
+async function deliver(
+  medium: Medium,
+  given: Alert,
+  getSessions: () => Session[],
+  timeoutMs?: number,
+): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
   await refreshDesktop({force: true});
-  const {deliveredBy, failures} = await tryBackends(medium.backends(), alert, getSessions);
+  const {deliveredBy, failures} = await tryBackends(medium.backends(), alert, getSessions, timeoutMs);
   recordHealth(medium, deliveredBy, failures);
 
   // Someone who is attached over SSH sees nothing of this machine's desktop.
@@ -92,13 +96,24 @@ async function deliver(medium: Medium, given: Alert, getSessions: () => Session[
   throw new Error([...reasons, noTerminal].join('; '));
 }
 
-async function tryBackends(backends: Backend[], alert: Alert, getSessions: () => Session[]) {
+async function tryBackends(
+  backends: Backend[],
+  alert: Alert,
+  getSessions: () => Session[],
+  timeoutMs?: number,
+) {
   const onClick = () =>
     void jumpFromBanner(getSessions().find(({id}) => id === alert.session?.id) ?? alert.session);
   const failures: string[] = [];
   for (const backend of backends) {
     try {
-      const delivery = await backend.deliver(alert, {shown: readHandle(alert.key, backend), onClick});
+      if (backend.mayFailSilently && (await notifyOwnTerminals(alert, getSessions())))
+        return {deliveredBy: "the terminal's notification", failures};
+      const delivery = await backend.deliver(alert, {
+        shown: readHandle(alert.key, backend),
+        onClick,
+        timeoutMs,
+      });
       if (delivery?.handle) saveHandle(alert.key, backend, delivery.handle);
       return {deliveredBy: delivery?.deliveredBy ?? backend.name, failures};
     } catch (error) {
@@ -108,9 +123,10 @@ async function tryBackends(backends: Backend[], alert: Alert, getSessions: () =>
   return {failures};
 }
 
-async function jumpFromBanner(session: Session | null): Promise<void> {
-  const result = session && (await jumpTo(session));
-  if (result?.reached === 'none') log('fault', `click on a banner: ${result.message}`, session?.label);
+/** Shows the alert as a notification of the terminals on this desktop that have one. False when none did. */
+async function notifyOwnTerminals(alert: Alert, sessions: Session[]): Promise<boolean> {
+  const terminals = (await findAlertTerminals(alert, sessions)).filter((attached) => !isOverSsh(attached));
+  return terminals.filter((attached) => writeNotification(attached, alert)).length > 0;
 }
 
 function recordHealth({part, noun, remedy}: Medium, deliveredBy: string | undefined, failures: string[]) {

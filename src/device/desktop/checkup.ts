@@ -1,4 +1,5 @@
 import {messageOf} from '../../core/errors.ts';
+import {MINUTE_MS} from '../../core/time.ts';
 import {health} from '../../store/health.ts';
 import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar/env.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
@@ -7,6 +8,8 @@ import {chooseDesktop} from './choose.ts';
 import {currentDesktop} from './platforms/registry.ts';
 
 const FALLBACK = 'so alerts come as a bell and a message in the terminal';
+const MACOS_REMEDY =
+  'If you saw no banner, allow terminal-notifier, or Script Editor without it, under System Settings, Notifications.';
 
 /** Whether a banner can be delivered. `no-desktop` is no fault: alerts then go to the terminal. */
 export interface BannerCheck {
@@ -47,8 +50,15 @@ export async function showTestBanner(): Promise<{ok: boolean; text: string}> {
   if (!currentDesktop()) return {ok: true, text: `There is no desktop here, ${FALLBACK}.`};
   const text = {title: 'bellboard is set up', body: 'This is how a session tells you that it needs you.'};
   try {
-    await bannerChannel(() => []).send({key: 'setup', level: 'notice', reminder: 0, session: null, ...text});
-    return health.read('channel-banner') ?? {ok: true, text: 'A banner was shown.'};
+    await bannerChannel(() => [], MINUTE_MS).send({
+      key: 'setup',
+      level: 'notice',
+      reminder: 0,
+      session: null,
+      ...text,
+    });
+    const report = health.read('channel-banner') ?? {ok: true, text: 'A banner was shown.'};
+    return process.platform === 'darwin' ? {ok: report.ok, text: `${report.text} ${MACOS_REMEDY}`} : report;
   } catch (error) {
     return {ok: false, text: `No banner could be shown: ${messageOf(error)}.`};
   }

@@ -32,12 +32,17 @@ export function lastUsedMs({client, terminal: {tty}}: AttachedTerminal): number 
 /** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */
 export async function notifyTerminal(attached: AttachedTerminal, alert: Alert): Promise<string[]> {
   const delivered: string[] = [];
-  // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
-  const sequence = findTerminalApp(attached.terminal)?.notification?.(alert);
-  if (sequence !== undefined && write(attached, sequence)) delivered.push('terminal notification');
+  if (writeNotification(attached, alert)) delivered.push('terminal notification');
   if (attached.client && (await showTmuxMessage(attached.client, alertLine(alert))))
     delivered.push('tmux message');
   return delivered.length > 0 ? delivered : ringBell(attached);
+}
+
+/** Asks the terminal to show a notification. False when it has none, or is gone. */
+export function writeNotification(attached: AttachedTerminal, alert: Alert): boolean {
+  // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
+  const sequence = findTerminalApp(attached.terminal)?.notification?.(alert);
+  return sequence !== undefined && write(attached, sequence);
 }
 
 /** Gives the bell's name, or nothing when the terminal is gone. */

@@ -15,6 +15,7 @@ const USER_VARIABLES = [
   'SHELL',
   'TMPDIR',
   'TMUX_TMPDIR',
+  'ZELLIJ_SOCKET_DIR',
   ...XDG_VARIABLES,
   ...XDG_VARIABLES.map((name) => `BELLBOARD_${name}`),
   'XDG_DATA_DIRS',

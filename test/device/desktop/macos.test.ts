@@ -1,17 +1,25 @@
 import fs from 'node:fs';
-import {describe, expect, test, vi} from 'vitest';
-import {createCachedRun} from '../../../src/system/run.ts';
+import {describe, expect, onTestFinished, test, vi} from 'vitest';
+import {createCachedRun, run} from '../../../src/system/run.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
-import {checkBanners} from '../../../src/device/desktop/checkup.ts';
+import {startBannerClicks} from '../../../src/device/desktop/clicks.ts';
+import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
-import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {cacheFrontWindow, createPresenceProbe, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {inspectTerminalByPid} from '../../../src/device/terminal/process.ts';
 import {applyTint, restoreTints, findTintTargets} from '../../../src/device/terminal/tint/tints.ts';
+import {lastJumps} from '../../../src/store/user-flags.ts';
 import {health} from '../../../src/store/health.ts';
+import {writeToTty} from '../../../src/device/terminal/tty.ts';
+import {waitFor} from '../../support/wait.ts';
 import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 
 vi.mock('../../../src/store/launcher.ts', () => ({ownCommand: () => ["/Users/o'neil/bin/bellboard"]}));
+vi.mock('../../../src/device/terminal/tty.ts', async (original) => ({
+  ...(await original<object>()),
+  writeToTty: vi.fn(() => true),
+}));
 
 const ITERM = {TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.googlecode.iterm2'};
 const FIRST = process.pid;
@@ -155,7 +163,8 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
       anAlert({title: '[a]', body: '-remove ALL', session: {...sessionAt(FIRST), id: 'claude-1'}}),
     );
     await channel.withdraw('need-1');
-    const click = String.raw`\/usr/bin/env 'PATH=${mac.bin}' '/Users/o'\''neil/bin/bellboard' jump claude-1`;
+    const jump = String.raw`/usr/bin/env 'PATH=${mac.bin}' '/Users/o'\''neil/bin/bellboard' jump claude-1`;
+    const click = expect.stringContaining(jump);
     expect(notifier.calls()).toEqual([
       ['-group', 'bellboard-need-1', '-title', 'bellboard', '-execute', click],
       ['-remove', 'bellboard-need-1'],
@@ -246,5 +255,77 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     expect(mac.open.calls()).toEqual([
       reached === 'pane' ? [WARP_FOCUS_URL] : ['-b', 'dev.warp.Warp-Stable'],
     ]);
+  });
+
+  test('a click on a banner has the sidecar select the tab, and jumps by itself only without a sidecar', async () => {
+    const mac = enterMac();
+    const notifier = standIn(mac, 'terminal-notifier');
+    const osascript = standIn(mac, 'osascript', 'echo found');
+    const ownJump = standIn(mac, 'own-jump');
+    const session = sessionAt(FIRST, ITERM);
+    await bannerChannel(() => []).send(anAlert({session}));
+    // terminal-notifier drops the backslash. The wait is replaced by one for the sidecar, or by none.
+    const command = notifier
+      .calls()[0]
+      .at(-1)!
+      .slice(1)
+      .replace(/\/usr\/bin\/env .*/, ownJump.file);
+    const click = (wait) =>
+      run('/bin/sh', ['-c', command.replace('/bin/sleep 3', wait)], {timeoutMs: 20_000});
+
+    await click(':');
+    expect(ownJump.calls()).toHaveLength(1);
+
+    const service = startBannerClicks();
+    onTestFinished(() => service.stop());
+    service.update({sessions: [session]} as any);
+    await click(`until [ -s ${osascript.file}.calls ]; do /bin/sleep 0.05; done`);
+    await waitFor(() => lastJumps.read(session.id));
+    expect(osascript.calls().map((call) => call.at(-1))).toEqual(['/dev/ttys001']);
+    expect(ownJump.calls()).toHaveLength(1);
+  });
+
+  test("when terminal-notifier is refused, the terminal's own notification comes before osascript", async () => {
+    const mac = enterMac();
+    standIn(mac, 'terminal-notifier', 'exit 3');
+    const osascript = standIn(mac, 'osascript');
+    const send = (env) => bannerChannel(() => []).send(anAlert({session: sessionAt(FIRST, env)}));
+    expect(await send(ITERM)).toBe("the terminal's notification");
+    expect(writeToTty).toHaveBeenLastCalledWith('/dev/ttys001', expect.stringContaining(']9;bellboard'));
+    expect(osascript.calls()).toEqual([]);
+    expect(await send({TERM_PROGRAM: 'Apple_Terminal'})).toBe('osascript');
+    expect((await showTestBanner()).text).toContain('System Settings, Notifications');
+  });
+
+  test('while no key is pressed, a probe starts one program, and a key brings a whole probe', async () => {
+    const mac = enterMac();
+    const ioreg = standIn(mac, 'ioreg', answers({IOHIDSystem: '"HIDIdleTime" = 312000000000', Root: ''}));
+    const osascript = standIn(mac, 'osascript', 'echo /dev/ttys001');
+    const session = sessionAt(FIRST, ITERM);
+    const countStarts = () =>
+      fs
+        .readdirSync(mac.bin)
+        .filter((name) => name.endsWith('.calls'))
+        .flatMap((name) => mac.read(`${mac.bin}/${name}`).match(/<end>/g) ?? []).length;
+    const probe = createPresenceProbe();
+    const watched = async (...sessions) => [...(await probe(sessions)).watched];
+    vi.useFakeTimers({toFake: ['Date']});
+    onTestFinished(() => void vi.useRealTimers());
+
+    await watched(session);
+    const before = countStarts();
+    expect(await watched(session)).toEqual([session.id]);
+    expect(countStarts() - before).toBe(1);
+
+    vi.setSystemTime(Date.now() + 15_000);
+    await watched(session);
+    expect(osascript.calls()).toHaveLength(2);
+    await watched(session, sessionAt(SECOND, ITERM));
+    expect(osascript.calls()).toHaveLength(3);
+
+    standIn(mac, 'ioreg', answers({IOHIDSystem: '"HIDIdleTime" = 100000000', Root: ''}));
+    standIn(mac, 'osascript', 'echo /dev/ttys009');
+    expect(await watched(session, sessionAt(SECOND, ITERM))).toEqual([]);
+    expect(ioreg.calls()).toHaveLength(2);
   });
 });
