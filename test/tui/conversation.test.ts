@@ -126,14 +126,16 @@ test.each([40, 100, 140])(
   'at %i columns, what the agent said takes only the room that its request leaves',
   (width) => {
     const command = Array.from({length: 6}, (_, index) => `echo line-${index}`).join('\n');
+    let screen = '';
     for (let height = 6; height < 26; height++) {
       const board = openBoard([asking(aRequest({command}), {conversationId: 'a'})], {width, height});
       const {request} = (board.frame().body as any).detail;
       if (board.watches.length > 0) board.receiveConversation(turns(1, 9));
       expect((board.frame().body as any).detail.request).toEqual(request);
       expect(board.lines()).toHaveLength(height);
-      if (height === 25) expect(board.screen()).toMatch(/End of 9\.\n.*╌+\n.*asks to run[^]*line-5/);
+      screen = board.screen();
     }
+    expect(screen).toMatch(/End of 9\.\n.*╌+\n.*asks to run[^]*line-5/);
   },
 );
 

@@ -1,4 +1,4 @@
-import {Box, type BoxProps, Text} from 'ink';
+import {Box, type BoxProps, Text as InkText} from 'ink';
 import {createContext, memo, type ReactElement, useContext} from 'react';
 import {paint, type ScreenLine} from '../../core/terminal-text/line.ts';
 import type {Palette} from '../../core/terminal-text/theme.ts';
@@ -6,7 +6,7 @@ import type {Palette} from '../../core/terminal-text/theme.ts';
 export const PaletteContext = createContext<Palette>('none');
 
 /** Ink measures a line again only when its text has changed. */
-const Line = memo(({text}: {text: string}) => <Text wrap="truncate">{text || ' '}</Text>);
+const Line = memo(({text}: {text: string}) => <InkText wrap="truncate">{text || ' '}</InkText>);
 
 /** A box of lines that are already wrapped to its width. */
 export function Lines({lines, ...box}: {lines: ScreenLine[]} & BoxProps): ReactElement | null {

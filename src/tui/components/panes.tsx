@@ -34,7 +34,7 @@ export function Panes({notes, list, detail, field, isSideBySide}: PanesBody): Re
         >
           <Lines lines={detail.title} />
           <Conversation lines={detail.conversation} inset={inset} />
-          <Request lines={detail.request} inset={inset} />
+          <RequestPreview lines={detail.request} inset={inset} />
           <ReplyField lines={field} />
         </Box>
       </Box>
@@ -54,7 +54,7 @@ function Conversation({lines, inset}: LinesProps & {inset: number}): ReactElemen
   return <Lines lines={lines} paddingLeft={inset} />;
 }
 
-function Request({lines, inset}: LinesProps & {inset: number}): ReactElement {
+function RequestPreview({lines, inset}: LinesProps & {inset: number}): ReactElement {
   return <Lines lines={lines} paddingLeft={inset} />;
 }
 
