@@ -18,6 +18,7 @@ import {createOrphanFinder} from './cleanup/user-flags.ts';
 import {readClosed} from './closed/read.ts';
 import {readLocal} from './local.ts';
 import {applyUserFlags} from './apply-user-flags.ts';
+import {addWindowNames} from './window-names.ts';
 import {assignNumbers} from './numbers.ts';
 import {addUsage} from '../usage/add-to-sessions.ts';
 
@@ -57,7 +58,8 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
   const remote = readHosts(context);
   const found = [...local.sessions, ...remote.sessions];
   const flagged = applyUserFlags(keepWithinLimit(found), context);
-  const {sessions, usage} = addUsage(addNumbersAndLabels(flagged.sessions, context), context);
+  const named = addWindowNames(flagged.sessions, context);
+  const {sessions, usage} = addUsage(addNumbersAndLabels(named, context), context);
 
   const overLimit =
     found.length > SIZE_LIMITS.sessions

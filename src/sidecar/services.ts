@@ -8,6 +8,7 @@ import {startBeacon} from '../device/beacon/service.ts';
 import {startBannerClicks} from '../device/desktop/clicks.ts';
 import {startTint} from '../device/terminal/tint/service.ts';
 import {startStatusBar} from '../device/terminal/tmux/status-bar.ts';
+import {startWindowNames} from '../device/terminal/tmux/window-names.ts';
 import {startHosts} from '../hosts/service.ts';
 import {startCleanup} from '../sessions/cleanup/service.ts';
 import {startStatusCache} from '../sessions/status-cache.ts';
@@ -45,6 +46,7 @@ const SERVICES: Record<string, StartService> = {
   segment: startStatusCache,
   tint: startTint,
   'status bar': startStatusBar,
+  'window names': startWindowNames,
   housekeeping: startCleanup,
   pings: startPings,
   handover: startHandover,

@@ -19,6 +19,7 @@ function listTextFolders(agents: AgentInfo[]): string[] {
     'closed',
     ...agents.map(({id}) => `live/${id}`),
     'live/hosts',
+    'live/tmux',
   ];
 }
 

@@ -77,7 +77,11 @@ test.concurrent('Claude Code reads starting at the trust dialog, suspended after
   await board.waitForText(/fresh +starting +\d+s +Not started yet/);
   const [starting, ...others] = await rows();
   expect(others).toEqual([]);
-  expect(starting).toMatchObject({state: 'unknown', process: 'starting', terminal: `tmux ${pane.id}`});
+  expect(starting).toMatchObject({
+    state: 'unknown',
+    process: 'starting',
+    terminal: expect.stringMatching(await pane.terminalName()),
+  });
 
   await pressUntilGone(pane, 'Down', '❯ No, exit');
   await pressUntilGone(pane, 'Enter', 'Trust this folder?');
@@ -119,7 +123,11 @@ test.concurrent.for([
     await board.waitForText(/fresh +starting/);
     const [starting, ...others] = await rows();
     expect(others).toEqual([]);
-    expect(starting).toMatchObject({agent: 'codex', process: 'starting', terminal: `tmux ${pane.id}`});
+    expect(starting).toMatchObject({
+      agent: 'codex',
+      process: 'starting',
+      terminal: expect.stringMatching(await pane.terminalName()),
+    });
 
     await pressUntilGone(pane, 'Enter', 'Trust this folder?');
     await pane.waitForText('Hooks need review');

@@ -25,6 +25,9 @@ export function createTmux(sandbox, name = 'tmux') {
       type: (text) => tmux('send-keys', '-t', id, '-l', '--', text),
       resize: (width, height) => tmux('resize-window', '-t', id, '-x', width, '-y', height),
       pid: async () => Number(await tmux('display', '-p', '-t', id, '#{pane_pid}')),
+      /** Matches a row's `terminal`: this pane's window, or its id until the sidecar has looked the window up. */
+      terminalName: async () =>
+        new RegExp(`^tmux (${id}$|${await tmux('display', '-p', '-t', id, '#S:#I')} )`),
       /** Waits until the screen shows that text or pattern, and returns the screen. */
       waitForText: (wanted) =>
         waitFor(

@@ -6,6 +6,7 @@ import {findReplyCleanups} from '../../approvals/reply-cleanup.ts';
 import {hostSnapshots} from '../../hosts/snapshots.ts';
 import type {Reader, ReadContext} from '../../store/reader.ts';
 import {type Cleanup, findAbandonedWrites, findTextToRemove} from '../../store/stored-text.ts';
+import {windowNames} from '../window-names.ts';
 import {bestEffort} from '../../core/errors.ts';
 
 /** Cleanups for all stored text that must go, apart from the files of ended sessions, which the sources name. */
@@ -20,6 +21,11 @@ export function findTextCleanups(context: ReadContext): Cleanup[] {
     ...findTextToRemove(hostSnapshots, reader, (snapshot) =>
       isStrict || reader.liveness(snapshot.sidecar) === 'dead'
         ? {...snapshot, sessions: snapshot.sessions.map(concealShared)}
+        : undefined,
+    ),
+    ...findTextToRemove(windowNames, reader, (server) =>
+      isStrict || reader.liveness(server.sidecar) === 'dead'
+        ? {...server, panes: server.panes.map((pane) => ({...pane, name: ''}))}
         : undefined,
     ),
     ...(isStrict ? answers.keys(reader).map((id) => () => removeIfItHasText(id)) : []),

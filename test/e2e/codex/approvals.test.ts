@@ -97,7 +97,7 @@ test('when the daemon is killed mid-request, nothing is approved, and the row sa
   expect(await session.waitForState('error')).toMatchObject({
     detail: "Codex's daemon stopped in the middle of this turn.",
     requests: [],
-    terminal: `tmux ${session.pane.id}`,
+    terminal: expect.stringMatching(await session.pane.terminalName()),
   });
   expect(await desk.findings()).toContain('It stopped while sessions were using it');
   expect(desk.has('orphan')).toBe(false);

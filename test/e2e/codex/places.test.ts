@@ -65,7 +65,7 @@ test('with the link, two sessions in one folder beside Claude Code each get thei
   for (const session of [first, second, claude]) {
     const row = await waitFor(session.row);
     expect(row.cwd).toBe(first.cwd);
-    expect(row.terminal).toMatch(new RegExp(`${session.pane.id}$`));
+    expect(row.terminal).toMatch(await session.pane.terminalName());
   }
   const {sessions} = await desk.sandbox.status();
   expect(new Set(sessions.map(({label}) => label)).size).toBe(4);
@@ -91,7 +91,8 @@ test('a request outlives its terminal, and follows the session into the one that
   expect(await desk.sandbox.bellboard(['jump', id], {env})).toMatchObject({exitCode: 0});
   const pane = desk.tmux.paneOf(await desk.tmux.tmux('list-clients', '-F', '#{pane_id}'));
   await pane.waitForText('$ touch survivor');
-  await desk.waitForStatus((status) => status.sessions[0].terminal === `tmux ${pane.id}`);
+  const name = await pane.terminalName();
+  await desk.waitForStatus((status) => name.test(status.sessions[0].terminal));
 });
 
 test('codex exec is counted, and never alerts', async () => {

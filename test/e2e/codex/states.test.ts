@@ -30,7 +30,7 @@ describe.each([
     expect(await session.waitForState('idle')).toMatchObject({
       agent: 'codex',
       cwd: session.cwd,
-      terminal: `tmux ${session.pane.id}`,
+      terminal: expect.stringMatching(await session.pane.terminalName()),
     });
     const reply = held(say('All is well.\nMore follows.'));
     await session.prompt([reply.step]);
@@ -149,7 +149,7 @@ describe.each([
     session = await desk.codex.start(desk.tmux, {args: [...args, 'resume', first.replace('codex-', '')]});
     expect(await session.waitForState('idle')).toMatchObject({
       id: first,
-      terminal: `tmux ${session.pane.id}`,
+      terminal: expect.stringMatching(await session.pane.terminalName()),
     });
     process.kill(session.pid, 'SIGKILL');
     await desk.waitForStatus(({sessions}) => sessions.length === 0);

@@ -1,12 +1,13 @@
 import {expect, test} from 'vitest';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {useSandbox} from '../../support/scratch.ts';
+import {recordAlerts} from '../../support/sidecar.ts';
 import {createTmux} from '../../support/tmux.ts';
 import {waitFor} from '../../support/wait.ts';
 
 /** A tmux server with our keys, a session `work` of two windows with uneven panes, and one attached client. */
-async function openDesk() {
-  const sandbox = useSandbox({homeName: `o'brien #1 "$x"`});
+async function openDesk({sidecar = false} = {}) {
+  const sandbox = useSandbox({sidecar, homeName: `o'brien #1 "$x"`});
   const [server, outer] = [createTmux(sandbox, 'inner'), createTmux(sandbox)];
   const {tmux} = server;
   const first = (await server.open(['sh'], {session: 'work', width: 140, height: 29})).id;
@@ -142,4 +143,56 @@ test('the sidebar keeps no window alive, outlives its window, and stays with one
   await desk.sandbox.bellboard(['uninstall', '--yes'], {env: desk.env});
   await until(() => layout(first), before);
   expect(await tmux('show-hooks', '-g', ';', 'show', '-g', ';', 'list-keys')).not.toContain('bellboard');
+});
+
+test('a visible sidebar silences no alert, and a session is named after its tmux window', async () => {
+  const {sandbox, server, tmux, terminal, env, other, until} = await openDesk({sidecar: true});
+  const alerts = recordAlerts(sandbox);
+  await tmux('rename-window', '-t', other, 'my \u202Eshop');
+  const pid = await server.paneOf(other).pid();
+  const claude = fakeClaude(sandbox, {project: 'webshop', pid, env: {...env, TMUX_PANE: other}});
+  await claude.prompt();
+  const terminalName = async () => (await sandbox.status()).sessions[0].terminal;
+  await until(terminalName, 'tmux work:1 my shop');
+
+  await terminal.press('C-b', 'S');
+  await terminal.waitForText('webshop');
+  await tmux('rename-window', '-t', other, 'checkout');
+  await claude.fail();
+  await alerts.waitFor('webshop stopped with an error');
+  await until(terminalName, 'tmux work:1 checkout');
+
+  sandbox.configure({privacy: 'strict'});
+  await until(terminalName, 'tmux work:1');
+  await until(
+    async () => (await sandbox.run('grep', ['-rl', 'checkout', `${sandbox.state}/live`])).stdout,
+    '',
+  );
+});
+
+test('the sidebar copes with a resize, a new pane and reloaded hooks, and ends with the last pane', async () => {
+  const {sandbox, server, tmux, terminal, layout, until, sidebar, waitForSidebarIn, first, other} =
+    await openDesk();
+  const before = await layout(first);
+  await terminal.press('C-b', 'S');
+  await terminal.waitForText('keys');
+  for (const width of [200, 140]) {
+    await terminal.resize(width, 30);
+    await until(() => sidebar('#{window_width} #{pane_width}'), `${width} 34`);
+  }
+  await tmux('set-hook', '-g', 'session-window-changed', 'set -g @mine ran');
+  await terminal.press('C-b', '1');
+  await waitForSidebarIn('work:1');
+  expect(await layout(first)).toBe(before);
+  expect(await tmux('show-hooks', '-g', 'session-window-changed')).toMatch(/@mine[^]*bellboard/);
+
+  await tmux('split-window', '-v', '-t', other);
+  await terminal.press('C-b', '0');
+  await waitForSidebarIn('work:0');
+  expect(await tmux('list-panes', '-t', other, '-F', '#{pane_width}')).toMatch(/^10[89]\n10[89]\n3[01]$/);
+
+  await tmux('kill-window', '-t', other);
+  const panes = await tmux('list-panes', '-f', '#{?@bellboard_sidebar,0,1}', '-F', '#D');
+  for (const pane of panes.split('\n')) await tmux('kill-pane', '-t', pane);
+  await waitFor(async () => (await sandbox.run('tmux', ['-S', server.socket, 'has-session'])).failed);
 });

@@ -123,11 +123,14 @@ test('setup renews a block that takes its keys without asking, and adds nothing 
   const sandbox = useSandbox();
   sandbox.write('keys.conf', 'bind -n M-z resize-pane -Z\n');
   const block = '# >>> bellboard\nbind -n M-z run-shell -C old\nbind B run-shell -C old\n# <<< bellboard\n';
-  sandbox.write('.tmux.conf', `source ~/keys.conf\n${block}`);
+  sandbox.write('.tmux.conf', `source ~/keys.conf\nbind S choose-tree\n${block}`);
   await sandbox.bellboard(['setup', '--yes']);
   const server = userServer(sandbox);
   await server.start();
   expect(await server.tmux('list-keys', '-T', 'root', 'M-z')).toContain('resize-pane');
   expect(await server.tmux('list-keys', '-T', 'prefix', 'B')).toContain('display-popup');
+  expect(await server.tmux('list-keys', '-T', 'prefix', 'V')).toContain('sidebar');
+  expect(await server.tmux('list-keys', '-T', 'prefix', 'S')).toContain('choose-tree');
+  expect(await server.tmux('list-keys', '-T', 'prefix', 'BSpace')).toContain('jump --back');
   expect(await server.right()).not.toContain('@bellboard');
 });
