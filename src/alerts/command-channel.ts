@@ -33,9 +33,10 @@ export const command: ChannelDefinition = {
 
 async function runCommand(commandLine: string | null, alert: Alert): Promise<string> {
   if (!commandLine) throw new Error('"alerts.command" is not set.');
-  const [shell, flag] = process.platform === 'win32' ? ['powershell.exe', '-Command'] : ['/bin/sh', '-c'];
+  const [shell, ...flags] =
+    process.platform === 'win32' ? ['powershell.exe', '-NoProfile', '-Command'] : ['/bin/sh', '-c'];
   const input = `${JSON.stringify(toPayload(alert))}\n`;
-  const {ok, reason} = await run(shell, [flag, commandLine], {
+  const {ok, reason} = await run(shell, [...flags, commandLine], {
     input,
     timeoutMs: 10 * SECOND_MS,
     endsChildren: true,

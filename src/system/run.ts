@@ -1,4 +1,5 @@
 import {killGroup} from './process/common.ts';
+import {findProgram} from './windows/programs.ts';
 
 export interface RunOptions {
   input?: string;
@@ -22,13 +23,16 @@ export type Run = typeof run;
 
 /** Runs a program without a shell and under a deadline. It never throws and never hangs. */
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
+  const file = process.platform === 'win32' ? findProgram(program) : program;
+  if (file === undefined)
+    return {ok: false, stdout: '', reason: `${program} is not installed`, missing: true};
   // Loaded on first use: most starts never run a program.
   const {execa} = await import('execa');
   // Node ignores this signal, so that a write past `ulimit -f` throws. execa's cleanup would make it end the process.
   if (process.listenerCount('SIGXFSZ') === 0) process.on('SIGXFSZ', () => {});
   const {input = '', env, timeoutMs = 3000} = options;
   const hasOwnGroup = options.endsChildren === true && process.platform !== 'win32';
-  const child = execa(program, args, {
+  const child = execa(file, args, {
     input,
     env,
     timeout: timeoutMs,
