@@ -9,6 +9,7 @@ import {logFault} from '../log.ts';
 import {defineRecord} from '../records.ts';
 import {sidecarEnv} from './env.ts';
 import {waitUntil} from '../../system/timing.ts';
+import {backgroundStartArguments} from '../../system/windows/background.ts';
 import type {AgentInfo} from '../../core/agent-info.ts';
 
 const START_FAILED = 'The sidecar could not be started';
@@ -119,7 +120,7 @@ export function spawnSidecar(agents: AgentInfo[], folder = distFolder()): void {
   // The shell exits at once, which orphans the sidecar: an agent kills its hook together with all descendants.
   const [program, args]: [string, string[]] =
     process.platform === 'win32'
-      ? [process.execPath, words]
+      ? [process.execPath, backgroundStartArguments(words)]
       : ['/bin/sh', ['-c', '"$0" "$@" &', process.execPath, ...words]];
   process
     .getBuiltinModule('node:child_process')
