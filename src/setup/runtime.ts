@@ -11,6 +11,7 @@ import {log} from '../store/log.ts';
 import {dataPath, readXdgVariable, XDG_VARIABLES} from '../store/paths.ts';
 import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, readText, replaceFile} from '../system/files.ts';
+import {renameWithRetry} from '../system/windows/rename.ts';
 import {cmdLauncher, nodeLauncher, shLauncher} from './launcher-script.ts';
 import {listPluginPlaces} from './reply-plugins.ts';
 import {AGENT_INFOS} from '../agents/registry.ts';
@@ -57,7 +58,14 @@ export function installRuntime(env = folderVariables()): void {
     const folder = runtimeFolder(build);
     const {folder: previous, source: previousSource} = readInstalled() ?? {};
     if (!isComplete(folder)) copyBuild(folder);
-    provideSerialport(folder);
+    try {
+      provideSerialport(folder);
+    } catch (error) {
+      log(
+        'fault',
+        `The installed copy has no serialport package, which only the beacon needs: ${messageOf(error)}`,
+      );
+    }
 
     const target = {node: findStableNodePath(), folder, env};
     replaceFile(launcherFile(), shLauncher(target), 0o700);
@@ -119,7 +127,7 @@ function copyBuild(folder: string): void {
     replaceFile(path.join(tmp, name), fs.readFileSync(path.join(distFolder(), name)));
   }
   remove(folder);
-  fs.renameSync(tmp, folder);
+  renameWithRetry(tmp, folder);
 }
 
 /** The optional `serialport` package cannot be bundled, because it has a native part. */

@@ -35,7 +35,9 @@ export function log(kind: LogEntry['kind'], text: string, session: string | null
     makeFolder(statePath());
     const {size = 0, uid} = fs.statSync(current, {throwIfNoEntry: false}) ?? {};
     // Only root can append to a log that a run as root has left.
-    if (size > MAX_BYTES || (uid === 0 && process.getuid?.())) fs.renameSync(current, older);
+    const isDue = size > MAX_BYTES || (uid === 0 && process.getuid?.());
+    // Windows refuses the rename while the log is being read. The next line tries again.
+    if (isDue) bestEffort(() => fs.renameSync(current, older));
     fs.appendFileSync(current, `${JSON.stringify(entry)}\n`, {mode: 0o600});
     inheritOwner(current);
   });

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {codeOf} from '../core/errors.ts';
 import {inheritOwner} from './owner.ts';
+import {renameWithRetry} from './windows/rename.ts';
 
 /** Runs a file operation, and gives undefined when the path is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
@@ -39,7 +40,7 @@ export function removeFile(file: string): void {
 
 /** Replaces a file in one step, so that no reader sees a part of it. */
 export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
-  moveIntoPlace(file, content, mode, fs.renameSync);
+  moveIntoPlace(file, content, mode, renameWithRetry);
 }
 
 /** Creates a complete file unless it exists. Of several processes that try at once, exactly one gets true. */

@@ -5,6 +5,7 @@ import path from 'node:path';
 import {codeOf, messageOf, UserError} from '../core/errors.ts';
 import {makeFolder, removeFile, replaceFile, unlessMissing} from './files.ts';
 import {inheritOwner} from './owner.ts';
+import {renameWithRetry} from './windows/rename.ts';
 
 const ATTEMPTS = 5;
 
@@ -114,7 +115,7 @@ function writeInPlace(file: string, bytes: Buffer): void {
 
 function tryRename(tempFile: string, file: string): boolean {
   try {
-    fs.renameSync(tempFile, file);
+    renameWithRetry(tempFile, file);
     return true;
   } catch (error) {
     // A file that is mounted into a container cannot be replaced.
