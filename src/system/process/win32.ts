@@ -1,14 +1,19 @@
 // Processes on Windows, which has neither `/proc` nor `ps`, so little can be known about them.
 import {codeOf} from '../../core/errors.ts';
+import {forgetProcess, isPidReused} from '../windows/reused-pids.ts';
 import {bootedAtMs, type ProcessRef, START_SLACK_MS} from './common.ts';
 
-/** A reused pid is noticed only after the machine has restarted. */
-export function isAlive({pid, start}: ProcessRef): boolean {
+/** A reused pid is noticed at once after a restart, and otherwise within a few seconds. */
+export function isAlive(ref: ProcessRef): boolean {
   try {
-    process.kill(pid, 0);
-    const hasRestarted = start !== null && bootedAtMs() > Number(start) + START_SLACK_MS;
-    return !hasRestarted;
+    process.kill(ref.pid, 0);
   } catch (error) {
-    return codeOf(error) === 'EPERM';
+    // EPERM may come from the user's own agent, when it runs as administrator.
+    if (codeOf(error) !== 'EPERM') {
+      forgetProcess(ref);
+      return false;
+    }
   }
+  const hasRestarted = ref.start !== null && bootedAtMs() > Number(ref.start) + START_SLACK_MS;
+  return !hasRestarted && !isPidReused(ref);
 }

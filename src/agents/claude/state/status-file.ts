@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
@@ -116,11 +117,20 @@ export function listKeyFiles(configDir: string, reader: Reader): Map<string, num
 
 let machineId: string | undefined;
 
+/** On Windows `pidDomain` is `win32:HOST`. Gives it when it names another machine, and otherwise null. */
+function otherWindowsHost(pidDomain: string | undefined): string | null {
+  if (!pidDomain?.startsWith('win32:')) return null;
+  // Windows also gives a machine's name in capitals, without its domain, and cut to 15 characters.
+  const shorten = (host: string) => host.toLowerCase().replace(/\..*/, '').slice(0, 15);
+  return shorten(pidDomain.slice('win32:'.length)) === shorten(os.hostname()) ? null : pidDomain;
+}
+
 /** The process that wrote the file, which may run in another container or on another machine that shares the folder. */
 export function toProcessRef({pid, procStart, pidDomain, startedAt}: StatusFile): ProcessRef {
   const [, machine, namespace] = /^linux:([^:]*):(pid:.*)$/.exec(pidDomain ?? '') ?? [];
   if (namespace === undefined) {
-    if (process.platform !== 'linux') return {pid, start: startedAt?.toString() ?? null, domain: null};
+    if (process.platform !== 'linux')
+      return {pid, start: startedAt?.toString() ?? null, domain: otherWindowsHost(pidDomain)};
     const isOlderFormat = pidDomain === undefined;
     return {pid, start: procStart ?? null, domain: isOlderFormat ? localDomain() : pidDomain};
   }
