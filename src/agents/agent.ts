@@ -110,6 +110,8 @@ export interface Installer {
   warningWhenHooksMove?: string;
   /** The JSON file that has the `statusLine` key, for an agent with a status line. */
   statusLineFile?(configDir: string): string;
+  /** Why the agent could not run our status line on this machine, if it could not. */
+  whyNoStatusLine?(): string | undefined;
   /** For an agent that takes replies only through a plugin. */
   replyPlugin?: ReplyPlugin;
   /** Checks besides whether the hooks are registered and run. */

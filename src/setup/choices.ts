@@ -56,6 +56,10 @@ export async function chooseStatusLine(
   agents: AgentConfig[],
   {isWanted, isGuided}: ExtraOptions,
 ): Promise<Change[]> {
+  const obstacle = agents.map(({installer}) => installer.whyNoStatusLine?.()).find(Boolean);
+  if (obstacle && isWanted)
+    throw new UserError(`${obstacle} Install Git for Windows, or leave out --statusline.`);
+  if (obstacle) return [];
   const files = agents.flatMap(({installer, configDir}) => installer.statusLineFile?.(configDir) ?? []);
   const shouldAsk = isGuided && files.some((file) => !hasOurStatusLine(peekConfigText(file)));
   const explanation =

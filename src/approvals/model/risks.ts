@@ -9,16 +9,24 @@ const SHELL = String.raw`(?:sudo\s(?:-\S+\s){0,3})?(?:/usr)?(?:/bin/)?(?:ba|z|da
 /** The Cyrillic and Greek letters that look like Latin ones. */
 const LOOK_ALIKE = String.raw`[\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7\u03bd\u03bf]`;
 
+/** PowerShell and cmd ignore case. This makes a pattern without escapes or classes do the same. */
+const anyCase = (pattern: string) =>
+  pattern.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+const POWERSHELL_DOWNLOAD = anyCase('(?:irm|iwr|invoke-restmethod|invoke-webrequest|curl|wget)');
+const POWERSHELL_EVAL = anyCase('(?:iex|invoke-expression)');
+
 /** Narrow on purpose: a flag that shows on harmless commands is soon ignored. */
 const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
   'force-push': [
-    String.raw`\bgit\s(?:-[Cc]\s\S{1,200}\s|--\S{1,200}\s){0,3}push\s${ARGS}(?:--force(?:-with-lease)?${END}|--mirror${END}|-[uqvn]*f[uqvn]*${END}|\+\w)`,
+    String.raw`\bgit(?:\.exe)?\s(?:-[Cc]\s\S{1,200}\s|--\S{1,200}\s){0,3}push\s${ARGS}(?:--force(?:-with-lease)?${END}|--mirror${END}|-[uqvn]*f[uqvn]*${END}|\+\w)`,
   ],
   'recursive-delete': [
     String.raw`(?<![\w.-]|git\s)rm\s${ARGS}(?:-[dfiIv]{0,4}[rR][dfiIv]{0,4}|--recursive)${END}`,
     String.raw`\bfind\s${ARGS}-delete${END}`,
-    String.raw`\bgit\sclean\s${ARGS}-(?=[a-z]{0,4}f)[dfqx]{1,5}${END}`,
-    String.raw`\bRemove-Item\s${ARGS}-Recurse\b`,
+    String.raw`\bgit(?:\.exe)?\sclean\s${ARGS}-(?=[a-z]{0,4}f)[dfqx]{1,5}${END}`,
+    String.raw`(?<![\w.-]|git\s)${anyCase('(?:remove-item|ri|rm|rmdir|rd|del|erase)')}\s${ARGS}-${anyCase('(?:rec(?:urse)?)')}\b`,
+    String.raw`\b${anyCase('remove-item')}\s${ARGS}-[rR]${END}`,
+    String.raw`(?<![\w.-])${anyCase('(?:rd|rmdir|del|erase)')}\s${ARGS}(?:/[fqFQ]){0,2}/[sS](?:/[fqFQ]){0,2}(?![\w./-])`,
   ],
   production: [
     String.raw`\s--prod(?:uction)?${END}(?<!\b(?:npm|pnpm|yarn|bun)\s(?:install|i|ci|prune|audit)\s[^\n;&|]{0,100})`,
@@ -34,12 +42,14 @@ const BUILT_IN: Record<(typeof RISK_NAMES)[number], string[]> = {
   ],
   secrets: [
     String.raw`(?<![\w.-])\.env(?:\.(?:local|prod|production))?${END}`,
-    String.raw`\.ssh/id_\w{1,20}${END}|\.aws/credentials\b|\.(?:netrc|pgpass|git-credentials)\b`,
+    String.raw`\.ssh[/\\]id_\w{1,20}${END}|\.aws[/\\]credentials\b|\.(?:netrc|pgpass|git-credentials)\b`,
     String.raw`\b(?:gh\sauth\stoken|secretsmanager\sget-secret-value|kubectl\sget\ssecrets?)${END}`,
   ],
   // The letter of an escape such as \n or %s is no part of the word that follows.
   'look-alike-letters': [String.raw`(?<![\\%])[A-Za-z]${LOOK_ALIKE}|${LOOK_ALIKE}[A-Za-z]`],
   'download-to-shell': [
+    String.raw`\b${POWERSHELL_DOWNLOAD}\s[^\n;|]{0,400}\|\s?${POWERSHELL_EVAL}${END}`,
+    String.raw`\b${POWERSHELL_EVAL}\s?\({1,2}\s?${POWERSHELL_DOWNLOAD}\s`,
     String.raw`\b(?:curl|wget)\s[^\n;|]{0,400}\|\s?${SHELL}`,
     String.raw`\b(?:${SHELL}|eval|source)\s(?:-c\s)?["']?[<$]\(\s?(?:curl|wget)\s`,
   ],

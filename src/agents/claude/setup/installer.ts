@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type {HookEntry, Installer} from '../../agent.ts';
 import {checkConfigDir} from './checks.ts';
 import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
+import {whyNoStatusLine} from './git-bash.ts';
 import {info} from '../info.ts';
 import {replyPlugin} from './plugin.ts';
 
@@ -22,6 +23,9 @@ const WAIT_SECONDS = 20 * 24 * 3600;
 
 const asyncHook = (event: string, matcher?: string): HookEntry => ({event, matcher, options: {async: true}});
 
+/** Without Git Bash, PowerShell is the only shell tool on Windows. */
+const shellTools = () => (process.platform === 'win32' ? 'Bash|PowerShell' : 'Bash');
+
 export const installer: Installer = {
   id: info.id,
   name: info.name,
@@ -29,11 +33,12 @@ export const installer: Installer = {
   takesHookArguments: true,
   hooksFile: userSettingsFile,
   statusLineFile: userSettingsFile,
+  whyNoStatusLine,
   hooks: ({alerts: {events}}) => [
     ...OBSERVED_EVENTS.map((event) => asyncHook(event)),
     {event: 'PermissionRequest', options: {timeout: WAIT_SECONDS}},
-    ...(events.failedCommand ? [asyncHook('PostToolUseFailure', 'Bash')] : []),
-    ...(events.riskyCommand ? [asyncHook('PreToolUse', 'Bash')] : []),
+    ...(events.failedCommand ? [asyncHook('PostToolUseFailure', shellTools())] : []),
+    ...(events.riskyCommand ? [asyncHook('PreToolUse', shellTools())] : []),
   ],
   replyPlugin,
   check: async (configDir) => checkConfigDir(configDir),
