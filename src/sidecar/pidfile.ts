@@ -116,7 +116,14 @@ export function releasePidfile(): void {
 
 /** Calls back when the pidfile or the recorded desktop may have changed. Without events, the heartbeat finds out. */
 export function watchPidfile(onChange: () => void): fs.FSWatcher | undefined {
-  return bestEffort(() => fs.watch(path.dirname(pidfile.file()), onChange).on('error', onChange));
+  return bestEffort(() => {
+    const watcher = fs.watch(path.dirname(pidfile.file()), (_, name) => {
+      // When the folder is deleted, Node on Windows reports its full path again and again until the watcher is closed.
+      if (name && path.win32.isAbsolute(name)) watcher.close();
+      onChange();
+    });
+    return watcher.on('error', onChange);
+  });
 }
 
 const loadFolder = (file: string) => peekInstalled(file)?.folder;
