@@ -12,7 +12,7 @@ export function renameWithRetry(from: string, to: string): void {
       return fs.renameSync(from, to);
     } catch (error) {
       const isInUse =
-        process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '');
+        process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(String(codeOf(error)));
       if (!isInUse || tries === MAX_TRIES) throw error;
       pauseSync(RETRY_MS);
     }
