@@ -15,7 +15,7 @@ const DEMO_NOTE = {
 };
 
 /** The line between the two panes, with a space on each side. */
-export const DIVIDER_WIDTH = 3;
+const DIVIDER_WIDTH = 3;
 
 /** From this width of the screen, the detail pane stands beside the list. */
 const SIDE_BY_SIDE_WIDTH = 120;
