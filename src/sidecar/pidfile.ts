@@ -22,6 +22,7 @@ import {
 } from '../store/sidecar/lifecycle.ts';
 import {processRef} from '../system/process/index.ts';
 import {waitUntil} from '../system/timing.ts';
+import {namesDeletedFolder} from '../system/windows/watch.ts';
 import {holdFallbackLock, runsWithoutPidfile} from './fallback-lock.ts';
 
 const self = processRef();
@@ -118,8 +119,7 @@ export function releasePidfile(): void {
 export function watchPidfile(onChange: () => void): fs.FSWatcher | undefined {
   return bestEffort(() => {
     const watcher = fs.watch(path.dirname(pidfile.file()), (_, name) => {
-      // When the folder is deleted, Node on Windows reports its full path again and again until the watcher is closed.
-      if (name && path.win32.isAbsolute(name)) watcher.close();
+      if (namesDeletedFolder(name)) watcher.close();
       onChange();
     });
     return watcher.on('error', onChange);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {codeOf} from '../core/errors.ts';
+import {namesDeletedFolder} from './windows/watch.ts';
 
 /**
  * Watches a changing set of folders. One that does not exist yet is watched through its nearest parent that does.
@@ -83,6 +84,7 @@ export class FolderWatch {
   #handle(folder: string, type: string, name: string | null): void {
     // A watcher reports the removal of its own folder under that folder's name, and hears nothing after it.
     if (!name || (type === 'rename' && name === path.basename(folder))) return this.reset(folder);
+    if (namesDeletedFolder(name)) return this.reset(folder);
     const changed = path.join(folder, name);
     if (type === 'rename' && (this.#awaited.has(changed) || this.#watchers.has(changed))) this.reset(changed);
     this.#onEvent(changed);
