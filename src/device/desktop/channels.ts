@@ -18,7 +18,9 @@ type Medium = typeof BANNER | typeof SOUND;
 const BANNER = {
   part: 'channel-banner',
   noun: 'Banners',
-  remedy: 'Check that a notification service runs, then try `bellboard test`.',
+  remedy: () =>
+    currentDesktop()?.remedies?.banner ??
+    'Check that a notification service runs, then try `bellboard test`.',
   backends: () => currentDesktop()?.banners(process.env) ?? [],
   inTerminal: notifyTerminal,
 };
@@ -26,7 +28,8 @@ const BANNER = {
 const SOUND = {
   part: 'channel-sound',
   noun: 'Sounds',
-  remedy: 'Install or repair one of these, then try `bellboard test`.',
+  remedy: () =>
+    currentDesktop()?.remedies?.sound ?? 'Install or repair one of these, then try `bellboard test`.',
   backends: () => currentDesktop()?.sounds ?? [],
   inTerminal: ringBell,
 };
@@ -135,7 +138,7 @@ function recordHealth({part, noun, remedy}: Medium, deliveredBy: string | undefi
   bestEffort(() => {
     if (deliveredBy)
       reportHealth(part, true, `${noun} go through ${deliveredBy}${reasons && `, as ${reasons}`}.`);
-    else if (reasons) reportHealth(part, false, `${noun} fall back to the terminal: ${reasons}. ${remedy}`);
+    else if (reasons) reportHealth(part, false, `${noun} fall back to the terminal: ${reasons}. ${remedy()}`);
     else health.remove(part);
   });
 }

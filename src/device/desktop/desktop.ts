@@ -30,6 +30,8 @@ export interface Desktop {
   /** The best first. */
   banners(env: DesktopEnv): BannerBackend[];
   sounds: Backend[];
+  /** What to do when banners or sounds fail, where the advice for Linux does not apply. */
+  remedies?: {banner: string; sound: string};
   tools: Tool[];
 }
 

@@ -22,6 +22,12 @@ function standInPowershell(sandbox, probed = {}) {
 }
 
 describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in for PowerShell', () => {
+  test('a toast that fails gets advice for Windows', async () => {
+    standIn(enterPlatform('linux', {WSL_DISTRO_NAME: 'Debian'}), 'powershell.exe', 'exit 1');
+    await expect(bannerChannel(() => []).send(anAlert())).rejects.toThrow('powershell.exe failed');
+    expect(health.read('channel-banner').text).toContain('Allow notifications from Windows PowerShell');
+  });
+
   test('one script answers every probe, also after the tick count has wrapped', async () => {
     const powershell = standInPowershell(enterWsl(), {
       now: -(2 ** 31) + 500,

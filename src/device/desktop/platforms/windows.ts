@@ -72,6 +72,10 @@ export const windows: Desktop = {
   },
   banners: (env) => (process.platform === 'win32' ? [toast] : [toast, ...linuxBanners(env)]),
   sounds: [WINDOWS_SOUND],
+  remedies: {
+    banner: 'Allow notifications from Windows PowerShell in Settings, then try `bellboard test`.',
+    sound: 'Check the sound output in Settings, then try `bellboard test`.',
+  },
   tools: [
     {
       program: 'powershell.exe',
