@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {HOUR_MS, MINUTE_MS, SECOND_MS} from '../../../src/core/time.ts';
 import {readBoard} from '../../../src/sessions/board.ts';
@@ -53,7 +54,7 @@ test('between readings a limit is an estimate; with too little evidence it is th
       resetsAtMs,
       hasReliableTime: true,
     }));
-    recordLimitSamples('claude', `${sandbox.home}/.claude`, null, samples);
+    recordLimitSamples('claude', path.join(sandbox.home, '.claude'), null, samples);
     appendLines(sandbox, '.claude/projects/p/s.jsonl', [aReply({input: 1e5}, {atMs: readAtMs + SECOND_MS})]);
     return scanAll();
   };
@@ -70,7 +71,7 @@ test.skipIf(process.platform === 'win32')(
   async () => {
     const sandbox = enterSandbox();
     useFakeClock(['Date']);
-    const home = `${sandbox.home}/.claude`;
+    const home = path.join(sandbox.home, '.claude');
     const oauthAccount = {accountUuid: 'a'};
     sandbox.write('.claude.json', {oauthAccount});
     sandbox.write('runs', '');

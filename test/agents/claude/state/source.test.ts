@@ -17,11 +17,12 @@ const waitForState = (state) =>
     () => JSON.stringify(rows()),
   );
 const DAY_MS = 86_400_000;
+// Off Linux, a start from before the process began would mean that its pid was reused.
 const longAgo = {startedAt: Date.now() - 3 * DAY_MS};
 const task = (id, type = 'shell') => ({id, type, status: 'running', description: id});
 
 test('before setup, the status file and the transcript tell work, its end and an error apart', async () => {
-  const claude = fakeClaude(enterSandbox(), {file: longAgo});
+  const claude = fakeClaude(enterSandbox(), {file: process.platform === 'linux' ? longAgo : {}});
   claude.setStatus('busy');
   claude.append(line.prompt(), line.toolUse('a', 'Edit', {file_path: `${claude.cwd}/src/a.ts`}));
   expect(rows()).toMatchObject([
