@@ -1,4 +1,4 @@
-import {intercepts} from '../approvals/intercepts.ts';
+import {hasSlowProbes, intercepts} from '../approvals/intercepts.ts';
 import {isSameJson} from '../core/json.ts';
 import type {Session} from '../core/session.ts';
 import {logErrors} from '../store/log.ts';
@@ -10,6 +10,8 @@ const LEASE_MS = 1000;
 /** Each probe renews the lease twice, at once and after this long, so that the next probe may be a little late. */
 const RENEW_MS = 250;
 const PROBE_MS = 500;
+/** The lease covers the pause between two probes, and the whole deadline of the second. */
+const SLOW_PROBES = {intervalMs: 2000, leaseMs: 6000};
 
 /** Tells the waiting hooks whether to keep intercepting their subagents' requests. If a probe hangs, the hooks stop. */
 export class Interceptor {
@@ -41,7 +43,8 @@ export class Interceptor {
       this.#renewal = setTimeout(() => this.#renew(), RENEW_MS);
     } else if (hasChanged) this.#publish();
     if (needsProbe) return 0;
-    return isIntercepting ? PROBE_MS : Infinity;
+    if (!isIntercepting) return Infinity;
+    return hasSlowProbes() ? SLOW_PROBES.intervalMs : PROBE_MS;
   }
 
   /** Ends every intercept. */
@@ -50,7 +53,7 @@ export class Interceptor {
   }
 
   #renew(): void {
-    this.#untilMs = Date.now() + LEASE_MS;
+    this.#untilMs = Date.now() + (hasSlowProbes() ? SLOW_PROBES.leaseMs : LEASE_MS);
     this.#publish();
   }
 

@@ -1,5 +1,7 @@
 /** A jump takes several steps, and between them the user seems to be looking at nothing. */
 const MOVE_MS = 300;
+/** On macOS every probe starts programs, so repeated probes are at least this far apart. */
+const MACOS_INTERVAL_MS = 2000;
 
 /** Schedules the presence probes: one at a time, and only when asked for. */
 export class Prober {
@@ -20,7 +22,9 @@ export class Prober {
     this.#intervalMs = intervalMs;
     clearTimeout(this.#timer);
     if (this.#isRunning || intervalMs === Infinity) return;
-    const delayMs = Math.min(this.#lastMs + intervalMs, this.#movedMs + MOVE_MS) - performance.now();
+    const isLimited = process.platform === 'darwin' && intervalMs > 0;
+    const pauseMs = isLimited ? Math.max(intervalMs, MACOS_INTERVAL_MS) : intervalMs;
+    const delayMs = Math.min(this.#lastMs + pauseMs, this.#movedMs + MOVE_MS) - performance.now();
     if (delayMs <= 0) void this.#run();
     else this.#timer = setTimeout(() => void this.#run(), delayMs);
   }

@@ -9,3 +9,8 @@ export const intercepts = defineRecord(
   'live/holds',
   z.object({untilMs: z.number(), verdicts: z.record(z.string(), z.boolean())}),
 );
+
+/** On macOS, Windows and WSL, a presence probe starts programs that can take seconds, so it is rarer and gets more time. */
+export function hasSlowProbes(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.WSL_DISTRO_NAME);
+}

@@ -2,14 +2,14 @@ import {expect, onTestFinished, test, vi} from 'vitest';
 import {Interceptor} from '../../src/alerts/intercepts.ts';
 import {Prober} from '../../src/alerts/prober.ts';
 import {intercepts} from '../../src/approvals/intercepts.ts';
+import {enterPlatform} from '../device/desktop/support.ts';
 import {aRequest, aSession} from '../support/builders.ts';
-import {enterSandbox} from '../support/scratch.ts';
 
 const AT_BOARD = {away: null, locked: false, inputAtMs: null, atBoard: true, watching: new Map()};
 
 /** A subagent's request, and probes that take these lengths of time. The one after them hangs. */
-function begin(lengthsMs) {
-  enterSandbox();
+function begin(lengthsMs, enter = () => enterPlatform('linux')) {
+  enter();
   vi.useFakeTimers({now: 10_000});
   onTestFinished(() => void vi.useRealTimers());
   const request = aRequest({subagent: 'Explore', openedAtMs: Date.now()});
@@ -60,4 +60,37 @@ test('stopping lets go at once, and renews nothing', async () => {
   interceptor.stop();
   await vi.advanceTimersByTimeAsync(400);
   expect(intercepts.read()).toMatchObject({untilMs: 0, verdicts: {}});
+});
+
+test.each([
+  ['darwin', {}],
+  ['linux', {WSL_DISTRO_NAME: 'Ubuntu'}],
+])(
+  'on %s %o, slow probes keep a request intercepted, and a probe that hangs lets it go',
+  async (platform, env) => {
+    const {isIntercepted} = begin([1200, 3500, 1200, 60_000], () => enterPlatform(platform, env));
+    await vi.advanceTimersByTimeAsync(1200);
+    for (let elapsedMs = 0; elapsedMs < 8000; elapsedMs += 100) {
+      expect(isIntercepted()).toBe(true);
+      await vi.advanceTimersByTimeAsync(100);
+    }
+    await vi.advanceTimersByTimeAsync(4000);
+    expect(isIntercepted()).toBe(false);
+  },
+);
+
+test('on macOS, repeated probes come every two seconds, and one that a decision waits for comes at once', async () => {
+  enterPlatform('darwin');
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  let count = 0;
+  const prober = new Prober(async () => {
+    count++;
+    prober.schedule(1000);
+  });
+  prober.schedule(0);
+  await vi.advanceTimersByTimeAsync(9000);
+  expect(count).toBe(5);
+  prober.schedule(0);
+  expect(count).toBe(6);
 });

@@ -41,7 +41,7 @@ export function createPresenceProbe(): typeof probePresence {
     // A jump from the phone or from a script moves the focus without any input.
     const jumps = [...lastJumps.readAll().values()];
     const key = JSON.stringify([
-      sessions.map(({id, location}) => [id, location]),
+      sessions.map((session) => [session.id, session.location]),
       listBoardTerminals(),
       jumps,
     ]);

@@ -2,7 +2,7 @@ import {type Answer, answerFits} from '../../../core/request.ts';
 import {approvalsAreOn} from '../../../approvals/settings.ts';
 import {answers} from '../../../approvals/answers.ts';
 import {watchWith} from '../../../store/live-reader.ts';
-import {intercepts} from '../../../approvals/intercepts.ts';
+import {hasSlowProbes, intercepts} from '../../../approvals/intercepts.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readSettings} from '../../../settings/read.ts';
 import {runningSidecar} from '../../../store/sidecar/lifecycle.ts';
@@ -26,6 +26,7 @@ import {AGENT_INFOS} from '../../registry.ts';
 
 /** How long a subagent's hook waits for the sidecar to say whether it may intercept the request. */
 const SIDECAR_REPLY_MS = 1000;
+const SLOW_SIDECAR_REPLY_MS = 4500;
 
 /** `released`: the request stays open, and can now be answered only in the terminal. */
 export type WaitResult = Answer | 'closed' | 'released' | {editedInput: ToolInput};
@@ -38,7 +39,8 @@ export function waitForAnswer(
   configDir: string,
 ): Promise<WaitResult> {
   const {request} = stored;
-  const replyDueAtMs = runningSidecar() ? Date.now() + SIDECAR_REPLY_MS : 0;
+  const replyMs = hasSlowProbes() ? SLOW_SIDECAR_REPLY_MS : SIDECAR_REPLY_MS;
+  const replyDueAtMs = runningSidecar() ? Date.now() + replyMs : 0;
   let mayHideDialog = request.subagent !== null;
 
   function check(reader: Reader): WaitResult | undefined {
