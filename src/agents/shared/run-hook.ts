@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type {Hook} from '../agent.ts';
 import {messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
@@ -6,25 +5,12 @@ import {log} from '../../store/log.ts';
 import {answerProbe} from '../../store/probe.ts';
 import {readSettings} from '../../settings/read.ts';
 import {ensureSidecar} from '../../store/sidecar/lifecycle.ts';
+import {readStdin} from '../../system/stdin.ts';
 import {AGENT_INFOS} from '../registry.ts';
 
-const CHUNK_BYTES = 64 * 1024;
-
-/** Reads no further than the limit, however much is sent. */
-function readInput(): Buffer {
-  const chunks: Buffer[] = [];
-  for (let total = 0; total <= SIZE_LIMITS.hookPayloadBytes;) {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const count = fs.readSync(0, chunk);
-    if (count === 0) return Buffer.concat(chunks);
-    chunks.push(chunk.subarray(0, count));
-    total += count;
-  }
-  throw new Error('its payload is over the limit of 16 MiB');
-}
-
 function readPayload(): unknown {
-  const input = readInput();
+  const input = readStdin(SIZE_LIMITS.hookPayloadBytes);
+  if (input.length > SIZE_LIMITS.hookPayloadBytes) throw new Error('its payload is over the limit of 16 MiB');
   try {
     return JSON.parse(input.toString());
   } catch {

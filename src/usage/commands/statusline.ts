@@ -14,6 +14,7 @@ import {logFault} from '../../store/log.ts';
 import {readSettings} from '../../settings/read.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
 import {printLine} from '../../system/print.ts';
+import {readStdin} from '../../system/stdin.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 const SEPARATOR = ' · ';
@@ -29,7 +30,7 @@ export const run: RunCommand = async ({rest}) => {
     throw new UserError(
       'statusline is for Claude Code to run. Install it with `bellboard setup --statusline`.',
     );
-  const input = fs.readFileSync(0);
+  const input = readStdin();
   const status = parseStatusInput(input.toString());
   await logAsyncErrors(() => recordStatus(status));
   const command = rest.join(' ');
