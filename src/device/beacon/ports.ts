@@ -48,7 +48,9 @@ export async function findPorts(): Promise<string[]> {
 export function readDeviceId(port: string): string | undefined {
   if (process.platform === 'win32') return port;
   const stats = fs.statSync(port, {throwIfNoEntry: false});
-  return stats?.isCharacterDevice() ? `${stats.rdev} ${stats.ino} ${stats.ctimeMs}` : undefined;
+  if (!stats?.isCharacterDevice()) return undefined;
+  // On macOS every write changes a device's ctime.
+  return `${stats.rdev} ${stats.ino} ${process.platform === 'darwin' ? '' : stats.ctimeMs}`;
 }
 
 /** Why a port did not open, with the remedy. The module's errors carry no code. */

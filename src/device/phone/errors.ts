@@ -28,7 +28,15 @@ export class NtfyError extends UserError {
 export function unreachableError(host: string, error: unknown): NtfyError {
   const code = codeOf(error);
   const reason = typeof code === 'string' ? code : cleanLine(messageOf(error), 80);
-  return new NtfyError(`${host} cannot be reached (${reason}). Check the network and the server.`, null);
+  // macOS gives this code to an application that may not use the local network.
+  const permission =
+    process.platform === 'darwin' && code === 'EHOSTUNREACH'
+      ? ' Allow your terminal under System Settings, Privacy & Security, Local Network.'
+      : '';
+  return new NtfyError(
+    `${host} cannot be reached (${reason}). Check the network and the server.${permission}`,
+    null,
+  );
 }
 
 /** The error for an answer other than success. */

@@ -6,6 +6,9 @@ import {startBannerClicks} from '../../../src/device/desktop/clicks.ts';
 import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
 import {cacheFrontWindow, createPresenceProbe, probePresence} from '../../../src/device/desktop/presence.ts';
+import {readDeviceId} from '../../../src/device/beacon/ports.ts';
+import {unreachableError} from '../../../src/device/phone/errors.ts';
+import {sidecarEnv} from '../../../src/store/sidecar/env.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {inspectTerminalByPid} from '../../../src/device/terminal/process.ts';
 import {applyTint, restoreTints, findTintTargets} from '../../../src/device/terminal/tint/tints.ts';
@@ -327,5 +330,25 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     standIn(mac, 'osascript', 'echo /dev/ttys009');
     expect(await watched(session, sessionAt(SECOND, ITERM))).toEqual([]);
     expect(ioreg.calls()).toHaveLength(2);
+  });
+
+  test('a write to a serial device does not make it look plugged in again', () => {
+    enterMac();
+    const device = fs.statSync('/dev/null');
+    const before = readDeviceId('/dev/null');
+    vi.spyOn(fs, 'statSync').mockReturnValueOnce(Object.assign(device, {ctimeMs: device.ctimeMs + 1000}));
+    expect(readDeviceId('/dev/null')).toBe(before);
+  });
+
+  test('a server on the local network that cannot be reached names the permission', () => {
+    enterMac();
+    const error = Object.assign(new Error('connect'), {code: 'EHOSTUNREACH'});
+    expect(unreachableError('nas.local', error).message).toContain('Local Network');
+  });
+
+  test("the sidecar keeps the folder of zellij's sockets", () => {
+    enterMac();
+    vi.stubEnv('ZELLIJ_SOCKET_DIR', '/tmp/zellij');
+    expect(sidecarEnv([])).toMatchObject({ZELLIJ_SOCKET_DIR: '/tmp/zellij'});
   });
 });

@@ -6,7 +6,7 @@ import {wayland} from './wayland.ts';
 const KDOTOOL = {
   program: 'kdotool',
   purpose: 'raising windows, and staying quiet while you watch',
-  install: 'cargo install kdotool',
+  install: 'cargo install kdotool (it needs Plasma 6)',
 };
 
 export const kde: Desktop = {
