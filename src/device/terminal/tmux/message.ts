@@ -26,8 +26,13 @@ export async function showTmuxMessage(client: TmuxClient, text: string): Promise
   if (!ok) return false;
   const [status, ...ownFormats] = stdout.split('\n');
   const canUseStatusLine = status === 'on' && ownFormats.every((line) => line.includes(OPTIONS.message));
-  const commands = canUseStatusLine ? inStatusLine(client, text) : asMessage(client, text);
-  return (await tmuxByStdin(socket, ...commands)).ok;
+  const send = async (commands: string[][]) => (await tmuxByStdin(socket, ...commands)).ok;
+  if (canUseStatusLine) return send(inStatusLine(client, text));
+  // In tmux 3.2 and 3.2a, `-c` takes no value, so tmux has to choose the client.
+  return (
+    (await send(asMessage(client, text, ['-c', client.tty]))) ||
+    send(asMessage(client, text, ['-t', session]))
+  );
 }
 
 function inStatusLine({socket, session}: TmuxClient, text: string): string[][] {
@@ -47,13 +52,13 @@ function inStatusLine({socket, session}: TmuxClient, text: string): string[][] {
 }
 
 /** For a status line that is hidden, has several rows or is the session's own. A forced redraw still draws the panes. */
-function asMessage({socket, tty}: TmuxClient, text: string): string[][] {
+function asMessage({socket, tty}: TmuxClient, text: string, target: string[]): string[][] {
   // A message goes through strftime too, and drawing it halves a run of # once more, unless a bracket follows.
   const message = tmuxText(text.replace(/##+(?![#[])/g, '$&$&')).replaceAll('%', '%%');
   const redraw = `sleep ${1 / REDRAWS_PER_SECOND}; ${shellLine(socket, ['refresh-client', '-t', tty])}`;
   const count = MESSAGE_SECONDS * REDRAWS_PER_SECOND;
   return [
-    ['display-message', '-c', tty, '-d', String(MESSAGE_SECONDS * 1000), '--', message],
+    ['display-message', ...target, '-d', String(MESSAGE_SECONDS * 1000), '--', message],
     runInBackground(`n=0; while [ $((n += 1)) -lt ${count} ]; do ${redraw}; done`),
   ];
 }
