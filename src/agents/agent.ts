@@ -123,12 +123,12 @@ export interface Resumer {
   info: AgentInfo;
   /**
    * The arguments and variables that reopen the conversation, or undefined when its transcript is gone. `flags` are the
-   * stored launch flags. `note` is a sentence for the user about what differs from the last run.
+   * stored launch flags. `notes` are sentences for the user about what differs from the last run.
    */
   buildCommand(
     target: ResumeTarget,
     flags: string[],
-  ): {args: string[]; env: Record<string, string>; note?: string} | undefined;
+  ): {args: string[]; env: Record<string, string>; notes: string[]} | undefined;
   /** The title of each conversation, in the same order. */
   readTitles(configDir: string, conversationIds: string[]): (string | null)[];
 }

@@ -14,8 +14,12 @@ import type {AttachCommand} from './terminal/process.ts';
 import {openWindow} from './terminal/tmux/new-window.ts';
 import {findSocket} from './terminal/tmux/tmux.ts';
 
-/** `isOpen`: nothing was started, because the conversation is open or is being opened. */
-export type ResumeResult = JumpResult & {isOpen?: true};
+export interface ResumeResult extends JumpResult {
+  /** Nothing was started, because the conversation is open or is being opened. */
+  isOpen?: true;
+  /** The message tells how the session's flags differ from its last run, so the user must get to read it. */
+  hasNotes?: boolean;
+}
 
 /**
  * Opens a conversation again, in a new tmux window. Outside tmux, the caller runs the result's `attach` in its own
@@ -44,7 +48,8 @@ async function resume(target: ResumeTarget, inBackground: boolean): Promise<Resu
     return {reached: 'none', isOpen: true, message: `${label} is already being opened.`};
   if (claim !== 'claimed')
     return {reached: 'none', isOpen: true, message: `${label} is already open, as session ${claim.number}.`};
-  if (!socket) return {reached: 'none', message: `Resuming ${label} here.${note}`, attach};
+  const hasNotes = note !== '';
+  if (!socket) return {reached: 'none', message: `Resuming ${label} here.${note}`, attach, hasNotes};
 
   const window = {name: cleanLine(path.basename(target.cwd), 40), isSelected: !inBackground};
   const pid = await openWindow(socket, attach, window).catch((error: unknown) => {
@@ -52,7 +57,7 @@ async function resume(target: ResumeTarget, inBackground: boolean): Promise<Resu
     throw error;
   });
   passClaim(target, pid);
-  return {reached: 'pane', message: `Resumed ${label} in a new tmux window.${note}`};
+  return {reached: 'pane', message: `Resumed ${label} in a new tmux window.${note}`, hasNotes};
 }
 
 /** Throws when something is missing, since the agent might otherwise start a new conversation or work in another folder. */
@@ -67,7 +72,7 @@ function buildCommand(target: ResumeTarget): {attach: AttachCommand; note: strin
   const built = /^\w[\w-]*$/.test(conversationId) && resumer.buildCommand(target, flags);
   if (!built) throw new UserError(`${name} no longer has its transcript in ${configDir}.`);
 
-  const note = built.note ? ` ${built.note}` : '';
+  const note = built.notes.map((sentence) => ` ${cleanLine(sentence, 300)}`).join('');
   if (process.platform === 'win32')
     return {attach: {command: [command, ...built.args], env: built.env, cwd}, note};
   const program = findProgram(command);

@@ -121,7 +121,7 @@ test('both agents come back with their conversations after the tmux server dies,
       expect(sent).toContain(agent === 'claude' ? 'remember the walrus' : 'Remember the otter.');
       expect(
         readArguments(pid)
-          .slice(agent === 'claude' ? 2 : 4)
+          .slice(2, agent === 'claude' ? undefined : -2)
           .join(' '),
       ).toBe(agent === 'claude' ? '--effort low' : '--ask-for-approval on-request --sandbox read-only');
     }

@@ -41,10 +41,14 @@ export function toNewEntries(entries: ClosedEntry[], runs: EndedRun[], clock: Cl
     .filter((run) => !entries.some(({id, runAtMs}) => id === toClosedId(run) && runAtMs >= run.runAtMs))
     .map((run) => {
       const isBeforeBoot = run.aliveAtMs < bootedAtMs;
+      // A row that is on the board must not vanish for a moment because more was learned about its end.
+      const isListed = entries.some(
+        (entry) => entry.id === toClosedId(run) && entry.details && !isWaiting(entry, nowMs),
+      );
       return {
         id: toClosedId(run),
         runAtMs: run.runAtMs,
-        listedAtMs: nowMs + (run.ending === 'unknown' && !isBeforeBoot ? LATE_HOOK_MS : 0),
+        listedAtMs: nowMs + (run.ending === 'unknown' && !isBeforeBoot && !isListed ? LATE_HOOK_MS : 0),
         closedAtMs: isBeforeBoot ? wentDownAtMs : nowMs,
         details: run.ending === 'exit' ? null : (run.describe() ?? null),
       };

@@ -9,19 +9,27 @@ const SHORT_ID_LENGTH = 8;
 
 const toShortId = ({conversationId}: ClosedSession) => conversationId.slice(-SHORT_ID_LENGTH);
 
+/** Two sessions can have the same folder name and title, so this gives the whole path. */
+const describe = ({cwd, title}: ClosedSession) =>
+  cleanLine(cwd, 300) + (title ? ` · ${cleanLine(title, 60)}` : '');
+
 /** One line for each closed session, starting with the id that `resume` takes. */
 export function formatClosedList(closed: ClosedSession[], nowMs: number): string {
   const format = (session: ClosedSession) =>
-    `${toShortId(session)}  ${session.label} (${session.agent}, ${session.state}, closed ${formatAge(nowMs - session.closedAtMs)} ago)`;
+    `${toShortId(session)}  ${describe(session)} (${session.agent}, ${session.state}, closed ${formatAge(nowMs - session.closedAtMs)} ago)`;
   return closed.map(format).join('\n');
 }
 
-/** The closed session that a person means by its id, title or folder name, or by a part of the last two. */
+/** The closed session that a person means by its id, the end of its path, or a part of its title or folder name. */
 export function findClosedSession(closed: ClosedSession[], live: Session[], name: string): ClosedSession {
   const wanted = name.toLowerCase();
   const isNamed = ({id, conversationId, label, title, project}: ClosedSession | Session) =>
     [id, conversationId, label, title, project].some((known) => known?.toLowerCase() === wanted);
-  const exact = closed.filter((session) => isNamed(session) || toShortId(session) === wanted);
+  const isInFolder = ({cwd}: ClosedSession) =>
+    `/${cwd.toLowerCase()}`.endsWith(`/${wanted.replace(/(?<=.)\/$/, '')}`);
+  const exact = closed.filter(
+    (session) => isNamed(session) || isInFolder(session) || toShortId(session) === wanted,
+  );
   const open = live.find((session) => isNamed(session) || String(session.number) === name);
   if (exact.length === 0 && open)
     throw new UserError(`${open.label} is already open. \`bellboard jump ${open.number}\` goes there.`);
@@ -35,6 +43,6 @@ export function findClosedSession(closed: ClosedSession[], live: Session[], name
       `There is no closed session "${cleanLine(name)}". \`bellboard resume --list\` lists them.`,
     );
   if (matches.length === 1) return found;
-  const choices = matches.map((session) => `${toShortId(session)} (${session.label})`).join(', ');
+  const choices = matches.map((session) => `${toShortId(session)} (${describe(session)})`).join(', ');
   throw new UserError(`"${cleanLine(name)}" fits several closed sessions. Give an id: ${choices}.`);
 }

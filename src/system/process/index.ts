@@ -32,6 +32,7 @@ export {
   hasNamePrefix,
   listLockOwners,
   listPids,
+  readAllArguments,
   readArguments,
   readInteractiveCwd,
 } from './linux.ts';

@@ -60,8 +60,13 @@ export function parentOutsideShells(): number {
 }
 
 /** A process's program and arguments; none when it is gone. */
+export function readAllArguments(pid: number): string[] {
+  return readProcFile(pid, 'cmdline')?.replace(/\0$/, '').split('\0') ?? [];
+}
+
+/** The same without the empty arguments, with which a process that sets its title fills the rest of the space. */
 export function readArguments(pid: number): string[] {
-  return readProcFile(pid, 'cmdline')?.split('\0').filter(Boolean) ?? [];
+  return readAllArguments(pid).filter(Boolean);
 }
 
 export function readVariables(pid: number, names: readonly string[]): Variables {

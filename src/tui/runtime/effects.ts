@@ -8,7 +8,7 @@ import {MINUTE_MS} from '../../core/time.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
 import {sendReply} from '../../approvals/replies.ts';
 import {messageOf} from '../../core/errors.ts';
-import type {JumpResult} from '../../device/jump.ts';
+import type {ResumeResult} from '../../device/resume.ts';
 import {dismissClosed} from '../../sessions/closed/dismiss.ts';
 import {distFolder} from '../../store/bundles.ts';
 import {readLog} from '../../store/log.ts';
@@ -130,15 +130,22 @@ async function resume(target: ResumeTarget, runtime: Runtime): Promise<void> {
   return finishJump(await resumeSession(target), runtime);
 }
 
-async function finishJump({reached, message, attach}: JumpResult, runtime: Runtime): Promise<void> {
+async function finishJump(
+  {reached, message, attach, hasNotes}: ResumeResult,
+  runtime: Runtime,
+): Promise<void> {
   if (attach) {
-    const exitCode = await runtime.suspendTerminal(() => runHere(attach));
+    const exitCode = await runtime.suspendTerminal(() => {
+      if (hasNotes) process.stdout.write(`${message}\n`);
+      return runHere(attach);
+    });
     const failure = `${attach.command.join(' ')} failed with exit code ${exitCode}.`;
     if (exitCode) return showMessage(runtime, failure, 'attention');
   } else {
-    showMessage(runtime, message, reached === 'none' ? 'attention' : 'plain');
+    showMessage(runtime, message, reached === 'none' || hasNotes ? 'attention' : 'plain');
   }
-  if (runtime.mode === 'popup' && (attach || reached !== 'none')) runtime.dispatch({kind: 'quit'});
+  if (runtime.mode === 'popup' && (attach || (reached !== 'none' && !hasNotes)))
+    runtime.dispatch({kind: 'quit'});
 }
 
 async function runHere(attach: NonNullable<TerminalLocation['attach']>): Promise<number> {

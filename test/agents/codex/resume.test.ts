@@ -55,6 +55,6 @@ test.each([
   sandbox.write(`.codex/sessions/2027/01/02/rollout-${ID}.jsonl`, `${line}\n`);
   const target = {agent: 'codex', conversationId: ID, configDir, cwd: '/w', label: 'w'};
   expect(resumer.buildCommand(target, ['--yolo'])?.args.join(' ')).toBe(
-    `resume ${ID} --cd /w ${flags}`.trim(),
+    ['resume', ID, flags, '--cd /w'].filter(Boolean).join(' '),
   );
 });

@@ -1,7 +1,8 @@
-import {expect, test} from 'vitest';
+import {spawn} from 'node:child_process';
+import {expect, onTestFinished, test} from 'vitest';
 import {REPEATED_FLAGS as CLAUDE} from '../../../src/agents/claude/resume/flags.ts';
 import {REPEATED_FLAGS as CODEX} from '../../../src/agents/codex/resume/flags.ts';
-import {pickFlags} from '../../../src/agents/shared/launch-flags.ts';
+import {checkStoredFlags, pickFlags, readLaunchArguments} from '../../../src/agents/shared/launch-flags.ts';
 
 test.each([
   [CLAUDE, ['fix it', '--effort=high', '--ide'], ['--effort', 'high', '--ide']],
@@ -20,7 +21,36 @@ test.each([
   expect(pickFlags(expected, rules, '/elsewhere', true)).toEqual(expected);
 });
 
-test('the words of a prompt are not taken for flags where arguments are split at spaces', () => {
-  const args = '--ide explain why --add-dir / is risky'.split(' ');
-  expect(pickFlags(args, CLAUDE, '/work', false)).toEqual(['--ide']);
+const ID = '01a2d645-7a00-7000-8000-000000000001';
+
+test.each([
+  [CLAUDE, '--ide explain why --add-dir / is risky', '--ide', ['--add-dir']],
+  [CLAUDE, '--ide --add-dir / My Files --verbose', '--ide', ['--add-dir', '--verbose']],
+  [CLAUDE, '--plugin-dir=/ - old', '', ['--plugin-dir']],
+  [CLAUDE, '--disallowedTools Bash(git push)', '', ['--disallowedTools']],
+  [CLAUDE, '--tools', '', ['--tools']],
+  [CLAUDE, `--resume ${ID} --model opus --add-dir / --effort low fix it`, '--add-dir / --effort low', []],
+  [CODEX, `resume ${ID} -s read-only --cd /My Files`, '-s read-only', []],
+])(
+  'where arguments are split at spaces, an inexact flag is left out and named (case %#)',
+  (rules, line, kept, named) => {
+    const {flags, notes} = checkStoredFlags(pickFlags(line.split(' '), rules, '/', false), rules, '/');
+    expect(flags.join(' ')).toBe(kept);
+    expect(notes).toEqual(named.map((name) => `${name} is left out, because it could not be read exactly.`));
+  },
+);
+
+test('a flag whose path is gone is left out and named', () => {
+  expect(checkStoredFlags(['--mcp-config', '/gone/mcp.json', '--add-dir', '/'], CLAUDE, '/')).toEqual({
+    flags: ['--add-dir', '/'],
+    notes: ['--mcp-config is left out, because /gone/mcp.json is missing.'],
+  });
+});
+
+test.skipIf(process.platform !== 'linux')('an empty value, which turns every tool off, is repeated', () => {
+  const flags = ['--setting-sources', '', '--tools', ''];
+  const child = spawn('sh', ['-c', 'read line', ...flags]);
+  onTestFinished(() => void child.kill());
+  const stored = pickFlags(readLaunchArguments(child.pid!), CLAUDE, '/');
+  expect(checkStoredFlags(stored, CLAUDE, '/').flags).toEqual(flags);
 });

@@ -7,6 +7,7 @@ import {
   toClosedSessions,
   toNewEntries,
 } from '../../../src/sessions/model/closed-list.ts';
+import {findClosedSession} from '../../../src/sessions/model/find-closed.ts';
 
 const NOW = 100 * DAY_MS;
 
@@ -30,6 +31,18 @@ test('an exit that is reported late takes a session off the list before it shows
   expect(isWaiting(entries[0], NOW + 1000)).toBe(true);
   expect(isWaiting(entries[0], NOW + 3000)).toBe(false);
   expect(toClosedSessions(add(entries, [ended('api', 20, 'exit')]))).toEqual([]);
+});
+
+test('a listed session stays listed when a later report leaves its end open', () => {
+  const [entry] = add(add([], [ended('api', 10)]), [ended('api', 20, 'unknown')], NOW + 1000);
+  expect(isWaiting(entry, NOW + 1000)).toBe(false);
+});
+
+test('sessions with the same folder name are told apart by their paths', () => {
+  const closed = toClosedSessions(add([], [ended('one/app', 1), ended('two/app', 2)]));
+  expect(() => findClosedSession(closed, [], 'app')).toThrow(/\(\/one\/app\).*\(\/two\/app\)/);
+  for (const name of ['two/app', '/two/app/'])
+    expect(findClosedSession(closed, [], name).cwd).toBe('/two/app');
 });
 
 test('the first report of a run stands, and only a later run replaces it', () => {

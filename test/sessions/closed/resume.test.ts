@@ -118,6 +118,22 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect(listStarts()).toEqual([`${cwd}|default|--resume ${sessionId}`]);
   });
 
+  test('an agent that fails to start leaves its error on screen, and its row', async () => {
+    const sandbox = useSandbox();
+    sandbox.write(
+      path.join(sandbox.bin, 'claude'),
+      '#!/bin/sh\necho\necho Bad settings\nsleep 0.2\nexit 1\n',
+      0o755,
+    );
+    await killSession(sandbox);
+    const tmux = createTmux(sandbox);
+    const pane = await tmux.open(['sleep', '600']);
+    await sandbox.bellboard(['resume', '--all'], {env: {TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id}});
+    await tmux.paneOf('s1:1').waitForText(/Bad settings[^]*Pane is dead/);
+    expect(await tmux.tmux('list-panes', '-a', '-F', '#{remain-on-exit}')).toBe('off\nfailed');
+    expect((await sandbox.status()).closed).toHaveLength(1);
+  });
+
   test('outside tmux, the session opens in this terminal', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);

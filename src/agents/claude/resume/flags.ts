@@ -8,7 +8,7 @@ export const REPEATED_FLAGS: FlagRules = {
   '--effort': {value: /^\w+$/},
   '--fallback-model': {value: /^\S+$/},
   '--permission-mode': {value: /^(?:default|manual)$/},
-  '--setting-sources': {value: /^[a-z,]+$/},
+  '--setting-sources': {value: /^[a-z,]*$/},
   '--add-dir': {isPath: true, isList: true},
   '--plugin-dir': {isPath: true},
   // Inline JSON can hold secrets.

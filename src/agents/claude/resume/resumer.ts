@@ -5,7 +5,7 @@ import {cleanLine} from '../../../core/text.ts';
 import {directReader, loadModifiedAt} from '../../../store/reader.ts';
 import {readTail, type TailFold} from '../../../system/tail.ts';
 import type {Resumer} from '../../agent.ts';
-import {pickFlags} from '../../shared/launch-flags.ts';
+import {checkStoredFlags} from '../../shared/launch-flags.ts';
 import {toConfigDirEnv} from '../config-dirs.ts';
 import {info} from '../info.ts';
 import {parseLine} from '../transcript/line.ts';
@@ -17,10 +17,12 @@ const TITLE_SEARCH_BYTES = 100_000;
 export const resumer: Resumer = {
   info,
   // Claude Code restores the permission mode by itself, but never the mode that bypasses permissions.
-  buildCommand({configDir, conversationId, cwd}, flags) {
+  buildCommand({configDir, conversationId, cwd}, launchFlags) {
     if (!listTranscripts(configDir).has(conversationId)) return undefined;
+    const {flags, notes} = checkStoredFlags(launchFlags, REPEATED_FLAGS, cwd);
     return {
-      args: ['--resume', conversationId, ...pickFlags(flags, REPEATED_FLAGS, cwd, true)],
+      args: ['--resume', conversationId, ...flags],
+      notes,
       env: usesVariable(configDir) ? {[info.configDirVariable]: configDir} : toConfigDirEnv(configDir),
     };
   },

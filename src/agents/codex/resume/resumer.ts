@@ -3,7 +3,7 @@ import {directReader} from '../../../store/reader.ts';
 import {readText} from '../../../system/files.ts';
 import {readTail, type TailFold} from '../../../system/tail.ts';
 import type {Resumer} from '../../agent.ts';
-import {pickFlags} from '../../shared/launch-flags.ts';
+import {checkStoredFlags} from '../../shared/launch-flags.ts';
 import {toConfigDirEnv} from '../config-dirs.ts';
 import {info} from '../info.ts';
 import {findRollout} from '../rollout/file.ts';
@@ -31,7 +31,7 @@ export const resumer: Resumer = {
   buildCommand({configDir, conversationId, cwd}, launchFlags) {
     const rollout = findRollout(configDir, conversationId, directReader);
     if (!rollout) return undefined;
-    const flags = pickFlags(launchFlags, REPEATED_FLAGS, cwd, true);
+    const {flags, notes} = checkStoredFlags(launchFlags, REPEATED_FLAGS, cwd);
     const lastSettings = readTail(rollout, undefined, settingsFold).state;
     // The keys before the first table are the defaults. Those after it belong to profiles and projects.
     const [defaults = ''] = (readText(path.join(configDir, 'config.toml')) ?? '').split(/^\s*\[/m);
@@ -41,13 +41,13 @@ export const resumer: Resumer = {
         !inConfig.test(defaults) &&
         !names.some((name) => flags.includes(name)),
     ).flatMap(({replacement}) => replacement);
+    if (replaced.length > 0)
+      notes.push(`It ran with fewer checks before, and now has ${replaced.join(' ')}.`);
     return {
-      // Without `--cd`, Codex can first ask which folder to use.
-      args: ['resume', conversationId, '--cd', cwd, ...flags, ...replaced],
+      // Without `--cd`, Codex can first ask which folder to use. It is last, so that `ps` shows the other flags exactly.
+      args: ['resume', conversationId, ...flags, ...replaced, '--cd', cwd],
       env: toConfigDirEnv(configDir),
-      ...(replaced.length > 0 && {
-        note: `It ran with fewer checks before, and now has ${replaced.join(' ')}.`,
-      }),
+      notes,
     };
   },
   readTitles(configDir, conversationIds) {

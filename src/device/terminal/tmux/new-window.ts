@@ -21,9 +21,11 @@ export async function openWindow(
   const variables = Object.entries({...process.env, ...env})
     .filter(([key]) => !OWN_VARIABLES.test(key) && !terminalVariables.includes(key))
     .flatMap(([key, value]) => ['-e', `${key}=${value}`]);
+  const lastWindow = `${session}:{end}`;
   const place = [
+    '-a',
     '-t',
-    `${session}:`,
+    lastWindow,
     '-n',
     windowName(name),
     '-c',
@@ -32,7 +34,9 @@ export async function openWindow(
   ];
   // The variables can hold keys, so they go on standard input. Given several words, tmux runs them without a shell.
   const newWindow = ['new-window', ...place, ...variables, '-P', '-F', '#{pane_pid}', '--', ...command];
-  return Number(requireOutput(await tmuxByStdin(socket, newWindow)));
+  // Otherwise an agent that fails to start would take its error message with it.
+  const keepOnFailure = ['set-option', '-p', '-t', lastWindow, 'remain-on-exit', 'failed'];
+  return Number(requireOutput(await tmuxByStdin(socket, newWindow, keepOnFailure)));
 }
 
 async function findOwnSession(socket: string): Promise<string> {
