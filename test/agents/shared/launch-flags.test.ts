@@ -1,6 +1,6 @@
 import {spawn} from 'node:child_process';
 import {expect, onTestFinished, test} from 'vitest';
-import {REPEATED_FLAGS as CLAUDE} from '../../../src/agents/claude/resume/flags.ts';
+import {REPEATED_FLAGS as CLAUDE, withPlanMode} from '../../../src/agents/claude/resume/flags.ts';
 import {REPEATED_FLAGS as CODEX} from '../../../src/agents/codex/resume/flags.ts';
 import {checkStoredFlags, pickFlags, readLaunchArguments} from '../../../src/agents/shared/launch-flags.ts';
 
@@ -19,6 +19,15 @@ test.each([
   expect(pickFlags(args, rules, '/work', true)).toEqual(expected);
   // Stored flags are checked again before they are used.
   expect(pickFlags(expected, rules, '/elsewhere', true)).toEqual(expected);
+});
+
+test.each([
+  ['--ide', 'plan', '--ide --permission-mode plan'],
+  ['--permission-mode default --ide', 'plan', '--ide --permission-mode plan'],
+  ['--permission-mode plan --ide', 'accept edits', '--ide'],
+  ['--permission-mode plan', null, '--permission-mode plan'],
+])('a session that started with %j and ended in the mode %j is resumed with %j', (flags, mode, expected) => {
+  expect(checkStoredFlags(withPlanMode(flags.split(' '), mode), CLAUDE, '/').flags.join(' ')).toBe(expected);
 });
 
 const ID = '01a2d645-7a00-7000-8000-000000000001';

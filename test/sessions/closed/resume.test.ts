@@ -134,6 +134,21 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect((await sandbox.status()).closed).toHaveLength(1);
   });
 
+  test('jump --back returns from a resumed session', async () => {
+    const sandbox = useSandbox();
+    installAgent(sandbox);
+    await killSession(sandbox);
+    const tmux = createTmux(sandbox);
+    await tmux.open(['sleep', '600']);
+    const terminal = await createTmux(sandbox, 'outer').open(['TMUX=', 'tmux', '-S', tmux.socket, 'attach']);
+    await terminal.waitForText('[s1]');
+    const env = {TMUX: `${tmux.socket},1,0`};
+    await sandbox.bellboard(['resume'], {env});
+    expect(await tmux.tmux('display', '-p', '#I')).toBe('1');
+    await sandbox.bellboard(['jump', '--back'], {env});
+    expect(await tmux.tmux('display', '-p', '#I')).toBe('0');
+  });
+
   test('outside tmux, the session opens in this terminal', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);

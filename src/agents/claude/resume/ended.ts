@@ -4,6 +4,7 @@ import {completeInputs, type BasicInputs, type SessionInputs} from '../state/inp
 import {buildSession} from '../state/session.ts';
 import {latest} from '../state/turn.ts';
 import {EMPTY_TRANSCRIPT} from '../transcript/transcript.ts';
+import {withPlanMode} from './flags.ts';
 
 /** How a dead process ended. Undefined unless it was a person's session in a terminal, and our hooks ran in it. */
 export function toEndedRun(inputs: BasicInputs, context: ReadContext): EndedRun | undefined {
@@ -31,9 +32,10 @@ export function toEndedRun(inputs: BasicInputs, context: ReadContext): EndedRun 
       const fullContext = {...context, statesOnly: false};
       const complete = completeInputs(inputs, fullContext);
       if (complete.transcript === EMPTY_TRANSCRIPT) return undefined;
-      const {cwd, title, state: derived} = buildSession(inputs, fullContext).session;
+      const {cwd, title, permissionMode, state: derived} = buildSession(inputs, fullContext).session;
       const state = (derived === 'working' && findUnansweredState(complete)) || derived;
-      return {agent: 'claude', conversationId, configDir, cwd, title, state, flags: launch?.flags ?? []};
+      const flags = withPlanMode(launch?.flags ?? [], permissionMode);
+      return {agent: 'claude', conversationId, configDir, cwd, title, state, flags};
     },
   };
 }

@@ -7,7 +7,7 @@ import type {FlagRules} from '../../shared/launch-flags.ts';
 export const REPEATED_FLAGS: FlagRules = {
   '--effort': {value: /^\w+$/},
   '--fallback-model': {value: /^\S+$/},
-  '--permission-mode': {value: /^(?:default|manual)$/},
+  '--permission-mode': {value: /^(?:default|manual|plan)$/},
   '--setting-sources': {value: /^[a-z,]*$/},
   '--add-dir': {isPath: true, isList: true},
   '--plugin-dir': {isPath: true},
@@ -25,3 +25,13 @@ export const REPEATED_FLAGS: FlagRules = {
   '--verbose': {},
   '--ax-screen-reader': {},
 };
+
+/** Claude Code does not restore plan mode. So the flag for it follows the session's last mode, whatever it started in. */
+export function withPlanMode(flags: string[], lastMode: string | null): string[] {
+  if (lastMode === null) return flags;
+  const isPlanning = lastMode === 'plan';
+  const index = flags.lastIndexOf('--permission-mode');
+  const isOutdated = index >= 0 && (isPlanning || flags[index + 1] === 'plan');
+  const others = isOutdated ? flags.toSpliced(index, 2) : flags;
+  return isPlanning ? [...others, '--permission-mode', 'plan'] : others;
+}

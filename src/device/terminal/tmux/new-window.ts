@@ -2,6 +2,7 @@ import {TERMINAL_VARIABLES} from '../../../core/terminal-location.ts';
 import {createCachedRun, requireOutput} from '../../../system/run.ts';
 import type {AttachCommand} from '../process.ts';
 import {findOriginClient, windowName} from './jump.ts';
+import {rememberOrigin} from './origins.ts';
 import {tmux, tmuxByStdin, tmuxText} from './tmux.ts';
 
 /** These describe this process's own terminal and shell, so they would be wrong in another window. */
@@ -16,7 +17,10 @@ export async function openWindow(
   {command, env, cwd = '.'}: AttachCommand,
   {name, isSelected}: {name: string; isSelected: boolean},
 ): Promise<number> {
-  const session = (await findOriginClient(createCachedRun()))?.session ?? (await findOwnSession(socket));
+  const cachedRun = createCachedRun();
+  const client = await findOriginClient(cachedRun);
+  if (client && isSelected) await rememberOrigin(client, cachedRun);
+  const session = client?.session ?? (await findOwnSession(socket));
   const terminalVariables: readonly string[] = TERMINAL_VARIABLES;
   const variables = Object.entries({...process.env, ...env})
     .filter(([key]) => !OWN_VARIABLES.test(key) && !terminalVariables.includes(key))
