@@ -1,7 +1,7 @@
 import type {Reply} from '../core/reply.ts';
 import type {Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import type {ReadContext} from '../store/reader.ts';
+import {loadModifiedAt, type ReadContext} from '../store/reader.ts';
 import {decideReplyStatus} from './model/reply-status.ts';
 import {inbox, receipts, sentReplies} from './replies.ts';
 import {whyRepliesAreOff} from './settings.ts';
@@ -34,7 +34,8 @@ export function addReplies(
       nowMs,
     });
     if (changesAtMs) reader.wakeAt(changesAtMs);
-    const reply = {id, kind, status, reason: reason && cleanLine(reason)};
+    const reply: Reply = {id, kind, status, reason: reason && cleanLine(reason)};
+    if (receipt && status === 'refused') reply.refusedAtMs = reader.read(receipts.fileOf(id), loadModifiedAt);
     bySession.set(sessionId, [...(bySession.get(sessionId) ?? []), reply]);
   }
   const whyOff = whyRepliesAreOff(settings);

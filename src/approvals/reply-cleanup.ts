@@ -6,8 +6,8 @@ import {NOT_TAKEN, NOT_TAKEN_AFTER_MS} from './model/reply-status.ts';
 import {inbox, listenerPipe, listeners, receipts, refuseReply, sentReplies} from './replies.ts';
 import {whyRepliesAreOff} from './settings.ts';
 
-/** How long a row lists a reply that was delivered or refused. */
-const KEPT_MS = 10 * MINUTE_MS;
+/** How long a row lists a reply that was delivered or refused. The board that reports a refusal may open much later. */
+const KEPT_MS = 60 * MINUTE_MS;
 
 const isDead = (pid: number, reader: Reader) => reader.liveness({pid, start: null, domain: null}) === 'dead';
 

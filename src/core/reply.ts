@@ -13,7 +13,14 @@ export interface Reply {
   status: (typeof REPLY_STATUSES)[number];
   /** With `refused`: a sentence for the user. */
   reason: string | null;
+  /** With `refused`, unless it only timed out. */
+  refusedAtMs?: number;
 }
 
 /** The most characters that a reply can have. */
 export const MAX_REPLY_LENGTH = 100_000;
+
+/** The slash command that a reply starts with, such as "/clear". A path, such as /src/main.ts, is no command. */
+export function findSlashCommand(text: string): string | undefined {
+  return /^\/[a-z][\w:-]*(?=\s|$)/i.exec(text.trim())?.[0];
+}

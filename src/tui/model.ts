@@ -116,6 +116,8 @@ export interface KeyPress {
   text: string;
   /** The key arrived in the same read as other keys, as pasted text does. */
   burst: boolean;
+  /** An Enter that ends a short burst, as it does when a slow connection delays the last letters. */
+  endsTyping?: true;
 }
 
 /** A press of the left button, or steps of the wheel, which count downwards. The top left cell is 0, 0. */

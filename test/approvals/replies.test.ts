@@ -66,6 +66,7 @@ test('a reply for another conversation, a late one, and one from before the cloc
   pass(-2000);
   expect(take(row().conversationId)).toBe(false);
   expect(outcomes()).toEqual([MOVED_ON, NOT_TAKEN, NOT_TAKEN]);
+  expect(row().replies[0].refusedAtMs).toBeGreaterThan(0);
 });
 
 test('a deliverer that dies after taking a reply, or while it is queued, leaves it unconfirmed', async () => {
@@ -97,7 +98,7 @@ test('text that nobody took is removed when it expires, and at once under strict
   sandbox.configure({replies: {enabled: true}, privacy: 'strict'});
   readBoardAndCleanUp();
   expect(inbox.keys()).toEqual([]);
-  pass(11 * 60_000);
+  pass(61 * 60_000);
   readBoardAndCleanUp();
   expect([sentReplies.keys(), receipts.keys()]).toEqual([[], []]);
 });

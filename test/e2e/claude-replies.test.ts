@@ -170,7 +170,7 @@ test('a reply reaches the model once, as the words of the user, whatever the ses
   await waitFor(() => items.at(-1)?.text === 'Answer to after compact');
   expect(items[0]).toEqual({kind: 'prompt', text: expect.stringMatching(/^after compact/)});
   expect(JSON.stringify(api.requests.at(-1).messages)).toContain('A summary.');
-  expect((await statusOf(send('/exit'), 'refused')).reason).toContain('except for /compact and /clear');
+  expect((await statusOf(send('/exit'), 'refused')).reason).toContain('only /compact and /clear');
   await statusOf(send('/clear'), 'delivered');
   await waitForRow((now) => now.conversationId !== conversationId);
   expect((await sandbox.bellboard(['doctor'])).stdout).toContain('The plugin answered in 1 live session');

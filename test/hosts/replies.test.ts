@@ -57,7 +57,7 @@ describe('the client', () => {
     const id = sendReply(row, HELLO, 'board');
     await remote.waitForMessage('reply');
     remote.socket.destroy();
-    expect((await waitForStatus(id, 'refused')).reason).toContain('It may still be delivered');
+    expect((await waitForStatus(id, 'refused')).reason).toMatch(/was lost. The agent did not confirm it/);
     expect((await rowWhere(({unreachable}) => unreachable)).whyNoReply).toBe('@box is unreachable.');
 
     const second = await host.accept();

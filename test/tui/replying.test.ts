@@ -36,6 +36,12 @@ describe('writing', () => {
     expect(board.replies()).toEqual([{to: 'c1', kind: 'text', text: 'fix them\nq\n日本語'}]);
   });
 
+  test('a second reply can follow the first without a pause, but other text after Enter locks the board', () => {
+    const board = writing('one⏎>two⏎and >three⏎');
+    board.wait();
+    expect(board.replies().map(({text}) => text)).toEqual(['one', 'two']);
+  });
+
   test('each session keeps its draft, also after it was resumed', () => {
     const board = writing('one');
     board.press('escape', 'j', '>', '2', 'escape', 'k');
@@ -74,6 +80,16 @@ describe('writing', () => {
     expect(board.actions()).toEqual([]);
     board.press('enter');
     expect(board.replies()).toMatchObject([{text: 'a\nb'}]);
+  });
+
+  test('an Enter that a slow connection delivers with the last letters sends, but only in an open field', () => {
+    const enter = {kind: 'key', key: {name: 'enter', text: '', burst: true, endsTyping: true}};
+    const [open, closed] = [writing('g'), openBoard(rows())];
+    open.hit('o', true);
+    for (const key of ['>', 'g', 'o']) closed.hit(key, true);
+    for (const board of [open, closed]) board.send(enter);
+    closed.wait();
+    expect([open.replies(), closed.actions()]).toEqual([[{to: 'c1', kind: 'text', text: 'go'}], []]);
   });
 
   test('a paste that is too long is refused whole', () => {
@@ -205,6 +221,22 @@ describe('what became of a reply', () => {
     expect(board.screen()).not.toContain('to jump');
     board.press('enter', '>', 'enter');
     expect(board.replies().map(({text}) => text)).toEqual(['fix it', 'b', 'fix it']);
+  });
+
+  test('the next board says that a reply was refused, until the session gets another prompt', () => {
+    const replies = [{id: 'earlier', kind: 'text', status: 'refused', reason: 'Esc.', refusedAtMs: 5}];
+    const board = openBoard(rows({replies, promptedAtMs: 4}));
+    expect(board.screen()).toContain('Reply to project-1 refused: Esc.');
+    board.press('j');
+    expect(board.screen()).toContain('Reply to project-1 refused: Esc.');
+    board.receive(rows({replies, promptedAtMs: 6}));
+    expect(board.screen()).not.toContain('refused');
+  });
+
+  test('a reply that a host did not confirm is not called refused', () => {
+    const board = sent();
+    board.receive(receipt('refused', `On @box: ${UNCONFIRMED}`));
+    expect(board.screen()).toContain('Reply to project-1 unconfirmed');
   });
 
   test('a late receipt takes back the draft that the timeout made', () => {

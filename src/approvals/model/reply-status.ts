@@ -14,6 +14,11 @@ export const NEW_TURN = 'The session has started another turn since, so it was n
 export const NO_TURN = 'No turn is running.';
 export const UNCONFIRMED = 'The agent did not confirm it. Look in its terminal before you send it again.';
 
+/** Whether a refused reply may have arrived after all. A reason from a host has more words before it. */
+export function isUnconfirmed(reason: string | null): boolean {
+  return reason?.endsWith(UNCONFIRMED) ?? false;
+}
+
 export interface ReplyInputs {
   sentAtMs: number;
   /** No deliverer has taken the reply. */

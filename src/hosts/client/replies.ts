@@ -1,4 +1,4 @@
-import {NEW_TURN, TAKE_WITHIN_MS} from '../../approvals/model/reply-status.ts';
+import {NEW_TURN, TAKE_WITHIN_MS, UNCONFIRMED} from '../../approvals/model/reply-status.ts';
 import {listWaitingReplies, refuseReply, takeReply, writeReceipt} from '../../approvals/replies.ts';
 import {digest} from '../../core/text.ts';
 import {idPrefix, localConversationId, localId} from '../model/localize.ts';
@@ -57,7 +57,7 @@ export class HostReplyForwarder {
   /** Gives up on every reply, since none is sent again after a reconnection. */
   discard(): void {
     const name = `@${this.#hostName}`;
-    const reason = `The link to ${name} was lost. It may still be delivered, so look before you send it again.`;
+    const reason = `The link to ${name} was lost. ${UNCONFIRMED}`;
     for (const id of this.#pendingIds) writeReceipt(id, 'refused', reason);
     this.#pendingIds.clear();
     this.refuseWaiting(`${name} is unreachable, so it was not sent.`);

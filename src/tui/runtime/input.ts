@@ -8,6 +8,8 @@ import {createMouseParser} from './mouse.ts';
 const ESCAPE_MS = 25;
 /** A paste is cut here. That is more than any field takes, so the field refuses it and never holds only a part. */
 const MAX_PASTE_LENGTH = 2 * MAX_REPLY_LENGTH + 2;
+/** The most keys that a slow connection is taken to deliver in one read. More are a paste without marks. */
+const MAX_DELAYED_KEYS = 16;
 const FOCUS_REPORTS: Record<string, boolean> = {'\u001B[I': true, '\u001B[O': false};
 
 export interface InputListener {
@@ -23,6 +25,7 @@ type Input = {key: readline.Key} | {pasted: string} | {mouse: MouseInput};
 export function readInput(stream: NodeJS.ReadableStream, listener: InputListener): void {
   let pasted: string | undefined;
   let arrived: Input[] = [];
+  let wasUnmarkedPaste = false;
   const takeMouseReport = createMouseParser(addMouse);
 
   // The input of one read is delivered together, because several keys in one read show that they were not typed.
@@ -42,9 +45,15 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
     const inputs = arrived;
     arrived = [];
     const burst = inputs.filter((input) => !('mouse' in input)).length > 1;
+    const isUnmarkedPaste = inputs.length > MAX_DELAYED_KEYS || inputs.slice(0, -1).some(isLineBreak);
+    // The end of a long paste can come in a read of its own.
+    const isTyped = !isUnmarkedPaste && !wasUnmarkedPaste;
+    wasUnmarkedPaste = isUnmarkedPaste;
     for (const input of inputs) {
-      if ('key' in input) listener.onKey({name: keyName(input.key), text: keyText(input.key), burst});
-      else if ('mouse' in input) listener.onMouse(input.mouse);
+      if ('key' in input) {
+        const key = {name: keyName(input.key), text: keyText(input.key), burst};
+        listener.onKey(burst && isTyped && key.name === 'enter' ? {...key, endsTyping: true} : key);
+      } else if ('mouse' in input) listener.onMouse(input.mouse);
       else listener.onPaste(input.pasted);
     }
   }
@@ -69,6 +78,10 @@ export function readInput(stream: NodeJS.ReadableStream, listener: InputListener
       pasted += /^[\t\r\n]$/.test(sequence) ? sequence : keyText(key);
     }
   });
+}
+
+function isLineBreak(input: Input): boolean {
+  return 'key' in input && ['enter', 'ctrl-j'].includes(keyName(input.key));
 }
 
 function keyText({sequence = ''}: readline.Key): string {

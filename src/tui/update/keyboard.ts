@@ -69,7 +69,7 @@ export function pressKey(model: Model, key: KeyPress): Transition {
   if (sequence.isLocked)
     return key.name === 'escape' ? transition({...model, sequence: null}) : lock(model, key);
   if (sequence.pending) return interruptPending(model, sequence, key);
-  if (hasTextField(model)) return pressInField(model, action, key);
+  if (hasTextField(model)) return pressInField(model, action, key.endsTyping ? {...key, burst: false} : key);
 
   const next = action ? ACTIONS[action]({...model, textCursor: Infinity}, key) : transition(model);
   if (looksLikeText(model, sequence, key, next)) return lock(model, key);
@@ -237,8 +237,10 @@ function noteAnswer({model, effects}: Transition): Transition {
 function pressInField(model: Model, action: KeyAction | undefined, key: KeyPress): Transition {
   const next = action ? ACTIONS[action](model, key) : typeText(model, key.text);
   if (key.burst && next.effects.some(isAnswer)) return lock(model);
+  // `>` may follow a reply at once, to write the next one.
+  const lastAction = next.effects.some(({kind}) => kind === 'reply') ? 'writeToSession' : undefined;
   const sequence: KeySequence | null =
-    action === 'back' ? null : {...startSequence(next.model), typed: 'other'};
+    action === 'back' ? null : {...startSequence(next.model), typed: 'other', lastAction};
   return noteAnswer({...next, model: {...next.model, sequence}});
 }
 

@@ -5,14 +5,12 @@ import {SECOND_MS} from '../../core/time.ts';
 import {findOpenField} from '../field/current.ts';
 import type {SentReply} from '../drafts.ts';
 import type {Model} from '../model.ts';
-import {describeProgress} from '../view/reply.ts';
+import {describeProgress, describeRefusal, ENDED} from '../view/reply.ts';
 import {keepDraft, OFFER_JUMP} from './replying.ts';
 import {type Timer, type Transition, transition, withMessage} from './transition.ts';
 
 /** A session reports a timeout before this. The board's own is for a reply that the session never lists. */
 const GIVE_UP_MS = RECEIPT_WITHIN_MS + 5 * SECOND_MS;
-
-const ENDED = 'The session ended before it confirmed.';
 
 type Outcome = Pick<Reply, 'status' | 'reason'>;
 
@@ -57,8 +55,7 @@ function reportRefusal(
   model: Model,
   {kind, reason, sessionId, conversationId, name, text}: SentReply,
 ): Model {
-  const word = reason === UNCONFIRMED || reason === ENDED ? 'unconfirmed' : 'refused';
-  const problem = `${kind === 'stop' ? 'Stop for' : 'Reply to'} ${name} ${word}: ${reason ?? 'No reason was given.'}`;
+  const problem = describeRefusal(kind, reason, name);
   const kept = keepDraft({...model, isQuitting: false}, {sessionId, conversationId, name, text, problem});
   if (reason === ENDED && text) {
     const remedy = 'In any field, ctrl-y brings the text back.';

@@ -1,6 +1,7 @@
 // What the screen shows of a reply: its field, and a line that says what became of it.
+import {isUnconfirmed} from '../../approvals/model/reply-status.ts';
 import type {Reply} from '../../core/reply.ts';
-import {nameOf} from '../../core/session.ts';
+import {nameOf, type Session} from '../../core/session.ts';
 import {clip, fit, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {cleanLine} from '../../core/text.ts';
 import {findOpenField} from '../field/current.ts';
@@ -8,6 +9,8 @@ import {layoutField} from '../field/layout.ts';
 import {type Draft, findDraft} from '../drafts.ts';
 import {type Model, selectedSession} from '../model.ts';
 import {measureField} from './geometry.ts';
+
+export const ENDED = 'The session ended before it confirmed.';
 
 /** The reply field with its border, within `measureField`. There are no lines while it is closed. */
 export function layoutReplyField(model: Model): ScreenLine[] {
@@ -43,6 +46,20 @@ export function describeProgress(kind: Reply['kind'], status: Reply['status'], n
   return status === 'queued' ? `Reply queued for ${name}.` : `Sending the reply to ${name}…`;
 }
 
+/** The words for a reply or a stop that was refused, or that may not have arrived. */
+export function describeRefusal(kind: Reply['kind'], reason: string | null, name: string): string {
+  const word = isUnconfirmed(reason) || reason === ENDED ? 'unconfirmed' : 'refused';
+  return `${kind === 'stop' ? 'Stop for' : 'Reply to'} ${name} ${word}: ${reason ?? 'No reason was given.'}`;
+}
+
+/** The refusal of a session's last reply, if it came from elsewhere, such as a popup that has closed since. */
+function findMissedRefusal({sentReplies}: Model, session: Session): string | undefined {
+  const last = session.replies.findLast(({kind}) => kind === 'text');
+  if (last?.status !== 'refused' || sentReplies.some(({id}) => id === last.id)) return undefined;
+  const wasPromptedSince = (session.promptedAtMs ?? 0) > (last.refusedAtMs ?? Infinity);
+  return wasPromptedSince ? undefined : describeRefusal(last.kind, last.reason, nameOf(session));
+}
+
 /** One line about the selected session's reply or draft. A failure in another session shows until its draft is opened. */
 export function replyStatusLine(model: Model): ScreenLine | undefined {
   const session = selectedSession(model);
@@ -58,6 +75,8 @@ export function replyStatusLine(model: Model): ScreenLine | undefined {
   );
   if (waiting) return [span(describeProgress(waiting.kind, waiting.status, nameOf(session)), 'accent')];
   if (draft) return [span(`Draft: ${cleanLine(draft.text)}`, 'faint')];
-  const problem = model.board.sessions.map((other) => findDraft(model, other)?.problem).find(Boolean);
+  const problem = [session, ...model.board.sessions]
+    .map((each) => findDraft(model, each)?.problem ?? findMissedRefusal(model, each))
+    .find(Boolean);
   return problem ? [span(problem, 'attention')] : undefined;
 }

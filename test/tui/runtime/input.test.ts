@@ -44,6 +44,18 @@ test('keys get the names of the key table', async () => {
   expect(keys.some(({burst}) => burst)).toBe(false);
 });
 
+test.each([
+  [['g', 'o on\r'], true],
+  [['\u001B[200~one\rtwo\u001B[201~\r'], true],
+  [['one\rtwo\r'], false],
+  [['one\r2'], false],
+  [['a pasted line that is long\r'], false],
+  [['a pasted line that is lo', 'ng\r'], false],
+])('an Enter in %j ends typing: %s', async (chunks, expected) => {
+  const {keys} = await read(...chunks);
+  expect(keys.some(({endsTyping}) => endsTyping)).toBe(expected);
+});
+
 test('a lone Esc arrives', async () => {
   const {keys} = await read('\u001B');
   expect(await waitFor(() => keys[0])).toMatchObject({name: 'escape'});

@@ -2,6 +2,7 @@
 import {MOVED_ON, NEW_TURN, NO_TURN} from '../../../approvals/model/reply-status.ts';
 import type {WaitingReply} from '../../../approvals/replies.ts';
 import {messageOf} from '../../../core/errors.ts';
+import {findSlashCommand} from '../../../core/reply.ts';
 import type {CommandOutcome, Engine} from './api.ts';
 import {areRepliesOn, type Context, takeReplies, writeListener, writeOutcome, writeQueued} from './files.ts';
 
@@ -108,7 +109,11 @@ async function submitPrompt($: Engine, reply: QueuedReply): Promise<string | nul
 /** A command in Claude Code's queue cannot be taken back, so it waits here until the session is at its prompt. */
 async function runSlashCommand($: Engine, reply: QueuedReply): Promise<string | null> {
   const [, command, args = ''] = SLASH_COMMAND.exec(reply.text.trim()) ?? [];
-  if (!command) return 'A reply cannot start with "/", except for /compact and /clear.';
+  // Claude Code refuses every prompt from a plugin that starts with a slash.
+  if (!findSlashCommand(reply.text))
+    return 'Claude Code takes no reply that starts with a path. Put a word before it.';
+  if (!command)
+    return "Of Claude Code's commands, only /compact and /clear work from here. Type the others in its terminal.";
   const isBusy = () => session.turnId !== undefined || session.hasDialog;
   while (isBusy() && !reply.refusal) {
     while (isBusy() && !reply.refusal) await $.clock.sleep(PROMPT_CHECK_MS);

@@ -1,6 +1,7 @@
 import {listWaitingReplies, takeReply, type WaitingReply, writeReceipt} from '../../../approvals/replies.ts';
 import {whyRepliesAreOff} from '../../../approvals/settings.ts';
 import {NEW_TURN, NO_TURN, UNCONFIRMED} from '../../../approvals/model/reply-status.ts';
+import {findSlashCommand} from '../../../core/reply.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import {log, logErrors} from '../../../store/log.ts';
 import {directReader, type ReadContext} from '../../../store/reader.ts';
@@ -167,8 +168,7 @@ function finish(id: string, refusal: string | null): void {
 function explainCommand(reply: string): string | undefined {
   const text = reply.trim();
   if (text.startsWith('!')) return "A ! command runs only in Codex's terminal, so it was not sent.";
-  // A path such as /src/main.ts is no command.
-  const command = /^\/[a-z][\w:-]*(?=\s|$)/i.exec(text)?.[0];
+  const command = findSlashCommand(text);
   if (!command || text === '/compact') return undefined;
   if (command === '/compact') return "Codex's /compact takes no text after it, so it was not sent.";
   return "Of Codex's commands, only /compact works from here. Type the others in its terminal.";

@@ -78,6 +78,14 @@ test('a plugin that is killed at any step never delivers a reply twice, and neve
   expect(received.length).toBeGreaterThan(3);
 });
 
+test('a reply that starts with a path is refused with a remedy, and not as an unknown command', async () => {
+  const {received, put, deliver} = begin();
+  put('path', {content: {kind: 'text', text: '/etc/hosts is wrong'}});
+  await deliver();
+  expect((await waitFor(() => receipts.read('path'))).reason).toContain('Put a word before it');
+  expect(received).toEqual([]);
+});
+
 test('of two plugins that look at once, one delivers', async () => {
   const {received, put, deliver} = begin();
   put('once');
