@@ -74,6 +74,10 @@ type Line = z.infer<typeof lineSchema>;
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
 const UNWANTED = /^\{"type":"(?:api-request|file-history)|"attachment":\{"type":"(?!queued_command)/;
 
+/** How Claude Code records a queued reply that our plugin refused. The groups are the reason and the reply. */
+const BLOCKED_REPLY =
+  /^UserPromptSubmit operation blocked by hook:\s+bellboard: (.+)\s+Original prompt: ([^]*)/;
+
 /** Undefined for a line that is no part of the conversation. */
 export function parseEntry(bytes: Buffer): Entry | undefined {
   const start = bytes.toString('latin1', 0, 400);
@@ -133,7 +137,9 @@ function listItems(line: Line): Entry['items'] {
       return listInputItems(line, blocks);
     case 'system':
       if (line.subtype === 'compact_boundary') return [createNote(NOTES.compacted)];
-      return line.subtype === 'informational' && line.content ? [createNote(line.content)] : [];
+      return line.subtype === 'informational' && line.content
+        ? [createNote(line.content.replace(BLOCKED_REPLY, '$1 The reply was: $2'))]
+        : [];
     default:
       return [];
   }
