@@ -2,7 +2,8 @@
 import {findOpenField} from '../field/current.ts';
 import {EDITS, type Field, insertText} from '../field/field.ts';
 import {type FieldBox, moveByLine} from '../field/layout.ts';
-import {listedSessions, type Model} from '../model.ts';
+import {listContents} from '../list-entries.ts';
+import type {Model} from '../model.ts';
 import {answerWith} from './answering.ts';
 import {finishQuestion, withChoices} from './choosing.ts';
 import {move} from './moving.ts';
@@ -55,7 +56,7 @@ export const submit: ActionHandler = (model, key) => {
   if (replyField) return submitReply(model, replyField);
   if (view.name === 'answer') return finishQuestion(model, key);
   // A slash command that was meant for an agent, such as "/compact", must not leave every row hidden.
-  if (view.name === 'filter' && model.filter !== '' && listedSessions(model).length === 0) {
+  if (view.name === 'filter' && model.filter !== '' && listContents(model).rows.length === 0) {
     const list = toList({...model, filter: ''});
     return refuseKey(list, `No session matches /${model.filter}, so the filter was cleared.`);
   }

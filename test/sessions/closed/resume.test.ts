@@ -149,6 +149,15 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect(await tmux.tmux('display', '-p', '#I')).toBe('0');
   });
 
+  test('a session that closed in plan mode is resumed in it', async () => {
+    const sandbox = useSandbox();
+    const session = await startSession(sandbox);
+    await session.hook('UserPromptSubmit', {prompt: 'plan it', permission_mode: 'plan'});
+    await session.kill();
+    await sandbox.status();
+    expect(JSON.parse(readList(sandbox)).value[0].details.flags).toEqual(['--permission-mode', 'plan']);
+  });
+
   test('outside tmux, the session opens in this terminal', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);
