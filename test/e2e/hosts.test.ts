@@ -74,7 +74,7 @@ describe('a desk and a host, through sshd', () => {
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(explanation)]);
   });
 
-  test('its session is on every board, over one connection', async () => {
+  test('its session is on every board, over one shared connection', async () => {
     installBellboard(remote);
     expect((await desk.bellboard(['hosts', 'add', 'devbox'])).stdout).toContain('has 1 session now');
     const tmux = createTmux(desk);
@@ -84,7 +84,8 @@ describe('a desk and a host, through sshd', () => {
     await board.waitForText(/infra @devbox +idle/);
     await second.press('q');
     expect(await rowWhere(Boolean)).toMatchObject({host: 'devbox', agent: 'claude', pid: null});
-    await waitFor(() => wire.connections() === 1);
+    // The other one is the open board's, for the conversation that it shows.
+    await waitFor(() => wire.connections() === 2);
   });
 
   test('a request alerts at the desk alone, and is allowed from there', async () => {
