@@ -117,6 +117,8 @@ test.concurrent("a timer's tick gets no alert, unless it has replaced the result
   const announced = await alerts.titles();
   await waitFor(() => Date.now() > Date.parse(since) + 3000);
   addOverdueTimer('bbbb2222');
-  await sidecar.waitForLog('finished: silent, as nobody prompted the turn');
+  // The user's unseen result stays on the row through the tick.
+  await waitFor(async () => /did not prompt, is done/.test((await session.row()).evidence), sidecar.describe);
+  expect(await session.row()).toMatchObject({since, unseen: true});
   expect(await alerts.titles()).toEqual(announced);
 });

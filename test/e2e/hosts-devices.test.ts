@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import {pressAfterReading} from '../support/board.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {sidecarOf} from '../support/sidecar.ts';
@@ -80,7 +81,7 @@ test("a host's Codex session reaches banner, beacon and phone, takes taps and re
   await waitFor(() => codex.api.received(text), board.screen);
   expect(codex.api.promptsWith(text).slice(-3)).toEqual([errorPrompt, 'Continue', text]);
   await board.waitForText('working');
-  await board.press('C-x');
+  await pressAfterReading(board, 'C-x');
   await session.pane.waitForText('interrupted');
   expect((await desk.run('grep', ['-rlF', errorPrompt, desk.state])).stdout).toBe('');
 

@@ -19,7 +19,7 @@ beforeAll(async () => {
   const EDITOR = sandbox.write('editor', '#!/bin/sh\necho "A step of my own" >> "$1"\n', 0o755);
   [session, board] = await Promise.all([
     claude.start(tmux, {env: {EDITOR}, width: 140}),
-    startBoard(tmux, {width: 140}),
+    startBoard(tmux, {width: 118, height: 50}),
   ]);
 });
 afterAll(() => sandbox.dispose());

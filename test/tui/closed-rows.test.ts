@@ -22,3 +22,12 @@ test('a filter that matches only a closed session is kept, and Enter resumes tha
   board.wait();
   expect(board.effects).toMatchObject([{kind: 'resume', target: {project: 'zebra'}}]);
 });
+
+test('the first live session takes the selection from a closed row', () => {
+  const board = openBoard([], {closed: [aClosedSession('ingest')]});
+  board.receive([aSession()]);
+  board.wait();
+  board.press('enter');
+  board.wait();
+  expect(board.effects).toMatchObject([{kind: 'jump', session: {project: 'billing-api'}}]);
+});

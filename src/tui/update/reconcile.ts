@@ -46,6 +46,9 @@ function withSession(model: Model, before: Model): Model {
   const selected = sessions.find(({id}) => id === selectedId);
   if (!selected && !closed.some(({id}) => id === selectedId))
     return {...model, selectedId: findNextSelection(model, before)?.id ?? null};
+  // A closed row is often selected only because nothing else was listed.
+  const first = before.board.sessions.length === 0 && model.view.name === 'list' && sessions[0];
+  if (first) return {...model, selectedId: first.id};
   // On a board that nobody is using, a new need takes the selection, so that one key answers it.
   const isUnused = model.view.name === 'list' && model.nowMs - model.touchedAtMs > MINUTE_MS;
   const need = isUnused && !selected?.requests.length && sessions.filter(needsYou).sort(compareUrgency)[0];

@@ -16,7 +16,7 @@ export async function openDesk({sidecar = true} = {}) {
   await sandbox.bellboard(['away']);
 
   async function openBoard() {
-    const pane = await tmux.open([process.execPath, CLI], {width: 120});
+    const pane = await tmux.open([process.execPath, CLI], {width: 118, height: 40});
     await pane.waitForText('q quit');
     return {
       ...pane,
