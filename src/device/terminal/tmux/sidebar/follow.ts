@@ -36,6 +36,8 @@ export function keepDocked({socket, pane, firstLayout, onCurrentPane}: FollowOpt
   /** By each layout that the window had with the sidebar in it: `ownLayout` at that time. */
   const ownLayouts = new Map<string, string>();
   let storedCleanup = '';
+  /** The layout in which the sidebar last tried to get its width back. Trying again there would change nothing. */
+  let triedLayout = '';
 
   const update = followLatest<void>('sidebar', async () => {
     const [windows, clients, {clientTty, hasHooks}] = await Promise.all([
@@ -84,19 +86,21 @@ export function keepDocked({socket, pane, firstLayout, onCurrentPane}: FollowOpt
     if (before && before.layout !== home.layout && !isResized)
       ownLayout = ownLayouts.get(home.layout) ?? home.layout;
     ownLayouts.set(home.layout, ownLayout);
-    if (!before || !self || !others[0] || home.isZoomed) return [];
+    if (!self || !others[0] || home.isZoomed) return [];
 
     const commands: string[][] = [];
     // When the active pane closes, tmux may pick the sidebar as the next one.
-    const hasLostActive = before.panes.some(
+    const hasLostActive = before?.panes.some(
       ({id, isActive}) => isActive && !home.panes.some((now) => now.id === id),
     );
     if (self.isActive && hasLostActive) commands.push(['select-pane', '-t', others[0].id]);
+    if (self.width === width) triedLayout = '';
     if (self.width === width || self.width === home.width) return commands;
     const isDragged =
       !isResized && hasSamePanes && self.width >= DRAGGED_WIDTH.least && self.width <= DRAGGED_WIDTH.most;
     if (isDragged) width = self.width;
-    else if (before.layout !== home.layout && hasRoom(home)) {
+    else if (triedLayout !== home.layout && hasRoom(home)) {
+      triedLayout = home.layout;
       commands.push(['resize-pane', '-x', String(width), '-t', pane]);
       // This resize is not the user's, so the next update must not take its result for their layout.
       previous = undefined;
