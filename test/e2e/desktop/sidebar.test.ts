@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest';
+import {ADD_HOOKS} from '../../../src/device/terminal/tmux/sidebar/hooks.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {recordAlerts} from '../../support/sidecar.ts';
@@ -142,7 +143,15 @@ test('the sidebar keeps no window alive, outlives its window, and stays with one
   await waitForSidebarIn('work:0');
   await desk.sandbox.bellboard(['uninstall', '--yes'], {env: desk.env});
   await until(() => layout(first), before);
-  expect(await tmux('show-hooks', '-g', ';', 'show', '-g', ';', 'list-keys')).not.toContain('bellboard');
+  const findOurLines = async () =>
+    (await tmux('show-hooks', '-g', ';', 'show-hooks', '-gw', ';', 'show', '-g', ';', 'list-keys'))
+      .split('\n')
+      .filter((line) => line.includes('bellboard'));
+  await expect.poll(findOurLines, {timeout: 20_000}).toEqual([]);
+
+  // The sidebar may have been about to add its hooks again when its pane was killed.
+  await desk.sandbox.run('tmux', ['-S', desk.server.socket, 'source-file', '-'], {input: ADD_HOOKS});
+  expect(await findOurLines()).toEqual([]);
 });
 
 test('a visible sidebar silences no alert, and a session is named after its tmux window', async () => {

@@ -2,7 +2,14 @@
 import {followLatest} from '../../../../store/follow-latest.ts';
 import {createCachedRun} from '../../../../system/run.ts';
 import {joinCommands, listClients, OPTIONS, sourceTmuxConfig, tmuxByStdin} from '../tmux.ts';
-import {ADD_HOOKS, FORGET_COMMANDS, formatCleanup, readSidebarOptions, WAKE_SIGNAL} from './hooks.ts';
+import {
+  ADD_HOOKS,
+  FORGET_COMMANDS,
+  formatCleanup,
+  readSidebarOptions,
+  WAKE_SIGNAL,
+  whileOpen,
+} from './hooks.ts';
 import {
   dockingArguments,
   listWindows,
@@ -57,7 +64,7 @@ export function keepDocked({socket, pane, firstLayout, onCurrentPane}: FollowOpt
     const cleanup = formatCleanup(home, restore);
     if (cleanup !== storedCleanup) fixes.unshift(['set-option', '-g', OPTIONS.sidebarCleanup, cleanup]);
     storedCleanup = cleanup;
-    if (fixes.length > 0) await tmuxByStdin(socket, ...fixes);
+    if (fixes.length > 0) await tmuxByStdin(socket, whileOpen(fixes));
     if (!hasHooks) {
       await sourceTmuxConfig(socket, ADD_HOOKS);
       // Anything may have changed while no hook told of it.
@@ -71,7 +78,7 @@ export function keepDocked({socket, pane, firstLayout, onCurrentPane}: FollowOpt
     if (next) await move(home, next, isAlone ? [] : restore);
     else if (isAlone) {
       const withoutReopening = ['set-option', '-g', OPTIONS.sidebarCleanup, joinCommands(FORGET_COMMANDS)];
-      await tmuxByStdin(socket, withoutReopening, ['kill-pane', '-t', pane]);
+      await tmuxByStdin(socket, whileOpen([withoutReopening, ['kill-pane', '-t', pane]]));
     }
   });
 

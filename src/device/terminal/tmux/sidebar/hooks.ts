@@ -49,8 +49,18 @@ const ON_EVENT = quoteTmux([
   joinCommands(CLEANUP_COMMANDS),
 ]);
 
+/** The sidebar's last commands can reach tmux after its pane was killed. They must not undo the cleanup. */
+export const whileOpen = (commands: string[][]): string[] => [
+  'if-shell',
+  '-F',
+  SIDEBAR_PID,
+  joinCommands(commands),
+];
+
 /** The text of a tmux configuration that adds the hooks. */
-export const ADD_HOOKS = HOOKS.map((hook) => `${quoteTmux(['set-hook', '-g', hook, ON_EVENT])}\n`).join('');
+export const ADD_HOOKS = HOOKS.map(
+  (hook) => `${quoteTmux(whileOpen([['set-hook', '-g', hook, ON_EVENT]]))}\n`,
+).join('');
 
 /** The client that the sidebar follows, and whether its hooks are there: a `set-hook` without `-a` removes them. */
 export async function readSidebarOptions(socket: string) {
