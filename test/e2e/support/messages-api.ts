@@ -70,7 +70,8 @@ export async function startMessagesApi(sandbox) {
   return api;
 }
 
-async function pass(gate) {
+/** Waits at a gate, if the step has one. */
+export async function pass(gate) {
   if (!gate) return;
   gate.reached = true;
   await gate.opened;
