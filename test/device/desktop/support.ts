@@ -4,6 +4,7 @@ import {onTestFinished, vi} from 'vitest';
 import {createLocation} from '../../../src/core/terminal-location.ts';
 import {shellQuote} from '../../../src/core/text.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
+import {stopHelpers} from '../../../src/system/helper.ts';
 import {aSession} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 
@@ -27,6 +28,7 @@ export function standIn(sandbox, program, script = '') {
 export function enterPlatform(platform, env = {}) {
   const sandbox = enterSandbox({env});
   vi.stubEnv('PATH', sandbox.bin);
+  onTestFinished(stopHelpers);
   const real = process.platform;
   Object.defineProperty(process, 'platform', {value: platform});
   onTestFinished(() => void Object.defineProperty(process, 'platform', {value: real}));

@@ -13,7 +13,11 @@ const enterWsl = () =>
   enterPlatform('linux', {WSL_DISTRO_NAME: 'Debian', DISPLAY: ':0', WAYLAND_DISPLAY: 'wayland-0'});
 
 function standInPowershell(sandbox, probed = {}) {
-  const script = `read -r given; echo "$given" > "$0.input"; printf '%s\\r\\n' '${JSON.stringify({...PROBED, ...probed})}'`;
+  sandbox.write(`${sandbox.bin}/probed`, `${JSON.stringify({...PROBED, ...probed})}\r\n`);
+  const script = `case "$*" in
+*ReadLine*) while read -r _; do /bin/cat '${sandbox.bin}/probed'; done;;
+*) read -r given; echo "$given" > "$0.input";;
+esac`;
   const {file, calls} = standIn(sandbox, 'powershell.exe', script);
   return {
     calls,
@@ -28,13 +32,14 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
     expect(health.read('channel-banner').text).toContain('Allow notifications from Windows PowerShell');
   });
 
-  test('one script answers every probe, also after the tick count has wrapped', async () => {
+  test('one PowerShell answers every probe, also after the tick count has wrapped', async () => {
     const powershell = standInPowershell(enterWsl(), {
       now: -(2 ** 31) + 500,
       input: 2 ** 31 - 1500,
       locked: true,
     });
-    expect(await probePresence([sessionAt(process.pid)])).toMatchObject({idleMs: 2000, locked: true});
+    for (let count = 0; count < 20; count++)
+      expect(await probePresence([sessionAt(process.pid)])).toMatchObject({idleMs: 2000, locked: true});
     expect(powershell.calls()).toHaveLength(1);
   });
 

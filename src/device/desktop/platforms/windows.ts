@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
-import {parseJson} from '../../../core/json.ts';
-import {type Run, run} from '../../../system/run.ts';
+import {run} from '../../../system/run.ts';
 import type {Desktop} from '../desktop.ts';
-import {powershell} from '../powershell.ts';
+import {powershell, powershellHelper} from '../powershell.ts';
 import {linuxBanners} from '../backends/freedesktop.ts';
 import {WINDOWS_SOUND} from '../backends/sounds.ts';
 import {toast} from '../backends/toast.ts';
@@ -19,15 +18,14 @@ const USER32 = [
 
 const IMPORT = `Add-Type -Namespace Bellboard -Name User -MemberDefinition '${USER32.join(' ')}'`;
 
-// Starting PowerShell is slow, so one script answers every question.
-const PROBE = `${IMPORT}
-$last = [uint32[]](8, 0)
+const PROBE = `$last = [uint32[]](8, 0)
 [void][Bellboard.User]::GetLastInputInfo($last)
 $window = [Bellboard.User]::GetForegroundWindow()
 $owner = [uint32]0
 [void][Bellboard.User]::GetWindowThreadProcessId($window, [ref]$owner)
 $locked = [bool](Get-Process LogonUI -ErrorAction SilentlyContinue | Where-Object SessionId -eq (Get-Process -Id $PID).SessionId)
-@{now = [Environment]::TickCount; input = $last[1]; locked = $locked; window = $window.ToInt64(); application = (Get-Process -Id $owner).ProcessName} | ConvertTo-Json`;
+$application = [string](Get-Process -Id $owner -ErrorAction SilentlyContinue).ProcessName
+$answer = @{now = [Environment]::TickCount; input = $last[1]; locked = $locked; window = $window.ToInt64(); application = $application}`;
 
 // Windows lets a background process raise a window only after a press of Alt (key 18).
 const RAISE = `${IMPORT}
@@ -50,21 +48,24 @@ const probeSchema = z.object({
   application: z.string(),
 });
 
+// Starting PowerShell and compiling the imports takes a second or more, so one PowerShell answers every probe.
+const helper = powershellHelper(IMPORT, PROBE, probeSchema);
+
 /** Windows, also as seen from WSL. Pids say nothing here, so a session's window is known only from the window cache. */
 export const windows: Desktop = {
   name: 'Windows',
   isCurrent: (env) => process.platform === 'win32' || Boolean(env.WSL_DISTRO_NAME),
-  async idleMs(cachedRun) {
-    const found = await probe(cachedRun);
+  async idleMs() {
+    const found = await helper.ask();
     // Both are 32-bit counts of milliseconds, one of them signed, and they wrap after 49 days.
     return found ? (found.now - found.input) >>> 0 : null;
   },
-  isLocked: async (cachedRun) => (await probe(cachedRun))?.locked ?? false,
+  isLocked: async () => (await helper.ask())?.locked ?? false,
   windows: {
     mayHold: ({application = ''}, {env}) =>
       (env.TERM_PROGRAM === 'vscode' ? EDITOR_PROCESSES : TERMINAL_PROCESSES).test(application),
-    async front(cachedRun) {
-      const found = await probe(cachedRun);
+    async front() {
+      const found = await helper.ask();
       return found && {id: String(found.window), pid: null, application: found.application};
     },
     candidates: async () => [],
@@ -84,7 +85,3 @@ export const windows: Desktop = {
     },
   ],
 };
-
-async function probe(cachedRun: Run) {
-  return parseJson((await powershell(cachedRun, PROBE)).stdout, probeSchema);
-}
