@@ -82,6 +82,8 @@ export const requestSchema = z.lazy(() =>
     openedAtMs: z.number(),
     /** Whether a denial can carry a message to the agent. */
     takesMessage: z.boolean(),
+    /** What a denial does besides refusing this request, such as ending the turn. It holds no conversation text. */
+    denialNote: z.optional(z.string()),
     /**
      * `open`: bellboard can answer it. `sent`: an answer is on its way. `unconfirmed`: the agent has not acted on
      * the answer, so it needs a person again. `terminal-only`: only the agent's own dialog can answer it.

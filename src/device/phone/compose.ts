@@ -53,11 +53,12 @@ export function composePush(alert: Alert, request: AgentRequest | undefined, boa
     text = warnedText(request, settings);
     if (hasButtons && fits(text) && !withholdsLines(request)) [text, choices] = withChoices(text, request);
   }
+  const denialNote = choices.includes(DENY) ? cleanLine(request?.denialNote ?? '', 160) : '';
   const title = composeTitle(alert, request);
   const limits = settings.phone.limits ? limitsLine(alert.session, board) : '';
   return {
     title: headerText(detail === 'terse' ? terseTitle(title, alert.session) : title, 80),
-    message: [shorten(text), limits].filter(Boolean).join('\n\n'),
+    message: [shorten(text), denialNote, limits].filter(Boolean).join('\n\n'),
     priority: PRIORITY[alert.level],
     choices,
   };

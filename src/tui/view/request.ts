@@ -41,7 +41,7 @@ function hashIfLong(_key: string, value: unknown): unknown {
   return process.getBuiltinModule('node:crypto').hash('sha1', value);
 }
 
-/** Who asks for what, the risk flags, and why it cannot be answered from here. */
+/** Who asks for what, the risk flags, and what a denial does or why it cannot be answered from here. */
 export function requestHeading(
   session: Session,
   request: AgentRequest,
@@ -69,7 +69,11 @@ export function requestHeading(
 
   if (request.status === 'sent')
     return [...lines, ...paragraph('An answer was sent. The agent has not confirmed it yet.', width, 'good')];
-  return request.status === 'open' ? lines : [...lines, ...paragraph(whyNot(request), width, 'attention')];
+  if (request.status !== 'open') return [...lines, ...paragraph(whyNot(request), width, 'attention')];
+  // This is in the heading because a request can be denied before its end was on screen.
+  return request.denialNote
+    ? [...lines, ...paragraph(cleanLine(request.denialNote), width, 'accent')]
+    : lines;
 }
 
 /** Why a request cannot be answered from here, and what to do instead. */

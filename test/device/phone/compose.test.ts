@@ -108,3 +108,9 @@ test("when asked to, a push ends with the limits of the session's own account", 
   expect(compose({}, {phone: {limits: true}}, alert, {usage}).message).toBe('Waiting for you.\n\n5h 58%');
   expect(compose({}, {}, alert, {usage}).message).toBe('Waiting for you.');
 });
+
+test.each(['terse', 'requests'])('a %s push with a Deny button says what else a denial does', (detail) => {
+  const request = {denialNote: 'A denial ends the turn.'};
+  expect(compose(request, {phone: {approvals: true, detail}}).message).toContain(request.denialNote);
+  expect(compose(request, {phone: {detail}}).message).not.toContain(request.denialNote);
+});

@@ -121,3 +121,10 @@ test.each([
   board.press('y');
   expect(board.answers()).toEqual([{id: 'r1', decision: 'allow'}]);
 });
+
+test('what a denial also does stands above a request of any length', () => {
+  const request = {command: 'echo a\n'.repeat(200), denialNote: 'A denial ends the turn.'};
+  expect(openBoard([asking(aRequest(request))]).screen()).toContain(request.denialNote);
+  const closed = aRequest({...request, status: 'terminal-only'});
+  expect(openBoard([asking(closed)]).screen()).not.toContain(request.denialNote);
+});
