@@ -1,6 +1,6 @@
 import type {Note} from '../core/board.ts';
 import type {Check} from '../core/check.ts';
-import type {Conversation, ConversationTarget} from '../core/conversation.ts';
+import type {ConversationResult, ConversationTarget} from '../core/conversation.ts';
 import type {EndedRun, ResumeTarget} from '../core/closed-session.ts';
 import type {AgentSession} from '../core/session.ts';
 import type {Settings} from '../core/settings.ts';
@@ -57,12 +57,14 @@ export type Source = (context: ReadContext) => SourceResult;
 
 /**
  * Gives a function that reads the last `turnCount` turns of a conversation. It is called again whenever a file that it
- * read through `context.reader` has changed, and it stores nothing.
+ * read through `context.reader` has changed, and it stores nothing. A reader that has to ask the agent gives undefined
+ * until it has an answer, and calls `watch.onChange` to be called again. `watch.signal` aborts when nobody watches.
  */
 export type CreateConversationReader = (
   target: ConversationTarget & {configDir: string; conversationId: string},
   turnCount: number,
-) => (context: ReadContext) => Conversation;
+  watch: {onChange: () => void; signal: AbortSignal},
+) => (context: ReadContext) => ConversationResult | undefined;
 
 /** A live connection from the sidecar to an agent. It stores what it hears under `live/<id>`, for the source to read. */
 export interface AgentConnection {

@@ -10,9 +10,9 @@ import {type Reader, ReadFailure, tryRead} from '../store/reader.ts';
 const RETRY_MS = 1000;
 
 /**
- * Calls `onChange` at once with the last `turnCount` turns of a session, and again whenever they change. Those of
- * a session on a host come once the host has answered. Load this file with `import()`,
- * so that the first paint does not pay for it.
+ * Calls `onChange` at once with the last `turnCount` turns of a session, and again whenever they change. If a host
+ * or the agent has to be asked, they come once it has answered. Load this file with `import()`, so that
+ * the first paint does not pay for it.
  */
 export function watchConversation(
   target: ConversationTarget,
@@ -23,27 +23,35 @@ export function watchConversation(
     return watchHostConversation(target.host, {sessionId: target.id, turnCount, onChange});
   const {configDir, conversationId} = target;
   const createReader = CONVERSATION_READERS[AGENT_INFOS.findIndex(({id}) => id === target.agent)];
+  const stopping = new AbortController();
+  const watch = {onChange: () => watcher.run(), signal: stopping.signal};
   const readConversation =
     configDir && conversationId
-      ? createReader?.({...target, configDir, conversationId}, turnCount)
+      ? createReader?.({...target, configDir, conversationId}, turnCount, watch)
       : undefined;
 
-  function read(reader: Reader): ConversationResult {
+  function read(reader: Reader): ConversationResult | undefined {
     const {settings} = readSettings(reader);
     if (settings.privacy === 'strict') return {problem: 'Strict privacy hides the conversation.'};
     if (!readConversation) return {items: [], hasEarlier: false};
     const context = {reader, settings, nowMs: Date.now(), statesOnly: false};
-    const result = tryRead(`The transcript of ${target.id}`, () => readConversation(context));
-    if (result && !(result instanceof ReadFailure)) return result;
+    const result = tryRead(`The transcript of ${target.id}`, () => ({value: readConversation(context)}));
+    if (result && !(result instanceof ReadFailure)) return result.value;
     if (result?.kind === 'transient') reader.wakeAt(context.nowMs + RETRY_MS);
     return {problem: 'The transcript could not be read. `bellboard log` says why.'};
   }
 
   let last: ConversationResult | undefined;
-  return watchWith((reader) => {
+  const watcher = watchWith((reader) => {
     const result = read(reader);
-    if (isSameJson(result, last)) return;
+    if (!result || isSameJson(result, last)) return;
     last = result;
     onChange(result);
   });
+  return {
+    stop() {
+      stopping.abort();
+      watcher.stop();
+    },
+  };
 }

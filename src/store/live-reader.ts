@@ -45,7 +45,7 @@ interface WatchedProcess {
  * Runs `pass` now, and again whenever a file, folder or process that its last run read has changed.
  * Changes that come together share one run.
  */
-export function watchWith(pass: (reader: Reader) => void): {stop(): void} {
+export function watchWith(pass: (reader: Reader) => void): {run(): void; stop(): void} {
   const reader = new LiveReader(pass);
   reader.run();
   return reader;
