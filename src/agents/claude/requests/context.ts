@@ -4,8 +4,9 @@ import {diffFiles} from '../../../approvals/model/diff.ts';
 import type {RequestBody, RequestContext} from '../../../core/request.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
-import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
+import {MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
 import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
+import {writeContext} from '../../shared/write-context.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 import {parseJson} from '../../../core/json.ts';
 
@@ -38,16 +39,6 @@ export function describeContext(
   return {
     warnings: pathWarnings(searched, 'read'),
     notes: isElsewhere ? [`Searches in ${searched.name}.`] : [],
-  };
-}
-
-function writeContext({path, content}: RequestBody & {type: 'file'}, folders: Folders): RequestContext {
-  const resolved = resolvePath(path, folders);
-  const old = inspectFile(resolved.target, MAX_READ_BYTES);
-  return {
-    path: resolved.name,
-    warnings: [...pathWarnings(resolved, 'write'), ...lossWarnings('overwrite', resolved.targetName, old)],
-    files: old.kind === 'text' ? [{title: resolved.name, diff: diffFiles(old.text, content)}] : undefined,
   };
 }
 

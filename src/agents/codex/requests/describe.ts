@@ -4,7 +4,7 @@ import {cleanLine, digest, summarizePlan} from '../../../core/text.ts';
 import {isObject} from '../../../core/json.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {toRequestFields, type Description} from '../../shared/payload.ts';
-import {patchContext} from './patch-context.ts';
+import {patchContext} from '../../shared/patch-context.ts';
 
 /** The two tools that ask a person. The async one lets the turn go on. */
 export const QUESTION_TOOLS = new Map<string, 'question' | 'later'>([

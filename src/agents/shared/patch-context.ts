@@ -1,9 +1,9 @@
-// Compares a patch in Codex's own format with the files that it changes. The format has no line numbers.
-import {diffFiles, toDiffParts} from '../../../approvals/model/diff.ts';
-import type {DiffPart, RequestContext, RequestWarning} from '../../../core/request.ts';
-import {type FileContent, inspectFile} from '../../../system/inspect-file.ts';
-import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
-import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
+// Compares a patch in the format of the `apply_patch` tool with the files that it changes. It has no line numbers.
+import {diffFiles, toDiffParts} from '../../approvals/model/diff.ts';
+import type {DiffPart, RequestContext, RequestWarning} from '../../core/request.ts';
+import {type FileContent, inspectFile} from '../../system/inspect-file.ts';
+import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from './file-warnings.ts';
+import {type Folders, resolvePath, pathWarnings} from './paths.ts';
 
 const MAX_FILES = 200;
 /** Finding a hunk in a file of nearly equal lines takes quadratic time, so the comparisons are counted. */
