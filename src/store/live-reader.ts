@@ -6,6 +6,7 @@ import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/index.ts';
 import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
 import {unsavedListeners} from './unsaved.ts';
+import {FILE_EVENTS, isTrusted} from './trust.ts';
 
 /** No event tells of a killed process, so this bounds how long its row outlives it. */
 const SWEEP_MS = 1500;
@@ -234,7 +235,8 @@ class LiveReader implements Reader {
       known.status = status;
     }
     if (this.#isMac) return this.#pollOnMac();
-    if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && this.#folders.isComplete) return;
+    const hasEvents = this.#folders.isComplete && isTrusted(FILE_EVENTS);
+    if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && hasEvents) return;
     for (const [file, entry] of this.#entries) {
       // The watcher that missed this may be on a folder that was since replaced.
       if (readStamp(file) !== entry.stamp) this.#folders.reset(entry.folder);

@@ -2,6 +2,9 @@ import * as z from 'zod/mini';
 import type {Alert} from '../../core/alert.ts';
 import type {DesktopEnv} from '../../store/sidecar/env.ts';
 
+/** The session in the self-check's banners. The self-check takes the clicks on them, and the sidecar does not. */
+export const SELFCHECK_SESSION_ID = 'selfcheck';
+
 export const handleSchema = z.object({
   id: z.string(),
   /** On D-Bus, an id means something only to the running server that gave it out. */
@@ -38,6 +41,8 @@ export interface BannerBackend extends Backend {
   check(env: DesktopEnv): Promise<string | void>;
   /** Rejects when the banner may still be showing. */
   withdraw?(shown: NotificationHandle): Promise<void>;
+  /** A click on its banner jumps to the session. */
+  isClickable?: boolean;
   /** What the user should know or do when banners depend on this backend. */
   warning?: string;
 }

@@ -11,12 +11,14 @@ import {jumpFromBanner} from './clicks.ts';
 import {currentDesktop} from './platforms/registry.ts';
 import {refreshDesktop} from './follow.ts';
 import {readHandle, saveHandle, withdrawBanner, withdrawOldBanners} from './handles.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
 
 /** What differs between banners and sounds. `inTerminal` gives the names of what got through to the terminal. */
 type Medium = typeof BANNER | typeof SOUND;
 
 const BANNER = {
-  part: 'channel-banner',
+  capability: 'banner' as const,
   noun: 'Banners',
   remedy: () =>
     currentDesktop()?.remedies?.banner ??
@@ -26,7 +28,7 @@ const BANNER = {
 };
 
 const SOUND = {
-  part: 'channel-sound',
+  capability: 'sound' as const,
   noun: 'Sounds',
   remedy: () =>
     currentDesktop()?.remedies?.sound ?? 'Install or repair one of these, then try `bellboard test`.',
@@ -82,8 +84,20 @@ async function deliver(
 ): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
   await refreshDesktop({force: true});
-  const {deliveredBy, failures} = await tryBackends(medium.backends(), alert, getSessions, timeoutMs);
+  const backends = medium.backends();
+  const trusted = backends.filter((each) =>
+    isTrusted(METHODS.backend(medium.capability, each, currentDesktop())),
+  );
+  const {deliveredBy, isProven, failures} = await tryBackends(trusted, alert, getSessions, timeoutMs);
   recordHealth(medium, deliveredBy, failures);
+
+  // The user's "no" in the self-check may have been a mistake, so a distrusted backend is dropped only for a good one.
+  const distrusted = isProven ? [] : backends.filter((each) => !trusted.includes(each));
+  const lastResort = await tryBackends(
+    distrusted.map((each) => ({...each, mayFailSilently: false})),
+    alert,
+    getSessions,
+  );
 
   // Someone who is attached over SSH sees nothing of this machine's desktop.
   const terminals = (await findAlertTerminals(alert, getSessions())).filter(
@@ -93,8 +107,9 @@ async function deliver(
     terminals.map(async (attached) => medium.inTerminal(attached, alert)),
   );
   const names = new Set([deliveredBy ?? [], ...inTerminals].flat());
+  if (lastResort.deliveredBy) names.add(`${lastResort.deliveredBy} (distrusted)`);
   if (names.size > 0) return [...names].join(' and ');
-  const reasons = failures.length > 0 ? failures : ['there is no desktop'];
+  const reasons = backends.length > 0 ? [...failures, ...lastResort.failures] : ['there is no desktop'];
   const noTerminal = terminals.length > 0 ? 'no terminal could be written to' : 'no terminal is attached';
   throw new Error([...reasons, noTerminal].join('; '));
 }
@@ -111,19 +126,25 @@ async function tryBackends(
   for (const backend of backends) {
     try {
       if (backend.mayFailSilently && (await notifyOwnTerminals(alert, getSessions())))
-        return {deliveredBy: "the terminal's notification", failures};
-      const delivery = await backend.deliver(alert, {
-        shown: readHandle(alert.key, backend),
-        onClick,
-        timeoutMs,
-      });
-      if (delivery?.handle) saveHandle(alert.key, backend, delivery.handle);
-      return {deliveredBy: delivery?.deliveredBy ?? backend.name, failures};
+        return {deliveredBy: "the terminal's notification", isProven: true, failures};
+      const deliveredBy = await sendThrough(backend, alert, {onClick, timeoutMs});
+      return {deliveredBy, isProven: !backend.mayFailSilently, failures};
     } catch (error) {
       failures.push(cleanLine(messageOf(error), 160));
     }
   }
   return {failures};
+}
+
+/** Delivers by this one backend, and stores what withdraws the banner. Gives the name of what delivered it. */
+export async function sendThrough(
+  backend: Backend,
+  alert: Alert,
+  options: {onClick: () => void; timeoutMs?: number},
+): Promise<string> {
+  const delivery = await backend.deliver(alert, {...options, shown: readHandle(alert.key, backend)});
+  if (delivery?.handle) saveHandle(alert.key, backend, delivery.handle);
+  return delivery?.deliveredBy ?? backend.name;
 }
 
 /** Shows the alert as a notification of the terminals on this desktop that have one. False when none did. */
@@ -132,7 +153,12 @@ async function notifyOwnTerminals(alert: Alert, sessions: Session[]): Promise<bo
   return terminals.filter((attached) => writeNotification(attached, alert)).length > 0;
 }
 
-function recordHealth({part, noun, remedy}: Medium, deliveredBy: string | undefined, failures: string[]) {
+function recordHealth(
+  {capability, noun, remedy}: Medium,
+  deliveredBy: string | undefined,
+  failures: string[],
+) {
+  const part = `channel-${capability}`;
   const reasons = failures.join('; ');
   // A full disk must not stop an alert, or have it sent again another way.
   bestEffort(() => {

@@ -8,6 +8,7 @@ import {watchWith} from '../../store/live-reader.ts';
 import {log} from '../../store/log.ts';
 import {jumpTo} from '../jump.ts';
 import {clickFile} from './backends/macos.ts';
+import {SELFCHECK_SESSION_ID} from './backend.ts';
 
 /** Jumps to the session of a banner that was clicked, and logs a failure. */
 export async function jumpFromBanner(session: Session | null | undefined): Promise<void> {
@@ -22,6 +23,7 @@ export function startBannerClicks(): Service {
   const folder = path.dirname(clickFile('any'));
 
   function takeClick(file: string): void {
+    if (file === clickFile(SELFCHECK_SESSION_ID)) return;
     // The click's command also tries to remove the file, and only the process that succeeds may jump.
     fs.unlinkSync(file);
     void jumpFromBanner(sessions.find(({id}) => clickFile(id) === file));

@@ -3,6 +3,9 @@ import {readCachedWindow} from '../terminal/window-cache.ts';
 import {isOnlyTerminal, type TerminalProcess} from '../terminal/process.ts';
 import {findTerminalApp} from '../terminal/apps/registry.ts';
 import type {WindowManager} from './desktop.ts';
+import {currentDesktop} from './platforms/registry.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
 
 /** The id of the window that holds the terminal, if its application or the window cache can tell. */
 export async function findKnownWindow(
@@ -28,6 +31,7 @@ export async function hasFocus(
   windows: WindowManager | undefined,
   cachedRun: Run,
 ): Promise<boolean | null> {
+  if (!isTrusted(METHODS.focus(findTerminalApp(terminal), currentDesktop()))) return null;
   const tabs = findTerminalApp(terminal)?.tabs;
   const front = await windows?.front(cachedRun);
   if (!windows || !front) return tabs?.provesFocus ? tabs.isSelected(terminal, cachedRun) : null;

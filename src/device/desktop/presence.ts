@@ -11,6 +11,8 @@ import {isOverSsh, type AttachedTerminal, listAttachedTerminals} from '../termin
 import type {Desktop} from './desktop.ts';
 import {currentDesktop} from './platforms/registry.ts';
 import {hasFocus} from './focus.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
 
 /** With tmux alone and no focus events, a key this recent is all the proof of attention that there is. */
 const RECENT_KEY_MS = 30 * SECOND_MS;
@@ -48,7 +50,7 @@ export function createPresenceProbe(): typeof probePresence {
     const ageMs = atMs - (last?.atMs ?? 0);
     if (last?.key === key && ageMs >= 0 && ageMs < REUSE_MS) {
       const {result} = last;
-      const idleMs = (await currentDesktop()?.idleMs(cachedRun)) ?? 0;
+      const idleMs = (await trustedFor('idle')?.idleMs(cachedRun)) ?? 0;
       if (idleMs > ageMs + FOCUS_DELAY_MS) return {...result, idleMs};
     }
     const {result, hasSshTerminal} = await probeAll(sessions, cachedRun);
@@ -71,8 +73,8 @@ async function probeAll(sessions: Session[], cachedRun: Run) {
   const [atSessions, atBoards, desktopIdleMs = null, isScreenLocked = false] = await Promise.all([
     Promise.all(sessions.map((session) => probe(findLocalTerminal(session)))),
     Promise.all(boards.map(probe)),
-    desktop?.idleMs(cachedRun),
-    desktop?.isLocked(cachedRun),
+    trustedFor('idle')?.idleMs(cachedRun),
+    trustedFor('lock')?.isLocked(cachedRun),
   ]);
 
   const probes = [...atSessions, ...atBoards];
@@ -118,6 +120,12 @@ export async function cacheFrontWindow(session: Session): Promise<void> {
   // The prompt may have come from a phone, or the user may have moved on already.
   if (!front || !terminal?.pid || !desktop.windows?.mayHold(front, terminal)) return;
   cacheWindow(terminal.pid, front.id, await findTerminalApp(terminal)?.tabs?.identify?.(cachedRun));
+}
+
+/** The current desktop, unless a self-check found that it gives wrong answers about this. */
+function trustedFor(capability: 'idle' | 'lock'): Desktop | undefined {
+  const desktop = currentDesktop();
+  return isTrusted(METHODS[capability](desktop)) ? desktop : undefined;
 }
 
 /** Null when nothing proves it either way. */

@@ -3,6 +3,10 @@ import type {TerminalProcess} from '../terminal/process.ts';
 import {findTerminalApp} from '../terminal/apps/registry.ts';
 import {currentDesktop, missingTools} from './platforms/registry.ts';
 import {fillsWindow, findKnownWindow} from './focus.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
+
+const DISTRUSTED = 'failed in a self-check. Run `bellboard selfcheck` there to try it again.';
 
 /** How far a jump got, and if not to the pane, why. */
 export type RaiseResult = {reached: 'pane'; note?: string} | {reached: 'window' | 'none'; why: string};
@@ -15,20 +19,25 @@ export async function raiseTerminal(
 ): Promise<RaiseResult> {
   if (terminal.env.SSH_TTY) return {reached: 'none', why: 'Its terminal is on the other side of SSH.'};
   const app = findTerminalApp(terminal);
-  const windows = currentDesktop()?.windows;
-  const isSelected = (await app?.tabs?.select(terminal)) ?? false;
+  const mayRaise = isTrusted(METHODS.raiseWindow(app, currentDesktop()));
+  const maySelect = isTrusted(METHODS.selectTab(app));
+  const windows = mayRaise ? currentDesktop()?.windows : undefined;
+  const isSelected = maySelect && ((await app?.tabs?.select(terminal)) ?? false);
 
   const known = windows && (await findKnownWindow(terminal, windows, cachedRun));
   const isKnown = known ? await windows.raise(known) : false;
   const isRaised =
-    isKnown || (isSelected && app?.tabs?.raises) || (await raiseLikelyWindow(terminal, folder, cachedRun));
+    isKnown ||
+    (isSelected && app?.tabs?.raises) ||
+    (mayRaise && (await raiseLikelyWindow(terminal, folder, cachedRun)));
 
   if (!isRaised && isSelected)
     return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
-  if (!isRaised) return {reached: 'none', why: whyNoWindow()};
+  if (!isRaised) return {reached: 'none', why: mayRaise ? whyNoWindow() : `Raising its window ${DISTRUSTED}`};
   if (isSelected && !app?.tabs?.raises && windows?.byApplication)
     return {reached: 'window', why: `It is selected, but another window of ${app?.name} may be in front.`};
   if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
+  if (!maySelect) return {reached: 'window', why: `The tab may be another. Selecting it ${DISTRUSTED}`};
   const remedy = app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`;
   return {reached: 'window', why: `The tab may be another. ${remedy}`};
 }

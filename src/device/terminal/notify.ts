@@ -8,6 +8,8 @@ import {findTerminalApp} from './apps/registry.ts';
 import {showTmuxMessage} from './tmux/message.ts';
 import {writeToTty} from './tty.ts';
 import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
 
 const BELL = '\u0007';
 
@@ -29,20 +31,28 @@ export function lastUsedMs({client, terminal: {tty}}: AttachedTerminal): number 
   return tty ? (fs.statSync(tty, {throwIfNoEntry: false})?.atimeMs ?? 0) : 0;
 }
 
-/** Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through. */
+/**
+ * Tells a terminal in words where it can show them, and by its bell otherwise. Gives the names of what got through.
+ * A distrusted method is still used, since the user's answer may have been a mistake, but it does not count.
+ */
 export async function notifyTerminal(attached: AttachedTerminal, alert: Alert): Promise<string[]> {
   const delivered: string[] = [];
   if (writeNotification(attached, alert)) delivered.push('terminal notification');
-  if (attached.client && (await showTmuxMessage(attached.client, alertLine(alert))))
+  if (
+    attached.client &&
+    (await showTmuxMessage(attached.client, alertLine(alert))) &&
+    isTrusted(METHODS.tmuxMessage)
+  )
     delivered.push('tmux message');
   return delivered.length > 0 ? delivered : ringBell(attached);
 }
 
-/** Asks the terminal to show a notification. False when it has none, or is gone. */
+/** Asks the terminal to show a notification. False when it has none, is gone or is distrusted. */
 export function writeNotification(attached: AttachedTerminal, alert: Alert): boolean {
   // Straight to the client's tty: tmux passes such sequences on only if configured to, and only from visible panes.
-  const sequence = findTerminalApp(attached.terminal)?.notification?.(alert);
-  return sequence !== undefined && write(attached, sequence);
+  const app = findTerminalApp(attached.terminal);
+  const sequence = app?.notification?.(alert);
+  return sequence !== undefined && write(attached, sequence) && isTrusted(METHODS.notification(app));
 }
 
 /** Gives the bell's name, or nothing when the terminal is gone. */

@@ -18,6 +18,7 @@ import {areAlertsDelegated} from '../../hosts/delegated-alerts.ts';
 import {EVERYTHING, muteFlags} from '../../store/user-flags.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {run} from '../../system/run.ts';
+import {listDistrusted} from '../../store/trust.ts';
 
 const name = 'Alerts';
 const PRESENCES = ['nearby', 'away'] as const;
@@ -33,7 +34,19 @@ export async function checkAlerts(board: Board): Promise<Check[]> {
   const delivery: Check[] = context.alertsDelegated
     ? [{name, level: 'ok', text: 'Another machine watches this one, and delivers its alerts.'}]
     : await checkDelivery(board, channels);
-  return [...checkSilence(board, context), ...delivery].map((check) => ({...check, isNextStep: true}));
+  return [...checkSilence(board, context), ...checkTrust(), ...delivery].map((check) => ({
+    ...check,
+    isNextStep: true,
+  }));
+}
+
+function checkTrust(): Check[] {
+  return listDistrusted().map((method) => ({
+    name: 'Distrusted',
+    level: 'warning',
+    text: `In a self-check, ${method.name} failed, so it is not trusted for ${method.capability}.`,
+    repair: 'Run `bellboard selfcheck` there to try it again.',
+  }));
 }
 
 function checkSilence({muted, sessions, settings}: Board, context: RoutingContext): Check[] {

@@ -17,6 +17,7 @@ const clickKey = (uniqueName: string | undefined, id: unknown) => `${uniqueName}
 /** A banner from the desktop's notification server. It jumps when clicked, and can be replaced and withdrawn. */
 export const dbusBanner: BannerBackend = {
   name: 'D-Bus',
+  isClickable: true,
   check: async (env) => (await findServer(env)).name,
   async deliver(alert, {shown, onClick}) {
     // Asking first also means that no banner is queued for a frozen server, which would show it too late.

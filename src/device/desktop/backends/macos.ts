@@ -15,6 +15,7 @@ const CLICK_WAIT_SECONDS = 3;
 /** A banner that jumps when clicked, and can be replaced and withdrawn. */
 export const terminalNotifier: BannerBackend = {
   name: 'terminal-notifier',
+  isClickable: true,
   async check(env) {
     await runOrThrow('terminal-notifier', ['-list', 'bellboard'], {env});
   },

@@ -35,6 +35,8 @@ export interface Tabs {
   provesFocus?: boolean;
   /** The id of the current pane, for a terminal that does not tell it to the programs inside. */
   identify?(cachedRun: Run): Promise<string | undefined>;
+  /** Makes the system ask the user to allow this control, and waits that long for the answer. Rejects when it is refused. */
+  requestPermission?(timeoutMs: number): Promise<void>;
   /** What the user can do when `select` fails. */
   remedy: string;
 }

@@ -1,4 +1,4 @@
-import {type Run, run} from '../../../system/run.ts';
+import {type Run, run, runOrThrow} from '../../../system/run.ts';
 import type {TerminalProcess} from '../process.ts';
 import type {Tabs} from './app.ts';
 
@@ -42,6 +42,10 @@ export function scriptedTabs(scripts: Scripts): Tabs {
     raises: true,
     remedy:
       'If macOS refused to select it, allow that under System Settings, Privacy & Security, Automation.',
+    async requestPermission(timeoutMs) {
+      const args = tellApplication(scripts.bundleId, 'return count of windows', '');
+      await runOrThrow('osascript', args, {timeoutMs});
+    },
     async isSelected(terminal, cachedRun) {
       const id = scripts.findPaneId(terminal);
       const current = id ? await currentPane(scripts, cachedRun) : undefined;

@@ -8,6 +8,8 @@ import {findLeader, inspectTerminal, type TerminalRef} from '../process.ts';
 import {findTerminalApp} from '../apps/registry.ts';
 import {tmuxTargets} from '../tmux/tint.ts';
 import {findPane} from '../tmux/tmux.ts';
+import {isTrusted} from '../../../store/trust.ts';
+import {METHODS} from '../../methods.ts';
 
 /** Ttys and pane ids are reused, so a target is the same only while its `owner`, a shell or a tmux server, lives. */
 export interface OwnedTarget extends TintTarget {
@@ -32,7 +34,8 @@ export async function findTintTargets(ref: TerminalRef, cachedRun: Run): Promise
     ? tmuxTargets(pane)
     : tty && findTerminalApp(terminal)?.tintTargets?.({...terminal, tty});
   const pid = pane?.serverPid ?? findLeader(terminal)?.pid;
-  if (!targets || !pid) return [];
+  const app = pane ? {name: 'tmux'} : findTerminalApp(terminal);
+  if (!targets || !pid || !isTrusted(METHODS.tint(app))) return [];
   return targets.map((target) => ({...target, key: digest(`${pid} ${target.key}`), owner: processRef(pid)}));
 }
 
