@@ -3,6 +3,9 @@
 // A source file is a bundle when it is a command (`commands/NAME.ts`) or when it has a line `// @bundle NAME`. An
 // `import()` of such a file becomes a call of `loadBundle`, which runs `dist/bundles/NAME.cjs` anew. A bundle has its
 // own copy of everything that it imports, so bundles share no variables and no classes.
+//
+// A file with a line `// @lazy-bundle NAME` is imported as usual, and may export only functions. Its bundle is loaded
+// when one of them is first called, which is for code that cannot await, such as a source.
 import fs from 'node:fs';
 import {isBuiltin} from 'node:module';
 import path from 'node:path';
@@ -25,7 +28,7 @@ function findBundles() {
     const isCommand = path.basename(dir) === 'commands' && stem !== 'specs';
     const name = isCommand
       ? `command-${stem}`
-      : /^\/\/ @bundle (\S+)/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
+      : /^\/\/ @(?:lazy-)?bundle (\S+)/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
     if (found.has(name)) throw new Error(`${file} and ${found.get(name)} are both the bundle "${name}".`);
     if (name) found.set(name, file);
   }
@@ -34,6 +37,32 @@ function findBundles() {
 
 const bundles = findBundles();
 const bundleNames = new Map([...bundles].map(([name, file]) => [file, name]));
+
+const lazyFiles = [...bundles.values()].filter((file) =>
+  /^\/\/ @lazy-bundle /m.test(fs.readFileSync(file, 'utf8')),
+);
+const loaderFile = JSON.stringify(path.join(src, 'store/bundles.ts'));
+
+/** Replaces each lazy bundle's file with functions that load the bundle, except where that file is the entry point. */
+const lazyBundles = {
+  name: 'lazy-bundles',
+  setup(builder) {
+    builder.onResolve({filter: /^(\/|\w:)/}, ({path: file, kind}) =>
+      kind === 'entry-point' && lazyFiles.includes(file) ? {path: file, pluginData: 'whole'} : undefined,
+    );
+    builder.onLoad({filter: /\.ts$/, namespace: 'file'}, ({path: file, pluginData}) => {
+      if (!lazyFiles.includes(file) || pluginData === 'whole') return undefined;
+      const exported = fs
+        .readFileSync(file, 'utf8')
+        .matchAll(/^export (?:const|(?:async )?function) (\w+)/gm);
+      const load = `(bundle ??= loadBundle('${bundleNames.get(file)}'))`;
+      const functions = [...exported].map(
+        ([, name]) => `export const ${name} = (...args) => ${load}.${name}(...args);`,
+      );
+      return {contents: [`import {loadBundle} from ${loaderFile}; let bundle;`, ...functions].join('\n')};
+    });
+  },
+};
 
 /** Rewrites the source, because esbuild's own `import()` would add wrappers that every hook pays for. */
 const importsAsLoadBundle = {
@@ -46,7 +75,6 @@ const importsAsLoadBundle = {
         return name ? `(async () => loadBundle('${name}'))()` : call;
       });
       if (edited === source) return undefined;
-      const loaderFile = JSON.stringify(path.join(src, 'store/bundles.ts'));
       return {contents: `${edited}import {loadBundle} from ${loaderFile};`, loader: 'default'};
     });
   },
@@ -153,6 +181,7 @@ const shared = {
   outExtension: {'.js': '.cjs'},
   logLevel: 'warning',
   plugins: [
+    lazyBundles,
     importsAsLoadBundle,
     droppableJsonEditing,
     builtinsByRequire,
@@ -199,10 +228,19 @@ function buildInkBundle() {
 
 const otherBundles = Object.fromEntries([...bundles].filter(([name]) => name !== INK_BUNDLE));
 
+/** The code that runs inside each agent that has a `plugin/main.ts`. See `src/agents/shared/plugin/installer.ts`. */
+const agentPlugins = Object.fromEntries(
+  fs
+    .readdirSync(path.join(src, 'agents'))
+    .map((id) => [`plugin-${id}`, path.join(src, 'agents', id, 'plugin', 'main.ts')])
+    .filter(([, file]) => fs.existsSync(file)),
+);
+
 fs.rmSync(dist, {recursive: true, force: true});
 await Promise.all([
   build({...shared, entryPoints: otherBundles, outdir: path.join(dist, 'bundles')}),
   buildInkBundle(),
+  build({...shared, entryPoints: agentPlugins, outdir: dist}),
   // The plugin runs inside Claude Code, which has no Node, and reads the source for the calls that it makes.
   build({
     absWorkingDir: root,

@@ -55,13 +55,13 @@ const measure: Case = () =>
     await sandbox.bellboard(['setup', '--yes']);
     const tmux = createTmux(sandbox);
     const screens = await createScreens(sandbox);
-    await screens.time(() => screens.open([process.execPath, CLI]), 'Start claude or codex');
+    await screens.time(() => screens.open([process.execPath, CLI]), 'Start your agent');
 
     const killMs = await medianOf(ROUNDS, async (round) => {
       const {pid} = await claude.start(tmux);
       // Processes are checked at intervals, so the kills are spread over one.
       await pause(READING_MS + round * 200);
-      return screens.time(() => process.kill(pid, 'SIGKILL'), 'Start claude or codex');
+      return screens.time(() => process.kill(pid, 'SIGKILL'), 'Start your agent');
     });
     const session = await claude.start(tmux);
     const timeOf = (measureOnce) => medianOf(ROUNDS, () => measureOnce(session, screens));

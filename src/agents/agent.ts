@@ -20,7 +20,7 @@ export interface Agent {
   installer: Installer;
   resumer: Resumer;
   /** Imports the bundle of the agent's hook, which handles the event on standard input and exits. */
-  loadHook: () => Promise<unknown>;
+  loadHook: (() => Promise<unknown>) | undefined;
   usageParser: UsageParser | undefined;
   /** Parses the standard input of `statusline`, for an agent that runs a status line command. */
   parseStatusInput: ((text: string) => StatusLineInput) | undefined;
@@ -78,9 +78,14 @@ export interface HookEntry {
   options: Record<string, unknown>;
 }
 
-/** A plugin of ours that delivers replies inside an agent. Each config folder gets its own copy. */
-export interface ReplyPlugin {
-  folder(configDir: string): string;
+/** Our code that runs inside an agent. Each config folder gets its own copy. */
+export interface Plugin {
+  /** Its file or folder. */
+  path(configDir: string): string;
+  /** Completes "The plugin that …" in the plans of `setup` and `uninstall`. */
+  purpose: string;
+  /** It is installed only while replies are on. */
+  isOnlyForReplies?: true;
   stepAfterSetup: string;
   isInstalled(configDir: string): boolean;
   /** Whether `install` would change nothing. */
@@ -93,7 +98,16 @@ export interface ReplyPlugin {
   check(configDir: string): Promise<Check[]>;
 }
 
-/** What `setup`, `uninstall` and `doctor` need to know about an agent. */
+/** A text that `setup` adds to a list at the top level of one of the agent's JSON files, which may have comments. */
+export interface ListEntry {
+  file: string;
+  key: string;
+  value: string;
+  /** `setup` leaves this file alone, but `uninstall` removes the entry, which the agent may have copied there. */
+  isOnlyRemoved?: boolean;
+}
+
+/** What `setup`, `uninstall` and `doctor` need to know about an agent. It may have hooks, a plugin, both or neither. */
 export interface Installer {
   /** As in a session's `agent`, and the argument of our hook. */
   id: string;
@@ -102,8 +116,8 @@ export interface Installer {
   /** The agent's folders that exist on this machine. */
   findConfigDirs(): string[];
   /** The JSON file whose `hooks` key takes our entries. */
-  hooksFile(configDir: string): string;
-  hooks(settings: Settings): HookEntry[];
+  hooksFile?(configDir: string): string;
+  hooks?(settings: Settings): HookEntry[];
   /** The agent can start a hook from `command` and `args`. We use that on Windows, where its shell is not known. */
   takesHookArguments?: true;
   /** What the user still has to do once the hooks are written. */
@@ -114,9 +128,10 @@ export interface Installer {
   statusLineFile?(configDir: string): string;
   /** Why the agent could not run our status line on this machine, if it could not. */
   whyNoStatusLine?(): string | undefined;
-  /** For an agent that takes replies only through a plugin. */
-  replyPlugin?: ReplyPlugin;
-  /** Checks besides whether the hooks are registered and run. */
+  plugin?: Plugin;
+  /** For an agent that loads only the plugins that its settings list. */
+  listEntries?: (configDir: string) => ListEntry[];
+  /** Checks besides those of the hooks and the plugin. */
   check(configDir: string): Promise<Check[]>;
 }
 

@@ -1,6 +1,5 @@
 import type {CommandSpec} from '../core/command.ts';
 import {COMMAND_GROUPS} from './command-table.ts';
-import {AGENT_INFOS} from '../agents/registry.ts';
 
 function columns(rows: [string, string][]): string[] {
   const width = Math.max(10, ...rows.map(([left]) => left.length));
@@ -18,7 +17,7 @@ export function flagRows({flags = {}}: CommandSpec): [string, string][] {
 /** The text of `bellboard --help`. */
 export function formatOverview(): string {
   return [
-    `See which ${AGENT_INFOS.map(({name}) => name).join(' or ')} session needs you, and answer it with one key.`,
+    'See which coding agent needs you, and answer it with one key.',
     '',
     ...columns([
       ['bellboard', 'open the board'],

@@ -19,7 +19,8 @@ export function findAgentConfigs(): AgentConfig[] {
 }
 
 /** Registers the hooks that these settings call for, and no others. */
-export function hooksChange({installer, configDir}: AgentConfig, settings: Settings): Change {
+export function hooksChange({installer, configDir}: AgentConfig, settings: Settings): Change | undefined {
+  if (!installer.hooksFile || !installer.hooks) return undefined;
   const file = installer.hooksFile(configDir);
   const entries = installer.hooks(settings);
   const events = new Set(entries.map(({event}) => event));
@@ -34,5 +35,6 @@ export function hooksChange({installer, configDir}: AgentConfig, settings: Setti
 
 /** Whether the folder has our hooks. Its hooks file does not have to be valid JSON. */
 export function isInstalled({installer, configDir}: AgentConfig): boolean {
+  if (!installer.hooksFile) return false;
   return hasHookCommand(readText(installer.hooksFile(configDir)) ?? '', installer);
 }

@@ -8,7 +8,7 @@ import {dataPath} from '../store/paths.ts';
 import {listFolder, readText, replaceFile} from '../system/files.ts';
 import {resolveRealPath} from '../system/user-file.ts';
 
-const PARTS = ['hooks', 'statusLine', 'tmux'] as const;
+const PARTS = ['hooks', 'statusLine', 'tmux', 'listEntry'] as const;
 
 /** Something that we put into a file of the user's. */
 export type InstalledPart = (typeof PARTS)[number];

@@ -40,10 +40,12 @@ export async function probeHook(installer: Installer): Promise<string | undefine
 export async function probeHooks(agents: AgentConfig[]): Promise<HookFailures> {
   const failures: HookFailures = new Map();
   await Promise.all(
-    [...new Set(agents.map(({installer}) => installer))].map(async (installer) => {
-      const failure = await probeHook(installer).catch(messageOf);
-      if (failure) failures.set(installer.id, failure);
-    }),
+    [...new Set(agents.map(({installer}) => installer))]
+      .filter((installer) => installer.hooksFile !== undefined)
+      .map(async (installer) => {
+        const failure = await probeHook(installer).catch(messageOf);
+        if (failure) failures.set(installer.id, failure);
+      }),
   );
   return failures;
 }
@@ -56,7 +58,7 @@ export function withoutFailedHooks(
 ): Preview[] {
   const files = agents
     .filter(({installer}) => failures.has(installer.id))
-    .map(({installer, configDir}) => installer.hooksFile(configDir));
+    .flatMap(({installer, configDir}) => installer.hooksFile?.(configDir) ?? []);
   const removals = previewAll(
     files.map((file) => ({
       file,

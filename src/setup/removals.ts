@@ -4,6 +4,7 @@ import {listFilesWith} from './backups.ts';
 import type {Change, Preview} from './change.ts';
 import {hasHookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
+import {listEntryRemovals} from './list-entries.ts';
 import {withoutStatusLine} from './status-line.ts';
 import {listConfigFiles, withoutTmuxBlock} from './tmux-config.ts';
 
@@ -17,7 +18,7 @@ const onlyIfOurs =
 export function findRemovals(): Change[] {
   const agentFiles = new Set([
     ...findAgentConfigs().flatMap(({installer, configDir}) =>
-      [installer.hooksFile(configDir)].concat(installer.statusLineFile?.(configDir) ?? []),
+      [installer.hooksFile?.(configDir) ?? [], installer.statusLineFile?.(configDir) ?? []].flat(),
     ),
     ...listFilesWith('hooks'),
     ...listFilesWith('statusLine'),
@@ -28,6 +29,7 @@ export function findRemovals(): Change[] {
       summary: 'Remove what bellboard added.',
       edit: onlyIfOurs((text, original) => withoutStatusLine(withoutHooks(file, text, original), original)),
     })),
+    ...findAgentConfigs().flatMap(listEntryRemovals),
     ...[...new Set([...listConfigFiles(), ...listFilesWith('tmux')])].map((file) => ({
       file,
       summary: "Remove bellboard's block.",

@@ -13,7 +13,7 @@ import {ensureSidecar, runningSidecar} from '../store/sidecar/lifecycle.ts';
 import {listFolder, makeFolder, readText, replaceFile} from '../system/files.ts';
 import {renameWithRetry} from '../system/windows/rename.ts';
 import {cmdLauncher, nodeLauncher, shLauncher} from './launcher-script.ts';
-import {listPluginPlaces} from './reply-plugins.ts';
+import {listPluginPlaces} from './plugins.ts';
 import {AGENT_INFOS} from '../agents/registry.ts';
 
 const remove = (file: string) => fs.rmSync(file, {recursive: true, force: true});

@@ -31,6 +31,7 @@ interface InstalledRecord {
   node: string;
   folder: string;
   source?: string;
+  env: Record<string, string | null>;
 }
 
 /** The record without a schema check, which a hook cannot afford. `doctor` reports a damaged record. */

@@ -4,16 +4,27 @@ import path from 'node:path';
 /** The XDG variables that place our folders. */
 export const XDG_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_DATA_HOME'];
 
+/** The variables that a launcher would set. They are empty but in a plugin, which must not change its agent's. */
+export const pinnedVariables: Record<string, string> = {};
+
+/** Makes this process use the folders that setup saw. `env` is from the record of the installed copy. */
+export function pinFolders(env: Record<string, string | null>): void {
+  pinnedVariables.BELLBOARD_HOME = env.BELLBOARD_HOME ?? '';
+  for (const name of XDG_VARIABLES) pinnedVariables[`BELLBOARD_${name}`] = env[name] ?? 'default';
+}
+
+const readVariable = (name: string) => pinnedVariables[name] ?? process.env[name];
+
 /** The launcher passes on what setup saw as `BELLBOARD_XDG_…`, so that the user's own programs keep their values. */
 export function readXdgVariable(name: string): string | undefined {
-  const value = process.env[`BELLBOARD_${name}`] ?? process.env[name];
+  const value = readVariable(`BELLBOARD_${name}`) ?? process.env[name];
   // The XDG specification says to ignore a relative value.
   return value && path.isAbsolute(value) ? value : undefined;
 }
 
 function ownFolder(kind: string, variable: string, fallback: string): string {
-  const {BELLBOARD_HOME} = process.env;
-  if (BELLBOARD_HOME) return path.resolve(BELLBOARD_HOME, kind);
+  const home = readVariable('BELLBOARD_HOME');
+  if (home) return path.resolve(home, kind);
   return path.join(readXdgVariable(variable) ?? path.join(os.homedir(), fallback), 'bellboard');
 }
 

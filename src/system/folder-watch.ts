@@ -17,13 +17,16 @@ export class FolderWatch {
   readonly #onEvent: (changed: string) => void;
   readonly #onWatchesChanged: () => void;
   readonly #onFolder: (folder: string) => void;
+  readonly #options: {persistent: boolean};
 
   /** `onFolder` tells that a watched or awaited folder came or went, so that all below it may have changed. */
   constructor(
     onEvent: (changed: string) => void,
     onFolder: (folder: string) => void,
     onWatchesChanged: () => void,
+    options = {persistent: true},
   ) {
+    this.#options = options;
     this.#onWatchesChanged = onWatchesChanged;
     this.#onEvent = onEvent;
     this.#onFolder = onFolder;
@@ -35,6 +38,7 @@ export class FolderWatch {
     if (process.platform === 'darwin' && isLargeTree(folder)) return;
     try {
       const watcher = fs.watch(folder, (type, name) => this.#handle(folder, type, name));
+      if (!this.#options.persistent) watcher.unref();
       watcher.on('error', () => this.reset(folder));
       this.#watchers.set(folder, watcher);
       this.#onWatchesChanged();

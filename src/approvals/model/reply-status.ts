@@ -11,6 +11,7 @@ export const RECEIPT_WITHIN_MS = 15 * SECOND_MS;
 export const NOT_TAKEN = 'The session did not take it in time, so it was not sent.';
 export const MOVED_ON = 'The session has moved on to another conversation, so it was not sent.';
 export const NEW_TURN = 'The session has started another turn since, so it was not sent.';
+export const STOPPED = 'The turn was stopped, so it was not sent.';
 export const NO_TURN = 'No turn is running.';
 export const UNCONFIRMED = 'The agent did not confirm it. Look in its terminal before you send it again.';
 

@@ -118,9 +118,9 @@ async function change(key: string[], value: unknown): Promise<void> {
 /** Some alerts need a hook of their own, which comes and goes with their setting. */
 function syncHooks(before: Settings, after: Settings): void {
   const affected = findAgentConfigs().filter(
-    ({installer}) => !isDeepStrictEqual(installer.hooks(before), installer.hooks(after)),
+    ({installer}) => !isDeepStrictEqual(installer.hooks?.(before), installer.hooks?.(after)),
   );
-  const changes = affected.filter(isInstalled).map((agent) => hooksChange(agent, after));
+  const changes = affected.filter(isInstalled).flatMap((agent) => hooksChange(agent, after) ?? []);
   for (const {file, followUp} of applyAll(previewAll(changes))) {
     announce('ok', `The hooks in ${file} are updated.`);
     if (followUp) announce('warning', followUp);

@@ -26,7 +26,8 @@ import {
   reportSkippedFile,
 } from '../plan.ts';
 import {announce, isInteractive, print, printChecks, say} from '../../system/prompts.ts';
-import {listInstalledPlugins, listPluginPlaces, type PluginPlace} from '../reply-plugins.ts';
+import {listEntryChanges} from '../list-entries.ts';
+import {isOnlyForReplies, listInstalledPlugins, listPluginPlaces, type PluginPlace} from '../plugins.ts';
 import {chooseReplies, chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
 
 export const run: RunCommand = async ({flags}) => {
@@ -40,15 +41,22 @@ export const run: RunCommand = async ({flags}) => {
   const tmux = await chooseTmux(tmuxFile, {isWanted: !!flags.tmux, isGuided});
   const statusLines = await chooseStatusLine(agents, {isWanted: !!flags.statusline, isGuided});
   const hasReplies = await chooseReplies(settings, {isWanted: !!flags.reply, isGuided});
-  const plugins = hasReplies
-    ? listPluginPlaces().filter((each) => !each.plugin.isCurrent(each.configDir))
-    : [];
+  const plugins = listPluginPlaces().filter(
+    (each) => (hasReplies || !isOnlyForReplies(each)) && !each.plugin.isCurrent(each.configDir),
+  );
   // A mistake in the settings can read as "replies are off".
-  const unusedPlugins = hasReplies || problems.length > 0 ? [] : listInstalledPlugins();
+  const unusedPlugins =
+    hasReplies || problems.length > 0 ? [] : listInstalledPlugins().filter(isOnlyForReplies);
   const turnsRepliesOn = hasReplies && !settings.replies.enabled;
   const tint = isGuided && (await chooseTint(settings));
-  const hooks = agents.map((agent) => hooksChange(agent, settings));
-  const previews = previewAll([...hooks, ...statusLines, ...(tmux ? [tmuxChange(tmuxFile, tmux)] : [])]);
+  const connections = agents.flatMap((agent) =>
+    [hooksChange(agent, settings) ?? [], listEntryChanges(agent)].flat(),
+  );
+  const previews = previewAll([
+    ...connections,
+    ...statusLines,
+    ...(tmux ? [tmuxChange(tmuxFile, tmux)] : []),
+  ]);
 
   if (isGuided) print();
   say(isDryRun ? 'Setup would change:' : 'Setup changes:');
@@ -61,9 +69,8 @@ export const run: RunCommand = async ({flags}) => {
     printStep(file, ...edits.map(({summary}) => summary));
     if (isDryRun) edits.forEach(printDiff);
   }
-  for (const {folder, agentName} of plugins)
-    printStep(folder, `A plugin that carries replies to ${agentName}.`);
-  for (const {folder} of unusedPlugins) printStep(folder, 'The plugin is removed, because replies are off.');
+  for (const {path, plugin} of plugins) printStep(path, `A plugin that ${plugin.purpose}.`);
+  for (const {path} of unusedPlugins) printStep(path, 'The plugin is removed, because replies are off.');
   if (turnsRepliesOn) printStep(settingsFile(), 'Replies and stops are switched on.');
   if (tint) printStep(settingsFile(), 'Tint is switched on.');
   if (isDryRun) return;

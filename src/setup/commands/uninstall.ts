@@ -3,7 +3,7 @@ import {withdrawAllBanners} from '../../device/desktop/handles.ts';
 import {clearAllPushes} from '../../device/phone/pushes.ts';
 import {restoreTints} from '../../device/terminal/tint/tints.ts';
 import {removeBackups} from '../backups.ts';
-import {listInstalledPlugins} from '../reply-plugins.ts';
+import {listInstalledPlugins} from '../plugins.ts';
 import {removeInstalled} from '../runtime.ts';
 import {findRemovals, findRemovalWarnings} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
@@ -34,7 +34,7 @@ export const run: RunCommand = async ({flags}) => {
 
   say('Uninstall changes:');
   for (const {file, summary} of previews) printStep(file, summary);
-  for (const {folder} of plugins) printStep(folder, 'Delete the plugin that carries replies.');
+  for (const {path, plugin} of plugins) printStep(path, `Delete the plugin that ${plugin.purpose}.`);
   if (hasReplies) printStep(settingsFile(), 'Switch replies off.');
   printStep(dataPath(), 'Stop the sidecar, and delete the installed copy and the backups.');
   if (flags.purge) for (const {folder, holds} of ownFolders) printStep(folder, `Delete for good: ${holds}.`);

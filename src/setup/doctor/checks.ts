@@ -1,5 +1,4 @@
 import type {Check} from '../../core/check.ts';
-import {INSTALLERS} from '../../agents/registry.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
 import {missingTools} from '../../device/desktop/platforms/registry.ts';
@@ -9,7 +8,7 @@ import {readSettings, settingsFile} from '../../settings/read.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
 import {findAgentConfigs} from '../agent-configs.ts';
 import type {HookFailures} from '../hook-probe.ts';
-import {checkReplies} from '../reply-plugins.ts';
+import {checkReplies} from '../plugins.ts';
 import {checkAlerts} from './alerts.ts';
 import {checkSidecar} from './sidecar.ts';
 import {checkStorage} from './storage.ts';
@@ -74,7 +73,7 @@ function noAgent(): Check {
   return {
     name: 'Agents',
     level: 'warning',
-    text: `No folder of ${INSTALLERS.map(({name}) => name).join(' or ')} was found.`,
+    text: "No agent's folder was found.",
     repair: 'Start your agent once, and run `bellboard setup`.',
   };
 }

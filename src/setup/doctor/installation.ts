@@ -12,6 +12,7 @@ import {previewChange, readConfigText} from '../change.ts';
 import {hookCommand} from '../hook-command.ts';
 import {type HookFailures, probeHook} from '../hook-probe.ts';
 import {listHookedEvents} from '../hooks.ts';
+import {checkReportingPlugin} from '../plugins.ts';
 import {readInstalled} from '../runtime.ts';
 import {hasOurStatusLine} from '../status-line.ts';
 
@@ -32,7 +33,7 @@ export function checkRuntime(): Check {
   return {name, level: 'warning', text: `${text} ${mismatch}`, repair};
 }
 
-/** Checks that a config folder has the right hooks and that they run, and adds the agent's own checks. */
+/** Checks that a config folder has the right hooks or plugin and that they run, and adds the agent's own checks. */
 export async function checkAgent(
   agent: AgentConfig,
   settings: Settings,
@@ -42,7 +43,9 @@ export async function checkAgent(
   const {name} = installer;
   const fault = (text: string, repair: string): Check => ({name, level: 'fault', text, repair});
   try {
-    const {file, before, after} = previewChange(hooksChange(agent, settings));
+    const change = hooksChange(agent, settings);
+    if (!change) return [...(await checkReportingPlugin(agent)), ...(await installer.check(configDir))];
+    const {file, before, after} = previewChange(change);
     const command = hookCommand(installer);
     const hooked = listHookedEvents(before, command);
     const probedFailure = probed?.get(installer.id);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import {isObject, isSameJson} from '../../core/json.ts';
-import {XDG_VARIABLES} from '../paths.ts';
+import {pinnedVariables, XDG_VARIABLES} from '../paths.ts';
 import {defineRecord} from '../records.ts';
 import {recordTimeZone} from '../time-zone.ts';
 import {bestEffort} from '../../core/errors.ts';
@@ -88,6 +88,7 @@ export function sidecarEnv(agents: AgentInfo[]): Record<string, string> {
   return {
     ...pick([...USER_VARIABLES, ...DESKTOP_VARIABLES]),
     ...folders,
+    ...pinnedVariables,
     ...(certificates && {NODE_EXTRA_CA_CERTS: certificates}),
   };
 }

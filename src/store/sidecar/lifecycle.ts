@@ -101,27 +101,30 @@ export function shouldReplace(running: Pidfile | undefined): boolean {
 
 /**
  * Starts a sidecar when it is missing, unresponsive or older, unless BELLBOARD_NO_SIDECAR is set. It is cheap when one
- * runs, and never throws.
+ * runs, and never throws. Gives whether it started one. A plugin passes the installed copy, as its agent may not be Node.
  */
-export function ensureSidecar(agents: AgentInfo[]): void {
+export function ensureSidecar(agents: AgentInfo[], copy?: {folder: string; node: string}): boolean {
   try {
-    if (process.env.BELLBOARD_NO_SIDECAR) return;
+    if (process.env.BELLBOARD_NO_SIDECAR) return false;
     const health = sidecarHealth();
-    if (health.status === 'running' && !shouldReplace(health.record)) return;
-    if (health.status !== 'unresponsive' || !isTakeoverPending()) spawnSidecar(agents);
+    if (health.status === 'running' && !shouldReplace(health.record)) return false;
+    if (health.status === 'unresponsive' && isTakeoverPending()) return false;
+    spawnSidecar(agents, copy?.folder, copy && (fs.existsSync(copy.node) ? copy.node : 'node'));
+    return true;
   } catch (error) {
     logFault(START_FAILED, error);
+    return false;
   }
 }
 
 /** Starts the sidecar of the build in that folder. */
-export function spawnSidecar(agents: AgentInfo[], folder = distFolder()): void {
+export function spawnSidecar(agents: AgentInfo[], folder = distFolder(), node = process.execPath): void {
   const words = [...V8_FLAGS, path.join(folder, 'sidecar.cjs')];
   // The shell exits at once, which orphans the sidecar: an agent kills its hook together with all descendants.
   const [program, args]: [string, string[]] =
     process.platform === 'win32'
-      ? [process.execPath, backgroundStartArguments(words)]
-      : ['/bin/sh', ['-c', '"$0" "$@" &', process.execPath, ...words]];
+      ? [node, backgroundStartArguments(words)]
+      : ['/bin/sh', ['-c', '"$0" "$@" &', node, ...words]];
   process
     .getBuiltinModule('node:child_process')
     .spawn(program, args, {

@@ -10,7 +10,6 @@ import {INSET, isTooSmall, measurePanes} from './geometry.ts';
 import {fingerprint} from './request.ts';
 import {planRows} from './row-plan.ts';
 import {layoutRow, showsWholeDetail} from './rows.ts';
-import {AGENT_INFOS} from '../../agents/registry.ts';
 
 /** In a shorter list, repeating a heading would leave too little room for the rows. */
 const REPEAT_HEADING_FROM = 3;
@@ -121,12 +120,11 @@ function countsLine(model: Model, visible: ListEntry[], width: number): ScreenLi
 }
 
 function welcome(model: Model, width: number): ScreenLine[] {
-  const commands = AGENT_INFOS.map(({command}) => command).join(' or ');
   const needsSetup = model.board.notes.some(({id}) => id === 'setup');
   return [
     ...paragraph('No sessions yet.', width, 'strong'),
     [],
-    ...paragraph(`Start ${commands} in any terminal, and it appears here.`, width),
+    ...paragraph('Start your agent in any terminal, and it appears here.', width),
     ...(needsSetup ? paragraph('Press s to set up answers and alerts.', width) : []),
     ...paragraph('To look around first, run: bellboard demo', width, 'faint'),
   ];

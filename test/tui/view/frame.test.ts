@@ -120,7 +120,7 @@ test('without colour there is still bold, and with it amber where the terminal h
 });
 
 test('an empty board says what to do, and a tiny one the size it needs', () => {
-  expect(openBoard([]).screen()).toContain('Start claude or codex');
+  expect(openBoard([]).screen()).toContain('Start your agent');
   expect(openBoard([], {width: 20}).screen()).toContain('Needs 24x6');
 });
 

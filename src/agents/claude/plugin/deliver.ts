@@ -1,5 +1,5 @@
 // Hands replies and stops to Claude Code, and writes their receipts.
-import {MOVED_ON, NEW_TURN, NO_TURN} from '../../../approvals/model/reply-status.ts';
+import {MOVED_ON, NEW_TURN, NO_TURN, STOPPED} from '../../../approvals/model/reply-status.ts';
 import type {WaitingReply} from '../../../approvals/replies.ts';
 import {messageOf} from '../../../core/errors.ts';
 import {findSlashCommand} from '../../../core/reply.ts';
@@ -67,7 +67,7 @@ export function cancelQueued(reason: string): void {
 async function stop($: Engine): Promise<string | null> {
   if (!session.turnId) return NO_TURN;
   // Esc discards queued replies too. Otherwise the first of them would start a new turn at once.
-  cancelQueued('The turn was stopped, so it was not sent.');
+  cancelQueued(STOPPED);
   for (const command of session.runningCommands) endIfMovedToBackground($, command).catch(ignore);
   await $.turn.abort({turnId: session.turnId});
   return null;

@@ -4,7 +4,7 @@ import {checkConfigDir} from './checks.ts';
 import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
 import {whyNoStatusLine} from './git-bash.ts';
 import {info} from '../info.ts';
-import {replyPlugin} from './plugin.ts';
+import {plugin} from './plugin.ts';
 
 // Only documented names: an unknown one blocks Claude Code's start with a dialog.
 const OBSERVED_EVENTS = [
@@ -40,6 +40,6 @@ export const installer: Installer = {
     ...(events.failedCommand ? [asyncHook('PostToolUseFailure', shellTools())] : []),
     ...(events.riskyCommand ? [asyncHook('PreToolUse', shellTools())] : []),
   ],
-  replyPlugin,
+  plugin,
   check: async (configDir) => checkConfigDir(configDir),
 };
