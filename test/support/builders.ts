@@ -51,7 +51,7 @@ export function aRequest({command = 'npm test', ...fields}: any = {}): any {
     status: 'open',
     whyNot: null,
   };
-  return withFields(defaults, fields, ['context']);
+  return withFields(defaults, fields, ['context', 'denialNote']);
 }
 
 /** A board; `settings` are given as in the settings file. */
