@@ -33,6 +33,8 @@ export interface AlerterOptions {
   log: typeof log;
   /** Must not reject. */
   findUser(board: Board): Promise<UserPresence>;
+  /** The shortest pause between repeated calls of `findUser`. */
+  probePauseMs?(): number;
   /** Whether another machine sends the alerts of this machine's sessions. */
   isDelegated(): boolean;
   /** Called before each decision, for other work that shares the probes. Returns how often that work needs one. */
@@ -49,7 +51,10 @@ export class Alerter {
   readonly #queue = new DeliveryQueue(this.#channels, (attemptId, result) =>
     this.#onResult(attemptId, result),
   );
-  readonly #prober = new Prober(async () => this.decide(await this.#options.findUser(this.#board)));
+  readonly #prober = new Prober(
+    async () => this.decide(await this.#options.findUser(this.#board)),
+    () => this.#options.probePauseMs?.() ?? 0,
+  );
   /** It is not read before the first `update`. */
   #board!: Board;
   #phase: 'starting' | 'running' | 'stopped' = 'starting';

@@ -1,11 +1,12 @@
 // Finds out where the user is, and tells the other processes.
+import {hasSlowProbes} from '../approvals/intercepts.ts';
 import type {ProbeResult} from '../core/alert.ts';
 import type {Board} from '../core/board.ts';
 import type {StartService} from '../core/service.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
 import {followClient} from '../device/desktop/follow.ts';
-import {cacheFrontWindow, createPresenceProbe} from '../device/desktop/presence.ts';
+import {cacheFrontWindow, createPresenceProbe, mayProveFocus} from '../device/desktop/presence.ts';
 import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {logFault} from '../store/log.ts';
@@ -30,10 +31,16 @@ const NOTHING_KNOWN: ProbeResult = {
   atBoard: false,
 };
 
-const probePresence = createPresenceProbe();
+const {probe: probePresence, pauseMs: probePauseMs} = createPresenceProbe();
+export {probePauseMs};
+
+/** The sessions' episodes at the last probe. Undefined once the user has moved since. */
+let probedEpisodes: string | undefined;
+const listEpisodes = (sessions: Session[]) => sessions.map(({episode}) => episode).join();
 
 /** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
 export async function findUser({sessions, settings}: Board): Promise<UserPresence> {
+  probedEpisodes = listEpisodes(sessions);
   const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
   const {awayAfterMinutes} = settings.alerts;
   const ids = sessions.map(({id}) => id);
@@ -60,6 +67,7 @@ export function watchPresenceInputs(onChange: (inputs: PresenceInputs) => void):
     const moves = [awayFlag.read(reader), ...open, ...lastJumps.readAll(reader).values()];
     const hasMoved = moves.length !== known.length || moves.some((move, index) => move !== known[index]);
     known = moves;
+    if (hasMoved) probedEpisodes = undefined;
     onChange({isBoardOpen: open.length > 0, alertsDelegated: areAlertsDelegated(reader), hasMoved});
   });
 }
@@ -71,7 +79,13 @@ const FRESH_PROMPT_MS = 3 * SECOND_MS;
 export function presenceInterval({sessions, settings}: Board, isBoardOpen: boolean): number {
   // Everything else that changes the header starts a probe by itself: a board's focus, a prompt, a jump, an alert.
   const headerMs = isBoardOpen ? settings.alerts.awayAfterMinutes * MINUTE_MS : Infinity;
-  return Math.min(headerMs, seenProbeInterval(sessions, Date.now()));
+  if (!hasSlowProbes()) return Math.min(headerMs, seenProbeInterval(sessions, Date.now()));
+  // Here a probe starts processes, so none runs while nothing happens, or for a visit that it could not prove.
+  const isAtRest = probedEpisodes === listEpisodes(sessions);
+  return Math.min(
+    isAtRest ? Infinity : headerMs,
+    seenProbeInterval(sessions.filter(mayProveFocus), Date.now()),
+  );
 }
 
 /** Publishes what a probe found: the word for the header, and the rows that the user has now seen. */

@@ -1,20 +1,23 @@
 /** A jump takes several steps, and between them the user seems to be looking at nothing. */
 const MOVE_MS = 300;
-/** On macOS every probe starts programs, so repeated probes are at least this far apart. */
-const MACOS_INTERVAL_MS = 2000;
 
 /** Schedules the presence probes: one at a time, and only when asked for. */
 export class Prober {
   readonly #probe: () => Promise<void>;
+  readonly #minPauseMs: () => number;
   #intervalMs = Infinity;
   #lastMs = -Infinity;
   #isRunning = false;
   #movedMs = Infinity;
   #timer: NodeJS.Timeout | undefined;
 
-  /** `probe` must not reject. It calls `schedule` if another probe should follow. */
-  constructor(probe: () => Promise<void>) {
+  /**
+   * `probe` must not reject. It calls `schedule` if another probe should follow. Repeated probes are at least
+   * `minPauseMs` apart, but a probe that is wanted at once is not delayed.
+   */
+  constructor(probe: () => Promise<void>, minPauseMs = () => 0) {
     this.#probe = probe;
+    this.#minPauseMs = minPauseMs;
   }
 
   /** Asks for the next probe this long after the last one began. Infinity asks for none. */
@@ -22,8 +25,7 @@ export class Prober {
     this.#intervalMs = intervalMs;
     clearTimeout(this.#timer);
     if (this.#isRunning || intervalMs === Infinity) return;
-    const isLimited = process.platform === 'darwin' && intervalMs > 0;
-    const pauseMs = isLimited ? Math.max(intervalMs, MACOS_INTERVAL_MS) : intervalMs;
+    const pauseMs = intervalMs > 0 ? Math.max(intervalMs, this.#minPauseMs()) : 0;
     const delayMs = Math.min(this.#lastMs + pauseMs, this.#movedMs + MOVE_MS) - performance.now();
     if (delayMs <= 0) void this.#run();
     else this.#timer = setTimeout(() => void this.#run(), delayMs);

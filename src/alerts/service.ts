@@ -10,6 +10,7 @@ import {
   lastPromptMs,
   type PresenceInputs,
   presenceInterval,
+  probePauseMs,
   publishPresence,
   watchPresenceInputs,
 } from './presence.ts';
@@ -27,6 +28,7 @@ export async function startAlerts(): Promise<Service & Sidecar> {
     store: alertState,
     log,
     findUser,
+    probePauseMs,
     isDelegated: () => inputs.alertsDelegated,
     onDecision(board, user) {
       if (user) logErrors('presence', () => publishPresence(board, user));

@@ -79,15 +79,17 @@ test.each([
   },
 );
 
-test('on macOS, repeated probes come every two seconds, and one that a decision waits for comes at once', async () => {
-  enterPlatform('darwin');
+test('repeated probes keep their shortest pause, and one that a decision waits for comes at once', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   let count = 0;
-  const prober = new Prober(async () => {
-    count++;
-    prober.schedule(1000);
-  });
+  const prober = new Prober(
+    async () => {
+      count++;
+      prober.schedule(1000);
+    },
+    () => 2000,
+  );
   prober.schedule(0);
   await vi.advanceTimersByTimeAsync(9000);
   expect(count).toBe(5);

@@ -1,3 +1,4 @@
+import {hasSlowProbes} from '../../approvals/intercepts.ts';
 import type {ProbeResult} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
@@ -13,14 +14,20 @@ import {currentDesktop} from './platforms/registry.ts';
 import {hasFocus} from './focus.ts';
 import {isTrusted} from '../../store/trust.ts';
 import {METHODS} from '../methods.ts';
+import {ProbeCache} from './probe-cache.ts';
 
 /** With tmux alone and no focus events, a key this recent is all the proof of attention that there is. */
 const RECENT_KEY_MS = 30 * SECOND_MS;
 
-/** The screen can lock, and an application can take the focus, without any input, so a result is reused only this long. */
+/** A script can select a pane without any input, so the last selection is reused only this long. */
 const REUSE_MS = 15 * SECOND_MS;
 /** A window may come to the front this long after the click that asked for it. */
 const FOCUS_DELAY_MS = 2 * SECOND_MS;
+
+/** Repeated probes pause this long for each program that they start, which leaves room for bellboard's other work. */
+const PAUSE_PER_START_MS = 2 * SECOND_MS;
+/** A longer pause would outlast the lease of an intercepted request. */
+const MAX_PAUSE_MS = 5 * SECOND_MS;
 
 /** The pids of the tmux clients that have been seen to lose focus. Any other client may claim focus at all times. */
 let reportingClients = new Set<number>();
@@ -31,33 +38,46 @@ export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
 }
 
 /**
- * A `probePresence` for a process that probes again and again. On macOS, where a whole probe starts up to nine programs,
- * it asks only for the idle time until the user touches a key or the mouse.
+ * A `probePresence` for a process that probes again and again. On macOS and Windows it reuses what earlier probes found
+ * out, and `pauseMs` tells how long to wait so that less than one process a second is started.
  */
-export function createPresenceProbe(): typeof probePresence {
-  let last: {key: string; atMs: number; result: ProbeResult} | undefined;
-  return async (sessions) => {
-    if (process.platform !== 'darwin') return probePresence(sessions);
-    const cachedRun = createCachedRun();
+export function createPresenceProbe(): {probe: typeof probePresence; pauseMs: () => number} {
+  const cache = new ProbeCache();
+  let selection: {key: string; atMs: number} | undefined;
+
+  async function probe(sessions: Session[]): Promise<ProbeResult> {
+    if (!hasSlowProbes()) return probePresence(sessions);
     const atMs = Date.now();
+    const boards = listBoardTerminals();
+    const layoutKey = JSON.stringify([sessions.map(findLocalTerminal), boards.map(({pid}) => pid)]);
+    const cachedRun = cache.startProbe(layoutKey);
     // A jump from the phone or from a script moves the focus without any input.
-    const jumps = [...lastJumps.readAll().values()];
-    const key = JSON.stringify([
-      sessions.map((session) => [session.id, session.location]),
-      listBoardTerminals(),
-      jumps,
-    ]);
-    const ageMs = atMs - (last?.atMs ?? 0);
-    if (last?.key === key && ageMs >= 0 && ageMs < REUSE_MS) {
-      const {result} = last;
-      const idleMs = (await trustedFor('idle')?.idleMs(cachedRun)) ?? 0;
-      if (idleMs > ageMs + FOCUS_DELAY_MS) return {...result, idleMs};
+    const key = JSON.stringify([layoutKey, boards, [...lastJumps.readAll().values()]]);
+    const ageMs = atMs - (selection?.atMs ?? 0);
+    const isRecent = selection?.key === key && ageMs >= 0 && ageMs < REUSE_MS;
+    const idleMs = isRecent ? await trustedFor('idle')?.idleMs(cachedRun) : null;
+    if ((idleMs ?? 0) <= Math.abs(ageMs) + FOCUS_DELAY_MS) {
+      cache.forgetSelection();
+      selection = {key, atMs};
     }
     const {result, hasSshTerminal} = await probeAll(sessions, cachedRun);
     // The desktop's idle time does not count keys that come over SSH.
-    last = hasSshTerminal ? undefined : {key, atMs, result};
+    if (hasSshTerminal) selection = undefined;
     return result;
-  };
+  }
+
+  return {probe, pauseMs: () => Math.min(cache.repeatedStarts * PAUSE_PER_START_MS, MAX_PAUSE_MS)};
+}
+
+/** False when no probe on macOS or Windows could prove that this session has the keyboard, as in Windows Terminal. */
+export function mayProveFocus(session: Session): boolean {
+  const terminal = findLocalTerminal(session);
+  if (!terminal) return false;
+  const {env} = terminal;
+  // On macOS a probe reads the variables of a session that no hook has reported.
+  const isUnread = process.platform === 'darwin' && Object.keys(env).length === 0;
+  const app = findTerminalApp(terminal);
+  return isUnread || Boolean(env.TMUX || env.ZELLIJ_PANE_ID || app?.tabs || app?.tabless);
 }
 
 async function probeAll(sessions: Session[], cachedRun: Run) {

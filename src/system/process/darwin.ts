@@ -1,5 +1,6 @@
 // Processes on macOS, and on any other Unix without `/proc`, read from the output of `ps` and `lsof`.
 import fs from 'node:fs';
+import {bestEffort} from '../../core/errors.ts';
 import type {Run} from '../run.ts';
 import {
   type OpenFiles,
@@ -16,10 +17,13 @@ import {
 const RECENT_MS = 5000;
 /** Each check for suspended processes starts `ps`, so it is rare unless one of them may be resumed at any moment. */
 const RECHECK_MS = {running: 10_000, suspended: 2500};
+/** A terminal's times are updated lazily, so its latest use may be this much later than they say. */
+const TTY_SLACK_MS = 10_000;
 
 interface ListedProcess {
   startedAtMs: number;
   isSuspended: boolean;
+  tty?: string;
 }
 
 const listed = new Map<number, ListedProcess>();
@@ -38,24 +42,25 @@ const runPs = (args: string[], timeoutMs?: number) => runSync('/bin/ps', args, t
 const environmentArguments = (pid: number) => ['-Eww', '-o', 'command=', '-p', String(pid)];
 
 /**
- * Parses the output of `ps -o pid=,etime=,stat=`. An age reads `[[days-]hours:]minutes:seconds`, and the state of a
- * stopped process starts with `T`.
+ * Parses the output of `ps -o pid=,etime=,stat=`, with or without `tty=` after it. An age reads
+ * `[[days-]hours:]minutes:seconds`, and the state of a stopped process starts with `T`.
  */
 export function parseProcessList(output: string, nowMs: number): Map<number, ListedProcess> {
-  const rows = [...output.matchAll(/^ *(\d+) +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+) +(\S+) *$/gm)];
+  const rows = [...output.matchAll(/^ *(\d+) +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+) +(\S+)(?: +(\S+))? *$/gm)];
   return new Map(
     rows.map((row) => {
       const [pid = 0, days = 0, hours = 0, minutes = 0, seconds = 0] = row
         .slice(1, 6)
         .map((part) => Number(part ?? 0));
       const ageMs = (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
-      return [pid, {startedAtMs: nowMs - ageMs, isSuspended: row[6]?.startsWith('T') ?? false}];
+      const tty = row[7] && !row[7].startsWith('?') ? `/dev/${row[7]}` : undefined;
+      return [pid, {startedAtMs: nowMs - ageMs, isSuspended: row[6]?.startsWith('T') ?? false, tty}];
     }),
   );
 }
 
 function listProcesses(selection: string[]): void {
-  const output = runPs([...selection, '-o', 'pid=,etime=,stat=']);
+  const output = runPs([...selection, '-o', 'pid=,etime=,stat=,tty=']);
   for (const [pid, entry] of parseProcessList(output, Date.now())) listed.set(pid, entry);
   watchedListedAtMs = Date.now();
 }
@@ -85,7 +90,7 @@ export function isSuspended(pid: number): boolean {
   if (allListedAtMs === 0) listAllProcesses();
   watched.add(pid);
   const intervalMs = listed.get(pid)?.isSuspended ? RECHECK_MS.suspended : RECHECK_MS.running;
-  if (Math.abs(Date.now() - watchedListedAtMs) >= intervalMs) {
+  if (Math.abs(Date.now() - watchedListedAtMs) >= intervalMs && mayHaveChanged(listed.get(pid))) {
     for (const each of watched) listed.delete(each);
     listProcesses(['-p', [...watched].join(',')]);
     for (const each of watched) if (!listed.has(each)) watched.delete(each);
@@ -93,10 +98,34 @@ export function isSuspended(pid: number): boolean {
   return listed.get(pid)?.isSuspended ?? false;
 }
 
+/** Ctrl-Z and `fg` are typed in the process's terminal, and after a signal from elsewhere the shell writes there. */
+function mayHaveChanged(entry: ListedProcess | undefined): boolean {
+  if (!entry?.tty) return entry?.isSuspended ?? true;
+  const times = readTtyTimes(entry);
+  return (
+    !times || Math.max(times.atimeMs, times.mtimeMs) > Math.min(watchedListedAtMs, Date.now()) - TTY_SLACK_MS
+  );
+}
+
+function readTtyTimes({tty}: ListedProcess): fs.Stats | undefined {
+  return tty === undefined ? undefined : bestEffort(() => fs.statSync(tty));
+}
+
+/** False when the process's terminal is known, and nothing was typed in it for ten seconds. This starts no program. */
+export function mayHaveRecentInput(pid: number): boolean {
+  const entry = listed.get(pid);
+  const times = entry && readTtyTimes(entry);
+  return !times || times.atimeMs > Date.now() - TTY_SLACK_MS;
+}
+
 /** Lists every process, so that a cached `run` starts `ps` only once for all ancestors. */
 export async function fetchNode(pid: number, run: Run): Promise<ProcessNode | undefined> {
-  const {stdout} = await run('ps', ['-axo', 'pid=,ppid=,tty=']);
-  const [, parent, tty] = new RegExp(`^ *${pid} +(\\d+) +(\\S+)`, 'm').exec(stdout) ?? [];
+  const find = async (selection: string[]) =>
+    new RegExp(`^ *${pid} +(\\d+) +(\\S+)`, 'm').exec(
+      (await run('ps', [...selection, 'pid=,ppid=,tty='])).stdout,
+    );
+  // A cached list may be older than the process.
+  const [, parent, tty] = (await find(['-axo'])) ?? (await find(['-p', String(pid), '-o'])) ?? [];
   return tty ? {pid, parent: Number(parent), tty: tty.startsWith('?') ? null : `/dev/${tty}`} : undefined;
 }
 

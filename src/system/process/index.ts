@@ -25,7 +25,7 @@ export {
   type ProcessRef,
   processRefSchema,
 } from './common.ts';
-export {findTerminalCommands} from './darwin.ts';
+export {findTerminalCommands, mayHaveRecentInput} from './darwin.ts';
 // Only Linux can answer these.
 export {
   hasAbstractSocket,

@@ -5,7 +5,7 @@ import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.
 import {startBannerClicks} from '../../../src/device/desktop/clicks.ts';
 import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
-import {cacheFrontWindow, createPresenceProbe, probePresence} from '../../../src/device/desktop/presence.ts';
+import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {readDeviceId} from '../../../src/device/beacon/ports.ts';
 import {unreachableError} from '../../../src/device/phone/errors.ts';
 import {sidecarEnv} from '../../../src/store/sidecar/env.ts';
@@ -15,6 +15,7 @@ import {applyTint, restoreTints, findTintTargets} from '../../../src/device/term
 import {lastJumps} from '../../../src/store/user-flags.ts';
 import {health} from '../../../src/store/health.ts';
 import {writeToTty} from '../../../src/device/terminal/tty.ts';
+import {setMacDesktop} from '../../support/macos/desktop.ts';
 import {waitFor} from '../../support/wait.ts';
 import {anAlert, answers, enterPlatform, sessionAt, standIn, watchedOf} from './support.ts';
 
@@ -42,6 +43,7 @@ const LOCKED = '"CGSSessionScreenIsLocked"=Yes';
 
 function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9999400') {
   const sandbox = enterPlatform('darwin');
+  setMacDesktop(sandbox, {front: {id: /="(.*)"/.exec(front)[1], pid: Number(/\d+(?= !|$)/.exec(front))}});
   standIn(
     sandbox,
     'ps',
@@ -50,16 +52,12 @@ function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9
       '-Eww': 'tmux attach TERM_PROGRAM=iTerm.app KITTY_LISTEN_ON=unix:/a b API_KEY=k',
     }),
   );
-  standIn(
-    sandbox,
-    'lsappinfo',
-    answers({front: 'ASN:0x0-0x1a01a:', 'ASN:0x0-0x1a01a:': front, 9999400: front}),
-  );
+  standIn(sandbox, 'lsappinfo', answers({9999400: front}));
   return {...sandbox, open: standIn(sandbox, 'open')};
 }
 
 describe.skipIf(process.platform === 'win32')('macOS, by the output that its programs document', () => {
-  test('idle time comes in nanoseconds, and the lock from the console session', async () => {
+  test('without the helper, idle time comes in nanoseconds, and the lock from the console session', async () => {
     const root = `"IOConsoleUsers" = ({${OWN_USER},${ON_CONSOLE},${LOCKED}})`;
     standIn(enterMac(), 'ioreg', answers({IOHIDSystem: '  | |   "HIDIdleTime" = 312000000000', Root: root}));
     expect(await probePresence([])).toMatchObject({idleMs: 312_000, locked: true, detached: false});
@@ -298,38 +296,6 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     expect(osascript.calls()).toEqual([]);
     expect(await send({TERM_PROGRAM: 'Apple_Terminal'})).toBe('osascript');
     expect((await showTestBanner()).text).toContain('System Settings, Notifications');
-  });
-
-  test('while no key is pressed, a probe starts one program, and a key brings a whole probe', async () => {
-    const mac = enterMac();
-    const ioreg = standIn(mac, 'ioreg', answers({IOHIDSystem: '"HIDIdleTime" = 312000000000', Root: ''}));
-    const osascript = standIn(mac, 'osascript', 'echo /dev/ttys001');
-    const session = sessionAt(FIRST, ITERM);
-    const countStarts = () =>
-      fs
-        .readdirSync(mac.bin)
-        .filter((name) => name.endsWith('.calls'))
-        .flatMap((name) => mac.read(`${mac.bin}/${name}`).match(/<end>/g) ?? []).length;
-    const probe = createPresenceProbe();
-    const watched = async (...sessions) => [...(await probe(sessions)).watched];
-    vi.useFakeTimers({toFake: ['Date']});
-    onTestFinished(() => void vi.useRealTimers());
-
-    await watched(session);
-    const before = countStarts();
-    expect(await watched(session)).toEqual([session.id]);
-    expect(countStarts() - before).toBe(1);
-
-    vi.setSystemTime(Date.now() + 15_000);
-    await watched(session);
-    expect(osascript.calls()).toHaveLength(2);
-    await watched(session, sessionAt(SECOND, ITERM));
-    expect(osascript.calls()).toHaveLength(3);
-
-    standIn(mac, 'ioreg', answers({IOHIDSystem: '"HIDIdleTime" = 100000000', Root: ''}));
-    standIn(mac, 'osascript', 'echo /dev/ttys009');
-    expect(await watched(session, sessionAt(SECOND, ITERM))).toEqual([]);
-    expect(ioreg.calls()).toHaveLength(2);
   });
 
   test('a write to a serial device does not make it look plugged in again', () => {

@@ -6,6 +6,7 @@ import {shellQuote} from '../../../src/core/text.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {stopHelpers} from '../../../src/system/helper.ts';
 import {aSession} from '../../support/builders.ts';
+import {osascriptCommand} from '../../support/macos/desktop.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 
 /** An alert with plain defaults. */
@@ -14,12 +15,16 @@ export function anAlert(fields = {}): any {
   return {key: 'need-1', level: 'need', reminder: 0, session: null, ...text, ...fields};
 }
 
-/** Puts a shell script first on the sandbox's PATH. `calls()` gives the arguments of each run. */
+/**
+ * Puts a shell script first on the sandbox's PATH. `calls()` gives the arguments of each run. A stand-in for `osascript`
+ * also runs bellboard's helpers, which are not among its calls, and which answer as `setMacDesktop` says.
+ */
 export function standIn(sandbox, program, script = '') {
   const file = path.join(sandbox.bin, program);
   const record = `printf '%s\\0' "$@" '<end>' >> "$0.calls"`;
   fs.writeFileSync(`${file}.calls`, '');
-  fs.writeFileSync(file, `#!/bin/sh\n${record}\n${script}\n`, {mode: 0o755});
+  const helper = program === 'osascript' ? `[ "$1" = -l ] && ${osascriptCommand(sandbox)}\n` : '';
+  fs.writeFileSync(file, `#!/bin/sh\n${helper}${record}\n${script}\n`, {mode: 0o755});
   const calls = () => fs.readFileSync(`${file}.calls`, 'utf8').split('<end>\0').slice(0, -1);
   return {file, calls: () => calls().map((call) => call.split('\0').slice(0, -1))};
 }

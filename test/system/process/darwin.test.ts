@@ -1,6 +1,10 @@
-import {expect, test} from 'vitest';
+import childProcess from 'node:child_process';
+import fs from 'node:fs';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {
   findPortListener,
+  isSuspended,
+  mayHaveRecentInput,
   parseChildren,
   parseForegroundProcess,
   parseLsof,
@@ -74,3 +78,27 @@ test("lsof's field output names the listener, and only a silent failure means th
 test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command line", () => {
   expect(readCommandLine(useSandbox().run('sleep', ['3600']).pid)).toBe('sleep 3600');
 });
+
+test.skipIf(process.platform === 'win32')(
+  'Ctrl-Z and `fg` are noticed, and a terminal at rest costs no `ps`',
+  () => {
+    const tty = useSandbox().write('tty', '');
+    const ps = vi.spyOn(childProcess, 'spawnSync');
+    vi.useFakeTimers({toFake: ['Date']});
+    onTestFinished(() => void (ps.mockRestore(), vi.useRealTimers()));
+    const checkFor = (seconds) =>
+      Array.from({length: seconds}, () => vi.setSystemTime(Date.now() + 1000) && isSuspended(77)).at(-1);
+
+    for (const state of ['S+', 'T', 'S+']) {
+      ps.mockReturnValue({stdout: `   77 01:00 ${state} ..${tty}\n`} as any);
+      fs.utimesSync(tty, new Date(), new Date());
+      expect(mayHaveRecentInput(77)).toBe(true);
+      expect(checkFor(10)).toBe(state === 'T');
+      checkFor(20);
+      ps.mockClear();
+      checkFor(600);
+      expect(ps).not.toHaveBeenCalled();
+      expect(mayHaveRecentInput(77)).toBe(false);
+    }
+  },
+);

@@ -1,3 +1,4 @@
+import {execFileSync} from 'node:child_process';
 import {once} from 'node:events';
 import net from 'node:net';
 import {expect, onTestFinished, test, vi} from 'vitest';
@@ -33,13 +34,13 @@ test('every form of age and state that `ps` prints on macOS is read', () => {
 
 test.for(PLATFORMS)('a stopped process is suspended and alive until it goes on, on %s', async (platform) => {
   const child = useSandbox().run('sleep', ['3600']);
+  child.kill('SIGSTOP');
+  await waitFor(() => execFileSync('ps', ['-o', 'stat=', '-p', String(child.pid)]).includes('T'));
   const {isSuspended, livenessOf, processRef} = await loadAs(platform);
   const ref = processRef(child.pid);
   vi.useFakeTimers({toFake: ['Date']});
   const isSuspendedLater = () => vi.setSystemTime(Date.now() + 10_000) && isSuspended({...ref, start: null});
-  expect(isSuspended(ref)).toBe(false);
-  child.kill('SIGSTOP');
-  await waitFor(isSuspendedLater);
+  expect(isSuspended(ref)).toBe(true);
   expect(livenessOf({...ref, start: null})).toBe('alive');
   child.kill('SIGCONT');
   await waitFor(() => !isSuspendedLater());

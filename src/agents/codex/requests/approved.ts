@@ -1,4 +1,4 @@
-import {listChildren} from '../../../system/process/index.ts';
+import {listChildren, mayHaveRecentInput} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {logErrors} from '../../../store/log.ts';
 import type {SidecarTask} from '../daemon/tasks.ts';
@@ -7,6 +7,8 @@ import {requestFiles, eventFiles, snapshotFiles} from '../state/records.ts';
 const isLinux = process.platform === 'linux';
 /** Off Linux each poll runs `ps`. */
 const POLL_MS = isLinux ? 250 : 2000;
+/** On macOS, only one poll in so many runs `ps` while nothing is typed in Codex's terminal. */
+const POLLS_WITHOUT_INPUT = 5;
 
 /**
  * Without the daemon, Codex writes nothing between an approval in its terminal and the command's end. So while a
@@ -16,9 +18,12 @@ const POLL_MS = isLinux ? 250 : 2000;
 export function watchApprovedCommands(): SidecarTask {
   let waiting = new Map<string, {pid: number; command: string; earlier: number[]}>();
   let timer: NodeJS.Timeout | undefined;
+  let polls = 0;
 
   function poll(): void {
+    const isDue = ++polls % POLLS_WITHOUT_INPUT === 0;
     for (const [id, {pid, command, earlier}] of waiting) {
+      if (!isDue && !mayHaveRecentInput(pid)) continue;
       const fresh = listChildren(pid).filter((child) => !earlier.includes(child.pid));
       if (fresh.some(({args}) => runsCommand(args, command)))
         logErrors('Codex link', () => requestFiles.remove(id));

@@ -18,21 +18,19 @@ interface Scripts {
 export function tellApplication(bundleId: string, statements: string, ...values: string[]): string[] {
   const application = `application id "${bundleId}"`;
   // Merely telling an application would start it.
-  const script = `on run argv
-set wanted to item 1 of argv
-if ${application} is not running then return ""
+  const body = `if ${application} is not running then return ""
 tell ${application}
 ${statements}
 end tell
-return ""
-end run`;
+return ""`;
+  if (values.length === 0) return ['-e', body];
   // Values reach the script as `argv`, and never as source.
-  return ['-e', script, '--', ...values];
+  return ['-e', `on run argv\nset wanted to item 1 of argv\n${body}\nend run`, '--', ...values];
 }
 
 /** The id of an application's current pane. */
 export async function currentPane({bundleId, current}: Scripts, cachedRun: Run): Promise<string | undefined> {
-  const {ok, stdout} = await cachedRun('osascript', tellApplication(bundleId, `return ${current}`, ''));
+  const {ok, stdout} = await cachedRun('osascript', tellApplication(bundleId, `return ${current}`));
   return ok && stdout ? stdout : undefined;
 }
 
