@@ -36,11 +36,8 @@ const QUESTION = call('AskUserQuestion', {
   ],
 });
 
-test.each([
-  ['with hooks', true],
-  ['before setup', false],
-])('a session goes through approval, work, question, done, error and its end, %s', async (_, setup) => {
-  const {sandbox, session} = await start({setup});
+test('before setup, a session goes through approval, work, question, done, error and its end', async () => {
+  const {sandbox, session} = await start({setup: false});
   await session.prompt([bash(`touch started; ${until('go')}`), QUESTION, 'All set.\nMore.']);
   await session.waitForState('approval', says('touch started'));
   await session.answerDialog('Do you want to proceed?');
@@ -209,10 +206,10 @@ test('turns that no prompt hook announces read as working: a queued prompt after
   expect((await session.waitForState('done')).unseen).toBe(true);
 });
 
-test("work goes on when another tool's Stop hook blocks, and through retries", async () => {
+test("work goes on when another tool's Stop hook blocks", async () => {
   const block = `test -e blocked || { touch blocked; echo '{"decision":"block","reason":"Go on."}'; }`;
   const settings = {hooks: {Stop: [{hooks: [{type: 'command', command: block}]}]}};
-  const {sandbox, api, session} = await start({settings, env: {CLAUDE_CODE_MAX_RETRIES: '10'}});
+  const {sandbox, session} = await start({settings});
   const gate = gated();
   await session.prompt(['Not yet.', {text: 'Now.', after: gate}]);
   await waitFor(() => gate.reached);
@@ -220,14 +217,6 @@ test("work goes on when another tool's Stop hook blocks, and through retries", a
   expect((await session.row()).state).toBe('working');
   gate.open();
   await session.waitForState('done', says('Now.'));
-
-  const limited = {error: {status: 429, type: 'rate_limit_error', message: 'Slow down'}};
-  const before = api.requests.length;
-  await session.prompt([limited]);
-  await waitFor(() => api.requests.length >= before + 2);
-  expect((await session.row()).state).toBe('working');
-  Object.assign(limited, {error: undefined, text: 'Through.'});
-  await session.waitForState('done', says('Through.'));
 });
 
 test('a script is counted and never held, and the spare worker of `claude agents` has no row', async () => {

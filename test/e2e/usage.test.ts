@@ -9,7 +9,6 @@ import {createTmux} from '../support/tmux.ts';
 import {appendLines, aReply} from '../support/usage.ts';
 import {waitFor} from '../support/wait.ts';
 import {prepareClaude} from './support/claude.ts';
-import {prepareCodex} from './support/codex.ts';
 
 const reportIn = async (sandbox) => JSON.parse((await sandbox.bellboard(['usage', '--json'])).stdout);
 
@@ -94,21 +93,6 @@ test("a subscriber's limits reach our own line and the report", async () => {
   expect((await reportIn(sandbox)).limits).toMatchObject([
     {window: '5h', percent: expect.closeTo(58), resetsAtMs: reset * 1000},
     {window: '7d', percent: expect.closeTo(31)},
-  ]);
-});
-
-test('a run of Codex counts what the API reported', async () => {
-  const sandbox = useSandbox();
-  await (await prepareCodex(sandbox)).exec([]);
-  expect((await reportIn(sandbox)).models).toMatchObject([
-    {
-      model: 'gpt-6-sol',
-      steps: 1,
-      input: 10_000,
-      cacheRead: 2000,
-      output: 300,
-      usd: expect.closeTo(0.0234, 6),
-    },
   ]);
 });
 

@@ -18,6 +18,7 @@ export function startStream(sandbox, env = {}) {
     child,
     reports,
     send,
+    sessions,
     /** Waits until that holds for a session as it is now. */
     sessionWhere: (holds) => waitFor(() => sessions().find(holds), show),
     /** Sends a text, or a stop for null. Gives a function that waits for a receipt with that status. */

@@ -1,6 +1,6 @@
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import {addFile, call, code, command, escalate, held, say} from '../support/responses-api.ts';
-import {ASYNC_QUESTION, openDesk, QUESTION} from './desk.ts';
+import {ASYNC_QUESTION, openDesk} from './desk.ts';
 
 let desk, session, board;
 const isAnswerable = ({requests}) => requests.length > 0 && requests.every(({answerable}) => answerable);
@@ -13,30 +13,6 @@ beforeAll(async () => {
   board = await desk.openBoard();
 });
 afterAll(() => desk.sandbox.dispose());
-
-test('y allows a command while the terminal shows its own dialog, with one alert', async () => {
-  await session.prompt([command("touch 'allowed file'")]);
-  const row = await session.waitForState('approval', isAnswerable);
-  expect(row.requests).toMatchObject([{kind: 'permission', tool: 'Bash', summary: "touch 'allowed file'"}]);
-  await session.pane.waitForText('Would you like to run');
-  await desk.alerts.waitFor('proj needs permission');
-  await board.waitForText(/\$ .*allowed file/);
-  await board.decide('y', () => desk.has('allowed file'));
-  await session.waitForState('done');
-  expect(desk.alerts.all().filter(({level}) => level === 'need')).toHaveLength(1);
-});
-
-test('> denies with a message that reaches the model', async () => {
-  await session.prompt([command('touch denied')]);
-  await session.waitForState('approval', isAnswerable);
-  await board.waitForText(/\$ .*touch denied/);
-  await board.decide('>', async () => !(await board.screen()).includes('y allow'));
-  for (const key of 'nope') await board.press(key);
-  await board.waitForText('nope');
-  await board.decide('Enter', received('"nope"'));
-  await session.waitForState('done');
-  expect(desk.has('denied')).toBe(false);
-});
 
 test('a patch is shown as its diff, and allowed', async () => {
   await session.prompt([addFile('notes.txt', 'first line of the notes')]);
@@ -77,16 +53,6 @@ test('a question that let the turn end is answered by a message', async () => {
   await board.waitForText('Which licence?');
   await board.press('Space');
   await board.decide('2', received('\\"answer\\":\\"Apache\\"'));
-  await session.waitForState('done');
-});
-
-test('a question in Plan mode is answered', async () => {
-  await session.enterPlanMode();
-  await session.prompt([call('request_user_input', {questions: [QUESTION]})]);
-  await session.waitForState('question', isAnswerable);
-  await board.waitForText('Which database?');
-  await board.press('Space');
-  await board.decide('2', received('\\"db\\":{\\"answers\\":[\\"SQLite\\"]'));
   await session.waitForState('done');
 });
 

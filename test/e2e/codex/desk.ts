@@ -48,14 +48,4 @@ export async function openDesk({sidecar = true} = {}) {
   };
 }
 
-export const QUESTION = {
-  id: 'db',
-  header: 'Database',
-  question: 'Which database?',
-  options: [
-    {label: 'Postgres', description: 'A server.'},
-    {label: 'SQLite', description: 'A file.'},
-  ],
-};
-
 export const ASYNC_QUESTION = {title: 'Which licence?', options: ['MIT', 'Apache']};

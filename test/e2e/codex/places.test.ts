@@ -5,7 +5,7 @@ import {pressAfterReading} from '../../support/board.ts';
 import {waitFor} from '../../support/wait.ts';
 import {prepareClaude} from '../support/claude.ts';
 import {codexBinary} from '../support/codex.ts';
-import {addFile, command, held, say} from '../support/responses-api.ts';
+import {addFile, command, say} from '../support/responses-api.ts';
 import {openDesk} from './desk.ts';
 
 let desk, first, second, alone;
@@ -93,16 +93,4 @@ test('a request outlives its terminal, and follows the session into the one that
   await pane.waitForText('$ touch survivor');
   const name = await pane.terminalName();
   await desk.waitForStatus((status) => name.test(status.sessions[0].terminal));
-});
-
-test('codex exec is counted, and never alerts', async () => {
-  const reply = held(say('The script is done.'));
-  const script = desk.codex.exec([command('touch scripted'), reply.step]);
-  await reply.asked;
-  expect(await desk.sandbox.status()).toMatchObject({sessions: {length: 4}, unattended: 1});
-  reply.release();
-  await script;
-  expect((await desk.sandbox.status()).unattended).toBe(0);
-  await desk.alerts.titles();
-  expect(JSON.stringify(desk.alerts.all())).not.toMatch(/script is done|touch scripted/);
 });

@@ -4,11 +4,12 @@
 //   const gate = createGate();
 //   const marker = api.script([call('bash', {command: 'ls'}), {text: 'Hello.', stall: gate}]);
 //   // Send a prompt that holds the marker, wait for `gate.reached`, then call `gate.open()`.
-//   api.totals(); // {input, cacheRead, output}
+//   api.totals(); // {input, output, cacheRead, cacheWrite}
 import {once} from 'node:events';
 import http from 'node:http';
 import {json} from 'node:stream/consumers';
 import {pass} from './messages-api.ts';
+import {createUsageLog} from './usage-log.ts';
 
 export {call, createGate} from './messages-api.ts';
 
@@ -30,20 +31,13 @@ export async function startChatApi(sandbox) {
   const api: any = {
     /** The body of every request. */
     requests: [],
-    /** The usage of every reply that was sent whole, with its `purpose`: `turn`, `title` or `compaction`. */
-    sent: [],
+    ...createUsageLog(),
     /** The step that answers a request for a compaction's summary. OpenCode 2 refuses one without its headings. */
     compaction: '## Objective\nA summary.\n\n## Work State\nNone.\n\n## Next Move\nNone.',
     script: (steps) => `[[script ${scripts.push([...steps]) - 1}]]`,
     /** Whether the agent has sent this text to the model. */
     received: (text) =>
       api.requests.some(({messages}) => messages.some((message) => textOf(message).includes(text))),
-    /** The tokens sent for these purposes. */
-    totals(purposes = ['turn', 'title', 'compaction']) {
-      const replies = api.sent.filter(({purpose}) => purposes.includes(purpose));
-      const sum = (field) => replies.reduce((total, usage) => total + usage[field], 0);
-      return {input: sum('input'), cacheRead: sum('cacheRead'), output: sum('output')};
-    },
   };
 
   function nextStep({messages}) {

@@ -9,7 +9,7 @@ const REVIEW_DIALOG = 'Hooks need review';
 /** What the terminal shows while a turn runs. */
 export const BUSY = 'esc to interrupt';
 // The footer names the model once the thread has started.
-const READY = /GPT-6-Sol.* · /;
+export const READY = /GPT-6-Sol.* · /;
 
 export const codexBinary = () =>
   programPath(`@openai/codex-linux-${process.arch}`, `vendor/${TARGET}/bin/codex`);

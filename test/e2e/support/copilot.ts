@@ -11,7 +11,7 @@ import {programPath} from './programs.ts';
 import {openAgent, projectFolder} from './terminal.ts';
 
 // The footer lists the keys once a prompt can be sent.
-const READY = /\/ commands/;
+export const READY = /\/ commands/;
 
 export const copilotBinary = () => programPath(`@github/copilot-linux-${process.arch}`, 'copilot');
 

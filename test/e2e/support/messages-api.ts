@@ -2,6 +2,7 @@ import {once} from 'node:events';
 import http from 'node:http';
 import {json} from 'node:stream/consumers';
 import {setTimeout as pause} from 'node:timers/promises';
+import {createUsageLog} from './usage-log.ts';
 
 /** A step that calls one tool. */
 export const call = (name, input) => ({tools: [{name, input}]});
@@ -21,7 +22,7 @@ const textOf = (message) => JSON.stringify(message.content);
 /**
  * A scripted Messages API on loopback. `script(steps)` gives a marker; a prompt that holds it gets those steps, one
  * for each request, and "Done." after them. A step is text, or {text, tools, error: {status, headers, type, message}, usage,
- * after: gate (before the first token), stall: gate (after the text)}.
+ * after: gate (before the first token), stall: gate (after the text)}, or a function that gives a step for each try.
  */
 export async function startMessagesApi(sandbox) {
   const scripts: any[][] = [];
@@ -29,6 +30,7 @@ export async function startMessagesApi(sandbox) {
   const api: any = {
     /** The body of every request that offered tools. */
     requests: [],
+    ...createUsageLog(),
     /** How long a request to count tokens takes to fail. */
     countingDelayMs: 0,
     /** The step that answers a request for a compaction's summary. */
@@ -61,8 +63,11 @@ export async function startMessagesApi(sandbox) {
     const body: any = await json(request).catch(() => undefined);
     if (request.url.includes('count_tokens')) await pause(api.countingDelayMs);
     if (!body?.messages || request.url.includes('count_tokens')) return void response.writeHead(404).end();
-    const step = stepFor(body);
-    await reply(response, body, typeof step === 'string' ? {text: step} : step, ++replies);
+    const found = stepFor(body);
+    const step = typeof found === 'function' ? found() : found;
+    const purpose = step === api.compaction ? 'compaction' : step && body.tools?.length ? 'turn' : 'title';
+    const onUsage = (usage) => api.sent.push({purpose, ...usage});
+    await reply(response, body, {...(typeof step === 'string' ? {text: step} : step), onUsage}, ++replies);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   sandbox.onDispose(() => server.close().closeAllConnections());
@@ -77,7 +82,8 @@ export async function pass(gate) {
   await gate.opened;
 }
 
-async function reply(response, {model, stream}, {text, tools = [], error, usage, after, stall}: any, serial) {
+async function reply(response, {model, stream}, step, serial) {
+  const {text, tools = [], error, usage, after, stall, onUsage} = step;
   await pass(after);
   if (error) {
     const {status, headers, ...rest} = error;
@@ -91,6 +97,13 @@ async function reply(response, {model, stream}, {text, tools = [], error, usage,
     cache_creation_input_tokens: 1000,
     ...usage,
   };
+  // The first event has the counts, so a reply that is interrupted has been counted too.
+  onUsage({
+    input: counts.input_tokens,
+    output: counts.output_tokens,
+    cacheRead: counts.cache_read_input_tokens,
+    cacheWrite: counts.cache_creation_input_tokens,
+  });
   const message = {
     id: `msg_${serial}`,
     type: 'message',

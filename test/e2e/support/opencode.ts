@@ -15,7 +15,7 @@ import {openAgent, projectFolder} from './terminal.ts';
 
 const SERVICE_FILE = '.local/state/opencode/service.json';
 // The composer names the model once a prompt can be sent.
-const READY = /Scripted model/;
+export const READY = /Scripted model/;
 
 export const openCodeBinary = (version) =>
   programPath(`${version === 1 ? 'opencode' : '@opencode/cli'}-linux-${process.arch}`, 'bin/opencode');

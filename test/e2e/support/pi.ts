@@ -12,7 +12,7 @@ import {programPath} from './programs.ts';
 import {openAgent, projectFolder} from './terminal.ts';
 
 // The footer names the model once a prompt can be sent.
-const READY = /\bm1\s*$/m;
+export const READY = /\bm1\s*$/m;
 
 // Pi has no permission prompts or questions of its own. Users add them with an extension like this one.
 const DIALOGS = `export default function (pi) {

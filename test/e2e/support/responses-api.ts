@@ -1,6 +1,7 @@
 import {once} from 'node:events';
 import http from 'node:http';
 import {json} from 'node:stream/consumers';
+import {createUsageLog} from './usage-log.ts';
 
 let lastId = 0;
 const USAGE = {
@@ -71,6 +72,7 @@ export const stall = () => new Promise(() => {});
 export async function startResponsesApi() {
   const scripts = new Map<string, any[]>();
   const requests: any[] = [];
+  const usageLog = createUsageLog();
   const [upcoming, reviews]: any[][] = [[], []];
 
   function nextStep(body) {
@@ -91,6 +93,14 @@ export async function startResponsesApi() {
     const item = typeof step === 'function' ? await step() : step;
     if (item.error)
       return response.writeHead(item.status, item.headers).end(JSON.stringify({error: item.error}));
+    const {cached_tokens: cacheRead} = USAGE.input_tokens_details;
+    const purpose = body.text?.format?.schema?.properties?.title ? 'title' : 'turn';
+    usageLog.sent.push({
+      purpose,
+      input: USAGE.input_tokens - cacheRead,
+      output: USAGE.output_tokens,
+      cacheRead,
+    });
     const id = `resp_${++lastId}`;
     const events = [
       {type: 'response.created', response: {id}},
@@ -114,6 +124,7 @@ export async function startResponsesApi() {
     review: (step) => void reviews.push(step),
     /** The body of every request. */
     requests,
+    ...usageLog,
     /** Whether Codex has sent this text to the model. */
     received: (text) => requests.some((body) => JSON.stringify(body.input).includes(text)),
     /** The user's messages in the latest request that has this one, in order. */

@@ -9,6 +9,16 @@ export function projectFolder(sandbox, project = 'proj') {
   return cwd;
 }
 
+/** Types a line and sends it. Enter waits for the echo, or it would count as part of a paste. */
+export async function submitLine(pane, text) {
+  const count = async () => (await pane.screen()).split(text).length;
+  const before = await count();
+  await pane.type(text);
+  await waitFor(async () => (await count()) > before, pane.screen);
+  await pane.press('Enter');
+  return text;
+}
+
 /** Starts an agent that talks to the Chat Completions API in a new tmux session, and waits until it shows `ready`. */
 export async function openAgent(sandbox, tmux, {api, command, ready, project, ...options}: any) {
   const cwd = projectFolder(sandbox, project);
@@ -16,16 +26,7 @@ export async function openAgent(sandbox, tmux, {api, command, ready, project, ..
   await waitFor(async () => ready.test(await pane.screen()), pane.screen, 90_000);
   const pid = await pane.pid();
 
-  /** Types a line and sends it. Enter waits for the echo, or it would count as part of a paste. */
-  async function submit(text) {
-    const count = async () => (await pane.screen()).split(text).length;
-    const before = await count();
-    await pane.type(text);
-    await waitFor(async () => (await count()) > before, pane.screen);
-    await pane.press('Enter');
-    return text;
-  }
-
+  const submit = (text) => submitLine(pane, text);
   const row = async () => (await sandbox.status()).sessions.find((session) => session.pid === pid);
   return {
     pane,

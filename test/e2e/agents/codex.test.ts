@@ -1,0 +1,4 @@
+import {driveCodex} from './drivers/codex.ts';
+import {testAgent} from './suite.ts';
+
+testAgent('codex', driveCodex);

@@ -1,0 +1,72 @@
+import {expect} from 'vitest';
+
+/** Runs a turn, and gives its row and all that the agent sent to the model for it. */
+async function converse(user, text) {
+  const prompt = await user.prompt([user.steps.say(text)]);
+  const row = await user.waitForDone(text);
+  const sent = user.agent.api.requests
+    .map((body) => JSON.stringify(body))
+    .filter((body) => body.includes(prompt));
+  return {row, sent: sent.join()};
+}
+
+const waitForNoRow = (user) => user.waitFor(() => user.stream.sessions().length === 0);
+
+export const lifecycleScenarios = {
+  async kill(user) {
+    const {conversationId} = await user.converse('Remember the otter.');
+    await user.pane.waitForNoText(user.agent.screen.busy);
+    process.kill(user.pid, 'SIGKILL');
+    await waitForNoRow(user);
+    await user.board.waitForText(/closed/i);
+    expect((await user.sandbox.status()).closed).toMatchObject([
+      {agent: user.agent.id, conversationId, project: 'proj', state: 'done'},
+    ]);
+  },
+
+  async resume(user) {
+    const {tmux, sandbox} = user;
+    const listPanes = async () => (await tmux.tmux('list-panes', '-a', '-F', '#{pane_id}')).split('\n');
+    const before = await listPanes();
+    const env = {TMUX: `${tmux.socket},0,0`, TMUX_PANE: user.board.id};
+    await sandbox.bellboard(['resume', '--all'], {env, reject: true});
+    user.pane = tmux.paneOf((await listPanes()).find((id) => !before.includes(id)));
+    user.pid = await user.pane.pid();
+    await user.pane.waitForText('Remember the otter.');
+    await user.pane.waitForText(user.agent.screen.ready);
+    expect((await converse(user, 'I am back.')).sent).toContain('Remember the otter.');
+    expect((await sandbox.status()).closed).toEqual([]);
+  },
+
+  async fork(user) {
+    const before = await user.converse('Before the fork.');
+    await user.agent.fork(user);
+    const {row, sent} = await converse(user, 'After the fork.');
+    expect(sent).toContain('Before the fork.');
+    expect(row.conversationId).not.toBe(before.conversationId);
+  },
+
+  async newConversation(user) {
+    const before = await user.converse('The old conversation.');
+    await user.pane.waitForText('The old conversation.');
+    await user.submit(user.agent.commands.newConversation);
+    await user.pane.waitForNoText('The old conversation.');
+    await user.pane.waitForText(user.agent.screen.ready);
+    await user.waitForState('idle');
+    const {row, sent} = await converse(user, 'The new conversation.');
+    expect(sent).not.toContain('The old conversation.');
+    expect(row.conversationId).not.toBe(before.conversationId);
+  },
+
+  async exit(user) {
+    await user.submit(user.agent.commands.exit);
+    await user.waitFor(() =>
+      user.pane.screen().then(
+        () => false,
+        () => true,
+      ),
+    );
+    await waitForNoRow(user);
+    expect((await user.sandbox.status()).closed).toEqual([]);
+  },
+};
