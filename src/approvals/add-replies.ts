@@ -1,6 +1,7 @@
 import type {Reply} from '../core/reply.ts';
 import type {Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
+import {createCopier} from '../store/memo.ts';
 import {loadModifiedAt, type ReadContext} from '../store/reader.ts';
 import {decideReplyStatus} from './model/reply-status.ts';
 import {inbox, receipts, sentReplies} from './replies.ts';
@@ -11,6 +12,10 @@ const WHY_NOT_RUNNING = {
   starting: 'The agent is still starting.',
   suspended: 'The agent is suspended. Run `fg` in its terminal first.',
 };
+
+export const NO_REPLIES: Reply[] = [];
+
+const copyWith = createCopier();
 
 const refuseAll = (reason: string | null) => reason && {whyNoReply: reason, whyNoStop: reason};
 
@@ -39,9 +44,10 @@ export function addReplies(
     bySession.set(sessionId, [...(bySession.get(sessionId) ?? []), reply]);
   }
   const whyOff = whyRepliesAreOff(settings);
-  return sessions.map((session) => ({
-    ...session,
-    ...refuseAll(whyOff ?? WHY_NOT_RUNNING[session.process]),
-    replies: bySession.get(session.id) ?? [],
-  }));
+  return sessions.map((session) =>
+    copyWith(session, {
+      ...refuseAll(whyOff ?? WHY_NOT_RUNNING[session.process]),
+      replies: bySession.get(session.id) ?? NO_REPLIES,
+    }),
+  );
 }

@@ -1,9 +1,12 @@
 import {type UnnumberedSession, isLocal} from '../core/session.ts';
+import {createCopier} from '../store/memo.ts';
 import type {ReadContext} from '../store/reader.ts';
 import {concealRequest, type AgentRequest} from '../core/request.ts';
 import {decideStatus} from '../approvals/model/status.ts';
 import {readAnswerTimes} from '../approvals/answers.ts';
 import {EVERYTHING, muteFlags, chosenLocations, seenFlags} from '../store/user-flags.ts';
+
+const copyWith = createCopier();
 
 /** Applies what the user did and chose: seen and mute flags, picked terminals, answers on their way, and privacy. */
 export function applyUserFlags(
@@ -35,25 +38,26 @@ export function applyUserFlags(
 
   function applyToSession(session: UnnumberedSession): UnnumberedSession {
     const seenFlag = seen.get(session.id);
-    return {
-      ...session,
-      ...(settings.privacy === 'strict' && concealSession(session)),
+    const {requests} = session;
+    return copyWith(settings.privacy === 'strict' ? concealSession(session) : session, {
       unseen: seenFlag?.episode === session.episode ? !seenFlag.seen : session.unseen,
       muted: session.muted || isMuted(session.id),
       location:
         session.location ??
         session.locationChoices.find(({pid}) => pid === chosen.get(session.id)?.pid) ??
         null,
-      requests: session.requests.map((request) => applyToRequest(request, session)),
-    };
+      requests: requests.length > 0 ? requests.map((request) => applyToRequest(request, session)) : requests,
+    });
   }
 
   return {sessions: sessions.map(applyToSession), muted: isMuted(EVERYTHING)};
 }
 
 /** Titles are made from the conversation too. */
-function concealSession({waitingFor, events}: UnnumberedSession): Partial<UnnumberedSession> {
+function concealSession(session: UnnumberedSession): UnnumberedSession {
+  const {waitingFor, events} = session;
   return {
+    ...session,
     detail: '',
     title: null,
     name: null,

@@ -4,11 +4,12 @@ import {assignLabels} from './model/labels.ts';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
 import {compareUrgency, needsYou, type Session, type UnnumberedSession, isLocal} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
-import {addReplies} from '../approvals/add-replies.ts';
+import {addReplies, NO_REPLIES} from '../approvals/add-replies.ts';
 import {answers} from '../approvals/answers.ts';
 import {health} from '../store/health.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
+import {createCopier} from '../store/memo.ts';
 import {presenceReports} from '../store/open-boards.ts';
 import {createSinglePassReader, directReader, type Reader, type ReadContext} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
@@ -21,6 +22,8 @@ import {applyUserFlags} from './apply-user-flags.ts';
 import {addWindowNames} from './window-names.ts';
 import {assignNumbers} from './numbers.ts';
 import {addUsage} from '../usage/add-to-sessions.ts';
+
+const copyWith = createCopier();
 
 /** Reads the board once. With `statesOnly`, only states and counts are sure to be filled in. */
 export function readBoard({statesOnly = false} = {}): Board {
@@ -93,12 +96,15 @@ function keepWithinLimit(sessions: UnnumberedSession[]): UnnumberedSession[] {
 
 function addNumbersAndLabels(sessions: UnnumberedSession[], {reader, statesOnly}: ReadContext): Session[] {
   const numbers = statesOnly ? undefined : assignNumbers(sessions, reader);
-  const numbered = sessions.map((session, index) => ({
-    ...session,
-    number: numbers?.get(session.id) ?? index + 1,
-    label: '',
-    replies: [],
-  }));
-  const labels = assignLabels(numbered);
-  return numbered.map((session, index) => Object.assign(session, {label: labels[index] ?? session.project}));
+  const rows = sessions.map(({id, name, project, branch, cwd, host}, index) => {
+    return {name, project, branch, cwd, host, number: numbers?.get(id) ?? index + 1};
+  });
+  const labels = assignLabels(rows);
+  return sessions.map((session, index) =>
+    copyWith(session, {
+      number: rows[index]?.number ?? 0,
+      label: labels[index] ?? session.project,
+      replies: NO_REPLIES,
+    }),
+  );
 }

@@ -8,9 +8,13 @@ import type {AgentSession, UnnumberedSession} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {readProjectSettings} from '../settings/project.ts';
 import {findCheckout} from '../store/git.ts';
+import {createCopier, createMemo} from '../store/memo.ts';
 import {applySuspensions} from './suspended.ts';
 
 type Project = Pick<UnnumberedSession, 'project' | 'branch' | 'repository' | 'quiet'>;
+
+const projectMemo = createMemo<ReturnType<typeof readProject>>();
+const copyWith = createCopier();
 
 /** This machine's sessions from every agent, each with its project. A fault in one agent's source hides no other's. */
 export function readLocal(
@@ -25,33 +29,38 @@ export function readLocal(
       return {sessions: [], processes: new Map(), unattended: 0, notes, cleanups: []};
     }
   });
-  const notes = results.flatMap((result) => result.notes);
   const current = applySuspensions(results, context);
-  const projects = new Map<string, Project>();
-
-  function toSession(session: AgentSession): UnnumberedSession {
-    const project = projects.get(session.cwd) ?? readProject(session.cwd, context, notes);
-    projects.set(session.cwd, project);
-    const {state, turn} = session;
-    const unseen =
-      state === 'error' || ((state === 'done' || state === 'background') && turn?.prompted !== false);
-    return {...session, ...project, host: null, unreachable: false, unseen, muted: false, costUsd: null};
-  }
+  const projects = new Map<string, ReturnType<typeof readProject>>();
+  const sessions = current.sessions.map((session) => {
+    const {cwd} = session;
+    const found = projects.get(cwd) ?? projectMemo(context, cwd, [], (own) => readProject(cwd, own));
+    projects.set(cwd, found);
+    return toRow(session, found.project);
+  });
 
   return {
-    sessions: current.sessions.map(toSession),
+    sessions,
     ended: results.flatMap(({ended = []}) => ended),
     unattended: results.reduce((sum, {unattended}) => sum + unattended, 0),
-    notes,
+    notes: [...results, ...projects.values()].flatMap(({notes}) => notes),
     cleanups: [...results, current].flatMap(({cleanups}) => cleanups),
   };
 }
 
-function readProject(cwd: string, {reader, statesOnly}: ReadContext, notes: Note[]): Project {
+function toRow(session: AgentSession, project: Project): UnnumberedSession {
+  const {state, turn} = session;
+  const unseen =
+    state === 'error' || ((state === 'done' || state === 'background') && turn?.prompted !== false);
+  return copyWith(session, {host: null, unreachable: false, unseen, muted: false, costUsd: null, ...project});
+}
+
+function readProject(cwd: string, {reader, statesOnly}: ReadContext): {project: Project; notes: Note[]} {
   const name = cleanLine(path.basename(cwd) || cwd, 100) || 'session';
-  if (statesOnly) return {project: name, branch: null, repository: null, quiet: false};
+  if (statesOnly) return {project: {project: name, branch: null, repository: null, quiet: false}, notes: []};
   const {root = cwd, branch = null, repository = null} = findCheckout(cwd, reader) ?? {};
   const {label, quiet, problems} = readProjectSettings(root, reader);
-  for (const problem of problems) notes.push({id: 'project', level: 'warning', text: cleanLine(problem)});
-  return {project: label ?? name, branch, repository, quiet};
+  return {
+    project: {project: label ?? name, branch, repository, quiet},
+    notes: problems.map((problem) => ({id: 'project', level: 'warning', text: cleanLine(problem)})),
+  };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import {isLocal, type UnnumberedSession} from '../core/session.ts';
 import {findTmuxPane, type TerminalLocation} from '../core/terminal-location.ts';
 import {cleanLine} from '../core/text.ts';
+import {createCopier} from '../store/memo.ts';
 import type {ReadContext} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 import {processRefSchema} from '../system/process/index.ts';
@@ -18,6 +19,8 @@ export const windowNames = defineRecords(
   }),
 );
 
+const copyWith = createCopier();
+
 /** Names each tmux pane after its window. Until the sidecar has looked a pane up, it goes by its id. */
 export function addWindowNames(sessions: UnnumberedSession[], context: ReadContext): UnnumberedSession[] {
   const {reader, settings, statesOnly} = context;
@@ -31,19 +34,18 @@ export function addWindowNames(sessions: UnnumberedSession[], context: ReadConte
     const pane = server?.panes.find(({id}) => id === wanted?.pane);
     if (!server || !pane || reader.liveness(server.sidecar) !== 'alive') return terminal;
     const place = withPaneIndex ? `${pane.place}.${pane.index}` : pane.place;
-    return {
-      ...terminal,
+    return copyWith(terminal, {
       name: cleanLine(`tmux ${place} ${settings.privacy === 'strict' ? '' : pane.name}`, 80),
-    };
+    });
   }
 
   return sessions.map((session) => {
     if (!isLocal(session)) return session;
-    return {
-      ...session,
-      location: session.location && rename(session.location, false),
+    const {location, locationChoices: choices} = session;
+    return copyWith(session, {
+      location: location && rename(location, false),
       // Two terminals to pick from may share a window.
-      locationChoices: session.locationChoices.map((choice) => rename(choice, true)),
-    };
+      locationChoices: choices.length > 0 ? choices.map((choice) => rename(choice, true)) : choices,
+    });
   });
 }

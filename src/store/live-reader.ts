@@ -4,6 +4,7 @@ import {bestEffort} from '../core/errors.ts';
 import {listFolder} from '../system/files.ts';
 import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/index.ts';
+import {isSameList} from './memo.ts';
 import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
 import {unsavedListeners} from './unsaved.ts';
 import {FILE_EVENTS, isTrusted} from './trust.ts';
@@ -15,6 +16,7 @@ const SWEEPS_PER_FILE_CHECK = 8;
 /** macOS loses events for a moment whenever a folder watch is added or closed. Files are compared this long after that. */
 const WATCH_RESTART_MS = 200;
 const LISTING = Symbol('listing');
+const NO_NAMES: string[] = [];
 
 interface Loaded {
   value: unknown;
@@ -54,6 +56,7 @@ export function watchWith(pass: (reader: Reader) => void): {run(): void; stop():
 
 class LiveReader implements Reader {
   hasFailedRead = false;
+  readonly isLive = true;
   readonly #isMac = process.platform === 'darwin';
   readonly #pass: (reader: Reader) => void;
   readonly #entries = new Map<string, Entry>();
@@ -83,7 +86,11 @@ class LiveReader implements Reader {
   }
 
   list(folder: string): string[] {
-    return (this.#readCached(folder, LISTING, () => listFolder(folder)) as string[] | undefined) ?? [];
+    return (
+      (this.#readCached(folder, LISTING, (previous) => listAgain(folder, previous as string[])) as
+        | string[]
+        | undefined) ?? NO_NAMES
+    );
   }
 
   liveness(ref: ProcessRef): Liveness {
@@ -249,6 +256,12 @@ function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded
   const result = tryRead(file, () => load(previous));
   if (!(result instanceof ReadFailure)) return {value: result, isCurrent: true, failure: undefined, load};
   return {value: result.kind === 'transient' ? previous : undefined, isCurrent: true, failure: result, load};
+}
+
+/** A change to any file makes its folder's listing stale. Most leave the names as they were, and so the same list. */
+function listAgain(folder: string, previous: string[] | undefined): string[] {
+  const names = listFolder(folder);
+  return previous && isSameList(names, previous) ? previous : names;
 }
 
 function closeAppendWatcher(entry: Entry): void {

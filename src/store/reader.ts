@@ -25,6 +25,8 @@ export interface Reader {
   wakeAt(atMs: number): void;
   /** A read in this pass failed for a temporary reason. What looks missing may exist, so nothing may be deleted. */
   hasFailedRead?: boolean;
+  /** It runs many passes, and gives the same object for a file until that file changes. */
+  isLive?: true;
 }
 
 /** What the code that reads the board gets for one pass. */

@@ -18,6 +18,28 @@ function readEnvelope(file: string): Record<string, unknown> {
   return isObject(stored) ? stored : {};
 }
 
+const joinKey = (base: string, key: string) => `${base}${path.sep}${encodeURIComponent(key)}.json`;
+
+/** By a folder's listing, which a live reader keeps until a name in it changes. */
+const filesByListing = new WeakMap<string[], Map<string, string>>();
+
+/** The file of each record in a folder, by its key. */
+function listRecords(base: string, reader: Reader): Map<string, string> {
+  const listed = reader.list(base);
+  const unsaved = [...unsavedRecords.keys()].filter((file) => path.dirname(file) === base);
+  const names = unsaved.length > 0 ? [...listed, ...unsaved.map((file) => path.basename(file))] : listed;
+  const files =
+    filesByListing.get(names) ??
+    new Map(
+      names
+        .filter((name) => name.endsWith('.json') && unsavedRecords.get(base + path.sep + name) !== REMOVED)
+        .map((name) => querystring.unescape(name.slice(0, -'.json'.length)))
+        .map((key) => [key, joinKey(base, key)]),
+    );
+  filesByListing.set(names, files);
+  return files;
+}
+
 export type Records<T> = ReturnType<typeof defineRecords<T>>;
 
 /**
@@ -25,7 +47,6 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
  * A damaged file reads as missing. A file of a newer version also does, and is never replaced or removed.
  */
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
-  const joinKey = (base: string, key: string) => `${base}${path.sep}${encodeURIComponent(key)}.json`;
   const fileOf = (key: string) => joinKey(statePath(folder), key);
   const encode = (value: T) => JSON.stringify({version, value});
   const isNewer = (key: string) => Number(readEnvelope(fileOf(key)).version) > version;
@@ -37,13 +58,7 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
 
   const read = (key: string, reader: Reader = directReader) => reader.read(fileOf(key), load);
 
-  function keys(reader: Reader = directReader): string[] {
-    const base = statePath(folder);
-    const unsaved = [...unsavedRecords.keys()].filter((file) => path.dirname(file) === base);
-    return [...new Set([...reader.list(base), ...unsaved.map((file) => path.basename(file))])]
-      .filter((name) => name.endsWith('.json') && unsavedRecords.get(base + path.sep + name) !== REMOVED)
-      .map((name) => querystring.unescape(name.slice(0, -'.json'.length)));
-  }
+  const keys = (reader: Reader = directReader) => [...listRecords(statePath(folder), reader).keys()];
 
   function write(key: string, value: T): void {
     if (!isNewer(key)) saveRecord(fileOf(key), encode(value));
@@ -63,9 +78,8 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     },
     readAll(reader: Reader = directReader): Map<string, T> {
       const all = new Map<string, T>();
-      const base = statePath(folder);
-      for (const key of keys(reader)) {
-        const value = reader.read(joinKey(base, key), load);
+      for (const [key, file] of listRecords(statePath(folder), reader)) {
+        const value = reader.read(file, load);
         if (value !== undefined) all.set(key, value);
       }
       return all;

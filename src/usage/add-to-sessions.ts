@@ -1,3 +1,4 @@
+import {createCopier} from '../store/memo.ts';
 import type {ReadContext} from '../store/reader.ts';
 import {type PullRequest, type Session, isLocal} from '../core/session.ts';
 import {estimateContextShare, reportedContexts} from './contexts.ts';
@@ -6,6 +7,8 @@ import {baseModel, modelWithWindow} from './model/models.ts';
 import type {UsageSummary} from '../core/board.ts';
 import {readLimits} from './limits/accounts.ts';
 import {scanProgress, type ScanSummary, scanSummaries} from './scan/records.ts';
+
+const copyWith = createCopier();
 
 /** Adds the cost, the context's share and the status line's pull request to each local session, and builds the header's summary. */
 export function addUsage(
@@ -23,13 +26,13 @@ export function addUsage(
     const costUsd = summary?.sessionUsd[id] ?? null;
     const reported = reportedIds.has(id) ? reportedContexts.read(id, reader) : undefined;
     const pullRequest = choosePullRequest(session.pullRequest, reported?.pullRequest);
-    if (!context || context.share !== null) return {...session, costUsd, pullRequest};
+    if (!context || context.share !== null) return copyWith(session, {costUsd, pullRequest});
     const share = estimateContextShare(
       context.tokens,
       reported?.model === baseModel(model ?? '') ? reported : undefined,
       summary?.compactsAt[modelWithWindow(model ?? '')],
     );
-    return {...session, costUsd, pullRequest, context: {...context, share}};
+    return copyWith(session, {costUsd, pullRequest, context: copyWith(context, {share})});
   }
 
   return {sessions: sessions.map(withUsage), usage: summarise(summary, readContext)};

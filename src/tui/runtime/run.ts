@@ -61,7 +61,7 @@ function start(mode: Model['mode'], board: Board, connect?: Connect): (next: Boa
     // The next request's reading time must not wait for the disk.
     if (next.effects.some(isAnswer)) draw();
     next.effects.forEach(run);
-    if (!isDrawDue) setImmediate(draw);
+    if (!isDrawDue) setImmediate(() => isDrawDue && draw());
     isDrawDue = true;
   }
 
@@ -130,6 +130,8 @@ function start(mode: Model['mode'], board: Board, connect?: Connect): (next: Boa
   process.on('SIGINT', () => screen.isOpen() && runtime.quit());
   return (next) => {
     dispatch({kind: 'board', board: next, beacon: beaconMarker(next.settings)});
+    // The reader's cleanups follow, and the screen should not wait for them.
+    draw();
     registration?.onBoard(next);
     tellCaller?.(next);
   };

@@ -4,7 +4,8 @@ import {parseJson} from '../../../core/json.ts';
 import type {AgentRequest} from '../../../core/request.ts';
 import type {AgentSession} from '../../../core/session.ts';
 import {cleanLine, digest} from '../../../core/text.ts';
-import type {Reader} from '../../../store/reader.ts';
+import {createMemo} from '../../../store/memo.ts';
+import type {ReadContext, Reader} from '../../../store/reader.ts';
 import {readText} from '../../../system/files.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
 import {describeCall} from './describe.ts';
@@ -37,19 +38,23 @@ interface TeammateCall {
 /** No reply makes this many tool calls at once. */
 const CALLS_KEPT = 16;
 
+const callsMemo = createMemo<TeammateCall[]>();
+
 /**
  * A teammate in a pane of its own asks through its lead: the dialog opens in the lead's terminal, and neither
  * process fires a PermissionRequest hook. This puts the teammate's pending call on the lead's row as a request.
  */
-export function addTeammateRequests(sessions: AgentSession[], reader: Reader): AgentSession[] {
+export function addTeammateRequests(sessions: AgentSession[], context: ReadContext): AgentSession[] {
+  const readCalls = ({id}: AgentSession) =>
+    callsMemo(context, id, [], (own) => readPendingCalls(id, own.reader));
   const changed = new Map<string, AgentSession>();
   for (const lead of sessions) {
     if (lead.state !== 'approval' || lead.requests.length > 0) continue;
     // Other teammates may be running calls that need no approval, so the call nearest to the dialog's time is taken.
     const [pending] = sessions
       .filter(({state, configDir}) => state === 'working' && configDir === lead.configDir)
-      .flatMap((teammate) => readPendingCalls(teammate, reader).map((call) => ({teammate, call})))
-      .filter(({call}) => isLeadOf(call.teamName, lead, reader))
+      .flatMap((teammate) => readCalls(teammate).map((call) => ({teammate, call})))
+      .filter(({call}) => isLeadOf(call.teamName, lead, context.reader))
       .toSorted((a, b) => Math.abs(a.call.atMs - lead.sinceMs) - Math.abs(b.call.atMs - lead.sinceMs));
     if (!pending) continue;
 
@@ -85,7 +90,7 @@ function toRequest({id, agentName, tool, input, cwd, atMs}: TeammateCall): Agent
 }
 
 /** Empty for a session that is no teammate. */
-function readPendingCalls({id}: AgentSession, reader: Reader): TeammateCall[] {
+function readPendingCalls(id: string, reader: Reader): TeammateCall[] {
   const file = sessionFiles.read(id, reader)?.conversation?.transcript;
   if (file === undefined) return [];
   const pending = readTranscript(file, reader).calls.filter(({settledAtMs}) => settledAtMs === null);

@@ -2,13 +2,14 @@ import type {Note} from '../../../core/board.ts';
 import {SIZE_LIMITS} from '../../../core/size-limits.ts';
 import {HOUR_MS} from '../../../core/time.ts';
 import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';
+import {createMemo} from '../../../store/memo.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {bootedAtMs, type ProcessRef} from '../../../system/process/index.ts';
 import {readUserFile} from '../../../system/user-file.ts';
 import type {SourceResult, Source} from '../../agent.ts';
-import {toHooksOffNotes} from '../../shared/hooks-off.ts';
+import {type HooksOff, toHooksOffNotes} from '../../shared/hooks-off.ts';
 import {findEndedInContainers} from './containers.ts';
-import {toSessionId, sessionFiles, isUnattended} from './hook-events.ts';
+import {type HookEvents, toSessionId, sessionFiles, isUnattended} from './hook-events.ts';
 import {listConfigDirs, userSettingsFile} from '../config-dirs.ts';
 import {findHooksOff} from '../setup/hooks-off.ts';
 import {rewinds} from '../transcript/local-commands.ts';
@@ -24,6 +25,10 @@ import {findOurHooks} from '../../shared/our-hook.ts';
 import {createSetupNote, listWorkingFolders} from '../../shared/session.ts';
 import type {BasicInputs} from './inputs.ts';
 import {addStartingRow} from '../../shared/starting.ts';
+
+const sessionMemo = createMemo<ReturnType<typeof buildSession>>();
+const hooksOffMemo = createMemo<HooksOff | undefined>();
+const NO_EVENTS: HookEvents = {};
 
 /** Lists Claude Code's sessions from its own status files and from what our hooks have reported. */
 export const source: Source = (context) => {
@@ -60,7 +65,10 @@ export const source: Source = (context) => {
     } else {
       const isOpenElsewhere = !!file && openTwice.has(file.sessionId);
       const isForeign = liveness === 'foreign';
-      const {session, cleanups} = buildSession({...inputs, isOpenElsewhere, isForeign}, context);
+      const sameAsBefore = [inputs.configDir, file, hookEvents, isOpenElsewhere, isForeign, ...requests];
+      const {session, cleanups} = sessionMemo(context, id, sameAsBefore, (own) =>
+        buildSession({...inputs, isOpenElsewhere, isForeign}, own),
+      );
       result.sessions.push(session);
       result.processes.set(id, [inputs.processRef]);
       result.cleanups.push(...cleanups);
@@ -70,7 +78,7 @@ export const source: Source = (context) => {
     if (!result.processes.has(id)) result.cleanups.push(() => rewinds.remove(id));
   for (const id of unseenResults.keys(reader))
     if (!result.processes.has(id)) result.cleanups.push(() => unseenResults.remove(id));
-  result.sessions = addTeammateRequests(result.sessions, reader);
+  result.sessions = addTeammateRequests(result.sessions, context);
   if (context.statesOnly) return result;
 
   for (const configDir of listConfigDirs(reader))
@@ -81,7 +89,9 @@ export const source: Source = (context) => {
   for (const configDir of configDirs)
     if (!remembered.includes(configDir)) result.cleanups.push(() => rememberConfigDir('claude', configDir));
   const hooksOff = configDirs.flatMap((configDir) =>
-    listWorkingFolders(result.sessions, configDir).map((cwd) => findHooksOff(configDir, cwd, reader)),
+    listWorkingFolders(result.sessions, configDir).map((cwd) =>
+      hooksOffMemo(context, cwd, [configDir], (own) => findHooksOff(configDir, cwd, own.reader)),
+    ),
   );
   return {...result, notes: [...listSetupNotes(configDirs, reader), ...toHooksOffNotes(hooksOff)]};
 };
@@ -108,7 +118,14 @@ function readBasicInputs(reader: Reader): Map<string, BasicInputs> {
 
   function add(configDir: string, processRef: ProcessRef, file?: StatusFile): void {
     const id = toSessionId(processRef);
-    inputsById.set(id, {id, configDir, processRef, file, hookEvents: eventsById.get(id) ?? {}, requests: []});
+    inputsById.set(id, {
+      id,
+      configDir,
+      processRef,
+      file,
+      hookEvents: eventsById.get(id) ?? NO_EVENTS,
+      requests: [],
+    });
   }
 
   for (const {origin} of eventsById.values()) {
