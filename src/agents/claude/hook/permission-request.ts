@@ -14,7 +14,13 @@ import {encodeDecision} from './decision.ts';
 import {describeRequest} from '../requests/describe.ts';
 import {toSessionId, isUnattended} from '../state/hook-events.ts';
 import type {Payload} from './payload.ts';
-import {requestFiles, readSessionRequests, type StoredRequest, startHeartbeat} from '../requests/pending.ts';
+import {
+  requestFiles,
+  requestIdPrefix,
+  readSessionRequests,
+  type StoredRequest,
+  startHeartbeat,
+} from '../requests/pending.ts';
 import {readStatusFile, toStatus} from '../state/status-file.ts';
 import {callKey} from '../transcript/tools.ts';
 import {waitForAnswer} from './wait.ts';
@@ -41,9 +47,10 @@ export async function handlePermissionRequest(
     suggestions: payload.permission_suggestions,
   };
   const {described, grants} = describeRequest(tool, input, requester);
+  const session = toSessionId(agentProcess);
   const waits = approvalsAreOn(call.settings);
   const request: AgentRequest = {
-    ...createRequest(described, randomUUID(), call.atMs),
+    ...createRequest(described, requestIdPrefix(session) + randomUUID(), call.atMs),
     ...(replacesOutdated && {context: withChangedWarning(described.context)}),
     offers: grants.map(({offer}) => offer),
     subagent: agentId ? cleanLine(payload.agent_type || 'subagent') : null,
@@ -52,7 +59,7 @@ export async function handlePermissionRequest(
   };
   const subagents = path.join(payload.transcript_path.replace(/\.jsonl$/, ''), 'subagents');
   const stored: StoredRequest = {
-    session: toSessionId(agentProcess),
+    session,
     holder: waits ? processRef() : null,
     needSinceMs: call.atMs,
     dialogAtMs: call.atMs,

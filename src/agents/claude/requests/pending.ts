@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {isInFuture, SECOND_MS} from '../../../core/time.ts';
+import {digest} from '../../../core/text.ts';
 import {requestSchema} from '../../../core/request.ts';
 import {type Reader, loadModifiedAt} from '../../../store/reader.ts';
 import {defineRecords} from '../../../store/records.ts';
@@ -32,8 +33,14 @@ export type StoredRequest = z.infer<typeof storedSchema>;
 /** By request id. The file exists only while the request is open. */
 export const requestFiles = defineRecords('requests/claude', storedSchema);
 
+/** What the ids of a session's requests start with. A waiting hook then need not load other sessions' requests. */
+export const requestIdPrefix = (session: string): string => `${digest(session)}-`;
+
 export function readSessionRequests(session: string, reader: Reader): StoredRequest[] {
-  return [...requestFiles.readAll(reader).values()].filter((stored) => stored.session === session);
+  const prefix = requestIdPrefix(session);
+  return requestFiles
+    .keys(reader)
+    .flatMap((id) => (id.startsWith(prefix) && requestFiles.read(id, reader)) || []);
 }
 
 /** `pending`: the request's dialog has not appeared yet, or is just closing. */
