@@ -14,6 +14,7 @@ export const METHODS = {
     onDesktop(capability, backend.name, desktop),
   notification: (app: Named): Method => ({capability: 'banner', name: `${terminalName(app)}'s notification`}),
   tmuxMessage: {capability: 'banner', name: 'a tmux message'},
+  bell: {capability: 'sound', name: "the terminal's bell"},
   idle: (desktop: Named) => onDesktop('idle', 'the idle time', desktop),
   lock: (desktop: Named) => onDesktop('lock', 'the screen lock', desktop),
   focus: (app: Named, desktop: Named) => onDesktop('focus', `the focus of ${terminalName(app)}`, desktop),

@@ -51,6 +51,8 @@ export const run: RunCommand = async ({args, flags}) => {
     console.log(outcome);
   }
   for (const text of fallbacks) console.log(text);
+  if (process.stdout.isTTY)
+    console.log('If you missed one, `bellboard selfcheck` finds a method that works.');
   if (board.settings.phone.enabled) console.log('`bellboard phone test` tries the phone.');
 };
 

@@ -60,11 +60,11 @@ export const sound: ChannelDefinition = {
 };
 
 /** Banners by the desktop's best backend that works, or else in the terminals of these sessions. It reports its own health. */
-export function bannerChannel(getSessions: () => Session[], timeoutMs?: number): Channel {
+export function bannerChannel(getSessions: () => Session[]): Channel {
   return {
     withdraw: withdrawBanner,
     async send(alert) {
-      const deliveredBy = await deliver(BANNER, alert, getSessions, timeoutMs);
+      const deliveredBy = await deliver(BANNER, alert, getSessions);
       await withdrawOldBanners();
       return deliveredBy;
     },
@@ -76,19 +76,14 @@ export function soundChannel(getSessions: () => Session[]): Channel {
   return {send: (alert) => deliver(SOUND, alert, getSessions), async withdraw() {}};
 }
 
-async function deliver(
-  medium: Medium,
-  given: Alert,
-  getSessions: () => Session[],
-  timeoutMs?: number,
-): Promise<string> {
+async function deliver(medium: Medium, given: Alert, getSessions: () => Session[]): Promise<string> {
   const alert = {...given, title: cleanLine(given.title), body: cleanLine(given.body)};
   await refreshDesktop({force: true});
   const backends = medium.backends();
   const trusted = backends.filter((each) =>
     isTrusted(METHODS.backend(medium.capability, each, currentDesktop())),
   );
-  const {deliveredBy, isProven, failures} = await tryBackends(trusted, alert, getSessions, timeoutMs);
+  const {deliveredBy, isProven, failures} = await tryBackends(trusted, alert, getSessions);
   recordHealth(medium, deliveredBy, failures);
 
   // The user's "no" in the self-check may have been a mistake, so a distrusted backend is dropped only for a good one.
@@ -114,12 +109,7 @@ async function deliver(
   throw new Error([...reasons, noTerminal].join('; '));
 }
 
-async function tryBackends(
-  backends: Backend[],
-  alert: Alert,
-  getSessions: () => Session[],
-  timeoutMs?: number,
-) {
+async function tryBackends(backends: Backend[], alert: Alert, getSessions: () => Session[]) {
   const onClick = () =>
     void jumpFromBanner(getSessions().find(({id}) => id === alert.session?.id) ?? alert.session);
   const failures: string[] = [];
@@ -127,7 +117,7 @@ async function tryBackends(
     try {
       if (backend.mayFailSilently && (await notifyOwnTerminals(alert, getSessions())))
         return {deliveredBy: "the terminal's notification", isProven: true, failures};
-      const deliveredBy = await sendThrough(backend, alert, {onClick, timeoutMs});
+      const deliveredBy = await sendThrough(backend, alert, {onClick});
       return {deliveredBy, isProven: !backend.mayFailSilently, failures};
     } catch (error) {
       failures.push(cleanLine(messageOf(error), 160));

@@ -1,15 +1,12 @@
 import {messageOf} from '../../core/errors.ts';
-import {MINUTE_MS} from '../../core/time.ts';
-import {health} from '../../store/health.ts';
 import {ownDesktopEnv, readDesktopReports} from '../../store/sidecar/env.ts';
 import {runningSidecar} from '../../store/sidecar/lifecycle.ts';
-import {bannerChannel} from './channels.ts';
 import {chooseDesktop} from './choose.ts';
 import {currentDesktop} from './platforms/registry.ts';
+import {isTrusted} from '../../store/trust.ts';
+import {METHODS} from '../methods.ts';
 
 const FALLBACK = 'so alerts come as a bell and a message in the terminal';
-const MACOS_REMEDY =
-  'If you saw no banner, allow terminal-notifier, or Script Editor without it, under System Settings, Notifications.';
 
 /** Whether a banner can be delivered. `no-desktop` is no fault: alerts then go to the terminal. */
 export interface BannerCheck {
@@ -30,7 +27,9 @@ export async function checkBanners(): Promise<BannerCheck> {
   }
 
   const failures: string[] = [];
-  for (const backend of desktop.banners(env)) {
+  const backends = desktop.banners(env);
+  const trusted = backends.filter((backend) => isTrusted(METHODS.backend('banner', backend, desktop)));
+  for (const backend of trusted) {
     try {
       const text = `Banners go through ${(await backend.check(env)) ?? backend.name}.`;
       return backend.warning ? {status: 'warning', text: `${text} ${backend.warning}`} : {status: 'ok', text};
@@ -38,28 +37,14 @@ export async function checkBanners(): Promise<BannerCheck> {
       failures.push(messageOf(error));
     }
   }
+  if (trusted.length < backends.length)
+    return {
+      status: 'warning',
+      text: `No trusted method shows a banner on ${desktop.name}, so alerts also go to the terminal.`,
+    };
   return {
     status: 'fault',
     text: `No banner can be shown on ${desktop.name}: ${failures.join('; ')}.`,
-    repair: 'Check that a notification service runs, then try `bellboard test`.',
+    repair: 'Check that a notification service runs, then run `bellboard selfcheck`.',
   };
-}
-
-/** Shows a real banner, and says how that went. */
-export async function showTestBanner(): Promise<{ok: boolean; text: string}> {
-  if (!currentDesktop()) return {ok: true, text: `There is no desktop here, ${FALLBACK}.`};
-  const text = {title: 'bellboard is set up', body: 'This is how a session tells you that it needs you.'};
-  try {
-    await bannerChannel(() => [], MINUTE_MS).send({
-      key: 'setup',
-      level: 'notice',
-      reminder: 0,
-      session: null,
-      ...text,
-    });
-    const report = health.read('channel-banner') ?? {ok: true, text: 'A banner was shown.'};
-    return process.platform === 'darwin' ? {ok: report.ok, text: `${report.text} ${MACOS_REMEDY}`} : report;
-  } catch (error) {
-    return {ok: false, text: `No banner could be shown: ${messageOf(error)}.`};
-  }
 }

@@ -1,5 +1,4 @@
 import type {Check} from '../../core/check.ts';
-import {showTestBanner} from '../../device/desktop/checkup.ts';
 import {queryTheme} from '../../device/terminal/tint/theme.ts';
 import {readBoard} from '../../sessions/board.ts';
 import {findAgentConfigs, hooksChange} from '../agent-configs.ts';
@@ -29,6 +28,11 @@ import {announce, isInteractive, print, printChecks, say} from '../../system/pro
 import {listEntryChanges} from '../list-entries.ts';
 import {isOnlyForReplies, listInstalledPlugins, listPluginPlaces, type PluginPlace} from '../plugins.ts';
 import {chooseReplies, chooseStatusLine, chooseTint, chooseTmux} from '../choices.ts';
+import {withContext} from '../selfcheck/context.ts';
+import {printResults} from '../selfcheck/output.ts';
+import {runSelfcheck} from '../selfcheck/run.ts';
+
+const BANNER_CHECKS = ['Banner', 'Banner test', 'Terminal test'];
 
 export const run: RunCommand = async ({flags}) => {
   const isDryRun = !!flags['dry-run'];
@@ -92,20 +96,34 @@ export const run: RunCommand = async ({flags}) => {
   const checks = (await runChecks(readBoard, {probed})).map((check): Check =>
     check.isNextStep && check.level === 'fault' ? {...check, level: 'warning'} : check,
   );
-  printChecks(checks);
-  if (checks.some(({level}) => level === 'fault')) process.exitCode = 1;
-  print();
-  if (isGuided) {
-    const {ok, text} = await showTestBanner();
-    announce(ok ? 'ok' : 'warning', text);
-  }
+  // Guided setup tries a banner for real, which replaces what the checks know about banners.
+  const relevant = checks.filter(({name}) => !isGuided || !BANNER_CHECKS.includes(name));
+  // Two accounts of one agent can have the same finding.
+  const shown = [...new Map(relevant.map((check) => [`${check.name} ${check.text}`, check])).values()];
+  printChecks(shown);
+  if (shown.some(({level}) => level === 'fault')) process.exitCode = 1;
   if (serverProblem) announce('warning', serverProblem);
   for (const followUp of new Set([...applied.flatMap((change) => change.followUp ?? []), ...pluginSteps]))
-    announce('warning', followUp);
+    if (!isAmongRepairs(followUp, shown)) announce('warning', followUp);
+  if (isGuided) {
+    const results = await withContext((context) => runSelfcheck(context, ['automation', 'banner']));
+    print();
+    printResults(results);
+  }
+  print();
   const command = isInNpxCache(distFolder()) ? launcherFile() : 'bellboard';
+  if (isGuided && !settings.phone.enabled)
+    say(`\`${command} phone pair\` sends alerts to your phone while you are away.`);
+  if (isGuided) say(`\`${command} selfcheck\` tries sounds, jumps and the rest.`);
   if (process.exitCode) say(`Something above needs mending. Then \`${command} doctor\` checks again.`);
   else say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
 };
+
+/** A follow-up reads "reason: step", and a check may have asked for the same step. */
+function isAmongRepairs(followUp: string, checks: Check[]): boolean {
+  const step = followUp.replace(/^.*?: /, '');
+  return checks.some(({repair}) => repair?.includes(step));
+}
 
 /** Gives what is left for the user to do. */
 function installPlugin({plugin, configDir}: PluginPlace): string[] {

@@ -32,4 +32,10 @@ export const setupCommands: CommandSpec[] = [
       report: {help: 'Print a text for a bug report, without secrets or names.'},
     },
   },
+  {
+    name: 'selfcheck',
+    load: () => import('./selfcheck.ts'),
+    summary: 'Try banners, sounds, presence, jumps and more on this machine.',
+    flags: {json: {help: 'Print the results as JSON.'}},
+  },
 ];

@@ -1,12 +1,14 @@
 import os from 'node:os';
 import {isDeepStrictEqual} from 'node:util';
-import type {Check} from '../../core/check.ts';
 import {listSettings, valueUnder} from '../../settings/model/catalog.ts';
 import {readSettings} from '../../settings/read.ts';
 import {build} from '../../store/bundles.ts';
 
 /** A text for a bug report: versions, findings and changed settings, without secrets, names or addresses. */
-export function formatReport(checks: Check[]): string {
+export function formatReport(
+  checks: {name: string; level: string; text: string}[],
+  notes: string[] = [],
+): string {
   const {settings} = readSettings();
   const changed = listSettings()
     .map((setting) => ({...setting, value: valueUnder(settings, setting.key)}))
@@ -22,6 +24,7 @@ export function formatReport(checks: Check[]): string {
   return [
     `bellboard ${build.version}, Node ${process.version}, ${os.type()} ${os.release()} ${process.arch}`,
     `Terminal: ${terminalInfo.filter(Boolean).join(', ')}`,
+    ...notes,
     '',
     ...checks.map(({name, level, text}) => redact(`[${level}] ${name}: ${text}`, privateWords)),
     '',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
-import {showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
 import {probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
@@ -159,8 +159,8 @@ describe.runIf(process.platform === 'linux')(
     test('setup names what X11 lacks, and why no banner came', async () => {
       standIn(enterPlatform('linux', {DISPLAY: ':0'}), 'xdotool');
       expect(missingTools().map(({program}) => program)).toEqual(['xprintidle']);
-      expect(await showTestBanner()).toEqual({
-        ok: false,
+      expect(await checkBanners()).toMatchObject({
+        status: 'fault',
         text: expect.stringContaining('there is no D-Bus session bus'),
       });
     });

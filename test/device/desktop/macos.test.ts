@@ -3,7 +3,7 @@ import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {createCachedRun, run} from '../../../src/system/run.ts';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
 import {startBannerClicks} from '../../../src/device/desktop/clicks.ts';
-import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
 import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {readDeviceId} from '../../../src/device/beacon/ports.ts';
@@ -295,7 +295,6 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     expect(writeToTty).toHaveBeenLastCalledWith('/dev/ttys001', expect.stringContaining(']9;bellboard'));
     expect(osascript.calls()).toEqual([]);
     expect(await send({TERM_PROGRAM: 'Apple_Terminal'})).toBe('osascript');
-    expect((await showTestBanner()).text).toContain('System Settings, Notifications');
   });
 
   test('a write to a serial device does not make it look plugged in again', () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
-import {checkBanners, showTestBanner} from '../../../src/device/desktop/checkup.ts';
+import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
 import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
@@ -144,12 +144,6 @@ test('a frozen dunst fails the check and the alert, and shows no late banner whe
   expect([check, sent]).toMatchObject([{value: {status: 'fault'}}, {status: 'rejected'}]);
   expect(await checkBanners()).toEqual({status: 'ok', text: 'Banners go through dunst over D-Bus.'});
   expect(await x11.banners.count()).toBe(0);
-});
-
-test('setup ends with a real banner', async () => {
-  expect(await showTestBanner()).toEqual({ok: true, text: 'Banners go through dunst over D-Bus.'});
-  await x11.banners.waitForCount(1);
-  expect((await x11.banners.dismiss())[0].title).toBe('bellboard is set up');
 });
 
 test("an xterm's background takes the state's colour and gets its own back; an unknown terminal is left alone", async () => {
