@@ -2,8 +2,9 @@
 import type {Agent} from './agent.ts';
 import * as claude from './claude/agent.ts';
 import * as codex from './codex/agent.ts';
+import * as pi from './pi/agent.ts';
 
-const AGENTS: Agent[] = [claude, codex];
+const AGENTS: Agent[] = [claude, codex, pi];
 
 // Keep the form of these lines. The build expands each `map` to `[claude.info, codex.info]`, so that a bundle holds
 // only the parts that it uses. See `onlyUsedAgentParts` in scripts/build.js.

@@ -8,6 +8,8 @@ const question = z.lazy(() =>
     header: z.string(),
     options: z.array(z.object({label: z.string(), description: z.string()})),
     multiple: z.boolean(),
+    /** The agent takes only the options, and no text of the user's own. */
+    isChoiceOnly: z.optional(z.boolean()),
   }),
 );
 
@@ -125,8 +127,16 @@ export function answerFits({body, offers}: Pick<AgentRequest, 'body' | 'offers'>
       return body.type !== 'questions' && !taken.includes(undefined) && modes.length <= 1;
     }
     case 'reply':
-      return body.type === 'questions' && answer.replies.length === body.questions.length;
+      return (
+        body.type === 'questions' &&
+        answer.replies.length === body.questions.length &&
+        body.questions.every((each, index) => takesReply(each, answer.replies[index] ?? []))
+      );
   }
+}
+
+function takesReply({options, isChoiceOnly}: Question, reply: string[]): boolean {
+  return !isChoiceOnly || reply.every((text) => options.some(({label}) => label === text));
 }
 
 /** The status as the two flags that `status --json` and `stream` give beside it. */

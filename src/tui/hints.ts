@@ -39,9 +39,14 @@ function allowHint({model, request}: HintContext): string | false {
   return mode ? `approve in ${cleanLine(mode, 12)} mode` : 'approve';
 }
 
-function isMultiple({model: {view}, request}: HintContext): boolean {
-  if (view.name !== 'question') return view.name === 'always';
-  return request?.body.type === 'questions' && request.body.questions[view.index]?.multiple === true;
+function currentQuestion({model: {view}, request}: HintContext) {
+  return view.name === 'question' && request?.body.type === 'questions'
+    ? request.body.questions[view.index]
+    : undefined;
+}
+
+function isMultiple(context: HintContext): boolean {
+  return context.model.view.name === 'always' || currentQuestion(context)?.multiple === true;
 }
 
 function confirmHint(context: HintContext): string {
@@ -75,7 +80,7 @@ export const HINTS = {
     ({model: {view}}) => view.name !== 'requestClosed' && (view.name === 'filter' ? 'keep' : 'send'),
   ),
   tick: hint(1, (context) => isMultiple(context) && 'tick'),
-  write: hint(3, () => 'type'),
+  write: hint(3, (context) => !currentQuestion(context)?.isChoiceOnly && 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),
   back: hint(1, backHint),
   newLine: hint(3, () => 'new line'),

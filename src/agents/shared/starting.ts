@@ -7,6 +7,8 @@ import {hasPassed} from './session.ts';
 import type {AgentInfo} from '../../core/agent-info.ts';
 import type {SourceResult} from '../agent.ts';
 
+export const NOT_STARTED = 'Not started yet. Look at its terminal.';
+
 /** An ordinary start takes less than this, and gets no `starting` row. */
 const ORDINARY_START_MS = 4000;
 
@@ -40,7 +42,7 @@ export function addStartingRow(
     sinceMs: startedAtMs,
     episode: 'starting',
     evidence: 'the process runs, and has not opened a session',
-    detail: 'Not started yet. Look at its terminal.',
+    detail: NOT_STARTED,
     cwd,
     pid: ref.pid,
     location: createLocation(pickTerminalEnv(env), ref.pid),

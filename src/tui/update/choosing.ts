@@ -10,7 +10,12 @@ export function findMenuCursor(model: Model): {cursor: number; count: number} | 
     return {cursor: view.cursor, count: selectedSession(model)?.locationChoices.length ?? 0};
   if (view.name === 'always') return {cursor: view.cursor, count: selectedRequest(model)?.offers.length ?? 0};
   const current = currentQuestion(model);
-  return current && {cursor: current.chosen.cursor, count: current.question.options.length + 1};
+  return (
+    current && {
+      cursor: current.chosen.cursor,
+      count: current.question.options.length + (current.question.isChoiceOnly ? 0 : 1),
+    }
+  );
 }
 
 export function withCursor(model: Model, cursor: number): Model {
@@ -61,6 +66,7 @@ export const tick: ActionHandler = (model) => {
 export const write: ActionHandler = (model) => {
   const current = currentQuestion(model);
   if (!current) return transition(model);
+  if (current.question.isChoiceOnly) return refuseKey(model, 'This question takes only one of its choices.');
   const moved = withCursor(model, current.question.options.length);
   return transition('choices' in moved.view ? {...moved, view: {...moved.view, name: 'answer'}} : moved);
 };

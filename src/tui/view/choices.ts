@@ -56,18 +56,22 @@ export function questionMenu(
   chosen: QuestionChoices,
   width: number,
 ): Menu {
-  const {text = '', header = '', options = [], multiple = false} = questions[index] ?? {};
+  const {text = '', header = '', options = [], multiple = false, isChoiceOnly} = questions[index] ?? {};
   const details = [questions.length > 1 && `Question ${index + 1} of ${questions.length}`, cleanLine(header)];
   const lead = [
     paragraph(details.filter(Boolean).join(' · '), width, 'asking'),
     rawText(text, width, {role: 'strong'}),
     [[]],
   ];
-  const choices = [
-    ...options.map((option, at) => ({...option, ticked: multiple ? chosen.picked.includes(at) : undefined})),
-    {label: chosen.text || 'Type something else…', ticked: multiple ? chosen.text !== '' : undefined},
-  ];
-  return menu(lead, choices, chosen.cursor, width);
+  const choices = options.map((option, at) => ({
+    ...option,
+    ticked: multiple ? chosen.picked.includes(at) : undefined,
+  }));
+  const ownAnswer = {
+    label: chosen.text || 'Type something else…',
+    ticked: multiple ? chosen.text !== '' : undefined,
+  };
+  return menu(lead, isChoiceOnly ? choices : [...choices, ownAnswer], chosen.cursor, width);
 }
 
 /** The terminals that a session may be in. */

@@ -14,6 +14,13 @@ const reportSchema = z.lazy(() => {
     key: text.check(z.regex(/^[\w.-]{1,120}$/)),
     conversationId: textOrNull,
     cwd: text,
+    /** The conversation's file, for an agent that keeps one. Until that file exists, there is nothing to resume. */
+    transcript: textOrNull,
+    isResumable: z.boolean(),
+    /** The launch flags that a resume may repeat, if they differ from those that `startPlugin` got. */
+    flags: z.optional(z.array(text)),
+    /** The agent has no session yet, as while it asks whether to trust the folder. */
+    isStarting: z.boolean(),
     /** False for a headless run, which is only counted. */
     isAttended: z.boolean(),
     /** Whether this terminal shows the session now. Of several terminals, a jump goes to one that does. */
@@ -80,6 +87,9 @@ export function createReport(
 ): SessionReport {
   return {
     conversationId: null,
+    transcript: null,
+    isResumable: true,
+    isStarting: false,
     isAttended: true,
     isInFront: true,
     state: 'idle',

@@ -18,7 +18,7 @@ import {pinFolders, statePath} from '../../../store/paths.ts';
 import {directReader, type Load, type Reader} from '../../../store/reader.ts';
 import {recordDesktopEnv} from '../../../store/sidecar/env.ts';
 import {ensureSidecar} from '../../../store/sidecar/lifecycle.ts';
-import {keepFailedWrites} from '../../../store/unsaved.ts';
+import {keepFailedWrites, unsavedRecords} from '../../../store/unsaved.ts';
 import {FolderWatch} from '../../../system/folder-watch.ts';
 import {processRef} from '../../../system/process/index.ts';
 import {AGENT_INFOS} from '../../registry.ts';
@@ -167,7 +167,10 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     const text = JSON.stringify([stored, ending]);
     if (text === lastSaved && fs.existsSync(records.fileOf(recordKey))) return false;
     lastSaved = text;
-    records.write(recordKey, {...origin, writtenAtMs: Date.now(), ending, reports: stored, needs});
+    const record = {...origin, writtenAtMs: Date.now(), ending, reports: stored, needs};
+    records.write(recordKey, record);
+    // A write that fails removes the outdated file, which on a full disk makes room for this one.
+    if (unsavedRecords.has(records.fileOf(recordKey))) records.write(recordKey, record);
     rememberConfigDir(info.id, configDir);
     return true;
   }

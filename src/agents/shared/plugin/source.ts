@@ -1,16 +1,20 @@
 // Turns the reports of an agent's plugins into sessions.
+import fs from 'node:fs';
 import {NO_TURN} from '../../../approvals/model/reply-status.ts';
 import type {EndedRun} from '../../../core/closed-session.ts';
 import type {Note} from '../../../core/board.ts';
+import {bestEffort} from '../../../core/errors.ts';
 import {AGENT_SESSION_DEFAULTS, type AgentSession, isInTurn} from '../../../core/session.ts';
 import {createLocation, pickTerminalEnv} from '../../../core/terminal-location.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {isInFuture} from '../../../core/time.ts';
+import {statePath} from '../../../store/paths.ts';
 import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {findTextToRemove} from '../../../store/stored-text.ts';
 import {bootedAtMs} from '../../../system/process/index.ts';
 import type {Agent, SourceResult} from '../../agent.ts';
 import {createSetupNote, type DerivedState, hasPassed} from '../session.ts';
+import {NOT_STARTED} from '../starting.ts';
 import type {PluginAgent} from './agent.ts';
 import {
   concealReport,
@@ -54,8 +58,9 @@ export function definePluginSource(agent: PluginAgent): Pick<Agent, 'source' | '
     }
 
     const chosen = [...live.values()].flatMap((all) => chooseTerminal(all, context) ?? []);
+    const sessions = chosen.map((each) => toSession(id, each, context));
     return {
-      sessions: chosen.map((each) => toSession(id, each, context)),
+      sessions: sessions.length > 0 && isReadOnly(statePath('live', id)) ? sessions.map(asUnknown) : sessions,
       processes: new Map(chosen.map(({record, report}) => [toSessionId(id, report), [record.process]])),
       ended: ended.flatMap((each) => (live.has(each.report.key) ? [] : toEndedRun(id, each))),
       unattended: live.size - chosen.length,
@@ -81,6 +86,25 @@ function chooseTerminal(all: TerminalReport[], {reader}: ReadContext): TerminalR
   return attended.toSorted((a, b) => rank(a) - rank(b) || a.record.process.pid - b.record.process.pid)[0];
 }
 
+function isReadOnly(folder: string): boolean {
+  return !bestEffort(() => (fs.accessSync(folder, fs.constants.W_OK), true));
+}
+
+/** A plugin that cannot replace or remove its report leaves one that may be out of date. */
+function asUnknown(session: AgentSession): AgentSession {
+  const detail = "bellboard's state folder is read-only. Look at the terminal.";
+  return {
+    ...session,
+    state: 'unknown',
+    detail,
+    tool: null,
+    waitingFor: null,
+    limited: false,
+    turn: null,
+    requests: [],
+  };
+}
+
 const cleanOrNull = (text: string | null) => (text && cleanLine(text)) || null;
 
 function toSession(agent: string, {record, report}: TerminalReport, context: ReadContext): AgentSession {
@@ -101,6 +125,7 @@ function toSession(agent: string, {record, report}: TerminalReport, context: Rea
     ...derived,
     id: toSessionId(agent, report),
     agent,
+    process: report.isStarting ? 'starting' : 'running',
     detail: cleanLine(derived.detail ?? ''),
     tool: cleanOrNull(derived.tool ?? null),
     cwd: report.cwd,
@@ -124,6 +149,8 @@ function toSession(agent: string, {record, report}: TerminalReport, context: Rea
 function deriveState(report: SessionReport, need: ProcessRecord['needs'][string] | undefined): DerivedState {
   const {state, sinceMs, episode, detail, tool, retryAtMs} = report;
   const evidence = "bellboard's plugin in the agent";
+  if (report.isStarting)
+    return {state: 'unknown', sinceMs, episode: 'starting', evidence, detail: NOT_STARTED};
   const [request] = report.requests;
   if (request) {
     const first = need ?? request;
@@ -151,12 +178,15 @@ function deriveState(report: SessionReport, need: ProcessRecord['needs'][string]
 }
 
 function toEndedRun(agent: string, {record, report}: TerminalReport): EndedRun[] {
-  const {configDir, flags, writtenAtMs, ending} = record;
-  const {conversationId, cwd, isAttended} = report;
-  if (!conversationId || !isAttended) return [];
+  const {configDir, writtenAtMs, ending} = record;
+  const {conversationId, cwd, transcript, flags = record.flags} = report;
+  if (!conversationId || !report.isAttended || !report.isResumable) return [];
   const title = cleanOrNull(report.name ?? report.title);
   const {state} = deriveState(report, undefined);
-  const describe = () => ({agent, conversationId, configDir, cwd, title, state, flags});
+  const describe = () =>
+    transcript && !fs.existsSync(transcript)
+      ? undefined
+      : {agent, conversationId, configDir, cwd, title, state, flags};
   return [
     {
       agent,

@@ -1,0 +1,106 @@
+// Follows the turns of one conversation through Pi's events.
+import {pickTexts} from '../../../core/json.ts';
+import type {SessionEvent} from '../../../core/session.ts';
+import {cleanLine, summarizeMessage} from '../../../core/text.ts';
+import {detectRiskyCommand} from '../../shared/payload.ts';
+import {addEvent, type SessionReport} from '../../shared/plugin/report.ts';
+import {getSettings} from '../../shared/plugin/runtime.ts';
+import {readContentText, summarizeCall} from '../messages.ts';
+import type {Events, Message, ToolCall} from './api.ts';
+
+type State = Pick<SessionReport, 'state' | 'sinceMs' | 'episode' | 'detail' | 'turn'>;
+
+interface Turn {
+  startedAtMs: number;
+  lastMessage?: Message;
+  /** The last API call failed at this time. Pi has no event for a retry, so the turn goes on until it settles. */
+  failedAtMs: number | null;
+  writtenPaths: Set<string>;
+}
+
+function enter(state: State['state'], detail = '', turn: State['turn'] = null): State {
+  const sinceMs = Date.now();
+  return {state, sinceMs, episode: `${state}-${sinceMs}`, detail, turn};
+}
+
+const describeError = (message?: Message) => cleanLine(message?.errorMessage ?? '') || 'The API call failed.';
+
+export function trackTurns(cwd: string) {
+  let current = enter('idle');
+  /** It covers `current`, which returns afterwards with its episode, so that nothing alerts twice. */
+  let compaction: State | undefined;
+  let turn: Turn | undefined;
+  let prompt = '';
+  let events: SessionEvent[] = [];
+  const running = new Map<string, ToolCall>();
+
+  const record = (kind: SessionEvent['kind'], text = '') =>
+    (events = addEvent(events, {kind, atMs: Date.now(), text}));
+  const readCommand = (call?: ToolCall) =>
+    (call?.toolName === 'bash' && pickTexts(call.args, ['command']).command) || '';
+
+  const handlers = {
+    input({text}: Events['input']) {
+      prompt = cleanLine(text);
+    },
+    // It also comes after each retry, and after a compaction within the turn.
+    agent_start() {
+      compaction = undefined;
+      if (turn) return;
+      turn = {startedAtMs: Date.now(), failedAtMs: null, writtenPaths: new Set()};
+      current = enter('working', prompt);
+    },
+    message_end({message}: Events['message_end']) {
+      if (!turn || message.role !== 'assistant') return;
+      turn.lastMessage = message;
+      turn.failedAtMs = message.stopReason === 'error' ? Date.now() : null;
+    },
+    tool_execution_start(call: ToolCall) {
+      running.set(call.toolCallId, call);
+      const command = readCommand(call);
+      const risky = command && detectRiskyCommand(command, Date.now(), getSettings()).riskyCommand;
+      if (risky) record('riskyCommand', risky.text);
+    },
+    tool_execution_end({toolCallId, isError}: Events['tool_execution_end']) {
+      const call = running.get(toolCallId);
+      running.delete(toolCallId);
+      if (isError && readCommand(call)) record('commandFailed', cleanLine(readCommand(call)));
+      if (!isError && (call?.toolName === 'write' || call?.toolName === 'edit'))
+        turn?.writtenPaths.add(summarizeCall(call.args, cwd));
+    },
+    // Only this ends a turn. It looks the same after a success and a failure.
+    agent_settled({aborted}: Events['agent_settled']) {
+      if (!turn) return;
+      const {startedAtMs, lastMessage, writtenPaths} = turn;
+      const result = {durationMs: Date.now() - startedAtMs, filesWritten: writtenPaths.size, prompted: true};
+      if (aborted ?? lastMessage?.stopReason === 'aborted') current = enter('idle', 'Interrupted');
+      else if (lastMessage?.stopReason === 'error') current = enter('error', describeError(lastMessage));
+      else current = enter('done', summarizeMessage(readContentText(lastMessage?.content)), result);
+      [turn, compaction, prompt] = [undefined, undefined, ''];
+      running.clear();
+    },
+    session_before_compact() {
+      compaction = enter('compacting');
+      record('compactStart');
+    },
+    session_compact() {
+      compaction = undefined;
+      record('compactEnd');
+    },
+    session_compact_failed() {
+      compaction = undefined;
+    },
+  };
+
+  function toReport(): Partial<SessionReport> {
+    const call = [...running.values()].at(-1);
+    const base = {...current, events, tool: null, retryAtMs: null};
+    if (compaction) return {...base, ...compaction};
+    if (call) return {...base, tool: call.toolName, detail: summarizeCall(call.args, cwd)};
+    return turn?.failedAtMs
+      ? {...base, retryAtMs: turn.failedAtMs, detail: describeError(turn.lastMessage)}
+      : base;
+  }
+
+  return {handlers, toReport, listRunning: () => [...running.values()], isBusy: () => !!(turn ?? compaction)};
+}
