@@ -6,13 +6,9 @@ import {FolderWatch, isWithin} from '../system/folder-watch.ts';
 import {type Liveness, livenessOf, type ProcessRef, statusOfProcess} from '../system/process/index.ts';
 import {isSameList} from './memo.ts';
 import {type Load, type Reader, ReadFailure, tryRead} from './reader.ts';
+import {onSweep, SWEEP_MS} from './sweep.ts';
 import {unsavedListeners} from './unsaved.ts';
-import {FILE_EVENTS, isTrusted} from './trust.ts';
 
-/** No event tells of a killed process, so this bounds how long its row outlives it. */
-const SWEEP_MS = 1500;
-/** Every so many sweeps, files are compared too, in case an event was missed. On macOS, every sweep does. */
-const SWEEPS_PER_FILE_CHECK = 8;
 /** macOS loses events for a moment whenever a folder watch is added or closed. Files are compared this long after that. */
 const WATCH_RESTART_MS = 200;
 const LISTING = Symbol('listing');
@@ -66,10 +62,9 @@ class LiveReader implements Reader {
     (folder) => this.#folderChanged(folder),
     () => this.#watchesChanged(),
   );
-  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+  readonly #stopSweeping = onSweep((checksFiles) => this.#sweep(checksFiles));
   readonly #onUnsaved = (file: string) => this.#changed(file);
   #passes = 0;
-  #sweeps = 0;
   #wakeAtMs = Infinity;
   #timer: NodeJS.Timeout | undefined;
   #restartTimer: NodeJS.Timeout | undefined;
@@ -86,11 +81,8 @@ class LiveReader implements Reader {
   }
 
   list(folder: string): string[] {
-    return (
-      (this.#readCached(folder, LISTING, (previous) => listAgain(folder, previous as string[])) as
-        | string[]
-        | undefined) ?? NO_NAMES
-    );
+    const names = this.#readCached(folder, LISTING, (previous) => listAgain(folder, previous as string[]));
+    return (names as string[] | undefined) ?? NO_NAMES;
   }
 
   liveness(ref: ProcessRef): Liveness {
@@ -130,7 +122,7 @@ class LiveReader implements Reader {
   stop(): void {
     this.#stopped = true;
     unsavedListeners.delete(this.#onUnsaved);
-    clearInterval(this.#sweeper);
+    this.#stopSweeping();
     clearTimeout(this.#timer);
     clearTimeout(this.#restartTimer);
     clearImmediate(this.#queued);
@@ -232,7 +224,7 @@ class LiveReader implements Reader {
     if (delayMs <= SWEEP_MS) this.#timer = setTimeout(() => this.#queue(), Math.max(0, delayMs) + 1);
   }
 
-  #sweep(): void {
+  #sweep(checksFiles: boolean): void {
     this.#armWake();
     this.#retryFailedReads();
     for (const known of this.#processes.values()) {
@@ -242,8 +234,7 @@ class LiveReader implements Reader {
       known.status = status;
     }
     if (this.#isMac) return this.#pollOnMac();
-    const hasEvents = this.#folders.isComplete && isTrusted(FILE_EVENTS);
-    if (++this.#sweeps % SWEEPS_PER_FILE_CHECK !== 0 && hasEvents) return;
+    if (!checksFiles && this.#folders.isComplete) return;
     for (const [file, entry] of this.#entries) {
       // The watcher that missed this may be on a folder that was since replaced.
       if (readStamp(file) !== entry.stamp) this.#folders.reset(entry.folder);
