@@ -1,6 +1,7 @@
 // @bundle jump
+import {showSession} from '../agents/shared/plugin/messages.ts';
 import {messageOf} from '../core/errors.ts';
-import type {Session} from '../core/session.ts';
+import {isLocal, type Session} from '../core/session.ts';
 import {shellQuote} from '../core/text.ts';
 import {log} from '../store/log.ts';
 import {lastJumps, markSeen} from '../store/user-flags.ts';
@@ -51,7 +52,14 @@ interface JumpContext {
  * In tmux that user is at the client whose tty `BELLBOARD_TMUX_CLIENT` names, or else the one that shows this process.
  */
 export async function jumpTo(session: Session): Promise<JumpResult> {
-  const outcome = await jump(session).catch((error) => notReached(`${messageOf(error)}.`));
+  const [jumped, isInFront] = await Promise.all([
+    jump(session).catch((error) => notReached(`${messageOf(error)}.`)),
+    !isLocal(session) || showSession(session).catch(() => false),
+  ]);
+  const outcome: JumpOutcome =
+    jumped.reached === 'pane' && !isInFront
+      ? {reached: 'window', why: 'Its terminal still shows another session.'}
+      : jumped;
   const {reached, attach} = outcome;
   if (reached !== 'none' || (attach && process.stdout.isTTY)) markVisit(session);
   return {reached, message: describe(outcome, session.label), ...(attach && {attach})};

@@ -33,7 +33,7 @@ const SECRET_FILE = new RegExp(`(?:^|/)(?:${SECRET_NAMES.map(({source}) => sourc
 
 /** Files that a shell, git, an editor or an agent runs, or takes its permissions from. */
 const SENSITIVE_FILE =
-  /(?:^|\/)(?:\.(?:git|vscode|idea|husky|codex)\/|\.claude\/(?!worktrees\/|plans\/)|\.(?:bashrc|bash_profile|zshrc|zshenv|zprofile|profile|envrc|gitconfig|gitmodules|mcp\.json|claude\.json)$)/;
+  /(?:^|\/)(?:\.(?:git|vscode|idea|husky|codex|opencode|config\/opencode)\/|opencode\.jsonc?$|\.claude\/(?!worktrees\/|plans\/)|\.(?:bashrc|bash_profile|zshrc|zshenv|zprofile|profile|envrc|gitconfig|gitmodules|mcp\.json|claude\.json)$)/;
 
 export function resolvePath(written: string, {project, cwd}: Folders): ResolvedPath {
   const expanded = written.replace(/^~(?=\/|$)/, () => os.homedir());

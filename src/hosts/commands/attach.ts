@@ -1,3 +1,4 @@
+import {showSession} from '../../agents/shared/plugin/messages.ts';
 import {UserError} from '../../core/errors.ts';
 import {findSession} from '../../sessions/model/find-session.ts';
 import type {TerminalLocation} from '../../core/terminal-location.ts';
@@ -17,6 +18,7 @@ export const run: RunCommand = async ({args}) => {
   if (!attach) throw new UserError(`${session.label} is in no tmux pane, so it cannot be opened here.`);
 
   markSeen(session);
+  await showSession(session).catch(() => false);
   process.exitCode = attachHere(attach);
 };
 

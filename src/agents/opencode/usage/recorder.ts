@@ -2,6 +2,7 @@
 // appends each reply's counters to a log in the state folder. The usage scan reads that log like a transcript.
 import fs from 'node:fs';
 import path from 'node:path';
+import {isBellboardInstalled} from '../../shared/plugin/guard.ts';
 
 /** The log's folder, inside the state folder. It has one file for each UTC day, and no conversation text. */
 export const USAGE_LOG_FOLDER = 'usage/logs/opencode';
@@ -73,6 +74,7 @@ export function createUsageRecorder(options: UsageRecorderOptions): UsageRecorde
   const models = new Map<string, string | undefined>();
 
   function append(sessionId: string, reply: Omit<LoggedReply, 'configDir' | 'session' | 'cwd'>): void {
+    if (!isBellboardInstalled()) return;
     let session = sessionId;
     for (let depth = 0; depth < MAX_SUBAGENT_DEPTH; depth++)
       session = options.findSession(session)?.parentID ?? session;

@@ -35,7 +35,16 @@ function load() {
   try {
     const installedFile = ${JSON.stringify(installedFile())};
     const {folder} = JSON.parse(fs.readFileSync(installedFile, 'utf8'));
-    return createRequire(installedFile)(folder + '/plugin-${info.id}.cjs').default;
+    const file = folder + '/plugin-${info.id}.cjs';
+    // An agent that compiles its plugins may refuse \`require\`, so this runs the file itself, once for a process.
+    const loaded = (globalThis.bellboardPlugins ??= {});
+    if (!loaded[file]) {
+      const code = {exports: {}};
+      const run = new Function('module', 'require', '__dirname', fs.readFileSync(file, 'utf8'));
+      run(code, createRequire(installedFile), folder);
+      loaded[file] = code.exports.default;
+    }
+    return loaded[file];
   } catch {
     // bellboard is deleted or damaged. The agent goes on without it.
   }

@@ -10,8 +10,10 @@ const reportSchema = z.lazy(() => {
   const [text, number] = [z.string(), z.number()];
   const [textOrNull, numberOrNull] = [z.nullable(text), z.nullable(number)];
   return z.object({
-    /** Names the row, whose id is `AGENT-KEY`. The terminals that show one session must give the same key. */
+    /** Names the row, whose id is `AGENT-KEY`. */
     key: text.check(z.regex(/^[\w.-]{1,120}$/)),
+    /** For a session that runs in a server, which several terminals can report. Their reports give one row. */
+    serverSessionId: z.optional(text),
     conversationId: textOrNull,
     cwd: text,
     /** The conversation's file, for an agent that keeps one. Until that file exists, there is nothing to resume. */

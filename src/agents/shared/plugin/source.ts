@@ -33,6 +33,8 @@ interface TerminalReport {
   report: SessionReport;
 }
 
+const identify = ({serverSessionId, key}: SessionReport) => serverSessionId ?? key;
+
 /** The agent's `source` and `findTextCleanups`. */
 export function definePluginSource(agent: PluginAgent): Pick<Agent, 'source' | 'findTextCleanups'> {
   const {id} = agent.info;
@@ -53,16 +55,18 @@ export function definePluginSource(agent: PluginAgent): Pick<Agent, 'source' | '
         cleanups.push(() => records.peek(key)?.writtenAtMs === record.writtenAtMs && records.remove(key));
       for (const report of record.reports) {
         if (hasEnded) ended.push({record, report});
-        else live.set(report.key, [...(live.get(report.key) ?? []), {record, report}]);
+        else live.set(identify(report), [...(live.get(identify(report)) ?? []), {record, report}]);
       }
     }
 
     const chosen = [...live.values()].flatMap((all) => chooseTerminal(all, context) ?? []);
     const sessions = chosen.map((each) => toSession(id, each, context));
+    const isShown = (report: SessionReport) =>
+      chosen.some((each) => identify(each.report) === identify(report));
     return {
       sessions: sessions.length > 0 && isReadOnly(statePath('live', id)) ? sessions.map(asUnknown) : sessions,
       processes: new Map(chosen.map(({record, report}) => [toSessionId(id, report), [record.process]])),
-      ended: ended.flatMap((each) => (live.has(each.report.key) ? [] : toEndedRun(id, each))),
+      ended: ended.flatMap((each) => (isShown(each.report) ? [] : toEndedRun(id, each))),
       unattended: live.size - chosen.length,
       notes: context.statesOnly ? [] : findSetupNotes(agent, context),
       cleanups,

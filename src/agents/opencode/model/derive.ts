@@ -1,0 +1,70 @@
+import type {AgentSession} from '../../../core/session.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import {listFamily, type OpenCodeSession, type Sessions} from './sessions.ts';
+import {nameTool, summarizeCall} from './tools.ts';
+
+/** When a background task ends, OpenCode starts the next turn within this time. The session is not done before. */
+const RESTART_MS = SECOND_MS;
+
+export interface DerivedState extends Partial<Pick<AgentSession, 'detail' | 'tool' | 'waitingFor' | 'turn'>> {
+  state: 'error' | 'done' | 'working' | 'compacting' | 'background' | 'idle';
+  sinceMs: number;
+  retryAtMs?: number;
+  /** When the state will change by the clock alone. */
+  changesAtMs?: number;
+}
+
+/** The state of a session's row, leaving aside its open dialogs. Undefined when no turn was seen. */
+export function deriveState(
+  sessions: Sessions,
+  root: OpenCodeSession,
+  nowMs: number,
+): DerivedState | undefined {
+  const {turn, result, promptedAtMs, lastMessage} = root;
+  if (turn) {
+    const {startedAtMs: sinceMs, retry, compactingSinceMs, calls} = turn;
+    if (compactingSinceMs) return {state: 'compacting', sinceMs: compactingSinceMs};
+    if (retry) return {state: 'working', sinceMs, detail: retry.error, retryAtMs: retry.retryAtMs};
+    const call = [...calls.values()].at(-1);
+    if (!call) return {state: 'working', sinceMs};
+    return {
+      state: 'working',
+      sinceMs,
+      tool: nameTool(call.tool),
+      detail: summarizeCall(call, root.cwd ?? ''),
+    };
+  }
+  if (!result) return undefined;
+  const {outcome, atMs: sinceMs} = result;
+  if (outcome === 'error') return {state: 'error', sinceMs, detail: result.error};
+  if (outcome === 'interrupted') return {state: 'idle', sinceMs};
+
+  const durationMs = promptedAtMs === undefined ? null : sinceMs - promptedAtMs;
+  const ended = {
+    sinceMs,
+    detail: lastMessage,
+    turn: {durationMs, filesWritten: root.writtenFiles.size, prompted: true},
+  };
+  // A task from before the last prompt, such as a development server, hides no later result.
+  const subagents = listFamily(sessions, root).filter(
+    (session) => session !== root && (session.promptedAtMs ?? Infinity) >= (promptedAtMs ?? 0),
+  );
+  const running = subagents.filter((session) => session.turn).map(({title}) => title ?? 'a subagent');
+  const [waitingFor] = [...running, ...root.commands.values()];
+  if (waitingFor !== undefined) return {...ended, state: 'background', waitingFor};
+  const taskEndedAtMs = Math.max(
+    root.commandEndedAtMs ?? 0,
+    ...subagents.map((each) => each.result?.atMs ?? 0),
+  );
+  const changesAtMs = taskEndedAtMs + RESTART_MS;
+  return taskEndedAtMs > sinceMs && nowMs < changesAtMs
+    ? {...ended, state: 'background', changesAtMs}
+    : {...ended, state: 'done'};
+}
+
+/** Whether the session or one of its subagents works or waits for a person. */
+export function isActive(sessions: Sessions, root: OpenCodeSession): boolean {
+  return (
+    root.commands.size > 0 || listFamily(sessions, root).some(({turn, dialogs}) => turn ?? dialogs.size > 0)
+  );
+}

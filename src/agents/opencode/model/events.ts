@@ -1,0 +1,79 @@
+// OpenCode 1 and 2 share no events. The plugin translates those of each into these, and derives all else from them.
+import type {Question} from '../../../core/request.ts';
+
+export type ToolInput = Record<string, unknown>;
+
+export interface ToolCall {
+  tool: string;
+  input: ToolInput;
+}
+
+export interface ModelRef {
+  providerID: string;
+  id: string;
+  variant?: string;
+}
+
+/** The five counts do not overlap. */
+export interface Tokens {
+  input: number;
+  output: number;
+  reasoning: number;
+  cache: {read: number; write: number};
+}
+
+export interface PermissionDialog {
+  kind: 'permission';
+  /** What is asked for, such as `edit` or `external_directory`. One tool call can ask for several things in turn. */
+  action: string;
+  resources: string[];
+  /** What "always" would allow. */
+  alwaysPatterns: string[];
+  /** A unified diff, for an edit. */
+  diff?: string;
+}
+
+/** One of OpenCode's dialogs that wait for a person. A `form` is any that we cannot fill in. */
+export type Dialog = {id: string; callId?: string} & (
+  | PermissionDialog
+  | {kind: 'question'; questions: (Question & {key: string; takesText: boolean})[]}
+  | {kind: 'form'; title: string}
+);
+
+export type Outcome = 'done' | 'interrupted' | 'error';
+
+export type EventContent =
+  /** A new session has no earlier events. */
+  | {
+      type: 'described';
+      isNew?: boolean;
+      createdAtMs?: number;
+      parentId?: string;
+      cwd?: string;
+      title?: string;
+      agent?: string;
+      model?: ModelRef;
+    }
+  | {type: 'deleted'}
+  /** Some terminal has shown the session since its turn ended. */
+  | {type: 'viewed'}
+  | {type: 'prompted'}
+  | {type: 'turnStarted'}
+  /** A step is one call of the model. */
+  | {type: 'stepStarted'; model: ModelRef; agent: string}
+  | {type: 'tokensCounted'; tokens: Tokens}
+  | {type: 'said'; text: string}
+  | ({type: 'callStarted'; callId: string} & ToolCall)
+  | {type: 'callEnded'; callId: string; isCompleted: boolean; exitCode?: unknown}
+  | {type: 'dialogOpened'; dialog: Dialog}
+  | {type: 'dialogClosed'; dialogId: string}
+  /** These dialogs are open, and no others. */
+  | {type: 'dialogsListed'; dialogs: Dialog[]}
+  | {type: 'commandStarted'; commandId: string; command: string}
+  | {type: 'commandEnded'; commandId: string}
+  | {type: 'retrying'; error: string; retryAtMs: number}
+  | {type: 'compactionStarted'}
+  | {type: 'compactionEnded'}
+  | {type: 'turnEnded'; outcome: Outcome; error?: string};
+
+export type OpenCodeEvent = EventContent & {sessionId: string; atMs: number};

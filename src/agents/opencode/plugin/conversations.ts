@@ -1,0 +1,106 @@
+// Gives conversations to the boards that ask. `../conversation.ts` is the other end.
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import type {Conversation} from '../../../core/conversation.ts';
+import {bestEffort} from '../../../core/errors.ts';
+import {createLineSplitter} from '../../../core/text.ts';
+import {TurnCollector} from '../../shared/conversation.ts';
+import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
+import {getSettings} from '../../shared/plugin/runtime.ts';
+import {type ConversationQuery, findSocketPath} from '../conversation.ts';
+import type {Client} from './client.ts';
+
+const MESSAGES_PER_TURN = 20;
+const MAX_MESSAGES = 4000;
+/** The shortest time between two readings for one board, which keeps a busy session from slowing OpenCode. */
+const PAUSE_MS = 300;
+
+async function read(
+  client: Client,
+  {conversationId, turnCount}: ConversationQuery,
+  cwd: string,
+): Promise<Conversation> {
+  const count = Math.min(MAX_MESSAGES, turnCount * MESSAGES_PER_TURN);
+  const messages = await client.readMessages(conversationId, count, cwd);
+  const collector = new TurnCollector(turnCount);
+  const isWhole = messages.every((items) => collector.add(items, 0));
+  const conversation = collector.toConversation();
+  return isWhole && messages.length === count && count < MAX_MESSAGES
+    ? {...conversation, hasEarlier: true}
+    : conversation;
+}
+
+export function serveConversations(client: Client, findCwd: (sessionId: string) => string) {
+  const watchers = new Map<net.Socket, {sessionId?: string; refresh?: () => void}>();
+  const socketPath = findSocketPath(process.pid);
+  let server: net.Server | undefined;
+
+  function watch(socket: net.Socket, query: ConversationQuery): void {
+    let [isReading, isOutdated] = [false, false];
+    const refresh = guard(async () => {
+      isOutdated = isReading;
+      if (isReading || socket.destroyed) return;
+      isReading = true;
+      const isAllowed = getSettings().privacy !== 'strict';
+      const conversation = isAllowed
+        ? await read(client, query, findCwd(query.conversationId)).catch(() => null)
+        : null;
+      // A board that does not read, because it is suspended, must not fill OpenCode's memory.
+      socket.write(`${JSON.stringify(conversation)}\n`, () => setTimeout(endPause, PAUSE_MS).unref());
+    });
+    function endPause(): void {
+      isReading = false;
+      if (isOutdated) refresh();
+    }
+    watchers.set(socket, {sessionId: query.conversationId, refresh});
+    refresh();
+  }
+
+  function accept(socket: net.Socket): void {
+    const splitLines = createLineSplitter(1000);
+    watchers.set(socket, {});
+    socket
+      .unref()
+      .setEncoding('utf8')
+      .on('error', () => {})
+      .on('close', () => watchers.delete(socket));
+    socket.on(
+      'data',
+      guard((chunk: string) => {
+        for (const line of splitLines(chunk)) watch(socket, JSON.parse(line) as ConversationQuery);
+      }),
+    );
+  }
+
+  return {
+    /** Listens, unless it already does. The socket goes when the user deletes the state folder. */
+    listen(): void {
+      if (
+        !socketPath ||
+        (server && (process.platform === 'win32' || fs.existsSync(socketPath))) ||
+        !isBellboardInstalled()
+      )
+        return;
+      server?.close();
+      server = undefined;
+      if (process.platform !== 'win32') {
+        fs.mkdirSync(path.dirname(socketPath), {recursive: true, mode: 0o700});
+        fs.rmSync(socketPath, {force: true});
+      }
+      server = net
+        .createServer(guard(accept))
+        .on('error', () => {})
+        .listen(socketPath)
+        .unref();
+    },
+    notify(sessionId: string): void {
+      for (const watcher of watchers.values()) if (watcher.sessionId === sessionId) watcher.refresh?.();
+    },
+    stop(): void {
+      for (const socket of watchers.keys()) socket.destroy();
+      server?.close();
+      if (socketPath) bestEffort(() => fs.rmSync(socketPath, {force: true}));
+    },
+  };
+}

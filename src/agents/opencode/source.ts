@@ -1,0 +1,4 @@
+import {definePluginSource} from '../shared/plugin/source.ts';
+import {pluginAgent} from './config-dirs.ts';
+
+export const {source, findTextCleanups} = definePluginSource(pluginAgent);
