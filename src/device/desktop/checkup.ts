@@ -41,6 +41,7 @@ export async function checkBanners(): Promise<BannerCheck> {
     return {
       status: 'warning',
       text: `No trusted method shows a banner on ${desktop.name}, so alerts also go to the terminal.`,
+      repair: 'Run `bellboard selfcheck`.',
     };
   return {
     status: 'fault',

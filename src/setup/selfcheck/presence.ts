@@ -125,20 +125,19 @@ export async function checkFocus({
   session,
 }: Context): Promise<Finding> {
   const noisy = 'You also get alerts for the session that you are looking at.';
-  const tmuxRemedy = attached?.client
+  const otherwise = attached?.client
     ? 'Run `bellboard setup --tmux` for focus events, and attach again.'
-    : 'Run your agents in tmux, after `bellboard setup --tmux`.';
-  const remedy = toolRemedy((purpose) => purpose.includes('watch'), tmuxRemedy);
+    : process.platform === 'win32'
+      ? 'Mute a session on the board while you work in it.'
+      : 'Run your agents in tmux, after `bellboard setup --tmux`.';
+  const remedy = toolRemedy((purpose) => purpose.includes('watch'), otherwise);
   const hasWindows = Boolean(desktop && (desktop.windows ?? app?.tabs?.provesFocus));
   if (!hasWindows && !attached?.client)
     return {status: 'unavailable', text: `Nothing here reports it. ${noisy}`, remedy};
   const unconfirmed: Finding = {status: 'unconfirmed', text: 'Nobody switched to another window.'};
-  if (!questions || !attached) {
-    const isUnknown = desktop?.windows && !(await desktop.windows.front(createCachedRun()));
-    return isUnknown
-      ? {status: 'limited', text: `${desktop.name} names no window in front.`, remedy}
-      : unconfirmed;
-  }
+  const isFrontUnknown = desktop?.windows && !(await desktop.windows.front(createCachedRun()));
+  const noFront: Finding = {status: 'limited', text: `${desktop?.name} names no window in front.`, remedy};
+  if (!questions || !attached) return isFrontUnknown ? noFront : unconfirmed;
 
   const method = METHODS.focus(app, desktop);
   assumeTrust(method, true);
@@ -162,7 +161,7 @@ export async function checkFocus({
   if (hasNoSign && (await questions.ask('No switch was noticed. Did you switch windows?')) !== 'yes')
     return unconfirmed;
   const isWrong = isFocused === false || (isFocused === true && !sawLeave.desktop);
-  if (hasWindows) saveTrust(method, !isWrong);
+  if (isWrong || sawLeave.desktop) saveTrust(method, !isWrong);
   if (isFocused && !isWrong)
     return {status: 'ok', text: 'It was noticed when you left and when you came back.'};
 
@@ -170,6 +169,7 @@ export async function checkFocus({
   if (tmuxWorks)
     return {status: isWrong ? 'limited' : 'ok', text: `${problem}The focus events of tmux work.`};
   if (isWrong) return {status: 'failed', text: problem + noisy, remedy};
+  if (isFrontUnknown) return noFront;
   const text = hasWindows
     ? `Nothing tells whether this tab is in front. ${noisy}`
     : 'tmux gets no focus events, so only a recent key counts as looking.';

@@ -35,9 +35,9 @@ export function openQuestions() {
 
   /** `choices` maps each word to its meaning. A word's first letter is enough. */
   async function choose<T>(prompt: string, choices: Record<string, T>, until?: Promise<unknown>) {
-    lines.setPrompt(`${prompt} `);
     // This is Ctrl-U, which drops what was typed before the question.
     lines.write(null, {ctrl: true, name: 'u'});
+    lines.setPrompt(`${prompt} `);
     lines.prompt();
     const chosen = await new Promise<T | undefined>((resolve) => {
       lines.on('line', (line) => {

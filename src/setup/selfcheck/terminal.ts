@@ -18,6 +18,8 @@ import {type Answer, type Questions, untilAnswered} from './questions.ts';
 import {capitalize, type Finding} from './result.ts';
 
 const GREEN = {dark: {full: '#46a758', faint: '#14421f'}, light: {full: '#46a758', faint: '#c4ebcc'}};
+const USE_TMUX = 'Run your agents and the board in tmux, where a jump needs no desktop.';
+const OWN_WINDOW = 'Give each session a window of its own.';
 const LEAVE_TIMEOUT_MS = 5 * SECOND_MS;
 
 /** Brings up the system's question while the user is there to answer it. Undefined where no permission is needed. */
@@ -83,7 +85,7 @@ export async function checkJump(context: Context): Promise<Finding> {
   );
   const remedy = lacksTool
     ? `To get ${tool.program}: ${tool.install}.`
-    : (app?.tabs?.remedy ?? 'Run your agents and the board in tmux, where a jump needs no desktop.');
+    : (app?.tabs?.remedy ?? (process.platform === 'win32' ? OWN_WINDOW : USE_TMUX));
   if (methods.length === 0 && !attached?.client)
     return {status: 'unavailable', text: 'Nothing here can bring a terminal to the front.', remedy};
   const unconfirmed: Finding = {status: 'unconfirmed', text: 'Nobody was there to watch a jump.'};

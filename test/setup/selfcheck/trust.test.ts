@@ -19,21 +19,20 @@ import {
   standIn,
   watchedOf,
 } from '../../device/desktop/support.ts';
+import {ITERM, setMacDesktop} from '../../support/macos/desktop.ts';
 
 vi.mock('../../../src/device/terminal/tty.ts', async (original) => ({
   ...(await original<object>()),
   writeToTty: vi.fn(() => true),
 }));
 
-const ITERM = {TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.googlecode.iterm2'};
-const inFront = (id) => answers({front: 'ASN:1:', 'ASN:1:': `bundleID="${id}"`});
 const session = sessionAt(process.pid, ITERM);
 
 /** This process in a tab of iTerm2, where every program reports success. */
 function enterMac() {
   const sandbox = enterPlatform('darwin', ITERM);
   standIn(sandbox, 'ps', `echo "${process.pid} 9999400 ttys001"; echo "9999400 1 ??"`);
-  standIn(sandbox, 'lsappinfo', inFront(ITERM.__CFBundleIdentifier));
+  setMacDesktop(sandbox, {front: {id: ITERM.__CFBundleIdentifier, pid: 9999400}});
   return {
     ...sandbox,
     notifier: standIn(sandbox, 'terminal-notifier'),
@@ -126,9 +125,14 @@ describe.skipIf(process.platform === 'win32')('selfcheck on macOS, with stand-in
   });
 
   test('an idle time that ignores keys, and a lock that never opens, no longer make the user away', async () => {
-    const locked = `{"kCGSSessionUserIDKey"=${process.getuid?.()},"CGSSessionScreenIsLocked"=Yes}`;
-    standIn(enterMac(), 'ioreg', answers({IOHIDSystem: '"HIDIdleTime" = 9000000000000', Root: locked}));
-    expect(await probePresence([])).toMatchObject({idleMs: 9_000_000, locked: true});
+    setMacDesktop(enterMac(), {
+      idleSeconds: 9000,
+      login: {kCGSSessionOnConsoleKey: true, CGSSessionScreenIsLocked: true},
+    });
+    expect(await probePresence([])).toMatchObject({
+      idleMs: expect.toSatisfy((idleMs) => idleMs >= 9_000_000),
+      locked: true,
+    });
     expect((await check('idle', true)).text).toContain('missed your key');
     expect(await check('lock', false)).toMatchObject({status: 'failed'});
     expect(await probePresence([])).toMatchObject({idleMs: null, locked: false});
