@@ -57,6 +57,7 @@ class LiveReader implements Reader {
   readonly #pass: (reader: Reader) => void;
   readonly #entries = new Map<string, Entry>();
   readonly #processes = new Map<string, WatchedProcess>();
+  readonly #polled = new Map<string, {check: (file: string) => boolean; result: boolean}>();
   readonly #folders = new FolderWatch(
     (changed) => this.#changed(changed),
     (folder) => this.#folderChanged(folder),
@@ -94,6 +95,12 @@ class LiveReader implements Reader {
     return this.#watchProcess(ref, statusOfProcess).status === 'suspended';
   }
 
+  poll(file: string, check: (file: string) => boolean): boolean {
+    const result = check(file);
+    this.#polled.set(file, {check, result});
+    return result;
+  }
+
   wakeAt(atMs: number): void {
     this.#wakeAtMs = Math.min(this.#wakeAtMs, atMs);
   }
@@ -102,6 +109,7 @@ class LiveReader implements Reader {
     this.#queued = undefined;
     this.#wakeAtMs = Infinity;
     this.#passes++;
+    this.#polled.clear();
     this.hasFailedRead = false;
     clearTimeout(this.#timer);
     this.#pass(this);
@@ -227,6 +235,7 @@ class LiveReader implements Reader {
   #sweep(checksFiles: boolean): void {
     this.#armWake();
     this.#retryFailedReads();
+    for (const [file, {check, result}] of this.#polled) if (check(file) !== result) this.#queue();
     for (const known of this.#processes.values()) {
       if (known.status === 'dead' || known.status === 'foreign') continue;
       const status = known.check(known.ref);

@@ -21,6 +21,8 @@ export interface Reader {
   list(folder: string): string[];
   liveness(ref: ProcessRef): Liveness;
   isSuspended(ref: ProcessRef): boolean;
+  /** Gives `check(file)`, for a fact that changes without a file event. A live reader checks it as often as a process. */
+  poll(file: string, check: (file: string) => boolean): boolean;
   /** Asks for another pass at that time, for what changes by the clock alone. */
   wakeAt(atMs: number): void;
   /** A read in this pass failed for a temporary reason. What looks missing may exist, so nothing may be deleted. */
@@ -90,6 +92,7 @@ function createReader(read: <T>(file: string, load: Load<T>) => T | undefined | 
     list: (folder) => reader.read(folder, loadNames) ?? [],
     liveness: livenessOf,
     isSuspended,
+    poll: (file, check) => check(file),
     wakeAt() {},
   };
   return reader;

@@ -138,8 +138,8 @@ export async function cacheFrontWindow(session: Session): Promise<void> {
   ]);
   const terminal = terminals.find((attached) => attached.showsPane && !isOverSsh(attached))?.terminal;
   // The prompt may have come from a phone, or the user may have moved on already.
-  if (!front || !terminal?.pid || !desktop.windows?.mayHold(front, terminal)) return;
-  cacheWindow(terminal.pid, front.id, await findTerminalApp(terminal)?.tabs?.identify?.(cachedRun));
+  if (!front || !terminal || !desktop.windows?.mayHold(front, terminal)) return;
+  cacheWindow(terminal, front.id, await findTerminalApp(terminal)?.tabs?.identify?.(cachedRun));
 }
 
 /** The current desktop, unless a self-check found that it gives wrong answers about this. */

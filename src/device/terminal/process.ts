@@ -21,11 +21,14 @@ export interface TerminalProcess extends TerminalRef {
 }
 
 export type AttachCommand = NonNullable<TerminalLocation['attach']>;
-export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'>;
+/** `sessionId` is set only when the pid is not known, as for Codex on Windows. */
+export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'> & {sessionId?: string};
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
 export function findLocalTerminal(session: Session): TerminalRef | null {
-  return isLocal(session) && session.location && !session.location.attach ? session.location : null;
+  const {id, location} = session;
+  if (!isLocal(session) || !location || location.attach) return null;
+  return location.pid === null ? {...location, sessionId: id} : location;
 }
 
 /** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */
@@ -47,12 +50,13 @@ export function listAllTerminals(sessions: Session[]): TerminalRef[] {
 }
 
 /** Looks up the terminal device and the ancestors of a process. */
-export async function inspectTerminal({env, pid}: TerminalRef, cachedRun: Run): Promise<TerminalProcess> {
+export async function inspectTerminal(ref: TerminalRef, cachedRun: Run): Promise<TerminalProcess> {
+  const {env, pid, sessionId} = ref;
   const ancestors = await listAncestors(pid ?? 0, cachedRun);
   const tty = ancestors[0]?.tty ?? null;
   // On macOS a session that no hook has reported comes without variables, because reading them takes a `ps`.
   const isUnread = process.platform === 'darwin' && pid && tty && Object.keys(env).length === 0;
-  return {env: isUnread ? await fetchTerminalEnv(pid, cachedRun) : env, pid, tty, ancestors};
+  return {env: isUnread ? await fetchTerminalEnv(pid, cachedRun) : env, pid, sessionId, tty, ancestors};
 }
 
 /** Like `inspectTerminal`, for a process that no hook has described, such as a tmux client. */

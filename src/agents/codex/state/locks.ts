@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {Reader, ReadContext} from '../../../store/reader.ts';
 import {listLockOwners, readArguments} from '../../../system/process/index.ts';
+import {isFileInUse} from '../../../system/windows/open-file.ts';
 import {readCodexProcess} from './process.ts';
 import type {CodexProcess} from './records.ts';
 
@@ -35,6 +36,11 @@ export function listLocks(configDirs: string[], reader: Reader): Map<string, Thr
     }
   }
   return locks;
+}
+
+/** Whether the process that held the lock was killed. Only Windows is asked, because there Codex's pid is not known. */
+export function isLockAbandoned({file}: ThreadLock, reader: Reader): boolean {
+  return process.platform === 'win32' && !reader.poll(file, isFileInUse);
 }
 
 /** The process that holds a lock. Only Linux provides this. */

@@ -2,7 +2,7 @@ import {isInFuture} from '../../../core/time.ts';
 import {bootedAtMs} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {listConfigDirs} from '../config-dirs.ts';
-import {findLockOwner, listLocks, type ThreadLock} from './locks.ts';
+import {findLockOwner, isLockAbandoned, listLocks, type ThreadLock} from './locks.ts';
 import {
   type PendingRequest,
   requestFiles,
@@ -116,6 +116,7 @@ function openThread(id: string, records: ThreadRecords, context: ReadContext): T
   // We cannot tell whether a process in a container is alive, but it cannot have survived a reboot.
   const runs = liveness === 'alive' || (liveness !== 'dead' && reportedAtMs > bootedAtMs());
   if (!isOrphaned && !(isHeld && runs)) return undefined;
+  if (!codex.process && lock && isLockAbandoned(lock, context.reader)) return undefined;
 
   const rollout = findLatestRollout(
     configDir,
