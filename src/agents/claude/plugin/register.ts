@@ -1,5 +1,5 @@
 // The plugin that Claude Code loads. It carries replies and stops, and passes every event on unchanged.
-import type {On} from './api.ts';
+import type {CommandOutcome, On} from './api.ts';
 import {checkEnteringPrompt, ignore, session} from './deliver.ts';
 import {listen, restartIfFilesAreGone} from './listen.ts';
 
@@ -31,9 +31,11 @@ export function register(on: On): void {
     const refusal = await checkEnteringPrompt($, event.prompt);
     return refusal ? {block: `bellboard: ${refusal}`} : next(event);
   });
-  on('tool.call', {tool: 'Bash'}, async (_, event, next) => {
-    const command = next(event);
-    session.runningCommands.add(command);
-    return command.finally(() => session.runningCommands.delete(command));
-  });
+  on('tool.call', {tool: 'Bash'}, async (_, event, next) => trackCommand(next(event)));
+  on('tool.call', {tool: 'PowerShell'}, async (_, event, next) => trackCommand(next(event)));
+}
+
+function trackCommand(command: Promise<CommandOutcome>): Promise<CommandOutcome> {
+  session.runningCommands.add(command);
+  return command.finally(() => session.runningCommands.delete(command));
 }
