@@ -3,9 +3,12 @@
 import {type ProcessRef, START_SLACK_MS} from '../process/common.ts';
 import {powershellFile} from './programs.ts';
 
-// Unlike `Get-Process`, this also gives the start of a system process.
-const LIST_STARTS =
-  "Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { '{0} {1}' -f $_.ProcessId, $_.CreationDate.ToFileTimeUtc() }";
+// `Get-Process` does not give the start of a system process. The slower `Get-CimInstance` does.
+const PRINT_START = [
+  '$start = $_.StartTime',
+  "if (-not $start) { $start = (Get-CimInstance Win32_Process -Filter ('ProcessId=' + $_.Id)).CreationDate }",
+  "if ($start) { '{0} {1}' -f $_.Id, $start.ToFileTimeUtc() }",
+].join('; ');
 const DELAY_MS = 1000;
 /** A FILETIME counts steps of 100 ns since 1601. */
 const MS_FROM_1601_TO_1970 = 11_644_473_600_000;
@@ -19,6 +22,8 @@ export function isPidReused(ref: ProcessRef): boolean {
   const known = isReusedByKey.get(keyOf(ref));
   if (known !== undefined || ref.start === null || ref.pid === process.pid) return known ?? false;
   isReusedByKey.set(keyOf(ref), false);
+  // A process that runs at the very time that `ref` names is the right one.
+  if (Date.now() <= Number(ref.start) + START_SLACK_MS) return false;
   if (unchecked.push(ref) === 1) setTimeout(checkStarts, DELAY_MS).unref();
   return false;
 }
@@ -30,9 +35,11 @@ export function forgetProcess(ref: ProcessRef): void {
 
 function checkStarts(): void {
   const refs = unchecked.splice(0);
-  const args = ['-NoProfile', '-NonInteractive', '-Command', LIST_STARTS];
+  const pids = refs.map(({pid}) => Number(pid)).join(',');
+  const script = `Get-Process -Id ${pids} -ErrorAction SilentlyContinue | ForEach-Object { ${PRINT_START} }`;
+  const args = ['-NoProfile', '-NonInteractive', '-Command', script];
   const {execFile} = process.getBuiltinModule('node:child_process');
-  execFile(powershellFile(), args, {timeout: 20_000, windowsHide: true}, (_, output) => {
+  execFile(powershellFile(), args, {timeout: 60_000, windowsHide: true}, (_, output) => {
     for (const ref of refs) {
       const fileTime = Number(new RegExp(String.raw`^${ref.pid} (\d+)`, 'm').exec(output)?.[1] ?? 0);
       const startedAtMs = fileTime / 10_000 - MS_FROM_1601_TO_1970;

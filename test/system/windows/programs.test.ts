@@ -19,6 +19,7 @@ function withPowershell(script) {
   return sandbox;
 }
 
+// The stand-in is a script for `sh`. The tests in `test/windows` run the real PowerShell.
 describe.skipIf(process.platform === 'win32')('with a stand-in for PowerShell', () => {
   test("a program is never taken from a relative folder, and PowerShell is the system's", async () => {
     const sandbox = withPowershell('echo system');
@@ -57,7 +58,7 @@ describe.skipIf(process.platform === 'win32')('with a stand-in for PowerShell', 
   });
 
   test('a pid whose process started later is reused, and one listing answers for all', async () => {
-    const startedAtMs = Date.now();
+    const startedAtMs = Date.now() - 10_000;
     const fileTime = BigInt(startedAtMs) * 10_000n + 116_444_736_000_000_000n;
     const sandbox = withPowershell(
       `echo >> "$HOME/calls"; printf '4 1\\r\\n${process.ppid} ${fileTime}\\r\\n'`,
