@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {bestEffort} from '../../core/errors.ts';
+import {bestEffort, UserError} from '../../core/errors.ts';
 
 /** Windows PowerShell, which every Windows has in the same place. */
 export function powershellFile(): string {
@@ -24,4 +24,23 @@ export function findProgram(program: string): string | undefined {
   return files.find(
     (file) => bestEffort(() => fs.lstatSync(file, {throwIfNoEntry: false})?.isDirectory()) === false,
   );
+}
+
+/**
+ * What `spawn` needs to start a program from the PATH. npm installs programs as `.cmd` scripts, which only cmd can run.
+ * Throws when the program is missing, or when cmd would change an argument.
+ */
+export function toSpawnCall(program: string, args: string[]): {file: string; args: string[]; shell: boolean} {
+  const file = findProgram(program);
+  if (file === undefined)
+    throw new UserError(`\`${program}\` is not on the PATH. Add its folder, and try again.`);
+  if (!/\.(?:cmd|bat)$/i.test(file)) return {file, args, shell: false};
+  const words = [file, ...args];
+  const unsafe = words.find((word) => /["%\r\n]/.test(word));
+  if (unsafe !== undefined)
+    throw new UserError(
+      `${file} cannot be given ${JSON.stringify(unsafe)} safely. Start \`${program}\` yourself.`,
+    );
+  // A backslash before the closing quote would escape that quote.
+  return {file: words.map((word) => `"${word.replace(/\\+$/, '$&$&')}"`).join(' '), args: [], shell: true};
 }

@@ -7,6 +7,10 @@ import {AGENT_INFOS} from '../../agents/registry.ts';
 
 type Env = Record<string, string>;
 
+// `sort` is far lighter than Node, but Windows would look for it in the current folder first.
+const IDLE_COMMAND: [string, string[]] =
+  process.platform === 'win32' ? [process.execPath, ['-e', 'process.stdin.resume()']] : ['sort', []];
+
 /** A scratch home folder, and the processes that run in it. */
 export type DemoSandbox = ReturnType<typeof enterDemoSandbox>;
 
@@ -40,8 +44,8 @@ export function enterDemoSandbox() {
 
   return {
     home,
-    /** Returns the pid. `sort` is on every system, and waits for the end of its input: it cannot outlive the demo. */
-    startIdleProcess: () => start('sort', []).pid ?? 0,
+    /** Returns the pid. The process waits for the end of its input, so it cannot outlive the demo. */
+    startIdleProcess: () => start(...IDLE_COMMAND).pid ?? 0,
     /** Runs one of our entry files on `input`, and returns what it prints. */
     async runEntry([entry, ...args]: [string, ...string[]], input: object, env?: Env): Promise<string> {
       const file = path.join(distFolder(), entry);

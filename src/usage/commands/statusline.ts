@@ -15,6 +15,7 @@ import {readSettings} from '../../settings/read.ts';
 import {widthOf} from '../../core/terminal-text/width.ts';
 import {printLine} from '../../system/print.ts';
 import {readStdin} from '../../system/stdin.ts';
+import {findProgram} from '../../system/windows/programs.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 const SEPARATOR = ' · ';
@@ -81,7 +82,8 @@ async function logAsyncErrors<T>(action: () => Promise<T>): Promise<T | undefine
 }
 
 function runOwnLine(command: string, input: Buffer): string {
-  const shell = process.platform === 'win32' ? 'bash' : '/bin/sh';
+  const shell = process.platform === 'win32' ? findProgram('bash') : '/bin/sh';
+  if (shell === undefined) return '';
   // Not through `run`, whose library takes longer to load than this whole command.
   const {stdout} = process
     .getBuiltinModule('node:child_process')
