@@ -9,7 +9,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/e2e/**', 'test/package/**'],
+          exclude: ['test/e2e/**', 'test/package/**', 'test/windows/**'],
           testTimeout: 60_000,
         },
       },
@@ -19,6 +19,15 @@ export default defineConfig({
           include: ['test/e2e/**/*.test.ts'],
           exclude: ['**/node_modules/**'],
           testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          name: 'windows',
+          // `.ci/windows` runs these, under Wine.
+          include: process.platform === 'win32' ? ['test/windows/*.test.ts'] : [],
+          testTimeout: 300_000,
           hookTimeout: 120_000,
         },
       },

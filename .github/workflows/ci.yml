@@ -23,6 +23,19 @@ jobs:
       # As root: Ubuntu lets no one else make the network namespace that the real agents run in.
       - run: sudo env "PATH=$PATH" CI=true .ci/run
 
+  wine:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/windows
+
   unit:
     strategy:
       fail-fast: false

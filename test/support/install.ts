@@ -12,6 +12,12 @@ export function registeredCommand(sandbox, event = 'Stop', file = CLAUDE_SETTING
   return JSON.parse(sandbox.read(file)).hooks[event].at(-1).hooks[0].command;
 }
 
+/** Runs Claude Code's registered hook as Claude Code does: with `args`, without a shell. */
+export function runRegisteredHook(sandbox, options) {
+  const {command, args} = JSON.parse(sandbox.read(CLAUDE_SETTINGS)).hooks.Stop.at(-1).hooks[0];
+  return args ? sandbox.run(command, args, options) : sandbox.run('/bin/sh', ['-c', command], options);
+}
+
 /**
  * A package outside the checkout that was built `laterMs` after this one, or before it when that is negative. Gives its
  * CLI. A second package with the same `name` replaces the first, as `npm install` does.

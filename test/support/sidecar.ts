@@ -43,11 +43,18 @@ export function sidecarOf(sandbox) {
   };
 }
 
+/** An alert command that appends its input to the file, for this platform's shell. */
+export function appendCommand(file) {
+  if (process.platform !== 'win32') return `cat >> '${file}'`;
+  // Commands that run at once take turns, because only one can have the file open.
+  return `$text = [Console]::In.ReadToEnd(); while ($true) { try { [IO.File]::AppendAllText('${file}', $text); break } catch [IO.DirectoryNotFoundException] { exit 1 } catch {} }`;
+}
+
 /** Settings that send every alert to a command which records it, and to nothing that could reach a real desktop. */
 export function recordAlerts(sandbox, alerts = {}) {
   const file = path.join(sandbox.root, 'alerts.jsonl');
   const row = {need: ['command'], done: ['command'], notice: ['command']};
-  sandbox.configure({alerts: {command: `cat >> '${file}'`, nearby: row, away: row, ...alerts}});
+  sandbox.configure({alerts: {command: appendCommand(file), nearby: row, away: row, ...alerts}});
   const all = () => readLines(file);
   const {describe} = sidecarOf(sandbox);
   const waitForTitle = (title) => waitFor(() => all().find((alert) => alert.title === title), describe);

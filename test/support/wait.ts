@@ -1,7 +1,10 @@
 import {setTimeout as pause} from 'node:timers/promises';
 
+// Under Wine, programs start many times more slowly.
+const TIMEOUT_MS = process.platform === 'win32' ? 120_000 : 30_000;
+
 /** Polls until `probe` gives something truthy, and returns that. `describe` adds to the error when it never does. */
-export async function waitFor(probe, describe: any = () => '', timeoutMs = 30_000) {
+export async function waitFor(probe, describe: any = () => '', timeoutMs = TIMEOUT_MS) {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
     const value = await probe();

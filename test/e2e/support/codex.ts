@@ -14,7 +14,7 @@ export const READY = /GPT-6-Sol.* · /;
 export const codexBinary = () =>
   programPath(`@openai/codex-linux-${process.arch}`, `vendor/${TARGET}/bin/codex`);
 
-const configFor = (url) => `model = "gpt-6-sol"
+export const configFor = (url) => `model = "gpt-6-sol"
 model_provider = "scripted"
 approval_policy = "on-request"
 sandbox_mode = "read-only"
