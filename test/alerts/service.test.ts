@@ -18,7 +18,7 @@ function begin(settings = {}) {
   return {sandbox, alerts, sidecar: sidecarOf(sandbox), claude: fakeClaude(sandbox)};
 }
 
-describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
+describe('the running sidecar', () => {
   test("alerts once for a prompt and once for a turn, whatever the agent's own reminders say", async () => {
     const {alerts, claude} = begin();
     await claude.prompt('please', LONG_TURN);
@@ -108,6 +108,7 @@ describe.skipIf(process.platform === 'win32')('the running sidecar', () => {
   });
 });
 
+// A hook gives the sidecar a second to judge presence, which takes longer off Linux.
 describe.runIf(process.platform === 'linux')("a subagent's request", () => {
   const SUBAGENT = {agent_id: 'a1', agent_type: 'Explore'};
 

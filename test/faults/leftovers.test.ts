@@ -49,7 +49,7 @@ test('what killed processes and power cuts left is removed, and nothing that is 
   expect(new Set(stateFiles(sandbox))).toEqual(new Set(kept));
 });
 
-test.skipIf(process.platform === 'win32')('the sidecar does that when it starts', async () => {
+test('the sidecar does that when it starts', async () => {
   const sandbox = enterSandbox({sidecar: true});
   recordAlerts(sandbox);
   const draft = sandbox.write(path.join(sandbox.state, 'answers/a.json.7.draft'), '');

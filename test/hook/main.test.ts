@@ -83,6 +83,7 @@ test('50 hooks at once lose nothing', async () => {
   );
 });
 
+// It tests the launcher for `sh`.
 test.runIf(process.platform === 'linux').each(['dash', 'bash'])(
   'without CLAUDE_PID, a %s between us and the agent is passed over',
   async (shell) => {
@@ -132,6 +133,7 @@ test('under strict privacy no conversation text is stored or shown', async () =>
   expect(whileOpen + shown + allOurText(sandbox)).not.toMatch(/CANARY|SAID/);
 });
 
+// Windows has no file modes.
 test.skipIf(process.platform === 'win32')('our files and folders are private', async () => {
   const sandbox = enterSandbox();
   await playTurn(sandbox);

@@ -29,14 +29,11 @@ test('setup does not register a hook command that fails, and removes the hooks o
   expect([setUp(broken).status, sandbox.read(CLAUDE_SETTINGS)]).toEqual([1, MINE]);
 });
 
-test.skipIf(process.platform === 'win32')(
-  'setup goes on when the serialport package cannot be linked',
-  async () => {
-    const sandbox = useSandbox();
-    sandbox.write(CLAUDE_SETTINGS, MINE);
-    sandbox.write('no-links.cjs', "require('node:fs').symlinkSync = () => { throw new Error('ENOTSUP'); };");
-    const env = {NODE_OPTIONS: `--require ${path.join(sandbox.home, 'no-links.cjs')}`};
-    expect((await sandbox.bellboard(['setup', '--yes'], {env})).exitCode).toBe(0);
-    expect(sandbox.read('.local/state/bellboard/log.jsonl')).toContain('no serialport package');
-  },
-);
+test('setup goes on when the serialport package cannot be linked', async () => {
+  const sandbox = useSandbox();
+  sandbox.write(CLAUDE_SETTINGS, MINE);
+  sandbox.write('no-links.cjs', "require('node:fs').symlinkSync = () => { throw new Error('ENOTSUP'); };");
+  const env = {NODE_OPTIONS: `--require ${JSON.stringify(path.join(sandbox.home, 'no-links.cjs'))}`};
+  expect((await sandbox.bellboard(['setup', '--yes'], {env})).exitCode).toBe(0);
+  expect(sandbox.read('.local/state/bellboard/log.jsonl')).toContain('no serialport package');
+});

@@ -23,6 +23,7 @@ async function installed(setupEnv = (_sandbox) => ({})) {
   return {sandbox, session, hook, hasRecorded, launcher: path.join(sandbox.home, DATA, 'bin/bellboard')};
 }
 
+// This is the launcher for `sh`. The tests in `test/windows` run the launchers for Windows.
 describe.skipIf(process.platform === 'win32')('the registered command', () => {
   test("finds the folders that setup saw, with no PATH and whatever the agent's Node options", async () => {
     const {sandbox, hook, hasRecorded} = await installed(({root}) => ({

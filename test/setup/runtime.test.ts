@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {unquoteShellWord} from '../../src/agents/shared/our-hook.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
-import {anotherBuild, CLAUDE_SETTINGS, DATA, doctorProblems, registeredCommand} from '../support/install.ts';
+import {anotherBuild, CLAUDE_SETTINGS, DATA, doctorProblems, runRegisteredHook} from '../support/install.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {aStatusInput} from '../support/usage.ts';
@@ -19,19 +20,19 @@ function begin(options = {}) {
     /** When the build that the launcher runs was built. */
     installed: () => {
       const [, folder] = /^copy=(.*)/m.exec(sandbox.read(path.join(DATA, 'bin/bellboard')));
-      return builtAtMsIn(path.join(folder, 'bellboard.cjs'));
+      return builtAtMsIn(path.join(unquoteShellWord(folder), 'bellboard.cjs'));
     },
   };
 }
 
-describe.skipIf(process.platform === 'win32')('the installed copy', () => {
+describe('the installed copy', () => {
   test('follows a rollback of the package, and so does the sidecar, which repeats no alert', async () => {
     const {sandbox, run, installed} = begin({sidecar: true});
     const [alerts, sidecar, claude] = [recordAlerts(sandbox), sidecarOf(sandbox), fakeClaude(sandbox)];
     const cli = anotherBuild(sandbox, 1000, 'global');
     await run(cli, 'setup', '--yes');
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});
-    await sandbox.run('sh', ['-c', registeredCommand(sandbox)], {
+    await runRegisteredHook(sandbox, {
       input: JSON.stringify(claude.payload('SessionStart', {source: 'startup'})),
       env: claude.hookEnv,
     });
@@ -75,17 +76,21 @@ describe.skipIf(process.platform === 'win32')('the installed copy', () => {
     }
   });
 
-  test("keeps the folders that setup saw, while the user's status line keeps the user's variables", async () => {
-    const {sandbox} = begin();
-    const command = 'echo "${XDG_CONFIG_HOME-unset} ${XDG_STATE_HOME-unset} ${XDG_DATA_HOME-unset}"';
-    sandbox.write(CLAUDE_SETTINGS, {statusLine: {type: 'command', command}});
-    const state = path.join(sandbox.root, 'state');
-    await sandbox.bellboard(['setup', '--yes', '--statusline'], {env: {XDG_STATE_HOME: state}});
-    const {statusLine} = JSON.parse(sandbox.read(CLAUDE_SETTINGS));
-    const env = {XDG_CONFIG_HOME: path.join(sandbox.root, 'mine')};
-    const {stdout} = await sandbox.run('sh', ['-c', statusLine.command], {input: aStatusInput(), env});
-    expect(stdout).toBe(`${env.XDG_CONFIG_HOME} unset unset`);
-    expect(fs.readdirSync(path.join(state, 'bellboard/usage/contexts'))).toHaveLength(1);
-    expect(fs.existsSync(sandbox.state)).toBe(false);
-  });
+  // It runs the status line with `sh`.
+  test.skipIf(process.platform === 'win32')(
+    "keeps the folders that setup saw, while the user's status line keeps the user's variables",
+    async () => {
+      const {sandbox} = begin();
+      const command = 'echo "${XDG_CONFIG_HOME-unset} ${XDG_STATE_HOME-unset} ${XDG_DATA_HOME-unset}"';
+      sandbox.write(CLAUDE_SETTINGS, {statusLine: {type: 'command', command}});
+      const state = path.join(sandbox.root, 'state');
+      await sandbox.bellboard(['setup', '--yes', '--statusline'], {env: {XDG_STATE_HOME: state}});
+      const {statusLine} = JSON.parse(sandbox.read(CLAUDE_SETTINGS));
+      const env = {XDG_CONFIG_HOME: path.join(sandbox.root, 'mine')};
+      const {stdout} = await sandbox.run('sh', ['-c', statusLine.command], {input: aStatusInput(), env});
+      expect(stdout).toBe(`${env.XDG_CONFIG_HOME} unset unset`);
+      expect(fs.readdirSync(path.join(state, 'bellboard/usage/contexts'))).toHaveLength(1);
+      expect(fs.existsSync(sandbox.state)).toBe(false);
+    },
+  );
 });

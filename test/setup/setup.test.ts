@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
-import {CLAUDE_SETTINGS, CODEX_HOOKS, DATA, registeredCommand} from '../support/install.ts';
+import {CLAUDE_SETTINGS, CODEX_HOOKS, DATA} from '../support/install.ts';
 import {useSandbox} from '../support/scratch.ts';
 
 const MINE = '\uFEFF{\r\n\t"permissions": {"deny": ["Bash(rm *)"]}\r\n}';
@@ -103,63 +103,76 @@ test('uninstall finds a second account after the state folder was deleted, and -
   ).toEqual([]);
 });
 
-describe.skipIf(process.platform === 'win32')('on a POSIX system', () => {
-  test('two accounts that link to one file in a dotfiles repository', async () => {
-    const sandbox = useSandbox();
-    const target = sandbox.write('dotfiles/claude.json', MINE);
-    fs.chmodSync(target, 0o664);
-    const links = ['.claude', 'work'].map((name) => path.join(sandbox.home, name, 'settings.json'));
-    for (const link of links) {
-      fs.mkdirSync(path.dirname(link));
-      fs.symlinkSync('../dotfiles/claude.json', link);
-    }
-    await sandbox.bellboard(['setup', '--yes'], {env: {CLAUDE_CONFIG_DIR: path.dirname(links[1])}});
-    expect(sandbox.read(target).match(/PermissionRequest/g)).toHaveLength(1);
-    expect(fs.readdirSync(path.dirname(target))).toEqual(['claude.json']);
-    await sandbox.bellboard(['uninstall', '--yes']);
-    expect(sandbox.read(target)).toBe(MINE);
-    expect(fs.statSync(target).mode & 0o777).toBe(0o664);
-    expect(links.map((link) => fs.lstatSync(link).isSymbolicLink())).toEqual([true, true]);
-  });
+describe('in an unusual home', () => {
+  // Wine makes no symbolic links, and Windows lets only some users make them.
+  test.skipIf(process.platform === 'win32')(
+    'two accounts that link to one file in a dotfiles repository',
+    async () => {
+      const sandbox = useSandbox();
+      const target = sandbox.write('dotfiles/claude.json', MINE);
+      fs.chmodSync(target, 0o664);
+      const links = ['.claude', 'work'].map((name) => path.join(sandbox.home, name, 'settings.json'));
+      for (const link of links) {
+        fs.mkdirSync(path.dirname(link));
+        fs.symlinkSync('../dotfiles/claude.json', link);
+      }
+      await sandbox.bellboard(['setup', '--yes'], {env: {CLAUDE_CONFIG_DIR: path.dirname(links[1])}});
+      expect(sandbox.read(target).match(/PermissionRequest/g)).toHaveLength(1);
+      expect(fs.readdirSync(path.dirname(target))).toEqual(['claude.json']);
+      await sandbox.bellboard(['uninstall', '--yes']);
+      expect(sandbox.read(target)).toBe(MINE);
+      expect(fs.statSync(target).mode & 0o777).toBe(0o664);
+      expect(links.map((link) => fs.lstatSync(link).isSymbolicLink())).toEqual([true, true]);
+    },
+  );
 
-  test('a file that setup made in a linked folder goes again', async () => {
-    const sandbox = useSandbox();
-    const folder = path.dirname(sandbox.write('dotfiles/claude/CLAUDE.md', ''));
-    fs.symlinkSync(folder, path.join(sandbox.home, '.claude'));
-    await sandbox.bellboard(['setup', '--yes', '--statusline']);
-    expect(sandbox.read(CLAUDE_SETTINGS)).toContain('statusLine');
-    await sandbox.bellboard(['uninstall', '--yes']);
-    expect(fs.readdirSync(folder)).toEqual(['CLAUDE.md']);
-  });
+  // Wine makes no symbolic links, and Windows lets only some users make them.
+  test.skipIf(process.platform === 'win32')(
+    'a file that setup made in a linked folder goes again',
+    async () => {
+      const sandbox = useSandbox();
+      const folder = path.dirname(sandbox.write('dotfiles/claude/CLAUDE.md', ''));
+      fs.symlinkSync(folder, path.join(sandbox.home, '.claude'));
+      await sandbox.bellboard(['setup', '--yes', '--statusline']);
+      expect(sandbox.read(CLAUDE_SETTINGS)).toContain('statusLine');
+      await sandbox.bellboard(['uninstall', '--yes']);
+      expect(fs.readdirSync(folder)).toEqual(['CLAUDE.md']);
+    },
+  );
 
   test('a home with quotes, spaces and shell characters', async () => {
-    const sandbox = useSandbox({homeName: `o'brien "$HOME" \`id\` *; 日本`});
+    const forbiddenOnWindows = process.platform === 'win32' ? '' : '"$HOME" *';
+    const sandbox = useSandbox({homeName: `o'brien ${forbiddenOnWindows} $HOME \`id\`; 日本`});
     sandbox.write(CLAUDE_SETTINGS, {});
     expect((await sandbox.bellboard(['setup', '--yes'])).stdout).toMatch(/✓ Claude Code +The hooks/);
-    expect(registeredCommand(sandbox)).toContain('bellboard');
+    expect(sandbox.read(CLAUDE_SETTINGS)).toContain('bellboard');
     await sandbox.bellboard(['uninstall', '--yes']);
     expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{}');
   });
 
-  test("the user's status line keeps showing, with bellboard and without; a displaced one is noticed and kept", async () => {
-    const sandbox = useSandbox();
-    const statusLine = {type: 'command', command: `echo "it's mine: $(wc -c | tr -d ' ')"`, padding: 0};
-    sandbox.write(CLAUDE_SETTINGS, {statusLine});
-    await sandbox.bellboard(['setup', '--yes', '--statusline']);
-    const settings = JSON.parse(sandbox.read(CLAUDE_SETTINGS));
-    const draw = async () =>
-      (await sandbox.run('/bin/sh', ['-c', settings.statusLine.command], {input: '{}'})).stdout;
-    expect(await draw()).toContain("it's mine: 2");
-    fs.rmSync(path.join(sandbox.home, DATA, 'copies'), {recursive: true});
-    expect(await draw()).toBe("it's mine: 2");
-    fs.rmSync(path.join(sandbox.home, DATA, 'bin'), {recursive: true});
-    expect(await draw()).toBe("it's mine: 2");
+  // It runs the status line with `sh`.
+  test.skipIf(process.platform === 'win32')(
+    "the user's status line keeps showing, with bellboard and without; a displaced one is noticed and kept",
+    async () => {
+      const sandbox = useSandbox();
+      const statusLine = {type: 'command', command: `echo "it's mine: $(wc -c | tr -d ' ')"`, padding: 0};
+      sandbox.write(CLAUDE_SETTINGS, {statusLine});
+      await sandbox.bellboard(['setup', '--yes', '--statusline']);
+      const settings = JSON.parse(sandbox.read(CLAUDE_SETTINGS));
+      const draw = async () =>
+        (await sandbox.run('/bin/sh', ['-c', settings.statusLine.command], {input: '{}'})).stdout;
+      expect(await draw()).toContain("it's mine: 2");
+      fs.rmSync(path.join(sandbox.home, DATA, 'copies'), {recursive: true});
+      expect(await draw()).toBe("it's mine: 2");
+      fs.rmSync(path.join(sandbox.home, DATA, 'bin'), {recursive: true});
+      expect(await draw()).toBe("it's mine: 2");
 
-    const other = {type: 'command', command: 'ccstatusline'};
-    sandbox.write(CLAUDE_SETTINGS, {...settings, statusLine: other});
-    expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/displaced[^]*setup --statusline/);
-    await sandbox.bellboard(['setup', '--yes', '--statusline']);
-    await sandbox.bellboard(['uninstall', '--yes']);
-    expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS))).toEqual({statusLine: other});
-  });
+      const other = {type: 'command', command: 'ccstatusline'};
+      sandbox.write(CLAUDE_SETTINGS, {...settings, statusLine: other});
+      expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/displaced[^]*setup --statusline/);
+      await sandbox.bellboard(['setup', '--yes', '--statusline']);
+      await sandbox.bellboard(['uninstall', '--yes']);
+      expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS))).toEqual({statusLine: other});
+    },
+  );
 });

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
 import {stopSidecar} from '../../src/store/sidecar/lifecycle.ts';
+import {renameWithRetry} from '../../src/system/windows/rename.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
-import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {appendCommand, isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 
 function begin() {
@@ -20,7 +21,7 @@ function begin() {
       ...stored,
       value: {...stored.value, ...fields},
     });
-    fs.renameSync(draft, sidecar.pidfile);
+    renameWithRetry(draft, sidecar.pidfile);
   }
 
   const waitForRecord = () =>
@@ -28,11 +29,11 @@ function begin() {
   return {sandbox, sidecar, alerts, claude: fakeClaude(sandbox), editPidfile, waitForRecord};
 }
 
-describe.skipIf(process.platform === 'win32')('the sidecar', () => {
-  test('is one, of 50 that start at once', async () => {
+describe('the sidecar', () => {
+  test('is one, of many that start at once', async () => {
     const {sandbox, sidecar, alerts, claude} = begin();
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});
-    const starts = Array.from({length: 50}, () =>
+    const starts = Array.from({length: process.platform === 'win32' ? 10 : 50}, () =>
       sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]),
     );
     const running = () => starts.filter(({exitCode}) => exitCode === null).map(({pid}) => pid);
@@ -42,6 +43,7 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     expect(running()).toEqual([sidecar.pid()]);
   });
 
+  // It reads `/proc`.
   test.runIf(process.platform === 'linux')(
     "outlives its hook, and has none of the agent's secrets",
     async () => {
@@ -72,8 +74,14 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
   test('comes back after kill -9, and sends the alert that it died sending', async () => {
     const {sandbox, sidecar, alerts, claude} = begin();
     const once = path.join(sandbox.root, 'killed');
+    const append = appendCommand(alerts.file);
+    const readPid = `[regex]::Match([IO.File]::ReadAllText('${sidecar.pidfile}'), 'pid.:([0-9]+)').Groups[1].Value`;
+    const kill = `[Diagnostics.Process]::GetProcessById(${readPid}).Kill()`;
     recordAlerts(sandbox, {
-      command: `if mkdir '${once}'; then kill -9 $PPID; else cat >> '${alerts.file}'; fi`,
+      command:
+        process.platform === 'win32'
+          ? `if ([IO.File]::Exists('${once}')) { ${append} } else { [IO.File]::WriteAllText('${once}', ''); ${kill} }`
+          : `if mkdir '${once}'; then kill -9 $PPID; else ${append}; fi`,
     });
     await claude.fail();
     const pid = await sidecar.waitForPid();
@@ -118,7 +126,8 @@ describe.skipIf(process.platform === 'win32')('the sidecar', () => {
     expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
-  test('alerts on waking for what it slept through', async () => {
+  // Windows has no SIGSTOP.
+  test.skipIf(process.platform === 'win32')('alerts on waking for what it slept through', async () => {
     const {sidecar, alerts, claude} = begin();
     await alerts.titles();
     const pid = sidecar.pid();

@@ -32,58 +32,66 @@ test('the heartbeat and the takeover leave ten of the promised 45 seconds for st
   expect(HEARTBEAT_TIMEOUT_MS + TAKEOVER_DELAY_MS).toBeLessThanOrEqual(35_000);
 });
 
-describe.skipIf(process.platform === 'win32')('a sidecar', () => {
-  test('that is frozen is replaced by a waiting hook, and on thawing neither sends nor cleans up', async () => {
-    const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
-    const tmux = standIn(sandbox, 'tmux');
-    const claude = fakeClaude(sandbox, {env: {TMUX: `${sandbox.root}/tmux.sock,1,0`, TMUX_PANE: '%0'}});
-    await claude.prompt();
-    await alerts.titles();
-    const frozen = sidecar.pid();
-    process.kill(frozen, 'SIGSTOP');
-    await claude.ask();
-    expect(sidecarHealth().status).toBe('running');
+describe('a sidecar', () => {
+  // Windows has no SIGSTOP.
+  test.skipIf(process.platform === 'win32')(
+    'that is frozen is replaced by a waiting hook, and on thawing neither sends nor cleans up',
+    async () => {
+      const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
+      const tmux = standIn(sandbox, 'tmux');
+      const claude = fakeClaude(sandbox, {env: {TMUX: `${sandbox.root}/tmux.sock,1,0`, TMUX_PANE: '%0'}});
+      await claude.prompt();
+      await alerts.titles();
+      const frozen = sidecar.pid();
+      process.kill(frozen, 'SIGSTOP');
+      await claude.ask();
+      expect(sidecarHealth().status).toBe('running');
 
-    ageHeartbeat();
-    await waitFor(() => sidecarHealth().status === 'unresponsive');
-    const successor = await sidecar.waitForPid(frozen);
-    await alerts.waitFor('proj needs permission');
-    await sidecar.waitForLog('stopped responding');
+      ageHeartbeat();
+      await waitFor(() => sidecarHealth().status === 'unresponsive');
+      const successor = await sidecar.waitForPid(frozen);
+      await alerts.waitFor('proj needs permission');
+      await sidecar.waitForLog('stopped responding');
 
-    const segmentCalls = () => tmux.calls().filter((call) => call.includes('@bellboard'));
-    await waitFor(() => segmentCalls().at(-1)?.join(' ').includes('need you'));
-    // The successor logs its alert only after the command has ended, and must write nothing after `logBefore` is read.
-    await sidecar.waitForLog('needs permission: command');
-    process.kill(successor, 'SIGSTOP');
-    await waitFor(() => isSuspended(processRef(successor)));
-    const callsBefore = segmentCalls().length;
-    const logBefore = sidecar.log();
-    process.kill(frozen, 'SIGCONT');
-    await waitFor(() => !isAlive(frozen));
-    expect(segmentCalls().slice(callsBefore)).toEqual([]);
-    expect(sidecar.log()).toEqual(logBefore);
-    process.kill(successor, 'SIGCONT');
-    expect(await alerts.titles()).toEqual(['proj needs permission']);
-    expect(sidecar.pid()).toBe(successor);
-  });
+      const segmentCalls = () => tmux.calls().filter((call) => call.includes('@bellboard'));
+      await waitFor(() => segmentCalls().at(-1)?.join(' ').includes('need you'));
+      // The successor logs its alert only after the command has ended, and must write nothing after `logBefore` is read.
+      await sidecar.waitForLog('needs permission: command');
+      process.kill(successor, 'SIGSTOP');
+      await waitFor(() => isSuspended(processRef(successor)));
+      const callsBefore = segmentCalls().length;
+      const logBefore = sidecar.log();
+      process.kill(frozen, 'SIGCONT');
+      await waitFor(() => !isAlive(frozen));
+      expect(segmentCalls().slice(callsBefore)).toEqual([]);
+      expect(sidecar.log()).toEqual(logBefore);
+      process.kill(successor, 'SIGCONT');
+      expect(await alerts.titles()).toEqual(['proj needs permission']);
+      expect(sidecar.pid()).toBe(successor);
+    },
+  );
 
-  test('that thaws after its successor was uninstalled repeats no alert, and does not take the pidfile back', async () => {
-    const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
-    await alerts.titles();
-    const frozen = sidecar.pid();
-    process.kill(frozen, 'SIGSTOP');
-    ageHeartbeat(60_000);
-    await fakeClaude(sandbox).fail();
-    await alerts.waitFor('proj stopped with an error');
-    expect(await stopSidecar()).toBe(true);
-    const sent = alerts.all();
+  // Windows has no SIGSTOP.
+  test.skipIf(process.platform === 'win32')(
+    'that thaws after its successor was uninstalled repeats no alert, and does not take the pidfile back',
+    async () => {
+      const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
+      await alerts.titles();
+      const frozen = sidecar.pid();
+      process.kill(frozen, 'SIGSTOP');
+      ageHeartbeat(60_000);
+      await fakeClaude(sandbox).fail();
+      await alerts.waitFor('proj stopped with an error');
+      expect(await stopSidecar()).toBe(true);
+      const sent = alerts.all();
 
-    process.kill(frozen, 'SIGCONT');
-    await waitFor(() => !isAlive(frozen) || sidecar.pid());
+      process.kill(frozen, 'SIGCONT');
+      await waitFor(() => !isAlive(frozen) || sidecar.pid());
 
-    expect(sidecar.pid()).toBeUndefined();
-    expect(alerts.all()).toEqual(sent);
-  });
+      expect(sidecar.pid()).toBeUndefined();
+      expect(alerts.all()).toEqual(sent);
+    },
+  );
 
   test('that died in another pid namespace is replaced by a stream', async () => {
     const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
@@ -98,20 +106,24 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
     await alerts.waitFor('proj stopped with an error');
   });
 
-  test('that slept with the machine stays, and the one that was started on waking exits', async () => {
-    const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
-    await alerts.titles();
-    const pid = sidecar.pid();
-    process.kill(pid, 'SIGSTOP');
-    ageHeartbeat(8 * 3600_000);
+  // Windows has no SIGSTOP.
+  test.skipIf(process.platform === 'win32')(
+    'that slept with the machine stays, and the one that was started on waking exits',
+    async () => {
+      const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
+      await alerts.titles();
+      const pid = sidecar.pid();
+      process.kill(pid, 'SIGSTOP');
+      ageHeartbeat(8 * 3600_000);
 
-    const second = sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]);
-    await waitFor(() => fs.existsSync(path.join(sandbox.state, 'sidecar/takeover.json')));
-    process.kill(pid, 'SIGCONT');
+      const second = sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]);
+      await waitFor(() => fs.existsSync(path.join(sandbox.state, 'sidecar/takeover.json')));
+      process.kill(pid, 'SIGCONT');
 
-    expect((await second).exitCode).toBe(0);
-    expect(sidecarHealth()).toMatchObject({status: 'running', record: {process: {pid}}});
-  });
+      expect((await second).exitCode).toBe(0);
+      expect(sidecarHealth()).toMatchObject({status: 'running', record: {process: {pid}}});
+    },
+  );
 
   test('that is ended by a signal is started again by a waiting hook', async () => {
     const {sandbox, sidecar, alerts} = begin();
@@ -123,14 +135,18 @@ describe.skipIf(process.platform === 'win32')('a sidecar', () => {
     expect(await alerts.titles()).toEqual(['proj needs permission']);
   });
 
-  test('that is frozen during uninstall exits when it thaws', async () => {
-    const {sidecar, alerts, ageHeartbeat} = begin();
-    await alerts.titles();
-    const pid = sidecar.pid();
-    process.kill(pid, 'SIGSTOP');
-    ageHeartbeat(60_000);
-    expect(await stopSidecar()).toBe(true);
-    process.kill(pid, 'SIGCONT');
-    await waitFor(() => !isAlive(pid));
-  });
+  // Windows has no SIGSTOP.
+  test.skipIf(process.platform === 'win32')(
+    'that is frozen during uninstall exits when it thaws',
+    async () => {
+      const {sidecar, alerts, ageHeartbeat} = begin();
+      await alerts.titles();
+      const pid = sidecar.pid();
+      process.kill(pid, 'SIGSTOP');
+      ageHeartbeat(60_000);
+      expect(await stopSidecar()).toBe(true);
+      process.kill(pid, 'SIGCONT');
+      await waitFor(() => !isAlive(pid));
+    },
+  );
 });

@@ -37,6 +37,15 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test('a polled fact brings a pass when it changes, although no file does', async () => {
+  const file = useSandbox().write('lock', '');
+  let isInUse = true;
+  const {until} = watch((reader) => (reader.poll(file, () => isInUse) ? 'held' : 'free'));
+  await until('held');
+  isInUse = false;
+  await until('free');
+});
+
 test('only what changed is loaded again', async () => {
   const sandbox = useSandbox();
   const [quiet, busy] = [sandbox.write('quiet', '1'), sandbox.write('busy', '1')];

@@ -5,6 +5,7 @@ import {enterSandbox} from '../support/scratch.ts';
 import {isAlive} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 
+// It needs `sh`.
 test.skipIf(process.platform === 'win32')(
   'a program that leaves its pipes with a child does not hang us',
   async () => {
@@ -14,15 +15,16 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
-test.skipIf(process.platform === 'win32')('a missing program is told from a failing one', async () => {
+test('a missing program is told from a failing one', async () => {
   enterSandbox();
   expect(await run('no-such-program', [])).toMatchObject({ok: false, missing: true});
-  expect(await run('sh', ['-c', 'echo why >&2; exit 3'])).toMatchObject({
+  expect(await run('node', ['-e', 'console.error(`why`); process.exit(3)'])).toMatchObject({
     missing: false,
-    reason: 'sh failed: why',
+    reason: 'node failed: why',
   });
 });
 
+// Windows has no process groups.
 test.skipIf(process.platform === 'win32')("the deadline can end a shell's children too", async () => {
   const file = enterSandbox().write('pid', '');
   const result = run('sh', ['-c', 'sleep 3600 & echo $! > "$0"; wait', file], {

@@ -17,6 +17,7 @@ test('what another program writes during an edit is kept', () => {
   expect(fs.readdirSync(sandbox.home)).toEqual(['file']);
 });
 
+// Wine makes no symbolic links, and Windows lets only some users make them.
 test.skipIf(process.platform === 'win32')(
   'a hard link, and a link to a file that is not there yet, stay links',
   () => {

@@ -1,8 +1,27 @@
 import {once} from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import net from 'node:net';
 import path from 'node:path';
+import {vi} from 'vitest';
 import {WebSocketServer} from 'ws';
+
+/** Makes the file that leads to the daemon's socket, and gives the address to listen on. */
+function createSocketLink(sandbox) {
+  const link = path.join(sandbox.home, '.codex/app-server-control/app-server-control.sock');
+  const socket = path.join(sandbox.root, 's');
+  if (process.platform !== 'win32') {
+    fs.mkdirSync(path.dirname(link));
+    fs.symlinkSync(socket, link);
+    return socket;
+  }
+  // Node for Windows has no Unix sockets. A named pipe stands in, so that the rest of the connection is tested there.
+  const pipe = path.join(String.raw`\\.\pipe`, path.basename(sandbox.root));
+  sandbox.write(link, '');
+  const connect = vi.spyOn(net, 'connect').mockImplementation(() => net.createConnection(pipe));
+  sandbox.onDispose(() => connect.mockRestore());
+  return pipe;
+}
 
 /** A stand-in for Codex's daemon in the sandbox's home, with this process as its process. */
 export async function startFakeDaemon(sandbox) {
@@ -41,10 +60,7 @@ export async function startFakeDaemon(sandbox) {
   );
 
   sandbox.write('.codex/app-server-daemon/daemon.pid', {pid: process.pid});
-  const socket = path.join(sandbox.root, 's');
-  await once(server.listen(socket), 'listening');
-  fs.mkdirSync(path.join(sandbox.home, '.codex/app-server-control'));
-  fs.symlinkSync(socket, path.join(sandbox.home, '.codex/app-server-control/app-server-control.sock'));
+  await once(server.listen(createSocketLink(sandbox)), 'listening');
   const disconnect = () => sockets.clients.forEach((client) => client.terminate());
   sandbox.onDispose(() => {
     disconnect();

@@ -21,6 +21,7 @@ test('a session whose prompt reads like a subcommand in `ps` shows its permissio
   expect(stage.row({nowMs: Date.now() + 5000})).toMatchObject({state: 'approval'});
 });
 
+// The stand-ins are scripts for `sh`.
 test.skipIf(process.platform === 'win32')(
   "another Codex's lock does not make the daemon count as in use",
   () => {

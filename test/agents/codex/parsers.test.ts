@@ -22,6 +22,7 @@ test.each([
   expect(parseMode(command.split(' '))).toBe(mode);
 });
 
+// Windows has no `ps`.
 test.skipIf(process.platform === 'win32').for([
   ['/opt/My Tools/codex app-server --managed-daemon', 'daemon'],
   ['/opt/@openai/codex-darwin-arm64/bin/codex-aarch64-apple-darwin exec', 'exec'],

@@ -9,6 +9,9 @@ import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {aRequest} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 
+// Wine makes no symbolic links, and Windows lets only some users make them.
+const hasLinks = process.platform !== 'win32';
+
 let sandbox, project;
 const at = (name) => path.join(project, name);
 const numbered = (count) => Array.from({length: count}, (_, index) => `line ${index + 1}\n`).join('');
@@ -25,14 +28,15 @@ beforeEach(() => {
     dangling: '../gone',
     near: 'a.txt',
   };
+  if (!hasLinks) return;
   for (const [name, target] of Object.entries({...links, loop: 'loop'})) fs.symlinkSync(target, at(name));
 });
 
-/** What the board shows, with the home folder as `~`. */
+/** What the board shows, with the home folder as `~`, and `/` between folders. */
 const shown = (description) =>
   requestLines(aRequest(description), 200)
     .slice(0, 100)
-    .map((line) => paint(line, 'none').replaceAll(sandbox.home, '~'));
+    .map((line) => paint(line, 'none').replaceAll(sandbox.home, '~').replaceAll(path.sep, '/'));
 const warnings = (lines) => lines.filter((line) => line.startsWith('! '));
 
 function claude(tool, input, asker = {}) {
@@ -48,8 +52,8 @@ const codex = (...lines) => {
   return shown(withContext(describeCodex('apply_patch', {command}), project));
 };
 
-describe.skipIf(process.platform === 'win32')('paths', () => {
-  test.each([
+describe('paths', () => {
+  test.runIf(hasLinks).each([
     ['notes', '! notes leads through a symbolic link to ~/other/c.txt, outside the project.'],
     [
       'dir/new/d.txt',
@@ -57,22 +61,28 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
     ],
     ['dangling', '! dangling leads through a symbolic link to ~/gone, outside the project.'],
     ['near', '! near leads through a symbolic link to a.txt.'],
+    ['loop', '! This will overwrite loop, which could not be read.'],
+  ])('writing the link %s warns', (name, warning) => expect(write(name)[0]).toBe(warning));
+
+  test.each([
     ['../proj-two/x', '! ~/proj-two/x is outside the project.'],
     ['.env.local', '! .env.local may hold secrets.'],
     ['deploy/prod.env', '! deploy/prod.env may hold secrets.'],
     ['config/secrets.yml', '! config/secrets.yml may hold secrets.'],
     ['.git/hooks/pre-push', '! .git/hooks/pre-push is a sensitive file: it can change what runs later.'],
-    ['loop', '! This will overwrite loop, which could not be read.'],
   ])('writing %s warns', (name, warning) => expect(write(name)[0]).toBe(warning));
 
-  test('a new file in the project has no warning, even when the project is behind a link', () => {
-    fs.symlinkSync(project, path.join(sandbox.home, 'alias'));
-    project = path.join(sandbox.home, 'alias');
-    expect(write('..new')).toEqual(['..new', '1 + new']);
-    expect(claude('Bash', {command: 'touch x'}, {cwd: fs.realpathSync(project)})).toEqual(['$ touch x']);
-  });
+  test.runIf(hasLinks)(
+    'a new file in the project has no warning, even when the project is behind a link',
+    () => {
+      fs.symlinkSync(project, path.join(sandbox.home, 'alias'));
+      project = path.join(sandbox.home, 'alias');
+      expect(write('..new')).toEqual(['..new', '1 + new']);
+      expect(claude('Bash', {command: 'touch x'}, {cwd: fs.realpathSync(project)})).toEqual(['$ touch x']);
+    },
+  );
 
-  test('a pipe, a device, a binary file and a huge file are named, and not read', () => {
+  test.runIf(hasLinks)('a pipe, a device, a binary file and a huge file are named, and not read', () => {
     execFileSync('mkfifo', [at('pipe')]);
     fs.symlinkSync('/dev/zero', at('device'));
     sandbox.write('proj/binary', Buffer.from([1, 0, 2]));
@@ -88,21 +98,29 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
   });
 
   test('a search is checked by its folder and by its pattern', () => {
-    expect(claude('Grep', {pattern: 'x', path: at('dir')})[0]).toContain('symbolic link to ~/other');
+    const [folder, warning] = hasLinks
+      ? ['dir', 'symbolic link to ~/other']
+      : ['../other', '~/other is outside'];
+    expect(claude('Grep', {pattern: 'x', path: at(folder)})[0]).toContain(warning);
     expect(claude('Glob', {pattern: '../other/**/*.txt'})[0]).toBe('! ~/other is outside the project.');
     expect(warnings(claude('Glob', {pattern: 'sub/*'}))).toEqual([]);
   });
 
-  test.each([
+  test.runIf(hasLinks).each([
     ['echo hi >> notes', 'notes leads through'],
     ['python edit.py "notes"', 'notes leads through'],
     ['rm dir/../secret', 'link to ~/secret'],
+    ['cat <<EOF > dangling\nhi\nEOF', 'dangling leads through'],
+  ])('the command %j warns of a link', (command, text) => {
+    expect(warnings(claude('Bash', {command})).join()).toContain(text);
+  });
+
+  test.each([
     ['cd sub && rm ../../x', '~/x is outside'],
     ['(cd sub && make); rm ../x', '~/x is outside'],
     ['sed -i -e s/a/b/ .git/config', '.git/config is a sensitive file'],
     ['grep -A 3 -e x ../y', '~/y is outside'],
     ['FOO=1 sudo tee $HOME/.zshrc', '~/.zshrc is a sensitive file'],
-    ['cat <<EOF > dangling\nhi\nEOF', 'dangling leads through'],
   ])('the command %j warns', (command, text) => {
     expect(warnings(claude('Bash', {command})).join()).toContain(text);
   });
@@ -122,7 +140,7 @@ describe.skipIf(process.platform === 'win32')('paths', () => {
   test('a command names its folder, the sandbox, and the rule that asks', () => {
     sandbox.write('proj/.claude/settings.json', {permissions: {ask: ['Bash(npm *)', 'Bash(git push:*)']}});
     const input = {command: 'ls && git push', dangerouslyDisableSandbox: true};
-    expect(claude('Bash', input, {cwd: at('dir')})).toEqual([
+    expect(claude('Bash', input, {cwd: at(hasLinks ? 'dir' : '../other')})).toEqual([
       '! Runs outside the sandbox.',
       '! Runs in ~/other, outside the project.',
       '$ ls && git push',

@@ -46,12 +46,13 @@ test('the shell completes every kind of test', () => {
   expect(alertsCommands.find(({name}) => name === 'test').words).toEqual(SAMPLE_KINDS);
 });
 
-describe.skipIf(process.platform === 'win32')('test', () => {
+describe('test', () => {
   test('fires each kind', async () => {
     const {sandbox, say} = begin();
     const alerts = recordAlerts(sandbox);
     await say('away');
-    expect(await say('test')).toContain('approval: command (/bin/sh), as you said that you are away');
+    const shell = process.platform === 'win32' ? 'powershell.exe' : '/bin/sh';
+    expect(await say('test')).toContain(`approval: command (${shell}), as you said that you are away`);
     expect(new Set(alerts.all().map(({title}) => title)).size).toBe(SAMPLE_KINDS.length);
   });
 
@@ -72,7 +73,9 @@ describe.skipIf(process.platform === 'win32')('test', () => {
 
   test('fails when a channel does', async () => {
     const {sandbox, say} = begin();
-    recordAlerts(sandbox, {command: 'echo no such hook >&2; exit 1'});
+    const complain =
+      process.platform === 'win32' ? "[Console]::Error.WriteLine('no such hook')" : 'echo no such hook >&2';
+    recordAlerts(sandbox, {command: `${complain}; exit 1`});
     expect(await say('test', 'error')).toMatch(/^exit 1: error: the command failed.*no such hook/);
   });
 });

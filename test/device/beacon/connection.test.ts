@@ -62,6 +62,7 @@ test('a port that may not be opened is reported with the remedy', async () => {
   expect(seen.status).toEqual({link: 'no device', text: expect.stringMatching(/No permission.*dialout/)});
 });
 
+// Wine makes no symbolic links, and Windows lets only some users make them.
 test.skipIf(process.platform === 'win32')('on Linux, boards are found by their USB ids in sysfs', () => {
   const sandbox = useSandbox();
   for (const [name, ids] of Object.entries({

@@ -56,6 +56,7 @@ function enterMac(front = '"CFBundleIdentifier"="com.googlecode.iterm2"\n"pid"=9
   return {...sandbox, open: standIn(sandbox, 'open')};
 }
 
+// The stand-ins are scripts for `sh`.
 describe.skipIf(process.platform === 'win32')('macOS, by the output that its programs document', () => {
   test('without the helper, idle time comes in nanoseconds, and the lock from the console session', async () => {
     const root = `"IOConsoleUsers" = ({${OWN_USER},${ON_CONSOLE},${LOCKED}})`;

@@ -15,7 +15,7 @@ const enterWsl = () =>
 function standInPowershell(sandbox, probed = {}) {
   sandbox.write(`${sandbox.bin}/probed`, `${JSON.stringify({...PROBED, ...probed})}\r\n`);
   const script = `case "$*" in
-*ReadLine*) while read -r _; do /bin/cat '${sandbox.bin}/probed'; done;;
+*ReadLine*) while read -r _; do read -r answer < '${sandbox.bin}/probed'; echo "$answer"; done;;
 *) read -r given; echo "$given" > "$0.input";;
 esac`;
   const {file, calls} = standIn(sandbox, 'powershell.exe', script);
@@ -25,6 +25,7 @@ esac`;
   };
 }
 
+// The stand-in is a script for `sh`. The tests in `test/windows` run the real PowerShell.
 describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in for PowerShell', () => {
   test('a toast that fails gets advice for Windows', async () => {
     standIn(enterPlatform('linux', {WSL_DISTRO_NAME: 'Debian'}), 'powershell.exe', 'exit 1');
@@ -62,6 +63,13 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
       message: expect.stringContaining('Windows Terminal'),
     });
     expect(powershell.given()).toEqual({window: '263456'});
+  });
+
+  test('the window of a session without a pid is learned for that session only', async () => {
+    standInPowershell(enterWsl());
+    const [first, second] = ['codex-1', 'codex-2'].map((id) => ({...sessionAt(null), id}));
+    await cacheFrontWindow(first);
+    expect([(await jumpTo(first)).reached, (await jumpTo(second)).reached]).toEqual(['window', 'none']);
   });
 
   test('WSL shows a toast, whose text is never part of the script', async () => {

@@ -226,6 +226,7 @@ test('`phone off` says so when the pushes could not be cleared, and tries again 
   expect(ntfy.showing()).toEqual([]);
 });
 
+// The stand-ins are scripts for `sh`.
 test.skipIf(process.platform === 'win32')(
   'an iMessage is terse, is in no argument, and is retried',
   async () => {

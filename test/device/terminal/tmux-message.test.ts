@@ -7,6 +7,7 @@ input=$(/bin/cat)
 case "$input" in *"'-c'"*) echo 'usage: display-message' >&2; exit 1;; esac
 printf %s "$input" > "$0.shown"`;
 
+// The stand-ins are scripts for `sh`.
 test.skipIf(process.platform === 'win32')(
   'tmux 3.2, whose -c takes no value, shows the message too',
   async () => {

@@ -2,12 +2,11 @@ import {expect, test} from 'vitest';
 import {CLI} from '../../support/sandbox.ts';
 import {useSandbox} from '../../support/scratch.ts';
 
-const OWN_STREAM = ['env', 'BELLBOARD_NO_SIDECAR=1', process.execPath, CLI, 'stream'];
+const NO_SIDECAR = 'data:text/javascript,process.env.BELLBOARD_NO_SIDECAR=1';
+const OWN_STREAM = [process.execPath, '--import', NO_SIDECAR, CLI, 'stream'];
+const WITHOUT_INPUT = `require('child_process').spawnSync(process.argv[1], process.argv.slice(2), {stdio: ['ignore', 1, 2]})`;
 
-// These ways in are written with `env` and `sh`.
-const isWindows = process.platform === 'win32';
-
-test.skipIf(isWindows)('a host is tested, added, listed and removed', async () => {
+test('a host is tested, added, listed and removed', async () => {
   const {bellboard} = useSandbox();
   expect((await bellboard(['hosts', 'add', 'box', '--', ...OWN_STREAM])).stdout).toContain(
     'Added box, which has 0 sessions now.',
@@ -17,15 +16,15 @@ test.skipIf(isWindows)('a host is tested, added, listed and removed', async () =
   expect((await bellboard(['hosts'])).stdout).toContain('No hosts.');
 });
 
-test.skipIf(isWindows).each([
+test.each([
   [['add', 'a b'], '"a b" cannot name a host.'],
   [['add', 'box', 'docker'], 'hosts add NAME [-- COMMAND…]'],
   [['add', 'box', '--', 'no-such-program'], "no-such-program is not on this machine's PATH."],
   [
-    ['add', 'box', '--', 'sh', '-c', `echo '{"version":2,"type":"hello"}'`],
+    ['add', 'box', '--', process.execPath, '-p', `'{"version":2,"type":"hello"}'`],
     'Upgrade bellboard on this machine.',
   ],
-  [['add', 'box', '--', 'sh', '-c', '"$@" </dev/null', 'sh', ...OWN_STREAM], 'need `-i`'],
+  [['add', 'box', '--', process.execPath, '-e', WITHOUT_INPUT, ...OWN_STREAM], 'need `-i`'],
   [['remove', 'box'], 'There is no host "box".'],
 ])('hosts %j is refused, and adds nothing', async (args, message) => {
   const {bellboard} = useSandbox();
@@ -36,7 +35,8 @@ test.skipIf(isWindows).each([
   expect((await bellboard(['hosts', 'list'])).stdout).toContain('No hosts.');
 });
 
-test.skipIf(isWindows)(
+// Its commands are `env` and `sh`.
+test.skipIf(process.platform === 'win32')(
   'a way in is tested with the variables and the folder that the sidecar will have',
   async () => {
     const {bellboard} = useSandbox({env: {KUBECONFIG: 'staging'}});

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {shellQuote} from '../../../src/core/text.ts';
 import {readBoard} from '../../../src/sessions/board.ts';
 import {dismissClosed} from '../../../src/sessions/closed/dismiss.ts';
 import {readClosed} from '../../../src/sessions/closed/read.ts';
@@ -35,7 +36,9 @@ function installAgent(sandbox) {
   return () => sandbox.read('starts').split('\n').slice(0, -1);
 }
 
-describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
+const hasTmux = process.platform === 'linux';
+
+describe.skipIf(process.platform === 'darwin')('closed sessions', () => {
   test('a killed session outlives the cleanup of its files, with its title as its only text', async () => {
     const sandbox = useSandbox();
     const {cwd, sessionId} = await killSession(sandbox);
@@ -99,11 +102,11 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     fs.rmSync(transcript);
     await expectRefusal('billing', 'Claude Code no longer has its transcript');
     fs.rmdirSync(cwd);
-    await expectRefusal('billing', `Its folder ${cwd} is missing.`);
+    await expectRefusal('billing', `Its folder ${shellQuote(cwd)} is missing.`);
     expect(listStarts()).toEqual([]);
   });
 
-  test('several commands at once open a conversation once, with its own account', async () => {
+  test.runIf(hasTmux)('several commands at once open a conversation once, with its own account', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);
     const {cwd, sessionId} = await killSession(sandbox, {project: "it's #{pid}"});
@@ -118,7 +121,7 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect(listStarts()).toEqual([`${cwd}|default|--resume ${sessionId}`]);
   });
 
-  test('an agent that fails to start leaves its error on screen, and its row', async () => {
+  test.runIf(hasTmux)('an agent that fails to start leaves its error on screen, and its row', async () => {
     const sandbox = useSandbox();
     sandbox.write(
       path.join(sandbox.bin, 'claude'),
@@ -134,7 +137,7 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect((await sandbox.status()).closed).toHaveLength(1);
   });
 
-  test('jump --back returns from a resumed session', async () => {
+  test.runIf(hasTmux)('jump --back returns from a resumed session', async () => {
     const sandbox = useSandbox();
     installAgent(sandbox);
     await killSession(sandbox);
@@ -158,7 +161,7 @@ describe.skipIf(process.platform !== 'linux')('closed sessions', () => {
     expect(JSON.parse(readList(sandbox)).value[0].details.flags).toEqual(['--permission-mode', 'plan']);
   });
 
-  test('outside tmux, the session opens in this terminal', async () => {
+  test.runIf(hasTmux)('outside tmux, the session opens in this terminal', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);
     const {cwd, home, sessionId} = await killSession(sandbox, {configDir: 'work-account'});

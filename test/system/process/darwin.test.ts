@@ -75,6 +75,7 @@ test("lsof's field output names the listener, and only a silent failure means th
   expect(await findPortListener(1, answering({reason: 'lsof is not installed'}))).toBe('unknown');
 });
 
+// Windows has no `ps`.
 test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command line", () => {
   expect(readCommandLine(useSandbox().run('sleep', ['3600']).pid)).toBe('sleep 3600');
 });

@@ -23,6 +23,7 @@ test.each(['EPERM', 'EACCES', 'EBUSY'])('a rename that Windows refuses with %s i
   expect(fs.readFileSync(file, 'utf8')).toBe('one two');
 });
 
+// Its first half is about the other platforms.
 test.skipIf(process.platform === 'win32')(
   'a refusal is final at once off Windows, and after a while on Windows',
   () => {

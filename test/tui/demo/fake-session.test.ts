@@ -1,6 +1,7 @@
 import {expect, test, vi} from 'vitest';
 import {enterPlatform} from '../../device/desktop/support.ts';
 
+// Windows has no `ps`.
 test.skipIf(process.platform === 'win32')(
   'the demo has its sessions on macOS, with results older than their processes',
   async () => {

@@ -22,6 +22,7 @@ test('prints a line of its own, with limits only for a subscriber', async () => 
   );
 });
 
+// The user's line needs a shell, which on Windows comes only with Git.
 test.skipIf(process.platform === 'win32')(
   "keeps the user's line, and adds the other sessions and the beacon",
   async () => {
@@ -37,6 +38,7 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+// The user's line needs a shell, which on Windows comes only with Git.
 test.skipIf(process.platform === 'win32')(
   "the user's line survives bad input and a state folder that cannot be written",
   async () => {
@@ -129,18 +131,15 @@ test("a row gets its cost, and its share from the model's last compaction until 
   expect(readBoard().sessions[0].context.share).toBe(0.2);
 });
 
-test.skipIf(process.platform === 'win32')(
-  'counts no transcript, and writes nothing while its session is idle',
-  async () => {
-    const sandbox = useSandbox();
-    const claude = fakeClaude(sandbox);
-    const {sessionId} = claude;
-    claude.append(aReply(undefined, {sessionId}));
-    const record = path.join(sandbox.state, `usage/contexts/${sessionId}.json`);
-    await statusline(sandbox, aStatusInput({session: sessionId}));
-    const {ino, mtimeMs} = fs.statSync(record);
-    await statusline(sandbox, aStatusInput({session: sessionId}));
-    expect(fs.statSync(record)).toMatchObject({ino, mtimeMs});
-    expect(fs.readdirSync(path.join(sandbox.state, 'usage'))).toEqual(['contexts']);
-  },
-);
+test('counts no transcript, and writes nothing while its session is idle', async () => {
+  const sandbox = useSandbox();
+  const claude = fakeClaude(sandbox);
+  const {sessionId} = claude;
+  claude.append(aReply(undefined, {sessionId}));
+  const record = path.join(sandbox.state, `usage/contexts/${sessionId}.json`);
+  await statusline(sandbox, aStatusInput({session: sessionId}));
+  const {ino, mtimeMs} = fs.statSync(record);
+  await statusline(sandbox, aStatusInput({session: sessionId}));
+  expect(fs.statSync(record)).toMatchObject({ino, mtimeMs});
+  expect(fs.readdirSync(path.join(sandbox.state, 'usage'))).toEqual(['contexts']);
+});

@@ -11,6 +11,7 @@ import {fakeClaude} from '../../support/fake-claude.ts';
 import {ROOT} from '../../support/sandbox.ts';
 import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, aStatusInput, scanAll} from '../../support/usage.ts';
+import {appendCommand} from '../../support/sidecar.ts';
 import {waitFor} from '../../support/wait.ts';
 import {USAGE_PARSERS} from '../../../src/agents/registry.ts';
 
@@ -66,60 +67,54 @@ test('between readings a limit is an estimate; with too little evidence it is th
   expect(weeklyShares).toMatchObject([{percent: expect.closeTo(16)}]);
 });
 
-test.skipIf(process.platform === 'win32')(
-  'refreshes limits only in doubt and at work, every 5 minutes at most, and backs off',
-  async () => {
-    const sandbox = enterSandbox();
-    useFakeClock(['Date']);
-    const home = path.join(sandbox.home, '.claude');
-    const oauthAccount = {accountUuid: 'a'};
-    sandbox.write('.claude.json', {oauthAccount});
-    sandbox.write('runs', '');
-    sandbox.write(
-      `${sandbox.bin}/claude`,
-      '#!/bin/sh\necho "$@" >> ~/runs; cp ~/fetched ~/.claude.json',
-      0o755,
-    );
-    const runsAfter = async (minutes, {points = 20, working = [home]} = {}) => {
-      vi.setSystemTime(Date.now() + minutes * MINUTE_MS);
-      const reading = {percent: 5, readAtMs: 0, resetsAtMs: Date.now() + HOUR_MS};
-      await refreshLimits(USAGE_PARSERS, new Set(working), [
-        {configDir: home, window: '5h', sample: reading, points, limitModel: {weights: {}, error: 0.1}},
-      ]);
-      return sandbox.read('runs').split('\n').length - 1;
-    };
-    expect([await runsAfter(0, {working: []}), await runsAfter(0, {points: 2})]).toEqual([0, 0]);
-    expect([await runsAfter(0), await runsAfter(9), await runsAfter(1), await runsAfter(19)]).toEqual([
-      1, 1, 2, 2,
+test('refreshes limits only in doubt and at work, every 5 minutes at most, and backs off', async () => {
+  const sandbox = enterSandbox();
+  useFakeClock(['Date']);
+  const home = path.join(sandbox.home, '.claude');
+  const oauthAccount = {accountUuid: 'a'};
+  sandbox.write('.claude.json', {oauthAccount});
+  sandbox.write('runs', '');
+  const [name, script] =
+    process.platform === 'win32'
+      ? ['claude.cmd', '@cd /d %USERPROFILE%\r\n@echo %*>> runs\r\n@copy /y fetched .claude.json']
+      : ['claude', '#!/bin/sh\necho "$@" >> ~/runs; cp ~/fetched ~/.claude.json'];
+  sandbox.write(path.join(sandbox.bin, name), script, 0o755);
+  const runsAfter = async (minutes, {points = 20, working = [home]} = {}) => {
+    vi.setSystemTime(Date.now() + minutes * MINUTE_MS);
+    const reading = {percent: 5, readAtMs: 0, resetsAtMs: Date.now() + HOUR_MS};
+    await refreshLimits(USAGE_PARSERS, new Set(working), [
+      {configDir: home, window: '5h', sample: reading, points, limitModel: {weights: {}, error: 0.1}},
     ]);
-    const cached = {fetchedAtMs: Date.now(), accountUuid: 'a', utilization: {five_hour: {utilization: 9}}};
-    sandbox.write('fetched', {oauthAccount, cachedUsageUtilization: cached});
-    expect([await runsAfter(1), await runsAfter(4), await runsAfter(1)]).toEqual([3, 3, 4]);
-    expect(sandbox.read('runs')).toContain('-p /usage --no-session-persistence');
-  },
-);
+    return sandbox.read('runs').split('\n').length - 1;
+  };
+  expect([await runsAfter(0, {working: []}), await runsAfter(0, {points: 2})]).toEqual([0, 0]);
+  expect([await runsAfter(0), await runsAfter(9), await runsAfter(1), await runsAfter(19)]).toEqual([
+    1, 1, 2, 2,
+  ]);
+  const cached = {fetchedAtMs: Date.now(), accountUuid: 'a', utilization: {five_hour: {utilization: 9}}};
+  sandbox.write('fetched', {oauthAccount, cachedUsageUtilization: cached});
+  expect([await runsAfter(1), await runsAfter(4), await runsAfter(1)]).toEqual([3, 3, 4]);
+  expect(sandbox.read('runs').replaceAll('"', '')).toContain('-p /usage --no-session-persistence');
+});
 
-test.skipIf(process.platform === 'win32')(
-  'the sidecar keeps the ledger, and alerts on a context that is nearly full',
-  async () => {
-    const sandbox = useSandbox();
-    sandbox.configure({alerts: {command: 'cat >> ~/alerts', away: {notice: ['command']}}});
-    sandbox.write('alerts', '');
-    const claude = fakeClaude(sandbox);
-    const {sessionId} = claude;
-    claude.append(aReply({input: 370_000}, {sessionId}));
-    await sandbox.bellboard(['statusline'], {
-      input: aStatusInput({session: sessionId, tokens: 370_000, percent: 93}),
-    });
-    await sandbox.bellboard(['away']);
-    void sandbox.run(process.execPath, [`${ROOT}/dist/sidecar.cjs`]);
-    expect(await waitFor(() => sandbox.read('alerts'))).toContain('proj is close to compaction');
-    await waitFor(() => fs.existsSync(`${sandbox.state}/health/usage.json`));
-    expect(
-      JSON.parse(sandbox.read(`${sandbox.state}/usage/summary/current.json`)).value.sessionUsd[sessionId],
-    ).toBeCloseTo(1.48);
-  },
-);
+test('the sidecar keeps the ledger, and alerts on a context that is nearly full', async () => {
+  const sandbox = useSandbox();
+  const command = appendCommand(sandbox.write('alerts', ''));
+  sandbox.configure({alerts: {command, away: {notice: ['command']}}});
+  const claude = fakeClaude(sandbox);
+  const {sessionId} = claude;
+  claude.append(aReply({input: 370_000}, {sessionId}));
+  await sandbox.bellboard(['statusline'], {
+    input: aStatusInput({session: sessionId, tokens: 370_000, percent: 93}),
+  });
+  await sandbox.bellboard(['away']);
+  void sandbox.run(process.execPath, [`${ROOT}/dist/sidecar.cjs`]);
+  expect(await waitFor(() => sandbox.read('alerts'))).toContain('proj is close to compaction');
+  await waitFor(() => fs.existsSync(`${sandbox.state}/health/usage.json`));
+  expect(
+    JSON.parse(sandbox.read(`${sandbox.state}/usage/summary/current.json`)).value.sessionUsd[sessionId],
+  ).toBeCloseTo(1.48);
+});
 
 test("the board learns when today's cost leaves out a model without a price", async () => {
   const sandbox = enterSandbox();

@@ -50,6 +50,7 @@ test('an ignored decision reads sent, and then unconfirmed with a reason, and ta
   expect(rowAfter(CONFIRM_MS)).toMatchObject({state: 'working', requests: []});
 });
 
+// Windows has no SIGSTOP.
 test.skipIf(process.platform === 'win32')(
   'an answer that a frozen hook never picks up becomes unconfirmed',
   async () => {

@@ -123,11 +123,13 @@ test('silence never removes a row, and `kill -9` does', async () => {
   expect(rows()).toEqual([]);
 });
 
+// Windows notices this only after a moment, which `test/windows/system.test.ts` waits for.
 test.skipIf(process.platform === 'win32')('a pid that another process took over has no row', () => {
   fakeClaude(enterSandbox(), {file: {...longAgo, procStart: '1'}});
   expect(rows()).toEqual([]);
 });
 
+// Only Linux has pid namespaces.
 test.runIf(process.platform === 'linux')('a pid from another namespace is never checked here', () => {
   const claude = fakeClaude(enterSandbox(), {pid: 5_000_000, file: {pidDomain: 'linux::pid:[1]'}});
   claude.setStatus('busy');

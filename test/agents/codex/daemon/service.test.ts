@@ -67,7 +67,7 @@ async function answerLaterQuestion({stage, daemon, setFlags}) {
 
 const callsOf = (daemon, name) => daemon.received.filter(({method}) => method === name);
 
-describe.skipIf(process.platform === 'win32')('the connection', () => {
+describe('the connection', () => {
   test("is never the daemon's first client, which would name every thread's originator", async () => {
     const stage = enterStage('daemon');
     const daemon = await startFakeDaemon(stage.sandbox);

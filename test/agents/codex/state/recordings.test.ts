@@ -61,7 +61,7 @@ describe('by hooks alone, with no rollout', () => {
   });
 });
 
-describe.skipIf(process.platform === 'win32')('through the connection to the daemon', () => {
+describe('through the connection to the daemon', () => {
   test.each(
     Object.entries({
       'plain-turn': 'idle working done',
