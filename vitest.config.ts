@@ -24,15 +24,6 @@ export default defineConfig({
       },
       {
         test: {
-          name: 'windows',
-          // `.ci/windows` runs these, under Wine.
-          include: process.platform === 'win32' ? ['test/windows/*.test.ts'] : [],
-          testTimeout: 300_000,
-          hookTimeout: 120_000,
-        },
-      },
-      {
-        test: {
           name: 'package',
           include: ['test/package/*.test.ts'],
           testTimeout: 300_000,

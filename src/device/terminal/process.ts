@@ -26,9 +26,8 @@ export type TerminalRef = Pick<TerminalLocation, 'env' | 'pid'> & {sessionId?: s
 
 /** The session's terminal, if that is on this machine. Another host's pid and variables mean nothing here. */
 export function findLocalTerminal(session: Session): TerminalRef | null {
-  const {id, location} = session;
-  if (!isLocal(session) || !location || location.attach) return null;
-  return location.pid === null ? {...location, sessionId: id} : location;
+  if (!isLocal(session) || !session.location || session.location.attach) return null;
+  return session.location.pid === null ? {...session.location, sessionId: session.id} : session.location;
 }
 
 /** Each open board. `focused`: its terminal has told it that it has focus. `isOnScreen`: it is drawing that terminal. */
