@@ -86,6 +86,7 @@ function recordReads(reader: Reader, checks: Remembered<unknown>['checks']): Rea
     list: (folder) => record((from) => from.list(folder)),
     liveness: (ref) => record((from) => from.liveness(ref)),
     isSuspended: (ref) => record((from) => from.isSuspended(ref)),
+    poll: (file, check) => record((from) => from.poll(file, check)),
     wakeAt(atMs) {
       reader.wakeAt(atMs);
       checks.push((context) => {

@@ -35,6 +35,7 @@ function useUsersHome() {
   return {root: runningAs({}), user: runningAs(USER), alerts};
 }
 
+// It needs root, to act as a second Linux user.
 describe.runIf(process.platform === 'linux' && process.getuid() === 0)(
   'a run as root in the home of a user',
   () => {

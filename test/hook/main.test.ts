@@ -14,7 +14,8 @@ function ourFiles(sandbox) {
   const entries = fs
     .readdirSync(sandbox.state, {recursive: true})
     .map((name) => path.join(sandbox.state, name));
-  return entries.filter((file) => fs.statSync(file).isFile());
+  // A waiting hook may be writing its code cache, through a temporary file.
+  return entries.filter((file) => !/cache.hook-.*\.draft$/.test(file) && fs.statSync(file).isFile());
 }
 
 const allOurText = (sandbox) =>

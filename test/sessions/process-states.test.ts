@@ -19,6 +19,7 @@ function watchRow() {
   return (state) => waitFor(() => row?.process === state && row);
 }
 
+// Windows cannot suspend a process with a signal.
 test.runIf(isLinux)(
   'a stopped agent reads suspended on every board alike, and comes back as it was',
   async () => {
@@ -54,6 +55,7 @@ async function runOnTerminal(sandbox, {name = 'claude', args = '', env = {}}) {
   return pid;
 }
 
+// It needs a terminal from `script`.
 test.runIf(hasScript)(
   'a key file gives a starting row only for a Claude Code session of this config folder, once it is overdue',
   async () => {

@@ -30,6 +30,7 @@ async function waitForEnd(pid) {
   await waitFor(() => livenessOf(processRef(pid)) === 'dead');
 }
 
+// The stand-ins are scripts for `sh`.
 describe.skipIf(process.platform === 'win32')('a helper', () => {
   test('gives each question its own answer, from one process', async () => {
     const {helper, starts} = createHelper(ECHO);

@@ -56,6 +56,7 @@ test('a flag whose path is gone is left out and named', () => {
   });
 });
 
+// Only Linux gives another process's arguments exactly.
 test.skipIf(process.platform !== 'linux')('an empty value, which turns every tool off, is repeated', () => {
   const flags = ['--setting-sources', '', '--tools', ''];
   const child = spawn('sh', ['-c', 'read line', ...flags]);

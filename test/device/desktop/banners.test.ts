@@ -20,6 +20,7 @@ async function begin() {
   return {sandbox, bus, channel: bannerChannel(() => [])};
 }
 
+// Only Linux has D-Bus.
 describe.runIf(process.platform === 'linux')('banners over D-Bus', () => {
   test('a banner names its server, is replaced by its reminder, and is withdrawn by its id', async () => {
     const {bus, channel} = await begin();

@@ -50,6 +50,7 @@ async function report(env) {
 
 const sendBanner = () => bannerChannel(() => []).send(anAlert());
 
+// Only Linux has several desktops to choose from.
 describe.runIf(process.platform === 'linux')("the sidecar's desktop", () => {
   test.each([
     ['over SSH', () => OVER_SSH],

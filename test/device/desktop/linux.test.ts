@@ -16,6 +16,7 @@ const startSession = (sandbox, env) =>
 const enterWayland = (env) => enterPlatform('linux', {WAYLAND_DISPLAY: 'wayland-0', DISPLAY: ':0', ...env});
 const wezterm = (WEZTERM_PANE) => ({TERM_PROGRAM: 'WezTerm', WEZTERM_PANE, WEZTERM_UNIX_SOCKET: '/run/wez'});
 
+// These are Linux's desktops.
 describe.runIf(process.platform === 'linux')(
   'Linux desktops, by the output that their programs document',
   () => {

@@ -46,6 +46,7 @@ function enterMac(desktop, clientEnv = 'TERM_PROGRAM=iTerm.app __CFBundleIdentif
   return {sandbox, probe, pauseMs, countStarts, isWatched};
 }
 
+// The stand-ins are scripts for `sh`.
 describe.skipIf(process.platform === 'win32')('repeated probes on macOS', () => {
   test.each([
     ['typing in iTerm2', ITERM, {tab: '/dev/ttys001'}, undefined, true, 3],
@@ -102,6 +103,7 @@ describe.skipIf(process.platform === 'win32')('repeated probes on macOS', () => 
   );
 });
 
+// The stand-ins are scripts for `sh`.
 test.skipIf(process.platform === 'win32').each([
   ['darwin', {}, {TERM_PROGRAM: 'vscode'}],
   ['win32', {}, {WT_SESSION: 'guid'}],

@@ -16,6 +16,7 @@ async function setUp(settings, options = {sidecar: true}) {
   return sandbox;
 }
 
+// These tests need a machine without a desktop, which only Linux can be.
 describe.runIf(process.platform === 'linux')('doctor', () => {
   test('says that everything is muted, and that the quiet hours have begun', async () => {
     const hours = (from, to) => [from, to].map((n) => formatClock(Date.now() + n * HOUR_MS)).join('-');

@@ -24,6 +24,7 @@ function useFakeClock() {
   return (ms) => vi.setSystemTime(Date.now() + ms);
 }
 
+// These tests need SIGSTOP and Linux users.
 describe.runIf(process.platform === 'linux')('doctor', () => {
   test('starts a sidecar, and finds it frozen at once, while its heartbeat is still recent', async () => {
     const sandbox = await setUp({sidecar: true});

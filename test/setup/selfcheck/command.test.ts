@@ -17,6 +17,7 @@ async function readResults(sandbox, options = {}) {
   return {...output, ...Object.fromEntries(output.checks.map((check) => [check.capability, check]))};
 }
 
+// These tests need a machine without a desktop, which only Linux can be.
 describe.runIf(process.platform === 'linux')('selfcheck without a terminal', () => {
   test('with no desktop it tries what it can, and passes', async () => {
     const sandbox = useSandbox();
@@ -85,6 +86,7 @@ describe.runIf(process.platform === 'linux')('selfcheck without a terminal', () 
   });
 });
 
+// The stand-ins are scripts for `sh`.
 test.skipIf(process.platform === 'win32')(
   "setup asks once for the user's trust in Codex's hooks",
   async () => {

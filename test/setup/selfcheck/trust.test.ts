@@ -57,6 +57,7 @@ async function check(capability, ...replies) {
 const distrusted = () => listDistrusted().map(({name}) => name);
 const sendBanner = () => bannerChannel(() => []).send(anAlert({session}));
 
+// The stand-ins are scripts for `sh`.
 describe.skipIf(process.platform === 'win32')('selfcheck on macOS, with stand-ins for its programs', () => {
   test('a missed banner gives way to the next method at once and in later alerts, until it is seen again', async () => {
     const {notifier} = enterMac();

@@ -80,6 +80,7 @@ test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command l
   expect(readCommandLine(useSandbox().run('sleep', ['3600']).pid)).toBe('sleep 3600');
 });
 
+// It runs a POSIX `ps`.
 test.skipIf(process.platform === 'win32')(
   'Ctrl-Z and `fg` are noticed, and a terminal at rest costs no `ps`',
   () => {

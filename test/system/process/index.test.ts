@@ -46,6 +46,7 @@ test.for(PLATFORMS)('a stopped process is suspended and alive until it goes on, 
   await waitFor(() => !isSuspendedLater());
 });
 
+// Windows has neither `/proc` nor `ps`.
 test.skipIf(PLATFORMS.length === 0)(
   'off Linux, a process that took over a pid is not the one that was named',
   async () => {
@@ -60,6 +61,7 @@ test.skipIf(PLATFORMS.length === 0)(
   },
 );
 
+// It needs `/proc`.
 test.runIf(process.platform === 'linux')(
   'the listener on a loopback port is found among the candidates',
   async () => {

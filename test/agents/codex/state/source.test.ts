@@ -253,6 +253,7 @@ test('the board names the trust step for each position that Codex has not truste
   expect(notesWhenTrusting(1)).toEqual([]);
 });
 
+// It needs `/proc`.
 test.runIf(process.platform === 'linux')(
   'a request closes once its command runs as a child of Codex',
   async () => {
