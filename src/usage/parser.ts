@@ -1,11 +1,12 @@
 import type {PullRequest} from '../core/session.ts';
 import type {IncomingSample} from './model/limit-samples.ts';
-import type {CallOrigin, ApiCall} from './model/api-call.ts';
+import {type CallOrigin, type ApiCall, MAX_CALL_USD} from './model/api-call.ts';
 import type {PriceList} from './model/prices.ts';
 
 /** Where a parser reports what it finds in a transcript. */
 export interface ParserOutput {
-  addCall(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'>, call: ApiCall): void;
+  /** `home` defaults to the config folder in which the transcript was found. */
+  addCall(origin: Pick<CallOrigin, 'session' | 'cwd' | 'model'> & {home?: string}, call: ApiCall): void;
   /** The keys of all this agent's calls so far, even from deleted transcripts. Slow the first time. */
   countedKeys(): Set<number>;
   /** `plan` is any text that changes when the account's limits do. */
@@ -35,11 +36,14 @@ export interface UsageParser {
   /** As in a session's `agent`. */
   agent: string;
   listConfigDirs(): string[];
-  /** The folders in a config folder that hold transcripts, at any depth. */
-  folders: string[];
+  /** The transcripts of a config folder, or the folders that hold them at any depth. Paths may be relative to it. */
+  listPaths(configDir: string): string[];
+  /** The transcripts are logs that our own plugin writes, so the scan removes old ones after it has counted them. */
+  readsOurLogs?: true;
   /** Matches the start of the lines that are sure to hold no usage, which are most of the bytes. */
   skip: RegExp;
-  priceList: PriceList;
+  /** The prices of the models that the agent's maker sells. They apply to every agent. */
+  priceList?: PriceList;
   parse(transcript: UsageTranscript, output: ParserOutput): LineParser;
   /** The default context size at which a model, as `modelWithWindow` names it, is compacted. */
   usualCompaction?(model: string): number | undefined;
@@ -81,6 +85,11 @@ export function parseObject(line: string): object | undefined {
 /** Returns 0 for a value that is not a valid count. */
 export function readCount(value: unknown): number {
   return typeof value === 'number' && value > 0 && value < 2 ** 32 ? Math.floor(value) : 0;
+}
+
+/** Returns undefined unless the value is a plausible cost. Agents report 0 for a model whose price they do not know. */
+export function readUsd(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 && value < MAX_CALL_USD ? value : undefined;
 }
 
 /** Returns '' for a value that is not a string, and cuts a very long one. */

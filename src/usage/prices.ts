@@ -17,13 +17,15 @@ const imported = defineRecord(
   z.object({date: z.string(), prices: z.record(z.string(), priceSchema)}),
 );
 
+const listPriceLists = (parsers: UsageParser[]) => parsers.flatMap(({priceList}) => priceList ?? []);
+
 /** The prices in force: the user's own, else the newer of the imported and the built-in ones. */
 export function readPrices(parsers: UsageParser[], settings: Settings): Prices {
   const prices: Prices = new Map();
-  const lists = parsers.map(({priceList}) => ({
+  const lists = listPriceLists(parsers).map((list) => ({
     name: 'built in',
-    date: priceList.checkedOn,
-    prices: priceList.prices,
+    date: list.checkedOn,
+    prices: list.prices,
   }));
   const update = imported.read();
   if (update) lists.push({name: 'LiteLLM', ...update});
@@ -47,7 +49,7 @@ export async function updatePrices(parsers: UsageParser[], url: string) {
   const text = await download(url).catch((error: unknown) => {
     throw updateError(`could not be read: ${messageOf((error as Error).cause ?? error)}`);
   });
-  const lists = parsers.map(({priceList}) => priceList);
+  const lists = listPriceLists(parsers);
   const found = importPrices(parseJson(text, z.record(z.string(), z.unknown())) ?? {}, lists);
   if (Object.keys(found.prices).length + found.rejected.length === 0)
     throw updateError("did not send LiteLLM's price file");

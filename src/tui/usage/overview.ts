@@ -17,16 +17,16 @@ import {formatCost, formatCostPerCall, withBar} from './tables.ts';
 
 const CAUSES = {
   largeContext: {
-    what: (steps: number) => `${plural(steps, 'step')} with a context over ${formatTokens(LARGE_CONTEXT)}`,
-    help: 'Each step reads the whole context again. Start a new conversation for a new task, or /compact.',
+    what: (count: number) => `${plural(count, 'request')} with a context over ${formatTokens(LARGE_CONTEXT)}`,
+    help: 'Each request reads the whole context again. Start a new conversation for a new task, or /compact.',
   },
   break: {
-    what: (steps: number) => `${plural(steps, 'break')} that outlasted the cache`,
-    help: 'The whole context was sent afresh. Compact before a long break, or start anew after it.',
+    what: (count: number) => `${plural(count, 'break')} after which the cache had expired`,
+    help: 'The whole context was sent again. Compact before a long break, or start a new conversation after it.',
   },
   compaction: {
-    what: (steps: number) => plural(steps, 'compaction'),
-    help: 'Each fills the cache again. Leave long searches and logs to subagents.',
+    what: (count: number) => plural(count, 'compaction'),
+    help: 'Each compaction fills the cache again. Leave long searches and logs to subagents.',
   },
 };
 
@@ -47,11 +47,11 @@ export function overviewLines(report: UsageReport, width: number, nowMs: number)
 }
 
 function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number): ScreenLine[] {
-  if (totals.steps === 0) return paragraph('Nothing was used on these days.', width);
+  if (totals.steps === 0) return paragraph('There is no usage on these days.', width);
   const parts = [
     totals.usd === null ? 'No price' : `${formatCost(totals)} at API prices`,
-    plural(totals.steps, 'step'),
-    totals.usd && `${formatCostPerCall(totals)} a step`,
+    plural(totals.steps, 'request'),
+    totals.usd && `${formatCostPerCall(totals)} per request`,
     plural(sessions.length, 'session'),
   ];
   const shares = weeklyShares.map(
@@ -81,23 +81,24 @@ function spentLines({totals, spentOn}: UsageReport, width: number): ScreenLine[]
   const parts = [
     ['cache reads', totals.cacheRead, spentOn.cacheRead],
     ['cache writes', totals.cacheWrite, spentOn.cacheWrite],
-    ['replies', totals.output, spentOn.output],
-    ['other input', totals.input, spentOn.input],
+    ['output', totals.output, spentOn.output],
+    ['uncached input', totals.input, spentOn.input],
     ['web searches', totals.webSearches, spentOn.webSearch],
   ] as const;
-  const used = parts.filter(([, count]) => count > 0);
+  const used = [
+    ...parts.filter(([, count]) => count > 0),
+    ...(spentOn.other > 0 ? [['reported as a total', undefined, spentOn.other] as const] : []),
+  ];
   const shares = used.map(([, , usd]) => (totals.usd ? usd / totals.usd : 0));
   const rows = used.map(([name, count, usd], index) => {
     const percent = `${Math.round((shares[index] ?? 0) * 100)}%`;
-    const cost = totals.usd ? [[span(formatUsd(usd))], [span(percent, 'faint')]] : [];
-    return [[span(name)], [span(formatTokens(count), 'faint')], ...cost];
+    // The cost of these tokens may be unknown, or be part of a reported total, so 0 is not shown.
+    const cost = usd > 0 ? [[span(formatUsd(usd))], [span(percent, 'faint')]] : [];
+    return [[span(name)], [span(count ? formatTokens(count) : '', 'faint')], ...cost];
   });
   const right = (dropOrder?: number) => ({align: 'right' as const, dropOrder});
   const lines = table([{}, right(1), right(), right(2)], rows, width);
-  return [
-    heading('What it went on'),
-    ...lines.map((line, index) => withBar(line, shares[index] ?? 0, width)),
-  ];
+  return [heading('Cost by type'), ...lines.map((line, index) => withBar(line, shares[index] ?? 0, width))];
 }
 
 function extraCostLines({dearer}: UsageReport, width: number): ScreenLine[] {
@@ -108,16 +109,16 @@ function extraCostLines({dearer}: UsageReport, width: number): ScreenLine[] {
       ...paragraph(`${formatUsd(usd)} for ${CAUSES[cause].what(steps)}`, width),
       ...indent(paragraph(CAUSES[cause].help, width - 2, 'faint'), 2),
     ]);
-  return lines.length > 0 ? [heading('What made it dearer'), ...lines] : [];
+  return lines.length > 0 ? [heading('Extra costs'), ...lines] : [];
 }
 
 function listCaveats({models, totals, unfinishedSteps, problems}: UsageReport): string[] {
-  const unpriced = models.filter(({usd}) => usd === null).map(({model}) => model);
+  const unpriced = models.filter(({unpricedSteps}) => unpricedSteps > 0).map(({model}) => model);
   const caveats = [
     unpriced.length > 0 &&
       `No price for ${unpriced.join(', ')}: counted in tokens only. Run \`bellboard prices update\`, or set usage.prices.`,
     unfinishedSteps > totals.steps / 20 &&
-      `${plural(unfinishedSteps, 'step')} went on record before the reply ended, so replies cost at least this much.`,
+      `The agent recorded ${plural(unfinishedSteps, 'request')} before the reply ended, so the real output may be higher.`,
   ];
   return [...caveats.filter((caveat) => caveat !== false), ...problems];
 }

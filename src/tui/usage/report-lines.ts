@@ -21,7 +21,7 @@ export function reportLines(report: UsageReport, width: number, nowMs: number): 
     listBySession(report, LISTED),
   ];
   const tables = layoutListings(listings, width).flatMap((lines) => [[], ...lines]);
-  const rest = `These are the ${LISTED} dearest of ${report.sessions.length} sessions. --json and --csv have every session and project.`;
+  const rest = `These are the ${LISTED} most expensive of ${report.sessions.length} sessions. --json and --csv have every session and project.`;
   const note = report.sessions.length > LISTED ? paragraph(rest, width, 'faint') : [];
   return [...overview, ...tables, ...note];
 }

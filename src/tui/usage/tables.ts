@@ -11,8 +11,8 @@ const CALENDAR_DAYS = 31;
 
 const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string})[] = [
   {heading: 'cost', text: formatCost},
-  {heading: 'steps', dropOrder: 6, text: ({steps}) => String(steps)},
-  {heading: 'a step', dropOrder: 5, text: formatCostPerCall},
+  {heading: 'requests', dropOrder: 6, text: ({steps}) => String(steps)},
+  {heading: 'average', dropOrder: 5, text: formatCostPerCall},
   {heading: 'input', dropOrder: 1, text: ({input}) => formatTokens(input)},
   {heading: 'output', dropOrder: 4, text: ({output}) => formatTokens(output)},
   {heading: 'cache write', dropOrder: 2, text: ({cacheWrite}) => formatTokens(cacheWrite)},
@@ -32,7 +32,7 @@ export function formatCost({usd, unpricedSteps}: UsageTotals): string {
   return usd === null ? 'no price' : `${formatUsd(usd)}${unpricedSteps > 0 ? '+' : ''}`;
 }
 
-/** The mean cost of the API calls that have a price. The report calls them "steps". */
+/** The mean cost of the API calls that have a price. */
 export function formatCostPerCall({usd, steps, unpricedSteps}: UsageTotals): string {
   if (!usd) return '';
   const each = usd / (steps - unpricedSteps);

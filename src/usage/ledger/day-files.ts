@@ -14,14 +14,24 @@ const FOLDER = 'usage/days';
 const VERSION = 1;
 const CALL_BYTES = 36;
 const CALL_CHARACTERS = 48;
+const COST_BYTES = 6;
+const COST_CHARACTERS = 8;
+const COST_UNITS_PER_USD = 1e9;
 const DAMAGED = '.damaged';
 
 /**
  * The calls of one origin, as they are stored. `steps` holds them in Base64, 36 bytes each, so appending text
  * appends calls.
  */
-export interface PackedGroup extends CallOrigin {
+export interface PackedGroup extends CallOrigin, PackedCalls {}
+
+interface PackedCalls {
   steps: string;
+  /**
+   * The cost that the agent reported for each call, in billionths of a dollar: Base64, 6 bytes each. Zero means that
+   * it reported none, and so does a text that is missing or ends early.
+   */
+  costs?: string;
 }
 
 const STRING_FIELDS = ['agent', 'home', 'session', 'cwd', 'model', 'steps'] as const;
@@ -31,6 +41,7 @@ function isPackedGroup(group: unknown): group is PackedGroup {
   // After an incomplete call, every appended call would be read at the wrong offset.
   return (
     STRING_FIELDS.every((key) => typeof given?.[key] === 'string') &&
+    typeof (given?.costs ?? '') === 'string' &&
     Number(given?.steps.length) % CALL_CHARACTERS === 0
   );
 }
@@ -78,7 +89,7 @@ export function describeDamage(): string[] {
     .filter((name) => name.endsWith(DAMAGED))
     .map(
       (name) =>
-        `The history of ${name.split('.')[0]} was damaged. It may lack steps whose transcripts are gone. Remove ${path.join(folder, name)} to end this note.`,
+        `The history of ${name.split('.')[0]} was damaged. It may lack requests whose transcripts are gone. Remove ${path.join(folder, name)} to dismiss this note.`,
     );
 }
 
@@ -86,8 +97,8 @@ export function writeDay(day: number, groups: PackedGroup[]): void {
   dayFiles.write(formatUtcDay(day), groups);
 }
 
-/** Encodes calls for `PackedGroup.steps`. Times are stored relative to the start of `day`. */
-export function packCalls(calls: ApiCall[], day: number): string {
+/** Encodes calls for a `PackedGroup`. Times are stored relative to the start of `day`. */
+export function packCalls(calls: ApiCall[], day: number): PackedCalls {
   const view = new DataView(new ArrayBuffer(calls.length * CALL_BYTES));
   for (const [index, call] of calls.entries()) {
     const at = index * CALL_BYTES;
@@ -101,11 +112,23 @@ export function packCalls(calls: ApiCall[], day: number): string {
     view.setUint16(at + 32, call.webSearches);
     view.setUint16(at + 34, call.flags);
   }
-  return Buffer.from(view.buffer).toString('base64');
+  const steps = Buffer.from(view.buffer).toString('base64');
+  if (!calls.some(({reportedUsd}) => reportedUsd)) return {steps};
+  const costs = Buffer.alloc(calls.length * COST_BYTES);
+  for (const [index, {reportedUsd = 0}] of calls.entries())
+    costs.writeUIntBE(Math.round(reportedUsd * COST_UNITS_PER_USD), index * COST_BYTES, COST_BYTES);
+  return {steps, costs: costs.toString('base64')};
 }
 
-export function unpackCalls(packed: string, day: number): ApiCall[] {
-  const view = decodeBase64(packed);
+export function appendCalls(group: PackedCalls, {steps, costs}: PackedCalls): void {
+  const length = (group.steps.length / CALL_CHARACTERS) * COST_CHARACTERS;
+  // In Base64, "A" stands for zero bits.
+  if (costs) group.costs = (group.costs ?? '').padEnd(length, 'A') + costs;
+  group.steps += steps;
+}
+
+export function unpackCalls({steps, costs}: PackedCalls, day: number): ApiCall[] {
+  const view = decodeBase64(steps);
   const calls: ApiCall[] = [];
   for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES) {
     calls.push({
@@ -120,7 +143,15 @@ export function unpackCalls(packed: string, day: number): ApiCall[] {
       flags: view.getUint16(at + 34),
     });
   }
+  if (costs) addCosts(calls, Buffer.from(costs, 'base64'));
   return calls;
+}
+
+function addCosts(calls: ApiCall[], costs: Buffer): void {
+  for (const [index, call] of calls.slice(0, costs.length / COST_BYTES).entries()) {
+    const units = costs.readUIntBE(index * COST_BYTES, COST_BYTES);
+    if (units > 0) call.reportedUsd = units / COST_UNITS_PER_USD;
+  }
 }
 
 /** Whether any packed call has one of `keys`. Much cheaper than `unpackCalls`. */

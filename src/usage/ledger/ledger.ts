@@ -2,6 +2,7 @@ import {DAY_MS} from '../../core/time.ts';
 import type {Period} from '../model/period.ts';
 import {mergeCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
 import {
+  appendCalls,
   containsAnyKey,
   listDays,
   packCalls,
@@ -53,7 +54,7 @@ export class Ledger {
     this.#keys.set(agent, keys);
     for (const day of listDays()) {
       for (const group of this.#read(day))
-        if (group.agent === agent) for (const {key} of unpackCalls(group.steps, day)) keys.add(key);
+        if (group.agent === agent) for (const {key} of unpackCalls(group, day)) keys.add(key);
     }
     return keys;
   }
@@ -76,9 +77,9 @@ export class Ledger {
    */
   *readGroups({fromMs, untilMs}: Period, configDir?: string): Generator<CallGroup> {
     for (const day of listDays().filter((each) => each >= toUtcDay(fromMs) && each * DAY_MS < untilMs)) {
-      for (const {steps, ...origin} of this.#read(day)) {
+      for (const {steps, costs, ...origin} of this.#read(day)) {
         if (configDir === undefined || origin.home === configDir)
-          yield {origin, calls: unpackCalls(steps, day)};
+          yield {origin, calls: unpackCalls({steps, costs}, day)};
       }
     }
   }
@@ -94,13 +95,13 @@ export class Ledger {
     let isChanged = false;
     for (const group of groups) {
       if (!containsAnyKey(group.steps, this.#pending)) continue;
-      const calls = unpackCalls(group.steps, day);
+      const calls = unpackCalls(group, day);
       const improved = calls.filter((call) => {
         const copy = this.#pending.get(call.key);
         return copy && this.#pending.delete(call.key) && mergeCopy(call, copy.call);
       });
       if (improved.length === 0) continue;
-      group.steps = packCalls(calls, day);
+      Object.assign(group, packCalls(calls, day));
       isChanged = true;
     }
     if (isChanged) writeDay(day, groups);
@@ -110,8 +111,8 @@ export class Ledger {
     const groups = this.#read(day);
     for (const {origin, calls} of additions) {
       const known = groups.find((group) => isSameOrigin(group, origin));
-      if (known) known.steps += packCalls(calls, day);
-      else groups.push({...origin, steps: packCalls(calls, day)});
+      if (known) appendCalls(known, packCalls(calls, day));
+      else groups.push({...origin, ...packCalls(calls, day)});
     }
     writeDay(day, groups);
   }

@@ -26,7 +26,12 @@ export interface ApiCall extends Tokens {
   atMs: number;
   webSearches: number;
   flags: number;
+  /** The cost as the agent reported it. It wins over the price list. */
+  reportedUsd?: number;
 }
+
+/** The history cannot store a much higher cost for one call. */
+export const MAX_CALL_USD = 100_000;
 
 /** Where an API call came from. These fields are stored under these names. */
 export interface CallOrigin {

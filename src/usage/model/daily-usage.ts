@@ -1,5 +1,5 @@
 import {type Period, startOfDay} from './period.ts';
-import {type Cost, priceCall, type Price, type Prices, usdPerToken, totalUsd} from './prices.ts';
+import {type Cost, findPrice, priceCall, type Price, type Prices, usdPerToken, totalUsd} from './prices.ts';
 import {
   countContextTokens,
   CALL_FLAGS,
@@ -22,7 +22,7 @@ export interface ExtraCost {
   usd: number;
 }
 
-/** The sum of one origin's calls within one local day. Every report is built from these. */
+/** A sum of one origin's calls within one local day. Either all of them have a cost, or none has. Every report is built from these. */
 export interface DailyUsage extends Tokens {
   origin: CallOrigin;
   /** The day's start. */
@@ -31,7 +31,7 @@ export interface DailyUsage extends Tokens {
   /** Calls whose output is only a lower bound. */
   unfinishedCalls: number;
   webSearches: number;
-  /** Undefined when the model has no price. */
+  /** Undefined when the model has no price and the agent reported no cost. */
   cost: Cost | undefined;
   extraCosts: Record<(typeof EXTRA_COST_CAUSES)[number], ExtraCost>;
 }
@@ -41,21 +41,41 @@ export function sumDailyUsage(groups: Iterable<CallGroup>, period: Period, price
   const dailyUsage: DailyUsage[] = [];
   let [dayMs, nextDayMs] = [0, 0];
   for (const {origin, calls} of groups) {
-    const price = prices.get(origin.model);
+    const price = findPrice(prices, origin.model);
     let entry: DailyUsage | undefined;
     for (const call of calls) {
       if (call.atMs < period.fromMs || call.atMs >= period.untilMs) continue;
       if (call.atMs < dayMs || call.atMs >= nextDayMs)
         [dayMs, nextDayMs] = [startOfDay(call.atMs), startOfDay(call.atMs, 1)];
-      if (entry?.dayMs !== dayMs) dailyUsage.push((entry = emptyDailyUsage(origin, dayMs, price)));
+      const hasCost = price !== undefined || call.reportedUsd !== undefined;
+      if (entry?.dayMs !== dayMs || hasCost !== (entry.cost !== undefined))
+        dailyUsage.push((entry = emptyDailyUsage(origin, dayMs, hasCost)));
       addTokens(entry, call);
-      if (price && entry.cost) addCost(entry.cost, entry.extraCosts, call, price);
+      if (!entry.cost) continue;
+      const callPrice = price && fitToReportedCost(price, call);
+      if (callPrice) addCost(entry.cost, entry.extraCosts, call, callPrice);
+      else entry.cost.other += call.reportedUsd ?? 0;
     }
   }
   return dailyUsage;
 }
 
-function emptyDailyUsage(origin: CallOrigin, dayMs: number, price: Price | undefined): DailyUsage {
+/** Scales a price so that the call costs what the agent reported. Undefined when a price of 0 makes that impossible. */
+function fitToReportedCost(price: Price, call: ApiCall): Price | undefined {
+  if (call.reportedUsd === undefined) return price;
+  const factor = call.reportedUsd / totalUsd(priceCall(call, price));
+  if (!Number.isFinite(factor)) return undefined;
+  return {
+    ...price,
+    input: price.input * factor,
+    output: price.output * factor,
+    cacheRead: price.cacheRead * factor,
+    cacheWrite5m: price.cacheWrite5m * factor,
+    cacheWrite1h: price.cacheWrite1h * factor,
+  };
+}
+
+function emptyDailyUsage(origin: CallOrigin, dayMs: number, hasCost: boolean): DailyUsage {
   return {
     origin,
     dayMs,
@@ -67,7 +87,7 @@ function emptyDailyUsage(origin: CallOrigin, dayMs: number, price: Price | undef
     cacheWrite1h: 0,
     cacheRead: 0,
     webSearches: 0,
-    cost: price && {input: 0, output: 0, cacheWrite: 0, cacheRead: 0, webSearch: 0},
+    cost: hasCost ? {input: 0, output: 0, cacheWrite: 0, cacheRead: 0, webSearch: 0, other: 0} : undefined,
     extraCosts: {largeContext: {steps: 0, usd: 0}, break: {steps: 0, usd: 0}, compaction: {steps: 0, usd: 0}},
   };
 }

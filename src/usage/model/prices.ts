@@ -40,6 +40,14 @@ export interface Cost {
   cacheWrite: number;
   cacheRead: number;
   webSearch: number;
+  /** What agents reported for models without a listed price, which cannot be split into the parts above. */
+  other: number;
+}
+
+/** A model's price. Gateways and Copilot write `claude-opus-4-5` as `anthropic/claude-opus-4.5`, or without the prefix. */
+export function findPrice(prices: Prices, model: string): Price | undefined {
+  const name = model.slice(model.lastIndexOf('/') + 1);
+  return prices.get(model) ?? prices.get(name.startsWith('claude-') ? name.replaceAll('.', '-') : name);
 }
 
 /** The factor that turns tokens times their listed price into dollars, with the call's surcharges. */
@@ -58,11 +66,12 @@ export function priceCall(call: ApiCall, price: Price): Cost {
     cacheWrite: (call.cacheWrite5m * price.cacheWrite5m + call.cacheWrite1h * price.cacheWrite1h) * rate,
     cacheRead: call.cacheRead * price.cacheRead * rate,
     webSearch: call.webSearches * WEB_SEARCH_USD,
+    other: 0,
   };
 }
 
 export function totalUsd(cost: Cost): number {
-  return cost.input + cost.output + cost.cacheWrite + cost.cacheRead + cost.webSearch;
+  return cost.input + cost.output + cost.cacheWrite + cost.cacheRead + cost.webSearch + cost.other;
 }
 
 /** The user's price for a model. Cache prices that are left out keep their ratio to the input price. */

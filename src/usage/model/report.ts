@@ -118,6 +118,7 @@ export function buildReport(
       cacheWrite: spentOn('cacheWrite'),
       cacheRead: spentOn('cacheRead'),
       webSearch: spentOn('webSearch'),
+      other: spentOn('other'),
     },
     dearer: EXTRA_COST_CAUSES.map((cause) => ({
       cause,

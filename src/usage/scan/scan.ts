@@ -10,7 +10,7 @@ import {scanLines} from '../../system/scan-lines.ts';
 import {type Cursor, Cursors, checksumBefore} from './cursors.ts';
 import type {Ledger} from '../ledger/ledger.ts';
 import {ScanFindings} from './findings.ts';
-import {unlessMissing} from '../../system/files.ts';
+import {removeFile, unlessMissing} from '../../system/files.ts';
 
 /** Bounds the memory of a first scan, and the work that is lost when it is killed. */
 const CALLS_PER_COMMIT = 20_000;
@@ -66,7 +66,10 @@ export function scanTranscripts(
   commit();
 
   const oldestLiveMs = nowMs - LIVE_MS;
-  const live = [...cursors.all().values()].filter(({changedAtMs}) => changedAtMs > oldestLiveMs);
+  const counted = cursors.all();
+  for (const {parser, file, changedAtMs} of transcripts)
+    if (parser.readsOurLogs && changedAtMs < oldestLiveMs && counted.has(file)) removeFile(file);
+  const live = [...counted.values()].filter(({changedAtMs}) => changedAtMs > oldestLiveMs);
   const liveSinceMs = live.reduce((first, {firstAtMs}) => Math.min(first, firstAtMs ?? first), oldestLiveMs);
   return {liveSinceMs, problems};
 }
@@ -82,11 +85,11 @@ function scanTranscript(
   let firstAtMs = from?.firstAtMs ?? null;
 
   const output: ParserOutput = {
-    addCall({session, cwd, model}, call) {
+    addCall({session, cwd, model, home = configDir}, call) {
       const isPlausible = call.atMs > 0 && call.atMs < LATEST_PLAUSIBLE_MS;
       if (!isPlausible || countContextTokens(call) + call.output === 0) return;
       firstAtMs = Math.min(firstAtMs ?? Infinity, call.atMs);
-      ledger.add({agent: parser.agent, home: configDir, session, cwd, model}, call);
+      ledger.add({agent: parser.agent, home, session, cwd, model}, call);
     },
     countedKeys: () => ledger.listKeys(parser.agent),
     addLimitSample: (sample, plan) => findings.addLimitSample(parser.agent, configDir, sample, plan),
@@ -140,7 +143,12 @@ function findTranscripts(parsers: UsageParser[]): {transcripts: TranscriptFile[]
 
   for (const parser of parsers) {
     for (const configDir of new Set(parser.listConfigDirs())) {
-      for (const folder of parser.folders) visit(parser, configDir, path.join(configDir, folder), 0);
+      try {
+        for (const file of parser.listPaths(configDir))
+          visit(parser, configDir, path.resolve(configDir, file), 0);
+      } catch (error) {
+        problems.push(`Not counted: ${messageOf(error)}`);
+      }
     }
   }
   return {transcripts, problems};

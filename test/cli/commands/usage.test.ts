@@ -122,7 +122,7 @@ describe('prices', () => {
       Object.values(
         importPrices(
           {...file},
-          USAGE_PARSERS.map(({priceList}) => priceList),
+          USAGE_PARSERS.flatMap(({priceList}) => priceList ?? []),
         ).prices,
       ).every((price) => priceSchema.safeParse(price).success);
     fc.assert(fc.property(mangled(FILE), isSound), {seed: 3, numRuns: 300});

@@ -11,7 +11,7 @@ export const usageParser: UsageParser = {
   agent: 'claude',
   // Some versions kept their transcripts in the second place.
   listConfigDirs: () => [...listConfigDirs(), path.join(os.homedir(), '.config', 'claude')],
-  folders: ['projects'],
+  listPaths: () => ['projects'],
   // The key must come before any inner brace, so that a nested object cannot match.
   skip: /^\{[^{]*,"(?:type":"(?:user|attachment)"|attachment":)/,
   priceList: PRICE_LIST,

@@ -6,7 +6,7 @@ import {PRICE_LIST} from './prices.ts';
 export const usageParser: UsageParser = {
   agent: 'codex',
   listConfigDirs,
-  folders: ['sessions', 'archived_sessions'],
+  listPaths: () => ['sessions', 'archived_sessions'],
   skip: SKIP,
   priceList: PRICE_LIST,
   parse: parseRollout,

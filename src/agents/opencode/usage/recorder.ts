@@ -49,6 +49,7 @@ export interface LoggedReply {
   /** The five counts do not overlap. */
   tokens?: {input?: number; output?: number; reasoning?: number; cache?: {read?: number; write?: number}};
   isCompaction: boolean;
+  isSubagent: boolean;
 }
 
 type Usage = Pick<LoggedReply, 'cost' | 'tokens'>;
@@ -73,14 +74,23 @@ export function createUsageRecorder(options: UsageRecorderOptions): UsageRecorde
   /** By session: the model of the request that runs. Version 2 does not repeat it when the request ends. */
   const models = new Map<string, string | undefined>();
 
-  function append(sessionId: string, reply: Omit<LoggedReply, 'configDir' | 'session' | 'cwd'>): void {
+  function append(
+    sessionId: string,
+    reply: Omit<LoggedReply, 'configDir' | 'session' | 'cwd' | 'isSubagent'>,
+  ): void {
     if (!isBellboardInstalled()) return;
     let session = sessionId;
     for (let depth = 0; depth < MAX_SUBAGENT_DEPTH; depth++)
       session = options.findSession(session)?.parentID ?? session;
     const info = options.findSession(session);
     const cwd = info?.directory ?? info?.location?.directory ?? '';
-    const line: LoggedReply = {...reply, configDir: options.configDir, session, cwd};
+    const line: LoggedReply = {
+      ...reply,
+      configDir: options.configDir,
+      session,
+      cwd,
+      isSubagent: session !== sessionId,
+    };
     const folder = path.join(options.stateFolder, USAGE_LOG_FOLDER);
     fs.mkdirSync(folder, {recursive: true, mode: 0o700});
     const file = path.join(folder, `${new Date().toISOString().slice(0, 10)}.jsonl`);

@@ -77,7 +77,7 @@ test('a transcript reads the same with a BOM, CRLF, spaces and other key orders'
   expect((await scanAll()).totals.output).toBe(321);
 });
 
-test('tells what made it dearer', async () => {
+test('reports the extra costs', async () => {
   const startMs = Date.now() - 5 * HOUR_MS;
   const at = (minutes) => ({atMs: startMs + minutes * MINUTE_MS});
   const {dearer} = await reportOf([
