@@ -2,10 +2,11 @@
 import type {Agent} from './agent.ts';
 import * as claude from './claude/agent.ts';
 import * as codex from './codex/agent.ts';
+import * as copilot from './copilot/agent.ts';
 import * as opencode from './opencode/agent.ts';
 import * as pi from './pi/agent.ts';
 
-const AGENTS: Agent[] = [claude, codex, opencode, pi];
+const AGENTS: Agent[] = [claude, codex, opencode, pi, copilot];
 
 // Keep the form of these lines. The build expands each `map` to `[claude.info, codex.info]`, so that a bundle holds
 // only the parts that it uses. See `onlyUsedAgentParts` in scripts/build.js.

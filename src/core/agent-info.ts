@@ -14,4 +14,6 @@ export interface AgentInfo {
   variablePrefix: string;
   /** Variables that the agent sets for every command that it runs. */
   markerVariables: string[];
+  /** It runs no hook or plugin of ours, so the sidecar has to be running before its sessions start. */
+  cannotStartSidecar?: true;
 }

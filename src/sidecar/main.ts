@@ -1,5 +1,7 @@
 // @bundle sidecar
 import {createHook} from 'node:async_hooks';
+import {AGENT_INFOS} from '../agents/registry.ts';
+import {listAgentsNeedingSidecar} from '../agents/shared/resident-sidecar.ts';
 import {SECOND_MS} from '../core/time.ts';
 import {followDesktop} from '../device/desktop/follow.ts';
 import {watchBoard} from '../sessions/board.ts';
@@ -37,7 +39,9 @@ async function runSidecar(signalled: Promise<void>): Promise<void> {
     hasSessions = board.sessions.length > 0;
     services.update(board);
   });
-  const heartbeat = startSidecarHeartbeat(() => hasSessions || services.isBusy());
+  const heartbeat = startSidecarHeartbeat(
+    () => hasSessions || services.isBusy() || listAgentsNeedingSidecar(AGENT_INFOS).length > 0,
+  );
   const wasSignalled = await Promise.race([signalled.then(() => true), heartbeat.ended]);
   // The tints and the status bar now belong to the other sidecar, and cleaning up would remove them.
   if (pidfileStatus() === 'replaced') return;

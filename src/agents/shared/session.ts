@@ -3,6 +3,9 @@ import type {Note} from '../../core/board.ts';
 import type {AgentSession, SessionEvent} from '../../core/session.ts';
 import type {ReadContext} from '../../store/reader.ts';
 
+/** A rule, a mode or a plugin answers a request well within this time. Only then is it a need. */
+export const REQUEST_DELAY_MS = 300;
+
 /** The fields of a session that follow from its state. */
 export type DerivedState = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
   Partial<Pick<AgentSession, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;

@@ -10,7 +10,7 @@ import {findAgentConfigs} from '../agent-configs.ts';
 import type {HookFailures} from '../hook-probe.ts';
 import {checkReplies} from '../plugins.ts';
 import {checkAlerts} from './alerts.ts';
-import {checkSidecar} from './sidecar.ts';
+import {checkSidecar, checkSidecarStart} from './sidecar.ts';
 import {checkStorage} from './storage.ts';
 import {checkTmux} from './tmux.ts';
 import {checkAgent, checkRuntime, checkStatusLines} from './installation.ts';
@@ -30,6 +30,7 @@ export async function runChecks(
     ...(await runCheck('tmux', checkTmux)),
     ...checkSettings(problems),
     ...(await runCheck('Sidecar', () => checkSidecar(mayStartSidecar && !!peekInstalled()))),
+    ...checkSidecarStart(),
     ...(await runCheck('Storage', checkStorage)),
     ...checkTools(),
     ...checkHealthReports(),

@@ -8,18 +8,34 @@ import {ensureSidecar, sidecarHealth} from '../../store/sidecar/lifecycle.ts';
 import {isFallbackSidecarRunning} from '../../store/sidecar/fallback-lock.ts';
 import {isSuspended} from '../../system/process/index.ts';
 import {AGENT_INFOS} from '../../agents/registry.ts';
+import {listAgentsNeedingSidecar} from '../../agents/shared/resident-sidecar.ts';
 
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
 
-/** Whether a sidecar works right now. With `mayStart`, a missing one is started, which shows that it can be. */
+/** A warning for each agent whose alerts depend on a sidecar that something else has to start. */
+export function checkSidecarStart(): Check[] {
+  return listAgentsNeedingSidecar(AGENT_INFOS).map((info) => ({
+    name: info.name,
+    level: 'warning',
+    text: "It cannot start bellboard's sidecar. After a restart or logout, it has no alerts until something else does.",
+    repair:
+      "Open the board once, use the tmux status bar, or add `bellboard segment >/dev/null` to your shell's profile.",
+  }));
+}
+
+/**
+ * Whether a sidecar works right now. A missing one is started with `mayStart`, which shows that it can be, and when an
+ * agent needs one.
+ */
 export async function checkSidecar(mayStart: boolean): Promise<Check> {
   if (sidecarHealth().status === 'not-running' && !isFallbackSidecarRunning()) {
     if (process.env.BELLBOARD_NO_SIDECAR) {
       const repair = 'Unset BELLBOARD_NO_SIDECAR.';
       return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
     }
-    if (!mayStart) return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
+    if (!mayStart && listAgentsNeedingSidecar(AGENT_INFOS).length === 0)
+      return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
     ensureSidecar(AGENT_INFOS);
     const hasStarted = () => sidecarHealth().status !== 'not-running' || isFallbackSidecarRunning();
     await waitUntil(hasStarted, ANSWER_TIMEOUT_MS);

@@ -58,6 +58,13 @@ export function processRef(
   return {pid, start: isLinux ? linux.readStart(pid) : String(Math.floor(ranAtMs)), domain: localDomain()};
 }
 
+/** The process with this pid, if it is the one that wrote `file` at that time, and not a later one with the same pid. */
+export function findWriterOf(file: string, pid: number, writtenAtMs: number): ProcessRef | undefined {
+  const ref = processRef(pid, writtenAtMs);
+  if (livenessOf(ref) !== 'alive') return undefined;
+  return !isLinux || linux.mayHaveWritten(ref, file, writtenAtMs) ? ref : undefined;
+}
+
 /** Whether the process still exists. A suspended process is `alive`, and another one with the same pid is not. */
 export function livenessOf(ref: ProcessRef): Liveness {
   if (isForeign(ref)) return 'foreign';

@@ -7,6 +7,7 @@ import {
   type PortListener,
   type ProcessNode,
   type ProcessRef,
+  START_SLACK_MS,
   unlessGone,
   type Variables,
 } from './common.ts';
@@ -115,6 +116,12 @@ export function describeForegroundProcess(ref: ProcessRef, names: readonly strin
       startedAtMs: Math.min(Date.now(), Math.round(bootedAtMs() + Number(ref.start) * TICK_MS)),
     };
   });
+}
+
+export function mayHaveWritten({pid, start}: ProcessRef, file: string, writtenAtMs: number): boolean {
+  if (bootedAtMs() + Number(start) * TICK_MS <= writtenAtMs + START_SLACK_MS) return true;
+  // When the clock jumps ahead, as in a virtual machine that wakes, every process seems to have started later.
+  return listOpenPaths(pid).includes(unlessGone(() => fs.realpathSync(file)) ?? file);
 }
 
 export function listOpenFiles(pid: number): OpenFiles {

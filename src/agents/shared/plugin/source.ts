@@ -13,7 +13,7 @@ import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {findTextToRemove} from '../../../store/stored-text.ts';
 import {bootedAtMs} from '../../../system/process/index.ts';
 import type {Agent, SourceResult} from '../../agent.ts';
-import {createSetupNote, type DerivedState, hasPassed} from '../session.ts';
+import {createSetupNote, type DerivedState, hasPassed, REQUEST_DELAY_MS} from '../session.ts';
 import {NOT_STARTED} from '../starting.ts';
 import type {PluginAgent} from './agent.ts';
 import {
@@ -23,9 +23,6 @@ import {
   type SessionReport,
   toSessionId,
 } from './report.ts';
-
-/** A rule or another plugin answers a request well within this time. Only then is it a need. */
-export const REQUEST_DELAY_MS = 300;
 
 /** One terminal's report on a session. */
 interface TerminalReport {
