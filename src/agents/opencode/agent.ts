@@ -9,4 +9,4 @@ export {resumer} from './resumer.ts';
 export const loadHook = undefined;
 export const startConnection = undefined;
 export const parseStatusInput = undefined;
-export const usageParser = undefined;
+export {usageParser} from './usage/parser.ts';
