@@ -45,7 +45,9 @@ export async function findUser({sessions, settings}: Board): Promise<UserPresenc
   const {awayAfterMinutes} = settings.alerts;
   const ids = sessions.map(({id}) => id);
   const awayByHand = awayFlag.read() !== undefined;
-  return interpretProbe(probed, ids, {nowMs: Date.now(), awayByHand, awayAfterMinutes});
+  const behind = sessions.filter(({location: place}) => place?.isBehind).map(({id}) => id);
+  const watched = new Set([...probed.watched].filter((id) => !behind.includes(id)));
+  return interpretProbe({...probed, watched}, ids, {nowMs: Date.now(), awayByHand, awayAfterMinutes});
 }
 
 /** What bellboard's other processes report about the user. */

@@ -33,6 +33,8 @@ export interface TerminalLocation {
   pid: number | null;
   /** For people, such as "tmux work %3". */
   name: string | null;
+  /** The terminal shows another of its sessions now, so whoever looks at it does not see this one. */
+  isBehind?: true;
   /** For a session with no terminal on this machine: the command that opens one. Never built from remote input. */
   attach: {command: string[]; env: Record<string, string>; cwd?: string} | null;
 }

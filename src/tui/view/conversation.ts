@@ -1,3 +1,4 @@
+import {AGENT_INFOS} from '../../agents/registry.ts';
 import type {Conversation} from '../../core/conversation.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {cleanLine} from '../../core/text.ts';
@@ -21,9 +22,13 @@ export function problemLines(model: Model, width: number): ScreenLine[] {
   return result && 'problem' in result ? paragraph(cleanLine(result.problem), width, 'faint') : [];
 }
 
-/** "claude" becomes "Claude". */
+/** The agent's name in one word, such as "Claude". A host may have an agent that this build does not know. */
 export function agentName(agent: string): string {
-  return cleanLine(agent.charAt(0).toUpperCase() + agent.slice(1));
+  const words = AGENT_INFOS.flatMap(({name}) => name.split(' '));
+  return (
+    words.find((word) => word.toLowerCase() === agent) ??
+    cleanLine(agent.charAt(0).toUpperCase() + agent.slice(1))
+  );
 }
 
 const laidOut = new WeakMap<Conversation, {key: string; lines: ScreenLine[]}>();

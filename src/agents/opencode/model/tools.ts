@@ -33,8 +33,8 @@ export function nameTool(tool: string): string {
       );
 }
 
-export function shortenPath(file: string, cwd: string): string {
-  return file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file;
+function shortenPath(file: string, cwd: string): string {
+  return cwd !== '' && file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file;
 }
 
 /** One line about a call. */

@@ -171,7 +171,8 @@ export function createV2Translator(): (event: V2Event, nowMs: number) => OpenCod
       commandSessions.get(data?.id ?? '');
     if (!sessionId) return [];
     const content = PLAIN_EVENTS.get(type) ?? translators[type as keyof V2Data]?.(data as never, sessionId);
-    // The service's own time gives every terminal the same episode, but a server elsewhere may have another clock.
-    return content ? [{...content, sessionId, atMs: Math.min(created ?? nowMs, nowMs)}] : [];
+    // Events arrive in batches, so only the service's times give their order. A dialog opens when it arrives.
+    const atMs = content?.type === 'dialogOpened' ? nowMs : Math.min(created ?? nowMs, nowMs);
+    return content ? [{...content, sessionId, atMs}] : [];
   };
 }

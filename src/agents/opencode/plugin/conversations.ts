@@ -5,6 +5,7 @@ import path from 'node:path';
 import type {Conversation} from '../../../core/conversation.ts';
 import {bestEffort} from '../../../core/errors.ts';
 import {createLineSplitter} from '../../../core/text.ts';
+import {livenessOf} from '../../../system/process/index.ts';
 import {TurnCollector} from '../../shared/conversation.ts';
 import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
@@ -29,6 +30,16 @@ async function read(
   return isWhole && messages.length === count && count < MAX_MESSAGES
     ? {...conversation, hasEarlier: true}
     : conversation;
+}
+
+/** Makes the folder of the sockets, and removes those that killed terminals have left. */
+function prepareFolder(folder: string): void {
+  fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+  for (const name of fs.readdirSync(folder)) {
+    const pid = Number(/^(\d+)\.sock$/.exec(name)?.[1]);
+    if (pid === process.pid || (pid && livenessOf({pid, start: null, domain: null}) === 'dead'))
+      fs.rmSync(path.join(folder, name), {force: true});
+  }
 }
 
 export function serveConversations(client: Client, findCwd: (sessionId: string) => string) {
@@ -84,10 +95,7 @@ export function serveConversations(client: Client, findCwd: (sessionId: string) 
         return;
       server?.close();
       server = undefined;
-      if (process.platform !== 'win32') {
-        fs.mkdirSync(path.dirname(socketPath), {recursive: true, mode: 0o700});
-        fs.rmSync(socketPath, {force: true});
-      }
+      if (process.platform !== 'win32') prepareFolder(path.dirname(socketPath));
       server = net
         .createServer(guard(accept))
         .on('error', () => {})

@@ -1,7 +1,9 @@
 // Reports the sessions of one OpenCode terminal, and acts on them.
+import {bestEffort} from '../../../core/errors.ts';
 import {findSlashCommand} from '../../../core/reply.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {statePath} from '../../../store/paths.ts';
+import {waitUntil} from '../../../system/timing.ts';
 import {pickFlags} from '../../shared/launch-flags.ts';
 import type {PluginActions} from '../../shared/plugin/actions.ts';
 import {guard} from '../../shared/plugin/guard.ts';
@@ -25,6 +27,9 @@ import {createRequests} from './requests.ts';
 const ROUTE_POLL_MS = 250;
 /** A terminal shows its new session within this time. A turn that no terminal shows by then is a headless run. */
 const SHOWN_WITHIN_MS = SECOND_MS;
+const TURN_START_MS = 3 * SECOND_MS;
+/** With `--auto` the terminal answers by itself, which can take a while on a busy machine. */
+const AUTO_ANSWER_MS = 3 * SECOND_MS;
 const NO_EVENTS = {
   compactStart: undefined,
   compactEnd: undefined,
@@ -44,7 +49,12 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     async reply({conversationId}, text) {
       const command = findSlashCommand(text);
       if (command) return `${command} works only in OpenCode's terminal.`;
+      const root = sessions.get(conversationId ?? '');
+      const lastResult = root?.result;
       await client.prompt(conversationId ?? '', text);
+      // The next queued reply must find the session busy.
+      await waitUntil(() => root?.turn !== undefined || root?.result !== lastResult, TURN_START_MS);
+      update();
       return null;
     },
     async stop(report) {
@@ -69,6 +79,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
   const conversations = serveConversations(client, (id) => sessions.get(id)?.cwd ?? '');
   let rows: Row[] = [];
   let nextRowIndex = 0;
+  let isStopped = false;
   let shown: {routeId?: string | null; sinceMs: number} = {sinceMs: Date.now()};
   let reportedKeys: string[] = [];
   let timer: {handle: NodeJS.Timeout; atMs: number} | undefined;
@@ -136,7 +147,12 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     if (!root) return report;
     const {model, contextTokens: tokens} = root;
     const contextWindow = model && client.findContextWindow(model);
-    const open = requests.list(listFamily(sessions, root));
+    const open = requests.list(listFamily(sessions, root)).filter(({kind, openedAtMs}) => {
+      const isHeld =
+        kind === 'permission' && process.argv.includes('--auto') && nowMs < openedAtMs + AUTO_ANSWER_MS;
+      if (isHeld) updateAt(openedAtMs + AUTO_ANSWER_MS);
+      return !isHeld;
+    });
     return {
       ...report,
       // A subagent's page does not show the dialogs.
@@ -172,7 +188,9 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
   }
 
   const update = guard(() => {
+    clearTimeout(timer?.handle);
     timer = undefined;
+    if (isStopped) return;
     followRoute(false);
     rows = rows.filter((row) => row.isInFront || keepsRow(row.sessionId, true));
     const nowMs = Date.now();
@@ -180,7 +198,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     for (const key of reportedKeys) if (!reports.some((report) => report.key === key)) runtime.remove(key);
     reportedKeys = reports.map(({key}) => key);
     for (const report of reports) runtime.report(report);
-    conversations.listen();
+    bestEffort(() => conversations.listen());
   });
 
   function updateAt(atMs: number): void {
@@ -206,11 +224,11 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
   const poll = setInterval(checkRoute, ROUTE_POLL_MS).unref();
   updateSoon();
   return (ending) => {
+    if (isStopped) return;
+    isStopped = true;
     runtime.stop(ending);
     clearInterval(poll);
     clearTimeout(timer?.handle);
-    // No later call can start the timer again.
-    timer = {handle: poll, atMs: -1};
     stopFollowing();
     conversations.stop();
   };

@@ -143,7 +143,10 @@ function toSession(agent: string, {record, report}: TerminalReport, context: Rea
     whyNoReply: cleanOrNull(report.whyNoReply),
     whyNoStop: cleanOrNull(report.whyNoStop) ?? (isInTurn(derived) ? null : NO_TURN),
     events: report.events.map((event) => ({...event, text: cleanLine(event.text)})),
-    location: createLocation(pickTerminalEnv(record.terminal), pid),
+    location: {
+      ...createLocation(pickTerminalEnv(record.terminal), pid),
+      ...(!report.isInFront && {isBehind: true}),
+    },
   };
 }
 

@@ -1,0 +1,104 @@
+import {describe, expect, test} from 'vitest';
+import {deriveState} from '../../../src/agents/opencode/model/derive.ts';
+import {showInRows} from '../../../src/agents/opencode/model/rows.ts';
+import {applyEvent, listFamily} from '../../../src/agents/opencode/model/sessions.ts';
+import {replay} from './replay.ts';
+
+/** What the row shows after each event, from the start of the scenario's turn. */
+function listRows(version, scenario) {
+  const rows: any[] = [];
+  replay(version, scenario, ({sessions, root, nowMs}) => {
+    const derived = deriveState(sessions, root, nowMs);
+    const [dialog] = listFamily(sessions, root).flatMap(({dialogs}) => [...dialogs.values()]);
+    if (root.turn || rows.length > 0) rows.push({...derived, state: dialog?.kind ?? derived.state, root});
+  });
+  return rows;
+}
+
+const listStates = (version, scenario) =>
+  listRows(version, scenario)
+    .map(({state}) => state)
+    .filter((state, index, all) => state !== all[index - 1])
+    .join(' ');
+
+describe.each([1, 2])('OpenCode %i', (version) => {
+  test.each([
+    ['permission', 'working permission working done'],
+    ['denied', 'working permission working idle'],
+    ['denied-message', 'working permission working done'],
+    ['denied-message-two', `working permission working ${version === 1 ? 'idle' : 'done'}`],
+    ['question', 'working question working done'],
+    ['dismissed', 'working question working idle'],
+    ['escape', 'working idle'],
+    ['error', 'working error'],
+    ['retry', 'working done'],
+    ['retry-escape', 'working idle'],
+    ['subagent', 'working permission working done'],
+    ['subagent-denied', 'working permission working done'],
+    ['compaction', 'working compacting idle'],
+    ['user-shell', version === 1 ? 'working idle' : ''],
+  ])('%s goes through: %s', (scenario, states) => {
+    expect(listStates(version, scenario)).toBe(states);
+  });
+
+  test('a row has the current tool, and then the last message, title, model and context', () => {
+    const rows = listRows(version, 'permission');
+    expect(rows).toContainEqual(
+      expect.objectContaining({tool: version === 1 ? 'Bash' : 'Shell', detail: 'touch x && echo hi | cat'}),
+    );
+    expect(rows.at(-1)).toMatchObject({
+      detail: 'All done.',
+      root: {title: 'A title', model: {id: 'm1'}, contextTokens: 1250, cwd: '/home/dev/proj'},
+    });
+    expect(listRows(version, 'write').at(-1).turn).toMatchObject({filesWritten: 1});
+  });
+
+  test('an error and a retry keep only their message', () => {
+    const failed = listRows(version, 'error').at(-1);
+    expect(failed.detail).toBe('Scripted failure');
+    expect(JSON.stringify(failed)).not.toMatch(/responseBody|127\.0\.0\.1/);
+    const retrying = listRows(version, 'retry').map(({retryAtMs, detail}) => retryAtMs && detail);
+    expect(retrying).toContain('Scripted failure');
+    expect(retrying.at(-2)).toBeUndefined();
+  });
+
+  test('an interrupt drops the open dialogs, although OpenCode does not close them', () => {
+    let left;
+    replay(version, 'permission', ({sessions, root, event}) => {
+      if (event.type !== 'dialogOpened') return;
+      applyEvent(sessions, {...event, type: 'turnEnded', outcome: 'interrupted'});
+      left = root.dialogs.size;
+    });
+    expect(left).toBe(0);
+  });
+});
+
+test.each([
+  ['background', 'working background working done', 'Run long'],
+  ['background-shell', 'working permission working background working done', 'sleep 4'],
+])('%s is not done before its last turn', (scenario, states, task) => {
+  expect(listStates(2, scenario)).toBe(states);
+  expect(listRows(2, scenario).find(({state}) => state === 'background').waitingFor).toBe(task);
+});
+
+test('a session is done soon after its background task, if no turn follows', () => {
+  let later;
+  replay(2, 'background-shell', ({sessions, root, event, nowMs}) => {
+    if (event.type === 'commandEnded')
+      later = deriveState(sessions, root, deriveState(sessions, root, nowMs).changesAtMs);
+  });
+  expect(later.state).toBe('done');
+});
+
+test('a new session takes over the row of one at rest, and a busy one keeps its own', () => {
+  const show = (rows, id, index) => showInRows(rows, id, (each) => each === 'busy', index);
+  const summarize = (rows) => rows.map(({index, sessionId, isInFront}) => [index, sessionId, isInFront]);
+  const first = show(show(show([], null, 0), 'resting', 1), 'busy', 2);
+  expect(summarize(first)).toEqual([[0, 'busy', true]]);
+  const second = show(first, null, 3);
+  expect(summarize(second)).toEqual([
+    [3, null, true],
+    [0, 'busy', false],
+  ]);
+  expect(summarize(show(second, 'busy', 4))).toEqual([[0, 'busy', true]]);
+});
