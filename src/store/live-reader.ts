@@ -229,7 +229,13 @@ class LiveReader implements Reader {
   #armWake(): void {
     const delayMs = this.#wakeAtMs - Date.now();
     clearTimeout(this.#timer);
-    if (delayMs <= SWEEP_MS) this.#timer = setTimeout(() => this.#queue(), Math.max(0, delayMs) + 1);
+    if (delayMs <= SWEEP_MS) this.#timer = setTimeout(() => this.#wake(), Math.max(0, delayMs) + 1);
+  }
+
+  #wake(): void {
+    // A pass that waited for a file must not conclude that it never came, when only its event was lost.
+    if (this.#isMac) this.#pollOnMac();
+    this.#queue();
   }
 
   #sweep(checksFiles: boolean): void {

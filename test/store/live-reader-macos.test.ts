@@ -2,9 +2,11 @@ import {EventEmitter} from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test, vi} from 'vitest';
+import {watchBoard} from '../../src/sessions/board.ts';
 import {watchWith} from '../../src/store/live-reader.ts';
 import {readText} from '../../src/system/files.ts';
 import {enterPlatform} from '../device/desktop/support.ts';
+import {fakeClaude} from '../support/fake-claude.ts';
 
 /** A Mac that loses every event of a folder. Time moves only when the test moves it. */
 function enterMac() {
@@ -52,6 +54,46 @@ test('a lost event is made up for soon after a watch starts, and later within tw
   vi.advanceTimersByTime(2000);
   expect(seen.texts).toEqual(['333']);
   expect(mac.watches).toHaveLength(1);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'with every event lost, each state reaches the board within two seconds',
+  () => {
+    const mac = enterMac();
+    const claude = fakeClaude(mac);
+    let state;
+    const board = watchBoard(({sessions}) => (state = sessions[0]?.state));
+    onTestFinished(() => board.stop());
+    // Each change comes at another moment between two comparisons of the files.
+    for (let round = 0; round < 10; round++) {
+      for (const [status, fields, expected] of [
+        ['busy', {}, 'working'],
+        ['waiting', {waitingFor: 'permission prompt'}, 'approval'],
+        ['idle', {}, 'idle'],
+      ]) {
+        vi.advanceTimersByTime(50);
+        claude.setStatus(status, fields);
+        vi.advanceTimersByTime(2000);
+        expect(state).toBe(expected);
+      }
+    }
+  },
+);
+
+test('a pass that waited for a file finds it, although its event was lost', () => {
+  const mac = enterMac();
+  const [file, dueAtMs] = [mac.write('.agent/status', 'old'), Date.now() + 600];
+  let textWhenDue;
+  const watcher = watchWith((reader) => {
+    const text = reader.read(file, readText);
+    if (Date.now() < dueAtMs) reader.wakeAt(dueAtMs);
+    else textWhenDue ??= text;
+  });
+  onTestFinished(() => watcher.stop());
+  vi.advanceTimersByTime(400);
+  mac.write(file, 'newer');
+  vi.advanceTimersByTime(300);
+  expect(textWhenDue).toBe('newer');
 });
 
 test('the home folder, a checkout and the folders above it are polled, not watched', () => {
