@@ -16,10 +16,12 @@ const bannerSchema = z.object({way: z.string(), atMs: z.number(), receipt: handl
 /** The banners that may be showing, by alert key. They are on disk so that another process can withdraw them. */
 const banners = defineRecords('banners', bannerSchema);
 
-/** The handle that this backend last gave for that key. No banner outlasts a reboot. */
+/** The handle that this backend last gave for that key. */
 export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
   const shown = banners.read(key);
-  return shown?.way === backend.name && shown.atMs > bootedAtMs() ? shown.receipt : undefined;
+  if (shown?.way !== backend.name) return undefined;
+  // Only D-Bus gives out the same ids again after a reboot. On WSL the time of the boot moves whenever Windows sleeps.
+  return backend === dbusBanner && shown.atMs <= bootedAtMs() ? undefined : shown.receipt;
 }
 
 export function saveHandle(key: string, backend: Backend, handle: NotificationHandle): void {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
 import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
@@ -88,6 +89,15 @@ describe.skipIf(process.platform === 'win32')('Windows and WSL, with a stand-in 
     expect(powershell.given()).toEqual({tag});
     expect(powershell.calls()).toHaveLength(2);
     expect(powershell.calls().join()).not.toContain('Remove-Item');
+  });
+
+  test('a toast is withdrawn although the uptime of WSL stood still while Windows slept', async () => {
+    const powershell = standInPowershell(enterWsl());
+    const channel = bannerChannel(() => []);
+    await channel.send(anAlert());
+    const uptime = vi.spyOn(os, 'uptime').mockReturnValue(0);
+    await channel.withdraw('need-1').finally(() => uptime.mockRestore());
+    expect(powershell.calls().at(-1).join()).toContain('History.Remove');
   });
 
   test('a failing toast falls back, and is reported', async () => {
