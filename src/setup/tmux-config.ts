@@ -107,6 +107,10 @@ function checkBlock(file: string, text: string): void {
 export function tmuxChange(file: string, choices: TmuxChoices): Change {
   const {altKey, prefixKey} = choices;
   const keys = [altKey && 'Alt+Z', prefixKey && `prefix ${prefixKey}`].filter(Boolean);
+  const optionKeyNote =
+    process.platform === 'darwin'
+      ? 'If Option+Z types Ω, set your terminal to use Option as Meta or Esc+.'
+      : undefined;
   const parts = [
     keys.length > 0 && `the popup on ${keys.join(' and on ')}`,
     choices.sidebarKey && `the sidebar on prefix ${choices.sidebarKey}`,
@@ -118,7 +122,7 @@ export function tmuxChange(file: string, choices: TmuxChoices): Change {
     file,
     part: 'tmux',
     summary: `tmux: ${parts.filter(Boolean).join(', ')}.`,
-    followUp: choices.altKey ? undefined : 'Alt+Z has a binding of yours in tmux, and keeps it.',
+    followUp: choices.altKey ? optionKeyNote : 'Alt+Z has a binding of yours in tmux, and keeps it.',
     edit(text) {
       checkBlock(file, text);
       if (hasTmuxBlock(text)) return text.replace(BLOCK, () => formatBlock(choices));

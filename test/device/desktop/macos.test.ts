@@ -106,7 +106,7 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
   });
 
   test("Ghostty's tab is learned from a prompt", async () => {
-    const script = answers({'focused terminal': 'A1-B2', 'focus (first terminal': 'found'});
+    const script = answers({'focus (first terminal': 'found', 'focused terminal': 'A1-B2'});
     const osascript = standIn(
       enterMac('bundleID="com.mitchellh.ghostty"\npid = 9999400'),
       'osascript',

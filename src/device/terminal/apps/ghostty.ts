@@ -8,7 +8,13 @@ import type {Tabs, TerminalApp} from './app.ts';
 const scripts = {
   bundleId: 'com.mitchellh.ghostty',
   current: 'id of focused terminal of selected tab of front window',
-  select: 'focus (first terminal whose id is wanted)\nactivate\nreturn "found"',
+  // With several windows, another one is reported to stay in front at times, so the script checks the result.
+  select: `focus (first terminal whose id is wanted)
+activate
+repeat 10 times
+  if id of focused terminal of selected tab of front window is wanted then return "found"
+  delay 0.1
+end repeat`,
   findPaneId: (terminal: TerminalProcess) => readCachedWindow(terminal)?.tab,
 };
 
