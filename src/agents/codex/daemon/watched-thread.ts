@@ -129,6 +129,8 @@ export class WatchedThread {
     const port = await readTerminalPort(this.#rpc, this.#id);
     const isThere = this.#terminal !== null && livenessOf(this.#terminal.process) === 'alive';
     if (isThere && (port === undefined || port === this.#port)) return;
+    // Off Linux the search runs `lsof`, and can find only a terminal with a new port.
+    if (process.platform !== 'linux' && this.#terminalLostAtMs && port === this.#port) return;
     const found = port === undefined ? 'unknown' : await findListener(port, this.#id);
     const isLost = found === 'gone' || (found === 'unknown' && this.#terminal !== null && !isThere);
     this.#port = port;
