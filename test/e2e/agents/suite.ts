@@ -10,8 +10,8 @@ import {createUser} from './user.ts';
 
 const RUN = {...stateScenarios, ...actionScenarios, ...lifecycleScenarios, ...totalScenarios};
 
-/** `prepare` takes a sandbox and gives the agent's `Driver`. */
-export function testAgent(id: keyof typeof AGENTS, prepare) {
+/** `prepare` takes a sandbox and gives the agent's `Driver`. `chosen` names the scenarios to run. */
+export function testAgent(id: keyof typeof AGENTS, prepare, chosen = Object.keys(SCENARIOS)) {
   const {lacks = {}}: AgentSupport = AGENTS[id];
   let sandbox, user;
   let hasFailed = false;
@@ -30,6 +30,7 @@ export function testAgent(id: keyof typeof AGENTS, prepare) {
   });
 
   for (const [scenario, name] of Object.entries(SCENARIOS)) {
+    if (!chosen.includes(scenario)) continue;
     const reason = lacks[scenario];
     test.skipIf(reason)(`${name}${reason ? ` (${reason})` : ''}`, () => RUN[scenario](user));
   }
