@@ -13,12 +13,21 @@ const isBusy = ({state}: SessionSummary) => ['working', 'compacting', 'backgroun
 const isUnreachable = ({unreachable}: SessionSummary) => unreachable;
 const isFree = ({state}: SessionSummary) => state === 'done' || state === 'idle';
 
-/** The traffic light, the most urgent first. An `unknown` session is neither busy nor free. */
+/**
+ * The traffic light, the most urgent first. An `unknown` session is neither busy nor free. Each tmux style has its own
+ * background, and colours that no theme changes, so that it is readable on any status bar. tmux's own is green.
+ */
 const LIGHTS = [
-  {name: 'need', state: 'approval', matches: needsYou, colour: 'red', emoji: '🔴'},
-  {name: 'busy', state: 'working', matches: isBusy, colour: 'yellow', emoji: '🟡'},
-  {name: 'free', state: 'idle', matches: isFree, colour: 'green', emoji: '🟢'},
-  {name: 'unreachable', state: 'unknown', matches: isUnreachable, colour: 'default', emoji: '⚪'},
+  {name: 'need', state: 'approval', matches: needsYou, style: 'fg=colour231,bg=colour160', emoji: '🔴'},
+  {name: 'busy', state: 'working', matches: isBusy, style: 'fg=colour16,bg=colour220', emoji: '🟡'},
+  {name: 'free', state: 'idle', matches: isFree, style: 'fg=colour16,bg=colour114', emoji: '🟢'},
+  {
+    name: 'unreachable',
+    state: 'unknown',
+    matches: isUnreachable,
+    style: 'fg=colour16,bg=colour250',
+    emoji: '⚪',
+  },
 ] satisfies {state: SessionState; [key: string]: unknown}[];
 
 /** Without these the line would be empty, which says that nothing needs the user. */
@@ -53,7 +62,7 @@ export function formatSegment(
     case 'plain':
       return text;
     case 'tmux':
-      return lit.map((light) => `#[fg=${light.colour}]${light.text}#[default]`).join('  ');
+      return lit.map((light) => `#[${light.style}] ${light.text} #[default]`).join('');
     case 'waybar': {
       // The tooltip is Pango markup.
       const tooltip = listed()

@@ -42,7 +42,7 @@ test('the sidecar restores a segment that a theme removes, until uninstall', asy
 
   const terminal = await createTmux(sandbox).open(['TMUX=', 'tmux', '-u', 'attach']);
   await (await server.addSession()).fail();
-  await terminal.waitForText('1 needs you theme 0');
+  await terminal.waitForText('1 needs you  theme 0');
   expect(await tmuxProblems(sandbox)).toEqual([]);
 
   await sandbox.run('sh', ['-c', theme]);

@@ -9,7 +9,7 @@ test('it is empty until something needs you', () => {
   expect(formatSegment(inStates('working', 'done'), 'plain')).toBe('');
   expect(formatSegment(inStates('working'), 'tmux')).toBe('');
   expect(formatSegment(inStates('question'), 'plain')).toBe('● 1 needs you');
-  expect(formatSegment(MIXED, 'tmux')).toBe('#[fg=red]● 2 need you#[default]');
+  expect(formatSegment(MIXED, 'tmux')).toBe('#[fg=colour231,bg=colour160] ● 2 need you #[default]');
 });
 
 test('all adds the busy and the free, and a session in no known state is neither', () => {
