@@ -12,6 +12,12 @@ export const HOOK = path.join(ROOT, 'dist/hook.cjs');
 const PARENT = process.platform === 'linux' ? '/var/tmp' : os.tmpdir();
 const SYSTEM_PATH =
   process.platform === 'win32' ? [process.env.PATH] : ['/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+// The tests use the first tmux on the caller's PATH, so that they can be run on any version of it.
+const TMUX_FOLDER = (process.env.PATH ?? '')
+  .split(path.delimiter)
+  .filter((folder) => fs.existsSync(path.join(folder, 'tmux')))
+  .slice(0, 1)
+  .filter((folder) => !SYSTEM_PATH.includes(folder));
 const WINDOWS_VARIABLES = ['SystemRoot', 'PATHEXT', 'ComSpec', 'ProgramFiles'];
 
 /**
@@ -24,7 +30,7 @@ export function createSandbox({sidecar = false, homeName = 'home', env: extra = 
   for (const folder of [home, bin, tmp]) fs.mkdirSync(folder, {mode: 0o700});
   const env: Record<string, string> = {
     HOME: home,
-    PATH: [bin, path.dirname(process.execPath), ...SYSTEM_PATH].join(path.delimiter),
+    PATH: [bin, ...TMUX_FOLDER, path.dirname(process.execPath), ...SYSTEM_PATH].join(path.delimiter),
     TMPDIR: tmp,
     TMUX_TMPDIR: tmp,
     LANG: 'C.UTF-8',

@@ -16,6 +16,8 @@ async function openDesk({sidecar = false} = {}) {
   const attach = async (session) => {
     const command = ['TMUX=', 'tmux', '-u', '-S', server.socket, 'attach', '-t', session];
     const terminal = await outer.open(command, {width: 140});
+    // tmux 3.2a ignores the size that is given for a detached session.
+    await terminal.resize(140, 30);
     await terminal.waitForText(`[${session}]`);
     return terminal;
   };

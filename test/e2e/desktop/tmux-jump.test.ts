@@ -76,7 +76,7 @@ test('from a real popup or pane, the client that asked moves, although another t
     'F1',
     'run-shell',
     '-C',
-    `display-popup -E -e BELLBOARD_TMUX_CLIENT=#{client_tty} 'sh ${script}'`,
+    `display-popup -E 'BELLBOARD_TMUX_CLIENT=#{client_tty} sh ${script}'`,
   );
   await server.tmux(
     'bind',

@@ -1,0 +1,16 @@
+import {expect, test} from 'vitest';
+import {openWindow} from '../../../src/device/terminal/tmux/new-window.ts';
+import {enterSandbox} from '../../support/scratch.ts';
+import {createServer} from './support.ts';
+
+test('a window that bellboard opened stays only when its command failed', async () => {
+  const server = createServer(enterSandbox());
+  await server.newSession('work');
+  for (const [name, CODE] of Object.entries({failed: '3', finished: '0'})) {
+    const command = ['sh', '-c', 'exit $CODE'];
+    await openWindow(server.socket, {command, env: {CODE}}, {name, isSelected: false});
+  }
+
+  const windows = () => server.tmux('list-windows', '-f', '#{window_index}', '-F', '#W #{pane_dead}');
+  await expect.poll(windows, {timeout: 30_000}).toBe('failed 1');
+});
