@@ -1,19 +1,29 @@
+/** A multiplexer sets these in each pane. */
+export const PANE_VARIABLES = [
+  'TMUX',
+  'TMUX_PANE',
+  'ZELLIJ_SESSION_NAME',
+  'ZELLIJ_PANE_ID',
+  'HERDR_SOCKET_PATH',
+  'HERDR_PANE_ID',
+] as const;
+
 /** The only variables that are kept from a session's environment: they say which terminal it runs in. */
 export const TERMINAL_VARIABLES = [
   'TERM',
   'TERM_PROGRAM',
   'TERM_PROGRAM_VERSION',
   'LC_TERMINAL',
-  'TMUX',
-  'TMUX_PANE',
-  'ZELLIJ_SESSION_NAME',
-  'ZELLIJ_PANE_ID',
+  ...PANE_VARIABLES,
   'KITTY_WINDOW_ID',
   'KITTY_LISTEN_ON',
   'WEZTERM_PANE',
   'WEZTERM_UNIX_SOCKET',
   'ITERM_SESSION_ID',
   'WARP_FOCUS_URL',
+  'CMUX_SURFACE_ID',
+  'KONSOLE_DBUS_SERVICE',
+  'KONSOLE_DBUS_SESSION',
   'WT_SESSION',
   'WINDOWID',
   'XTERM_VERSION',
@@ -21,6 +31,7 @@ export const TERMINAL_VARIABLES = [
   'ALACRITTY_WINDOW_ID',
   'TERMINAL_EMULATOR',
   'CURSOR_TRACE_ID',
+  'VSCODE_GIT_ASKPASS_NODE',
   '__CFBundleIdentifier',
   'SSH_TTY',
 ] as const;
@@ -52,5 +63,6 @@ export function findTmuxPane({TMUX, TMUX_PANE}: TerminalEnv): {socket: string; p
 /** The location of a process with this environment. */
 export function createLocation(env: TerminalEnv, pid: number | null): TerminalLocation {
   const pane = findTmuxPane(env)?.pane;
-  return {env, pid, name: pane ? `tmux ${pane}` : (env.TERM_PROGRAM ?? null), attach: null};
+  const program = env.TERM_PROGRAM === 'ghostty' && env.CMUX_SURFACE_ID ? 'cmux' : env.TERM_PROGRAM;
+  return {env, pid, name: pane ? `tmux ${pane}` : (program ?? null), attach: null};
 }

@@ -27,6 +27,7 @@ import {
 } from './terminal/tmux/jump.ts';
 import {type TmuxClient, type TmuxPane, findPane} from './terminal/tmux/tmux.ts';
 import {MAX_NESTING} from './terminal/attached.ts';
+import {findHerdrPane, type HerdrPane, listHerdrClients, selectHerdrPane} from './terminal/herdr.ts';
 import {selectZellijPane, findZellijClient, type ZellijPane, findZellijPane} from './terminal/zellij.ts';
 
 export interface JumpResult {
@@ -93,6 +94,9 @@ async function jumpToClient({pid}: TmuxClient, context: JumpContext): Promise<Ju
 async function jumpToTerminal(terminal: TerminalProcess, context: JumpContext): Promise<JumpOutcome> {
   if (context.depth > MAX_NESTING) return notReached('Its multiplexer is attached inside itself.');
   const next = {...context, depth: context.depth + 1};
+  // herdr comes first, because a server that was started in a tmux pane looks like a wrapper inside that pane.
+  const herdrPane = await findHerdrPane(terminal);
+  if (herdrPane) return jumpToHerdrPane(herdrPane, next);
   const pane = await findPane(terminal, context.cachedRun);
   if (pane) return jumpToTmuxPane(pane, next);
   const zellijPane = await findZellijPane(terminal, context.cachedRun);
@@ -139,6 +143,18 @@ async function jumpToZellijPane(
   return {
     reached: outer.reached === 'none' ? 'none' : 'window',
     why: 'Selecting its pane needs zellij 0.44.1 or later.',
+  };
+}
+
+async function jumpToHerdrPane(pane: HerdrPane, context: JumpContext): Promise<JumpOutcome> {
+  const isSelected = await selectHerdrPane(pane);
+  const [client] = await listHerdrClients(pane, context.cachedRun);
+  if (!client) return returnAttachCommand({command: ['herdr', '--session', pane.session], env: {}});
+  const outer = await jumpToTerminal(client, context);
+  if (isSelected) return afterPaneSelected(outer, `herdr ${pane.session}`);
+  return {
+    reached: outer.reached === 'none' ? 'none' : 'window',
+    why: 'herdr did not select its pane. A newer herdr may be needed.',
   };
 }
 

@@ -24,6 +24,8 @@ export interface BusCall {
 /** A reply or a signal. `sender` is a unique name, such as `:1.7`, which a bus never gives out twice. */
 export interface BusMessage {
   sender: string;
+  /** In a reply, the unique name of this connection. */
+  destination?: string;
   member?: string;
   body?: unknown[];
 }

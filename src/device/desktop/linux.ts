@@ -1,5 +1,5 @@
 import type {DesktopEnv} from '../../store/sidecar/env.ts';
-import {parseNumber, type Run, type RunResult} from '../../system/run.ts';
+import type {Run} from '../../system/run.ts';
 import {listAppPids, isDrawnBy, type TerminalProcess} from '../terminal/process.ts';
 import type {Desktop, Tool, DesktopWindow} from './desktop.ts';
 import {queryBus} from './bus.ts';
@@ -40,17 +40,6 @@ export async function findAppWindows(
     if (ids.length > 0) return ids;
   }
   return [];
-}
-
-/** The front window according to xdotool, or to kdotool, which takes the same commands. */
-export async function findFrontWindow(tool: string, cachedRun: Run): Promise<DesktopWindow | undefined> {
-  const [id] = outputLines(await cachedRun(tool, ['getactivewindow']));
-  return id ? {id, pid: parseNumber(await cachedRun(tool, ['getwindowpid', id]))} : undefined;
-}
-
-/** The lines that a program printed; none when it failed. */
-export function outputLines({ok, stdout}: RunResult): string[] {
-  return ok ? stdout.split('\n').filter(Boolean) : [];
 }
 
 async function isLocked(cachedRun: Run): Promise<boolean> {

@@ -77,7 +77,9 @@ export function mayProveFocus(session: Session): boolean {
   // On macOS a probe reads the variables of a session that no hook has reported.
   const isUnread = process.platform === 'darwin' && Object.keys(env).length === 0;
   const app = findTerminalApp(terminal);
-  return isUnread || Boolean(env.TMUX || env.ZELLIJ_PANE_ID || app?.tabs || app?.tabless);
+  return (
+    isUnread || Boolean(env.TMUX || env.ZELLIJ_PANE_ID || env.HERDR_PANE_ID || app?.tabs || app?.tabless)
+  );
 }
 
 async function probeAll(sessions: Session[], cachedRun: Run) {

@@ -34,7 +34,10 @@ export async function raiseTerminal(
   if (!isRaised && isSelected)
     return {reached: 'pane', note: 'It is selected, but its window could not be raised.'};
   if (!isRaised) return {reached: 'none', why: mayRaise ? whyNoWindow() : `Raising its window ${DISTRUSTED}`};
-  if (isSelected && !app?.tabs?.raises && windows?.byApplication)
+  const isWindowInDoubt = async () =>
+    windows?.byApplication ||
+    (!isKnown && ((await windows?.candidates(terminal, cachedRun))?.length ?? 0) > 1);
+  if (isSelected && !app?.tabs?.raises && (await isWindowInDoubt()))
     return {reached: 'window', why: `It is selected, but another window of ${app?.name} may be in front.`};
   if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
   if (!maySelect) return {reached: 'window', why: `The tab may be another. Selecting it ${DISTRUSTED}`};

@@ -1,4 +1,5 @@
 import type {Run} from '../../system/run.ts';
+import {findHerdrPane, isHerdrPaneFocused, listHerdrClients} from './herdr.ts';
 import {type TerminalProcess, inspectTerminal, inspectTerminalByPid, type TerminalRef} from './process.ts';
 import {type TmuxClient, listClients, findPane, findSocket} from './tmux/tmux.ts';
 import {findZellijClient, findZellijPane} from './zellij.ts';
@@ -30,10 +31,27 @@ async function followOutwards(
   cachedRun: Run,
   depth: number,
 ): Promise<AttachedTerminal[]> {
+  if (depth === 0) return [];
   const outer =
-    depth > 0 ? ((await throughTmux(attached, cachedRun)) ?? (await throughZellij(attached, cachedRun))) : [];
+    (await throughHerdr(attached, cachedRun)) ??
+    (await throughTmux(attached, cachedRun)) ??
+    (await throughZellij(attached, cachedRun));
   if (!outer) return [attached];
   return (await Promise.all(outer.map((next) => followOutwards(next, cachedRun, depth - 1)))).flat();
+}
+
+async function throughHerdr({terminal, showsPane}: AttachedTerminal, cachedRun: Run) {
+  const pane = await findHerdrPane(terminal);
+  if (!pane) return undefined;
+  const [clients, isFocused] = await Promise.all([
+    listHerdrClients(pane, cachedRun),
+    isHerdrPaneFocused(pane),
+  ]);
+  // Each client has a view of its own, and the server names only one focused pane.
+  return clients.map((client) => ({
+    terminal: client,
+    showsPane: showsPane && isFocused && clients.length === 1,
+  }));
 }
 
 async function throughTmux({terminal, showsPane}: AttachedTerminal, cachedRun: Run) {

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type {Alert} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {createCachedRun} from '../../system/run.ts';
@@ -6,7 +5,7 @@ import {alertLine} from './apps/notifications.ts';
 import {listAllTerminals, findLocalTerminal} from './process.ts';
 import {findTerminalApp} from './apps/registry.ts';
 import {showTmuxMessage} from './tmux/message.ts';
-import {writeToTty} from './tty.ts';
+import {lastInputMs, writeToTty} from './tty.ts';
 import {type AttachedTerminal, listAttachedTerminals} from './attached.ts';
 import {isTrusted} from '../../store/trust.ts';
 import {METHODS} from '../methods.ts';
@@ -27,8 +26,7 @@ export async function findAlertTerminals({session}: Alert, sessions: Session[]):
 
 /** When the user last pressed a key in that terminal, to within some seconds; 0 when that is not known. */
 export function lastUsedMs({client, terminal: {tty}}: AttachedTerminal): number {
-  if (client) return client.activeAtMs;
-  return tty ? (fs.statSync(tty, {throwIfNoEntry: false})?.atimeMs ?? 0) : 0;
+  return client?.activeAtMs ?? lastInputMs(tty);
 }
 
 /**

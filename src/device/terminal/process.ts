@@ -1,4 +1,4 @@
-import {pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
+import {PANE_VARIABLES, pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {openBoards} from '../../store/open-boards.ts';
 import {
@@ -11,6 +11,7 @@ import {
   processRef,
 } from '../../system/process/index.ts';
 import {memoizePerProbe, type Run} from '../../system/run.ts';
+import {findApplicationFiles} from './application.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
 export interface TerminalProcess extends TerminalRef {
@@ -18,6 +19,8 @@ export interface TerminalProcess extends TerminalRef {
   tty: string | null;
   /** The process and its ancestors, the nearest first. Empty when they are not known, as on Windows. */
   ancestors: ProcessNode[];
+  /** The file names of the program and the libraries that draw its window, where they are known. */
+  applicationFiles?: string[];
 }
 
 export type AttachCommand = NonNullable<TerminalLocation['attach']>;
@@ -53,6 +56,13 @@ export async function inspectTerminal(ref: TerminalRef, cachedRun: Run): Promise
   const {env, pid, sessionId} = ref;
   const ancestors = await listAncestors(pid ?? 0, cachedRun);
   const tty = ancestors[0]?.tty ?? null;
+  const applicationFiles = process.platform === 'linux' && findApplicationFiles(ancestors, cachedRun);
+  if (applicationFiles) {
+    // A terminal with a window of its own is in no pane, even if a pane started it.
+    const ownEnv = {...env};
+    for (const name of PANE_VARIABLES) delete ownEnv[name];
+    return {env: ownEnv, pid, tty, ancestors, applicationFiles};
+  }
   // On macOS a session that no hook has reported comes without variables, because reading them takes a `ps`.
   const isUnread = process.platform === 'darwin' && pid && tty && Object.keys(env).length === 0;
   return {env: isUnread ? await fetchTerminalEnv(pid, cachedRun) : env, pid, sessionId, tty, ancestors};

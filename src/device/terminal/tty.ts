@@ -19,3 +19,8 @@ export function writeToTty(tty: string, text: string): boolean {
 export function osc(body: string): string {
   return `\u001B]${body}\u0007`;
 }
+
+/** When a key last came from that terminal, to within some seconds; 0 when that is not known. */
+export function lastInputMs(tty: string | null): number {
+  return tty ? (fs.statSync(tty, {throwIfNoEntry: false})?.atimeMs ?? 0) : 0;
+}

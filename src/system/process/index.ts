@@ -30,10 +30,13 @@ export {findTerminalCommands, mayHaveRecentInput} from './darwin.ts';
 export {
   hasAbstractSocket,
   hasNamePrefix,
+  isInForeground,
   listLockOwners,
+  listMappedFiles,
   listPids,
   readAllArguments,
   readArguments,
+  readExecutable,
   readInteractiveCwd,
 } from './linux.ts';
 

@@ -76,6 +76,23 @@ export function readVariables(pid: number, names: readonly string[]): Variables 
   return Object.fromEntries(names.map((name) => [name, all[name]]));
 }
 
+/** The program, the libraries and the other files that a process has mapped into its memory. */
+export function listMappedFiles(pid: number): string[] {
+  const rows = readProcFile(pid, 'maps')?.matchAll(/ (\/.*?)(?: \(deleted\))?$/gm) ?? [];
+  return [...new Set(Array.from(rows, ([, file = '']) => file))];
+}
+
+/** The path of a process's program; empty when that cannot be read. */
+export function readExecutable(pid: number): string {
+  return unlessGone(() => fs.readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, '')) ?? '';
+}
+
+/** Whether the process's group is the one that gets the keys of its terminal. */
+export function isInForeground(pid: number): boolean {
+  const stat = readStat(pid);
+  return stat !== undefined && stat[2] === stat[5];
+}
+
 export function listPids(): number[] {
   return listFolder('/proc').flatMap((name) => (/^\d+$/.test(name) ? Number(name) : []));
 }

@@ -21,7 +21,8 @@ const NOTIFICATION_SERVER = {
 
 /**
  * A session bus with its services, on a socket in the sandbox. A method that `replies` lacks is refused as a missing
- * service's is, and one that is `'silent'` gets no reply. Tests may change `replies` and `sender` at any time.
+ * service's is, and one that is `'silent'` gets no reply. A function gives the reply to a call, and can send
+ * other messages. Tests may change `replies` and `sender` at any time.
  */
 export async function fakeBus(sandbox, replies: any = NOTIFICATION_SERVER, name = 'bus') {
   const file = path.join(sandbox.root, name);
@@ -32,8 +33,10 @@ export async function fakeBus(sandbox, replies: any = NOTIFICATION_SERVER, name 
     socket.write(marshall({serial: ++serial, sender: bus.sender, ...message}));
 
   function answer(socket, call) {
+    if (call.type === ERROR) return;
     calls.push(call);
-    const reply = bus.replies[`${call.interface}.${call.member}`];
+    const entry = bus.replies[`${call.interface}.${call.member}`];
+    const reply = typeof entry === 'function' ? entry(call, (message) => send(socket, message)) : entry;
     if (reply === 'silent') return;
     const isForAnother = call.destination.startsWith(':') && call.destination !== bus.sender;
     const [signature, ...body] = reply ?? [];
@@ -41,7 +44,7 @@ export async function fakeBus(sandbox, replies: any = NOTIFICATION_SERVER, name 
       reply && !isForAnother
         ? {type: REPLY, signature, body}
         : {type: ERROR, errorName: 'org.freedesktop.DBus.Error.ServiceUnknown'};
-    send(socket, {replySerial: call.serial, ...message});
+    send(socket, {replySerial: call.serial, destination: ':1.9', ...message});
   }
 
   const server = net.createServer((socket) => {

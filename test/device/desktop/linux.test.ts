@@ -1,3 +1,4 @@
+import vm from 'node:vm';
 import fc from 'fast-check';
 import {describe, expect, test, vi} from 'vitest';
 import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.ts';
@@ -45,17 +46,31 @@ describe.runIf(process.platform === 'linux')(
       expect((await jumpTo(startSession(sandbox, wezterm('0')))).message).toContain('could not be raised');
     });
 
-    test('KDE needs kdotool, and with it tells two tabs of WezTerm apart', async () => {
+    test("Plasma 6's KWin names and raises windows, and WezTerm tells its tabs apart", async () => {
       const sandbox = enterWayland({XDG_CURRENT_DESKTOP: 'KDE'});
       const [first, second] = ['0', '1'].map((pane) => startSession(sandbox, wezterm(pane)));
-      expect((await jumpTo(first)).message).toContain('needs kdotool');
-
-      const id = '{04add7fb-72b8-4e58-8ac1-5e22730b907b}';
-      const kdotool = standIn(
-        sandbox,
-        'kdotool',
-        answers({getactivewindow: id, getwindowpid: HOST, [`--pid ${HOST}`]: id, windowactivate: ''}),
-      );
+      const workspace: any = {windowList: () => windows};
+      const createWindow = (internalId, pid) => ({
+        internalId,
+        pid,
+        normalWindow: true,
+        get active() {
+          return workspace.activeWindow === this;
+        },
+      });
+      const windows = [createWindow('{04add7fb}', HOST), createWindow('{5e22730b}', 9_999_999)];
+      const bus = await fakeBus(sandbox, {
+        'org.kde.kwin.Scripting.loadScript': ['i', 3],
+        'org.kde.kwin.Scripting.unloadScript': ['b', true],
+        'org.kde.kwin.Script.run'({path}, send) {
+          if (path !== '/Scripting/Script3') return undefined;
+          const callDBus = (_name, object, name, member, ...body) =>
+            send({type: 1, path: object, interface: name, member, signature: 'ss', body});
+          vm.runInNewContext(sandbox.read(bus.callsOf('loadScript').at(-1).body[0]), {workspace, callDBus});
+          return [''];
+        },
+      });
+      vi.stubEnv('DBUS_SESSION_BUS_ADDRESS', bus.address);
       const clients = [{pid: HOST, idle_time: {secs: 0, nanos: 5}, workspace: 'default', focused_pane_id: 0}];
       const cli = standIn(
         sandbox,
@@ -63,10 +78,19 @@ describe.runIf(process.platform === 'linux')(
         `[ "$WEZTERM_UNIX_SOCKET" = /run/wez ] && ${answers({'list-clients': clients, 'activate-pane': ''})}`,
       );
 
+      workspace.activeWindow = windows[0];
       expect(await watchedOf(first, second)).toEqual([first.id]);
+      workspace.activeWindow = windows[1];
+      expect(await watchedOf(first, second)).toEqual([]);
       expect((await jumpTo(second)).reached).toBe('pane');
       expect(cli.calls().at(-1)?.slice(-3)).toEqual(['activate-pane', '--pane-id', '1']);
-      expect(kdotool.calls().at(-1)).toEqual(['windowactivate', id]);
+      expect(workspace.activeWindow).toBe(windows[0]);
+
+      windows.push(createWindow('{8ac172b8}', HOST));
+      expect((await jumpTo(second)).message).toContain('another window of WezTerm may be in front');
+      delete bus.replies['org.kde.kwin.Script.run'];
+      expect((await jumpTo(second)).message).toContain('could not be raised');
+      expect(bus.callsOf('unloadScript')).toHaveLength(bus.callsOf('loadScript').length);
     });
 
     test.each(['focuswindow address:0x5a', 'hl.dsp.focus({window="address:0x5a"})'])(
@@ -128,7 +152,7 @@ describe.runIf(process.platform === 'linux')(
 
     test('whatever the probes print, nothing throws and nothing is watched', async () => {
       const sandbox = enterWayland({});
-      const programs = ['tmux', 'zellij', 'ps', 'hyprctl', 'swaymsg', 'kdotool', 'kitty'];
+      const programs = ['tmux', 'zellij', 'ps', 'hyprctl', 'swaymsg', 'kitty'];
       for (const name of programs) standIn(sandbox, name, `/bin/cat ${sandbox.home}/noise`);
       const sessions = [
         startSession(sandbox, {TERM: 'xterm-kitty', KITTY_WINDOW_ID: '1', KITTY_LISTEN_ON: 'unix:/k'}),

@@ -225,6 +225,22 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     expect(mac.open.calls()).toEqual([['-b', 'com.cmuxterm.app']]);
   });
 
+  test('cmux is asked for the pane that its variable names', async () => {
+    const script = answers({'focused terminal': 'A1-B2', 'focus (first terminal': 'found'});
+    const osascript = standIn(enterMac('bundleID="com.cmuxterm.app"\npid = 9999400'), 'osascript', script);
+    const cmux = {TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.cmuxterm.app'};
+    const first = sessionAt(FIRST, {...cmux, CMUX_SURFACE_ID: 'A1-B2'});
+    const second = sessionAt(SECOND, {...cmux, CMUX_SURFACE_ID: 'C3-D4'});
+    expect(await watchedOf(first, second)).toEqual([first.id]);
+    expect((await jumpTo(second)).reached).toBe('pane');
+    expect(osascript.calls().at(-1)).toEqual([
+      '-e',
+      expect.stringContaining('com.cmuxterm.app'),
+      '--',
+      'C3-D4',
+    ]);
+  });
+
   test('a session that no hook has reported gets its terminal from ps', async () => {
     standIn(enterMac(), 'osascript', 'echo found');
     expect((await jumpTo(sessionAt(FIRST))).reached).toBe('pane');

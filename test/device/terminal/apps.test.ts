@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {osc9, osc99, osc777} from '../../../src/device/terminal/apps/notifications.ts';
 import {findTerminalApp} from '../../../src/device/terminal/apps/registry.ts';
-import {anAlert} from '../desktop/support.ts';
+import {anAlert, enterPlatform, standIn} from '../desktop/support.ts';
 
 const INHERITED = {XTERM_VERSION: 'XTerm(379)', VTE_VERSION: '7600', LC_TERMINAL: 'iTerm2'};
 
@@ -26,8 +26,39 @@ test.each([
   [{TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.example.terminal'}, undefined],
   [{TERM: 'xterm-ghostty', TERM_PROGRAM: 'Example'}, undefined],
   [{LC_TERMINAL: 'iTerm2', TERM_PROGRAM: 'Example'}, undefined],
+  [{...INHERITED, WT_SESSION: 'guid', KONSOLE_DBUS_SESSION: '/Sessions/1', TERM_PROGRAM: 'Tabby'}, undefined],
+  [{TERM_PROGRAM: 'WezTerm', __CFBundleIdentifier: 'com.example.terminal'}, undefined],
+  [{TERM: 'xterm-kitty', __CFBundleIdentifier: 'com.example.terminal'}, undefined],
+  [{TERM_PROGRAM: 'iTerm.app', HERDR_PANE_ID: 'w1:p1'}, undefined],
 ])('%o is %s, whatever it inherited', (env, name) => {
   expect(findTerminalApp({env})?.name).toBe(name);
+});
+
+test.each([
+  [['ghostty'], {TERM_PROGRAM: 'ghostty'}, 'Ghostty'],
+  [['example', 'libghostty.so'], {TERM: 'xterm-ghostty', TERM_PROGRAM: 'ghostty'}, undefined],
+  [['example-gui'], {TERM_PROGRAM: 'WezTerm'}, undefined],
+  [['example'], {TERM: 'xterm-kitty'}, undefined],
+  [['st'], INHERITED, undefined],
+  [['kgx', 'libvte-2.91-gtk4.so.0'], {...INHERITED, TERM_PROGRAM: 'kgx'}, 'the terminal'],
+  [['tilix', 'libvte-2.91.so.0'], {...INHERITED, TERM_PROGRAM: 'vscode'}, 'the terminal'],
+  [['example', 'libffmpeg.so'], {...INHERITED, TERM_PROGRAM: 'vscode'}, 'the editor'],
+])('on Linux, a program with the files %o and the variables %o is %s', (applicationFiles, env, name) => {
+  expect(findTerminalApp({env, applicationFiles})?.name).toBe(name);
+});
+
+test.runIf(process.platform === 'linux').each([
+  ['C:\\Programs\\Microsoft VS Code\\Code.exe', ['code']],
+  ['/home/me/.vscode-server/bin/abc/node', ['code']],
+  ['C:\\Programs\\Windsurf\\Windsurf.exe', ['windsurf']],
+  ['C:\\Programs\\Example\\Example.exe', []],
+  ['/usr/lib/code-server/lib/node', []],
+])('the editor at %s is raised by the commands %o', async (VSCODE_GIT_ASKPASS_NODE, expected) => {
+  const sandbox = enterPlatform('linux');
+  const commands = ['code', 'windsurf'].map((name) => ({name, ...standIn(sandbox, name)}));
+  const terminal = {env: {TERM_PROGRAM: 'vscode', VSCODE_GIT_ASKPASS_NODE}, pid: 1, tty: null, ancestors: []};
+  await findTerminalApp(terminal)!.raiseFolder!(terminal, '/project');
+  expect(commands.filter(({calls}) => calls().length > 0).map(({name}) => name)).toEqual(expected);
 });
 
 test.each([

@@ -1,7 +1,7 @@
-import {parseNumber, run} from '../../../system/run.ts';
+import {parseNumber, run, type RunResult} from '../../../system/run.ts';
 import type {TerminalProcess} from '../../terminal/process.ts';
 import type {Desktop, DesktopWindow} from '../desktop.ts';
-import {findAppWindows, findFrontWindow, isAppWindow, linuxDesktop, outputLines, packaged} from '../linux.ts';
+import {findAppWindows, isAppWindow, linuxDesktop, packaged} from '../linux.ts';
 
 const XDOTOOL = packaged('xdotool', 'raising windows, and staying quiet while you watch');
 
@@ -14,7 +14,10 @@ export const x11: Desktop = {
   windows: {
     tool: XDOTOOL,
     mayHold,
-    front: (cachedRun) => findFrontWindow('xdotool', cachedRun),
+    async front(cachedRun) {
+      const [id] = outputLines(await cachedRun('xdotool', ['getactivewindow']));
+      return id ? {id, pid: parseNumber(await cachedRun('xdotool', ['getwindowpid', id]))} : undefined;
+    },
     async ownWindow(terminal, cachedRun) {
       const id = terminal.env.WINDOWID;
       if (!id || !/^[1-9]\d*$/.test(id)) return undefined;
@@ -37,4 +40,9 @@ export const x11: Desktop = {
 function mayHold(window: DesktopWindow, terminal: TerminalProcess): boolean {
   const canTell = window.pid !== null && terminal.ancestors.length > 0;
   return canTell ? isAppWindow(window, terminal) : window.id === terminal.env.WINDOWID;
+}
+
+/** The lines that a program printed; none when it failed. */
+function outputLines({ok, stdout}: RunResult): string[] {
+  return ok ? stdout.split('\n').filter(Boolean) : [];
 }

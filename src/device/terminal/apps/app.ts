@@ -10,6 +10,8 @@ export interface TerminalApp {
   matches(env: TerminalEnv): boolean;
   /** On macOS, a terminal with another bundle id is only built on this one, and must not get its scripts. */
   bundleId?: string;
+  /** On Linux, matches the file name of its program or of a library. Any other program only has its variables. */
+  file?: RegExp;
   /** A window holds one terminal, so the right window is the right pane. */
   tabless?: boolean;
   /** The terminal is part of an editor, so with its window in front the user may be looking at something else. */

@@ -5,7 +5,7 @@ import {currentPane, scriptedTabs} from './scripted-tabs.ts';
 import type {TerminalProcess} from '../process.ts';
 import type {Tabs, TerminalApp} from './app.ts';
 
-const scripts = {
+export const GHOSTTY_SCRIPTS = {
   bundleId: 'com.mitchellh.ghostty',
   current: 'id of focused terminal of selected tab of front window',
   // With several windows, another one is reported to stay in front at times, so the script checks the result.
@@ -19,15 +19,16 @@ end repeat`,
 };
 
 const tabs: Tabs = {
-  ...scriptedTabs(scripts),
-  identify: (cachedRun) => currentPane(scripts, cachedRun),
+  ...scriptedTabs(GHOSTTY_SCRIPTS),
+  identify: (cachedRun) => currentPane(GHOSTTY_SCRIPTS, cachedRun),
   remedy: 'Its tab is learned when you type a prompt, given Ghostty 1.3 and the Automation permission.',
 };
 
 /** Ghostty, whose tabs can be scripted on macOS alone. */
 export const ghostty: TerminalApp = {
   name: 'Ghostty',
-  bundleId: scripts.bundleId,
+  bundleId: GHOSTTY_SCRIPTS.bundleId,
+  file: /^ghostty$/,
   // SSH passes on only `TERM`.
   matches: (env) => (env.TERM_PROGRAM ? env.TERM_PROGRAM === 'ghostty' : env.TERM === 'xterm-ghostty'),
   notification: osc777,

@@ -14,6 +14,8 @@ const listing = z.array(z.object({is_focused: z.boolean(), tabs: z.array(tab)}))
 /** kitty. Its tabs need remote control over a socket. */
 export const kitty: TerminalApp = {
   name: 'kitty',
+  bundleId: 'net.kovidgoyal.kitty',
+  file: /^kitty$/,
   matches: (env) => env.TERM === 'xterm-kitty',
   notification: osc99,
   tintTargets: (terminal) => [...backgroundTargets(terminal), ...tabTargets(terminal)],

@@ -7,7 +7,11 @@ const PANE_LINK = /^warp[a-z]*:\/\/session\/[\da-f-]+$/;
 /** Warp on macOS. It gives each pane a link that selects it, and does not say which pane is selected. */
 export const warp: TerminalApp = {
   name: 'Warp',
-  matches: (env) => process.platform === 'darwin' && env.TERM_PROGRAM === 'WarpTerminal',
+  matches: (env) =>
+    process.platform === 'darwin' &&
+    env.TERM_PROGRAM === 'WarpTerminal' &&
+    // Each of its release channels has a bundle id of its own.
+    (env.__CFBundleIdentifier?.startsWith('dev.warp.') ?? true),
   tabs: {
     raises: true,
     remedy: 'Selecting it needs a version of Warp that sets WARP_FOCUS_URL.',

@@ -11,6 +11,8 @@ const clients = z.array(z.object({focused_pane_id: z.nullish(z.number())}));
 /** WezTerm, through its `cli`, which selects a pane but raises no window. */
 export const wezterm: TerminalApp = {
   name: 'WezTerm',
+  bundleId: 'com.github.wez.wezterm',
+  file: /^wezterm(?:-gui)?$/,
   matches: (env) => env.TERM_PROGRAM === 'WezTerm',
   notification: osc777,
   tintTargets: backgroundTargets,
