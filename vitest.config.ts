@@ -9,7 +9,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/e2e/**', 'test/package/**', 'test/windows/**'],
+          exclude: ['test/e2e/**', 'test/package/**', 'test/windows/**', 'test/desktops/**'],
           testTimeout: 60_000,
         },
       },
@@ -20,6 +20,15 @@ export default defineConfig({
           exclude: ['**/node_modules/**'],
           testTimeout: 120_000,
           hookTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          name: 'desktops',
+          include: ['test/desktops/*.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 120_000,
+          expect: {poll: {timeout: 30_000}},
         },
       },
       {

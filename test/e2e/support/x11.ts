@@ -28,7 +28,7 @@ export function startServer(sandbox, program, args: string[] = [], options = {})
 }
 
 /** A session bus of the sandbox's own, which starts no service by itself. */
-async function startBus(sandbox) {
+export async function startBus(sandbox) {
   const policy =
     '<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>';
   const listen = `<listen>unix:path=${sandbox.root}/bus</listen>`;
@@ -52,7 +52,8 @@ export function announced(sandbox, command) {
   const file = path.join(fs.mkdtempSync(path.join(sandbox.root, 'pid-')), 'pid');
   return {
     words: ['sh', '-c', 'echo $$ > "$0"; exec "$@"', file, ...command],
-    pid: () => waitFor(() => fs.existsSync(file) && Number(fs.readFileSync(file, 'utf8'))),
+    pid: (timeoutMs?) =>
+      waitFor(() => fs.existsSync(file) && Number(fs.readFileSync(file, 'utf8')), undefined, timeoutMs),
   };
 }
 
