@@ -55,7 +55,7 @@ interface JumpContext {
 export async function jumpTo(session: Session): Promise<JumpResult> {
   const [jumped, isInFront] = await Promise.all([
     jump(session).catch((error) => notReached(`${messageOf(error)}.`)),
-    !isLocal(session) || showSession(session).catch(() => false),
+    !isLocal(session) || session.process === 'suspended' || showSession(session).catch(() => false),
   ]);
   const outcome: JumpOutcome =
     jumped.reached === 'pane' && !isInFront

@@ -7,7 +7,7 @@ import {type ProcessRef, processRefSchema} from '../../../system/process/index.t
 import {waitUntil} from '../../../system/timing.ts';
 import {defineProcessRecords, toSessionId} from './report.ts';
 
-const PING_TIMEOUT_MS = 5 * SECOND_MS;
+const TIMEOUT_MS = 5 * SECOND_MS;
 
 /** `show` is the key of a session to bring to the front. Without it, the message only tests the plugin. */
 export const pluginMessages = defineRecords(
@@ -15,17 +15,17 @@ export const pluginMessages = defineRecords(
   z.lazy(() => z.object({to: processRefSchema, show: z.optional(z.string())})),
 );
 
-async function send(message: {to: ProcessRef; show?: string}, timeoutMs: number): Promise<boolean> {
+async function send(message: {to: ProcessRef; show?: string}): Promise<boolean> {
   const id = crypto.randomUUID();
   pluginMessages.write(id, message);
-  const isConfirmed = await waitUntil(() => !pluginMessages.keys().includes(id), timeoutMs);
+  const isConfirmed = await waitUntil(() => !pluginMessages.keys().includes(id), TIMEOUT_MS);
   pluginMessages.remove(id);
   return isConfirmed;
 }
 
 /** Whether the plugin in that process responds. */
 export function pingPlugin(to: ProcessRef): Promise<boolean> {
-  return send({to}, PING_TIMEOUT_MS);
+  return send({to});
 }
 
 /**
@@ -40,7 +40,7 @@ export async function showSession({
   for (const record of defineProcessRecords(agent).readAll().values()) {
     const report =
       record.process.pid === pid && record.reports.find((each) => toSessionId(agent, each) === id);
-    if (report && !report.isInFront) return send({to: record.process, show: report.key}, SECOND_MS);
+    if (report && !report.isInFront) return send({to: record.process, show: report.key});
   }
   return true;
 }
