@@ -21,6 +21,15 @@ export function summarizeCall(args: unknown, cwd: string): string {
   return cleanLine(command ?? pattern ?? shortenPath(path, cwd));
 }
 
+/** One line for a failed API call. Pi gives the status and the provider's JSON, of which only the message is kept. */
+export function describeError(errorMessage = ''): string {
+  const line = cleanLine(errorMessage, 2000);
+  const [, status, quoted] = /^(\d{3}:?) \{.*?"message": ?"((?:[^"\\]|\\.)+)"/.exec(line) ?? [];
+  return (
+    cleanLine(quoted ? `${status} ${quoted.replace(/\\(["\\/])/g, '$1')}` : line) || 'The API call failed.'
+  );
+}
+
 /** The text of a transcript's entry, if it is a prompt. */
 export function readPrompt(entry: unknown): string | undefined {
   const message = isObject(entry) && entry.message;

@@ -10,7 +10,7 @@ import {
   MAX_PARSED_BYTES,
   NOTES,
 } from '../../shared/conversation.ts';
-import {listParts, readContentText, summarizeCall} from '../messages.ts';
+import {describeError, listParts, readContentText, summarizeCall} from '../messages.ts';
 
 type ToolItem = Extract<ConversationItem, {kind: 'tool'}>;
 
@@ -58,8 +58,7 @@ function parseMessage(message: Record<string, unknown>, cwd: string): Partial<En
     case 'assistant': {
       const items = createTextItems('message', readContentText(message.content));
       if (stopReason === 'aborted') return {items: [...items, createNote(NOTES.interrupted)]};
-      if (stopReason === 'error')
-        return {items: [...items, createNote(errorMessage ?? 'The API call failed', true)]};
+      if (stopReason === 'error') return {items: [...items, createNote(describeError(errorMessage), true)]};
       const calls = listParts(message.content).filter(({type}) => type === 'toolCall');
       return {items, calls: calls.map((call) => ({callId: String(call.id), item: toToolItem(call, cwd)}))};
     }

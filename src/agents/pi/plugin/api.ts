@@ -50,9 +50,10 @@ export interface Events {
   agent_start: object;
   agent_settled: {aborted?: boolean};
   turn_end: object;
+  message_start: {message: Message};
   message_end: {message: Message};
   tool_execution_start: ToolCall;
-  tool_execution_end: {toolCallId: string; isError: boolean};
+  tool_execution_end: {toolCallId: string; isError: boolean; result?: {content?: unknown}};
   ui_prompt_start: {kind: DialogKind; title?: string};
   ui_prompt_end: object;
 }

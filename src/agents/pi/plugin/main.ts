@@ -19,6 +19,7 @@ const SESSION_EVENTS = [
   'agent_start',
   'agent_settled',
   'turn_end',
+  'message_start',
   'message_end',
   'tool_execution_start',
   'tool_execution_end',
@@ -96,8 +97,10 @@ function register(pi: Pi): void {
     if (isHeadless && --headlessRuns === 0 && !attended) stopRuntime('unload');
     isHeadless = false;
     if (!session) return;
-    const {cwd, model} = session.toReport();
+    const last = session.toLastReport();
+    const {cwd, model} = last;
     attended = session = undefined;
+    if (reason === 'quit') getRuntime().report({...last, flags});
     // Pi gives the terminal back before it quits on purpose, and afterwards when a signal ends it.
     if (reason === 'quit') return stopRuntime(process.stdin.isRaw ? 'abrupt' : 'exit');
     getRuntime().report(createReport({key, cwd, model}));

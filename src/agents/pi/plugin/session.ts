@@ -3,6 +3,7 @@ import {UNCONFIRMED} from '../../../approvals/model/reply-status.ts';
 import {findSlashCommand} from '../../../core/reply.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
+import {NOTES} from '../../shared/conversation.ts';
 import type {PluginActions, Refusal} from '../../shared/plugin/actions.ts';
 import {createReport, type SessionReport} from '../../shared/plugin/report.ts';
 import {readPrompt} from '../messages.ts';
@@ -88,6 +89,13 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
     },
   };
 
+  const toReport = (): SessionReport => ({
+    ...report,
+    ...turns.toReport(),
+    requests: dialogs.listRequests(),
+    whyNoStop: dialogs.canDismiss() ? null : "Only Pi's terminal can close this dialog and stop the turn.",
+  });
+
   report.title = cleanLine(readPrompt(sessionManager.getEntries().find(readPrompt)) ?? '') || null;
   readDetails();
   dialogs.wrap(context.ui);
@@ -98,11 +106,12 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
       (turns.handlers as Handlers)[name]?.(event);
       handlers[name]?.(event);
     },
-    toReport: (): SessionReport => ({
-      ...report,
-      ...turns.toReport(),
-      requests: dialogs.listRequests(),
-      whyNoStop: dialogs.canDismiss() ? null : "Only Pi's terminal can close this dialog and stop the turn.",
-    }),
+    toReport,
+    /** When its terminal closes, Pi interrupts the turn before it shuts down. That is not how the user left the session. */
+    toLastReport(): SessionReport {
+      const last = toReport();
+      const wasCutOff = last.detail === NOTES.interrupted && Date.now() - last.sinceMs < SECOND_MS;
+      return wasCutOff ? {...last, state: 'working'} : last;
+    },
   };
 }

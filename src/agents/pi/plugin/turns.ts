@@ -2,10 +2,11 @@
 import {pickTexts} from '../../../core/json.ts';
 import type {SessionEvent} from '../../../core/session.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
+import {NOTES} from '../../shared/conversation.ts';
 import {detectRiskyCommand} from '../../shared/payload.ts';
 import {addEvent, type SessionReport} from '../../shared/plugin/report.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
-import {readContentText, summarizeCall} from '../messages.ts';
+import {describeError, readContentText, summarizeCall} from '../messages.ts';
 import type {Events, Message, ToolCall} from './api.ts';
 
 type State = Pick<SessionReport, 'state' | 'sinceMs' | 'episode' | 'detail' | 'turn'>;
@@ -22,8 +23,6 @@ function enter(state: State['state'], detail = '', turn: State['turn'] = null): 
   const sinceMs = Date.now();
   return {state, sinceMs, episode: `${state}-${sinceMs}`, detail, turn};
 }
-
-const describeError = (message?: Message) => cleanLine(message?.errorMessage ?? '') || 'The API call failed.';
 
 export function trackTurns(cwd: string) {
   let current = enter('idle');
@@ -50,6 +49,9 @@ export function trackTurns(cwd: string) {
       turn = {startedAtMs: Date.now(), failedAtMs: null, writtenPaths: new Set()};
       current = enter('working', prompt);
     },
+    message_start({message}: Events['message_start']) {
+      if (turn && message.role === 'assistant') turn.failedAtMs = null;
+    },
     message_end({message}: Events['message_end']) {
       if (!turn || message.role !== 'assistant') return;
       turn.lastMessage = message;
@@ -61,10 +63,14 @@ export function trackTurns(cwd: string) {
       const risky = command && detectRiskyCommand(command, Date.now(), getSettings()).riskyCommand;
       if (risky) record('riskyCommand', risky.text);
     },
-    tool_execution_end({toolCallId, isError}: Events['tool_execution_end']) {
+    tool_execution_end({toolCallId, isError, result}: Events['tool_execution_end']) {
       const call = running.get(toolCallId);
       running.delete(toolCallId);
-      if (isError && readCommand(call)) record('commandFailed', cleanLine(readCommand(call)));
+      // A command that was denied or interrupted is an error too.
+      const hasFailed =
+        isError &&
+        /Command (?:exited|timed out|terminated)[^\n]*$/.test(readContentText(result?.content).slice(-200));
+      if (hasFailed && readCommand(call)) record('commandFailed', cleanLine(readCommand(call)));
       if (!isError && (call?.toolName === 'write' || call?.toolName === 'edit'))
         turn?.writtenPaths.add(summarizeCall(call.args, cwd));
     },
@@ -72,10 +78,11 @@ export function trackTurns(cwd: string) {
     agent_settled({aborted}: Events['agent_settled']) {
       if (!turn) return;
       const {startedAtMs, lastMessage, writtenPaths} = turn;
-      const result = {durationMs: Date.now() - startedAtMs, filesWritten: writtenPaths.size, prompted: true};
-      if (aborted ?? lastMessage?.stopReason === 'aborted') current = enter('idle', 'Interrupted');
-      else if (lastMessage?.stopReason === 'error') current = enter('error', describeError(lastMessage));
-      else current = enter('done', summarizeMessage(readContentText(lastMessage?.content)), result);
+      const summary = {durationMs: Date.now() - startedAtMs, filesWritten: writtenPaths.size, prompted: true};
+      if (aborted ?? lastMessage?.stopReason === 'aborted') current = enter('idle', NOTES.interrupted);
+      else if (lastMessage?.stopReason === 'error')
+        current = enter('error', describeError(lastMessage.errorMessage));
+      else current = enter('done', summarizeMessage(readContentText(lastMessage?.content)), summary);
       [turn, compaction, prompt] = [undefined, undefined, ''];
       running.clear();
     },
@@ -98,7 +105,7 @@ export function trackTurns(cwd: string) {
     if (compaction) return {...base, ...compaction};
     if (call) return {...base, tool: call.toolName, detail: summarizeCall(call.args, cwd)};
     return turn?.failedAtMs
-      ? {...base, retryAtMs: turn.failedAtMs, detail: describeError(turn.lastMessage)}
+      ? {...base, retryAtMs: turn.failedAtMs, detail: describeError(turn.lastMessage?.errorMessage)}
       : base;
   }
 
