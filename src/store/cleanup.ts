@@ -26,7 +26,8 @@ export function cleanUpStateFolder(folder = statePath()): void {
 function removeIfStale(file: string): void {
   const ageMs = Date.now() - fs.statSync(file).mtimeMs;
   const [folder] = path.relative(statePath(), file).split(path.sep);
-  const isUnused = folder === 'probes' || (folder === 'cache' && ageMs > CACHE_KEPT_MS);
+  const isUnused =
+    folder === 'probes' || folder === 'plugin-messages' || (folder === 'cache' && ageMs > CACHE_KEPT_MS);
   if (ageMs < ABANDONED_MS) return;
   // Taking a lock succeeds only when its owner is dead, and releasing it removes the file.
   if (/\.(lock|takeover)$/.test(file)) tryLock(file)?.();

@@ -56,7 +56,7 @@ function confirmHint(context: HintContext): string {
 
 function explainHint({request}: HintContext): string | false {
   if (!isOpen(request)) return false;
-  if (request.body.type === 'questions') return 'type';
+  if (request.body.type === 'questions') return !request.body.questions[0]?.isChoiceOnly && 'type';
   return request.takesMessage && (request.kind === 'plan' ? 'comment' : 'say why');
 }
 

@@ -77,6 +77,15 @@ describe('questions', () => {
   const colour = {text: 'Which colour?', options: ['Red', 'Blue']};
   const sizes = {text: 'Which sizes?', options: ['S', 'M, L', 'XL'], multiple: true};
 
+  test('one that takes only its choices offers no typed answer', () => {
+    const board = openBoard([asking(aQuestion({...colour, isChoiceOnly: true}))]);
+    board.press('>');
+    expect(board.screen()).toContain('only one of its choices');
+    expect(board.screen()).not.toMatch(/Type something|> type/);
+    board.press('3', '2');
+    expect(board.answers()).toEqual([{id: 'r1', decision: 'reply', replies: [['Blue']]}]);
+  });
+
   test('several are sent together, and an earlier one can be changed', () => {
     const board = openBoard([asking(aQuestion(colour, sizes))]);
     board.press('y', '1', 'left', 'j', 'enter', 'enter');

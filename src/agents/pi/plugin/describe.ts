@@ -14,9 +14,13 @@ export interface Dialog {
   options?: string[];
 }
 
+/** An extension may colour its text, which the board would spell out as control characters. */
+export const removeColors = (text: string) => text.replace(/\u001B\[[\d;]*m/g, '');
+
 /** `running` are the tool calls that have started. Pi does not say which of them, if any, a dialog is about. */
 export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string): Description {
-  const {kind, title, message = '', options = []} = dialog;
+  const {kind, options = []} = dialog;
+  const [title, message] = [removeColors(dialog.title), removeColors(dialog.message ?? '')];
   const command = findQuotedCommand([title, message], running);
   // Pi's own example asks for permission with a `select`.
   const isPermission = kind === 'confirm' || (command !== undefined && options.join('\n') === 'Yes\nNo');
@@ -25,7 +29,7 @@ export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string)
     // A dialog of an extension's own design has no title. A question tool has its text in its input.
     const text =
       title || pickTexts(running.at(-1)?.args, ['question']).question || 'An extension waits for you.';
-    const choices = options.map((label) => ({label, description: ''}));
+    const choices = options.map((label) => ({label: removeColors(label), description: ''}));
     const question = {text, header: '', options: choices, multiple: false, isChoiceOnly: true};
     return {
       kind: 'question',

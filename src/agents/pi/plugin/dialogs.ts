@@ -3,10 +3,12 @@
 import {bestEffort} from '../../../core/errors.ts';
 import {isObject} from '../../../core/json.ts';
 import type {AgentRequest, Answer} from '../../../core/request.ts';
+import {commandContext} from '../../shared/command-context.ts';
+import {isOutdated, withChangedWarning} from '../../shared/outdated-context.ts';
 import {createRequest, type Description} from '../../shared/payload.ts';
 import {guard} from '../../shared/plugin/guard.ts';
 import type {DialogKind, Events, Ui} from './api.ts';
-import type {Dialog} from './describe.ts';
+import {type Dialog, removeColors} from './describe.ts';
 
 const KINDS: DialogKind[] = ['confirm', 'select', 'input', 'editor', 'custom'];
 /** These take `{signal}` as their third argument. Aborting that signal closes the dialog. */
@@ -22,7 +24,11 @@ interface OpenDialog {
 }
 
 /** `describe` gives undefined for a dialog that is no need. `onChange` is called when one opens or closes. */
-export function trackDialogs(describe: (dialog: Dialog) => Description | undefined, onChange: () => void) {
+export function trackDialogs(
+  cwd: string,
+  describe: (dialog: Dialog) => Description | undefined,
+  onChange: () => void,
+) {
   const open = new Set<OpenDialog>();
   /** A dialog that Pi announced, and that did not pass through our wrappers. */
   let announced: OpenDialog | undefined;
@@ -58,9 +64,20 @@ export function trackDialogs(describe: (dialog: Dialog) => Description | undefin
     };
   }
 
+  /** A link in a command's path can change while the request waits. A new id keeps the old answer from allowing it. */
+  function replaceIfOutdated(found: OpenDialog): boolean {
+    const {request} = found;
+    if (request?.body.type !== 'command') return false;
+    const current = commandContext(request.body.command, {project: cwd, cwd});
+    if (!isOutdated(request.context, current)) return false;
+    found.request = {...request, id: crypto.randomUUID(), context: withChangedWarning(current)};
+    return true;
+  }
+
   async function answer(requestId: string, given: Answer): Promise<void> {
     const found = [...open].find(({request}) => request?.id === requestId);
     if (!found?.closer) throw new Error('The dialog has closed.');
+    if (given.decision === 'allow' && replaceIfOutdated(found)) return onChange();
     found.result = {value: toResult(found.dialog, given)};
     found.closer.abort();
     await new Promise((resolve) => setTimeout(resolve));
@@ -113,8 +130,8 @@ function readCall(
 function toResult({kind, options = []}: Dialog, answer: Answer): unknown {
   if (kind === 'confirm') return answer.decision === 'allow';
   if (answer.decision === 'deny') return options.join('\n') === 'Yes\nNo' ? 'No' : undefined;
-  const chosen = answer.decision === 'allow' ? 'Yes' : answer.replies[0]?.[0];
-  if (chosen === undefined || !options.includes(chosen))
-    throw new Error('The answer is not one of the choices.');
-  return chosen;
+  const label = answer.decision === 'allow' ? 'Yes' : answer.replies[0]?.[0];
+  const chosen = new Set(options.filter((option) => removeColors(option) === label));
+  if (chosen.size !== 1) throw new Error('The answer does not name one of the choices.');
+  return [...chosen][0];
 }

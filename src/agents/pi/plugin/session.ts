@@ -28,6 +28,7 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
   const report = createReport({key, cwd, conversationId, transcript, isResumable: transcript !== null});
   const turns = trackTurns(cwd);
   const dialogs = trackDialogs(
+    cwd,
     (dialog) => (turns.isBusy() ? describeDialog(dialog, turns.listRunning(), cwd) : undefined),
     onChange,
   );

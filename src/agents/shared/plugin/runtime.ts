@@ -27,7 +27,13 @@ import type {PluginActions} from './actions.ts';
 import {guard, isBellboardInstalled, logPluginFault} from './guard.ts';
 import {pluginMessages} from './messages.ts';
 import {createReplyDeliverer} from './replies.ts';
-import {concealReport, defineProcessRecords, type ProcessRecord, type SessionReport} from './report.ts';
+import {
+  concealReport,
+  defineProcessRecords,
+  type ProcessRecord,
+  REQUEST_DELAY_MS,
+  type SessionReport,
+} from './report.ts';
 
 const WATCHED_FOLDERS = ['answers', 'replies/inbox', 'plugin-messages'];
 /** Only while a request is open, or while the system has no file watches left. */
@@ -139,6 +145,8 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     watch.keepOnly(new Set(folders));
     updatePolling();
     if (!isBellboardInstalled()) return;
+    // The state folder may have been deleted.
+    if (!fs.existsSync(records.fileOf(recordKey))) updateSoon();
     for (const take of [takeAnswers, replies.takeWaiting, takeMessages]) guard(take)();
     // An open request must be alerted even if the sidecar is killed while no board is open.
     if (listRequests().length > 0) startSidecar();
@@ -220,8 +228,11 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     const previous = reports.get(key);
     // A copy, so that the next call can be compared with it even if the plugin changes its object.
     reports.set(key, {...report});
-    if (requests[0]) needs[key] ??= {id: requests[0].id, openedAtMs: requests[0].openedAtMs};
-    else delete needs[key];
+    const [first] = requests;
+    // A request that a machine answered at once starts no need, even if the next one is already open.
+    const isEstablished = Date.now() - (needs[key]?.openedAtMs ?? Infinity) >= REQUEST_DELAY_MS;
+    if (!first) delete needs[key];
+    else if (!isEstablished) needs[key] = {id: first.id, openedAtMs: first.openedAtMs};
     updateSoon();
     if (previous?.state === 'working' && state === 'idle') replies.cancel(STOPPED, key);
     const isNewPrompt = promptedAtMs !== null && promptedAtMs !== previous?.promptedAtMs;

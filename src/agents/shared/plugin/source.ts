@@ -20,6 +20,7 @@ import {
   concealReport,
   defineProcessRecords,
   type ProcessRecord,
+  REQUEST_DELAY_MS,
   type SessionReport,
   toSessionId,
 } from './report.ts';
