@@ -5,9 +5,6 @@ import type {SessionEvent} from '../../../core/session.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {processRefSchema} from '../../../system/process/index.ts';
 
-/** A rule or another plugin answers a request well within this time. Only then is it a need. */
-export const REQUEST_DELAY_MS = 300;
-
 // The schemas are lazy, so that only a user of such an agent pays for them.
 const reportSchema = z.lazy(() => {
   const [text, number] = [z.string(), z.number()];

@@ -23,17 +23,12 @@ import {FolderWatch} from '../../../system/folder-watch.ts';
 import {processRef} from '../../../system/process/index.ts';
 import {AGENT_INFOS} from '../../registry.ts';
 import {rememberConfigDir} from '../config-dirs.ts';
+import {REQUEST_DELAY_MS} from '../session.ts';
 import type {PluginActions} from './actions.ts';
 import {guard, isBellboardInstalled, logPluginFault} from './guard.ts';
 import {pluginMessages} from './messages.ts';
 import {createReplyDeliverer} from './replies.ts';
-import {
-  concealReport,
-  defineProcessRecords,
-  type ProcessRecord,
-  REQUEST_DELAY_MS,
-  type SessionReport,
-} from './report.ts';
+import {concealReport, defineProcessRecords, type ProcessRecord, type SessionReport} from './report.ts';
 
 const WATCHED_FOLDERS = ['answers', 'replies/inbox', 'plugin-messages'];
 /** Only while a request is open, or while the system has no file watches left. */

@@ -20,7 +20,6 @@ import {
   concealReport,
   defineProcessRecords,
   type ProcessRecord,
-  REQUEST_DELAY_MS,
   type SessionReport,
   toSessionId,
 } from './report.ts';
