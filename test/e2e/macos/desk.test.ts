@@ -36,14 +36,11 @@ const waitForBanners = (count) => waitFor(() => mac.banners().length === count, 
 
 /**
  * Waits for a stretch of time in which at most that many processes were started. A prompt and the end of a turn start
- * a few, and on a loaded machine those come late. The usage scan of a turn is left out, as it can come 15 seconds later.
+ * a few, and on a loaded machine those come late.
  */
 async function waitForFewStarts(count, durationMs) {
   const fromMs = Date.now();
-  const recent = () =>
-    mac
-      .starts()
-      .filter(({atMs, command}) => atMs > Date.now() - durationMs && !command.includes('usage --scan'));
+  const recent = () => mac.starts().filter(({atMs}) => atMs > Date.now() - durationMs);
   await waitFor(
     () => Date.now() - fromMs > durationMs && recent().length <= count,
     () => JSON.stringify(recent(), null, 1),
@@ -80,9 +77,15 @@ test('with every file event lost, an answer on the board arrives, and the banner
 test('at rest, the sidecar and the board start no process', async () => {
   await sidecar.waitForLog('finished');
   await session.waitForState('done', ({unseen}) => !unseen);
-  // A terminal that was used in the last ten seconds is checked for Ctrl-Z, so this one is made to look older.
   const tty = await tmux.tmux('display', '-p', '-t', session.pane.id, '#{pane_tty}');
-  const timer = setInterval(() => fs.utimesSync(tty, 0, 0), 100);
+  const scanFile = path.join(sandbox.state, 'usage/started/current.json');
+  const scan = JSON.parse(await waitFor(() => fs.existsSync(scanFile) && sandbox.read(scanFile)));
+  // A turn is followed by checks for Ctrl-Z and by a usage scan, for up to 20 seconds. To spare that wait, the terminal
+  // is made to look unused, and the scan to look done.
+  const timer = setInterval(() => {
+    fs.utimesSync(tty, 0, 0);
+    fs.renameSync(sandbox.write('scan.json', {...scan, value: {atMs: Date.now()}}), scanFile);
+  }, 500);
   await waitForFewStarts(0, 11_000).finally(() => clearInterval(timer));
 });
 
