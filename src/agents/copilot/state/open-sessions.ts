@@ -5,7 +5,7 @@ import {bestEffort} from '../../../core/errors.ts';
 import {isObject} from '../../../core/json.ts';
 import {directReader, type Reader} from '../../../store/reader.ts';
 import {asObject, asText, sessionFolder} from '../files.ts';
-import {type CopilotProcess, listLiveLocks, listLiveLogs, readShownSessions} from './processes.ts';
+import {type CopilotProcess, listLiveLocks, listLiveLogs, LOCK_NAME, readShownSessions} from './processes.ts';
 
 /** Entries of closed terminals pile up, so only this many of the newest are checked for a lock. */
 const MAX_CHECKED_ENTRIES = 100;
@@ -16,6 +16,7 @@ export interface Entry {
   refreshedAtMs: number;
   /** A turn runs, waits for a person, or waits for background work. */
   isWorking: boolean;
+  /** Its folder had a lock when the entry last changed. */
   wasLocked: boolean;
 }
 
@@ -52,7 +53,8 @@ function loadEntries(file: string, previous: Map<string, Entry> | undefined) {
     const known = previous?.get(id);
     const folder = sessionFolder(path.dirname(file), id);
     if (known?.refreshedAtMs === entry.refreshedAtMs) entry.wasLocked = known.wasLocked;
-    else if (index < MAX_CHECKED_ENTRIES) entry.wasLocked = listLiveLocks(folder, directReader).length > 0;
+    else if (index < MAX_CHECKED_ENTRIES)
+      entry.wasLocked = directReader.list(folder).some((name) => LOCK_NAME.test(name));
   }
   return new Map(entries);
 }

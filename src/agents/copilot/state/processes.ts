@@ -7,6 +7,7 @@ import {listFolder} from '../../../system/files.ts';
 import {
   describeTerminalProcess,
   findWriterOf,
+  livenessOf,
   type ProcessRef,
   readCommandLine,
   readInteractiveCwd,
@@ -20,6 +21,8 @@ const SUBCOMMANDS =
   'app completion config help instruction login lsp mcp memories plugin sandbox sessions skill update version'.split(
     ' ',
   );
+
+export const LOCK_NAME = /^inuse\.(\d+)\.lock$/;
 
 export interface CopilotProcess {
   ref: ProcessRef;
@@ -38,7 +41,7 @@ interface OwnedFile {
 
 export type LiveFile = OwnedFile & {owner: CopilotProcess};
 
-/** A loader for a folder's files whose names match `pattern`, which captures the pid. It inspects each process once. */
+/** A loader for a folder's files whose names match `pattern`, which captures the pid. It inspects each file once. */
 function defineOwnedFiles(pattern: RegExp) {
   return (folder: string, previous = new Map<string, OwnedFile>()) => {
     const files = new Map<string, OwnedFile>();
@@ -51,18 +54,26 @@ function defineOwnedFiles(pattern: RegExp) {
 }
 
 const loadLogs = defineOwnedFiles(/^process-\d+-(\d+)\.log$/);
-const loadLocks = defineOwnedFiles(/^inuse\.(\d+)\.lock$/);
+const loadLocks = defineOwnedFiles(LOCK_NAME);
+
+/** By pid. A process has a log and several locks, and off Linux each inspection runs `ps` and `lsof`. */
+const inspected = new Map<number, CopilotProcess>();
 
 function inspectFile(file: string, pid: number): OwnedFile {
   const createdAtMs = fs.statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0;
   // A process keeps its log open, and a `.hold` file beside its lock.
   const ref = findWriterOf(file.replace(/\.lock$/, '.hold'), pid, createdAtMs);
-  // A container that shares the folder writes pids that mean nothing here.
-  const isCopilot = ref && (process.platform === 'win32' || /copilot/i.test(readCommandLine(pid)));
-  return {file, createdAtMs, owner: isCopilot ? inspectProcess(ref) : undefined};
+  if (!ref) return {file, createdAtMs, owner: undefined};
+  for (const [knownPid, known] of inspected)
+    if (livenessOf(known.ref) !== 'alive') inspected.delete(knownPid);
+  const owner = inspected.get(pid) ?? inspectProcess(ref);
+  if (owner) inspected.set(pid, owner);
+  return {file, createdAtMs, owner};
 }
 
-function inspectProcess(ref: ProcessRef): CopilotProcess {
+function inspectProcess(ref: ProcessRef): CopilotProcess | undefined {
+  // A container that shares the folder writes pids that mean nothing here.
+  if (process.platform !== 'win32' && !/copilot/i.test(readCommandLine(ref.pid))) return undefined;
   const args = readLaunchArguments(ref.pid);
   const found = describeTerminalProcess(ref.pid, TERMINAL_VARIABLES);
   // Only Linux can tell that the prompt is piped in, and Windows cannot tell whether there is a terminal.

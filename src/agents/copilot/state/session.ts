@@ -49,7 +49,10 @@ export function toSession(open: OpenSession, context: ReadContext): AgentSession
     whyNoReply: `Copilot CLI takes prompts only ${place}.`,
     whyNoStop: `Copilot CLI can be stopped only ${place}.`,
     events: activity ? listEvents(activity, open.openedAtMs, context) : [],
-    location: createLocation(owner.terminal, owner.ref.pid),
+    location: {
+      ...createLocation(owner.terminal, owner.ref.pid),
+      ...(leftAtMs !== Infinity && {isBehind: true}),
+    },
   };
 }
 
