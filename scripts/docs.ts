@@ -9,40 +9,33 @@ import {KEY_GROUPS} from '../src/tui/keys.ts';
 
 const code = (text: string) => `\`${text}\``;
 
-function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [line(headings), `|${'---|'.repeat(headings.length)}`, ...rows.map(line)].join('\n');
-}
-
-function describeCommand(spec: CommandSpec): string[] {
-  const flags = flagRows(spec).map(([flag, help]) => [code(flag), help]);
-  const examples = spec.examples?.map((example) => `bellboard ${example}`);
+/** A list item for the command, with an item for each flag under it. */
+function describeCommand(spec: CommandSpec): string {
   return [
-    `### ${code([spec.name, spec.args].filter(Boolean).join(' '))}`,
-    spec.summary,
-    ...(flags.length > 0 ? [table(['Flag', 'Effect'], flags)] : []),
-    ...(examples ? [['```sh', ...examples, '```'].join('\n')] : []),
-  ];
+    `- ${code([spec.name, spec.args].filter(Boolean).join(' '))}: ${spec.summary}`,
+    ...flagRows(spec).map(([flag, help]) => `  - ${code(flag)}: ${help}`),
+  ].join('\n');
 }
 
 function describeSettings(): string[] {
   const sectionOf = ({key}: {key: string[]}) => (key.length > 1 ? key[0] : 'General');
   const settings = listSettings();
   return [...new Set(settings.map(sectionOf))].flatMap((section) => {
-    const rows = settings
+    const items = settings
       .filter((setting) => sectionOf(setting) === section)
-      .map(({name, fallback, description}) => [code(name), code(JSON.stringify(fallback)), description]);
-    return [`### ${section}`, table(['Key', 'Default', 'Meaning'], rows)];
+      .map(
+        ({name, fallback, description}) =>
+          `- ${code(name)} (${code(JSON.stringify(fallback))}): ${description}`,
+      );
+    return [`### ${section}`, items.join('\n')];
   });
 }
 
 function describeKeys(): string[] {
-  return KEY_GROUPS.map(({title, bindings}) =>
-    table(
-      [title, ''],
-      bindings.map(({shown, help}) => [code(shown), help]),
-    ),
-  );
+  return KEY_GROUPS.flatMap(({title, bindings}) => [
+    `### ${title}`,
+    bindings.map(({shown, help}) => `- ${code(shown)}: ${help}`).join('\n'),
+  ]);
 }
 
 /** Each goes between `<!-- NAME -->` and `<!-- /NAME -->` in its page. */
@@ -52,11 +45,11 @@ const PARTS = [
     name: 'commands',
     blocks: Object.entries(COMMAND_GROUPS).flatMap(([group, specs]) => [
       `## ${group}`,
-      ...specs.flatMap(describeCommand),
+      specs.map(describeCommand).join('\n'),
     ]),
   },
   {page: 'docs/settings.md', name: 'settings', blocks: describeSettings()},
-  {page: 'docs/board.md', name: 'keys', blocks: describeKeys()},
+  {page: 'docs/commands.md', name: 'keys', blocks: describeKeys()},
 ];
 
 for (const {page, name, blocks} of PARTS) {

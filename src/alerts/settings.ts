@@ -14,9 +14,9 @@ function hours() {
 function routeRow(presence: string, {need, done, notice}: Record<Level, string[]>) {
   const channels = z.array(z.enum([...CHANNEL_NAMES, ...CHANNEL_GROUPS]));
   return section({
-    need: field(channels, need, `Channels for a session that needs you, when you are ${presence}.`),
-    done: field(channels, done, `Channels for a finished turn, when you are ${presence}.`),
-    notice: field(channels, notice, `Channels for a notice, when you are ${presence}.`),
+    need: field(channels, need, `Channels for requests and errors while ${presence}.`),
+    done: field(channels, done, `Channels for finished turns while ${presence}.`),
+    notice: field(channels, notice, `Channels for notices while ${presence}.`),
   });
 }
 
@@ -33,28 +33,22 @@ export const alertSettings = () =>
       done: ['banner', 'sound', 'phone', 'command'],
       notice: ['banner', 'sound', 'command'],
     }),
-    command: secret(
-      field(
-        z.nullable(z.string()),
-        null,
-        'A shell command of your own, which gets each alert as JSON on standard input.',
-      ),
+    command: secret(field(z.nullable(z.string()), null, 'A shell command that receives each alert as JSON.')),
+    awayAfterMinutes: field(minutes(), 5, 'Minutes without keyboard or mouse until you count as away.'),
+    remindAfterMinutes: field(
+      z.array(minutes()),
+      [2, 10],
+      'Minutes until each reminder of an unanswered alert.',
     ),
-    awayAfterMinutes: field(minutes(), 5, 'How long without a key or the mouse makes you away.'),
-    remindAfterMinutes: field(z.array(minutes()), [2, 10], 'When an unanswered need is raised again.'),
-    phoneAfterMinutes: field(
-      minutes(),
-      10,
-      'When an ignored alert goes to the phone although you are nearby.',
-    ),
-    quietHours: field(z.nullable(hours()), null, 'A daily time with no alerts, such as "22:00-07:00".'),
+    phoneAfterMinutes: field(minutes(), 10, 'Minutes until an ignored alert goes to the phone.'),
+    quietHours: field(z.nullable(hours()), null, 'Daily hours without alerts, such as "22:00-07:00".'),
     events: section({
       compaction: field(z.boolean(), false, 'Alert when a compaction starts and ends.'),
-      failedCommand: field(z.boolean(), false, 'Alert when a command fails. Adds a hook.'),
+      failedCommand: field(z.boolean(), false, 'Alert when a command fails. This adds a hook.'),
       riskyCommand: field(
         z.boolean(),
         false,
-        'Alert when a risky command is about to run, even when you are here. Adds a hook per command.',
+        'Alert before a risky command runs, even when you are here. This runs a hook before every command.',
       ),
     }),
   });

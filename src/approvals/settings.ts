@@ -21,13 +21,13 @@ function isPattern(source: string): boolean {
 
 export const approvalSettings = () =>
   section({
-    enabled: field(z.boolean(), true, 'Whether requests can be answered from bellboard.'),
+    enabled: field(z.boolean(), true, 'Allow answering requests from bellboard.'),
     risks: section({
-      off: field(z.array(z.enum(RISK_NAMES)), [], 'Built-in risk flags to switch off.'),
+      off: field(z.array(z.enum(RISK_NAMES)), [], 'The built-in risk flags to turn off.'),
       extra: field(
         z.record(z.string(), z.string().check(z.refine(isPattern, 'Use a valid regular expression.'))),
         {},
-        'Risk flags of your own: a name, and a regular expression for the command.',
+        'Your own risk flags, each a name and a regular expression.',
       ),
     }),
   });
@@ -39,15 +39,11 @@ export function approvalsAreOn(settings: {approvals: {enabled: boolean}; privacy
 
 export const replySettings = () =>
   section({
-    enabled: field(
-      z.boolean(),
-      false,
-      'Whether replies and stops can be sent from bellboard. `bellboard setup --reply` turns this on.',
-    ),
+    enabled: field(z.boolean(), false, 'Allow replies and stops. `bellboard setup --reply` turns this on.'),
     continueAfterLimit: field(
       z.boolean(),
       false,
-      'Whether a session that a usage limit stopped is told to continue, once, when the limit has reset. It applies to agents that do not do this themselves.',
+      'Tell a session to continue when its usage limit resets, if its agent does not.',
     ),
   });
 

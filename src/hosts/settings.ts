@@ -12,5 +12,5 @@ export const hostSettings = () =>
       z.strictObject({command: z.optional(z.array(z.string()).check(z.minLength(1)))}),
     ),
     {},
-    'Other machines, by name, each with the command that reaches it unless that is `ssh NAME`. See `bellboard hosts`.',
+    'Other machines, by name. `bellboard hosts` edits this.',
   );

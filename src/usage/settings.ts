@@ -15,36 +15,28 @@ function ownPrice() {
 
 export const usageSettings = () =>
   section({
-    contextAlert: field(
-      z.boolean(),
-      true,
-      'Alert once when a session is nine tenths of the way to compaction.',
-    ),
+    contextAlert: field(z.boolean(), true, 'Alert once when a session is 90% of the way to compaction.'),
     limitAlerts: section({
       everyPercent: field(
         z.int().check(z.gte(0), z.lte(99)),
         0,
-        'Alert each time a usage limit passes a multiple of this many percent. 0 is off.',
+        'Alert when a usage limit passes a multiple of this percentage. 0 turns this off.',
       ),
       runningOut: field(z.boolean(), false, 'Alert when a usage limit is used up.'),
       comingBack: field(z.boolean(), false, 'Alert when a usage limit that was used up resets.'),
     }),
-    refreshLimits: field(
-      z.boolean(),
-      false,
-      "Run Claude Code's own /usage while a session works and the estimate may be a point off.",
-    ),
+    refreshLimits: field(z.boolean(), false, "Run Claude Code's /usage to correct the estimated limits."),
     prices: field(
       z.record(z.string(), ownPrice()),
       {},
-      'Your own prices by model, in dollars per million tokens: input, output, and optionally cacheRead, cacheWrite5m and cacheWrite1h.',
+      'Your prices by model, in dollars per million tokens: input, output, and optionally cacheRead, cacheWrite5m and cacheWrite1h.',
     ),
     dailyPrices: field(z.boolean(), false, 'Run `prices update` once a day.'),
     pricesUrl: secret(
       field(
         z.string().check(z.regex(/^https?:\/\/[\w.-]+(?::\d{1,5})?\/\S*$/, 'Use an http or https address.')),
         'https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json',
-        "Where `prices update` gets LiteLLM's price file.",
+        'The address from which `prices update` downloads.',
       ),
     ),
   });

@@ -1,12 +1,12 @@
 import type {CommandSpec} from '../../core/command.ts';
 
-const session = {value: 'SESSION', help: 'Only this session: its number or label.'};
+const session = {value: 'SESSION', help: 'Apply it to one session, by number or name.'};
 
 export const alertsCommands: CommandSpec[] = [
   {
     name: 'mute',
     load: () => import('./mute.ts'),
-    summary: 'Silence the alerts for a while, or until unmute.',
+    summary: 'Turn alerts off for a time, or until you unmute.',
     args: '[DURATION]',
     words: ['30m', '1h', 'today'],
     flags: {session},
@@ -15,28 +15,28 @@ export const alertsCommands: CommandSpec[] = [
   {
     name: 'unmute',
     load: () => import('./unmute.ts'),
-    summary: "End every mute, or one session's.",
+    summary: 'Turn alerts on again.',
     flags: {session},
   },
   {
     name: 'away',
     load: () => import('./away.ts'),
-    summary: 'Say that you are away, so that alerts follow you to the phone.',
+    summary: 'Say that you are away, so that alerts go to your phone.',
   },
   {name: 'back', load: () => import('./back.ts'), summary: 'Say that you are back.'},
   {
     name: 'log',
     load: () => import('./log.ts'),
-    summary: 'Recent alerts and silences, each with its reason.',
+    summary: 'Show recent alerts and answers, and why an alert was not sent.',
     flags: {json: {help: 'Print the whole log as JSON.'}},
   },
   {
     name: 'test',
     load: () => import('./test.ts'),
-    summary: 'Try one kind of alert, or each.',
+    summary: 'Send a test alert of one kind, or of each kind.',
     args: '[KIND]',
     words: ['approval', 'question', 'error', 'done', 'background', 'compaction', 'failed', 'risky'],
-    flags: {force: {help: 'Use every channel of this desk, whatever mute, quiet hours and presence say.'}},
+    flags: {force: {help: 'Use every channel on this computer, even when muted, here or in quiet hours.'}},
     examples: ['test', 'test approval --force'],
   },
 ];

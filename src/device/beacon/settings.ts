@@ -3,10 +3,6 @@ import {field, section} from '../../core/settings.ts';
 
 export const beaconSettings = () =>
   section({
-    enabled: field(z.boolean(), false, 'Whether to drive the USB beacon.'),
-    port: field(
-      z.string(),
-      '',
-      'Its serial port. When empty, or while that port is gone, it is searched for.',
-    ),
+    enabled: field(z.boolean(), false, 'Show sessions on the USB beacon.'),
+    port: field(z.string(), '', "The beacon's serial port. If it is empty or missing, bellboard searches."),
   });

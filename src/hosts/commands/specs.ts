@@ -4,7 +4,7 @@ export const hostsCommands: CommandSpec[] = [
   {
     name: 'hosts',
     load: () => import('./hosts.ts'),
-    summary: 'Bring the sessions of other machines onto this board.',
+    summary: 'Show the sessions of other machines on this board.',
     args: 'list | add NAME [-- COMMAND…] | remove NAME',
     words: ['add', 'list', 'remove'],
     examples: [
@@ -17,13 +17,13 @@ export const hostsCommands: CommandSpec[] = [
   {
     name: 'stream',
     load: () => import('./stream.ts'),
-    summary: "Write this machine's sessions as JSON lines, and take answers, until the input closes.",
+    summary: 'Print session changes as JSON lines, and read answers.',
     examples: ['stream', 'stream </dev/null'],
   },
   {
     name: 'attach',
     load: () => import('./attach.ts'),
-    summary: "Open a session's tmux pane in this terminal, as a jump from another machine does.",
+    summary: "Open a session's tmux pane in this terminal.",
     args: 'SESSION',
     examples: ['attach 3'],
   },

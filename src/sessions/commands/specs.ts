@@ -4,13 +4,13 @@ import {SEGMENT_FORMATS} from '../model/segment.ts';
 export const segmentCommand: CommandSpec = {
   name: 'segment',
   load: () => import('./segment.ts'),
-  summary: 'One line for a status bar, empty when nothing needs you.',
+  summary: 'Print a line for a status bar, empty when nothing needs you.',
   flags: {
-    all: {help: 'Also count the busy and the free. The default for waybar and xbar.'},
+    all: {help: 'Also count busy and free sessions, as waybar and xbar always do.'},
     format: {
       value: 'FORMAT',
       choices: [...SEGMENT_FORMATS],
-      help: 'plain (the default), tmux, waybar or xbar.',
+      help: 'Choose plain (the default), tmux, waybar or xbar.',
     },
   },
   examples: ['segment --format tmux', 'segment --all'],
@@ -28,7 +28,7 @@ export const jumpCommand: CommandSpec = {
 export const waitCommand: CommandSpec = {
   name: 'wait',
   load: () => import('./wait.ts'),
-  summary: 'Wait until a session, or any, finishes or needs you.',
+  summary: 'Wait until a session finishes or needs you.',
   args: '[SESSION]',
   flags: {
     timeout: {value: 'DURATION', help: 'Give up after this long, such as 90s or 10m.'},

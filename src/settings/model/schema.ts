@@ -18,13 +18,9 @@ export const settingsSchema = z.lazy(() =>
     privacy: field(
       z.enum(['normal', 'strict']),
       'normal',
-      'With "strict", no conversation text is stored or shown, and approvals are off.',
+      'With "strict", no conversation text is stored or shown, and approvals and replies are off.',
     ),
-    mouse: field(
-      z.boolean(),
-      true,
-      'Whether the board takes clicks and the wheel. Without that, the terminal selects text as usual.',
-    ),
+    mouse: field(z.boolean(), true, 'Let the board use the mouse.'),
     approvals: approvalSettings(),
     replies: replySettings(),
     alerts: alertSettings(),

@@ -8,14 +8,14 @@ export const TYPING: KeyScope[] = ['filter', ...WRITING];
 export const FIELD_BINDINGS = [
   {
     shown: 'alt-⏎',
-    help: 'Start a new line, as does ctrl-j',
+    help: 'Start a new line (also ctrl-j)',
     keys: {'alt-enter': 'newLine', 'ctrl-j': 'newLine'},
     views: WRITING,
     hint: HINTS.newLine,
   },
   {
     shown: '← → ↑ ↓',
-    help: 'Move the cursor, as do ctrl-b, ctrl-f, ctrl-p and ctrl-n',
+    help: 'Move the cursor (also ctrl-b, ctrl-f, ctrl-p, ctrl-n)',
     keys: {
       left: 'cursorLeft',
       'ctrl-b': 'cursorLeft',
@@ -30,7 +30,7 @@ export const FIELD_BINDINGS = [
   },
   {
     shown: 'alt-b alt-f',
-    help: 'Move by a word, as do ctrl or alt with ← and →',
+    help: 'Move by a word (also ctrl-←, ctrl-→)',
     keys: {
       'alt-b': 'wordLeft',
       'alt-left': 'wordLeft',
@@ -43,27 +43,27 @@ export const FIELD_BINDINGS = [
   },
   {
     shown: 'ctrl-a ctrl-e',
-    help: 'To the start and the end of the line, as do home and end',
+    help: "Go to the line's start or end",
     keys: {'ctrl-a': 'lineStart', home: 'lineStart', 'ctrl-e': 'lineEnd', end: 'lineEnd'},
     views: TYPING,
   },
   {
     shown: 'ctrl-d',
-    help: 'Delete the character under the cursor, as does delete',
+    help: 'Delete the character under the cursor',
     keys: {backspace: 'deleteLeft', delete: 'deleteRight', 'ctrl-d': 'deleteRight'},
     views: TYPING,
   },
   {
     shown: 'ctrl-w alt-d',
-    help: 'Erase the word before the cursor, or after it',
+    help: 'Erase the previous or next word',
     keys: {'ctrl-w': 'eraseToSpace', 'alt-backspace': 'eraseWordLeft', 'alt-d': 'eraseWordRight'},
     views: TYPING,
   },
   {
     shown: 'ctrl-u ctrl-k',
-    help: 'Erase to the start of the line, or to its end',
+    help: "Erase to the line's start or end",
     keys: {'ctrl-u': 'eraseToLineStart', 'ctrl-k': 'eraseToLineEnd'},
     views: TYPING,
   },
-  {shown: 'ctrl-y', help: 'Put back what was erased', keys: {'ctrl-y': 'restoreErased'}, views: TYPING},
+  {shown: 'ctrl-y', help: 'Restore erased text', keys: {'ctrl-y': 'restoreErased'}, views: TYPING},
 ] as const;

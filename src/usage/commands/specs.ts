@@ -3,6 +3,6 @@ import type {CommandSpec} from '../../core/command.ts';
 export const statuslineCommand: CommandSpec = {
   name: 'statusline',
   load: () => import('./statusline.ts'),
-  summary: "Claude Code's status line. It runs yours, given as one shell command, and adds who needs you.",
+  summary: "Print Claude Code's status line, including the output of your own command.",
   args: '[-- COMMAND]',
 };

@@ -5,7 +5,7 @@ const color = (fallback: string, when: string) =>
   field(
     z.string().check(z.regex(/^(?:#[\da-fA-F]{6}|none)$/, 'Use a colour such as "#e5484d", or "none".')),
     fallback,
-    `The colour ${when}, as "#rrggbb" or "none".`,
+    `The colour ${when}.`,
   );
 
 export const tintSettings = () =>
@@ -14,13 +14,13 @@ export const tintSettings = () =>
     theme: field(
       z.enum(['dark', 'light']),
       'dark',
-      "Your terminal's background, which a tint stays close to, so that text stays readable.",
+      'Whether your terminal\'s background is "dark" or "light".',
     ),
     colors: section({
-      approval: color('#e5484d', 'while a permission or a plan waits'),
+      approval: color('#e5484d', 'while an approval waits'),
       question: color('#f5a524', 'while a question waits'),
-      error: color('#d864d8', 'after an error, until you have seen it'),
-      done: color('#46a758', 'for ten minutes after a turn has finished'),
+      error: color('#d864d8', 'of an unseen error'),
+      done: color('#46a758', 'for ten minutes after a turn'),
       working: color('none', 'while a turn runs'),
       compacting: color('none', 'during a compaction'),
       background: color('none', 'while a background task runs'),
