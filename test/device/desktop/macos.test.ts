@@ -226,7 +226,7 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
   });
 
   test('cmux is asked for the pane that its variable names', async () => {
-    const script = answers({'focused terminal': 'A1-B2', 'focus (first terminal': 'found'});
+    const script = answers({'focus (first terminal': 'found', 'focused terminal': 'A1-B2'});
     const osascript = standIn(enterMac('bundleID="com.cmuxterm.app"\npid = 9999400'), 'osascript', script);
     const cmux = {TERM_PROGRAM: 'ghostty', __CFBundleIdentifier: 'com.cmuxterm.app'};
     const first = sessionAt(FIRST, {...cmux, CMUX_SURFACE_ID: 'A1-B2'});
