@@ -113,7 +113,7 @@ test('a live feed removes all that a dead session left', async () => {
   expect(left()).toEqual([]);
 });
 
-// It needs `/proc`.
+// Only Linux has pid namespaces.
 test.runIf(process.platform === 'linux')(
   'past 1,000 sessions, the needs stay and the log says so once',
   async () => {

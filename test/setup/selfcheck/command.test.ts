@@ -86,13 +86,9 @@ describe.runIf(process.platform === 'linux')('selfcheck without a terminal', () 
   });
 });
 
-// The stand-ins are scripts for `sh`.
-test.skipIf(process.platform === 'win32')(
-  "setup asks once for the user's trust in Codex's hooks",
-  async () => {
-    const sandbox = useSandbox();
-    sandbox.write('.codex/config.toml', '');
-    const {stdout} = await sandbox.bellboard(['setup', '--yes']);
-    expect(stdout.match(/type \/hooks in Codex/g)).toHaveLength(1);
-  },
-);
+test("setup asks once for the user's trust in Codex's hooks", async () => {
+  const sandbox = useSandbox();
+  sandbox.write('.codex/config.toml', '');
+  const {stdout} = await sandbox.bellboard(['setup', '--yes']);
+  expect(stdout.match(/type \/hooks in Codex/g)).toHaveLength(1);
+});
