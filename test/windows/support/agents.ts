@@ -58,7 +58,7 @@ export async function setUpCodex(sandbox) {
   sandbox.onDispose(() => api.close());
   const cwd = createProject(sandbox);
   const trust = `[projects.${JSON.stringify(cwd)}]\ntrust_level = "trusted"\n`;
-  sandbox.write('.codex/config.toml', `${configFor(api.url)}\n${trust}`);
+  sandbox.write('.codex/config.toml', `${configFor(api.url)}\n[tui]\nanimations = false\n\n${trust}`);
   // Under Wine, Codex cannot make this file itself.
   sandbox.write('.codex/installation_id', crypto.randomUUID());
   await sandbox.bellboard(['setup', '--yes'], {reject: true, env: {BELLBOARD_NO_SIDECAR: '1'}});
