@@ -48,10 +48,10 @@ const lazyBundles = {
   name: 'lazy-bundles',
   setup(builder) {
     builder.onResolve({filter: /^(\/|\w:)/}, ({path: file, kind}) =>
-      kind === 'entry-point' && lazyFiles.includes(file) ? {path: file, pluginData: 'whole'} : undefined,
+      kind === 'entry-point' && lazyFiles.includes(file) ? {path: file, suffix: '?whole'} : undefined,
     );
-    builder.onLoad({filter: /\.ts$/, namespace: 'file'}, ({path: file, pluginData}) => {
-      if (!lazyFiles.includes(file) || pluginData === 'whole') return undefined;
+    builder.onLoad({filter: /\.ts$/, namespace: 'file'}, ({path: file, suffix}) => {
+      if (!lazyFiles.includes(file) || suffix === '?whole') return undefined;
       const exported = fs
         .readFileSync(file, 'utf8')
         .matchAll(/^export (?:const|(?:async )?function) (\w+)/gm);

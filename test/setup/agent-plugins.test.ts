@@ -64,9 +64,16 @@ test('the plugin follows an upgrade of the package', async () => {
   expect((await load()).stdout).toBe('newer');
 });
 
-test('a user without these agents reads nothing about them', async () => {
+test('a user without these agents reads nothing about them, and loads no source of theirs', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, '{}');
   for (const args of [['--help'], ['status'], ['setup', '--yes'], ['doctor'], ['uninstall', '--yes']])
     expect((await sandbox.bellboard(args)).stdout).not.toMatch(/\bpi\b|opencode|copilot/i);
+
+  // A bundle that was loaded leaves its compiled code in the cache.
+  const listLoaded = () => fs.readdirSync(path.join(sandbox.state, 'cache')).join();
+  expect(listLoaded()).not.toContain('source-');
+  sandbox.write('.copilot/config.json', '{}');
+  expect((await sandbox.status()).notes.filter(({id}) => id === 'source')).toEqual([]);
+  expect(listLoaded()).toContain('source-copilot');
 });

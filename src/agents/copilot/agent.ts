@@ -1,6 +1,6 @@
 // Copilot CLI as an `Agent`.
 export {info} from './info.ts';
-export {source} from './state/source.ts';
+export {source} from './state/lazy-source.ts';
 export {createConversationReader} from './conversation/reader.ts';
 export {installer} from './setup/installer.ts';
 export {resumer} from './resume/resumer.ts';

@@ -1,3 +1,4 @@
+// @lazy-bundle source-copilot
 import type {AgentSession} from '../../../core/session.ts';
 import type {Source} from '../../agent.ts';
 import {readRememberedConfigDirs, rememberConfigDir} from '../../shared/config-dirs.ts';

@@ -205,9 +205,9 @@ function toEndedRun(agent: string, {record, report}: TerminalReport): EndedRun[]
 
 /** Without the plugin nothing tells of the agent's sessions, so the board must not seem complete. */
 function findSetupNotes(agent: PluginAgent, {reader}: ReadContext): Note[] {
-  const exists = (file: string) => reader.read(file, loadModifiedAt) !== undefined;
+  const hasPlugin = (dir: string) => reader.read(agent.pluginFile(dir), loadModifiedAt) !== undefined;
   const lacksPlugin = agent
     .listConfigDirs(reader)
-    .some((dir) => exists(dir) && !exists(agent.pluginFile(dir)));
+    .some((dir) => !hasPlugin(dir) && reader.list(dir).length > 0);
   return lacksPlugin ? [createSetupNote(`${agent.info.name}'s sessions are listed only after setup.`)] : [];
 }

@@ -88,24 +88,29 @@ test('requests that a machine answers at once are no need, even when they overla
   expect(readBoard().sessions).toMatchObject([{state: 'approval'}]);
 });
 
-test('no text is stored under strict privacy, for a headless run, or after an exit', async () => {
-  const secrets = {title: 'secret', detail: 'secret', requests: [aRequest({command: 'secret'})]};
-  const {sandbox, report, runtime, stored, waitForBoard, boards} = begin({privacy: 'strict'});
-  report(secrets);
-  await waitFor(() => stored().includes('hidden'));
+test.each([
+  ['under strict privacy', {privacy: 'strict'}, 'abrupt'],
+  ['after an exit', {}, 'exit'],
+] as const)('the plugin writes no text %s', (_, settings, ending) => {
+  const {report, runtime, stored} = begin(settings);
+  report({title: 'secret', detail: 'secret', requests: [aRequest({command: 'secret'})]});
+  // This writes at once, before the board's cleanup could remove the text.
+  runtime.stop(ending);
+  expect(stored()).toContain('hidden');
   expect(stored()).not.toContain('secret');
+});
 
-  sandbox.configure({});
-  report({...secrets, isAttended: false});
+test('a headless run is only counted, and an exit leaves no closed session', async () => {
+  const {report, runtime, stored, waitForBoard, waitForState} = begin();
+  report({isAttended: false, requests: [aRequest({command: 'secret'})]});
   expect((await waitForBoard(({unattended}) => unattended === 1)).sessions).toEqual([]);
   expect(stored()).not.toContain('secret');
 
-  report(secrets);
-  await waitFor(() => stored().includes('secret'));
+  report();
+  await waitForState('working');
   runtime.stop('exit');
-  expect(stored()).not.toContain('secret');
   await waitFor(() => records.keys().length === 0);
-  expect(boards.at(-1).closed).toEqual([]);
+  expect(readBoard().closed).toEqual([]);
 });
 
 test('a switch to strict privacy removes the text of a session that reports nothing more', async () => {
