@@ -1,0 +1,96 @@
+// What only OpenCode has. The scenarios that all agents share are in `agents/`.
+import fs from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {DATA} from '../support/install.ts';
+import {createSandbox} from '../support/sandbox.ts';
+import {startStream} from '../support/stream.ts';
+import {createTmux} from '../support/tmux.ts';
+import {waitFor} from '../support/wait.ts';
+import {prepareOpenCode} from './support/opencode.ts';
+import {mountStateDisk} from './support/state-disk.ts';
+
+test.concurrent('a session of OpenCode 2 has one row, whichever terminals show it', async ({
+  onTestFinished,
+}) => {
+  const sandbox = createSandbox();
+  onTestFinished(() => sandbox.dispose());
+  const [opencode, tmux] = [await prepareOpenCode(sandbox), createTmux(sandbox)];
+  const first = await opencode.start(tmux);
+  await first.prompt([opencode.shell('touch made'), 'It is made.']);
+  await first.pane.waitForText('Permission required');
+
+  // The open terminal loads the plugin, which finds the request.
+  await sandbox.bellboard(['setup', '--yes'], {reject: true});
+  const stream = startStream(sandbox);
+  const asking = await stream.sessionWhere(({requests}) => requests[0]?.status === 'open');
+  expect(asking.requests[0].body).toEqual({type: 'command', command: 'touch made'});
+
+  await first.pane.press('C-x', 'n');
+  await stream.sessionWhere(({conversationId}) => conversationId === null);
+  expect(stream.sessions().find(({id}) => id === asking.id)).toMatchObject({
+    state: 'approval',
+    episode: asking.episode,
+  });
+  const {number} = (await sandbox.status()).sessions.find(({id}) => id === asking.id);
+  await sandbox.bellboard(['jump', String(number)]);
+  await first.pane.waitForText('Permission required');
+  await waitFor(() => stream.sessions().length === 1);
+
+  const second = await opencode.start(tmux, {
+    args: ['-s', asking.conversationId],
+    ready: /Permission required/,
+  });
+  const reports = path.join(sandbox.state, 'live/opencode');
+  const countAsking = () =>
+    fs
+      .readdirSync(reports)
+      .filter(
+        (name) => name.endsWith('.json') && sandbox.read(path.join(reports, name)).includes('touch made'),
+      ).length;
+  await waitFor(() => countAsking() === 2);
+  expect(await sandbox.status()).toMatchObject({sessions: [{state: 'approval'}], unattended: 0});
+
+  process.kill(first.pid, 'SIGKILL');
+  const {requests} = await stream.sessionWhere(
+    (row) => row.id.includes(`-${second.pid}-`) && row.requests[0],
+  );
+  expect(await stream.answer(requests[0].id, {decision: 'allow'})).toBe('sent');
+  await stream.sessionWhere(({state, detail}) => state === 'done' && detail === 'It is made.');
+  expect((await sandbox.status()).closed).toEqual([]);
+});
+
+test.concurrent.for([1, 2])(
+  'OpenCode %i goes on with a read-only state folder, and with bellboard deleted',
+  async (version, {onTestFinished}) => {
+    const sandbox = createSandbox();
+    onTestFinished(() => sandbox.dispose());
+    const onDisk = await mountStateDisk(sandbox);
+    const opencode = await prepareOpenCode(sandbox, {version});
+    await sandbox.bellboard(['setup', '--yes'], {reject: true});
+    await onDisk('until mount -o remount,bind,ro "$DISK"; do :; done');
+    const session = await opencode.start(createTmux(sandbox));
+
+    async function work(file) {
+      await session.pane.waitForNoText(/esc (again to )?interrupt/);
+      await session.prompt([opencode.shell(`touch ${file}`), `The file ${file} is made.`]);
+      // Version 1 loads much of its code on the first prompt, which is slow on a busy machine.
+      const isAsking = async () => (await session.pane.screen()).includes('Permission required');
+      await waitFor(isAsking, session.pane.screen, 90_000);
+      await waitFor(async () => {
+        await session.pane.press('Enter');
+        return session.pane.waitForNoText('Permission required', 700).catch(() => false);
+      });
+      expect(await session.pane.waitForText(`${file} is made.`)).not.toMatch(/error|fail|ENO|EROFS/i);
+      expect(fs.existsSync(path.join(session.cwd, file))).toBe(true);
+    }
+
+    await work('one');
+    await onDisk('mount -o remount,bind,rw "$DISK"');
+    await session.waitForState('done');
+    fs.rmSync(path.resolve(sandbox.home, DATA), {recursive: true});
+    fs.unlinkSync(sandbox.state);
+    await work('two');
+    expect(fs.existsSync(sandbox.state)).toBe(false);
+  },
+);
