@@ -10,7 +10,6 @@ const NAMES = {value: /./, isList: true} as const;
 /** The launch flags that are repeated. None holds a prompt or skips an approval. Copilot restores the model itself. */
 export const REPEATED_FLAGS: FlagRules = {
   '--add-dir': {isPath: true},
-  '--agent': {value: /^[\w.:-]+$/},
   '--available-tools': NAMES,
   '--deny-tool': NAMES,
   '--deny-url': NAMES,

@@ -51,7 +51,6 @@ export interface Activity {
   subagents: Map<string, string>;
   model?: string;
   mode?: string;
-  allowsAll?: boolean;
   context?: {tokens: number; share: number | null};
   promptedAtMs?: number;
   lastCommand?: {atMs: number; text: string};
@@ -128,7 +127,6 @@ function applyToSession(activity: Activity, {type, data, id, atMs}: SessionLine)
   activity.model = asText(data.selectedModel ?? data.newModel ?? usage.model) || activity.model;
   if (type === 'user.message' || type === 'session.mode_changed')
     activity.mode = asText(data.agentMode ?? data.newMode);
-  if (type === 'session.permissions_changed') activity.allowsAll = data.mode === 'allow-all';
   if (type === 'session.usage_record') setContext(activity, usage.inputTokens, usage.maxPromptTokens);
   if (type === 'session.start') activity.hasSeenStart = true;
   if (type === 'session.resume') activity.turn = undefined;

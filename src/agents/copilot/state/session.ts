@@ -25,10 +25,6 @@ export function toSession(open: OpenSession, context: ReadContext): AgentSession
   const {derived, requests} = inspectSession(open, activity, workspace.cwd, context);
   const place =
     leftAtMs === Infinity ? 'in its terminal' : 'in its terminal, where /resume switches to this session';
-  const modes = [
-    ['plan', 'autopilot'].find((mode) => mode === activity?.mode),
-    activity?.allowsAll && 'allow all',
-  ];
   return {
     ...AGENT_SESSION_DEFAULTS,
     ...workspace,
@@ -36,7 +32,7 @@ export function toSession(open: OpenSession, context: ReadContext): AgentSession
     id: `copilot-${id}`,
     agent: 'copilot',
     model: cleanLine(activity?.model ?? '') || null,
-    permissionMode: modes.filter(Boolean).join(', ') || null,
+    permissionMode: ['plan', 'autopilot'].find((mode) => mode === activity?.mode) ?? null,
     pid: owner.ref.pid,
     configDir,
     conversationId: id,
