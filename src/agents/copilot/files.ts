@@ -8,7 +8,7 @@ import type {Reader} from '../../store/reader.ts';
 import {defineConfigDirs} from '../shared/config-dirs.ts';
 import {info} from './info.ts';
 
-export const {resolveConfigDir, listConfigDirs, toConfigDirEnv} = defineConfigDirs(info);
+export const {listConfigDirs, toConfigDirEnv} = defineConfigDirs(info);
 
 /** It has a folder for every session that ever ran, so the board never lists it. */
 export const sessionsFolder = (configDir: string): string => path.join(configDir, 'session-state');
@@ -30,8 +30,7 @@ export interface SessionLine {
 }
 
 /** Matches the start of long lines that nothing here needs, such as the system prompt. */
-export const UNUSED_LINE =
-  /^\{"type":"(?:system\.message|model\.|session\.binary_asset|assistant\.reasoning)/;
+const UNUSED_LINE = /^\{"type":"(?:system\.message|model\.|session\.binary_asset|assistant\.reasoning)/;
 
 export function parseLine(bytes: Buffer): SessionLine | undefined {
   if (UNUSED_LINE.test(bytes.toString('latin1', 0, 40))) return undefined;
