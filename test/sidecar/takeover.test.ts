@@ -125,15 +125,19 @@ describe('a sidecar', () => {
     },
   );
 
-  test('that is ended by a signal is started again by a waiting hook', async () => {
-    const {sandbox, sidecar, alerts} = begin();
-    await fakeClaude(sandbox).ask();
-    await alerts.waitFor('proj needs permission');
-    const pid = sidecar.pid();
-    process.kill(pid, 'SIGTERM');
-    await sidecar.waitForPid(pid);
-    expect(await alerts.titles()).toEqual(['proj needs permission']);
-  });
+  // On Windows every signal kills at once, after which an alert may be repeated.
+  test.skipIf(process.platform === 'win32')(
+    'that is ended by a signal is started again by a waiting hook',
+    async () => {
+      const {sandbox, sidecar, alerts} = begin();
+      await fakeClaude(sandbox).ask();
+      await alerts.waitFor('proj needs permission');
+      const pid = sidecar.pid();
+      process.kill(pid, 'SIGTERM');
+      await sidecar.waitForPid(pid);
+      expect(await alerts.titles()).toEqual(['proj needs permission']);
+    },
+  );
 
   // Windows has no SIGSTOP.
   test.skipIf(process.platform === 'win32')(

@@ -56,6 +56,7 @@ test('a lost event is made up for soon after a watch starts, and later within tw
   expect(mac.watches).toHaveLength(1);
 });
 
+// The simulation of macOS needs `ps`.
 test.skipIf(process.platform === 'win32')(
   'with every event lost, each state reaches the board within two seconds',
   () => {

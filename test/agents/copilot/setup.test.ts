@@ -27,6 +27,7 @@ test('setup writes nothing for Copilot CLI, and starts a sidecar that is needed 
   expect(listAgentsNeedingSidecar(AGENT_INFOS)).toEqual([]);
 });
 
+// It needs `/proc`.
 test.runIf(process.platform === 'linux')(
   'a lock that is older than the process with its pid has no owner',
   () => {

@@ -46,7 +46,7 @@ function openDialogs(version, scenario) {
   return {client, family, list, answer: ({id}, answer) => requests.answer(family, id, answer)};
 }
 
-describe.skipIf(process.platform === 'win32').each([1, 2])('OpenCode %i', (version) => {
+describe.each([1, 2])('OpenCode %i', (version) => {
   const duration = version === 1 ? 'until OpenCode restarts' : 'permanently, in this project';
 
   test('a command is whole, with its folder, and "always" says how long it lasts', async () => {
@@ -130,7 +130,7 @@ describe.skipIf(process.platform === 'win32').each([1, 2])('OpenCode %i', (versi
   });
 });
 
-describe.skipIf(process.platform === 'win32')('other calls', () => {
+describe('other calls', () => {
   function ask(tool, input, fields = {}) {
     const dialog: any = {
       id: 'p',

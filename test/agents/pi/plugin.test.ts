@@ -127,17 +127,21 @@ test("a dialog that did not close keeps the terminal's answer", async () => {
   expect(await asked).toBe(false);
 });
 
-test('a command whose path has become a link is shown again instead of being allowed', async () => {
-  const {sandbox, ui, run, type, nextRequest, answer, waitForRow} = begin();
-  run('rm notes/a');
-  const asked = ui.confirm('Run this?', 'rm notes/a');
-  const request = await nextRequest();
-  fs.symlinkSync(sandbox.bin, path.join(sandbox.home, 'notes'));
-  answer(request, {decision: 'allow'});
-  await waitForRow(({requests}) => requests[0].context.warnings[0]?.flag === 'changed');
-  type(false);
-  expect(await asked).toBe(false);
-});
+// Wine makes no symbolic links, and Windows lets only some users make them.
+test.skipIf(process.platform === 'win32')(
+  'a command whose path has become a link is shown again instead of being allowed',
+  async () => {
+    const {sandbox, ui, run, type, nextRequest, answer, waitForRow} = begin();
+    run('rm notes/a');
+    const asked = ui.confirm('Run this?', 'rm notes/a');
+    const request = await nextRequest();
+    fs.symlinkSync(sandbox.bin, path.join(sandbox.home, 'notes'));
+    answer(request, {decision: 'allow'});
+    await waitForRow(({requests}) => requests[0].context.warnings[0]?.flag === 'changed');
+    type(false);
+    expect(await asked).toBe(false);
+  },
+);
 
 test("the caller's own signal and a stop both close a dialog, and a custom dialog is left to the terminal", async () => {
   const {ui, waitForState} = begin();

@@ -47,6 +47,7 @@ test.each([
   expect(findTerminalApp({env, applicationFiles})?.name).toBe(name);
 });
 
+// The stand-ins are scripts for `sh`.
 test.runIf(process.platform === 'linux').each([
   ['C:\\Programs\\Microsoft VS Code\\Code.exe', ['code']],
   ['/home/me/.vscode-server/bin/abc/node', ['code']],

@@ -58,6 +58,7 @@ async function startHerdr() {
   });
 }
 
+// Its API is a Unix socket, and its terminal is found through `/proc`.
 describe.runIf(process.platform === 'linux')('herdr, by its documented socket API', () => {
   test.each([
     ['herdr --session work', {}],
