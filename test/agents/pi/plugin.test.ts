@@ -70,7 +70,7 @@ test('recorded events give these states', () => {
     'retry 401: Bad key',
     'error 401: Bad key',
     'compacting',
-    'error 401: Bad key',
+    'idle',
     'idle Interrupted',
   ]);
 });

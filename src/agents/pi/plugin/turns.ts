@@ -26,7 +26,7 @@ function enter(state: State['state'], detail = '', turn: State['turn'] = null): 
 
 export function trackTurns(cwd: string) {
   let current = enter('idle');
-  /** It covers `current`, which returns afterwards with its episode, so that nothing alerts twice. */
+  /** It covers `current`, which returns with its episode if the compaction fails or a turn goes on. */
   let compaction: State | undefined;
   let turn: Turn | undefined;
   let prompt = '';
@@ -92,6 +92,8 @@ export function trackTurns(cwd: string) {
     },
     session_compact() {
       compaction = undefined;
+      // Outside a turn, the user asked for it, and so has moved on from the last result.
+      if (!turn) current = enter('idle');
       record('compactEnd');
     },
     session_compact_failed() {
