@@ -49,4 +49,6 @@ export interface Driver {
   commands: {newConversation: string; exit: string};
   /** The agent keeps a subagent's dialog on screen after an answer from elsewhere. */
   keepsSubagentDialog?: boolean;
+  /** A session stays open behind its fork, and comes to the front when the later session exits. */
+  keepsForkedSession?: boolean;
 }

@@ -1,12 +1,14 @@
 // Runs the same scenarios on one real agent. The agent starts once, and each scenario leaves it at rest for the next.
-import {afterAll, beforeAll, beforeEach, test} from 'vitest';
+import {afterAll, beforeAll, beforeEach, test, vi} from 'vitest';
 import {createSandbox} from '../../support/sandbox.ts';
 import {actionScenarios} from './scenarios/actions.ts';
 import {lifecycleScenarios} from './scenarios/lifecycle.ts';
 import {stateScenarios} from './scenarios/states.ts';
 import {totalScenarios} from './scenarios/totals.ts';
 import {AGENTS, type AgentSupport, SCENARIOS} from './support-table.ts';
-import {createUser} from './user.ts';
+import {createUser, START_TIMEOUT_MS} from './user.ts';
+
+vi.setConfig({testTimeout: 2 * START_TIMEOUT_MS, hookTimeout: 2 * START_TIMEOUT_MS});
 
 const RUN = {...stateScenarios, ...actionScenarios, ...lifecycleScenarios, ...totalScenarios};
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {setTimeout as pause} from 'node:timers/promises';
 import {startBoard} from '../../support/board.ts';
 import {recordAlerts, sidecarOf} from '../../support/sidecar.ts';
 import {startStream} from '../../support/stream.ts';
@@ -7,6 +8,9 @@ import {createTmux} from '../../support/tmux.ts';
 import {waitFor} from '../../support/wait.ts';
 import {submitLine} from '../support/terminal.ts';
 import type {Driver} from './driver.ts';
+
+/** An agent loads most of itself at its start and its first prompt, which takes this long on a loaded machine. */
+export const START_TIMEOUT_MS = 120_000;
 
 /**
  * A user with one agent session and a board, who is away so that every alert is sent. The row is followed through
@@ -42,7 +46,7 @@ export async function createUser(sandbox, agent: Driver, lacks) {
     /** The state of each need so far. */
     needs: [],
     can: (scenario) => !lacks[scenario],
-    waitFor: (probe) => waitFor(probe, describe),
+    waitFor: (probe, timeoutMs?) => waitFor(probe, describe, timeoutMs),
     hasFile: (name) => fs.existsSync(path.join(sandbox.home, 'proj', name)),
 
     async startAgent() {
@@ -52,15 +56,23 @@ export async function createUser(sandbox, agent: Driver, lacks) {
     async restartAgent() {
       await tmux.tmux('kill-pane', '-t', user.pane.id).catch(() => 'It has closed already.');
       await user.startAgent();
+      await user.converse('Started again.');
     },
 
     /** Types a line. A row can tell of a turn's end before the terminal does, which until then refuses commands. */
     async submit(text) {
       await user.pane.waitForNoText(agent.screen.busy);
+      // The composer may hold an earlier prompt, as after Esc.
+      await user.pane.press('C-u');
       return submitLine(user.pane, text);
     },
     /** Sends a prompt that the API answers with these steps. */
-    prompt: (steps) => user.submit(agent.script(steps)),
+    async prompt(steps) {
+      const from = agent.api.requests.length;
+      const text = await user.submit(agent.script(steps));
+      await user.waitFor(() => agent.api.requests.length > from, START_TIMEOUT_MS);
+      return text;
+    },
     /** Runs a turn that ends with this text, and gives the row. */
     async converse(text) {
       await user.prompt([agent.steps.say(text)]);
@@ -74,6 +86,15 @@ export async function createUser(sandbox, agent: Driver, lacks) {
         return user.pane.waitForNoText(dialog, 700).catch(() => false);
       });
     },
+    /** An agent that wants Esc twice misses two that it reads together or far apart, so they are repeated. */
+    interrupt: () =>
+      user.waitFor(async () => {
+        for (const [index, key] of agent.interruptKeys.entries()) {
+          if (index > 0) await pause(150);
+          await user.pane.press(key);
+        }
+        return user.pane.waitForNoText(agent.screen.busy, 8000).catch(() => false);
+      }, 60_000),
 
     /** Waits until the board has exactly one row, in this state, for which `also` holds. */
     waitForState: (state, also = (_row) => true) =>

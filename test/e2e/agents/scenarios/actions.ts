@@ -75,7 +75,6 @@ export const actionScenarios = {
     await user.stream.reply(row, null)('delivered');
     expect(await user.waitForState('idle')).toMatchObject({unseen: false});
     await user.pane.waitForNoText(user.agent.screen.busy);
-    await user.pane.press('C-u');
   },
 
   async conversation(user) {

@@ -1,4 +1,5 @@
 import {expect} from 'vitest';
+import {START_TIMEOUT_MS} from '../user.ts';
 
 /** Runs a turn, and gives its row and all that the agent sent to the model for it. */
 async function converse(user, text) {
@@ -19,9 +20,9 @@ export const lifecycleScenarios = {
     process.kill(user.pid, 'SIGKILL');
     await waitForNoRow(user);
     await user.board.waitForText(/closed/i);
-    expect((await user.sandbox.status()).closed).toMatchObject([
-      {agent: user.agent.id, conversationId, project: 'proj', state: 'done'},
-    ]);
+    expect((await user.sandbox.status()).closed).toContainEqual(
+      expect.objectContaining({agent: user.agent.id, conversationId, project: 'proj', state: 'done'}),
+    );
   },
 
   async resume(user) {
@@ -29,13 +30,17 @@ export const lifecycleScenarios = {
     const listPanes = async () => (await tmux.tmux('list-panes', '-a', '-F', '#{pane_id}')).split('\n');
     const before = await listPanes();
     const env = {TMUX: `${tmux.socket},0,0`, TMUX_PANE: user.board.id};
-    await sandbox.bellboard(['resume', '--all'], {env, reject: true});
-    user.pane = tmux.paneOf((await listPanes()).find((id) => !before.includes(id)));
+    const [{id}] = (await sandbox.status()).closed;
+    await sandbox.bellboard(['resume', id], {env, reject: true});
+    user.pane = tmux.paneOf((await listPanes()).find((pane) => !before.includes(pane)));
     user.pid = await user.pane.pid();
-    await user.pane.waitForText('Remember the otter.');
+    await user.waitFor(
+      async () => (await user.pane.screen()).includes('Remember the otter.'),
+      START_TIMEOUT_MS,
+    );
     await user.pane.waitForText(user.agent.screen.ready);
     expect((await converse(user, 'I am back.')).sent).toContain('Remember the otter.');
-    expect((await sandbox.status()).closed).toEqual([]);
+    expect((await sandbox.status()).closed).not.toContainEqual(expect.objectContaining({id}));
   },
 
   async fork(user) {
@@ -59,7 +64,13 @@ export const lifecycleScenarios = {
   },
 
   async exit(user) {
+    const {conversationId} = await user.waitForState(['done', 'idle']);
     await user.submit(user.agent.commands.exit);
+    if (user.agent.keepsForkedSession) {
+      await user.pane.waitForText('Before the fork.');
+      await user.waitForState(['done', 'idle'], (row) => row.conversationId !== conversationId);
+      await user.submit(user.agent.commands.exit);
+    }
     await user.waitFor(() =>
       user.pane.screen().then(
         () => false,
@@ -67,6 +78,8 @@ export const lifecycleScenarios = {
       ),
     );
     await waitForNoRow(user);
-    expect((await user.sandbox.status()).closed).toEqual([]);
+    expect((await user.sandbox.status()).closed).not.toContainEqual(
+      expect.objectContaining({conversationId}),
+    );
   },
 };

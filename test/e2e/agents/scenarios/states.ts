@@ -50,12 +50,9 @@ export const stateScenarios = {
     await startHeldTurn(user, 'Never finished');
     const states = user.recordStates();
     await user.pane.waitForText(user.agent.screen.busy);
-    for (const key of user.agent.interruptKeys) await user.pane.press(key);
+    await user.interrupt();
     expect(await user.waitForState('idle')).toMatchObject({unseen: false});
-    await user.pane.waitForNoText(user.agent.screen.busy);
     expect(states()).toEqual(['idle']);
-    // An early Esc puts the prompt back for editing.
-    await user.pane.press('C-u');
   },
 
   async error(user) {

@@ -1,13 +1,14 @@
 // These scenarios add up what happened in all those before them.
 import {expect} from 'vitest';
 import {createGate} from '../../support/messages-api.ts';
+import {START_TIMEOUT_MS} from '../user.ts';
 
 async function expectUsageToMatchApi({sandbox, agent}) {
   const readTotals = async () =>
     JSON.parse((await sandbox.bellboard(['usage', '--all', '--json'])).stdout).totals;
   const sent = agent.api.totals(agent.recordedUsage);
   expect(sent.output).toBeGreaterThan(0);
-  await expect.poll(readTotals, {timeout: 30_000, interval: 300}).toMatchObject(sent);
+  await expect.poll(readTotals, {timeout: 30_000, interval: 1000}).toMatchObject(sent);
 }
 
 export const totalScenarios = {
@@ -19,7 +20,7 @@ export const totalScenarios = {
     const {after, shell, say} = user.steps;
     // With nobody to ask, the agent itself refuses the command.
     const run = user.agent.exec([after(gate, shell('touch by-script')), say('The script is done.')]);
-    await user.waitFor(() => gate.reached);
+    await user.waitFor(() => gate.reached, START_TIMEOUT_MS);
     await user.waitFor(() => countHeadless() === 1);
     gate.open();
     await run;
