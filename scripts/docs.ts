@@ -6,6 +6,7 @@ import type {CommandSpec} from '../src/core/command.ts';
 import {COMMAND_GROUPS} from '../src/cli/command-table.ts';
 import {listSettings} from '../src/settings/model/catalog.ts';
 import {KEY_GROUPS} from '../src/tui/keys.ts';
+import {AGENTS, type AgentSupport, SCENARIOS} from '../test/e2e/agents/support-table.ts';
 
 const code = (text: string) => `\`${text}\``;
 
@@ -38,6 +39,20 @@ function describeKeys(): string[] {
   ]);
 }
 
+function describeAgents(): string[] {
+  const agents: AgentSupport[] = Object.values(AGENTS);
+  const cell = ({lacks = {}, notes = {}}: AgentSupport, scenario: string) =>
+    lacks[scenario] ? `no: ${lacks[scenario]}` : ['yes', notes[scenario]].filter(Boolean).join(', ');
+  const rows = Object.entries(SCENARIOS).map(([scenario, name]) => [
+    name,
+    ...agents.map((agent) => cell(agent, scenario)),
+  ]);
+  const headings = ['', ...agents.map(({name}) => name)];
+  return [
+    [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
+  ];
+}
+
 /** Each goes between `<!-- NAME -->` and `<!-- /NAME -->` in its page. */
 const PARTS = [
   {
@@ -50,6 +65,7 @@ const PARTS = [
   },
   {page: 'docs/settings.md', name: 'settings', blocks: describeSettings()},
   {page: 'docs/commands.md', name: 'keys', blocks: describeKeys()},
+  {page: 'docs/agents.md', name: 'agents', blocks: describeAgents()},
 ];
 
 for (const {page, name, blocks} of PARTS) {
