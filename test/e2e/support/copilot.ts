@@ -13,7 +13,7 @@ import {openAgent, projectFolder} from './terminal.ts';
 // The footer lists the keys once a prompt can be sent.
 export const READY = /\/ commands/;
 
-export const copilotBinary = () => programPath(`@github/copilot-linux-${process.arch}`, 'copilot');
+const copilotBinary = () => programPath(`@github/copilot-linux-${process.arch}`, 'copilot');
 
 /** Prepares Copilot CLI and puts it on the sandbox's PATH. `config` is added to its `config.json`. */
 export async function prepareCopilot(sandbox, {config = {}} = {}) {

@@ -17,7 +17,7 @@ const SERVICE_FILE = '.local/state/opencode/service.json';
 // The composer names the model once a prompt can be sent.
 export const READY = /Scripted model/;
 
-export const openCodeBinary = (version) =>
+const openCodeBinary = (version) =>
   programPath(`${version === 1 ? 'opencode' : '@opencode/cli'}-linux-${process.arch}`, 'bin/opencode');
 
 const configFor = (url) => ({

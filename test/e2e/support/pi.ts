@@ -33,7 +33,7 @@ const DIALOGS = `export default function (pi) {
 `;
 
 /** Pi needs Node 22, which `.ci/run` installs for it. */
-export const piCommand = () => [
+const piCommand = () => [
   path.join(ROOT, '.cache/node22/bin/node'),
   programPath('@earendil-works/pi-coding-agent/dist/bundle/cli.js'),
 ];
