@@ -7,6 +7,13 @@ import {execSync} from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
+const {engines} = JSON.parse(fs.readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
+const oldestNode = engines.node.replace('>=', '');
+if (process.versions.node.localeCompare(oldestNode, 'en', {numeric: true}) < 0) {
+  console.error(`bellboard needs Node ${oldestNode} or later, and this is Node ${process.versions.node}.`);
+  process.exit(1);
+}
+
 const root = fs.realpathSync(path.join(import.meta.dirname, '..'));
 
 /** The link that npm made to this clone. The first variable is set only for a clone, so `npm link` is left alone. */
