@@ -35,7 +35,7 @@ test('pairing shows a code that scans, sends a test, and keeps its topic until a
   expect(await scan(sandbox, stdout)).toBe(
     `${ntfy.url.replace('http', 'ntfy')}/${topic}?display=bellboard&secure=false`,
   );
-  expect(stdout).toMatch(/Android: [^]*iOS: .*127\.0\.0\.1/);
+  expect(stdout).toMatch(/Server: .*127\.0\.0\.1[^]*Android: [^]*iOS: [^]*A phone cannot reach/);
   expect(await phone.events()).toMatchObject([{title: 'bellboard test'}]);
   expect((await sandbox.bellboard(['phone', 'test'])).stdout).toContain('A test push was sent');
 
@@ -106,13 +106,21 @@ test('a closed server takes a password or a token, which only its own file ever 
     'alice',
     '--approvals',
   ];
-  const pane = await createTmux(sandbox).open(['sh', '-c', '"$@"; sleep 60', 'sh', ...command], {height: 50});
+  const pane = await createTmux(sandbox).open(['sh', '-c', '"$@"; sleep 60', 'sh', ...command], {
+    width: 80,
+    height: 24,
+  });
   await pane.waitForText('[y/N]');
   await pane.press('y', 'Enter');
   await pane.waitForText('Password for alice:');
   await pane.type(PASSWORD);
   await pane.press('Enter');
-  expect(await pane.waitForText('keep it secret')).not.toContain(PASSWORD);
+  await pane.waitForText('A phone cannot reach');
+  // The whole code must be on this small screen, beside the steps.
+  const screen = await pane.waitForText(/▀{30}/);
+  expect(screen).not.toContain(PASSWORD);
+  const code = screen.replace(/^( +[█▀▄ ]*[█▀▄]).*$/gm, '$1');
+  expect(await scan(sandbox, code)).toContain(/bb-push-\w+/.exec(screen)[0]);
 
   const {all, phone} = await ntfy.pair(['--token'], `${ntfy.token}\r\n`);
   expect(await phone.events()).toHaveLength(2);

@@ -27,6 +27,11 @@ const loginSchema = z.object({
 // People share their settings file, so the login has a file of its own.
 const loginFile = () => configPath('ntfy-login.json');
 
+/** Whether the server's address names this machine, which no other device can reach it by. */
+export function isLoopback(server: string): boolean {
+  return LOOPBACK.test(new URL(server).hostname);
+}
+
 /** Normalizes a server's address. An error never repeats the address, since it may hold a password. */
 export function parseServer(address: string): string {
   const url = URL.parse(address);
@@ -35,7 +40,7 @@ export function parseServer(address: string): string {
   }
   if (url.username || url.password || url.search || url.hash) {
     throw new UserError(
-      "The ntfy server's address must hold no login and no query. `bellboard phone pair` asks for a login with --user NAME or --token.",
+      "The ntfy server's address must not contain a login or a query. `bellboard phone pair` asks for a login with --user NAME or --token.",
     );
   }
   return url.origin + url.pathname.replace(/\/+$/, '');
@@ -44,8 +49,7 @@ export function parseServer(address: string): string {
 /** The account that these settings name. It has a login only when that was given for the same server. */
 export function readNtfyAccount(phone: Pick<Settings['phone'], 'server' | 'allowHttp'>): NtfyAccount {
   const server = parseServer(phone.server);
-  const {protocol, hostname} = new URL(server);
-  if (protocol === 'http:' && !LOOPBACK.test(hostname) && !phone.allowHttp) {
+  if (server.startsWith('http:') && !isLoopback(server) && !phone.allowHttp) {
     throw new UserError(
       `${server} is not encrypted, so anyone on the way could read pushes and logins. Use https, or pair with --allow-http.`,
     );

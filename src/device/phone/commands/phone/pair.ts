@@ -1,5 +1,4 @@
 import {createInterface} from 'node:readline';
-import {renderUnicodeCompact} from 'uqr';
 import type {Invocation} from '../../../../core/command.ts';
 import {UserError} from '../../../../core/errors.ts';
 import type {Settings} from '../../../../core/settings.ts';
@@ -8,9 +7,9 @@ import {readSettings} from '../../../../settings/read.ts';
 import {writeSetting} from '../../../../settings/write.ts';
 import {confirm, isInteractive} from '../../../../system/prompts.ts';
 import {type NtfyAccount, parseServer, readNtfyAccount, saveLogin} from '../../account.ts';
-import {allowedDetail} from '../../compose.ts';
 import {NtfyError} from '../../errors.ts';
 import {checkReadable, publish, randomTopic} from '../../ntfy.ts';
+import {pairingSteps} from '../../pairing-steps.ts';
 import {clearAllPushes} from '../../pushes.ts';
 import {sendTestPush} from './test.ts';
 
@@ -34,7 +33,9 @@ export async function pair(flags: Flags): Promise<void> {
   const warning = await clearAllPushes(phone.topic);
   if (warning) console.error(warning);
   save(settings.phone, phone, account);
-  console.log(pairingSteps({...settings, phone}, account));
+  const {isTTY, columns} = process.stdout;
+  const hasColour = ['basic', 'rich'].includes(paletteOf(isTTY, process.env));
+  console.log(pairingSteps({...settings, phone}, account, {columns: isTTY ? columns : 0, hasColour}));
 }
 
 /** Approvals are chosen anew with each pairing, so that they never move to another server unasked. */
@@ -61,13 +62,13 @@ async function acceptApprovals({privacy, approvals}: Settings, {server}: NtfyAcc
   if (privacy === 'strict' || !approvals.enabled) {
     const key = privacy === 'strict' ? 'privacy' : 'approvals.enabled';
     throw new UserError(
-      `The setting ${key} rules out approvals. Run \`bellboard config unset ${key}\` first.`,
+      `The setting ${key} does not allow approvals. Run \`bellboard config unset ${key}\` first.`,
     );
   }
   console.log(`With approvals on, commands, file changes and questions go through
 ${new URL(server).host}, which can read them, and may pass through Google or Apple.
 Whoever can read the topic can approve: the server's operator, anyone who learns
-its name on an open server, an agent that reads your settings, and whoever holds
+its name on an open server, an agent that reads your settings, and anyone who has
 your phone, even locked.
 `);
   if (yes) return;
@@ -120,35 +121,4 @@ async function askLogin({user, token}: Flags): Promise<string | undefined> {
   if (!token && secret) return `Basic ${Buffer.from(`${user}:${secret}`).toString('base64')}`;
   if (/^[!-~]+$/.test(secret.trim())) return `Bearer ${secret.trim()}`;
   throw new UserError(`No ${token ? 'token' : 'password'} was given. Type it when asked, or pipe it in.`);
-}
-
-const CONTENTS = {
-  terse: "the project's name and the kind of need, nothing else",
-  requests: "the session's name and its whole request",
-  full: "the session's name, and its request, error or last message",
-};
-
-function qrCode(text: string): string {
-  const code = renderUnicodeCompact(text, {border: 2});
-  // The block characters draw the light squares, so a light theme would invert the code.
-  const hasColour = ['basic', 'rich'].includes(paletteOf(process.stdout.isTTY, process.env));
-  return code.replace(/^.+$/gm, hasColour ? '  \u001B[97;40m$&\u001B[0m' : '  $&');
-}
-
-/** The QR code and the steps for each kind of phone. */
-function pairingSteps(settings: Settings, {server, authorization}: NtfyAccount): string {
-  const {topic, approvals} = settings.phone;
-  const link = `${server.replace(/^https?/, 'ntfy')}/${topic}?display=bellboard`;
-  return [
-    `Paired. A push holds ${CONTENTS[allowedDetail(settings)]}.`,
-    approvals
-      ? 'Approvals are on: try them with `bellboard phone test --buttons`.'
-      : 'Approvals are off: --approvals turns them on.',
-    'A test push was sent; `bellboard phone test` sends another.',
-    '',
-    `Android: install ntfy, and scan this code with the camera.${authorization ? ' Log in when asked.' : ''}`,
-    qrCode(server.startsWith('http:') ? `${link}&secure=false` : link),
-    `iOS: install ntfy, tap +, and enter the server ${server}`,
-    `and the topic ${topic} (keep it secret).`,
-  ].join('\n');
 }
