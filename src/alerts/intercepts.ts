@@ -58,6 +58,6 @@ export class Interceptor {
   }
 
   #publish(): void {
-    logErrors('holds', () => intercepts.write({untilMs: this.#untilMs, verdicts: this.#allowed}));
+    logErrors('subagent requests', () => intercepts.write({untilMs: this.#untilMs, verdicts: this.#allowed}));
   }
 }

@@ -16,8 +16,8 @@ export type JsonPath = (string | number)[];
 
 const SYNTAX_ERRORS: Record<string, string> = {
   InvalidCommentToken: 'the agent allows no comments in this file',
-  PropertyNameExpected: 'a key in double quotes should be here; look for a comma too many before it',
-  ValueExpected: 'a value should be here; look for a comma too many before it',
+  PropertyNameExpected: 'a key in double quotes should be here; look for an extra comma before it',
+  ValueExpected: 'a value should be here; look for an extra comma before it',
   ColonExpected: 'a colon is missing',
   CommaExpected: 'a comma is missing',
   CloseBraceExpected: 'a closing } is missing',
@@ -26,7 +26,7 @@ const SYNTAX_ERRORS: Record<string, string> = {
   UnexpectedEndOfString: 'a closing quote is missing',
   UnexpectedEndOfComment: 'a comment is not closed',
   InvalidEscapeCharacter: 'a backslash must be doubled',
-  InvalidSymbol: 'this is no JSON; keys and text take straight double quotes',
+  InvalidSymbol: 'this is not JSON; keys and text take straight double quotes',
 };
 
 /** Blanks the byte order mark, which the parser rejects, so that offsets still fit the text. */
@@ -49,10 +49,10 @@ export function checkJsonObject(file: string, text: string, lenient = false): vo
   }
   const [first] = errors;
   if (first) {
-    const reason = SYNTAX_ERRORS[printParseErrorCode(first.error)] ?? 'this is no JSON';
+    const reason = SYNTAX_ERRORS[printParseErrorCode(first.error)] ?? 'this is not JSON';
     throw errorAt(file, text, first.offset, reason);
   }
-  if (root && root.type !== 'object') throw new UserError(`${file}: it must hold one object, such as {}.`);
+  if (root && root.type !== 'object') throw new UserError(`${file}: it must contain one object, such as {}.`);
 }
 
 /** A section that was pasted in a second time would silently replace the first. */

@@ -47,7 +47,8 @@ export function checkHosts({hosts}: Settings): Check[] {
 
 function readHost(host: RemoteHost, reader: Reader): HostState {
   const snapshot = hostSnapshots.read(host.name, reader);
-  if (!snapshot) return {fault: 'There is no link to it yet.', sessions: [], unattended: 0, warnings: []};
+  if (!snapshot)
+    return {fault: 'There is no connection to it yet.', sessions: [], unattended: 0, warnings: []};
 
   const sessions =
     localized.get(snapshot) ?? snapshot.sessions.map((session) => localize(host, session, snapshot.offsetMs));
@@ -61,10 +62,10 @@ function readHost(host: RemoteHost, reader: Reader): HostState {
 /** A snapshot is current only while its sidecar runs, since nothing else would record a lost connection. */
 function findSidecarFault(snapshot: HostSnapshot, reader: Reader): string | undefined {
   if (reader.liveness(snapshot.sidecar) === 'dead')
-    return 'The sidecar, which holds the link, is not running.';
+    return 'The sidecar, which connects to it, is not running.';
   const beatAtMs = reader.read(pidfile.file(), loadModifiedAt) ?? Infinity;
   const expiresAtMs = Math.max(beatAtMs, snapshot.atMs) + 2 * HEARTBEAT_MS;
-  if (Date.now() >= expiresAtMs) return 'The sidecar, which holds the link, does not respond.';
+  if (Date.now() >= expiresAtMs) return 'The sidecar, which connects to it, does not respond.';
   reader.wakeAt(expiresAtMs);
   return undefined;
 }

@@ -43,7 +43,7 @@ function asSuspended(session: AgentSession, sinceMs: number): AgentSession {
     process: 'suspended',
     sinceMs,
     evidence: 'its process is stopped, as by Ctrl-Z',
-    detail: 'Run `fg` in its terminal to go on.',
+    detail: 'Run `fg` in its terminal to continue.',
     tool: null,
     waitingFor: null,
     limited: false,

@@ -42,7 +42,7 @@ export async function chooseTmux(
   if (!isWanted && !(await explainAndConfirm(popup, 'Bind the popup to Alt+Z, and add prefix keys?')))
     return undefined;
 
-  const focus = 'With focus events, bellboard can tell when you look at a pane, and spares you that alert.';
+  const focus = 'With focus events, bellboard can tell when you look at a pane, and sends no alert for it.';
   const segment = 'The status bar can show "● 2 need you", and nothing while nobody does.';
   return {
     ...findFreeKeys(await listUserKeys()),

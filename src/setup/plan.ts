@@ -8,7 +8,7 @@ import {confirm, isInteractive, print, say, shorten} from '../system/prompts.ts'
 /** Reports a file that could not be edited. The command goes on with the other files, and then fails. */
 export function reportSkippedFile(error: unknown): void {
   const problem = reveal(shorten(messageOf(error)));
-  console.error(`bellboard: ${problem} That file is left as it is: mend it, and try again.`);
+  console.error(`bellboard: ${problem} That file is left as it is: fix it, and try again.`);
   process.exitCode = 1;
 }
 

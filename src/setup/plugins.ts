@@ -27,8 +27,7 @@ export function listInstalledPlugins(): PluginPlace[] {
 
 export const isOnlyForReplies = ({plugin}: PluginPlace): boolean => plugin.isOnlyForReplies === true;
 
-const describeOutdated = (path: string) =>
-  `The plugin in ${path} is missing, or is not the one of this build.`;
+const describeOutdated = (path: string) => `The plugin in ${path} is missing, or is from another build.`;
 
 /** Checks the plugin through which an agent reports its sessions, if it has one. */
 export async function checkReportingPlugin(agent: AgentConfig): Promise<Check[]> {

@@ -37,7 +37,7 @@ const startPings: StartService = () => {
 };
 
 const SERVICES: Record<string, StartService> = {
-  'agent links': startAgentConnections,
+  'agent connections': startAgentConnections,
   windows: startLearningWindows,
   'banner clicks': startBannerClicks,
   beacon: startBeacon,
@@ -47,7 +47,7 @@ const SERVICES: Record<string, StartService> = {
   tint: startTint,
   'status bar': startStatusBar,
   'window names': startWindowNames,
-  housekeeping: startCleanup,
+  cleanup: startCleanup,
   pings: startPings,
   handover: startHandover,
   'sessions without hooks': startHooksOffWatch,

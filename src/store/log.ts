@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import {codeOf, messageOf, bestEffort} from '../core/errors.ts';
 import {parseJson} from '../core/json.ts';
+import type {LogEntry} from '../core/log-entry.ts';
 import {cleanLine} from '../core/text.ts';
 import {HOUR_MS, MINUTE_MS} from '../core/time.ts';
 import {makeFolder, readText} from '../system/files.ts';
@@ -15,14 +16,10 @@ const entrySchema = z.lazy(() =>
   z.object({
     atMs: z.number(),
     kind: z.enum(['alert', 'silence', 'answer', 'fault']),
-    /** The session's label. */
     session: z.nullable(z.string()),
-    /** What happened, and why. Never conversation text. */
     text: z.string(),
   }),
 );
-
-export type LogEntry = z.infer<typeof entrySchema>;
 
 const logFiles = () => [statePath('log.old.jsonl'), statePath('log.jsonl')] as const;
 

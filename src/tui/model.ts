@@ -4,7 +4,7 @@ import type {Conversation, ConversationResult, ConversationTarget} from '../core
 import type {AgentRequest} from '../core/request.ts';
 import {isLocal, type Session} from '../core/session.ts';
 import type {ScreenLine} from '../core/terminal-text/line.ts';
-import type {LogEntry} from '../store/log.ts';
+import type {ReadableLine} from '../alerts/model/log-lines.ts';
 import {formatDay, startOfDay} from '../usage/model/period.ts';
 import type {UsageReport} from '../usage/model/report.ts';
 import type {Draft, SentReply} from './drafts.ts';
@@ -81,7 +81,7 @@ export type Row = Session | ClosedSession;
 export type View =
   | {name: 'list' | 'filter' | 'open' | 'requestClosed' | 'help' | 'info'}
   | UsageView
-  | {name: 'log'; entries: LogEntry[]}
+  | {name: 'log'; entries: ReadableLine[]}
   | {name: 'picker'; cursor: number}
   | {name: 'message'; text: string}
   | {name: 'always'; cursor: number; picked: number[]}

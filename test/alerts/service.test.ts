@@ -92,7 +92,7 @@ describe('the running sidecar', () => {
     const {alerts, sidecar, claude} = begin();
     delegateAlerts();
     await claude.ask();
-    await sidecar.waitForLog('a desk on another machine');
+    await sidecar.waitForLog('bellboard on another machine');
     expect(alerts.all()).toEqual([]);
     endDelegation();
     await alerts.waitFor('proj needs permission');

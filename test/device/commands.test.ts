@@ -12,7 +12,7 @@ test.each([
   [`${PAIR} --user alice:hunter2`, '--user takes only the name'],
   [`${PAIR} --token`, 'No token was given'],
   ['phone off --approvals', 'has no flag --approvals'],
-  ['beacon on --port .', 'no serial port'],
+  ['beacon on --port .', 'not a serial port'],
 ])('`%s` is refused, and changes nothing', async (line, text) => {
   const sandbox = useSandbox();
   const {exitCode, stderr} = await sandbox.bellboard(line.split(' '), {input: ''});

@@ -80,7 +80,7 @@ test.concurrent('a usage limit gets an alert only once Claude Code stops waiting
     'anthropic-ratelimit-unified-representative-claim': 'five_hour',
   };
   await session.prompt([{error: {status: 429, headers, type: 'rate_limit_error', message: 'Limit'}}]);
-  await sidecar.waitForLog('the agent will go on by itself');
+  await sidecar.waitForLog('the agent will continue by itself');
   expect(await alerts.titles()).toEqual([]);
   await session.pressUntil('Escape', (screen) => screen.includes('Automatic continue cancelled'));
   await alerts.waitFor('proj hit a usage limit');

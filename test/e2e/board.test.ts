@@ -125,7 +125,7 @@ test('text from before the first frame decides nothing, and nor does a paste', a
   expect(await decision).toMatchObject({behavior: 'deny'});
   await board.waitForNoText('echo second');
   await board.press('l');
-  expect(await board.waitForText('second: deny for Bash, from board')).not.toContain('echo');
+  expect(await board.waitForText('second: you denied Bash from the board')).not.toContain('echo');
 });
 
 test('the popup opens at the size of its content or of a smaller terminal, closes on its own key, and after a jump', async () => {

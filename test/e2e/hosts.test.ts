@@ -141,7 +141,7 @@ describe('a desk and a host, through sshd', () => {
   });
 
   test.each([
-    ['garbage', 'cat "$HOME/snapshot"; head -c 100000 /bin/sh; cat', 'no part of a bellboard stream'],
+    ['garbage', 'cat "$HOME/snapshot"; head -c 100000 /bin/sh; cat', 'not part of a bellboard stream'],
     ['an endless line', 'cat "$HOME/snapshot" /dev/zero', 'longer than the limit'],
     ['a flood', 'cat "$HOME/snapshot"; yes "$(cat "$HOME/heartbeat")"', 'far more'],
     ['a flood of errors', 'cat "$HOME/snapshot"; yes >&2', 'far more'],

@@ -73,7 +73,7 @@ describe.runIf(process.platform === 'linux' && process.getuid() === 0)(
         await alerts.waitFor('proj needs permission');
         await user.run(process.execPath, [CLI, 'usage']);
         expect(fs.existsSync(day)).toBe(true);
-        expect(sidecarOf(user).describe()).not.toContain('housekeeping');
+        expect(sidecarOf(user).describe()).not.toContain('cleanup:');
       },
     );
 

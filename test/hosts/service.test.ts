@@ -103,7 +103,7 @@ test('a lost connection reads as unreachable, comes back as the same row, and qu
     state: 'unknown',
     requests: [],
   });
-  await noteWith('@box is unreachable. The link was closed.');
+  await noteWith('@box is unreachable. The connection was closed.');
   expect(fs.readFileSync(hostSnapshots.fileOf('box'), 'utf8')).not.toContain('npm test');
 
   const again = await hosts[0].accept();
@@ -192,7 +192,7 @@ test('a snapshot that is damaged, or that a former sidecar overwrote, is written
   const former = {
     ...snapshot,
     sidecar: {...snapshot.sidecar, pid: process.ppid},
-    fault: 'The link was closed.',
+    fault: 'The connection was closed.',
   };
 
   for (const content of ['{', JSON.stringify({version: 1, value: former})]) {

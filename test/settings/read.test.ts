@@ -42,7 +42,7 @@ describe('reading', () => {
     {version: 2},
   ])('%j leaves privacy strict', (content) => {
     expect(read(content).settings.privacy).toBe('strict');
-    expect(read(content).problems[0]).toContain('Until that is mended, privacy is strict');
+    expect(read(content).problems[0]).toContain('Until that is fixed, privacy is strict');
   });
 
   test.each([

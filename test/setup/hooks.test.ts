@@ -120,10 +120,10 @@ test('of two "hooks" keys, the one that the agent reads is edited', () => {
 });
 
 test.each([
-  ['{\n  "a": 1,\n}', 'f.json:3:1: a key in double quotes should be here; look for a comma too many'],
+  ['{\n  "a": 1,\n}', 'f.json:3:1: a key in double quotes should be here; look for an extra comma'],
   ['{\n  // mine\n}', 'f.json:2:3: the agent allows no comments'],
   ['{"a": [1', 'f.json:1:9: a closing ] is missing'],
-  ['[]', 'f.json: it must hold one object'],
+  ['[]', 'f.json: it must contain one object'],
   ['{"hooks": []}', '"hooks" must be an object'],
   ['{"hooks": {"Stop": {}}}', '"hooks.Stop" must be an array'],
   ['['.repeat(100_000), 'nested too deeply'],

@@ -63,7 +63,7 @@ test('a setup whose hooks cannot run does not end as a success', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, {disableAllHooks: true});
   const {exitCode, stdout} = await sandbox.bellboard(['setup', '--yes']);
-  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/disableAllHooks[^]*needs mending/)]);
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/disableAllHooks[^]*Fix the problems above/)]);
 });
 
 test('several setups at once leave one set of hooks', async () => {
@@ -96,7 +96,7 @@ test('uninstall finds a second account after the state folder was deleted, and -
   sandbox.write(path.join(sandbox.state, 'log.jsonl'), '');
 
   const {stdout} = await sandbox.bellboard(['uninstall', '--yes', '--purge']);
-  expect(stdout).toMatch(/Delete for good: your settings[^]*Delete for good: the usage history/);
+  expect(stdout).toMatch(/Delete permanently: your settings[^]*Delete permanently: the usage history/);
   expect(sandbox.read(file)).toBe(MINE);
   expect(
     fs.readdirSync(sandbox.home, {recursive: true}).filter((name) => name.includes('bellboard')),

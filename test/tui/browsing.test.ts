@@ -157,6 +157,6 @@ test('l shows the log', () => {
   const board = openBoard([]);
   board.press('l');
   expect(board.effects).toEqual([{kind: 'readLog'}]);
-  board.send({kind: 'log', entries: [{atMs: 0, kind: 'silence', session: 'web', text: 'muted'}]});
-  expect(board.screen()).toMatch(/silence +web: muted/);
+  board.send({kind: 'log', entries: [{atMs: 0, label: 'not sent', session: 'web', text: 'muted'}]});
+  expect(board.screen()).toMatch(/not sent +web: muted/);
 });

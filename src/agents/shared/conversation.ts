@@ -19,7 +19,7 @@ export function createNote(text: string, isError = false): ConversationItem {
 export const NOTES = {
   interrupted: 'Interrupted',
   compacted: 'The conversation was compacted',
-  tooLarge: 'A step is too large to show',
+  tooLarge: 'An entry is too large to show',
 };
 
 /** A prompt or a message, or nothing if the text is blank. A text over the limit loses its middle. */

@@ -66,7 +66,7 @@ export function nameWarnings({name, targetName}: ResolvedPath, access: 'read' | 
   const find = (pattern: RegExp) =>
     [targetName, name].find((each) => pattern.test(each.slice(-300).replaceAll(path.sep, '/')));
   const [secret, sensitive] = [find(SECRET_FILE), access === 'write' && find(SENSITIVE_FILE)];
-  if (secret) return [{flag: 'secret-file', text: `${secret} may hold secrets.`}];
+  if (secret) return [{flag: 'secret-file', text: `${secret} may contain secrets.`}];
   if (!sensitive) return [];
   return [{flag: 'sensitive-file', text: `${sensitive} is a sensitive file: it can change what runs later.`}];
 }

@@ -3,5 +3,5 @@ import {awayFlag} from '../../store/user-flags.ts';
 
 export const run: RunCommand = () => {
   awayFlag.remove();
-  console.log('You are back: alerts go by your keyboard, mouse and focus again.');
+  console.log('You are back. Your keyboard, mouse and focus decide where alerts go again.');
 };

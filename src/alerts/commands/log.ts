@@ -2,6 +2,7 @@ import type {RunCommand} from '../../core/command.ts';
 import {cleanLine} from '../../core/text.ts';
 import {formatMoment} from '../../core/time.ts';
 import {readLog} from '../../store/log.ts';
+import {describeEntry, summarizeLog} from '../model/log-lines.ts';
 
 const RECENT = 50;
 
@@ -11,12 +12,13 @@ export const run: RunCommand = ({flags}) => {
     const stamped = entries.map(({atMs, ...entry}) => ({at: new Date(atMs).toISOString(), ...entry}));
     return console.log(JSON.stringify({version: 1, entries: stamped}));
   }
-  if (entries.length === 0)
-    return console.log('Nothing has been decided yet. `bellboard test` tries an alert.');
-  const recent = entries.slice(-RECENT).map((entry) => ({...entry, session: cleanLine(entry.session ?? '')}));
-  const width = Math.max(...recent.map(({session}) => session.length));
-  for (const {atMs, kind, session, text} of recent) {
+  if (entries.length === 0) return console.log('The log is empty. `bellboard test` sends a test alert.');
+  const lines = flags.all ? entries.map(describeEntry) : summarizeLog(entries).slice(-RECENT);
+  const shown = lines.map((line) => ({...line, session: cleanLine(line.session ?? '')}));
+  const width = Math.max(0, ...shown.map(({session}) => session.length));
+  for (const {atMs, label, session, text} of shown) {
     const time = formatMoment(atMs, Date.now());
-    console.log([time, kind.padEnd(7), session.padEnd(width), cleanLine(text, 500)].join('  '));
+    console.log([time, label.padEnd(8), session.padEnd(width), cleanLine(text, 600)].join('  '));
   }
+  if (lines.length < entries.length) console.log('\n`bellboard log --all` lists every entry.');
 };

@@ -28,7 +28,10 @@ export const alertsCommands: CommandSpec[] = [
     name: 'log',
     load: () => import('./log.ts'),
     summary: 'Show recent alerts and answers, and why an alert was not sent.',
-    flags: {json: {help: 'Print the whole log as JSON.'}},
+    flags: {
+      all: {help: 'List every entry, including each alert that was not sent.'},
+      json: {help: 'Print the whole log as JSON.'},
+    },
   },
   {
     name: 'test',

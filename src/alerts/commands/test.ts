@@ -10,6 +10,7 @@ import {describeChannels, loadChannels} from '../channels.ts';
 import type {AlertCondition} from '../model/conditions.ts';
 import {toAlert} from '../model/content.ts';
 import type {UserPresence} from '../model/presence.ts';
+import {describeEntry} from '../model/log-lines.ts';
 import {chooseRoute, type Route, type RoutingContext, whyMuted, whyQuiet} from '../model/route.ts';
 import {createSampleCondition, SAMPLE_KINDS} from '../model/samples.ts';
 import {findUser} from '../presence.ts';
@@ -46,9 +47,10 @@ export const run: RunCommand = async ({args, flags}) => {
       }
     }
     if (channels.length > 0 && delivered.length === 0) continue;
-    const outcome = `${kind}: ${delivered.join(', ') || 'silent'}, as ${why}`;
-    log(delivered.length > 0 ? 'alert' : 'silence', outcome, 'test');
-    console.log(outcome);
+    const text = `${kind}: ${delivered.join(', ') || 'silent'}, as ${why}`;
+    const entryKind = delivered.length > 0 ? 'alert' : 'silence';
+    log(entryKind, text, 'test');
+    console.log(describeEntry({atMs: Date.now(), kind: entryKind, session: 'test', text}).text);
   }
   for (const text of fallbacks) console.log(text);
   if (process.stdout.isTTY)
@@ -70,7 +72,7 @@ function chooseChannels(
   user: UserPresence | undefined,
   context: RoutingContext,
 ): Pick<Route, 'channels' | 'why'> {
-  if (!user) return {channels: context.channels.filter(({isEnabled}) => isEnabled), why: 'you forced it'};
+  if (!user) return {channels: context.channels.filter(({isEnabled}) => isEnabled), why: 'you gave --force'};
   const why = whyMuted(condition, context) ?? whyQuiet(context);
   return why ? {channels: [], why} : chooseRoute(condition, user, context);
 }

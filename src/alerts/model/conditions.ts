@@ -124,7 +124,7 @@ function findStateCondition(session: Session, listFlags: ListFlags): AlertCondit
       lifeMs: Infinity,
     };
   if (state === 'error') {
-    const whySilent = continuesAtMs === null ? undefined : 'the agent will go on by itself';
+    const whySilent = continuesAtMs === null ? undefined : 'the agent will continue by itself';
     return {...createCondition(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
   }
   if (needsYou(session)) return findPromptCondition(session, listFlags);

@@ -32,7 +32,7 @@ export function whyMuted(
   if (session?.muted) return 'the session is muted';
   if (session?.quiet) return "the project's .bellboard.json asks for quiet";
   if (alertsDelegated && session && isLocal(session))
-    return 'a desk on another machine delivers these alerts';
+    return 'bellboard on another machine sends these alerts';
   return undefined;
 }
 
@@ -59,7 +59,11 @@ export function chooseRoute(condition: AlertCondition, user: UserPresence, conte
     ({playsSound}) => !playsSound || !user.locked,
   );
   if (channels.length === 0)
-    return {presence, channels, why: presence === 'here' ? why : `${why}, and no channel is set for that`};
+    return {
+      presence,
+      channels,
+      why: presence === 'here' ? why : `${why}, and no channel is set for that case`,
+    };
   const durationMs = condition.session?.turn?.durationMs ?? Infinity;
   if (condition.level === 'done' && presence !== 'away' && durationMs < SHORT_TURN_MS)
     return {presence, channels: [], why: 'the turn took under 30 seconds'};

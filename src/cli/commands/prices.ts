@@ -32,5 +32,6 @@ function list(): void {
 async function update(): Promise<void> {
   const {prices, rejected} = await updatePrices(USAGE_PARSERS, readSettingsAndWarn().usage.pricesUrl);
   console.log(`Took the prices of ${plural(Object.keys(prices).length, 'model')} from LiteLLM.`);
-  if (rejected.length > 0) console.log(`Left out as more than five times off: ${rejected.join(', ')}.`);
+  if (rejected.length > 0)
+    console.log(`Skipped, because the price differs by more than five times: ${rejected.join(', ')}.`);
 }

@@ -59,7 +59,7 @@ async function scanQuietly(settings: Settings): Promise<void> {
       (await refreshLimits(USAGE_PARSERS, await findWorkingConfigDirs(), estimates))
     )
       await updateUsage(USAGE_PARSERS, settings);
-    reportHealth('usage', true, 'The usage history is being kept.');
+    reportHealth('usage', true, 'Usage is being counted.');
   } catch (error) {
     reportHealth('usage', false, `Usage is not being counted: ${messageOf(error)}`);
     throw error;

@@ -81,7 +81,7 @@ export function connectBeacon(
 
   function status(): BeaconStatus {
     if (beacon?.isSilent()) {
-      const text = `The beacon on ${beacon.port} is silent. If its screen is stuck, plug it in again.`;
+      const text = `The beacon on ${beacon.port} does not respond. If its screen is stuck, plug it in again.`;
       return {link: 'silent', text};
     }
     if (beacon) {
@@ -93,7 +93,7 @@ export function connectBeacon(
       ? `Nothing is plugged in at ${chosenPort}.`
       : 'Plug it in, or run `bellboard beacon on --port PATH`.';
     if (otherDevice)
-      reason = `${otherDevice} sent no heartbeat. If it is one, run \`bellboard beacon on --port ${otherDevice}\`.`;
+      reason = `${otherDevice} sent no heartbeat. If it is a beacon, run \`bellboard beacon on --port ${otherDevice}\`.`;
     if (candidate) reason = `Listening for a heartbeat on ${candidate}.`;
     return {link: 'no device', text: `No beacon is connected. ${problem ?? reason}`};
   }

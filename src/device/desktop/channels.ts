@@ -102,7 +102,7 @@ async function deliver(medium: Medium, given: Alert, getSessions: () => Session[
     terminals.map(async (attached) => medium.inTerminal(attached, alert)),
   );
   const names = new Set([deliveredBy ?? [], ...inTerminals].flat());
-  if (lastResort.deliveredBy) names.add(`${lastResort.deliveredBy} (distrusted)`);
+  if (lastResort.deliveredBy) names.add(`${lastResort.deliveredBy} (failed a self-check)`);
   if (names.size > 0) return [...names].join(' and ');
   const reasons = backends.length > 0 ? [...failures, ...lastResort.failures] : ['there is no desktop'];
   const noTerminal = terminals.length > 0 ? 'no terminal could be written to' : 'no terminal is attached';

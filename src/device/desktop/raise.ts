@@ -40,9 +40,9 @@ export async function raiseTerminal(
   if (isSelected && !app?.tabs?.raises && (await isWindowInDoubt()))
     return {reached: 'window', why: `It is selected, but another window of ${app?.name} may be in front.`};
   if (isSelected || fillsWindow(terminal, isKnown)) return {reached: 'pane'};
-  if (!maySelect) return {reached: 'window', why: `The tab may be another. Selecting it ${DISTRUSTED}`};
+  if (!maySelect) return {reached: 'window', why: `Another tab may be in front. Selecting it ${DISTRUSTED}`};
   const remedy = app?.tabs?.remedy ?? `Nothing can select it in ${app?.name ?? 'this terminal'}.`;
-  return {reached: 'window', why: `The tab may be another. ${remedy}`};
+  return {reached: 'window', why: `Another tab may be in front. ${remedy}`};
 }
 
 async function raiseLikelyWindow(terminal: TerminalProcess, folder: string, cachedRun: Run) {
@@ -58,9 +58,9 @@ function whyNoWindow(): string {
   const desktop = currentDesktop();
   if (!desktop) return 'There is no desktop to raise its window on. Run it in tmux to jump without one.';
   if (!desktop.windows)
-    return `${desktop.name} lets no program raise a window. Run it in tmux to jump all the same.`;
+    return `${desktop.name} lets no program raise a window. Run it in tmux, where jumps still work.`;
   const {tool} = desktop.windows;
   if (tool && missingTools().includes(tool))
     return `Raising its window needs ${tool.program}: ${tool.install}.`;
-  return 'Its window was not found. It is learned when you next type a prompt there.';
+  return 'Its window was not found. bellboard finds it when you next type a prompt there.';
 }

@@ -19,13 +19,13 @@ export function decideTap(
   const request = session?.requests.find(({id}) => id === alert.request?.id);
 
   function refuse(reason: string, answeredId: string | null = null) {
-    log('silence', `a tap on the phone decided nothing: ${reason}`, alert.session?.label);
-    return {outcome: `Your tap decided nothing: ${reason}.`, answeredId};
+    log('silence', `a tap on the phone had no effect: ${reason}`, alert.session?.label);
+    return {outcome: `Your tap had no effect: ${reason}.`, answeredId};
   }
 
   if (isLate) return refuse('the push is too old');
   if (!session || !request || !takesTaps(request, board.settings))
-    return refuse('the request no longer takes one');
+    return refuse('the request can no longer be answered');
   if (board.muted || session.muted) return refuse('the session is muted');
   try {
     const result = sendAnswer(session.label, request, choice.answer, 'phone');

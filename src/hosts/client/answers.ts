@@ -8,7 +8,7 @@ import {log} from '../../store/log.ts';
 const FAILURES = {
   lost: 'came after another answer',
   refused: 'was refused there',
-  late: 'arrived too late, and decided nothing',
+  late: 'arrived too late, and had no effect',
 };
 
 /** Forwards the answers that are given on this machine to one host. */
@@ -47,7 +47,7 @@ export class HostAnswerForwarder {
   discard(): void {
     for (const id of this.#published()) {
       if (this.#forwarded.get(id)) answers.remove(id);
-      else this.#drop(id, 'was dropped with the link, and is not sent again');
+      else this.#drop(id, 'was lost with the connection, and is not sent again');
     }
     this.#forwarded.clear();
   }

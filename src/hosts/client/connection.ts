@@ -92,7 +92,7 @@ export class HostConnection {
   stop(): void {
     clearTimeout(this.#retry);
     this.#transport?.close();
-    this.#goDown('The link was closed.');
+    this.#goDown('The connection was closed.');
     this.#writer.cancel();
   }
 

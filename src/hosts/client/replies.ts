@@ -57,7 +57,7 @@ export class HostReplyForwarder {
   /** Gives up on every reply, since none is sent again after a reconnection. */
   discard(): void {
     const name = `@${this.#hostName}`;
-    const reason = `The link to ${name} was lost. ${UNCONFIRMED}`;
+    const reason = `The connection to ${name} was lost. ${UNCONFIRMED}`;
     for (const id of this.#pendingIds) writeReceipt(id, 'refused', reason);
     this.#pendingIds.clear();
     this.refuseWaiting(`${name} is unreachable, so it was not sent.`);

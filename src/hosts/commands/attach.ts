@@ -15,7 +15,7 @@ import type {RunCommand} from '../../core/command.ts';
 export const run: RunCommand = async ({args}) => {
   const session = findSession(readBoard().sessions, args.join(' '));
   const attach = session.location?.attach ?? (await attachToPane(session));
-  if (!attach) throw new UserError(`${session.label} is in no tmux pane, so it cannot be opened here.`);
+  if (!attach) throw new UserError(`${session.label} is not in a tmux pane, so it cannot be opened here.`);
 
   markSeen(session);
   await showSession(session).catch(() => false);

@@ -51,7 +51,7 @@ async function add(host: RemoteHost): Promise<void> {
   const {name, command} = host;
   if (!HOST_NAME.test(name)) {
     throw new UserError(
-      `"${name}" cannot name a host. Use up to 64 letters, digits and "._@-"; ` +
+      `"${name}" is not a valid host name. Use up to 64 letters, digits and "._@-"; ` +
         'any other address goes in the command: `bellboard hosts add NAME -- ssh ADDRESS`.',
     );
   }
@@ -59,7 +59,7 @@ async function add(host: RemoteHost): Promise<void> {
     const isGiven = command?.some((word) => word.startsWith(`${variable}=`));
     if (process.env[variable] && !isGiven)
       console.error(
-        `The link runs without your ${variable}. If it needs that: \`-- env ${variable}=… COMMAND…\`.`,
+        `The connection does not get your ${variable}. If it needs that variable, add \`-- env ${variable}=… COMMAND…\`.`,
       );
   }
   const {sessions, warnings} = await probeHost(host);

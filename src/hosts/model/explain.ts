@@ -18,8 +18,10 @@ export function explainExit(host: RemoteHost, {exitCode, stderr}: {exitCode: num
     return `bellboard is there, but Node is not on the PATH that commands get there. Name both: ${withProgram(host, '/path/to/node /path/to/bellboard')}.`;
   if (exitCode === 127 || /bellboard.*(?:not found|not recognized)/.test(stderr))
     return `bellboard is not on the PATH that commands get there. Install it, or name it: ${withProgram(host, '/path/to/bellboard')}.`;
-  if (lastLine) return `The link ended: ${lastLine}.`;
-  return exitCode ? `${streamCommand(host)[0]} ended with exit code ${exitCode}.` : 'The link was closed.';
+  if (lastLine) return `The connection ended: ${lastLine}.`;
+  return exitCode
+    ? `${streamCommand(host)[0]} ended with exit code ${exitCode}.`
+    : 'The connection was closed.';
 }
 
 function withProgram({name, command}: RemoteHost, program: string): string {
@@ -29,5 +31,5 @@ function withProgram({name, command}: RemoteHost, program: string): string {
 /** Which side to upgrade when the host speaks another version. */
 export function explainVersion(version: number): string {
   const older = version > STREAM_VERSION ? 'on this machine' : 'there';
-  return `Its stream has version ${version}, and ours ${STREAM_VERSION}. Upgrade bellboard ${older}.`;
+  return `Its stream has version ${version}, and this machine has ${STREAM_VERSION}. Upgrade bellboard ${older}.`;
 }

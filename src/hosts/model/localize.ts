@@ -56,7 +56,7 @@ export function asUnreachable(session: UnnumberedSession, sinceMs: number): Unnu
     state: 'unknown',
     process: 'running',
     sinceMs,
-    evidence: `no link to ${session.host}`,
+    evidence: `no connection to ${session.host}`,
     detail: '',
     tool: null,
     waitingFor: null,

@@ -11,7 +11,7 @@ import {
 } from './protocol.ts';
 
 const MAX_LINES_AT_ONCE = 2000;
-const GARBAGE = 'It sent a line that is no part of a bellboard stream.';
+const GARBAGE = 'It sent a line that is not part of a bellboard stream.';
 const FLOOD = 'It sent far more than a bellboard stream does.';
 
 /** Reads what an untrusted host writes. Each method throws, with the reason, when the connection must end. */

@@ -127,7 +127,7 @@ function parseClientMessage(line: string): ClientMessage {
   const envelope = parseEnvelope(line.trim());
   if (envelope?.version !== STREAM_VERSION)
     throw new UserError(
-      `${cleanLine(line, 60)} is no JSON object with "version":${STREAM_VERSION} and a "type".`,
+      `${cleanLine(line, 60)} is not a JSON object with "version":${STREAM_VERSION} and a "type".`,
     );
   const {data, error} = clientMessageSchema.safeParse(envelope);
   if (data) return data;

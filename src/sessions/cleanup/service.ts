@@ -27,7 +27,7 @@ export const startCleanup: StartService = () => {
       for (const task of tasks) {
         if (Math.abs(Date.now() - task.ranAtMs) < task.everyMs) continue;
         task.ranAtMs = Date.now();
-        logErrors('housekeeping', task.run);
+        logErrors('cleanup', task.run);
       }
     },
     stop() {},

@@ -51,7 +51,7 @@ async function resumeEach(sessions: ClosedSession[], inBackground: boolean): Pro
     if (!attach) continue;
     const left = sessions.length - index - 1;
     if (left > 0)
-      console.log(`This terminal holds one session. For the other ${left}, run this inside tmux.`);
+      console.log(`This terminal can run only one session. For the other ${left}, run this inside tmux.`);
     process.exitCode = attachHere(attach);
     return;
   }

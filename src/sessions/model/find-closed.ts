@@ -44,5 +44,5 @@ export function findClosedSession(closed: ClosedSession[], live: Session[], name
     );
   if (matches.length === 1) return found;
   const choices = matches.map((session) => `${toShortId(session)} (${describe(session)})`).join(', ');
-  throw new UserError(`"${cleanLine(name)}" fits several closed sessions. Give an id: ${choices}.`);
+  throw new UserError(`"${cleanLine(name)}" matches several closed sessions. Give an id: ${choices}.`);
 }

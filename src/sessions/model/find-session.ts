@@ -22,5 +22,5 @@ export function findSession(sessions: Session[], name: string): Session {
     throw new UserError(`There is no session "${cleanLine(name)}". \`bellboard status\` lists them.`);
   if (others.length === 0) return found;
   const choices = [found, ...others].map(({number, label}) => `${number} (${label})`).join(', ');
-  throw new UserError(`"${cleanLine(name)}" fits several sessions. Give a number: ${choices}.`);
+  throw new UserError(`"${cleanLine(name)}" matches several sessions. Give a number: ${choices}.`);
 }

@@ -75,5 +75,5 @@ function repair(file: string, data: Record<string, unknown>): LoadedSettings {
 function applyFallbacks(settings: Settings, fallbacks: SafeFallback[]): string {
   for (const fallback of fallbacks) fallback.apply(settings);
   const effects = fallbacks.map(({effect}) => effect).join(' and ');
-  return effects && ` Until that is mended, ${effects}.`;
+  return effects && ` Until that is fixed, ${effects}.`;
 }

@@ -32,7 +32,7 @@ export const run: RunCommand = ({flags}) =>
     printResults(checks);
     print();
     printWrapped(formatLegend(checks), 'faint');
-    if (distrustedNames) printWrapped(`Distrusted until a self-check passes: ${distrustedNames}.`);
+    if (distrustedNames) printWrapped(`Not trusted until a self-check passes: ${distrustedNames}.`);
     if (!questions)
       printWrapped('Nothing was asked, as there is no terminal. Run it in one to confirm the rest.');
   });

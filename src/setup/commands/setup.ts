@@ -115,8 +115,8 @@ export const run: RunCommand = async ({flags}) => {
   if (isGuided && !settings.phone.enabled)
     say(`\`${command} phone pair\` sends alerts to your phone while you are away.`);
   if (isGuided) say(`\`${command} selfcheck\` tries sounds, jumps and the rest.`);
-  if (process.exitCode) say(`Something above needs mending. Then \`${command} doctor\` checks again.`);
-  else say(`\`${command}\` opens the board, and \`${command} uninstall\` takes all of this back.`);
+  if (process.exitCode) say(`Fix the problems above. Then \`${command} doctor\` checks again.`);
+  else say(`\`${command}\` opens the board, and \`${command} uninstall\` undoes all of this.`);
 };
 
 /** A follow-up reads "reason: step", and a check may have asked for the same step. */

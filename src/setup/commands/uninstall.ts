@@ -37,7 +37,8 @@ export const run: RunCommand = async ({flags}) => {
   for (const {path, plugin} of plugins) printStep(path, `Delete the plugin that ${plugin.purpose}.`);
   if (hasReplies) printStep(settingsFile(), 'Switch replies off.');
   printStep(dataPath(), 'Stop the sidecar, and delete the installed copy and the backups.');
-  if (flags.purge) for (const {folder, holds} of ownFolders) printStep(folder, `Delete for good: ${holds}.`);
+  if (flags.purge)
+    for (const {folder, holds} of ownFolders) printStep(folder, `Delete permanently: ${holds}.`);
   print();
   if (!(await confirmPlan(!!flags.yes, !flags.purge))) return;
 
@@ -61,7 +62,10 @@ export const run: RunCommand = async ({flags}) => {
   const pushWarning = await clearAllPushes();
   if (pushWarning) announce('warning', pushWarning);
   for (const kept of removeAllStoredText(AGENT_INFOS))
-    announce('warning', `${kept} could not be deleted, and may hold conversation text. Delete it yourself.`);
+    announce(
+      'warning',
+      `${kept} could not be deleted, and may contain conversation text. Delete it yourself.`,
+    );
   if (flags.purge)
     for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
 

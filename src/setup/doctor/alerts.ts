@@ -77,7 +77,7 @@ async function checkDelivery(board: Board, channels: ChannelInfo[]): Promise<Che
   const used = new Set(routes.flatMap(({names}) => names));
   if (used.size === 0) {
     const text =
-      'The routing table names no channel that is switched on, so no alert is sent when a session needs you.';
+      'The alert settings name no channel that is switched on, so no alert is sent when a session needs you.';
     return [fault(text, `Run ${PRESENCES.map(unset).join(' and ')}.`)];
   }
 

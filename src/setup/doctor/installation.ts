@@ -61,7 +61,7 @@ export async function checkAgent(
     const drift =
       missing.length > 0
         ? `lacks the hooks for ${missing.join(', ')}`
-        : 'has hooks that the settings do not call for';
+        : 'has hooks that the settings do not need';
     const failure = probed ? probedFailure : await probeHook(installer);
     const faults = after === before ? [] : [fault(`${file} ${drift}.`, RUN_SETUP)];
     if (failure)
@@ -71,7 +71,7 @@ export async function checkAgent(
     const passed: Check = {name, level: 'ok', text: `The hooks in ${file} run.`};
     return [...(faults.length > 0 ? faults : [passed]), ...(await installer.check(configDir))];
   } catch (error) {
-    return [fault(messageOf(error), 'Mend that, and run `bellboard setup`.')];
+    return [fault(messageOf(error), 'Fix that, and run `bellboard setup`.')];
   }
 }
 
@@ -83,7 +83,7 @@ export function checkStatusLines(): Check[] {
     try {
       if (hasOurStatusLine(readConfigText(file)))
         return {name, level: 'ok', text: `It is set up in ${file}.`};
-      const text = `Another status line has displaced bellboard's in ${file}.`;
+      const text = `Another status line has replaced bellboard's in ${file}.`;
       return {name, level: 'warning', text, repair};
     } catch (error) {
       return {name, level: 'warning', text: `${file} cannot be read: ${messageOf(error)}`, repair};

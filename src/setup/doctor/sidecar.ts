@@ -46,7 +46,7 @@ export async function checkSidecar(mayStart: boolean): Promise<Check> {
   const answers = await ping();
   const health = sidecarHealth();
   if (health.status === 'not-running') {
-    const repair = 'Fix any other fault that is listed here. `bellboard log` may have the cause.';
+    const repair = 'Fix any other problem that is listed here. `bellboard log` may have the cause.';
     return {name, level: 'fault', text: 'It could not be started, so there are no alerts.', repair};
   }
   const {version, process: sidecar} = health.record;

@@ -39,7 +39,7 @@ function checkWriting(): Check[] {
     const code = codeOf(error);
     const isFull = code === 'ENOSPC' || code === 'EDQUOT';
     const cause = isFull
-      ? `The disk that holds ${statePath()} is full`
+      ? `The disk with ${statePath()} is full`
       : `${statePath()} cannot be written (${messageOf(error).split(',')[0]})`;
     const repair = isFull ? 'Free some space on it.' : 'Make it a folder that you can write to.';
     return [{name, level: 'fault', text: `${cause}, so alerts and answers can be lost.`, repair}];

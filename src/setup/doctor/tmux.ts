@@ -28,7 +28,9 @@ export async function checkTmux(): Promise<Check[]> {
     ];
   const socket = await findCurrentServer();
   if (!socket)
-    return [{name, level: 'ok', text: `It is set up in ${file}. No server is running to be asked.`}];
+    return [
+      {name, level: 'ok', text: `It is set up in ${file}. No tmux server is running, so it was not tested.`},
+    ];
 
   const keys = await checkKeys(socket, choices);
   return [...keys, ...(await checkFocusEvents(socket, choices)), ...(await checkSegment(socket, choices))];

@@ -171,7 +171,7 @@ async function tryInTurn({questions}: Context, candidates: Candidate[], remedy: 
       return {status: 'limited', text: `${missed}It falls back to ${confirmed.name}.`, errors, remedy};
     if (!skipped) return {status: 'failed', text: `${missed}No method is known to work.`, errors, remedy};
     const doubt = distrusted.includes(skipped)
-      ? 'It is still distrusted.'
+      ? 'It is still not trusted.'
       : 'Nobody confirmed that it arrived.';
     const text = `${missed}It was sent by ${skipped.name}. ${doubt}`;
     return skipped === candidates[0]?.method

@@ -37,7 +37,7 @@ export async function runSelfcheck(
       status: 'failed',
       text: 'It could not be tried.',
       errors: [messageOf(error)],
-      remedy: 'Run `bellboard doctor`, and fix the faults that it finds.',
+      remedy: 'Run `bellboard doctor`, and fix the problems that it finds.',
     }));
     if (finding) results.push({capability, ...finding});
   }

@@ -25,7 +25,8 @@ const LEAVE_TIMEOUT_MS = 5 * SECOND_MS;
 /** Brings up the system's question while the user is there to answer it. Undefined where no permission is needed. */
 export async function checkAutomation({desktop, app, questions}: Context): Promise<Finding | undefined> {
   if (process.platform !== 'darwin' || !desktop || !app?.tabs?.requestPermission) return undefined;
-  if (!questions) return {status: 'unconfirmed', text: 'Nobody is there to answer the question of macOS.'};
+  if (!questions)
+    return {status: 'unconfirmed', text: 'macOS would ask for permission, and nobody is there to answer.'};
   questions.tell(`If macOS asks about controlling ${app.name}, allow it. Jumps need that.`);
   try {
     await app.tabs.requestPermission(PERMISSION_TIMEOUT_MS);

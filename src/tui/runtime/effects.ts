@@ -5,6 +5,7 @@ import type {Reply} from '../../core/reply.ts';
 import {type Session, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
+import {summarizeLog} from '../../alerts/model/log-lines.ts';
 import {type AnswerOutcome, sendAnswer} from '../../approvals/answers.ts';
 import {sendReply} from '../../approvals/replies.ts';
 import {messageOf} from '../../core/errors.ts';
@@ -64,7 +65,7 @@ export async function perform(effect: BoardEffect, runtime: Runtime): Promise<vo
       return runtime.dispatch({kind: 'report', loaded: await loadReport(effect.query)});
     }
     case 'readLog':
-      return runtime.dispatch({kind: 'log', entries: readLog().slice(-LOG_ENTRIES).reverse()});
+      return runtime.dispatch({kind: 'log', entries: summarizeLog(readLog()).slice(-LOG_ENTRIES).reverse()});
     case 'setup':
       return runtime.mode === 'demo'
         ? showMessage(runtime, 'To set up, quit the demo and run: bellboard setup')

@@ -30,7 +30,7 @@ export function onRequest(
     if (!session || !request) {
       const isAsking = session?.state === 'approval' || session?.state === 'question';
       if (isAsking) return refuseKey(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
-      return refuseKey(model, 'Nothing waits here. If a request did, it was answered elsewhere.');
+      return refuseKey(model, 'No request waits here. If there was one, it was answered elsewhere.');
     }
     if (request.status === 'sent')
       return refuseKey(

@@ -1,6 +1,6 @@
 import type {Board} from '../../core/board.ts';
 import type {ConversationResult} from '../../core/conversation.ts';
-import type {LogEntry} from '../../store/log.ts';
+import type {ReadableLine} from '../../alerts/model/log-lines.ts';
 import type {SentReply} from '../drafts.ts';
 import type {
   ConversationLayout,
@@ -35,7 +35,7 @@ export type BoardEvent =
   | {kind: 'replySent'; sent: SentReply}
   | {kind: 'resize'; size: Size}
   | {kind: 'current'; id: string | null}
-  | {kind: 'log'; entries: LogEntry[]}
+  | {kind: 'log'; entries: ReadableLine[]}
   | {kind: 'message'; text: string; role: ColorRole}
   | {kind: 'inkLoaded'; usageLayout: UsageLayout; conversationLayout: ConversationLayout}
   | {kind: 'conversation'; key: string; result: ConversationResult}

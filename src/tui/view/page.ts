@@ -1,7 +1,7 @@
 import {GLYPHS, type SessionState, STATES, nameOf} from '../../core/session.ts';
 import {cleanLine} from '../../core/text.ts';
 import {DAY_MS, formatAge, formatClock} from '../../core/time.ts';
-import type {LogEntry} from '../../store/log.ts';
+import type {ReadableLine} from '../../alerts/model/log-lines.ts';
 import {KEY_GROUPS} from '../keys.ts';
 import {type Model, selectedRequest, selectedRow, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
@@ -18,19 +18,20 @@ const MEANINGS: Record<SessionState, string> = {
   approval: 'A permission or a plan waits for you',
   question: 'A question or a form waits for you',
   error: 'An API error or a usage limit ended the turn',
-  done: 'The turn finished; • until you have been there',
-  working: 'A turn runs',
+  done: 'The turn finished; • means that you have not seen it',
+  working: 'The agent is working on a turn',
   compacting: 'The conversation is being compacted',
-  background: 'It goes on by itself when a task or timer ends',
-  idle: 'At its prompt, with nothing to report',
-  unknown: 'Alive, with no evidence',
+  background: 'The agent continues by itself when a task or timer ends',
+  idle: 'The agent waits for your next prompt',
+  unknown: 'The agent is running, but its state is not known',
 };
 
-const LOG_ROLES: Record<LogEntry['kind'], ColorRole> = {
-  alert: 'attention',
-  silence: 'faint',
-  answer: 'good',
-  fault: 'danger',
+const LOG_ROLES: Record<ReadableLine['label'], ColorRole> = {
+  sent: 'attention',
+  'not sent': 'faint',
+  cleared: 'faint',
+  answered: 'good',
+  error: 'danger',
 };
 
 /** The part of a page's rule that its title leaves to the dashes and the scroll position. */
@@ -54,7 +55,7 @@ export function layoutWholePage(model: Model): Page {
   const width = textWidth(model);
   if (view.name === 'help') return {title: [span('Help', 'strong')], lines: helpLines(model, width)};
   if (view.name === 'log') {
-    const title = [span('Log', 'strong'), span(' · newest first', 'faint')];
+    const title = [span('Log', 'strong'), span(' · newest first · `bellboard log --all` has more', 'faint')];
     return {title, lines: logLines(view.entries, model)};
   }
 
@@ -111,14 +112,13 @@ function helpLines(model: Model, width: number): ScreenLine[] {
   ];
 }
 
-function logLines(entries: LogEntry[], model: Model): ScreenLine[] {
+function logLines(entries: ReadableLine[], model: Model): ScreenLine[] {
   const width = textWidth(model);
-  if (entries.length === 0)
-    return paragraph('Nothing yet. Alerts, silences and answers are listed here.', width);
-  return entries.flatMap(({atMs, kind, session, text}) => {
+  if (entries.length === 0) return paragraph('Nothing yet. Alerts and answers are listed here.', width);
+  return entries.flatMap(({atMs, label, session, text}) => {
     const ageMs = model.nowMs - atMs;
     const time = ageMs < DAY_MS ? formatClock(atMs) : formatAge(ageMs);
-    const lead = [span(time.padEnd(7), 'faint'), span(kind.padEnd(9), LOG_ROLES[kind])];
+    const lead = [span(time.padEnd(7), 'faint'), span(label.padEnd(10), LOG_ROLES[label])];
     return hanging(lead, cleanLine(session ? `${session}: ${text}` : text, 800), width);
   });
 }

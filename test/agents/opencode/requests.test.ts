@@ -182,7 +182,7 @@ describe('other calls', () => {
 
   test('any other tool shows all of its input, and a command inside it is left to the terminal', () => {
     expect(shown(ask('read', {filePath: '.env'}, {action: 'read'}))).toEqual([
-      '! .env may hold secrets.',
+      '! .env may contain secrets.',
       'filePath: .env',
     ]);
     const nested = ask('execute', {code: 'run()'}, {action: 'shell', resources: ['ls']});

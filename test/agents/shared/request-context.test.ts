@@ -66,9 +66,9 @@ describe('paths', () => {
 
   test.each([
     ['../proj-two/x', '! ~/proj-two/x is outside the project.'],
-    ['.env.local', '! .env.local may hold secrets.'],
-    ['deploy/prod.env', '! deploy/prod.env may hold secrets.'],
-    ['config/secrets.yml', '! config/secrets.yml may hold secrets.'],
+    ['.env.local', '! .env.local may contain secrets.'],
+    ['deploy/prod.env', '! deploy/prod.env may contain secrets.'],
+    ['config/secrets.yml', '! config/secrets.yml may contain secrets.'],
     ['.git/hooks/pre-push', '! .git/hooks/pre-push is a sensitive file: it can change what runs later.'],
   ])('writing %s warns', (name, warning) => expect(write(name)[0]).toBe(warning));
 

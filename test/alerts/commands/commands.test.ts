@@ -26,7 +26,7 @@ test('one session is muted and unmuted by its label', async () => {
 });
 
 test.each([
-  [['mute', 'soon'], '"soon" is no duration'],
+  [['mute', 'soon'], '"soon" is not a duration'],
   [['mute', '--session', '9'], 'There is no session "9"'],
   [['jump', 'nowhere'], 'There is no session "nowhere"'],
   [['test', 'loud'], 'There is no kind of alert "loud". Use one of: approval,'],
@@ -52,7 +52,9 @@ describe('test', () => {
     const alerts = recordAlerts(sandbox);
     await say('away');
     const shell = process.platform === 'win32' ? 'powershell.exe' : '/bin/sh';
-    expect(await say('test')).toContain(`approval: command (${shell}), as you said that you are away`);
+    expect(await say('test')).toContain(
+      `approval: your alert command (${shell}), because you said that you are away`,
+    );
     expect(new Set(alerts.all().map(({title}) => title)).size).toBe(SAMPLE_KINDS.length);
   });
 
@@ -62,10 +64,16 @@ describe('test', () => {
     expect(await say('mute')).toBe('Everything is muted until `bellboard unmute`.');
     await say('test', 'done');
     expect(alerts.all()).toEqual([]);
-    expect(await say('log')).toMatch(/\d\d:\d\d +silence +test +done: silent, as everything is muted$/);
+    expect(await say('log')).toMatch(
+      /\d\d:\d\d +not sent +test +done: no alert, because everything is muted$/,
+    );
+    await say('test', 'error');
+    expect(await say('log')).toMatch(/^.* error: no alert, .*\(also 1 earlier alert\)\n\n.*log --all/);
+    expect(await say('log', '--all')).toMatch(/done: no alert.*\n.*error: no alert/);
     await say('unmute');
     await say('test', 'done');
     expect(JSON.parse(await say('log', '--json')).entries).toMatchObject([
+      {kind: 'silence', session: 'test', text: 'done: silent, as everything is muted'},
       {kind: 'silence'},
       {kind: 'alert'},
     ]);

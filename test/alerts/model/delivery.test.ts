@@ -322,7 +322,7 @@ test('an error after which the agent goes on by itself is silent, until the agen
   const sim = startSimulation();
   sim.put('a', {state: 'error', unseen: true, limited: true, continuesAtMs: sim.nowMs + HOUR});
   expect(await sim.after(30 * MINUTE)).toEqual([]);
-  expect(sim.log()).toEqual(['hit a usage limit: silent, as the agent will go on by itself']);
+  expect(sim.log()).toEqual(['hit a usage limit: silent, as the agent will continue by itself']);
   sim.change('a', {continuesAtMs: null});
   expect(await sim.after()).toEqual(['banner', 'sound']);
 });

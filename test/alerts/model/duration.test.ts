@@ -19,7 +19,7 @@ test.each([
 });
 
 test.each(['', '0', '-5m', 'soon', '1h30', '5ms', '2 months', '999d', '1e3'])('"%s" is refused', (text) => {
-  expect(() => parseMuteEnd(text, NOON)).toThrow(`"${text}" is no duration`);
+  expect(() => parseMuteEnd(text, NOON)).toThrow(`"${text}" is not a duration`);
 });
 
 test('any text gives a time to come, or an error with a remedy', () => {

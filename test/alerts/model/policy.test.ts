@@ -294,7 +294,7 @@ describe('silence', () => {
     ['everything is muted', (sim, muted) => sim.set({muted})],
     ['the session is muted', (sim, muted) => sim.change('a', {muted})],
     ["the project's .bellboard.json asks for quiet", (sim, quiet) => sim.change('a', {quiet})],
-    ['a desk on another machine delivers these alerts', (sim, alertsDelegated) => sim.set({alertsDelegated})],
+    ['bellboard on another machine sends these alerts', (sim, alertsDelegated) => sim.set({alertsDelegated})],
   ])('as %s takes a need back, probes nothing, and ends with it sent', async (why, hush) => {
     const sim = startSimulation();
     sim.ask();

@@ -84,7 +84,7 @@ describe('prices', () => {
       usage: {pricesUrl: url, prices: {'claude-haiku-4-5-20251001': {input: 2, output: 8}}},
     });
     expect((await sandbox.bellboard(['prices', 'update'])).stdout).toBe(
-      'Took the prices of 2 models from LiteLLM.\nLeft out as more than five times off: claude-sonnet-5-6, claude-opus-7.',
+      'Took the prices of 2 models from LiteLLM.\nSkipped, because the price differs by more than five times: claude-sonnet-5-6, claude-opus-7.',
     );
     const listed = (await sandbox.bellboard(['prices'])).stdout.replaceAll(/ +/g, ' ');
     expect(listed).toContain('claude-haiku-6 1 5 0.1 1.25 2 200k ×2 ×1 LiteLLM');

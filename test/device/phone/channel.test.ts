@@ -49,7 +49,7 @@ describe('a tap', () => {
     const push = await ntfy.waitForButtons('npm test');
     sendAnswer('', aRequest(), {decision: 'deny'}, 'board');
     ntfy.tap(push, 'Allow');
-    expect(await ntfy.waitForOutcome(push)).toBe('Your tap decided nothing: another answer came first.');
+    expect(await ntfy.waitForOutcome(push)).toBe('Your tap had no effect: another answer came first.');
     expect(answerTo('r1')).toEqual({decision: 'deny'});
   });
 
@@ -59,7 +59,7 @@ describe('a tap', () => {
     const push = await ntfy.waitForButtons('npm test');
     vi.setSystemTime(Date.now() + 13 * HOUR);
     ntfy.tap(push, 'Allow');
-    expect(await ntfy.waitForOutcome(push)).toBe('Your tap decided nothing: the push is too old.');
+    expect(await ntfy.waitForOutcome(push)).toBe('Your tap had no effect: the push is too old.');
     ntfy.tap(await ntfy.waitForButtons('npm test', push), 'Deny');
     expect(await waitFor(() => answerTo('r1'))).toEqual({decision: 'deny'});
   });
@@ -70,7 +70,7 @@ describe('a tap', () => {
     const push = await ntfy.waitForButtons('npm test');
     fs.writeFileSync(path.join(sandbox.state, 'answers'), 'This is no folder.');
     ntfy.tap(push, 'Allow');
-    expect(await ntfy.waitForOutcome(push)).toBe('Your tap decided nothing: the answer could not be saved.');
+    expect(await ntfy.waitForOutcome(push)).toBe('Your tap had no effect: the answer could not be saved.');
     await ntfy.waitForButtons('npm test', push);
   });
 
@@ -90,7 +90,7 @@ describe('a tap', () => {
       const alert: any = {session, request: aRequest()};
       return decideTap(board, alert, {label: 'Allow', answer: {decision: 'allow'}}, false).outcome;
     };
-    expect(tap(change)).toMatch(/^Your tap decided nothing/);
+    expect(tap(change)).toMatch(/^Your tap had no effect/);
     expect([answerTo('r1'), answerTo('r2')]).toEqual([undefined, undefined]);
     expect(tap({})).toBe('Your answer was sent: Allow');
   });

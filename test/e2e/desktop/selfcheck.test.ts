@@ -71,7 +71,7 @@ test('on an X11 desktop a person confirms every capability, and a missed banner 
   // The answer was a mistake. The user is told, and loses no banner.
   expect(await doctorProblems(sandbox)).toMatch(/You saw no test banner[^]*Distrusted: .*D-Bus on X11/);
   const channel = bannerChannel(() => []);
-  expect(await channel.send(anAlert())).toBe('dunst over D-Bus (distrusted)');
+  expect(await channel.send(anAlert())).toBe('dunst over D-Bus (failed a self-check)');
   await x11.banners.waitForCount(1);
   await channel.withdraw('need-1');
 

@@ -84,7 +84,7 @@ test('of two sessions in two tabs of one application, neither is watched, and a 
   await left.activate();
   expect(await jumpTo(tabs[0])).toEqual({
     reached: 'window',
-    message: expect.stringContaining('The tab may be another'),
+    message: expect.stringContaining('Another tab may be in front'),
   });
   expect(await x11.front()).toBe(window.id);
 });

@@ -15,5 +15,5 @@ test('doctor names a full disk, and is content again once there is room', async 
     "$0" "$1" doctor; echo "freed: $?"`;
   const inNamespace = ['--map-root-user', '--mount', 'sh', '-c', script, process.execPath, CLI];
   const {stdout} = await sandbox.run('unshare', inNamespace);
-  expect(stdout).toMatch(/✗ Storage +The disk that holds \S+ is full[^]*full: 1[^]*✓ Storage[^]*freed: 0/);
+  expect(stdout).toMatch(/✗ Storage +The disk with \S+ is full[^]*full: 1[^]*✓ Storage[^]*freed: 0/);
 });

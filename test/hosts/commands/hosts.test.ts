@@ -17,7 +17,7 @@ test('a host is tested, added, listed and removed', async () => {
 });
 
 test.each([
-  [['add', 'a b'], '"a b" cannot name a host.'],
+  [['add', 'a b'], '"a b" is not a valid host name.'],
   [['add', 'box', 'docker'], 'hosts add NAME [-- COMMAND…]'],
   [['add', 'box', '--', 'no-such-program'], "no-such-program is not on this machine's PATH."],
   [
@@ -42,8 +42,8 @@ test.skipIf(process.platform === 'win32')(
     const {bellboard} = useSandbox({env: {KUBECONFIG: 'staging'}});
     const wayIn = ['sh', '-c', 'echo "in $PWD with ${KUBECONFIG:-none}" >&2'];
     const bare = await bellboard(['hosts', 'add', 'box', '--', ...wayIn]);
-    expect(bare.stderr).toMatch(/without your KUBECONFIG[^]*in \/ with none/);
+    expect(bare.stderr).toMatch(/does not get your KUBECONFIG[^]*in \/ with none/);
     const named = await bellboard(['hosts', 'add', 'box', '--', 'env', 'KUBECONFIG=staging', ...wayIn]);
-    expect(named.stderr).toBe('bellboard: box was not added. The link ended: in / with staging.');
+    expect(named.stderr).toBe('bellboard: box was not added. The connection ended: in / with staging.');
   },
 );

@@ -47,7 +47,7 @@ test.each([
   [127, "/usr/bin/env: 'node': No such file or directory", 'Node is not on the PATH'],
   [127, 'zsh:1: command not found: bellboard', '-- ssh box /path/to/bellboard stream'],
   [126, 'exec: "bellboard": executable file not found in $PATH', 'bellboard is not on the PATH'],
-  [1, 'first\n\u001B[31mNo such container: api\n', 'The link ended: No such container: api.'],
+  [1, 'first\n\u001B[31mNo such container: api\n', 'The connection ended: No such container: api.'],
   [3, '', 'ssh ended with exit code 3.'],
 ])('exit %i with %j is explained', (exitCode, stderr, explanation) => {
   expect(explainExit({name: 'box'}, {exitCode, stderr})).toContain(explanation);

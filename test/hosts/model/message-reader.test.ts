@@ -63,18 +63,18 @@ test.each([
     aServerMessage('change', {sessions: Array.from({length: 1001}, () => aSharedSession())}),
   ],
 ])('%s ends the connection', (_name, line) => {
-  expect(() => started().read(line, 0)).toThrow('no part of a bellboard stream');
+  expect(() => started().read(line, 0)).toThrow('not part of a bellboard stream');
 });
 
 test('a change before the snapshot ends the connection', () => {
   expect(() => createMessageReader().read(aServerMessage('change'), 0)).toThrow(
-    'no part of a bellboard stream',
+    'not part of a bellboard stream',
   );
 });
 
 test('another version names the machine to upgrade', () => {
   expect(() => createMessageReader().read(aServerMessage('snapshot', {version: 2}), 0)).toThrow(
-    'Its stream has version 2, and ours 1. Upgrade bellboard on this machine.',
+    'Its stream has version 2, and this machine has 1. Upgrade bellboard on this machine.',
   );
   expect(() => createMessageReader().read(aServerMessage('snapshot', {version: 0}), 0)).toThrow(
     'Upgrade bellboard there.',
@@ -120,7 +120,7 @@ test('any value in any field is refused, or gives a clean row that is safe here'
       try {
         shared = readSession({terminal: 'tmux', [key]: value});
       } catch (error: any) {
-        if (error.message.includes('no part of a bellboard stream')) return;
+        if (error.message.includes('not part of a bellboard stream')) return;
         throw error;
       }
       const row = localize({name: 'box'}, shared, 0);

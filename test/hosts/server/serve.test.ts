@@ -48,7 +48,7 @@ test('only a fitting answer that comes in time, and first, decides a request', a
   stream.child.stdin.end();
   const {exitCode, stderr} = await stream.child;
   expect(exitCode).toBe(0);
-  expect(stderr).toContain('line 1 of the input was ignored: allow is no JSON object');
+  expect(stderr).toContain('line 1 of the input was ignored: allow is not a JSON object');
   expect(stderr).toContain('line 3 of the input was ignored: its "answer.decision" is missing or wrong.');
 });
 

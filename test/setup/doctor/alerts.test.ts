@@ -33,7 +33,7 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
     const sandbox = await setUp({alerts: only()}, {sidecar: false});
     for (const alerts of [only(), only('phone', 'command')]) {
       sandbox.configure({alerts});
-      expect(await doctorProblems(sandbox)).toContain('fault Alerts: The routing table names no channel');
+      expect(await doctorProblems(sandbox)).toContain('fault Alerts: The alert settings name no channel');
     }
     sandbox.configure({alerts: {nearby: {need: []}}});
     expect(await doctorProblems(sandbox)).toContain('No channel delivers an alert while you are nearby');

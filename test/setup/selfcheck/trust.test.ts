@@ -83,7 +83,7 @@ describe.skipIf(process.platform === 'win32')('selfcheck on macOS, with stand-in
       text: expect.stringContaining('you may miss alerts'),
     });
     vi.mocked(writeToTty).mockClear();
-    expect(await sendBanner()).toBe('terminal bell and terminal-notifier (distrusted)');
+    expect(await sendBanner()).toBe('terminal bell and terminal-notifier (failed a self-check)');
     expect(writeToTty).toHaveBeenCalledWith('/dev/ttys001', expect.stringContaining(']9;bellboard'));
 
     await check('banner', 'yes', 'yes', 'yes');
@@ -103,7 +103,7 @@ describe.skipIf(process.platform === 'win32')('selfcheck on macOS, with stand-in
     standIn(enterMac(), 'afplay');
     await check('sound', 'no', 'no');
     expect(await soundChannel(() => []).send(anAlert({session}))).toBe(
-      'terminal bell and afplay (distrusted)',
+      'terminal bell and afplay (failed a self-check)',
     );
   });
 

@@ -92,8 +92,9 @@ function byLikelihoodIgnored(a: StoredRequest, b: StoredRequest): number {
 
 function explainTerminalOnly({whyNot: stated, subagent}: AgentRequest, hook: HookState): string {
   if (stated !== null) return stated;
-  if (hook === 'silent') return 'The hook that carries answers is silent, so its container may have stopped.';
+  if (hook === 'silent')
+    return 'The hook that delivers answers does not respond, so its container may have stopped.';
   return subagent === null
-    ? 'The hook that carries answers has ended, so only the terminal can answer.'
-    : "A subagent's dialog stays hidden while bellboard holds it, so this one was left to the terminal.";
+    ? 'The hook that delivers answers has ended, so only the terminal can answer.'
+    : "A subagent's dialog stays hidden while bellboard waits for an answer, so this one was left to the terminal.";
 }

@@ -70,7 +70,7 @@ function checkStatusFiles(configDir: string): Check {
   return {
     name,
     level: 'warning',
-    text: `${plural(unread.length, 'session')} in ${configDir} with a missing or unknown status. Hooks and transcript carry on alone, so Esc and answers in the terminal may show late.`,
+    text: `${plural(unread.length, 'session')} in ${configDir} with a missing or unknown status. Only hooks and the transcript are used, so Esc and answers in the terminal may show late.`,
     repair: 'Update bellboard and Claude Code.',
   };
 }

@@ -59,7 +59,7 @@ export const plugin: Plugin = {
   install(configDir) {
     const folder = pluginFolder(configDir);
     if (!isInstalled(configDir) && listFolder(folder).length > 0)
-      throw new UserError(`${folder} holds files that are not bellboard's. Rename that folder.`);
+      throw new UserError(`${folder} contains files that are not bellboard's. Rename that folder.`);
     const hadParent = fs.existsSync(path.dirname(folder));
     writeChanged(listFiles(configDir));
     if (!hadParent) replaceFile(path.join(folder, MADE_PARENT), '');

@@ -55,7 +55,7 @@ function deliver(
 /** A refused reply does not end the connection. Removing the answer opens the request again. */
 function dropRefused(id: string, error: unknown): void {
   if (!(error instanceof RpcRefusal)) throw error;
-  logErrors('Codex link', () => answers.remove(id));
+  logErrors('Codex connection', () => answers.remove(id));
   // Codex's own reason is left out, since it may quote the conversation.
   log('answer', 'Codex refused a reply, so its question is open again.');
 }

@@ -23,7 +23,7 @@ const FAILURES_TO_REPORT = 3;
 /** How often to search for a lost terminal, in case no notification announces a new one. */
 const RELOCATE_MS = 10 * SECOND_MS;
 
-const attempt = <T>(step: () => T) => logErrors('Codex link', step);
+const attempt = <T>(step: () => T) => logErrors('Codex connection', step);
 
 /** Stays connected to one daemon until stopped, stores a snapshot of each thread, and forwards answers and replies. */
 export function followDaemon(daemon: Daemon): SidecarTask {

@@ -161,7 +161,7 @@ async function continueAfterLimit(turns: ThreadTurns): Promise<void> {
 }
 
 function finish(id: string, refusal: string | null): void {
-  logErrors('Codex link', () => writeReceipt(id, refusal ? 'refused' : 'delivered', refusal));
+  logErrors('Codex connection', () => writeReceipt(id, refusal ? 'refused' : 'delivered', refusal));
 }
 
 /** Codex's terminal runs slash commands and `!` commands itself. The daemon would give them to the model as text. */

@@ -9,7 +9,7 @@ import {type SidecarTask, createReadContext} from './tasks.ts';
 
 /** Follows the daemon of every Codex config folder while that daemon runs. */
 export function startConnection(): AgentConnection {
-  logErrors('Codex link', clearDaemonFaults);
+  logErrors('Codex connection', clearDaemonFaults);
   const followed = new Map<string, SidecarTask>();
   const approved = process.platform === 'win32' ? undefined : watchApprovedCommands();
   const watch = watchWith((reader) => {

@@ -26,7 +26,7 @@ export function watchApprovedCommands(): SidecarTask {
       if (!isDue && !mayHaveRecentInput(pid)) continue;
       const fresh = listChildren(pid).filter((child) => !earlier.includes(child.pid));
       if (fresh.some(({args}) => runsCommand(args, command)))
-        logErrors('Codex link', () => requestFiles.remove(id));
+        logErrors('Codex connection', () => requestFiles.remove(id));
     }
   }
 

@@ -111,7 +111,7 @@ export function findPlanNeed({id: threadId}: Thread, turn: Turn | undefined): Th
     ...createRequest(describePlan(turn.record.plan), toRequestId(threadId, turn.id), turn.end.atMs),
     whyNot: 'Codex takes the answer to a plan only in its terminal.',
   };
-  return [{...describeWait(request), episode: request.id, evidence: "a plan at the rollout's end"}];
+  return [{...describeWait(request), episode: request.id, evidence: 'a plan at the end of the transcript'}];
 }
 
 function describeWait(request: AgentRequest) {
@@ -132,12 +132,13 @@ function toNeed({kind, queueId, request}: PendingRequest, thread: Thread): Threa
 function describeEvidence(kind: PendingRequest['kind'], {tool}: AgentRequest): string {
   if (kind !== 'approval') return 'a question that has no answer yet';
   return tool === PERMISSIONS_LABEL
-    ? 'a request in the rollout that has no answer yet'
+    ? 'a request in the transcript that has no answer yet'
     : 'PermissionRequest hook';
 }
 
 function whyOnlyTerminal({codex, isConnected}: Thread): string {
-  if (isConnected) return "Codex's daemon did not hand this request over, so only the terminal can answer.";
+  if (isConnected)
+    return "Codex's daemon did not pass this request to bellboard, so only the terminal can answer.";
   return codex.mode === 'daemon'
     ? "bellboard is not connected to Codex's daemon: `bellboard doctor` says why."
     : "This session runs without Codex's daemon, so only its terminal can answer.";

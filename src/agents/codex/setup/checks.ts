@@ -107,8 +107,8 @@ async function checkDaemon({socket, configDir}: Daemon): Promise<{finding: Check
       rpc.close();
     }
   } catch (error) {
-    const text = `bellboard cannot use it (${messageOf(error)}). States go on, and requests offer the jump.`;
-    const repair = 'Upgrade bellboard, or run `codex app-server daemon restart` when no session is at work.';
+    const text = `bellboard cannot use it (${messageOf(error)}). States still show, but requests must be answered in the terminal.`;
+    const repair = 'Upgrade bellboard, or run `codex app-server daemon restart` when no session is working.';
     return {finding: {name: DAEMON, level: 'warning', text, repair}};
   }
 }

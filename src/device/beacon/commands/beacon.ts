@@ -13,12 +13,12 @@ import {loadSerialPort, readDeviceId} from '../ports.ts';
 import {readBeaconStatus} from '../status.ts';
 
 const SIDECAR_WAIT_MS = 10 * SECOND_MS;
-const NO_SIDECAR = {link: 'no device', text: 'The sidecar does not run. See `bellboard doctor`.'};
+const NO_SIDECAR = {link: 'no device', text: 'The sidecar is not running. See `bellboard doctor`.'};
 
 function checkPort(port: string): string {
   if (process.platform === 'win32') return port;
   if (fs.existsSync(port) && !readDeviceId(port)) {
-    throw new UserError(`--port is ${port}, which is no serial port. Use one such as /dev/ttyACM0.`);
+    throw new UserError(`--port is ${port}, which is not a serial port. Use one such as /dev/ttyACM0.`);
   }
   return path.resolve(port);
 }
@@ -46,7 +46,7 @@ export const run = withSubcommands('beacon', {
       await loadSerialPort();
       writeSetting(['beacon', 'port'], chosen);
       writeSetting(['beacon', 'enabled'], true);
-      console.log('The beacon is on, and is drawn whenever it is plugged in.');
+      console.log('The beacon is on, and shows your sessions whenever it is plugged in.');
       await printStatus();
     },
   },

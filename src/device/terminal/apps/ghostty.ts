@@ -21,7 +21,8 @@ end repeat`,
 const tabs: Tabs = {
   ...scriptedTabs(GHOSTTY_SCRIPTS),
   identify: (cachedRun) => currentPane(GHOSTTY_SCRIPTS, cachedRun),
-  remedy: 'Its tab is learned when you type a prompt, given Ghostty 1.3 and the Automation permission.',
+  remedy:
+    'bellboard finds its tab when you type a prompt. That needs Ghostty 1.3 and the Automation permission.',
 };
 
 /** Ghostty, whose tabs can be scripted on macOS alone. */
