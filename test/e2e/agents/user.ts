@@ -62,9 +62,13 @@ export async function createUser(sandbox, agent: Driver, lacks) {
     /** Types a line. A row can tell of a turn's end before the terminal does, which until then refuses commands. */
     async submit(text) {
       await user.pane.waitForNoText(agent.screen.busy);
-      // The composer may hold an earlier prompt, as after Esc.
-      await user.pane.press('C-u');
-      return submitLine(user.pane, text);
+      // An agent drops the keys that arrive while it changes screens, so a line that does not appear is typed again.
+      for (const timeoutMs of [10_000, 20_000, undefined]) {
+        // The composer may hold an earlier prompt, as after Esc.
+        await user.pane.press('C-u');
+        if (await submitLine(user.pane, text, timeoutMs).catch(() => false)) return text;
+      }
+      throw new Error(`"${text}" never appeared.\n${await describe()}`);
     },
     /** Sends a prompt that the API answers with these steps. */
     async prompt(steps) {

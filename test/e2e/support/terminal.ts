@@ -10,11 +10,11 @@ export function projectFolder(sandbox, project = 'proj') {
 }
 
 /** Types a line and sends it. Enter waits for the echo, or it would count as part of a paste. */
-export async function submitLine(pane, text) {
+export async function submitLine(pane, text, timeoutMs?) {
   const count = async () => (await pane.screen()).split(text).length;
   const before = await count();
   await pane.type(text);
-  await waitFor(async () => (await count()) > before, pane.screen);
+  await waitFor(async () => (await count()) > before, pane.screen, timeoutMs);
   await pane.press('Enter');
   return text;
 }
