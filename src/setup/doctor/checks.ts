@@ -21,6 +21,7 @@ export async function runChecks(
   {mayStartSidecar = false, probed}: {mayStartSidecar?: boolean; probed?: HookFailures} = {},
 ): Promise<Check[]> {
   const {settings, problems} = readSettings();
+  const sidecarStart = checkSidecarStart();
   const agents = await Promise.all(findAgentConfigs().map((agent) => checkAgent(agent, settings, probed)));
   return [
     ...(await runCheck('Installed copy', checkRuntime)),
@@ -30,7 +31,7 @@ export async function runChecks(
     ...(await runCheck('tmux', checkTmux)),
     ...checkSettings(problems),
     ...(await runCheck('Sidecar', () => checkSidecar(mayStartSidecar && !!peekInstalled()))),
-    ...checkSidecarStart(),
+    ...sidecarStart,
     ...(await runCheck('Storage', checkStorage)),
     ...checkTools(),
     ...checkHealthReports(),

@@ -13,15 +13,20 @@ import {listAgentsNeedingSidecar} from '../../agents/shared/resident-sidecar.ts'
 const name = 'Sidecar';
 const ANSWER_TIMEOUT_MS = 15 * SECOND_MS;
 
-/** A warning for each agent whose alerts depend on a sidecar that something else has to start. */
+const isRunning = () => sidecarHealth().status !== 'not-running' || isFallbackSidecarRunning();
+
+/**
+ * A check for each agent whose alerts depend on a sidecar that something else has to start. It is a warning only when
+ * nothing has, so it must run before `checkSidecar`.
+ */
 export function checkSidecarStart(): Check[] {
-  return listAgentsNeedingSidecar(AGENT_INFOS).map((info) => ({
-    name: info.name,
-    level: 'warning',
-    text: "It cannot start bellboard's sidecar. After a restart or logout, it has no alerts until something else does.",
-    repair:
-      "Open the board once, use the tmux status bar, or add `bellboard segment >/dev/null` to your shell's profile.",
-  }));
+  const text =
+    "It cannot start bellboard's sidecar. After a restart or logout, it has no alerts until something else does.";
+  const repair =
+    "Open the board once, use the tmux status bar, or add `bellboard segment >/dev/null` to your shell's profile.";
+  return listAgentsNeedingSidecar(AGENT_INFOS).map((info) =>
+    isRunning() ? {name: info.name, level: 'ok', text} : {name: info.name, level: 'warning', text, repair},
+  );
 }
 
 /**
@@ -29,7 +34,7 @@ export function checkSidecarStart(): Check[] {
  * agent needs one.
  */
 export async function checkSidecar(mayStart: boolean): Promise<Check> {
-  if (sidecarHealth().status === 'not-running' && !isFallbackSidecarRunning()) {
+  if (!isRunning()) {
     if (process.env.BELLBOARD_NO_SIDECAR) {
       const repair = 'Unset BELLBOARD_NO_SIDECAR.';
       return {name, level: 'warning', text: 'It is switched off, so there are no alerts.', repair};
@@ -37,8 +42,7 @@ export async function checkSidecar(mayStart: boolean): Promise<Check> {
     if (!mayStart && listAgentsNeedingSidecar(AGENT_INFOS).length === 0)
       return {name, level: 'ok', text: 'It is not running; a hook or the board starts it.'};
     ensureSidecar(AGENT_INFOS);
-    const hasStarted = () => sidecarHealth().status !== 'not-running' || isFallbackSidecarRunning();
-    await waitUntil(hasStarted, ANSWER_TIMEOUT_MS);
+    await waitUntil(isRunning, ANSWER_TIMEOUT_MS);
   }
   // `checkStorage` reports the disk.
   if (isFallbackSidecarRunning()) return {name, level: 'ok', text: 'It runs, but cannot save its records.'};

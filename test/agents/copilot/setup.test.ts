@@ -13,7 +13,9 @@ test('setup writes nothing for Copilot CLI, and starts a sidecar that is needed 
   sandbox.write('.copilot/config.json', {});
   expect(listAgentsNeedingSidecar(AGENT_INFOS)).toEqual([]);
 
-  expect((await sandbox.bellboard(['setup', '--yes'])).stdout).toMatch(/Copilot CLI +Found in/);
+  const {stdout} = await sandbox.bellboard(['setup', '--yes']);
+  expect(stdout).toMatch(/Copilot CLI +Found in/);
+  expect(stdout).toMatch(/! Copilot CLI +It cannot start/);
   expect(fs.readdirSync(`${sandbox.home}/.copilot`)).toEqual(['config.json']);
   expect(listAgentsNeedingSidecar(AGENT_INFOS)).toMatchObject([{id: 'copilot'}]);
 
@@ -22,6 +24,8 @@ test('setup writes nothing for Copilot CLI, and starts a sidecar that is needed 
   process.kill(pid, 'SIGKILL');
   await waitFor(() => !isAlive(pid));
   await waitFor(async () => (await sandbox.bellboard(['segment'])) && sidecar.pid() !== pid);
+  await sidecar.waitForPid(pid);
+  expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/✓ Copilot CLI +It cannot start/);
 
   await sandbox.bellboard(['uninstall', '--yes']);
   expect(listAgentsNeedingSidecar(AGENT_INFOS)).toEqual([]);
