@@ -13,10 +13,7 @@ import {running} from './fake-processes.ts';
 const TIME = /\d{4}-\d\d-\d\dT[\d:.]{12}Z/g;
 
 /** The recording is moved to `startMs`. By default that is ahead, so that each file is older than its events. */
-export function startReplay(
-  recording,
-  {startMs = Date.now() + 3_600_000, settings = {}, flags = [] as string[]} = {},
-) {
+export function startReplay(recording, {startMs = Date.now() + 3_600_000, flags = [] as string[]} = {}) {
   running.clear();
   const sandbox = enterSandbox();
   const configDir = path.join(sandbox.home, '.copilot');
@@ -59,7 +56,7 @@ export function startReplay(
     context: (fields = {}): any => ({
       reader,
       nowMs: replay.nowMs,
-      settings: settingsSchema.parse(settings),
+      settings: settingsSchema.parse({}),
       statesOnly: false,
       ...fields,
     }),

@@ -6,8 +6,10 @@ import {readWorkspace} from '../../../src/agents/copilot/files.ts';
 import {resumer} from '../../../src/agents/copilot/resume/resumer.ts';
 import {installer} from '../../../src/agents/copilot/setup/installer.ts';
 import {parseMode} from '../../../src/agents/copilot/state/processes.ts';
+import {readBoard} from '../../../src/sessions/board.ts';
 import {directReader} from '../../../src/store/reader.ts';
 import {scanAll} from '../../support/usage.ts';
+import {running} from './fake-processes.ts';
 import {startReplay} from './replay.ts';
 
 vi.mock('../../../src/system/process/index.ts', async (importOriginal) => ({
@@ -114,8 +116,13 @@ describe('requests', () => {
   });
 
   test('are hidden under strict privacy', () => {
-    const replay = startReplay('turns', {settings: {privacy: 'strict'}});
-    expect(JSON.stringify(replay.playTo('permission').sessions)).not.toContain('touch a');
+    const replay = startReplay('turns');
+    replay.playTo('permission');
+    expect(JSON.stringify(readBoard().sessions)).toContain('touch a');
+    replay.sandbox.configure({privacy: 'strict'});
+    const {sessions} = readBoard();
+    expect(sessions).toMatchObject([{state: 'approval'}]);
+    expect(JSON.stringify(sessions)).not.toMatch(/touch a|make a file/);
   });
 
   test('that a machine answers are no need', () => {
@@ -160,6 +167,39 @@ test('a final reply is not done while Copilot may still go on by itself', () => 
   replay.append('assistant.turn_end', {});
   expect(replay.row().state).toBe('working');
   expect(replay.row({nowMs: replay.nowMs + 1000}).state).toBe('done');
+});
+
+test('a fork does not report the turn that it copied', () => {
+  const replay = startReplay('sessions');
+  const [{conversationId, pid}] = replay.playTo('forked').sessions;
+  // Copilot takes the lock before it writes `session.resume`.
+  const lock = replay.sandbox.write(`.copilot/session-state/${conversationId}/inuse.${pid}.lock`, '');
+  fs.utimesSync(lock, new Date(), new Date(replay.nowMs));
+  replay.append('session.info', {});
+  expect(replay.row().state).toBe('idle');
+});
+
+test('a request shows after the clock was set back', () => {
+  const replay = startReplay('turns');
+  replay.playTo('working');
+  replay.append('permission.requested', shell('rm a'), {afterMs: -3_600_000});
+  expect(replay.row({nowMs: replay.nowMs + 1000}).state).toBe('approval');
+});
+
+test('an error ends a compaction', () => {
+  const replay = startReplay('turns');
+  replay.playTo('compacting');
+  replay.append('session.error', {message: 'No quota is left.'});
+  expect(replay.row()).toMatchObject({state: 'error', detail: 'No quota is left.'});
+});
+
+test('a new process with the pid of the last one is a new run', () => {
+  const replay = startReplay('sessions', {flags: ['--deny-tool=old']});
+  const [{pid}]: any = replay.playTo('shell').sessions;
+  running.set(pid, {args: ['--deny-tool=new'], start: 'after a reboot'});
+  for (const cleanup of replay.read({reader: directReader}).cleanups) cleanup();
+  running.clear();
+  expect(replay.read({reader: directReader}).ended?.[0].describe()?.flags).toEqual(['--deny-tool', 'new']);
 });
 
 // Wine and some file systems do not record when a file was created.
@@ -225,6 +265,7 @@ test("the conversation has the parent's steps, and not the prompt that Esc took 
     'Interrupted',
   ]);
   expect(items[5].changes).toEqual([{path: 'b.txt', added: 2, removed: 0}]);
+  expect(lines).toContain('Question Which database? done');
   expect(lines).not.toContain('Sub done.');
   expect(lines.slice(-2)).toEqual(['400 Bad thing', 'The conversation was compacted']);
 });

@@ -15,12 +15,19 @@ const OMITTED_KEYS =
   /^(?:kind|toolCallId|shellType|command(?:s|Segments)|possible(?:Paths|Urls)|resolvedPaths?|hasWriteFileRedirection|canOfferSessionApproval|fullCommandText|fileName|diff|newFileContents|fileEdits)$/;
 const SUMMARY_KEYS = ['command', 'path', 'pattern', 'url', 'message', 'description', 'query', 'intention'];
 
+/** Names for the tools whose own would read badly. `local_shell` is a `!command`. */
+const TOOL_NAMES = new Map([
+  ['ask_user', 'Question'],
+  ['exit_plan_mode', 'Plan'],
+  ['local_shell', 'Shell'],
+]);
+
 /** A tool call as its name and one line. */
 export function summarizeCall(tool: string, input: unknown): {tool: string; summary: string} {
   const values = asObject(input);
   const texts = [...SUMMARY_KEYS.map((key) => values[key]), ...Object.values(values), input].map(asText);
   return {
-    tool: cleanLine(tool.charAt(0).toUpperCase() + tool.slice(1), 80),
+    tool: TOOL_NAMES.get(tool) ?? cleanLine(tool.charAt(0).toUpperCase() + tool.slice(1), 80),
     summary: cleanLine(texts.find(Boolean) ?? ''),
   };
 }

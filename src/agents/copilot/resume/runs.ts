@@ -36,7 +36,7 @@ export function trackRuns(rows: {open: OpenSession; session: AgentSession}[], co
     const {id, configDir, openedAtMs, owner} = open;
     const known = stored.get(id);
     stored.delete(id);
-    if (known?.process.pid === owner.ref.pid) continue;
+    if (known?.process.pid === owner.ref.pid && known.process.start === owner.ref.start) continue;
     const flags = pickFlags(owner.args, REPEATED_FLAGS, session.cwd);
     cleanups.push(() => runs.write(id, {process: owner.ref, configDir, openedAtMs, flags}));
   }

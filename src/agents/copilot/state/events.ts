@@ -32,7 +32,7 @@ export interface Turn {
   writtenFiles: Set<string>;
 }
 
-export interface OpenRequest {
+interface OpenRequest {
   line: SessionLine;
   /** Set when it is first shown, so that it is compared with the files only once. */
   described?: AgentRequest;
@@ -130,7 +130,7 @@ function applyToSession(activity: Activity, {type, data, id, atMs}: SessionLine)
   if (type === 'session.usage_record') setContext(activity, usage.inputTokens, usage.maxPromptTokens);
   if (type === 'session.start') activity.hasSeenStart = true;
   if (type === 'session.resume') activity.turn = undefined;
-  if (/^(?:abort|session\.(?:resume|compaction_complete))$/.test(type)) activity.compaction = undefined;
+  if (/^(?:abort|session\.(?:resume|error|compaction_complete))$/.test(type)) activity.compaction = undefined;
   if (type === 'session.compaction_start') {
     activity.compaction = {id, atMs, isManual: data.trigger === 'manual'};
     activity.events.compactStart = {atMs};
@@ -150,13 +150,14 @@ function setContext(activity: Activity, tokens: unknown, limit: unknown): void {
   activity.context = {tokens, share: hasLimit ? Math.min(1, tokens / (limit * COMPACTION_SHARE)) : null};
 }
 
+const isScheduled = ({source}: SessionLine['data']) => asText(source).startsWith('schedule');
+
 function createTurn({id, atMs, data}: SessionLine): Turn {
-  const [prompt, isPrompted] = [cleanLine(asText(data.content)), !asText(data.source).startsWith('schedule')];
   return {
     id,
     startedAtMs: atMs,
-    prompt,
-    isPrompted,
+    prompt: cleanLine(asText(data.content)),
+    isPrompted: !isScheduled(data),
     calls: new Map(),
     tasks: new Map(),
     writtenFiles: new Set(),
@@ -167,9 +168,7 @@ function applyToTurn(activity: Activity, line: SessionLine): void {
   const {type, data, id, atMs} = line;
   if (type === 'user.message') {
     if (isTypedPrompt(data)) activity.promptedAtMs = atMs;
-    const startsTurn = isTypedPrompt(data)
-      ? data.delivery !== 'steering'
-      : asText(data.source).startsWith('schedule');
+    const startsTurn = isTypedPrompt(data) ? data.delivery !== 'steering' : isScheduled(data);
     if (startsTurn) activity.turn = createTurn(line);
   }
   // A turn can fail before its prompt is written, and a very long one can start before the part that is read.

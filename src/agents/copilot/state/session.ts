@@ -1,10 +1,10 @@
-import {type AgentRequest, concealRequest} from '../../../core/request.ts';
+import type {AgentRequest} from '../../../core/request.ts';
 import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
 import {createLocation} from '../../../core/terminal-location.ts';
 import {cleanLine, digest} from '../../../core/text.ts';
 import {isInFuture, SECOND_MS} from '../../../core/time.ts';
 import type {ReadContext} from '../../../store/reader.ts';
-import {createRequest, detectRiskyCommand, keepUnlessStrict} from '../../shared/payload.ts';
+import {createRequest, detectRiskyCommand} from '../../shared/payload.ts';
 import {type DerivedState, hasPassed, REQUEST_DELAY_MS, toSessionEvents} from '../../shared/session.ts';
 import {eventsFile, readWorkspace} from '../files.ts';
 import {describeRequest} from '../requests/describe.ts';
@@ -60,12 +60,16 @@ export function inspectSession(
 ) {
   const {openedAtMs, isLocked} = open;
   const idle = createState('idle', openedAtMs, String(openedAtMs), 'no turn since it was opened');
+  // Once the clock is set back, even new events are dated before the opening.
+  const isBeforeOpening = (atMs: number) => atMs < openedAtMs && !isInFuture(openedAtMs, context.nowMs);
   // Until a resumed session writes again, its file ends with whatever its last process left open.
-  if (!activity || !isLocked || activity.lastAtMs < openedAtMs) return {derived: idle, requests: []};
+  if (!activity || !isLocked || isBeforeOpening(activity.lastAtMs)) return {derived: idle, requests: []};
   const {turn, compaction, need} = activity;
   const requests = listRequests(activity, cwd, context);
   const [first] = requests;
-  let derived = turn ? deriveFromTurn(turn, open, context) : idle;
+  // A fork's file begins with a copy of its parent's turns.
+  const isOwnTurn = turn && !(turn.end && isBeforeOpening(turn.end.atMs));
+  let derived = isOwnTurn ? deriveFromTurn(turn, open, context) : idle;
   if (first && need) {
     const state = first.kind === 'question' ? 'question' : 'approval';
     const tool = first.kind === 'permission' ? first.tool : null;
@@ -134,13 +138,12 @@ function listRequests(
       ...createRequest(describeRequest(line, cwd), `copilot-${digest(line.id)}`, line.atMs),
       subagent: line.agentId ? subagents.get(line.agentId) || 'subagent' : null,
     };
-    return context.settings.privacy === 'strict' ? concealRequest(request.described) : request.described;
+    return request.described;
   });
 }
 
 function listEvents({events, lastCommand}: Activity, openedAtMs: number, {settings}: ReadContext) {
-  const {compactStart, compactEnd, commandFailed: failed} = events;
-  const commandFailed = failed && {...failed, text: keepUnlessStrict(failed.text ?? '', settings)};
+  const {compactStart, compactEnd, commandFailed} = events;
   const riskyCommand =
     lastCommand && detectRiskyCommand(lastCommand.text, lastCommand.atMs, settings).riskyCommand;
   return toSessionEvents({compactStart, compactEnd, commandFailed, riskyCommand}).filter(
