@@ -2,15 +2,18 @@ import {setTimeout as pause} from 'node:timers/promises';
 
 // Under Wine, programs start many times more slowly.
 const TIMEOUT_MS = process.platform === 'win32' ? 120_000 : 30_000;
+const MAX_PAUSE_MS = 150;
 
 /** Polls until `probe` gives something truthy, and returns that. `describe` adds to the error when it never does. */
 export async function waitFor(probe, describe: any = () => '', timeoutMs = TIMEOUT_MS) {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
+    const startMs = performance.now();
     const value = await probe();
     if (value) return value;
     if (performance.now() > deadline) throw new Error(`Timed out waiting for ${probe}\n${await describe()}`);
-    await pause(20);
+    // Many probes start a program, and would take the CPU from what they wait for.
+    await pause(Math.min(20 + 2 * (performance.now() - startMs), MAX_PAUSE_MS));
   }
 }
 
