@@ -31,44 +31,52 @@ async function createRepository(sandbox, ...worktrees) {
   return {main, git};
 }
 
-test('a worktree belongs to its repository, here and as another machine sees it', async () => {
-  const sandbox = enterSandbox();
-  const {main} = await createRepository(sandbox, 'tax');
-  for (const project of ['billing/src', 'tax', 'notes']) fakeClaude(sandbox, {project});
-  const board = readBoard();
-  const shared = shareBoard(board, undefined).sessions;
-  const remote = shared.map((session) => localize({name: 'box'} as any, session, 0));
-  for (const sessions of [board.sessions, remote]) {
-    expect(Object.fromEntries(sessions.map(({project, repository}) => [project, repository]))).toEqual({
-      src: {name: 'billing', path: main, isWorktree: false},
-      tax: {name: 'billing', path: main, isWorktree: true},
-      notes: null,
-    });
-  }
-  const {repository: _repository, pullRequest: _pullRequest, ...fromOlderHost} = shared[0];
-  expect(sharedSessionSchema.parse(fromOlderHost)).toMatchObject({repository: null, pullRequest: null});
-});
+// It needs git, which `.ci/windows` cannot install for Wine.
+test.skipIf(process.platform === 'win32')(
+  'a worktree belongs to its repository, here and as another machine sees it',
+  async () => {
+    const sandbox = enterSandbox();
+    const {main} = await createRepository(sandbox, 'tax');
+    for (const project of ['billing/src', 'tax', 'notes']) fakeClaude(sandbox, {project});
+    const board = readBoard();
+    const shared = shareBoard(board, undefined).sessions;
+    const remote = shared.map((session) => localize({name: 'box'} as any, session, 0));
+    for (const sessions of [board.sessions, remote]) {
+      expect(Object.fromEntries(sessions.map(({project, repository}) => [project, repository]))).toEqual({
+        src: {name: 'billing', path: main, isWorktree: false},
+        tax: {name: 'billing', path: main, isWorktree: true},
+        notes: null,
+      });
+    }
+    const {repository: _repository, pullRequest: _pullRequest, ...fromOlderHost} = shared[0];
+    expect(sharedSessionSchema.parse(fromOlderHost)).toMatchObject({repository: null, pullRequest: null});
+  },
+);
 
-test('usage counts worktrees under their repository, also after they are deleted', async () => {
-  const sandbox = enterSandbox();
-  const worktrees = ['removed-later', 'deleted-by-hand', 'billing/.claude/worktrees/inside'];
-  const {main, git} = await createRepository(sandbox, ...worktrees);
-  const folders = ['billing', ...worktrees, 'notes'].map((name) => path.join(sandbox.home, name));
-  for (const [index, cwd] of folders.entries())
-    appendLines(sandbox, `.claude/projects/p/s${index}.jsonl`, [
-      aReply(undefined, {cwd, sessionId: `s${index}`}),
-    ]);
-  fs.rmSync(folders[2], {recursive: true});
-  await git('worktree', 'remove', folders[3]);
-  const expected = [
-    {project: main, steps: 4, folders: folders.slice(0, 4).sort()},
-    {project: folders[4], steps: 1},
-  ];
-  expect((await scanAll()).projects).toMatchObject(expected);
-  await git('worktree', 'remove', folders[1]);
-  await git('worktree', 'prune');
-  expect((await scanAll()).projects).toMatchObject(expected);
-});
+// It needs git, which `.ci/windows` cannot install for Wine.
+test.skipIf(process.platform === 'win32')(
+  'usage counts worktrees under their repository, also after they are deleted',
+  async () => {
+    const sandbox = enterSandbox();
+    const worktrees = ['removed-later', 'deleted-by-hand', 'billing/.claude/worktrees/inside'];
+    const {main, git} = await createRepository(sandbox, ...worktrees);
+    const folders = ['billing', ...worktrees, 'notes'].map((name) => path.join(sandbox.home, name));
+    for (const [index, cwd] of folders.entries())
+      appendLines(sandbox, `.claude/projects/p/s${index}.jsonl`, [
+        aReply(undefined, {cwd, sessionId: `s${index}`}),
+      ]);
+    fs.rmSync(folders[2], {recursive: true});
+    await git('worktree', 'remove', folders[3]);
+    const expected = [
+      {project: main, steps: 4, folders: folders.slice(0, 4).sort()},
+      {project: folders[4], steps: 1},
+    ];
+    expect((await scanAll()).projects).toMatchObject(expected);
+    await git('worktree', 'remove', folders[1]);
+    await git('worktree', 'prune');
+    expect((await scanAll()).projects).toMatchObject(expected);
+  },
+);
 
 test("the pull request's number comes from the transcript, and its state from the status line", async () => {
   const sandbox = enterSandbox();
