@@ -1,4 +1,5 @@
-import {killGroup} from './process/common.ts';
+import {codeOf} from '../core/errors.ts';
+import {waitForChild} from './child.ts';
 import {findProgram} from './windows/programs.ts';
 
 export interface RunOptions {
@@ -26,34 +27,24 @@ export async function run(program: string, args: string[], options: RunOptions =
   const file = process.platform === 'win32' ? findProgram(program) : program;
   if (file === undefined)
     return {ok: false, stdout: '', reason: `${program} is not installed`, missing: true};
-  // Loaded on first use: most starts never run a program.
-  const {execa} = await import('execa');
-  // Node ignores this signal, so that a write past `ulimit -f` throws. execa's cleanup would make it end the process.
-  if (process.listenerCount('SIGXFSZ') === 0) process.on('SIGXFSZ', () => {});
   const {input = '', env, timeoutMs = 3000} = options;
-  const hasOwnGroup = options.endsChildren === true && process.platform !== 'win32';
-  const child = execa(file, args, {
-    input,
-    env,
-    timeout: timeoutMs,
-    killSignal: 'SIGKILL',
-    detached: hasOwnGroup,
-    reject: false,
-    windowsHide: true,
-  });
-  // A process that the program left behind can keep the pipes open, and execa would wait for it.
-  const closePipes = () => [child.stdout, child.stderr].map((pipe) => pipe.destroy());
-  const giveUp = setTimeout(closePipes, timeoutMs + 100);
-  const result = await child;
-  clearTimeout(giveUp);
-  if (hasOwnGroup && result.timedOut && child.pid) killGroup(child.pid);
-  const missing = result.code === 'ENOENT';
-  const failure = result.timedOut
-    ? 'did not answer in time'
-    : `failed: ${result.stderr || `exit ${result.exitCode}`}`;
-  const reason = `${program} ${missing ? 'is not installed' : failure}`.split('\n', 1)[0] ?? '';
-  return {ok: !result.failed, stdout: result.stdout ?? '', reason: result.failed ? reason : '', missing};
+  const detached = options.endsChildren === true && process.platform !== 'win32';
+  try {
+    // execa would add 14 MB to the sidecar, and cost more CPU than most of the programs do.
+    const spawn = /\.(?:cmd|bat)$/i.test(file)
+      ? (await import('./windows/script.ts')).spawnScript
+      : process.getBuiltinModule('node:child_process').spawn;
+    const child = spawn(file, args, {env: {...process.env, ...env}, detached, windowsHide: true});
+    const {stdout, failure} = await waitForChild(child, {input, timeoutMs, hasOwnGroup: detached});
+    return {ok: !failure, stdout, reason: failure ? firstLine(`${program} ${failure}`) : '', missing: false};
+  } catch (error) {
+    const missing = codeOf(error) === 'ENOENT';
+    const failure = missing ? 'is not installed' : `failed: ${String(codeOf(error))}`;
+    return {ok: false, stdout: '', reason: `${program} ${failure}`, missing};
+  }
 }
+
+const firstLine = (text: string) => text.split('\n', 1)[0] ?? '';
 
 /** A `run` for one probe of the desktop. It starts each distinct command once, however many sessions need its output. */
 export function createCachedRun(): Run {

@@ -35,3 +35,15 @@ test.skipIf(process.platform === 'win32')("the deadline can end a shell's childr
   expect((await result).reason).toBe('sh did not answer in time');
   await waitFor(() => !isAlive(pid));
 });
+
+test('a program gets its input and variables, and its output loses only the last line break', async () => {
+  enterSandbox();
+  const script = 'console.log(fs.readFileSync(0, `utf8`) + process.env.ADDED + `\\n`)';
+  const result = await run('node', ['-e', script], {input: 'é', env: {ADDED: '猫'}, timeoutMs: 20_000});
+  expect(result).toEqual({ok: true, stdout: 'é猫\n', reason: '', missing: false});
+});
+
+test('an argument that no program can take is a failure, and is not thrown', async () => {
+  enterSandbox();
+  expect(await run('node', ['\0'])).toMatchObject({ok: false, missing: false});
+});
