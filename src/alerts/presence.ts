@@ -7,12 +7,16 @@ import {isLocal, type Session} from '../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
 import {followClient} from '../device/desktop/follow.ts';
 import {cacheFrontWindow, createPresenceProbe, mayProveFocus} from '../device/desktop/presence.ts';
+import {findLocalTerminal} from '../device/terminal/process.ts';
+import {watchHiddenPanes} from '../device/terminal/tmux/hidden-panes.ts';
 import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {logFault} from '../store/log.ts';
 import {openBoards, presenceReports} from '../store/open-boards.ts';
+import {onSweep} from '../store/sweep.ts';
 import {awayFlag, lastJumps, markSeen} from '../store/user-flags.ts';
 import {processRef} from '../system/process/index.ts';
+import {createCachedRun} from '../system/run.ts';
 import {withDeadline} from '../system/timing.ts';
 import {
   interpretProbe,
@@ -38,10 +42,36 @@ export {probePauseMs};
 let probedEpisodes: string | undefined;
 const listEpisodes = (sessions: Session[]) => sessions.map(({episode}) => episode).join();
 
+/** Set by a probe that found every unseen session in a hidden tmux pane. It says whether they must still be hidden. */
+let areStillHidden: (() => boolean) | undefined;
+/** A script can show a pane without any input, so hidden panes still get a probe this often. */
+const HIDDEN_PROBE_MS = MINUTE_MS;
+
+const listUnseen = (sessions: Session[]) => sessions.filter(({unseen}) => unseen);
+
+async function probe(sessions: Session[]): Promise<ProbeResult> {
+  const cachedRun = createCachedRun();
+  areStillHidden = undefined;
+  const result = await probePresence(sessions, cachedRun);
+  const refs = listUnseen(sessions).flatMap((session) => findLocalTerminal(session) ?? []);
+  if (!hasSlowProbes() && refs.length > 0)
+    areStillHidden = await watchHiddenPanes(refs, cachedRun).catch(() => undefined);
+  return result;
+}
+
+/** Calls back when the user may have gone to a pane that was hidden, until the returned function is called. */
+export function watchForVisits(onChange: () => void): () => void {
+  return onSweep(() => {
+    if (!areStillHidden || areStillHidden()) return;
+    areStillHidden = undefined;
+    onChange();
+  });
+}
+
 /** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
 export async function findUser({sessions, settings}: Board): Promise<UserPresence> {
   probedEpisodes = listEpisodes(sessions);
-  const probed = await withDeadline(probePresence(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
+  const probed = await withDeadline(probe(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
   const {awayAfterMinutes} = settings.alerts;
   const ids = sessions.map(({id}) => id);
   const awayByHand = awayFlag.read() !== undefined;
@@ -81,9 +111,13 @@ const FRESH_PROMPT_MS = 3 * SECOND_MS;
 export function presenceInterval({sessions, settings}: Board, isBoardOpen: boolean): number {
   // Everything else that changes the header starts a probe by itself: a board's focus, a prompt, a jump, an alert.
   const headerMs = isBoardOpen ? settings.alerts.awayAfterMinutes * MINUTE_MS : Infinity;
-  if (!hasSlowProbes()) return Math.min(headerMs, seenProbeInterval(sessions, Date.now()));
-  // Here a probe starts processes, so none runs while nothing happens, or for a visit that it could not prove.
   const isAtRest = probedEpisodes === listEpisodes(sessions);
+  if (!hasSlowProbes()) {
+    const isOld = ({sinceMs}: Session) => Date.now() - sinceMs > HIDDEN_PROBE_MS;
+    const shortestMs = isAtRest && areStillHidden && listUnseen(sessions).every(isOld) ? HIDDEN_PROBE_MS : 0;
+    return Math.min(headerMs, Math.max(shortestMs, seenProbeInterval(sessions, Date.now())));
+  }
+  // Here a probe starts processes, so none runs while nothing happens, or for a visit that it could not prove.
   return Math.min(
     isAtRest ? Infinity : headerMs,
     seenProbeInterval(sessions.filter(mayProveFocus), Date.now()),

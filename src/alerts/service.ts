@@ -12,6 +12,7 @@ import {
   presenceInterval,
   probePauseMs,
   publishPresence,
+  watchForVisits,
   watchPresenceInputs,
 } from './presence.ts';
 
@@ -41,6 +42,7 @@ export async function startAlerts(): Promise<Service & Sidecar> {
     if (inputs.hasMoved) alerter.noteUserMoved();
     alerter.decide();
   });
+  const stopWatchingVisits = watchForVisits(() => alerter.decide());
 
   return {
     update(board) {
@@ -52,6 +54,7 @@ export async function startAlerts(): Promise<Service & Sidecar> {
     isBusy: () => inputs.isBoardOpen || alerter.isBusy,
     stop() {
       watcher.stop();
+      stopWatchingVisits();
       interceptor.stop();
       return alerter.stop();
     },

@@ -33,8 +33,11 @@ const MAX_PAUSE_MS = 5 * SECOND_MS;
 let reportingClients = new Set<number>();
 
 /** Checks where the user is and what they can see. Each program runs once, however many sessions there are. */
-export async function probePresence(sessions: Session[]): Promise<ProbeResult> {
-  return (await probeAll(sessions, createCachedRun())).result;
+export async function probePresence(
+  sessions: Session[],
+  cachedRun = createCachedRun(),
+): Promise<ProbeResult> {
+  return (await probeAll(sessions, cachedRun)).result;
 }
 
 /**
@@ -45,8 +48,8 @@ export function createPresenceProbe(): {probe: typeof probePresence; pauseMs: ()
   const cache = new ProbeCache();
   let selection: {key: string; atMs: number} | undefined;
 
-  async function probe(sessions: Session[]): Promise<ProbeResult> {
-    if (!hasSlowProbes()) return probePresence(sessions);
+  async function probe(sessions: Session[], plainRun?: Run): Promise<ProbeResult> {
+    if (!hasSlowProbes()) return probePresence(sessions, plainRun);
     const atMs = Date.now();
     const boards = listBoardTerminals();
     const layoutKey = JSON.stringify([sessions.map(findLocalTerminal), boards.map(({pid}) => pid)]);

@@ -1,11 +1,17 @@
+import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import type {Run} from '../../system/run.ts';
 import {findHerdrPane, isHerdrPaneFocused, listHerdrClients} from './herdr.ts';
 import {type TerminalProcess, inspectTerminal, inspectTerminalByPid, type TerminalRef} from './process.ts';
-import {type TmuxClient, listClients, findPane, findSocket} from './tmux/tmux.ts';
+import {type TmuxClient, type TmuxPane, listClients, findPane, findSocket} from './tmux/tmux.ts';
 import {findZellijClient, findZellijPane} from './zellij.ts';
 
 /** A multiplexer can be attached inside its own pane. */
 export const MAX_NESTING = 3;
+
+type PaneRef = Pick<TmuxPane, 'socket' | 'id' | 'serverPid'>;
+
+/** The tmux pane of each process that was found in one, by its variables and its ancestors. */
+const knownPanes = new Map<string, PaneRef>();
 
 /** A tab through which the user can see a process: the process's own tab, or the tab of a multiplexer's client. */
 export interface AttachedTerminal {
@@ -54,8 +60,18 @@ async function throughHerdr({terminal, showsPane}: AttachedTerminal, cachedRun: 
   }));
 }
 
+/** A process never changes its pane, so tmux is asked once. Its window and session do change, so they are left out. */
+export async function findPaneOnce(terminal: TerminalProcess, cachedRun: Run): Promise<PaneRef | undefined> {
+  const {env, ancestors} = terminal;
+  const key = JSON.stringify([env.TMUX, env.TMUX_PANE, ancestors]);
+  const pane = knownPanes.get(key) ?? (await findPane(terminal, cachedRun));
+  if (knownPanes.size > SIZE_LIMITS.sessions) knownPanes.clear();
+  if (pane && ancestors.length > 0) knownPanes.set(key, pane);
+  return pane;
+}
+
 async function throughTmux({terminal, showsPane}: AttachedTerminal, cachedRun: Run) {
-  const pane = await findPane(terminal, cachedRun);
+  const pane = await findPaneOnce(terminal, cachedRun);
   // A popup has a server but no pane, and lies over whatever its client shows.
   const isPopup = !terminal.env.TMUX_PANE && terminal.tty !== null;
   const socket = isPopup ? findSocket(terminal.env) : pane?.socket;

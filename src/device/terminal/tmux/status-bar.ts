@@ -2,7 +2,7 @@ import type {Board} from '../../../core/board.ts';
 import {popupHeight} from './popup.ts';
 import {formatSegment} from '../../../sessions/model/segment.ts';
 import {digest} from '../../../core/text.ts';
-import {SECOND_MS} from '../../../core/time.ts';
+import {MINUTE_MS, SECOND_MS} from '../../../core/time.ts';
 import {listAllTerminals} from '../process.ts';
 import {findSocket, knownServers, listKnownSockets, OPTIONS, tmux} from './tmux.ts';
 import {restoreSegment} from './segment.ts';
@@ -11,6 +11,8 @@ import type {StartService} from '../../../core/service.ts';
 
 /** How often a segment that is not empty is checked, since reloading a theme removes it. */
 const RESTORE_INTERVAL_MS = 10 * SECOND_MS;
+/** A segment that has not changed for this long is checked only this often, because each check starts tmux. */
+const QUIET_MS = MINUTE_MS;
 
 /** Keeps the segment and the popup's height in tmux options, on every server where a session or a board was seen. */
 export const startStatusBar: StartService = () => {
@@ -19,6 +21,8 @@ export const startStatusBar: StartService = () => {
   /** The servers where the user set the segment up. */
   const withSegment = new Set<string>();
   let hasSegmentText = false;
+  let changedAtMs = 0;
+  let checkedAtMs = 0;
 
   const show = followLatest('status bar', async (board: Board | null) => {
     const sessions = board?.sessions ?? [];
@@ -33,6 +37,7 @@ export const startStatusBar: StartService = () => {
     for (const socket of new Set([...present, ...servers.keys()])) {
       if (servers.get(socket) === summary) continue;
       servers.set(socket, summary);
+      changedAtMs = performance.now();
       const {ok} = await tmux(socket, ...commands);
       if (!ok && !present.has(socket)) servers.delete(socket);
       if (!ok) knownServers.remove(digest(socket));
@@ -45,7 +50,13 @@ export const startStatusBar: StartService = () => {
   const restore = followLatest('status bar', async (sockets: Set<string>) => {
     for (const socket of sockets) await restoreSegment(socket);
   });
-  const timer = setInterval(() => hasSegmentText && void restore(withSegment), RESTORE_INTERVAL_MS);
+  const timer = setInterval(() => {
+    const nowMs = performance.now();
+    const isDue = nowMs - changedAtMs < QUIET_MS || nowMs - checkedAtMs >= QUIET_MS;
+    if (!hasSegmentText || !isDue) return;
+    checkedAtMs = nowMs;
+    void restore(withSegment);
+  }, RESTORE_INTERVAL_MS);
 
   return {
     update: (board) => void show(board),

@@ -4,6 +4,7 @@ import {defineRecords} from '../../../store/records.ts';
 import {memoizePerProbe, type Run, run, type RunResult} from '../../../system/run.ts';
 import type {TerminalProcess} from '../process.ts';
 import {findTerminalApp} from '../apps/registry.ts';
+import {isStillDetached, noteDetached, readSocketStamp} from './detached.ts';
 
 /** A pane as one session holds it: a window that is linked into several sessions gives several. */
 export interface TmuxPane {
@@ -118,7 +119,7 @@ export const listPanes = memoizePerProbe(async (socket: string, cachedRun): Prom
     '#{pane_id} #{window_id} #{session_id} #{pane_pid} #{pane_tty} #{pid}',
     `#{${OPTIONS.attach}} #{${OPTIONS.sidebar}} #{pane_last} #S:#I.#P`,
   ].join(' ');
-  const rows = await list(socket, ['list-panes', '-a', '-F', format], cachedRun);
+  const rows = (await list(socket, ['list-panes', '-a', '-F', format], cachedRun)) ?? [];
   return rows.map(([id = '', window = '', session = '', pid, tty = '', server, ...rest]) => {
     const [attachedTo = '', sidebar, last, ...name] = rest;
     const pids = {pid: Number(pid), serverPid: Number(server)};
@@ -131,8 +132,11 @@ export const listPanes = memoizePerProbe(async (socket: string, cachedRun): Prom
 export const listClients = memoizePerProbe(async (socket: string, cachedRun): Promise<TmuxClient[]> => {
   const format =
     '#{client_tty} #{client_pid} #{client_activity} #{client_flags} #{session_id} #{window_id} #{pane_id} #{pane_tty}';
+  if (isStillDetached(socket)) return [];
+  const stamp = readSocketStamp(socket);
   const rows = await list(socket, ['list-clients', '-F', format], cachedRun);
-  return rows
+  if (rows?.length === 0 && stamp) noteDetached(socket, stamp);
+  return (rows ?? [])
     .map(([tty = '', pid, activity, flags = '', session = '', window = '', pane = '', paneTty = '']) => {
       const use = {activeAtMs: Number(activity) * 1000, focused: flags.split(',').includes('focused')};
       // In control mode its tty carries tmux's protocol, and iTerm2 detaches at a stray byte. It draws the panes itself.
@@ -156,7 +160,9 @@ export async function findPane(terminal: TerminalProcess, cachedRun: Run): Promi
   return terminal.tty === pane.tty || isWrapped || terminal.ancestors.length === 0 ? pane : undefined;
 }
 
-async function list(socket: string, command: string[], cachedRun: Run): Promise<string[][]> {
+/** The words of each line, or undefined when tmux failed. */
+async function list(socket: string, command: string[], cachedRun: Run): Promise<string[][] | undefined> {
   const {ok, stdout} = await cachedRun('tmux', tmuxArguments(socket, command));
-  return ok && stdout ? stdout.split('\n').map((line) => line.split(' ')) : [];
+  if (!ok) return undefined;
+  return stdout ? stdout.split('\n').map((line) => line.split(' ')) : [];
 }
