@@ -206,6 +206,30 @@ const withoutDevtools = {
   },
 };
 
+const inkTextFile = path.join(src, 'tui/runtime/ink-text.ts');
+
+/** Ink and its libraries measure and split text with `ink-text.ts`. */
+const quickInkText = {
+  name: 'quick-ink-text',
+  setup(builder) {
+    builder.onResolve({filter: /^string-width$/}, ({importer}) =>
+      importer.includes('node_modules') ? {path: inkTextFile} : undefined,
+    );
+    const libraries =
+      /node_modules[\\/]((@alcalzone|wrap-ansi|slice-ansi)[\\/].*|ink[\\/].*line-update)\.js$/;
+    builder.onLoad({filter: libraries}, ({path: file}) => {
+      const source = fs
+        .readFileSync(file, 'utf8')
+        .replaceAll('new Intl.Segmenter(', 'new GraphemeSegmenter(');
+      return {contents: `import {GraphemeSegmenter} from ${JSON.stringify(inkTextFile)};${source}`};
+    });
+    // Each of these caches would grow to 8,192 lines, which takes days and looks like a leak. A screen needs far fewer.
+    builder.onLoad({filter: /ink[\\/]build[\\/](measure|wrap)-text\.js$/}, ({path: file}) => ({
+      contents: fs.readFileSync(file, 'utf8').replace('maxSize: 4096', 'maxSize: 256'),
+    }));
+  },
+};
+
 function buildInkBundle() {
   const entry = JSON.stringify(bundles.get(INK_BUNDLE));
   return build({
@@ -222,7 +246,7 @@ function buildInkBundle() {
       'import.meta.url': '"file:///"',
       'import.meta.resolve': 'undefined',
     },
-    plugins: [...shared.plugins, withoutDevtools],
+    plugins: [...shared.plugins, withoutDevtools, quickInkText],
   });
 }
 
@@ -260,3 +284,11 @@ await Promise.all([
     banner: {js: '#!/usr/bin/env node'},
   }),
 ]);
+
+// esbuild leaves regular expressions as they are, and one character outside ASCII doubles a bundle's size in memory.
+// `loadBundle` relies on this step.
+for (const name of bundles.keys()) {
+  const file = path.join(dist, 'bundles', `${name}.cjs`);
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/[\u0080-\uFFFF]/g, escape));
+}

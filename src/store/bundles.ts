@@ -28,7 +28,8 @@ export function loadBundle(name: string): unknown {
   const cacheFile = statePath('cache', `${name}.${process.version}`);
   const stamp = Buffer.from(`${build.builtAtMs}\n`);
   const cachedData = readCache(cacheFile, stamp);
-  const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;
+  // The build leaves only ASCII in a bundle, and `latin1` is the cheapest way to decode that.
+  const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'latin1')}\n})`;
   const script = new vm.Script(source, {filename, cachedData});
   if (!cachedData || script.cachedDataRejected) {
     // At exit the cache also holds the functions that were compiled on first call.

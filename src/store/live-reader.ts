@@ -266,7 +266,8 @@ function loadFile(file: string, load: Loaded['load'], previous: unknown): Loaded
 
 /** A change to any file makes its folder's listing stale. Most leave the names as they were, and so the same list. */
 function listAgain(folder: string, previous: string[] | undefined): string[] {
-  const names = listFolder(folder);
+  // Asking first is far cheaper than the error for a missing folder.
+  const names = fs.statSync(folder, {throwIfNoEntry: false}) ? listFolder(folder) : NO_NAMES;
   return previous && isSameList(names, previous) ? previous : names;
 }
 

@@ -37,21 +37,28 @@ export class FolderWatch {
     if (this.#watchers.has(folder) || this.#awaited.has(folder)) return;
     if (process.platform === 'darwin' && isLargeTree(folder)) return;
     try {
+      // Many folders are missing at a start, and asking first is far cheaper than an error for each.
+      if (!fs.statSync(folder, {throwIfNoEntry: false})) return this.#await(folder);
       const watcher = fs.watch(folder, (type, name) => this.#handle(folder, type, name));
       if (!this.#options.persistent) watcher.unref();
       watcher.on('error', () => this.reset(folder));
       this.#watchers.set(folder, watcher);
       this.#onWatchesChanged();
     } catch (error) {
-      const parent = path.dirname(folder);
-      if (codeOf(error) !== 'ENOENT' || parent === folder) {
-        this.isComplete = false;
-        return;
-      }
-      this.add(parent);
-      if (fs.existsSync(folder)) this.add(folder);
-      else this.#awaited.set(folder, parent);
+      if (codeOf(error) === 'ENOENT') this.#await(folder);
+      else this.isComplete = false;
     }
+  }
+
+  #await(folder: string): void {
+    const parent = path.dirname(folder);
+    if (parent === folder) {
+      this.isComplete = false;
+      return;
+    }
+    this.add(parent);
+    if (fs.existsSync(folder)) this.add(folder);
+    else this.#awaited.set(folder, parent);
   }
 
   /** Whether the folder was missing when it was added, and no event has told of its creation since. */

@@ -5,6 +5,9 @@ const NARROW = /^[ -~¡-¬®-˿Α-ΡΣ-ҁ‐-‧‹›←-⇿≈⏎─-◼✓✗
 
 let segmenter: Intl.Segmenter | undefined;
 
+/** Whether each UTF-16 unit of the text is one character that takes one cell. */
+export const isNarrow = (text: string): boolean => NARROW.test(text);
+
 /** How many terminal cells a clean text takes. */
 export function widthOf(text: string): number {
   if (NARROW.test(text)) return text.length;

@@ -1,0 +1,28 @@
+// The build gives these to Ink and its libraries, in place of `string-width` and `Intl.Segmenter`. Loading the real
+// ones costs as much as all the rest of Ink, and most lines hold only characters that take one cell.
+import {isNarrow, widthOf} from '../../core/terminal-text/width.ts';
+
+// oxlint-disable-next-line no-control-regex -- Styles start with the escape character.
+const STYLES = /\u001B\[[\d;]*m/g;
+
+/** @public */
+export default function stringWidth(text: string): number {
+  return widthOf(text.replace(STYLES, ''));
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+/**
+ * Splits text into graphemes, like `Intl.Segmenter`.
+ * @public
+ */
+export class GraphemeSegmenter {
+  segment(
+    input: string,
+  ): Iterable<Intl.SegmentData> & {containing(index: number): Intl.SegmentData | undefined} {
+    if (!isNarrow(input.replaceAll('\u001B', '').replaceAll('\n', '')))
+      return (segmenter ??= new Intl.Segmenter()).segment(input);
+    const segments = input.split('').map((segment, index) => ({segment, index, input}));
+    return Object.assign(segments, {containing: (index: number) => segments[index]});
+  }
+}
