@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import type {Hook} from '../agent.ts';
-import {messageOf} from '../../core/errors.ts';
+import {bestEffort, messageOf} from '../../core/errors.ts';
 import {SIZE_LIMITS} from '../../core/size-limits.ts';
 import {log} from '../../store/log.ts';
 import {answerProbe} from '../../store/probe.ts';
@@ -29,7 +30,14 @@ async function handle(hook: Hook): Promise<void> {
   // By now the event is on file, and a hook that waits must not keep its own alert waiting.
   ensureSidecar(AGENT_INFOS);
   const decision = await deciding;
-  if (decision) await new Promise((flushed) => process.stdout.write(decision, flushed));
+  if (decision) await print(decision);
+}
+
+/** Setting up `process.stdout` takes milliseconds, so it gets only what the pipe does not take at once. */
+async function print(text: string): Promise<void> {
+  const bytes = Buffer.from(text);
+  const rest = bytes.subarray(bestEffort(() => fs.writeSync(1, bytes)) ?? 0);
+  if (rest.length > 0) await new Promise((flushed) => process.stdout.write(rest, flushed));
 }
 
 /** Runs an agent's hook on standard input, and exits. */
