@@ -27,7 +27,7 @@ setTimeout(() => {
   const stalled = setInterval(press, 100);
   process.stdout.write = (text, ...rest) => {
     if (text === END_OF_FRAME) {
-      if (++frames === 1000) earlyMb = heapMb();
+      if (++frames === 2000) earlyMb = heapMb();
       stalled.refresh();
       if (frames < Number(FRAMES)) setImmediate(press);
       else if (frames === Number(FRAMES))

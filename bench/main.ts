@@ -21,11 +21,12 @@ console.log(
 );
 for (const name of chosen) {
   const {default: measure} = await import(path.join(folder, `${name}.ts`));
+  const startMs = performance.now();
   const figures: Figure[] = await measure();
   console.log(
     [
       '',
-      `### ${name}`,
+      `### ${name} (${Math.round((performance.now() - startMs) / 1000)} s)`,
       '',
       '| What | Measured | Target | Note |',
       '|---|--:|---|---|',

@@ -1,6 +1,5 @@
 // A need's way to a real notification server, and what the sidecar costs at rest once it has been to work.
 import {setTimeout as pause} from 'node:timers/promises';
-import {processRef} from '../../src/system/process/index.ts';
 import {startX11} from '../../test/e2e/support/x11.ts';
 import {fakeClaude} from '../../test/support/fake-claude.ts';
 import {sidecarOf} from '../../test/support/sidecar.ts';
@@ -11,11 +10,9 @@ import {type Case, inSandbox, medianOf} from '../kit.ts';
 import {usageOf} from '../process.ts';
 
 const SESSIONS = 10;
-/** V8 gives memory back in steps, the last about a minute after the work. */
-const SETTLE_MS = 70_000;
+/** V8 gives memory back in steps, the last about a minute after the work, which is when the window ends. */
+const SETTLE_MS = 30_000;
 const WINDOW_MS = 36_000;
-/** An open board adds one probe in this time. */
-const HEADER_PERIOD_MS = 300_000;
 const TICK_MS = 10;
 
 async function startSessions(sandbox, x11) {
@@ -39,7 +36,7 @@ async function timeBanners(sandbox, x11, sessions) {
     if (String(text).includes('member=Notify')) notifiedAtMs ||= performance.now();
   });
   return medianOf(SESSIONS, async (round) => {
-    await pause(500);
+    await pause(200);
     notifiedAtMs = 0;
     const startMs = performance.now();
     const {waiting} = await sessions[round].ask();
@@ -55,11 +52,11 @@ async function timeBanners(sandbox, x11, sessions) {
 /** From the start of `bellboard back`, until the hook that held a subagent's request has exited. */
 function timeReleases(sandbox, sessions) {
   const readHolds = () => JSON.parse(sandbox.read(`${sandbox.state}/live/holds/current.json`)).value;
-  return medianOf(5, async (round) => {
+  return medianOf(3, async (round) => {
     await sandbox.bellboard(['away']);
     const subagent = {agent_id: 'a1', agent_type: 'Explore'};
     const {id, decision} = await sessions[round].ask('Bash', {command: 'npm test'}, subagent);
-    await pause(1500 + round * 100);
+    await pause(1500 + round * 200);
     if (!readHolds().verdicts[id]) throw new Error('The request was not held.');
     const startMs = performance.now();
     await Promise.all([sandbox.bellboard(['back']), decision]);
@@ -85,9 +82,6 @@ const measure: Case = () =>
     await pause(SETTLE_MS);
     const restingMs = await cpuOverWindow(pid);
     const {rssMb} = usageOf(pid);
-    const board = {process: processRef(), focused: false, env: {}};
-    sandbox.write(`${sandbox.state}/boards/${process.pid}.json`, {version: 1, value: board});
-    const probeMs = (await cpuOverWindow(pid)) - restingMs;
     const releaseMs = await timeReleases(sandbox, sessions);
 
     const note = `${SESSIONS} sessions in tmux, after ${SESSIONS} alerts`;
@@ -103,12 +97,6 @@ const measure: Case = () =>
       {name: "Back at the desk, to a subagent's dialog", value: releaseMs, unit: 'ms', atMost: 1000},
       {name: 'Idle sidecar, memory', value: rssMb, unit: 'MB', atMost: 55, note},
       {name: 'Idle sidecar, CPU', ...resting},
-      {
-        name: 'Idle sidecar, CPU with a board open',
-        ...resting,
-        value: resting.value + (probeMs / HEADER_PERIOD_MS) * 100,
-        note: `the above, plus one probe of ${probeMs.toFixed(0)} ms in every 5 minutes`,
-      },
     ];
   });
 

@@ -10,7 +10,7 @@ const measure: Case = () =>
     const board = await plugBeacon(sandbox);
     await sandbox.bellboard(['beacon', 'on', '--port', board.port]);
     await board.waitForRows((rows) => rows.length === 1);
-    const value = await medianOf(21, async (round) => {
+    const value = await medianOf(9, async (round) => {
       const [status, look] = round % 2 === 0 ? ['waiting', 'need'] : ['busy', 'work'];
       // Each change comes on its own, rather than as part of a burst.
       await pause(200);

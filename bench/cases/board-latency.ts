@@ -17,26 +17,26 @@ function withBoard(count, work) {
     const sessions = startSessions(sandbox, count);
     const screens = await createScreens(sandbox);
     await screens.time(() => screens.open([process.execPath, CLI]), 'project-');
-    await pause(3000);
+    await pause(1500);
     return work({sandbox, claude, sessions, screens});
   });
 }
 
 function timeChange({sessions: [session], screens}) {
-  return medianOf(21, async (round) => {
-    await pause(300);
+  return medianOf(15, async (round) => {
+    await pause(150);
     const tookMs = await screens.time(
       () => session.setStatus('waiting', {waitingFor: 'permission prompt'}),
       'approval',
     );
-    await pause(300 + round);
+    await pause(150 + round);
     await screens.time(() => session.setStatus('busy'), 'working');
     return tookMs;
   });
 }
 
 function timeAnswer({sessions: [session], screens}) {
-  return medianOf(11, async (round) => {
+  return medianOf(5, async (round) => {
     const {waiting, decision} = await session.ask('Bash', {command: `echo ${round}`});
     screens.press('g');
     await pause(READING_MS);
@@ -58,7 +58,7 @@ async function timeDialog({sandbox, claude, screens}) {
   // Only the selected row's details tell a request from a mere tool call in the transcript.
   await pause(500);
   screens.press('G');
-  return medianOf(11, async (round) => {
+  return medianOf(5, async (round) => {
     const shown = screens.printed('asks to run').then(() => Date.now());
     await session.prompt([bash(`touch file-${round}`)]);
     const tookMs = (await shown) - JSON.parse(sandbox.read(session.statusFile)).statusUpdatedAt;
@@ -74,7 +74,7 @@ const measure: Case = async () => {
   const figure = (name, value, atMost) => ({name, value, unit: 'ms', atMost});
   return [
     figure('A file changes, to the screen, 10 sessions', await withBoard(10, timeChange), 50),
-    figure('A file changes, to the screen, 500 sessions', await withBoard(500, timeChange), 100),
+    figure('A file changes, to the screen, 500 sessions', await withBoard(500, timeChange), 30),
     figure("An answer is performed, to the hook's exit", await withBoard(10, timeAnswer), 30),
     figure('Dialog opened in Claude Code, to its request on the board', await withBoard(9, timeDialog), 150),
   ];

@@ -5,8 +5,8 @@ import {CLI} from '../../test/support/sandbox.ts';
 import {type Case, inSandbox, median, ratio} from '../kit.ts';
 import {createScreens, startSessions} from '../screen.ts';
 
-const ROUNDS = 21;
-const WARM_UPS = 2;
+const ROUNDS = 11;
+const WARM_UPS = 1;
 
 const measure: Case = () =>
   inSandbox({}, async (sandbox) => {
@@ -23,9 +23,10 @@ const measure: Case = () =>
           if (key) screens.press(key);
         }, text);
         if (round >= 0) samples[name].push(tookMs);
-        await pause(400);
+        // The first run of each program fills its caches.
+        await pause(round < 0 ? 1000 : 150);
         await screens.close();
-        await pause(300);
+        await pause(round < 0 ? 1000 : 200);
       }
       await sample('peer', [claudeBinary(), 'agents'], 'Claude');
       await sample('board', [process.execPath, CLI, 'board'], 'project-9');
@@ -37,8 +38,8 @@ const measure: Case = () =>
     const against = (name, times, atMost) =>
       ratio(name, median(times), 'claude agents', median(samples.peer), atMost);
     return [
-      against('Board: launch to rows on screen', samples.board, 0.6),
-      against('Popup: launch to rows on screen', samples.popup, 0.6),
+      against('Board: launch to rows on screen', samples.board, 0.5),
+      against('Popup: launch to rows on screen', samples.popup, 0.5),
       against('Board: launch to an early key acting', samples.key, 1.5),
     ];
   });

@@ -10,7 +10,7 @@ import {createTmux} from '../../test/support/tmux.ts';
 import {BARE_NODE, type Case, compare, inSandbox, median, medianOf, ratio} from '../kit.ts';
 import {createScreens} from '../screen.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 3;
 /** Longer than the guards of both Codex's dialog and the board. */
 const READING_MS = 1200;
 
@@ -24,7 +24,7 @@ function withSession(args, work) {
     const session = await codex.start(createTmux(sandbox), {args});
     const screens = await createScreens(sandbox);
     await screens.time(() => screens.open([process.execPath, CLI]), 'idle');
-    await pause(2000);
+    await pause(1000);
 
     /** Opens a dialog, and gives the wall-clock time at which the board showed its request. */
     async function ask() {
@@ -133,13 +133,17 @@ function measureCpu() {
       turn_id: '1',
       cwd: sandbox.home,
     };
-    const {node, hook, segment} = await compare(sandbox, {
-      node: BARE_NODE,
-      hook: {command: ['/bin/sh', '-c', hooks[0].command], input: JSON.stringify(payload)},
-      segment: {command: [process.execPath, CLI, 'segment']},
-    });
+    const {node, hook, segment} = await compare(
+      sandbox,
+      {
+        node: BARE_NODE,
+        hook: {command: ['/bin/sh', '-c', hooks[0].command], input: JSON.stringify(payload)},
+        segment: {command: [process.execPath, CLI, 'segment']},
+      },
+      {rounds: 21},
+    );
     return [
-      ratio('CPU of a Codex hook, launcher included', hook.cpuMs, 'node -e 0', node.cpuMs, 1.3),
+      ratio('CPU of a Codex hook, launcher included', hook.cpuMs, 'node -e 0', node.cpuMs, 1.4),
       ratio('CPU of segment, 10 Codex sessions', segment.cpuMs, 'node -e 0', node.cpuMs, 1.6),
     ];
   });

@@ -35,18 +35,18 @@ const measure: Case = () =>
 
     const screens = await createScreens(sandbox);
     await screens.time(() => screens.open([process.execPath, CLI]), SMALL_END);
-    await pause(2000);
+    await pause(1000);
     const selectedMs = [];
-    for (let round = 0; round < 15; round++) {
+    for (let round = 0; round < 9; round++) {
       selectedMs.push(await screens.time(() => screens.press('Down'), LARGE_END));
-      await pause(300);
+      await pause(150);
       await screens.time(() => screens.press('Up'), SMALL_END);
-      await pause(300);
+      await pause(150);
     }
     await screens.time(() => screens.press('Down'), LARGE_END);
     const followedMs = [];
-    for (let round = 0; round < 11; round++) {
-      await pause(300);
+    for (let round = 0; round < 5; round++) {
+      await pause(150);
       const word = 'QZJXKVWYHGF'[round].repeat(8);
       followedMs.push(await screens.time(() => large.append(reply(`More.\n\n${word}`)), word));
     }

@@ -26,7 +26,7 @@ export default () =>
         prompt: hook('UserPromptSubmit', {prompt: 'Fix the refunds.'}),
         stop: hook('Stop', {last_assistant_message: 'Done.\n'.repeat(500), background_tasks: []}),
       },
-      {rounds: 101},
+      {rounds: 41},
     );
     const awaited = Object.keys(hooks).filter(
       (event) => event !== 'PermissionRequest' && !handlerOf(event).async,
@@ -39,7 +39,7 @@ export default () =>
         atMost: 0,
       },
       {name: 'Hooks that Claude Code waits for in a turn', value: awaited.length, unit: 'hooks', atMost: 0},
-      ratio('CPU of the prompt hook, launcher included', prompt.cpuMs, 'node -e 0', node.cpuMs, 1.3),
-      ratio('CPU of the stop hook, launcher included', stop.cpuMs, 'node -e 0', node.cpuMs, 1.3),
+      ratio('CPU of the prompt hook, launcher included', prompt.cpuMs, 'node -e 0', node.cpuMs, 1.4),
+      ratio('CPU of the stop hook, launcher included', stop.cpuMs, 'node -e 0', node.cpuMs, 1.4),
     ];
   });

@@ -10,7 +10,7 @@ import {usageOf} from '../process.ts';
 
 const SESSIONS_EACH = 25;
 /** Enough for the heap to reach its working size. */
-const ROUNDS = 151;
+const ROUNDS = 61;
 
 /** Gives a function that resolves when the pane next writes that text. A control client hears it with no polling. */
 function listenToPane(sandbox, {socket}) {

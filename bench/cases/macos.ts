@@ -11,8 +11,8 @@ import {waitFor} from '../../test/support/wait.ts';
 import {type Case, type Figure, inSandbox} from '../kit.ts';
 import {createScreens} from '../screen.ts';
 
-const ROUNDS = 6;
-const DIALOG_SECONDS = 40;
+const ROUNDS = 3;
+const DIALOG_SECONDS = 20;
 
 const measure: Case = () =>
   inSandbox({sidecar: true}, async (sandbox): Promise<Figure[]> => {
@@ -33,7 +33,7 @@ const measure: Case = () =>
       await session.prompt([{text: `Answer${round}.`, after: gate}]);
       await waitFor(() => gate.reached);
       // Files are compared at intervals, so the ends of the turns are spread over one.
-      await pause(1500 + round * 250);
+      await pause(1500 + round * 500);
       delaysMs.push(await screens.time(gate.open, `Answer${round}.`));
     }
 

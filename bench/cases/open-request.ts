@@ -42,7 +42,7 @@ function time(work): number {
 const measure: Case = async () =>
   Object.entries(REQUESTS).map(([name, build]) => {
     const json = JSON.stringify(build());
-    const rounds = Array.from({length: 5}, (_, round) => {
+    const rounds = Array.from({length: 3}, (_, round) => {
       // A new id keeps the last round's layout from being used again.
       const sessions = [asking(aRequest({id: `r${round}`, ...JSON.parse(json)}))];
       const board = openBoard([]);

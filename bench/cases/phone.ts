@@ -10,7 +10,7 @@ const measure: Case = () =>
     const {phone} = await ntfy.pair(['--approvals', '--yes']);
     await sandbox.bellboard(['away']);
     const claude = fakeClaude(sandbox);
-    const value = await medianOf(15, async (round) => {
+    const value = await medianOf(7, async (round) => {
       await claude.prompt();
       const {waiting, decision} = await claude.ask('Bash', {command: `make job-${round}-done`});
       const push = await phone.waitForButtons(`job-${round}-done`);

@@ -1,4 +1,4 @@
-// Every command that looks at the sessions, and every view of the board, beside 1 to 1,000 sessions.
+// Every command that looks at the sessions, and every view of the board, beside 10 and 1,000 sessions.
 import {setTimeout as pause} from 'node:timers/promises';
 import {CLI, HOOK} from '../../test/support/sandbox.ts';
 import {sidecarOf} from '../../test/support/sidecar.ts';
@@ -6,7 +6,7 @@ import {aStatusInput} from '../../test/support/usage.ts';
 import {type Case, compare, inSandbox, medianOf} from '../kit.ts';
 import {createScreens, startSessions} from '../screen.ts';
 
-const COUNTS = [1, 10, 100, 1000];
+const COUNTS = [10, 1000];
 const ROUNDS = 3;
 
 const COMMANDS = [
@@ -84,7 +84,7 @@ const measure: Case = async () => {
     name: `${name}, 1,000 sessions`,
     value,
     unit: 'ms',
-    note: `with 1, 10, 100: ${columns.map((column) => Math.round(column.get(name))).join(', ')}`,
+    note: `with 10: ${columns.map((column) => Math.round(column.get(name))).join(', ')}`,
   }));
 };
 

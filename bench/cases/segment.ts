@@ -37,7 +37,7 @@ const measure: Case = () =>
     };
 
     async function figures(name) {
-      const {node, ours, peer} = await compare(sandbox, commands, {rounds: 15});
+      const {node, ours, peer} = await compare(sandbox, commands, {rounds: 7, warmUps: 1});
       return [
         ratio(name, ours.cpuMs, 'node -e 0', node.cpuMs, 1.6),
         ratio(name, ours.cpuMs, 'ccstatusline', peer.cpuMs, 0.25),

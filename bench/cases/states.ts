@@ -8,7 +8,7 @@ import {waitFor} from '../../test/support/wait.ts';
 import {type Case, inSandbox, medianOf} from '../kit.ts';
 import {createScreens} from '../screen.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 3;
 /** Longer than a dialog ignores keys, and than the hooks of the step before take to end. */
 const READING_MS = 1200;
 
@@ -60,7 +60,7 @@ const measure: Case = () =>
     const killMs = await medianOf(ROUNDS, async (round) => {
       const {pid} = await claude.start(tmux);
       // Processes are checked at intervals, so the kills are spread over one.
-      await pause(READING_MS + round * 200);
+      await pause(READING_MS + round * 500);
       return screens.time(() => process.kill(pid, 'SIGKILL'), 'Start your agent');
     });
     const session = await claude.start(tmux);
