@@ -18,18 +18,21 @@ function startPi(cwd, {mode = 'tui', obeysSignal = true} = {}) {
       if (obeysSignal) options?.signal?.addEventListener('abort', () => resolve(cancelled));
     });
   const ui: any = {confirm: open(false), select: open(undefined), custom: open(undefined)};
+  ui.onTerminalInput = (listener) => (handlers['key'] = listener);
+  const leaf = {type: 'message'};
   const sessionManager = {
     getSessionId: () => 'c1',
     getSessionFile() {},
     getSessionName() {},
     getEntries: () => [],
+    getLeafEntry: () => leaf,
   };
   const context = {mode, cwd, ui, sessionManager, getContextUsage() {}, abort() {}};
   const emit = (name, event = {}) => handlers[name](event, context);
   register({on: (name, handler) => (handlers[name] = handler)} as any);
   emit('session_start');
   onTestFinished(() => emit('session_shutdown', {reason: 'quit'}));
-  return {ui, emit, type: (typed) => shown.at(-1)(typed)};
+  return {ui, emit, leaf, type: (typed) => shown.at(-1)(typed)};
 }
 
 function begin(options = {}) {
@@ -45,13 +48,14 @@ function begin(options = {}) {
 
 test('recorded events give these states', () => {
   enterPluginSandbox();
-  const turns = trackTurns('/project');
+  const turns = trackTurns('/project', () => false);
   const seen: string[] = [];
   for (const line of fs
     .readFileSync(path.join(ROOT, 'test/fixtures/pi/events.jsonl'), 'utf8')
     .trim()
     .split('\n')) {
     const event = JSON.parse(line);
+    if (event.type === 'session_before_compact') turns.noteUserAction();
     turns.handlers[event.type]?.(event);
     const {state, detail, retryAtMs} = turns.toReport();
     const text = `${retryAtMs ? 'retry' : state} ${detail}`.trim();
@@ -172,6 +176,41 @@ test('a dialog between turns is no need, and a session inside the same process g
   expect(sandbox.read(`${sandbox.state}/live/pi/${id.slice('pi-'.length)}.json`)).not.toContain(
     'Which theme?',
   );
+});
+
+test('a compaction that no person asked for leaves the last result on the board', async () => {
+  const {emit, boards, waitForRow, waitForState} = begin();
+  emit('key');
+  emit('agent_settled', {aborted: false});
+  const {episode} = await waitForState('done');
+  emit('session_before_compact');
+  await waitForRow(({whyNoReply}) => whyNoReply?.includes('compacting'));
+  emit('session_compact');
+  expect(await waitForRow(({events}) => events.length === 2)).toMatchObject({
+    state: 'done',
+    episode,
+    whyNoReply: null,
+  });
+  expect(boards.flatMap(({sessions}) => sessions.map(({state}) => state))).not.toContain('compacting');
+
+  emit('key');
+  emit('session_before_compact');
+  await waitForState('compacting');
+});
+
+test.each([
+  ['context_edit', ['key'], 'idle'],
+  ['context_edit', [], 'error'],
+  ['message', ['key'], 'error'],
+])('a failed turn that ends at a %s after %j is %s', async (type, events, state) => {
+  const {emit, leaf, waitForRow, waitForState} = begin();
+  await waitForState('working');
+  emit('key');
+  emit('message_end', {message: {role: 'assistant', stopReason: 'error'}});
+  leaf.type = type;
+  for (const name of events) emit(name);
+  emit('agent_settled', {aborted: false});
+  expect((await waitForRow((row) => row.state !== 'working')).state).toBe(state);
 });
 
 test('no event makes a handler throw', async () => {

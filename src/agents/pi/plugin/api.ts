@@ -2,7 +2,10 @@
 
 /** The dialogs that an extension can open. */
 export type DialogKind = 'confirm' | 'select' | 'input' | 'editor' | 'custom';
-export type Ui = Record<DialogKind, (...args: unknown[]) => Promise<unknown>>;
+export type Ui = Record<DialogKind, (...args: unknown[]) => Promise<unknown>> & {
+  /** Pi removes the listener when the session ends. */
+  onTerminalInput?(listener: () => void): void;
+};
 
 /** What Pi passes to every handler. Once its session has shut down, even reading a property of it throws. */
 export interface Context {
@@ -17,6 +20,7 @@ export interface Context {
     getSessionFile(): string | undefined;
     getSessionName(): string | undefined;
     getEntries(): unknown[];
+    getLeafEntry(): {type: string} | undefined;
   };
   getContextUsage(): {tokens: number | null; contextWindow: number} | undefined;
   abort(): void;

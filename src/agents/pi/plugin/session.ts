@@ -26,7 +26,7 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
   const transcript = sessionManager.getSessionFile() ?? null;
   const conversationId = sessionManager.getSessionId();
   const report = createReport({key, cwd, conversationId, transcript, isResumable: transcript !== null});
-  const turns = trackTurns(cwd);
+  const turns = trackTurns(cwd, () => sessionManager.getLeafEntry()?.type === 'context_edit');
   const dialogs = trackDialogs(
     cwd,
     (dialog) => (turns.isBusy() ? describeDialog(dialog, turns.listRunning(), cwd) : undefined),
@@ -69,6 +69,7 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
     const command = findSlashCommand(text);
     if (command && command !== '/compact')
       return "Of Pi's commands, only /compact works from here. Type the others in its terminal.";
+    turns.noteUserAction();
     return new Promise<Refusal>((resolve) => {
       settleReply = resolve;
       setTimeout(resolve, START_TIMEOUT_MS, UNCONFIRMED).unref();
@@ -100,6 +101,7 @@ export function openSession(pi: Pi, context: Context, key: string, onChange: () 
   report.title = cleanLine(readPrompt(sessionManager.getEntries().find(readPrompt)) ?? '') || null;
   readDetails();
   dialogs.wrap(context.ui);
+  context.ui.onTerminalInput?.(turns.noteUserAction);
 
   return {
     actions,

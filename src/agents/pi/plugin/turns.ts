@@ -24,12 +24,17 @@ function enter(state: State['state'], detail = '', turn: State['turn'] = null): 
   return {state, sinceMs, episode: `${state}-${sinceMs}`, detail, turn};
 }
 
-export function trackTurns(cwd: string) {
+/** `isRetryPrepared` tells whether Pi has taken the failed reply out of the context, as it does before it waits to retry. */
+export function trackTurns(cwd: string, isRetryPrepared: () => boolean) {
   let current = enter('idle');
   /** It covers `current`, which returns with its episode if the compaction fails or a turn goes on. */
   let compaction: State | undefined;
   let turn: Turn | undefined;
   let prompt = '';
+  /** Whether the user has done anything since the last reply or turn ended. */
+  let hasUserActed = false;
+  /** An extension compacts after a turn. The row keeps that turn's result, which the user may not have seen. */
+  let keepsResult = false;
   let events: SessionEvent[] = [];
   const running = new Map<string, ToolCall>();
 
@@ -55,6 +60,7 @@ export function trackTurns(cwd: string) {
     message_end({message}: Events['message_end']) {
       if (!turn || message.role !== 'assistant') return;
       turn.lastMessage = message;
+      hasUserActed = false;
       turn.failedAtMs = message.stopReason === 'error' ? Date.now() : null;
     },
     tool_execution_start(call: ToolCall) {
@@ -79,21 +85,25 @@ export function trackTurns(cwd: string) {
       if (!turn) return;
       const {startedAtMs, lastMessage, writtenPaths} = turn;
       const summary = {durationMs: Date.now() - startedAtMs, filesWritten: writtenPaths.size, prompted: true};
-      if (aborted ?? lastMessage?.stopReason === 'aborted') current = enter('idle', NOTES.interrupted);
-      else if (lastMessage?.stopReason === 'error')
-        current = enter('error', describeError(lastMessage.errorMessage));
+      const hasFailed = lastMessage?.stopReason === 'error';
+      // Esc during the wait for a retry settles like a failure.
+      const isRetryCancelled = hasFailed && hasUserActed && isRetryPrepared();
+      if (isRetryCancelled || (aborted ?? lastMessage?.stopReason === 'aborted'))
+        current = enter('idle', NOTES.interrupted);
+      else if (hasFailed) current = enter('error', describeError(lastMessage.errorMessage));
       else current = enter('done', summarizeMessage(readContentText(lastMessage?.content)), summary);
-      [turn, compaction, prompt] = [undefined, undefined, ''];
+      [turn, compaction, prompt, hasUserActed] = [undefined, undefined, '', false];
       running.clear();
     },
     session_before_compact() {
       compaction = enter('compacting');
+      keepsResult = !turn && !hasUserActed && current.state !== 'idle';
       record('compactStart');
     },
     session_compact() {
       compaction = undefined;
-      // Outside a turn, the user asked for it, and so has moved on from the last result.
-      if (!turn) current = enter('idle');
+      // A user who asked for it has moved on from the last result.
+      if (!turn && !keepsResult) current = enter('idle');
       record('compactEnd');
     },
     session_compact_failed() {
@@ -104,6 +114,7 @@ export function trackTurns(cwd: string) {
   function toReport(): Partial<SessionReport> {
     const call = [...running.values()].at(-1);
     const base = {...current, events, tool: null, retryAtMs: null};
+    if (compaction && keepsResult) return {...base, whyNoReply: 'Pi is compacting the conversation.'};
     if (compaction) return {...base, ...compaction};
     if (call) return {...base, tool: call.toolName, detail: summarizeCall(call.args, cwd)};
     return turn?.failedAtMs
@@ -111,5 +122,11 @@ export function trackTurns(cwd: string) {
       : base;
   }
 
-  return {handlers, toReport, listRunning: () => [...running.values()], isBusy: () => !!(turn ?? compaction)};
+  return {
+    handlers,
+    toReport,
+    noteUserAction: () => void (hasUserActed = true),
+    listRunning: () => [...running.values()],
+    isBusy: () => !!(turn ?? compaction),
+  };
 }

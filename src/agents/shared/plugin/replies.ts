@@ -78,7 +78,7 @@ export function createReplyDeliverer(
     for (const reply of queue) {
       const report = reports.get(reply.key);
       const isSameConversation = report?.conversationId === reply.conversationId;
-      if (isSameConversation && (isBusy(report) || sending.has(reply.key))) continue;
+      if (isSameConversation && (isBusy(report) || report.whyNoReply || sending.has(reply.key))) continue;
       queue = queue.filter((other) => other !== reply);
       if (isSameConversation) send(reply, report);
       else finish(reply.id, MOVED_ON);
