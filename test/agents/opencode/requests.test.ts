@@ -67,6 +67,34 @@ describe.each([1, 2])('OpenCode %i', (version) => {
     expect(client.answerPermission.mock.calls.map((call) => call[2])).toEqual(['once', 'always']);
   });
 
+  test('a command that differs from its announced call is shown as it will run, or left to the terminal', () => {
+    const {family, list} = openDialogs(version, 'permission');
+    for (const call of family[0].turn.calls.values()) call.input.command = 'echo hi';
+    expect(list()).toMatchObject([
+      version === 1
+        ? {status: 'open', body: {command: 'touch x && echo hi | cat'}}
+        : {status: 'terminal-only', body: {type: 'input'}},
+    ]);
+  });
+
+  test.each([
+    [{filePath: 'b.txt', content: 'new\n'}, 'open'],
+    [{filePath: 'a.txt', content: 'new\n'}, 'terminal-only'],
+    [{filePath: 'b.txt', content: 'other\n'}, 'terminal-only'],
+  ])('a write of b.txt that was announced as %j is %s', (input, status) => {
+    const dialog: any = {
+      kind: 'permission',
+      id: 'p',
+      callId: 'c',
+      action: 'edit',
+      resources: ['b.txt'],
+      alwaysPatterns: [],
+      diff: '--- b.txt\n+++ b.txt\n@@ -1,1 +1,1 @@\n-old\n+new\n',
+    };
+    const {whyNot} = describeDialog(dialog, {tool: 'write', input}, sandbox.home, version);
+    expect(whyNot ? 'terminal-only' : 'open').toBe(status);
+  });
+
   test('a command whose call is unknown is left to the terminal, and gets a new id once it is known', () => {
     const {family, list} = openDialogs(version, 'permission');
     const {turn} = family[0];

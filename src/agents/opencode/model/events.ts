@@ -29,6 +29,8 @@ export interface PermissionDialog {
   resources: string[];
   /** What "always" would allow. */
   alwaysPatterns: string[];
+  /** The whole command, which only version 1 gives. */
+  command?: string;
   /** A unified diff, for an edit. */
   diff?: string;
 }

@@ -39,7 +39,7 @@ export type V1Part =
   | {type: 'step-start'};
 
 export type V1Request = {id: string; sessionID: string; tool?: {callID: string}} & (
-  | {permission: string; patterns: string[]; always: string[]; metadata: {diff?: string}}
+  | {permission: string; patterns: string[]; always: string[]; metadata: {command?: string; diff?: string}}
   | {
       questions: {
         question: string;
@@ -107,7 +107,8 @@ export function toV1Dialog(request: V1Request): Dialog {
   const ids = {id: request.id, callId: request.tool?.callID};
   if ('permission' in request) {
     const {permission: action, patterns: resources, always: alwaysPatterns, metadata} = request;
-    return {...ids, kind: 'permission', action, resources, alwaysPatterns, diff: metadata.diff};
+    const {command, diff} = metadata;
+    return {...ids, kind: 'permission', action, resources, alwaysPatterns, command, diff};
   }
   const questions = request.questions.map(
     ({question: text, header, options, multiple = false, custom = true}, index) => ({

@@ -11,19 +11,29 @@ import {type Description, toRequestFields} from '../../shared/payload.ts';
 import {writeContext} from '../../shared/write-context.ts';
 import {parseEditDiff} from '../model/edit-diff.ts';
 import type {Dialog, PermissionDialog, ToolCall} from '../model/events.ts';
-import {asText, findCommand, findPatch, findPath, isShell, nameTool, summarizeCall} from '../model/tools.ts';
+import {
+  asText,
+  findCommand,
+  findPatch,
+  findPath,
+  isShell,
+  listWrittenFiles,
+  nameTool,
+  summarizeCall,
+} from '../model/tools.ts';
 
 export type DialogDescription = Description & Pick<AgentRequest, 'offers' | 'takesMessage' | 'whyNot'>;
 
-/** `call` is the tool call that asks, if it is known. `whyNot` is set for a dialog that only the terminal can answer. */
+/** `announced` is the tool call that asks, if it is known. `whyNot` is set for a dialog that only the terminal can answer. */
 export function describeDialog(
   dialog: Dialog,
-  call: ToolCall | undefined,
+  announced: ToolCall | undefined,
   project: string,
   majorVersion: number,
 ): DialogDescription {
   if (dialog.kind === 'permission') {
     const offers = listOffers(dialog, majorVersion);
+    const call = announced && matchCall(announced, dialog, project);
     // OpenCode cuts a command into pieces, which leave out what joins them.
     const isWhole = isShell(dialog.action) ? call && findCommand(call) !== undefined : call || !dialog.callId;
     const whyNot = isWhole ? null : 'OpenCode did not pass on all of this request.';
@@ -42,6 +52,32 @@ export function describeDialog(
   }));
   const summary = cleanLine(questions[0]?.text ?? '');
   return {...common, tool: 'Question', summary, body: {type: 'questions', questions}, whyNot: null};
+}
+
+/**
+ * The call that the dialog is about, or undefined if the announced call is another. A plugin of the user's can rewrite a
+ * call after it was announced, and some providers give several calls the same id.
+ */
+function matchCall(
+  call: ToolCall,
+  {action, resources, command, diff = ''}: PermissionDialog,
+  project: string,
+): ToolCall | undefined {
+  if (isShell(call.tool) && command !== undefined) return {...call, input: {...call.input, command}};
+  if (isShell(call.tool) && isShell(action))
+    return resources.every((piece) => findCommand(call)?.includes(piece)) ? call : undefined;
+  const names = listWrittenFiles(call)
+    .flatMap((file) => [file, resolvePath(file, {project, cwd: project}).target])
+    .map((file) => path.basename(file));
+  if (action !== 'edit' || names.length === 0) return call;
+  const content = call.tool === 'write' ? asText(call.input.content) : undefined;
+  const added = diff
+    .slice(diff.indexOf('\n@@'))
+    .split('\n')
+    .filter((line) => line.startsWith('+'));
+  const lines = new Set(content?.split('\n').map((line) => line.trim()));
+  const hasSameLines = content === undefined || added.every((line) => lines.has(line.slice(1).trim()));
+  return hasSameLines && resources.every((file) => names.includes(path.basename(file))) ? call : undefined;
 }
 
 function describePermission(
@@ -117,7 +153,7 @@ function listOffers({action, alwaysPatterns}: PermissionDialog, majorVersion: nu
   const duration = majorVersion === 1 ? 'until OpenCode restarts' : 'permanently, in this project';
   const name = isShell(action) ? 'command' : action === 'external_directory' ? 'folder' : action;
   if (alwaysPatterns.includes('*')) return [{kind: 'mode', text: `Allow every ${name} ${duration}`}];
-  const patterns = alwaysPatterns.map((pattern) => `\`${pattern}\``).join(', ');
+  const patterns = [...new Set(alwaysPatterns)].map((pattern) => `\`${pattern}\``).join(', ');
   return [{kind: name === 'folder' ? 'folder' : 'rule', text: `Allow ${name} ${patterns} ${duration}`}];
 }
 
