@@ -1,5 +1,7 @@
 // OpenCode keeps conversations in SQLite, which Node 20 cannot read. So the board asks the plugin over a socket, and the
 // text reaches none of our files. The board sends one line of JSON, and gets one whenever the conversation changes.
+import fs from 'node:fs';
+import path from 'node:path';
 import type {ConversationResult} from '../../core/conversation.ts';
 import {bestEffort} from '../../core/errors.ts';
 import {createLineSplitter} from '../../core/text.ts';
@@ -20,10 +22,21 @@ const NOT_RUNNING = {problem: 'OpenCode keeps this conversation in its database.
 const NO_ANSWER = {problem: 'OpenCode did not give the conversation. Press ⏎ to see it there.'};
 
 /** Where the plugin in that process listens. */
-export function findSocketPath(pid: number): string | undefined {
+export function findSocketPath(pid: number): string {
   if (process.platform === 'win32') return `\\\\.\\pipe\\bellboard-opencode-${pid}`;
-  const file = statePath('live', info.id, `${pid}.sock`);
-  return Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES ? file : undefined;
+  return statePath('live', info.id, `${pid}.sock`);
+}
+
+/** A path to that socket that is short enough to listen on or connect to. Call `release` once that is done. */
+export function shortenSocketPath(file: string): {shortPath: string; release: () => void} {
+  if (Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES) return {shortPath: file, release() {}};
+  // Only this user can enter the new folder, so nobody else can replace the link in it.
+  const folder = fs.mkdtempSync('/tmp/bellboard-');
+  fs.symlinkSync(path.dirname(file), path.join(folder, 'link'));
+  return {
+    shortPath: path.join(folder, 'link', path.basename(file)),
+    release: () => bestEffort(() => fs.rmSync(folder, {recursive: true})),
+  };
 }
 
 export const createConversationReader: CreateConversationReader = (target, turnCount, {onChange, signal}) => {
@@ -34,10 +47,10 @@ export const createConversationReader: CreateConversationReader = (target, turnC
 
   function connect(pid: number, hasRow: boolean): () => void {
     const failure = hasRow ? NO_ANSWER : NOT_RUNNING;
-    const socketPath = findSocketPath(pid);
-    if (!socketPath) result = failure;
-    if (!socketPath) return () => {};
-    const socket = process.getBuiltinModule('node:net').connect(socketPath).setEncoding('utf8');
+    const {shortPath, release} = shortenSocketPath(findSocketPath(pid));
+    const socket = process.getBuiltinModule('node:net').connect(shortPath).setEncoding('utf8');
+    // Node has already made the system call that needs the path.
+    release();
     const splitLines = createLineSplitter(MAX_LINE_LENGTH);
     socket.write(`${JSON.stringify({conversationId, turnCount} satisfies ConversationQuery)}\n`);
     socket.on('data', (chunk: string) => {

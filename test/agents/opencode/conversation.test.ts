@@ -18,36 +18,40 @@ const target = {
 };
 const turn = (text) => [[{kind: 'message', text: `About ${text}.`}], [{kind: 'prompt', text}]];
 
-test('a conversation comes from the plugin, follows it, and reaches no file', async () => {
-  const sandbox = enterSandbox();
-  sandbox.write(launcherFile(), '');
-  let messages: any = [...turn('otters'), ...turn('badgers')];
-  const server = serveConversations({readMessages: async () => [...messages]} as any, () => '');
-  onTestFinished(() => server.stop());
-  let result;
-  const watcher = watchConversation(target, 1, (latest) => (result = latest));
-  onTestFinished(() => watcher.stop());
-  expect(result.problem).toContain('Resume it');
+// The longer name makes the path too long for a socket.
+test.each([4, 100])(
+  'a conversation comes from the plugin, follows it, and reaches no file, in a home of %i letters',
+  async (length) => {
+    const sandbox = enterSandbox({homeName: 'h'.repeat(length)});
+    sandbox.write(launcherFile(), '');
+    let messages: any = [...turn('otters'), ...turn('badgers')];
+    const server = serveConversations({readMessages: async () => [...messages]} as any, () => '');
+    onTestFinished(() => server.stop());
+    let result;
+    const watcher = watchConversation(target, 1, (latest) => (result = latest));
+    onTestFinished(() => watcher.stop());
+    expect(result.problem).toContain('Resume it');
 
-  server.listen();
-  const reports = [createReport({key: '1', cwd: '/', conversationId: 'ses_1'})];
-  const record = {process: processRef(), configDir: '/config', terminal: {}, flags: [], writtenAtMs: 0};
-  defineProcessRecords('opencode').write('1', {...record, ending: null, reports, needs: {}});
-  await waitFor(() => result.items);
-  expect(result).toEqual({items: turn('otters').flat().toReversed(), hasEarlier: true});
+    server.listen();
+    const reports = [createReport({key: '1', cwd: '/', conversationId: 'ses_1'})];
+    const record = {process: processRef(), configDir: '/config', terminal: {}, flags: [], writtenAtMs: 0};
+    defineProcessRecords('opencode').write('1', {...record, ending: null, reports, needs: {}});
+    await waitFor(() => result.items);
+    expect(result).toEqual({items: turn('otters').flat().toReversed(), hasEarlier: true});
 
-  messages = turn('herons');
-  server.notify('ses_1');
-  await waitFor(() => result.items[0].text === 'herons');
-  const files = fs
-    .readdirSync(sandbox.state, {recursive: true, encoding: 'utf8'})
-    .map((name) => path.join(sandbox.state, name));
-  expect(
-    files.filter((file) => fs.statSync(file).isFile() && /otters|herons/.test(sandbox.read(file))),
-  ).toEqual([]);
+    messages = turn('herons');
+    server.notify('ses_1');
+    await waitFor(() => result.items[0].text === 'herons');
+    const files = fs
+      .readdirSync(sandbox.state, {recursive: true, encoding: 'utf8'})
+      .map((name) => path.join(sandbox.state, name));
+    expect(
+      files.filter((file) => fs.statSync(file).isFile() && /otters|herons/.test(sandbox.read(file))),
+    ).toEqual([]);
 
-  // The client rejects.
-  messages = undefined;
-  server.notify('ses_1');
-  await waitFor(() => result.problem?.includes('did not give'));
-});
+    // The client rejects.
+    messages = undefined;
+    server.notify('ses_1');
+    await waitFor(() => result.problem?.includes('did not give'));
+  },
+);

@@ -9,7 +9,7 @@ import {livenessOf} from '../../../system/process/index.ts';
 import {TurnCollector} from '../../shared/conversation.ts';
 import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
-import {type ConversationQuery, findSocketPath} from '../conversation.ts';
+import {type ConversationQuery, findSocketPath, shortenSocketPath} from '../conversation.ts';
 import type {Client} from './client.ts';
 
 const MESSAGES_PER_TURN = 20;
@@ -87,20 +87,13 @@ export function serveConversations(client: Client, findCwd: (sessionId: string) 
   return {
     /** Listens, unless it already does. The socket goes when the user deletes the state folder. */
     listen(): void {
-      if (
-        !socketPath ||
-        (server && (process.platform === 'win32' || fs.existsSync(socketPath))) ||
-        !isBellboardInstalled()
-      )
-        return;
+      const isListening = server && (process.platform === 'win32' || fs.existsSync(socketPath));
+      if (isListening || !isBellboardInstalled()) return;
       server?.close();
       server = undefined;
       if (process.platform !== 'win32') prepareFolder(path.dirname(socketPath));
-      server = net
-        .createServer(guard(accept))
-        .on('error', () => {})
-        .listen(socketPath)
-        .unref();
+      const {shortPath, release} = shortenSocketPath(socketPath);
+      server = net.createServer(guard(accept)).on('error', release).listen(shortPath, release).unref();
     },
     notify(sessionId: string): void {
       for (const watcher of watchers.values()) if (watcher.sessionId === sessionId) watcher.refresh?.();
@@ -108,7 +101,7 @@ export function serveConversations(client: Client, findCwd: (sessionId: string) 
     stop(): void {
       for (const socket of watchers.keys()) socket.destroy();
       server?.close();
-      if (socketPath) bestEffort(() => fs.rmSync(socketPath, {force: true}));
+      bestEffort(() => fs.rmSync(socketPath, {force: true}));
     },
   };
 }
