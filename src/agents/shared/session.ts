@@ -12,7 +12,7 @@ export type DerivedState = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 
 
 /** A session's `events`, from the latest event of each kind, in the order of the keys. */
 export function toSessionEvents(
-  latest: Record<SessionEvent['kind'], {atMs: number; text?: string} | undefined>,
+  latest: Partial<Record<SessionEvent['kind'], {atMs: number; text?: string}>>,
 ): SessionEvent[] {
   return (Object.keys(latest) as SessionEvent['kind'][]).flatMap((kind) => {
     const event = latest[kind];

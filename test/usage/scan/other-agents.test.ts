@@ -2,6 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {applyEvent} from '../../../src/agents/opencode/model/sessions.ts';
+import {createV1Translator} from '../../../src/agents/opencode/model/v1-events.ts';
+import {createV2Translator} from '../../../src/agents/opencode/model/v2-events.ts';
 import {createUsageRecorder, USAGE_LOG_FOLDER} from '../../../src/agents/opencode/usage/recorder.ts';
 import {launcherFile} from '../../../src/store/launcher.ts';
 import {overviewLines} from '../../../src/tui/usage/overview.ts';
@@ -41,12 +44,12 @@ describe('OpenCode', () => {
   function replay(sandbox, version) {
     sandbox.write(launcherFile(), '');
     const sessions = new Map();
-    const findSession = (id) => sessions.get(id);
-    const recorder = createUsageRecorder({stateFolder: sandbox.state, configDir: '/config', findSession});
+    const recorder = createUsageRecorder('/config', sessions);
+    const translate = version === 1 ? createV1Translator() : createV2Translator();
     for (const event of readLines(`opencode/v${version}.jsonl`)) {
-      const info = event.properties?.info ?? event.data;
-      if (event.type === 'session.created') sessions.set(info.sessionID ?? info.id, info);
       recorder[version === 1 ? 'recordV1' : 'recordV2'](event);
+      if (event.type === 'session.created')
+        for (const each of translate(event, 0)) applyEvent(sessions, each);
     }
   }
 

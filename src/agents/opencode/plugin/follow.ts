@@ -5,14 +5,10 @@ import {getSettings} from '../../shared/plugin/runtime.ts';
 import type {EventContent, OpenCodeEvent} from '../model/events.ts';
 import {applyEvent, findRoot, type Sessions} from '../model/sessions.ts';
 import {findCommand} from '../model/tools.ts';
-import type {UsageRecorder} from '../usage/recorder.ts';
+import {createUsageRecorder} from '../usage/recorder.ts';
 import type {Client} from './client.ts';
 
-export function followSessions(
-  client: Client,
-  usage: UsageRecorder,
-  onChange: (event?: OpenCodeEvent) => void,
-) {
+export function followSessions(client: Client, configDir: string, onChange: (event?: OpenCodeEvent) => void) {
   const sessions: Sessions = new Map();
   /** The ids of the sessions that need no loading. */
   const known = new Set<string>();
@@ -77,6 +73,7 @@ export function followSessions(
     for (const id of running) known.add(id);
   });
 
+  const usage = createUsageRecorder(configDir, sessions);
   const stop = client.listen({onEvents, onReconnect: catchUp, usage});
   catchUp();
   return {sessions, ensureLoaded, stop};

@@ -2,7 +2,6 @@
 import {bestEffort} from '../../../core/errors.ts';
 import {findSlashCommand} from '../../../core/reply.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import {statePath} from '../../../store/paths.ts';
 import {waitUntil} from '../../../system/timing.ts';
 import {pickFlags} from '../../shared/launch-flags.ts';
 import type {PluginActions} from '../../shared/plugin/actions.ts';
@@ -17,7 +16,6 @@ import type {OpenCodeEvent} from '../model/events.ts';
 import {type Row, showInRows} from '../model/rows.ts';
 import {findRoot, listFamily, type OpenCodeSession} from '../model/sessions.ts';
 import {REPEATED_FLAGS} from '../resumer.ts';
-import {createUsageRecorder, type UsageRecorder} from '../usage/recorder.ts';
 import type {Client} from './client.ts';
 import {serveConversations} from './conversations.ts';
 import {followSessions} from './follow.ts';
@@ -30,12 +28,6 @@ const SHOWN_WITHIN_MS = SECOND_MS;
 const TURN_START_MS = 3 * SECOND_MS;
 /** With `--auto` the terminal answers by itself, which can take a while on a busy machine. */
 const AUTO_ANSWER_MS = 3 * SECOND_MS;
-const NO_EVENTS = {
-  compactStart: undefined,
-  compactEnd: undefined,
-  commandFailed: undefined,
-  riskyCommand: undefined,
-};
 
 /** Gives the function that stops reporting. */
 export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => void {
@@ -75,22 +67,14 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
   const hasSharedServer =
     client.majorVersion === 1 ? process.argv.includes('attach') : !flags.includes('--standalone');
   const processKey = getProcessKey();
-  const {sessions, ensureLoaded, stop: stopFollowing} = followSessions(client, createRecorder(), onChange);
+  const {sessions, ensureLoaded, stop: stopFollowing} = followSessions(client, configDir, onChange);
   const conversations = serveConversations(client, (id) => sessions.get(id)?.cwd ?? '');
   let rows: Row[] = [];
   let nextRowIndex = 0;
   let isStopped = false;
-  let shown: {routeId?: string | null; sinceMs: number} = {sinceMs: Date.now()};
+  let shown = {routeId: null as string | null, sinceMs: Date.now()};
   let reportedKeys: string[] = [];
   let timer: {handle: NodeJS.Timeout; atMs: number} | undefined;
-
-  function createRecorder(): UsageRecorder {
-    function findSession(id: string) {
-      const {parentId: parentID, cwd: directory, model, createdAtMs: created} = sessions.get(id) ?? {};
-      return {parentID, directory, model, time: {created}};
-    }
-    return createUsageRecorder({stateFolder: statePath(), configDir, findSession});
-  }
 
   function findFamily({conversationId}: SessionReport): OpenCodeSession[] {
     const root = sessions.get(conversationId ?? '');
@@ -105,10 +89,15 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     );
   }
 
+  /** A page that is no session, such as another plugin's, leaves the last session in front. */
+  function findRouteId(): string | null {
+    const found = client.findShownSession();
+    return found === undefined ? shown.routeId : found;
+  }
+
   /** A user who leaves a session has seen its result, unless a jump made the terminal leave it. */
   function followRoute(isJump: boolean): void {
-    const found = client.findShownSession();
-    const routeId = found === undefined ? (shown.routeId ?? null) : found;
+    const routeId = findRouteId();
     if (routeId) ensureLoaded(routeId);
     const session = sessions.get(routeId ?? '');
     const root = session && findRoot(sessions, session);
@@ -163,7 +152,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
       permissionMode: root.agent === 'plan' ? 'plan' : null,
       promptedAtMs: root.promptedAtMs ?? null,
       context: tokens ? {tokens, share: contextWindow ? Math.min(1, tokens / contextWindow) : null} : null,
-      events: toSessionEvents({...NO_EVENTS, ...root.latestEvents}),
+      events: toSessionEvents(root.latestEvents),
     };
   }
 
@@ -220,7 +209,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     updateSoon();
   }
 
-  const checkRoute = guard(() => (client.findShownSession() ?? null) !== shown.routeId && updateSoon());
+  const checkRoute = guard(() => findRouteId() !== shown.routeId && updateSoon());
   const poll = setInterval(checkRoute, ROUTE_POLL_MS).unref();
   updateSoon();
   return (ending) => {

@@ -2,30 +2,13 @@
 // appends each reply's counters to a log in the state folder. The usage scan reads that log like a transcript.
 import fs from 'node:fs';
 import path from 'node:path';
-import {isBellboardInstalled} from '../../shared/plugin/guard.ts';
+import {statePath} from '../../../store/paths.ts';
+import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
+import type {Tokens} from '../model/events.ts';
+import {findRoot, type Sessions} from '../model/sessions.ts';
 
 /** The log's folder, inside the state folder. It has one file for each UTC day, and no conversation text. */
 export const USAGE_LOG_FOLDER = 'usage/logs/opencode';
-
-/** OpenCode's own object for a session, from version 1 or 2. */
-export interface SessionInfo {
-  parentID?: string;
-  /** Version 1. */
-  directory?: string;
-  /** Version 2. */
-  location?: {directory?: string};
-  model?: {id?: string};
-  time?: {created?: number};
-}
-
-export interface UsageRecorderOptions {
-  /** bellboard's state folder. */
-  stateFolder: string;
-  /** OpenCode's config folder, as in the session's row. */
-  configDir: string;
-  /** `api.state.session.get` in version 1, and `context.data.session.get` in version 2. */
-  findSession(id: string): SessionInfo | undefined;
-}
 
 /** Takes every event of every session, subagents included. Neither function throws. */
 export interface UsageRecorder {
@@ -46,8 +29,7 @@ export interface LoggedReply {
   model: string;
   /** In dollars. It is 0 for a model whose price OpenCode does not know. */
   cost?: number;
-  /** The five counts do not overlap. */
-  tokens?: {input?: number; output?: number; reasoning?: number; cache?: {read?: number; write?: number}};
+  tokens?: Partial<Tokens>;
   isCompaction: boolean;
   isSubagent: boolean;
 }
@@ -68,10 +50,8 @@ interface V2Data extends Usage {
   model?: {id?: string};
 }
 
-const MAX_SUBAGENT_DEPTH = 16;
-
-export function createUsageRecorder(options: UsageRecorderOptions): UsageRecorder {
-  /** By session: the model of the request that runs. Version 2 does not repeat it when the request ends. */
+export function createUsageRecorder(configDir: string, sessions: Sessions): UsageRecorder {
+  /** By session: the model of the step that runs, since the user can choose another before it ends. */
   const models = new Map<string, string | undefined>();
 
   function append(
@@ -79,19 +59,17 @@ export function createUsageRecorder(options: UsageRecorderOptions): UsageRecorde
     reply: Omit<LoggedReply, 'configDir' | 'session' | 'cwd' | 'isSubagent'>,
   ): void {
     if (!isBellboardInstalled()) return;
-    let session = sessionId;
-    for (let depth = 0; depth < MAX_SUBAGENT_DEPTH; depth++)
-      session = options.findSession(session)?.parentID ?? session;
-    const info = options.findSession(session);
-    const cwd = info?.directory ?? info?.location?.directory ?? '';
+    const own = sessions.get(sessionId);
+    const root = own && findRoot(sessions, own);
+    const session = root?.parentId ?? root?.id ?? sessionId;
     const line: LoggedReply = {
       ...reply,
-      configDir: options.configDir,
+      configDir,
       session,
-      cwd,
+      cwd: root?.cwd ?? '',
       isSubagent: session !== sessionId,
     };
-    const folder = path.join(options.stateFolder, USAGE_LOG_FOLDER);
+    const folder = statePath(USAGE_LOG_FOLDER);
     fs.mkdirSync(folder, {recursive: true, mode: 0o700});
     const file = path.join(folder, `${new Date().toISOString().slice(0, 10)}.jsonl`);
     // The first line break ends a line that a full disk has cut short.
@@ -99,32 +77,22 @@ export function createUsageRecorder(options: UsageRecorderOptions): UsageRecorde
   }
 
   return {
-    recordV1: ignoreErrors(({type, properties}) => {
+    recordV1: guard(({type, properties}) => {
       const message = type === 'message.updated' && (properties as {info: V1Message}).info;
       if (!message || message.role !== 'assistant' || !message.time.completed) return;
       const {id, sessionID, modelID: model, time, cost, tokens, summary} = message;
       // A fork announces its copies of earlier replies under new ids.
-      if (time.created < (options.findSession(sessionID)?.time?.created ?? 0)) return;
+      if (time.created < (sessions.get(sessionID)?.createdAtMs ?? 0)) return;
       append(sessionID, {id, atMs: time.created, model, cost, tokens, isCompaction: summary === true});
     }),
-    recordV2: ignoreErrors(({id, created = Date.now(), type, data}) => {
-      if (!/^session\.(?:step\.(?:started|ended|failed)|compaction\.(?:ended|failed))$/.test(type)) return;
+    recordV2: guard(({id, created = Date.now(), type, data}) => {
+      if (!/^session\.(?:step\.started|(?:step|compaction)\.(?:ended|failed))$/.test(type)) return;
       const {sessionID, model: named, cost, tokens} = data as V2Data;
       if (type === 'session.step.started') return void models.set(sessionID, named?.id);
-      const model = named?.id ?? models.get(sessionID) ?? options.findSession(sessionID)?.model?.id ?? '';
+      const model = named?.id ?? models.get(sessionID) ?? sessions.get(sessionID)?.model?.id ?? '';
       models.delete(sessionID);
       const isCompaction = type === 'session.compaction.ended';
       if (id && tokens) append(sessionID, {id, atMs: created, model, cost, tokens, isCompaction});
     }),
-  };
-}
-
-function ignoreErrors<Input>(record: (event: Input) => void): (event: Input) => void {
-  return (event) => {
-    try {
-      record(event);
-    } catch {
-      // A full disk or an event of a new shape must not disturb OpenCode.
-    }
   };
 }
