@@ -29,6 +29,7 @@ import {guard, isBellboardInstalled, logPluginFault} from './guard.ts';
 import {pluginMessages} from './messages.ts';
 import {createReplyDeliverer} from './replies.ts';
 import {concealReport, defineProcessRecords, type ProcessRecord, type SessionReport} from './report.ts';
+import {clearWriteFailure, markWriteFailure} from './write-failures.ts';
 
 const WATCHED_FOLDERS = ['answers', 'replies/inbox', 'plugin-messages'];
 /** Only while a request is open, or while the system has no file watches left. */
@@ -174,6 +175,8 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     records.write(recordKey, record);
     // A write that fails removes the outdated file, which on a full disk makes room for this one.
     if (unsavedRecords.has(records.fileOf(recordKey))) records.write(recordKey, record);
+    if (unsavedRecords.has(records.fileOf(recordKey)) && stored.some(({isAttended}) => isAttended))
+      markWriteFailure(info.id);
     rememberConfigDir(info.id, configDir);
     return true;
   }
@@ -244,8 +247,9 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     if (isStopped) return;
     isStopped = true;
     clearInterval(poll);
+    clearWriteFailure(info.id);
     watch.keepOnly(new Set());
-    replies.cancel('The session has ended, so it was not sent.');
+    guard(replies.cancel)('The session has ended, so it was not sent.');
     if (ending !== 'unload' && [...reports.values()].some(({isAttended}) => isAttended)) save(ending);
     else records.remove(recordKey);
   }

@@ -23,6 +23,7 @@ import {
   type SessionReport,
   toSessionId,
 } from './report.ts';
+import {findWriteFailures} from './write-failures.ts';
 
 /** One terminal's report on a session. */
 interface TerminalReport {
@@ -42,7 +43,8 @@ export function definePluginSource(agent: PluginAgent): Pick<Agent, 'source' | '
     const live = new Map<string, TerminalReport[]>();
     const ended: TerminalReport[] = [];
     const cleanups: SourceResult['cleanups'] = [];
-    for (const [key, record] of records.readAll(reader)) {
+    const stored = records.readAll(reader);
+    for (const [key, record] of stored) {
       const liveness = reader.liveness(record.process);
       // A container's process cannot be checked from here, but it does not outlive a restart of the machine.
       const isGone = liveness === 'dead' || (liveness === 'foreign' && record.writtenAtMs < bootedAtMs());
@@ -60,13 +62,18 @@ export function definePluginSource(agent: PluginAgent): Pick<Agent, 'source' | '
     const sessions = chosen.map((each) => toSession(id, each, context));
     const isShown = (report: SessionReport) =>
       chosen.some((each) => identify(each.report) === identify(report));
+    const failures = findWriteFailures(
+      agent.info,
+      [...stored.values()].map((record) => record.process.pid),
+      reader,
+    );
     return {
       sessions: sessions.length > 0 && isReadOnly(statePath('live', id)) ? sessions.map(asUnknown) : sessions,
       processes: new Map(chosen.map(({record, report}) => [toSessionId(id, report), [record.process]])),
       ended: ended.flatMap((each) => (isShown(each.report) ? [] : toEndedRun(id, each))),
       unattended: live.size - chosen.length,
-      notes: context.statesOnly ? [] : findSetupNotes(agent, context),
-      cleanups,
+      notes: context.statesOnly ? [] : [...failures.notes, ...findSetupNotes(agent, context)],
+      cleanups: [...cleanups, ...failures.cleanups],
     };
   }
 

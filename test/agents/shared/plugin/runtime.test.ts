@@ -189,6 +189,42 @@ test('the row returns after the state folder was deleted, and nothing is written
   expect(stored()).not.toContain('second');
 });
 
+test('a warning stands for a session whose report does not fit on the disk', async () => {
+  const {sandbox, report, waitForState} = begin();
+  report();
+  await waitForState('working');
+  const {writeFileSync} = fs;
+  const write = vi.spyOn(fs, 'writeFileSync').mockImplementation((file, content, options) => {
+    if (typeof content === 'string' && content.includes('too long'))
+      throw Object.assign(new Error('full'), {code: 'ENOSPC'});
+    writeFileSync(file, content, options);
+  });
+  onTestFinished(() => write.mockRestore());
+  report({detail: 'too long'});
+  await waitFor(() => !fs.existsSync(records.fileOf(getProcessKey())));
+  // This process still has the report in memory, so another must read the board.
+  expect(await sandbox.status()).toMatchObject({
+    sessions: [],
+    notes: [{text: expect.stringContaining('The disk is full, so Pi')}],
+  });
+
+  report({state: 'done'});
+  await waitForState('done');
+  expect((await sandbox.status()).notes).toEqual([]);
+});
+
+test('a queued reply waits while the agent has a reason against it', async () => {
+  const {report, actions, waitForState, waitForReply} = begin();
+  report();
+  const id = sendReply(await waitForState('working'), text('next'), 'test');
+  await waitForReply(id, 'queued');
+  report({state: 'done', whyNoReply: 'It is compacting.'});
+  await waitForState('done');
+  expect(actions.reply).not.toHaveBeenCalled();
+  report({state: 'done'});
+  await waitForReply(id, 'delivered');
+});
+
 test('the plugin polls only while a request is open', async () => {
   const {report, waitForState, sync} = begin();
   const intervals = vi.spyOn(globalThis, 'setInterval');
