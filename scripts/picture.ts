@@ -11,7 +11,8 @@ const REPLY = ['Yes,', ' then', ' open', ' the', ' pull', ' request'];
 
 /** The first frame is the still picture. */
 async function recordDemo(sandbox): Promise<Frame[]> {
-  const board = await startBoard(createTmux(sandbox), {
+  const server = createTmux(sandbox);
+  const board = await startBoard(server, {
     args: ['demo'],
     env: {TERM: 'xterm-256color'},
     ...SIZE,
@@ -21,7 +22,8 @@ async function recordDemo(sandbox): Promise<Frame[]> {
   /** Waits until the board shows `text`, and keeps that screen as a frame. */
   async function keep(text: string | RegExp, durationMs: number, caption: string) {
     await board.waitForText(text);
-    frames.push({screen: await board.screen({colors: true}), durationMs, caption});
+    // -N keeps trailing spaces, which the selection bar is drawn on.
+    frames.push({screen: await server.tmux('capture-pane', '-peN', '-t', board.id), durationMs, caption});
   }
 
   for (const text of ['3 need you', '7d 31%', 'today $']) await board.waitForText(text);

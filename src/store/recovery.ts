@@ -52,7 +52,7 @@ export function moveAsideRootFile(file: string): boolean {
     const movedTo = `${file}.${Date.now()}${MOVED_ASIDE}`;
     fs.renameSync(file, movedTo);
     const advice =
-      file === statePath() ? 'which holds your usage history so far' : 'which you can delete with sudo';
+      file === statePath() ? 'which contains your usage history so far' : 'which you can delete with sudo';
     log('fault', `A run as root left ${file}. It was renamed to ${movedTo}, ${advice}.`);
     return true;
   }
