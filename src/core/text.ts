@@ -104,3 +104,7 @@ export function createLineSplitter(maxLength: number, onTooLong = () => {}): (ch
     return lines.filter(({length}) => length <= maxLength);
   };
 }
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -43,11 +43,15 @@ export function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T>
 }
 
 /** Polls a condition. False when the time runs out first. */
-export async function waitUntil(condition: () => boolean, timeoutMs = 8 * SECOND_MS): Promise<boolean> {
+export async function waitUntil(
+  condition: () => boolean | Promise<boolean>,
+  timeoutMs = 8 * SECOND_MS,
+  pauseMs = 20,
+): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
-  while (!condition()) {
+  while (!(await condition())) {
     if (performance.now() > deadline) return false;
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
   return true;
 }

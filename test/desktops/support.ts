@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {probePresence} from '../../src/device/desktop/presence.ts';
 import {inspectTerminal} from '../../src/device/terminal/process.ts';
 import {findTerminalApp} from '../../src/device/terminal/apps/registry.ts';
 import {createCachedRun} from '../../src/system/run.ts';
@@ -44,7 +43,7 @@ export async function openSession(sandbox, [program, ...args]: string[], env = {
   return sessionOf(await pid());
 }
 
-export const watchedOf = async (...sessions) => [...(await probePresence(sessions)).watched];
+export {watchedOf} from '../device/desktop/support.ts';
 
 export async function terminalNameOf({location}) {
   return findTerminalApp(await inspectTerminal(location, createCachedRun()))?.name;

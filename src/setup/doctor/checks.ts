@@ -1,6 +1,7 @@
 import type {Check} from '../../core/check.ts';
 import type {Board} from '../../core/board.ts';
 import {messageOf} from '../../core/errors.ts';
+import {capitalize} from '../../core/text.ts';
 import {missingTools} from '../../device/desktop/platforms/registry.ts';
 import {health} from '../../store/health.ts';
 import {peekInstalled} from '../../store/launcher.ts';
@@ -66,7 +67,7 @@ function checkHealthReports(): Check[] {
   const reports = [...health.readAll()].filter(([part, {ok}]) => !ok || part !== 'channel-banner');
   return reports.map(([part, {ok, text}]) => {
     const words = part.replace(/^channel-/, '').replaceAll('-', ' ');
-    const name = words.charAt(0).toUpperCase() + words.slice(1);
+    const name = capitalize(words);
     return {name, level: ok ? 'ok' : 'fault', text: lead + text};
   });
 }

@@ -23,7 +23,7 @@ export function formatReport(
   const terminalInfo = [TERM, TERM_PROGRAM, XDG_CURRENT_DESKTOP, XDG_SESSION_TYPE, ...layers];
   return [
     `bellboard ${build.version}, Node ${process.version}, ${os.type()} ${os.release()} ${process.arch}`,
-    `Terminal: ${terminalInfo.filter(Boolean).join(', ')}`,
+    `Terminal: ${[...new Set(terminalInfo)].filter(Boolean).join(', ')}`,
     ...notes,
     '',
     ...checks.map(({name, level, text}) => redact(`[${level}] ${name}: ${text}`, privateWords)),

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import type {Alert} from '../../core/alert.ts';
 import {bestEffort, messageOf} from '../../core/errors.ts';
+import {capitalize} from '../../core/text.ts';
 import {MINUTE_MS} from '../../core/time.ts';
 import type {Backend} from '../../device/desktop/backend.ts';
 import {clickFile} from '../../device/desktop/backends/macos.ts';
@@ -16,7 +17,7 @@ import {assumeTrust, isTrusted, type Method, saveTrust} from '../../store/trust.
 import {whileShown} from './cleanup.ts';
 import type {Context} from './context.ts';
 import {type Answer, untilAnswered} from './questions.ts';
-import {capitalize, type Finding} from './result.ts';
+import type {Finding} from './result.ts';
 
 /** How long the system's question about a permission may stay open. */
 export const PERMISSION_TIMEOUT_MS = 2 * MINUTE_MS;

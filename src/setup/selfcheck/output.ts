@@ -5,10 +5,10 @@ import {bestEffort} from '../../core/errors.ts';
 import {gap, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import type {ColorRole} from '../../core/terminal-text/theme.ts';
 import {wrap} from '../../core/terminal-text/width.ts';
-import {cleanLine, reveal} from '../../core/text.ts';
+import {capitalize, cleanLine, reveal} from '../../core/text.ts';
 import {print, shorten} from '../../system/prompts.ts';
 import {formatReport} from '../doctor/report.ts';
-import {capitalize, type Result} from './result.ts';
+import type {Result} from './result.ts';
 
 const MAX_WIDTH = 80;
 

@@ -8,10 +8,11 @@ import {METHODS} from '../../device/methods.ts';
 import {lastUsedMs} from '../../device/terminal/notify.ts';
 import {assumeTrust, saveTrust} from '../../store/trust.ts';
 import {createCachedRun} from '../../system/run.ts';
+import {waitUntil} from '../../system/timing.ts';
 import {type Context, findAttached} from './context.ts';
 import type {Finding} from './result.ts';
 
-const POLL_MS = 200;
+export const POLL_MS = 200;
 /** Linux updates a terminal's access time only every eight seconds. */
 const JUST_TYPED_MS = 10 * SECOND_MS;
 /** Wayland reports idleness only after five seconds. */
@@ -32,16 +33,6 @@ async function sampleDuring<T>(work: Promise<T>, sample: () => Promise<void>): P
     await Promise.race([done, pause(POLL_MS)]);
   } while (!isDone);
   return done;
-}
-
-/** Polls until the condition holds. False when the time runs out first. */
-export async function pollUntil(condition: () => Promise<boolean>, timeoutMs: number): Promise<boolean> {
-  const deadline = performance.now() + timeoutMs;
-  while (!(await condition())) {
-    if (performance.now() > deadline) return false;
-    await pause(POLL_MS);
-  }
-  return true;
 }
 
 export async function checkIdle(context: Context): Promise<Finding> {
@@ -71,7 +62,10 @@ export async function checkIdle(context: Context): Promise<Finding> {
   const first = (await read()) ?? 0;
   const isReset = first < performance.now() - pressedAtMs + JUST_TYPED_MS;
   const grows =
-    isReset && (await pollUntil(async () => ((await read()) ?? 0) >= first + SECOND_MS / 2, IDLE_TIMEOUT_MS));
+    isReset &&
+    (await waitUntil(async () => ((await read()) ?? 0) >= first + SECOND_MS / 2, IDLE_TIMEOUT_MS, POLL_MS));
+  // A helper that has failed is started again later, so its silence is no reason for distrust.
+  if (!grows && (await read()) === null) return fallBack(`${desktop.name} stopped giving the idle time.`);
   if (isReset && !grows && (await questions?.ask('Did you leave the keys and the mouse alone?')) !== 'yes')
     return unconfirmed;
   saveTrust(METHODS.idle(desktop), grows);
@@ -104,7 +98,7 @@ export async function checkLock({desktop, questions, attached}: Context): Promis
   const step = questions.instruct('Lock your screen for five seconds, unlock it, and press Enter.');
   const isDone = await sampleDuring(step, async () => void (sawLock ||= await read()));
   // A locker may take a moment to exit. A missed lock is no reason for distrust, since the locks that are reported are real.
-  const readsUnlocked = await pollUntil(async () => !(await read()), 2 * SECOND_MS);
+  const readsUnlocked = await waitUntil(async () => !(await read()), 2 * SECOND_MS, POLL_MS);
   saveTrust(METHODS.lock(desktop), readsUnlocked);
   const fallback = 'You count as away once you have been idle.';
   const remedy = 'Lower `alerts.awayAfterMinutes`, or run `bellboard away` when you leave.';

@@ -16,7 +16,3 @@ export interface Result {
 }
 
 export type Finding = Omit<Result, 'capability'>;
-
-export function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}

@@ -1,8 +1,9 @@
 import {messageOf} from '../../core/errors.ts';
+import {capitalize} from '../../core/text.ts';
 import {checkBanner, checkClick, checkSound} from './alerts.ts';
 import type {Context} from './context.ts';
 import {checkFocus, checkIdle, checkLock} from './presence.ts';
-import {capitalize, type Finding, type Result} from './result.ts';
+import type {Finding, Result} from './result.ts';
 import {checkFileEvents, checkHooks, checkProcessIdentity} from './system.ts';
 import {checkAutomation, checkJump, checkTint} from './terminal.ts';
 

@@ -1,6 +1,7 @@
 // The checks of the Automation permission, tint and jump.
 import {setTimeout as pause} from 'node:timers/promises';
 import {messageOf} from '../../core/errors.ts';
+import {capitalize} from '../../core/text.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {missingTools} from '../../device/desktop/platforms/registry.ts';
 import {cacheFrontWindow, probePresence} from '../../device/desktop/presence.ts';
@@ -10,12 +11,13 @@ import {applyTint, findTintTargets, restoreTint, tints} from '../../device/termi
 import {readSettings} from '../../settings/read.ts';
 import {assumeTrust, type Method, saveTrust} from '../../store/trust.ts';
 import {createCachedRun} from '../../system/run.ts';
+import {waitUntil} from '../../system/timing.ts';
 import {PERMISSION_TIMEOUT_MS} from './alerts.ts';
 import {whileShown} from './cleanup.ts';
 import type {Context} from './context.ts';
-import {pollUntil} from './presence.ts';
+import {POLL_MS} from './presence.ts';
 import {type Answer, type Questions, untilAnswered} from './questions.ts';
-import {capitalize, type Finding} from './result.ts';
+import type {Finding} from './result.ts';
 
 const GREEN = {dark: {full: '#46a758', faint: '#14421f'}, light: {full: '#46a758', faint: '#c4ebcc'}};
 const USE_TMUX = 'Run your agents and the board in tmux, where a jump needs no desktop.';
@@ -138,7 +140,7 @@ async function tryJump(
     if (!(await questions.instruct(instruction))) return 'skip';
     if (desktop) await cacheFrontWindow(session);
     // Where the focus is not known, the user gets the whole time.
-    await pollUntil(async () => (await wasWatched) && !(await isWatched()), LEAVE_TIMEOUT_MS);
+    await waitUntil(async () => (await wasWatched) && !(await isWatched()), LEAVE_TIMEOUT_MS, POLL_MS);
     await pause(SECOND_MS);
     result = await jumpLikeSidecar(session);
     if (result.reached === 'none') return 'no';

@@ -1,7 +1,7 @@
 import {AGENT_INFOS} from '../../agents/registry.ts';
 import type {Conversation} from '../../core/conversation.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
-import {cleanLine} from '../../core/text.ts';
+import {capitalize, cleanLine} from '../../core/text.ts';
 import {conversationKey, type Model, selectedRow} from '../model.ts';
 import {paragraph} from '../text/widgets.ts';
 
@@ -25,10 +25,7 @@ export function problemLines(model: Model, width: number): ScreenLine[] {
 /** The agent's name in one word, such as "Claude". A host may have an agent that this build does not know. */
 export function agentName(agent: string): string {
   const words = AGENT_INFOS.flatMap(({name}) => name.split(' '));
-  return (
-    words.find((word) => word.toLowerCase() === agent) ??
-    cleanLine(agent.charAt(0).toUpperCase() + agent.slice(1))
-  );
+  return words.find((word) => word.toLowerCase() === agent) ?? cleanLine(capitalize(agent));
 }
 
 const laidOut = new WeakMap<Conversation, {key: string; lines: ScreenLine[]}>();

@@ -139,6 +139,18 @@ describe.skipIf(process.platform === 'win32')('selfcheck on macOS, with stand-in
     expect(await probePresence([])).toMatchObject({idleMs: null, locked: false});
   });
 
+  test('an idle time that stops coming is not distrusted, because its helper is started again later', async () => {
+    const mac = enterMac();
+    function pressEnter() {
+      setMacDesktop(mac, {helper: 'dies'});
+      // This shortens the wait for the idle time to grow.
+      vi.spyOn(performance, 'now').mockImplementation(() => Date.now() * 100);
+      return true;
+    }
+    const result = await check('idle', pressEnter).finally(() => vi.restoreAllMocks());
+    expect([result.text, distrusted()]).toEqual([expect.stringContaining('stopped giving'), []]);
+  });
+
   test('a focus that never leaves no longer silences alerts', async () => {
     enterMac();
     expect(await check('focus', true, 'no')).toMatchObject({status: 'unconfirmed'});
