@@ -32,6 +32,7 @@ export const TERMINAL_VARIABLES = [
   'TERMINAL_EMULATOR',
   'CURSOR_TRACE_ID',
   'VSCODE_GIT_ASKPASS_NODE',
+  'VSCODE_CODE_CACHE_PATH',
   '__CFBundleIdentifier',
   'SSH_TTY',
 ] as const;

@@ -49,15 +49,18 @@ test.each([
 
 // The stand-ins are scripts for `sh`.
 test.runIf(process.platform === 'linux').each([
-  ['C:\\Programs\\Microsoft VS Code\\Code.exe', ['code']],
-  ['/home/me/.vscode-server/bin/abc/node', ['code']],
-  ['C:\\Programs\\Windsurf\\Windsurf.exe', ['windsurf']],
-  ['C:\\Programs\\Example\\Example.exe', []],
-  ['/usr/lib/code-server/lib/node', []],
-])('the editor at %s is raised by the commands %o', async (VSCODE_GIT_ASKPASS_NODE, expected) => {
+  [{VSCODE_GIT_ASKPASS_NODE: 'C:\\Programs\\Microsoft VS Code\\Code.exe'}, ['code']],
+  [{VSCODE_GIT_ASKPASS_NODE: '/home/me/.vscode-server/bin/abc/node'}, ['code']],
+  [{VSCODE_GIT_ASKPASS_NODE: 'C:\\Programs\\Windsurf\\Windsurf.exe'}, ['windsurf']],
+  [{VSCODE_GIT_ASKPASS_NODE: 'C:\\Programs\\Example\\Example.exe'}, []],
+  [{VSCODE_GIT_ASKPASS_NODE: '/usr/lib/code-server/lib/node'}, []],
+  [{VSCODE_CODE_CACHE_PATH: 'C:\\AppData\\Code\\CachedData\\89de5a'}, ['code']],
+  [{VSCODE_CODE_CACHE_PATH: 'C:\\Code\\AppData\\Windsurf\\CachedData\\89de5a'}, ['windsurf']],
+  [{VSCODE_CODE_CACHE_PATH: 'C:\\Code\\AppData\\Example\\CachedData\\89de5a'}, []],
+])('the editor with the variables %o is raised by the commands %o', async (env, expected) => {
   const sandbox = enterPlatform('linux');
   const commands = ['code', 'windsurf'].map((name) => ({name, ...standIn(sandbox, name)}));
-  const terminal = {env: {TERM_PROGRAM: 'vscode', VSCODE_GIT_ASKPASS_NODE}, pid: 1, tty: null, ancestors: []};
+  const terminal = {env: {TERM_PROGRAM: 'vscode', ...env}, pid: 1, tty: null, ancestors: []};
   await findTerminalApp(terminal)!.raiseFolder!(terminal, '/project');
   expect(commands.filter(({calls}) => calls().length > 0).map(({name}) => name)).toEqual(expected);
 });

@@ -102,8 +102,13 @@ function locate({file, hookEvents, configDir, processRef: {pid}}: SessionInputs)
   const terminal = hookEvents.origin?.terminal ?? (file && terminalEnvCache.get(file)) ?? {};
   // The editor's panel is no terminal, but has the variables of the one that started the editor.
   if ((file?.entrypoint ?? hookEvents.origin?.entrypoint) === 'claude-vscode') {
-    const {CURSOR_TRACE_ID, __CFBundleIdentifier} = terminal;
-    const env = pickTerminalEnv({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID, __CFBundleIdentifier});
+    const {CURSOR_TRACE_ID, VSCODE_CODE_CACHE_PATH, __CFBundleIdentifier} = terminal;
+    const env = pickTerminalEnv({
+      TERM_PROGRAM: 'vscode',
+      CURSOR_TRACE_ID,
+      VSCODE_CODE_CACHE_PATH,
+      __CFBundleIdentifier,
+    });
     return createLocation(env, pid);
   }
   const terminalLocation = createLocation(terminal, pid);

@@ -38,7 +38,7 @@ if (-not $raised) { exit 1 }`;
 
 const TERMINAL_PROCESSES =
   /^(?:WindowsTerminal|conhost|cmd|powershell|pwsh|wsl|wezterm-gui|alacritty|mintty)$/i;
-const EDITOR_PROCESSES = /^(?:Code|Cursor)\b/i;
+const EDITOR_PROCESSES = /^(?:Code|Cursor|VSCodium|Windsurf)\b/i;
 
 const probeSchema = z.object({
   now: z.number(),

@@ -42,9 +42,11 @@ export const vscode: TerminalApp = {
 /** Undefined for a fork that is not listed, and for code-server, because `code` would open another editor. */
 function findCommand(terminal: TerminalProcess): string | undefined {
   const {ancestors, env} = terminal;
-  // On Windows no ancestors are known, but the editor's git extension names the program in each terminal.
-  const programs =
-    ancestors.length > 0 ? listAppPids(terminal).map(readExecutable) : [env.VSCODE_GIT_ASKPASS_NODE ?? ''];
+  // On Windows no ancestors are known. But the editor's git extension names the program in each terminal, and a
+  // session in the editor's panel gets the path of a cache, in a folder that is named after the editor.
+  const named =
+    env.VSCODE_GIT_ASKPASS_NODE ?? env.VSCODE_CODE_CACHE_PATH?.replace(/[/\\]CachedData[/\\].*/, '');
+  const programs = ancestors.length > 0 ? listAppPids(terminal).map(readExecutable) : [named ?? ''];
   if (ancestors.length === 0 && env.CURSOR_TRACE_ID) return 'cursor';
   return Object.entries(COMMANDS).find(([, pattern]) => programs.some((file) => pattern.test(file)))?.[0];
 }

@@ -137,9 +137,10 @@ test.runIf(process.platform === 'linux')('a pid from another namespace is never 
 });
 
 test("a session in the editor's panel is not in the terminal that started the editor", async () => {
-  const env = {TERM: 'xterm-kitty', KITTY_WINDOW_ID: '1', CURSOR_TRACE_ID: 'c'};
+  const editor = {CURSOR_TRACE_ID: 'c', VSCODE_CODE_CACHE_PATH: '/Cursor/CachedData/1'};
+  const env = {TERM: 'xterm-kitty', KITTY_WINDOW_ID: '1', ...editor};
   await fakeClaude(enterSandbox(), {env, file: {entrypoint: 'claude-vscode'}}).prompt();
-  expect(rows()[0].location.env).toEqual({TERM_PROGRAM: 'vscode', CURSOR_TRACE_ID: 'c'});
+  expect(rows()[0].location.env).toEqual({TERM_PROGRAM: 'vscode', ...editor});
 });
 
 test('scripts are counted and spare workers hidden, but every session with a person is shown', () => {
