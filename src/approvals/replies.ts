@@ -8,9 +8,9 @@ import type {Session} from '../core/session.ts';
 import {cleanLine} from '../core/text.ts';
 import {log} from '../store/log.ts';
 import {statePath} from '../store/paths.ts';
-import type {Reader} from '../store/reader.ts';
+import {directReader, loadModifiedAt, type Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
-import {hasExpired, MOVED_ON, NOT_TAKEN} from './model/reply-status.ts';
+import {hasExpired, MOVED_ON, NOT_TAKEN, RECEIPT_WITHIN_MS} from './model/reply-status.ts';
 
 /** A reply that no deliverer has taken yet. */
 export interface WaitingReply {
@@ -68,6 +68,15 @@ export const listeners = defineRecords(
 
 export const listenerPipe = (agentPid: number | string) =>
   statePath('replies', 'listeners', `${agentPid}.pipe`);
+
+/** Whether a prompt that this session gets now may be a reply, and so was not typed in its terminal. */
+export function mayHaveJustReplied(sessionId: string): boolean {
+  return [...sentReplies.readAll()].some(([id, sent]) => {
+    if (sent.sessionId !== sessionId || sent.kind !== 'text') return false;
+    const changedAtMs = directReader.read(receipts.fileOf(id), loadModifiedAt) ?? sent.sentAtMs;
+    return receipts.read(id)?.status === 'queued' || Date.now() - changedAtMs < RECEIPT_WITHIN_MS;
+  });
+}
 
 type Recipient = Pick<Session, 'id' | 'pid' | 'label' | 'conversationId' | 'whyNoReply' | 'whyNoStop'>;
 

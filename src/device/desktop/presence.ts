@@ -1,10 +1,11 @@
 import {hasSlowProbes} from '../../approvals/intercepts.ts';
+import {mayHaveJustReplied} from '../../approvals/replies.ts';
 import type {ProbeResult} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {lastJumps} from '../../store/user-flags.ts';
 import {createCachedRun, type Run} from '../../system/run.ts';
-import {cacheWindow} from '../terminal/window-cache.ts';
+import {cacheWindow, readCachedWindow} from '../terminal/window-cache.ts';
 import {lastUsedMs} from '../terminal/notify.ts';
 import {listBoardTerminals, findLocalTerminal, type TerminalRef} from '../terminal/process.ts';
 import {findTerminalApp} from '../terminal/apps/registry.ts';
@@ -28,6 +29,11 @@ const FOCUS_DELAY_MS = 2 * SECOND_MS;
 const PAUSE_PER_START_MS = 2 * SECOND_MS;
 /** A longer pause would outlast the lease of an intercepted request. */
 const MAX_PAUSE_MS = 5 * SECOND_MS;
+
+/** An agent reports a prompt within this time of the key that sent it. */
+const TYPED_WITHIN_MS = 10 * SECOND_MS;
+/** Letting go of Enter counts as input too. */
+const KEY_RELEASE_MS = 500;
 
 /** The pids of the tmux clients that have been seen to lose focus. Any other client may claim focus at all times. */
 let reportingClients = new Set<number>();
@@ -79,7 +85,8 @@ export function mayProveFocus(session: Session): boolean {
   const {env} = terminal;
   // On macOS a probe reads the variables of a session that no hook has reported.
   const isUnread = process.platform === 'darwin' && Object.keys(env).length === 0;
-  const app = findTerminalApp(terminal);
+  // The bundle id may be inherited, which only a probe can find out.
+  const app = findTerminalApp({env: {...env, __CFBundleIdentifier: undefined}});
   return (
     isUnread || Boolean(env.TMUX || env.ZELLIJ_PANE_ID || env.HERDR_PANE_ID || app?.tabs || app?.tabless)
   );
@@ -142,9 +149,27 @@ export async function cacheFrontWindow(session: Session): Promise<void> {
     desktop.idleMs(cachedRun),
   ]);
   const terminal = terminals.find((attached) => attached.showsPane && !isOverSsh(attached))?.terminal;
-  // The prompt may have come from a phone, or the user may have moved on already.
   if (!front || !terminal || !desktop.windows?.mayHold(front, terminal)) return;
-  cacheWindow(terminal, front.id, await findTerminalApp(terminal)?.tabs?.identify?.(cachedRun));
+  // A reply is a prompt too, but the tab in front is then the board's.
+  if (mayHaveJustReplied(session.id)) return;
+  const app = findTerminalApp(terminal);
+  const tab = await app?.tabs?.identify?.(cachedRun);
+
+  const inputAfterMs = await findLastInputAfterPrompt(session);
+  // Nobody typed this prompt here. It came from a phone, for example.
+  if (inputAfterMs < -TYPED_WITHIN_MS) return;
+  // A helper takes a moment to start, in which the user may have gone to another tab or window.
+  const mayHaveLeft = hasSlowProbes() && inputAfterMs > KEY_RELEASE_MS;
+  if (!mayHaveLeft) cacheWindow(terminal, front.id, tab);
+  // A doubtful window is better than none for a jump, but it must not count as proof that the user is looking.
+  else if (!app?.tabless && !readCachedWindow(terminal)) cacheWindow(terminal, front.id, undefined);
+}
+
+/** How long after the session's prompt the last key or mouse movement came. Negative if before it, and 0 if unknown. */
+async function findLastInputAfterPrompt({promptedAtMs}: Session): Promise<number> {
+  if (promptedAtMs === null) return 0;
+  const idleMs = (await trustedFor('idle')?.idleMs(createCachedRun())) ?? null;
+  return idleMs === null ? 0 : Date.now() - idleMs - promptedAtMs;
 }
 
 /** The current desktop, unless a self-check found that it gives wrong answers about this. */

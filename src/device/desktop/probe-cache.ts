@@ -48,7 +48,8 @@ export class ProbeCache {
 
     const output = run(...call);
     // The list of all command lines is not part of the layout, because it tells which zellij clients are attached.
-    const isLayout = program === 'ps' ? !args.includes('-axww') : args.includes('list-panes');
+    const isLayout =
+      program === 'ps' ? !args.includes('-axww') : program === 'lsappinfo' || args.includes('list-panes');
     const outputs = isLayout ? this.#layout : this.#selection;
     // `ioreg` gives the idle time, by which the caller decides whether the selection may have changed.
     if (program !== 'ioreg') outputs.set(key, output);

@@ -29,3 +29,16 @@ export function findApplicationFiles(ancestors: ProcessNode[], cachedRun: Run): 
   }
   return undefined;
 }
+
+/** The bundle id of the macOS application among these processes, which are listed from the innermost outwards. */
+export async function findBundleId(pids: number[], cachedRun: Run): Promise<string | undefined> {
+  const infos = await Promise.all(
+    pids.map((pid) => cachedRun('lsappinfo', ['info', '-only', 'bundleid,pid', String(pid)])),
+  );
+  // Older releases print `"CFBundleIdentifier"="…"`, and newer ones `bundleID="…"`.
+  const ids = infos.flatMap(
+    ({stdout}) => /(?:"CFBundleIdentifier"|bundleID)="([^"]+)"/.exec(stdout)?.[1] ?? [],
+  );
+  // The outermost is the application, because an editor's helper processes have bundles of their own.
+  return ids.at(-1);
+}

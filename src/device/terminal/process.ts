@@ -1,4 +1,9 @@
-import {PANE_VARIABLES, pickTerminalEnv, type TerminalLocation} from '../../core/terminal-location.ts';
+import {
+  PANE_VARIABLES,
+  pickTerminalEnv,
+  type TerminalEnv,
+  type TerminalLocation,
+} from '../../core/terminal-location.ts';
 import {type Session, isLocal} from '../../core/session.ts';
 import {openBoards} from '../../store/open-boards.ts';
 import {
@@ -11,7 +16,7 @@ import {
   processRef,
 } from '../../system/process/index.ts';
 import {memoizePerProbe, type Run} from '../../system/run.ts';
-import {findApplicationFiles} from './application.ts';
+import {findApplicationFiles, findBundleId} from './application.ts';
 
 /** A process in a terminal of this machine: an agent, a board, or a multiplexer's client. */
 export interface TerminalProcess extends TerminalRef {
@@ -57,15 +62,30 @@ export async function inspectTerminal(ref: TerminalRef, cachedRun: Run): Promise
   const ancestors = await listAncestors(pid ?? 0, cachedRun);
   const tty = ancestors[0]?.tty ?? null;
   const applicationFiles = process.platform === 'linux' && findApplicationFiles(ancestors, cachedRun);
-  if (applicationFiles) {
-    // A terminal with a window of its own is in no pane, even if a pane started it.
-    const ownEnv = {...env};
-    for (const name of PANE_VARIABLES) delete ownEnv[name];
-    return {env: ownEnv, pid, tty, ancestors, applicationFiles};
-  }
+  if (applicationFiles) return {env: withoutPaneVariables(env), pid, tty, ancestors, applicationFiles};
+  const terminal = {env, pid, sessionId, tty, ancestors};
+  if (process.platform !== 'darwin' || !pid || !tty) return terminal;
   // On macOS a session that no hook has reported comes without variables, because reading them takes a `ps`.
-  const isUnread = process.platform === 'darwin' && pid && tty && Object.keys(env).length === 0;
-  return {env: isUnread ? await fetchTerminalEnv(pid, cachedRun) : env, pid, sessionId, tty, ancestors};
+  if (Object.keys(env).length === 0) terminal.env = await fetchTerminalEnv(pid, cachedRun);
+  const bundleId =
+    mayHaveInheritedBundleId(terminal) && (await findBundleId(listAppPids(terminal), cachedRun));
+  if (!bundleId || bundleId === terminal.env.__CFBundleIdentifier) return terminal;
+  return {...terminal, env: {...withoutPaneVariables(terminal.env), __CFBundleIdentifier: bundleId}};
+}
+
+/** A terminal with a window of its own is in no pane, even if a pane started it. */
+function withoutPaneVariables(env: TerminalEnv): TerminalEnv {
+  const ownEnv = {...env};
+  for (const name of PANE_VARIABLES) delete ownEnv[name];
+  return ownEnv;
+}
+
+/** macOS sets the bundle id only for an application that it starts itself. One that a shell starts keeps the shell's. */
+function mayHaveInheritedBundleId({env, tty, ancestors}: TerminalProcess): boolean {
+  const isBelowOtherTerminal = ancestors.some((ancestor) => ancestor.tty !== null && ancestor.tty !== tty);
+  // These two are often started from a shell, and may outlive it.
+  const mayHaveDetached = env.TERM === 'xterm-kitty' || env.TERM_PROGRAM === 'WezTerm';
+  return env.__CFBundleIdentifier !== undefined && (isBelowOtherTerminal || mayHaveDetached);
 }
 
 /** Like `inspectTerminal`, for a process that no hook has described, such as a tmux client. */

@@ -5,13 +5,15 @@ import {bannerChannel, soundChannel} from '../../../src/device/desktop/channels.
 import {startBannerClicks} from '../../../src/device/desktop/clicks.ts';
 import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {missingTools} from '../../../src/device/desktop/platforms/registry.ts';
-import {cacheFrontWindow, probePresence} from '../../../src/device/desktop/presence.ts';
+import {cacheFrontWindow, mayProveFocus, probePresence} from '../../../src/device/desktop/presence.ts';
 import {readDeviceId} from '../../../src/device/beacon/ports.ts';
 import {unreachableError} from '../../../src/device/phone/errors.ts';
 import {sidecarEnv} from '../../../src/store/sidecar/env.ts';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {inspectTerminalByPid} from '../../../src/device/terminal/process.ts';
 import {applyTint, restoreTints, findTintTargets} from '../../../src/device/terminal/tint/tints.ts';
+import {receipts, sentReplies} from '../../../src/approvals/replies.ts';
+import {readCachedWindow} from '../../../src/device/terminal/window-cache.ts';
 import {lastJumps} from '../../../src/store/user-flags.ts';
 import {health} from '../../../src/store/health.ts';
 import {writeToTty} from '../../../src/device/terminal/tty.ts';
@@ -26,6 +28,7 @@ vi.mock('../../../src/device/terminal/tty.ts', async (original) => ({
 }));
 
 const ITERM = {TERM_PROGRAM: 'iTerm.app', __CFBundleIdentifier: 'com.googlecode.iterm2'};
+const GHOSTTY_IN_FRONT = 'bundleID="com.mitchellh.ghostty"\npid = 9999400';
 const FIRST = process.pid;
 const SECOND = process.ppid;
 /** Like root's `login`, it cannot be signalled. */
@@ -107,11 +110,7 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
 
   test("Ghostty's tab is learned from a prompt", async () => {
     const script = answers({'focus (first terminal': 'found', 'focused terminal': 'A1-B2'});
-    const osascript = standIn(
-      enterMac('bundleID="com.mitchellh.ghostty"\npid = 9999400'),
-      'osascript',
-      script,
-    );
+    const osascript = standIn(enterMac(GHOSTTY_IN_FRONT), 'osascript', script);
     const [first, second] = [FIRST, SECOND].map((pid) => sessionAt(pid, {TERM_PROGRAM: 'ghostty'}));
     expect((await jumpTo(first)).reached).toBe('window');
 
@@ -121,6 +120,59 @@ describe.skipIf(process.platform === 'win32')('macOS, by the output that its pro
     expect((await jumpTo(first)).reached).toBe('pane');
     expect(osascript.calls().at(-1)?.at(-1)).toBe('A1-B2');
   });
+
+  test.each([
+    ['a reply that was just sent', 0, undefined, undefined],
+    ['an old reply that still waits', 600_000, 'queued', undefined],
+    ['an old reply that was just delivered', 600_000, 'delivered', undefined],
+    ['an old reply that nobody took', 600_000, undefined, 'A1-B2'],
+  ] as const)(
+    "the board's tab is not learned from a prompt that may be a reply: %s",
+    async (_, ageMs, status, learned) => {
+      standIn(enterMac(GHOSTTY_IN_FRONT), 'osascript', 'echo A1-B2');
+      const session = sessionAt(FIRST, {TERM_PROGRAM: 'ghostty'});
+      sentReplies.write('reply', {sessionId: session.id, kind: 'text', sentAtMs: Date.now() - ageMs});
+      if (status) receipts.write('reply', {status, reason: null, pid: FIRST});
+      await cacheFrontWindow(session);
+      expect(readCachedWindow(session.location)?.tab).toBe(learned);
+    },
+  );
+
+  test('a tab is not learned from a prompt that nobody typed here, or after the user has moved on', async () => {
+    const mac = enterMac(GHOSTTY_IN_FRONT);
+    const session = sessionAt(FIRST, {TERM_PROGRAM: 'ghostty'});
+    async function learn(frontTab, idleSeconds) {
+      standIn(mac, 'osascript', `echo ${frontTab}`);
+      setMacDesktop(mac, {idleSeconds});
+      await cacheFrontWindow({...session, promptedAtMs: Date.now() - 2000});
+      return readCachedWindow(session.location)?.tab;
+    }
+    expect(await learn('other', 600)).toBeUndefined();
+    expect(await learn('other', 0)).toBeUndefined();
+    expect(await learn('own', 11)).toBe('own');
+    expect(await learn('other', 0)).toBe('own');
+  });
+
+  test.each([
+    ['that is still there', `${SECOND} 9999400 ttys002\n9999500 ${SECOND} ttys002`],
+    ['that has ended', '9999500 1 ??'],
+  ])(
+    "a terminal that was started from another terminal's shell %s is known by its process",
+    async (_, parents) => {
+      const mac = enterMac();
+      standIn(mac, 'ps', answers({'-axo': `1 0 ??\n9999400 1 ??\n${parents}\n${FIRST} 9999500 ttys001`}));
+      standIn(mac, 'lsappinfo', answers({9999500: 'bundleID="com.github.wez.wezterm"', '': ''}));
+      standIn(mac, 'osascript');
+      standIn(mac, 'wezterm', answers({'list-clients': [{focused_pane_id: 3}], '': ''}));
+      const session = sessionAt(FIRST, {...ITERM, TERM_PROGRAM: 'WezTerm', WEZTERM_PANE: '3'});
+      expect(mayProveFocus(session)).toBe(true);
+      expect(await watchedOf(session)).toEqual([]);
+      setMacDesktop(mac, {front: {id: 'com.github.wez.wezterm', pid: 9999500}});
+      expect(await watchedOf(session)).toEqual([session.id]);
+      await jumpTo(session);
+      expect(mac.open.calls()).toEqual([['-b', 'com.github.wez.wezterm']]);
+    },
+  );
 
   test("an editor's window is raised by its folder", async () => {
     const mac = enterMac();

@@ -1,6 +1,7 @@
 import {memoizePerProbe, parseNumber, type Run, run} from '../../../system/run.ts';
+import {findBundleId} from '../../terminal/application.ts';
 import {listAppPids, isDrawnBy} from '../../terminal/process.ts';
-import type {Desktop, DesktopWindow} from '../desktop.ts';
+import type {Desktop} from '../desktop.ts';
 import {desktopHelper} from '../osascript.ts';
 import {scriptBanner, terminalNotifier} from '../backends/macos.ts';
 import {AFPLAY} from '../backends/sounds.ts';
@@ -20,10 +21,8 @@ export const macos: Desktop = {
     mayHold: ({id, pid}, terminal) => id === terminal.env.__CFBundleIdentifier || isDrawnBy(terminal, pid),
     front: async (cachedRun) => (await readDesktop(cachedRun))?.front,
     async candidates(terminal, cachedRun) {
-      if (terminal.env.__CFBundleIdentifier) return [terminal.env.__CFBundleIdentifier];
-      const apps = await Promise.all(listAppPids(terminal).map((pid) => describe(String(pid), cachedRun)));
-      // The outermost, as an editor's helper processes have bundles of their own.
-      return apps.flatMap((app) => app?.id ?? []).slice(-1);
+      const id = terminal.env.__CFBundleIdentifier ?? (await findBundleId(listAppPids(terminal), cachedRun));
+      return id ? [id] : [];
     },
     raise: async (id) => (await run('open', ['-b', id])).ok,
   },
@@ -51,11 +50,4 @@ async function readRegistryLock(cachedRun: Run): Promise<boolean> {
   const own = stdout.match(/\{[^{}]*\}/g)?.filter((entry) => ownUser.test(entry)) ?? [];
   const locked = /"CGSSessionScreenIsLocked"=Yes|"kCGSSessionOnConsoleKey"=No/;
   return own.length > 0 && own.every((entry) => locked.test(entry));
-}
-
-async function describe(application: string, cachedRun: Run): Promise<DesktopWindow | undefined> {
-  const info = await cachedRun('lsappinfo', ['info', '-only', 'bundleid,pid', application]);
-  // Older releases print `"CFBundleIdentifier"="…"` and `"pid"=1`; newer ones `bundleID="…"` and `pid = 1`.
-  const id = /(?:"CFBundleIdentifier"|bundleID)="([^"]+)"/.exec(info.stdout)?.[1];
-  return id ? {id, pid: parseNumber(info, /\bpid"? ?= ?(\d+)/)} : undefined;
 }
