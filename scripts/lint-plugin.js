@@ -1,5 +1,5 @@
 // The linter's own `no-restricted-imports` sees only an import's text, so it cannot tell `src/setup` from an agent's
-// `setup` folder. `imports` resolves the path first. docs/architecture.md explains the rules.
+// `setup` folder. `imports` resolves the path first. docs/contributing.md lists what it enforces.
 import path from 'node:path';
 
 const src = path.join(import.meta.dirname, '../src');

@@ -1,6 +1,6 @@
 import {diffFiles} from '../../../approvals/model/diff.ts';
 import type {Question, RequestContext} from '../../../core/request.ts';
-import {cleanLine, summarizePlan} from '../../../core/text.ts';
+import {capitalize, cleanLine, summarizePlan} from '../../../core/text.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {shortenPath} from '../../shared/conversation.ts';
 import {type Folders, pathWarnings, resolvePath} from '../../shared/paths.ts';
@@ -27,7 +27,7 @@ export function summarizeCall(tool: string, input: unknown): {tool: string; summ
   const values = asObject(input);
   const texts = [...SUMMARY_KEYS.map((key) => values[key]), ...Object.values(values), input].map(asText);
   return {
-    tool: TOOL_NAMES.get(tool) ?? cleanLine(tool.charAt(0).toUpperCase() + tool.slice(1), 80),
+    tool: TOOL_NAMES.get(tool) ?? cleanLine(capitalize(tool), 80),
     summary: cleanLine(texts.find(Boolean) ?? ''),
   };
 }
