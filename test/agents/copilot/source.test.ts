@@ -169,6 +169,17 @@ test('a final reply is not done while Copilot may still go on by itself', () => 
   expect(replay.row({nowMs: replay.nowMs + 1000}).state).toBe('done');
 });
 
+test('the end of a background task is not done before the model has heard of it', () => {
+  const replay = startReplay('sessions');
+  replay.playTo('async shell');
+  replay.append('system.notification', {kind: {type: 'shell_completed', shellId: '0'}});
+  expect(replay.row().state).toBe('background');
+  replay.append('assistant.turn_start', {});
+  replay.append('assistant.message', {content: 'It has finished.', toolRequests: []});
+  replay.append('assistant.turn_end', {});
+  expect(replay.row({nowMs: replay.nowMs + 1000})).toMatchObject({state: 'done', detail: 'It has finished.'});
+});
+
 test('a fork does not report the turn that it copied', () => {
   const replay = startReplay('sessions');
   const [{conversationId, pid}] = replay.playTo('forked').sessions;

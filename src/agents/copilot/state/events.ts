@@ -27,8 +27,9 @@ export interface Turn {
   end?: {state: 'done' | 'error' | 'idle'; id: string; atMs: number; text: string; limited?: boolean};
   /** By call id: the tool calls that run. */
   calls: Map<string, {tool: string; summary: string; command: string}>;
-  /** By id: the subagents and commands that this turn started and that still run. */
+  /** By id: the subagents and commands that this turn started, until the model hears that they have ended. */
   tasks: Map<string, string>;
+  endedTaskIds: string[];
   writtenFiles: Set<string>;
 }
 
@@ -160,6 +161,7 @@ function createTurn({id, atMs, data}: SessionLine): Turn {
     isPrompted: !isScheduled(data),
     calls: new Map(),
     tasks: new Map(),
+    endedTaskIds: [],
     writtenFiles: new Set(),
   };
 }
@@ -178,6 +180,7 @@ function applyToTurn(activity: Activity, line: SessionLine): void {
   switch (type) {
     case 'assistant.turn_start':
       turn.answer = turn.pausedAtMs = turn.end = undefined;
+      for (const taskId of turn.endedTaskIds.splice(0)) turn.tasks.delete(taskId);
       break;
     case 'assistant.message':
       turn.answer = asList(data.toolRequests).length > 0 ? undefined : summarizeMessage(asText(data.content));
@@ -198,8 +201,9 @@ function applyToTurn(activity: Activity, line: SessionLine): void {
       turn.end = {state: 'error', id, atMs, text: cleanLine(asText(data.message)), limited};
       break;
     }
+    // The end of a task wakes the model. Until that call starts, the earlier reply must not read as the result.
     case 'system.notification':
-      turn.tasks.delete(asText(asObject(data.kind).agentId ?? asObject(data.kind).shellId));
+      turn.endedTaskIds.push(asText(asObject(data.kind).agentId ?? asObject(data.kind).shellId));
       break;
     case 'tool.execution_start':
     case 'tool.execution_complete':
