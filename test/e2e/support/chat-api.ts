@@ -45,7 +45,7 @@ export async function startChatApi(sandbox) {
       (message) => (message.role === 'user' && textOf(message).match(MARKER)) || [],
     );
     const steps = scripts[markers.at(-1)] ?? [];
-    return (steps[0]?.repeat ? steps[0] : steps.shift()) ?? 'Done.';
+    return (steps[0]?.repeat === true ? steps[0] : steps.shift()) ?? 'Done.';
   }
 
   const server = http.createServer(async (request, response) => {
