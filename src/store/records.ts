@@ -3,17 +3,22 @@ import path from 'node:path';
 import querystring from 'node:querystring';
 import type * as z from 'zod/mini';
 import {bestEffort} from '../core/errors.ts';
-import {isObject, isSameJson} from '../core/json.ts';
+import {isObject} from '../core/json.ts';
 import {createExclusive, readText, removeFile} from '../system/files.ts';
 import {statePath} from './paths.ts';
 import {directReader, type Reader} from './reader.ts';
 import {withRecovery} from './recovery.ts';
 import {REMOVED, saveRecord, unsavedRecords} from './unsaved.ts';
 
-/** A file's `{version, value}`, or `{}` when the file is missing or damaged. */
-function readEnvelope(file: string): Record<string, unknown> {
+function readStoredText(file: string): string | undefined {
   // Asking first is far cheaper than the error for a missing file.
-  const text = unsavedRecords.get(file) ?? (fs.existsSync(file) && withRecovery(file, () => readText(file)));
+  return (
+    unsavedRecords.get(file) ?? (fs.existsSync(file) ? withRecovery(file, () => readText(file)) : undefined)
+  );
+}
+
+/** A file's `{version, value}`, or `{}` when the file is missing or damaged. */
+function readEnvelope(file: string, text = readStoredText(file)): Record<string, unknown> {
   const stored: unknown = text && bestEffort(() => JSON.parse(text));
   return isObject(stored) ? stored : {};
 }
@@ -49,7 +54,12 @@ export type Records<T> = ReturnType<typeof defineRecords<T>>;
 export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, version = 1) {
   const fileOf = (key: string) => joinKey(statePath(folder), key);
   const encode = (value: T) => JSON.stringify({version, value});
-  const isNewer = (key: string) => Number(readEnvelope(fileOf(key)).version) > version;
+
+  function isNewer(key: string, text = readStoredText(fileOf(key)) ?? ''): boolean {
+    // Parsing a large file would cost more than writing it.
+    if (text.startsWith(`{"version":${version},`)) return false;
+    return Number(readEnvelope(fileOf(key), text).version) > version;
+  }
 
   function load(file: string): T | undefined {
     const stored = readEnvelope(file);
@@ -87,7 +97,8 @@ export function defineRecords<T>(folder: string, schema: z.ZodMiniType<T>, versi
     write,
     /** Every write wakes the processes that watch the file, so use this for a value that is mostly the same. */
     writeIfChanged(key: string, value: T): void {
-      if (!isSameJson(read(key), value)) write(key, value);
+      const [text, stored] = [encode(value), readStoredText(fileOf(key)) ?? ''];
+      if (text !== stored && !isNewer(key, stored)) saveRecord(fileOf(key), text);
     },
     /** Writes unless the key exists. Of several processes that try at once, exactly one gets true. */
     createExclusive: (key: string, value: T): boolean =>
