@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import {Decompress} from 'fzstd';
 import {SIZE_LIMITS} from '../core/size-limits.ts';
+import {createUnpacker} from './zstd.ts';
 
 const NEWLINE = 0x0a;
 const HEAD_BYTES = 200;
@@ -26,24 +26,21 @@ export interface LineFilter {
  */
 export function scanLines(file: string, offset: number, filter: LineFilter): number {
   const splitter = new LineSplitter(filter);
-  const unpacker = file.endsWith('.zst')
-    ? new Decompress((bytes) => splitter.push(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)))
-    : undefined;
+  const isPacked = file.endsWith('.zst');
+  const split = (bytes: Buffer) => splitter.push(bytes);
+  const push = isPacked ? createUnpacker(split) : split;
   const chunk = spareChunks.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   const fd = fs.openSync(file, 'r');
   let position = offset;
   try {
-    for (let size; (size = fs.readSync(fd, chunk, 0, CHUNK_BYTES, position)) > 0; position += size) {
-      // The unpacker keeps what it is given, and the chunk is about to be reused.
-      if (unpacker) unpacker.push(Buffer.from(chunk.subarray(0, size)));
-      else splitter.push(chunk.subarray(0, size));
-    }
+    for (let size; (size = fs.readSync(fd, chunk, 0, CHUNK_BYTES, position)) > 0; position += size)
+      push(chunk.subarray(0, size));
   } finally {
     fs.closeSync(fd);
     spareChunks.push(chunk);
   }
   const unendedBytes = splitter.endLine();
-  return unpacker ? 0 : position - unendedBytes;
+  return isPacked ? 0 : position - unendedBytes;
 }
 
 class LineSplitter {
@@ -70,7 +67,8 @@ class LineSplitter {
 
   /** Passes on the line that spanned chunks, and gives its length. */
   endLine(): number {
-    const [parts, length] = [this.#parts, this.#partBytes];
+    const parts = this.#parts;
+    const length = this.#partBytes;
     this.#parts = [];
     this.#partBytes = 0;
     if (length > SIZE_LIMITS.transcriptLineBytes) this.#filter.onOverlong?.();

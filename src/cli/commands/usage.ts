@@ -1,4 +1,3 @@
-import {isLocal} from '../../core/session.ts';
 import {messageOf, UserError} from '../../core/errors.ts';
 import {buildReport, formatCsv, type UsageResult} from '../../usage/model/report.ts';
 import {parsePeriodFlags, type Period} from '../../usage/model/period.ts';
@@ -54,22 +53,14 @@ async function scanQuietly(settings: Settings): Promise<void> {
   try {
     await updatePricesDaily(USAGE_PARSERS, settings);
     const {estimates} = await updateUsage(USAGE_PARSERS, settings);
-    if (
-      settings.usage.refreshLimits &&
-      (await refreshLimits(USAGE_PARSERS, await findWorkingConfigDirs(), estimates))
-    )
-      await updateUsage(USAGE_PARSERS, settings);
+    if (settings.usage.refreshLimits) {
+      const {findWorkingConfigDirs} = await import('../../sessions/working-accounts.ts');
+      if (await refreshLimits(USAGE_PARSERS, findWorkingConfigDirs(), estimates))
+        await updateUsage(USAGE_PARSERS, settings);
+    }
     reportHealth('usage', true, 'Usage is being counted.');
   } catch (error) {
     reportHealth('usage', false, `Usage is not being counted: ${messageOf(error)}`);
     throw error;
   }
-}
-
-async function findWorkingConfigDirs(): Promise<Set<string | null>> {
-  const {readBoard} = await import('../../sessions/board.ts');
-  const working = readBoard({statesOnly: true}).sessions.filter(
-    (session) => isLocal(session) && session.state === 'working',
-  );
-  return new Set(working.map(({configDir}) => configDir));
 }

@@ -3,10 +3,8 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {digest} from '../../../core/text.ts';
-import {SECOND_MS} from '../../../core/time.ts';
 import type {IncomingSample, WindowName} from '../../../usage/model/limit-samples.ts';
 import {readText} from '../../../system/files.ts';
-import {run} from '../../../system/run.ts';
 import {resolveConfigDir} from '../config-dirs.ts';
 
 const lenient = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
@@ -53,12 +51,4 @@ export function readAccount(configDir: string): {plan: string; samples: Incoming
     plan,
     samples: [...toSamples('5h', five_hour, 'session'), ...toSamples('7d', seven_day, 'weekly_all')],
   };
-}
-
-/** Runs `/usage`, which sends nothing to a model. It leaves no session behind, and runs no hooks. */
-export function refreshAccount(configDir: string): Promise<unknown> {
-  const args = ['-p', '/usage', '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
-  // With CLAUDE_CONFIG_DIR set, even to the default folder, Claude Code looks for its sign-in in another file.
-  const env = {CLAUDE_CONFIG_DIR: configDir === resolveConfigDir({}) ? undefined : configDir};
-  return run('claude', args, {env, timeoutMs: 30 * SECOND_MS});
 }
