@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import {cleanLine} from '../../../core/text.ts';
 import {directReader, loadModifiedAt} from '../../../store/reader.ts';
-import {readTail, type TailFold} from '../../../system/tail.ts';
+import {scanLines} from '../../../system/scan-lines.ts';
 import type {Resumer} from '../../agent.ts';
 import {checkStoredFlags} from '../../shared/launch-flags.ts';
 import {toConfigDirEnv} from '../config-dirs.ts';
@@ -13,6 +13,7 @@ import {REPEATED_FLAGS} from './flags.ts';
 
 /** Claude Code writes a title again as the transcript grows, so a title is always near the end. */
 const TITLE_SEARCH_BYTES = 100_000;
+const NOT_A_TITLE = /^(?!\{"type":"\w+-title")/;
 
 export const resumer: Resumer = {
   info,
@@ -42,7 +43,7 @@ function listTranscripts(configDir: string): Map<string, string> {
   for (const folder of directReader.list(projects).map((name) => path.join(projects, name))) {
     if (!fs.statSync(folder, {throwIfNoEntry: false})?.isDirectory()) continue;
     for (const name of directReader.list(folder))
-      if (name.endsWith('.jsonl')) transcripts.set(path.basename(name, '.jsonl'), path.join(folder, name));
+      if (name.endsWith('.jsonl')) transcripts.set(name.slice(0, -'.jsonl'.length), folder + path.sep + name);
   }
   return transcripts;
 }
@@ -54,20 +55,15 @@ function usesVariable(configDir: string): boolean {
   return modifiedAt(configDir) > modifiedAt(os.homedir());
 }
 
-const titleFold: TailFold<{bytes: number; custom?: string; generated?: string}> = {
-  start: () => ({bytes: 0}),
-  step(found, bytes) {
-    const line = /^\{"type":"\w+-title"/.test(bytes.toString('latin1', 0, 30)) ? parseLine(bytes) : undefined;
-    return {
-      bytes: found.bytes + bytes.length,
-      custom: line?.customTitle ?? found.custom,
-      generated: line?.aiTitle ?? found.generated,
-    };
-  },
-  isEnough: ({bytes, custom, generated}) => !!(custom ?? generated) || bytes > TITLE_SEARCH_BYTES,
-};
-
 function loadTitle(file: string): string {
-  const {custom, generated} = readTail(file, undefined, titleFold).state;
-  return cleanLine(custom || generated || '');
+  let [custom, generated] = ['', ''];
+  scanLines(file, Math.max(0, fs.statSync(file).size - TITLE_SEARCH_BYTES), {
+    skip: NOT_A_TITLE,
+    onLine(bytes) {
+      const line = parseLine(bytes);
+      custom = line?.customTitle ?? custom;
+      generated = line?.aiTitle ?? generated;
+    },
+  });
+  return cleanLine(custom || generated);
 }
