@@ -5,7 +5,6 @@ import * as z from 'zod/mini';
 import {findCheckout, listWorktrees} from '../store/git.ts';
 import {directReader} from '../store/reader.ts';
 import {defineRecord} from '../store/records.ts';
-import type {DailyUsage} from './model/daily-usage.ts';
 
 /**
  * By working folder: the main folder of its repository, or the folder itself outside any. It is stored because git
@@ -13,12 +12,12 @@ import type {DailyUsage} from './model/daily-usage.ts';
  */
 const knownRepositories = defineRecord('usage/repositories', z.record(z.string(), z.string()));
 
-/** The repository of each folder in `dailyUsage`. A folder is looked at when it is new, and again while it is in use. */
-export function updateRepositories(dailyUsage: DailyUsage[], todayMs: number): Map<string, string> {
+/** The repository of each of `folders`. A folder is looked at when it is new, and again while it is in use. */
+export function updateRepositories(folders: string[], foldersInUse: string[]): Map<string, string> {
   const known = new Map(Object.entries(knownRepositories.read() ?? {}));
-  const due = dailyUsage.filter(({origin, dayMs}) => dayMs >= todayMs || !known.has(origin.cwd));
+  const due = [...foldersInUse, ...folders.filter((cwd) => !known.has(cwd))];
   const deleted: string[] = [];
-  for (const cwd of new Set(due.map(({origin}) => origin.cwd))) {
+  for (const cwd of new Set(due)) {
     if (fs.existsSync(cwd)) known.set(cwd, findRepository(cwd));
     else if (!known.has(cwd)) deleted.push(cwd);
   }

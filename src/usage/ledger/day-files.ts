@@ -13,6 +13,8 @@ import {listFolder, readText} from '../../system/files.ts';
 const FOLDER = 'usage/days';
 const VERSION = 1;
 const CALL_BYTES = 36;
+/** A call starts with its key. */
+export const KEY_BYTES = 8;
 const CALL_CHARACTERS = 48;
 const COST_BYTES = 6;
 const COST_CHARACTERS = 8;
@@ -62,6 +64,12 @@ export function readDaySizes(): Record<string, number> {
   return Object.fromEntries(dayFiles.keys().map((date) => [date, fs.statSync(dayFiles.fileOf(date)).size]));
 }
 
+/** A text that changes when the day's file does. */
+export function describeDayFile(day: number): string {
+  const stats = fs.statSync(dayFiles.fileOf(formatUtcDay(day)), {throwIfNoEntry: false});
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
 export function readDay(day: number): PackedGroup[] {
   return dayFiles.read(formatUtcDay(day)) ?? salvage(day);
 }
@@ -100,7 +108,7 @@ export function writeDay(day: number, groups: PackedGroup[]): void {
 /** Encodes calls for a `PackedGroup`. Times are stored relative to the start of `day`. */
 export function packCalls(calls: ApiCall[], day: number): PackedCalls {
   const view = new DataView(new ArrayBuffer(calls.length * CALL_BYTES));
-  for (const [index, call] of calls.entries()) {
+  calls.forEach((call, index) => {
     const at = index * CALL_BYTES;
     view.setFloat64(at, call.key);
     view.setUint32(at + 8, call.atMs - day * DAY_MS);
@@ -111,7 +119,7 @@ export function packCalls(calls: ApiCall[], day: number): PackedCalls {
     view.setUint32(at + 28, call.cacheRead);
     view.setUint16(at + 32, call.webSearches);
     view.setUint16(at + 34, call.flags);
-  }
+  });
   const steps = Buffer.from(view.buffer).toString('base64');
   if (!calls.some(({reportedUsd}) => reportedUsd)) return {steps};
   const costs = Buffer.alloc(calls.length * COST_BYTES);
@@ -130,7 +138,7 @@ export function appendCalls(group: PackedCalls, {steps, costs}: PackedCalls): vo
 export function unpackCalls({steps, costs}: PackedCalls, day: number): ApiCall[] {
   const view = decodeBase64(steps);
   const calls: ApiCall[] = [];
-  for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES) {
+  for (let at = 0, end = view.byteLength - CALL_BYTES; at <= end; at += CALL_BYTES) {
     calls.push({
       key: view.getFloat64(at),
       atMs: day * DAY_MS + view.getUint32(at + 8),
@@ -154,10 +162,20 @@ function addCosts(calls: ApiCall[], costs: Buffer): void {
   }
 }
 
-/** Whether any packed call has one of `keys`. Much cheaper than `unpackCalls`. */
-export function containsAnyKey(packed: string, keys: Map<number, unknown>): boolean {
+/** Only the keys of the groups' calls, in Base64. */
+export function packKeys(groups: PackedCalls[]): string {
+  const calls = decodeBase64(groups.map(({steps}) => steps).join(''));
+  const count = Math.floor(calls.byteLength / CALL_BYTES);
+  const keys = new DataView(new ArrayBuffer(count * KEY_BYTES));
+  for (let index = 0; index < count; index++)
+    keys.setFloat64(index * KEY_BYTES, calls.getFloat64(index * CALL_BYTES));
+  return Buffer.from(keys.buffer).toString('base64');
+}
+
+/** Whether packed calls, or packed keys, have one of `keys`. Much cheaper than `unpackCalls`. */
+export function containsAnyKey(packed: string, keys: Map<number, unknown>, itemBytes = CALL_BYTES): boolean {
   const view = decodeBase64(packed);
-  for (let at = 0; at + CALL_BYTES <= view.byteLength; at += CALL_BYTES)
+  for (let at = 0, end = view.byteLength - itemBytes; at <= end; at += itemBytes)
     if (keys.has(view.getFloat64(at))) return true;
   return false;
 }

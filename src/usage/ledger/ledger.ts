@@ -1,9 +1,12 @@
 import {DAY_MS} from '../../core/time.ts';
 import type {Period} from '../model/period.ts';
-import {mergeCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
+import {type DailyUsage, sumDailyUsage} from '../model/daily-usage.ts';
+import type {Prices} from '../model/prices.ts';
+import {hashCallId, mergeCopy, type CallOrigin, type CallGroup, type ApiCall} from '../model/api-call.ts';
 import {
   appendCalls,
   containsAnyKey,
+  KEY_BYTES,
   listDays,
   packCalls,
   type PackedGroup,
@@ -11,6 +14,7 @@ import {
   unpackCalls,
   writeDay,
 } from './day-files.ts';
+import {DayCache, type DayOutline, outlineDay} from './day-cache.ts';
 
 /** A little longer than the agents keep a transcript, from which a fork could copy calls. */
 const RECENT_DAYS = 32;
@@ -28,11 +32,14 @@ export class Ledger {
   readonly #pending = new Map<number, {origin: CallOrigin; call: ApiCall}>();
   /** By agent: the cached result of `listKeys`. */
   readonly #keys = new Map<string, Set<number>>();
+  readonly #cache = new DayCache();
+  /** By day: the sums that this scan has worked out. */
+  readonly #sums = new Map<number, DailyUsage[]>();
 
   constructor(nowMs: number) {
     this.#firstRecentDay = toUtcDay(nowMs) - RECENT_DAYS;
     // A damaged day is noticed here, in time for this scan to count it again.
-    for (const day of listDays()) if (day >= this.#firstRecentDay) this.#read(day);
+    for (const day of listDays()) if (day >= this.#firstRecentDay && !this.#cache.read(day)) this.#read(day);
   }
 
   get pendingCount(): number {
@@ -62,7 +69,8 @@ export class Ledger {
   /** Writes the added calls to their days. */
   commit(): void {
     if (this.#pending.size === 0) return;
-    const touched = new Set([...this.#pending.values()].map(({call}) => toUtcDay(call.atMs)));
+    const touched = new Set<number>();
+    this.#pending.forEach(({call}) => touched.add(toUtcDay(call.atMs)));
     // A reply's lines may lie on both sides of midnight, and a recent one may be copied under a new time.
     const mayHoldCopies = (day: number) =>
       day >= this.#firstRecentDay || [day - 1, day, day + 1].some((near) => touched.has(near));
@@ -72,16 +80,48 @@ export class Ledger {
   }
 
   /**
-   * The groups of the days that overlap the period, for one config folder or all. Their calls may lie outside the
+   * The groups of the days that overlap the period, for one config folder. Their calls may lie outside the
    * period.
    */
-  *readGroups({fromMs, untilMs}: Period, configDir?: string): Generator<CallGroup> {
-    for (const day of listDays().filter((each) => each >= toUtcDay(fromMs) && each * DAY_MS < untilMs)) {
-      for (const {steps, costs, ...origin} of this.#read(day)) {
-        if (configDir === undefined || origin.home === configDir)
-          yield {origin, calls: unpackCalls({steps, costs}, day)};
-      }
+  *readGroups(period: Period, configDir: string): Generator<CallGroup> {
+    for (const day of listDaysIn(period)) {
+      for (const group of this.#read(day)) if (group.home === configDir) yield unpackGroup(group, day);
     }
+  }
+
+  /** The priced sums of the period's calls. Every use of one ledger must pass the same prices. */
+  sum(period: Period, prices: Prices): DailyUsage[] {
+    const pricesHash = hashPrices(prices);
+    return listDaysIn(period)
+      .flatMap((day) => this.#sumDay(day, prices, pricesHash))
+      .filter(({dayMs}) => dayMs >= period.fromMs && dayMs < period.untilMs);
+  }
+
+  /** An outline of each UTC day that overlaps the period. For a busy day it costs far less than the sums. */
+  outline(period: Period, prices: Prices): DayOutline[] {
+    const pricesHash = hashPrices(prices);
+    return listDaysIn(period).map(
+      (day) => this.#cache.read(day, pricesHash) ?? outlineDay(this.#sumDay(day, prices, pricesHash)),
+    );
+  }
+
+  #sumDay(day: number, prices: Prices, pricesHash: number): DailyUsage[] {
+    const known = this.#sums.get(day) ?? this.#cache.read(day, pricesHash)?.sums;
+    if (known) return known;
+    const groups = this.#read(day);
+    const sums = sumDailyUsage(
+      groups.map((group) => unpackGroup(group, day)),
+      prices,
+    );
+    this.#sums.set(day, sums);
+    this.#cache.write(day, pricesHash, groups, sums);
+    return sums;
+  }
+
+  #write(day: number, groups: PackedGroup[]): void {
+    this.#cache.forget(day);
+    this.#sums.delete(day);
+    writeDay(day, groups);
   }
 
   #read(day: number): PackedGroup[] {
@@ -91,6 +131,8 @@ export class Ledger {
   }
 
   #mergeCopies(day: number): void {
+    const cached = this.#cache.read(day);
+    if (cached && !containsAnyKey(cached.keys, this.#pending, KEY_BYTES)) return;
     const groups = this.#read(day);
     let isChanged = false;
     for (const group of groups) {
@@ -104,7 +146,7 @@ export class Ledger {
       Object.assign(group, packCalls(calls, day));
       isChanged = true;
     }
-    if (isChanged) writeDay(day, groups);
+    if (isChanged) this.#write(day, groups);
   }
 
   #append(day: number, additions: CallGroup[]): void {
@@ -114,21 +156,33 @@ export class Ledger {
       if (known) appendCalls(known, packCalls(calls, day));
       else groups.push({...origin, ...packCalls(calls, day)});
     }
-    writeDay(day, groups);
+    this.#write(day, groups);
   }
 
   /** The pending calls by day. Consecutive calls of one origin form one group. */
   #groupPending(): Map<number, CallGroup[]> {
     const days = new Map<number, CallGroup[]>();
-    for (const {origin, call} of this.#pending.values()) {
-      const groups = days.get(toUtcDay(call.atMs)) ?? [];
-      const last = groups.at(-1);
+    this.#pending.forEach(({origin, call}) => {
+      const day = toUtcDay(call.atMs);
+      const groups = days.get(day);
+      const last = groups?.at(-1);
       if (last && isSameOrigin(last.origin, origin)) last.calls.push(call);
-      else groups.push({origin, calls: [call]});
-      days.set(toUtcDay(call.atMs), groups);
-    }
+      else if (groups) groups.push({origin, calls: [call]});
+      else days.set(day, [{origin, calls: [call]}]);
+    });
     return days;
   }
+}
+
+const hashPrices = (prices: Prices) => hashCallId(JSON.stringify([...prices]));
+
+function unpackGroup(group: PackedGroup, day: number): CallGroup {
+  const {agent, home, session, cwd, model} = group;
+  return {origin: {agent, home, session, cwd, model}, calls: unpackCalls(group, day)};
+}
+
+function listDaysIn({fromMs, untilMs}: Period): number[] {
+  return listDays().filter((day) => day >= toUtcDay(fromMs) && day * DAY_MS < untilMs);
 }
 
 function isSameOrigin(a: CallOrigin, b: CallOrigin): boolean {

@@ -56,7 +56,8 @@ export function countContextTokens(tokens: Tokens): number {
 
 /** A 53-bit hash for `ApiCall.key`. Keys are stored, so this function must never change. */
 export function hashCallId(identity: string): number {
-  let [low, high] = [0x2f6b9d13, 0x7c4a51e9];
+  let low = 0x2f6b9d13;
+  let high = 0x7c4a51e9;
   for (let index = 0; index < identity.length; index++) {
     const code = identity.charCodeAt(index);
     low = Math.imul(low ^ code, 0x9e3779b1);

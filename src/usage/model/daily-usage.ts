@@ -1,4 +1,4 @@
-import {type Period, startOfDay} from './period.ts';
+import {startOfDay} from './period.ts';
 import {type Cost, findPrice, priceCall, type Price, type Prices, usdPerToken, totalUsd} from './prices.ts';
 import {
   countContextTokens,
@@ -36,17 +36,18 @@ export interface DailyUsage extends Tokens {
   extraCosts: Record<(typeof EXTRA_COST_CAUSES)[number], ExtraCost>;
 }
 
-/** Sums and prices the calls that fall within the period. */
-export function sumDailyUsage(groups: Iterable<CallGroup>, period: Period, prices: Prices): DailyUsage[] {
+/** Sums and prices the calls. */
+export function sumDailyUsage(groups: CallGroup[], prices: Prices): DailyUsage[] {
   const dailyUsage: DailyUsage[] = [];
   let [dayMs, nextDayMs] = [0, 0];
   for (const {origin, calls} of groups) {
     const price = findPrice(prices, origin.model);
     let entry: DailyUsage | undefined;
     for (const call of calls) {
-      if (call.atMs < period.fromMs || call.atMs >= period.untilMs) continue;
-      if (call.atMs < dayMs || call.atMs >= nextDayMs)
-        [dayMs, nextDayMs] = [startOfDay(call.atMs), startOfDay(call.atMs, 1)];
+      if (call.atMs < dayMs || call.atMs >= nextDayMs) {
+        dayMs = startOfDay(call.atMs);
+        nextDayMs = startOfDay(call.atMs, 1);
+      }
       const hasCost = price !== undefined || call.reportedUsd !== undefined;
       if (entry?.dayMs !== dayMs || hasCost !== (entry.cost !== undefined))
         dailyUsage.push((entry = emptyDailyUsage(origin, dayMs, hasCost)));

@@ -139,25 +139,39 @@ export function buildReport(
   };
 }
 
-function rank<Names>(
+function rank<Names extends object>(
   groups: Map<string, DailyUsage[]>,
   describe: (name: string, dailyUsage: DailyUsage[]) => Names,
 ): (Names & UsageTotals)[] {
-  const rows = [...groups].map(([name, own]) => ({...describe(cleanLine(name), own), ...sumTotals(own)}));
+  // A spread would give each row a shape of its own, which is many times slower with thousands of sessions.
+  const rows = [...groups].map(([name, own]) =>
+    Object.assign(describe(cleanLine(name), own), sumTotals(own)),
+  );
   return rows.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.steps - a.steps);
 }
 
 export function sumTotals(dailyUsage: DailyUsage[]): UsageTotals {
-  return {
-    steps: sumBy(dailyUsage, ({calls}) => calls),
-    input: sumBy(dailyUsage, ({input}) => input),
-    output: sumBy(dailyUsage, ({output}) => output),
-    cacheWrite: sumBy(dailyUsage, ({cacheWrite5m, cacheWrite1h}) => cacheWrite5m + cacheWrite1h),
-    cacheRead: sumBy(dailyUsage, ({cacheRead}) => cacheRead),
-    webSearches: sumBy(dailyUsage, ({webSearches}) => webSearches),
-    usd: sumUsd(dailyUsage),
-    unpricedSteps: sumBy(dailyUsage, ({cost, calls}) => (cost ? 0 : calls)),
+  const usd = sumUsd(dailyUsage);
+  const totals = {
+    steps: 0,
+    input: 0,
+    output: 0,
+    cacheWrite: 0,
+    cacheRead: 0,
+    webSearches: 0,
+    usd,
+    unpricedSteps: 0,
   };
+  for (const entry of dailyUsage) {
+    totals.steps += entry.calls;
+    totals.input += entry.input;
+    totals.output += entry.output;
+    totals.cacheWrite += entry.cacheWrite5m + entry.cacheWrite1h;
+    totals.cacheRead += entry.cacheRead;
+    totals.webSearches += entry.webSearches;
+    if (!entry.cost) totals.unpricedSteps += entry.calls;
+  }
+  return totals;
 }
 
 const CSV_HEADER = 'date,agent,project,session,model,steps,input,output,cacheWrite,cacheRead,webSearches,usd';

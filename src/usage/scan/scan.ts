@@ -7,7 +7,7 @@ import {DAY_MS} from '../../core/time.ts';
 import {countContextTokens} from '../model/api-call.ts';
 import {log} from '../../store/log.ts';
 import {scanLines} from '../../system/scan-lines.ts';
-import {type Cursor, Cursors, checksumBefore} from './cursors.ts';
+import {type Cursor, Cursors, checksumBefore, type FileVersion} from './cursors.ts';
 import type {Ledger} from '../ledger/ledger.ts';
 import {ScanFindings} from './findings.ts';
 import {removeFile, unlessMissing} from '../../system/files.ts';
@@ -33,12 +33,10 @@ export function scanTranscripts(
   onProgress: (share: number) => void,
 ): ScanResult {
   const {transcripts, problems} = findTranscripts(parsers);
-  const cursors = new Cursors();
+  const oldestLiveMs = nowMs - LIVE_MS;
+  const cursors = new Cursors(oldestLiveMs);
   const findings = new ScanFindings(nowMs);
-  const known = cursors.all();
   const siblings = transcripts.map(({file}) => file);
-  const present = new Set(siblings);
-  for (const file of known.keys()) if (!present.has(file)) cursors.set(file, undefined);
 
   function commit(): void {
     ledger.commit();
@@ -46,16 +44,13 @@ export function scanTranscripts(
     cursors.save();
   }
 
-  const changed = transcripts.filter(({file, size, changedAtMs}) => {
-    const cursor = known.get(file);
-    return cursor?.size !== size || cursor.changedAtMs !== changedAtMs;
-  });
+  const changed = cursors.findChanged(transcripts);
   const totalBytes = changed.reduce((sum, {size}) => sum + size, 1);
   let doneBytes = 0;
   for (const transcript of changed.sort((a, b) => a.createdAtMs - b.createdAtMs)) {
     const {file, size} = transcript;
     try {
-      cursors.set(file, scanTranscript(transcript, known.get(file), {ledger, findings, siblings}));
+      cursors.set(file, scanTranscript(transcript, cursors.get(file), {ledger, findings, siblings}));
     } catch (error) {
       cursors.set(file, undefined);
       if (codeOf(error) !== 'ENOENT') problems.push(`${file} is not counted in full: ${messageOf(error)}`);
@@ -65,22 +60,22 @@ export function scanTranscripts(
   }
   commit();
 
-  const oldestLiveMs = nowMs - LIVE_MS;
-  const counted = cursors.all();
   for (const {parser, file, changedAtMs} of transcripts)
-    if (parser.readsOurLogs && changedAtMs < oldestLiveMs && counted.has(file)) removeFile(file);
-  const live = [...counted.values()].filter(({changedAtMs}) => changedAtMs > oldestLiveMs);
-  const liveSinceMs = live.reduce((first, {firstAtMs}) => Math.min(first, firstAtMs ?? first), oldestLiveMs);
-  return {liveSinceMs, problems};
+    if (parser.readsOurLogs && changedAtMs < oldestLiveMs && cursors.get(file)) removeFile(file);
+  return {liveSinceMs: cursors.findLiveSince(), problems};
 }
 
 function scanTranscript(
-  {parser, configDir, file, size, changedAtMs}: TranscriptFile,
+  {parser, configDir, file, size, changedAtMs, inode}: TranscriptFile,
   last: Cursor | undefined,
   {ledger, findings, siblings}: {ledger: Ledger; findings: ScanFindings; siblings: string[]},
 ): Cursor {
   const hasOnlyGrown =
-    last && last.offset > 0 && size > last.size && checksumBefore(file, last.offset) === last.seal;
+    last &&
+    last.offset > 0 &&
+    size > last.size &&
+    last.inode === inode &&
+    checksumBefore(file, last.offset) === last.seal;
   const from = hasOnlyGrown ? last : undefined;
   let firstAtMs = from?.firstAtMs ?? null;
 
@@ -101,18 +96,16 @@ function scanTranscript(
     onLine: lineParser.parseLine,
     onOverlong: () => log('fault', `${file} has a line of over ${MAX_LINE_MIB} MiB, which is not counted.`),
   });
-  return {size, changedAtMs, offset, seal: checksumBefore(file, offset), firstAtMs, state: lineParser.state};
+  const seal = checksumBefore(file, offset);
+  return {size, changedAtMs, inode, offset, seal, firstAtMs, state: lineParser.state};
 }
 
 /** Deeper than any agent nests its transcripts. The limit also ends a loop of symbolic links. */
 const MAX_DEPTH = 8;
 
-interface TranscriptFile {
+interface TranscriptFile extends FileVersion {
   parser: UsageParser;
   configDir: string;
-  file: string;
-  size: number;
-  changedAtMs: number;
   /** Transcripts are read in this order, so that a copied call is credited to the original conversation, not to a fork. */
   createdAtMs: number;
 }
@@ -127,9 +120,9 @@ function findTranscripts(parsers: UsageParser[]): {transcripts: TranscriptFile[]
       if (/\.jsonl(?:\.zst)?$/.test(file)) {
         const stats = fs.statSync(file, {throwIfNoEntry: false});
         if (!stats?.isFile()) return;
-        const {size, birthtimeMs, mtimeMs: changedAtMs} = stats;
+        const {size, birthtimeMs, mtimeMs: changedAtMs, ino: inode} = stats;
         const createdAtMs = Math.min(birthtimeMs || Infinity, changedAtMs);
-        transcripts.push({parser, configDir, file, size, changedAtMs, createdAtMs});
+        transcripts.push({parser, configDir, file, size, changedAtMs, inode, createdAtMs});
       } else if (depth < MAX_DEPTH) {
         for (const entry of unlessMissing(() => fs.readdirSync(file, {withFileTypes: true})) ?? []) {
           if (!entry.isFile() || entry.name.includes('.jsonl'))

@@ -3,7 +3,7 @@ import path from 'node:path';
 import {UserError} from '../../core/errors.ts';
 import type {Settings} from '../../core/settings.ts';
 import {DAY_MS, SECOND_MS} from '../../core/time.ts';
-import {type DailyUsage, groupDailyUsage, sumDailyUsage, sumUsd} from '../model/daily-usage.ts';
+import {type DailyUsage, sumUsd} from '../model/daily-usage.ts';
 import {lastDays, type Period, startOfDay} from '../model/period.ts';
 import type {LimitEstimate} from '../model/limit-model.ts';
 import type {UsageResult} from '../model/report.ts';
@@ -14,6 +14,7 @@ import {scanProgress, scanSummaries, type ScanSummary} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
 import {describeDamage} from '../ledger/day-files.ts';
+import {type DayOutline, outlineDay} from '../ledger/day-cache.ts';
 import {Ledger} from '../ledger/ledger.ts';
 import {estimateLimits, readAgentAccounts} from '../limits/estimates.ts';
 import {readPrices} from '../prices.ts';
@@ -51,16 +52,16 @@ export async function updateUsage(
     removeOldContexts(nowMs);
 
     const prices = readPrices(parsers, settings);
-    const live = {fromMs: startOfDay(liveSinceMs), untilMs: Infinity};
-    const liveUsage = sumDailyUsage(ledger.readGroups(live), live, prices);
+    const liveDays = ledger.outline({fromMs: liveSinceMs, untilMs: Infinity}, prices);
+    const today = ledger.sum(lastDays(1, nowMs), prices);
     const estimates = estimateLimits(ledger, prices, nowMs);
-    const summary = writeSummary(parsers, liveUsage, estimates, nowMs);
-    const dailyUsage =
-      period.fromMs < live.fromMs
-        ? sumDailyUsage(ledger.readGroups(period), period, prices)
-        : liveUsage.filter(({dayMs}) => dayMs >= period.fromMs && dayMs < period.untilMs);
+    const summary = writeSummary(parsers, liveDays, today, estimates, nowMs);
+    const dailyUsage = ledger.sum(period, prices);
     const limits = readLimits(nowMs, summary.estimates);
-    const repositories = updateRepositories([...liveUsage, ...dailyUsage], startOfDay(nowMs));
+    const repositories = updateRepositories(
+      [...liveDays, outlineDay(dailyUsage)].flatMap(({folders}) => folders),
+      outlineDay(today).folders,
+    );
     return {dailyUsage, repositories, estimates, limits, problems: [...problems, ...describeDamage()]};
   } finally {
     scanProgress.remove();
@@ -103,27 +104,24 @@ function createProgressReporter(lockFile: string, onProgress: OnProgress): OnPro
  * these folders.
  */
 function removeTempFiles(): void {
-  for (const folder of [statePath('usage', 'days'), statePath('usage', 'cursors')]) {
+  for (const folder of ['days', 'cursors', 'day-cache'].map((name) => statePath('usage', name))) {
     for (const name of listFolder(folder)) if (name.endsWith('.draft')) removeFile(path.join(folder, name));
   }
 }
 
-/** Writes the summary for the board. `dailyUsage` must cover every conversation that may still be open. */
+/** Writes the summary for the board. `liveDays` must cover every conversation that may still be open. */
 function writeSummary(
   parsers: UsageParser[],
-  dailyUsage: DailyUsage[],
+  liveDays: DayOutline[],
+  today: DailyUsage[],
   estimates: LimitEstimate[],
   nowMs: number,
 ): ScanSummary {
   const fromMs = startOfDay(nowMs);
-  const sessions = [...groupDailyUsage(dailyUsage, ({origin}) => origin.session)].filter(([, own]) =>
-    own.every(({cost}) => cost !== undefined),
-  );
-  const today = dailyUsage.filter(({dayMs}) => dayMs === fromMs);
   const summary: ScanSummary = {
     today: {fromMs, usd: sumUsd(today), isPartial: today.some(({cost}) => cost === undefined)},
-    sessionUsd: Object.fromEntries(sessions.map(([session, own]) => [session, sumUsd(own) ?? 0])),
-    compactsAt: findCompactionPoints(parsers, dailyUsage),
+    sessionUsd: sumBySession(liveDays),
+    compactsAt: findCompactionPoints(parsers, liveDays),
     estimates: estimates.flatMap(({configDir, window, sample: {readAtMs}, points}) =>
       points ? [{account: configDir, window, readAtMs, points}] : [],
     ),
@@ -132,10 +130,24 @@ function writeSummary(
   return summary;
 }
 
-function findCompactionPoints(parsers: UsageParser[], dailyUsage: DailyUsage[]): Record<string, number> {
+/** Leaves out the conversations that used a model without a price. */
+function sumBySession(days: DayOutline[]): Record<string, number> {
+  const totals = Object.create(null) as Record<string, number>;
+  const unpriced: string[] = [];
+  for (const {sessions, usd} of days) {
+    sessions.forEach((session, index) => {
+      if (usd[index] === null) unpriced.push(session);
+      totals[session] = (totals[session] ?? 0) + (usd[index] ?? 0);
+    });
+  }
+  for (const session of unpriced) delete totals[session];
+  return totals;
+}
+
+function findCompactionPoints(parsers: UsageParser[], days: DayOutline[]): Record<string, number> {
   const seen = compactions.read() ?? {};
   const points: Record<string, number> = {};
-  for (const base of new Set(dailyUsage.map(({origin}) => origin.model))) {
+  for (const base of new Set(days.flatMap(({models}) => models))) {
     for (const model of [base, base + WIDE_SUFFIX]) {
       const tokens =
         seen[model]?.tokens ?? parsers.map((parser) => parser.usualCompaction?.(model)).find(Boolean);

@@ -44,7 +44,8 @@ const LONGEST_COUNT = 'kens":4294967295'.length;
 export function createDecoder(): (bytes: Buffer) => UsageLine | undefined {
   let [lastHeading, lastCounters] = ['', ''];
   return (bytes) => {
-    const [start, end] = [bytes.indexOf(OPENING_BRACKET) + 1, bytes.lastIndexOf(CONTENT_END)];
+    const start = bytes.indexOf(OPENING_BRACKET) + 1;
+    const end = bytes.lastIndexOf(CONTENT_END);
     const before = bytes.toString('utf8', 0, start);
     if (end < start || !before.endsWith('"content":[')) return parseWhole(bytes);
 
@@ -55,8 +56,10 @@ export function createDecoder(): (bytes: Buffer) => UsageLine | undefined {
     const {id, model, usage} = line?.message ?? {};
     const countersEnd = after.lastIndexOf('kens":');
     if (line?.type !== 'assistant' || typeof id !== 'string' || !model || !usage) return parseWhole(bytes);
-    if (heading.includes(id) && countersEnd > 0)
-      [lastHeading, lastCounters] = [heading, after.slice(0, countersEnd + LONGEST_COUNT)];
+    if (heading.includes(id) && countersEnd > 0) {
+      lastHeading = heading;
+      lastCounters = after.slice(0, countersEnd + LONGEST_COUNT);
+    }
     return line;
   };
 }

@@ -43,8 +43,6 @@ export function parseTranscript(transcript: UsageTranscript, output: ParserOutpu
     state.cwd ||= readString(line.cwd);
     const session =
       readString(line.requestSessionId ?? line.sessionId) || path.basename(transcript.file, '.jsonl');
-    const report = (name: string, call: ApiCall) =>
-      output.addCall({session, cwd: state.cwd, model: baseModel(name)}, call);
 
     const call = toApiCall(usage, model, atMs);
     const identity = identify(readString(id ?? reply.uuid), session, call);
@@ -55,15 +53,23 @@ export function parseTranscript(transcript: UsageTranscript, output: ParserOutpu
       state.model =
         baseModel(model) + (readString(line.requestedModel).endsWith(WIDE_SUFFIX) ? WIDE_SUFFIX : '');
     }
-    report(model, call);
+    output.addCall({session, cwd: state.cwd, model: baseModel(model)}, call);
+    if (Array.isArray(usage.iterations) && usage.iterations.length > 0)
+      countAdvice(usage.iterations, {session, model, identity, atMs});
+  }
 
-    // The other iterations are parts of the usage above; an advisor's comes on top, from a model of its own.
-    const iterations = Array.isArray(usage.iterations) ? usage.iterations : [];
-    for (const [index, advice] of iterations.entries()) {
-      if (advice?.type !== 'advisor_message') continue;
+  /** The other iterations are parts of the reply's usage; an advisor's comes on top, from a model of its own. */
+  function countAdvice(
+    iterations: (ReplyUsage | null)[],
+    {session, model, identity, atMs}: {session: string; model: string; identity: string; atMs: number},
+  ): void {
+    iterations.forEach((advice, index) => {
+      if (advice?.type !== 'advisor_message') return;
       const advisor = readString(advice.model) || model;
-      report(advisor, {...toApiCall(advice, advisor, atMs), key: hashCallId(`${identity} advice ${index}`)});
-    }
+      const call = toApiCall(advice, advisor, atMs);
+      call.key = hashCallId(`${identity} advice ${index}`);
+      output.addCall({session, cwd: state.cwd, model: baseModel(advisor)}, call);
+    });
   }
 
   function countCompaction({compactMetadata, timestamp}: UsageLine): void {
