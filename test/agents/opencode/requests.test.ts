@@ -4,7 +4,7 @@ import {beforeEach, describe, expect, test, vi} from 'vitest';
 import {listFamily} from '../../../src/agents/opencode/model/sessions.ts';
 import {describeDialog} from '../../../src/agents/opencode/plugin/describe.ts';
 import {createRequests} from '../../../src/agents/opencode/plugin/requests.ts';
-import {requestSchema} from '../../../src/core/request.ts';
+import {answerFits, requestSchema} from '../../../src/core/request.ts';
 import {paint} from '../../../src/core/terminal-text/line.ts';
 import {requestLines} from '../../../src/tui/view/request-body.ts';
 import {enterSandbox} from '../../support/scratch.ts';
@@ -150,11 +150,14 @@ describe.each([1, 2])('OpenCode %i', (version) => {
         {text: 'Which ones?', header: 'Parts', multiple: true, options: [{label: 'A'}, {label: 'B'}]},
       ],
     });
-    const typed = {decision: 'reply', replies: [['A', 'my own']]};
+    const typed: any = {decision: 'reply', replies: [['A', 'my own']]};
+    expect(answerFits(request, typed)).toBe(true);
     await answer(request, typed);
-    for (const dialog of family[0].dialogs.values()) dialog.questions[0].takesText = false;
-    await expect(answer(request, typed)).rejects.toThrow('not one of the options');
     expect(client.answerQuestions).toHaveBeenCalledOnce();
+
+    const [dialog] = family[0].dialogs.values();
+    dialog.questions[0].takesText = false;
+    expect(answerFits(describeDialog(dialog, undefined, sandbox.home, version), typed)).toBe(false);
   });
 });
 

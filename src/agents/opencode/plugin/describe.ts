@@ -44,11 +44,10 @@ export function describeDialog(
     const whyNot = 'This form can be filled in only in the terminal.';
     return {...common, tool: 'Form', summary: cleanLine(dialog.title), body: {type: 'input'}, whyNot};
   }
-  const questions = dialog.questions.map(({text, header, options, multiple}) => ({
-    text,
-    header,
-    options,
-    multiple,
+  // OpenCode takes any text but "No" as a yes to leaving plan mode, so such a question takes only its options.
+  const questions = dialog.questions.map(({key: _key, takesText, ...question}) => ({
+    ...question,
+    isChoiceOnly: !takesText,
   }));
   const summary = cleanLine(questions[0]?.text ?? '');
   return {...common, tool: 'Question', summary, body: {type: 'questions', questions}, whyNot: null};

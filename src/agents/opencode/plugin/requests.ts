@@ -85,13 +85,7 @@ export function createRequests(client: Client) {
       if (replaceIfOutdated(session, dialog, shown)) return undefined;
       return client.answerPermission(session.id, dialog.id, answer.offers?.length ? 'always' : 'once');
     }
-    // OpenCode takes any text but "No" as a yes to leaving plan mode.
-    const isOffered = (
-      {takesText, options}: {takesText: boolean; options: {label: string}[]},
-      index: number,
-    ) => takesText || answer.replies[index]?.every((reply) => options.some(({label}) => label === reply));
-    if (dialog.kind !== 'question' || !dialog.questions.every(isOffered))
-      throw new Error('The answer is not one of the options.');
+    if (dialog.kind !== 'question') throw new Error('This dialog is no question.');
     return client.answerQuestions(session.id, dialog, answer.replies);
   }
 
