@@ -165,17 +165,16 @@ test("the caller's own signal and a stop both close a dialog, and a custom dialo
   });
 });
 
-test('a dialog between turns is no need, and a session inside the same process gets no row', async () => {
+test('a dialog between turns or a passive overlay is no need, and a session inside the same process gets no row', async () => {
   const {sandbox, ui, emit, waitForState} = begin();
+  void ui.custom(() => {}, {overlay: true, overlayOptions: {nonCapturing: true}});
   const subagent = startPi(sandbox.home, {mode: 'print'});
   subagent.emit('agent_start');
   emit('agent_settled', {aborted: false});
   void ui.select('Which theme?', ['dark']);
   subagent.emit('session_shutdown', {reason: 'quit'});
   const {id} = await waitForState('done');
-  expect(sandbox.read(`${sandbox.state}/live/pi/${id.slice('pi-'.length)}.json`)).not.toContain(
-    'Which theme?',
-  );
+  expect(sandbox.read(`${sandbox.state}/live/pi/${id.slice('pi-'.length)}.json`)).toContain('"requests":[]');
 });
 
 test('a compaction that no person asked for leaves the last result on the board', async () => {

@@ -12,6 +12,8 @@ export interface Dialog {
   message?: string;
   /** The choices of a `select`. */
   options?: string[];
+  /** A `custom` overlay that takes no keys, such as a status panel. */
+  isPassive?: boolean;
 }
 
 /** An extension may colour its text, which the board would spell out as control characters. */

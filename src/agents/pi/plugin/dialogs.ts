@@ -16,7 +16,7 @@ const CLOSABLE_KINDS = new Set<DialogKind>(['confirm', 'select', 'input']);
 
 interface OpenDialog {
   dialog: Dialog;
-  /** Undefined for a dialog that the user opened between turns, which needs no alert. */
+  /** Undefined for a dialog that needs no alert, such as one that the user opened between turns. */
   request: AgentRequest | undefined;
   closer?: AbortController;
   /** What the dialog's caller gets, after an answer from bellboard. */
@@ -34,7 +34,7 @@ export function trackDialogs(
   let announced: OpenDialog | undefined;
 
   function add(dialog: Dialog, closer?: AbortController): OpenDialog {
-    const description = describe(dialog);
+    const description = dialog.isPassive ? undefined : describe(dialog);
     const isAnswerable = closer && (dialog.kind === 'confirm' || !!dialog.options?.length);
     const request: AgentRequest | undefined = description && {
       ...createRequest(description, crypto.randomUUID(), Date.now()),
@@ -117,6 +117,8 @@ function readCall(
   if (kind === 'confirm' && typeof second === 'string') dialog.message = second;
   if (kind === 'select' && Array.isArray(second) && second.every((option) => typeof option === 'string'))
     dialog.options = [...second];
+  if (kind === 'custom' && isObject(second) && second.overlay && isObject(second.overlayOptions))
+    dialog.isPassive = second.overlayOptions.nonCapturing === true;
   if (!CLOSABLE_KINDS.has(kind)) return {dialog, forwarded: args};
   const closer = new AbortController();
   const options = isObject(third) ? third : {};
