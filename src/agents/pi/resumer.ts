@@ -8,7 +8,7 @@ import {toConfigDirEnv} from './config-dirs.ts';
 import {REPEATED_FLAGS} from './flags.ts';
 import {info} from './info.ts';
 import {readPrompt} from './messages.ts';
-import {indexTranscripts, listTranscriptFolders} from './transcripts.ts';
+import {indexTranscripts, listTranscriptFolders, readPart} from './transcripts.ts';
 
 /** A title is searched for in this much of a transcript's start, and of its end. */
 const TITLE_SEARCH_BYTES = 256 * 1024;
@@ -40,14 +40,7 @@ function readTitle(file: string): string {
 }
 
 function readEnds(file: string): string {
-  const fd = fs.openSync(file, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(TITLE_SEARCH_BYTES);
-    const readAt = (start: number) =>
-      buffer.toString('utf8', 0, fs.readSync(fd, buffer, 0, buffer.length, start));
-    const endStart = fs.fstatSync(fd).size - TITLE_SEARCH_BYTES;
-    return endStart > 0 ? `${readAt(0)}\n${readAt(endStart)}` : readAt(0);
-  } finally {
-    fs.closeSync(fd);
-  }
+  const endStart = fs.statSync(file).size - TITLE_SEARCH_BYTES;
+  const starts = endStart > 0 ? [0, endStart] : [0];
+  return starts.map((start) => readPart(file, start, TITLE_SEARCH_BYTES)).join('\n');
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import {directReader} from '../../store/reader.ts';
 import {sessionsFolder} from './config-dirs.ts';
@@ -12,4 +13,15 @@ export function listTranscriptFolders(configDir: string): string[] {
 export function indexTranscripts(folders: string[]): Map<string, string> {
   const files = folders.flatMap((folder) => directReader.list(folder).map((name) => path.join(folder, name)));
   return new Map(files.map((file) => [/^[^_]*_(.+)\.jsonl$/.exec(path.basename(file))?.[1] ?? '', file]));
+}
+
+/** At most this many bytes of a file, as text. */
+export function readPart(file: string, start: number, length: number): string {
+  const fd = fs.openSync(file, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.toString('utf8', 0, fs.readSync(fd, buffer, 0, length, start));
+  } finally {
+    fs.closeSync(fd);
+  }
 }

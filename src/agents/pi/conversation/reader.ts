@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type {Conversation, ConversationItem} from '../../../core/conversation.ts';
 import {bestEffort} from '../../../core/errors.ts';
 import {pickTexts} from '../../../core/json.ts';
@@ -8,7 +7,7 @@ import type {CreateConversationReader} from '../../agent.ts';
 import {TurnCollector} from '../../shared/conversation.ts';
 import {defineProcessRecords} from '../../shared/plugin/report.ts';
 import {info} from '../info.ts';
-import {indexTranscripts, listTranscriptFolders} from '../transcripts.ts';
+import {indexTranscripts, listTranscriptFolders, readPart} from '../transcripts.ts';
 import {type Entry, parseEntry} from './entry.ts';
 
 const MAX_HEADER_BYTES = 16 * 1024;
@@ -40,16 +39,9 @@ export const createConversationReader: CreateConversationReader = (
 };
 
 function readCwd(file: string): string {
-  const header = Buffer.alloc(MAX_HEADER_BYTES);
-  const fd = fs.openSync(file, 'r');
-  bestEffort(() => fs.readSync(fd, header));
-  fs.closeSync(fd);
-  return (
-    pickTexts(
-      bestEffort((): unknown => JSON.parse(header.toString('utf8', 0, header.indexOf('\n')))),
-      ['cwd'],
-    ).cwd ?? ''
-  );
+  const [line = ''] = readPart(file, 0, MAX_HEADER_BYTES).split('\n');
+  const header: unknown = bestEffort(() => JSON.parse(line));
+  return pickTexts(header, ['cwd']).cwd ?? '';
 }
 
 function collectTurns(lines: BackwardLines<Entry>, turnCount: number): Conversation {
