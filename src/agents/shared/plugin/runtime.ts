@@ -158,7 +158,11 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
 
   /** Whether anything was written. */
   function save(ending: ProcessRecord['ending']): boolean {
-    if (!isBellboardInstalled()) return false;
+    if (!isBellboardInstalled()) {
+      // Nothing else may be left to remove the text in an earlier report.
+      records.remove(recordKey);
+      return false;
+    }
     const {privacy, alerts} = getSettings();
     const stored = [...reports.values()].map((report) => {
       const requests = report.requests.map((request) => ({...request, ...answered.get(request.id)}));

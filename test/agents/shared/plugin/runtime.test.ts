@@ -176,7 +176,7 @@ test('two terminals give one row, which follows the one that shows the session',
   await waitFor(() => actions.show.mock.calls.length === 1);
 });
 
-test('the row returns after the state folder was deleted, and nothing is written after uninstall', async () => {
+test('the row returns after the state folder was deleted, and its report goes once bellboard is deleted', async () => {
   const {sandbox, launcher, report, runtime, stored} = begin();
   report({title: 'first'});
   await waitFor(() => stored().includes('first'));
@@ -186,7 +186,7 @@ test('the row returns after the state folder was deleted, and nothing is written
   fs.rmSync(launcher);
   report({title: 'second'});
   runtime.stop('abrupt');
-  expect(stored()).not.toContain('second');
+  expect(records.keys()).toEqual([]);
 });
 
 test('a warning stands for a session whose report does not fit on the disk', async () => {
