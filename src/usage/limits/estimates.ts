@@ -1,11 +1,13 @@
 import {
   addToModel,
   type LimitEstimate,
+  type TokensBetween,
   fitLimitModel,
   estimatePoints,
   type WeightedTokens,
   weighTokens,
 } from '../model/limit-model.ts';
+import type {CallGroup} from '../model/api-call.ts';
 import type {Prices} from '../model/prices.ts';
 import {WINDOWS} from '../model/limit-samples.ts';
 import {accounts, pastSamples, recordLimitSamples} from './accounts.ts';
@@ -16,12 +18,6 @@ import type {UsageParser} from '../parser.ts';
 const FITTING_PERIOD_MS = 30 * DAY_MS;
 /** For the first guess at the weight of a model without a price. */
 const DEFAULT_INPUT_PRICE = 3;
-
-interface WeightedCall {
-  atMs: number;
-  model: string;
-  tokens: number;
-}
 
 /** Stores the limit samples that the agents keep in their own caches. */
 export function readAgentAccounts(parsers: UsageParser[]): void {
@@ -40,8 +36,7 @@ export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): L
     const past = pastSamples.read(key) ?? {};
     const times = [...Object.values(past).flat(), ...Object.values(windows)].map(({readAtMs}) => readAtMs);
     const fromMs = Math.max(nowMs - FITTING_PERIOD_MS, Math.min(nowMs, ...times));
-    const calls = listWeightedCalls(ledger, configDir, fromMs);
-    const tokensBetween = (afterMs: number, untilMs: number) => sumBetween(calls, afterMs, untilMs);
+    const tokensBetween = sumBetweenSamples(ledger.readGroups({fromMs, untilMs: Infinity}, configDir), times);
 
     return WINDOWS.flatMap((window) => {
       const sample = windows[window];
@@ -55,27 +50,31 @@ export function estimateLimits(ledger: Ledger, prices: Prices, nowMs: number): L
   });
 }
 
-function listWeightedCalls(ledger: Ledger, configDir: string, fromMs: number): WeightedCall[] {
-  const weighted: WeightedCall[] = [];
-  for (const {origin, calls} of ledger.readGroups({fromMs, untilMs: Infinity}, configDir)) {
-    for (const call of calls)
-      weighted.push({atMs: call.atMs, model: origin.model, tokens: weighTokens(call)});
+/** Sums the calls between each two samples. The result can be asked only about `sampleTimes` and `Infinity`. */
+function sumBetweenSamples(groups: Iterable<CallGroup>, sampleTimes: number[]): TokensBetween {
+  const times = [...new Set(sampleTimes)].sort((a, b) => a - b);
+  /** At each index: the tokens after that sample, up to and including the next. */
+  const spans = times.map((): WeightedTokens => new Map());
+  for (const {origin, calls} of groups) {
+    for (const call of calls) {
+      const span = spans[countBefore(times, call.atMs) - 1];
+      if (span) addToModel(span, origin.model, weighTokens(call));
+    }
   }
-  return weighted.sort((a, b) => a.atMs - b.atMs);
+  return (afterMs, untilMs) => {
+    const total: WeightedTokens = new Map();
+    for (const span of spans.slice(countBefore(times, afterMs), countBefore(times, untilMs)))
+      span.forEach((tokens, model) => addToModel(total, model, tokens));
+    return total;
+  };
 }
 
-function sumBetween(calls: WeightedCall[], afterMs: number, untilMs: number): WeightedTokens {
-  const total: WeightedTokens = new Map();
-  for (const {model, tokens} of calls.slice(countUpTo(calls, afterMs), countUpTo(calls, untilMs)))
-    addToModel(total, model, tokens);
-  return total;
-}
-
-function countUpTo(calls: WeightedCall[], atMs: number): number {
-  let [low, high] = [0, calls.length];
+function countBefore(times: number[], atMs: number): number {
+  let low = 0;
+  let high = times.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((calls[middle]?.atMs ?? 0) <= atMs) low = middle + 1;
+    if ((times[middle] ?? 0) < atMs) low = middle + 1;
     else high = middle;
   }
   return low;

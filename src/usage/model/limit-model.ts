@@ -34,7 +34,7 @@ export interface LimitEstimate {
 }
 
 type Weights = LimitModel['weights'];
-type TokensBetween = (afterMs: number, untilMs: number) => WeightedTokens;
+export type TokensBetween = (afterMs: number, untilMs: number) => WeightedTokens;
 
 interface Interval {
   points: number;
