@@ -3,12 +3,13 @@ import {hasSlowProbes} from '../approvals/intercepts.ts';
 import type {ProbeResult} from '../core/alert.ts';
 import type {Board} from '../core/board.ts';
 import type {StartService} from '../core/service.ts';
-import {isLocal, type Session} from '../core/session.ts';
+import {isLocal, needsYou, type Session} from '../core/session.ts';
 import {MINUTE_MS, SECOND_MS} from '../core/time.ts';
 import {followClient} from '../device/desktop/follow.ts';
 import {cacheFrontWindow, createPresenceProbe, mayProveFocus} from '../device/desktop/presence.ts';
 import {findLocalTerminal} from '../device/terminal/process.ts';
 import {watchHiddenPanes} from '../device/terminal/tmux/hidden-panes.ts';
+import {findSocket} from '../device/terminal/tmux/tmux.ts';
 import {areAlertsDelegated} from '../hosts/delegated-alerts.ts';
 import {watchWith} from '../store/live-reader.ts';
 import {logFault} from '../store/log.ts';
@@ -16,7 +17,7 @@ import {openBoards, presenceReports} from '../store/open-boards.ts';
 import {onSweep} from '../store/sweep.ts';
 import {awayFlag, lastJumps, markSeen} from '../store/user-flags.ts';
 import {processRef} from '../system/process/index.ts';
-import {createCachedRun} from '../system/run.ts';
+import {createCachedRun, type Run} from '../system/run.ts';
 import {withDeadline} from '../system/timing.ts';
 import {
   interpretProbe,
@@ -42,35 +43,52 @@ export {probePauseMs};
 let probedEpisodes: string | undefined;
 const listEpisodes = (sessions: Session[]) => sessions.map(({episode}) => episode).join();
 
-/** Set by a probe that found every unseen session in a hidden tmux pane. It says whether they must still be hidden. */
-let areStillHidden: (() => boolean) | undefined;
-/** A script can show a pane without any input, so hidden panes still get a probe this often. */
+/** Set by a probe that found every unseen session in a hidden tmux pane, with that probe's `run`. */
+let hidden: {isUnchanged: () => boolean; cachedRun: Run; atMs: number} | undefined;
+/** A script can show a pane without any input, so tmux is still asked this often. */
 const HIDDEN_PROBE_MS = MINUTE_MS;
 
 const listUnseen = (sessions: Session[]) => sessions.filter(({unseen}) => unseen);
 
+/** Whether nothing has happened since the last probe, nobody needs the user, and no result is new. */
+function isQuiet(sessions: Session[]): boolean {
+  const isOld = ({sinceMs}: Session) => Date.now() - sinceMs > HIDDEN_PROBE_MS;
+  return (
+    probedEpisodes === listEpisodes(sessions) && !sessions.some(needsYou) && listUnseen(sessions).every(isOld)
+  );
+}
+
 async function probe(sessions: Session[]): Promise<ProbeResult> {
-  const cachedRun = createCachedRun();
-  areStillHidden = undefined;
-  const result = await probePresence(sessions, cachedRun);
+  const [cachedRun, atMs] = [createCachedRun(), Date.now()];
   const refs = listUnseen(sessions).flatMap((session) => findLocalTerminal(session) ?? []);
-  if (!hasSlowProbes() && refs.length > 0)
-    areStillHidden = await watchHiddenPanes(refs, cachedRun).catch(() => undefined);
+  const last = hidden;
+  if (last && isQuiet(sessions) && Math.abs(atMs - last.atMs) < HIDDEN_PROBE_MS && last.isUnchanged()) {
+    // These tmux servers would give the same answers again. All else is asked anew.
+    const sockets = refs.map(({env}) => findSocket(env));
+    const isKnown = (args: string[]) => args.some((word) => sockets.includes(word));
+    return probePresence(sessions, (...call) => (isKnown(call[1]) ? last.cachedRun : cachedRun)(...call));
+  }
+
+  hidden = undefined;
+  probedEpisodes = listEpisodes(sessions);
+  const result = await probePresence(sessions, cachedRun);
+  if (hasSlowProbes() || refs.length === 0) return result;
+  const isUnchanged = await watchHiddenPanes(refs, cachedRun).catch(() => undefined);
+  hidden = isUnchanged && {isUnchanged, cachedRun, atMs};
   return result;
 }
 
 /** Calls back when the user may have gone to a pane that was hidden, until the returned function is called. */
 export function watchForVisits(onChange: () => void): () => void {
   return onSweep(() => {
-    if (!areStillHidden || areStillHidden()) return;
-    areStillHidden = undefined;
+    if (!hidden || hidden.isUnchanged()) return;
+    hidden = undefined;
     onChange();
   });
 }
 
 /** Finds out where the user is. It never rejects and never hangs: probes that fail mean "not looking". */
 export async function findUser({sessions, settings}: Board): Promise<UserPresence> {
-  probedEpisodes = listEpisodes(sessions);
   const probed = await withDeadline(probe(sessions), PROBE_DEADLINE_MS).catch(() => NOTHING_KNOWN);
   const {awayAfterMinutes} = settings.alerts;
   const ids = sessions.map(({id}) => id);
@@ -111,13 +129,12 @@ const FRESH_PROMPT_MS = 3 * SECOND_MS;
 export function presenceInterval({sessions, settings}: Board, isBoardOpen: boolean): number {
   // Everything else that changes the header starts a probe by itself: a board's focus, a prompt, a jump, an alert.
   const headerMs = isBoardOpen ? settings.alerts.awayAfterMinutes * MINUTE_MS : Infinity;
-  const isAtRest = probedEpisodes === listEpisodes(sessions);
   if (!hasSlowProbes()) {
-    const isOld = ({sinceMs}: Session) => Date.now() - sinceMs > HIDDEN_PROBE_MS;
-    const shortestMs = isAtRest && areStillHidden && listUnseen(sessions).every(isOld) ? HIDDEN_PROBE_MS : 0;
+    const shortestMs = hidden && isQuiet(sessions) ? HIDDEN_PROBE_MS : 0;
     return Math.min(headerMs, Math.max(shortestMs, seenProbeInterval(sessions, Date.now())));
   }
   // Here a probe starts processes, so none runs while nothing happens, or for a visit that it could not prove.
+  const isAtRest = probedEpisodes === listEpisodes(sessions);
   return Math.min(
     isAtRest ? Infinity : headerMs,
     seenProbeInterval(sessions.filter(mayProveFocus), Date.now()),
