@@ -215,18 +215,19 @@ const quickInkText = {
     builder.onResolve({filter: /^string-width$/}, ({importer}) =>
       importer.includes('node_modules') ? {path: inkTextFile} : undefined,
     );
-    const libraries =
-      /node_modules[\\/]((@alcalzone|wrap-ansi|slice-ansi)[\\/].*|ink[\\/].*line-update)\.js$/;
-    builder.onLoad({filter: libraries}, ({path: file}) => {
-      const source = fs
-        .readFileSync(file, 'utf8')
-        .replaceAll('new Intl.Segmenter(', 'new GraphemeSegmenter(');
-      return {contents: `import {GraphemeSegmenter} from ${JSON.stringify(inkTextFile)};${source}`};
-    });
+    const replaceIn = (filter, before, after) =>
+      builder.onLoad({filter}, ({path: file}) => {
+        const source = fs.readFileSync(file, 'utf8');
+        if (!source.includes(before)) throw new Error(`${file} no longer has "${before}". Update the build.`);
+        const imports = `import {FrameCache, GraphemeSegmenter} from ${JSON.stringify(inkTextFile)};`;
+        return {contents: imports + source.replaceAll(before, after)};
+      });
+    const splitters =
+      /(ansi-tokenize.build.tokenize|wrap-ansi.index|slice-ansi.tokenize-ansi|ink.build.line-update)\.js$/;
+    replaceIn(splitters, 'new Intl.Segmenter(', 'new GraphemeSegmenter(');
+    replaceIn(/ink.build.output\.js$/, 'styledChars = new Map()', 'styledChars = new FrameCache()');
     // Each of these caches would grow to 8,192 lines, which takes days and looks like a leak. A screen needs far fewer.
-    builder.onLoad({filter: /ink[\\/]build[\\/](measure|wrap)-text\.js$/}, ({path: file}) => ({
-      contents: fs.readFileSync(file, 'utf8').replace('maxSize: 4096', 'maxSize: 256'),
-    }));
+    replaceIn(/ink.build.(measure|wrap)-text\.js$/, 'maxSize: 4096', 'maxSize: 256');
   },
 };
 

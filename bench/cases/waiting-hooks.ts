@@ -6,7 +6,9 @@ import {type Case, inSandbox, median} from '../kit.ts';
 import {usageOf} from '../process.ts';
 
 const HOOKS = 30;
-/** One whole period of the slowest thing that a hook does, and past the collection with which V8 shrinks an idle heap. */
+/** Past the collections with which V8 shrinks an idle heap. */
+const SETTLING_MS = 20_000;
+/** One whole period of the slowest thing that a hook does. */
 const REST_MS = 12_000;
 
 /** The proportional set size, in which a page that several processes share is divided among them. */
@@ -31,7 +33,7 @@ const measure: Case = () =>
       const value = pids.reduce((sum, pid) => sum + pssMb(pid), 0);
       return {name, value, unit: 'MB (PSS)', atMost: 300};
     };
-    await pause(REST_MS);
+    await pause(SETTLING_MS);
     const alone = memory(`${HOOKS} waiting hooks`);
 
     const large = {file_path: 'large.txt', content: 'A line of a large file.\n'.repeat(5_000_000 / 24)};

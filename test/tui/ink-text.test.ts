@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import realWidth from 'string-width';
 import {expect, test} from 'vitest';
 import {isNarrow} from '../../src/core/terminal-text/width.ts';
-import stringWidth, {GraphemeSegmenter} from '../../src/tui/runtime/ink-text.ts';
+import stringWidth, {FrameCache, GraphemeSegmenter} from '../../src/tui/runtime/ink-text.ts';
 
 const narrow = Array.from({length: 0x2800}, (_, code) => String.fromCharCode(code)).filter(isNarrow);
 const others = ['\u001B[38;5;31m', '\u001B[0m', '\n', '\r\n', '猫', '👍🏽', '\u0301', '\uFE0F', '\u200D'];
@@ -29,4 +29,13 @@ test("Ink's text is split as Intl.Segmenter splits it", () => {
     }),
     options,
   );
+});
+
+test('a parsed line is kept for as long as each frame uses it', () => {
+  const first = new FrameCache();
+  first.set('stays', 1);
+  first.set('goes', 2);
+  expect(new FrameCache().get('stays')).toBe(1);
+  const third = new FrameCache();
+  expect([third.get('stays'), third.get('goes')]).toEqual([1, undefined]);
 });

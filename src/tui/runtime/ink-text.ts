@@ -26,3 +26,24 @@ export class GraphemeSegmenter {
     return Object.assign(segments, {containing: (index: number) => segments[index]});
   }
 }
+
+let latestFrame = new Map<string, unknown>();
+
+/**
+ * Ink makes a cache of parsed lines for each frame. This one also finds the previous frame's lines, since few change.
+ * @public
+ */
+export class FrameCache {
+  readonly #previous = latestFrame;
+  readonly #current = (latestFrame = new Map<string, unknown>());
+
+  get(line: string): unknown {
+    const parsed = this.#current.get(line) ?? this.#previous.get(line);
+    if (parsed) this.set(line, parsed);
+    return parsed;
+  }
+
+  set(line: string, parsed: unknown): void {
+    this.#current.set(line, parsed);
+  }
+}

@@ -3,6 +3,7 @@ import type {Model, Size} from '../model.ts';
 import {paint} from '../../core/terminal-text/line.ts';
 import {paletteOf} from '../../core/terminal-text/theme.ts';
 import {layoutFirstPaint, layoutFrame} from '../view/frame.ts';
+import {keepMemorySmall} from './v8-flags.ts';
 
 /** The alternate screen, no cursor, no wrapping at the edge, marked pastes, and focus reports. */
 const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l\u001B[?2004h\u001B[?1004h';
@@ -14,23 +15,11 @@ const ERASE_BELOW = '\u001B[J';
 /** Loading Ink takes longer than the first paint, so it waits until the terminal has had time to show the rows. */
 const INK_AFTER_MS = 10;
 
-const SMALL_HEAP = '--semi-space-growth-factor=1 --optimize-for-size';
-/** Optimizing for size also sets the last of these flags. */
-const USUAL_HEAP = '--semi-space-growth-factor=2 --no-optimize-for-size --max-semi-space-size=0';
-
 let inkBundle: Promise<typeof import('../main.tsx')> | undefined;
 
 /** The code that the first frame does without: Ink, the usage view and Markdown. */
 export function loadInkBundle(): NonNullable<typeof inkBundle> {
   return (inkBundle ??= import('../main.tsx'));
-}
-
-/** Ink's frames make much short-lived garbage, for which V8 would grow the process by half and keep it so. */
-function keepHeapSmall(): void {
-  const v8 = process.getBuiltinModule('node:v8');
-  v8.setFlagsFromString(SMALL_HEAP);
-  // Code caches are saved at exit, and a later start takes only those that were made under its own flags.
-  process.prependListener('exit', () => v8.setFlagsFromString(USUAL_HEAP));
 }
 
 /** Some terminals report no size. */
@@ -43,13 +32,14 @@ export function openScreen(onInkLoaded: (loaded: typeof layouts) => void) {
   const {stdin, stdout} = process;
   let mountInk: (() => InkScreen) | undefined;
   let ink: InkScreen | undefined;
+  let setV8Flags: ((model: Model) => void) | undefined;
   let isOpen = false;
   let drawn = '';
 
   setTimeout(() => {
     void loadInkBundle().then((bundle) => {
       mountInk = bundle.mount;
-      keepHeapSmall();
+      setV8Flags = keepMemorySmall();
       onInkLoaded(bundle.layouts);
     });
   }, INK_AFTER_MS);
@@ -88,6 +78,7 @@ export function openScreen(onInkLoaded: (loaded: typeof layouts) => void) {
         ink = mountInk?.();
         if (!ink) return;
       }
+      setV8Flags?.(model);
       const frame = layoutFrame(model);
       const json = JSON.stringify(frame);
       if (json === drawn) return;
