@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {bestEffort} from '../src/core/errors.ts';
 import {listChildPids, readStat} from '../src/system/process/linux.ts';
 
 /** What a running process has used so far: CPU of all its threads, resident memory and open files. Linux only. */
@@ -10,8 +11,14 @@ export function usageOf(pid: number) {
   return {cpuMs, rssMb, openFiles: fs.readdirSync(`/proc/${pid}/fd`).length};
 }
 
-/** The CPU time of a process and of all that it has started, ended or not. The kernel counts it in steps of 10 ms. */
+/** The CPU time of a process and of all that it has started, ended or not. */
 export function treeCpuMs(pid: number): number {
-  const ticks = (readStat(pid) ?? []).slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
-  return listChildPids(pid).reduce((sum, child) => sum + treeCpuMs(child), ticks * 10);
+  const [user, system, childUser, childSystem] = readStat(pid)
+    .slice(11, 15)
+    .map((ticks) => Number(ticks) * 10);
+  // `usageOf` is exact, but leaves out threads that have ended.
+  const ownMs = Math.max(user + system, Math.round(usageOf(pid).cpuMs));
+  // A child may end while it is read.
+  const children = listChildPids(pid).map((child) => bestEffort(() => treeCpuMs(child)) ?? 0);
+  return children.reduce((sum, ms) => sum + ms, ownMs + childUser + childSystem);
 }
