@@ -104,9 +104,10 @@ export function measureField(model: Model): Size {
   return {width, height: clamp(Math.floor((model.size.height - FIXED_LINES) / 2), 3, MAX_FIELD_HEIGHT)};
 }
 
-/** How many lines the list would take if it had all the room. Closed rows past the first few only scroll. */
+/** How many lines the list would take if it had all the room. Beside running sessions, only a few closed rows count. */
 function countListLines(model: Model): number {
   const {entries, closed} = listContents(model);
+  if (model.board.sessions.length === 0) return entries.length;
   return entries.length - Math.max(0, closed.length - CLOSED_ROWS);
 }
 

@@ -223,3 +223,9 @@ test('the selection bar spans the list, in fixed colours or else in reverse vide
     for (const palette of ['basic', 'mono'] as const) expect(paint([piece], palette)).toMatch(/^\u001B\[7m/);
   }
 });
+
+test('after a reboot, the closed sessions get the room that running ones would', () => {
+  const model = modelOf([], {width: 80, height: 24, mode: 'board', closed: closedSessions(5)});
+  // The heading, five rows and a spacer.
+  expect(measurePanes(model).list.height).toBe(7);
+});
