@@ -174,6 +174,39 @@ describe('a queue', () => {
     expect([board.selected(), board.answers()]).toEqual(['s1', []]);
   });
 
+  test('y on a request that only its terminal can answer says so when it moves on', () => {
+    const board = openBoard(
+      sessionsOf(
+        {state: 'approval', requests: [aRequest({status: 'terminal-only'})]},
+        {state: 'approval', requests: [aRequest({id: 'r2'})]},
+      ),
+    );
+    board.press('y');
+    expect(board.screen()).toContain('Answer project-1 in its terminal. Selected the request of project-2.');
+    expect(board.answers()).toEqual([]);
+  });
+
+  test('y once a second answers every request', () => {
+    const {board, closeAnswered, answered} = openQueue();
+    board.wait();
+    for (let count = 0; count < 10; count++) {
+      board.hit('y');
+      board.wait(550);
+      closeAnswered();
+      board.wait(450);
+    }
+    expect(answered()).toBe('1a 1b 2a 2b 3a 3b 4a 4b 5a 5b');
+  });
+
+  test('y before the hook has delivered a request does not claim that only the terminal has it', () => {
+    const board = openBoard([asking([])]);
+    board.hit('y');
+    expect(board.screen()).toContain('The request is not here yet');
+    board.wait(2000);
+    board.hit('y');
+    expect(board.screen()).toContain('Only its terminal shows this request');
+  });
+
   test('y every 0.6 s on a chain of requests is never refused twice in a row', () => {
     const board = openBoard([asking(aRequest({id: 'r0'}))]);
     let outcomes = '';
@@ -207,6 +240,7 @@ describe('a request must have been readable', () => {
   const warned = {context: {warnings: [{flag: 'other folder', text: 'It runs in /srv.'}]}};
   test.each([
     ['a short command', {}, 1],
+    ['a command with a reason', {fields: [{name: 'reason', value: 'It needs to write.'}]}, 1],
     ['a flagged command', {command: 'rm -rf x'}, 0],
     ['a command with a warning', warned, 0],
     ['a command that its row cuts', {command: `echo ${'long '.repeat(15)}line`}, 0],

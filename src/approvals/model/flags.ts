@@ -49,7 +49,7 @@ export function isShortPlainCommand(request: AgentRequest, settings: Settings): 
   );
 }
 
-/** True for a field that changes nothing about what runs. */
+/** True for a field that only explains a command, and changes nothing about what runs. Codex calls it `reason`. */
 export function isRemark(body: RequestBody, {name}: {name: string}): boolean {
-  return body.type === 'command' && name === 'description';
+  return body.type === 'command' && (name === 'description' || name === 'reason');
 }

@@ -1,5 +1,6 @@
 import type {Answer, AgentRequest} from '../../core/request.ts';
 import {type Session, nameOf} from '../../core/session.ts';
+import {SECOND_MS} from '../../core/time.ts';
 import {
   findOpenRequest,
   type KeyPress,
@@ -21,6 +22,9 @@ import {
   toList,
 } from './transition.ts';
 
+/** An agent can report that it waits a moment before its hook delivers the request. */
+const ARRIVES_WITHIN_MS = 2 * SECOND_MS;
+
 /** Wraps a handler so that it runs only while the selected request can be answered. */
 export function onRequest(
   handle: (model: Model, key: KeyPress, request: AgentRequest, session: Session) => Transition,
@@ -28,9 +32,14 @@ export function onRequest(
   return (model, key) => {
     const [session, request] = [selectedSession(model), selectedRequest(model)];
     if (!session || !request) {
-      const isAsking = session?.state === 'approval' || session?.state === 'question';
-      if (isAsking) return refuseKey(model, 'Only its terminal shows this request. Press ⏎ to jump there.');
-      return refuseKey(model, 'No request waits here. If there was one, it was answered elsewhere.');
+      if (session?.state !== 'approval' && session?.state !== 'question')
+        return refuseKey(model, 'No request waits here. If there was one, it was answered elsewhere.');
+      return refuseKey(
+        model,
+        model.nowMs - session.sinceMs < ARRIVES_WITHIN_MS
+          ? 'The request is not here yet. Press the key again, or ⏎ to jump there.'
+          : 'Only its terminal shows this request. Press ⏎ to jump there.',
+      );
     }
     if (request.status === 'sent')
       return refuseKey(
@@ -88,9 +97,16 @@ export const allow: ActionHandler = (model, key) => {
   }
   const selected = {...toList(model), selectedId: next.session.id, requestId: next.request.id};
   return transition(
-    withMessage(selected, `Nothing to answer there. Selected the request of ${nameOf(next.session)}.`),
+    withMessage(selected, `${whySkipped(model)} Selected the request of ${nameOf(next.session)}.`),
   );
 };
+
+function whySkipped(model: Model): string {
+  const session = selectedSession(model);
+  return session && selectedRequest(model)?.status === 'terminal-only'
+    ? `Answer ${nameOf(session)} in its terminal.`
+    : 'Nothing to answer there.';
+}
 
 /** Denies the request if it is on screen, and otherwise opens it. */
 export const deny = onRequest((model, key) =>
