@@ -1,4 +1,4 @@
-// How setup, uninstall, doctor and config talk to the user.
+// How setup, uninstall, doctor, config and log talk to the user.
 import os from 'node:os';
 import path from 'node:path';
 import {createInterface} from 'node:readline';

@@ -1,7 +1,9 @@
 import type {RunCommand} from '../../core/command.ts';
+import {span} from '../../core/terminal-text/line.ts';
 import {cleanLine} from '../../core/text.ts';
 import {formatMoment} from '../../core/time.ts';
 import {readLog} from '../../store/log.ts';
+import {say} from '../../system/prompts.ts';
 import {describeEntry, summarizeLog} from '../model/log-lines.ts';
 
 const RECENT = 50;
@@ -18,7 +20,8 @@ export const run: RunCommand = ({flags}) => {
   const width = Math.max(0, ...shown.map(({session}) => session.length));
   for (const {atMs, label, session, text} of shown) {
     const time = formatMoment(atMs, Date.now());
-    console.log([time, label.padEnd(8), session.padEnd(width), cleanLine(text, 600)].join('  '));
+    const columns = `${time}  ${label.padEnd(8)}  ${session.padEnd(width)}  `;
+    say(cleanLine(text, 600), 'plain', [span(columns)]);
   }
   if (lines.length < entries.length) console.log('\n`bellboard log --all` lists every entry.');
 };

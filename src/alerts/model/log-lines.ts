@@ -22,7 +22,7 @@ const SAME_ALERT_MS = 10 * SECOND_MS;
 const DELIVERED = /^(.+?): (\w+ \(.*\)), as (.+)$/;
 const UNDELIVERED = /^(.+): (silent|withdrawn|silent from now on), as (.+)$/;
 const CHANNEL = /(\w+) \((.*?)\)(?:, (?=\w+ \()|$)/g;
-const ANSWER = /^(?:(allow|always|deny) for (.+)|(reply|stop)), from (\w+)$/;
+const ANSWER = /^(?:(allow|always|deny|reply) for (.+)|(reply|stop)), from (\w+)$/;
 
 const CHANNEL_WORDS: Record<string, string> = {
   ntfy: 'phone',
@@ -50,6 +50,7 @@ function describeAnswer(text: string): string {
   const action = ANSWER_WORDS[decision ?? control ?? ''];
   if (!action) return text;
   const place = from === 'stream' ? 'another machine or program' : `the ${from}`;
+  if (decision === 'reply') return `you answered its question from ${place}`;
   return `${action}${tool ? ` ${tool}` : ''} from ${place}`;
 }
 

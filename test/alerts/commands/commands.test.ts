@@ -2,8 +2,10 @@ import {describe, expect, test} from 'vitest';
 import {SAMPLE_KINDS} from '../../../src/alerts/model/samples.ts';
 import {alertsCommands} from '../../../src/alerts/commands/specs.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
+import {CLI} from '../../support/sandbox.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {recordAlerts} from '../../support/sidecar.ts';
+import {createTmux} from '../../support/tmux.ts';
 
 function begin() {
   const sandbox = useSandbox();
@@ -77,6 +79,15 @@ describe('test', () => {
       {kind: 'silence'},
       {kind: 'alert'},
     ]);
+  });
+
+  test('in a terminal, the log wraps between words, under the start of its text', async () => {
+    const {sandbox, say} = begin();
+    await say('mute');
+    await say('test', 'done');
+    const command = ['sh', '-c', '"$0" "$1" log; cat', process.execPath, CLI];
+    const pane = await createTmux(sandbox).open(command, {width: 60});
+    await pane.waitForText(/not sent +test +done: no alert,.*\n {20,}[a-z ]*muted$/m);
   });
 
   test('fails when a channel does', async () => {

@@ -37,6 +37,7 @@ test('unsent alerts take one line for each reason, and push no answer or error o
       ...watched,
       entry(300, 'silence', 'a reply from the phone failed. The push is too old.'),
       entry(301, 'answer', 'reply, from popup'),
+      entry(302, 'answer', 'reply for AskUserQuestion, from board'),
     ),
   ).toEqual([
     'answered | api | you allowed Bash from the phone',
@@ -45,6 +46,7 @@ test('unsent alerts take one line for each reason, and push no answer or error o
     'not sent | s199 | finished: no alert, because you are looking at it (also 199 earlier alerts)',
     'not sent | api | a reply from the phone failed. The push is too old.',
     'answered | api | you sent a reply from the popup',
+    'answered | api | you answered its question from the board',
   ]);
 });
 
