@@ -38,12 +38,11 @@ export async function chooseTmux(
   if (obstacle && isWanted) throw new UserError(`${obstacle} Leave out --tmux.`);
   if (obstacle) return undefined;
   const popup =
-    'In tmux, one key can open the board over whatever you are doing, and another can dock it as a sidebar.';
-  if (!isWanted && !(await explainAndConfirm(popup, 'Bind the popup to Alt+Z, and add prefix keys?')))
-    return undefined;
+    'In tmux, Alt+Z can open the board over your current pane. Two prefix keys can open a sidebar, and take you back after a jump.';
+  if (!isWanted && !(await explainAndConfirm(popup, 'Add these keys to tmux?'))) return undefined;
 
   const focus = 'With focus events, bellboard can tell when you look at a pane, and sends no alert for it.';
-  const segment = 'The status bar can show "● 2 need you", and nothing while nobody does.';
+  const segment = 'The status bar can show "● 2 need you" while sessions wait for you.';
   return {
     ...findFreeKeys(await listUserKeys()),
     focusEvents: !isGuided || (await explainAndConfirm(focus, 'Turn focus events on?')),
@@ -63,7 +62,7 @@ export async function chooseStatusLine(
   const files = agents.flatMap(({installer, configDir}) => installer.statusLineFile?.(configDir) ?? []);
   const shouldAsk = isGuided && files.some((file) => !hasOurStatusLine(peekConfigText(file)));
   const explanation =
-    "The agent's status line gives exact context and usage limits. A line of your own stays in it.";
+    "Through Claude Code's status line, bellboard can read your usage limits and how full the context is. If you have a status line, it still shows.";
   const isChosen =
     isWanted || (shouldAsk && (await explainAndConfirm(explanation, 'Install the status line?')));
   return isChosen ? files.map(statusLineChange) : [];
@@ -71,7 +70,7 @@ export async function chooseStatusLine(
 
 export async function chooseTint({tint}: Settings): Promise<boolean> {
   const explanation = "Each session's tab or pane can take the colour of its state.";
-  return !tint.enabled && explainAndConfirm(explanation, 'Tint your terminals?', false);
+  return !tint.enabled && explainAndConfirm(explanation, 'Colour your terminals?', false);
 }
 
 /** Whether replies are to be on after setup. Once on, they stay on. */
@@ -87,7 +86,7 @@ export async function chooseReplies(
   }
   if (isWanted || settings.replies.enabled) return true;
   const explanation =
-    'You can reply to a session and stop its turn from the board, at a cost of about 30 MB in each session whose agent needs a plugin for that. ' +
+    'You can reply to a session and stop its turn from the board. This adds about 25 MB to each Claude Code session. ' +
     "The risk is that any program that can write to bellboard's state folder can then prompt your agents as you.";
   return isGuided && explainAndConfirm(explanation, 'Turn on replies?', false);
 }

@@ -103,6 +103,11 @@ function checkBlock(file: string, text: string): void {
   throw new UserError(`${file}: the line "${BLOCK_END}" is missing. Put it back after bellboard's lines.`);
 }
 
+/** A tmux key by the name that a keyboard gives it. */
+export function nameKey(key: string): string {
+  return key.replace(ALT_KEY, 'Alt+Z').replace('BSpace', 'Backspace');
+}
+
 /** Adds our block at the end of the configuration, or renews it where it is. */
 export function tmuxChange(file: string, choices: TmuxChoices): Change {
   const {altKey, prefixKey} = choices;
@@ -114,9 +119,9 @@ export function tmuxChange(file: string, choices: TmuxChoices): Change {
   const parts = [
     keys.length > 0 && `the popup on ${keys.join(' and on ')}`,
     choices.sidebarKey && `the sidebar on prefix ${choices.sidebarKey}`,
-    choices.backKey && `going back from a jump on prefix ${choices.backKey}`,
+    choices.backKey && `going back from a jump on prefix ${nameKey(choices.backKey)}`,
     choices.focusEvents && 'focus events',
-    choices.segment && 'the segment in the status bar',
+    choices.segment && 'a count of waiting sessions in the status bar',
   ];
   return {
     file,

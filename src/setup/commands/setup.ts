@@ -75,8 +75,11 @@ export const run: RunCommand = async ({flags}) => {
   }
   for (const {path, plugin} of plugins) printStep(path, `A plugin that ${plugin.purpose}.`);
   for (const {path} of unusedPlugins) printStep(path, 'The plugin is removed, because replies are off.');
-  if (turnsRepliesOn) printStep(settingsFile(), 'Replies and stops are switched on.');
-  if (tint) printStep(settingsFile(), 'Tint is switched on.');
+  const switchedOn = [
+    ...(turnsRepliesOn ? ['Replies and stops are switched on.'] : []),
+    ...(tint ? ['Terminal colours are switched on.'] : []),
+  ];
+  if (switchedOn.length > 0) printStep(settingsFile(), ...switchedOn);
   if (isDryRun) return;
   print();
   if (!(await confirmPlan(!!flags.yes, true))) return;

@@ -21,7 +21,7 @@ const isRunning = () => sidecarHealth().status !== 'not-running' || isFallbackSi
  */
 export function checkSidecarStart(): Check[] {
   const text =
-    "It cannot start bellboard's sidecar. After a restart or logout, it has no alerts until something else does.";
+    'It cannot start the sidecar, the process that sends alerts. After a reboot or logout, something else must start it.';
   const repair =
     "Open the board once, use the tmux status bar, or add `bellboard segment >/dev/null` to your shell's profile.";
   return listAgentsNeedingSidecar(AGENT_INFOS).map((info) =>

@@ -4,7 +4,7 @@ import {listFilesWith} from '../backups.ts';
 import {peekConfigText} from '../change.ts';
 import {readSegmentState} from '../../device/terminal/tmux/segment.ts';
 import {findCurrentServer, listBindings} from '../../device/terminal/tmux/server.ts';
-import {findFilesWithBlock, hasOutdatedBlock, readChoices} from '../tmux-config.ts';
+import {findFilesWithBlock, hasOutdatedBlock, nameKey, readChoices} from '../tmux-config.ts';
 import {type TmuxChoices} from '../../device/terminal/tmux/block.ts';
 
 const name = 'tmux';
@@ -41,7 +41,7 @@ async function checkKeys(socket: string, {sidebarKey, backKey}: TmuxChoices): Pr
   function check(wanted: string, effect: string): Check {
     const keys = bindings
       .filter(({action}) => action === wanted)
-      .map(({table, key}) => (table === 'prefix' ? `prefix ${key}` : key.replace('M-z', 'Alt+Z')));
+      .map(({table, key}) => (table === 'prefix' ? `prefix ${nameKey(key)}` : nameKey(key)));
     return keys.length > 0
       ? {name, level: 'ok', text: `The running server ${effect} on ${keys.join(' and on ')}.`}
       : warn(`No key ${effect} in the running server.`);

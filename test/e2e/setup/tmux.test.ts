@@ -29,6 +29,7 @@ test('setup --tmux works in the running server and after a reload, and uninstall
 
   const {stdout} = await sandbox.bellboard(['setup', '--yes', '--tmux'], {env});
   expect(stdout).toContain('the popup on Alt+Z and on prefix B');
+  expect(stdout).toContain('goes back from a jump on prefix Backspace');
   expect(await server.tmux('show', '-sv', 'focus-events')).toBe('on');
   const applied = await snapshot();
   await server.tmux('source-file', plainLink);
@@ -103,10 +104,10 @@ test('the guided pass asks, shows its plan, and installs only what was taken', a
     await pane.waitForText(question);
     await pane.type(`${text}\r`);
   };
-  await answer('Bind the popup', 'n');
+  await answer('Add these keys to tmux?', 'n');
   await answer('Install the status line?', '');
   await answer('Turn on replies?', '');
-  await answer('Tint your terminals?', 'y');
+  await answer('Colour your terminals?', 'y');
   expect(await pane.waitForText('Go ahead?')).toContain('Hooks for Claude Code');
   expect(sandbox.read(CLAUDE_SETTINGS)).toBe('{}');
   await answer('Go ahead?', '');
