@@ -6,7 +6,8 @@ import {hookCommand, parseStatusLine, statusLineCommand} from '../../src/setup/h
 import {movesOtherHooks, withHooks, withoutHooks} from '../../src/setup/hooks.ts';
 import {statusLineChange, withoutStatusLine} from '../../src/setup/status-line.ts';
 
-const {command} = hookCommand(installer);
+// On Windows this is the form with no separate arguments. `windows-hooks.test.ts` covers the other.
+const {command} = hookCommand({...installer, takesHookArguments: undefined});
 const entries = installer.hooks(settingsSchema.parse({}));
 const install = (text, wanted = entries, original = text) =>
   withHooks('f.json', text, original, wanted, {command});
@@ -109,7 +110,7 @@ test("another machine's hooks in a shared file are left to it", () => {
     '{}',
     '{}',
     entries,
-    `test ! -r ${remote} || exec /bin/sh ${remote} hook claude`,
+    {command: `test ! -r ${remote} || exec /bin/sh ${remote} hook claude`},
   );
   expect(parse(install(shared)).hooks.Stop).toHaveLength(2);
   expect(remove(install(shared), shared)).toBe(shared);
