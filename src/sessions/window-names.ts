@@ -41,9 +41,9 @@ export function addWindowNames(sessions: UnnumberedSession[], context: ReadConte
 
   return sessions.map((session) => {
     if (!isLocal(session)) return session;
-    const {location, locationChoices: choices} = session;
+    const {location: terminal, locationChoices: choices} = session;
     return copyWith(session, {
-      location: location && rename(location, false),
+      location: terminal && rename(terminal, false),
       // Two terminals to pick from may share a window.
       locationChoices: choices.length > 0 ? choices.map((choice) => rename(choice, true)) : choices,
     });

@@ -105,13 +105,9 @@ test('a changed hook is renewed in its place, and one that is no longer wanted g
 
 test("another machine's hooks in a shared file are left to it", () => {
   const remote = '/Users/dev/.local/share/bellboard/bin/bellboard';
-  const shared = withHooks(
-    'f.json',
-    '{}',
-    '{}',
-    entries,
-    {command: `test ! -r ${remote} || exec /bin/sh ${remote} hook claude`},
-  );
+  const shared = withHooks('f.json', '{}', '{}', entries, {
+    command: `test ! -r ${remote} || exec /bin/sh ${remote} hook claude`,
+  });
   expect(parse(install(shared)).hooks.Stop).toHaveLength(2);
   expect(remove(install(shared), shared)).toBe(shared);
 });

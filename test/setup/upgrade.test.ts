@@ -32,20 +32,26 @@ function upgrade() {
 }
 
 // These files were stored on Linux, and their hooks are commands for `sh`.
-const testWithSh = test.skipIf(process.platform === 'win32');
+const isWindows = process.platform === 'win32';
 
-testWithSh('the settings and the usage history of 0.1.0 open whole, with the transcripts gone', async () => {
-  const {sandbox, bellboard} = upgrade();
-  expect(readSettings()).toMatchObject({settings: JSON.parse(readStored(`home/${SETTINGS}`)), problems: []});
-  expect(sandbox.read(SETTINGS)).toBe(readStored(`home/${SETTINGS}`));
+test.skipIf(isWindows)(
+  'the settings and the usage history of 0.1.0 open whole, with the transcripts gone',
+  async () => {
+    const {sandbox, bellboard} = upgrade();
+    expect(readSettings()).toMatchObject({
+      settings: JSON.parse(readStored(`home/${SETTINGS}`)),
+      problems: [],
+    });
+    expect(sandbox.read(SETTINGS)).toBe(readStored(`home/${SETTINGS}`));
 
-  // The last column follows the price list.
-  const withoutCost = (csv) => csv.trim().replace(/,[^,\n]*$/gm, '');
-  const {stdout} = await bellboard('usage', '--all', '--csv');
-  expect(withoutCost(stdout)).toBe(withoutCost(readStored('usage.csv')));
-});
+    // The last column follows the price list.
+    const withoutCost = (csv) => csv.trim().replace(/,[^,\n]*$/gm, '');
+    const {stdout} = await bellboard('usage', '--all', '--csv');
+    expect(withoutCost(stdout)).toBe(withoutCost(readStored('usage.csv')));
+  },
+);
 
-testWithSh(
+test.skipIf(isWindows)(
   'the hooks of 0.1.0 run the new release after its first command, and uninstall restores the files',
   async () => {
     const {sandbox, bellboard} = upgrade();

@@ -82,7 +82,7 @@ test('a live board equals a fresh reading after every kind of change, and keeps 
     () => busy.ask(),
   ]) {
     const last = JSON.stringify(rowOf('busy'));
-    await change();
+    await Promise.resolve(change());
     await waitFor(() => JSON.stringify(rowOf('busy')) !== last);
     await settle();
   }

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
+import {findUser} from '../../../src/alerts/presence.ts';
 import {listAttachedTerminals} from '../../../src/device/terminal/attached.ts';
 import {watchHiddenPanes} from '../../../src/device/terminal/tmux/hidden-panes.ts';
 import {createCachedRun, run} from '../../../src/system/run.ts';
+import {aBoard, aSession} from '../../support/builders.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {createTmux} from '../../support/tmux.ts';
 import {waitFor} from '../../support/wait.ts';
@@ -70,5 +72,35 @@ test.runIf(process.platform === 'linux')(
     await (await attach('hidden')).waitForText('[hidden]');
     expect(beforeClient()).toBe(false);
     expect(await watchAfterLongPause()).toBeUndefined();
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  "tmux's answers are reused for an old result, and never while a session needs the user",
+  async () => {
+    const sandbox = enterSandbox();
+    const server = createTmux(sandbox);
+    const pane = await server.open(['sleep', '3600'], {session: 'hidden'});
+    await server.open(['sleep', '3600'], {session: 'shown'});
+    const attach = ['tmux', '-S', server.socket, 'attach', '-t', 'shown'];
+    await (await createTmux(sandbox, 'outer').open(attach, {env: {TMUX: ''}})).waitForText('[shown]');
+    const tty = await server.tmux('list-clients', '-F', '#{client_tty}');
+    const env = {TMUX: `${server.socket},1,0`, TMUX_PANE: pane.id};
+    const location = {pid: await pane.pid(), env, name: 'hidden'};
+    const calls = sandbox.write('calls', '');
+    const realTmux = (await sandbox.run('sh', ['-c', 'command -v tmux'])).stdout;
+    sandbox.write(`${sandbox.bin}/tmux`, `#!/bin/sh\necho >> ${calls}\nexec ${realTmux} "$@"\n`, 0o755);
+
+    async function countStarts(state) {
+      const before = sandbox.read(calls).length;
+      fs.utimesSync(tty, 1, 1);
+      await findUser(
+        aBoard({sessions: [aSession({state, episode: state, unseen: true, sinceMs: 0, location})]}),
+      );
+      return sandbox.read(calls).length - before;
+    }
+
+    await waitFor(async () => (await countStarts('done')) === 0);
+    for (let probe = 0; probe < 3; probe++) expect(await countStarts('approval')).toBeGreaterThan(0);
   },
 );
