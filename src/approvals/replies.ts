@@ -11,6 +11,7 @@ import {statePath} from '../store/paths.ts';
 import {directReader, loadModifiedAt, type Reader} from '../store/reader.ts';
 import {defineRecords} from '../store/records.ts';
 import {hasExpired, MOVED_ON, NOT_TAKEN, RECEIPT_WITHIN_MS} from './model/reply-status.ts';
+import {renameWithRetry} from '../system/windows/rename.ts';
 
 /** A reply that no deliverer has taken yet. */
 export interface WaitingReply {
@@ -145,8 +146,17 @@ export function refuseReply(id: string, reason: string): void {
   if (removeFromInbox(id)) writeReceipt(id, 'refused', reason);
 }
 
+/** On Windows, two removals of one name can both succeed. So each taker first gives the file a name of its own. */
 function removeFromInbox(id: string): boolean {
-  return bestEffort(() => (fs.unlinkSync(inbox.fileOf(id)), true)) ?? false;
+  const file = inbox.fileOf(id);
+  const taken = `${file}.taken.${process.pid}.draft`;
+  try {
+    renameWithRetry(file, taken);
+    fs.unlinkSync(taken);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Says what became of a reply that this process took. `queued` must be followed by `delivered` or `refused`. */

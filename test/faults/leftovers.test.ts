@@ -40,7 +40,8 @@ test('what killed processes and power cuts left is removed, and nothing that is 
   leave('cache/status.v18.0.0', 'code', 40);
   const kept = [
     leave('sessions/claude/b.json.8.draft', '{"ver', 0),
-    leave('usage/scan.lock', processRef(), 1),
+    // On Windows a lock is also freed by its age.
+    leave('usage/scan.lock', processRef(), process.platform === 'win32' ? 0 : 1),
     leave('sessions/claude/newer.json', {version: 999}, 400),
     leave('usage/days/damaged.json', '{"ver', 400),
     leave('cache/status.v20.0.0', 'code', 1),

@@ -1,16 +1,21 @@
 import {spawn} from 'node:child_process';
+import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {REPEATED_FLAGS as CLAUDE, withPlanMode} from '../../../src/agents/claude/resume/flags.ts';
 import {REPEATED_FLAGS as CODEX} from '../../../src/agents/codex/resume/flags.ts';
 import {checkStoredFlags, pickFlags, readLaunchArguments} from '../../../src/agents/shared/launch-flags.ts';
 
+const [ROOT, A, B, MCP, GONE] = ['/', '/a', '/b', '/work/mcp.json', '/gone/mcp.json'].map((each) =>
+  path.resolve(each),
+);
+
 test.each([
   [CLAUDE, ['fix it', '--effort=high', '--ide'], ['--effort', 'high', '--ide']],
-  [CLAUDE, ['--add-dir', '../a', '/b', '--verbose'], ['--add-dir', '/a', '--add-dir', '/b', '--verbose']],
+  [CLAUDE, ['--add-dir', '../a', '/b', '--verbose'], ['--add-dir', A, '--add-dir', B, '--verbose']],
   [CLAUDE, ['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions'], []],
   [CLAUDE, ['--permission-mode', 'bypassPermissions', '--allowedTools', 'Bash', '--settings', 'a.json'], []],
   [CLAUDE, ['--append-system-prompt', 'be brief', '-p', 'hello', '--resume', 'other', '--fork-session'], []],
-  [CLAUDE, ['--mcp-config', '{"key":"secret"}', 'mcp.json'], ['--mcp-config', '/work/mcp.json']],
+  [CLAUDE, ['--mcp-config', '{"key":"secret"}', 'mcp.json'], ['--mcp-config', MCP]],
   [CLAUDE, ['--effort', '--dangerously-skip-permissions', '--tools=--bare', 'constructor'], []],
   [CLAUDE, ['--', '--ide'], []],
   [CODEX, ['-s', 'workspace-write', '--search', 'fix it'], ['-s', 'workspace-write', '--search']],
@@ -38,7 +43,12 @@ test.each([
   [CLAUDE, '--plugin-dir=/ - old', '', ['--plugin-dir']],
   [CLAUDE, '--disallowedTools Bash(git push)', '', ['--disallowedTools']],
   [CLAUDE, '--tools', '', ['--tools']],
-  [CLAUDE, `--resume ${ID} --model opus --add-dir / --effort low fix it`, '--add-dir / --effort low', []],
+  [
+    CLAUDE,
+    `--resume ${ID} --model opus --add-dir / --effort low fix it`,
+    `--add-dir ${ROOT} --effort low`,
+    [],
+  ],
   [CODEX, `resume ${ID} -s read-only --cd /My Files`, '-s read-only', []],
 ])(
   'where arguments are split at spaces, an inexact flag is left out and named (case %#)',
@@ -51,8 +61,8 @@ test.each([
 
 test('a flag whose path is gone is left out and named', () => {
   expect(checkStoredFlags(['--mcp-config', '/gone/mcp.json', '--add-dir', '/'], CLAUDE, '/')).toEqual({
-    flags: ['--add-dir', '/'],
-    notes: ['--mcp-config is left out, because /gone/mcp.json is missing.'],
+    flags: ['--add-dir', ROOT],
+    notes: [`--mcp-config is left out, because ${GONE} is missing.`],
   });
 });
 

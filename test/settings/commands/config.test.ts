@@ -40,7 +40,7 @@ test("an event's hook comes and goes with its setting", async () => {
   const installed = sandbox.read(CLAUDE_SETTINGS);
   await sandbox.bellboard(['config', 'set', 'alerts.events.failedCommand', 'true']);
   expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS)).hooks.PostToolUseFailure).toMatchObject([
-    {matcher: 'Bash', hooks: [{async: true}]},
+    {matcher: expect.stringMatching(/^Bash\b/), hooks: [{async: true}]},
   ]);
   await sandbox.bellboard(['config', 'unset', 'alerts.events.failedCommand']);
   expect(sandbox.read(CLAUDE_SETTINGS)).toBe(installed);

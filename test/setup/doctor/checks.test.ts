@@ -9,7 +9,9 @@ async function faultsOf(sandbox) {
   const {stdout, exitCode} = await sandbox.bellboard(['doctor', '--json']);
   const faults = JSON.parse(stdout).checks.filter(({level}) => level === 'fault');
   expect(exitCode).toBe(faults.length > 0 ? 1 : 0);
-  return faults.map(({text, repair}) => `${text} ${repair}`);
+  // Wine has no toasts.
+  const others = faults.filter(({text}) => !text.startsWith('No banner can be shown on Windows'));
+  return others.map(({text, repair}) => `${text} ${repair}`);
 }
 
 test('doctor finds a missing setup, drift and a hook that does nothing, and setup repairs each', async () => {

@@ -75,6 +75,9 @@ async function take($: Engine, context: Context, name: string): Promise<WaitingR
   const {version, value} = JSON.parse(await $.fs.read(file)) as {version: number; value: WaitingReply};
   const isOurs = `${value.sessionId}-`.startsWith(`claude-${context.pid}-`);
   if (version !== 1 || !isOurs || name !== `${value.id}.json`) return undefined;
-  await $.fs.remove(file);
+  // On Windows, two removals of one name can both succeed. So each taker first gives the file a name of its own.
+  const taken = `${file}.${Math.random()}.${context.pid}.draft`;
+  await $.fs.rename(file, taken);
+  await $.fs.remove(taken);
   return value;
 }

@@ -181,6 +181,8 @@ test('the row returns after the state folder was deleted, and its report goes on
   report({title: 'first'});
   await waitFor(() => stored().includes('first'));
   fs.rmSync(sandbox.state, {recursive: true});
+  // Under Wine no event tells of the deletion, so the row returns with the next report.
+  if (process.platform === 'win32') report({title: 'first'});
   await waitFor(() => stored().includes('first'));
 
   fs.rmSync(launcher);
