@@ -185,8 +185,9 @@ test('a pane that was opened over SSH gives banners once it is attached at the d
   const claude = fakeClaude(sandbox, {project: 'lunch', pid: await pane.pid(), env});
   const windows = path.join(sandbox.state, 'windows');
   const client = await tmux.tmux('list-clients', '-t', 'from-ssh', '-F', '#{client_pid}');
-  // Only a prompt that the sidecar sees at once teaches it anything.
+  // Only a prompt that was typed here, and that the sidecar sees at once, teaches it anything.
   await waitFor(async () => {
+    await sandbox.run('xdotool', ['key', 'shift']);
     await claude.prompt();
     return fs.existsSync(path.join(windows, `${client}.json`));
   }, sidecar.describe);

@@ -48,7 +48,7 @@ test('the beacon follows a session, and is found again after being unplugged and
 
   board.wedge();
   await claude.stop();
-  await waitFor(() => sandbox.read(healthFile).includes('silent'), undefined, 60_000);
+  await waitFor(() => sandbox.read(healthFile).includes('does not respond'), undefined, 60_000);
   await pane.waitForText('beacon silent');
   await waitForStatus('silent: ');
   expect(await output('statusline')).toContain('beacon silent');

@@ -169,7 +169,7 @@ describe('in an unusual home', () => {
 
       const other = {type: 'command', command: 'ccstatusline'};
       sandbox.write(CLAUDE_SETTINGS, {...settings, statusLine: other});
-      expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/displaced[^]*setup --statusline/);
+      expect((await sandbox.bellboard(['doctor'])).stdout).toMatch(/has replaced[^]*setup --statusline/);
       await sandbox.bellboard(['setup', '--yes', '--statusline']);
       await sandbox.bellboard(['uninstall', '--yes']);
       expect(JSON.parse(sandbox.read(CLAUDE_SETTINGS))).toEqual({statusLine: other});

@@ -83,11 +83,11 @@ export async function createUser(sandbox, agent: Driver, lacks) {
       return user.waitForDone(text);
     },
     /** Takes the first choice of a dialog. A dialog ignores keys in its first moments, so Enter is repeated. */
-    async acceptDialog(dialog) {
+    async acceptDialog(dialog, repeatAfterMs = 700) {
       await user.pane.waitForText(dialog);
       await user.waitFor(async () => {
         await user.pane.press('Enter');
-        return user.pane.waitForNoText(dialog, 700).catch(() => false);
+        return user.pane.waitForNoText(dialog, repeatAfterMs).catch(() => false);
       });
     },
     /** An agent that wants Esc twice misses two that it reads together or far apart, so they are repeated. */

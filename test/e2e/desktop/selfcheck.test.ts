@@ -55,7 +55,7 @@ test('on an X11 desktop a person confirms every capability, and a missed banner 
   await waitFor(() => server.tmux('list-clients'));
 
   pane.start('setup');
-  for (const question of ['popup', 'status line?', 'replies?', 'terminals?']) {
+  for (const question of ['keys to tmux?', 'status line?', 'replies?', 'terminals?']) {
     await pane.waitForText(new RegExp(`${question.replace('?', '\\?')}.*\\[y/n\\]`, 'i'));
     await pane.type('n\r');
   }

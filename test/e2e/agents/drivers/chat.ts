@@ -46,8 +46,10 @@ export async function driveOpenCode(sandbox, version): Promise<Driver> {
     async fork(user) {
       const before = await user.waitForState('done');
       await user.submit('/fork');
-      await user.acceptDialog(/Full session/);
+      // The dialog stays open while OpenCode works, and a second Enter would make a second fork.
+      await user.acceptDialog(/Full session/, 10_000);
       await user.waitForState(['idle', 'done'], (row) => row.conversationId !== before.conversationId);
+      await user.pane.waitForText(/\(fork/);
     },
     screen: {
       ready: opencode.READY,

@@ -71,12 +71,9 @@ export const lifecycleScenarios = {
       await user.waitForState(['done', 'idle'], (row) => row.conversationId !== conversationId);
       await user.submit(user.agent.commands.exit);
     }
-    await user.waitFor(() =>
-      user.pane.screen().then(
-        () => false,
-        () => true,
-      ),
-    );
+    // tmux sometimes misses the exit status of a resumed agent, and then keeps its dead pane.
+    const listPanes = () => user.tmux.tmux('list-panes', '-a', '-F', '#{pane_id} #{pane_dead}');
+    await user.waitFor(async () => !(await listPanes()).includes(`${user.pane.id} 0`));
     await waitForNoRow(user);
     expect((await user.sandbox.status()).closed).not.toContainEqual(
       expect.objectContaining({conversationId}),
