@@ -109,7 +109,7 @@ async function timeStates({session, screens, ask}, mode) {
     figure(`API error in Codex ${mode}, to the right state`, await timeError(), 500),
     figure(
       `kill -9 of Codex ${mode}, to its row gone`,
-      await screens.time(() => process.kill(session.pid, 'SIGKILL'), 'Start your agent'),
+      await screens.time(() => process.kill(session.pid, 'SIGKILL'), 'closed'),
       2000,
     ),
   ];
