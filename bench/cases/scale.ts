@@ -25,7 +25,7 @@ const COMMANDS = [
 
 /** The key that opens each view, and a text that it then shows. */
 const VIEWS = {
-  session: ['Space', 'folder'],
+  details: ['i', 'folder'],
   filter: ['/', '_'],
   keys: ['?', 'Requests'],
   log: ['l', 'Log'],
@@ -70,6 +70,8 @@ async function timeViews(sandbox) {
 
 async function timeAll(sandbox, count) {
   const [session] = startSessions(sandbox, count);
+  // `doctor` fails when no alert could arrive.
+  sandbox.configure({alerts: {command: 'true'}});
   await sandbox.bellboard(['setup', '--yes']);
   await session.prompt();
   await sidecarOf(sandbox).waitForPid();
