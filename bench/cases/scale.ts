@@ -26,7 +26,7 @@ const COMMANDS = [
 /** The key that opens each view, and a text that it then shows. */
 const VIEWS = {
   details: ['i', 'folder'],
-  filter: ['/', '_'],
+  filter: ['/', 'keep'],
   keys: ['?', 'Requests'],
   log: ['l', 'Log'],
   usage: ['u', 'Usage'],
