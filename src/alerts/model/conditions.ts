@@ -59,6 +59,8 @@ const NEWS_MS = 15 * MINUTE_MS;
 /** How long a process must stay in these states. A normal start and a short Ctrl-Z take less. */
 const STARTING_MS = 10 * SECOND_MS;
 const SUSPENDED_MS = 30 * SECOND_MS;
+/** On a busy machine, an agent takes a while after the error to say that it will wait for the limit's reset. */
+const LIMIT_MS = 3 * SECOND_MS;
 
 /** The risk flags and warnings of a request. */
 type ListFlags = (request: AgentRequest) => string[];
@@ -172,7 +174,15 @@ function listLimitConditions(stopped: Session[]): AlertCondition[] {
     const condition = createCondition(newest, 'need', 'limit', describeNeed(newest));
     const title = count > 1 ? `A usage limit stopped ${count} sessions` : condition.title;
     const takesReply = count === 1 && condition.takesReply;
-    return {...condition, key: `limit-${account}`, episode: '', title, seen: !newest.unseen, takesReply};
+    return {
+      ...condition,
+      key: `limit-${account}`,
+      episode: '',
+      title,
+      seen: !newest.unseen,
+      takesReply,
+      settleMs: LIMIT_MS,
+    };
   });
 }
 

@@ -137,7 +137,7 @@ describe('a state that flickers', () => {
     const sim = startSimulation({alerts: NO_REMINDERS});
     sim.be('idle');
     arise(sim);
-    expect(await sim.after()).toEqual(['banner', 'sound', 'ntfy']);
+    expect(await sim.after(4 * SECOND)).toEqual(['banner', 'sound', 'ntfy']);
     await flicker(sim);
     await flicker(sim, () => (sim.end('a'), sim.restart()));
     expect(await sim.after(HOUR)).toEqual(['-banner', '-ntfy']);
@@ -324,7 +324,15 @@ test('an error after which the agent goes on by itself is silent, until the agen
   expect(await sim.after(30 * MINUTE)).toEqual([]);
   expect(sim.log()).toEqual(['hit a usage limit: silent, as the agent will continue by itself']);
   sim.change('a', {continuesAtMs: null});
-  expect(await sim.after()).toEqual(['banner', 'sound']);
+  expect(await sim.after(4 * SECOND)).toEqual(['banner', 'sound']);
+});
+
+test('a usage limit is silent when the agent says a moment later that it will go on by itself', async () => {
+  const sim = startSimulation();
+  sim.put('a', {state: 'error', unseen: true, limited: true});
+  expect(await sim.after(2 * SECOND)).toEqual([]);
+  sim.change('a', {continuesAtMs: sim.nowMs + HOUR});
+  expect(await sim.after(30 * MINUTE)).toEqual([]);
 });
 
 test('a turn that nobody prompted is not announced', async () => {

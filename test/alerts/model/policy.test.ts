@@ -214,9 +214,9 @@ describe('an error', () => {
     fail(sim, 'a', {limited: true});
     await sim.pass(20 * MINUTE);
     fail(sim, 'b', {limited: true, promptedAtMs: sim.nowMs - SECOND});
-    expect(await sim.after()).toEqual(['banner', 'sound']);
+    expect(await sim.after(4 * SECOND)).toEqual(['banner', 'sound']);
     fail(sim, 'c', {limited: true, promptedAtMs: sim.nowMs - 5 * MINUTE});
-    expect(await sim.after()).toEqual(['-banner', 'banner', 'sound']);
+    expect(await sim.after(4 * SECOND)).toEqual(['-banner', 'banner', 'sound']);
   });
 
   test('from a limit is not silenced by one muted session among those that it stops', async () => {
@@ -224,7 +224,7 @@ describe('an error', () => {
     fail(sim, 'a', {limited: true});
     await sim.pass(10);
     fail(sim, 'b', {limited: true, muted: true});
-    expect(await sim.after()).toEqual(['banner', 'sound']);
+    expect(await sim.after(4 * SECOND)).toEqual(['banner', 'sound']);
   });
 });
 
