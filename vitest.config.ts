@@ -1,10 +1,9 @@
-import os from 'node:os';
 import {defineConfig} from 'vitest/config';
 
 export default defineConfig({
   test: {
-    // The default is one fewer than the cores, though these tests often wait for other processes.
-    maxWorkers: os.availableParallelism() + 1,
+    // The default is one fewer than the cores, though these tests mostly wait for other processes.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
