@@ -81,14 +81,18 @@ describe('test', () => {
     ]);
   });
 
-  test('in a terminal, the log wraps between words, under the start of its text', async () => {
-    const {sandbox, say} = begin();
-    await say('mute');
-    await say('test', 'done');
-    const command = ['sh', '-c', '"$0" "$1" log; cat', process.execPath, CLI];
-    const pane = await createTmux(sandbox).open(command, {width: 60});
-    await pane.waitForText(/not sent +test +done: no alert,.*\n {20,}[a-z ]*muted$/m);
-  });
+  // The terminal is tmux, which only the Linux machines that run these tests have.
+  test.runIf(process.platform === 'linux')(
+    'in a terminal, the log wraps between words, under the start of its text',
+    async () => {
+      const {sandbox, say} = begin();
+      await say('mute');
+      await say('test', 'done');
+      const command = ['sh', '-c', '"$0" "$1" log; cat', process.execPath, CLI];
+      const pane = await createTmux(sandbox).open(command, {width: 60});
+      await pane.waitForText(/not sent +test +done: no alert,.*\n {20,}[a-z ]*muted$/m);
+    },
+  );
 
   test('fails when a channel does', async () => {
     const {sandbox, say} = begin();
