@@ -6,7 +6,7 @@ import {openBoards, presenceReports} from '../../src/store/open-boards.ts';
 import {processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
-import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {freeze, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 
 const LONG_TURN = {agoMs: 60_000};
@@ -131,7 +131,7 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
 
   test('is let go when the sidecar stops working', async () => {
     const {sidecar, asked} = await intercept();
-    process.kill(sidecar.pid(), 'SIGSTOP');
+    await freeze(sidecar.pid());
     expect(await asked.decision).toBeUndefined();
   });
 });

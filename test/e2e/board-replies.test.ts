@@ -1,7 +1,7 @@
 // The popup's keys on the real Codex, checked by what the scripted API receives.
 import {expect, onTestFinished, test} from 'vitest';
 import {pressAfterReading} from '../support/board.ts';
-import {sidecarOf} from '../support/sidecar.ts';
+import {freeze, sidecarOf} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {openDesk} from './codex/desk.ts';
@@ -56,7 +56,7 @@ test('the popup replies and stops, keeps a refused text, and closes only once it
   await type('go on');
   // The sidecar delivers to Codex, so no receipt can come while it is paused.
   const sidecarPid = sidecarOf(sandbox).pid();
-  process.kill(sidecarPid, 'SIGSTOP');
+  await freeze(sidecarPid);
   try {
     await terminal.press('Enter');
     await terminal.waitForText('Sending the reply');

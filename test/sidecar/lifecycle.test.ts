@@ -6,7 +6,7 @@ import {renameWithRetry} from '../../src/system/windows/rename.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
-import {appendCommand, isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {appendCommand, freeze, isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 
 function begin() {
@@ -131,7 +131,7 @@ describe('the sidecar', () => {
     const {sidecar, alerts, claude} = begin();
     await alerts.titles();
     const pid = sidecar.pid();
-    process.kill(pid, 'SIGSTOP');
+    await freeze(pid);
     await claude.fail();
     process.kill(pid, 'SIGCONT');
     await alerts.waitFor('proj stopped with an error');

@@ -9,11 +9,10 @@ import {
   TAKEOVER_DELAY_MS,
 } from '../../src/store/sidecar/lifecycle.ts';
 import {build} from '../../src/store/bundles.ts';
-import {isSuspended, processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {enterSandbox} from '../support/scratch.ts';
-import {isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
+import {freeze, isAlive, recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
 import {standIn} from '../device/desktop/support.ts';
 
@@ -43,7 +42,7 @@ describe('a sidecar', () => {
       await claude.prompt();
       await alerts.titles();
       const frozen = sidecar.pid();
-      process.kill(frozen, 'SIGSTOP');
+      await freeze(frozen);
       await claude.ask();
       expect(sidecarHealth().status).toBe('running');
 
@@ -57,8 +56,7 @@ describe('a sidecar', () => {
       await waitFor(() => segmentCalls().at(-1)?.join(' ').includes('need you'));
       // The successor logs its alert only after the command has ended, and must write nothing after `logBefore` is read.
       await sidecar.waitForLog('needs permission: command');
-      process.kill(successor, 'SIGSTOP');
-      await waitFor(() => isSuspended(processRef(successor)));
+      await freeze(successor);
       const callsBefore = segmentCalls().length;
       const logBefore = sidecar.log();
       process.kill(frozen, 'SIGCONT');
@@ -78,7 +76,7 @@ describe('a sidecar', () => {
       const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
       await alerts.titles();
       const frozen = sidecar.pid();
-      process.kill(frozen, 'SIGSTOP');
+      await freeze(frozen);
       ageHeartbeat(60_000);
       await fakeClaude(sandbox).fail();
       await alerts.waitFor('proj stopped with an error');
@@ -113,7 +111,7 @@ describe('a sidecar', () => {
       const {sandbox, sidecar, alerts, ageHeartbeat} = begin();
       await alerts.titles();
       const pid = sidecar.pid();
-      process.kill(pid, 'SIGSTOP');
+      await freeze(pid);
       ageHeartbeat(8 * 3600_000);
 
       const second = sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]);
@@ -146,7 +144,7 @@ describe('a sidecar', () => {
       const {sidecar, alerts, ageHeartbeat} = begin();
       await alerts.titles();
       const pid = sidecar.pid();
-      process.kill(pid, 'SIGSTOP');
+      await freeze(pid);
       ageHeartbeat(60_000);
       expect(await stopSidecar()).toBe(true);
       process.kill(pid, 'SIGCONT');

@@ -1,10 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {livenessOf, processRef} from '../../src/system/process/index.ts';
+import {isSuspended, livenessOf, processRef} from '../../src/system/process/index.ts';
 import {fakeClaude} from './fake-claude.ts';
 import {waitFor} from './wait.ts';
 
 export const isAlive = (pid) => livenessOf(processRef(pid)) === 'alive';
+
+/**
+ * Stops a Node process while it waits for events. One that is stopped inside a callback may hold a lock, and finishes
+ * that callback when it continues. Only Linux tells what a process is waiting for.
+ */
+export async function freeze(pid) {
+  const isIdle = () => /epoll|ep_poll/.test(fs.readFileSync(`/proc/${pid}/wchan`, 'utf8'));
+  await waitFor(() => (process.platform !== 'linux' || isIdle()) && process.kill(pid, 'SIGSTOP'));
+  await waitFor(() => isSuspended(processRef(pid)));
+}
 
 const readLines = (file) =>
   (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {afterAll, beforeAll, expect, test} from 'vitest';
-import {sidecarOf} from '../../support/sidecar.ts';
+import {freeze, sidecarOf} from '../../support/sidecar.ts';
 import {startStream} from '../../support/stream.ts';
 import {waitFor} from '../../support/wait.ts';
 import {BUSY} from '../support/codex.ts';
@@ -137,7 +137,7 @@ test('/compact compacts, and other commands are refused instead of being sent as
 
 test('a reply is never delivered twice or late when the sidecar is killed', async () => {
   // Before it has taken the reply: the next sidecar delivers it, or nobody does if that starts too late.
-  process.kill(sidecar.pid(), 'SIGSTOP');
+  await freeze(sidecar.pid());
   const early = stream.reply(await restingRow(), 'Sent to a frozen sidecar');
   await waitFor(() => sidecar.log().at(-1).text === 'reply, from stream');
   await killSidecar();

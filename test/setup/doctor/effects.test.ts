@@ -8,7 +8,7 @@ import {startHooksOffWatch} from '../../../src/agents/shared/hooks-off.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {anotherBuild, CLAUDE_SETTINGS, CODEX_HOOKS, doctorProblems} from '../../support/install.ts';
 import {enterSandbox} from '../../support/scratch.ts';
-import {recordAlerts, sidecarOf} from '../../support/sidecar.ts';
+import {freeze, recordAlerts, sidecarOf} from '../../support/sidecar.ts';
 
 async function setUp(options = {}) {
   const sandbox = enterSandbox(options);
@@ -30,7 +30,7 @@ describe.runIf(process.platform === 'linux')('doctor', () => {
     const sandbox = await setUp({sidecar: true});
     expect(await doctorProblems(sandbox)).toBe('');
     const pid = sidecarOf(sandbox).pid();
-    process.kill(pid, 'SIGSTOP');
+    await freeze(pid);
     expect(await doctorProblems(sandbox)).toContain(`fault Sidecar: Process ${pid} does not respond`);
     process.kill(pid, 'SIGCONT');
     expect(await doctorProblems(sandbox)).toBe('');
