@@ -52,7 +52,8 @@ export const stateScenarios = {
     await user.pane.waitForText(user.agent.screen.busy);
     await user.interrupt();
     expect(await user.waitForState('idle')).toMatchObject({unseen: false});
-    expect(states()).toEqual(['idle']);
+    // A turn's start can arrive from two files, and the second may give `working` a new episode.
+    expect(states().join(' ')).toMatch(/^(working )?idle$/);
   },
 
   async error(user) {
