@@ -213,7 +213,7 @@ export interface Model {
   usageLayout: UsageLayout | null;
   loadedReport: LoadedReport | null;
   isLoadingReport: boolean;
-  /** Null until Ink has loaded. Until then, the screen shows only the header and the rows. */
+  /** Null until Ink has loaded. Until then, the screen shows only what `layoutFirstPaint` gives. */
   conversationLayout: ConversationLayout | null;
   conversation: WatchedConversation | null;
 }

@@ -27,7 +27,7 @@ export function screenSize(): Size {
   return {width: process.stdout.columns || 80, height: process.stdout.rows || 24};
 }
 
-/** Takes over the terminal. The header and the rows are painted directly, until Ink has loaded and draws everything. */
+/** Takes over the terminal. It paints `layoutFirstPaint` directly, until Ink has loaded and draws everything. */
 export function openScreen(onInkLoaded: (loaded: typeof layouts) => void) {
   const {stdin, stdout} = process;
   let mountInk: (() => InkScreen) | undefined;

@@ -44,17 +44,16 @@ export interface PageBody {
   field: ScreenLine[];
 }
 
-/** The header and the rows, each where `layoutFrame` will have it. This is all that is painted before Ink has loaded. */
+/** The header, and the rows or the help, each where `layoutFrame` will have it. Only these are painted before Ink has loaded. */
 export function layoutFirstPaint(model: Model): ScreenLine[] {
   const width = innerWidth(model);
   if (isTooSmall(model)) return indent(tooSmallLines(model), 1);
-  const lines = [
-    layoutHeader(model, width),
-    ...linesAboveRows(model),
-    ...layoutList(model, measurePanes(model).list).lines,
-  ];
+  const body =
+    model.view.name === 'help'
+      ? layoutPage(model).lines
+      : [...linesAboveRows(model), ...layoutList(model, measurePanes(model).list).lines];
   return indent(
-    lines.map((line) => clip(line, width)),
+    [layoutHeader(model, width), ...body].map((line) => clip(line, width)),
     1,
   );
 }

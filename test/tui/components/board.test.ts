@@ -50,3 +50,13 @@ test.each([40, 100, 160])('at %i columns, nothing that was painted moves when In
   expect(painted.map((line, index) => drawn[index]?.slice(0, line.length))).toEqual(painted);
   expect(drawn.join('\n')).toContain('asks to run');
 });
+
+test('the help is painted before Ink has loaded, where Ink will draw it', () => {
+  const board = openBoard(sessionsOf({state: 'done'}), {hasInk: false});
+  board.press('?');
+  const painted = board.firstPaint();
+  expect(painted.join('\n')).toContain('Requests');
+  board.loadInk();
+  const drawn = drawWithInk(board);
+  expect(painted.map((line, index) => drawn[index]?.slice(0, line.length))).toEqual(painted);
+});
