@@ -11,7 +11,7 @@ import {watchWith} from '../store/live-reader.ts';
 import {log} from '../store/log.ts';
 import {createCopier} from '../store/memo.ts';
 import {presenceReports} from '../store/open-boards.ts';
-import {createSinglePassReader, directReader, type Reader, type ReadContext} from '../store/reader.ts';
+import {createSinglePassReader, type Reader, type ReadContext} from '../store/reader.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts} from '../hosts/sessions.ts';
@@ -27,7 +27,7 @@ const copyWith = createCopier();
 
 /** Reads the board once. With `statesOnly`, only states and counts are sure to be filled in. */
 export function readBoard({statesOnly = false} = {}): Board {
-  return assembleBoard(directReader, statesOnly).board;
+  return assembleBoard(createSinglePassReader(), statesOnly).board;
 }
 
 /** Reads the board once with `statesOnly`, and removes stale conversation text. It is for when no sidecar does that. */

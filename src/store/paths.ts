@@ -22,23 +22,23 @@ export function readXdgVariable(name: string): string | undefined {
   return value && path.isAbsolute(value) ? value : undefined;
 }
 
-function ownFolder(kind: string, variable: string, fallback: string): string {
+function ownPath(kind: string, variable: string, fallback: string, parts: string[]): string {
   const home = readVariable('BELLBOARD_HOME');
-  if (home) return path.resolve(home, kind);
-  return path.join(readXdgVariable(variable) ?? path.join(os.homedir(), fallback), 'bellboard');
+  if (home) return path.join(path.resolve(home), kind, ...parts);
+  return path.join(readXdgVariable(variable) ?? `${os.homedir()}/${fallback}`, 'bellboard', ...parts);
 }
 
 /** A path in the folder of the user's settings. */
 export function configPath(...parts: string[]): string {
-  return path.join(ownFolder('config', 'XDG_CONFIG_HOME', '.config'), ...parts);
+  return ownPath('config', 'XDG_CONFIG_HOME', '.config', parts);
 }
 
 /** A path in the folder of sessions, user flags, logs and usage history. */
 export function statePath(...parts: string[]): string {
-  return path.join(ownFolder('state', 'XDG_STATE_HOME', '.local/state'), ...parts);
+  return ownPath('state', 'XDG_STATE_HOME', '.local/state', parts);
 }
 
 /** A path in the folder of the installed copy, which outlives an npx cache or a Node upgrade. */
 export function dataPath(...parts: string[]): string {
-  return path.join(ownFolder('data', 'XDG_DATA_HOME', '.local/share'), ...parts);
+  return ownPath('data', 'XDG_DATA_HOME', '.local/share', parts);
 }

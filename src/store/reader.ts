@@ -101,14 +101,21 @@ function createReader(read: <T>(file: string, load: Load<T>) => T | undefined | 
 /** A reader that remembers nothing. Its `hasFailedRead` is never reset, so do not use that. */
 export const directReader = createReader((file, load) => tryRead(file, () => load(file, undefined)));
 
-/** A reader for a single pass, which loads each file once. */
+/** A reader for a single pass, which loads each file and checks each process once. */
 export function createSinglePassReader(): Reader {
   const results = new Map<unknown, Map<string, unknown>>();
-  return createReader(<T>(file: string, load: Load<T>) => {
+  const livenesses = new WeakMap<ProcessRef, Liveness>();
+  const reader = createReader(<T>(file: string, load: Load<T>) => {
     const byFile = results.get(load) ?? new Map<string, unknown>();
     results.set(load, byFile);
     const loadOnce = () => load(file, undefined);
     if (!byFile.has(file)) byFile.set(file, tryRead(file, loadOnce));
     return byFile.get(file) as T | undefined | ReadFailure;
   });
+  reader.liveness = (ref) => {
+    const liveness = livenesses.get(ref) ?? livenessOf(ref);
+    livenesses.set(ref, liveness);
+    return liveness;
+  };
+  return reader;
 }

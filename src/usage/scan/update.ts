@@ -88,10 +88,12 @@ async function waitForLock(file: string, onProgress: OnProgress): Promise<() => 
 
 /** Tells boards and other scanners how far a scan has come, once it has lasted long enough to be noticed. */
 function createProgressReporter(lockFile: string, onProgress: OnProgress): OnProgress {
-  let reportedAtMs = performance.now();
+  // `performance` would load a module that costs a twentieth of a short scan.
+  const uptimeMs = () => process.uptime() * SECOND_MS;
+  let reportedAtMs = uptimeMs();
   return (share) => {
-    if (performance.now() - reportedAtMs < PROGRESS_MS) return;
-    reportedAtMs = performance.now();
+    if (uptimeMs() - reportedAtMs < PROGRESS_MS) return;
+    reportedAtMs = uptimeMs();
     // A scanner in another pid namespace can tell only by the lock's age that this process is alive.
     fs.utimesSync(lockFile, new Date(), new Date());
     scanProgress.write({scanner: processRef(), share});
