@@ -38,3 +38,12 @@ test('a damaged code cache costs only speed', async () => {
   fs.truncateSync(cache, 2000);
   expect(await sandbox.status()).toMatchObject({sessions: []});
 });
+
+test("`usage` keeps its code cache, although it changes V8's flags", async () => {
+  const sandbox = useSandbox();
+  async function runAndFindCache() {
+    await sandbox.bellboard(['usage'], {reject: true});
+    return fs.statSync(`${sandbox.state}/cache/command-usage.${process.version}`).mtimeMs;
+  }
+  expect(await runAndFindCache()).toBe(await runAndFindCache());
+});

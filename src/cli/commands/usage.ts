@@ -11,11 +11,14 @@ import {reportLines} from '../../tui/usage/report-lines.ts';
 import {refreshLimits, updatePricesDaily} from '../../usage/scan/jobs.ts';
 import {updateUsage} from '../../usage/scan/update.ts';
 import type {RunCommand} from '../../core/command.ts';
+import {changeV8Flags} from '../../system/v8-flags.ts';
 import {USAGE_PARSERS} from '../../agents/registry.ts';
 
 const WIDTH_IN_A_PIPE = 100;
 
 export const run: RunCommand = async ({flags}) => {
+  // Inlining makes V8 spend more time on compiling than a scan of any size gains from it.
+  changeV8Flags('--no-turbo-inlining', '--turbo-inlining');
   const {settings, problems} = readSettings();
   if (flags.scan) return scanQuietly(settings);
   if (flags.json && flags.csv) throw new UserError('Give either --json or --csv, not both.');

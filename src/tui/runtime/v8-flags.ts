@@ -1,5 +1,6 @@
 // Keeps the board's memory small. Ink's frames make much short-lived garbage, for which V8 would grow the process by
 // half. Its optimizing compiler would keep another 8 MB, and a short list gains almost nothing from it.
+import {changeV8Flags} from '../../system/v8-flags.ts';
 import type {Model} from '../model.ts';
 
 const SMALL_HEAP = '--semi-space-growth-factor=1 --optimize-for-size';
@@ -9,10 +10,7 @@ const MANY_SESSIONS = 30;
 
 /** Gives a function to call before each frame. It lets V8 optimize only while there may be much to lay out. */
 export function keepMemorySmall(): (model: Model) => void {
-  const v8 = process.getBuiltinModule('node:v8');
-  v8.setFlagsFromString(SMALL_HEAP);
-  // Code caches are saved at exit, and a later start takes only those that were made under its own flags.
-  process.prependListener('exit', () => v8.setFlagsFromString(USUAL_FLAGS));
+  const setFlags = changeV8Flags(SMALL_HEAP, USUAL_FLAGS);
   let isOptimizing = true;
 
   return ({view, board: {sessions}}) => {
@@ -20,7 +18,7 @@ export function keepMemorySmall(): (model: Model) => void {
       view.name !== 'list' ||
       sessions.length > MANY_SESSIONS ||
       sessions.some(({requests}) => requests.length > 0);
-    if (mayBeLarge !== isOptimizing) v8.setFlagsFromString(mayBeLarge ? '--opt' : '--no-opt');
+    if (mayBeLarge !== isOptimizing) setFlags(mayBeLarge ? '--opt' : '--no-opt');
     isOptimizing = mayBeLarge;
   };
 }
