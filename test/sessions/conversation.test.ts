@@ -86,6 +86,13 @@ test('a cleared conversation says so', () => {
   expect(watchClaude(fixture('claude-cleared')).words()).toEqual(['note: The conversation was cleared']);
 });
 
+test('a /compact from the board is not shown as a prompt that waits for an answer', () => {
+  // Unlike a typed command, one from the plugin has no `rowSource`.
+  const command = '<command-name>/compact</command-name>\n<command-args>keep the tests</command-args>';
+  const {words} = watchClaude(toLines({type: 'system', subtype: 'compact_boundary'}, prompt(command)));
+  expect(words()).toEqual(['note: The conversation was compacted']);
+});
+
 test('it follows the file through a half-written line, a damaged one and a cut', async () => {
   const next = toLines(reply('Two.'));
   const {file, words} = watchClaude(`${toLines(prompt('one'))}{broken\n${next.slice(0, 40)}`);

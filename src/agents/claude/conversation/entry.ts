@@ -172,6 +172,8 @@ function listInputItems(line: Line, blocks: ContentBlock[]): ConversationItem[] 
   if (!text.startsWith('<command-')) return createTextItems('prompt', text);
   const command = `${readTag('command-name') ?? ''} ${readTag('command-args') ?? ''}`.trim();
   if (command === '/clear') return [createNote('The conversation was cleared')];
+  // The compaction has its own note. A `/compact` from the board has no `rowSource`, so it would look like a skill.
+  if (readTag('command-name') === '/compact') return [];
   // A skill starts a turn. Claude Code answers the other commands itself.
   return line.rowSource === 'local' && !line.origin ? [] : createTextItems('prompt', command);
 }
