@@ -5,7 +5,7 @@ import type {ReadableLine} from '../../alerts/model/log-lines.ts';
 import {KEY_GROUPS} from '../keys.ts';
 import {type Model, selectedRequest, selectedRow, selectedSession} from '../model.ts';
 import {concatLines} from '../text/line-list.ts';
-import {fit, gap, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
+import {fit, gap, join, type ScreenLine, lineWidth, span} from '../../core/terminal-text/line.ts';
 import {indent, paragraph} from '../text/widgets.ts';
 import {STATE_ROLES, type ColorRole} from '../../core/terminal-text/theme.ts';
 import {type Menu, offersMenu, locationsMenu, questionMenu} from './choices.ts';
@@ -67,9 +67,10 @@ export function layoutWholePage(model: Model): Page {
   }
   if (!row) return {title: [], lines: paragraph('No session is selected.', width)};
   const label = session ? nameOf(session) : row.label;
-  const name =
-    row.title && !label.includes(row.title) ? [span(label, 'accent', true), span(' · ', 'faint')] : [];
-  const title = [...name, ...sessionTitle(row, model, width - lineWidth(name) - TITLE_MARGIN)];
+  const name = row.title && !label.includes(row.title) ? [span(label, 'accent', true)] : [];
+  const separator = span(' · ', 'faint');
+  const nameWidth = name.length > 0 ? lineWidth([...name, separator]) : 0;
+  const title = join([name, sessionTitle(row, model, width - nameWidth - TITLE_MARGIN)], separator);
   if (view.name === 'info') return {title, lines: sessionInfo(row, model, width)};
   if (session && view.name === 'picker')
     return {title, ...locationsMenu(session.locationChoices, view.cursor, width)};

@@ -182,3 +182,9 @@ test('only the rarer agent is named', () => {
   expect(tags('codex', 'claude', 'codex')).toEqual(['claude']);
   expect(tags('codex', 'claude')).toEqual(['codex']);
 });
+
+test("a narrow page's title does not end in a separator", () => {
+  const board = openBoard(sessionsOf({label: 'billing-service', title: 'Fix refunds'}), {width: 34});
+  board.press('i');
+  expect(board.lines()[1]).toMatch(/^ ── billing-service ─+$/);
+});
