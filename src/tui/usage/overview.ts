@@ -17,8 +17,8 @@ import {formatCost, formatCostPerCall, withBar} from './tables.ts';
 
 const CAUSES = {
   largeContext: {
-    what: (count: number) => `${plural(count, 'request')} with a context over ${formatTokens(LARGE_CONTEXT)}`,
-    help: 'Each request reads the whole context again. Start a new conversation for a new task, or /compact.',
+    what: (count: number) => `${plural(count, 'call')} with a context over ${formatTokens(LARGE_CONTEXT)}`,
+    help: 'Each call reads the whole context again. Start a new conversation for a new task, or /compact.',
   },
   break: {
     what: (count: number) => `${plural(count, 'break')} after which the cache had expired`,
@@ -50,8 +50,8 @@ function totalLines({totals, sessions, weeklyShares}: UsageReport, width: number
   if (totals.steps === 0) return paragraph('There is no usage on these days.', width);
   const parts = [
     totals.usd === null ? 'No price' : `${formatCost(totals)} at API prices`,
-    plural(totals.steps, 'request'),
-    totals.usd && `${formatCostPerCall(totals)} per request`,
+    plural(totals.steps, 'call'),
+    totals.usd && `${formatCostPerCall(totals)} per call`,
     plural(sessions.length, 'session'),
   ];
   const shares = weeklyShares.map(
@@ -118,7 +118,7 @@ function listCaveats({models, totals, unfinishedSteps, problems}: UsageReport): 
     unpriced.length > 0 &&
       `No price for ${unpriced.join(', ')}: counted in tokens only. Run \`bellboard prices update\`, or set usage.prices.`,
     unfinishedSteps > totals.steps / 20 &&
-      `The agent recorded ${plural(unfinishedSteps, 'request')} before the reply ended, so the real output may be higher.`,
+      `The agent recorded ${plural(unfinishedSteps, 'call')} before the reply ended, so the real output may be higher.`,
   ];
   return [...caveats.filter((caveat) => caveat !== false), ...problems];
 }

@@ -11,7 +11,7 @@ const CALENDAR_DAYS = 31;
 
 const FIGURES: (Column & {heading: string; text: (totals: UsageTotals) => string})[] = [
   {heading: 'cost', text: formatCost},
-  {heading: 'requests', dropOrder: 6, text: ({steps}) => String(steps)},
+  {heading: 'calls', dropOrder: 6, text: ({steps}) => String(steps)},
   {heading: 'average', dropOrder: 5, text: formatCostPerCall},
   {heading: 'input', dropOrder: 1, text: ({input}) => formatTokens(input)},
   {heading: 'output', dropOrder: 4, text: ({output}) => formatTokens(output)},

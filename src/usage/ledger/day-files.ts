@@ -97,7 +97,7 @@ export function describeDamage(): string[] {
     .filter((name) => name.endsWith(DAMAGED))
     .map(
       (name) =>
-        `The history of ${name.split('.')[0]} was damaged. It may lack requests whose transcripts are gone. Remove ${path.join(folder, name)} to dismiss this note.`,
+        `The history of ${name.split('.')[0]} was damaged. It may lack calls whose transcripts are gone. Remove ${path.join(folder, name)} to dismiss this note.`,
     );
 }
 

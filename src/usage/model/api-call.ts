@@ -19,7 +19,7 @@ export const CALL_FLAGS = {
   afterCompaction: 16,
 };
 
-/** One request to a model. */
+/** One call to a model. */
 export interface ApiCall extends Tokens {
   /** The same for every copy of this call, in whichever file. */
   key: number;

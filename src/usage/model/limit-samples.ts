@@ -43,7 +43,7 @@ export function supersedes(sample: IncomingSample, known: LimitSample | undefine
     return isSurelyLater || (isLater && expiresAtMs(sample, sample.window) > (known.resetsAtMs ?? 0));
   }
   if (sample.percent > known.percent) return isLater || !isEarlyReset(known, sample);
-  // Use only grows within a window, so a slightly lower figure is from a request that started earlier.
+  // Use only grows within a window, so a slightly lower figure is from a call that started earlier.
   return isSurelyLater && (sample.percent === known.percent || isEarlyReset(sample, known));
 }
 

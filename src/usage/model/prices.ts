@@ -14,7 +14,7 @@ export const priceSchema = z.object({
   cacheWrite1h: amount,
   /** The factor in fast mode. */
   fast: z.optional(amount),
-  /** The factors for the whole of a request whose context passes the threshold. */
+  /** The factors for the whole of a call whose context passes the threshold. */
   long: z.optional(z.object({aboveTokens: amount, input: amount, output: amount})),
 });
 

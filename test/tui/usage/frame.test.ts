@@ -64,6 +64,12 @@ test('marks an estimate, and keeps the selected session in view', async () => {
   expect(textAfter(...USAGE_PAGES.slice(1).map(() => 'tab'), 'G')).toContain('› billing live');
 });
 
+test('counts calls, since a request is what waits for a person', async () => {
+  const report = await aReport();
+  expect(screenAfter(report, []).join('\n')).toMatch(/\d calls · \$[\d.]+ per call/);
+  expect(screenAfter(report, ['tab']).join('\n')).toMatch(/cost +calls +average/);
+});
+
 test('charts every day of a short span, also on a narrow screen, and tells who needs you', async () => {
   const day = (date, usd) => ({...sumTotals([]), date, steps: 1, usd});
   const days = [day('2027-01-01', 8), day('2027-01-03', 2)];
