@@ -17,6 +17,9 @@ const EXIT_CODES = {finished: 0, 'needs-you': 2, ended: 3, 'timed-out': 124};
 /** How long an agent may take to show that it has received a prompt. */
 const TURN_START_MS = 3 * SECOND_MS;
 
+/** How long a request may take to be stored after its dialog has opened. */
+const REQUEST_DELAY_MS = SECOND_MS;
+
 /** Node's timers cannot count much further. */
 const MAX_TIMEOUT_DAYS = 24;
 
@@ -27,6 +30,7 @@ export const run: RunCommand = async ({args, flags}) => {
   // Only the sidecar hears from other hosts.
   ensureSidecar(AGENT_INFOS);
   const result = await waitForResult(sessions, target, timeoutMs);
+  if (result.outcome === 'needs-you' && result.session) result.session = await waitForRequest(result.session);
   const session = result.session ? toSessionJson(result.session) : null;
   const json = {version: 1, outcome: result.outcome, session};
   console.log(flags.json ? JSON.stringify(json, null, 2) : describe(result));
@@ -74,6 +78,24 @@ async function waitForResult(
   watcher.stop();
   timers.forEach(clearTimeout);
   return result;
+}
+
+/** Claude Code reports an open dialog before its hook has stored the request, and the caller wants to know what is asked. */
+async function waitForRequest(session: Session): Promise<Session> {
+  if (session.state === 'error' || session.requests.length > 0) return session;
+  const findAsking = (sessions: Session[]) =>
+    sessions.find(({id, requests}) => id === session.id && requests.length > 0);
+  let finish: (found: Session) => void;
+  const finished = new Promise<Session>((resolve) => (finish = resolve));
+  const watcher = watchBoard(({sessions}) => {
+    const asking = findAsking(sessions);
+    if (asking) finish(asking);
+  });
+  const timer = setTimeout(() => finish(findAsking(readBoard().sessions) ?? session), REQUEST_DELAY_MS);
+  const found = await finished;
+  watcher.stop();
+  clearTimeout(timer);
+  return found;
 }
 
 function describe({outcome, session}: WaitResult): string {

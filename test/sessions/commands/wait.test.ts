@@ -1,6 +1,10 @@
-import {expect, test} from 'vitest';
+import fs from 'node:fs';
+import path from 'node:path';
+import {setImmediate} from 'node:timers/promises';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {run} from '../../../src/sessions/commands/wait.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
-import {useSandbox} from '../../support/scratch.ts';
+import {enterSandbox, useSandbox} from '../../support/scratch.ts';
 
 test('each way that a wait ends has its own exit code', async () => {
   const sandbox = useSandbox();
@@ -28,4 +32,30 @@ test('each way that a wait ends has its own exit code', async () => {
     stderr: expect.stringContaining('"soon"'),
   });
   expect(await wait('nobody')).toMatchObject({exitCode: 1, stderr: expect.stringContaining('no session')});
+});
+
+test.each([
+  ['prints a request that is stored just after its dialog opens', true, [{summary: 'npm test'}]],
+  ['ends even if the request is never stored', false, []],
+])('a wait %s', async (_name, isStored, requests) => {
+  const sandbox = enterSandbox();
+  const claude = fakeClaude(sandbox);
+  await claude.prompt();
+  const {id} = await claude.ask();
+  const [file, hidden] = [
+    path.join(sandbox.state, `requests/claude/${id}.json`),
+    path.join(sandbox.root, id),
+  ];
+  const print = vi.spyOn(console, 'log').mockImplementation(() => {});
+  onTestFinished(() => {
+    print.mockRestore();
+    process.exitCode = undefined;
+  });
+
+  fs.renameSync(file, hidden);
+  const waiting = run({args: [], flags: {json: true}} as any);
+  await setImmediate();
+  if (isStored) fs.renameSync(hidden, file);
+  await waiting;
+  expect(JSON.parse(print.mock.lastCall[0])).toMatchObject({outcome: 'needs-you', session: {requests}});
 });
