@@ -95,11 +95,12 @@ test('an answer that a host never acts on becomes unconfirmed, whatever the host
 
 test('a lost connection reads as unreachable, comes back as the same row, and queues no answer', async () => {
   const {remote, hosts} = await startClient();
-  remote.send('snapshot', {sessions: [asking()]});
+  remote.send('snapshot', {sessions: [asking({name: 'refunds'})]});
   const row = await rowWhere(({state}) => state === 'approval');
   remote.socket.destroy();
   expect(await rowWhere(({unreachable}) => unreachable)).toMatchObject({
     id: row.id,
+    label: 'refunds',
     state: 'unknown',
     requests: [],
   });

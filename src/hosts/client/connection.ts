@@ -191,10 +191,10 @@ export class HostConnection {
     return true;
   }
 
-  /** While disconnected, nothing says when a request closes, so no text is kept but the title, which the row shows. */
+  /** While disconnected, nothing says when a request closes, so no text is kept but the row's name and title. */
   #toStored(session: SharedSession): SharedSession {
     if (this.#isStrict) return concealShared(session);
-    return this.#down ? {...concealShared(session), title: session.title} : session;
+    return this.#down ? {...concealShared(session), name: session.name, title: session.title} : session;
   }
 
   #writeSnapshot(): number {
