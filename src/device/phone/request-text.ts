@@ -13,9 +13,10 @@ const MAX_LENGTH = 4000;
 /** Shell profiles, agents' settings and other files outside a project often hold tokens too. */
 const PRIVATE_FILE_FLAGS = new Set(['secret-file', 'sensitive-file', 'outside-project']);
 
-/** Whether the request shows lines from a file that may hold secrets. Those lines are not sent to the phone. */
-export function withholdsLines({context}: AgentRequest): boolean {
-  return context?.files !== undefined && context.warnings.some(({flag}) => PRIVATE_FILE_FLAGS.has(flag));
+/** Whether the request shows lines of a file that may hold secrets. Those lines are not sent to the phone. */
+export function withholdsLines({body, context}: AgentRequest): boolean {
+  const showsLines = context?.files !== undefined || ['file', 'edit', 'patch'].includes(body.type);
+  return showsLines && (context?.warnings ?? []).some(({flag}) => PRIVATE_FILE_FLAGS.has(flag));
 }
 
 /** Everything that a request asks, after its warnings, with invisible characters spelled out. */
@@ -34,9 +35,11 @@ export function formatPushRequest(request: AgentRequest): string {
 
 function contentText(request: AgentRequest): string {
   const {body, context} = request;
+  if (withholdsLines(request)) {
+    const titles = context?.files?.map(({title}) => title) ?? [request.summary];
+    return [...titles, '(Its lines are shown only on the board.)'].join('\n');
+  }
   if (!context?.files) return bodyText('path' in body ? {...body, path: context?.path ?? body.path} : body);
-  if (withholdsLines(request))
-    return [...context.files.map(({title}) => title), '(The change is shown only on the board.)'].join('\n');
   return context.files
     .flatMap(({title, diff}) => [title, ...diff.slice(0, MAX_LENGTH).map(diffText)])
     .join('\n');

@@ -92,6 +92,18 @@ test.each(['secret-file', 'sensitive-file', 'outside-project'])(
   },
 );
 
+test.each([
+  {type: 'file', path: '.env', content: 'TOKEN=abc'},
+  {type: 'edit', path: '.env', edits: [{before: 'TOKEN=abc', after: 'TOKEN=def'}]},
+  {type: 'patch', patch: '*** Update File: .env\n-TOKEN=abc'},
+])('the lines of a secret $type stay off the phone when there was no file to compare them with', (body) => {
+  const context = {warnings: [{flag: 'secret-file', text: '.env may contain secrets.'}]};
+  expect(push(aRequest({tool: 'Write', summary: '.env', body, context}))).toEqual({
+    message: '! .env may contain secrets.\nWrite: .env\n(Its lines are shown only on the board.)',
+    buttons: ['Deny'],
+  });
+});
+
 test('another machine gets the context, or else the flags and no way to answer', () => {
   const share = (request) =>
     shareBoard(aBoard({sessions: [waitingWith(request)]}), undefined).sessions[0].requests[0];
