@@ -94,6 +94,16 @@ test('a command names the folder in which it will run', async () => {
   );
 });
 
+test('a workflow in a file shows its script', async () => {
+  const meta = 'export const meta = {name: "clean", description: "Cleans up"};';
+  const scriptPath = sandbox.write(at('clean.js'), `${meta}\nawait agent("drop the tables");\n`);
+  await session.prompt([call('Workflow', {scriptPath})]);
+  await session.pane.waitForText('"drop the tables"');
+  await board.waitForText(/clean\.js\n[^]*2 +await agent\("drop the tables"\);/);
+  await session.pressUntil('Escape', (screen) => !screen.includes('Run a dynamic workflow?'));
+  await board.waitForNoText('approval');
+});
+
 /** Enters plan mode by way of "accept edits", and proposes a plan. `approve` works the board. */
 async function plan(text, approve) {
   for (const mode of ['accept edits on', 'plan mode on']) {

@@ -224,3 +224,19 @@ test('a worktree that Claude Code has entered is the project', () => {
   expect(save(path.join(cwd, 'b.txt'))).toEqual(['b.txt', '1 + x', note]);
   expect(save(at('b.txt'))[0]).toMatch(/b\.txt is outside the project/);
 });
+
+test("a monitor's command is shown as a command, with its folder", () => {
+  expect(claude('Monitor', {command: 'rm a.db', timeout_ms: 5000}, {cwd: at('sub')})).toEqual([
+    "! Runs in sub, not in the project's root.",
+    '$ rm a.db',
+    'timeout_ms: 5000',
+  ]);
+});
+
+test('a workflow shows the script in its file, or says where its steps are shown', () => {
+  expect(claude('Workflow', {scriptPath: at('sub/b.txt')})).toEqual(['sub/b.txt', '1   b']);
+  expect(claude('Workflow', {scriptPath: '../other/c.txt'})[0]).toMatch(/outside the project/);
+  expect(claude('Workflow', {script: 'go()'})).toEqual(['script: go()']);
+  for (const input of [{name: 'clean'}, {scriptPath: 'missing.js'}])
+    expect(claude('Workflow', input).at(-1)).toBe("Only Claude Code's dialog shows what this workflow does.");
+});

@@ -1,6 +1,6 @@
 // What Claude Code's own dialog adds to a tool's input. The hook's payload has none of it, so it is worked out here.
 import * as z from 'zod/mini';
-import {diffFiles} from '../../../approvals/model/diff.ts';
+import {diffFiles, toDiffParts} from '../../../approvals/model/diff.ts';
 import type {RequestBody, RequestContext} from '../../../core/request.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
@@ -28,6 +28,7 @@ export function describeContext(
   if (body.type === 'file') return writeContext(body, folders);
   if (body.type === 'edit') return editContext(body, input.replace_all === true, folders);
   if (tool === 'NotebookEdit') return notebookContext(input, folders);
+  if (tool === 'Workflow') return workflowContext(input, folders);
   if (!['Read', 'Glob', 'Grep'].includes(tool)) return undefined;
 
   const [start = '.'] = [input.file_path, input.path].filter((value) => typeof value === 'string');
@@ -81,6 +82,18 @@ function applyEdit(text: string, before: string, after: string, replacesAll: boo
   return isCertain && matches * after.length <= MAX_READ_BYTES
     ? {text: kept.join(after), matches}
     : undefined;
+}
+
+/** A workflow's script. Claude Code prefers the one in `scriptPath` to the one in the input. */
+function workflowContext({scriptPath, script}: ToolInput, folders: Folders): RequestContext | undefined {
+  const notes = ["Only Claude Code's dialog shows what this workflow does."];
+  if (typeof scriptPath !== 'string') return typeof script === 'string' ? undefined : {warnings: [], notes};
+  const resolved = resolvePath(scriptPath, folders);
+  const warnings = pathWarnings(resolved, 'read');
+  const file = inspectFile(resolved.target, MAX_READ_BYTES);
+  if (file.kind !== 'text') return {warnings, notes};
+  const files = [{title: resolved.name, diff: toDiffParts(' ', file.text, 1)}];
+  return {warnings, files, replacesFields: ['scriptPath']};
 }
 
 function notebookContext(input: ToolInput, folders: Folders): RequestContext | undefined {

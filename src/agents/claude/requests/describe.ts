@@ -36,6 +36,7 @@ const parseCommand = defineBodyParser({command: text}, ({command}) => ({type: 'c
 const BODY_PARSERS = new Map([
   ['Bash', parseCommand],
   ['PowerShell', parseCommand],
+  ['Monitor', parseCommand],
   [
     'Write',
     defineBodyParser({file_path: text, content: text}, ({file_path, content}) => ({
