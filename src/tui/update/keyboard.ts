@@ -177,19 +177,17 @@ function looksLikeText(model: Model, sequence: KeySequence, key: KeyPress, next:
   if (sequence.typed === 'nothing' || !GUARDED_ACTIONS.has(action)) return false;
   // `y` may page on quickly, and digits may tick several choices.
   if (sequence.typed === 'other') return action !== sequence.lastAction || describeAction(next) !== undefined;
-  // In "x>1" the x marks a row, which must not count as choosing a session to write to.
-  if (action === 'writeToSession') return !hasChosenTarget(model, {...sequence, undo: []});
   // No word consists of harmless letters and a final y. Others do, such as "gn", "km" and "k" before Enter.
   return action !== 'allow' && !(SELECTION_ACTIONS.has(action) && hasChosenTarget(model, sequence));
 }
 
-/** True when the keys so far stayed in one view, and moved in it or marked a row. */
+/** True when the keys so far stayed in one view, and moved in it. Marking a row chooses nothing, or "Um" would mute. */
 function hasChosenTarget(
   {view, selectedId, requestId, scroll, grouping}: Model,
-  {start, undo}: KeySequence,
+  {start}: KeySequence,
 ): boolean {
   const hasMoved = !isSameJson({view, selectedId, requestId, scroll, grouping}, start);
-  return view.name === start.view.name && (hasMoved || undo.length > 0);
+  return view.name === start.view.name && hasMoved;
 }
 
 /** Locks the board, and undoes what the first letters of the text did to the view, the selection and the seen flags. */
