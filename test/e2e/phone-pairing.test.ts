@@ -32,9 +32,7 @@ test('pairing shows a code that scans, sends a test, and keeps its topic until a
   const sandbox = useSandbox();
   const ntfy = await startNtfy(sandbox);
   const {stdout, topic, phone} = await ntfy.pair();
-  expect(await scan(sandbox, stdout)).toBe(
-    `${ntfy.url.replace('http', 'ntfy')}/${topic}?display=bellboard&secure=false`,
-  );
+  expect(await scan(sandbox, stdout)).toBe(`${ntfy.url.replace('http', 'ntfy')}/${topic}?secure=false`);
   expect(stdout).toMatch(/Server: .*127\.0\.0\.1[^]*Android: [^]*iOS: [^]*A phone cannot reach/);
   expect(await phone.events()).toMatchObject([{title: 'bellboard test'}]);
   expect((await sandbox.bellboard(['phone', 'test'])).stdout).toContain('A test push was sent');

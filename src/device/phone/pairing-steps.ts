@@ -7,6 +7,9 @@ import {allowedDetail} from './compose.ts';
 const GAP = '  ';
 const NARROWEST_TEXT = 28;
 
+/** A QR code of 19 lines holds this many characters. A longer URL takes two more lines. */
+const SMALL_CODE_LENGTH = 78;
+
 const CONTENTS = {
   terse: "only the project's name and what it waits for",
   requests: "the session's name and its whole request",
@@ -30,6 +33,14 @@ function listSteps(settings: Settings, {server, authorization}: NtfyAccount): st
   ];
 }
 
+/** The URL that subscribes the Android app. The subscription's name is left out if it would make the code larger. */
+function subscriptionUrl(server: string, topic: string): string {
+  const address = `${server.replace(/^https?/, 'ntfy')}/${topic}`;
+  const plain = server.startsWith('http:') ? `${address}?secure=false` : address;
+  const named = `${plain}${plain === address ? '?' : '&'}display=bellboard`;
+  return named.length <= SMALL_CODE_LENGTH ? named : plain;
+}
+
 /**
  * The steps for each kind of phone, with a QR code. The code takes most of a screen of 24 lines, so it comes last, and
  * the steps go beside it where they fit. `columns` is 0 when the output is not a terminal.
@@ -41,8 +52,7 @@ export function pairingSteps(
 ): string {
   const {server} = account;
   const {topic} = settings.phone;
-  const url = `${server.replace(/^https?/, 'ntfy')}/${topic}?display=bellboard`;
-  const code = renderUnicodeCompact(server.startsWith('http:') ? `${url}&secure=false` : url, {border: 2});
+  const code = renderUnicodeCompact(subscriptionUrl(server, topic), {border: 2});
   const codeWidth = code.indexOf('\n');
   // The block characters draw the light squares, so a light theme would invert the code.
   const codeLines = code.split('\n').map((line) => (hasColour ? `\u001B[97;40m${line}\u001B[0m` : line));

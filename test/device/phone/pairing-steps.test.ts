@@ -11,12 +11,17 @@ function show(server, {columns = 80, approvals = false, authorization = ''} = {}
 
 const codeLines = (lines) => lines.filter((line) => /[█▀▄]/.test(line));
 
-test.each(['https://ntfy.sh', 'https://ntfy.home.example.org', 'http://127.0.0.1:2586'])(
-  'the code and every step for %s fit on an 80×24 screen, above the prompt',
+test.each([
+  'https://ntfy.sh',
+  'https://ntfy.home.example.org',
+  'http://127.0.0.1:2586',
+  'http://192.168.100.200:2586',
+])(
+  'the code and every step for %s fit on an 80×24 screen, with the command and the next prompt',
   (server) => {
     for (const options of [{}, {approvals: true, authorization: 'Bearer made-up'}]) {
       const text = show(server, options);
-      expect(text.split('\n').length).toBeLessThanOrEqual(23);
+      expect(text.split('\n').length).toBeLessThanOrEqual(21);
       expect(Math.max(...text.split('\n').map((line) => line.length))).toBeLessThanOrEqual(80);
       for (const part of [server, topic, 'Android:', 'iOS:']) expect(text).toContain(part);
     }
