@@ -16,11 +16,12 @@ const SIDECAR_WAIT_MS = 10 * SECOND_MS;
 const NO_SIDECAR = {link: 'no device', text: 'The sidecar is not running. See `bellboard doctor`.'};
 
 function checkPort(port: string): string {
-  if (process.platform === 'win32') return port;
-  if (fs.existsSync(port) && !readDeviceId(port)) {
-    throw new UserError(`--port is ${port}, which is not a serial port. Use one such as /dev/ttyACM0.`);
+  const isWindows = process.platform === 'win32';
+  if (isWindows ? !/^(\\\\\.\\)?COM\d+$/i.test(port) : fs.existsSync(port) && !readDeviceId(port)) {
+    const example = isWindows ? 'COM3' : '/dev/ttyACM0';
+    throw new UserError(`--port is ${port}, which is not a serial port. Use one such as ${example}.`);
   }
-  return path.resolve(port);
+  return isWindows ? port : path.resolve(port);
 }
 
 /** Prints what the sidecar found, and returns whether the beacon is connected. */
