@@ -1,4 +1,5 @@
 import {randomUUID} from 'node:crypto';
+import os from 'node:os';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
@@ -10,8 +11,11 @@ const tick = {...prompt('tick'), isMeta: true, turnOrigin: 'scheduled', schedule
 const notice = (content) => ({type: 'system', subtype: 'informational', content});
 const STILL_SET = {session_crons: [{id: 'timer-1'}]};
 
+/** The uptime moves too, or the machine would seem to have restarted. */
 function moveClock(atMs) {
-  onTestFinished(() => void vi.useRealTimers());
+  onTestFinished(() => void vi.useRealTimers().restoreAllMocks());
+  const uptime = os.uptime() + (atMs - Date.now()) / 1000;
+  vi.spyOn(os, 'uptime').mockReturnValue(uptime);
   vi.setSystemTime(atMs);
 }
 
