@@ -1,5 +1,5 @@
-// OpenCode keeps conversations in SQLite, which Node 20 cannot read. So the board asks the plugin over a socket, and the
-// text reaches none of our files. The board sends one line of JSON, and gets one whenever the conversation changes.
+// OpenCode keeps conversations in SQLite, which Node 20 cannot read. So while a terminal is open, the board asks its
+// plugin over a socket. The board sends one line of JSON, and gets one whenever the conversation changes.
 import fs from 'node:fs';
 import path from 'node:path';
 import type {ConversationResult} from '../../core/conversation.ts';
@@ -9,6 +9,7 @@ import {statePath} from '../../store/paths.ts';
 import type {CreateConversationReader} from '../agent.ts';
 import {defineProcessRecords} from '../shared/plugin/report.ts';
 import {info} from './info.ts';
+import {readStoredConversation} from './stored-conversation.ts';
 
 export interface ConversationQuery {
   conversationId: string;
@@ -43,6 +44,8 @@ export const createConversationReader: CreateConversationReader = (target, turnC
   const {conversationId, configDir} = target;
   let connection: {pid: number; close(): void} | undefined;
   let result: ConversationResult | undefined;
+  /** What the database had when no terminal was left to ask. */
+  let stored: ConversationResult | undefined;
   signal.addEventListener('abort', () => connection?.close());
 
   function connect(pid: number, hasRow: boolean): () => void {
@@ -80,9 +83,11 @@ export const createConversationReader: CreateConversationReader = (target, turnC
     // Any terminal can read a closed session from the database.
     const pid = (owner ?? running[0])?.process.pid;
     if (pid !== connection?.pid) {
+      stored = undefined;
       connection?.close();
       connection = pid === undefined ? undefined : {pid, close: connect(pid, owner !== undefined)};
     }
-    return pid === undefined ? NOT_RUNNING : result;
+    if (pid !== undefined) return result;
+    return (stored ??= bestEffort(() => readStoredConversation(conversationId, turnCount))) ?? NOT_RUNNING;
   };
 };

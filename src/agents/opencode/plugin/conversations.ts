@@ -6,30 +6,24 @@ import type {Conversation} from '../../../core/conversation.ts';
 import {bestEffort} from '../../../core/errors.ts';
 import {createLineSplitter} from '../../../core/text.ts';
 import {livenessOf} from '../../../system/process/index.ts';
-import {TurnCollector} from '../../shared/conversation.ts';
 import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
 import {type ConversationQuery, findSocketPath, shortenSocketPath} from '../conversation.ts';
+import {collectTurns, countMessages, readStoredConversation} from '../stored-conversation.ts';
 import type {Client} from './client.ts';
 
-const MESSAGES_PER_TURN = 20;
-const MAX_MESSAGES = 4000;
 /** The shortest time between two readings for one board, which keeps a busy session from slowing OpenCode. */
 const PAUSE_MS = 300;
 
+/** `cwd` is empty for a session that this terminal does not follow. */
 async function read(
   client: Client,
   {conversationId, turnCount}: ConversationQuery,
   cwd: string,
-): Promise<Conversation> {
-  const count = Math.min(MAX_MESSAGES, turnCount * MESSAGES_PER_TURN);
-  const messages = await client.readMessages(conversationId, count, cwd);
-  const collector = new TurnCollector(turnCount);
-  const isWhole = messages.every((items) => collector.add(items, 0));
-  const conversation = collector.toConversation();
-  return isWhole && messages.length === count && count < MAX_MESSAGES
-    ? {...conversation, hasEarlier: true}
-    : conversation;
+): Promise<Conversation | null> {
+  // Asked about a session of another project, version 1 would load that project's plugins and install its packages.
+  if (client.majorVersion === 1 && !cwd) return readStoredConversation(conversationId, turnCount) ?? null;
+  return collectTurns(await client.readMessages(conversationId, countMessages(turnCount), cwd), turnCount);
 }
 
 /** Makes the folder of the sockets, and removes those that killed terminals have left. */

@@ -91,7 +91,7 @@ export function createV1Client(api: V1Api): Client {
       };
     },
     readMessages: async (sessionID, count, cwd) =>
-      (await readStored(sessionID, count)).map((message) => toItems(message, cwd)).toReversed(),
+      (await readStored(sessionID, count)).map((message) => toV1Items(message, cwd)).toReversed(),
     answerPermission: (_sessionID, requestID, reply, message) =>
       api.client.permission.reply({requestID, reply, message}, THROW),
     answerQuestions: (_sessionID, {id: requestID}, answers) =>
@@ -123,7 +123,7 @@ function toStepEvents({info, parts}: StoredMessage): EventContent[] {
   ];
 }
 
-function toItems({info, parts}: StoredMessage, cwd: string): ConversationItem[] {
+export function toV1Items({info, parts}: StoredMessage, cwd: string): ConversationItem[] {
   if (info.role === 'user')
     return createTextItems(
       'prompt',

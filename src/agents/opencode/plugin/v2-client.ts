@@ -116,7 +116,7 @@ export function createV2Client(context: V2Context): Client {
       };
     },
     readMessages: async (sessionID, count, cwd) =>
-      (await readStored(sessionID, count)).map((message) => toItems(message, cwd)),
+      (await readStored(sessionID, count)).map((message) => toV2Items(message, cwd)),
     answerPermission: (sessionID, requestID, decision, message) =>
       context.client.permission.reply({sessionID, requestID, decision, message}),
     answerQuestions(sessionID, {id: formID, questions}, replies) {
@@ -152,7 +152,7 @@ function toStepEvents(message: StoredMessage): EventContent[] {
   ];
 }
 
-function toItems(message: StoredMessage, cwd: string): ConversationItem[] {
+export function toV2Items(message: StoredMessage, cwd: string): ConversationItem[] {
   if (message.type === 'user') return createTextItems('prompt', message.text);
   if (message.type === 'compaction')
     return message.status === 'completed' ? [createNote(NOTES.compacted)] : [];

@@ -1,0 +1,52 @@
+import type {Conversation, ConversationItem} from '../../core/conversation.ts';
+import {TurnCollector} from '../shared/conversation.ts';
+import {type Query, readDatabase, TABLES} from './database.ts';
+import {toV1Items} from './plugin/v1-client.ts';
+import {toV2Items} from './plugin/v2-client.ts';
+
+const MESSAGES_PER_TURN = 20;
+const MAX_MESSAGES = 4000;
+
+/** How many messages are read for that many turns. */
+export const countMessages = (turnCount: number) => Math.min(MAX_MESSAGES, turnCount * MESSAGES_PER_TURN);
+
+/** `messages` has the items of each message, the newest message first. */
+export function collectTurns(messages: ConversationItem[][], turnCount: number): Conversation {
+  const count = countMessages(turnCount);
+  const collector = new TurnCollector(turnCount);
+  const isWhole = messages.every((items) => collector.add(items, 0));
+  const conversation = collector.toConversation();
+  return isWhole && messages.length === count && count < MAX_MESSAGES
+    ? {...conversation, hasEarlier: true}
+    : conversation;
+}
+
+type Row = {id: string; type: string; data: string};
+
+function readV1Messages(query: Query, sessionId: string, count: number, cwd: string): ConversationItem[][] {
+  const sql = 'SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT ?';
+  return query<Row>(sql, sessionId, count).map(({id, data}) => {
+    const parts = query<Row>('SELECT data FROM part WHERE message_id = ? ORDER BY id', id);
+    return toV1Items({info: JSON.parse(data), parts: parts.map((part) => JSON.parse(part.data))}, cwd);
+  });
+}
+
+function readV2Messages(query: Query, sessionId: string, count: number, cwd: string): ConversationItem[][] {
+  const sql = 'SELECT type, data FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT ?';
+  return query<Row>(sql, sessionId, count).map(({type, data}) => toV2Items({...JSON.parse(data), type}, cwd));
+}
+
+/** A conversation from OpenCode's database, or undefined if it is not found there. */
+export function readStoredConversation(sessionId: string, turnCount: number): Conversation | undefined {
+  const copies = readDatabase((query, version) => {
+    const sql = `SELECT directory, time_updated AS atMs FROM ${TABLES[version].sessions} WHERE id = ?`;
+    const readMessages = version === 1 ? readV1Messages : readV2Messages;
+    return query<{directory: string; atMs: number}>(sql, sessionId).map(({directory, atMs}) => ({
+      atMs,
+      messages: readMessages(query, sessionId, countMessages(turnCount), directory),
+    }));
+  });
+  // Version 2 copies the sessions of version 1, and either can go on with one.
+  const [latest] = copies.toSorted((a, b) => b.atMs - a.atMs);
+  return latest && collectTurns(latest.messages, turnCount);
+}
