@@ -2,12 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import {startBoard} from '../support/board.ts';
 import {DATA} from '../support/install.ts';
-import {createSandbox} from '../support/sandbox.ts';
+import {CLI, createSandbox} from '../support/sandbox.ts';
 import {startStream} from '../support/stream.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {prepareOpenCode} from './support/opencode.ts';
+import {NODE_22} from './support/programs.ts';
 import {mountStateDisk} from './support/state-disk.ts';
 
 test.concurrent('a session of OpenCode 2 has one row, whichever terminals show it', async ({
@@ -92,5 +94,48 @@ test.concurrent.for([1, 2])(
     fs.unlinkSync(sandbox.state);
     await work('two');
     expect(fs.existsSync(sandbox.state)).toBe(false);
+  },
+);
+
+test.for([1, 2])(
+  "OpenCode %i's database gives a closed conversation, and the usage that no terminal saw",
+  {timeout: 300_000},
+  async (version, {onTestFinished}) => {
+    const sandbox = createSandbox();
+    onTestFinished(() => sandbox.dispose());
+    const [opencode, tmux] = [await prepareOpenCode(sandbox, {version}), createTmux(sandbox)];
+    await opencode.exec(['This was before setup.']);
+    opencode.api.sent.length = 0;
+    await sandbox.bellboard(['setup', '--yes'], {reject: true});
+    const closed = await opencode.start(tmux, {project: 'other'});
+    await closed.prompt(['Remember the otter.']);
+    await waitFor(async () => (await closed.row())?.state === 'done', closed.pane.screen, 90_000);
+    process.kill(closed.pid, 'SIGKILL');
+    sandbox.write('.local/share/opencode/opencode-damaged.db', 'This is no database.');
+
+    const withSqlite = await tmux.open([NODE_22, CLI], {width: 140});
+    await withSqlite.waitForText(/closed \(1\)[^]*\? keys/);
+    await withSqlite.press('Down');
+    expect(await withSqlite.waitForText('Remember the otter.')).not.toContain('Warning');
+    await tmux.tmux('kill-pane', '-t', withSqlite.id);
+
+    await opencode.exec([opencode.subagent(['The subagent ends.']), 'The script is done.']);
+    const logs = path.join(sandbox.home, '.local/share/opencode/log');
+    const readLogs = () => fs.readdirSync(logs).map((name) => sandbox.read(path.join(logs, name)));
+    const countLoads = () => readLogs().join().split(`bootstrapping directory=${closed.cwd}`).length - 1;
+    const loads = countLoads();
+    expect(loads > 0).toBe(version === 1);
+    await opencode.start(tmux);
+    const readUsage = async () => JSON.parse((await sandbox.bellboard(['usage', '--all', '--json'])).stdout);
+    await expect
+      .poll(readUsage, {timeout: 90_000, interval: 1000})
+      .toMatchObject({totals: opencode.api.totals(['turn']), sessions: [{}, {}]});
+
+    // This board asks the open terminal, which must not load the closed session's project for that.
+    const board = await startBoard(tmux, {width: 140});
+    await board.waitForText(/idle[^]*closed \(1\)/);
+    await board.press('G');
+    await board.waitForText('Remember the otter.');
+    expect(countLoads()).toBe(loads);
   },
 );

@@ -41,7 +41,6 @@ export interface AgentSupport {
 }
 
 const OPENCODE_NOTES = {deny: 'ends the turn'};
-const NO_PLUGIN = '`run` loads no plugin';
 const NO_INTERFACE = 'jump instead';
 
 export const AGENTS = {
@@ -49,7 +48,7 @@ export const AGENTS = {
   codex: {name: 'Codex', notes: {usage: 'without titles'}},
   opencode1: {
     name: 'OpenCode 1',
-    lacks: {headless: NO_PLUGIN, headlessUsage: NO_PLUGIN},
+    lacks: {headless: '`run` loads no plugin'},
     notes: {...OPENCODE_NOTES, usage: 'without titles'},
   },
   opencode2: {name: 'OpenCode 2', notes: {...OPENCODE_NOTES, usage: 'without titles'}},

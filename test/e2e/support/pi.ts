@@ -6,9 +6,8 @@
 //   await session.prompt([pi.shell('touch a'), 'All done.']);
 //   await session.pane.waitForText('Run this command?');
 import path from 'node:path';
-import {ROOT} from '../../support/sandbox.ts';
 import {call, startChatApi} from './chat-api.ts';
-import {programPath} from './programs.ts';
+import {NODE_22, programPath} from './programs.ts';
 import {openAgent, projectFolder} from './terminal.ts';
 
 // The footer names the model once a prompt can be sent.
@@ -32,11 +31,7 @@ const DIALOGS = `export default function (pi) {
 }
 `;
 
-/** Pi needs Node 22, which `.ci/run` installs for it. */
-const piCommand = () => [
-  path.join(ROOT, '.cache/node22/bin/node'),
-  programPath('@earendil-works/pi-coding-agent/dist/bundle/cli.js'),
-];
+const piCommand = () => [NODE_22, programPath('@earendil-works/pi-coding-agent/dist/bundle/cli.js')];
 
 /**
  * Prepares Pi and puts it on the sandbox's PATH. It installs no plugin of ours. `settings` are added to Pi's own.

@@ -2,6 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
+/** Pi needs Node 22, so `.ci/run` installs it. */
+export const NODE_22 = path.join(import.meta.dirname, '../../../.cache/node22/bin/node');
+
 /** A path inside the installed agents and peers. Throws when they are missing, or could reach the network. */
 export function programPath(...parts) {
   const reachable = Object.keys(os.networkInterfaces()).filter((name) => name !== 'lo');

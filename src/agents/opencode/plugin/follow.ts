@@ -1,4 +1,6 @@
 // Keeps the sessions up to date: from events, and by asking OpenCode about those whose events were missed.
+import {bestEffort} from '../../../core/errors.ts';
+import {SECOND_MS} from '../../../core/time.ts';
 import {detectRiskyCommand} from '../../shared/payload.ts';
 import {guard} from '../../shared/plugin/guard.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
@@ -6,7 +8,10 @@ import type {EventContent, OpenCodeEvent} from '../model/events.ts';
 import {applyEvent, findRoot, type Sessions} from '../model/sessions.ts';
 import {findCommand} from '../model/tools.ts';
 import {createUsageRecorder} from '../usage/recorder.ts';
+import {logStoredReplies} from '../usage/stored-replies.ts';
 import type {Client} from './client.ts';
+
+const STORED_USAGE_MS = 30 * SECOND_MS;
 
 export function followSessions(client: Client, configDir: string, onChange: (event?: OpenCodeEvent) => void) {
   const sessions: Sessions = new Map();
@@ -74,7 +79,14 @@ export function followSessions(client: Client, configDir: string, onChange: (eve
   });
 
   const usage = createUsageRecorder(configDir, sessions);
-  const stop = client.listen({onEvents, onReconnect: catchUp, usage});
+  const stopListening = client.listen({onEvents, onReconnect: catchUp, usage});
   catchUp();
+  // A read that fails, as while OpenCode migrates its database, is made up for by the next.
+  const logStored = () => bestEffort(() => logStoredReplies(configDir));
+  const timers = [setTimeout(logStored, SECOND_MS).unref(), setInterval(logStored, STORED_USAGE_MS).unref()];
+  function stop(): void {
+    timers.forEach(clearTimeout);
+    stopListening();
+  }
   return {sessions, ensureLoaded, stop};
 }

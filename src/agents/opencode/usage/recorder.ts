@@ -47,7 +47,17 @@ interface V1Message extends Usage {
 
 interface V2Data extends Usage {
   sessionID: string;
+  assistantMessageID?: string;
   model?: {id?: string};
+}
+
+export function appendToLog(replies: LoggedReply[]): void {
+  if (!isBellboardInstalled()) return;
+  const folder = statePath(USAGE_LOG_FOLDER);
+  fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+  const file = path.join(folder, `${new Date().toISOString().slice(0, 10)}.jsonl`);
+  // The first line break ends a line that a full disk has cut short.
+  fs.appendFileSync(file, `\n${replies.map((reply) => JSON.stringify(reply)).join('\n')}\n`, {mode: 0o600});
 }
 
 export function createUsageRecorder(configDir: string, sessions: Sessions): UsageRecorder {
@@ -58,22 +68,10 @@ export function createUsageRecorder(configDir: string, sessions: Sessions): Usag
     sessionId: string,
     reply: Omit<LoggedReply, 'configDir' | 'session' | 'cwd' | 'isSubagent'>,
   ): void {
-    if (!isBellboardInstalled()) return;
     const own = sessions.get(sessionId);
     const root = own && findRoot(sessions, own);
     const session = root?.parentId ?? root?.id ?? sessionId;
-    const line: LoggedReply = {
-      ...reply,
-      configDir,
-      session,
-      cwd: root?.cwd ?? '',
-      isSubagent: session !== sessionId,
-    };
-    const folder = statePath(USAGE_LOG_FOLDER);
-    fs.mkdirSync(folder, {recursive: true, mode: 0o700});
-    const file = path.join(folder, `${new Date().toISOString().slice(0, 10)}.jsonl`);
-    // The first line break ends a line that a full disk has cut short.
-    fs.appendFileSync(file, `\n${JSON.stringify(line)}\n`, {mode: 0o600});
+    appendToLog([{...reply, configDir, session, cwd: root?.cwd ?? '', isSubagent: session !== sessionId}]);
   }
 
   return {
@@ -85,9 +83,10 @@ export function createUsageRecorder(configDir: string, sessions: Sessions): Usag
       if (time.created < (sessions.get(sessionID)?.createdAtMs ?? 0)) return;
       append(sessionID, {id, atMs: time.created, model, cost, tokens, isCompaction: summary === true});
     }),
-    recordV2: guard(({id, created = Date.now(), type, data}) => {
+    recordV2: guard(({id: eventId, created = Date.now(), type, data}) => {
       if (!/^session\.(?:step\.started|(?:step|compaction)\.(?:ended|failed))$/.test(type)) return;
-      const {sessionID, model: named, cost, tokens} = data as V2Data;
+      // A step gets the id that it has in the database. A compaction's event does not give that id.
+      const {sessionID, assistantMessageID: id = eventId, model: named, cost, tokens} = data as V2Data;
       if (type === 'session.step.started') return void models.set(sessionID, named?.id);
       const model = named?.id ?? models.get(sessionID) ?? sessions.get(sessionID)?.model?.id ?? '';
       models.delete(sessionID);

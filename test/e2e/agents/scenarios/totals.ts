@@ -8,7 +8,8 @@ async function expectUsageToMatchApi({sandbox, agent}) {
     JSON.parse((await sandbox.bellboard(['usage', '--all', '--json'])).stdout).totals;
   const sent = agent.api.totals(agent.recordedUsage);
   expect(sent.output).toBeGreaterThan(0);
-  await expect.poll(readTotals, {timeout: 30_000, interval: 1000}).toMatchObject(sent);
+  // OpenCode's plugin reads the database every 30 seconds.
+  await expect.poll(readTotals, {timeout: 90_000, interval: 1000}).toMatchObject(sent);
 }
 
 export const totalScenarios = {
@@ -29,7 +30,10 @@ export const totalScenarios = {
     expect(states()).toEqual([]);
   },
 
-  headlessUsage: expectUsageToMatchApi,
+  async headlessUsage(user) {
+    if (!user.can('headless')) await user.agent.exec([user.steps.say('The script is done.')]);
+    await expectUsageToMatchApi(user);
+  },
 
   async alerts(user) {
     await user.alerts.titles();
