@@ -29,7 +29,7 @@ describe('reading', () => {
     expect(problems).toEqual([
       'c.json: "alerts.events.failedComand" is not a setting. Did you mean "alerts.events.failedCommand"?',
       'c.json: "tint.enabled" is "yes". Use true or false, without quotes.',
-      'c.json: "hosts.box" is {"command":"docker exec"}. Use a list, in [ ].',
+      'c.json: "hosts.box" is {"command":"docker exec"}. Its "command" is not valid. Use a list, in [ ].',
     ]);
   });
 

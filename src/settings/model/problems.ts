@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import {isObject} from '../../core/json.ts';
 import {cleanLine} from '../../core/text.ts';
 import {listSettings, nearestName, startsWith, valueUnder} from './catalog.ts';
 import {settingsSchema} from './schema.ts';
@@ -77,11 +78,29 @@ export function findSettingErrors(data: unknown): SettingError[] {
       const isHidden = settings.some(
         (other) => other.isSecret && (other === setting || startsWith(other.key, key)),
       );
-      const value = isHidden
-        ? 'not valid'
-        : cleanLine(JSON.stringify(valueUnder(data, key)) ?? 'missing', 60);
-      return `"${cleanLine(key.join('.'), 80)}" is ${value}. ${remedyFor(issue)}`;
+      const given = valueUnder(data, key);
+      const value = isHidden ? 'not valid' : cleanLine(JSON.stringify(given) ?? 'missing', 60);
+      const sentences = [
+        `"${cleanLine(key.join('.'), 80)}" is ${value}.`,
+        describeField(given, path[key.length]),
+        remedyFor(issue),
+        isUnparsedJson(given, issue) &&
+          'It must be valid JSON, and in a shell it needs single quotes around it.',
+      ];
+      return sentences.filter(Boolean).join(' ');
     };
     return [{key, meant: key, describe}];
   });
+}
+
+/** Names the field that is wrong in an entry with several, such as a model's price. */
+function describeField(entry: unknown, field: string | undefined): string | undefined {
+  if (field === undefined || !isObject(entry)) return undefined;
+  return `Its "${cleanLine(field, 40)}" is ${entry[field] === undefined ? 'missing' : 'not valid'}.`;
+}
+
+/** A shell turns `["banner"]` into `[banner]`, which `config set` then takes for text. */
+function isUnparsedJson(value: unknown, issue: z.core.$ZodIssue): boolean {
+  const needsJson = issue.code === 'invalid_type' && ['array', 'object', 'record'].includes(issue.expected);
+  return needsJson && typeof value === 'string' && /^[[{]/.test(value);
 }

@@ -23,6 +23,10 @@ test.each([
   [['set', 'privacy', 'on'], '"privacy" is "on". Use "normal" or "strict".'],
   [['set', 'hosts.__proto__', '{}'], 'cannot be used as a name'],
   [['set', 'privacy'], 'config set KEY VALUE'],
+  [['set', 'usage.prices', '{"m":{"input":3}}'], '{"input":3}. Its "output" is missing. Use a number'],
+  [['set', 'usage.prices.m', '{"input":"3","output":4}'], 'Its "input" is not valid. Use a number'],
+  [['set', 'alerts.nearby.done', '[banner,sound]'], 'in a shell it needs single quotes around it'],
+  [['set', 'usage.prices.m', '{input:3}'], 'in a shell it needs single quotes around it'],
 ])('config %j is refused', async (args, message) => {
   const sandbox = useSandbox();
   sandbox.configure('{}');
