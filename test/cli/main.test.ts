@@ -22,6 +22,7 @@ test.each([
   [['status', '--jsno'], 'status has no flag --jsno. See `bellboard status --help`.'],
   [['status', 'now'], 'status takes no argument, but got "now". See `bellboard status --help`.'],
   [['segment', '--format'], '--format needs a value. See `bellboard segment --help`.'],
+  [['attach'], 'Name a session, as in `bellboard attach 3`. `bellboard status` lists them.'],
 ])('%j fails with its remedy', async (args, message) => {
   expect(await useSandbox().bellboard(args)).toMatchObject({
     exitCode: 1,

@@ -13,6 +13,8 @@ import {run as runProgram} from '../../system/run.ts';
 import type {RunCommand} from '../../core/command.ts';
 
 export const run: RunCommand = async ({args}) => {
+  if (args.length === 0)
+    throw new UserError('Name a session, as in `bellboard attach 3`. `bellboard status` lists them.');
   const session = findSession(readBoard().sessions, args.join(' '));
   const attach = session.location?.attach ?? (await attachToPane(session));
   if (!attach) throw new UserError(`${session.label} is not in a tmux pane, so it cannot be opened here.`);
