@@ -1,5 +1,7 @@
 import {expect, test} from 'vitest';
 import {ADD_HOOKS} from '../../../src/device/terminal/tmux/sidebar/hooks.ts';
+import {SIDEBAR_WIDTH} from '../../../src/device/terminal/tmux/sidebar/windows.ts';
+import {SMALLEST} from '../../../src/tui/view/geometry.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {recordAlerts} from '../../support/sidecar.ts';
@@ -154,6 +156,20 @@ test('the sidebar keeps no window alive, outlives its window, and stays with one
   // The sidebar may have been about to add its hooks again when its pane was killed.
   await desk.sandbox.run('tmux', ['-S', desk.server.socket, 'source-file', '-'], {input: ADD_HOOKS});
   expect(await findOurLines()).toEqual([]);
+});
+
+test('the sidebar keeps a dragged width only if the board fits into it', async () => {
+  const {server, tmux, terminal, until, sidebar, waitForSidebarIn} = await openDesk();
+  await terminal.press('C-b', 'S');
+  await waitForSidebarIn('work:0');
+  const pane = server.paneOf(await sidebar('#D'));
+  // The sidebar knows a drag by comparing with what it saw before, so it must have looked once.
+  await waitFor(async () => (await tmux('show-hooks', '-gw')).includes('bellboard'));
+  await pane.waitForText('bellboard');
+
+  await tmux('resize-pane', '-x', SMALLEST.width - 1, '-t', pane.id);
+  await until(() => sidebar('#{pane_width}'), String(SIDEBAR_WIDTH));
+  await pane.waitForNoText('Needs');
 });
 
 test('a visible sidebar silences no alert, and a session is named after its tmux window', async () => {

@@ -21,8 +21,8 @@ import {
   type WindowPane,
 } from './windows.ts';
 
-/** The widths that the user can drag the sidebar to, and have it keep. */
-const DRAGGED_WIDTH = {least: 20, most: 60};
+/** The widths that the user can drag the sidebar to, and have it keep. The board needs 24 columns. */
+const DRAGGED_WIDTH = {least: 24, most: 60};
 
 interface FollowOptions {
   socket: string;
