@@ -30,7 +30,6 @@ export const run: RunCommand = async ({args, flags}) => {
   // Only the sidecar hears from other hosts.
   ensureSidecar(AGENT_INFOS);
   const result = await waitForResult(sessions, target, timeoutMs);
-  if (result.outcome === 'needs-you' && result.session) result.session = await waitForRequest(result.session);
   const session = result.session ? toSessionJson(result.session) : null;
   const json = {version: 1, outcome: result.outcome, session};
   console.log(flags.json ? JSON.stringify(json, null, 2) : describe(result));
@@ -52,13 +51,18 @@ async function waitForResult(
 ): Promise<WaitResult> {
   let sessions = initial;
   let mayStartTurn = true;
+  let withoutRequest: WaitResult | undefined;
   let finish: (result: WaitResult) => void;
   const finished = new Promise<WaitResult>((resolve) => (finish = resolve));
 
   function check(next: Session[]): void {
     const result = target ? checkSession(target, next, mayStartTurn) : checkAnySession(sessions, next);
     sessions = next;
-    if (result) finish(result);
+    if (result && !lacksRequest(result)) finish(result);
+    else if (result && !withoutRequest) {
+      withoutRequest = result;
+      timers.push(setTimeout(giveUp, REQUEST_DELAY_MS));
+    }
   }
 
   function stopExpectingTurn(): void {
@@ -66,14 +70,15 @@ async function waitForResult(
     check(readBoard().sessions);
   }
 
-  function timeOut(): void {
+  /** Looks once more, and then ends the wait with what is known. */
+  function giveUp(): void {
     stopExpectingTurn();
-    finish({outcome: 'timed-out', session: sessions.find(({id}) => id === target?.id)});
+    finish(withoutRequest ?? {outcome: 'timed-out', session: sessions.find(({id}) => id === target?.id)});
   }
 
-  const watcher = watchBoard((board) => check(board.sessions));
   const timers = [setTimeout(stopExpectingTurn, TURN_START_MS)];
-  if (timeoutMs !== undefined) timers.push(setTimeout(timeOut, timeoutMs));
+  if (timeoutMs !== undefined) timers.push(setTimeout(giveUp, timeoutMs));
+  const watcher = watchBoard((board) => check(board.sessions));
   const result = await finished;
   watcher.stop();
   timers.forEach(clearTimeout);
@@ -81,21 +86,8 @@ async function waitForResult(
 }
 
 /** Claude Code reports an open dialog before its hook has stored the request, and the caller wants to know what is asked. */
-async function waitForRequest(session: Session): Promise<Session> {
-  if (session.state === 'error' || session.requests.length > 0) return session;
-  const findAsking = (sessions: Session[]) =>
-    sessions.find(({id, requests}) => id === session.id && requests.length > 0);
-  let finish: (found: Session) => void;
-  const finished = new Promise<Session>((resolve) => (finish = resolve));
-  const watcher = watchBoard(({sessions}) => {
-    const asking = findAsking(sessions);
-    if (asking) finish(asking);
-  });
-  const timer = setTimeout(() => finish(findAsking(readBoard().sessions) ?? session), REQUEST_DELAY_MS);
-  const found = await finished;
-  watcher.stop();
-  clearTimeout(timer);
-  return found;
+function lacksRequest({outcome, session}: WaitResult): boolean {
+  return outcome === 'needs-you' && session?.state !== 'error' && session?.requests.length === 0;
 }
 
 function describe({outcome, session}: WaitResult): string {

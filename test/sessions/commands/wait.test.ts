@@ -35,9 +35,10 @@ test('each way that a wait ends has its own exit code', async () => {
 });
 
 test.each([
-  ['prints a request that is stored just after its dialog opens', true, [{summary: 'npm test'}]],
-  ['ends even if the request is never stored', false, []],
-])('a wait %s', async (_name, isStored, requests) => {
+  ['prints a request that is stored just after its dialog opens', true, {}, [{summary: 'npm test'}]],
+  ['ends even if the request is never stored', false, {}, []],
+  ['does not pass its timeout to get the request', false, {timeout: '0.2'}, []],
+])('a wait %s', async (_name, isStored, flags, requests) => {
   const sandbox = enterSandbox();
   const claude = fakeClaude(sandbox);
   await claude.prompt();
@@ -49,13 +50,15 @@ test.each([
   const print = vi.spyOn(console, 'log').mockImplementation(() => {});
   onTestFinished(() => {
     print.mockRestore();
+    vi.useRealTimers();
     process.exitCode = undefined;
   });
 
   fs.renameSync(file, hidden);
-  const waiting = run({args: [], flags: {json: true}} as any);
+  if ('timeout' in flags) vi.useFakeTimers({toFake: ['setTimeout', 'clearTimeout']});
+  const waiting = run({args: [], flags: {json: true, ...flags}} as any);
   await setImmediate();
   if (isStored) fs.renameSync(hidden, file);
-  await waiting;
+  await ('timeout' in flags ? vi.advanceTimersByTimeAsync(200) : waiting);
   expect(JSON.parse(print.mock.lastCall[0])).toMatchObject({outcome: 'needs-you', session: {requests}});
 });
