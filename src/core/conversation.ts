@@ -41,3 +41,18 @@ export type ConversationResult = Conversation | {problem: string};
  * changes, as it does after `/clear`.
  */
 export type ConversationTarget = Pick<Session, 'id' | 'host' | 'agent' | 'configDir' | 'conversationId'>;
+
+/**
+ * Marks the calls that will never get a result as failed, since an agent that crashes records no end for them.
+ * Those are the calls of earlier turns, and all calls unless `mayRunCalls`.
+ */
+export function failAbandonedCalls(items: ConversationItem[], mayRunCalls: boolean): ConversationItem[] {
+  // OpenCode lists a queued prompt while a call still runs, so only a prompt that the agent has started on ends a turn.
+  const lastOutput = items.findLastIndex(({kind}) => kind === 'message' || kind === 'tool');
+  const turnStart = items.findLastIndex(({kind}, index) => kind === 'prompt' && index < lastOutput);
+  return items.map((item, index) =>
+    item.kind === 'tool' && item.status === 'started' && (!mayRunCalls || index < turnStart)
+      ? {...item, status: 'failed', changes: []}
+      : item,
+  );
+}

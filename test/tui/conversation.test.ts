@@ -101,6 +101,24 @@ test.each(['list', 'open'])('in the %s view, the reply field leaves the last mes
   expect(board.screen()).toMatch(/End of 9\.\n+ ╭─ Reply to/);
 });
 
+test('a call has the running mark only while its turn may still run', () => {
+  const started = (summary) => ({kind: 'tool', tool: 'Bash', summary, status: 'started', changes: []});
+  const prompt = (text) => ({kind: 'prompt', text});
+  const items = [prompt('First.'), started('crashed'), prompt('Second.'), started('last'), prompt('Queued.')];
+  const marks = (board) => board.screen().match(/. Bash \w+/g);
+  const board = openBoard(sessionsOf({state: 'working', conversationId: 'a'}), {height: 40});
+  board.receiveConversation({items, hasEarlier: false});
+  expect(marks(board)).toEqual(['✗ Bash crashed', '◐ Bash last']);
+  board.receive(sessionsOf({state: 'idle', conversationId: 'a'}));
+  expect(marks(board)).toEqual(['✗ Bash crashed', '✗ Bash last']);
+
+  const target = {id: 'c', host: null, agent: 'codex', conversationId: 'old', configDir: '/c', cwd: '/w/api'};
+  const closed = [{...target, label: 'api', project: 'api', title: null, state: 'working', closedAtMs: 0}];
+  const afterCrash = openBoard([], {closed, height: 40});
+  afterCrash.receiveConversation({items, hasEarlier: false});
+  expect(marks(afterCrash)).toEqual(['✗ Bash crashed', '✗ Bash last']);
+});
+
 test('a closed row shows its conversation, and space opens it', () => {
   const closed = {
     id: 'c',

@@ -1,8 +1,8 @@
 import {AGENT_INFOS} from '../../agents/registry.ts';
-import type {Conversation} from '../../core/conversation.ts';
+import {type Conversation, failAbandonedCalls} from '../../core/conversation.ts';
 import {type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {capitalize, cleanLine} from '../../core/text.ts';
-import {conversationKey, type Model, selectedRow} from '../model.ts';
+import {conversationKey, type Model, selectedRow, selectedSession} from '../model.ts';
 import {paragraph} from '../text/widgets.ts';
 
 /** The selected row's conversation, once it has been read and has anything in it. */
@@ -41,11 +41,14 @@ export function conversationLines(model: Model, width: number, untilLastWords = 
     model.conversationLayout,
   ];
   if (!row || !conversation || !layout) return [];
-  const key = `${width}:${untilLastWords}`;
+  const session = selectedSession(model);
+  // A resumed session is idle. One that is done may still run a shell command of the user's.
+  const mayRunCalls = !!session && session.state !== 'idle';
+  const key = `${width}:${untilLastWords}:${mayRunCalls}`;
   const known = laidOut.get(conversation);
   if (known?.key === key) return known.lines;
   const end = untilLastWords ? conversation.items.findLastIndex(({kind}) => kind !== 'tool') + 1 : Infinity;
-  const shown = {...conversation, items: conversation.items.slice(0, end)};
+  const shown = {...conversation, items: failAbandonedCalls(conversation.items, mayRunCalls).slice(0, end)};
   const lines = layout.layoutConversation(shown, width, agentName(row.agent));
   laidOut.set(conversation, {key, lines});
   return lines;
