@@ -233,6 +233,31 @@ describe('what became of a reply', () => {
     expect(board.screen()).not.toContain('refused');
   });
 
+  test('after a minute, a refusal from elsewhere shows only while its session is selected', () => {
+    const replies = [{id: 'earlier', kind: 'text', status: 'refused', reason: 'Esc.', refusedAtMs: 0}];
+    const board = openBoard(rows({replies}));
+    board.wait(60_000);
+    board.press('j');
+    expect(board.screen()).not.toContain('refused');
+    board.press('k');
+    expect(board.screen()).toContain('Reply to project-1 refused: Esc.');
+  });
+
+  test('a reply that a stop cancelled is a plain draft, and other boards say nothing of it', () => {
+    const replies = [
+      {id: 'reply-1', kind: 'text', status: 'refused', reason: 'Stopped.', refusedAtMs: 0},
+      {id: 'stop', kind: 'stop', status: 'delivered', reason: null},
+    ];
+    expect(openBoard(rows({replies})).screen()).not.toContain('refused');
+    const board = sent();
+    board.receive(rows({replies}));
+    expect(board.screen()).toContain('kept as a draft');
+    board.press('j');
+    expect(board.screen()).not.toContain('refused');
+    board.press('k');
+    expect(board.screen()).toContain('Draft: fix it');
+  });
+
   test('a reply that a host did not confirm is not called refused', () => {
     const board = sent();
     board.receive(receipt('refused', `On @box: ${UNCONFIRMED}`));

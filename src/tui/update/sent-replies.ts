@@ -5,7 +5,7 @@ import {SECOND_MS} from '../../core/time.ts';
 import {findOpenField} from '../field/current.ts';
 import type {SentReply} from '../drafts.ts';
 import type {Model} from '../model.ts';
-import {describeProgress, describeRefusal, ENDED} from '../view/reply.ts';
+import {describeProgress, describeRefusal, ENDED, wasCancelled} from '../view/reply.ts';
 import {keepDraft, OFFER_JUMP} from './replying.ts';
 import {type Timer, type Transition, transition, withMessage} from './transition.ts';
 
@@ -51,12 +51,14 @@ function withOutcome(model: Model, sent: SentReply, {status, reason}: Outcome): 
 }
 
 /** Keeps the text as a draft, shows the reason, and keeps the board open so that the user sees it. */
-function reportRefusal(
-  model: Model,
-  {kind, reason, sessionId, conversationId, name, text}: SentReply,
-): Model {
+function reportRefusal(model: Model, sent: SentReply): Model {
+  const {id, kind, reason, sessionId, conversationId, name, text} = sent;
+  const session = model.board.sessions.find(({replies}) => replies.some((reply) => reply.id === id));
   const problem = describeRefusal(kind, reason, name);
-  const kept = keepDraft({...model, isQuitting: false}, {sessionId, conversationId, name, text, problem});
+  // A draft's problem shows under every row until the draft is opened, which the user's own stop does not call for.
+  const draftProblem = session && wasCancelled(sent, session) ? null : problem;
+  const draft = {sessionId, conversationId, name, text, problem: draftProblem};
+  const kept = keepDraft({...model, isQuitting: false}, draft);
   if (reason === ENDED && text) {
     const remedy = 'In any field, ctrl-y brings the text back.';
     return withMessage({...kept, erasedText: text}, `${problem} ${remedy}`, 'attention');

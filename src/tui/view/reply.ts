@@ -4,6 +4,7 @@ import type {Reply} from '../../core/reply.ts';
 import {nameOf, type Session} from '../../core/session.ts';
 import {clip, fit, lineWidth, type ScreenLine, span} from '../../core/terminal-text/line.ts';
 import {cleanLine} from '../../core/text.ts';
+import {MINUTE_MS} from '../../core/time.ts';
 import {findOpenField} from '../field/current.ts';
 import {layoutField} from '../field/layout.ts';
 import {type Draft, findDraft} from '../drafts.ts';
@@ -11,6 +12,9 @@ import {type Model, selectedSession} from '../model.ts';
 import {measureField} from './geometry.ts';
 
 export const ENDED = 'The session ended before it confirmed.';
+
+/** For this long, the refusal of a reply from elsewhere shows whichever row is selected. */
+const ANNOUNCED_MS = MINUTE_MS;
 
 /** The reply field with its border, within `measureField`. There are no lines while it is closed. */
 export function layoutReplyField(model: Model): ScreenLine[] {
@@ -52,12 +56,22 @@ export function describeRefusal(kind: Reply['kind'], reason: string | null, name
   return `${kind === 'stop' ? 'Stop for' : 'Reply to'} ${name} ${word}: ${reason ?? 'No reason was given.'}`;
 }
 
+/** Whether the user has sent a stop since this refused reply, and so no longer expects it to arrive. */
+export function wasCancelled({id, reason}: Reply, {replies}: Session): boolean {
+  const later = replies.slice(replies.findIndex((reply) => reply.id === id) + 1);
+  return !isUnconfirmed(reason) && later.some(({kind, status}) => kind === 'stop' && status !== 'refused');
+}
+
 /** The refusal of a session's last reply, if it came from elsewhere, such as a popup that has closed since. */
-function findMissedRefusal({sentReplies}: Model, session: Session): string | undefined {
+function findMissedRefusal({sentReplies, selectedId, nowMs}: Model, session: Session): string | undefined {
   const last = session.replies.findLast(({kind}) => kind === 'text');
   if (last?.status !== 'refused' || sentReplies.some(({id}) => id === last.id)) return undefined;
   const wasPromptedSince = (session.promptedAtMs ?? 0) > (last.refusedAtMs ?? Infinity);
-  return wasPromptedSince ? undefined : describeRefusal(last.kind, last.reason, nameOf(session));
+  if (wasPromptedSince || wasCancelled(last, session)) return undefined;
+  const isRecent = nowMs - (last.refusedAtMs ?? -Infinity) < ANNOUNCED_MS;
+  return isRecent || session.id === selectedId
+    ? describeRefusal(last.kind, last.reason, nameOf(session))
+    : undefined;
 }
 
 /** One line about the selected session's reply or draft. A failure in another session shows until its draft is opened. */
