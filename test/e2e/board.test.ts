@@ -40,7 +40,7 @@ test('it follows sessions, marks and the size of the terminal, and leaves no deb
   await board.waitForText(/✓ 결제-🚀 +done •/);
   await board.press('x');
   await board.waitForNoText('•');
-  await board.press('m');
+  await pressAfterReading(board, 'm');
   await board.waitForText(/🚀 +muted/);
   expect(await board.screen({colors: true})).not.toMatch(/\[(?:3[0-8]|9\d)/);
 

@@ -15,7 +15,10 @@ const waitForNoRow = (user) => user.waitFor(() => user.stream.sessions().length 
 
 export const lifecycleScenarios = {
   async kill(user) {
-    const {conversationId} = await user.converse('Remember the otter.');
+    await user.prompt([user.steps.say('Remember the otter.\n\nIt has a den.')]);
+    const {conversationId} = await user.waitForDone('Remember the otter.');
+    // An agent stores a reply a moment after the turn ends. The board shows the second line only once it has.
+    await user.board.waitForText('It has a den.');
     await user.pane.waitForNoText(user.agent.screen.busy);
     process.kill(user.pid, 'SIGKILL');
     await waitForNoRow(user);
