@@ -21,11 +21,13 @@ const isRunning = () => sidecarHealth().status !== 'not-running' || isFallbackSi
  */
 export function checkSidecarStart(): Check[] {
   const text =
-    'It cannot start the sidecar, the process that sends alerts. After a reboot or logout, something else must start it.';
+    'It cannot start the sidecar, so after a reboot or logout it has no alerts until something else does.';
   const repair =
     "Open the board once, use the tmux status bar, or add `bellboard segment >/dev/null` to your shell's profile.";
   return listAgentsNeedingSidecar(AGENT_INFOS).map((info) =>
-    isRunning() ? {name: info.name, level: 'ok', text} : {name: info.name, level: 'warning', text, repair},
+    isRunning()
+      ? {name: info.name, level: 'ok', text: `${text} ${repair}`}
+      : {name: info.name, level: 'warning', text, repair},
   );
 }
 
