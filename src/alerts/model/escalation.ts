@@ -177,7 +177,10 @@ function retry(plan: AlertPlan, condition: AlertCondition): void {
   }
 }
 
-/** Sends the alert to the remote channels that have not had it, once the user is away or has ignored it. */
+/**
+ * Sends the alert to the remote channels that have not had it, once the user has ignored it or its route includes them.
+ * The route changes when the user leaves, or with the settings, as when a damaged file is repaired.
+ */
 function escalate(plan: AlertPlan, condition: AlertCondition): void {
   const {entry, input} = plan;
   if (condition.level === 'notice' || entry.firstFiredAtMs === null) return;
@@ -189,7 +192,7 @@ function escalate(plan: AlertPlan, condition: AlertCondition): void {
       continue;
     }
     const route = findRoute(plan, condition, SLOW_PROBE_MS);
-    if (route?.presence === 'away') plan.send({channel, mode: 'new', why: route.why});
+    if (route?.channels.includes(channel)) plan.send({channel, mode: 'new', why: route.why});
     else if (route?.presence === 'nearby' && isIgnored(plan))
       plan.send({channel, mode: 'new', why: 'it went unanswered'});
     else plan.probeAfter(SLOW_PROBE_MS);

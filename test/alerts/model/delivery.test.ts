@@ -57,6 +57,15 @@ describe('a delivery that fails', () => {
   });
 });
 
+test('an open need reaches a channel that the settings gain, once', async () => {
+  const sim = startSimulation({alerts: NO_REMINDERS});
+  sim.ask();
+  expect(await sim.after()).toEqual(['banner', 'sound']);
+  sim.configure({alerts: {...NO_REMINDERS, command: 'true'}});
+  expect(await sim.after(15 * SECOND)).toEqual(['command']);
+  expect(await sim.after(5 * MINUTE)).toEqual([]);
+});
+
 test('an alert that is withdrawn while it waits in the queue is never sent', async () => {
   const sim = startSimulation({alerts: {command: 'notify', nearby: {need: ['command']}, ...NO_REMINDERS}});
   sim.modes.command = 'hangs';
