@@ -8,6 +8,7 @@ let desk, session, board;
 
 beforeAll(async () => {
   desk = await openDesk();
+  fs.appendFileSync(`${desk.codex.home}/config.toml`, '\n[features]\nexec_permission_approvals = true\n');
   await desk.sandbox.bellboard(['setup', '--yes']);
   session = await desk.codex.start(desk.tmux);
   board = await desk.openBoard();
@@ -56,6 +57,21 @@ test('y does not overwrite a file that appeared while the patch waited', async (
   );
   expect(desk.sandbox.read('proj/late.txt')).toBe('mine\n');
   await board.decide('y', () => desk.sandbox.read('proj/late.txt') === 'new\n');
+  await session.waitForState('done');
+});
+
+test('a command shows the extra permissions that it would get', async () => {
+  const input = {
+    cmd: 'touch x',
+    sandbox_permissions: 'with_additional_permissions',
+    additional_permissions: {network: {enabled: true}, file_system: {write: [desk.sandbox.bin]}},
+  };
+  await session.prompt([code(`text(await tools.exec_command(${JSON.stringify(input)}))`)]);
+  await session.pane.waitForText(`Permission rule: network; write \`${desk.sandbox.bin}\``);
+  const screen = await board.waitForText(/\$ touch x[^]*y allow/);
+  expect(screen).toMatch(/"network": \{\s+"enabled": true/);
+  expect(screen).toContain(desk.sandbox.bin);
+  await session.answer('y');
   await session.waitForState('done');
 });
 

@@ -85,7 +85,9 @@ export async function openRpc(socket: string, listener: RpcListener): Promise<Rp
   }
 
   try {
-    await call('initialize', {clientInfo: {name: 'bellboard', version: build.version}});
+    // Without `experimentalApi`, the daemon leaves out the extra permissions that a command asks for.
+    const capabilities = {experimentalApi: true};
+    await call('initialize', {clientInfo: {name: 'bellboard', version: build.version}, capabilities});
   } catch (error) {
     ws.terminate();
     throw error;
