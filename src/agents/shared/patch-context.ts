@@ -1,9 +1,10 @@
 // Compares a patch in the format of the `apply_patch` tool with the files that it changes. It has no line numbers.
+import {resolve} from 'node:path';
 import {diffFiles, toDiffParts} from '../../approvals/model/diff.ts';
 import type {DiffPart, RequestContext, RequestWarning} from '../../core/request.ts';
 import {type FileContent, inspectFile} from '../../system/inspect-file.ts';
 import {lossWarnings, MAX_READ_BYTES, notComparedWarning} from './file-warnings.ts';
-import {type Folders, resolvePath, pathWarnings} from './paths.ts';
+import {expandHome, type Folders, resolvePath, pathWarnings} from './paths.ts';
 
 const MAX_FILES = 200;
 /** Finding a hunk in a file of nearly equal lines takes quadratic time, so the comparisons are counted. */
@@ -26,7 +27,7 @@ interface Hunk {
 }
 
 /** Warnings for each file in a patch, and its diff. Without `files`, the patch is shown as it was written. */
-export function patchContext(patch: string, folders: Folders): RequestContext {
+export function patchContext(patch: string, folders: Folders, {expandsHome = true} = {}): RequestContext {
   const {patches, isUnderstood} = parsePatch(patch);
   const warnings: RequestWarning[] = [];
   const targets: string[] = [];
@@ -34,7 +35,8 @@ export function patchContext(patch: string, folders: Folders): RequestContext {
   let bytesLeft = MAX_READ_BYTES;
 
   function read(written: string) {
-    const resolved = resolvePath(written, folders);
+    // Unlike a shell, the agents drop "link/.." from a patch's path without following the link.
+    const resolved = resolvePath(resolve(folders.cwd, expandsHome ? expandHome(written) : written), folders);
     const content = inspectFile(resolved.target, bytesLeft);
     if (content.kind === 'text') bytesLeft -= content.text.length;
     warnings.push(...pathWarnings(resolved, 'write'));

@@ -35,8 +35,12 @@ const SECRET_FILE = new RegExp(`(?:^|/)(?:${SECRET_NAMES.map(({source}) => sourc
 const SENSITIVE_FILE =
   /(?:^|\/)(?:\.(?:git|vscode|idea|husky|codex|opencode|config\/opencode)\/|opencode\.jsonc?$|\.claude\/(?!worktrees\/|plans\/)|\.(?:bashrc|bash_profile|zshrc|zshenv|zprofile|profile|envrc|gitconfig|gitmodules|mcp\.json|claude\.json)$)/;
 
+export function expandHome(written: string): string {
+  return written.replace(/^~(?=\/|$)/, () => os.homedir());
+}
+
 export function resolvePath(written: string, {project, cwd}: Folders): ResolvedPath {
-  const expanded = written.replace(/^~(?=\/|$)/, () => os.homedir());
+  const expanded = expandHome(written);
   // `path.resolve` would drop "link/..", which the system resolves through the link.
   const absolute = path.isAbsolute(expanded) ? expanded : `${path.resolve(cwd)}${path.sep}${expanded}`;
   const [normal, target] = [path.resolve(absolute), followLinks(absolute)];

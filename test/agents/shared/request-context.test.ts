@@ -182,6 +182,17 @@ test('a notebook edit is a diff of its cell', () => {
   expect(cell({cell_id: 'absent'})).toContain('new_source: a');
 });
 
+test("a patch's path drops `..` before any link is followed", () => {
+  expect(codex('*** Add File: dir/../a.txt', '+x').slice(0, 2)).toEqual([
+    '! This will overwrite a.txt, which has 20 lines.',
+    'Overwrite a.txt',
+  ]);
+});
+
+test("in Codex's patch, `~` is a folder in the project", () => {
+  expect(codex('*** Add File: ~/other/c.txt', '+x')).toEqual(['Add ~/other/c.txt', '1 + x']);
+});
+
 test("a patch's hunk is placed after its anchor, and a hunk of new lines at the end", () => {
   sandbox.write('proj/twice', 'one\nx\ntwo\nx\n');
   expect(codex('*** Update File: twice', '@@ two', '-x', '+y', '@@', '+z').slice(-3)).toEqual([

@@ -50,7 +50,7 @@ export function describe(tool: string, input: Record<string, unknown>): Descript
 export function withContext(description: Description, project: string): Description {
   const {body, fields} = description;
   if (body.type === 'patch')
-    return {...description, context: patchContext(body.patch, {project, cwd: project})};
+    return {...description, context: patchContext(body.patch, {project, cwd: project}, {expandsHome: false})};
   if (body.type !== 'command') return description;
   const field = (name: string) => fields.find((each) => each.name === name)?.value;
   // The command runs on another machine, about which this disk says nothing.
