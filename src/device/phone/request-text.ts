@@ -15,8 +15,13 @@ const PRIVATE_FILE_FLAGS = new Set(['secret-file', 'sensitive-file', 'outside-pr
 
 /** Whether the request shows lines of a file that may hold secrets. Those lines are not sent to the phone. */
 export function withholdsLines({body, context}: AgentRequest): boolean {
-  const showsLines = context?.files !== undefined || ['file', 'edit', 'patch'].includes(body.type);
-  return showsLines && (context?.warnings ?? []).some(({flag}) => PRIVATE_FILE_FLAGS.has(flag));
+  // A patch that Codex finds inside a command has no context, so its paths were not checked.
+  if (!context) return body.type === 'patch';
+  const changesFile = ['file', 'edit', 'patch'].includes(body.type);
+  const flags = context.warnings.map(({flag}) => flag);
+  // A notebook's cell that could not be compared is in the request's fields.
+  const showsLines = changesFile || context.files !== undefined || flags.includes('not-compared');
+  return showsLines && flags.some((flag) => PRIVATE_FILE_FLAGS.has(flag));
 }
 
 /** Everything that a request asks, after its warnings, with invisible characters spelled out. */
@@ -24,10 +29,11 @@ export function formatPushRequest(request: AgentRequest): string {
   const {tool, subagent, body, context} = request;
   const asker = subagent ? `${tool} (subagent ${subagent})` : tool;
   const content = contentText(request);
+  const fields = withholdsLines(request) ? [] : fieldsToShow(request);
   const lines = [
     ...(context?.warnings ?? []).map(({text}) => `! ${text}`),
     body.type === 'questions' ? content : [asker, content].filter(Boolean).join(': '),
-    ...fieldsToShow(request).map(({name, value}) => `${name}: ${value}`),
+    ...fields.map(({name, value}) => `${name}: ${value}`),
     ...(context?.notes ?? []),
   ];
   return reveal(lines.join('\n').slice(0, MAX_LENGTH));

@@ -104,6 +104,21 @@ test.each([
   });
 });
 
+test('the lines of a patch stay off the phone when its paths were not checked', () => {
+  const body = {type: 'patch', patch: '*** Add File: .env\n+TOKEN=abc'};
+  expect(push(aRequest({tool: 'Patch', summary: '.env', body})).message).toBe(
+    'Patch: .env\n(Its lines are shown only on the board.)',
+  );
+});
+
+test('the cell of a private notebook stays off the phone when the notebook could not be read', () => {
+  const context = {warnings: ['outside-project', 'not-compared'].map((flag) => ({flag, text: flag}))};
+  const fields = [{name: 'new_source', value: 'TOKEN=abc'}];
+  const {message, buttons} = push(aRequest({tool: 'NotebookEdit', body: {type: 'input'}, fields, context}));
+  expect(message).not.toContain('TOKEN');
+  expect(buttons).toEqual(['Deny']);
+});
+
 test('another machine gets the context, or else the flags and no way to answer', () => {
   const share = (request) =>
     shareBoard(aBoard({sessions: [waitingWith(request)]}), undefined).sessions[0].requests[0];
