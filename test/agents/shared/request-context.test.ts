@@ -247,6 +247,7 @@ test("a monitor's command is shown as a command, with its folder", () => {
 test('a workflow shows the script in its file, or says where its steps are shown', () => {
   expect(claude('Workflow', {scriptPath: at('sub/b.txt')})).toEqual(['sub/b.txt', '1   b']);
   expect(claude('Workflow', {scriptPath: '../other/c.txt'})[0]).toMatch(/outside the project/);
+  expect(claude('Workflow', {scriptPath: 'dir/../sub/b.txt'})).toEqual(['sub/b.txt', '1   b']);
   expect(claude('Workflow', {script: 'go()'})).toEqual(['script: go()']);
   for (const input of [{name: 'clean'}, {scriptPath: 'missing.js'}])
     expect(claude('Workflow', input).at(-1)).toBe("Only Claude Code's dialog shows what this workflow does.");

@@ -1,11 +1,12 @@
 // What Claude Code's own dialog adds to a tool's input. The hook's payload has none of it, so it is worked out here.
+import {resolve} from 'node:path';
 import * as z from 'zod/mini';
 import {diffFiles, toDiffParts} from '../../../approvals/model/diff.ts';
 import type {RequestBody, RequestContext} from '../../../core/request.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
-import {type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
+import {expandHome, type Folders, resolvePath, pathWarnings} from '../../shared/paths.ts';
 import {writeContext} from '../../shared/write-context.ts';
 import type {ToolInput} from '../transcript/tools.ts';
 import {parseJson} from '../../../core/json.ts';
@@ -88,7 +89,8 @@ function applyEdit(text: string, before: string, after: string, replacesAll: boo
 function workflowContext({scriptPath, script}: ToolInput, folders: Folders): RequestContext | undefined {
   const notes = ["Only Claude Code's dialog shows what this workflow does."];
   if (typeof scriptPath !== 'string') return typeof script === 'string' ? undefined : {warnings: [], notes};
-  const resolved = resolvePath(scriptPath, folders);
+  // Claude Code drops "link/.." without following the link. For its file tools, it does so before the hook runs.
+  const resolved = resolvePath(resolve(folders.cwd, expandHome(scriptPath)), folders);
   const warnings = pathWarnings(resolved, 'read');
   const file = inspectFile(resolved.target, MAX_READ_BYTES);
   if (file.kind !== 'text') return {warnings, notes};
