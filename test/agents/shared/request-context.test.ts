@@ -252,3 +252,12 @@ test('a workflow shows the script in its file, or says where its steps are shown
   for (const input of [{name: 'clean'}, {scriptPath: 'missing.js'}])
     expect(claude('Workflow', input).at(-1)).toBe("Only Claude Code's dialog shows what this workflow does.");
 });
+
+test('entering a worktree outside the project says so', () => {
+  const other = path.join(sandbox.home, 'other');
+  expect(claude('EnterWorktree', {path: other})).toEqual([
+    '! ~/other is outside the project.',
+    'path: ~/other',
+  ]);
+  expect(claude('EnterWorktree', {name: 'fix'}, {cwd: at('sub')})).toEqual(['name: fix']);
+});

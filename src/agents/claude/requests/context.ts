@@ -30,6 +30,8 @@ export function describeContext(
   if (body.type === 'edit') return editContext(body, input.replace_all === true, folders);
   if (tool === 'NotebookEdit') return notebookContext(input, folders);
   if (tool === 'Workflow') return workflowContext(input, folders);
+  if (tool === 'EnterWorktree' && typeof input.path === 'string')
+    return {warnings: pathWarnings(resolvePath(input.path, folders), 'read')};
   if (!['Read', 'Glob', 'Grep'].includes(tool)) return undefined;
 
   const [start = '.'] = [input.file_path, input.path].filter((value) => typeof value === 'string');
