@@ -159,13 +159,13 @@ test('the sidebar keeps no window alive, outlives its window, and stays with one
 });
 
 test('the sidebar keeps a dragged width only if the board fits into it', async () => {
-  const {server, tmux, terminal, until, sidebar, waitForSidebarIn} = await openDesk();
+  const {server, tmux, terminal, until, sidebar, waitForSidebarIn, addAgent, first} = await openDesk();
+  await addAgent('billing', first);
   await terminal.press('C-b', 'S');
   await waitForSidebarIn('work:0');
   const pane = server.paneOf(await sidebar('#D'));
-  // The sidebar knows a drag by comparing with what it saw before, so it must have looked once.
-  await waitFor(async () => (await tmux('show-hooks', '-gw')).includes('bellboard'));
-  await pane.waitForText('bellboard');
+  // The sidebar knows a drag by comparing with the window that it last saw, and the mark shows that it saw one.
+  await pane.waitForText('▌');
 
   await tmux('resize-pane', '-x', SMALLEST.width - 1, '-t', pane.id);
   await until(() => sidebar('#{pane_width}'), String(SIDEBAR_WIDTH));
