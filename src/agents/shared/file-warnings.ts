@@ -1,6 +1,7 @@
 import type {RequestWarning} from '../../core/request.ts';
 import {countLineBreaks, plural} from '../../core/text.ts';
 import type {FileContent} from '../../system/inspect-file.ts';
+import {type Folders, pathWarnings, resolvePath} from './paths.ts';
 
 /** How much is read from disk for one request. */
 export const MAX_READ_BYTES = 4 * 1024 * 1024;
@@ -22,6 +23,15 @@ export function notComparedWarning(name: string, content: FileContent): RequestW
       ? `This change could not be placed in ${name}, so it is shown without line numbers.`
       : `This change is shown without line numbers or the rest of ${name}, ${describeContent(content)}.`;
   return {flag: 'not-compared', text};
+}
+
+/** The warnings for a change that is shown only as a tool's raw input. They also keep a private file's lines off the phone. */
+export function rawChangeWarnings(files: string[], folders: Folders): RequestWarning[] {
+  return files.flatMap((file) => {
+    const resolved = resolvePath(file, folders);
+    const text = `This change is shown without the rest of ${resolved.name}.`;
+    return [...pathWarnings(resolved, 'write'), {flag: 'not-compared', text}];
+  });
 }
 
 function describeContent(content: FileContent): string {

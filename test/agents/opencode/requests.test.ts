@@ -221,3 +221,17 @@ describe('other calls', () => {
     expect(nested.whyNot).toBeTruthy();
   });
 });
+
+// Windows drops "link/.." from every path.
+test.skipIf(process.platform === 'win32').each([
+  [1, ['outside-project']],
+  [2, ['overwrite']],
+])('a path with "link/.." is the file that OpenCode %i writes', (version, flags) => {
+  const project = path.join(sandbox.home, 'proj');
+  fs.symlinkSync(path.dirname(sandbox.write('far/deep/x', '')), path.join(project, 'link'));
+  const dialog: any = {kind: 'permission', action: 'edit', resources: ['a.txt'], alwaysPatterns: []};
+  const call: any = {tool: 'write', input: {path: `${project}/link/../a.txt`, content: 'new'}};
+  expect(describeDialog(dialog, call, project, version).context.warnings.map(({flag}) => flag)).toEqual(
+    flags,
+  );
+});

@@ -1,4 +1,6 @@
 import {expect, test} from 'vitest';
+import {describeDialog as describeOpenCode} from '../../../src/agents/opencode/plugin/describe.ts';
+import {describeDialog as describePi} from '../../../src/agents/pi/plugin/describe.ts';
 import {listConditions} from '../../../src/alerts/model/conditions.ts';
 import {findRiskMatches, isShortPlainCommand, listFlags} from '../../../src/approvals/model/flags.ts';
 import {answerFits} from '../../../src/core/request.ts';
@@ -117,6 +119,38 @@ test('the cell of a private notebook stays off the phone when the notebook could
   const {message, buttons} = push(aRequest({tool: 'NotebookEdit', body: {type: 'input'}, fields, context}));
   expect(message).not.toContain('TOKEN');
   expect(buttons).toEqual(['Deny']);
+});
+
+test.each([
+  [
+    'Pi asks during a write',
+    (file) =>
+      describePi(
+        {kind: 'confirm', title: 'Write it?'},
+        [{toolName: 'write', args: {path: file, content: 'TOKEN=abc'}}] as any,
+        '/project',
+      ),
+  ],
+  [
+    'OpenCode asks about an unknown call',
+    (file) => {
+      const dialog: any = {kind: 'permission', action: 'edit', resources: [file], alwaysPatterns: []};
+      const {whyNot: _, ...description} = describeOpenCode(
+        {...dialog, diff: '+TOKEN=abc'},
+        undefined,
+        '/project',
+        1,
+      );
+      return description;
+    },
+  ],
+])('the lines of a private file stay off the phone when %s', (_, describeChange) => {
+  expect(push(aRequest(describeChange('notes.txt'))).message).toContain('TOKEN');
+  for (const file of ['.env', '.bashrc', '../notes.txt']) {
+    const {message, buttons} = push(aRequest(describeChange(file)));
+    expect(message).not.toContain('TOKEN');
+    expect(buttons).toEqual(['Deny']);
+  }
 });
 
 test('another machine gets the context, or else the flags and no way to answer', () => {

@@ -4,7 +4,7 @@ import type {AgentRequest, Offer, RequestBody, RequestContext} from '../../../co
 import {cleanLine} from '../../../core/text.ts';
 import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
-import {MAX_READ_BYTES, notComparedWarning} from '../../shared/file-warnings.ts';
+import {MAX_READ_BYTES, notComparedWarning, rawChangeWarnings} from '../../shared/file-warnings.ts';
 import {patchContext} from '../../shared/patch-context.ts';
 import {type Folders, pathWarnings, resolvePath} from '../../shared/paths.ts';
 import {type Description, toRequestFields} from '../../shared/payload.ts';
@@ -37,7 +37,7 @@ export function describeDialog(
     // OpenCode cuts a command into pieces, which leave out what joins them.
     const isWhole = isShell(dialog.action) ? call && findCommand(call) !== undefined : call || !dialog.callId;
     const whyNot = isWhole ? null : 'OpenCode did not pass on all of this request.';
-    return {...describePermission(dialog, call, project), offers, takesMessage: true, whyNot};
+    return {...describePermission(dialog, call, project, majorVersion), offers, takesMessage: true, whyNot};
   }
   const common = {kind: 'question' as const, fields: [], offers: [], takesMessage: false};
   if (dialog.kind === 'form') {
@@ -83,10 +83,13 @@ function describePermission(
   dialog: PermissionDialog,
   knownCall: ToolCall | undefined,
   project: string,
+  majorVersion: number,
 ): Description {
   const {action, resources} = dialog;
   const call = knownCall ?? {tool: action, input: {}};
-  const {body, shown, context = {warnings: []}} = describeInput(call, dialog, {project, cwd: project});
+  const folders = {project, cwd: project};
+  const {body, shown, context = {warnings: []}} = describeInput(call, dialog, folders, majorVersion);
+  if (action === 'edit' && body.type === 'input') context.warnings = rawChangeWarnings(resources, folders);
   const fields = toRequestFields(Object.entries(call.input).filter(([name]) => !shown.includes(name)));
   const asked = resources.join(', ');
   if (action === 'external_directory')
@@ -106,6 +109,7 @@ function describeInput(
   call: ToolCall,
   {diff}: PermissionDialog,
   folders: Folders,
+  majorVersion: number,
 ): {body: RequestBody; shown: string[]; context?: RequestContext} {
   const {tool, input} = call;
   const [command, patch, written] = [findCommand(call), findPatch(call), findPath(call)];
@@ -118,7 +122,8 @@ function describeInput(
     return {body: {type: 'patch', patch}, shown: ['patchText'], context: patchContext(patch, folders)};
   if (written === undefined) return {body: {type: 'input'}, shown: []};
 
-  const file = path.isAbsolute(written) ? written : path.normalize(written);
+  // Only version 1 follows the link in an absolute path with "link/..".
+  const file = majorVersion === 1 && path.isAbsolute(written) ? written : path.normalize(written);
   const [content, before, after] = [input.content, input.oldString, input.newString].map(asText);
   if (tool === 'write' && content !== undefined) {
     const body = {type: 'file', path: file, content} as const;

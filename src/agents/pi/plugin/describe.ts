@@ -2,6 +2,7 @@
 import {pickTexts} from '../../../core/json.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {commandContext} from '../../shared/command-context.ts';
+import {rawChangeWarnings} from '../../shared/file-warnings.ts';
 import {type Description, toRequestFields} from '../../shared/payload.ts';
 import type {DialogKind, ToolCall} from './api.ts';
 
@@ -60,6 +61,9 @@ export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string)
     `current call of ${toolName}`,
     args ?? {},
   ]);
+  const written = running.flatMap(
+    ({toolName, args}) => (['write', 'edit'].includes(toolName) && pickTexts(args, ['path']).path) || [],
+  );
   const summary = cleanLine(`${title} ${message}`);
   return {
     kind: 'permission',
@@ -67,6 +71,7 @@ export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string)
     summary,
     body: {type: 'input'},
     fields: toRequestFields([...texts, ...calls]),
+    context: {warnings: rawChangeWarnings(written, {project: cwd, cwd})},
   };
 }
 
