@@ -73,6 +73,11 @@ test("a command is in a banner and a tmux message, in no process's arguments, an
   expect(recorded()).toContain('source-file');
   expect(running + recorded()).not.toMatch(/Bearer|made-up-token/);
 
+  // The banner shows before the sidecar has stored its id, and uninstall needs that id.
+  const handles = path.join(sandbox.state, 'banners');
+  await waitFor(
+    () => fs.existsSync(handles) && fs.readdirSync(handles).some((name) => name.endsWith('.json')),
+  );
   const pid = sidecar.pid();
   waiting.kill('SIGKILL');
   process.kill(pid, 'SIGKILL');
