@@ -235,3 +235,19 @@ test.skipIf(process.platform === 'win32').each([
     flags,
   );
 });
+
+test.each([
+  [1, 'bash', {command: 'ls', workdir: '~/sub'}, ['other-folder']],
+  [2, 'shell', {command: 'ls', workdir: '~/sub'}, ['outside-project']],
+  [1, 'write', {filePath: '~/c.txt', content: 'new'}, ['overwrite']],
+  [2, 'write', {path: '~/c.txt', content: 'new'}, ['outside-project']],
+  [2, 'write', {path: './~/c.txt', content: 'new'}, ['overwrite']],
+  [2, 'write', {path: '~/../c.txt', content: 'new'}, ['outside-project']],
+  [1, 'apply_patch', {patchText: '*** Add File: ~/c.txt\n+new'}, ['overwrite']],
+  [2, 'patch', {patchText: '*** Add File: ~/c.txt\n+new'}, ['outside-project']],
+])('"~" leads where OpenCode %i takes it in %s %j', (version, tool, input, flags) => {
+  sandbox.write('proj/~/c.txt', 'old\n');
+  const dialog: any = {kind: 'permission', action: tool, resources: [], alwaysPatterns: []};
+  const {context} = describeDialog(dialog, {tool, input}, path.join(sandbox.home, 'proj'), version);
+  expect(context.warnings.map(({flag}) => flag)).toEqual(flags);
+});

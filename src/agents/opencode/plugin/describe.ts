@@ -6,7 +6,7 @@ import {inspectFile} from '../../../system/inspect-file.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {MAX_READ_BYTES, notComparedWarning, rawChangeWarnings} from '../../shared/file-warnings.ts';
 import {patchContext} from '../../shared/patch-context.ts';
-import {type Folders, pathWarnings, resolvePath} from '../../shared/paths.ts';
+import {expandHome, type Folders, pathWarnings, resolvePath} from '../../shared/paths.ts';
 import {type Description, toRequestFields} from '../../shared/payload.ts';
 import {writeContext} from '../../shared/write-context.ts';
 import {parseEditDiff} from '../model/edit-diff.ts';
@@ -113,17 +113,26 @@ function describeInput(
 ): {body: RequestBody; shown: string[]; context?: RequestContext} {
   const {tool, input} = call;
   const [command, patch, written] = [findCommand(call), findPatch(call), findPath(call)];
+  // Version 1 takes "~" as the name of a folder in the project.
+  const expandsHome = majorVersion !== 1;
+  const expand = (file: string) => (expandsHome ? expandHome(file) : file);
   if (command !== undefined) {
-    const cwd = path.resolve(folders.project, asText(input.workdir) ?? '');
+    const cwd = path.resolve(folders.project, expand(asText(input.workdir) ?? ''));
     const context = {...commandContext(command, {...folders, cwd}), replacesFields: ['workdir']};
     return {body: {type: 'command', command}, shown: ['command'], context};
   }
   if (patch !== undefined)
-    return {body: {type: 'patch', patch}, shown: ['patchText'], context: patchContext(patch, folders)};
+    return {
+      body: {type: 'patch', patch},
+      shown: ['patchText'],
+      context: patchContext(patch, folders, {expandsHome}),
+    };
   if (written === undefined) return {body: {type: 'input'}, shown: []};
 
   // Only version 1 follows the link in an absolute path with "link/..".
-  const file = majorVersion === 1 && path.isAbsolute(written) ? written : path.normalize(written);
+  const normal = majorVersion === 1 && path.isAbsolute(written) ? written : path.normalize(expand(written));
+  // A "~" that is still there is not the home folder.
+  const file = normal.startsWith('~') ? path.join(folders.project, normal) : normal;
   const [content, before, after] = [input.content, input.oldString, input.newString].map(asText);
   if (tool === 'write' && content !== undefined) {
     const body = {type: 'file', path: file, content} as const;
