@@ -1,8 +1,12 @@
 // Describes a dialog of another extension as a request.
+import path from 'node:path';
+import {fileURLToPath} from 'node:url';
+import {bestEffort} from '../../../core/errors.ts';
 import {pickTexts} from '../../../core/json.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {commandContext} from '../../shared/command-context.ts';
 import {rawChangeWarnings} from '../../shared/file-warnings.ts';
+import {expandHome} from '../../shared/paths.ts';
 import {type Description, toRequestFields} from '../../shared/payload.ts';
 import type {DialogKind, ToolCall} from './api.ts';
 
@@ -64,6 +68,7 @@ export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string)
   const written = running.flatMap(
     ({toolName, args}) => (['write', 'edit'].includes(toolName) && pickTexts(args, ['path']).path) || [],
   );
+  const files = written.map((file) => resolveToolPath(file, cwd));
   const summary = cleanLine(`${title} ${message}`);
   return {
     kind: 'permission',
@@ -71,8 +76,14 @@ export function describeDialog(dialog: Dialog, running: ToolCall[], cwd: string)
     summary,
     body: {type: 'input'},
     fields: toRequestFields([...texts, ...calls]),
-    context: {warnings: rawChangeWarnings(written, {project: cwd, cwd})},
+    context: {warnings: rawChangeWarnings(files, {project: cwd, cwd})},
   };
+}
+
+/** Pi's tools accept a file URL, and drop "link/.." without following the link. */
+function resolveToolPath(written: string, cwd: string): string {
+  const fromUrl = written.startsWith('file://') ? bestEffort(() => fileURLToPath(written)) : undefined;
+  return path.resolve(cwd, fromUrl ?? expandHome(written));
 }
 
 /** The longest running command that stands in the dialog on lines of its own. */
