@@ -83,8 +83,15 @@ export function describeCall(tool: string, input: ToolInput, project: string): D
       ([name, value]) => !shown.includes(name) && !(name === 'replace_all' && value === false),
     ),
   );
-  const summary = body.type === 'plan' ? summarizePlan(body.plan) : summarizeCall(tool, input, project);
+  const summary = summarizeRequest(tool, input, body, project);
   return {kind: KINDS.get(tool) ?? 'permission', tool: cleanLine(tool), summary, body, fields};
+}
+
+function summarizeRequest(tool: string, input: ToolInput, body: RequestBody, project: string): string {
+  if (body.type === 'plan') return summarizePlan(body.plan);
+  // Claude Code also asks when the model has not written the plan's file.
+  if (tool === 'ExitPlanMode') return 'Exit plan mode';
+  return summarizeCall(tool, input, project);
 }
 
 /** The session that asks, and what it suggests for "always". */
