@@ -1,14 +1,11 @@
 // A transcript is a tree: each line names its parent. A rewind, or a second process, starts another branch in it.
 import type {ConversationItem} from '../../../core/conversation.ts';
 import type {TurnCollector} from '../../shared/conversation.ts';
-import {PAIRING_MS} from '../state/turn.ts';
+import {LATE_STAMP_MS, PAIRING_MS} from '../state/turn.ts';
 import type {CallResult, Entry} from './entry.ts';
 
 /** The lines of a transcript, the newest first. */
 type Lines = Iterable<{entry: Entry | undefined; bytes: number}>;
-
-/** On a busy machine, a prompt's line can be stamped this long after the status file. */
-const LATE_STAMP_MS = 5000;
 
 /**
  * The line at which one process's branch ends: the newest that follows from the prompt that it was sent at `atMs`.

@@ -31,6 +31,9 @@ export const HOOK_DELAY_MS = 2000;
 /** A hook's time and a time in the status file can be in either order. Within this range they belong to one event. */
 export const PAIRING_MS = 300;
 
+/** On a busy machine, a prompt's line in the transcript can be stamped this long after the status file. */
+export const LATE_STAMP_MS = 5000;
+
 type Time = number | null | undefined;
 
 /** The latest of these times; 0 when there is none. */

@@ -1,7 +1,7 @@
 import type {HookEvents} from '../state/hook-events.ts';
 import {type StatusFile, toStatus} from '../state/status-file.ts';
 import {EMPTY_TRANSCRIPT, type Transcript, type TranscriptFile} from './transcript.ts';
-import {latest, PAIRING_MS} from '../state/turn.ts';
+import {LATE_STAMP_MS, latest, PAIRING_MS} from '../state/turn.ts';
 import type {BasicInputs} from '../state/inputs.ts';
 
 /**
@@ -22,14 +22,21 @@ export function ownTranscript(
       ? withoutTurns
       : whole;
 
-  // The status file stamps a prompt a few milliseconds before the transcript does.
-  if (!isOpenElsewhere && lastSentAtMs < promptedAtMs + PAIRING_MS) return whole;
-  const distance = ({sentAtMs}: {sentAtMs: number}) => Math.abs(sentAtMs - promptedAtMs);
-  const [nearest] = branches.toSorted((a, b) => distance(a) - distance(b));
-  if (nearest && distance(nearest) < PAIRING_MS) return nearest.state;
+  const own = findOwnBranch(branches, promptedAtMs, isOpenElsewhere);
+  if (!isOpenElsewhere && lastSentAtMs <= (own?.sentAtMs ?? promptedAtMs)) return whole;
+  if (own) return own.state;
   // The process's prompt lies before the part that was read, or was of a kind that starts no branch.
   const earlier = branches.findLast(({sentAtMs}) => sentAtMs < promptedAtMs);
   return earlier && !isIdleSince(file, lastActivityAt(earlier.state)) ? earlier.state : withoutTurns;
+}
+
+/** The status file stamps a prompt before the transcript does: by a few milliseconds, or by more on a busy machine. */
+function findOwnBranch(branches: TranscriptFile['branches'], promptedAtMs: number, isOpenElsewhere: boolean) {
+  const distance = ({sentAtMs}: {sentAtMs: number}) => Math.abs(sentAtMs - promptedAtMs);
+  const [nearest] = branches.toSorted((a, b) => distance(a) - distance(b));
+  if (nearest && distance(nearest) < PAIRING_MS) return nearest;
+  if (isOpenElsewhere) return undefined;
+  return branches.find((branch) => branch.sentAtMs > promptedAtMs && distance(branch) < LATE_STAMP_MS);
 }
 
 /** Whether the process has had no turn. A missing `promptedAt` is no proof, since a version may leave that field out. */
