@@ -164,8 +164,9 @@ test('a session continues once after its usage limit, and a stop cancels that', 
   const first = await rowWhere(({continuesAtMs}) => continuesAtMs);
   await waitFor(() => api.received(CONTINUE));
   expect(Date.now()).toBeGreaterThanOrEqual(first.continuesAtMs);
-  const again = await rowWhere(({state, episode}) => state === 'error' && episode !== first.episode);
-  expect(again).toMatchObject({limited: true, continuesAtMs: null});
+  // The daemon reports the error a moment before the rollout says that it is a limit.
+  const again = await rowWhere(({limited, episode}) => limited && episode !== first.episode);
+  expect(again).toMatchObject({state: 'error', continuesAtMs: null});
 
   stream.reply(again, script([limit(3600)]));
   await stream.reply(await rowWhere(({continuesAtMs}) => continuesAtMs), null)('delivered');

@@ -11,14 +11,19 @@ async function converse(user, text) {
   return {row, sent: sent.join()};
 }
 
+/** An agent stores a reply a moment after the turn ends. The board shows its second line only once it has. */
+async function converseUntilStored(user, text, secondLine) {
+  await user.prompt([user.steps.say(`${text}\n\n${secondLine}`)]);
+  const row = await user.waitForDone(text);
+  await user.board.waitForText(secondLine);
+  return row;
+}
+
 const waitForNoRow = (user) => user.waitFor(() => user.stream.sessions().length === 0);
 
 export const lifecycleScenarios = {
   async kill(user) {
-    await user.prompt([user.steps.say('Remember the otter.\n\nIt has a den.')]);
-    const {conversationId} = await user.waitForDone('Remember the otter.');
-    // An agent stores a reply a moment after the turn ends. The board shows the second line only once it has.
-    await user.board.waitForText('It has a den.');
+    const {conversationId} = await converseUntilStored(user, 'Remember the otter.', 'It has a den.');
     await user.pane.waitForNoText(user.agent.screen.busy);
     process.kill(user.pid, 'SIGKILL');
     await waitForNoRow(user);
@@ -47,7 +52,7 @@ export const lifecycleScenarios = {
   },
 
   async fork(user) {
-    const before = await user.converse('Before the fork.');
+    const before = await converseUntilStored(user, 'Before the fork.', 'Both sides keep this.');
     await user.agent.fork(user);
     const {row, sent} = await converse(user, 'After the fork.');
     expect(sent).toContain('Before the fork.');
