@@ -170,6 +170,9 @@ export function describeTerminalProcess(
   return isLinux ? linux.describeForegroundProcess(ref, names) : darwin.describeForegroundProcess(ref, names);
 }
 
+/** The numbers of a process's open files. Off Linux the list is empty. */
+export const listDescriptors = linux.listDescriptors;
+
 /** Off Linux this runs `lsof`. A process that is gone has nothing open. */
 export function listOpenFiles(pid: number): OpenFiles {
   return isLinux ? linux.listOpenFiles(pid) : darwin.listOpenFiles(pid);

@@ -155,9 +155,14 @@ export function findPortListener(port: number, listCandidates: () => number[]): 
   return listCandidates().find((pid) => listOpenPaths(pid).includes(socket.path)) ?? 'unknown';
 }
 
+export function listDescriptors(pid: number): string[] {
+  return unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+}
+
 function listOpenPaths(pid: number): string[] {
-  const descriptors = unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.flatMap((fd) => unlessGone(() => fs.readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
+  return listDescriptors(pid).flatMap(
+    (fd) => unlessGone(() => fs.readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? [],
+  );
 }
 
 /** In `net/tcp`, the second column is the address, the fourth the state (0A is listening), and the tenth the inode. */

@@ -1,7 +1,7 @@
 // Tells, without starting tmux, that nobody can have gone to a pane. Only Linux has what this reads.
 import {bestEffort} from '../../../core/errors.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import {listFolder} from '../../../system/files.ts';
+import {listDescriptors} from '../../../system/process/index.ts';
 import type {Run} from '../../../system/run.ts';
 import {findPaneOnce} from '../attached.ts';
 import {inspectTerminal, type TerminalRef} from '../process.ts';
@@ -32,9 +32,8 @@ export async function watchHiddenPanes(
     }
   }
   // A server has files open for each of its clients.
-  const listOpenFiles = (pid: number) => listFolder(`/proc/${pid}/fd`);
   const read = () =>
-    bestEffort(() => [[...ttys].map(lastInputMs), [...serverPids].map(listOpenFiles)].join());
+    bestEffort(() => [[...ttys].map(lastInputMs), [...serverPids].map(listDescriptors)].join());
   const before = read();
   return before === undefined ? undefined : () => read() === before;
 }
