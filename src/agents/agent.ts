@@ -79,7 +79,7 @@ export interface HookEntry {
 }
 
 /** Our code that runs inside an agent. Each config folder gets its own copy. */
-export interface Plugin {
+export interface AgentPlugin {
   /** Its file or folder. */
   path(configDir: string): string;
   /** Completes "The plugin that …" in the plans of `setup` and `uninstall`. */
@@ -99,7 +99,7 @@ export interface Plugin {
 }
 
 /** A text that `setup` adds to a list at the top level of one of the agent's JSON files, which may have comments. */
-export interface ListEntry {
+export interface ConfigListEntry {
   file: string;
   key: string;
   value: string;
@@ -128,9 +128,9 @@ export interface Installer {
   statusLineFile?(configDir: string): string;
   /** Why the agent could not run our status line on this machine, if it could not. */
   whyNoStatusLine?(): string | undefined;
-  plugin?: Plugin;
+  plugin?: AgentPlugin;
   /** For an agent that loads only the plugins that its settings list. */
-  listEntries?: (configDir: string) => ListEntry[];
+  listEntries?: (configDir: string) => ConfigListEntry[];
   /** Checks besides those of the hooks and the plugin. */
   check(configDir: string): Promise<Check[]>;
 }

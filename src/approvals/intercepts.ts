@@ -3,7 +3,7 @@ import {defineRecord} from '../store/records.ts';
 
 /**
  * `verdicts` says, by request id, whether the hook may go on intercepting a subagent's request, which hides the agent's
- * own dialog. The hook stops on `false`, when no verdict comes within a second, and when `untilMs` has passed.
+ * own dialog. The hook stops on `false`, when its id is not there within a second, and when `untilMs` has passed.
  */
 export const intercepts = defineRecord(
   'live/holds',

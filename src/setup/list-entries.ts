@@ -1,6 +1,6 @@
 // Adds a text to a list in a JSON file that may have comments, and takes it out again.
 import type {Node} from 'jsonc-parser';
-import type {ListEntry} from '../agents/agent.ts';
+import type {ConfigListEntry} from '../agents/agent.ts';
 import {UserError} from '../core/errors.ts';
 import {
   checkJsonObject,
@@ -35,10 +35,10 @@ export function listEntryRemovals(agent: AgentConfig): Change[] {
   }));
 }
 
-const findEntry = (text: string, {key, value}: ListEntry) =>
+const findEntry = (text: string, {key, value}: ConfigListEntry) =>
   nodeAt(text, [key])?.children?.find((child) => child.value === value);
 
-export function withEntry(text: string, entry: ListEntry): string {
+export function withEntry(text: string, entry: ConfigListEntry): string {
   const {file, key, value} = entry;
   checkJsonObject(file, text, true);
   const [root, list] = [nodeAt(text, []), nodeAt(text, [key])];
@@ -63,7 +63,7 @@ function insertFirst(text: string, parent: Node, source: string): string {
   return text.slice(0, start) + member + text.slice(start);
 }
 
-export function withoutEntry(text: string, original: string, entry: ListEntry): string {
+export function withoutEntry(text: string, original: string, entry: ConfigListEntry): string {
   // A file without our entry is skipped even if it is malformed.
   if (!text.includes(entry.value)) return text;
   checkJsonObject(entry.file, text, true);

@@ -1,5 +1,5 @@
 // The plugins that setup installs in the agents' config folders, and what `doctor` says about them.
-import type {Plugin} from '../agents/agent.ts';
+import type {AgentPlugin} from '../agents/agent.ts';
 import {whyRepliesAreOff} from '../approvals/settings.ts';
 import type {Check} from '../core/check.ts';
 import type {Settings} from '../core/settings.ts';
@@ -8,7 +8,7 @@ import {previewChange} from './change.ts';
 import {listEntryChanges} from './list-entries.ts';
 
 export interface PluginPlace {
-  plugin: Plugin;
+  plugin: AgentPlugin;
   configDir: string;
   /** The plugin's file or folder. */
   path: string;

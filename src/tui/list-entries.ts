@@ -15,13 +15,13 @@ export interface Heading {
 }
 
 /** A row, with the heading that it stands under. */
-export type Row = {id: string; heading: Heading | undefined} & (
+export type RowEntry = {id: string; heading: Heading | undefined} & (
   | {kind: 'live'; session: Session}
   | {kind: 'closed'; session: ClosedSession}
 );
 
 /** One line of the list. */
-export type ListEntry = Heading | Row;
+export type ListEntry = Heading | RowEntry;
 
 export interface ListContents {
   grouping: Grouping;
@@ -29,7 +29,7 @@ export interface ListContents {
   sessions: Session[];
   closed: ClosedSession[];
   /** Every row, the closed ones last. */
-  rows: Row[];
+  rows: RowEntry[];
   /** The rows and their headings. */
   entries: ListEntry[];
 }
@@ -81,14 +81,17 @@ function describeClosed({label, title, cwd, agent, state}: ClosedSession): strin
   return [label, title, cwd, agent, state, 'closed'].join(' ');
 }
 
-function toLiveRows(sessions: Session[], heading?: Heading): Row[] {
+function toLiveRows(sessions: Session[], heading?: Heading): RowEntry[] {
   return sessions.map((session) => ({kind: 'live', id: session.id, session, heading}));
 }
 
 function toClosedSection(closed: ClosedSession[]): ListEntry[] {
   if (closed.length === 0) return [];
   const heading: Heading = {kind: 'heading', name: 'closed', note: `(${closed.length})`};
-  return [heading, ...closed.map((session): Row => ({kind: 'closed', id: session.id, session, heading}))];
+  return [
+    heading,
+    ...closed.map((session): RowEntry => ({kind: 'closed', id: session.id, session, heading})),
+  ];
 }
 
 /** A session outside any repository is grouped by its folder. */

@@ -3,7 +3,7 @@
 import {PassThrough} from 'node:stream';
 import {type Instance, render} from 'ink';
 import type {Palette} from '../core/terminal-text/theme.ts';
-import {Board} from './components/board.tsx';
+import {BoardScreen} from './components/board.tsx';
 import {layoutConversation, layoutMarkdown} from './conversation/layout.ts';
 import {usageLayout} from './usage/frame.ts';
 import type {Frame} from './view/frame.ts';
@@ -25,7 +25,7 @@ export function mount() {
 
   return {
     show(frame: Frame, palette: Palette): void {
-      const board = <Board frame={frame} palette={palette} />;
+      const board = <BoardScreen frame={frame} palette={palette} />;
       if (instance) return instance.rerender(board);
       instance = render(board, {
         stdin: new PassThrough() as unknown as NodeJS.ReadStream,

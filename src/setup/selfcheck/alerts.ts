@@ -16,7 +16,7 @@ import {health, reportHealth} from '../../store/health.ts';
 import {assumeTrust, isTrusted, type Method, saveTrust} from '../../store/trust.ts';
 import {whileShown} from './cleanup.ts';
 import type {Context} from './context.ts';
-import {type Answer, untilAnswered} from './questions.ts';
+import {type CheckAnswer, untilAnswered} from './questions.ts';
 import type {Finding} from './result.ts';
 
 /** How long the system's question about a permission may stay open. */
@@ -35,7 +35,7 @@ const ALERT: Alert = {
 const AGAIN = 'Then run `bellboard selfcheck`.';
 const TERMINAL_BANNERS = "Check your terminal's notification settings, or have alerts sent to your phone.";
 const MACOS_BANNERS =
-  'Turn Focus off. Under System Settings, Notifications, allow terminal-notifier (`brew install terminal-notifier`), your terminal or Script Editor.';
+  'Turn Focus off. Under System Settings, Notifications, allow terminal-notifier (`brew install terminal-notifier`), your terminal or Script Editor. `terminal-notifier -diagnose` says what blocks its banners.';
 
 /** A method that shows or plays something. */
 interface Candidate {
@@ -132,8 +132,8 @@ function backendCandidate(
 /** Tries methods until the user confirms one. After that it tries only the distrusted ones, which can so regain trust. */
 async function tryInTurn({questions}: Context, candidates: Candidate[], remedy: string) {
   const errors: string[] = [];
-  const answers = new Map<Method, Answer>();
-  const answeredWith = (wanted: Answer) =>
+  const answers = new Map<Method, CheckAnswer>();
+  const answeredWith = (wanted: CheckAnswer) =>
     [...answers.keys()].filter((method) => answers.get(method) === wanted);
   const distrusted = candidates.map(({method}) => method).filter((method) => !isTrusted(method));
 

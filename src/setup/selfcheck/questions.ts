@@ -3,7 +3,7 @@ import {createInterface} from 'node:readline';
 import {print, say} from '../../system/prompts.ts';
 import {cleanUpAndExit} from './cleanup.ts';
 
-export type Answer = 'yes' | 'no' | 'repeat' | 'skip';
+export type CheckAnswer = 'yes' | 'no' | 'repeat' | 'skip';
 
 export type Questions = ReturnType<typeof openQuestions>;
 
@@ -57,10 +57,10 @@ export function openQuestions() {
     startSection: (title: string) => void (heading = title),
     tell,
     /** Enter alone is no answer, since a wrong one changes how alerts are sent. */
-    async ask(question: string, {canRepeat = false} = {}): Promise<Answer> {
+    async ask(question: string, {canRepeat = false} = {}): Promise<CheckAnswer> {
       tell(question);
       const prompt = `[y]es, [n]o, ${canRepeat ? '[r]epeat, ' : ''}[s]kip:`;
-      const choices: Record<string, Answer> = {yes: 'yes', no: 'no', skip: 'skip'};
+      const choices: Record<string, CheckAnswer> = {yes: 'yes', no: 'no', skip: 'skip'};
       return (await choose(prompt, canRepeat ? {...choices, repeat: 'repeat'} : choices)) ?? 'skip';
     },
     /** True for Enter, false when the user skips the step, and undefined when `until` resolves first. */
@@ -73,7 +73,9 @@ export function openQuestions() {
 }
 
 /** Runs `attempt` again for as long as the user asks for that. */
-export async function untilAnswered(attempt: () => Promise<Answer>): Promise<Exclude<Answer, 'repeat'>> {
+export async function untilAnswered(
+  attempt: () => Promise<CheckAnswer>,
+): Promise<Exclude<CheckAnswer, 'repeat'>> {
   for (;;) {
     const answer = await attempt();
     if (answer !== 'repeat') return answer;

@@ -16,7 +16,7 @@ import {PERMISSION_TIMEOUT_MS} from './alerts.ts';
 import {whileShown} from './cleanup.ts';
 import type {Context} from './context.ts';
 import {POLL_MS} from './presence.ts';
-import {type Answer, type Questions, untilAnswered} from './questions.ts';
+import {type CheckAnswer, type Questions, untilAnswered} from './questions.ts';
 import type {Finding} from './result.ts';
 
 const GREEN = {dark: {full: '#46a758', faint: '#14421f'}, light: {full: '#46a758', faint: '#c4ebcc'}};
@@ -131,7 +131,7 @@ async function tryJump(
   {session, desktop}: Context,
   questions: Questions,
   place: string,
-): Promise<[Answer, JumpResult | undefined]> {
+): Promise<[CheckAnswer, JumpResult | undefined]> {
   let result: JumpResult | undefined;
   const isWatched = async () => (await probePresence([session])).watched.has(session.id);
   const answer = await untilAnswered(async () => {

@@ -7,7 +7,7 @@ import {Lines, PaletteContext} from './lines.tsx';
 import {Panes, ReplyField} from './panes.tsx';
 
 /** The whole screen. The components only place things; `layoutFrame` has decided what each of them shows. */
-export function Board({frame, palette}: {frame: Frame; palette: Palette}): ReactElement {
+export function BoardScreen({frame, palette}: {frame: Frame; palette: Palette}): ReactElement {
   const {size, header, body, footer} = frame;
   return (
     <PaletteContext value={palette}>

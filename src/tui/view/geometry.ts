@@ -67,7 +67,7 @@ export function linesAboveRows(model: Model): ScreenLine[] {
 }
 
 /** The sizes of the two panes between the notes and the footer. */
-export interface Panes {
+export interface PaneSizes {
   isSideBySide: boolean;
   /** The rows, and the line that counts the hidden ones. */
   list: Size;
@@ -76,7 +76,7 @@ export interface Panes {
 }
 
 /** How the screen is shared. It does not depend on the selection, so moving never shifts the rows. */
-export function measurePanes(model: Model): Panes {
+export function measurePanes(model: Model): PaneSizes {
   const width = innerWidth(model);
   const height = Math.max(0, model.size.height - FIXED_LINES - linesAboveRows(model).length);
   const count = countListLines(model);

@@ -5,7 +5,7 @@ import {clip, fit, gap, join, type ScreenLine, lineWidth, span} from '../../core
 import {widthOf} from '../../core/terminal-text/width.ts';
 import {cleanLine} from '../../core/text.ts';
 import {formatAge} from '../../core/time.ts';
-import {listContents, type Row} from '../list-entries.ts';
+import {listContents, type RowEntry} from '../list-entries.ts';
 import {shortenLabels} from './labels.ts';
 import {
   ageCell,
@@ -43,7 +43,7 @@ interface RowContext {
   currentId?: string | null;
 }
 
-type LiveRow = Row & {kind: 'live'};
+type LiveRow = RowEntry & {kind: 'live'};
 
 type Cells = Partial<Record<ColumnName, ScreenLine>>;
 
@@ -55,7 +55,7 @@ export function layoutRows(board: Board, width: number, nowMs: number): ScreenLi
 }
 
 /** A row at exactly the plan's width. The board's first paint, its later frames and `status` all come from here. */
-export function layoutRow(row: Row, plan: RowPlan, context: RowContext): ScreenLine {
+export function layoutRow(row: RowEntry, plan: RowPlan, context: RowContext): ScreenLine {
   const isSelected = row.id === context.selectedId;
   const currentMark = row.id === context.currentId ? '▌' : '';
   const number = row.kind === 'live' ? String(row.session.number) : '';

@@ -1,7 +1,7 @@
 import {render} from 'ink-testing-library';
 import {createElement} from 'react';
 import {expect, test} from 'vitest';
-import {Board} from '../../../src/tui/components/board.tsx';
+import {BoardScreen} from '../../../src/tui/components/board.tsx';
 import {aRequest} from '../../support/builders.ts';
 import {openBoard, sessionsOf} from '../driver.ts';
 
@@ -11,7 +11,7 @@ const ITEMS = [
 ];
 
 function drawWithInk(board): string[] {
-  const {lastFrame, unmount} = render(createElement(Board, {frame: board.frame(), palette: 'none'}));
+  const {lastFrame, unmount} = render(createElement(BoardScreen, {frame: board.frame(), palette: 'none'}));
   const lines = lastFrame()?.split('\n') ?? [];
   unmount();
   return lines;

@@ -29,7 +29,7 @@ const SIDECAR_REPLY_MS = 1000;
 const SLOW_SIDECAR_REPLY_MS = 4500;
 
 /** `released`: the request stays open, and can now be answered only in the terminal. */
-export type WaitResult = Answer | 'closed' | 'released' | {editedInput: ToolInput};
+export type HookOutcome = Answer | 'closed' | 'released' | {editedInput: ToolInput};
 
 /** Waits on file events until the request is answered from here, closes in the terminal, or must be left to the terminal. */
 export function waitForAnswer(
@@ -37,13 +37,13 @@ export function waitForAnswer(
   input: ToolInput,
   agentProcess: ProcessRef,
   configDir: string,
-): Promise<WaitResult> {
+): Promise<HookOutcome> {
   const {request} = stored;
   const replyMs = hasSlowProbes() ? SLOW_SIDECAR_REPLY_MS : SIDECAR_REPLY_MS;
   const replyDueAtMs = runningSidecar() ? Date.now() + replyMs : 0;
   let mayHideDialog = request.subagent !== null;
 
-  function check(reader: Reader): WaitResult | undefined {
+  function check(reader: Reader): HookOutcome | undefined {
     const nowMs = Date.now();
     const hookEvents = sessionFiles.read(stored.session, reader) ?? {};
     const file = readStatusFile(configDir, agentProcess.pid, reader);
@@ -85,7 +85,7 @@ export function waitForAnswer(
   // An open need must be alerted even if the sidecar is killed while no board is open.
   superviseSidecar(AGENT_INFOS);
   let watch: {stop(): void} | undefined;
-  return new Promise<WaitResult>((resolve) => {
+  return new Promise<HookOutcome>((resolve) => {
     // Claude Code ends the hook this way on "No", on Esc and when its pane closes.
     // Each edit of a plan waits anew, and adds a listener.
     process.setMaxListeners(0).once('SIGTERM', () => resolve('closed'));

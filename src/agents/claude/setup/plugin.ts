@@ -7,7 +7,7 @@ import {build, distFolder} from '../../../store/bundles.ts';
 import {launcherFile} from '../../../store/launcher.ts';
 import {statePath} from '../../../store/paths.ts';
 import {listFolder, readText, replaceFile} from '../../../system/files.ts';
-import type {Plugin} from '../../agent.ts';
+import type {AgentPlugin} from '../../agent.ts';
 import type {Paths} from '../plugin/files.ts';
 import {pluginFolder, pluginPathsFile} from '../state/replies.ts';
 import {checkListeners} from './plugin-checks.ts';
@@ -49,7 +49,7 @@ function writeChanged(files: [string, string][]): void {
   for (const [file, text] of files.filter((each) => !isSame(each))) replaceFile(file, text);
 }
 
-export const plugin: Plugin = {
+export const plugin: AgentPlugin = {
   path: pluginFolder,
   purpose: 'carries replies to Claude Code',
   isOnlyForReplies: true,

@@ -15,7 +15,7 @@ export interface ModelRef {
 }
 
 /** The five counts do not overlap. */
-export interface Tokens {
+export interface OpenCodeTokens {
   input: number;
   output: number;
   reasoning: number;
@@ -63,7 +63,7 @@ export type EventContent =
   | {type: 'turnStarted'}
   /** A step is one call of the model. */
   | {type: 'stepStarted'; model: ModelRef; agent: string}
-  | {type: 'tokensCounted'; tokens: Tokens}
+  | {type: 'tokensCounted'; tokens: OpenCodeTokens}
   | {type: 'said'; text: string}
   | ({type: 'callStarted'; callId: string} & ToolCall)
   | {type: 'callEnded'; callId: string; isCompleted: boolean; exitCode?: unknown}

@@ -1,6 +1,6 @@
 // A terminal shows one session at a time, and the ones that the user has left go on. This decides which have rows.
 
-export interface Row {
+export interface ReportedRow {
   /** Tells the rows of one terminal apart, and stays the same for a row's life. */
   index: number;
   /** Null on the start screen. */
@@ -13,11 +13,11 @@ export interface Row {
  * Otherwise the new session takes that row over, so that the row's number stays.
  */
 export function showInRows(
-  rows: Row[],
+  rows: ReportedRow[],
   sessionId: string | null,
   keepsRow: (sessionId: string) => boolean,
   unusedIndex: number,
-): Row[] {
+): ReportedRow[] {
   const left = rows.find((row) => row.isInFront && (row.sessionId === null || !keepsRow(row.sessionId)));
   const index = (rows.find((row) => row.sessionId === sessionId) ?? left)?.index ?? unusedIndex;
   const others = rows.filter((row) => row !== left && row.index !== index);

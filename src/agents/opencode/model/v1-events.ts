@@ -1,5 +1,13 @@
 // Translates the events of OpenCode 1.
-import type {Dialog, EventContent, ModelRef, OpenCodeEvent, Outcome, Tokens, ToolInput} from './events.ts';
+import type {
+  Dialog,
+  EventContent,
+  ModelRef,
+  OpenCodeEvent,
+  Outcome,
+  OpenCodeTokens,
+  ToolInput,
+} from './events.ts';
 
 export interface V1Session {
   parentID?: string;
@@ -21,7 +29,7 @@ export type V1Message = {id: string; agent: string; time: {created: number; comp
       role: 'assistant';
       providerID: string;
       modelID: string;
-      tokens: Tokens;
+      tokens: OpenCodeTokens;
       finish?: string;
       summary?: boolean;
       error?: V1Error;

@@ -1,5 +1,5 @@
 // Translates the events of OpenCode 2. Each terminal gets those of every session in the service.
-import type {Dialog, EventContent, ModelRef, OpenCodeEvent, Tokens, ToolInput} from './events.ts';
+import type {Dialog, EventContent, ModelRef, OpenCodeEvent, OpenCodeTokens, ToolInput} from './events.ts';
 
 export interface V2Session {
   parentID?: string;
@@ -42,7 +42,7 @@ interface V2Data {
   'session.inbox.enqueued': {item: {type: string}};
   'session.execution.failed': {error: {message: string}};
   'session.step.started': {model: ModelRef; agent: string};
-  'session.step.ended': {tokens: Tokens};
+  'session.step.ended': {tokens: OpenCodeTokens};
   'session.text.ended': {text: string};
   'session.tool.input.started': {id: string; name: string};
   'session.tool.called': {id: string; input: ToolInput};

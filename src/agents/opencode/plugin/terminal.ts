@@ -13,7 +13,7 @@ import {resolveConfigDir} from '../config-dirs.ts';
 import {info} from '../info.ts';
 import {deriveState, isActive} from '../model/derive.ts';
 import type {OpenCodeEvent} from '../model/events.ts';
-import {type Row, showInRows} from '../model/rows.ts';
+import {type ReportedRow, showInRows} from '../model/rows.ts';
 import {findRoot, listFamily, type OpenCodeSession} from '../model/sessions.ts';
 import {REPEATED_FLAGS} from '../resumer.ts';
 import type {Client} from './client.ts';
@@ -69,7 +69,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
   const processKey = getProcessKey();
   const {sessions, ensureLoaded, stop: stopFollowing} = followSessions(client, configDir, onChange);
   const conversations = serveConversations(client, (id) => sessions.get(id)?.cwd ?? '');
-  let rows: Row[] = [];
+  let rows: ReportedRow[] = [];
   let nextRowIndex = 0;
   let isStopped = false;
   let shown = {routeId: null as string | null, sinceMs: Date.now()};
@@ -117,7 +117,7 @@ export function reportTerminal(client: Client): (ending: 'exit' | 'abrupt') => v
     );
   }
 
-  function reportRow({index, sessionId, isInFront}: Row, nowMs: number): SessionReport {
+  function reportRow({index, sessionId, isInFront}: ReportedRow, nowMs: number): SessionReport {
     const root = sessions.get(sessionId ?? '');
     const {changesAtMs, ...derived} = (root && deriveState(sessions, root, nowMs)) ?? {
       state: 'idle',

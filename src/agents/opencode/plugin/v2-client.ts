@@ -2,7 +2,7 @@ import type {ConversationItem} from '../../../core/conversation.ts';
 import {isObject} from '../../../core/json.ts';
 import {createNote, createTextItems, NOTES} from '../../shared/conversation.ts';
 import {guard} from '../../shared/plugin/guard.ts';
-import type {EventContent, ModelRef, Tokens} from '../model/events.ts';
+import type {EventContent, ModelRef, OpenCodeTokens} from '../model/events.ts';
 import {toToolItem} from '../model/tools.ts';
 import {
   createV2Translator,
@@ -37,7 +37,7 @@ type StoredMessage =
       type: 'assistant';
       agent: string;
       model: ModelRef;
-      tokens?: Tokens;
+      tokens?: OpenCodeTokens;
       content: Content[];
       error?: {type: string; message: string};
     }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {statePath} from '../../../store/paths.ts';
 import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
-import type {Tokens} from '../model/events.ts';
+import type {OpenCodeTokens} from '../model/events.ts';
 import {findRoot, type Sessions} from '../model/sessions.ts';
 
 /** The log's folder, inside the state folder. It has one file for each UTC day, and no conversation text. */
@@ -29,7 +29,7 @@ export interface LoggedReply {
   model: string;
   /** In dollars. It is 0 for a model whose price OpenCode does not know. */
   cost?: number;
-  tokens?: Partial<Tokens>;
+  tokens?: Partial<OpenCodeTokens>;
   isCompaction: boolean;
   isSubagent: boolean;
 }

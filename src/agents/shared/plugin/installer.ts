@@ -5,7 +5,7 @@ import path from 'node:path';
 import {bestEffort, UserError} from '../../../core/errors.ts';
 import {installedFile} from '../../../store/launcher.ts';
 import {readText, removeFile, replaceFile} from '../../../system/files.ts';
-import type {Installer, Plugin} from '../../agent.ts';
+import type {Installer, AgentPlugin} from '../../agent.ts';
 import type {PluginAgent} from './agent.ts';
 import {checkPlugin} from './checks.ts';
 
@@ -78,7 +78,7 @@ export default load() ?? (${emptyPlugin});
     }
   }
 
-  const plugin: Plugin = {
+  const plugin: AgentPlugin = {
     path: (configDir) => options.pluginFile(configDir),
     purpose: `reports ${info.name}'s sessions, and carries your answers`,
     stepAfterSetup,
