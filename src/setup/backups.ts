@@ -35,6 +35,10 @@ export function readOriginal(file: string, fallback: string): string | undefined
   return readManifest(backupFolder(file)) ? readText(originalFile(file)) : fallback;
 }
 
+export function hasBackup(file: string): boolean {
+  return readManifest(backupFolder(file)) !== undefined;
+}
+
 export function listFilesWith(part: InstalledPart): string[] {
   return listFolder(dataPath('backups'))
     .map((name) => readManifest(dataPath('backups', name)))

@@ -1,7 +1,8 @@
 import {INSTALLERS} from '../agents/registry.ts';
+import {bestEffort} from '../core/errors.ts';
 import {findAgentConfigs} from './agent-configs.ts';
-import {listFilesWith} from './backups.ts';
-import type {Change, Preview} from './change.ts';
+import {hasBackup, listFilesWith} from './backups.ts';
+import {type Change, peekConfigText, type Preview} from './change.ts';
 import {hasHookCommand} from './hook-command.ts';
 import {movesOtherHooks, withoutHooks} from './hooks.ts';
 import {listEntryRemovals} from './list-entries.ts';
@@ -13,6 +14,9 @@ const onlyIfOurs =
   (edit: Change['edit']): Change['edit'] =>
   (text, original) =>
     text.includes('bellboard') ? edit(text, original) : text;
+
+/** A file that cannot be read and that setup never edited must not keep bellboard installed. */
+const mayHoldOurs = ({file}: Change) => peekConfigText(file) !== '' || bestEffort(() => hasBackup(file));
 
 /** One removal for each file that has a backup or that setup would edit now. Either list alone may be incomplete. */
 export function findRemovals(): Change[] {
@@ -35,7 +39,7 @@ export function findRemovals(): Change[] {
       summary: "Remove bellboard's block.",
       edit: onlyIfOurs((text, original) => withoutTmuxBlock(file, text, original)),
     })),
-  ];
+  ].filter(mayHoldOurs);
 }
 
 /** What an agent's user must know when a removal moves someone else's hooks up. */

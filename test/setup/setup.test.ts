@@ -59,6 +59,22 @@ test('a file that does not parse is refused with its place, by setup and by unin
   expect(sandbox.read(CODEX_HOOKS)).toBe('{}');
 });
 
+test('a file that is not UTF-8 stops uninstall only if setup has edited it', async () => {
+  const sandbox = useSandbox();
+  sandbox.write('.tmux.conf', Buffer.from('# café\n', 'latin1'));
+  sandbox.write(CLAUDE_SETTINGS, '{}');
+  await sandbox.bellboard(['setup', '--yes']);
+  const installed = sandbox.read(CLAUDE_SETTINGS);
+
+  sandbox.write(CLAUDE_SETTINGS, Buffer.from(installed, 'utf16le'));
+  const stopped = await sandbox.bellboard(['uninstall', '--yes']);
+  expect([stopped.exitCode, stopped.stderr]).toEqual([1, expect.stringMatching(/settings\.json: .*UTF-8/)]);
+
+  sandbox.write(CLAUDE_SETTINGS, installed);
+  expect(await sandbox.bellboard(['uninstall', '--yes'])).toMatchObject({exitCode: 0, stderr: ''});
+  expect(exists(sandbox, DATA)).toBe(false);
+});
+
 test('a setup whose hooks cannot run does not end as a success', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, {disableAllHooks: true});
