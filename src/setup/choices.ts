@@ -1,5 +1,6 @@
 import {UserError} from '../core/errors.ts';
 import type {Settings} from '../core/settings.ts';
+import type {LoadedSettings} from '../settings/model/interpret.ts';
 import type {AgentConfig} from './agent-configs.ts';
 import {type Change, peekConfigText} from './change.ts';
 import {hasOurStatusLine, statusLineChange} from './status-line.ts';
@@ -75,14 +76,14 @@ export async function chooseTint({tint}: Settings): Promise<boolean> {
 
 /** Whether replies are to be on after setup. Once on, they stay on. */
 export async function chooseReplies(
-  settings: Settings,
+  {settings, problems}: LoadedSettings,
   {isWanted, isGuided}: ExtraOptions,
 ): Promise<boolean> {
   if (settings.privacy === 'strict') {
     if (!isWanted) return false;
-    throw new UserError(
-      'Replies are off under strict privacy. Leave out --reply, or set `privacy` to "normal".',
-    );
+    const refusal = 'Replies are off under strict privacy. Leave out --reply, or set `privacy` to "normal".';
+    // A mistake in the settings may be what has made privacy strict.
+    throw new UserError([...problems, refusal].join('\n'));
   }
   if (isWanted || settings.replies.enabled) return true;
   const explanation =

@@ -75,6 +75,13 @@ test('a file that is not UTF-8 stops uninstall only if setup has edited it', asy
   expect(exists(sandbox, DATA)).toBe(false);
 });
 
+test('--reply names the mistake in the settings that has made privacy strict', async () => {
+  const sandbox = useSandbox();
+  sandbox.configure('{"mouse": }');
+  const {exitCode, stderr} = await sandbox.bellboard(['setup', '--yes', '--reply']);
+  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/config\.json:1:11.*privacy is strict/)]);
+});
+
 test('a setup whose hooks cannot run does not end as a success', async () => {
   const sandbox = useSandbox();
   sandbox.write(CLAUDE_SETTINGS, {disableAllHooks: true});

@@ -44,7 +44,7 @@ export const run: RunCommand = async ({flags}) => {
   const tmuxFile = chooseConfigFile(await listLoadedFiles());
   const tmux = await chooseTmux(tmuxFile, {isWanted: !!flags.tmux, isGuided});
   const statusLines = await chooseStatusLine(agents, {isWanted: !!flags.statusline, isGuided});
-  const hasReplies = await chooseReplies(settings, {isWanted: !!flags.reply, isGuided});
+  const hasReplies = await chooseReplies({settings, problems}, {isWanted: !!flags.reply, isGuided});
   const plugins = listPluginPlaces().filter(
     (each) => (hasReplies || !isOnlyForReplies(each)) && !each.plugin.isCurrent(each.configDir),
   );
