@@ -109,7 +109,7 @@ describe.skipIf(process.platform === 'darwin')('closed sessions', () => {
   test.runIf(hasTmux)('several commands at once open a conversation once, with its own account', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);
-    const {cwd, sessionId} = await killSession(sandbox, {project: "it's #{pid}"});
+    const {cwd, sessionId} = await killSession(sandbox, {project: "it's #{pid} #[1] ##[2]"});
     const tmux = createTmux(sandbox);
     const pane = await tmux.open(['sleep', '600']);
     await tmux.tmux('set-environment', '-g', 'CLAUDE_CONFIG_DIR', '/another/account');

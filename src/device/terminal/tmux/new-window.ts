@@ -33,7 +33,8 @@ export async function openWindow(
     '-n',
     windowName(name),
     '-c',
-    tmuxText(cwd),
+    // tmux takes "##[" for a style and keeps both signs. It would then not find the folder, and use another.
+    tmuxText(cwd).replaceAll('#[', '##{l:[}'),
     ...(isSelected ? [] : ['-d']),
   ];
   // The variables can hold keys, so they go on standard input. Given several words, tmux runs them without a shell.
