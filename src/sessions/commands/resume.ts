@@ -1,3 +1,4 @@
+import path from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import type {ClosedSession} from '../../core/closed-session.ts';
 import type {RunCommand} from '../../core/command.ts';
@@ -31,13 +32,19 @@ export const run: RunCommand = async ({args, flags}) => {
   const lost = toClosedSessions(readEntries()).filter(({id}) => lostIds.has(id));
   const closed = [...board.closed, ...lost].sort((a, b) => b.closedAtMs - a.closedAtMs);
 
-  if (args.length > 0) return resumeEach([findClosedSession(closed, live, args.join(' '))], false);
+  if (args.length > 0)
+    return resumeEach([findClosedSession(closed, live, resolveDots(args.join(' ')))], false);
   if (closed.length === 0) return console.log('There are no closed sessions.');
   if (flags.all) return resumeEach(findLastClosedTogether(closed), true);
   if (closed.length === 1 && !flags.list) return resumeEach(closed, false);
   console.log(formatClosedList(closed, Date.now()));
   console.log('\n`bellboard resume SESSION` resumes one. `--all` resumes those that closed together last.');
 };
+
+/** Makes a folder such as `.` or `../api` absolute. Any other name stays as it is. */
+function resolveDots(name: string): string {
+  return /^\.\.?(?:[\\/]|$)/.test(name) ? path.resolve(name) : name;
+}
 
 async function resumeEach(sessions: ClosedSession[], inBackground: boolean): Promise<void> {
   for (const [index, session] of sessions.entries()) {

@@ -106,6 +106,16 @@ describe.skipIf(process.platform === 'darwin')('closed sessions', () => {
     expect(listStarts()).toEqual([]);
   });
 
+  test('resume takes a relative folder, and never looks for its dot in a title', async () => {
+    const sandbox = useSandbox();
+    const {cwd} = await killSession(sandbox);
+    await killSession(sandbox, {project: 'example.com'});
+    const resume = async (name, folder) => (await sandbox.bellboard(['resume', name], {cwd: folder})).stderr;
+    expect(await resume('.', cwd)).toContain('billing · Fix the invoices was not resumed.');
+    expect(await resume('./billing/', sandbox.home)).toContain('billing · Fix the invoices was not resumed.');
+    expect(await resume('.', sandbox.home)).toContain(`There is no closed session "${sandbox.home}".`);
+  });
+
   test.runIf(hasTmux)('several commands at once open a conversation once, with its own account', async () => {
     const sandbox = useSandbox();
     const listStarts = installAgent(sandbox);
