@@ -38,6 +38,17 @@ export function removeFile(file: string): void {
   unlessMissing(() => fs.unlinkSync(file));
 }
 
+/** Like `fs.writeFileSync`, whose own message for a full disk names neither the place nor the remedy. */
+export function writeFile(file: string, content: string | Uint8Array, options: fs.WriteFileOptions): void {
+  try {
+    fs.writeFileSync(file, content, options);
+  } catch (error) {
+    if (error instanceof Error && (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'))
+      error.message = `The disk with ${path.dirname(file)} is full. Free some space on it.`;
+    throw error;
+  }
+}
+
 /** Replaces a file in one step, so that no reader sees a part of it. */
 export function replaceFile(file: string, content: string | Uint8Array, mode = 0o600): void {
   moveIntoPlace(file, content, mode, renameWithRetry);
@@ -69,7 +80,7 @@ function moveIntoPlace<T>(
   function attempt(): T {
     makeFolder(path.dirname(file));
     try {
-      fs.writeFileSync(tempFile, content, {mode});
+      writeFile(tempFile, content, {mode});
       inheritOwner(tempFile);
       return move(tempFile, file);
     } catch (error) {

@@ -3,7 +3,7 @@ import {isUtf8} from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import {codeOf, messageOf, UserError} from '../core/errors.ts';
-import {makeFolder, removeFile, replaceFile, unlessMissing} from './files.ts';
+import {makeFolder, removeFile, replaceFile, unlessMissing, writeFile} from './files.ts';
 import {inheritOwner} from './owner.ts';
 import {renameWithRetry} from './windows/rename.ts';
 
@@ -71,7 +71,7 @@ function commit(file: string, text: string | undefined, isUntouched: () => boole
   const tempFile = `${file}.${process.pid}.draft`;
   makeFolder(path.dirname(file));
   try {
-    fs.writeFileSync(tempFile, text, {mode: 0o600, flush: true});
+    writeFile(tempFile, text, {mode: 0o600, flush: true});
     if (stats) fs.chmodSync(tempFile, stats.mode);
     else inheritOwner(tempFile);
     if (stats && process.getuid?.() === 0) fs.chownSync(tempFile, stats.uid, stats.gid);

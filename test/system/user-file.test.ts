@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
+import {replaceFile} from '../../src/system/files.ts';
 import {editUserFile} from '../../src/system/user-file.ts';
 import {useSandbox} from '../support/scratch.ts';
 
@@ -15,6 +16,17 @@ test('what another program writes during an edit is kept', () => {
   });
   expect(sandbox.read(file)).toBe('abc');
   expect(fs.readdirSync(sandbox.home)).toEqual(['file']);
+});
+
+test('a write to a full disk names the folder and the remedy', () => {
+  const {home} = useSandbox();
+  const full = vi.spyOn(fs, 'writeFileSync').mockImplementation(() => {
+    throw Object.assign(new Error('ENOSPC: no space left on device, write'), {code: 'ENOSPC'});
+  });
+  onTestFinished(() => full.mockRestore());
+  const message = `The disk with ${home} is full. Free some space on it.`;
+  expect(() => editUserFile(path.join(home, 'file'), MIB, () => 'a')).toThrow(message);
+  expect(() => replaceFile(path.join(home, 'file'), 'a')).toThrow(message);
 });
 
 // Wine makes no symbolic links, and Windows lets only some users make them.
