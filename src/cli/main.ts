@@ -17,6 +17,8 @@ function cleansUpByItself(command: string): boolean {
 async function main(argv: string[]): Promise<void> {
   const [first = ''] = argv;
   if (!cleansUpByItself(first || DEFAULT_COMMAND)) {
+    // `console.log` hides a failed write, so a report that a full disk cut short would look complete.
+    process.stdout.once('error', fail);
     const {removeStaleText} = await import('../sessions/cleanup/after-command.ts');
     await removeStaleText();
   }
@@ -37,7 +39,7 @@ async function main(argv: string[]): Promise<void> {
   await run(invocation);
 }
 
-main(process.argv.slice(2)).catch((error: unknown) => {
+function fail(error: unknown): void {
   // The reader of a pipe, such as `head`, has closed it.
   if (codeOf(error) === 'EPIPE') return;
   // Each bundle has its own `UserError` class, so `instanceof` cannot be used. A system error's message is clear
@@ -45,4 +47,6 @@ main(process.argv.slice(2)).catch((error: unknown) => {
   const explained = error instanceof Error && (error.name === 'UserError' || 'syscall' in error);
   console.error(explained ? `bellboard: ${error.message}` : error);
   process.exitCode = 1;
-});
+}
+
+main(process.argv.slice(2)).catch(fail);

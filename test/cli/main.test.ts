@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test} from 'vitest';
 import {COMMANDS} from '../../src/cli/command-table.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
@@ -29,6 +29,15 @@ test.each([
     stdout: '',
     stderr: `bellboard: ${message}`,
   });
+});
+
+// Only Linux has /dev/full.
+test.runIf(process.platform === 'linux')('output that cannot be written is a failure', async () => {
+  const stdout = fs.openSync('/dev/full', 'w');
+  onTestFinished(() => fs.closeSync(stdout));
+  const {exitCode, stderr} = await useSandbox().bellboard(['usage', '--csv'], {stdout});
+  expect(stderr).toContain('no space left on device');
+  expect(exitCode).toBe(1);
 });
 
 test('a damaged code cache costs only speed', async () => {
