@@ -9,7 +9,7 @@ import {listFilesWith} from './backups.ts';
 import {type Change, peekConfigText} from './change.ts';
 import {BLOCK_END, formatBlock, KEYS_NOTE, type TmuxChoices} from '../device/terminal/tmux/block.ts';
 
-const BLOCK = /^# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
+const BLOCK = /(?<=^\uFEFF?)# >>> bellboard\b(?:(?!^# >>> bellboard\b)[^])*?^# <<< bellboard\b.*(?:\r?\n|$)/m;
 /** A merge of dotfiles can leave the block in twice. */
 const EVERY_BLOCK = new RegExp(BLOCK, 'gm');
 
@@ -129,6 +129,8 @@ export function tmuxChange(file: string, choices: TmuxChoices): Change {
     summary: `tmux: ${parts.filter(Boolean).join(', ')}.`,
     followUp: choices.altKey ? optionKeyNote : 'Alt+Z has a binding of yours in tmux, and keeps it.',
     edit(text) {
+      if (text.startsWith('\uFEFF'))
+        throw new UserError(`${file}: tmux ignores a file with a byte order mark. Save it without one.`);
       checkBlock(file, text);
       if (hasTmuxBlock(text)) return text.replace(BLOCK, () => formatBlock(choices));
       if (SCRIPT_START.test(text) && SCRIPT_END_MARK.test(text))

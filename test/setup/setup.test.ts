@@ -75,6 +75,24 @@ test('a file that is not UTF-8 stops uninstall only if setup has edited it', asy
   expect(exists(sandbox, DATA)).toBe(false);
 });
 
+test.skipIf(process.platform === 'win32')(
+  'a byte order mark in the tmux configuration is named by setup, and does not stop uninstall',
+  async () => {
+    const sandbox = useSandbox();
+    sandbox.write(CLAUDE_SETTINGS, '{}');
+    sandbox.write('.tmux.conf', '\uFEFFset -g mouse on\n');
+    const refused = await sandbox.bellboard(['setup', '--yes', '--tmux']);
+    expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining('byte order mark')]);
+    expect(sandbox.read('.tmux.conf')).toBe('\uFEFFset -g mouse on\n');
+
+    sandbox.write('.tmux.conf', '');
+    await sandbox.bellboard(['setup', '--yes', '--tmux']);
+    sandbox.write('.tmux.conf', `\uFEFF${sandbox.read('.tmux.conf')}set -g mouse on\n`);
+    expect(await sandbox.bellboard(['uninstall', '--yes'])).toMatchObject({exitCode: 0, stderr: ''});
+    expect(sandbox.read('.tmux.conf')).toBe('\uFEFFset -g mouse on\n');
+  },
+);
+
 test('--reply names the mistake in the settings that has made privacy strict', async () => {
   const sandbox = useSandbox();
   sandbox.configure('{"mouse": }');
