@@ -42,7 +42,7 @@ export const run: RunCommand = async ({args, flags}) => {
         const report = health.read(`channel-${name}`);
         if (report?.ok === false) fallbacks.add(report.text);
       } catch (error) {
-        console.error(`${kind}: the ${name} failed. ${messageOf(error)}`);
+        console.error(`${kind}: the ${name} failed: ${messageOf(error)}`);
         process.exitCode = 1;
       }
     }

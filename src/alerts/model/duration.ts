@@ -10,6 +10,6 @@ export function parseMuteEnd(duration: string, nowMs: number): number {
   const totalMs = parseDuration(text) ?? 0;
   if (totalMs > 0 && totalMs <= 365 * DAY_MS) return nowMs + totalMs;
   throw new UserError(
-    `"${cleanLine(duration)}" is not a duration of up to a year. Use one such as 30m, 2h, 1h30m or today, or none to mute until \`bellboard unmute\`. Name a session with --session.`,
+    `"${cleanLine(duration)}" is not a duration of up to a year. Use one such as 30m, 2h, 1h30m or today. Without one, the mute lasts until \`bellboard unmute\`. Name a session with --session.`,
   );
 }
