@@ -10,7 +10,9 @@ export const SLEEP = ['sleep', '3600'];
 
 /** The session of a process that runs `sleep` or `cat`, with the variables that it really has. */
 export async function sessionOf(pid, fields = {}) {
-  await waitFor(() => /^(sleep|cat)$/m.test(fs.readFileSync(`/proc/${pid}/comm`, 'utf8')));
+  const read = (name) => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  // Linux gives a starting program its name a moment before its variables.
+  await waitFor(() => /^(sleep|cat)$/m.test(read('comm')) && read('environ'));
   return aSession({id: `claude-${pid}`, location: createLocation(readTerminalEnv(pid), pid), ...fields});
 }
 

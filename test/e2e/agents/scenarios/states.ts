@@ -3,10 +3,11 @@ import {createGate} from '../../support/messages-api.ts';
 
 /** Starts a turn that the API holds, and gives the gate and the row. */
 export async function startHeldTurn(user, text) {
-  const gate = createGate();
+  const [gate, startMs] = [createGate(), Date.now()];
   await user.prompt([user.steps.say(text, gate)]);
   await user.waitFor(() => gate.reached);
-  return {gate, row: await user.waitForState('working')};
+  // A prompt right after a turn can read as that turn going on, until the agent has stored the new one.
+  return {gate, row: await user.waitForState('working', ({sinceMs}) => sinceMs >= startMs)};
 }
 
 export const stateScenarios = {
