@@ -7,6 +7,7 @@ import {runsCommand} from '../../../src/agents/codex/requests/approved.ts';
 import {readDaemonRequest, unwrapShell} from '../../../src/agents/codex/daemon/request.ts';
 import {readCodexProcessWithPs, parseMode} from '../../../src/agents/codex/state/process.ts';
 import {readPayload} from '../../../src/agents/codex/hook/payload.ts';
+import {describeActivity, parseRolloutLine} from '../../../src/agents/codex/rollout/line.ts';
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
 import {enterStage, readFixture} from './stage.ts';
@@ -113,4 +114,18 @@ test('random parameters from the daemon give a sound request or none', () => {
     },
   );
   fc.assert(property, {seed: 3, numRuns: 300});
+});
+
+test.each([
+  ['Bash', {name: 'exec', input: 'text(await tools.exec_command({cmd: "list"}))'}],
+  ['Bash', {name: 'shell_command', arguments: '{"command":"list"}'}],
+  ['mcp__db__run', {name: 'exec', input: 'text(await tools.mcp__db__run({command: "list"}))'}],
+  ['mcp__db__run', {name: 'mcp__db__run', arguments: '{"command":"list"}'}],
+  ['shell', {name: 'shell', namespace: 'mcp__db', arguments: '{"command":"list"}'}],
+])('a call with a command is named %s: %j', (tool, call) => {
+  const line = {timestamp: new Date(), type: 'response_item', payload: {type: 'function_call', ...call}};
+  expect(describeActivity(parseRolloutLine(Buffer.from(JSON.stringify(line))))).toEqual({
+    tool,
+    detail: 'list',
+  });
 });

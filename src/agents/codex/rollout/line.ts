@@ -6,6 +6,8 @@ import {listPatchedFiles} from '../requests/describe.ts';
 const WANTED =
   /"type":"(?:task_started|task_complete|turn_aborted|turn_context|thread_settings_applied|item_completed|token_count|(?:function|custom_tool)_call(?:_output)?)"/;
 
+const SHELL_TOOLS = ['exec', 'exec_command', 'shell', 'shell_command'];
+
 const lineSchema = z.lazy(() => {
   const text = z.nullish(z.string());
   const count = z.nullish(z.number());
@@ -48,6 +50,7 @@ const lineSchema = z.lazy(() => {
     rate_limits: z.catch(z.nullish(z.object({primary: window, secondary: window})), undefined),
     item: z.optional(item),
     name: text,
+    namespace: z.catch(text, undefined),
     call_id: text,
     arguments: text,
     input: text,
@@ -87,8 +90,10 @@ export function describeActivity(line: RolloutLine): {tool: string; detail: stri
     return {tool: 'Patch', detail: listPatchedFiles(source.replaceAll('\\n', '\n'))};
   const command = /\b(?:cmd|command)"?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*)/.exec(source)?.[2];
   if (command === undefined) return {tool: cleanLine(tool, 80), detail: ''};
+  // Other tools, such as an MCP server's, can have an argument named `command` too.
+  const isShell = SHELL_TOOLS.includes(tool) && !line.namespace?.startsWith('mcp__');
   return {
-    tool: 'Bash',
+    tool: isShell ? 'Bash' : cleanLine(tool, 80),
     detail: cleanLine(command.replace(/\\(.)/g, (_, next: string) => ('nt'.includes(next) ? ' ' : next))),
   };
 }
