@@ -207,6 +207,8 @@ export interface Model {
   returnCount: number;
   /** The latest requests that this board answered. */
   answeredIds: string[];
+  /** The request that was selected when this board last sent a stop, which closes it. */
+  stoppedRequestId: string | null;
   /** The last key sent an answer, so the next open request takes the selection. */
   isAdvancing: boolean;
   /** Null until the usage view's code has loaded. */

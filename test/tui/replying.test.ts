@@ -134,6 +134,19 @@ describe('the target of the text', () => {
     expect(board.actions()).toEqual([]);
   });
 
+  test("the field opens at once when the user's own stop has closed the request", () => {
+    const board = openBoard(rows(ASKING));
+    board.press('ctrl-x');
+    board.wait();
+    board.receive(
+      rows({...ASKING, replies: [{id: 'reply-1', kind: 'stop', status: 'delivered', reason: null}]}),
+    );
+    board.receive(rows());
+    board.type('>no⏎', 100);
+    board.wait();
+    expect(board.replies()).toMatchObject([{kind: 'stop'}, {text: 'no'}]);
+  });
+
   test('after /clear the text is kept, and goes to the new conversation only on a second attempt', () => {
     const board = writing('go');
     board.receive(rows({conversationId: 'new'}));

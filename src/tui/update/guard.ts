@@ -32,8 +32,8 @@ export function trackVisible(model: Model, before: Model, isByKey: boolean): Mod
 
 function hasClosedElsewhere(model: Model, before: Model): boolean {
   const was = selectedRequest(before);
-  if (model.board === before.board || was?.status !== 'open' || model.answeredIds.includes(was.id))
-    return false;
+  if (model.board === before.board || was?.status !== 'open') return false;
+  if (model.answeredIds.includes(was.id) || model.stoppedRequestId === was.id) return false;
   const is = model.board.sessions.flatMap(({requests}) => requests).find(({id}) => id === was.id);
   return !is || is.status === 'sent' || fingerprint(is) !== fingerprint(was);
 }

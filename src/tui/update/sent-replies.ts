@@ -4,7 +4,7 @@ import type {Reply} from '../../core/reply.ts';
 import {SECOND_MS} from '../../core/time.ts';
 import {findOpenField} from '../field/current.ts';
 import type {SentReply} from '../drafts.ts';
-import type {Model} from '../model.ts';
+import {type Model, selectedRequest} from '../model.ts';
 import {describeProgress, describeRefusal, ENDED, wasCancelled} from '../view/reply.ts';
 import {keepDraft, OFFER_JUMP} from './replying.ts';
 import {type Timer, type Transition, transition, withMessage} from './transition.ts';
@@ -17,7 +17,9 @@ type Outcome = Pick<Reply, 'status' | 'reason'>;
 /** Starts to follow a reply. One that could not be stored is refused already. */
 export function addSentReply(model: Model, sent: SentReply): Model {
   const added = {...model, sentReplies: [...model.sentReplies, sent]};
-  return sent.status === 'refused' ? reportRefusal(added, sent) : added;
+  if (sent.status === 'refused') return reportRefusal(added, sent);
+  const stopsSelected = sent.kind === 'stop' && sent.sessionId === model.selectedId;
+  return stopsSelected ? {...added, stoppedRequestId: selectedRequest(model)?.id ?? null} : added;
 }
 
 /** Takes each reply's status from a new board, and says so when one was delivered or refused. */

@@ -79,6 +79,7 @@ export function initialModel(
     elapsedTimers: [],
     returnCount: 0,
     answeredIds: [],
+    stoppedRequestId: null,
     isAdvancing: false,
     usageLayout: null,
     loadedReport: null,
