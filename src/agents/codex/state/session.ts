@@ -16,7 +16,7 @@ export function inspectThread(thread: Thread, context: ReadContext) {
   const rollout = readRollout(thread.rollout, context.reader, statesOnly);
   const turn = findLatestTurn(thread, rollout);
   const requests = partitionRequests(thread, turn, rollout);
-  const progress = deriveState(thread, turn);
+  const progress = deriveState(thread, turn, context);
   const plan = progress.state === 'done' ? findPlanNeed(thread, turn) : [];
   return {
     rollout,

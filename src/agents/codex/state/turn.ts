@@ -1,6 +1,11 @@
-import type {DerivedState} from '../../shared/session.ts';
+import {SECOND_MS} from '../../../core/time.ts';
+import type {ReadContext} from '../../../store/reader.ts';
+import {type DerivedState, hasPassed} from '../../shared/session.ts';
 import type {TurnEnd, Rollout, RolloutTurn} from '../rollout/rollout.ts';
 import type {Thread} from './threads.ts';
+
+/** The daemon reports an error before the rollout gives its reason, which decides the alert. */
+const REASON_DELAY_MS = SECOND_MS;
 
 /** A thread's latest turn, from its hooks and its rollout together. */
 export interface Turn {
@@ -45,7 +50,7 @@ function reportedEnd(
 }
 
 /** A thread's own state, without its requests and its subagents. */
-export function deriveState(thread: Thread, turn: Turn | undefined): DerivedState {
+export function deriveState(thread: Thread, turn: Turn | undefined, context: ReadContext): DerivedState {
   const {status, statusAtMs = 0} = (thread.isConnected && thread.snapshot) || {};
   const name = turn?.id ?? statusAtMs;
   const derive = (state: DerivedState['state'], sinceMs: number, evidence: string): DerivedState => ({
@@ -68,7 +73,8 @@ export function deriveState(thread: Thread, turn: Turn | undefined): DerivedStat
   }
   if (status && status !== 'active' && statusAtMs > (turn?.startedAtMs ?? 0)) {
     if (status === 'idle') return derive('idle', statusAtMs, "Codex's daemon");
-    return {...derive('error', statusAtMs, "Codex's daemon"), detail: 'An error ended the turn.'};
+    if (!turn?.record || hasPassed(statusAtMs + REASON_DELAY_MS, context))
+      return {...derive('error', statusAtMs, "Codex's daemon"), detail: 'An error ended the turn.'};
   }
   const openedAtMs = thread.openedAtMs || (thread.events.origin?.atMs ?? 0);
   if (!turn) return derive('idle', openedAtMs, 'no turn since it was opened');

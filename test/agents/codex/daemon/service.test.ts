@@ -7,6 +7,7 @@ import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
 import {readLog} from '../../../../src/store/log.ts';
 import {health} from '../../../../src/store/health.ts';
+import {processRef} from '../../../../src/system/process/index.ts';
 import {waitFor} from '../../../support/wait.ts';
 import {startFakeDaemon} from '../fake-daemon.ts';
 import {enterStage, THREAD} from '../stage.ts';
@@ -284,4 +285,20 @@ describe('the connection', () => {
       {level: 'warning', text: expect.stringContaining('a shape that bellboard does not know')},
     ]);
   });
+});
+
+test("an error waits a moment for the rollout's reason, because a usage limit has an alert of its own", async () => {
+  const {stage, daemon} = await linkedStage();
+  const append = (payload) => stage.append({timestamp: new Date(), type: 'event_msg', payload});
+  append({type: 'task_started', turn_id: 't1'});
+  const {sinceMs} = stage.row();
+  await waitFor(() => Date.now() > sinceMs);
+  daemon.notify('thread/status/changed', {threadId: THREAD, status: {type: 'systemError'}});
+  await daemon.settle();
+  const nowMs = snapshotFiles.read(THREAD).statusAtMs;
+  expect(stage.row({nowMs}).state).toBe('working');
+  expect(stage.row({nowMs: nowMs + 1000})).toMatchObject({state: 'error', limited: false});
+  const error = {message: 'No quota.', codex_error_info: 'usage_limit_exceeded'};
+  append({type: 'task_complete', turn_id: 't1', error});
+  expect(stage.row({nowMs})).toMatchObject({state: 'error', limited: true});
 });
