@@ -97,8 +97,9 @@ export class WatchedThread {
     if (!this.#info) {
       const info = await readThread(this.#rpc, threadId);
       if (!this.#state) this.setStatus(info.status);
-      // The daemon subscribes every client to a new subagent, unasked.
-      this.#isSubscribed = info.sessionId !== threadId;
+      // The daemon subscribes every client to a new subagent, unasked. A missed request shows that we connected later.
+      const hasMissedRequest = !!this.#state?.waiting && this.#requests.size === 0;
+      this.#isSubscribed = info.sessionId !== threadId && !hasMissedRequest;
       this.#info = info;
     }
     if (!this.#isShown()) return;

@@ -302,3 +302,22 @@ test("an error waits a moment for the rollout's reason, because a usage limit ha
   append({type: 'task_complete', turn_id: 't1', error});
   expect(stage.row({nowMs})).toMatchObject({state: 'error', limited: true});
 });
+
+test('a subagent that asked before the connection began takes an answer', async () => {
+  const stage = enterStage('daemon');
+  const daemon = await startFakeDaemon(stage.sandbox);
+  daemon.addThread(THREAD);
+  daemon.addThread('helper', {
+    sessionId: THREAD,
+    status: {type: 'active', activeFlags: ['waitingOnApproval']},
+  });
+  daemon.ask({
+    id: 7,
+    method: COMMAND,
+    params: {threadId: 'helper', turnId: 't2', itemId: 'call-1', command: 'make'},
+  });
+  stage.hook('UserPromptSubmit');
+  await stage.connect();
+  const request = await waitFor(() => stage.row().requests[0]);
+  expect(request).toMatchObject({summary: 'make', status: 'open'});
+});
