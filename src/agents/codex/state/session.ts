@@ -44,10 +44,14 @@ export function toRow(tree: ThreadTree, context: ReadContext): SessionRow {
   const subagents = tree.subagents.map((thread) => inspectThread(thread, context));
   const needs = [own, ...subagents].flatMap((thread) => thread.needs).toSorted(compareNeeds);
   const busy = subagents.filter(({progress}) => progress.state === 'working').length;
+  // A subagent that died with the daemon has not finished the work that the row waited for.
+  const lost = subagents.find(
+    ({turn}) => tree.isOrphaned && own.progress.state === 'done' && turn && !turn.end,
+  );
   const cwd = snapshot?.cwd ?? events.origin?.cwd ?? readHeader(tree.rollout, context.reader)?.cwd;
   const session: AgentSession = {
     ...AGENT_SESSION_DEFAULTS,
-    ...combineStates(own.progress, needs[0], busy),
+    ...combineStates((lost ?? own).progress, needs[0], busy),
     ...locate(tree, cwd, context),
     ...describeControl(tree, own.turn, context),
     id: `codex-${id}`,

@@ -321,3 +321,21 @@ test('a subagent that asked before the connection began takes an answer', async 
   const request = await waitFor(() => stage.row().requests[0]);
   expect(request).toMatchObject({summary: 'make', status: 'open'});
 });
+
+test("a daemon that dies under a subagent is an error, although the parent's turn had finished", async () => {
+  const {stage, link} = await linkedStage();
+  stage.hook('Stop', {last_assistant_message: 'Started.'});
+  const snapshot = {...snapshotFiles.read(THREAD), link: null, terminal: {process: processRef(), env: {}}};
+  await link.stop();
+  const started = {timestamp: new Date(), type: 'event_msg', payload: {type: 'task_started', turn_id: 't2'}};
+  const rollout = stage.sandbox.write('.codex/helper.jsonl', `${JSON.stringify(started)}\n`);
+  snapshotFiles.write(THREAD, snapshot);
+  snapshotFiles.write('helper', {...snapshot, rollout});
+  expect(stage.row().state).toBe('background');
+
+  const exited = stage.sandbox.run(process.execPath, ['-e', '']);
+  const daemon = processRef(exited.pid);
+  await exited;
+  snapshotFiles.write(THREAD, {...snapshot, daemon});
+  expect(stage.row()).toMatchObject({state: 'error', detail: expect.stringContaining('daemon stopped')});
+});
