@@ -69,7 +69,7 @@ export function toHookEvents(payload: Payload, atMs: number, settings: Settings)
     if (payload.reason === 'clear' || payload.reason === 'resume') return {};
     return {end: {atMs, conversationId: payload.session_id, isAbrupt: payload.reason === 'other'}};
   }
-  if (payload.agent_id) return pickMainEvents(payload, atMs, settings);
+  if (payload.agent_id) return pickSubagentEvents(payload, atMs, settings);
   return {
     conversation: {atMs, id: payload.session_id, transcript: payload.transcript_path},
     ...(model && {model: {atMs, text: cleanLine(model)}}),
@@ -77,6 +77,17 @@ export function toHookEvents(payload: Payload, atMs: number, settings: Settings)
     ...(title && {title: {atMs, text: keepUnlessStrict(cleanLine(title), settings)}}),
     ...pickMainEvents(payload, atMs, settings),
   };
+}
+
+/** A subagent has errors and compactions of its own, during which its session goes on. */
+function pickSubagentEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {
+  const {
+    failure,
+    compactStart: _start,
+    compactEnd: _end,
+    ...others
+  } = pickMainEvents(payload, atMs, settings);
+  return failure && !payload.agent_type ? {sideFailure: failure} : others;
 }
 
 function pickMainEvents(payload: Payload, atMs: number, settings: Settings): HookEvents {

@@ -38,6 +38,8 @@ const hookEventsSchema = z.lazy(() => {
     userPrompt: hookEventSchema({}),
     stop: hookEventSchema({...turn, text, tasks: z.array(task)}),
     failure: hookEventSchema({...turn, text, limited: z.boolean()}),
+    /** A call beside the turn failed: a compaction, a prompt suggestion or `/btw`. The hook cannot tell which. */
+    sideFailure: hookEventSchema({...turn, text, limited: z.boolean()}),
     compactStart: hookEventSchema({manual: z.boolean()}),
     compactEnd: hookEventSchema({}),
     /** Notice of a dialog. It comes six seconds late, so it serves only where the status file is missing. */
@@ -66,6 +68,16 @@ export function mergeClaudeEvents(stored: HookEvents, reported: HookEvents): Hoo
   const stop = pickLaterEvent(stored.stop, reported.stop);
   const tasks = stop.tasks.map((each) => ({...each, firstAtMs: firstAtMs(each.id)}));
   return {...merged, stop: {...stop, tasks}};
+}
+
+/** Counts a `sideFailure` as the session's error if it ended a `/compact`, of which the transcript has no error line. */
+export function withCompactionFailure(events: HookEvents): HookEvents {
+  const {sideFailure, compactStart, compactEnd, prompt, stop, failure} = events;
+  if (!sideFailure || !compactStart?.manual || sideFailure.atMs < compactStart.atMs) return events;
+  const hasMovedOn = [compactEnd, prompt, stop, failure].some(
+    (event) => event && event.atMs > compactStart.atMs,
+  );
+  return hasMovedOn ? events : {...events, failure: sideFailure};
 }
 
 export const sessionFiles = defineHookEvents('claude', hookEventsSchema, mergeClaudeEvents);

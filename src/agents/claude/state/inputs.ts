@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type {ReadContext, Reader} from '../../../store/reader.ts';
-import type {HookEvents} from './hook-events.ts';
+import {type HookEvents, withCompactionFailure} from './hook-events.ts';
 import {ownTranscript} from '../transcript/own-transcript.ts';
 import {type StatusFile, toStatus, type Status} from './status-file.ts';
 import {
@@ -46,7 +46,8 @@ export function completeInputs(
   inputs: BasicInputs,
   context: Pick<ReadContext, 'reader' | 'nowMs' | 'statesOnly'>,
 ): SessionInputs {
-  const {file, hookEvents} = inputs;
+  const {file} = inputs;
+  const hookEvents = withCompactionFailure(inputs.hookEvents);
   const status = toStatus(file);
   const endedAtMs = latest(hookEvents.stop?.atMs, hookEvents.failure?.atMs);
   const isStateKnown =
@@ -57,7 +58,7 @@ export function completeInputs(
     (status.phase !== 'idle' || !hookEvents.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
   const found = context.statesOnly && isStateKnown ? undefined : findTranscript(inputs, context.reader);
   const transcript = found ? ownTranscript(found, inputs) : EMPTY_TRANSCRIPT;
-  return {...inputs, status, transcript, nowMs: context.nowMs};
+  return {...inputs, hookEvents, status, transcript, nowMs: context.nowMs};
 }
 
 function findTranscript(

@@ -77,3 +77,14 @@ test('a field of another shape costs only that field', () => {
     {seed: 2, numRuns: 500},
   );
 });
+
+test.each([
+  {hook_event_name: 'StopFailure', error: 'server_error'},
+  {hook_event_name: 'PreCompact', trigger: 'auto'},
+  {hook_event_name: 'PostCompact', trigger: 'auto'},
+  {hook_event_name: 'SessionStart', source: 'compact'},
+])("a subagent's $hook_event_name says nothing about its session", (fields) => {
+  expect(
+    toHookEvents(readPayload({...base, ...fields, agent_id: 'a1', agent_type: 'Explore'}), 1, settings),
+  ).toEqual({});
+});

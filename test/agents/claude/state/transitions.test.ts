@@ -156,3 +156,18 @@ test('a transcript line past the limit hides nothing that follows', async () => 
   await waitFor(() => rows.at(-1).detail === 'ls');
   expect(row()).toMatchObject({state: 'working', detail: 'ls'});
 });
+
+test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
+  const claude = fakeClaude(enterSandbox());
+  const failBesideTurn = () =>
+    claude.hook('StopFailure', {agent_id: 'a1', last_assistant_message: 'Refused'});
+  await claude.prompt();
+  await claude.stop('One.');
+  await failBesideTurn();
+  expect(row()).toMatchObject({state: 'done', detail: 'One.'});
+
+  await claude.hook('PreCompact', {trigger: 'manual'});
+  expect(row().state).toBe('idle');
+  await failBesideTurn();
+  expect(row()).toMatchObject({state: 'error', detail: 'Refused'});
+});
