@@ -88,7 +88,7 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
       return createState('compacting', compactingSinceMs, 'status file and PreCompact hook');
     // Subagents keep the status busy after the turn. Without them, a Stop that left it busy was blocked by another hook.
     const isOver = ending?.failed
-      ? ending.atMs > status.atMs
+      ? ending.atMs > status.atMs && !mayRunQueuedPrompt(ending, inputs)
       : ending?.tasks.some(({kind}) => kind === 'agent');
     if (!isOver && !(ending && isLocalCommand(status, ending, inputs)))
       return workingState(status.atMs, 'status file', inputs);
@@ -107,6 +107,11 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
   // The row keeps its time, and so its place, until the reason is known.
   const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
   return workingState(busySinceMs ?? turn.activeAtMs, 'status file', inputs);
+}
+
+/** After an error, `busy` can be a queued prompt that the transcript does not have yet. */
+function mayRunQueuedPrompt(failure: TurnEnding, {transcript, nowMs}: SessionInputs): boolean {
+  return transcript.promptAtMs > 0 && nowMs - failure.atMs < WRITE_DELAY_MS;
 }
 
 /** A new `busy` with no prompt is a command such as `/context`, or a `!command`, which reads `working`. */

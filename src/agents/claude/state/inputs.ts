@@ -53,8 +53,8 @@ export function completeInputs(
   const isStateKnown =
     status &&
     hookEvents.origin &&
-    // Only the transcript says whether Claude Code waits out a limit.
-    !(hookEvents.failure?.limited && hookEvents.failure.atMs === endedAtMs) &&
+    // Only the transcript says whether Claude Code waits out a limit, or runs a queued prompt after an error.
+    !(hookEvents.failure?.atMs === endedAtMs && (hookEvents.failure.limited || status.phase === 'busy')) &&
     (status.phase !== 'idle' || !hookEvents.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
   const found = context.statesOnly && isStateKnown ? undefined : findTranscript(inputs, context.reader);
   const transcript = found ? ownTranscript(found, inputs) : EMPTY_TRANSCRIPT;

@@ -74,7 +74,11 @@ export function deriveTurn(inputs: SessionInputs): Turn {
 function findLastEnding({file, hookEvents, transcript, nowMs}: SessionInputs): TurnEnding | undefined {
   const conversationId = file?.sessionId ?? hookEvents.conversation?.id;
   const stop = hookEvents.stop?.conversationId === conversationId ? hookEvents.stop : undefined;
-  const failure = hookEvents.failure?.conversationId === conversationId ? hookEvents.failure : undefined;
+  const {failedAtMs, promptAtMs} = transcript;
+  // Claude Code starts a queued prompt without waiting for the StopFailure hook, whose time can then be the later one.
+  const isOutdated = promptAtMs > failedAtMs && latest(hookEvents.failure?.atMs) - failedAtMs < LATE_STAMP_MS;
+  const failure =
+    hookEvents.failure?.conversationId === conversationId && !isOutdated ? hookEvents.failure : undefined;
   const reported =
     failure && failure.atMs >= (stop?.atMs ?? 0)
       ? {...failure, source: 'StopFailure hook', failed: true, tasks: []}

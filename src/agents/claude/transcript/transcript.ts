@@ -31,8 +31,12 @@ export interface Transcript {
   /** The start of the prompt that the last turn works on. It is empty if that is no prompt of the user's. */
   prompt: string;
   replyAtMs: number;
+  /** When an API error last ended a turn. */
+  failedAtMs: number;
   /** Esc, or a manual compaction: either leaves the session at its prompt with nothing to report. */
   resetAtMs: number;
+  /** When the user last typed `/compact` while Claude Code was busy. */
+  compactQueuedAtMs: number;
   /** How the last turn ended, unless it went on after that. */
   ending: {atMs: number; text: string; failed: boolean; limited: boolean; hasAgents: boolean} | null;
   /** When Claude Code last returned to its prompt, which is after the Stop hooks have run. */
@@ -61,7 +65,9 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   userPromptAtMs: 0,
   prompt: '',
   replyAtMs: 0,
+  failedAtMs: 0,
   resetAtMs: 0,
+  compactQueuedAtMs: 0,
   ending: null,
   returnedAtMs: 0,
   timerId: null,
@@ -161,7 +167,12 @@ function addReply(known: Transcript, line: TranscriptLine, blocks: ContentBlock[
   if (line.isApiErrorMessage) {
     const resetsAt = line.quotaLimits?.resetsAt;
     const limitResetsAtMs = resetsAt ? resetsAt * 1000 : null;
-    return {...known, limitResetsAtMs, ending: {...ending, failed: true, limited: isLimit(line.error)}};
+    return {
+      ...known,
+      failedAtMs: atMs,
+      limitResetsAtMs,
+      ending: {...ending, failed: true, limited: isLimit(line.error)},
+    };
   }
   const {model, usage, stop_reason: reason} = line.message ?? {};
   // Claude Code's own filler, with no usage.

@@ -157,6 +157,27 @@ test('a transcript line past the limit hides nothing that follows', async () => 
   expect(row()).toMatchObject({state: 'working', detail: 'ls'});
 });
 
+test("a queued prompt works on, although the hook reports the last turn's error after its start", async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  claude.setStatus('busy');
+  await claude.hook('StopFailure', {last_assistant_message: 'Refused', error: 'unknown'});
+  const failedAtMs = sessionFiles.read(row().id).failure.atMs;
+  const stamp = (each, agoMs) => ({...each, timestamp: new Date(failedAtMs - agoMs)});
+  claude.append(stamp(line.prompt(), 3), stamp(line.apiError('Refused', 'unknown'), 2));
+  const advance = holdClock();
+  vi.setSystemTime(failedAtMs);
+  expect(row().state).toBe('working');
+
+  claude.append(stamp(line.prompt('queued'), 1));
+  advance(5000);
+  expect(row()).toMatchObject({state: 'working', detail: 'queued'});
+  expect(readBoard({statesOnly: true}).sessions[0].state).toBe('working');
+  // The error does not come back while the end of the queued turn is on its way.
+  claude.setStatus('idle');
+  expect(row().state).not.toBe('error');
+});
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
