@@ -1,4 +1,5 @@
 import {isInFuture} from '../../../core/time.ts';
+import {wasCompactionQueued} from '../transcript/transcript.ts';
 import type {Task} from './hook-events.ts';
 import type {SessionInputs} from './inputs.ts';
 
@@ -55,7 +56,8 @@ export function deriveTurn(inputs: SessionInputs): Turn {
   const writtenAtMs = [transcript.promptAtMs, transcript.replyAtMs];
   const activeAtMs = latestUpTo(nowMs, promptAtMs, file?.promptedAt, ...writtenAtMs);
   const starts = file ? [file.startedAt, file.sessionSince] : [hookEvents.start?.atMs];
-  const compactedAtMs = hookEvents.compactStart?.manual ? hookEvents.compactStart.atMs : 0;
+  const {compactStart} = hookEvents;
+  const compactedAtMs = compactStart?.manual && !wasCompactionQueued(transcript) ? compactStart.atMs : 0;
   // Tasks go on through a rewind, and keep the row in `background`.
   const isAwaited = ({kind, firstAtMs}: Task) => kind === 'agent' || firstAtMs > latest(file?.promptedAt);
   const rewoundAtMs = last?.tasks.some(isAwaited) ? 0 : inputs.rewoundAtMs;

@@ -61,11 +61,11 @@ export type ContentBlock = z.infer<typeof blockSchema>;
 
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
 const UNWANTED =
-  /^\{"type":"(?:api-request|file-history|queue-operation)|"attachment":\{"type":"(?!hook_permission_decision)/;
+  /^\{"type":"(?:api-request|file-history|queue-operation(?!.*"content":"\/compact))|"attachment":\{"type":"(?!hook_permission_decision)/;
 
 /** One line of a transcript, or undefined when it says nothing about the session's state. */
 export function parseLine(bytes: Buffer): TranscriptLine | undefined {
-  return UNWANTED.test(bytes.toString('latin1', 0, 160))
+  return UNWANTED.test(bytes.toString('latin1', 0, 200))
     ? undefined
     : parseJson(bytes.toString(), lineSchema);
 }

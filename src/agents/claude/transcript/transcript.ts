@@ -115,6 +115,8 @@ export function addLine(before: Transcript, line: TranscriptLine): Transcript {
       return settle(known, line.toolUseId ?? line.call?.id ?? line.attachment?.toolUseID, atMs, false);
     case 'system':
       return addNotice(known, line, atMs);
+    case 'queue-operation':
+      return line.content?.startsWith('/compact') ? {...known, compactQueuedAtMs: atMs} : known;
     case 'ai-title':
       return {...known, aiTitle: cleanLine(line.aiTitle ?? '')};
     case 'custom-title':
@@ -217,7 +219,13 @@ function addNotice(known: Transcript, line: TranscriptLine, atMs: number): Trans
     return addLimitNotice(known, line);
   if (line.subtype !== 'compact_boundary') return known;
   const {trigger, postTokens = null} = line.compactMetadata ?? {};
-  return {...known, contextTokens: postTokens, ...(trigger === 'manual' && {resetAtMs: atMs, ending: null})};
+  const isReset = trigger === 'manual' && !wasCompactionQueued(known);
+  return {...known, contextTokens: postTokens, ...(isReset && {resetAtMs: atMs, ending: null})};
+}
+
+/** A `/compact` that waited for the last turn keeps that turn's result, which nobody has seen or been alerted to. */
+export function wasCompactionQueued({compactQueuedAtMs, promptAtMs, ending}: Transcript): boolean {
+  return compactQueuedAtMs > promptAtMs && compactQueuedAtMs < (ending?.atMs ?? 0);
 }
 
 /** Only the words on Claude Code's screen say whether it waits. They can come before or after the error's own line. */

@@ -178,6 +178,32 @@ test("a queued prompt works on, although the hook reports the last turn's error 
   expect(row().state).not.toBe('error');
 });
 
+test.each([
+  ['during', 'done', true],
+  ['after', 'idle', false],
+])('a /compact that was typed %s a turn ends in %s', async (_when, state, isQueued) => {
+  const claude = fakeClaude(enterSandbox());
+  const startMs = Date.now();
+  const ago = (ms) => new Date(startMs - ms);
+  const queued = {type: 'queue-operation', operation: 'enqueue', timestamp: ago(2000)};
+  claude.append({...line.prompt(), timestamp: ago(3000)});
+  await claude.prompt('please', {agoMs: 3000});
+  if (isQueued)
+    fs.appendFileSync(
+      claude.transcript,
+      `${JSON.stringify({...queued, sessionId: claude.sessionId, content: '/compact'})}\n`,
+    );
+  claude.append(line.reply('One.'));
+  await claude.stop('One.');
+  claude.setStatus('busy');
+  await claude.hook('PreCompact', {trigger: 'manual'});
+  expect(row().state).toBe('compacting');
+  await claude.hook('PostCompact', {trigger: 'manual'});
+  claude.append({type: 'system', subtype: 'compact_boundary', compactMetadata: {trigger: 'manual'}});
+  claude.setStatus('idle');
+  expect(row().state).toBe(state);
+});
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
