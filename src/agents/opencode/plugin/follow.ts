@@ -1,5 +1,4 @@
 // Keeps the sessions up to date: from events, and by asking OpenCode about those whose events were missed.
-import {bestEffort} from '../../../core/errors.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {detectRiskyCommand} from '../../shared/payload.ts';
 import {guard} from '../../shared/plugin/guard.ts';
@@ -81,8 +80,13 @@ export function followSessions(client: Client, configDir: string, onChange: (eve
   const usage = createUsageRecorder(configDir, sessions);
   const stopListening = client.listen({onEvents, onReconnect: catchUp, usage});
   catchUp();
-  // A read that fails, as while OpenCode migrates its database, is made up for by the next.
-  const logStored = () => bestEffort(() => logStoredReplies(configDir));
+  let reading: Promise<void> | undefined;
+  function logStored(): void {
+    reading ??= logStoredReplies(configDir)
+      // A read that fails, as while OpenCode migrates its database, is made up for by the next.
+      .catch(() => {})
+      .finally(() => (reading = undefined));
+  }
   const timers = [setTimeout(logStored, SECOND_MS).unref(), setInterval(logStored, STORED_USAGE_MS).unref()];
   function stop(): void {
     timers.forEach(clearTimeout);

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import {setTimeout as pause} from 'node:timers/promises';
 import * as z from 'zod/mini';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {defineRecords} from '../../../store/records.ts';
@@ -12,14 +13,15 @@ import {appendToLog, type LoggedReply} from './recorder.ts';
 const readPositions = defineRecords('usage/opencode-database', z.number());
 /** OpenCode stores a reply a moment after the time that it gives it. A reply that is logged twice counts once. */
 const OVERLAP_MS = MINUTE_MS;
+const PAUSE_MS = 5;
 
 /**
- * `changed` follows each session's parents up to its root. A fork's copies of earlier replies are older than their
+ * `changed` follows the session's parents up to its root. A fork's copies of earlier replies are older than their
  * session. `CROSS JOIN` keeps SQLite from reading the messages of the other sessions.
  */
 const selectReplies = ({sessions, messages}: (typeof TABLES)[1]) => `
   WITH RECURSIVE changed(id, root, parent, cwd, created) AS (
-    SELECT id, id, parent_id, directory, time_created FROM ${sessions} WHERE time_updated >= ?
+    SELECT id, id, parent_id, directory, time_created FROM ${sessions} WHERE id = ?
     UNION
     SELECT changed.id, s.id, s.parent_id, s.directory, created FROM changed JOIN ${sessions} s ON s.id = parent
   )
@@ -33,10 +35,18 @@ const selectReplies = ({sessions, messages}: (typeof TABLES)[1]) => `
 
 type Reply = Omit<LoggedReply, 'configDir'>;
 
-/** The replies that ended at `sinceMs` or later, in any project. */
-function readStoredReplies(sinceMs: number): Reply[] {
+/** The ids of the sessions that changed at `sinceMs` or later, in any project. */
+function listChangedSessions(sinceMs: number): Set<string> {
+  const rows = readDatabase((query, version) =>
+    query<{id: string}>(`SELECT id FROM ${TABLES[version].sessions} WHERE time_updated >= ?`, sinceMs),
+  );
+  return new Set(rows.map(({id}) => id));
+}
+
+/** The session's replies that ended at `sinceMs` or later. */
+function readStoredReplies(sessionId: string, sinceMs: number): Reply[] {
   return readDatabase((query, version) =>
-    query<Reply & {tokens: string}>(selectReplies(TABLES[version]), sinceMs, sinceMs, sinceMs),
+    query<Reply & {tokens: string}>(selectReplies(TABLES[version]), sessionId, sinceMs, sinceMs),
   ).map((row) => ({
     ...row,
     tokens: JSON.parse(row.tokens) as Reply['tokens'],
@@ -49,13 +59,20 @@ function readStoredReplies(sinceMs: number): Reply[] {
  * Logs the replies that are in the database since the last call, or else since setup. No plugin hears those of
  * version 1's `opencode run`, or those from while no terminal is open.
  */
-export function logStoredReplies(configDir: string): void {
+export async function logStoredReplies(configDir: string): Promise<void> {
   if (!isBellboardInstalled()) return;
   const key = String(hashCallId(configDir));
   const readAtMs = Date.now();
   const sinceMs = readPositions.read(key) ?? fs.statSync(pluginAgent.pluginFile(configDir)).mtimeMs;
-  const replies = readStoredReplies(sinceMs);
-  if (replies.length === 0) return;
-  appendToLog(replies.map((reply) => ({...reply, configDir})));
-  readPositions.write(key, Math.max(sinceMs, readAtMs - OVERLAP_MS));
+  let hasLogged = false;
+  for (const sessionId of listChangedSessions(sinceMs)) {
+    // A query blocks OpenCode's screen, and one for weeks of headless runs would take seconds.
+    await pause(PAUSE_MS, undefined, {ref: false});
+    if (!isBellboardInstalled()) return;
+    const replies = readStoredReplies(sessionId, sinceMs);
+    if (replies.length === 0) continue;
+    appendToLog(replies.map((reply) => ({...reply, configDir})));
+    hasLogged = true;
+  }
+  if (hasLogged) readPositions.write(key, Math.max(sinceMs, readAtMs - OVERLAP_MS));
 }
