@@ -21,6 +21,8 @@ export const TABLES = {
   2: {sessions: 'session_v2', messages: 'session_message'},
 };
 
+const PAUSE_MS = 5;
+
 function loadSqlite(): DatabaseClass | undefined {
   const load = (name: string) => process.getBuiltinModule(name) as Record<string, DatabaseClass> | undefined;
   if (process.versions.bun) return load('bun:sqlite')?.Database;
@@ -75,4 +77,9 @@ export function readDatabase<T>(read: Read<T>): T[] {
   const Sqlite = loadSqlite();
   if (!Sqlite) return [];
   return listFiles(process.env).flatMap((file) => bestEffort(() => readFile(Sqlite, file, read)) ?? []);
+}
+
+/** In the plugin, a query blocks OpenCode's screen. This lets OpenCode draw and take keys before the next query. */
+export function pauseBetweenQueries(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, PAUSE_MS).unref());
 }

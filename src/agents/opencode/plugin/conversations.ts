@@ -9,7 +9,7 @@ import {livenessOf} from '../../../system/process/index.ts';
 import {guard, isBellboardInstalled} from '../../shared/plugin/guard.ts';
 import {getSettings} from '../../shared/plugin/runtime.ts';
 import {type ConversationQuery, findSocketPath, shortenSocketPath} from '../conversation.ts';
-import {collectTurns, countMessages, readStoredConversation} from '../stored-conversation.ts';
+import {collectTurns, countMessages, readStoredConversationInPages} from '../stored-conversation.ts';
 import type {Client} from './client.ts';
 
 /** The shortest time between two readings for one board, which keeps a busy session from slowing OpenCode. */
@@ -22,7 +22,8 @@ async function read(
   cwd: string,
 ): Promise<Conversation | null> {
   // Asked about a session of another project, version 1 would load that project's plugins and install its packages.
-  if (client.majorVersion === 1 && !cwd) return readStoredConversation(conversationId, turnCount) ?? null;
+  if (client.majorVersion === 1 && !cwd)
+    return (await readStoredConversationInPages(conversationId, turnCount)) ?? null;
   return collectTurns(await client.readMessages(conversationId, countMessages(turnCount), cwd), turnCount);
 }
 

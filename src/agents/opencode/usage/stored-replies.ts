@@ -1,19 +1,17 @@
 import fs from 'node:fs';
-import {setTimeout as pause} from 'node:timers/promises';
 import * as z from 'zod/mini';
 import {MINUTE_MS} from '../../../core/time.ts';
 import {defineRecords} from '../../../store/records.ts';
 import {hashCallId} from '../../../usage/model/api-call.ts';
 import {isBellboardInstalled} from '../../shared/plugin/guard.ts';
 import {pluginAgent} from '../config-dirs.ts';
-import {readDatabase, TABLES} from '../database.ts';
+import {pauseBetweenQueries, readDatabase, TABLES} from '../database.ts';
 import {appendToLog, type LoggedReply} from './recorder.ts';
 
 /** By config folder: the time from which the database is read next. */
 const readPositions = defineRecords('usage/opencode-database', z.number());
 /** OpenCode stores a reply a moment after the time that it gives it. A reply that is logged twice counts once. */
 const OVERLAP_MS = MINUTE_MS;
-const PAUSE_MS = 5;
 
 /**
  * `changed` follows the session's parents up to its root. A fork's copies of earlier replies are older than their
@@ -66,8 +64,8 @@ export async function logStoredReplies(configDir: string): Promise<void> {
   const sinceMs = readPositions.read(key) ?? fs.statSync(pluginAgent.pluginFile(configDir)).mtimeMs;
   let hasLogged = false;
   for (const sessionId of listChangedSessions(sinceMs)) {
-    // A query blocks OpenCode's screen, and one for weeks of headless runs would take seconds.
-    await pause(PAUSE_MS, undefined, {ref: false});
+    // One query for weeks of headless runs would take seconds.
+    await pauseBetweenQueries();
     if (!isBellboardInstalled()) return;
     const replies = readStoredReplies(sessionId, sinceMs);
     if (replies.length === 0) continue;

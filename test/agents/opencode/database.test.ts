@@ -1,8 +1,13 @@
+import {once} from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
-import {expect, test, vi} from 'vitest';
+import {createInterface} from 'node:readline';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {pluginAgent} from '../../../src/agents/opencode/config-dirs.ts';
+import {findSocketPath} from '../../../src/agents/opencode/conversation.ts';
 import {readDatabase} from '../../../src/agents/opencode/database.ts';
+import {serveConversations} from '../../../src/agents/opencode/plugin/conversations.ts';
 import {USAGE_LOG_FOLDER} from '../../../src/agents/opencode/usage/recorder.ts';
 import {logStoredReplies} from '../../../src/agents/opencode/usage/stored-replies.ts';
 import {launcherFile} from '../../../src/store/launcher.ts';
@@ -44,4 +49,27 @@ test('an uninstall ends the reading, and nothing more is written', async () => {
   const sandbox = prepare(() => fs.rmSync(launcherFile()));
   await logStoredReplies(sandbox.home);
   expect(fs.existsSync(path.join(sandbox.state, 'usage'))).toBe(false);
+});
+
+test("OpenCode's own work runs between the pages of a long closed conversation", async () => {
+  enterSandbox().write(launcherFile(), '');
+  const ids = Array.from({length: 130}, (_, index) => String(index));
+  const steps: string[] = [];
+  const query: any = (sql, id, count, skip = 0) => {
+    if (sql.includes('FROM session ')) return [{directory: '/', atMs: 0}];
+    if (sql.includes('FROM part ')) return [{data: JSON.stringify({type: 'text', text: id})}];
+    steps.push('read');
+    setTimeout(() => steps.push('draw'));
+    return ids.slice(skip, skip + count).map((each) => ({id: each, data: '{"role":"assistant"}'}));
+  };
+  vi.mocked(readDatabase).mockImplementation((read) => read(query, 1));
+  const server = serveConversations({majorVersion: 1} as any, () => '');
+  onTestFinished(() => server.stop());
+  server.listen();
+
+  const socket = net.connect(findSocketPath(process.pid));
+  socket.write(`${JSON.stringify({conversationId: 'a', turnCount: 200})}\n`);
+  const [line] = await once(createInterface(socket), 'line');
+  expect(JSON.parse(line).items.map(({text}) => text)).toEqual(ids.toReversed());
+  expect(steps.slice(0, 3)).toEqual(['read', 'draw', 'read']);
 });
