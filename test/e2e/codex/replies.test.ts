@@ -5,7 +5,7 @@ import {afterAll, beforeAll, expect, test} from 'vitest';
 import {freeze, sidecarOf} from '../../support/sidecar.ts';
 import {startStream} from '../../support/stream.ts';
 import {waitFor} from '../../support/wait.ts';
-import {BUSY} from '../support/codex.ts';
+import {BUSY, waitPastQueue} from '../support/codex.ts';
 import {command, failure, held, say, stall} from '../support/responses-api.ts';
 import {openDesk} from './desk.ts';
 
@@ -129,6 +129,7 @@ test('/compact compacts, and other commands are refused instead of being sent as
   const row = await restingRow();
   for (const text of ['/clear', '/model gpt', '/compact the tests', '!touch shell'])
     expect((await stream.reply(row, text)('refused')).reason).toMatch(/terminal|takes no text/);
+  await waitPastQueue();
   await stream.reply(row, '/compact')('delivered');
   await session.pane.waitForText('Context compacted');
   const prompts = api.promptsWith(await converse(await rowIn('idle')));

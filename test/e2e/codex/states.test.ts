@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {waitFor} from '../../support/wait.ts';
-import {BUSY} from '../support/codex.ts';
+import {BUSY, waitPastQueue} from '../support/codex.ts';
 import {call, command, failure, held, say, stall} from '../support/responses-api.ts';
 import {ASYNC_QUESTION, openDesk} from './desk.ts';
 
@@ -121,6 +121,7 @@ describe.each([
     expect(await session.waitForState('question')).toMatchObject({detail: 'Which licence?'});
     const summary = held(say('A summary.'));
     desk.codex.api.next(summary.step);
+    await waitPastQueue();
     await session.submit('/compact');
     await session.waitForState('compacting');
     summary.release();

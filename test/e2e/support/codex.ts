@@ -152,3 +152,9 @@ function pressUntil(pane, key, isDone) {
     return false;
   }, pane.screen);
 }
+
+/** A `/compact` within a second of a turn's end counts as queued behind that turn, and keeps its result. */
+export function waitPastQueue() {
+  const startMs = Date.now();
+  return waitFor(() => Date.now() > startMs + 1000);
+}

@@ -25,6 +25,8 @@ import type {Description} from '../../shared/payload.ts';
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
 const MAX_SETTLED = 100;
+/** A queued turn starts within this time of the end of the one before. */
+const QUEUED_TURN_MS = 1000;
 
 const apiErrorSchema = z.lazy(() => z.object({error: z.object({message: z.string()})}));
 
@@ -51,6 +53,8 @@ export interface RolloutTurn {
   /** Approvals go to Codex's own reviewer, not to a person. */
   isReviewed?: boolean;
   hasCompacted?: boolean;
+  /** The result of the turn behind which this one was queued. A `/compact` keeps it, since nobody has seen it. */
+  queuedBehind?: Pick<RolloutTurn, 'isWhole' | 'startedAtMs' | 'written'> & {end: TurnEnd};
   /** The turn is only this `!command`, which the user ran without the model. */
   shellCommand?: string;
   /** The start of the user's last message in it. */
@@ -94,7 +98,7 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
   const {turn_id: id, atMs, info, model} = line;
   const isWhole = line.type === 'task_started';
   // A command that outlives its turn is written later, under that turn's id.
-  if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole);
+  if (id && (isWhole || !rollout.turn)) rollout.turn = newTurn(id, atMs, isWhole, rollout.turn);
   if (model) rollout.model = cleanLine(model, 80);
   const settings = line.thread_settings ?? line;
   rollout.permissionMode = describePermissionMode(settings) ?? rollout.permissionMode;
@@ -113,9 +117,15 @@ function step(rollout: Rollout, bytes: Buffer): Rollout {
   return rollout;
 }
 
-function newTurn(id: string, atMs: number, isWhole: boolean): RolloutTurn {
+function newTurn(id: string, atMs: number, isWhole: boolean, last: RolloutTurn | undefined): RolloutTurn {
   const times = {startedAtMs: atMs, outputAtMs: 0, stepEndedAtMs: 0};
-  return {id, isWhole, ...times, settled: [], questions: [], written: new Set()};
+  const queuedBehind = last && keepResultIfQueued(last, atMs);
+  return {id, isWhole, ...times, queuedBehind, settled: [], questions: [], written: new Set()};
+}
+
+function keepResultIfQueued({isWhole, startedAtMs, written, end}: RolloutTurn, nextAtMs: number) {
+  const isQueued = end?.state === 'done' && nextAtMs - end.atMs < QUEUED_TURN_MS;
+  return isQueued ? {isWhole, startedAtMs, written, end} : undefined;
 }
 
 function advance(turn: RolloutTurn, line: RolloutLine): void {
@@ -151,6 +161,8 @@ function advance(turn: RolloutTurn, line: RolloutLine): void {
       break;
     case 'task_complete':
       turn.end = toTurnEnd(turn, line);
+      if (turn.end.state === 'idle' && turn.queuedBehind)
+        Object.assign(turn, turn.queuedBehind, {end: {...turn.queuedBehind.end, atMs}});
   }
 }
 

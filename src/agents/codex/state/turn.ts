@@ -40,8 +40,8 @@ function reportedEnd(
   const {stop, interrupt, compactStart, compactEnd} = events;
   const idle = {state: 'idle', text: '', limited: false} as const;
   if (interrupt?.turnId === id) return {...idle, atMs: interrupt.atMs};
-  const isManual = compactStart?.turnId === id && compactStart.manual;
-  if (isManual && compactEnd && compactEnd.atMs >= compactStart.atMs) return {...idle, atMs: compactEnd.atMs};
+  const endsIdle = compactStart?.turnId === id && compactStart.manual && !record?.queuedBehind;
+  if (endsIdle && compactEnd && compactEnd.atMs >= compactStart.atMs) return {...idle, atMs: compactEnd.atMs};
   // Another Stop hook can send the model back to work, so ours counts only if no other source will report the end.
   const hasBetterSource = record !== undefined || (isConnected && snapshot?.status === 'active');
   if (stop?.turnId === id && !hasBetterSource)

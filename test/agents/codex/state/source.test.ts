@@ -43,6 +43,25 @@ test("a patch's request closes on the call that drafted it, and the turn counts 
   expect(stage.row()).toMatchObject({state: 'done', turn: {filesWritten: 1}, context: {tokens: 12_300}});
 });
 
+test.each([
+  ['was queued behind a turn keeps its result', 20, {state: 'done', turn: {filesWritten: 1}}],
+  ['was typed later ends idle', 5000, {state: 'idle', detail: ''}],
+])('a /compact that %s', (_name, delayMs, expected) => {
+  const stage = enterStage();
+  const lines = readFixture('rollouts/patch');
+  stage.hook('SessionStart', {}, {atMs: Date.parse(lines[0].timestamp)});
+  lines.forEach(stage.append);
+  const {detail} = stage.row();
+  const timestamp = new Date(Date.parse(lines.at(-1).timestamp) + delayMs);
+  for (const payload of [
+    {type: 'task_started'},
+    {type: 'item_completed', item: {type: 'ContextCompaction', id: 'item'}},
+    {type: 'task_complete'},
+  ])
+    stage.append({timestamp, type: 'event_msg', payload: {...payload, turn_id: 'compaction'}});
+  expect(stage.row()).toMatchObject({detail, ...expected});
+});
+
 test("a request for Codex's own reviewer never needs a person", () => {
   const {states} = statesAfterAsking('auto-review', (hook) => hook('PermissionRequest', bash('touch r')));
   expect(new Set(states)).toEqual(new Set(['working', 'done']));

@@ -1,5 +1,6 @@
 import {expect} from 'vitest';
 import {createGate} from '../../support/messages-api.ts';
+import {waitPastQueue} from '../../support/codex.ts';
 
 /** Starts a turn that the API holds, and gives the gate and the row. */
 export async function startHeldTurn(user, text) {
@@ -96,6 +97,7 @@ export const stateScenarios = {
   async compaction(user) {
     const gate = createGate();
     user.agent.holdCompaction(gate);
+    await waitPastQueue();
     const states = user.recordStates();
     await user.submit('/compact');
     await user.waitFor(() => gate.reached);
