@@ -2,6 +2,8 @@ import {describe, expect, test} from 'vitest';
 import {deriveState} from '../../../src/agents/opencode/model/derive.ts';
 import {showInRows} from '../../../src/agents/opencode/model/rows.ts';
 import {applyEvent, listFamily} from '../../../src/agents/opencode/model/sessions.ts';
+import {createV1Translator} from '../../../src/agents/opencode/model/v1-events.ts';
+import {createV2Translator} from '../../../src/agents/opencode/model/v2-events.ts';
 import {replay} from './replay.ts';
 
 /** What the row shows after each event, from the start of the scenario's turn. */
@@ -39,6 +41,19 @@ describe.each([1, 2])('OpenCode %i', (version) => {
     ['user-shell', version === 1 ? 'working idle' : ''],
   ])('%s goes through: %s', (scenario, states) => {
     expect(listStates(version, scenario)).toBe(states);
+  });
+
+  test('/undo takes the result off the row', () => {
+    let last;
+    replay(version, 'permission', (seen) => (last = seen));
+    const {sessions, root, nowMs} = last;
+    const info = {time: {}, revert: {messageID: 'msg_1'}};
+    const events =
+      version === 1
+        ? createV1Translator()({type: 'session.updated', properties: {sessionID: root.id, info}}, nowMs)
+        : createV2Translator()({type: 'session.revert.staged', data: {sessionID: root.id}}, nowMs);
+    for (const event of events) applyEvent(sessions, event);
+    expect(deriveState(sessions, root, nowMs)).toEqual({state: 'idle', sinceMs: nowMs});
   });
 
   test('a row has the current tool, and then the last message, title, model and context', () => {

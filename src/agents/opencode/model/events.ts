@@ -60,6 +60,8 @@ export type EventContent =
   /** Some terminal has shown the session since its turn ended. */
   | {type: 'viewed'}
   | {type: 'prompted'}
+  /** The user took the last turn back with `/undo`. */
+  | {type: 'undone'}
   | {type: 'turnStarted'}
   /** A step is one call of the model. */
   | {type: 'stepStarted'; model: ModelRef; agent: string}

@@ -76,6 +76,10 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
       // The parent's turn can end before OpenCode says that its background subagent has started.
       if (session.parentId) startTurn();
       return;
+    case 'undone':
+      if (session.result && session.result.outcome !== 'interrupted')
+        session.result = {outcome: 'interrupted', atMs, error: ''};
+      return;
     case 'turnStarted':
       if (!turn) session.lastMessage = '';
       return void startTurn();

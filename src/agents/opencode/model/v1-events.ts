@@ -16,6 +16,8 @@ export interface V1Session {
   agent?: string;
   model?: ModelRef;
   time: {created: number};
+  /** It is set from an `/undo` until the next prompt. */
+  revert?: object;
 }
 
 interface V1Error {
@@ -179,8 +181,10 @@ export function createV1Translator(): (event: V1Event, nowMs: number) => OpenCod
     const turn = turns.get(sessionId);
     switch (event.type) {
       case 'session.created':
-      case 'session.updated':
-        return [describeV1Session(event.properties.info, event.type === 'session.created')];
+      case 'session.updated': {
+        const described = describeV1Session(event.properties.info, event.type === 'session.created');
+        return event.properties.info.revert ? [described, {type: 'undone'}] : [described];
+      }
       case 'session.deleted':
         return [{type: 'deleted'}];
       case 'session.compacted':

@@ -74,6 +74,7 @@ export interface V2Event {
 const PLAIN_EVENTS = new Map<string, EventContent>([
   ['session.deleted', {type: 'deleted'}],
   ['session.viewed', {type: 'viewed'}],
+  ['session.revert.staged', {type: 'undone'}],
   ['session.execution.started', {type: 'turnStarted'}],
   ['session.execution.succeeded', {type: 'turnEnded', outcome: 'done'}],
   // Its reason is `shutdown` after a denial too.
