@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import {setTimeout as pause} from 'node:timers/promises';
 
 // Under Wine, programs start many times more slowly.
@@ -27,4 +28,9 @@ export function stateWaiter(row, describe) {
       },
       async () => `Wanted ${state}: ${await describe()}`,
     );
+}
+
+/** Linux gives a new process its arguments and variables a moment after its name, and after `spawn` has returned. */
+export function waitForStart(pid) {
+  return waitFor(() => process.platform !== 'linux' || fs.readFileSync(`/proc/${pid}/environ`).length > 0);
 }

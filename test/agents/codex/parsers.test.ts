@@ -1,5 +1,4 @@
 import {spawn} from 'node:child_process';
-import {once} from 'node:events';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import {expect, onTestFinished, test} from 'vitest';
@@ -11,6 +10,7 @@ import {describeActivity, parseRolloutLine} from '../../../src/agents/codex/roll
 import {requestSchema} from '../../../src/core/request.ts';
 import {STATES} from '../../../src/core/session.ts';
 import {enterStage, readFixture} from './stage.ts';
+import {waitForStart} from '../../support/wait.ts';
 
 test.each([
   ['codex', 'terminal'],
@@ -32,7 +32,7 @@ test.skipIf(process.platform === 'win32').for([
 ])('by its command line, `%s` runs as %s', async ([argv0, mode]) => {
   const child = spawn('/bin/sh', [], {argv0});
   onTestFinished(() => void child.kill());
-  await once(child, 'spawn');
+  await waitForStart(child.pid);
   expect(readCodexProcessWithPs(Number(child.pid))).toMatchObject({process: {pid: child.pid}, mode});
 });
 

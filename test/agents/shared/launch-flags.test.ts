@@ -4,6 +4,7 @@ import {expect, onTestFinished, test} from 'vitest';
 import {REPEATED_FLAGS as CLAUDE, withPlanMode} from '../../../src/agents/claude/resume/flags.ts';
 import {REPEATED_FLAGS as CODEX} from '../../../src/agents/codex/resume/flags.ts';
 import {checkStoredFlags, pickFlags, readLaunchArguments} from '../../../src/agents/shared/launch-flags.ts';
+import {waitForStart} from '../../support/wait.ts';
 
 const [ROOT, A, B, MCP, GONE] = ['/', '/a', '/b', '/work/mcp.json', '/gone/mcp.json'].map((each) =>
   path.resolve(each),
@@ -67,10 +68,14 @@ test('a flag whose path is gone is left out and named', () => {
 });
 
 // Only Linux gives another process's arguments exactly.
-test.skipIf(process.platform !== 'linux')('an empty value, which turns every tool off, is repeated', () => {
-  const flags = ['--setting-sources', '', '--tools', ''];
-  const child = spawn('sh', ['-c', 'read line', ...flags]);
-  onTestFinished(() => void child.kill());
-  const stored = pickFlags(readLaunchArguments(child.pid!), CLAUDE, '/');
-  expect(checkStoredFlags(stored, CLAUDE, '/').flags).toEqual(flags);
-});
+test.skipIf(process.platform !== 'linux')(
+  'an empty value, which turns every tool off, is repeated',
+  async () => {
+    const flags = ['--setting-sources', '', '--tools', ''];
+    const child = spawn('sh', ['-c', 'read line', ...flags]);
+    onTestFinished(() => void child.kill());
+    await waitForStart(child.pid);
+    const stored = pickFlags(readLaunchArguments(child.pid!), CLAUDE, '/');
+    expect(checkStoredFlags(stored, CLAUDE, '/').flags).toEqual(flags);
+  },
+);

@@ -6,6 +6,7 @@ import {createInterface} from 'node:readline';
 import {describe, expect, test} from 'vitest';
 import {jumpTo} from '../../../src/device/jump.ts';
 import {answers, enterPlatform, sessionAt, standIn, watchedOf} from '../desktop/support.ts';
+import {waitForStart} from '../../support/wait.ts';
 
 const KITTY = {TERM: 'xterm-kitty', KITTY_LISTEN_ON: 'unix:/kitty'};
 
@@ -48,11 +49,10 @@ async function startHerdr() {
     sessionOutside: () => sessionIn('w2:p1', start()),
     kitty: standIn(sandbox, 'kitty', answers({ls: windows, 'focus-window': ''})),
     /** Runs each command in a kitty window of its own, numbered from 1. */
-    attach(commands, env = {}) {
-      const rows = commands.map(
-        (command, index) =>
-          `${start({...KITTY, KITTY_WINDOW_ID: `${index + 1}`, ...env})} pts/${index} ${command}`,
-      );
+    async attach(commands, env = {}) {
+      const pids = commands.map((_, index) => start({...KITTY, KITTY_WINDOW_ID: `${index + 1}`, ...env}));
+      await Promise.all(pids.map(waitForStart));
+      const rows = commands.map((command, index) => `${pids[index]} pts/${index} ${command}`);
       standIn(sandbox, 'ps', answers({'-axww': rows.join('\n')}));
     },
   });
@@ -67,7 +67,7 @@ describe.runIf(process.platform === 'linux')('herdr, by its documented socket AP
   ])('a jump selects the pane, and then the terminal that runs `%s`', async (command, env) => {
     const herdr = await startHerdr();
     const [first, second] = herdr.sessions;
-    herdr.attach([command], env);
+    await herdr.attach([command], env);
     expect(await watchedOf(first, second)).toEqual([first.id]);
 
     expect((await jumpTo(second)).reached).toBe('pane');
@@ -78,7 +78,12 @@ describe.runIf(process.platform === 'linux')('herdr, by its documented socket AP
 
   test('with no client of its own, it is not watched, and a jump attaches', async () => {
     const herdr = await startHerdr();
-    herdr.attach(['herdr', 'herdr --session play', 'herdr --session work pane list', 'herdr --remote box']);
+    await herdr.attach([
+      'herdr',
+      'herdr --session play',
+      'herdr --session work pane list',
+      'herdr --remote box',
+    ]);
     expect(await watchedOf(...herdr.sessions)).toEqual([]);
     expect((await jumpTo(herdr.sessions[1])).attach?.command).toEqual(['herdr', '--session', 'work']);
     expect(herdr.focused).toBe('w2:p1');
@@ -86,20 +91,20 @@ describe.runIf(process.platform === 'linux')('herdr, by its documented socket AP
 
   test('with two clients, no pane is proven to be watched', async () => {
     const herdr = await startHerdr();
-    herdr.attach(['herdr --session work', 'herdr --session work']);
+    await herdr.attach(['herdr --session work', 'herdr --session work']);
     expect(await watchedOf(...herdr.sessions)).toEqual([]);
   });
 
   test('a process that only inherited the variables is not in the pane', async () => {
     const herdr = await startHerdr();
-    herdr.attach(['herdr --session work']);
+    await herdr.attach(['herdr --session work']);
     expect((await jumpTo(herdr.sessionOutside())).reached).toBe('none');
     expect([herdr.focused, herdr.kitty.calls()]).toEqual(['w1:p1', []]);
   });
 
   test.each(['refuses', 'silent'])('a jump says so when the pane was not selected: %s', async (failure) => {
     const herdr = await startHerdr();
-    herdr.attach(['herdr --session work']);
+    await herdr.attach(['herdr --session work']);
     herdr.failures['pane.focus'] = failure;
     expect(await jumpTo(herdr.sessions[1])).toEqual({
       reached: 'window',

@@ -4,15 +4,14 @@ import {createLocation} from '../../../src/core/terminal-location.ts';
 import {readTerminalEnv} from '../../../src/system/process/index.ts';
 import {aSession} from '../../support/builders.ts';
 import {createTmux} from '../../support/tmux.ts';
-import {waitFor} from '../../support/wait.ts';
+import {waitFor, waitForStart} from '../../support/wait.ts';
 
 export const SLEEP = ['sleep', '3600'];
 
 /** The session of a process that runs `sleep` or `cat`, with the variables that it really has. */
 export async function sessionOf(pid, fields = {}) {
-  const read = (name) => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  // Linux gives a starting program its name a moment before its variables.
-  await waitFor(() => /^(sleep|cat)$/m.test(read('comm')) && read('environ'));
+  await waitFor(() => /^(sleep|cat)$/m.test(fs.readFileSync(`/proc/${pid}/comm`, 'utf8')));
+  await waitForStart(pid);
   return aSession({id: `claude-${pid}`, location: createLocation(readTerminalEnv(pid), pid), ...fields});
 }
 

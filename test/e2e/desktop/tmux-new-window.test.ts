@@ -11,6 +11,8 @@ test('a window that bellboard opened stays only when its command failed', async 
     await openWindow(server.socket, {command, env: {CODE}}, {name, isSelected: false});
   }
 
-  const windows = () => server.tmux('list-windows', '-f', '#{window_index}', '-F', '#W #{pane_dead}');
+  // tmux sometimes misses the exit of a child, and then notices it with that of the next one.
+  const windows = () =>
+    server.tmux('run-shell', 'true', ';', 'list-windows', '-f', '#{window_index}', '-F', '#W #{pane_dead}');
   await expect.poll(windows, {timeout: 30_000}).toBe('failed 1');
 });

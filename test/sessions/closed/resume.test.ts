@@ -142,7 +142,8 @@ describe.skipIf(process.platform === 'darwin')('closed sessions', () => {
     const tmux = createTmux(sandbox);
     const pane = await tmux.open(['sleep', '600']);
     await sandbox.bellboard(['resume', '--all'], {env: {TMUX: `${tmux.socket},1,0`, TMUX_PANE: pane.id}});
-    await tmux.paneOf('s1:1').waitForText(/Bad settings[^]*Pane is dead/);
+    await waitFor(async () => (await tmux.tmux('display', '-p', '-t', 's1:1', '#{pane_dead}')) === '1');
+    await tmux.paneOf('s1:1').waitForText('Bad settings');
     expect(await tmux.tmux('list-panes', '-a', '-F', '#{remain-on-exit}')).toBe('off\nfailed');
     expect((await sandbox.status()).closed).toHaveLength(1);
   });

@@ -13,6 +13,7 @@ import {
   readCommandLine,
 } from '../../../src/system/process/darwin.ts';
 import {useSandbox} from '../../support/scratch.ts';
+import {waitForStart} from '../../support/wait.ts';
 
 // These outputs are written from the manual pages of macOS's `ps` and `lsof`, not recorded on a Mac.
 
@@ -76,8 +77,10 @@ test("lsof's field output names the listener, and only a silent failure means th
 });
 
 // Windows has no `ps`.
-test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command line", () => {
-  expect(readCommandLine(useSandbox().run('sleep', ['3600']).pid)).toBe('sleep 3600');
+test.skipIf(process.platform === 'win32')("this machine's `ps` gives a command line", async () => {
+  const {pid} = useSandbox().run('sleep', ['3600']);
+  await waitForStart(pid);
+  expect(readCommandLine(pid)).toBe('sleep 3600');
 });
 
 // It runs a POSIX `ps`.
