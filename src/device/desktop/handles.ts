@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import {DAY_MS} from '../../core/time.ts';
 import {defineRecords} from '../../store/records.ts';
-import {bootedAtMs} from '../../system/process/index.ts';
 import {type Backend, handleSchema, type NotificationHandle} from './backend.ts';
 import {dbusBanner} from './backends/freedesktop.ts';
 import {terminalNotifier} from './backends/macos.ts';
@@ -19,9 +18,7 @@ const banners = defineRecords('banners', bannerSchema);
 /** The handle that this backend last gave for that key. */
 export function readHandle(key: string, backend: Backend): NotificationHandle | undefined {
   const shown = banners.read(key);
-  if (shown?.way !== backend.name) return undefined;
-  // Only D-Bus gives out the same ids again after a reboot. On WSL the time of the boot moves whenever Windows sleeps.
-  return backend === dbusBanner && shown.atMs <= bootedAtMs() ? undefined : shown.receipt;
+  return shown?.way === backend.name ? shown.receipt : undefined;
 }
 
 export function saveHandle(key: string, backend: Backend, handle: NotificationHandle): void {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import {describe, expect, test, vi} from 'vitest';
+import os from 'node:os';
+import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {bannerChannel} from '../../../src/device/desktop/channels.ts';
 import {checkBanners} from '../../../src/device/desktop/checkup.ts';
 import {withdrawAllBanners} from '../../../src/device/desktop/handles.ts';
@@ -46,6 +47,20 @@ describe.runIf(process.platform === 'linux')('banners over D-Bus', () => {
 
     expect(bus.callsOf('Notify').map(({body}) => body[1])).toEqual([0, 0]);
     expect(bus.callsOf('CloseNotification')).toEqual([]);
+  });
+
+  test('a banner is replaced and withdrawn after the clock was set forward', async () => {
+    const {bus, channel} = await begin();
+    onTestFinished(() => void vi.useRealTimers());
+    const jump = () => vi.setSystemTime(Date.now() + (os.uptime() + 3600) * 1000);
+    await channel.send(anAlert());
+    jump();
+    await channel.send(anAlert({reminder: 1}));
+    jump();
+    await channel.withdraw('need-1');
+
+    expect(bus.callsOf('Notify').map(({body}) => body[1])).toEqual([0, 7]);
+    expect(bus.callsOf('CloseNotification')).toHaveLength(1);
   });
 
   test('only a click that the server reports for that banner jumps', async () => {
