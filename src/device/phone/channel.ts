@@ -196,8 +196,10 @@ class NtfyChannel implements Channel {
     const login = `${server} ${readNtfyAccount({server, allowHttp: true}).savedAtMs}`;
     const isInUse = () => this.#target && 'account' in this.#target && this.#target.account.server === server;
     const pause = this.#pauses.get(login);
+    const leftMs = (pause?.untilMs ?? 0) - Date.now();
     try {
-      if (pause && Date.now() < pause.untilMs) throw pause.error;
+      // If more time is left than the server asked for, the clock was set back.
+      if (pause && leftMs > 0 && leftMs <= pause.error.retryAfterMs) throw pause.error;
       await work();
       if (isInUse()) reportPushes();
     } catch (error) {

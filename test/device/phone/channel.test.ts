@@ -180,6 +180,23 @@ describe('a push', () => {
     channel.stop();
   });
 
+  test.each([
+    [42_901, 2],
+    [40_101, 1],
+  ])('after error %i and a clock that was set back makes %i calls in all', async (code, calls) => {
+    const {ntfy, phone} = await setUp({});
+    const channel = CHANNELS.ntfy.open({getBoard: () => aBoard({settings: {phone}}), onButtonPress() {}});
+    const send = () =>
+      channel.send({key: 'k', level: 'need', title: 't', body: '', reminder: 0, session: null});
+    ntfy.refuseWith = code;
+    await expect(send()).rejects.toThrow('127.0.0.1');
+    ntfy.refuseWith = 0;
+    vi.setSystemTime(Date.now() - HOUR);
+    await send().catch(() => {});
+    expect(ntfy.calls).toBe(calls);
+    channel.stop();
+  });
+
   test('that cannot be cleared after `phone off` does not repeat a refused login', async () => {
     const {ntfy, phone} = await setUp({});
     let board = aBoard({settings: {phone}});
