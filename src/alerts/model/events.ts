@@ -12,8 +12,10 @@ import {
   type Withdrawal,
 } from './state.ts';
 
-/** About an hour of attempts. */
-const MAX_WITHDRAWAL_FAILURES = 125;
+/** About a day of attempts, which outlasts a night offline or a daily quota that is used up. */
+const MAX_WITHDRAWAL_FAILURES = 3000;
+/** About an hour of attempts. After that, a withdrawal no longer keeps the sidecar running. */
+const MAX_PENDING_FAILURES = 125;
 
 /** How an attempt ended. `cancelled`: the alert was withdrawn before the channel was given it. */
 export type AttemptResult =
@@ -123,7 +125,7 @@ export function resumeState(stored: AlertState, nowMs: number): AlertState {
 /** Whether a delivery or a withdrawal is still to be done. */
 export function hasPendingWork(state: AlertState): boolean {
   return (
-    state.withdrawals.length > 0 ||
+    state.withdrawals.some(({failures}) => failures < MAX_PENDING_FAILURES) ||
     listDeliveries(state).some(
       ({entry, delivery}) => entry.closedAtMs === null && !entry.isOver && delivery.status !== 'confirmed',
     )

@@ -1,4 +1,5 @@
 import {beforeEach, describe, expect, test, vi} from 'vitest';
+import {hasPendingWork} from '../../../src/alerts/model/events.ts';
 import {recordTimeZone} from '../../../src/store/time-zone.ts';
 import {APPROVALS, MINUTE, SECOND, startSimulation, useFakeClock} from './simulation.ts';
 
@@ -94,6 +95,16 @@ describe('a withdrawal that fails', () => {
     const sim = await failToWithdraw();
     sim.restart();
     expect(await sim.after()).toEqual(['-banner']);
+  });
+
+  test('for hours lets the sidecar exit, and is still finished when the channel works again', async () => {
+    const sim = await failToWithdraw();
+    sim.modes.banner = 'fails';
+    expect(hasPendingWork(sim.state())).toBe(true);
+    await sim.pass(3 * HOUR);
+    expect(hasPendingWork(sim.state())).toBe(false);
+    sim.modes = {};
+    expect(await sim.after(MINUTE)).toEqual(['-banner']);
   });
 
   test("does not remove the session's next alert", async () => {
