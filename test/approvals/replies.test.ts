@@ -10,6 +10,7 @@ import {
 } from '../../src/approvals/model/reply-status.ts';
 import {
   inbox,
+  listeners,
   listWaitingReplies,
   receipts,
   sendReply,
@@ -125,6 +126,17 @@ test('the row says why it takes no reply', () => {
   expect(row().whyNoReply).toContain('`bellboard setup --reply` turns them on');
   sandbox.configure({replies: {enabled: true}, privacy: 'strict'});
   expect(row().whyNoReply).toContain('strict privacy');
+});
+
+test.each([
+  ['auto', null],
+  ['manual', "Only Esc in Claude Code's terminal stops /compact."],
+])('a stop is offered only for a compaction that is part of a turn: %s', async (trigger, whyNoStop) => {
+  const {claude, row} = begin();
+  listeners.write(String(row().pid), {pid: process.pid, repliedAtMs: null});
+  claude.setStatus('busy');
+  await claude.hook('PreCompact', {trigger});
+  expect(row()).toMatchObject({state: 'compacting', whyNoReply: null, whyNoStop});
 });
 
 test('a reply is shown as not sent only when no deliverer may take it any more', () => {

@@ -36,12 +36,16 @@ export function whyPluginIsNotLoaded(
 
 export function findReplyObstacles(
   {state, configDir, cwd, pid}: AgentSession,
+  {hookEvents}: SessionInputs,
   {reader, settings, statesOnly}: ReadContext,
 ): Partial<Pick<AgentSession, 'whyNoReply' | 'whyNoStop'>> {
   if (statesOnly || !settings.replies.enabled || !configDir) return {};
   const whyNoReply = pid
     ? whyPluginIsNotLoaded({configDir, cwd, pid}, reader)
     : 'This session runs in a container or on another machine, which replies cannot reach.';
+  // The plugin can abort only a turn. An automatic compaction is part of one, but `/compact` is not.
+  if (state === 'compacting' && hookEvents.compactStart?.manual)
+    return {whyNoReply, whyNoStop: whyNoReply ?? "Only Esc in Claude Code's terminal stops /compact."};
   const hasNoTurn = ['idle', 'done', 'error', 'background'].includes(state);
   return {whyNoReply, whyNoStop: whyNoReply ?? (hasNoTurn ? NO_TURN : null)};
 }

@@ -57,7 +57,7 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
     location: isForeign || context.statesOnly ? null : locate(inputs),
   };
   // A timer's turn can be stopped while the row still shows an earlier result.
-  Object.assign(session, findReplyObstacles({...session, state: derived.state}, context));
+  Object.assign(session, findReplyObstacles({...session, state: derived.state}, inputs, context));
   return {
     session,
     cleanups: [...cleanups, ...resultCleanups, ...closed.map((id) => () => requestFiles.remove(id))],
