@@ -200,3 +200,22 @@ test("Codex's call shows once: as started, and then as what it did", () => {
   expect(watchCodex(upTo(text, '"call_id":"call_2"')).words().at(-1)).toBe('started: Bash cat missing');
   expect(watchCodex(upTo(text, '"CommandExecution"')).words().slice(2)).toEqual(['failed: Bash cat missing']);
 });
+
+test("Codex's aborted call shows once and as failed, wherever its item is written", () => {
+  const line = (payload) => ({timestamp: '2027-01-02T14:38:00Z', type: 'event_msg', payload});
+  const output = line({
+    type: 'custom_tool_call_output',
+    call_id: 'call_2',
+    output: 'aborted by user after 3.1s',
+  });
+  const item = line({
+    type: 'item_completed',
+    item: {type: 'CommandExecution', command: ['cat missing'], status: 'declined'},
+  });
+  for (const lines of [[output, item], [item, output], [output]]) {
+    const {words} = watchCodex(
+      upTo(fixture('codex'), '"call_id":"call_2"') + toLines(...lines, line({type: 'turn_aborted'})),
+    );
+    expect(words().slice(2)).toEqual(['failed: Bash cat missing', 'note: Interrupted']);
+  }
+});

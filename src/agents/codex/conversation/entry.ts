@@ -19,7 +19,7 @@ export type Entry =
   | {kind: 'items'; items: ConversationItem[]}
   /** The model called a tool. What the call does is written later, as items of their own. */
   | {kind: 'call'; callId: string; tool: string; summary: string}
-  | {kind: 'output'; callId: string}
+  | {kind: 'output'; callId: string; isAborted: boolean}
   | {kind: 'end'; items: ConversationItem[]};
 
 const MAX_CHANGES = 200;
@@ -44,7 +44,7 @@ export function parseEntry(bytes: Buffer, cwd: string): Entry | undefined {
     }
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return {kind: 'output', callId};
+      return {kind: 'output', callId, isAborted: bytes.includes('"output":"aborted by user')};
     case 'turn_aborted':
       return {kind: 'end', items: [createNote(NOTES.interrupted)]};
     case 'task_complete':

@@ -52,19 +52,27 @@ export const createConversationReader: CreateConversationReader = (
  */
 function createCallMatcher(): (entry: Entry) => ConversationItem[] {
   let toolCount = 0;
+  let countAtTurnEnd = 0;
   let hasTurnEnded = false;
-  /** By call id: `toolCount` when its output was read. */
-  const outputs = new Map<string, number>();
+  /** By call id: how it ended, and how many tool items came after it. */
+  const outputs = new Map<string, {status: 'done' | 'failed'; count: number}>();
   /** What was done later in the same turn. A command's item is written a moment before its call's output. */
   const finished = new Set<string>();
   return (entry) => {
     if (entry.kind === 'output') {
-      outputs.set(entry.callId, toolCount);
+      // The item of an aborted call can come after its output, up to the end of the turn.
+      outputs.set(
+        entry.callId,
+        entry.isAborted ? {status: 'failed', count: countAtTurnEnd} : {status: 'done', count: toolCount},
+      );
       return [];
     }
     if (entry.kind !== 'call') {
-      hasTurnEnded ||= entry.kind === 'end';
-      if (entry.kind === 'end') finished.clear();
+      if (entry.kind === 'end') {
+        hasTurnEnded = true;
+        countAtTurnEnd = toolCount;
+        finished.clear();
+      }
       for (const item of entry.items) {
         if (item.kind !== 'tool') continue;
         toolCount++;
@@ -73,11 +81,13 @@ function createCallMatcher(): (entry: Entry) => ConversationItem[] {
       return entry.items;
     }
     const {callId, tool, summary} = entry;
-    const countAtOutput = outputs.get(callId);
-    if (countAtOutput === undefined) {
+    const output = outputs.get(callId);
+    if (output === undefined) {
       if (finished.has(`${tool} ${summary}`)) return [];
       return [{kind: 'tool', tool, summary, status: hasTurnEnded ? 'failed' : 'started', changes: []}];
     }
-    return toolCount > countAtOutput ? [] : [{kind: 'tool', tool, summary, status: 'done', changes: []}];
+    return toolCount > output.count
+      ? []
+      : [{kind: 'tool', tool, summary, status: output.status, changes: []}];
   };
 }
