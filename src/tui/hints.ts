@@ -54,6 +54,11 @@ function confirmHint(context: HintContext): string {
   return isMultiple(context) ? 'done' : 'choose';
 }
 
+function submitHint({model: {view}}: HintContext): string | false {
+  if (view.name === 'answer' && view.index < view.choices.length - 1) return 'next question';
+  return view.name !== 'requestClosed' && (view.name === 'filter' ? 'keep' : 'send');
+}
+
 function explainHint({request}: HintContext): string | false {
   if (!isOpen(request)) return false;
   if (request.body.type === 'questions') return !request.body.questions[0]?.isChoiceOnly && 'type';
@@ -75,10 +80,7 @@ export const HINTS = {
   allow: hint(0, allowHint),
   deny: hint(0, ({request}) => isOpen(request) && (request.kind === 'permission' ? 'deny' : 'decline')),
   confirm: hint(0, confirmHint),
-  submit: hint(
-    0,
-    ({model: {view}}) => view.name !== 'requestClosed' && (view.name === 'filter' ? 'keep' : 'send'),
-  ),
+  submit: hint(0, submitHint),
   tick: hint(1, (context) => isMultiple(context) && 'tick'),
   write: hint(3, (context) => !currentQuestion(context)?.isChoiceOnly && 'type'),
   help: hint(1, ({model}) => model.view.name === 'list' && 'keys'),

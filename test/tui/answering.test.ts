@@ -98,8 +98,10 @@ describe('questions', () => {
     const board = openBoard([asking(aQuestion(colour, sizes))]);
     board.press('space', '3');
     board.type('Teal');
+    expect(board.screen()).toContain('⏎ next question');
     board.press('enter', '1', '4');
     board.type('Tiny');
+    expect(board.screen()).toContain('⏎ send');
     board.press('enter');
     expect(board.answers()[0].replies).toEqual([['Teal'], ['S', 'Tiny']]);
   });
