@@ -20,6 +20,9 @@ async function withResult() {
   const timestamp = new Date(Date.now() - 60_000);
   claude.append({...prompt(), timestamp}, {...reply('Yours.'), timestamp});
   await claude.stop('Yours.', STILL_SET);
+  // A real tick comes long after the result was stored, so the board below starts once it is.
+  const earlier = watchBoard(() => {});
+  await waitFor(() => unseenResults.keys().length > 0).finally(() => earlier.stop());
   const episodes = new Set();
   const feed = watchBoard(({sessions}) => episodes.add(sessions[0]?.episode));
   onTestFinished(() => feed.stop());
