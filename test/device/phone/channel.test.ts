@@ -24,6 +24,17 @@ async function setUp(chosen: object = APPROVALS) {
   return {sandbox, ntfy, phone, ...startPhoneLoop(phone)};
 }
 
+/** Opens the channel, and has the server refuse its first push with this error code. */
+async function openAndRefuseOnce(ntfy, phone, code) {
+  const channel = CHANNELS.ntfy.open({getBoard: () => aBoard({settings: {phone}}), onButtonPress() {}});
+  const send = () =>
+    channel.send({key: 'k', level: 'need', title: 't', body: '', reminder: 0, session: null});
+  ntfy.refuseWith = code;
+  await expect(send()).rejects.toThrow('127.0.0.1');
+  ntfy.refuseWith = 0;
+  return {channel, send};
+}
+
 describe('a tap', () => {
   test('counts only with its token, only once, and only for its own request; the next request follows', async () => {
     const {ntfy, show} = await setUp();
@@ -165,12 +176,7 @@ describe('a push', () => {
     const {ntfy, phone} = await setUp({});
     const nowMs = Date.UTC(2030, 0, 1, 22);
     vi.setSystemTime(nowMs);
-    const channel = CHANNELS.ntfy.open({getBoard: () => aBoard({settings: {phone}}), onButtonPress() {}});
-    const send = () =>
-      channel.send({key: 'k', level: 'need', title: 't', body: '', reminder: 0, session: null});
-    ntfy.refuseWith = code;
-    await expect(send()).rejects.toThrow('127.0.0.1');
-    ntfy.refuseWith = 0;
+    const {channel, send} = await openAndRefuseOnce(ntfy, phone, code);
     vi.setSystemTime(nowMs + pauseMs - 1);
     await expect(send()).rejects.toThrow('127.0.0.1');
     vi.setSystemTime(nowMs + pauseMs);
@@ -185,12 +191,7 @@ describe('a push', () => {
     [40_101, 1],
   ])('after error %i and a clock that was set back makes %i calls in all', async (code, calls) => {
     const {ntfy, phone} = await setUp({});
-    const channel = CHANNELS.ntfy.open({getBoard: () => aBoard({settings: {phone}}), onButtonPress() {}});
-    const send = () =>
-      channel.send({key: 'k', level: 'need', title: 't', body: '', reminder: 0, session: null});
-    ntfy.refuseWith = code;
-    await expect(send()).rejects.toThrow('127.0.0.1');
-    ntfy.refuseWith = 0;
+    const {channel, send} = await openAndRefuseOnce(ntfy, phone, code);
     vi.setSystemTime(Date.now() - HOUR);
     await send().catch(() => {});
     expect(ntfy.calls).toBe(calls);
