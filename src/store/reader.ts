@@ -75,8 +75,8 @@ function describeError(error: unknown): string {
   return `${error.name} ${/^ +(at .*:\d+\)?)$/m.exec(frames)?.[1] ?? ''}`.trim();
 }
 
-/** Loads the time at which a file was last changed. */
-export const loadModifiedAt = (file: string): number => fs.statSync(file).mtimeMs;
+/** Loads the time at which a file was last changed, in whole milliseconds so that it is never ahead of `Date.now()`. */
+export const loadModifiedAt = (file: string): number => Math.floor(fs.statSync(file).mtimeMs);
 
 // Asking first is far cheaper than the error for a missing folder.
 const loadNames = (folder: string) => (fs.existsSync(folder) ? listFolder(folder) : []);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
 import {listOpenFiles, processRef, type ProcessRef} from '../../../system/process/index.ts';
-import type {ReadContext} from '../../../store/reader.ts';
+import {loadModifiedAt, type ReadContext} from '../../../store/reader.ts';
 import {findLockOwner, listLocks, type ThreadLock} from '../state/locks.ts';
 import {eventFiles} from '../state/records.ts';
 
@@ -28,7 +28,7 @@ function loadProcess(file: string): Pick<Daemon, 'process' | 'startedAtMs'> | un
   if (!stated) return undefined;
   // The file outlives a crash, and its pid may be another process's by now.
   const ticks = process.platform === 'linux' && stated.processIdentity?.startTicks;
-  const startedAtMs = Math.floor(fs.statSync(file).mtimeMs);
+  const startedAtMs = loadModifiedAt(file);
   const ref = {...processRef(stated.pid, startedAtMs), ...(ticks && {start: String(ticks)})};
   return {process: ref, startedAtMs};
 }

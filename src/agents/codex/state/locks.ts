@@ -1,6 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type {Reader, ReadContext} from '../../../store/reader.ts';
+import {loadModifiedAt, type Reader, type ReadContext} from '../../../store/reader.ts';
 import {listLockOwners, readArguments} from '../../../system/process/index.ts';
 import {isFileInUse} from '../../../system/windows/open-file.ts';
 import {readCodexProcess} from './process.ts';
@@ -18,7 +17,6 @@ export interface ThreadLock {
 const LOCKING_MS = 100;
 
 const lockFolder = (configDir: string) => path.join(configDir, 'thread-writer-locks');
-const loadTime = (file: string) => Math.floor(fs.statSync(file).mtimeMs);
 
 export const lockFilePath = (configDir: string, threadId: string): string =>
   path.join(lockFolder(configDir), `${threadId}.lock`);
@@ -31,7 +29,7 @@ export function listLocks(configDirs: string[], reader: Reader): Map<string, Thr
       const threadId = /^([\w-]+)\.lock$/.exec(name)?.[1];
       if (threadId === undefined) continue;
       const file = lockFilePath(configDir, threadId);
-      const openedAtMs = reader.read(file, loadTime);
+      const openedAtMs = reader.read(file, loadModifiedAt);
       if (openedAtMs !== undefined) locks.set(threadId, {configDir, file, openedAtMs});
     }
   }
