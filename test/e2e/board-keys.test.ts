@@ -88,7 +88,10 @@ test('a key is refused on a request that has just appeared, but not on a command
   await pause(700);
   expect(hasAnswered()).toBe(false);
 
-  await pressAll(board, ['Tab', 'y'], 100);
+  // A busy board would read both keys at once, and take them for text.
+  await board.press('Tab');
+  await board.waitForText('$ npm test');
+  await board.press('y');
   expect(await decision).toMatchObject({behavior: 'allow'});
 });
 

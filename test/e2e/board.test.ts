@@ -197,6 +197,7 @@ test('the demo takes an answer and a reply, and leaves no file and no process', 
   await board.press('Enter');
   await board.waitForText(/src\/cart\.ts \+12 -3[^]*Shall I fix them/);
   await pressAfterReading(board, '>');
+  await board.waitForText('Reply to web');
   await board.type('Fix them');
   await board.waitForText('> Fix them');
   await pressAfterReading(board, 'Enter');

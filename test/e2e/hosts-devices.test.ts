@@ -75,6 +75,7 @@ test("a host's Codex session reaches banner, beacon and phone, takes taps and re
   await board.waitForText(errorPrompt);
   const text = codex.script([stall]);
   await board.press('>');
+  await board.waitForText('Reply to infra');
   await board.type(text);
   await board.waitForText(text);
   await board.press('Enter');
