@@ -44,7 +44,8 @@ describe('a desk and a host, through sshd', () => {
 
   async function askToTouch(name) {
     await session.prompt([bash(`touch ${name}`)]);
-    await board.waitForText(`touch ${name}`);
+    // The row shows the command before the request has arrived. Only the request has the dollar sign.
+    await board.waitForText(`$ touch ${name}`);
   }
 
   async function decide(key, isDone) {
@@ -123,7 +124,7 @@ describe('a desk and a host, through sshd', () => {
       `${JSON.stringify({version: 1, type: 'answer', request: 'r', answer: {decision: 'allow'}})}\n`,
     );
     await session.prompt([bash('bellboard stream <~/order')]);
-    await board.waitForText('bellboard stream <~/order');
+    await board.waitForText('$ bellboard stream <~/order');
     await decide('y', () => claude.api.received('outcome'));
     expect(claude.api.received(String.raw`"outcome\":\"refused`)).toBe(true);
     await rowWhere(({state}) => state === 'done');
