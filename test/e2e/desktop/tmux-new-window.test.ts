@@ -12,7 +12,18 @@ test('a window that bellboard opened stays only when its command failed', async 
   }
 
   // tmux sometimes misses the exit of a child, and then notices it with that of the next one.
+  // It can miss that of `true` too, and without -b it would then wait for ever.
   const windows = () =>
-    server.tmux('run-shell', 'true', ';', 'list-windows', '-f', '#{window_index}', '-F', '#W #{pane_dead}');
+    server.tmux(
+      'run-shell',
+      '-b',
+      'true',
+      ';',
+      'list-windows',
+      '-f',
+      '#{window_index}',
+      '-F',
+      '#W #{pane_dead}',
+    );
   await expect.poll(windows, {timeout: 30_000}).toBe('failed 1');
 });
