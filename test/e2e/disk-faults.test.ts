@@ -15,9 +15,13 @@ import {openDesk} from './codex/desk.ts';
 import {command, say} from './support/responses-api.ts';
 import {mountStateDisk} from './support/state-disk.ts';
 
+const FILL = '! cat /dev/zero >"$DISK/filler"';
+// The remount fails while a file is being written.
+const MAKE_READ_ONLY = 'until mount -o remount,bind,ro "$DISK"; do :; done';
+
 test.each([
-  ['full', '! cat /dev/zero >"$DISK/filler"', 'rm "$DISK/filler"'],
-  ['read-only', 'mount -o remount,bind,ro "$DISK"', 'mount -o remount,bind,rw "$DISK"'],
+  ['full', FILL, 'rm "$DISK/filler"'],
+  ['read-only', MAKE_READ_ONLY, 'mount -o remount,bind,rw "$DISK"'],
 ])(
   'on a %s disk the agent is not disturbed, states show, and all recovers',
   async (_name, breakIt, mendIt) => {
@@ -54,11 +58,9 @@ test.each([
 );
 
 describe('alerts come', () => {
-  const FILL = '! cat /dev/zero >"$DISK/filler"';
-
   test.each([
     ['full', FILL, 'rm "$DISK/filler"'],
-    ['read-only', 'mount -o remount,bind,ro "$DISK"', 'mount -o remount,bind,rw "$DISK"'],
+    ['read-only', MAKE_READ_ONLY, 'mount -o remount,bind,rw "$DISK"'],
   ])(
     'once each, when the disk was %s before the sidecar started, and afterwards',
     async (_name, breakDisk, fixDisk) => {
@@ -98,10 +100,8 @@ describe('alerts come', () => {
     await fakeClaude(sandbox).prompt();
     const pid = await sidecar.waitForPid();
     await waitFor(() => fs.existsSync(`${sandbox.state}/reserve/15`));
-    // The claim goes stale before the next heartbeat, and the remount fails while a file is being written.
-    await onDisk(
-      'touch -d "-22 seconds" "$DISK/sidecar/claim.json"; until mount -o remount,bind,ro "$DISK"; do :; done',
-    );
+    // The claim goes stale before the next heartbeat.
+    await onDisk(`touch -d "-22 seconds" "$DISK/sidecar/claim.json"; ${MAKE_READ_ONLY}`);
     const hasLock = () => fs.readdirSync(sandbox.env.TMPDIR).some((name) => name.includes('sidecar'));
     await waitFor(hasLock);
     await waitFor(() => Date.now() - fs.statSync(sidecar.pidfile).mtimeMs > 25_000);
@@ -155,7 +155,7 @@ test('doctor and uninstall find a sidecar that runs without a claim', async () =
   const sandbox = useSandbox({sidecar: true});
   const onDisk = await mountStateDisk(sandbox);
   recordAlerts(sandbox);
-  await onDisk('mount -o remount,bind,ro "$DISK"');
+  await onDisk(MAKE_READ_ONLY);
   const sidecar = sandbox.run(process.execPath, [path.join(path.dirname(CLI), 'sidecar.cjs')]);
   await waitFor(() => fs.readdirSync(sandbox.env.TMPDIR).some((name) => name.includes('sidecar')));
 
