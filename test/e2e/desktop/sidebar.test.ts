@@ -76,6 +76,7 @@ test('the sidebar follows its client, marks the current session, and gives every
   await tmux('set', '-gu', '@mine');
 
   await terminal.press('C-b', 'S');
+  await waitForSidebarIn('work:0');
   await terminal.waitForText(/▌.*billing/);
   const pid = await sidebar('#{pane_pid}');
   expect(await sidebar('#{pane_active} #{pane_index} #{pane_width}')).toBe('0 3 34');
