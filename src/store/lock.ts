@@ -3,7 +3,7 @@ import {parseJson} from '../core/json.ts';
 import {HOUR_MS, SECOND_MS} from '../core/time.ts';
 import {createExclusive, readText, removeFile} from '../system/files.ts';
 import {pauseSync} from '../system/timing.ts';
-import {livenessOf, processRef, processRefSchema} from '../system/process/index.ts';
+import {livenessOf, type ProcessRef, processRef, processRefSchema} from '../system/process/index.ts';
 import {withRecovery} from './recovery.ts';
 
 const RETRY_MS = 3;
@@ -46,6 +46,11 @@ function isHeld(file: string, content: string, maxAgeMs: number): boolean {
   if (liveness !== 'foreign') return liveness === 'alive';
   // Nothing here can see an owner in another pid namespace, so only its age can free the lock.
   return readAgeMs() < 5000;
+}
+
+/** The process that took the lock at `file`. It may have died since. */
+export function readLockOwner(file: string): ProcessRef | undefined {
+  return parseJson(readText(file) ?? '', processRefSchema);
 }
 
 /** Runs short, synchronous work under the lock at `file`. Throws when a live owner keeps it past the deadline. */

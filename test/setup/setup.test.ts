@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {processRef} from '../../src/system/process/index.ts';
 import {CLAUDE_SETTINGS, CODEX_HOOKS, DATA} from '../support/install.ts';
 import {useSandbox} from '../support/scratch.ts';
+import {waitFor} from '../support/wait.ts';
 
 const MINE = '\uFEFF{\r\n\t"permissions": {"deny": ["Bash(rm *)"]}\r\n}';
 const exists = (sandbox, name) => fs.existsSync(path.join(sandbox.home, name));
@@ -142,6 +144,25 @@ test('uninstall finds a second account after the state folder was deleted, and -
   expect(
     fs.readdirSync(sandbox.home, {recursive: true}).filter((name) => name.includes('bellboard')),
   ).toEqual([]);
+});
+
+test('--purge waits for a running usage scan, and deletes what that wrote last', async () => {
+  const sandbox = useSandbox();
+  const scan = sandbox.run(process.execPath, ['-e', 'process.stdin.resume()']);
+  sandbox.write(path.join(sandbox.state, 'usage/scan.lock'), processRef(scan.pid));
+
+  const uninstall = sandbox.bellboard(['uninstall', '--yes', '--purge']);
+  let output = '';
+  uninstall.stdout.on('data', (text) => (output += text));
+  await waitFor(
+    () => output.includes('Waiting for a usage scan'),
+    () => output,
+  );
+  sandbox.write(path.join(sandbox.state, 'usage/summary.json'), {});
+  scan.stdin.end();
+
+  expect((await uninstall).stdout).not.toContain('still runs');
+  expect(fs.existsSync(sandbox.state)).toBe(false);
 });
 
 describe('in an unusual home', () => {

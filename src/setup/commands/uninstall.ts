@@ -9,12 +9,16 @@ import {findRemovals, findRemovalWarnings} from '../removals.ts';
 import {removeFromServers} from '../../device/terminal/tmux/server.ts';
 import {readSettings, settingsFile} from '../../settings/read.ts';
 import {writeSetting} from '../../settings/write.ts';
+import {readLockOwner} from '../../store/lock.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {stopSidecar} from '../../store/sidecar/lifecycle.ts';
 import {stopFallbackSidecar} from '../../store/sidecar/fallback-lock.ts';
 import {removeAllStoredText} from '../../store/stored-text.ts';
 import {listFolder} from '../../system/files.ts';
-import {messageOf} from '../../core/errors.ts';
+import {livenessOf} from '../../system/process/index.ts';
+import {waitUntil} from '../../system/timing.ts';
+import {scanLockFile} from '../../usage/scan/records.ts';
+import {bestEffort, messageOf} from '../../core/errors.ts';
 import type {RunCommand} from '../../core/command.ts';
 import {applyAll, applyOrReport, confirmPlan, previewAll, printStep} from '../plan.ts';
 import {announce, print, say} from '../../system/prompts.ts';
@@ -66,14 +70,28 @@ export const run: RunCommand = async ({flags}) => {
       'warning',
       `${kept} could not be deleted, and may contain conversation text. Delete it yourself.`,
     );
-  if (flags.purge)
+  if (flags.purge) {
+    await waitForScan();
     for (const {folder} of ownFolders) fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
+  }
 
   announce('ok', 'bellboard is disconnected from your agents.');
   if (!flags.purge && ownFolders.length > 0) {
     say(`Kept, unless you add --purge: ${ownFolders.map(({folder}) => folder).join(' and ')}`);
   }
 };
+
+/** A scan outlives the sidecar or board that started it, and would write the usage history again. */
+async function waitForScan(): Promise<void> {
+  const scanner = bestEffort(() => readLockOwner(scanLockFile()));
+  if (!scanner || livenessOf(scanner) !== 'alive') return;
+  say('Waiting for a usage scan to end.');
+  if (await waitUntil(() => livenessOf(scanner) !== 'alive')) return;
+  announce(
+    'warning',
+    `A usage scan still runs. Delete ${statePath()} once process ${scanner.pid} has ended.`,
+  );
+}
 
 /** A read-only settings file must not keep bellboard installed. */
 function switchRepliesOff(): void {

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import {WINDOWS} from '../model/limit-samples.ts';
 import {processRefSchema} from '../../system/process/index.ts';
+import {statePath} from '../../store/paths.ts';
 import {defineRecord} from '../../store/records.ts';
 
 const summarySchema = z.object({
@@ -26,3 +27,6 @@ export const scanProgress = defineRecord(
   'usage/progress',
   z.object({scanner: processRefSchema, share: z.number()}),
 );
+
+/** The lock that a running scan holds. */
+export const scanLockFile = (): string => statePath('usage', 'scan.lock');

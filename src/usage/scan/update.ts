@@ -10,7 +10,7 @@ import type {UsageResult} from '../model/report.ts';
 import {readLimits} from '../limits/accounts.ts';
 import {tryLock} from '../../store/lock.ts';
 import {statePath} from '../../store/paths.ts';
-import {scanProgress, scanSummaries, type ScanSummary} from './records.ts';
+import {scanLockFile, scanProgress, scanSummaries, type ScanSummary} from './records.ts';
 import {listFolder, removeFile} from '../../system/files.ts';
 import {processRef} from '../../system/process/index.ts';
 import {describeDamage} from '../ledger/day-files.ts';
@@ -40,7 +40,7 @@ export async function updateUsage(
   period: Period = lastDays(1, Date.now()),
   onProgress: OnProgress = () => {},
 ): Promise<UsageResult> {
-  const lockFile = statePath('usage', 'scan.lock');
+  const lockFile = scanLockFile();
   const release = await waitForLock(lockFile, onProgress);
   try {
     removeTempFiles();
