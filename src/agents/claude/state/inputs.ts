@@ -5,6 +5,7 @@ import {ownTranscript} from '../transcript/own-transcript.ts';
 import {type StatusFile, toStatus, type Status} from './status-file.ts';
 import {
   EMPTY_TRANSCRIPT,
+  readTranscript,
   readTranscriptFile,
   type TranscriptFile,
   type Transcript,
@@ -32,6 +33,8 @@ export interface SessionInputs {
   runsLocalCommand?: boolean;
   /** When the user last went to the rewind menu, after which the last reply may be gone. */
   rewoundAtMs?: number;
+  /** The conversation began with a `/clear` that waited for the last turn. That turn's result stays on the row. */
+  wasClearQueued?: boolean;
   nowMs: number;
 }
 
@@ -40,6 +43,9 @@ export type BasicInputs = Omit<SessionInputs, 'status' | 'transcript' | 'nowMs'>
 
 /** Claude Code cuts a longer folder name, and adds a hash of its own. */
 const MAX_FOLDER_NAME = 200;
+
+/** A queued `/clear` is over within this time of the turn's end. Our plugin holds one back for about a second. */
+const QUEUED_CLEAR_MS = 3000;
 
 /** Adds the transcript. With `statesOnly` it stays unread if the status file and the hooks already give the state. */
 export function completeInputs(
@@ -58,7 +64,20 @@ export function completeInputs(
     (status.phase !== 'idle' || !hookEvents.prompt || Math.abs(status.atMs - endedAtMs) < 1000);
   const found = context.statesOnly && isStateKnown ? undefined : findTranscript(inputs, context.reader);
   const transcript = found ? ownTranscript(found, inputs) : EMPTY_TRANSCRIPT;
-  return {...inputs, hookEvents, status, transcript, nowMs: context.nowMs};
+  const wasClearQueued = followsQueuedClear(inputs, context.reader);
+  return {...inputs, hookEvents, status, transcript, wasClearQueued, nowMs: context.nowMs};
+}
+
+/** Only the end of the previous conversation's transcript tells a queued `/clear` from one that was typed later. */
+function followsQueuedClear({configDir, file, hookEvents}: BasicInputs, reader: Reader): boolean {
+  const {stop, failure} = hookEvents;
+  const sessionId = (latest(failure?.atMs) > latest(stop?.atMs) ? failure : stop)?.conversationId;
+  if (!sessionId || !file?.sessionSince || sessionId === file.sessionId) return false;
+  const previousPath = deriveTranscriptPath(configDir, {...file, sessionId}, reader);
+  if (!previousPath) return false;
+  const {ending, returnedAtMs, dequeuedAtMs} = readTranscript(previousPath, reader);
+  if (!ending || dequeuedAtMs < ending.atMs) return false;
+  return file.sessionSince - latest(ending.atMs, returnedAtMs) < QUEUED_CLEAR_MS;
 }
 
 function findTranscript(

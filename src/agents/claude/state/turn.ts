@@ -1,6 +1,6 @@
 import {isInFuture} from '../../../core/time.ts';
 import {wasCompactionQueued} from '../transcript/transcript.ts';
-import type {Task} from './hook-events.ts';
+import type {HookEvents, Task} from './hook-events.ts';
 import type {SessionInputs} from './inputs.ts';
 
 export interface TurnEnding {
@@ -55,7 +55,8 @@ export function deriveTurn(inputs: SessionInputs): Turn {
   const promptAtMs = isAnswered ? 0 : hookEvents.prompt?.atMs;
   const writtenAtMs = [transcript.promptAtMs, transcript.replyAtMs];
   const activeAtMs = latestUpTo(nowMs, promptAtMs, file?.promptedAt, ...writtenAtMs);
-  const starts = file ? [file.startedAt, file.sessionSince] : [hookEvents.start?.atMs];
+  const clearedAtMs = inputs.wasClearQueued ? 0 : file?.sessionSince;
+  const starts = file ? [file.startedAt, clearedAtMs] : [hookEvents.start?.atMs];
   const {compactStart} = hookEvents;
   const compactedAtMs = compactStart?.manual && !wasCompactionQueued(transcript) ? compactStart.atMs : 0;
   // Tasks go on through a rewind, and keep the row in `background`.
@@ -73,14 +74,16 @@ export function deriveTurn(inputs: SessionInputs): Turn {
   };
 }
 
-function findLastEnding({file, hookEvents, transcript, nowMs}: SessionInputs): TurnEnding | undefined {
+function findLastEnding(inputs: SessionInputs): TurnEnding | undefined {
+  const {file, hookEvents, transcript, wasClearQueued, nowMs} = inputs;
   const conversationId = file?.sessionId ?? hookEvents.conversation?.id;
-  const stop = hookEvents.stop?.conversationId === conversationId ? hookEvents.stop : undefined;
+  const counts = (event: HookEvents['stop' | 'failure']) =>
+    wasClearQueued || event?.conversationId === conversationId;
+  const stop = counts(hookEvents.stop) ? hookEvents.stop : undefined;
   const {failedAtMs, promptAtMs} = transcript;
   // Claude Code starts a queued prompt without waiting for the StopFailure hook, whose time can then be the later one.
   const isOutdated = promptAtMs > failedAtMs && latest(hookEvents.failure?.atMs) - failedAtMs < LATE_STAMP_MS;
-  const failure =
-    hookEvents.failure?.conversationId === conversationId && !isOutdated ? hookEvents.failure : undefined;
+  const failure = counts(hookEvents.failure) && !isOutdated ? hookEvents.failure : undefined;
   const reported =
     failure && failure.atMs >= (stop?.atMs ?? 0)
       ? {...failure, source: 'StopFailure hook', failed: true, tasks: []}

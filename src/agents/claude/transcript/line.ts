@@ -18,6 +18,7 @@ export const blockSchema = z.object({
 const lineSchema = z.object({
   type: z.string(),
   subtype: text,
+  operation: z.catch(text, undefined),
   timestamp: text,
   uuid: text,
   parentUuid: z.nullish(z.string()),
@@ -61,7 +62,7 @@ export type ContentBlock = z.infer<typeof blockSchema>;
 
 /** Most of a transcript's bytes are copies of prompts and requests, which show their type in their first bytes. */
 const UNWANTED =
-  /^\{"type":"(?:api-request|file-history|queue-operation(?!.*"content":"\/compact))|"attachment":\{"type":"(?!hook_permission_decision)/;
+  /^\{"type":"(?:api-request|file-history|queue-operation(?!","operation":"dequeue|.*"content":"\/compact))|"attachment":\{"type":"(?!hook_permission_decision)/;
 
 /** One line of a transcript, or undefined when it says nothing about the session's state. */
 export function parseLine(bytes: Buffer): TranscriptLine | undefined {

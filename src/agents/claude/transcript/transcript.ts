@@ -37,6 +37,8 @@ export interface Transcript {
   resetAtMs: number;
   /** When the user last typed `/compact` while Claude Code was busy. */
   compactQueuedAtMs: number;
+  /** When Claude Code last took a prompt or a command from its queue. The line can precede earlier ones in the file. */
+  dequeuedAtMs: number;
   /** How the last turn ended, unless it went on after that. */
   ending: {atMs: number; text: string; failed: boolean; limited: boolean; hasAgents: boolean} | null;
   /** When Claude Code last returned to its prompt, which is after the Stop hooks have run. */
@@ -68,6 +70,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   failedAtMs: 0,
   resetAtMs: 0,
   compactQueuedAtMs: 0,
+  dequeuedAtMs: 0,
   ending: null,
   returnedAtMs: 0,
   timerId: null,
@@ -116,6 +119,7 @@ export function addLine(before: Transcript, line: TranscriptLine): Transcript {
     case 'system':
       return addNotice(known, line, atMs);
     case 'queue-operation':
+      if (line.operation === 'dequeue') return {...known, dequeuedAtMs: atMs};
       return line.content?.startsWith('/compact') ? {...known, compactQueuedAtMs: atMs} : known;
     case 'ai-title':
       return {...known, aiTitle: cleanLine(line.aiTitle ?? '')};

@@ -1,3 +1,4 @@
+import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {sessionFiles} from '../../../../src/agents/claude/state/hook-events.ts';
@@ -202,6 +203,33 @@ test.each([
   claude.append({type: 'system', subtype: 'compact_boundary', compactMetadata: {trigger: 'manual'}});
   claude.setStatus('idle');
   expect(row().state).toBe(state);
+});
+
+test.each([
+  ['during a turn keeps its result', 'done', {dequeuedMs: 30, clearedMs: 55}],
+  ['during a turn keeps its error', 'error', {dequeuedMs: 18, clearedMs: 36}],
+  ['after a turn removes its result', 'idle', {dequeuedMs: undefined, clearedMs: 55}],
+  ['as a reply during a turn keeps its result', 'done', {dequeuedMs: 997, clearedMs: 1020}],
+  ['as a reply to a result removes it', 'idle', {dequeuedMs: 9000, clearedMs: 9025}],
+])('a /clear that was sent %s', async (_story, state, {dequeuedMs, clearedMs}) => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  await (state === 'error' ? claude.fail('One.') : claude.stop('One.'));
+  const before = row();
+  const after = (ms) => new Date(before.sinceMs + ms);
+  const last = state === 'error' ? line.apiError('One.', 'unknown') : line.reply('One.');
+  claude.append({...line.prompt(), timestamp: after(-20)});
+  // Claude Code can write this line before the last lines of the turn.
+  if (dequeuedMs) {
+    const dequeue = {type: 'queue-operation', operation: 'dequeue', timestamp: after(dequeuedMs)};
+    fs.appendFileSync(claude.transcript, `${JSON.stringify(dequeue)}\n`);
+  }
+  claude.append({...last, timestamp: after(-10)});
+  holdClock()(10_000);
+  claude.setStatus('idle', {sessionId: randomUUID(), sessionSince: +after(clearedMs), promptedAt: undefined});
+  const {episode, detail} = before;
+  expect(row()).toMatchObject(state === 'idle' ? {state} : {state, episode, detail, unseen: true});
+  expect(readBoard({statesOnly: true}).sessions[0].state).toBe(state);
 });
 
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
