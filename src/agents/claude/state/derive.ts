@@ -98,7 +98,9 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
     const hasBeenIdle = latest(file?.lastIdleAtMs) > ending.atMs - PAIRING_MS;
     const runs = ({kind}: Task) => kind === 'timer' || (!hasBeenIdle && (status.phase !== 'idle' || isFresh));
     const tasks = ending.tasks.filter(runs);
-    return endedState({...ending, tasks}, `status file and ${ending.source}`, inputs, turn);
+    // Claude Code waits for the subagents of earlier turns too. With the status `shell`, none is left.
+    const awaitsAgents = status.phase !== 'shell' || isFresh;
+    return endedState({...ending, tasks}, `status file and ${ending.source}`, inputs, turn, awaitsAgents);
   }
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
   const wasInterrupted =
@@ -169,12 +171,20 @@ function workingState(sinceMs: number, source: string, {transcript}: SessionInpu
   return {...createState('working', sinceMs, source), detail, tool: call?.tool ?? null};
 }
 
-function endedState(ending: TurnEnding, source: string, inputs: SessionInputs, turn: Turn): DerivedState {
+function endedState(
+  ending: TurnEnding,
+  source: string,
+  inputs: SessionInputs,
+  turn: Turn,
+  awaitsAgents = false,
+): DerivedState {
   const {transcript} = inputs;
   const {userPromptAtMs} = turn;
   if (ending.failed) return errorState(ending, source, inputs);
   // An old dev server must not hide every later `done`.
-  const awaited = ending.tasks.findLast(({firstAtMs}) => firstAtMs > userPromptAtMs);
+  const awaited = ending.tasks.findLast(
+    ({kind, firstAtMs}) => firstAtMs > userPromptAtMs || (awaitsAgents && kind === 'agent'),
+  );
   return {
     ...createState(awaited ? 'background' : 'done', ending.atMs, source),
     detail: ending.text,

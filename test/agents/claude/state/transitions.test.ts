@@ -232,6 +232,31 @@ test.each([
   expect(readBoard({statesOnly: true}).sessions[0].state).toBe(state);
 });
 
+const SUBAGENT = {id: 'a2163', type: 'subagent', status: 'running', description: 'Survey'};
+
+/** Ends a turn while a subagent runs, which leaves the status `busy`. */
+const stopWithSubagent = (claude, text) =>
+  claude.hook('Stop', {last_assistant_message: text, background_tasks: [SUBAGENT]});
+
+test.each(['idle', 'shell'])(
+  'a subagent of an earlier turn holds the row in background until the status is %s',
+  async (status) => {
+    const claude = fakeClaude(enterSandbox());
+    await claude.prompt();
+    await stopWithSubagent(claude, 'Started.');
+    await claude.prompt();
+    await stopWithSubagent(claude, 'Two.');
+    const advance = holdClock();
+    advance(1000);
+    expect(row()).toMatchObject({state: 'background', detail: 'Two.', waitingFor: 'Survey'});
+    // The status changes for a moment before the subagent's report starts a turn.
+    claude.setStatus(status);
+    expect(row().state).toBe('background');
+    advance(1000);
+    expect(row()).toMatchObject({state: 'done', detail: 'Two.', unseen: true});
+  },
+);
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
