@@ -82,10 +82,12 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
       return dialogState('question', status.atMs, 'status file', inputs);
   }
 
+  const subagentWait = findSubagentWait(inputs, turn);
   if (status.phase === 'busy') {
     const compactingSinceMs = findCompactionStart(inputs, status.atMs - PAIRING_MS);
     if (compactingSinceMs)
       return createState('compacting', compactingSinceMs, 'status file and PreCompact hook');
+    if (subagentWait) return subagentWait;
     // Subagents keep the status busy after the turn. Without them, a Stop that left it busy was blocked by another hook.
     const isOver = ending?.failed
       ? ending.atMs > status.atMs && !mayRunQueuedPrompt(ending, inputs)
@@ -102,6 +104,8 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
     const awaitsAgents = status.phase !== 'shell' || isFresh;
     return endedState({...ending, tasks}, `status file and ${ending.source}`, inputs, turn, awaitsAgents);
   }
+  // The status changes for a moment between a subagent's end and the turn that its report starts.
+  if (subagentWait && isFresh && status.atMs > turn.resetAtMs + PAIRING_MS) return subagentWait;
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
   const wasInterrupted =
     status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
@@ -109,6 +113,23 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
   // The row keeps its time, and so its place, until the reason is known.
   const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
   return workingState(busySinceMs ?? turn.activeAtMs, 'status file', inputs);
+}
+
+/** A subagent outlives Esc, `/clear` and `/compact`, and then keeps the status `busy` although no turn runs. */
+function findSubagentWait(
+  {file, hookEvents, transcript}: SessionInputs,
+  turn: Turn,
+): DerivedState | undefined {
+  if (turn.isOpen || turn.ending || latest(file?.lastIdleAtMs) > turn.activeAtMs) return undefined;
+  // No Stop hook lists a subagent that an interrupted turn started.
+  const task = hookEvents.stop?.tasks.findLast(({kind}) => kind === 'agent')?.text ?? transcript.task;
+  if (task === null) return undefined;
+  return {
+    ...createState('background', turn.resetAtMs, 'status file'),
+    waitingFor: task || 'a background task',
+    // There is no result to mark as unseen.
+    turn: {durationMs: null, filesWritten: null, prompted: false},
+  };
 }
 
 /** After an error, `busy` can be a queued prompt that the transcript does not have yet. */

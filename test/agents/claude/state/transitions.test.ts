@@ -257,6 +257,33 @@ test.each(['idle', 'shell'])(
   },
 );
 
+test.each(['Esc', '/clear', '/compact'])(
+  'a subagent that outlives %s reads background, and its end is a result',
+  async (action) => {
+    const claude = fakeClaude(enterSandbox());
+    await claude.prompt();
+    claude.append(line.toolUse('a', 'Agent', {description: 'Survey'}), line.toolResult('a'));
+    if (action !== 'Esc') await stopWithSubagent(claude, 'Started.');
+    const advance = holdClock();
+    advance(10);
+    const sessionId = action === '/clear' ? randomUUID() : claude.sessionId;
+    if (action === 'Esc') claude.append(line.interrupt());
+    else if (action === '/clear')
+      claude.setStatus('busy', {sessionId, sessionSince: Date.now(), promptedAt: undefined});
+    else claude.append({type: 'system', subtype: 'compact_boundary', compactMetadata: {trigger: 'manual'}});
+    advance(1000);
+    expect(row()).toMatchObject({state: 'background', waitingFor: 'Survey', unseen: false});
+
+    claude.setStatus('idle');
+    expect(row().state).toBe('background');
+    advance(1000);
+    expect(row().state).toBe('idle');
+    const stop = {atMs: Date.now(), conversationId: sessionId, text: 'Surveyed.', tasks: []};
+    sessionFiles.report(row().id, {stop});
+    expect(row()).toMatchObject({state: 'done', unseen: true, turn: {prompted: true}});
+  },
+);
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
