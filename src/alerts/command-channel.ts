@@ -19,7 +19,7 @@ export const command: ChannelDefinition = {
   open({getBoard}) {
     let lastCommand: string | null | undefined;
     return {
-      send: (alert) => runCommand(getBoard().settings.alerts.command, alert),
+      send: (alert) => runCommand(() => getBoard().settings.alerts.command, alert),
       async withdraw() {},
       update({settings}) {
         const current = settings.alerts.command;
@@ -31,7 +31,8 @@ export const command: ChannelDefinition = {
   },
 };
 
-async function runCommand(commandLine: string | null, alert: Alert): Promise<string> {
+async function runCommand(getCommandLine: () => string | null, alert: Alert): Promise<string> {
+  const commandLine = getCommandLine();
   if (!commandLine) throw new Error('"alerts.command" is not set.');
   const [shell, ...flags] =
     process.platform === 'win32' ? ['powershell.exe', '-NoProfile', '-Command'] : ['/bin/sh', '-c'];
@@ -42,7 +43,9 @@ async function runCommand(commandLine: string | null, alert: Alert): Promise<str
     endsChildren: true,
   });
   const fault = `Your alert command did not work (${reason}). Fix "alerts.command", then run \`bellboard test\`.`;
-  bestEffort(() => reportHealth(HEALTH_PART, ok, ok ? 'Your alert command works.' : fault));
+  // If the setting changed while the command ran, nothing would remove this report again.
+  if (commandLine === getCommandLine())
+    bestEffort(() => reportHealth(HEALTH_PART, ok, ok ? 'Your alert command works.' : fault));
   if (!ok) throw new Error(fault);
   return shell;
 }
