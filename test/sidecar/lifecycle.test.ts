@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {bestEffort} from '../../src/core/errors.ts';
 import {stopSidecar} from '../../src/store/sidecar/lifecycle.ts';
 import {renameWithRetry} from '../../src/system/windows/rename.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
@@ -33,9 +35,12 @@ describe('the sidecar', () => {
   test('is one, of many that start at once', async () => {
     const {sandbox, sidecar, alerts, claude} = begin();
     claude.setStatus('waiting', {waitingFor: 'permission prompt'});
-    const starts = Array.from({length: process.platform === 'win32' ? 10 : 50}, () =>
-      sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]),
-    );
+    const starts = Array.from({length: process.platform === 'win32' ? 10 : 50}, () => {
+      const child = sandbox.run(process.execPath, [path.join(ROOT, 'dist/sidecar.cjs')]);
+      // At the usual priority, so many starts would hold up the other test files for seconds. This one may have ended.
+      bestEffort(() => os.setPriority(child.pid, os.constants.priority.PRIORITY_BELOW_NORMAL));
+      return child;
+    });
     const running = () => starts.filter(({exitCode}) => exitCode === null).map(({pid}) => pid);
     await waitFor(() => running().length <= 1, running);
     await alerts.waitFor('proj needs permission');
