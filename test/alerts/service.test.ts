@@ -1,9 +1,11 @@
+import fs from 'node:fs';
 import {describe, expect, test} from 'vitest';
 import {endDelegation, delegateAlerts} from '../../src/hosts/delegated-alerts.ts';
 import {health} from '../../src/store/health.ts';
 import {intercepts} from '../../src/approvals/intercepts.ts';
 import {openBoards, presenceReports} from '../../src/store/open-boards.ts';
 import {processRef} from '../../src/system/process/index.ts';
+import {preloading} from '../faults/support.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {freeze, recordAlerts, sidecarOf} from '../support/sidecar.ts';
@@ -112,15 +114,20 @@ describe('the running sidecar', () => {
 describe.runIf(process.platform === 'linux')("a subagent's request", () => {
   const SUBAGENT = {agent_id: 'a1', agent_type: 'Explore'};
 
-  /** The first alert has the sidecar up and warm, as a hook gives it only a second. */
+  /** The hook gives the sidecar only a second for each verdict, so its clock stands still until `startHookClock`. */
   async function intercept() {
     const {sandbox, alerts, sidecar, claude} = begin();
     await sandbox.bellboard(['away']);
     await alerts.titles();
     await claude.prompt();
+    const stopped = sandbox.write('clock-is-stopped', '');
+    const stopClock = `const {now} = Date;
+const stoppedAtMs = now();
+Date.now = () => (fs.existsSync(${JSON.stringify(stopped)}) ? stoppedAtMs : now());`;
+    Object.assign(claude.hookEnv, preloading(sandbox, stopClock));
     const asked = await claude.ask('Bash', {command: 'npm test'}, SUBAGENT);
     await waitFor(() => intercepts.read()?.verdicts[asked.id]);
-    return {sandbox, sidecar, asked};
+    return {sandbox, sidecar, asked, startHookClock: () => fs.rmSync(stopped)};
   }
 
   test('is let go when the user is back', async () => {
@@ -130,8 +137,9 @@ describe.runIf(process.platform === 'linux')("a subagent's request", () => {
   });
 
   test('is let go when the sidecar stops working', async () => {
-    const {sidecar, asked} = await intercept();
+    const {sidecar, asked, startHookClock} = await intercept();
     await freeze(sidecar.pid());
+    startHookClock();
     expect(await asked.decision).toBeUndefined();
   });
 });

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {watchBoard} from '../../src/sessions/board.ts';
 import {watchWith} from '../../src/store/live-reader.ts';
@@ -94,7 +95,11 @@ describe('while an editor saves the settings', () => {
     ['emptied', (file) => fs.truncateSync(file)],
   ])('a process that starts while the file is %s waits for it', (_name, startSave) => {
     const sandbox = enterSandbox();
-    startSave(sandbox.configure({privacy: 'strict'}));
+    const file = sandbox.configure({privacy: 'strict'});
+    startSave(file);
+    // The reader waits only for a save that began within the last two seconds.
+    vi.setSystemTime(fs.statSync(fs.existsSync(file) ? file : path.dirname(file)).mtime);
+    onTestFinished(() => void vi.useRealTimers());
     // The editor finishes during the reader's first pause.
     const pause = vi.spyOn(Atomics, 'wait').mockImplementation(() => sandbox.configure({privacy: 'strict'}));
     onTestFinished(() => pause.mockRestore());
