@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {describe, expect, test} from 'vitest';
+import {unlessMissing} from '../../src/system/files.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {anotherBuild} from '../support/install.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {recordAlerts, sidecarOf} from '../support/sidecar.ts';
 import {waitFor} from '../support/wait.ts';
+import {stateFiles} from './support.ts';
 
 const USER = {uid: 65_534, gid: 65_534};
 
@@ -78,7 +80,7 @@ describe.runIf(process.platform === 'linux' && process.getuid() === 0)(
     );
 
     test.each([
-      ['files', (state) => listAll(state).filter((file) => fs.statSync(file).isFile())],
+      ['files', (state) => stateFiles({state})],
       ['folders', (state) => listAll(state)],
       ['whole state folder', (state) => [state, ...listAll(state)]],
     ])("does not stop alerts by root's %s", async (_name, pick) => {
@@ -91,7 +93,8 @@ describe.runIf(process.platform === 'linux' && process.getuid() === 0)(
       await first.waiting;
       process.kill(sidecar.pid(), 'SIGKILL');
       user.write(`${user.state}/sidecar/claim.json.lock`, '', 0o600);
-      for (const file of pick(user.state)) fs.chownSync(file, 0, 0);
+      // A usage scan that the sidecar started outlives it, and may remove its lock or a temporary file meanwhile.
+      for (const file of pick(user.state)) unlessMissing(() => fs.chownSync(file, 0, 0));
 
       await claude.prompt();
       await claude.fail('Something broke.');
