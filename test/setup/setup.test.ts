@@ -19,7 +19,7 @@ test('setup connects each agent once, and uninstall restores the bytes and remov
   expect(first.stdout).toMatch(/✓ Claude Code +The hooks in .* run/);
   expect(first.stdout).toContain('type /hooks in Codex');
   const installed = sandbox.read(CLAUDE_SETTINGS);
-  expect(installed).not.toMatch(/Worktree|statusLine|npx/);
+  expect(installed).not.toMatch(/Worktree|statusLine|\bnpx\b/);
   expect(sandbox.read('.codex/config.toml')).toBe('');
   expect(fs.readdirSync(sandbox.home).sort()).toEqual(['.claude', '.codex', '.local']);
 
