@@ -1,10 +1,10 @@
 import {Box} from 'ink';
-import type {ReactElement} from 'react';
+import {type ReactElement, useContext} from 'react';
 import type {ScreenLine} from '../../core/terminal-text/line.ts';
 import type {Size} from '../model.ts';
 import type {PanesBody} from '../view/frame.ts';
 import {INSET} from '../view/geometry.ts';
-import {Lines} from './lines.tsx';
+import {Lines, PaletteContext} from './lines.tsx';
 
 type LinesProps = {lines: ScreenLine[]};
 
@@ -13,13 +13,13 @@ const DIVIDER = {
   borderTop: false,
   borderRight: false,
   borderBottom: false,
-  borderDimColor: true,
   marginLeft: 1,
   paddingLeft: 1,
 } as const;
 
 /** The list and the selected session's details, side by side or stacked. */
 export function Panes({notes, list, detail, field, isSideBySide}: PanesBody): ReactElement {
+  const palette = useContext(PaletteContext);
   const inset = isSideBySide ? 0 : INSET;
   return (
     <>
@@ -30,6 +30,7 @@ export function Panes({notes, list, detail, field, isSideBySide}: PanesBody): Re
           flexDirection="column"
           flexGrow={1}
           flexBasis={isSideBySide ? 0 : undefined}
+          borderDimColor={palette !== 'none'}
           {...(isSideBySide && DIVIDER)}
         >
           <Lines lines={detail.title} />
