@@ -12,11 +12,13 @@ import {log} from '../store/log.ts';
 import {createCopier} from '../store/memo.ts';
 import {presenceReports} from '../store/open-boards.ts';
 import {createSinglePassReader, type Reader, type ReadContext} from '../store/reader.ts';
+import {runningSidecar} from '../store/sidecar/lifecycle.ts';
+import type {Cleanup} from '../store/stored-text.ts';
 import {readSettings} from '../settings/read.ts';
 import {findOrphanedAnswers, findTextCleanups, runCleanups} from './cleanup/text.ts';
 import {readHosts} from '../hosts/sessions.ts';
 import {createOrphanFinder} from './cleanup/user-flags.ts';
-import {readClosed} from './closed/read.ts';
+import {hasUnsavedEntries, readClosed} from './closed/read.ts';
 import {readLocal} from './local.ts';
 import {applyUserFlags} from './apply-user-flags.ts';
 import {addWindowNames} from './window-names.ts';
@@ -37,6 +39,8 @@ export function readBoardAndCleanUp(): Board {
   const answerIds = answers.keys(reader);
   const {board, context, cleanups} = assembleBoard(reader, true);
   runCleanups([...cleanups, ...findTextCleanups(context), ...findOrphanedAnswers(answerIds, board)], reader);
+  // On a full disk, the cleanups may have freed enough space for the closed sessions.
+  if (hasUnsavedEntries()) runCleanups(readClosed([], [], context).cleanups, reader);
   return board;
 }
 
@@ -84,7 +88,16 @@ function assembleBoard(reader: Reader, statesOnly: boolean) {
     usage,
     settings,
   };
-  return {board, context, cleanups: [...cleanups, ...local.cleanups], overLimit};
+  return {board, context, cleanups: [...cleanups, () => cleanUpSources(local.cleanups, reader)], overLimit};
+}
+
+/**
+ * When the closed sessions could not be stored, the ended sessions' files are left for a running sidecar to read and
+ * remove. The sidecar stays until it can store the entries, and a board or a command may exit before that.
+ */
+function cleanUpSources(cleanups: Cleanup[], reader: Reader): void {
+  const sidecar = hasUnsavedEntries() ? runningSidecar() : undefined;
+  if (!sidecar || sidecar.process.pid === process.pid) runCleanups(cleanups, reader);
 }
 
 /** Past the limit, other machines' sessions are left out first, and then those that need nobody. */

@@ -9,7 +9,7 @@ import {withRecovery} from './recovery.ts';
 
 const RETRY_MS = 2 * SECOND_MS;
 /** Other processes write these too, so a late write could undo theirs. */
-const SHARED_FOLDERS = new Set(['sidecar', 'sessions', 'requests', 'answers']);
+const SHARED_FOLDERS = new Set(['sidecar', 'sessions', 'requests', 'answers', 'closed']);
 /** Every process keeps these, since a failed write must not stop a banner or a push. */
 const NOTIFICATION_FOLDERS = new Set(['banners', 'pushes']);
 

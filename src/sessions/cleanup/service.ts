@@ -8,6 +8,7 @@ import {reserveFolder} from '../../store/recovery.ts';
 import {replaceFile} from '../../system/files.ts';
 import {logErrors} from '../../store/log.ts';
 import type {StartService} from '../../core/service.ts';
+import {hasUnsavedEntries} from '../closed/read.ts';
 
 const RESERVE_FILES = 16;
 const RESERVE_FILE_BYTES = 16 * 1024;
@@ -30,6 +31,7 @@ export const startCleanup: StartService = () => {
         logErrors('cleanup', task.run);
       }
     },
+    isBusy: hasUnsavedEntries,
     stop() {},
   };
 };
