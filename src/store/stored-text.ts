@@ -23,6 +23,9 @@ function listTextFolders(agents: AgentInfo[]): string[] {
   ];
 }
 
+/** These hold no conversation text, except the names that the user gave to sessions. */
+const PATHS_WITH_NAMES = ['log.jsonl', 'log.old.jsonl', 'alerts', 'live/briefs'];
+
 /** Far longer than a write takes. By then the writer's pid may belong to another process. */
 const TEMPORARY_FILE_KEPT_MS = MINUTE_MS;
 
@@ -90,11 +93,11 @@ export function findTextToRemove<T>(
   });
 }
 
-/** Deletes all conversation text, that of running sessions too. Gives the paths that could not be deleted. */
+/** Deletes all conversation text and session names, of running sessions too. Gives the paths that could not be deleted. */
 export function removeAllStoredText(agents: AgentInfo[]): string[] {
   const files = [
     ...listTextFiles(agents, directReader),
-    ...listTextFolders(agents).map((folder) => statePath(folder)),
+    ...[...listTextFolders(agents), ...PATHS_WITH_NAMES].map((name) => statePath(name)),
   ];
   // Each file goes by itself first, because `rmSync` stops at the first one that it may not delete.
   const kept = files.filter((file) => {

@@ -140,6 +140,16 @@ test('uninstall removes the text of running sessions too, and decides nothing', 
   expect(filesWith(sandbox, MARKER)).toEqual([]);
 });
 
+test('uninstall removes the name that the user gave to a session', async () => {
+  const sandbox = useSandbox({sidecar: true});
+  recordAlerts(sandbox);
+  await fakeClaude(sandbox, {file: {name: MARKER, nameSource: 'user'}}).fail();
+  await sidecarOf(sandbox).waitForLog('stopped with an error: command');
+  fs.copyFileSync(`${sandbox.state}/log.jsonl`, `${sandbox.state}/log.old.jsonl`);
+  await sandbox.bellboard(['uninstall', '--yes']);
+  expect(filesWith(sandbox, MARKER)).toEqual([]);
+});
+
 describe('switching to strict privacy removes the text that was stored before', () => {
   test.each([
     ['by `config set`', ['config', 'set', 'privacy', 'strict'], undefined],

@@ -32,7 +32,7 @@ export const run: RunCommand = async ({flags}) => {
     {folder: configPath(), holds: "your settings, and the phone's topic and login"},
     {
       folder: statePath(),
-      holds: 'the usage history, also of transcripts that the agents have deleted, and the log',
+      holds: 'the usage history, also of transcripts that the agents have deleted',
     },
   ].filter(({folder}) => fs.existsSync(folder));
 
@@ -41,6 +41,7 @@ export const run: RunCommand = async ({flags}) => {
   for (const {path, plugin} of plugins) printStep(path, `Delete the plugin that ${plugin.purpose}.`);
   if (hasReplies) printStep(settingsFile(), 'Switch replies off.');
   printStep(dataPath(), 'Stop the sidecar, and delete the installed copy and the backups.');
+  if (fs.existsSync(statePath())) printStep(statePath(), 'Delete the log and the stored conversation text.');
   if (flags.purge)
     for (const {folder, holds} of ownFolders) printStep(folder, `Delete permanently: ${holds}.`);
   print();
