@@ -26,27 +26,51 @@ export function listFolder(folder: string): string[] {
 
 /** Makes a folder that only the user can enter, with its parents. */
 export function makeFolder(folder: string): void {
-  const first = fs.mkdirSync(folder, {recursive: true, mode: 0o700});
-  if (first === undefined) return;
-  let made = path.dirname(first);
-  for (const name of path.relative(made, folder).split(path.sep))
-    inheritOwner((made = path.join(made, name)));
+  if (fs.existsSync(folder)) return;
+  // Node's `recursive` option would report a full or read-only disk as ENOENT.
+  if (path.dirname(folder) !== folder) makeFolder(path.dirname(folder));
+  try {
+    fs.mkdirSync(folder, {mode: 0o700});
+    inheritOwner(folder);
+  } catch (error) {
+    // Another process may have made it first.
+    if (!fs.existsSync(folder)) throw explainWriteError(error, folder);
+  }
 }
 
 /** Removes a file, if it is there. */
 export function removeFile(file: string): void {
-  unlessMissing(() => fs.unlinkSync(file));
+  try {
+    unlessMissing(() => fs.unlinkSync(file));
+  } catch (error) {
+    throw explainWriteError(error, file);
+  }
 }
 
-/** Like `fs.writeFileSync`, whose own message for a full disk names neither the place nor the remedy. */
+/** Like `fs.writeFileSync`, with a message that the user can act on. */
 export function writeFile(file: string, content: string | Uint8Array, options: fs.WriteFileOptions): void {
   try {
     fs.writeFileSync(file, content, options);
   } catch (error) {
-    if (error instanceof Error && (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'))
-      error.message = `The disk with ${path.dirname(file)} is full. Free some space on it.`;
-    throw error;
+    throw explainWriteError(error, file);
   }
+}
+
+/** Replaces Node's message by the place, the cause and the remedy. The error keeps its code. */
+function explainWriteError(error: unknown, file: string): unknown {
+  const folder = path.dirname(file);
+  const diskIsFull = `The disk with ${folder} is full. Free some space on it.`;
+  const messages: Record<string, string> = {
+    ENOSPC: diskIsFull,
+    EDQUOT: diskIsFull,
+    EROFS: `The disk with ${folder} is read-only. Make it writable.`,
+    EACCES: `You lack the permission to write to ${folder}. Change its owner or mode.`,
+    ENOTDIR: `${folder} is not a folder. Move it away.`,
+    // Only `makeFolder` gets this code, for a name that exists but leads nowhere.
+    EEXIST: `${file} is a broken link. Restore its target, or remove the link.`,
+  };
+  if (error instanceof Error) error.message = messages[String(codeOf(error))] ?? error.message;
+  return error;
 }
 
 /** Replaces a file in one step, so that no reader sees a part of it. */

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {expect, onTestFinished, test} from 'vitest';
+import {describe, expect, onTestFinished, test} from 'vitest';
 import {COMMANDS} from '../../src/cli/command-table.ts';
+import {preloading} from '../faults/support.ts';
 import {ROOT} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 
@@ -39,6 +40,44 @@ test.runIf(process.platform === 'linux')('output that cannot be written is a fai
   expect(stderr).toContain('no space left on device');
   expect(exitCode).toBe(1);
 });
+
+describe.skipIf(process.platform === 'win32')(
+  'a command says why it cannot write to the state folder',
+  () => {
+    const mute = async (sandbox) => (await sandbox.bellboard(['mute', '5m'])).stderr;
+
+    test('when a file is in its way', async () => {
+      const sandbox = useSandbox();
+      const file = sandbox.write('.local/state', '');
+      expect(await mute(sandbox)).toBe(`bellboard: ${file} is not a folder. Move it away.`);
+    });
+
+    test('when it is a broken link', async () => {
+      const sandbox = useSandbox();
+      fs.mkdirSync(path.dirname(sandbox.state), {recursive: true});
+      fs.symlinkSync(path.join(sandbox.root, 'missing'), sandbox.state);
+      expect(await mute(sandbox)).toBe(
+        `bellboard: ${sandbox.state} is a broken link. Restore its target, or remove the link.`,
+      );
+    });
+
+    test.each([
+      ['mkdirSync', 'EROFS', /^bellboard: The disk with .+ is read-only\. Make it writable\.$/],
+      ['unlinkSync', 'EROFS', /^bellboard: The disk with .+ is read-only\. Make it writable\.$/],
+      [
+        'writeFileSync',
+        'EACCES',
+        /^bellboard: You lack the permission to write to .+\. Change its owner or mode\.$/,
+      ],
+    ])('when %s fails with %s', async (call, code, message) => {
+      const sandbox = useSandbox();
+      const error = `Object.assign(new Error('${code}'), {code: '${code}', syscall: '${call}'})`;
+      const env = preloading(sandbox, `fs.${call} = () => { throw ${error}; };`);
+      const {stderr} = await sandbox.bellboard([call === 'unlinkSync' ? 'back' : 'away'], {env});
+      expect(stderr).toMatch(message);
+    });
+  },
+);
 
 test('a damaged code cache costs only speed', async () => {
   const sandbox = useSandbox();

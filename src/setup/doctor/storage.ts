@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type {Check} from '../../core/check.ts';
-import {codeOf, messageOf} from '../../core/errors.ts';
+import {codeOf} from '../../core/errors.ts';
 import {plural, shellQuote} from '../../core/text.ts';
 import {configPath, dataPath, statePath} from '../../store/paths.ts';
 import {directReader} from '../../store/reader.ts';
@@ -40,7 +40,7 @@ function checkWriting(): Check[] {
     const isFull = code === 'ENOSPC' || code === 'EDQUOT';
     const cause = isFull
       ? `The disk with ${statePath()} is full`
-      : `${statePath()} cannot be written (${messageOf(error).split(',')[0]})`;
+      : `${statePath()} cannot be written (${String(code)})`;
     const repair = isFull ? 'Free some space on it.' : 'Make it a folder that you can write to.';
     return [{name, level: 'fault', text: `${cause}, so alerts and answers can be lost.`, repair}];
   }
