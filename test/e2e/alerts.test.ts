@@ -68,10 +68,11 @@ test('a prompt is silent while watched, raised on leaving, and withdrawn on answ
   await approve('watched');
   await x11.banners.waitForCount(0);
   await log.until('finished');
-  expect(log.lines().filter((line) => !line.includes('sound'))).toEqual([
+  // This line comes when the desktop confirms, which may be after the turn has finished.
+  await log.until('needs permission: withdrawn, as it no longer waits');
+  expect(log.lines().filter((line) => !/sound|withdrawn/.test(line))).toEqual([
     'needs permission: silent, as you are looking at it',
     expect.stringMatching(/^needs permission: banner \(dunst.*\), as you are not looking at it$/),
-    'needs permission: withdrawn, as it no longer waits',
     'finished: silent, as the turn took under 30 seconds',
   ]);
   expect(await x11.banners.dismiss()).toMatchObject([

@@ -24,7 +24,7 @@ export type AttemptResult =
   | {type: 'cancelled'};
 
 export interface LogLine {
-  kind: 'alert' | 'fault';
+  kind: 'alert' | 'silence' | 'fault';
   text: string;
   session: string | null;
 }
@@ -46,13 +46,15 @@ export function recordResults(
     return result;
   }
 
-  for (const withdrawal of state.withdrawals) {
+  const {withdrawals} = state;
+  for (const withdrawal of withdrawals) {
     const result = applyResult(withdrawal);
     if (result?.type !== 'failed' || withdrawal.failures > 1) continue;
     const text = `${withdrawal.channel} could not withdraw an alert: ${result.reason}`;
-    lines.push({kind: 'fault', text, session: null});
+    // The withdrawal may never succeed, and the log must still say why the alert ended.
+    lines.push(...describeEndings([withdrawal], 'silent from now on'), {kind: 'fault', text, session: null});
   }
-  state.withdrawals = state.withdrawals.filter(
+  state.withdrawals = withdrawals.filter(
     ({status, failures}) => status !== 'confirmed' && failures < MAX_WITHDRAWAL_FAILURES,
   );
 
@@ -70,7 +72,23 @@ export function recordResults(
         (withdrawal) => withdrawal.channel !== channel || withdrawal.alertKey !== delivery.alertKey,
       );
   }
-  return {state, lines};
+
+  const done = withdrawals.filter(
+    (withdrawal) => !state.withdrawals.includes(withdrawal) && withdrawal.failures < MAX_WITHDRAWAL_FAILURES,
+  );
+  return {state, lines: [...describeEndings(done, 'withdrawn', state.withdrawals), ...lines]};
+}
+
+/** One line for each alert that ended with these withdrawals, unless it also waits for one of `pending`. */
+function describeEndings(withdrawals: Withdrawal[], outcome: string, pending: Withdrawal[] = []): LogLine[] {
+  const listEndings = (list: Withdrawal[]) =>
+    new Map(
+      list.flatMap(({endings = []}) => endings.map((ending) => [JSON.stringify(ending), ending] as const)),
+    );
+  const waiting = listEndings(pending);
+  return [...listEndings(withdrawals)]
+    .filter(([key]) => !waiting.has(key))
+    .map(([, {session, what, why}]) => ({kind: 'silence', text: `${what}: ${outcome}, as ${why}`, session}));
 }
 
 /**

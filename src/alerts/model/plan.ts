@@ -2,7 +2,7 @@ import type {ChannelInfo} from '../../core/alert.ts';
 import type {Session} from '../../core/session.ts';
 import type {UserPresence} from './presence.ts';
 import type {RoutingContext} from './route.ts';
-import type {AlertEntry} from './state.ts';
+import type {AlertEnding, AlertEntry} from './state.ts';
 
 /** Everything that the policy is told for one decision. */
 export interface PolicyInput extends RoutingContext {
@@ -20,7 +20,9 @@ export class AlertPlan {
   readonly input: PolicyInput;
   /** By the channel's name. */
   readonly sends = new Map<string, Send>();
-  readonly withdrawals: {channel: string; alertKey: string}[] = [];
+  readonly withdrawals: {channel: string; alertKey: string; canWithdraw: boolean}[] = [];
+  /** What to log once the channels have confirmed `withdrawals`. */
+  ending: AlertEnding | undefined;
   /** Lines for the log that explain a silence. */
   readonly silences: string[] = [];
   /** When the clock alone may change the decision. */
@@ -58,9 +60,9 @@ export class AlertPlan {
     if (!delivery?.isShowing) return;
     delivery.isShowing = false;
     // On any channel, a withdrawal also cancels an alert that is still in the queue.
-    const canWithdraw = this.input.channels.find((channel) => channel.name === name)?.canWithdraw;
+    const canWithdraw = this.input.channels.some((channel) => channel.name === name && channel.canWithdraw);
     if (canWithdraw || delivery.status === 'running')
-      this.withdrawals.push({channel: name, alertKey: delivery.alertKey});
+      this.withdrawals.push({channel: name, alertKey: delivery.alertKey, canWithdraw});
   }
 
   /** Withdraws the alert from one channel and forgets the delivery, so that the channel can get it again. */
@@ -71,13 +73,13 @@ export class AlertPlan {
 
   /** Withdraws the alert from every channel. `why` is logged if anything had been delivered. */
   withdrawAll(why: string | undefined): void {
-    const {deliveries, what} = this.entry;
+    const {deliveries, what, name: session} = this.entry;
     const delivered = this.input.channels.filter(
       ({name}) => deliveries[name]?.isShowing && deliveries[name].status !== 'waiting',
     );
     if (why && delivered.length > 0) {
-      const outcome = delivered.some(({canWithdraw}) => canWithdraw) ? 'withdrawn' : 'silent from now on';
-      this.silences.push(`${what}: ${outcome}, as ${why}`);
+      if (delivered.some(({canWithdraw}) => canWithdraw)) this.ending = {session, what, why};
+      else this.silences.push(`${what}: silent from now on, as ${why}`);
       this.entry.silence = why;
     }
     for (const name of Object.keys(deliveries)) this.withdraw(name);

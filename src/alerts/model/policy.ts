@@ -205,10 +205,17 @@ function showingUnder({entries}: AlertState, channel: string, alertKey: string):
 
 /** Records each withdrawal that is due as running, and gives its effect. */
 function startWithdrawals(state: AlertState, plans: PlannedEntry[], nowMs: number): AlertEffect[] {
-  for (const {channel, alertKey} of plans.flatMap(({plan}) => plan.withdrawals)) {
+  for (const {plan} of plans) {
+    const {ending} = plan;
     // The shared alert stays until the last of its finished turns has ended.
-    if (alertKey !== SHARED_DONE_KEY || showingUnder(state, channel, alertKey).length === 0)
-      addWithdrawal(state, channel, alertKey);
+    const due = plan.withdrawals.filter(
+      ({channel, alertKey}) =>
+        alertKey !== SHARED_DONE_KEY || showingUnder(state, channel, alertKey).length === 0,
+    );
+    for (const {channel, alertKey, canWithdraw} of due)
+      addWithdrawal(state, channel, alertKey, canWithdraw ? ending : undefined);
+    if (ending && !due.some(({canWithdraw}) => canWithdraw))
+      plan.silences.push(`${ending.what}: silent from now on, as ${ending.why}`);
   }
   return state.withdrawals.flatMap((withdrawal): AlertEffect[] => {
     const {channel, alertKey, status} = withdrawal;

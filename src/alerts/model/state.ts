@@ -1,6 +1,9 @@
 import * as z from 'zod/mini';
 import {CONDITION_KINDS} from './conditions.ts';
 
+/** Bounds the state while a channel keeps failing. */
+const MAX_ENDINGS = 20;
+
 const time = () => z.nullable(z.number());
 
 const attemptFields = {
@@ -71,7 +74,16 @@ const entrySchema = z.object({
   isOver: z.boolean(),
 });
 
-const withdrawalSchema = z.object({...attemptFields, channel: z.string(), alertKey: z.string()});
+/** Which alert ended and why, for the log. */
+const endingSchema = z.object({session: z.nullable(z.string()), what: z.string(), why: z.string()});
+
+const withdrawalSchema = z.object({
+  ...attemptFields,
+  channel: z.string(),
+  alertKey: z.string(),
+  /** Each is logged as withdrawn once every withdrawal that lists it is done. */
+  endings: z.optional(z.array(endingSchema)),
+});
 
 const noticeSchema = z.object({
   key: z.string(),
@@ -95,6 +107,7 @@ export const alertStateSchema = z.object({
 export type AlertState = z.infer<typeof alertStateSchema>;
 export type AlertEntry = z.infer<typeof entrySchema>;
 export type AlertDelivery = z.infer<typeof deliverySchema>;
+export type AlertEnding = z.infer<typeof endingSchema>;
 export type Withdrawal = z.infer<typeof withdrawalSchema>;
 
 export const EMPTY_STATE: AlertState = {entries: {}, withdrawals: [], notices: [], lastAttemptId: 0};
@@ -133,9 +146,16 @@ export function listDeliveries({entries}: AlertState) {
 }
 
 /** Asks for an alert to be withdrawn, in place of any earlier such request. */
-export function addWithdrawal(state: AlertState, channel: string, alertKey: string): void {
+export function addWithdrawal(
+  state: AlertState,
+  channel: string,
+  alertKey: string,
+  ending?: AlertEnding,
+): void {
+  const earlier = state.withdrawals.find((other) => other.channel === channel && other.alertKey === alertKey);
+  const endings = [...(earlier?.endings ?? []), ...(ending ? [ending] : [])].slice(-MAX_ENDINGS);
   state.withdrawals = [
-    ...state.withdrawals.filter((other) => other.channel !== channel || other.alertKey !== alertKey),
-    {channel, alertKey, status: 'waiting', attemptId: 0, failures: 0, retryAtMs: 0},
+    ...state.withdrawals.filter((other) => other !== earlier),
+    {channel, alertKey, endings, status: 'waiting', attemptId: 0, failures: 0, retryAtMs: 0},
   ];
 }

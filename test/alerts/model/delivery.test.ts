@@ -327,7 +327,35 @@ test('the log says that a need was withdrawn because its agent is suspended', as
   sim.ask();
   await sim.pass();
   sim.change('a', {state: 'unknown', process: 'suspended'});
+  await sim.pass();
   expect(sim.log().at(-1)).toBe('needs permission: withdrawn, as the agent is suspended');
+});
+
+test('the log says "withdrawn" once, when the last channel has confirmed it, even after a restart', async () => {
+  const sim = startSimulation();
+  sim.be('idle');
+  sim.ask();
+  await sim.after();
+  sim.modes.ntfy = 'fails';
+  sim.work();
+  expect(await sim.after(MINUTE)).toEqual(['-banner']);
+  expect(sim.log().slice(3)).toEqual([
+    'needs permission: silent from now on, as it no longer waits',
+    'ntfy could not withdraw an alert: it is broken',
+  ]);
+  sim.modes.ntfy = undefined;
+  sim.restart();
+  expect(await sim.after(HOUR)).toEqual(['-ntfy']);
+  expect(sim.log().slice(5)).toEqual(['needs permission: withdrawn, as it no longer waits']);
+});
+
+test('the log does not say "withdrawn" of a banner that stays for another finished turn', async () => {
+  const sim = startSimulation();
+  for (const id of ['a', 'b']) sim.finish(id);
+  await sim.after();
+  sim.change('a', {unseen: false});
+  expect(await sim.after()).toEqual([]);
+  expect(sim.log().at(-1)).toBe('finished: silent from now on, as you have seen it');
 });
 
 test('the log says when a finished turn was never delivered', async () => {
