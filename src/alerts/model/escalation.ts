@@ -49,6 +49,7 @@ export function advance(plan: AlertPlan, condition: AlertCondition): void {
   const quiet = whyQuiet(input);
   if (quiet) {
     if (isDue) plan.suppress(quiet);
+    withdrawDeadButtons(plan, condition);
     entry.isOver = isDue && condition.level !== 'need';
     return plan.wakeAt((Math.floor(nowMs / MINUTE_MS) + 1) * MINUTE_MS);
   }
@@ -116,6 +117,20 @@ function correctReplyButtons(plan: AlertPlan, condition: AlertCondition): void {
     if (!delivery.hasButtons && !wanted.hasButtons) continue;
     if (whyMuted(condition, input)) plan.withdraw(channel.name);
     else if (delivery.revision !== wanted.revision) plan.send({channel, mode: 'update', why: null});
+  }
+}
+
+/**
+ * For the quiet hours, when a push with new buttons might ring. Buttons die with a restart or a new login. Their push is
+ * withdrawn, and `escalate` sends it again afterwards.
+ */
+function withdrawDeadButtons(plan: AlertPlan, condition: AlertCondition): void {
+  if (condition.level !== 'need') return;
+  for (const channel of plan.input.channels) {
+    const delivery = plan.entry.deliveries[channel.name];
+    if (!delivery?.isShowing || !delivery.hasButtons) continue;
+    if (delivery.revision !== describeContent(condition, plan.entry, channel).revision)
+      plan.forget(channel.name);
   }
 }
 

@@ -245,6 +245,16 @@ describe('the phone', () => {
     expect(await sim.after()).toEqual(['ntfy']);
   });
 
+  test('loses the buttons that a restart in the quiet hours has ended, and gets new ones afterwards', async () => {
+    const sim = startSimulation({phone: APPROVALS, alerts: {...NO_REMINDERS, quietHours: '12:30-14:00'}});
+    sim.be('idle');
+    sim.ask();
+    expect(await sim.after(HOUR)).toEqual(['banner', 'sound', 'ntfy']);
+    sim.restart();
+    expect(await sim.after(59 * MINUTE)).toEqual(['-ntfy']);
+    expect(await sim.after(2 * MINUTE)).toEqual(['ntfy']);
+  });
+
   test('is cleared when it is switched off, and gets the open need when it is switched on again', async () => {
     const sim = startSimulation();
     sim.be('idle');
