@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import {ROOT} from '../../support/sandbox.ts';
 import {waitFor} from '../../support/wait.ts';
+import {freePort} from './ports.ts';
 
 export const PASSWORD = 'made-up pässword';
 
@@ -15,14 +15,6 @@ function ntfyBinary() {
 
 // Found before any test takes on a sandbox's PATH.
 const NTFY = ntfyBinary();
-
-async function freePort() {
-  const server = net.createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const {port} = server.address() as net.AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** Performs a button's request as the app does: with no login. */
 async function tap(push, label) {

@@ -5,11 +5,10 @@
 //   const session = await opencode.start(createTmux(sandbox));
 //   await session.prompt([opencode.shell('touch a'), 'All done.']);
 //   await session.pane.waitForText('Permission required');
-import {once} from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import {call, startChatApi} from './chat-api.ts';
+import {freePort} from './ports.ts';
 import {programPath} from './programs.ts';
 import {openAgent, projectFolder} from './terminal.ts';
 
@@ -40,14 +39,6 @@ const configFor = (url) => ({
     },
   },
 });
-
-async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const {port} = server.address() as any;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Prepares OpenCode and puts it on the sandbox's PATH. It installs no plugin. `config` is added to `opencode.json`. */
 export async function prepareOpenCode(sandbox, {version = 2, config = {}} = {}) {

@@ -3,6 +3,7 @@ import net from 'node:net';
 import path from 'node:path';
 import {CLI} from '../../support/sandbox.ts';
 import {waitFor} from '../../support/wait.ts';
+import {freePort} from './ports.ts';
 
 // sshd finds a home through the password database, so it gets a private one. It then runs as a plain user,
 // which also keeps it from the machine's login records.
@@ -12,13 +13,6 @@ const AS_PRIVATE_USER = `mount --bind "$0/passwd" /etc/passwd && mount --bind "$
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server.address().port;
-}
-
-async function freePort() {
-  const server = net.createServer();
-  const port = await listen(server);
-  await once(server.close(), 'close');
-  return port;
 }
 
 async function makeKey(sandbox, name) {
