@@ -66,6 +66,8 @@ test("Codex's conversation and row go on through two rewinds, and /rename names 
   for (const answer of ['Right.', 'Right again.']) {
     const wrong = await session.prompt([say('Wrong.')]);
     await waitForMessages([...kept, 'Wrong.']);
+    // The terminal may not have drawn the turn yet, and Esc during a turn would interrupt it.
+    await session.pane.waitForText('Wrong.');
     await session.pane.waitForNoText('esc to interrupt');
     await session.pane.press('Escape');
     await session.pane.waitForText(/esc again/i);

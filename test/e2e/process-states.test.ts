@@ -39,8 +39,9 @@ async function openMachine(sandbox, env = {}) {
   return {tmux, board, runInShell, rows, waitForRow};
 }
 
-/** A dialog ignores keys in its first moments. */
-function pressUntilGone(pane, key, text) {
+/** A row can tell of a dialog before the terminal shows it, and a dialog ignores keys in its first moments. */
+async function pressUntilGone(pane, key, text) {
+  await pane.waitForText(text);
   return waitFor(async () => {
     if (!(await pane.screen()).includes(text)) return true;
     await pane.press(key);
