@@ -55,7 +55,8 @@ test.for([
   const {open} = await start({setup: Boolean(setup)});
   const first = await open();
   await first.prompt(['One.']);
-  await first.waitForLive(reads('done', 'One.'));
+  // `--continue` needs the transcript, which is written after the hook has run. Only the transcript gives the context.
+  await first.waitForLive((row) => reads('done', 'One.')(row) && row.context);
   const firstEpisodes = first.recordEpisodes();
 
   const second = await open({args: ['--continue']});
@@ -86,8 +87,6 @@ test.for([
 test('local commands leave a result or an error as it is, and a rewind clears it', async () => {
   const {claude, open} = await start();
   const session = await open();
-  // With a real API, /context keeps the status `busy` while it counts tokens.
-  claude.api.countingDelayMs = 700;
 
   for (const [step, state] of [
     ['One.', 'done'],
@@ -97,8 +96,13 @@ test('local commands leave a result or an error as it is, and a rewind clears it
     const {sinceMs} = await session.waitForLive(reads(state));
     await waitFor(() => Date.now() > sinceMs + 1000);
     const episodes = session.recordEpisodes();
+    // With a real API, /context keeps the status `busy` while it counts tokens, for longer than a row waits for a reason.
+    claude.api.countingGate = createGate();
     await session.submit('/context');
     await session.waitForStatus('busy');
+    const busyAtMs = Date.now();
+    await waitFor(() => Date.now() > busyAtMs + 700);
+    claude.api.countingGate.open();
     await session.waitForStatus('idle');
     await session.submit('/help');
     await session.waitForStatus('waiting');

@@ -43,15 +43,18 @@ async function killSidecar() {
   await waitFor(async () => (await desk.findings()).includes('Replies and stops go through its daemon.'));
 }
 
-/** A usage limit whose reset, with the margin that bellboard adds, is this many seconds away. */
-const limit = (seconds) =>
+/** The first whole second that is at least this many seconds away, in milliseconds. */
+const inSeconds = (seconds) => (Math.ceil(Date.now() / 1000) + seconds) * 1000;
+
+/** A usage limit that ends at this time, once bellboard has added its margin to the reset. */
+const limitUntil = (atMs) =>
   failure(
     429,
     {type: 'usage_limit_reached'},
     {
       'x-codex-primary-used-percent': '100',
       'x-codex-primary-window-minutes': '300',
-      'x-codex-primary-reset-at': String(Math.ceil(Date.now() / 1000) - 30 + seconds),
+      'x-codex-primary-reset-at': String(atMs / 1000 - 30),
     },
   );
 
@@ -160,17 +163,21 @@ test('a reply is never delivered twice or late when the sidecar is killed', asyn
 });
 
 test('a session continues once after its usage limit, and a stop cancels that', async () => {
-  api.script(CONTINUE, [() => limit(3600)]);
-  stream.reply(await restingRow(), script([() => limit(3)]));
-  const first = await rowWhere(({continuesAtMs}) => continuesAtMs);
+  const continued = held(limitUntil(inSeconds(3600)));
+  api.script(CONTINUE, [continued.step]);
+  let dueAtMs;
+  stream.reply(await restingRow(), script([() => limitUntil((dueAtMs = inSeconds(3)))]));
   await waitFor(() => api.received(CONTINUE));
-  expect(Date.now()).toBeGreaterThanOrEqual(first.continuesAtMs);
+  expect(Date.now()).toBeGreaterThanOrEqual(dueAtMs);
+  await rowIn('working');
+  continued.release();
   // The daemon reports the error a moment before the rollout says that it is a limit.
-  const again = await rowWhere(({limited, episode}) => limited && episode !== first.episode);
+  const again = await rowWhere(({limited}) => limited);
   expect(again).toMatchObject({state: 'error', continuesAtMs: null});
 
-  stream.reply(again, script([limit(3600)]));
-  await stream.reply(await rowWhere(({continuesAtMs}) => continuesAtMs), null)('delivered');
+  const laterMs = inSeconds(3600);
+  stream.reply(again, script([limitUntil(laterMs)]));
+  await stream.reply(await rowWhere(({continuesAtMs}) => continuesAtMs === laterMs), null)('delivered');
   await rowWhere(({state, continuesAtMs}) => state === 'error' && continuesAtMs === null);
   expect(timesReceived(CONTINUE)).toBe(1);
 });
@@ -189,7 +196,9 @@ test('after /new, the old conversation takes no reply, and the new one does', as
     sentAtMs: Date.now(),
     content,
   };
-  desk.sandbox.write(path.join(desk.sandbox.state, 'replies/inbox/stale.json'), {version: 1, value});
+  // The sidecar would remove a file that is still being written, as a damaged one.
+  const draft = desk.sandbox.write('stale.json', {version: 1, value});
+  fs.renameSync(draft, path.join(desk.sandbox.state, 'replies/inbox/stale.json'));
   const receipt = path.join(desk.sandbox.state, 'replies/receipts/stale.json');
   await waitFor(() => fs.existsSync(receipt));
   expect(desk.sandbox.read(receipt)).toContain('another conversation');

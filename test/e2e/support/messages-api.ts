@@ -1,7 +1,6 @@
 import {once} from 'node:events';
 import http from 'node:http';
 import {json} from 'node:stream/consumers';
-import {setTimeout as pause} from 'node:timers/promises';
 import {createUsageLog} from './usage-log.ts';
 
 /** A step that calls one tool. */
@@ -31,8 +30,8 @@ export async function startMessagesApi(sandbox) {
     /** The body of every request that offered tools. */
     requests: [],
     ...createUsageLog(),
-    /** How long a request to count tokens takes to fail. */
-    countingDelayMs: 0,
+    /** A gate at which requests to count tokens wait before they fail. */
+    countingGate: undefined,
     /** The step that answers a request for a compaction's summary. */
     compaction: {text: '<analysis>None.</analysis><summary>A summary.</summary>'},
     /** Answers any other request, when it gives a step. */
@@ -61,7 +60,7 @@ export async function startMessagesApi(sandbox) {
 
   const server = http.createServer(async (request, response) => {
     const body: any = await json(request).catch(() => undefined);
-    if (request.url.includes('count_tokens')) await pause(api.countingDelayMs);
+    if (request.url.includes('count_tokens')) await pass(api.countingGate);
     if (!body?.messages || request.url.includes('count_tokens')) return void response.writeHead(404).end();
     const found = stepFor(body);
     const step = typeof found === 'function' ? found() : found;
