@@ -125,7 +125,9 @@ test('a reply reaches the model once, as the words of the user, whatever the ses
   expect(api.received('of two')).toBe(false);
   const openedAtMs = Date.now();
   gate.open();
-  await waitForRow(({state}) => state === 'done' && api.received('second of two'));
+  await waitForRow(
+    ({state, detail}) => state === 'done' && detail === 'Done.' && api.received('second of two'),
+  );
   expect(listPrompts(api.requests.at(-1).messages).filter((text) => text?.endsWith('of two'))).toEqual([
     'first\nof two',
     'second of two',

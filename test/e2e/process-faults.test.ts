@@ -18,6 +18,8 @@ test('kill -9 of board and sidecar at random moments loses no alert, number or s
   const [alerts, sidecar, tmux] = [recordAlerts(sandbox), sidecarOf(sandbox), createTmux(sandbox)];
   const settings = sandbox.read('.config/bellboard/config.json');
   const {decision} = await fakeClaude(sandbox, {project: 'asking'}).ask();
+  // It gets its number now. Sessions that are found together are numbered by their pids as text.
+  await sandbox.status();
   // The server must outlive the boards.
   await tmux.open(['sleep', '3600']);
   const moments = fc.sample(fc.noBias(fc.tuple(fc.nat(400), fc.nat(200))), {seed: 9, numRuns: 6});

@@ -1,8 +1,7 @@
-import {expect, test} from 'vitest';
+import {test} from 'vitest';
 import {startBoard} from '../support/board.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {createTmux} from '../support/tmux.ts';
-import {waitFor} from '../support/wait.ts';
 import {prepareClaude} from './support/claude.ts';
 import {bash} from './support/messages-api.ts';
 
@@ -23,6 +22,5 @@ test('a pull request that Claude Code opens is on its row, and the next board ke
   await board.press('p');
   await board.waitForText('Grouped by repository');
   const next = await startBoard(tmux);
-  await waitFor(async () => (await next.screen()).includes('#412'), next.screen);
-  expect(await next.screen()).toMatch(/\n billing\b.*\n › 1 . A scripted title .*#412/);
+  await next.waitForText(/\n billing\b.*\n › 1 . A scripted title .*#412/);
 });

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {CLI, createSandbox} from '../support/sandbox.ts';
+import {isAlive} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {claudeBinary, prepareClaude} from './support/claude.ts';
@@ -25,6 +26,7 @@ function listProcesses(sandbox) {
 
 /** Stops every process before it kills any, so that none sees another end, as in a power cut. */
 async function killEverything(sandbox) {
+  const killed = [];
   await waitFor(() => {
     // The end of a tmux server wakes the processes in its panes, so the newest go first.
     const pids = listProcesses(sandbox).sort((a, b) => b - a);
@@ -37,8 +39,11 @@ async function killEverything(sandbox) {
         }
       }
     }
+    killed.push(...pids);
     return pids.length === 0;
   });
+  // A killed process loses its variables first, and counts as alive until its memory has been freed.
+  await waitFor(() => !killed.some(isAlive));
 }
 
 test('both agents come back with their conversations after the tmux server dies, and after kill -9', async () => {

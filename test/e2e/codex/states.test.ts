@@ -10,6 +10,8 @@ describe.each([
   {mode: 'with --no-daemon', args: ['--no-daemon'], answerable: false},
 ])('$mode', ({args, answerable}) => {
   let desk, session;
+  // The daemon reports a wait before it sends the request that can be answered.
+  const hasRequest = ({requests}) => requests[0]?.answerable === answerable;
   const ids = async () => (await desk.sandbox.status()).sessions.map(({id}) => id);
 
   beforeAll(async () => {
@@ -47,7 +49,7 @@ describe.each([
 
   test('an approval in the terminal shows as working while the command still runs', async () => {
     await session.prompt([command('until [ -e go ]; do sleep 0.1; done')]);
-    const {requests} = await session.waitForState('approval');
+    const {requests} = await session.waitForState('approval', hasRequest);
     expect(requests).toMatchObject([{summary: 'until [ -e go ]; do sleep 0.1; done', answerable}]);
     await session.answer('y');
     expect(await session.waitForState('working')).toMatchObject({requests: []});
@@ -79,10 +81,7 @@ describe.each([
   test('a request for permissions needs you, with its reason', async () => {
     const permissions = {network: {enabled: true}, file_system: {write: [`${desk.sandbox.home}/out`]}};
     await session.prompt([call('request_permissions', {reason: 'To publish the site', permissions})]);
-    const row = await session.waitForState(
-      'approval',
-      ({requests}) => requests[0]?.answerable === answerable,
-    );
+    const row = await session.waitForState('approval', hasRequest);
     expect(row).toMatchObject({detail: 'To publish the site', tool: 'Permissions'});
     if (answerable) {
       const order = {version: 1, type: 'answer', request: row.requests[0].id, answer: {decision: 'allow'}};
