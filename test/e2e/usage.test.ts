@@ -16,7 +16,8 @@ test("Claude Code shows the user's line with the segment, even while idle, and t
   const sandbox = useSandbox();
   const statusLine = {
     type: 'command',
-    command: 'cat > ~/draft && mv ~/draft ~/input; echo "my line"',
+    // Runs can overlap, and one that Claude Code cancels may get no input.
+    command: 'cat > ~/draft$$ && test -s ~/draft$$ && mv ~/draft$$ ~/input; echo "my line"',
     refreshInterval: 1,
   };
   const claude = await prepareClaude(sandbox, {settings: {statusLine}});
@@ -97,7 +98,9 @@ test("a subscriber's limits reach our own line and the report", async () => {
 });
 
 test("with no sidecar the board has today's cost, and Enter in the usage view jumps to a live session", async () => {
-  const sandbox = useSandbox();
+  // In this time zone it is about noon, so the day cannot end during the test.
+  const hoursBehind = new Date().getUTCHours() - 12;
+  const sandbox = useSandbox({env: {TZ: `Etc/GMT${hoursBehind < 0 ? '' : '+'}${hoursBehind}`}});
   const tmux = createTmux(sandbox);
   const agentTmux = createTmux(sandbox, 'agent');
   const pane = await agentTmux.open(['sh', '-c', 'echo the session itself; exec sleep 600']);
