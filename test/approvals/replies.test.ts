@@ -19,6 +19,7 @@ import {
   writeReceipt,
 } from '../../src/approvals/replies.ts';
 import {readBoard, readBoardAndCleanUp} from '../../src/sessions/board.ts';
+import {holdClock} from '../support/clock.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox} from '../support/scratch.ts';
 
@@ -41,6 +42,7 @@ function begin() {
 
 test('only one deliverer can take a reply, which removes its text', () => {
   const {row, send, outcomes} = begin();
+  holdClock();
   const id = send();
   expect(outcomes()).toEqual(['sending']);
   const [reply] = listWaitingReplies();
@@ -56,6 +58,7 @@ test('only one deliverer can take a reply, which removes its text', () => {
 
 test('a reply for another conversation, a late one, and one from before the clock was set back are refused', () => {
   const {row, send, outcomes, pass} = begin();
+  holdClock();
   const take = (conversationId) => takeReply(listWaitingReplies()[0], conversationId);
   send();
   expect(take('another')).toBe(false);
@@ -72,6 +75,7 @@ test('a reply for another conversation, a late one, and one from before the cloc
 
 test('a deliverer that dies after taking a reply, or while it is queued, leaves it unconfirmed', async () => {
   const {sandbox, row, send, outcomes, pass} = begin();
+  holdClock();
   const id = send();
   takeReply(listWaitingReplies()[0], row().conversationId);
   pass(14_000);

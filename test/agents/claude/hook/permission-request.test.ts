@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
+import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {answers, sendAnswer} from '../../../../src/approvals/answers.ts';
 import {readLog} from '../../../../src/store/log.ts';
+import {holdClock} from '../../../support/clock.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import * as line from '../lines.ts';
@@ -47,6 +49,7 @@ test('an answer reaches only its own request, which reads "sent" until the agent
   answer(second.id, ALLOW);
   expect(await second.decision).toEqual({behavior: 'allow'});
   fs.writeFileSync(claude.statusFile, waiting);
+  holdClock(requestFiles.read(second.id).decidedAtMs);
   expect(requests()).toMatchObject([
     {id: first.id, status: 'open'},
     {id: second.id, status: 'sent'},

@@ -4,11 +4,13 @@ import {expect, test} from 'vitest';
 import {deliverAll, session} from '../../../../src/agents/claude/plugin/deliver.ts';
 import {MOVED_ON, NEW_TURN, NOT_TAKEN} from '../../../../src/approvals/model/reply-status.ts';
 import {inbox, putInInbox, receipts} from '../../../../src/approvals/replies.ts';
+import {holdClock} from '../../../support/clock.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {waitFor} from '../../../support/wait.ts';
 
 function begin() {
   const sandbox = enterSandbox();
+  holdClock();
   const settingsFile = sandbox.configure('// Mine.\n{"replies": {"enabled": true,},}');
   const context = {
     folder: path.join(sandbox.state, 'replies'),

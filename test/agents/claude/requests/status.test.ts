@@ -14,9 +14,9 @@ import * as line from '../lines.ts';
 const ALLOW = {decision: 'allow'} as const;
 const IGNORES = {ignoresDecision: true};
 
-/** The row as it will be when that much time has passed and nothing else has happened. */
-function rowAfter(delayMs) {
-  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + delayMs});
+/** The row as it is at that time, if nothing else happens. */
+function rowAt(atMs) {
+  vi.useFakeTimers({toFake: ['Date'], now: atMs});
   try {
     return readBoard().sessions[0];
   } finally {
@@ -24,6 +24,7 @@ function rowAfter(delayMs) {
   }
 }
 
+const rowAfter = (delayMs) => rowAt(Date.now() + delayMs);
 const statusesLater = () => rowAfter(CONFIRM_MS).requests.map(({summary, status}) => `${summary}: ${status}`);
 
 async function allow({id, decision}) {
@@ -40,8 +41,9 @@ async function working() {
 
 test('an ignored decision reads sent, and then unconfirmed with a reason, and takes no second answer', async () => {
   const {claude} = await working();
-  await allow(await claude.ask('Bash', {command: 'make'}, IGNORES));
-  expect(rowAfter(0).requests).toMatchObject([{status: 'sent'}]);
+  const asked = await claude.ask('Bash', {command: 'make'}, IGNORES);
+  await allow(asked);
+  expect(rowAt(requestFiles.read(asked.id).decidedAtMs).requests).toMatchObject([{status: 'sent'}]);
   const {state, requests, location} = rowAfter(CONFIRM_MS);
   expect([state, location?.pid]).toEqual(['approval', claude.pid]);
   expect(requests).toMatchObject([{status: 'unconfirmed', whyNot: expect.stringContaining('terminal')}]);
@@ -78,8 +80,9 @@ test('an allowed command is not unconfirmed while another dialog keeps the statu
   await claude.ask('Read', {file_path: '/b'});
   await allow(command);
   expect(statusesLater()).toEqual(['/b: open']);
-  claude.append({...line.toolResult('b'), timestamp: new Date(Date.now() + CONFIRM_MS)});
-  expect(statusesLater()).toEqual([]);
+  const closedAtMs = Date.now() + CONFIRM_MS;
+  claude.append({...line.toolResult('b'), timestamp: new Date(closedAtMs)});
+  expect(rowAt(closedAtMs).requests).toEqual([]);
 });
 
 test('of a queue that was answered in full and still waits, the call that cannot be running is unconfirmed', async () => {
@@ -97,9 +100,17 @@ test.each([
 ])('when a subagent ignores its decision (%s), its request reads %j', async (ignoresDecision, statuses) => {
   const {sandbox, claude} = await working();
   await sandbox.bellboard(['away']);
-  sandbox.run(process.execPath, [`${ROOT}/dist/sidecar.cjs`]);
+  const sidecar = sandbox.run(process.execPath, [`${ROOT}/dist/sidecar.cjs`]);
   await waitFor(() => runningSidecar());
-  await allow(await claude.ask('Bash', {command: 'make'}, {agent_id: 'a1', ignoresDecision}));
+  const asked = await claude.ask('Bash', {command: 'make'}, {agent_id: 'a1', ignoresDecision});
+  const allowed = allow(asked);
+  // A dialog that opens two seconds after the decision counts as another one, and the sidecar would remove the request.
+  sidecar.kill('SIGKILL');
+  await allowed;
+  if (ignoresDecision) {
+    const statusUpdatedAt = requestFiles.read(asked.id).decidedAtMs + 100;
+    claude.setStatus('waiting', {waitingFor: 'permission prompt', statusUpdatedAt});
+  }
   expect(statusesLater()).toEqual(statuses);
 });
 

@@ -4,6 +4,7 @@ import {expect, onTestFinished, test, vi} from 'vitest';
 import {sessionFiles} from '../../../../src/agents/claude/state/hook-events.ts';
 import {requestFiles} from '../../../../src/agents/claude/requests/pending.ts';
 import {readBoard, watchBoard} from '../../../../src/sessions/board.ts';
+import {holdClock} from '../../../support/clock.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {waitFor} from '../../../support/wait.ts';
@@ -18,13 +19,6 @@ function record() {
   const feed = watchBoard(({sessions}) => rows.push(...sessions));
   onTestFinished(() => feed.stop());
   return rows;
-}
-
-/** Holds this process's clock, so that what is fresh stays so however slow the machine. Gives a way to move it on. */
-function holdClock() {
-  vi.setSystemTime(Date.now());
-  onTestFinished(() => void vi.useRealTimers());
-  return (ms) => vi.setSystemTime(Date.now() + ms);
 }
 
 test("a prompt that another tool's hook blocks ends in idle, also after a finished turn", async () => {

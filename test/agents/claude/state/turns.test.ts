@@ -1,6 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import os from 'node:os';
 import {expect, onTestFinished, test, vi} from 'vitest';
+import {sessionFiles} from '../../../../src/agents/claude/state/hook-events.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
@@ -68,8 +69,9 @@ test("a task that a tick started ends in a turn that is not prompted either, and
 
 test('the status file names the timer when its prompt lies far back in the transcript', async () => {
   const claude = await afterOneTurn();
-  claude.setStatus('busy', {cronRuns: [{id: 'timer-1', ranAt: Date.now()}]});
   await claude.hook('UserPromptSubmit', {prompt: 'tick'});
+  const ranAt = sessionFiles.read(row().id).prompt.atMs - 100;
+  claude.setStatus('busy', {cronRuns: [{id: 'timer-1', ranAt}]});
   claude.append(tick, {type: 'api-request', body: 'x'.repeat(100_000)}, reply('Not yet.'));
   await claude.stop('Not yet.', STILL_SET);
   expect(row().turn.prompted).toBe(false);

@@ -1,7 +1,8 @@
-import {expect, onTestFinished, test} from 'vitest';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {unseenResults} from '../../../../src/agents/claude/state/unseen-result.ts';
 import {readBoard, watchBoard} from '../../../../src/sessions/board.ts';
 import {markSeen} from '../../../../src/store/user-flags.ts';
+import {holdClock} from '../../../support/clock.ts';
 import {fakeClaude} from '../../../support/fake-claude.ts';
 import {enterSandbox} from '../../../support/scratch.ts';
 import {waitFor} from '../../../support/wait.ts';
@@ -27,10 +28,14 @@ async function withResult() {
   const feed = watchBoard(({sessions}) => episodes.add(sessions[0]?.episode));
   onTestFinished(() => feed.stop());
   async function runTick() {
+    // A turn shows as the user's own if the transcript has not named its timer after two seconds.
+    holdClock();
     claude.setStatus('busy');
     await claude.hook('UserPromptSubmit', {prompt: 'tick'});
     claude.append(tick, reply('Not yet.'));
-    await claude.stop('Not yet.', STILL_SET);
+    await claude.hook('Stop', {last_assistant_message: 'Not yet.', background_tasks: [], ...STILL_SET});
+    vi.useRealTimers();
+    claude.setStatus('idle');
   }
   return {sandbox, claude, episodes, runTick, result: row()};
 }

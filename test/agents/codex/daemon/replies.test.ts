@@ -1,6 +1,7 @@
 import {expect, test} from 'vitest';
 import {inbox, receipts, sendReply} from '../../../../src/approvals/replies.ts';
 import {readBoard} from '../../../../src/sessions/board.ts';
+import {holdClock} from '../../../support/clock.ts';
 import {waitFor} from '../../../support/wait.ts';
 import {startFakeDaemon} from '../fake-daemon.ts';
 import {enterStage, THREAD} from '../stage.ts';
@@ -40,6 +41,7 @@ async function connect(enabled = true) {
 
 test('a second reply waits although the daemon has not reported the first turn yet', async () => {
   const {send, setStatus, prompts} = await connect();
+  holdClock();
   await send('/src/main.ts is wrong')('delivered');
   const second = send('second');
   await second('queued');
@@ -86,6 +88,7 @@ test('a reply for an earlier turn is refused', async () => {
 
 test('a stop that was sent before the running turn began interrupts nothing', async () => {
   const {stage, daemon, setStatus} = await connect();
+  holdClock();
   const sentAtMs = Date.now() - 1;
   await setStatus('active');
   inbox.write('late', {
