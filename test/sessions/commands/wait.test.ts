@@ -42,7 +42,10 @@ test.each([
   const sandbox = enterSandbox();
   const claude = fakeClaude(sandbox);
   await claude.prompt();
-  const {id} = await claude.ask();
+  const {id, waiting: hook} = await claude.ask();
+  // A hook that finds its request gone removes it, which may happen after the file is back.
+  hook.kill('SIGKILL');
+  await hook;
   const [file, hidden] = [
     path.join(sandbox.state, `requests/claude/${id}.json`),
     path.join(sandbox.root, id),
@@ -55,7 +58,7 @@ test.each([
   });
 
   fs.renameSync(file, hidden);
-  if ('timeout' in flags) vi.useFakeTimers({toFake: ['setTimeout', 'clearTimeout']});
+  if (isStored || 'timeout' in flags) vi.useFakeTimers({toFake: ['setTimeout', 'clearTimeout']});
   const waiting = run({args: [], flags: {json: true, ...flags}} as any);
   await setImmediate();
   if (isStored) fs.renameSync(hidden, file);
