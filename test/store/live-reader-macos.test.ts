@@ -74,6 +74,8 @@ test.skipIf(process.platform === 'win32')(
       ]) {
         vi.advanceTimersByTime(50);
         claude.setStatus(status, fields);
+        // "idle" and "busy" have the same size, and real time may not have moved the file's time between them.
+        fs.utimesSync(claude.statusFile, new Date(), new Date());
         vi.advanceTimersByTime(2000);
         expect(state).toBe(expected);
       }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {DAY_MS} from '../../../src/core/time.ts';
 import {scanSummaries} from '../../../src/usage/scan/records.ts';
+import {holdClock} from '../../support/clock.ts';
 import {enterSandbox} from '../../support/scratch.ts';
 import {appendLines, aReply, jsonLines, scanAll} from '../../support/usage.ts';
 
@@ -61,6 +62,8 @@ describe('a transcript that was counted', () => {
 describe('a busy day', () => {
   async function scanBusyDay() {
     const sandbox = enterSandbox();
+    // A report names its last day, which would change at midnight.
+    holdClock();
     const replies = Array.from({length: 1000}, () => aReply({input: 1000}, {atMs: noonOf(3)}));
     appendLines(sandbox, TRANSCRIPT, replies);
     const date = replies[0].timestamp.slice(0, 10);
@@ -103,6 +106,8 @@ describe('a busy day', () => {
     expect(await scanAll()).toEqual(first);
     const day = path.join(sandbox.state, `usage/days/${date}.json`);
     sandbox.write(day, sandbox.read(day).replace('"s1"', '"s\0"'));
+    // The size is the same, and a coarse clock may not have moved since the day was written.
+    fs.utimesSync(day, 1, 1);
     expect(await scanAll()).toMatchObject({
       totals: {steps: 1000},
       problems: [expect.stringContaining('was damaged')],
