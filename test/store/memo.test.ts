@@ -7,7 +7,7 @@ import {markSeen, muteFlags} from '../../src/store/user-flags.ts';
 import {readText} from '../../src/system/files.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {enterSandbox, useSandbox} from '../support/scratch.ts';
-import {waitFor} from '../support/wait.ts';
+import {waitFor, waitForStart} from '../support/wait.ts';
 
 const SETTINGS = {};
 
@@ -63,6 +63,8 @@ test('a live board equals a fresh reading after every kind of change, and keeps 
   const sandbox = enterSandbox();
   const [quiet, busy] = ['quiet', 'busy'].map((project) => fakeClaude(sandbox, {project}));
   quiet.setStatus('busy', {statusUpdatedAt: Date.now() - 60_000});
+  // The live board reads the terminal's variables only once.
+  await waitForStart(quiet.pid);
   let board;
   const feed = watchBoard((next) => (board = next));
   onTestFinished(() => feed.stop());
