@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {run} from '../../src/system/run.ts';
 import {enterSandbox} from '../support/scratch.ts';
 import {isAlive} from '../support/sidecar.ts';
@@ -18,7 +18,9 @@ test.skipIf(process.platform === 'win32')(
 test('a missing program is told from a failing one', async () => {
   enterSandbox();
   expect(await run('no-such-program', [])).toMatchObject({ok: false, missing: true});
-  expect(await run('node', ['-e', 'console.error(`why`); process.exit(3)'])).toMatchObject({
+  expect(
+    await run('node', ['-e', 'console.error(`why`); process.exit(3)'], {timeoutMs: 20_000}),
+  ).toMatchObject({
     missing: false,
     reason: 'node failed: why',
   });
@@ -27,11 +29,15 @@ test('a missing program is told from a failing one', async () => {
 // Windows has no process groups.
 test.skipIf(process.platform === 'win32')("the deadline can end a shell's children too", async () => {
   const file = enterSandbox().write('pid', '');
+  vi.useFakeTimers({toFake: ['setTimeout', 'clearTimeout']});
+  onTestFinished(() => void vi.useRealTimers());
   const result = run('sh', ['-c', 'sleep 3600 & echo $! > "$0"; wait', file], {
     timeoutMs: 2000,
     endsChildren: true,
   });
   const pid = await waitFor(() => Number(fs.readFileSync(file, 'utf8')));
+  vi.advanceTimersByTime(2000);
+  vi.useRealTimers();
   expect((await result).reason).toBe('sh did not answer in time');
   await waitFor(() => !isAlive(pid));
 });

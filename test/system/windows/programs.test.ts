@@ -29,7 +29,7 @@ describe.skipIf(process.platform === 'win32')('with a stand-in for PowerShell', 
     expect(await run('tool.cmd', [])).toMatchObject({missing: true, reason: 'tool.cmd is not installed'});
     vi.stubEnv('PATH', tools);
     expect(findProgram('tool')).toBe(path.join(tools, 'tool.cmd'));
-    expect((await run('powershell.exe', [])).stdout).toBe('system');
+    expect((await run('powershell.exe', [], {timeoutMs: SOON.timeout})).stdout).toBe('system');
   });
 
   test('the alert command runs without the PowerShell profile', async () => {
