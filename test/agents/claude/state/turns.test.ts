@@ -71,7 +71,7 @@ test('the status file names the timer when its prompt lies far back in the trans
   const claude = await afterOneTurn();
   await claude.hook('UserPromptSubmit', {prompt: 'tick'});
   const ranAt = sessionFiles.read(row().id).prompt.atMs - 100;
-  claude.setStatus('busy', {cronRuns: [{id: 'timer-1', ranAt}]});
+  claude.setStatus('busy', {promptedAt: ranAt - 60_000, cronRuns: [{id: 'timer-1', ranAt}]});
   claude.append(tick, {type: 'api-request', body: 'x'.repeat(100_000)}, reply('Not yet.'));
   await claude.stop('Not yet.', STILL_SET);
   expect(row().turn.prompted).toBe(false);
