@@ -2,10 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
 import {replaceFile} from '../system/files.ts';
+import {withUsualV8Flags} from '../system/v8-flags.ts';
 import {statePath} from './paths.ts';
 
 declare const BUILD_VERSION: string | undefined;
 declare const BUILT_AT_MS: number;
+
+/** V8 discards compiled code that has not run for a while, so a cache from the end of a long run lacks the start-up code. */
+const SAVE_CACHE_AFTER_MS = 5000;
 
 /** Set by the bundler. Unit tests run the source, which has no build. */
 export const build =
@@ -31,20 +35,27 @@ export function loadBundle(name: string): unknown {
   // The build leaves only ASCII in a bundle, and `latin1` is the cheapest way to decode that.
   const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'latin1')}\n})`;
   const script = new vm.Script(source, {filename, cachedData});
-  if (!cachedData || script.cachedDataRejected) {
-    // At exit the cache also holds the functions that were compiled on first call.
-    process.once('exit', () => {
-      try {
-        const copy = Buffer.concat([stamp, script.createCachedData()]);
-        if (fs.existsSync(statePath())) replaceFile(cacheFile, Buffer.concat([copy, copy]));
-      } catch {
-        // A full or read-only disk costs only speed.
-      }
-    });
-  }
+  if (!cachedData || script.cachedDataRejected) saveCacheSoon(script, cacheFile, stamp);
   const bundle = {exports: {}};
   (script.runInThisContext() as (...args: unknown[]) => void)(bundle, bundle.exports, require, distFolder());
   return bundle.exports;
+}
+
+/** A later cache also holds the functions that were compiled on first call. */
+function saveCacheSoon(script: vm.Script, file: string, stamp: Buffer): void {
+  const timer = setTimeout(save, SAVE_CACHE_AFTER_MS).unref();
+  process.on('exit', save);
+
+  function save(): void {
+    clearTimeout(timer);
+    process.off('exit', save);
+    try {
+      const copy = Buffer.concat([stamp, withUsualV8Flags(() => script.createCachedData())]);
+      if (fs.existsSync(statePath())) replaceFile(file, Buffer.concat([copy, copy]));
+    } catch {
+      // A full or read-only disk costs only speed.
+    }
+  }
 }
 
 function readCache(file: string, stamp: Buffer): Buffer | undefined {

@@ -7,11 +7,16 @@ import {pressAfterReading, startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
-import {recordAlerts} from '../support/sidecar.ts';
+import {isAlive, recordAlerts} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 
 const COMMAND = `${process.execPath} ${CLI}`;
+
+function cacheStamp(sandbox) {
+  const file = path.join(sandbox.state, `cache/command-board.${process.version}`);
+  return fs.statSync(file, {throwIfNoEntry: false})?.mtimeMs;
+}
 
 function setUp() {
   const sandbox = useSandbox();
@@ -89,17 +94,28 @@ test('the terminal is given back on Ctrl-Z, on a crash, on a signal and on q', a
 
   await runUntil(COMMAND, () => shell.press('C-z'));
   await runUntil('fg', () => shell.press('q'));
-  const cacheStamp = () =>
-    fs.statSync(path.join(sandbox.state, `cache/command-board.${process.version}`)).mtimeMs;
-  const firstStamp = cacheStamp();
+  const firstStamp = await waitFor(() => cacheStamp(sandbox));
   await runUntil(COMMAND, async () => process.kill(await boardPid(), 'SIGTERM'));
   // The second start took the code that the first one saved, although that changed V8's flags on its way.
-  expect(cacheStamp()).toBe(firstStamp);
+  expect(cacheStamp(sandbox)).toBe(firstStamp);
   await runUntil(`NODE_OPTIONS='-r ${crash}' ${COMMAND}`, async () =>
     process.kill(await boardPid(), 'SIGUSR2'),
   );
   expect(await shell.screen()).toContain('made to crash');
   expect(fs.readdirSync(path.join(sandbox.state, 'boards'))).toEqual([]);
+});
+
+test('a board that stays open saves its code cache early, and only then', async () => {
+  const {sandbox, tmux} = setUp();
+  const first = await startBoard(tmux);
+  const stamp = await waitFor(() => cacheStamp(sandbox));
+  const second = await startBoard(tmux);
+  for (const board of [first, second]) {
+    const pid = await board.pid();
+    await board.press('C-c');
+    await waitFor(() => !isAlive(pid));
+  }
+  expect(cacheStamp(sandbox)).toBe(stamp);
 });
 
 test('text from before the first frame decides nothing, and nor does a paste', async () => {
