@@ -159,7 +159,7 @@ test('a reply reaches the model once, as the words of the user, whatever the ses
   const stale = sendReply(staleRow, {kind: 'text', text: 'too late'}, 'test');
   expect((await statusOf(stale, 'refused')).reason).toBe(MOVED_ON);
   await waitForRow(
-    ({state, conversationId}) => state === 'idle' && conversationId !== staleRow.conversationId,
+    ({state, conversationId}) => state === 'done' && conversationId !== staleRow.conversationId,
   );
   const {conversationId} = await deliver('after clear');
   expect(api.received('too late')).toBe(false);
