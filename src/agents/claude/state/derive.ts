@@ -39,6 +39,7 @@ export function listRecheckTimes({status, file, hookEvents, transcript}: Session
     ...settling,
     latest(status?.atMs) + WRITE_DELAY_MS,
     latest(hookEvents.failure?.atMs) + WRITE_DELAY_MS,
+    latest(file?.sessionSince) + WRITE_DELAY_MS,
     latest(transcript.ending?.atMs) + HOOK_DELAY_MS,
     latest(transcript.limitResetsAtMs) + CONTINUE_GRACE_MS,
   ];
@@ -109,10 +110,21 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
   // A turn that goes from a dialog straight to the prompt was interrupted, so no hook is to come.
   const wasInterrupted =
     status.previous?.status === 'waiting' && status.atMs > turn.activeAtMs && transcript.ending === null;
-  if (!turn.isOpen || !mayHaveEnded || wasInterrupted) return createState('idle', status.atMs, 'status file');
+  const isIdle = !turn.isOpen || !mayHaveEnded || wasInterrupted;
+  if (isIdle && !mayFollowQueuedClear(status, inputs)) return createState('idle', status.atMs, 'status file');
   // The row keeps its time, and so its place, until the reason is known.
   const busySinceMs = wasBusy && status.atMs > turn.userPromptAtMs ? status.previous?.atMs : undefined;
   return workingState(busySinceMs ?? turn.activeAtMs, 'status file', inputs);
+}
+
+/** A queued `/clear` is over before the hook and the old transcript say how the last turn ended. */
+function mayFollowQueuedClear(status: Status, {file, hookEvents, nowMs}: SessionInputs): boolean {
+  const clearedAtMs = latestUpTo(nowMs, file?.sessionSince);
+  if (!status.previous || nowMs - clearedAtMs >= WRITE_DELAY_MS) return false;
+  // A `/clear` that was typed at the prompt follows a lasting `idle`, which may be the current status.
+  return (
+    clearedAtMs - status.atMs < SETTLE_MS && latest(file?.lastIdleAtMs) < latest(hookEvents.prompt?.atMs)
+  );
 }
 
 /** A subagent outlives Esc, `/clear` and `/compact`, and then keeps the status `busy` although no turn runs. */

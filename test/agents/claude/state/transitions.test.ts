@@ -226,6 +226,40 @@ test.each([
   expect(readBoard({statesOnly: true}).sessions[0].state).toBe(state);
 });
 
+test('a queued /clear does not read idle while the error of its turn is on its way', async () => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  const advance = holdClock();
+  const rows = record();
+  advance(5000);
+  const sessionId = randomUUID();
+  claude.setStatus('idle', {sessionId, sessionSince: Date.now(), promptedAt: undefined});
+  await waitFor(() => rows.at(-1).conversationId === sessionId);
+  expect(rows.at(-1).state).toBe('working');
+  // No ending is reported, so the wait for one must end.
+  advance(1000);
+  await waitFor(() => rows.at(-1).state === 'idle');
+});
+
+test.each([
+  ['changes', 1000],
+  ['stays as it was', 0],
+])('a /clear that was typed at the prompt reads idle at once, when the status %s', async (_how, laterMs) => {
+  const claude = fakeClaude(enterSandbox());
+  await claude.prompt();
+  const rows = record();
+  await claude.stop();
+  const advance = holdClock();
+  const statusUpdatedAt = Date.now() + laterMs;
+  claude.setStatus('idle', {name: 'Ended'});
+  await waitFor(() => rows.at(-1).title === 'Ended');
+  advance(1000);
+  const sessionId = randomUUID();
+  claude.setStatus('idle', {sessionId, sessionSince: Date.now(), promptedAt: undefined, statusUpdatedAt});
+  await waitFor(() => rows.at(-1).conversationId === sessionId);
+  expect(rows.at(-1).state).toBe('idle');
+});
+
 const SUBAGENT = {id: 'a2163', type: 'subagent', status: 'running', description: 'Survey'};
 
 /** Ends a turn while a subagent runs, which leaves the status `busy`. */
