@@ -39,7 +39,7 @@ export function listRecheckTimes({status, file, hookEvents, transcript}: Session
     ...settling,
     latest(status?.atMs) + WRITE_DELAY_MS,
     latest(hookEvents.failure?.atMs) + WRITE_DELAY_MS,
-    latest(file?.sessionSince) + WRITE_DELAY_MS,
+    latest(file?.sessionSince, transcript.resetAtMs) + WRITE_DELAY_MS,
     latest(transcript.ending?.atMs) + HOOK_DELAY_MS,
     latest(transcript.limitResetsAtMs) + CONTINUE_GRACE_MS,
   ];
@@ -83,7 +83,7 @@ function fromStatusFile(status: Status, inputs: SessionInputs, turn: Turn): Deri
       return dialogState('question', status.atMs, 'status file', inputs);
   }
 
-  const subagentWait = findSubagentWait(inputs, turn);
+  const subagentWait = findSubagentWait(status, inputs, turn);
   if (status.phase === 'busy') {
     const compactingSinceMs = findCompactionStart(inputs, status.atMs - PAIRING_MS);
     if (compactingSinceMs)
@@ -128,20 +128,27 @@ function mayFollowQueuedClear(status: Status, {file, hookEvents, nowMs}: Session
 }
 
 /** A subagent outlives Esc, `/clear` and `/compact`, and then keeps the status `busy` although no turn runs. */
-function findSubagentWait(
-  {file, hookEvents, transcript}: SessionInputs,
-  turn: Turn,
-): DerivedState | undefined {
+function findSubagentWait(status: Status, inputs: SessionInputs, turn: Turn): DerivedState | undefined {
+  const {file, hookEvents, transcript, nowMs} = inputs;
   if (turn.isOpen || turn.ending || latest(file?.lastIdleAtMs) > turn.activeAtMs) return undefined;
   // No Stop hook lists a subagent that an interrupted turn started.
   const task = hookEvents.stop?.tasks.findLast(({kind}) => kind === 'agent')?.text ?? transcript.task;
-  if (task === null) return undefined;
+  // The call that started it can also be out of reach: before a later prompt, a `/clear`, or the lines that were read.
+  if (task === null && !stayedBusyThrough(turn.resetAtMs, status, nowMs)) return undefined;
   return {
     ...createState('background', turn.resetAtMs, 'status file'),
     waitingFor: task || 'a background task',
     // There is no result to mark as unseen.
     turn: {durationMs: null, filesWritten: null, prompted: false},
   };
+}
+
+/** Whether the current status, or the one that just ended, is a `busy` that began before `atMs` and lasted well past it. */
+function stayedBusyThrough(atMs: number, status: Status, nowMs: number): boolean {
+  const {phase, previous} = status;
+  if (phase !== 'busy' && previous?.status !== 'busy') return false;
+  const [fromMs, untilMs] = phase === 'busy' ? [status.atMs, nowMs] : [latest(previous?.atMs), status.atMs];
+  return fromMs < atMs && untilMs - atMs >= WRITE_DELAY_MS;
 }
 
 /** After an error, `busy` can be a queued prompt that the transcript does not have yet. */

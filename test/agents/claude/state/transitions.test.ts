@@ -312,6 +312,35 @@ test.each(['Esc', '/clear', '/compact'])(
   },
 );
 
+test.each(['Esc', '/clear'])(
+  'a status that stays busy after %s reads background, although nothing names the subagent',
+  async (action) => {
+    const claude = fakeClaude(enterSandbox());
+    await claude.prompt();
+    const advance = holdClock();
+    const statusUpdatedAt = Date.now();
+    claude.setStatus('busy');
+    advance(1000);
+    if (action === 'Esc') claude.append(line.interrupt());
+    else {
+      const cleared = {sessionId: randomUUID(), sessionSince: Date.now(), promptedAt: undefined};
+      claude.setStatus('busy', {...cleared, statusUpdatedAt});
+    }
+    const rows = record();
+    // Without a subagent, the status would follow in a moment.
+    expect(rows.at(-1).state).toBe('working');
+    advance(1000);
+    await waitFor(() => rows.at(-1).state === 'background');
+    expect(row()).toMatchObject({state: 'background', waitingFor: 'a background task', unseen: false});
+
+    claude.setStatus('idle', {name: 'Ended'});
+    await waitFor(() => rows.at(-1).title === 'Ended');
+    expect(rows.at(-1).state).toBe('background');
+    advance(1000);
+    await waitFor(() => rows.at(-1).state === 'idle');
+  },
+);
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
