@@ -98,7 +98,7 @@ test.concurrent.for([1, 2])(
 );
 
 test.for([1, 2])(
-  "OpenCode %i's database gives a closed conversation, and the usage that no terminal saw",
+  "OpenCode %i's database gives a closed conversation without its undone turn, and the usage that no terminal saw",
   {timeout: 300_000},
   async (version, {onTestFinished}) => {
     const sandbox = createSandbox();
@@ -110,13 +110,25 @@ test.for([1, 2])(
     const closed = await opencode.start(tmux, {project: 'other'});
     await closed.prompt(['Remember the otter.']);
     await waitFor(async () => (await closed.row())?.state === 'done', closed.pane.screen, 90_000);
+    await closed.prompt(['Forget the heron.']);
+    const live = await startBoard(tmux, {width: 140});
+    await waitFor(async () => (await closed.row()).detail === 'Forget the heron.', closed.pane.screen);
+    await closed.pane.waitForNoText(/esc (again to )?interrupt/);
+    // These keys are `/undo` and `/redo`.
+    for (const key of ['u', 'r', 'u']) {
+      await closed.pane.press('C-x', key);
+      await (key === 'u' ? closed.pane.waitForText('reverted') : closed.pane.waitForNoText('reverted'));
+      await (key === 'u' ? live.waitForNoText('the heron') : live.waitForText('the heron'));
+    }
+    await live.waitForText('Remember the otter.');
+    await tmux.tmux('kill-pane', '-t', live.id);
     process.kill(closed.pid, 'SIGKILL');
     sandbox.write('.local/share/opencode/opencode-damaged.db', 'This is no database.');
 
     const withSqlite = await tmux.open([NODE_22, CLI], {width: 140});
     await withSqlite.waitForText(/closed \(1\)[^]*\? keys/);
     await withSqlite.press('Down');
-    expect(await withSqlite.waitForText('Remember the otter.')).not.toContain('Warning');
+    expect(await withSqlite.waitForText('Remember the otter.')).not.toMatch(/Warning|heron/);
     await tmux.tmux('kill-pane', '-t', withSqlite.id);
 
     await opencode.exec([opencode.subagent(['The subagent ends.']), 'The script is done.']);
@@ -135,7 +147,7 @@ test.for([1, 2])(
     const board = await startBoard(tmux, {width: 140});
     await board.waitForText(/idle[^]*closed \(1\)/);
     await board.press('G');
-    await board.waitForText('Remember the otter.');
+    expect(await board.waitForText('Remember the otter.')).not.toContain('heron');
     expect(countLoads()).toBe(loads);
   },
 );

@@ -1,6 +1,7 @@
 import type {Conversation, ConversationItem} from '../../core/conversation.ts';
 import {TurnCollector} from '../shared/conversation.ts';
 import {pauseBetweenQueries, type Query, readDatabase, TABLES} from './database.ts';
+import {isUndone, type Revert} from './model/events.ts';
 import {toV1Items} from './plugin/v1-client.ts';
 import {toV2Items} from './plugin/v2-client.ts';
 
@@ -23,6 +24,7 @@ export function collectTurns(messages: ConversationItem[][], turnCount: number):
 }
 
 type Row = {id: string; type: string; data: string};
+type StoredSession = {cwd: string; revert: Revert | null};
 /** `count` messages, after skipping the newest `skip`. */
 type Page = {count: number; skip: number};
 
@@ -30,11 +32,12 @@ function readV1Messages(
   query: Query,
   sessionId: string,
   {count, skip}: Page,
-  cwd: string,
+  {cwd, revert}: StoredSession,
 ): ConversationItem[][] {
   const sql =
     'SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT ? OFFSET ?';
   return query<Row>(sql, sessionId, count, skip).map(({id, data}) => {
+    if (isUndone(id, revert)) return [];
     const parts = query<Row>('SELECT data FROM part WHERE message_id = ? ORDER BY id', id);
     return toV1Items({info: JSON.parse(data), parts: parts.map((part) => JSON.parse(part.data))}, cwd);
   });
@@ -44,23 +47,28 @@ function readV2Messages(
   query: Query,
   sessionId: string,
   {count, skip}: Page,
-  cwd: string,
+  {cwd, revert}: StoredSession,
 ): ConversationItem[][] {
   const sql =
-    'SELECT type, data FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT ? OFFSET ?';
-  return query<Row>(sql, sessionId, count, skip).map(({type, data}) =>
-    toV2Items({...JSON.parse(data), type}, cwd),
+    'SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT ? OFFSET ?';
+  return query<Row>(sql, sessionId, count, skip).map(({id, type, data}) =>
+    isUndone(id, revert) ? [] : toV2Items({...JSON.parse(data), type}, cwd),
   );
 }
 
 function readPage(sessionId: string, page: Page): ConversationItem[][] | undefined {
   const copies = readDatabase((query, version) => {
-    const sql = `SELECT directory, time_updated AS atMs FROM ${TABLES[version].sessions} WHERE id = ?`;
+    const sql = `SELECT directory, revert, time_updated AS atMs FROM ${TABLES[version].sessions} WHERE id = ?`;
     const readMessages = version === 1 ? readV1Messages : readV2Messages;
-    return query<{directory: string; atMs: number}>(sql, sessionId).map(({directory, atMs}) => ({
-      atMs,
-      messages: readMessages(query, sessionId, page, directory),
-    }));
+    return query<{directory: string; revert: string | null; atMs: number}>(sql, sessionId).map(
+      ({directory, revert, atMs}) => ({
+        atMs,
+        messages: readMessages(query, sessionId, page, {
+          cwd: directory,
+          revert: JSON.parse(revert ?? 'null'),
+        }),
+      }),
+    );
   });
   // Version 2 copies the sessions of version 1, and either can go on with one.
   const [latest] = copies.toSorted((a, b) => b.atMs - a.atMs);

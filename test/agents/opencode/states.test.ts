@@ -56,8 +56,9 @@ describe.each([1, 2])('OpenCode %i', (version) => {
     expect(deriveState(sessions, root, nowMs)).toEqual({state: 'idle', sinceMs: nowMs});
   });
 
-  test('a row has the current tool, and then the last message, title, model and context', () => {
+  test('a row has the prompt, the current tool, and then the last message, title, model and context', () => {
     const rows = listRows(version, 'permission');
+    expect(rows[0].detail).toMatch(/^CALL \w+ \{"command":"touch x/);
     expect(rows).toContainEqual(
       expect.objectContaining({tool: version === 1 ? 'Bash' : 'Shell', detail: 'touch x && echo hi | cat'}),
     );

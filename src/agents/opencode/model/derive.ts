@@ -26,7 +26,7 @@ export function deriveState(
     if (compactingSinceMs) return {state: 'compacting', sinceMs: compactingSinceMs};
     if (retry) return {state: 'working', sinceMs, detail: retry.error, retryAtMs: retry.retryAtMs};
     const call = [...calls.values()].at(-1);
-    if (!call) return {state: 'working', sinceMs};
+    if (!call) return {state: 'working', sinceMs, detail: turn.prompt ?? ''};
     return {
       state: 'working',
       sinceMs,

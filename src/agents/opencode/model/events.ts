@@ -42,6 +42,15 @@ export type Dialog = {id: string; callId?: string} & (
   | {kind: 'form'; title: string}
 );
 
+/** It is set from an `/undo` until the next prompt, which deletes this message and all later ones. */
+export interface Revert {
+  messageID: string;
+}
+
+/** OpenCode's message ids ascend with time. */
+export const isUndone = (messageId: string, revert: Revert | null | undefined) =>
+  !!revert && messageId >= revert.messageID;
+
 export type Outcome = 'done' | 'interrupted' | 'error';
 
 export type EventContent =
@@ -59,7 +68,9 @@ export type EventContent =
   | {type: 'deleted'}
   /** Some terminal has shown the session since its turn ended. */
   | {type: 'viewed'}
-  | {type: 'prompted'}
+  /** Version 1 gives a prompt's text later, in `promptWritten`. */
+  | {type: 'prompted'; text?: string}
+  | {type: 'promptWritten'; text: string}
   /** The user took the last turn back with `/undo`. */
   | {type: 'undone'}
   | {type: 'turnStarted'}

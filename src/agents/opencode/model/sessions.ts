@@ -8,6 +8,7 @@ interface Turn {
   startedAtMs: number;
   /** A turn without a step was only a compaction. */
   hasStep: boolean;
+  prompt?: string;
   compactingSinceMs?: number;
   retry?: {error: string; retryAtMs: number};
   /** The calls that have not ended, by id. */
@@ -24,6 +25,8 @@ export interface OpenCodeSession {
   model?: ModelRef;
   contextTokens?: number;
   promptedAtMs?: number;
+  /** A prompt that no turn has taken yet. One that is sent during a turn waits for the next step. */
+  waitingPrompt?: string;
   /** Since the last prompt. */
   writtenFiles: Set<string>;
   lastMessage: string;
@@ -71,23 +74,29 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
     case 'prompted':
       if (atMs <= (session.promptedAtMs ?? 0)) return;
       session.promptedAtMs = atMs;
+      session.waitingPrompt = event.text && cleanLine(event.text);
       session.writtenFiles.clear();
       session.commands.clear();
       // The parent's turn can end before OpenCode says that its background subagent has started.
       if (session.parentId) startTurn();
+      return;
+    case 'promptWritten':
+      session.waitingPrompt ??= cleanLine(event.text);
       return;
     case 'undone':
       if (session.result && session.result.outcome !== 'interrupted')
         session.result = {outcome: 'interrupted', atMs, error: ''};
       return;
     case 'turnStarted':
-      if (!turn) session.lastMessage = '';
-      return void startTurn();
+      if (turn) return;
+      session.lastMessage = '';
+      return takePrompt(session, startTurn());
     case 'stepStarted':
       session.model = event.model;
       session.agent = event.agent;
-      if (turn) session.turn = {...turn, hasStep: true, retry: undefined, compactingSinceMs: undefined};
-      return;
+      if (!turn) return;
+      session.turn = {...turn, hasStep: true, retry: undefined, compactingSinceMs: undefined};
+      return takePrompt(session, session.turn);
     case 'tokensCounted': {
       const {input, output, reasoning, cache} = event.tokens;
       session.contextTokens = input + output + reasoning + cache.read + cache.write || session.contextTokens;
@@ -142,6 +151,11 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
       session.turn = undefined;
     }
   }
+}
+
+function takePrompt(session: OpenCodeSession, turn: Turn): void {
+  turn.prompt = session.waitingPrompt ?? turn.prompt;
+  session.waitingPrompt = undefined;
 }
 
 /** The session of the person who started this one, through any number of subagents. */

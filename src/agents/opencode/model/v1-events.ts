@@ -6,6 +6,7 @@ import type {
   OpenCodeEvent,
   Outcome,
   OpenCodeTokens,
+  Revert,
   ToolInput,
 } from './events.ts';
 
@@ -16,8 +17,7 @@ export interface V1Session {
   agent?: string;
   model?: ModelRef;
   time: {created: number};
-  /** It is set from an `/undo` until the next prompt. */
-  revert?: object;
+  revert?: Revert;
 }
 
 interface V1Error {
@@ -39,6 +39,7 @@ export type V1Message = {id: string; agent: string; time: {created: number; comp
 );
 
 export type V1Part =
+  /** A prompt's text has no times. */
   | {type: 'text'; text: string; synthetic?: boolean; time?: {end?: number}}
   | {
       type: 'tool';
@@ -134,7 +135,6 @@ export function toV1Dialog(request: V1Request): Dialog {
 }
 
 export function translateV1Part(part: V1Part): EventContent[] {
-  // A prompt's text has no times.
   if (part.type === 'text') return part.time?.end ? [{type: 'said', text: part.text}] : [];
   if (part.type !== 'tool' || part.state.status === 'pending') return [];
   const {tool, callID: callId, state} = part;
@@ -213,8 +213,11 @@ export function createV1Translator(): (event: V1Event, nowMs: number) => OpenCod
         if (info.role === 'user') return [{type: 'prompted'}];
         return turn ? translateReply(info, turn) : [];
       }
-      case 'message.part.updated':
-        return translateV1Part(event.properties.part);
+      case 'message.part.updated': {
+        const {part} = event.properties;
+        const isPrompt = part.type === 'text' && !part.time && !part.synthetic;
+        return isPrompt ? [{type: 'promptWritten', text: part.text}] : translateV1Part(part);
+      }
       case 'permission.asked':
       case 'question.asked':
         return [{type: 'dialogOpened', dialog: toV1Dialog(event.properties)}];

@@ -1,5 +1,13 @@
 // Translates the events of OpenCode 2. Each terminal gets those of every session in the service.
-import type {Dialog, EventContent, ModelRef, OpenCodeEvent, OpenCodeTokens, ToolInput} from './events.ts';
+import type {
+  Dialog,
+  EventContent,
+  ModelRef,
+  OpenCodeEvent,
+  OpenCodeTokens,
+  Revert,
+  ToolInput,
+} from './events.ts';
 
 export interface V2Session {
   parentID?: string;
@@ -7,6 +15,7 @@ export interface V2Session {
   title?: string;
   agent?: string;
   model?: ModelRef;
+  revert?: Revert;
 }
 
 export interface V2Permission {
@@ -39,7 +48,7 @@ interface V2Data {
   'session.moved': V2Session;
   'session.model.selected': V2Session;
   'session.agent.selected': V2Session;
-  'session.inbox.enqueued': {item: {type: string}};
+  'session.inbox.enqueued': {item: {type: string; payload?: {text?: string}}};
   'session.execution.failed': {error: {message: string}};
   'session.step.started': {model: ModelRef; agent: string};
   'session.step.ended': {tokens: OpenCodeTokens};
@@ -75,6 +84,8 @@ const PLAIN_EVENTS = new Map<string, EventContent>([
   ['session.deleted', {type: 'deleted'}],
   ['session.viewed', {type: 'viewed'}],
   ['session.revert.staged', {type: 'undone'}],
+  // After `/redo` the conversation must be read again, as it is after any event.
+  ['session.revert.cleared', {type: 'described'}],
   ['session.execution.started', {type: 'turnStarted'}],
   ['session.execution.succeeded', {type: 'turnEnded', outcome: 'done'}],
   // Its reason is `shutdown` after a denial too.
@@ -128,7 +139,8 @@ export function createV2Translator(): (event: V2Event, nowMs: number) => OpenCod
     'session.moved': describeV2Session,
     'session.model.selected': describeV2Session,
     'session.agent.selected': describeV2Session,
-    'session.inbox.enqueued': ({item}) => (item.type === 'user' ? {type: 'prompted'} : undefined),
+    'session.inbox.enqueued': ({item}) =>
+      item.type === 'user' ? {type: 'prompted', text: item.payload?.text} : undefined,
     'session.execution.failed': ({error}) => ({type: 'turnEnded', outcome: 'error', error: error.message}),
     'session.step.started': ({model, agent}) => ({type: 'stepStarted', model, agent}),
     'session.step.ended': ({tokens}) => ({type: 'tokensCounted', tokens}),

@@ -25,7 +25,7 @@ export interface Client {
   loadSession(
     sessionId: string,
   ): Promise<{described: EventContent; lastStep: EventContent[]; dialogs: Dialog[]}>;
-  /** The items of each of the last `count` messages, the newest message first. */
+  /** The items of each of the last `count` messages, the newest message first. An undone message has none. */
   readMessages(sessionId: string, count: number, cwd: string): Promise<ConversationItem[][]>;
   answerPermission(
     sessionId: string,

@@ -1,7 +1,7 @@
 import type {ConversationItem, FileChange} from '../../../core/conversation.ts';
 import {createNote, createTextItems, NOTES} from '../../shared/conversation.ts';
 import {guard} from '../../shared/plugin/guard.ts';
-import type {EventContent} from '../model/events.ts';
+import {type EventContent, isUndone} from '../model/events.ts';
 import {toToolItem} from '../model/tools.ts';
 import {
   createV1Translator,
@@ -90,8 +90,11 @@ export function createV1Client(api: V1Api): Client {
         dialogs: requests.map(toV1Dialog),
       };
     },
-    readMessages: async (sessionID, count, cwd) =>
-      (await readStored(sessionID, count)).map((message) => toV1Items(message, cwd)).toReversed(),
+    async readMessages(sessionID, count, cwd) {
+      const {revert} = (await api.client.session.get({sessionID}, THROW)).data;
+      const messages = (await readStored(sessionID, count)).toReversed();
+      return messages.map((message) => (isUndone(message.info.id, revert) ? [] : toV1Items(message, cwd)));
+    },
     answerPermission: (_sessionID, requestID, reply, message) =>
       api.client.permission.reply({requestID, reply, message}, THROW),
     answerQuestions: (_sessionID, {id: requestID}, answers) =>

@@ -2,7 +2,7 @@ import type {ConversationItem} from '../../../core/conversation.ts';
 import {isObject} from '../../../core/json.ts';
 import {createNote, createTextItems, NOTES} from '../../shared/conversation.ts';
 import {guard} from '../../shared/plugin/guard.ts';
-import type {EventContent, ModelRef, OpenCodeTokens} from '../model/events.ts';
+import {type EventContent, isUndone, type ModelRef, type OpenCodeTokens} from '../model/events.ts';
 import {toToolItem} from '../model/tools.ts';
 import {
   createV2Translator,
@@ -31,7 +31,7 @@ type Content =
       };
     };
 
-type StoredMessage =
+type StoredMessage = {id: string} & (
   | {type: 'user'; text: string}
   | {
       type: 'assistant';
@@ -42,7 +42,8 @@ type StoredMessage =
       error?: {type: string; message: string};
     }
   | {type: 'compaction'; status: string}
-  | {type: 'idle'};
+  | {type: 'idle'}
+);
 
 /** The part of OpenCode 2's plugin interface that we use. */
 export interface V2Context {
@@ -115,8 +116,11 @@ export function createV2Client(context: V2Context): Client {
         dialogs: [...permissions.map(toV2PermissionDialog), ...forms.map(toV2FormDialog)],
       };
     },
-    readMessages: async (sessionID, count, cwd) =>
-      (await readStored(sessionID, count)).map((message) => toV2Items(message, cwd)),
+    async readMessages(sessionID, count, cwd) {
+      const {revert} = await context.client.session.get({sessionID});
+      const messages = await readStored(sessionID, count);
+      return messages.map((message) => (isUndone(message.id, revert) ? [] : toV2Items(message, cwd)));
+    },
     answerPermission: (sessionID, requestID, decision, message) =>
       context.client.permission.reply({sessionID, requestID, decision, message}),
     answerQuestions(sessionID, {id: formID, questions}, replies) {

@@ -14,6 +14,7 @@ export async function startHeldTurn(user, text) {
 export const stateScenarios = {
   async turn(user) {
     const {gate} = await startHeldTurn(user, 'All is well.\nMore follows.');
+    await user.waitForState('working', ({detail}) => detail.startsWith('please'));
     gate.open();
     const row = await user.waitForState('done', ({title, context, model}) => title && context && model);
     expect(row).toMatchObject({
