@@ -43,15 +43,18 @@ export function loadBundle(name: string): unknown {
 
 /** A later cache also holds the functions that were compiled on first call. */
 function saveCacheSoon(script: vm.Script, file: string, stamp: Buffer): void {
+  const stateFolder = statePath();
   const timer = setTimeout(save, SAVE_CACHE_AFTER_MS).unref();
   process.on('exit', save);
 
   function save(): void {
     clearTimeout(timer);
     process.off('exit', save);
+    // The demo moves to a scratch state folder, and must leave nothing in the real one.
+    if (statePath() !== stateFolder || !fs.existsSync(stateFolder)) return;
     try {
       const copy = Buffer.concat([stamp, withUsualV8Flags(() => script.createCachedData())]);
-      if (fs.existsSync(statePath())) replaceFile(file, Buffer.concat([copy, copy]));
+      replaceFile(file, Buffer.concat([copy, copy]));
     } catch {
       // A full or read-only disk costs only speed.
     }
