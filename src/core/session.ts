@@ -179,6 +179,9 @@ function rank({state, unseen}: Session): number {
   return STATES.indexOf(state) * 2 + (unseen ? 0 : 1);
 }
 
+/** For `done` or `background` with no result to mark as unseen or to announce. */
+export const UNPROMPTED_TURN = {durationMs: null, filesWritten: null, prompted: false};
+
 /** The fields that an adapter may have nothing to say about. */
 export const AGENT_SESSION_DEFAULTS = {
   process: 'running',

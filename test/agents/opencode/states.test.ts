@@ -97,6 +97,17 @@ test.each([
   expect(listRows(2, scenario).find(({state}) => state === 'background').waitingFor).toBe(task);
 });
 
+test('a background subagent that outlives Esc keeps the row in background, with no result', () => {
+  let interrupted;
+  replay(2, 'background', ({sessions, root, event, nowMs}) => {
+    if (interrupted || deriveState(sessions, root, nowMs)?.state !== 'background') return;
+    applyEvent(sessions, {...event, sessionId: root.id, type: 'turnStarted'});
+    applyEvent(sessions, {...event, sessionId: root.id, type: 'turnEnded', outcome: 'interrupted'});
+    interrupted = deriveState(sessions, root, nowMs);
+  });
+  expect(interrupted).toMatchObject({state: 'background', waitingFor: 'Run long', turn: {prompted: false}});
+});
+
 test('a session is done soon after its background task, if no turn follows', () => {
   let later;
   replay(2, 'background-shell', ({sessions, root, event, nowMs}) => {

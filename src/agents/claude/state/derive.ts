@@ -1,4 +1,4 @@
-import type {SessionState} from '../../../core/session.ts';
+import {type SessionState, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {MINUTE_MS} from '../../../core/time.ts';
 import type {Task} from './hook-events.ts';
 import type {StoredRequest} from '../requests/pending.ts';
@@ -138,8 +138,7 @@ function findSubagentWait(status: Status, inputs: SessionInputs, turn: Turn): De
   return {
     ...createState('background', turn.resetAtMs, 'status file'),
     waitingFor: task || 'a background task',
-    // There is no result to mark as unseen.
-    turn: {durationMs: null, filesWritten: null, prompted: false},
+    turn: UNPROMPTED_TURN,
   };
 }
 

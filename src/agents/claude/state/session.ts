@@ -4,7 +4,7 @@ import {
   createLocation,
   findTmuxPane,
 } from '../../../core/terminal-location.ts';
-import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {cleanLine} from '../../../core/text.ts';
 import {readTerminalEnv} from '../../../system/process/index.ts';
 import type {ReadContext} from '../../../store/reader.ts';
@@ -32,8 +32,7 @@ export function buildSession(basicInputs: BasicInputs, context: ReadContext) {
 
   const {compactStart, compactEnd, commandFailed, riskyCommand} = hookEvents;
   const cwd = file?.cwd ?? hookEvents.origin?.cwd ?? '';
-  if (derived.turn && isTimerTick(inputs, cwd, context.reader))
-    derived.turn = {durationMs: null, filesWritten: null, prompted: false};
+  if (derived.turn && isTimerTick(inputs, cwd, context.reader)) derived.turn = UNPROMPTED_TURN;
   const {shown, cleanups: resultCleanups} = keepUnseenResult(derived, inputs, cwd, context);
   const session: AgentSession = {
     ...AGENT_SESSION_DEFAULTS,

@@ -1,4 +1,4 @@
-import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {plural} from '../../../core/text.ts';
 import type {ReadContext} from '../../../store/reader.ts';
 import {type DerivedState, toSessionEvents} from '../../shared/session.ts';
@@ -87,7 +87,9 @@ function combineStates(
     const tool = request?.kind === 'permission' ? request.tool : null;
     return {...derived, detail: request?.summary ?? '', tool};
   }
-  if (progress.state !== 'done' || busySubagents === 0) return progress;
+  // A subagent goes on after Esc too.
+  if (!['done', 'idle'].includes(progress.state) || busySubagents === 0) return progress;
+  const turn = progress.turn ?? UNPROMPTED_TURN;
   const waitingFor = plural(busySubagents, 'subagent');
-  return {...progress, state: 'background', episode: `background-${progress.episode}`, waitingFor};
+  return {...progress, state: 'background', episode: `background-${progress.episode}`, waitingFor, turn};
 }

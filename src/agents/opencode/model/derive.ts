@@ -1,4 +1,4 @@
-import type {AgentSession} from '../../../core/session.ts';
+import {type AgentSession, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import {listFamily, type OpenCodeSession, type Sessions} from './sessions.ts';
 import {nameTool, summarizeCall} from './tools.ts';
@@ -37,7 +37,14 @@ export function deriveState(
   if (!result) return undefined;
   const {outcome, atMs: sinceMs} = result;
   if (outcome === 'error') return {state: 'error', sinceMs, detail: result.error};
-  if (outcome === 'interrupted') return {state: 'idle', sinceMs};
+  const allSubagents = listFamily(sessions, root).filter((session) => session !== root);
+  if (outcome === 'interrupted') {
+    // A background subagent goes on after Esc too.
+    const [waitingFor] = nameRunning(allSubagents);
+    return waitingFor
+      ? {state: 'background', sinceMs, waitingFor, turn: UNPROMPTED_TURN}
+      : {state: 'idle', sinceMs};
+  }
 
   const durationMs = promptedAtMs === undefined ? null : sinceMs - promptedAtMs;
   const ended = {
@@ -46,11 +53,10 @@ export function deriveState(
     turn: {durationMs, filesWritten: root.writtenFiles.size, prompted: true},
   };
   // A task from before the last prompt, such as a development server, hides no later result.
-  const subagents = listFamily(sessions, root).filter(
-    (session) => session !== root && (session.promptedAtMs ?? Infinity) >= (promptedAtMs ?? 0),
+  const subagents = allSubagents.filter(
+    (session) => (session.promptedAtMs ?? Infinity) >= (promptedAtMs ?? 0),
   );
-  const running = subagents.filter((session) => session.turn).map(({title}) => title ?? 'a subagent');
-  const [waitingFor] = [...running, ...root.commands.values()];
+  const [waitingFor] = [...nameRunning(subagents), ...root.commands.values()];
   if (waitingFor !== undefined) return {...ended, state: 'background', waitingFor};
   const taskEndedAtMs = Math.max(
     root.commandEndedAtMs ?? 0,
@@ -60,6 +66,10 @@ export function deriveState(
   return taskEndedAtMs > sinceMs && nowMs < changesAtMs
     ? {...ended, state: 'background', changesAtMs}
     : {...ended, state: 'done'};
+}
+
+function nameRunning(subagents: OpenCodeSession[]): string[] {
+  return subagents.filter(({turn}) => turn).map(({title}) => title || 'a subagent');
 }
 
 /** Whether the session or one of its subagents works or waits for a person. */

@@ -322,15 +322,27 @@ test('a subagent that asked before the connection began takes an answer', async 
   expect(request).toMatchObject({summary: 'make', status: 'open'});
 });
 
-test("a daemon that dies under a subagent is an error, although the parent's turn had finished", async () => {
-  const {stage, link} = await linkedStage();
-  stage.hook('Stop', {last_assistant_message: 'Started.'});
+async function addRunningSubagent(stage, link) {
   const snapshot = {...snapshotFiles.read(THREAD), link: null, terminal: {process: processRef(), env: {}}};
   await link.stop();
   const started = {timestamp: new Date(), type: 'event_msg', payload: {type: 'task_started', turn_id: 't2'}};
   const rollout = stage.sandbox.write('.codex/helper.jsonl', `${JSON.stringify(started)}\n`);
   snapshotFiles.write(THREAD, snapshot);
   snapshotFiles.write('helper', {...snapshot, rollout});
+  return snapshot;
+}
+
+test('a subagent that outlives Esc keeps the row in background, with no result', async () => {
+  const {stage, link} = await linkedStage();
+  stage.hook('Interrupt');
+  await addRunningSubagent(stage, link);
+  expect(stage.row()).toMatchObject({state: 'background', waitingFor: '1 subagent', turn: {prompted: false}});
+});
+
+test("a daemon that dies under a subagent is an error, although the parent's turn had finished", async () => {
+  const {stage, link} = await linkedStage();
+  stage.hook('Stop', {last_assistant_message: 'Started.'});
+  const snapshot = await addRunningSubagent(stage, link);
   expect(stage.row().state).toBe('background');
 
   const exited = stage.sandbox.run(process.execPath, ['-e', '']);
