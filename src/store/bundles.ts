@@ -34,7 +34,7 @@ export function loadBundle(name: string): unknown {
   const cachedData = readCache(cacheFile, stamp);
   // The build leaves only ASCII in a bundle, and `latin1` is the cheapest way to decode that.
   const source = `(function(module,exports,require,__dirname){${fs.readFileSync(filename, 'latin1')}\n})`;
-  const script = new vm.Script(source, {filename, cachedData});
+  const script = withUsualV8Flags(() => new vm.Script(source, {filename, cachedData}));
   if (!cachedData || script.cachedDataRejected) saveCacheSoon(script, cacheFile, stamp);
   const bundle = {exports: {}};
   (script.runInThisContext() as (...args: unknown[]) => void)(bundle, bundle.exports, require, distFolder());

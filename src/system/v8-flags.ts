@@ -13,7 +13,7 @@ export function changeV8Flags(flags: string, usualFlags: string): (extraFlag: st
   return (extraFlag) => setFlagsFromString((changedFlags = `${flags} ${extraFlag}`));
 }
 
-/** Runs `work` under the flags that the process started with. A later start takes only a code cache made under those. */
+/** Runs `work` under the flags that the process started with. V8 takes a code cache only under the flags that made it. */
 export function withUsualV8Flags<T>(work: () => T): T {
   shared.bellboardV8Flags?.useUsual();
   try {

@@ -96,3 +96,14 @@ test("`usage` keeps its code cache, although it changes V8's flags", async () =>
   }
   expect(await runAndFindCache()).toBe(await runAndFindCache());
 });
+
+test("a bundle that loads after a change of V8's flags keeps its code cache", async () => {
+  const sandbox = useSandbox();
+  // With this setting, a scan loads another bundle.
+  sandbox.configure({usage: {refreshLimits: true}});
+  async function runAndFindCache() {
+    await sandbox.bellboard(['usage', '--scan'], {reject: true});
+    return fs.statSync(`${sandbox.state}/cache/working-accounts.${process.version}`).mtimeMs;
+  }
+  expect(await runAndFindCache()).toBe(await runAndFindCache());
+});
