@@ -30,7 +30,7 @@ const UNLOCK_MS = 1000;
 /** Far more answers than can be on their way to the agents at one time. */
 const MAX_ANSWERED_IDS = 100;
 
-const LOCKED = 'You are typing into bellboard. Keys are ignored until you pause or press esc.';
+const LOCKED = 'You are typing into bellboard, so keys are ignored. Pause, or press esc.';
 
 /** Characters that only move, open or mark. They are not typing by themselves. */
 const HARMLESS = /^[jkgGxU ]$/;

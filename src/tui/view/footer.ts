@@ -3,7 +3,7 @@ import {layoutField} from '../field/layout.ts';
 import {keyScopeOf, listBindings} from '../keys.ts';
 import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {type ScreenLine, type Span, clip, lineWidth, span, gap, join} from '../../core/terminal-text/line.ts';
-import {paragraph} from '../text/widgets.ts';
+import {wrap} from '../../core/terminal-text/width.ts';
 import {layoutReplyField, replyStatusLine} from './reply.ts';
 
 /** A part of a hint, with the name of the key that a click on it presses. */
@@ -25,20 +25,28 @@ export function layoutFooter(model: Model, scrolls: boolean, width: number): Scr
   const open = model.replyField ? undefined : findOpenField(model);
   const input = open ? layoutField(open.field, open.box) : [];
   // The usage view keeps no line free, so a message takes the place of the keys.
-  if (message && model.view.name === 'usage') return paragraph(message.text, width, message.role).slice(0, 2);
+  if (message && model.view.name === 'usage') return layoutMessage(message, width, 2);
   // Two lines are always free. More would cover text, which must not happen to a request that can be answered.
   const besideReplyField = Math.max(1, size.height - 2 - layoutReplyField(model).length);
   const room = visible
     ? 2 - Math.min(1, input.length)
     : Math.min(Math.floor(size.height / 2) - input.length, besideReplyField);
   const status = ['list', 'open'].includes(model.view.name) ? replyStatusLine(model) : undefined;
-  const notice = message
-    ? paragraph(message.text, width, message.role).slice(0, room)
-    : status
-      ? [clip(status, width)]
-      : [];
+  const notice = message ? layoutMessage(message, width, room) : status ? [clip(status, width)] : [];
   const hasRoomForHints = !visible || notice.length + Math.min(1, input.length) < 2;
   return [...notice, ...input, ...(hasRoomForHints ? [hintLine(model, scrolls, width)] : [])];
+}
+
+/** A message that needs more than `height` lines ends in an ellipsis. */
+function layoutMessage(
+  {text, role}: NonNullable<Model['message']>,
+  width: number,
+  height: number,
+): ScreenLine[] {
+  const lines = wrap(text, width);
+  return lines
+    .slice(0, height)
+    .map((line, index) => clip([span(index < height - 1 ? line : lines.slice(index).join(''), role)], width));
 }
 
 /** The keys that work now, as many as fit. */

@@ -124,6 +124,15 @@ test('an empty board says what to do, and a tiny one the size it needs', () => {
   expect(openBoard([], {width: 20}).screen()).toContain('Needs 24x6');
 });
 
+test.each([
+  [40, 'keys are ignored. Pause, or press esc.'],
+  [30, '…'],
+])('at %i columns, the message under a request is whole, or shows that it was cut', (width, end) => {
+  const board = openBoard([asking(aRequest())], {width});
+  board.type('hello');
+  expect(board.lines().at(-1).trimEnd().slice(-end.length)).toBe(end);
+});
+
 test('before setup, a line says so and the footer offers it', () => {
   const board = openBoard(sessionsOf({}), {notes: [{id: 'setup', level: 'info', text: 'Watching only.'}]});
   expect(board.screen()).toMatch(/Watching only\.[^]*s set up/);
