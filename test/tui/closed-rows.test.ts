@@ -31,3 +31,9 @@ test('the first live session takes the selection from a closed row', () => {
   board.wait();
   expect(board.effects).toMatchObject([{kind: 'jump', session: {project: 'billing-api'}}]);
 });
+
+test.each(['m', '>'])('%s on a closed row says how to resume the session', (key) => {
+  const board = openBoard([], {closed: [aClosedSession('ingest')]});
+  board.press(key);
+  expect(board.screen()).toContain('This session is closed. Press ⏎ to resume it.');
+});

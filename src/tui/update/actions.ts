@@ -1,17 +1,11 @@
 import {type Session, nameOf} from '../../core/session.ts';
 import type {KeyAction} from '../keys.ts';
-import {
-  type Model,
-  selectedClosed,
-  selectedRequest,
-  selectedSession,
-  selectedUsageSession,
-} from '../model.ts';
+import {type Model, selectedRequest, selectedSession, selectedUsageSession} from '../model.ts';
 import {allow, always, showQuestions, deny, explain} from './answering.ts';
 import {confirmChoice, pick, previousQuestion, tick, write} from './choosing.ts';
 import {dismiss, onClosed, resume, switchGrouping, toggleClosed} from './list-actions.ts';
 import {move, nextNeed, nextRequest, turnPage} from './moving.ts';
-import {closeReplyField, stop, writeToSession} from './replying.ts';
+import {closeReplyField, stop, whyNoSession, writeToSession} from './replying.ts';
 import {
   type ActionHandler,
   refuseKey,
@@ -34,11 +28,7 @@ import {
 function onSession(handle: (model: Model, session: Session) => Transition): ActionHandler {
   return (model) => {
     const session = selectedSession(model);
-    if (session) return handle(model, session);
-    return refuseKey(
-      model,
-      selectedClosed(model) ? 'This session is closed. Enter resumes it.' : 'No session is selected.',
-    );
+    return session ? handle(model, session) : refuseKey(model, whyNoSession(model));
   };
 }
 

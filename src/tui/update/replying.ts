@@ -40,7 +40,7 @@ export const writeToSession: ActionHandler = (model, key) => {
   return transition(draft?.problem ? withMessage(opened, draft.problem, 'attention') : opened);
 };
 
-function whyNoSession(model: Model): string {
+export function whyNoSession(model: Model): string {
   return selectedClosed(model) ? 'This session is closed. Press ⏎ to resume it.' : 'No session is selected.';
 }
 
