@@ -27,7 +27,7 @@ import {REQUEST_DELAY_MS} from '../session.ts';
 import type {PluginActions} from './actions.ts';
 import {guard, isBellboardInstalled, logPluginFault} from './guard.ts';
 import {pluginMessages} from './messages.ts';
-import {createReplyDeliverer} from './replies.ts';
+import {createReplyDeliverer, wasStopped} from './replies.ts';
 import {concealReport, defineProcessRecords, type ProcessRecord, type SessionReport} from './report.ts';
 import {clearWriteFailure, markWriteFailure} from './write-failures.ts';
 
@@ -226,7 +226,7 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
   }
 
   function update(report: SessionReport): void {
-    const {key, state, promptedAtMs, requests} = report;
+    const {key, promptedAtMs, requests} = report;
     const previous = reports.get(key);
     // A copy, so that the next call can be compared with it even if the plugin changes its object.
     reports.set(key, {...report});
@@ -236,7 +236,7 @@ function createRuntime({info, configDir, flags = [], actions}: PluginOptions) {
     if (!first) delete needs[key];
     else if (!isEstablished) needs[key] = {id: first.id, openedAtMs: first.openedAtMs};
     updateSoon();
-    if (previous?.state === 'working' && state === 'idle') replies.cancel(STOPPED, key);
+    if (previous && wasStopped(previous, report)) replies.cancel(STOPPED, key);
     const isNewPrompt = promptedAtMs !== null && promptedAtMs !== previous?.promptedAtMs;
     if (isNewPrompt && report.isAttended && isBellboardInstalled()) recordDesktopEnv();
   }

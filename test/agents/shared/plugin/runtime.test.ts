@@ -138,6 +138,22 @@ test('a reply waits for the end of the turn, and an interrupt or a new conversat
   expect(actions.reply).toHaveBeenCalledOnce();
 });
 
+const compactedAt = (atMs) => [{kind: 'compactEnd', atMs, text: ''}];
+
+test.each([
+  ['working', {state: 'background', turn: {prompted: false}}, 'refused'],
+  ['working', {state: 'background', turn: {prompted: true}}, 'delivered'],
+  ['compacting', {state: 'idle', events: compactedAt(1000)}, 'refused'],
+  ['compacting', {state: 'idle', events: compactedAt(3000)}, 'delivered'],
+])('a reply that waits in %s until %j is %s', async (state, next: any, status) => {
+  const {report, waitForState, waitForReply} = begin();
+  report({state, sinceMs: 2000});
+  const id = sendReply({...(await waitForState(state)), conversationId: 'c1'}, text('next'), 'test');
+  await waitForReply(id, 'queued');
+  report({...next, turn: next.turn ? {durationMs: null, filesWritten: null, ...next.turn} : null});
+  await waitForReply(id, status);
+});
+
 test('a stop is refused for a later turn, and while replies are off', async () => {
   const {sandbox, report, actions, waitForState} = begin();
   async function stop(id) {
