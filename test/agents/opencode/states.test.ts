@@ -108,6 +108,40 @@ test('a background subagent that outlives Esc keeps the row in background, with 
   expect(interrupted).toMatchObject({state: 'background', waitingFor: 'Run long', turn: {prompted: false}});
 });
 
+/** Gives a function that applies events of OpenCode 2 at a time, and gives the row. */
+function startV2Session() {
+  const [sessions, translate] = [new Map(), createV2Translator()];
+  return (nowMs, ...events: [type: string, data?: object][]) => {
+    for (const [type, data] of events)
+      for (const event of translate({type: `session.${type}`, data: {sessionID: 's', ...data}}, nowMs))
+        applyEvent(sessions, event);
+    return deriveState(sessions, sessions.get('s'), nowMs);
+  };
+}
+
+const enqueue = (text): [string, object] => ['inbox.enqueued', {item: {type: 'user', payload: {text}}}];
+const FAILURE: [string, object] = ['execution.failed', {error: {message: 'It failed.'}}];
+
+test('a prompt that is queued before the first token shows only once it runs', () => {
+  const apply = startV2Session();
+  apply(1000, enqueue('first'), ['execution.started'], ['inbox.delivered']);
+  expect(apply(2000, enqueue('second'), ['step.started'])?.detail).toBe('first');
+  expect(apply(3000, ['inbox.delivered'])?.detail).toBe('second');
+  apply(4000, enqueue('third'), ['step.started'], FAILURE);
+  expect(apply(4010, ['execution.started'])).toMatchObject({state: 'working', detail: 'third'});
+});
+
+test.each([
+  ['was queued behind an error keeps it', 2010, ['error', 'error']],
+  ['was typed after an error ends idle', 9000, ['compacting', 'idle']],
+])('a /compact that %s', (_name, atMs, states) => {
+  const apply = startV2Session();
+  apply(2000, enqueue('first'), ['execution.started'], ['step.started'], FAILURE);
+  const during = apply(atMs, ['execution.started'], ['inbox.delivered'], ['compaction.started']);
+  const after = apply(20_000, ['compaction.ended'], ['execution.succeeded']);
+  expect([during?.state, after?.state]).toEqual(states);
+});
+
 test('a session is done soon after its background task, if no turn follows', () => {
   let later;
   replay(2, 'background-shell', ({sessions, root, event, nowMs}) => {

@@ -1,6 +1,6 @@
 import {type AgentSession, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {SECOND_MS} from '../../../core/time.ts';
-import {listFamily, type OpenCodeSession, type Sessions} from './sessions.ts';
+import {keepsError, listFamily, type OpenCodeSession, type Sessions} from './sessions.ts';
 import {nameTool, summarizeCall} from './tools.ts';
 
 /** When a background task ends, OpenCode starts the next turn within this time. The session is not done before. */
@@ -21,7 +21,7 @@ export function deriveState(
   nowMs: number,
 ): DerivedState | undefined {
   const {turn, result, promptedAtMs, lastMessage} = root;
-  if (turn) {
+  if (turn && !keepsError(root)) {
     const {startedAtMs: sinceMs, retry, compactingSinceMs, calls} = turn;
     if (compactingSinceMs) return {state: 'compacting', sinceMs: compactingSinceMs};
     if (retry) return {state: 'working', sinceMs, detail: retry.error, retryAtMs: retry.retryAtMs};

@@ -71,6 +71,8 @@ export type EventContent =
   /** Version 1 gives a prompt's text later, in `promptWritten`. */
   | {type: 'prompted'; text?: string}
   | {type: 'promptWritten'; text: string}
+  /** The running turn has taken the prompt that waited. */
+  | {type: 'promptTaken'}
   /** The user took the last turn back with `/undo`. */
   | {type: 'undone'}
   | {type: 'turnStarted'}

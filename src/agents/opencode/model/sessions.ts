@@ -1,8 +1,12 @@
 // What the events have said about each of OpenCode's sessions. A subagent has a session of its own.
 import type {SessionEvent} from '../../../core/session.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
+import {SECOND_MS} from '../../../core/time.ts';
 import type {Dialog, ModelRef, OpenCodeEvent, Outcome, ToolCall} from './events.ts';
 import {findCommand, listWrittenFiles} from './tools.ts';
+
+/** A queued `/compact` starts within this time of the end of the turn before. */
+const QUEUED_TURN_MS = SECOND_MS;
 
 interface Turn {
   startedAtMs: number;
@@ -83,6 +87,8 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
     case 'promptWritten':
       session.waitingPrompt ??= cleanLine(event.text);
       return;
+    case 'promptTaken':
+      return turn && takePrompt(session, turn);
     case 'undone':
       if (session.result && session.result.outcome !== 'interrupted')
         session.result = {outcome: 'interrupted', atMs, error: ''};
@@ -94,9 +100,8 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
     case 'stepStarted':
       session.model = event.model;
       session.agent = event.agent;
-      if (!turn) return;
-      session.turn = {...turn, hasStep: true, retry: undefined, compactingSinceMs: undefined};
-      return takePrompt(session, session.turn);
+      if (turn) session.turn = {...turn, hasStep: true, retry: undefined, compactingSinceMs: undefined};
+      return;
     case 'tokensCounted': {
       const {input, output, reasoning, cache} = event.tokens;
       session.contextTokens = input + output + reasoning + cache.read + cache.write || session.contextTokens;
@@ -147,10 +152,17 @@ export function applyEvent(sessions: Sessions, event: OpenCodeEvent): void {
       session.dialogs.clear();
       if (!turn && event.outcome !== 'error') return;
       const outcome = event.outcome === 'done' && !turn?.hasStep ? 'interrupted' : event.outcome;
-      session.result = {outcome, atMs, error: cleanLine(event.error ?? '')};
+      if (outcome === 'error' || !keepsError(session))
+        session.result = {outcome, atMs, error: cleanLine(event.error ?? '')};
       session.turn = undefined;
     }
   }
+}
+
+/** Whether the running turn is only a `/compact` that was queued behind an error, which nobody has seen yet. */
+export function keepsError({turn, result}: OpenCodeSession): boolean {
+  if (!turn || turn.hasStep || turn.prompt !== undefined || result?.outcome !== 'error') return false;
+  return turn.startedAtMs - result.atMs < QUEUED_TURN_MS;
 }
 
 function takePrompt(session: OpenCodeSession, turn: Turn): void {

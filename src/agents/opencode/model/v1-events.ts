@@ -171,7 +171,7 @@ export function createV1Translator(): (event: V1Event, nowMs: number) => OpenCod
       const model = {providerID: message.providerID, id: message.modelID};
       turn.step = {messageId: message.id, started: {type: 'stepStarted', model, agent: message.agent}};
       turn.end = undefined;
-      events.push(turn.step.started);
+      events.push(turn.step.started, {type: 'promptTaken'});
     }
     if (message.finish && message.finish !== 'tool-calls') turn.end ??= {outcome: 'done'};
     return events;

@@ -86,6 +86,7 @@ const PLAIN_EVENTS = new Map<string, EventContent>([
   ['session.revert.staged', {type: 'undone'}],
   // After `/redo` the conversation must be read again, as it is after any event.
   ['session.revert.cleared', {type: 'described'}],
+  ['session.inbox.delivered', {type: 'promptTaken'}],
   ['session.execution.started', {type: 'turnStarted'}],
   ['session.execution.succeeded', {type: 'turnEnded', outcome: 'done'}],
   // Its reason is `shutdown` after a denial too.
