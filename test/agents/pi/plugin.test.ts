@@ -46,6 +46,17 @@ function begin(options = {}) {
   return {...stage, ...pi, run, nextRequest, answer};
 }
 
+test('a queued prompt shows once it joins the turn', () => {
+  const {handlers, toReport} = trackTurns('/project', () => false);
+  handlers.input({text: 'first', source: 'interactive'});
+  handlers.agent_start();
+  handlers.input({text: 'second', source: 'interactive'});
+  handlers.message_end({message: {role: 'assistant'}});
+  expect(toReport().detail).toBe('first');
+  handlers.message_start({message: {role: 'user', content: 'second'}});
+  expect(toReport().detail).toBe('second');
+});
+
 test('recorded events give these states', () => {
   enterPluginSandbox();
   const turns = trackTurns('/project', () => false);

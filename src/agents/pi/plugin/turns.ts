@@ -56,6 +56,9 @@ export function trackTurns(cwd: string, isRetryPrepared: () => boolean) {
     },
     message_start({message}: Events['message_start']) {
       if (turn && message.role === 'assistant') turn.failedAtMs = null;
+      // A prompt that was queued joins the running turn.
+      if (turn?.lastMessage && message.role === 'user')
+        current = {...current, detail: cleanLine(readContentText(message.content))};
     },
     message_end({message}: Events['message_end']) {
       if (!turn || message.role !== 'assistant') return;
