@@ -197,6 +197,43 @@ test('a request shows after the clock was set back', () => {
   expect(replay.row({nowMs: replay.nowMs + 1000}).state).toBe('approval');
 });
 
+test.each([
+  ['done', 'assistant.turn_end'],
+  ['error', 'session.error'],
+])('a /compact that was queued behind a turn leaves the row in %s', (state, ending) => {
+  const replay = startReplay('turns');
+  replay.playTo('working');
+  replay.append('assistant.message', {content: 'The result.'});
+  replay.append(ending, {message: 'The result.'});
+  replay.append('session.compaction_start', {trigger: 'manual'}, {afterMs: 400});
+  replay.append('session.compaction_complete', {success: true}, {afterMs: 5000});
+  expect(replay.row()).toMatchObject({state, detail: 'The result.'});
+});
+
+test('a subagent that outlives Esc keeps the row in background, with no result', () => {
+  const replay = startReplay('turns');
+  replay.playTo('working');
+  replay.append('subagent.started', {agentDescription: 'Look around', executionMode: 'sync'}, {agentId: 'a'});
+  replay.append('abort', {});
+  expect(replay.row()).toMatchObject({
+    state: 'background',
+    waitingFor: 'Look around',
+    turn: {prompted: false},
+  });
+  replay.append('subagent.completed', {}, {agentId: 'a'});
+  expect(replay.row().state).toBe('idle');
+});
+
+test('a row does not wait for a background subagent that the user stopped', () => {
+  const replay = startReplay('turns');
+  replay.playTo('working');
+  replay.append('subagent.started', {executionMode: 'background'}, {agentId: 'a'});
+  replay.append('assistant.message', {content: 'The result.'});
+  replay.append('assistant.turn_end', {});
+  replay.append('subagent.completed', {cancelled: true}, {agentId: 'a', afterMs: 5000});
+  expect(replay.row().state).toBe('done');
+});
+
 test('an error ends a compaction', () => {
   const replay = startReplay('turns');
   replay.playTo('compacting');

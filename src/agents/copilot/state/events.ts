@@ -6,7 +6,7 @@ import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import {REQUEST_DELAY_MS} from '../../shared/session.ts';
+import {QUEUED_TURN_MS, REQUEST_DELAY_MS} from '../../shared/session.ts';
 import {asList, asObject, asText, isTypedPrompt, parseLine, type SessionLine} from '../files.ts';
 import {ASKING_TOOLS, summarizeCall} from '../requests/describe.ts';
 
@@ -30,6 +30,8 @@ export interface Turn {
   /** By id: the subagents and commands that this turn started, until the model hears that they have ended. */
   tasks: Map<string, string>;
   endedTaskIds: string[];
+  /** By agent id: what each subagent of this turn does, while it runs. */
+  runningSubagents: Map<string, string>;
   writtenFiles: Set<string>;
 }
 
@@ -47,7 +49,7 @@ export interface Activity {
   requests: Map<string, OpenRequest>;
   /** The request that began the current wait. `isShown` tells that one of the wait's requests has been a need. */
   need?: {id: string; atMs: number; isShown: boolean};
-  compaction?: {id: string; atMs: number; isManual: boolean};
+  compaction?: {id: string; atMs: number; hidesResult: boolean};
   /** By agent id: each subagent's type. */
   subagents: Map<string, string>;
   model?: string;
@@ -66,6 +68,7 @@ const fold: TailFold<Activity> = {
     activity.lastAtMs = line.atMs;
     applyToRequests(activity, line);
     if (line.type === 'subagent.started') addSubagent(activity, line);
+    if (/^subagent\.(?:completed|failed)$/.test(line.type)) removeSubagent(activity, line);
     if (line.agentId) return activity;
     applyToSession(activity, line);
     applyToTurn(activity, line);
@@ -120,7 +123,15 @@ function applyToRequests(activity: Activity, line: SessionLine): void {
 
 function addSubagent({subagents, turn}: Activity, {agentId = '', data}: SessionLine): void {
   subagents.set(agentId, cleanLine(asText(data.agentName), 80));
-  if (data.executionMode === 'background') turn?.tasks.set(agentId, cleanLine(asText(data.agentDescription)));
+  const description = cleanLine(asText(data.agentDescription));
+  turn?.runningSubagents.set(agentId, description || 'a subagent');
+  if (data.executionMode === 'background') turn?.tasks.set(agentId, description);
+}
+
+function removeSubagent({turn}: Activity, {agentId = '', data}: SessionLine): void {
+  turn?.runningSubagents.delete(agentId);
+  // The model never hears of a subagent that the user stopped.
+  if (data.cancelled) turn?.tasks.delete(agentId);
 }
 
 function applyToSession(activity: Activity, {type, data, id, atMs}: SessionLine): void {
@@ -133,11 +144,13 @@ function applyToSession(activity: Activity, {type, data, id, atMs}: SessionLine)
   if (type === 'session.resume') activity.turn = undefined;
   if (/^(?:abort|session\.(?:resume|error|compaction_complete))$/.test(type)) activity.compaction = undefined;
   if (type === 'session.compaction_start') {
-    activity.compaction = {id, atMs, isManual: data.trigger === 'manual'};
+    const {turn} = activity;
+    // Whoever types `/compact` has seen how the last turn ended, unless the command was queued behind that turn.
+    const isQueued = !!turn?.end && turn.end.state !== 'idle' && atMs - turn.end.atMs < QUEUED_TURN_MS;
+    const hidesResult = data.trigger === 'manual' && !isQueued;
+    activity.compaction = {id, atMs, hidesResult};
     activity.events.compactStart = {atMs};
-    // Whoever types `/compact` has seen how the last turn ended.
-    if (data.trigger === 'manual' && activity.turn?.end)
-      activity.turn.end = {state: 'idle', id, atMs, text: ''};
+    if (hidesResult && turn?.end) turn.end = {state: 'idle', id, atMs, text: ''};
   }
   if (type === 'session.compaction_complete' && data.success) {
     activity.events.compactEnd = {atMs};
@@ -162,6 +175,7 @@ function createTurn({id, atMs, data}: SessionLine): Turn {
     calls: new Map(),
     tasks: new Map(),
     endedTaskIds: [],
+    runningSubagents: new Map(),
     writtenFiles: new Set(),
   };
 }

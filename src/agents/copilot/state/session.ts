@@ -1,5 +1,5 @@
 import type {AgentRequest} from '../../../core/request.ts';
-import {AGENT_SESSION_DEFAULTS, type AgentSession} from '../../../core/session.ts';
+import {AGENT_SESSION_DEFAULTS, type AgentSession, UNPROMPTED_TURN} from '../../../core/session.ts';
 import {createLocation} from '../../../core/terminal-location.ts';
 import {cleanLine, digest} from '../../../core/text.ts';
 import {isInFuture, SECOND_MS} from '../../../core/time.ts';
@@ -79,7 +79,7 @@ export function inspectSession(
       detail: first.summary,
       tool,
     };
-  } else if (compaction && (compaction.isManual || derived.state === 'working')) {
+  } else if (compaction && (compaction.hidesResult || derived.state === 'working')) {
     derived = createState('compacting', compaction.atMs, compaction.id);
   }
   return {derived, requests};
@@ -111,6 +111,11 @@ function deriveFromTurn(turn: Turn, {entry}: SessionFacts, context: ReadContext)
     return hasStopped ? createState('idle', pausedAtMs, turn.id) : working;
   }
   const ended = {...createState(end.state, end.atMs, end.id), detail: end.text, limited: !!end.limited};
+  // A subagent goes on after Esc too.
+  if (end.state === 'idle' && entry?.isWorking && turn.runningSubagents.size > 0) {
+    const waitingFor = cleanLine([...turn.runningSubagents.values()].join(', '));
+    return {...createState('background', end.atMs, end.id), turn: UNPROMPTED_TURN, waitingFor};
+  }
   if (end.state !== 'done') return ended;
   const summary = {
     durationMs: end.atMs - startedAtMs,
