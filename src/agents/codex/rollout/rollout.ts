@@ -3,6 +3,7 @@ import {parseJson} from '../../../core/json.ts';
 import {cleanLine, firstLine, summarizeMessage} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
+import {QUEUED_TURN_MS} from '../../shared/session.ts';
 import {
   describe,
   QUESTION_TOOLS,
@@ -25,8 +26,6 @@ import type {Description} from '../../shared/payload.ts';
 /** Codex compacts at this part of the context window. */
 const COMPACTS_AT = 0.9;
 const MAX_SETTLED = 100;
-/** A queued turn starts within this time of the end of the one before. */
-const QUEUED_TURN_MS = 1000;
 
 const apiErrorSchema = z.lazy(() => z.object({error: z.object({message: z.string()})}));
 
@@ -124,7 +123,7 @@ function newTurn(id: string, atMs: number, isWhole: boolean, last: RolloutTurn |
 }
 
 function keepResultIfQueued({isWhole, startedAtMs, written, end}: RolloutTurn, nextAtMs: number) {
-  const isQueued = end?.state === 'done' && nextAtMs - end.atMs < QUEUED_TURN_MS;
+  const isQueued = end && end.state !== 'idle' && nextAtMs - end.atMs < QUEUED_TURN_MS;
   return isQueued ? {isWhole, startedAtMs, written, end} : undefined;
 }
 

@@ -45,10 +45,13 @@ test("a patch's request closes on the call that drafted it, and the turn counts 
 
 test.each([
   ['was queued behind a turn keeps its result', 20, {state: 'done', turn: {filesWritten: 1}}],
+  ['was queued behind an error keeps it', 20, {state: 'error', detail: 'It failed.'}],
   ['was typed later ends idle', 5000, {state: 'idle', detail: ''}],
 ])('a /compact that %s', (_name, delayMs, expected) => {
   const stage = enterStage();
   const lines = readFixture('rollouts/patch');
+  if (expected.state === 'error')
+    lines.findLast(({payload}) => payload.type === 'task_complete').payload.error = {message: 'It failed.'};
   stage.hook('SessionStart', {}, {atMs: Date.parse(lines[0].timestamp)});
   lines.forEach(stage.append);
   const {detail} = stage.row();
