@@ -1,10 +1,12 @@
 import * as z from 'zod/mini';
 import {SECOND_MS} from '../../../core/time.ts';
+import {waitUntil} from '../../../system/timing.ts';
 import type {ThreadSnapshot} from '../state/records.ts';
 import {expectShape, type Rpc, RpcRefusal} from './rpc.ts';
 
 /** The daemon accepts a turn before it reports the thread as active. This is the longest wait for that report. */
 const ACTIVE_WITHIN_MS = 5 * SECOND_MS;
+const STORED_WITHIN_MS = 5 * SECOND_MS;
 
 const turnSchema = z.lazy(() => z.object({id: z.string(), status: z.string()}));
 
@@ -78,7 +80,10 @@ export class ThreadTurns {
   }
 
   async wasInterrupted(): Promise<boolean> {
-    return (await this.#readLast())?.status === 'interrupted';
+    const isInterrupted = async () => (await this.#readLast())?.status === 'interrupted';
+    // The daemon reports an error before it has stored the turn's end, and until then lists the turn as interrupted.
+    if (this.hasFailed) await waitUntil(async () => !(await isInterrupted()), STORED_WITHIN_MS);
+    return isInterrupted();
   }
 
   /** Starts a turn after the one that failed, and says whether it did. Neither turn is continued after that. */

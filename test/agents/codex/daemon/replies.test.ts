@@ -80,6 +80,17 @@ test.each([
   expect(connected.prompts()).toEqual([]);
 });
 
+test('a reply that waited is sent after an error, although the daemon first lists the turn as interrupted', async () => {
+  const {daemon, send, setStatus} = await connect();
+  await setStatus('active');
+  const receipt = send('waiting');
+  await receipt('queued');
+  const statuses = ['interrupted'];
+  daemon.methods['thread/turns/list'] = () => ({data: [{id: 't1', status: statuses.shift() ?? 'failed'}]});
+  await setStatus('systemError');
+  await receipt('delivered');
+});
+
 test('a reply for an earlier turn is refused', async () => {
   const {send, prompts} = await connect();
   expect((await send('Continue', {episode: 'earlier'})('refused')).reason).toContain('another turn');
