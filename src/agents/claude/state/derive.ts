@@ -134,7 +134,8 @@ function findSubagentWait(status: Status, inputs: SessionInputs, turn: Turn): De
   // No Stop hook lists a subagent that an interrupted turn started.
   const task = hookEvents.stop?.tasks.findLast(({kind}) => kind === 'agent')?.text ?? transcript.task;
   // The call that started it can also be out of reach: before a later prompt, a `/clear`, or the lines that were read.
-  if (task === null && !stayedBusyThrough(turn.resetAtMs, status, nowMs)) return undefined;
+  const wasReset = turn.resetAtMs > latest(file?.startedAt);
+  if (task === null && !(wasReset && stayedBusyThrough(turn.resetAtMs, status, nowMs))) return undefined;
   return {
     ...createState('background', turn.resetAtMs, 'status file'),
     waitingFor: task || 'a background task',

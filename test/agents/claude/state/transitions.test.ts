@@ -341,6 +341,13 @@ test.each(['Esc', '/clear'])(
   },
 );
 
+test("a session's start is no sign of a subagent, whatever the time of its busy status", () => {
+  const claude = fakeClaude(enterSandbox());
+  claude.setStatus('busy', {statusUpdatedAt: Date.now() - 60_000});
+  holdClock()(1000);
+  expect(row().state).toBe('working');
+});
+
 test('a failed prompt suggestion keeps the result, and a failed /compact is an error', async () => {
   const claude = fakeClaude(enterSandbox());
   const failBesideTurn = () =>
