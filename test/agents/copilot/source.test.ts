@@ -224,6 +224,19 @@ test('a subagent that outlives Esc keeps the row in background, with no result',
   expect(replay.row().state).toBe('idle');
 });
 
+test('after Esc, a row is not idle between the end of a background subagent and the call that it starts', () => {
+  const replay = startReplay('turns');
+  replay.playTo('working');
+  replay.append('subagent.started', {executionMode: 'background'}, {agentId: 'a'});
+  replay.append('abort', {});
+  replay.append('subagent.completed', {}, {agentId: 'a'});
+  replay.append('system.notification', {kind: {agentId: 'a'}});
+  expect(replay.row().state).toBe('background');
+  replay.append('assistant.turn_start', {});
+  replay.append('abort', {});
+  expect(replay.row().state).toBe('idle');
+});
+
 test('a row does not wait for a background subagent that the user stopped', () => {
   const replay = startReplay('turns');
   replay.playTo('working');

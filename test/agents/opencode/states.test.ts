@@ -142,6 +142,18 @@ test.each([
   expect([during?.state, after?.state]).toEqual(states);
 });
 
+test.each([
+  ['succeeded', 'background'],
+  ['interrupted', 'idle'],
+])('after Esc, a subagent that has just %s leaves the row in %s', (ending, state) => {
+  const apply = startV2Session();
+  const sub = {sessionID: 'sub', parentID: 's'};
+  apply(1000, ['execution.started'], ['created', sub], ['execution.started', sub], ['step.started', sub]);
+  apply(2000, ['execution.interrupted']);
+  expect(apply(3000, [`execution.${ending}`, sub])?.state).toBe(state);
+  expect(apply(4000)?.state).toBe('idle');
+});
+
 test('a session is done soon after its background task, if no turn follows', () => {
   let later;
   replay(2, 'background-shell', ({sessions, root, event, nowMs}) => {

@@ -30,7 +30,7 @@ export interface Turn {
   /** By id: the subagents and commands that this turn started, until the model hears that they have ended. */
   tasks: Map<string, string>;
   endedTaskIds: string[];
-  /** By agent id: what each subagent of this turn does, while it runs. */
+  /** By agent id: what each subagent of this turn does. One in the background stays as long as its task. */
   runningSubagents: Map<string, string>;
   writtenFiles: Set<string>;
 }
@@ -129,9 +129,9 @@ function addSubagent({subagents, turn}: Activity, {agentId = '', data}: SessionL
 }
 
 function removeSubagent({turn}: Activity, {agentId = '', data}: SessionLine): void {
-  turn?.runningSubagents.delete(agentId);
   // The model never hears of a subagent that the user stopped.
   if (data.cancelled) turn?.tasks.delete(agentId);
+  if (!turn?.tasks.has(agentId)) turn?.runningSubagents.delete(agentId);
 }
 
 function applyToSession(activity: Activity, {type, data, id, atMs}: SessionLine): void {
@@ -194,7 +194,10 @@ function applyToTurn(activity: Activity, line: SessionLine): void {
   switch (type) {
     case 'assistant.turn_start':
       turn.answer = turn.pausedAtMs = turn.end = undefined;
-      for (const taskId of turn.endedTaskIds.splice(0)) turn.tasks.delete(taskId);
+      for (const taskId of turn.endedTaskIds.splice(0)) {
+        turn.tasks.delete(taskId);
+        turn.runningSubagents.delete(taskId);
+      }
       break;
     case 'assistant.message':
       turn.answer = asList(data.toolRequests).length > 0 ? undefined : summarizeMessage(asText(data.content));

@@ -41,9 +41,11 @@ export function deriveState(
   if (outcome === 'interrupted') {
     // A background subagent goes on after Esc too.
     const [waitingFor] = nameRunning(allSubagents);
-    return waitingFor
-      ? {state: 'background', sinceMs, waitingFor, turn: UNPROMPTED_TURN}
-      : {state: 'idle', sinceMs};
+    const background = {state: 'background', sinceMs, turn: UNPROMPTED_TURN} as const;
+    if (waitingFor) return {...background, waitingFor};
+    const finished = allSubagents.filter((session) => session.result?.outcome !== 'interrupted');
+    const changesAtMs = findRestart(findLastEnd(finished), sinceMs, nowMs);
+    return changesAtMs ? {...background, changesAtMs} : {state: 'idle', sinceMs};
   }
 
   const durationMs = promptedAtMs === undefined ? null : sinceMs - promptedAtMs;
@@ -58,14 +60,19 @@ export function deriveState(
   );
   const [waitingFor] = [...nameRunning(subagents), ...root.commands.values()];
   if (waitingFor !== undefined) return {...ended, state: 'background', waitingFor};
-  const taskEndedAtMs = Math.max(
-    root.commandEndedAtMs ?? 0,
-    ...subagents.map((each) => each.result?.atMs ?? 0),
-  );
-  const changesAtMs = taskEndedAtMs + RESTART_MS;
-  return taskEndedAtMs > sinceMs && nowMs < changesAtMs
-    ? {...ended, state: 'background', changesAtMs}
-    : {...ended, state: 'done'};
+  const taskEndedAtMs = Math.max(root.commandEndedAtMs ?? 0, findLastEnd(subagents));
+  const changesAtMs = findRestart(taskEndedAtMs, sinceMs, nowMs);
+  return changesAtMs ? {...ended, state: 'background', changesAtMs} : {...ended, state: 'done'};
+}
+
+function findLastEnd(subagents: OpenCodeSession[]): number {
+  return Math.max(0, ...subagents.map(({result}) => result?.atMs ?? 0));
+}
+
+/** The time by which a task that outlived the turn starts the next turn, unless that time has passed. */
+function findRestart(taskEndedAtMs: number, turnEndedAtMs: number, nowMs: number): number | undefined {
+  const atMs = taskEndedAtMs + RESTART_MS;
+  return taskEndedAtMs > turnEndedAtMs && nowMs < atMs ? atMs : undefined;
 }
 
 function nameRunning(subagents: OpenCodeSession[]): string[] {
