@@ -101,14 +101,16 @@ export function keepDocked({socket, pane, firstLayout, onCurrentPane}: FollowOpt
       ({id, isActive}) => isActive && !home.panes.some((now) => now.id === id),
     );
     if (self.isActive && hasLostActive) commands.push(['select-pane', '-t', others[0].id]);
-    if (self.width === width) triedLayout = '';
-    if (self.width === width || self.width === home.width) return commands;
+    // A window can become narrow, as when a phone attaches. The user's own panes then need all of it.
+    const wantedWidth = hasRoom(home) ? width : 1;
+    if (self.width === wantedWidth) triedLayout = '';
+    if (self.width === wantedWidth || self.width === home.width) return commands;
     const isDragged =
       !isResized && hasSamePanes && self.width >= DRAGGED_WIDTH.least && self.width <= DRAGGED_WIDTH.most;
     if (isDragged) width = self.width;
-    else if (triedLayout !== home.layout && hasRoom(home)) {
+    else if (triedLayout !== home.layout) {
       triedLayout = home.layout;
-      commands.push(['resize-pane', '-x', String(width), '-t', pane]);
+      commands.push(['resize-pane', '-x', String(wantedWidth), '-t', pane]);
       // This resize is not the user's, so the next update must not take its result for their layout.
       previous = undefined;
     }
