@@ -1,5 +1,6 @@
 import {describe, expect, test} from 'vitest';
 import {deriveState} from '../../../src/agents/opencode/model/derive.ts';
+import {isUndone} from '../../../src/agents/opencode/model/events.ts';
 import {showInRows} from '../../../src/agents/opencode/model/rows.ts';
 import {applyEvent, listFamily} from '../../../src/agents/opencode/model/sessions.ts';
 import {createV1Translator} from '../../../src/agents/opencode/model/v1-events.ts';
@@ -152,6 +153,13 @@ test.each([
   apply(2000, ['execution.interrupted']);
   expect(apply(3000, [`execution.${ending}`, sub])?.state).toBe(state);
   expect(apply(4000)?.state).toBe('idle');
+});
+
+test('/undo hides its message and the later ones, also across a wrap of the ids', () => {
+  const ids = ['ffffff000001', 'ffffff000002', '000000a00001'].map((time) => `msg_${time}UOKjemn6SVX1Oa`);
+  const findUndone = (messageID) => ids.filter((id) => isUndone(id, {messageID}));
+  expect(findUndone(ids[1])).toEqual(ids.slice(1));
+  expect(findUndone(ids[2])).toEqual(ids.slice(2));
 });
 
 test('a session is done soon after its background task, if no turn follows', () => {

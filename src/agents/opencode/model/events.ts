@@ -47,9 +47,15 @@ export interface Revert {
   messageID: string;
 }
 
-/** OpenCode's message ids ascend with time. */
-export const isUndone = (messageId: string, revert: Revert | null | undefined) =>
-  !!revert && messageId >= revert.messageID;
+/** A message's id starts with `msg_` and 48 bits of its time, which wrap around every 795 days. */
+const ID_TIME_RANGE = 2 ** 48;
+const readIdTime = (id: string) => Number.parseInt(id.slice(4, 16), 16);
+
+export function isUndone(messageId: string, revert: Revert | null | undefined): boolean {
+  if (!revert) return false;
+  const laterBy = (readIdTime(messageId) - readIdTime(revert.messageID) + ID_TIME_RANGE) % ID_TIME_RANGE;
+  return laterBy < ID_TIME_RANGE / 2;
+}
 
 export type Outcome = 'done' | 'interrupted' | 'error';
 
