@@ -179,6 +179,9 @@ function rank({state, unseen}: Session): number {
   return STATES.indexOf(state) * 2 + (unseen ? 0 : 1);
 }
 
+/** A queued turn or `/compact` starts within this time of the end of the turn before. */
+export const QUEUED_TURN_MS = 1000;
+
 /** For `done` or `background` with no result to mark as unseen or to announce. */
 export const UNPROMPTED_TURN = {durationMs: null, filesWritten: null, prompted: false};
 

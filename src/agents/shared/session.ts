@@ -6,9 +6,6 @@ import type {ReadContext} from '../../store/reader.ts';
 /** A rule, a mode or a plugin answers a request well within this time. Only then is it a need. */
 export const REQUEST_DELAY_MS = 300;
 
-/** A queued turn or `/compact` starts within this time of the end of the turn before. */
-export const QUEUED_TURN_MS = 1000;
-
 /** The fields of a session that follow from its state. */
 export type DerivedState = Pick<AgentSession, 'state' | 'sinceMs' | 'episode' | 'evidence'> &
   Partial<Pick<AgentSession, 'detail' | 'tool' | 'waitingFor' | 'limited' | 'continuesAtMs' | 'turn'>>;

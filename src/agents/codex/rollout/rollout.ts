@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import {parseJson} from '../../../core/json.ts';
+import {QUEUED_TURN_MS} from '../../../core/session.ts';
 import {cleanLine, firstLine, summarizeMessage} from '../../../core/text.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import {QUEUED_TURN_MS} from '../../shared/session.ts';
 import {
   describe,
   QUESTION_TOOLS,

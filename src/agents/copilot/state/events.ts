@@ -1,12 +1,12 @@
 // Follows the end of a session's `events.jsonl`.
 import fs from 'node:fs';
 import type {AgentRequest} from '../../../core/request.ts';
-import type {SessionEvent} from '../../../core/session.ts';
+import {QUEUED_TURN_MS, type SessionEvent} from '../../../core/session.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
 import {SECOND_MS} from '../../../core/time.ts';
 import type {Reader} from '../../../store/reader.ts';
 import {readTail, type Tail, type TailFold} from '../../../system/tail.ts';
-import {QUEUED_TURN_MS, REQUEST_DELAY_MS} from '../../shared/session.ts';
+import {REQUEST_DELAY_MS} from '../../shared/session.ts';
 import {asList, asObject, asText, isTypedPrompt, parseLine, type SessionLine} from '../files.ts';
 import {ASKING_TOOLS, summarizeCall} from '../requests/describe.ts';
 

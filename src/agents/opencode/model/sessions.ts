@@ -1,12 +1,8 @@
 // What the events have said about each of OpenCode's sessions. A subagent has a session of its own.
-import type {SessionEvent} from '../../../core/session.ts';
+import {QUEUED_TURN_MS, type SessionEvent} from '../../../core/session.ts';
 import {cleanLine, summarizeMessage} from '../../../core/text.ts';
-import {SECOND_MS} from '../../../core/time.ts';
 import type {Dialog, ModelRef, OpenCodeEvent, Outcome, ToolCall} from './events.ts';
 import {findCommand, listWrittenFiles} from './tools.ts';
-
-/** A queued `/compact` starts within this time of the end of the turn before. */
-const QUEUED_TURN_MS = SECOND_MS;
 
 interface Turn {
   startedAtMs: number;
