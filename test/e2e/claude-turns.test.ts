@@ -183,5 +183,8 @@ test("a timer's tick keeps an unseen result and is not prompted, and a task that
   expect((await session.row()).unseen).toBe(false);
 
   sandbox.write('proj/built', '');
-  expect(await session.waitForLive(reads('done'))).toMatchObject({unseen: true, turn: {prompted: true}});
+  // The tick's own result can read `done` between the task's end and the turn that its notice starts.
+  const finished = await session.waitForLive((row) => row.state === 'done' && row.turn.prompted);
+  expect(finished.unseen).toBe(true);
+  expect(finished.sinceMs).toBeGreaterThan(tick.sinceMs);
 });

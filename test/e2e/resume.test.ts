@@ -2,49 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {CLI, createSandbox} from '../support/sandbox.ts';
-import {isAlive} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
 import {claudeBinary, prepareClaude} from './support/claude.ts';
 import {codexBinary, prepareCodex} from './support/codex.ts';
 import {bash} from './support/messages-api.ts';
+import {killEverything} from './support/power-cut.ts';
 import {say} from './support/responses-api.ts';
-
-/** The processes that this sandbox started. Only they have its home. */
-function listProcesses(sandbox) {
-  return fs.readdirSync('/proc').flatMap((name) => {
-    try {
-      const isOurs = `\0${fs.readFileSync(`/proc/${name}/environ`, 'utf8')}`.includes(
-        `\0HOME=${sandbox.home}\0`,
-      );
-      return isOurs ? Number(name) : [];
-    } catch {
-      return [];
-    }
-  });
-}
-
-/** Stops every process before it kills any, so that none sees another end, as in a power cut. */
-async function killEverything(sandbox) {
-  const killed = [];
-  await waitFor(() => {
-    // The end of a tmux server wakes the processes in its panes, so the newest go first.
-    const pids = listProcesses(sandbox).sort((a, b) => b - a);
-    for (const signal of ['SIGSTOP', 'SIGKILL']) {
-      for (const pid of pids) {
-        try {
-          process.kill(pid, signal);
-        } catch {
-          // It ended by itself.
-        }
-      }
-    }
-    killed.push(...pids);
-    return pids.length === 0;
-  });
-  // A killed process loses its variables first, and counts as alive until its memory has been freed.
-  await waitFor(() => !killed.some(isAlive));
-}
 
 test('both agents come back with their conversations after the tmux server dies, and after kill -9', async () => {
   const sandbox = createSandbox({sidecar: true});

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {execa} from 'execa';
+import {listProcesses, signalEach} from './processes.ts';
 import {waitFor} from './wait.ts';
 
 export const ROOT = path.join(import.meta.dirname, '../..');
@@ -89,21 +90,11 @@ export function createSandbox({sidecar = false, homeName = 'home', env: extra = 
   return sandbox;
 }
 
-/**
- * Ends the detached processes that this sandbox started, such as a sidecar: only they have a HOME inside it.
- * Gives how many there were.
- */
+/** Ends the detached processes that this sandbox started, such as a sidecar. Gives how many there were. */
 function endStrays(root) {
-  const pids = process.platform === 'linux' ? fs.readdirSync('/proc').map(Number) : [];
-  return pids.filter((pid) => {
-    try {
-      const environment = `\0${fs.readFileSync(`/proc/${pid}/environ`, 'utf8')}`;
-      return pid !== process.pid && environment.includes(`\0HOME=${root}/`) && process.kill(pid, 'SIGKILL');
-    } catch {
-      // It ended by itself, or is another user's.
-      return false;
-    }
-  }).length;
+  const pids = listProcesses(root);
+  signalEach(pids, 'SIGKILL');
+  return pids.length;
 }
 
 function remove(root) {
