@@ -162,6 +162,11 @@ test('/undo hides its message and the later ones, also across a wrap of the ids'
   expect(findUndone(ids[2])).toEqual(ids.slice(2));
 });
 
+test('/undo keeps the earlier messages of a fork, whose ids differ only in a number at the end', () => {
+  const ids = [4, 5, 16, 26, 27].map((place) => `msg_2e04a04fe001hinc8VgZohJZRo_${place}`);
+  expect(ids.filter((id) => isUndone(id, {messageID: ids[3]}))).toEqual(ids.slice(3));
+});
+
 test('a session is done soon after its background task, if no turn follows', () => {
   let later;
   replay(2, 'background-shell', ({sessions, root, event, nowMs}) => {

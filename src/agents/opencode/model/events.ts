@@ -54,6 +54,8 @@ const readIdTime = (id: string) => Number.parseInt(id.slice(4, 16), 16);
 export function isUndone(messageId: string, revert: Revert | null | undefined): boolean {
   if (!revert) return false;
   const laterBy = (readIdTime(messageId) - readIdTime(revert.messageID) + ID_TIME_RANGE) % ID_TIME_RANGE;
+  // The messages that a fork copied share one id, with their place after it.
+  if (laterBy === 0) return messageId.localeCompare(revert.messageID, 'en', {numeric: true}) >= 0;
   return laterBy < ID_TIME_RANGE / 2;
 }
 
