@@ -61,6 +61,8 @@ const STARTING_MS = 10 * SECOND_MS;
 const SUSPENDED_MS = 30 * SECOND_MS;
 /** On a busy machine, an agent takes a while after the error to say that it will wait for the limit's reset. */
 const LIMIT_MS = 3 * SECOND_MS;
+/** A result or an error can show for a moment before a queued prompt or `/compact` starts. */
+const TURN_END_MS = 250;
 
 /** The risk flags and warnings of a request. */
 type ListFlags = (request: AgentRequest) => string[];
@@ -127,7 +129,8 @@ function findStateCondition(session: Session, listFlags: ListFlags): AlertCondit
     };
   if (state === 'error') {
     const whySilent = continuesAtMs === null ? undefined : 'the agent will continue by itself';
-    return {...createCondition(session, 'need', 'error', describeNeed(session)), seen: !unseen, whySilent};
+    const condition = createCondition(session, 'need', 'error', describeNeed(session));
+    return {...condition, seen: !unseen, settleMs: TURN_END_MS, whySilent};
   }
   if (needsYou(session)) return findPromptCondition(session, listFlags);
 
@@ -137,7 +140,7 @@ function findStateCondition(session: Session, listFlags: ListFlags): AlertCondit
       ...createCondition(session, 'done', 'done', describeDone(session)),
       // `unseen` is always false for a turn that nobody prompted, so it does not prove a visit.
       seen: !unseen && !whySilent,
-      settleMs: 250,
+      settleMs: TURN_END_MS,
       whySilent,
     };
   if (state === 'background')

@@ -23,6 +23,16 @@ describe('a need', () => {
     expect(sim.log()).toHaveLength(channels.length || 1);
   });
 
+  test('is alerted once when an error shows for a moment before a queued /compact, and again after it', async () => {
+    const sim = startSimulation();
+    sim.put('a', {state: 'error', unseen: true});
+    await sim.pass(200);
+    sim.put('a', {state: 'compacting'});
+    expect(await sim.after()).toEqual([]);
+    sim.put('a', {state: 'error', unseen: true});
+    expect(await sim.after()).toEqual(['banner', 'sound']);
+  });
+
   test('in another tab of the watched terminal is alerted', async () => {
     const sim = startSimulation();
     sim.be('watching');
