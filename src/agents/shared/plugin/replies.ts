@@ -17,11 +17,13 @@ interface QueuedReply extends Pick<WaitingReply, 'id' | 'conversationId'> {
 const isBusy = (report: SessionReport) => isInTurn(report) || report.requests.length > 0;
 
 /** Whether a turn or a compaction was cut off between these two reports. */
-export function wasStopped(previous: SessionReport, {state, turn, events}: SessionReport): boolean {
+export function wasStopped(previous: SessionReport, {state, sinceMs, turn, events}: SessionReport): boolean {
   // A subagent that outlives Esc keeps the row in `background`.
   const hasNoResult = state === 'idle' || (state === 'background' && turn?.prompted === false);
+  if (previous.state !== 'compacting') return previous.state === 'working' && hasNoResult;
   const hasCompacted = events.some(({kind, atMs}) => kind === 'compactEnd' && atMs >= previous.sinceMs);
-  return hasNoResult && (previous.state === 'working' || (previous.state === 'compacting' && !hasCompacted));
+  const showsEarlierResult = !isInTurn({state}) && sinceMs < previous.sinceMs;
+  return !hasCompacted && (hasNoResult || showsEarlierResult);
 }
 
 /** A reply to a busy session waits here and not in the agent's own queue, from which it could not be taken back. */

@@ -145,6 +145,9 @@ test.each([
   ['working', {state: 'background', turn: {prompted: true}}, 'delivered'],
   ['compacting', {state: 'idle', events: compactedAt(1000)}, 'refused'],
   ['compacting', {state: 'idle', events: compactedAt(3000)}, 'delivered'],
+  ['compacting', {state: 'done', sinceMs: 1000}, 'refused'],
+  ['compacting', {state: 'done', sinceMs: 1000, events: compactedAt(3000)}, 'delivered'],
+  ['compacting', {state: 'done', sinceMs: 3000}, 'delivered'],
 ])('a reply that waits in %s until %j is %s', async (state, next: any, status) => {
   const {report, waitForState, waitForReply} = begin();
   report({state, sinceMs: 2000});
