@@ -83,7 +83,9 @@ export async function driveCopilot(sandbox): Promise<Driver> {
     keepsForkedSession: true,
     async fork(user) {
       await user.submit('/fork');
-      await user.pane.waitForText(/forked/i);
+      // The old session reports the fork first, and takes prompts until the new one has replaced it on screen.
+      await user.pane.waitForText(/Forked from/);
+      await user.pane.waitForText(copilot.READY);
     },
     screen: {
       ready: copilot.READY,
