@@ -5,6 +5,7 @@ import {livenessOf} from '../../src/system/process/index.ts';
 import {OPTIONS} from '../../src/device/terminal/tmux/tmux.ts';
 import {pressAfterReading, startBoard} from '../support/board.ts';
 import {fakeClaude} from '../support/fake-claude.ts';
+import {listChildren} from '../support/processes.ts';
 import {CLI} from '../support/sandbox.ts';
 import {useSandbox} from '../support/scratch.ts';
 import {isAlive, recordAlerts} from '../support/sidecar.ts';
@@ -220,11 +221,9 @@ test('the demo takes an answer and a reply, and leaves no file and no process', 
   await board.waitForText(/You\s+Fix them[^]*Your reply arrived/);
 
   const pid = await board.pid();
-  const started = [pid, ...fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ')];
+  const started = [pid, ...listChildren(pid)];
   await board.press('q');
-  await waitFor(() =>
-    started.every((each) => livenessOf({pid: Number(each), start: null, domain: null}) === 'dead'),
-  );
+  await waitFor(() => started.every((each) => livenessOf({pid: each, start: null, domain: null}) === 'dead'));
   expect(files()).toEqual(before);
   expect(fs.readdirSync(sandbox.env.TMPDIR).filter((name) => name.includes('demo'))).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import {killContainer} from '../support/processes.ts';
 import {CLI, createSandbox} from '../support/sandbox.ts';
 import {recordAlerts} from '../support/sidecar.ts';
 import {createTmux} from '../support/tmux.ts';
@@ -155,7 +156,7 @@ test.concurrent('the row of a session in a container goes when the container is 
   const pane = await tmux.open([...container, claudeBinary()], {env: claude.env, cwd: sandbox.bin});
   await board.waitForText(/bin +idle/);
   expect(await rows()).toMatchObject([{pid: null}]);
-  process.kill(await pane.pid(), 'SIGKILL');
+  await killContainer(pane);
   await board.waitForNoText(/bin +idle/);
   expect(fs.existsSync(`${claude.home}/sessions/1.json`)).toBe(true);
   expect(await rows()).toEqual([]);

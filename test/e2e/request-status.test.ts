@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
 import {CONFIRM_MS} from '../../src/approvals/model/status.ts';
+import {killContainer} from '../support/processes.ts';
 import {createSandbox} from '../support/sandbox.ts';
 import {createTmux} from '../support/tmux.ts';
 import {waitFor} from '../support/wait.ts';
@@ -101,7 +102,7 @@ test.concurrent('a request in a container is answerable while its hook lives, an
   const beatAtMs = () => fs.statSync(`${sandbox.state}/requests/claude/${id}.json`).mtimeMs;
   const first = beatAtMs();
   await waitFor(() => beatAtMs() > first);
-  process.kill(await pane.pid(), 'SIGKILL');
+  await killContainer(pane);
   expect(await requestWhere(({answerable}) => !answerable)).toMatchObject({
     status: 'terminal-only',
     whyNot: expect.stringContaining('container'),

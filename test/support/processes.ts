@@ -14,6 +14,16 @@ export function listProcesses(root) {
   return pids.filter((pid) => pid !== process.pid && isOurs(pid)).toSorted((a, b) => a - b);
 }
 
+/** The children of a process's main thread, on Linux. */
+export function listChildren(pid) {
+  return fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** Kills the container that `unshare` runs in a pane. Killing `unshare` would first send it SIGHUP, which lets it tidy up. */
+export async function killContainer(pane) {
+  process.kill(listChildren(await pane.pid())[0], 'SIGKILL');
+}
+
 /** Sends the signal to each process that still exists. */
 export function signalEach(pids, signal) {
   for (const pid of pids) {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {listChildren} from '../../support/processes.ts';
 import {stateWaiter, waitFor} from '../../support/wait.ts';
 import {programPath} from './programs.ts';
 import {startResponsesApi} from './responses-api.ts';
@@ -87,7 +88,7 @@ export async function prepareCodex(sandbox) {
     if (inShell) await pane.type(`${command.join(' ')}\n`);
     const first = await pane.waitForText(new RegExp(`${REVIEW_DIALOG}|${READY.source}`));
     const panePid = await pane.pid();
-    const pid = inShell ? parseInt(sandbox.read(`/proc/${panePid}/task/${panePid}/children`)) : panePid;
+    const pid = inShell ? listChildren(panePid)[0] : panePid;
     if (first.includes(REVIEW_DIALOG)) {
       const choice = trustHooks ? '2' : '3';
       await pressUntil(pane, choice, (screen) => !screen.includes('› 1.'));
