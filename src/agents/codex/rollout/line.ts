@@ -43,6 +43,7 @@ const lineSchema = z.lazy(() => {
     collaboration_mode_kind: text,
     last_agent_message: text,
     duration_ms: count,
+    reason: z.catch(text, undefined),
     error: z.nullish(z.object({message: z.string(), codex_error_info: z.optional(z.unknown())})),
     info: z.nullish(
       z.object({last_token_usage: z.object({total_tokens: z.number()}), model_context_window: count}),
@@ -74,7 +75,14 @@ export function parseRolloutLine(bytes: Buffer): RolloutLine | undefined {
   if (!WANTED.test(bytes.toString('latin1', 0, 200))) return undefined;
   const line = parseJson(bytes.toString(), lineSchema);
   const atMs = Date.parse(line?.timestamp ?? '');
-  return line && atMs ? {...line.payload, type: line.payload.type ?? line.type, atMs} : undefined;
+  if (!line || !atMs) return undefined;
+  const {payload} = line;
+  // A queued `/compact` can replace a failing turn before Codex has written its error. Esc has another reason.
+  if (payload.type === 'turn_aborted' && payload.reason === 'replaced') {
+    const error = {message: 'The turn ended early, and Codex recorded no reason.'};
+    return {...payload, type: 'task_complete', error, atMs};
+  }
+  return {...payload, type: payload.type ?? line.type, atMs};
 }
 
 /** The arguments of a `function_call`. */

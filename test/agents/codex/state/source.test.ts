@@ -43,15 +43,19 @@ test("a patch's request closes on the call that drafted it, and the turn counts 
   expect(stage.row()).toMatchObject({state: 'done', turn: {filesWritten: 1}, context: {tokens: 12_300}});
 });
 
+const NO_REASON = 'The turn ended early, and Codex recorded no reason.';
+
 test.each([
   ['was queued behind a turn keeps its result', 20, {state: 'done', turn: {filesWritten: 1}}],
   ['was queued behind an error keeps it', 20, {state: 'error', detail: 'It failed.'}],
+  ['replaced a failing turn reads as an error', 20, {state: 'error', detail: NO_REASON}],
   ['was typed later ends idle', 5000, {state: 'idle', detail: ''}],
-])('a /compact that %s', (_name, delayMs, expected) => {
+])('a /compact that %s', (_name, delayMs, expected: any) => {
   const stage = enterStage();
   const lines = readFixture('rollouts/patch');
-  if (expected.state === 'error')
-    lines.findLast(({payload}) => payload.type === 'task_complete').payload.error = {message: 'It failed.'};
+  const end = lines.findLast(({payload}) => payload.type === 'task_complete').payload;
+  if (expected.detail === 'It failed.') end.error = {message: 'It failed.'};
+  if (expected.detail === NO_REASON) Object.assign(end, {type: 'turn_aborted', reason: 'replaced'});
   stage.hook('SessionStart', {}, {atMs: Date.parse(lines[0].timestamp)});
   lines.forEach(stage.append);
   const {detail} = stage.row();
