@@ -204,9 +204,9 @@ test('the sidebar copes with a resize, a new pane and reloaded hooks, and ends w
   const before = await layout(first);
   await terminal.press('C-b', 'S');
   await terminal.waitForText('keys');
-  for (const width of [200, 80, 60, 140]) {
+  for (const width of [200, 80, 60, 40, 140]) {
     await terminal.resize(width, 30);
-    await until(() => sidebar('#{window_width} #{pane_width}'), `${width} ${width === 60 ? 1 : 34}`);
+    await until(() => sidebar('#{window_width} #{pane_width}'), `${width} ${width <= 60 ? 1 : 34}`);
   }
   await terminal.waitForText('No sessions yet.');
   await tmux('set-hook', '-g', 'session-window-changed', 'set -g @mine ran');

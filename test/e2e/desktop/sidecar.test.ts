@@ -4,6 +4,7 @@ import {afterAll, beforeAll, expect, test} from 'vitest';
 import {shellQuote} from '../../../src/core/text.ts';
 import {isSuspended, processRef} from '../../../src/system/process/index.ts';
 import {fakeClaude} from '../../support/fake-claude.ts';
+import {listProcesses} from '../../support/processes.ts';
 import {CLI, createSandbox} from '../../support/sandbox.ts';
 import {useSandbox} from '../../support/scratch.ts';
 import {isAlive, recordAlerts, sidecarOf} from '../../support/sidecar.ts';
@@ -30,15 +31,11 @@ async function atDesk() {
   return {sandbox, sidecar: sidecarOf(sandbox)};
 }
 
-/** The arguments of every running process that this sandbox started: only they have its HOME. */
+/** The arguments of every running process that this sandbox started. */
 function commandLines(sandbox) {
-  return fs.readdirSync('/proc').flatMap((pid) => {
+  return listProcesses(sandbox.root).flatMap((pid) => {
     try {
-      const isOurs = fs
-        .readFileSync(`/proc/${pid}/environ`, 'utf8')
-        .split('\0')
-        .includes(`HOME=${sandbox.home}`);
-      return isOurs ? fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ') : [];
+      return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
     } catch {
       return [];
     }
